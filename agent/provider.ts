@@ -1,0 +1,100 @@
+// What the loop and a vendor's adapter say to each other. Adapters translate; they decide nothing.
+import type { Action } from '../desktop/actions.ts';
+import type { Picture } from '../desktop/computer.ts';
+import { DeskhandError } from '../desktop/errors.ts';
+import type { Size } from '../desktop/geometry.ts';
+
+/** The largest screenshot that a model takes unchanged. Its image is cut into square patches, which are counted. */
+export type ImageLimits = { maxSide: number; patchSize: number; maxPatches: number };
+
+/** Tokens, in four parts that do not overlap. Thinking counts as output. */
+export type Usage = { inputTokens: number; cacheReadTokens: number; cacheWriteTokens: number; outputTokens: number };
+
+/** One of our own functions, offered beside the vendor's computer tool. */
+export type ToolSpec = { name: string; description: string; parameters: Record<string, unknown> };
+
+export type Step =
+  /** Coordinates and regions are as the model gave them. The loop checks them and scales them to the screen. */
+  | { kind: 'action'; action: Action }
+  | { kind: 'tool'; name: string; input: unknown }
+  /** Something that cannot be run. It fails in its turn, and the model is told `message`. */
+  | { kind: 'invalid'; message: string };
+
+/** A unit that the vendor wants one result for. */
+export type Call = {
+  id: string;
+  steps: Step[];
+  /** The vendor's reason why a person must agree before this call runs. */
+  confirmation?: string;
+};
+
+export type Reply = {
+  /**
+   * - `calls`: run them.
+   * - `final`: `text` is the answer.
+   * - `again`: nothing to run (cut off, empty, or commentary alone). The adapter is ready for another `send`.
+   * - `refused`: `text` says why.
+   */
+  kind: 'calls' | 'final' | 'again' | 'refused';
+  text: string;
+  reasoning: string;
+  calls: Call[];
+  usage: Usage;
+  /** Things for the operator to know, such as why a reply was dropped. */
+  warnings: string[];
+};
+
+export type Outcome = {
+  status: 'ok' | 'failed' | 'skipped';
+  /** Never empty: `OK`, a cursor report, or which steps ran, which failed and why, and which were skipped. */
+  text: string;
+  /** What a screenshot or zoom step captured, already scaled. */
+  picture?: Picture;
+  /** Whether a person agreed to the call's `confirmation`. */
+  approved?: boolean;
+};
+
+export type Feedback = {
+  /** One for each call of the last reply, in its order. */
+  outcomes: Outcome[];
+  /** The whole screen after the last call, already scaled. */
+  picture: Picture;
+  /** Words from us or from a person, such as that the screen did not change. Usually there are none. */
+  notes: string[];
+};
+
+/** One conversation. It keeps the vendor's raw history, and only ever appends to it. */
+export interface Conversation {
+  /** Adds a user's turn: the task, or a follow-up after a final reply. */
+  say(text: string, picture: Picture): void;
+  /** Adds the results of the last reply's calls. */
+  answer(feedback: Feedback): void;
+  /** Makes exactly one request. If it throws, the history is as it was, so the same request can be sent again. */
+  send(signal: AbortSignal): Promise<Reply>;
+}
+
+export type ConversationOptions = {
+  model: string;
+  apiKey: string;
+  baseUrl?: string;
+  system: string;
+  tools: ToolSpec[];
+  /** The size of every full screenshot in this conversation. */
+  pictureSize: Size;
+};
+
+export class ProviderError extends DeskhandError {
+  /** Whether sending the same request again may work. */
+  readonly retryable: boolean;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(
+    code: 'bad_key' | 'unknown_model' | 'provider_error',
+    message: string,
+    options: ErrorOptions & { retryable?: boolean; retryAfterMs?: number } = {},
+  ) {
+    super(code, message, options);
+    this.retryable = options.retryable ?? false;
+    this.retryAfterMs = options.retryAfterMs;
+  }
+}

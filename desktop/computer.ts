@@ -1,0 +1,54 @@
+import type { ErrorInfo } from './errors.ts';
+import type { Point, Rect, Size } from './geometry.ts';
+
+export type Picture = Size & { png: Buffer };
+
+/** `busy` means that the screen was still moving, or the active app was not answering, when the wait ended. */
+export type ScreenState = 'changed' | 'unchanged' | 'busy';
+
+export type Batch = {
+  /** Validated one by one as their turn comes, so an invalid action fails like any other. */
+  actions: readonly unknown[];
+  screenshot?: boolean;
+  epoch?: number;
+};
+
+export type ActionResult = {
+  status: 'ok' | 'failed' | 'skipped';
+  error?: ErrorInfo;
+  cursor?: Point;
+  screenshot?: Picture;
+};
+
+export type BatchResult = {
+  ok: boolean;
+  epoch: number;
+  results: ActionResult[];
+  screen: ScreenState;
+  screenshot?: Picture;
+};
+
+export type ActOptions = {
+  /** Stops the running action. It is reported as failed, with the code `cancelled`. */
+  signal?: AbortSignal;
+  /** Before reporting `unchanged`, wait a little for a first change: a model's wasted turn costs far more. */
+  patient?: boolean;
+};
+
+export type Observation = {
+  picture: Picture;
+  /** Areas that change by themselves, such as videos, spinners and tooltips. */
+  unsteady: Rect[];
+  epoch: number;
+};
+
+/** A desktop that can be driven: the local X display, or another machine's over HTTP. */
+export interface Computer {
+  readonly size: Size;
+  /** Runs a batch. A failed action is part of the result; a rejection means that the batch or the desktop is at fault. */
+  act(batch: Batch, options?: ActOptions): Promise<BatchResult>;
+  observe(): Promise<Observation>;
+  /** Lets go of every key and button that is down. */
+  release(): Promise<void>;
+  close(): Promise<void>;
+}
