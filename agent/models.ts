@@ -1,0 +1,214 @@
+// Which models there are, what they cost and which key each needs. No SDK is imported here.
+import { usageError } from '../desktop/errors.ts';
+import type { ImageLimits, Usage } from './provider.ts';
+
+export type ProviderName = 'anthropic' | 'openai' | 'gemini';
+
+/** US dollars per million tokens. */
+type Rates = { input: number; cacheRead: number; output: number };
+
+export type Price = Rates & {
+  /** A prompt of more than `overTokens` makes the whole request dearer. */
+  longContext?: { overTokens: number; inputFactor: number; outputFactor: number };
+  /** The rates from an announced day on (UTC). */
+  change?: Rates & { from: string };
+};
+
+export type Model = {
+  id: string;
+  provider: ProviderName;
+  imageLimits: ImageLimits;
+  /** Whether the model points in pixels of the picture that it was sent, or on a 1000 by 1000 grid. */
+  coordinates: 'pixels' | 'grid';
+  /** How hard to ask it to think. Without it, the vendor's default applies. */
+  effort?: 'low' | 'medium' | 'high';
+  price?: Price;
+};
+
+export const providers: Record<
+  ProviderName,
+  { label: string; keyVariable: string; baseUrlVariable: string; defaultModel: string }
+> = {
+  anthropic: {
+    label: 'Anthropic',
+    keyVariable: 'ANTHROPIC_API_KEY',
+    baseUrlVariable: 'ANTHROPIC_BASE_URL',
+    defaultModel: 'claude-sonnet-5-6',
+  },
+  openai: {
+    label: 'OpenAI',
+    keyVariable: 'OPENAI_API_KEY',
+    baseUrlVariable: 'OPENAI_BASE_URL',
+    defaultModel: 'gpt-6.2-sol',
+  },
+  gemini: {
+    label: 'Gemini',
+    keyVariable: 'GEMINI_API_KEY',
+    baseUrlVariable: 'GOOGLE_GEMINI_BASE_URL',
+    defaultModel: 'gemini-4-hydrogen',
+  },
+};
+
+/** In the order that their keys are tried when no model is named. */
+const providerNames: readonly ProviderName[] = ['anthropic', 'openai', 'gemini'];
+
+// OpenAI and Gemini take far larger pictures, but above 1920x1080 those only cost more tokens or more upload time.
+const fullHd: ImageLimits = { maxSide: 1920, patchSize: 32, maxPatches: 2040 };
+
+type Family = Pick<Model, 'imageLimits' | 'coordinates'> & { ids: RegExp; retiredIds: RegExp };
+
+const families: Record<ProviderName, Family> = {
+  anthropic: {
+    ids: /^claude-/,
+    retiredIds: /^claude-(instant|[123]\b|(opus|sonnet|haiku)-4(?!-[89]\b)\b)/,
+    // One picture may be 2576 px wide, but once a request holds more than 20, each must be within 2000.
+    imageLimits: { maxSide: 2000, patchSize: 28, maxPatches: 4784 },
+    coordinates: 'pixels',
+  },
+  openai: {
+    ids: /^(gpt-|o\d|computer-use-preview)/,
+    retiredIds: /^(computer-use-preview|o[134]\b|gpt-([34]|5(\.[0-3])?(-|$)))/,
+    imageLimits: fullHd,
+    coordinates: 'pixels',
+  },
+  gemini: {
+    ids: /^gemini-/,
+    retiredIds: /^gemini-([12]\b|3(\.[0-4])?(-|$))/,
+    imageLimits: fullHd,
+    coordinates: 'grid',
+  },
+};
+
+const cacheWriteFactor = 1.25;
+const over100k = { longContext: { overTokens: 100_000, inputFactor: 5, outputFactor: 5 } };
+const over272k = { longContext: { overTokens: 272_000, inputFactor: 2, outputFactor: 1.5 } };
+const from2027 = { change: { from: '2027-01-01', input: 1.5, cacheRead: 0.075, output: 7.5 } };
+
+function unlisted(provider: ProviderName, id: string): Model {
+  const { imageLimits, coordinates } = families[provider];
+  return { id, provider, imageLimits, coordinates };
+}
+
+function row(
+  provider: ProviderName,
+  id: string,
+  effort: Model['effort'],
+  [input, cacheRead, output]: [number, number, number],
+  terms: Pick<Price, 'longContext' | 'change'> = {},
+): Model {
+  return { ...unlisted(provider, id), effort, price: { input, cacheRead, output, ...terms } };
+}
+
+export const knownModels: readonly Model[] = [
+  row('anthropic', 'claude-sonnet-5-6', 'medium', [2, 0.1, 10]),
+  row('anthropic', 'claude-opus-5-6', 'medium', [4, 0.2, 20]),
+  row('anthropic', 'claude-fable-5-2', 'medium', [8, 0.2, 40]),
+  row('anthropic', 'claude-mythos-5-2', 'medium', [8, 0.2, 40]),
+  row('anthropic', 'claude-opus-5-5', 'medium', [4, 0.2, 20]),
+  row('anthropic', 'claude-sonnet-5-5', 'medium', [2, 0.1, 10]),
+  row('anthropic', 'claude-haiku-5-5', 'medium', [0.1, 0.01, 0.5], over100k),
+  row('anthropic', 'claude-fable-5-1', 'medium', [10, 0.25, 50]),
+  row('anthropic', 'claude-mythos-5-1', 'medium', [10, 0.25, 50]),
+  row('anthropic', 'claude-fable-5', 'medium', [10, 1, 50]),
+  row('anthropic', 'claude-mythos-5', 'medium', [10, 1, 50]),
+  row('anthropic', 'claude-opus-5', 'medium', [5, 0.5, 25]),
+  row('anthropic', 'claude-sonnet-5', 'medium', [2, 0.2, 10]),
+  row('anthropic', 'claude-opus-4-8', 'medium', [5, 0.5, 25]),
+
+  row('openai', 'gpt-6.2-sol', 'low', [2, 0.1, 10], over272k),
+  row('openai', 'gpt-6.3-astra', 'low', [8, 0.4, 40], over272k),
+  row('openai', 'gpt-6.2-astra', 'low', [8, 0.4, 40], over272k),
+  row('openai', 'gpt-6.1-sol', 'low', [2, 0.1, 10], over272k),
+  row('openai', 'gpt-6.1-terra', 'low', [1, 0.05, 5], over272k),
+  row('openai', 'gpt-6-astra', 'low', [10, 1, 50], over272k),
+  row('openai', 'gpt-6-luna', 'low', [0.1, 0.01, 0.5], over272k),
+
+  row('gemini', 'gemini-4-hydrogen', 'low', [1.5, 0.075, 7.5]),
+  row('gemini', 'gemini-4-neon', 'low', [3, 0.15, 15]),
+  row('gemini', 'gemini-4-carbon', 'low', [4, 0.2, 20]),
+  row('gemini', 'gemini-4-argon', 'low', [4, 0.2, 20]),
+  row('gemini', 'gemini-3.8-flash', 'low', [0.75, 0.075, 3.75], from2027),
+  row('gemini', 'gemini-3.5-flash-lite', 'low', [0.3, 0.03, 2.5]),
+];
+
+const either = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+
+/** An id that is not in the table still runs: its prefix picks the provider, and its price is unknown. */
+export function findModel(id: string): Model {
+  const known = knownModels.find((model) => model.id === id);
+  if (known) return known;
+  const provider = providerNames.find((name) => families[name].ids.test(id));
+  if (!provider) {
+    const examples = either.format(providerNames.map((name) => providers[name].defaultModel));
+    throw usageError(
+      `Cannot tell which provider runs the model "${id}": give --model an id that starts with claude-, gpt- or gemini-, such as ${examples}.`,
+    );
+  }
+  if (families[provider].retiredIds.test(id)) {
+    const { label, defaultModel } = providers[provider];
+    throw usageError(
+      `The model ${id} does not speak ${label}'s current computer-use protocol: use a newer one, such as --model ${defaultModel}.`,
+    );
+  }
+  return unlisted(provider, id);
+}
+
+function setting(env: NodeJS.ProcessEnv, variable: string): string | undefined {
+  return env[variable]?.trim() || undefined;
+}
+
+function defaultModelId(env: NodeJS.ProcessEnv): string {
+  const all = providerNames.map((name) => providers[name]);
+  const provider = all.find(({ keyVariable }) => setting(env, keyVariable));
+  if (provider) return provider.defaultModel;
+  throw usageError(`No API key is set: set ${either.format(all.map(({ keyVariable }) => keyVariable))}.`);
+}
+
+function apiKeyFor(model: Model, env: NodeJS.ProcessEnv): string {
+  const { keyVariable, label } = providers[model.provider];
+  const apiKey = setting(env, keyVariable);
+  if (!apiKey) throw usageError(`The model ${model.id} needs a key: set ${keyVariable} to your ${label} API key.`);
+  // Left to fetch, this is refused with a message that quotes the header, key and all.
+  if (!/^[!-~]+$/.test(apiKey)) {
+    throw usageError(`${keyVariable} holds a space, a line break or a non-ASCII character: copy the key again.`);
+  }
+  return apiKey;
+}
+
+function baseUrlFor(model: Model, env: NodeJS.ProcessEnv): string | undefined {
+  const { baseUrlVariable } = providers[model.provider];
+  const baseUrl = setting(env, baseUrlVariable);
+  if (baseUrl === undefined) return undefined;
+  const url = URL.parse(baseUrl);
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
+    throw usageError(
+      `${baseUrlVariable} must be an http:// or https:// address with no user name or password: correct it, or unset it.`,
+    );
+  }
+  return baseUrl;
+}
+
+/** The model to run and how to reach it. With no id, the first key that is set picks its provider's default. */
+export function chooseModel(
+  id: string | undefined,
+  env: NodeJS.ProcessEnv,
+): { model: Model; apiKey: string; baseUrl?: string } {
+  const model = findModel(id ?? defaultModelId(env));
+  const apiKey = apiKeyFor(model, env);
+  const baseUrl = baseUrlFor(model, env);
+  return baseUrl === undefined ? { model, apiKey } : { model, apiKey, baseUrl };
+}
+
+/** The cost of one request, or null when the price is unknown. Tiers apply per request, so never pass a run's total. */
+export function costUsd(model: Model, usage: Usage, when = new Date()): number | null {
+  const { price } = model;
+  if (!price) return null;
+  const rates = price.change && when >= new Date(price.change.from) ? price.change : price;
+  const promptTokens = usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
+  const tier = price.longContext && promptTokens > price.longContext.overTokens ? price.longContext : undefined;
+  const input =
+    (usage.inputTokens + usage.cacheWriteTokens * cacheWriteFactor) * rates.input +
+    usage.cacheReadTokens * rates.cacheRead;
+  const output = usage.outputTokens * rates.output;
+  return (input * (tier?.inputFactor ?? 1) + output * (tier?.outputFactor ?? 1)) / 1e6;
+}
