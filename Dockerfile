@@ -1,0 +1,54 @@
+# docker build -t deskhand .                       the desktop with Firefox and LibreOffice
+# docker build -t deskhand:slim --target slim .    the desktop and its small apps
+#
+# Packages and code meet only in the last two stages, so a change to the code reinstalls nothing.
+
+FROM node:24-trixie-slim AS slim-packages
+COPY image/install-packages image/packages/slim.txt /usr/local/share/deskhand/
+# nss_wrapper gives apps a passwd entry when they run as the owner of /files and the image has none for that uid.
+RUN sh /usr/local/share/deskhand/install-packages /usr/local/share/deskhand/slim.txt libnss-wrapper
+
+# Apps run as desk, and the controller as deskhand. Apps always carry group 1500, whatever their uid,
+# and the mode of /host shuts out exactly that group.
+RUN userdel --remove node \
+ && groupadd --gid 1500 desk \
+ && useradd --uid 1500 --gid 1500 --no-create-home --home-dir /nonexistent --shell /bin/bash desk \
+ && groupadd --gid 1501 deskhand \
+ && useradd --uid 1501 --gid 1501 --no-create-home --home-dir /nonexistent --shell /usr/sbin/nologin deskhand \
+ && install -d -g 1500 -m 0705 /host \
+ && install -d -m 1777 /host/project /files \
+ && dbus-uuidgen >/etc/machine-id \
+ && mkdir -p /var/lib/dbus \
+ && ln -sf /etc/machine-id /var/lib/dbus/machine-id \
+ && ln -s /opt/deskhand/dist/cli/main.js /usr/local/bin/deskhand
+
+ENV DESKHAND_IMAGE=1
+WORKDIR /host/project
+EXPOSE 8080
+HEALTHCHECK --interval=15s --timeout=10s --start-period=30s CMD ["node", "/opt/deskhand/dist/cli/health.js"]
+ENTRYPOINT ["tini", "--", "deskhand"]
+CMD ["serve"]
+
+FROM slim-packages AS full-packages
+COPY image/packages/full.txt /usr/local/share/deskhand/
+RUN sh /usr/local/share/deskhand/install-packages /usr/local/share/deskhand/full.txt
+
+FROM node:24-trixie-slim AS build
+WORKDIR /source
+COPY package.json package-lock.json ./
+RUN npm ci --no-audit --no-fund
+COPY . .
+# The checkout's umask must not decide whether the image's users can read the code.
+RUN npx tsc \
+ && npm prune --omit=dev --no-audit --no-fund \
+ && mkdir -p /opt/deskhand \
+ && mv package.json LICENSE node_modules dist image /opt/deskhand/ \
+ && if [ -d server/console ]; then cp -R --parents server/console /opt/deskhand/; fi \
+ && chmod -R a+rX,go-w /opt/deskhand \
+ && chmod a+x /opt/deskhand/dist/cli/main.js
+
+FROM slim-packages AS slim
+COPY --from=build /opt/deskhand /opt/deskhand
+
+FROM full-packages AS full
+COPY --from=build /opt/deskhand /opt/deskhand
