@@ -1,0 +1,170 @@
+// The one gate. Every batch, whoever sends it, is validated, acted on, settled and reported here, one at a time.
+import { EventEmitter } from 'node:events';
+import { type Action, isInput, limits, parseAction } from './actions.ts';
+import type { ActionResult, ActOptions, Batch, BatchResult, ScreenState } from './computer.ts';
+import { codeOf, DeskhandError, errorInfo } from './errors.ts';
+import type { Machine } from './machine.ts';
+import { prepare } from './perform.ts';
+import { Queue } from './poll.ts';
+import type { Frame } from './screen/frame.ts';
+
+/** Who sent a batch: a program in this process, a run, or a client of the HTTP API. */
+export type Caller = 'library' | 'run' | 'api';
+
+export type ActionContext = { action: Action; caller: Caller; signal: AbortSignal };
+
+export type Hook = {
+  /** Runs once the action is known to be valid. A throw fails the action with nothing sent. */
+  before?(context: ActionContext): void | Promise<void>;
+  /** Runs after the screen has settled, or the action has failed. */
+  after?(context: ActionContext, result: ActionResult): void | Promise<void>;
+};
+
+type GateEvents = {
+  'action.started': [{ action: Action; caller: Caller }];
+  'action.ended': [{ action: Action; caller: Caller; result: ActionResult; durationMs: number }];
+  'batch.ended': [{ caller: Caller; result: BatchResult }];
+};
+
+/** What one batch has found out about the screen so far. */
+type Progress = { before?: Frame; settled: boolean };
+
+const maxWaitingBatches = 1000;
+
+export class Gate extends EventEmitter<GateEvents> {
+  readonly hooks = new Set<Hook>();
+  readonly epoch = 0;
+  readonly #machine: Machine;
+  readonly #queue = new Queue();
+  readonly #running = new Set<AbortController>();
+  #closed: DeskhandError | undefined;
+
+  constructor(machine: Machine) {
+    super();
+    this.#machine = machine;
+  }
+
+  async run(batch: Batch, caller: Caller, { signal, patient = false }: ActOptions = {}): Promise<BatchResult> {
+    this.#admit(batch);
+    const stop = new AbortController();
+    const cancel = (): void => stop.abort(new DeskhandError('cancelled', 'The action was cancelled.'));
+    if (signal?.aborted) cancel();
+    signal?.addEventListener('abort', cancel);
+    this.#running.add(stop);
+    try {
+      const result = await this.#queue.add(() => this.#runBatch(batch, caller, patient, stop.signal));
+      this.emit('batch.ended', { caller, result });
+      return result;
+    } finally {
+      this.#running.delete(stop);
+      signal?.removeEventListener('abort', cancel);
+    }
+  }
+
+  release(): Promise<void> {
+    return this.#queue.add(() => this.#releaseAll());
+  }
+
+  /** Stops what is running, and refuses all that follows. */
+  async close(reason: DeskhandError): Promise<void> {
+    this.#closed ??= reason;
+    for (const stop of this.#running) stop.abort(this.#closed);
+    await this.#queue.add(() => Promise.resolve());
+  }
+
+  #admit({ actions, epoch }: Batch): void {
+    if (this.#closed) throw this.#closed;
+    if (actions.length > limits.actionsPerBatch) {
+      throw new DeskhandError(
+        'too_large',
+        `A batch holds at most ${limits.actionsPerBatch} actions. Send them in parts.`,
+      );
+    }
+    if (this.#queue.length > maxWaitingBatches) {
+      throw new DeskhandError('too_many', `${maxWaitingBatches} batches are waiting already. Send fewer at once.`);
+    }
+    if (epoch !== undefined && epoch !== this.epoch) {
+      throw new DeskhandError(
+        'stale_epoch',
+        'A person has used the desktop since. Take a new screenshot, and use its epoch.',
+      );
+    }
+  }
+
+  async #runBatch(batch: Batch, caller: Caller, patient: boolean, signal: AbortSignal): Promise<BatchResult> {
+    if (this.#closed) throw this.#closed;
+    const progress: Progress = { settled: true };
+    const results: ActionResult[] = [];
+    let ok = true;
+    for (const [index, input] of batch.actions.entries()) {
+      const wantsPicture = batch.screenshot === true && index === batch.actions.length - 1;
+      const result: ActionResult = ok
+        ? await this.#runAction(input, { caller, signal }, progress, wantsPicture)
+        : { status: 'skipped' };
+      results.push(result);
+      if (result.status !== 'failed') continue;
+      ok = false;
+      if (this.#closed) throw this.#closed;
+      await this.#releaseAll();
+    }
+    const screen = await this.#screenState(progress, patient && ok && batch.actions.length > 0, signal);
+    const screenshot = batch.screenshot ? await this.#machine.camera.capture() : undefined;
+    return { ok, epoch: this.epoch, results, screen, ...(screenshot && { screenshot }) };
+  }
+
+  async #runAction(
+    input: unknown,
+    { caller, signal }: Omit<ActionContext, 'action'>,
+    progress: Progress,
+    wantsPicture: boolean,
+  ): Promise<ActionResult> {
+    const { settler, camera, mirror } = this.#machine;
+    const start = performance.now();
+    let context: ActionContext | undefined;
+    let result: ActionResult;
+    try {
+      signal.throwIfAborted();
+      const action = parseAction(input);
+      const perform = prepare(action, this.#machine);
+      context = { action, caller, signal };
+      this.emit('action.started', { action, caller });
+      for (const hook of this.hooks) await hook.before?.(context);
+      signal.throwIfAborted();
+      const settles = isInput(action) || action.type === 'wait';
+      const before = settles ? await settler.beforeInput() : await mirror.frame();
+      progress.before ??= before;
+      result = { status: 'ok', ...(await perform(signal)) };
+      if (settles) progress.settled = await this.#settle(signal, wantsPicture ? () => camera.prepare() : undefined);
+    } catch (error) {
+      if (codeOf(error) === 'desktop_lost') throw error;
+      result = { status: 'failed', error: errorInfo(error) };
+    }
+    if (context) {
+      for (const hook of this.hooks) await hook.after?.(context, result);
+      this.emit('action.ended', { action: context.action, caller, result, durationMs: performance.now() - start });
+    }
+    return result;
+  }
+
+  /** The input has been sent by now, so being stopped here is no failure of the action. */
+  async #settle(signal: AbortSignal, onStill?: () => void): Promise<boolean> {
+    return this.#machine.settler.settle(signal, onStill).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+      return false;
+    });
+  }
+
+  async #screenState({ before, settled }: Progress, patient: boolean, signal: AbortSignal): Promise<ScreenState> {
+    const { settler, mirror } = this.#machine;
+    if (!settled) return 'busy';
+    const since = before ?? (await mirror.frame());
+    const state = await settler.stateSince(since);
+    if (state !== 'unchanged' || !patient || !(await settler.waitForFirstChange(since, signal))) return state;
+    return (await this.#settle(signal)) ? 'changed' : 'busy';
+  }
+
+  async #releaseAll(): Promise<void> {
+    await this.#machine.mouse.releaseAll();
+    await this.#machine.keyboard.releaseAll();
+  }
+}

@@ -1,0 +1,145 @@
+import { codeOf, DeskhandError, messageOf } from '../errors.ts';
+import { sleep } from '../poll.ts';
+import type { XConnection } from '../x/connection.ts';
+import type { Pinger } from '../x/ping.ts';
+import type { Windows } from '../x/windows.ts';
+import { catchUpLimitMs, type Key, Keymap, notTakingKeys } from './keymap.ts';
+import { isModifier, keysyms } from './keys.ts';
+import type { InputCommand, Xdotool } from './xdotool.ts';
+
+type Parts = { x: XConnection; xdotool: Xdotool; windows: Windows; pinger: Pinger };
+
+/** Typing can stop between chunks, and runs no further ahead of the app than `keysAhead`. */
+const chunkKeys = 25;
+const keysAhead = 200;
+const coreKeyboard = 0x100;
+const capsLock = 2;
+
+const down = (code: number): InputCommand => ['keydown', code];
+const up = (code: number): InputCommand => ['keyup', code];
+const chord = (codes: number[]): InputCommand[] => [...codes.map(down), ...codes.toReversed().map(up)];
+
+export class Keyboard {
+  readonly #parts: Parts;
+  readonly #keymap: Keymap;
+  /** Keycodes that were put down on purpose, and stay down between batches. */
+  readonly #held = new Set<number>();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#keymap = new Keymap(parts.x, parts.pinger);
+  }
+
+  /** Types exactly these characters, whatever is held or locked. A failure says how many were sent. */
+  async type(text: number[], signal: AbortSignal): Promise<void> {
+    const { xdotool, windows, pinger } = this.#parts;
+    let sent = 0;
+    try {
+      const [shift = 0] = await this.#codesOf([keysyms.shift], signal);
+      const stroke = ({ code, shifted }: Key): InputCommand[] => chord(shifted ? [shift, code] : [code]);
+      await this.#withPlainKeyboard(async () => {
+        let confirmed = 0;
+        while (sent < text.length) {
+          const window = await windows.active();
+          const keys = await this.#keymap.keysFor(text, { start: sent, window, held: this.#held, signal });
+          for (let index = 0; index < keys.length; index += chunkKeys) {
+            if (sent - confirmed >= keysAhead) {
+              if (!(await pinger.drain(await windows.active(), catchUpLimitMs, signal))) throw notTakingKeys();
+              confirmed = sent;
+            }
+            signal.throwIfAborted();
+            const chunk = keys.slice(index, index + chunkKeys);
+            await xdotool.send(chunk.flatMap(stroke));
+            sent += chunk.length;
+          }
+        }
+      });
+    } catch (error) {
+      const message = `${messageOf(error)} ${sent} of ${text.length} characters were sent.`;
+      throw new DeskhandError(codeOf(error) ?? 'input_failed', message, { cause: error });
+    }
+  }
+
+  async press(keys: number[], { repeat = 1, holdMs = 0 }, signal: AbortSignal): Promise<void> {
+    const codes = await this.#freeCodesOf(keys, signal);
+    for (let count = 0; count < repeat; count++) {
+      signal.throwIfAborted();
+      if (holdMs > 0) await this.#holding(codes, () => sleep(holdMs, signal));
+      else await this.#parts.xdotool.send(chord(codes));
+    }
+  }
+
+  async whileHolding(keys: number[], work: () => Promise<void>, signal: AbortSignal): Promise<void> {
+    if (keys.length === 0) return work();
+    await this.#holding(await this.#freeCodesOf(keys, signal), work);
+  }
+
+  async down(keys: number[], signal: AbortSignal): Promise<void> {
+    const codes = await this.#freeCodesOf(keys, signal);
+    for (const code of codes) this.#held.add(code);
+    await this.#parts.xdotool.send(codes.map(down));
+  }
+
+  async up(keys: number[], signal: AbortSignal): Promise<void> {
+    const codes = await this.#codesOf(keys, signal);
+    for (const code of codes) this.#held.delete(code);
+    await this.#parts.xdotool.send(codes.toReversed().map(up));
+  }
+
+  /** Asks X what is down, so it also covers keys that a viewer or a dead xdotool left. */
+  async releaseAll(): Promise<void> {
+    this.#held.clear();
+    const bits = await this.#parts.x.request('QueryKeymap');
+    const codes = Array.from({ length: 256 }, (_, code) => code).filter(
+      (code) => (bits[code >> 3] ?? 0) & (1 << (code & 7)),
+    );
+    if (codes.length > 0) await this.#parts.xdotool.send(codes.map(up));
+  }
+
+  async #holding(codes: number[], work: () => Promise<void>): Promise<void> {
+    await this.#parts.xdotool.send(codes.map(down));
+    try {
+      await work();
+    } finally {
+      await this.#parts.xdotool.send(codes.toReversed().map(up));
+    }
+  }
+
+  /** Keycodes in the order in which they go down: modifiers first, and Shift before a key that needs it. */
+  async #codesOf(keys: number[], signal: AbortSignal): Promise<number[]> {
+    const ordered = [...keys.filter(isModifier), ...keys.filter((key) => !isModifier(key))];
+    const window = await this.#parts.windows.active();
+    const [shift, ...found] = await this.#keymap.keysFor([keysyms.shift, ...ordered], {
+      window,
+      held: this.#held,
+      signal,
+    });
+    return [...new Set(found.flatMap(({ code, shifted }) => (shifted && shift ? [shift.code, code] : [code])))];
+  }
+
+  /** Leaves out keys that are held already, so that they are still down afterwards. */
+  async #freeCodesOf(keys: number[], signal: AbortSignal): Promise<number[]> {
+    return (await this.#codesOf(keys, signal)).filter((code) => !this.#held.has(code));
+  }
+
+  /** Lifts held keys and Caps Lock for the time of `work`. */
+  async #withPlainKeyboard(work: () => Promise<void>): Promise<void> {
+    const { x, xdotool } = this.#parts;
+    const xkb = await x.extension('xkb');
+    const { lockedMods } = await x.reply<{ lockedMods: number }>((done) => xkb.GetState(coreKeyboard, done));
+    const setCapsLock = async (value: number): Promise<void> => {
+      if (!(lockedMods & capsLock)) return;
+      xkb.LatchLockState(coreKeyboard, capsLock, value, false, 0, 0, 0, false, 0);
+      await x.sync();
+    };
+    const held = [...this.#held];
+    if (held.length > 0) await xdotool.send(held.map(up));
+    await setCapsLock(0);
+    try {
+      await work();
+    } finally {
+      await setCapsLock(capsLock);
+    }
+    if (held.length > 0) await xdotool.send(held.map(down));
+  }
+}

@@ -1,0 +1,81 @@
+// The only file that sends input. One xdotool process reads commands from its stdin, which saves starting one for
+// each action. Commands hold nothing but numbers, so no text of a model's or a user's is ever parsed by it.
+import { createInterface } from 'node:readline';
+import { execa } from 'execa';
+import { DeskhandError } from '../errors.ts';
+import { unlessAborted } from '../poll.ts';
+
+export type InputCommand =
+  | readonly ['mousemove', x: number, y: number]
+  | readonly ['mousedown' | 'mouseup', button: number]
+  | readonly ['keydown' | 'keyup', keycode: number];
+
+type Running = { write(text: string): void; answers: AsyncIterator<string>; end(): void; commands: number };
+
+// xdotool never frees a script's words, so it is replaced now and then.
+const commandsPerProcess = 20_000;
+const answerLimitMs = 30_000;
+
+function toLine([name, ...numbers]: InputCommand): string {
+  if (!numbers.every((number) => Number.isInteger(number) && number >= 0)) {
+    throw new Error(`${name} takes whole numbers, not ${numbers.join(', ')}`);
+  }
+  if (name !== 'keydown' && name !== 'keyup') return `${name} ${numbers.join(' ')}\n`;
+  // A single digit would name the digit's key; with a leading zero it is a keycode.
+  return `${name} --delay 0 0${numbers[0]}\n`;
+}
+
+export class Xdotool {
+  readonly #env: Record<string, string | undefined>;
+  #running: Running | undefined;
+
+  constructor(display: string, xauthority: string) {
+    this.#env = { PATH: process.env.PATH, DISPLAY: display, XAUTHORITY: xauthority };
+  }
+
+  /** Resolves once X has taken every command. It cannot be cancelled, so no key is left half pressed. */
+  async send(commands: InputCommand[]): Promise<void> {
+    const script = commands.map(toLine).join('');
+    this.#running ??= this.#start();
+    const running = this.#running;
+    // The last command asks X something, so its answer follows all that came before.
+    running.write(`${script}getdisplaygeometry\n`);
+    const answer = await unlessAborted(running.answers.next(), AbortSignal.timeout(answerLimitMs)).catch(
+      () => undefined,
+    );
+    running.commands += commands.length + 1;
+    if (answer?.done === false && running.commands < commandsPerProcess) return;
+    this.close();
+    if (answer?.done !== false) {
+      throw new DeskhandError('input_failed', 'xdotool ended before it confirmed the input. Check the screen.');
+    }
+  }
+
+  close(): void {
+    this.#running?.end();
+    this.#running = undefined;
+  }
+
+  #start(): Running {
+    // Detached, so that a Ctrl-C at the terminal leaves it alive to release the keys. It ends with its stdin.
+    const child = execa('xdotool', ['-'], {
+      env: this.#env,
+      extendEnv: false,
+      cwd: '/',
+      detached: true,
+      buffer: false,
+      reject: false,
+      stderr: 'ignore',
+    });
+    const running: Running = {
+      write: (text) => void child.stdin.write(text),
+      answers: createInterface({ input: child.stdout })[Symbol.asyncIterator](),
+      end: () => void child.kill('SIGKILL'),
+      commands: 0,
+    };
+    void child.then(() => {
+      if (this.#running === running) this.#running = undefined;
+    });
+    return running;
+  }
+}

@@ -1,0 +1,71 @@
+// Wires the controller's eyes and hands to a running session.
+import { DeskhandError } from './errors.ts';
+import { Keyboard } from './input/keyboard.ts';
+import { Mouse } from './input/mouse.ts';
+import { Xdotool } from './input/xdotool.ts';
+import { poll } from './poll.ts';
+import { Camera } from './screen/camera.ts';
+import { Mirror } from './screen/mirror.ts';
+import { Settler } from './screen/settler.ts';
+import { Workload } from './screen/workload.ts';
+import type { Session } from './session.ts';
+import { startLimitMs } from './system/supervisor.ts';
+import { XConnection } from './x/connection.ts';
+import { Pinger } from './x/ping.ts';
+import { Windows } from './x/windows.ts';
+
+export type Machine = {
+  session: Session;
+  x: XConnection;
+  windows: Windows;
+  keyboard: Keyboard;
+  mouse: Mouse;
+  mirror: Mirror;
+  camera: Camera;
+  settler: Settler;
+  disconnect(): void;
+};
+
+const backgroundPixel = 0x2b3a4a;
+
+export async function connectMachine(session: Session): Promise<Machine> {
+  const { display, cookie, xauthority, displayPids } = session.info;
+  const x = await XConnection.open(display, cookie);
+  const xdotool = new Xdotool(display, xauthority);
+  try {
+    const windows = new Windows(x);
+    const pinger = new Pinger(x, windows);
+    await x.request('ChangeWindowAttributes', x.root, { backgroundPixel });
+    await x.request('ClearArea', x.root, 0, 0, 0, 0, 0);
+    const [mirror] = await Promise.all([Mirror.open(x), xdotool.send([]), waitForSession(session, x, windows)]);
+    const workload = new Workload([process.pid, ...displayPids]);
+    return {
+      session,
+      x,
+      windows,
+      keyboard: new Keyboard({ x, xdotool, windows, pinger }),
+      mouse: new Mouse(x, xdotool),
+      mirror,
+      camera: new Camera(mirror),
+      settler: new Settler({ x, mirror, windows, pinger, workload }),
+      disconnect() {
+        xdotool.close();
+        mirror.close();
+        x.close();
+      },
+    };
+  } catch (error) {
+    xdotool.close();
+    x.close();
+    throw error;
+  }
+}
+
+/** The panel and the accessibility bus signal readiness on the display. Qt apps started before the bus have no tree. */
+async function waitForSession(session: Session, x: XConnection, windows: Windows): Promise<void> {
+  const lost = new AbortController();
+  void session.lost.then((reason) => lost.abort(new DeskhandError('desktop_lost', reason)));
+  const ready = async (): Promise<boolean> => (await x.property(x.root, 'AT_SPI_BUS')).length > 0 && windows.hasPanel();
+  if (await poll(ready, { timeoutMs: startLimitMs, signal: lost.signal, maxIntervalMs: 5 })) return;
+  throw new DeskhandError('desktop_lost', 'The panel or the accessibility bus did not start. Run "deskhand doctor".');
+}

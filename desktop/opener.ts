@@ -1,0 +1,56 @@
+// Starts an app and waits for its window.
+import { basename } from 'node:path';
+import type { ActionOf } from './actions.ts';
+import { DeskhandError } from './errors.ts';
+import { poll } from './poll.ts';
+import type { Session } from './session.ts';
+import { describeEnding, type Ending } from './system/processes.ts';
+import type { WindowInfo, Windows } from './x/windows.ts';
+
+const windowLimitMs = 60_000;
+/** A launcher may hand over to a running or background copy of the app, and exit before the window shows. */
+const handOverMs = 10_000;
+const sameWindowMs = 1000;
+
+export async function openApp(
+  { command, env, cwd, window: title }: ActionOf<'open'>,
+  { session, windows }: { session: Session; windows: Windows },
+  signal: AbortSignal,
+): Promise<void> {
+  const program = basename(command[0] ?? '');
+  const before = new Map((await windows.list()).map((window) => [window.id, window.title]));
+  const app = await session.launch({ argv: command, env, cwd });
+  let ended: (Ending & { at: number }) | undefined;
+  void app.ending.then((ending) => {
+    ended = { ...ending, at: performance.now() };
+  });
+
+  const isOurs = (window: WindowInfo): boolean => {
+    if (title !== undefined && !window.title.includes(title)) return false;
+    if (!before.has(window.id)) return true;
+    const retitled = before.get(window.id) !== window.title;
+    if (title !== undefined) return retitled || ended?.code === 0;
+    if (ended?.code !== 0) return false;
+    return retitled || (performance.now() - ended.at > sameWindowMs && isOfProgram(window, program));
+  };
+  const shown = async (): Promise<boolean> => {
+    for (const window of (await windows.list()).filter(isOurs)) if (await windows.isShown(window.id)) return true;
+    if (ended && (ended.code !== 0 || performance.now() - ended.at > handOverMs)) {
+      throw new DeskhandError('open_failed', `${program} ${describeEnding(ended)} without showing a window.`);
+    }
+    return false;
+  };
+
+  if (await poll(shown, { timeoutMs: windowLimitMs, signal })) return;
+  const titles = (await windows.list()).map((window) => JSON.stringify(window.title)).join(', ') || 'none';
+  const wanted = title === undefined ? 'window' : `window with ${JSON.stringify(title)} in its title`;
+  throw new DeskhandError(
+    'timeout',
+    `${program} showed no ${wanted} in ${windowLimitMs / 1000} s. Open windows: ${titles}.`,
+  );
+}
+
+function isOfProgram({ className }: WindowInfo, program: string): boolean {
+  const name = className.toLowerCase();
+  return name !== '' && (name.includes(program.toLowerCase()) || program.toLowerCase().includes(name));
+}

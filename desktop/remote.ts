@@ -1,0 +1,59 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { Client } from './client.ts';
+import type { ActOptions, Batch, BatchResult, Computer, Observation } from './computer.ts';
+import type { Size } from './geometry.ts';
+import { decodeBatchResult, decodeObservation } from './wire.ts';
+
+const answerLimitMs = 30_000;
+
+/** A desktop that `deskhand serve` runs elsewhere. It needs no X, and no Linux, on this side. */
+export class RemoteComputer implements Computer {
+  readonly size: Size;
+  readonly #client: Client;
+
+  static async connect(url: string, token: string | undefined): Promise<RemoteComputer> {
+    const client = new Client(url, token);
+    const size = await client.call('internal/size', {}, AbortSignal.timeout(answerLimitMs));
+    return new RemoteComputer(client, z.object({ width: z.int(), height: z.int() }).parse(size));
+  }
+
+  private constructor(client: Client, size: Size) {
+    this.#client = client;
+    this.size = size;
+  }
+
+  async act(batch: Batch, { signal, patient }: ActOptions = {}): Promise<BatchResult> {
+    // Hanging up would stop the batch too, but lose the report of how far it got. It is the last resort.
+    const id = randomUUID();
+    const hangUp = new AbortController();
+    const cancel = (): void => {
+      this.#ask('cancel', { id }).catch(() => hangUp.abort());
+      setTimeout(() => hangUp.abort(), 5000).unref();
+    };
+    signal?.addEventListener('abort', cancel);
+    try {
+      const body = { id, batch, patient, cancelled: signal?.aborted };
+      return decodeBatchResult(await this.#client.call('internal/act', body, hangUp.signal));
+    } finally {
+      signal?.removeEventListener('abort', cancel);
+    }
+  }
+
+  async observe(): Promise<Observation> {
+    return decodeObservation(await this.#ask('observe'));
+  }
+
+  async release(): Promise<void> {
+    await this.#ask('release');
+  }
+
+  /** The desktop goes on running: it is not this client's to end. */
+  close(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  #ask(name: string, body?: unknown): Promise<unknown> {
+    return this.#client.call(`internal/${name}`, body, AbortSignal.timeout(answerLimitMs));
+  }
+}

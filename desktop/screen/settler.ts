@@ -1,0 +1,169 @@
+// Decides when the screen shows the whole effect of an input. docs/performance.md has the evidence for the numbers.
+import type { ScreenState } from '../computer.ts';
+import { type Rect, union } from '../geometry.ts';
+import { sleep } from '../poll.ts';
+import type { XConnection } from '../x/connection.ts';
+import type { Ping, Pinger } from '../x/ping.ts';
+import type { Windows } from '../x/windows.ts';
+import { differences, type Frame } from './frame.ts';
+import type { Mirror } from './mirror.ts';
+import { Motion } from './motion.ts';
+import type { Sample, Workload } from './workload.ts';
+
+/** Longer than two frames at 60 Hz, since apps draw on a clock and may do nothing between its ticks. */
+const quietMs = 36;
+const quietShare = 0.15;
+const lookEveryMs = 6;
+const limitMs = 3000;
+const firstChangeMs = 500;
+/** A ping answered later than this was held up by work, whose result may not be drawn yet. */
+const promptAnswerMs = 10;
+
+type Parts = { x: XConnection; mirror: Mirror; windows: Windows; pinger: Pinger; workload: Workload };
+
+export class Settler {
+  readonly #parts: Parts;
+  readonly #motion = new Motion();
+  #lastChangeAt = 0;
+  /** What the current wait has seen change in its second half. */
+  #lateChanges: Rect | undefined;
+  #waitStart = 0;
+  #answeredLate = false;
+  #previous: Sample | undefined;
+  /** A ping that outlasted a whole wait. Until it is answered, its window is not waited for again. */
+  #unanswered: { window: number; ping: Ping } | undefined;
+  #idleLook: NodeJS.Timeout | undefined;
+  #idleLookMs = 100;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    parts.mirror.on('changed', (boxes) => this.#record(boxes));
+    parts.mirror.on('drawn', () => this.#lookSoon());
+  }
+
+  restless(): Rect[] {
+    return this.#motion.restless(performance.now());
+  }
+
+  /** Takes stock just before an input, and gives the screen as it is. */
+  async beforeInput(): Promise<Frame> {
+    const { x, mirror, workload } = this.#parts;
+    const [frame, pids] = await Promise.all([mirror.frame(), x.pids()]);
+    workload.include(pids);
+    const now = performance.now();
+    this.#motion.beforeInput(now);
+    if (!this.#previous || now - this.#previous.at > 200) {
+      const sample = workload.sample();
+      if (this.#previous) {
+        workload.forgiveCalm(this.#previous, sample);
+        if (this.#motion.isAnimating(now)) workload.giveUpOnBusy(this.#previous, sample);
+      }
+      this.#previous = sample;
+    }
+    return frame;
+  }
+
+  /** Waits until the pixels are still, the apps are idle and the active one has answered. False if that never came. */
+  async settle(signal: AbortSignal, onStill?: () => void): Promise<boolean> {
+    const { x, mirror, workload } = this.#parts;
+    const start = performance.now();
+    this.#waitStart = start;
+    this.#lastChangeAt = start;
+    this.#lateChanges = undefined;
+    this.#answeredLate = false;
+    const samples = [workload.sample()];
+    let midway: Sample | undefined;
+    let stillSince = 0;
+    while (performance.now() - start < limitMs) {
+      await sleep(lookEveryMs, signal);
+      const [, pids] = await Promise.all([mirror.refresh(), x.pids()]);
+      workload.include(pids);
+      const sample = workload.sample();
+      samples.push(sample);
+      while (samples[1] && sample.at - samples[1].at >= quietMs) samples.shift();
+      if (sample.at - start > limitMs / 2) midway ??= sample;
+      const stillMs = sample.at - this.#lastChangeAt;
+      const calm = workload.share(samples[0] ?? sample, sample) <= quietShare;
+      if (calm && stillMs >= quietMs / 3 && stillSince !== this.#lastChangeAt) {
+        stillSince = this.#lastChangeAt;
+        onStill?.();
+      }
+      if (!calm || stillMs < quietMs || workload.anyRunning()) continue;
+      const answer = await this.#askActiveApp(start + limitMs, signal);
+      if (answer === 'none') return false;
+      if (answer === 'late') this.#lastChangeAt = performance.now();
+      await mirror.refresh();
+      if (performance.now() - this.#lastChangeAt >= quietMs) return true;
+    }
+    if (midway) workload.giveUpOnBusy(midway, workload.sample());
+    if (this.#lateChanges) this.#motion.giveUpOn(this.#lateChanges, performance.now());
+    return false;
+  }
+
+  /** Nothing announces a change that a timer or a server will make. This gives one a short time to show. */
+  async waitForFirstChange(before: Frame, signal: AbortSignal): Promise<boolean> {
+    const deadline = performance.now() + firstChangeMs;
+    while (performance.now() < deadline && !signal.aborted) {
+      await sleep(20);
+      if (await this.#differsFrom(before)) return true;
+    }
+    return false;
+  }
+
+  async stateSince(before: Frame): Promise<ScreenState> {
+    if (await this.#differsFrom(before)) return 'changed';
+    return this.#motion.isAnimating(performance.now()) ? 'busy' : 'unchanged';
+  }
+
+  async #differsFrom(before: Frame): Promise<boolean> {
+    const now = await this.#parts.mirror.frame();
+    return now !== before && differences(before.rgb, now.rgb, now.width).some((box) => !this.#motion.isBackground(box));
+  }
+
+  async #askActiveApp(deadline: number, signal: AbortSignal): Promise<'prompt' | 'late' | 'none'> {
+    const { windows, pinger } = this.#parts;
+    const window = await windows.active();
+    if (this.#unanswered?.window === window && !(await this.#unanswered.ping.answered())) return 'none';
+    this.#unanswered = undefined;
+    const ping = await pinger.send(window);
+    const sentAt = performance.now();
+    while (!(await ping.answered())) {
+      if ((await windows.active()) !== window) return 'late';
+      const waitedMs = performance.now() - sentAt;
+      if (performance.now() > deadline) {
+        this.#unanswered = { window, ping };
+        return 'none';
+      }
+      if (waitedMs > 1) await sleep(Math.min(waitedMs / 2, 20), signal);
+    }
+    // An app that is always slow to answer must not be asked over and over, so only a first late answer counts.
+    const late = performance.now() - sentAt > promptAnswerMs && !this.#answeredLate;
+    this.#answeredLate ||= late;
+    return late ? 'late' : 'prompt';
+  }
+
+  #record(boxes: Rect[]): void {
+    const now = performance.now();
+    const news = boxes.filter((box) => !this.#motion.isBackground(box));
+    this.#motion.record(boxes, now);
+    if (news.length === 0) return;
+    this.#lastChangeAt = now;
+    if (now - this.#waitStart > limitMs / 2)
+      this.#lateChanges = news.reduce(union, this.#lateChanges ?? (news[0] as Rect));
+  }
+
+  /** Between steps, glances at what gets drawn, to learn what moves by itself. Costly glances come less often. */
+  #lookSoon(): void {
+    if (this.#idleLook) return;
+    this.#idleLook = setTimeout(() => {
+      const start = performance.now();
+      void this.#parts.mirror
+        .refresh()
+        .catch(() => undefined)
+        .then(() => {
+          this.#idleLookMs = Math.min(Math.max((performance.now() - start) * 50, 100), 400);
+          this.#idleLook = undefined;
+        });
+    }, this.#idleLookMs).unref();
+  }
+}

@@ -1,0 +1,63 @@
+// The controller's handle on one desktop's processes. It loads little, so they start while the rest is imported.
+import { resolve } from 'node:path';
+import { usageError } from './errors.ts';
+import type { Size } from './geometry.ts';
+import { inImage } from './package.ts';
+import type { Helper } from './system/channel.ts';
+import { getKeeper } from './system/helpers.ts';
+import type { KeeperApi } from './system/keeper-main.ts';
+import type { Command, Ending } from './system/processes.ts';
+import { assertCanRunDesktop } from './system/programs.ts';
+import type { SessionInfo } from './system/supervisor.ts';
+import { filesMount } from './system/users.ts';
+
+export type LaunchOptions = {
+  /** The screen, as `WIDTHxHEIGHT` from 800x600 to 3840x2160. The default is 1280x800. */
+  size?: string | Size;
+  /** A folder that appears as `~/files`. In the image it is /files. */
+  files?: string;
+};
+
+export function parseSize(size: string | Size = '1280x800'): Size {
+  const text = typeof size === 'string' ? size : `${size.width}x${size.height}`;
+  const [, width = 0, height = 0] = /^\s*(\d+)\s*[x×]\s*(\d+)\s*$/i.exec(text)?.map(Number) ?? [];
+  if (width < 800 || width > 3840 || height < 600 || height > 2160) {
+    throw usageError(
+      `${JSON.stringify(text)} is not a usable screen size: give WIDTHxHEIGHT from 800x600 to 3840x2160, such as 1280x800.`,
+    );
+  }
+  return { width, height };
+}
+
+export class Session {
+  readonly info: SessionInfo;
+  /** Resolves, with the reason, when the desktop can no longer work or is closed. */
+  readonly lost: Promise<string>;
+  readonly #keeper: Helper<KeeperApi>;
+
+  static async start(options: LaunchOptions): Promise<Session> {
+    const size = parseSize(options.size);
+    assertCanRunDesktop();
+    const keeper = await getKeeper();
+    const files = options.files ? resolve(options.files) : inImage ? filesMount : undefined;
+    return new Session(keeper, await keeper.call('open', { size, files }));
+  }
+
+  private constructor(keeper: Helper<KeeperApi>, info: SessionInfo) {
+    this.#keeper = keeper;
+    this.info = info;
+    this.lost = keeper.call('lost', info.id).catch((error: Error) => error.message);
+  }
+
+  async launch(command: Command): Promise<{ pid: number; ending: Promise<Ending> }> {
+    const pid = await this.#keeper.call('launch', this.info.id, command);
+    const ending = this.#keeper
+      .call('ending', this.info.id, pid)
+      .catch((error: Error) => ({ code: null, signal: 'SIGKILL', output: error.message }));
+    return { pid, ending };
+  }
+
+  async close(): Promise<void> {
+    if (this.#keeper.alive) await this.#keeper.call('close', this.info.id);
+  }
+}

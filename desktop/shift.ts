@@ -1,0 +1,33 @@
+// Tells whether the spot that an action aims at still looks as it did when the action was chosen.
+import sharp from 'sharp';
+import type { Observation, Picture } from './computer.ts';
+import { area, contains, intersection, type Point, type Rect, wholeOf } from './geometry.ts';
+
+/** About a button with its surroundings. */
+const reach = { x: 48, y: 24 };
+/** Hover and focus effects tint a control by less than this; text and edges that move differ by more. */
+const tolerance = 32;
+/** More than a caret covers, and less than one changed word. */
+const shiftedPixels = 56;
+/** A tooltip or a spinner is this small. Something larger that has begun to move has taken the target's place. */
+const smallArea = 40_000;
+
+function crop({ png }: Picture, { x, y, width, height }: Rect): Promise<Buffer> {
+  return sharp(png).extract({ left: x, top: y, width, height }).removeAlpha().raw().toBuffer();
+}
+
+export async function hasShifted(seen: Observation, now: Observation, target: Point): Promise<boolean> {
+  const around = { x: target.x - reach.x, y: target.y - reach.y, width: 2 * reach.x + 1, height: 2 * reach.y + 1 };
+  const region = intersection(around, wholeOf(now.picture));
+  if (!region || seen.picture.png.equals(now.picture.png)) return false;
+  const ignored = [...seen.unsteady, ...now.unsteady.filter((rect) => area(rect) <= smallArea)];
+  const [before, after] = await Promise.all([crop(seen.picture, region), crop(now.picture, region)]);
+  const differs = (byte: number): boolean => Math.abs((before[byte] ?? 0) - (after[byte] ?? 0)) > tolerance;
+  let count = 0;
+  for (let index = 0; index < area(region); index++) {
+    if (!differs(index * 3) && !differs(index * 3 + 1) && !differs(index * 3 + 2)) continue;
+    const pixel = { x: region.x + (index % region.width), y: region.y + Math.floor(index / region.width) };
+    if (!ignored.some((rect) => contains(rect, pixel))) count++;
+  }
+  return count > shiftedPixels;
+}

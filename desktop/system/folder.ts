@@ -1,0 +1,108 @@
+// A desktop's private folder under /tmp: its home, its sockets and its X cookie, and the apps' environment.
+import { randomBytes } from 'node:crypto';
+import * as fs from 'node:fs';
+import { userInfo } from 'node:os';
+import { join } from 'node:path';
+import type { Size } from '../geometry.ts';
+import { packagePath } from '../package.ts';
+
+export type SessionOptions = {
+  size: Size;
+  /** A folder that appears as ~/files. Without it, ~/files is an ordinary folder in the home. */
+  files?: string;
+};
+
+/** Removes what a killed container left. Process ids start again in a container, so our own id is stale too. */
+export function removeAbandonedFolders(): void {
+  for (const name of fs.readdirSync('/tmp')) {
+    const pid = /^deskhand-(\d+)-/.exec(name)?.[1];
+    if (pid && (Number(pid) === process.pid || !fs.existsSync(`/proc/${pid}`))) remove(join('/tmp', name));
+  }
+  // X makes this folder itself only when it is root.
+  if (fs.mkdirSync('/tmp/.X11-unix', { recursive: true })) fs.chmodSync('/tmp/.X11-unix', 0o1777);
+}
+
+function remove(path: string): void {
+  fs.rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+}
+
+export class SessionFolder {
+  // Always /tmp, whatever TMPDIR says: a socket's path may be no longer than 107 bytes.
+  readonly path = fs.mkdtempSync(`/tmp/deskhand-${process.pid}-`);
+  readonly home = join(this.path, 'home');
+  readonly runtime = join(this.path, 'run');
+  readonly xauthority = join(this.path, 'Xauthority');
+  readonly vncSocket = join(this.path, 'vnc');
+  readonly cookie = randomBytes(16);
+  readonly #options: SessionOptions;
+
+  /** `shared` opens the folder to the controller, which in the image is the only other unprivileged user. */
+  constructor(options: SessionOptions, shared: boolean) {
+    this.#options = options;
+    if (shared) fs.chmodSync(this.path, 0o711);
+    fs.mkdirSync(this.runtime, { mode: 0o700 });
+    fs.mkdirSync(join(this.path, 'tmp'), { mode: 0o700 });
+    fs.writeFileSync(this.xauthority, authorityEntry(this.cookie), { mode: shared ? 0o644 : 0o600 });
+  }
+
+  furnishHome(): void {
+    fs.mkdirSync(this.home, { recursive: true, mode: 0o700 });
+    fs.cpSync(packagePath('image/home'), this.home, { recursive: true, force: false });
+    const files = join(this.home, 'files');
+    if (fs.lstatSync(files, { throwIfNoEntry: false })) return;
+    fs.mkdirSync(this.#options.files ?? files, { recursive: true });
+    if (this.#options.files) fs.symlinkSync(this.#options.files, files);
+  }
+
+  /** Built from nothing, so that no key or token of the controller's can reach an app. */
+  environment(): Record<string, string> {
+    const settings = JSON.parse(fs.readFileSync(packagePath('image/environment.json'), 'utf8')) as Record<
+      string,
+      string
+    >;
+    return {
+      PATH: process.env.PATH ?? '/usr/local/bin:/usr/bin:/bin',
+      HOME: this.home,
+      SHELL: '/bin/bash',
+      LANG: 'C.UTF-8',
+      TMPDIR: join(this.path, 'tmp'),
+      XAUTHORITY: this.xauthority,
+      XDG_RUNTIME_DIR: this.runtime,
+      DBUS_SESSION_BUS_ADDRESS: `unix:path=${this.runtime}/bus`,
+      // Compose tables rewrite some typed characters, and are parsed again at each change of the keymap.
+      XCOMPOSEFILE: '/dev/null',
+      ...this.#identity(),
+      ...Object.fromEntries(
+        Object.entries(settings).map(([name, value]) => [name, value.replace(/^~(?=\/)/, () => this.home)]),
+      ),
+    };
+  }
+
+  remove(): void {
+    remove(this.path);
+  }
+
+  /** D-Bus and most toolkits refuse a user with no passwd entry, so nss_wrapper supplies one where it is missing. */
+  #identity(): Record<string, string> {
+    try {
+      return { USER: userInfo().username };
+    } catch {
+      const passwd = join(this.path, 'passwd');
+      const group = join(this.path, 'group');
+      const gid = process.getgid?.();
+      fs.writeFileSync(
+        passwd,
+        `root:x:0:0::/root:/bin/bash\ndesk:x:${process.getuid?.()}:${gid}::${this.home}:/bin/bash\n`,
+      );
+      fs.writeFileSync(group, `root:x:0:\nowner:x:${gid}:\ndesk:x:1500:\n`);
+      return { USER: 'desk', LD_PRELOAD: 'libnss_wrapper.so', NSS_WRAPPER_PASSWD: passwd, NSS_WRAPPER_GROUP: group };
+    }
+  }
+}
+
+/** An Xauthority record for any address and any display number: the number is not known until X has started. */
+function authorityEntry(cookie: Buffer): Buffer {
+  const field = (bytes: Buffer): Buffer[] => [Buffer.from([0, bytes.length]), bytes];
+  const fields = [Buffer.alloc(0), Buffer.alloc(0), Buffer.from('MIT-MAGIC-COOKIE-1'), cookie];
+  return Buffer.concat([Buffer.from([0xff, 0xff]), ...fields.flatMap(field)]);
+}

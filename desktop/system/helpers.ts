@@ -1,0 +1,67 @@
+// The controller's helper processes, and its step down from root.
+import { resolve } from 'node:path';
+import { DeskhandError, messageOf } from '../errors.ts';
+import { inImage } from '../package.ts';
+import { Helper } from './channel.ts';
+import type { KeeperApi } from './keeper-main.ts';
+import type { RootApi } from './root-main.ts';
+import { appsUser, become, controllerUser, projectMount } from './users.ts';
+import { writeNow } from './write.ts';
+
+/** How far apps are kept from the controller: by another user, by the container alone, or not at all. */
+export type Isolation = 'separate-users' | 'one-user' | 'native';
+
+let keeper: Helper<KeeperApi> | undefined;
+let root: Helper<RootApi> | undefined;
+
+/** In the image as root: starts the helpers that need root, then becomes the controller's user for good. */
+export function leaveRoot(): void {
+  if (!inImage || process.getuid?.() !== 0) return;
+  const apps = appsUser();
+  const controller = controllerUser(apps);
+  root = new Helper('desktop/system/root-main');
+  keeper = new Helper('desktop/system/keeper-main', [JSON.stringify(apps)]);
+  try {
+    become(controller);
+  } catch (error) {
+    throw new DeskhandError(
+      'usage',
+      'The container runs as root but may not change users. Keep its default capabilities, or add --user.',
+      { cause: error },
+    );
+  }
+}
+
+export function isolation(): Isolation {
+  if (root) return 'separate-users';
+  return inImage ? 'one-user' : 'native';
+}
+
+/** The process that runs this controller's desktops, as the apps' user. */
+export async function getKeeper(): Promise<Helper<KeeperApi>> {
+  leaveRoot();
+  if (root) await root.call('ready');
+  if (!keeper || (!keeper.alive && !root)) keeper = new Helper('desktop/system/keeper-main');
+  return keeper;
+}
+
+/** Waits until every desktop is gone and the mounts are back with their owners. */
+export async function endHelpers(): Promise<void> {
+  await keeper?.end();
+  await root?.end();
+}
+
+/** Writes a file for the user. In the image's project mount it belongs to that folder's owner. */
+export async function writeOutput(path: string, data: string | Uint8Array, { append = false } = {}): Promise<void> {
+  const write = { path: resolve(path), data, append };
+  try {
+    if (root && write.path.startsWith(`${projectMount}/`)) await root.call('write', write);
+    else writeNow(write);
+  } catch (error) {
+    throw new DeskhandError(
+      'write_failed',
+      `Cannot write ${write.path} (${messageOf(error)}). Choose a folder that is writable and has room.`,
+      { cause: error },
+    );
+  }
+}

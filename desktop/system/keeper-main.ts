@@ -1,0 +1,47 @@
+// The keeper runs desktops as the apps' user. It outlives a killed controller just long enough to end them.
+import { DeskhandError } from '../errors.ts';
+import { answerCalls } from './channel.ts';
+import { removeAbandonedFolders, SessionFolder, type SessionOptions } from './folder.ts';
+import type { Command, Ending } from './processes.ts';
+import { type SessionInfo, Supervisor } from './supervisor.ts';
+import { become, type User } from './users.ts';
+
+const user = process.argv[2] ? (JSON.parse(process.argv[2]) as User) : undefined;
+if (user) {
+  removeAbandonedFolders();
+  become(user);
+}
+
+const sessions = new Map<string, Supervisor>();
+
+function session(id: string): Supervisor {
+  const found = sessions.get(id);
+  if (!found) throw new DeskhandError('desktop_lost', 'The desktop is closed.');
+  return found;
+}
+
+const handlers = {
+  async open(options: SessionOptions): Promise<SessionInfo> {
+    const folder = new SessionFolder(options, user !== undefined);
+    const supervisor = new Supervisor(folder, options);
+    sessions.set(folder.path, supervisor);
+    try {
+      return await supervisor.start();
+    } catch (error) {
+      await handlers.close(folder.path);
+      throw error;
+    }
+  },
+  /** Resolves, with the reason, when the desktop can no longer work or is closed. */
+  lost: (id: string): Promise<string> => session(id).lost,
+  launch: (id: string, command: Command): Promise<number> => session(id).launch(command),
+  ending: (id: string, pid: number): Promise<Ending> => session(id).ending(pid),
+  async close(id: string): Promise<void> {
+    await sessions.get(id)?.stop();
+    sessions.delete(id);
+  },
+};
+
+export type KeeperApi = typeof handlers;
+
+answerCalls(handlers, () => Promise.allSettled([...sessions.keys()].map((id) => handlers.close(id))));

@@ -1,0 +1,39 @@
+// The programs that a desktop cannot start without, and the Debian packages that hold them.
+import { accessSync, constants } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
+import { usageError } from '../errors.ts';
+
+export const accessibilityLauncher = '/usr/libexec/at-spi-bus-launcher';
+
+export const requiredPrograms: Record<string, string> = {
+  Xvfb: 'xvfb',
+  openbox: 'openbox',
+  tint2: 'tint2',
+  x11vnc: 'x11vnc',
+  xdotool: 'xdotool',
+  prlimit: 'util-linux',
+  'dbus-daemon': 'dbus',
+  [accessibilityLauncher]: 'at-spi2-core',
+};
+
+export function isInstalled(program: string): boolean {
+  return (process.env.PATH ?? '').split(delimiter).some((folder) => {
+    try {
+      accessSync(resolve(folder, program), constants.X_OK);
+      return true;
+    } catch {
+      return false;
+    }
+  });
+}
+
+export function assertCanRunDesktop(): void {
+  if (process.platform !== 'linux') {
+    throw usageError('A desktop needs Linux: run the Docker image, and point --url at it.');
+  }
+  const missing = Object.entries(requiredPrograms).filter(([program]) => !isInstalled(program));
+  if (missing.length === 0) return;
+  const names = missing.map(([program]) => program).join(', ');
+  const packages = missing.map(([, name]) => name).join(' ');
+  throw usageError(`The desktop needs ${names}: run scripts/setup, or "sudo apt-get install ${packages}".`);
+}

@@ -1,0 +1,76 @@
+// What the window manager knows about the apps' windows.
+import type { Rect } from '../geometry.ts';
+import { ifStillThere, type XConnection } from './connection.ts';
+
+export type WindowInfo = { id: number; title: string; className: string };
+
+const viewable = 2;
+
+export class Windows {
+  readonly #x: XConnection;
+
+  constructor(x: XConnection) {
+    this.#x = x;
+  }
+
+  /** The apps' windows and dialogs, bottom first, without the panel and splash screens. */
+  async list(): Promise<WindowInfo[]> {
+    const ids = await this.#x.numbers(this.#x.root, '_NET_CLIENT_LIST_STACKING');
+    const windows = await Promise.all(
+      ids.map(async (id) => ((await this.#hasType(id, 'DOCK', 'DESKTOP', 'SPLASH')) ? [] : [await this.#info(id)])),
+    );
+    return windows.flat();
+  }
+
+  /** The window that has the keyboard, or 0. */
+  async active(): Promise<number> {
+    const [id = 0] = await this.#x.numbers(this.#x.root, '_NET_ACTIVE_WINDOW');
+    return id;
+  }
+
+  async hasPanel(): Promise<boolean> {
+    const ids = await this.#x.numbers(this.#x.root, '_NET_CLIENT_LIST');
+    return (await Promise.all(ids.map((id) => this.#hasType(id, 'DOCK')))).includes(true);
+  }
+
+  async isShown(id: number): Promise<boolean> {
+    return (await ifStillThere(this.#x.request('GetWindowAttributes', id)))?.mapState === viewable;
+  }
+
+  /** Where the window's content is on the screen, unless it has closed. */
+  async bounds(id: number): Promise<Rect | undefined> {
+    const [size, origin] = await Promise.all([
+      ifStillThere(this.#x.request('GetGeometry', id)),
+      ifStillThere(this.#x.request('TranslateCoordinates', id, this.#x.root, 0, 0)),
+    ]);
+    return size && origin && { x: origin.destX, y: origin.destY, width: size.width, height: size.height };
+  }
+
+  async tooltips(): Promise<Rect[]> {
+    const { children } = await this.#x.request('QueryTree', this.#x.root);
+    const found = await Promise.all(
+      children.map(async (id) =>
+        (await this.isShown(id)) && (await this.#hasType(id, 'TOOLTIP')) ? this.bounds(id) : undefined,
+      ),
+    );
+    return found.filter((rect) => rect !== undefined);
+  }
+
+  async #info(id: number): Promise<WindowInfo> {
+    const [title, oldTitle, classes] = await Promise.all([
+      this.#x.property(id, '_NET_WM_NAME'),
+      this.#x.property(id, 'WM_NAME'),
+      this.#x.property(id, 'WM_CLASS'),
+    ]);
+    return {
+      id,
+      title: title.length > 0 ? title.toString('utf8') : oldTitle.toString('latin1'),
+      className: classes.toString('latin1').split('\0')[1] ?? '',
+    };
+  }
+
+  async #hasType(id: number, ...kinds: string[]): Promise<boolean> {
+    const wanted = await Promise.all(kinds.map((kind) => this.#x.atom(`_NET_WM_WINDOW_TYPE_${kind}`)));
+    return (await this.#x.numbers(id, '_NET_WM_WINDOW_TYPE')).some((type) => wanted.includes(type));
+  }
+}
