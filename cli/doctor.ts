@@ -1,0 +1,89 @@
+// Checks what deskhand needs from this machine. It sends no request to any provider.
+import { accessSync, constants } from 'node:fs';
+import { chooseModel, providers } from '../agent/models.ts';
+import { messageOf } from '../desktop/errors.ts';
+import { inImage } from '../desktop/package.ts';
+import { isolation } from '../desktop/system/helpers.ts';
+import { isInstalled } from '../desktop/system/programs.ts';
+import { isolationNotes } from './host.ts';
+import { print } from './terminal.ts';
+
+/** A `note` is something missing that deskhand can work without. */
+type Finding = [level: 'ok' | 'note' | 'fix', text: string];
+
+/** Programs that some features need, with their Debian packages. */
+const optionalPrograms = {
+  xterm: 'xterm',
+  mousepad: 'mousepad',
+  pcmanfm: 'pcmanfm',
+  galculator: 'galculator',
+  xclip: 'xclip',
+  tesseract: 'tesseract-ocr',
+  'firefox-esr': 'firefox-esr',
+  soffice: 'libreoffice-calc',
+  ffmpeg: 'ffmpeg',
+};
+
+function attempt(check: () => string | Promise<string>): Promise<Finding> {
+  return Promise.resolve()
+    .then(check)
+    .then(
+      (text): Finding => ['ok', text],
+      (error: unknown): Finding => ['fix', messageOf(error)],
+    );
+}
+
+async function tryDesktop(): Promise<string> {
+  const { LocalComputer } = await import('../desktop/local.ts');
+  const computer = await LocalComputer.launch();
+  try {
+    const { results } = await computer.act({ actions: [{ type: 'move', x: 1, y: 1 }], screenshot: true });
+    if (results[0]?.error) throw new Error(results[0].error.message);
+    return 'A desktop starts, takes input and gives a screenshot.';
+  } finally {
+    await computer.close();
+  }
+}
+
+function programs(): Finding {
+  const missing = Object.entries(optionalPrograms).filter(([program]) => !isInstalled(program));
+  if (missing.length === 0) return ['ok', 'Every app and optional program is installed.'];
+  const packages = missing.map(([, name]) => name).join(' ');
+  const fix = inImage ? "build the image's default target" : `run "sudo apt-get install ${packages}"`;
+  return ['note', `Not installed: ${missing.map(([program]) => program).join(', ')}. If you need them, ${fix}.`];
+}
+
+function keys(): Promise<Finding>[] {
+  const all = Object.values(providers);
+  const set = all.filter(({ keyVariable }) => process.env[keyVariable]?.trim());
+  if (set.length === 0) {
+    const names = all.map(({ keyVariable }) => keyVariable).join(', ');
+    return [Promise.resolve(['note', `No API key is set. To use a model, set one of ${names}.`])];
+  }
+  return set.map(({ keyVariable, defaultModel }) =>
+    attempt(() => `${keyVariable} is set, for ${chooseModel(defaultModel, process.env).model.id}. It was not tried.`),
+  );
+}
+
+function folder(): Finding {
+  try {
+    // With separate users, the root helper writes there on the controller's behalf.
+    if (isolation() !== 'separate-users') accessSync('.', constants.W_OK);
+    return ['ok', `Runs are recorded under ${process.cwd()}.`];
+  } catch {
+    return ['note', `${process.cwd()} is not writable: start from another folder, or give runs an --out folder.`];
+  }
+}
+
+export async function doctorCommand(): Promise<void> {
+  const warning = isolationNotes[isolation()];
+  const findings: Finding[] = [
+    await attempt(tryDesktop),
+    programs(),
+    warning ? ['note', warning] : ['ok', 'Apps run as another user, and cannot read keys, tokens or traces.'],
+    folder(),
+    ...(await Promise.all(keys())),
+  ];
+  for (const [level, text] of findings) print(`${level.padEnd(4)}  ${text}`);
+  if (findings.some(([level]) => level === 'fix')) process.exitCode = 2;
+}

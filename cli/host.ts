@@ -1,0 +1,66 @@
+// Starts a desktop together with its console, for the commands that need one.
+import { writeFileSync } from 'node:fs';
+import { codeOf } from '../desktop/errors.ts';
+import type { LocalComputer } from '../desktop/local.ts';
+import { inImage } from '../desktop/package.ts';
+import { parseSize, Session } from '../desktop/session.ts';
+import { type Isolation, isolation } from '../desktop/system/helpers.ts';
+import type { Service } from '../server/app.ts';
+import { listen } from '../server/listen.ts';
+import { Tokens } from '../server/tokens.ts';
+import { addressFile } from './health.ts';
+import { tell } from './terminal.ts';
+
+export type DesktopFlags = { size?: string; port?: number; host?: string };
+
+export type Hosted = {
+  computer: LocalComputer;
+  service: Service;
+  tokens: Tokens;
+  url: string;
+  /** The console's address, with its token unless only the token's hash is known. */
+  link: string;
+  close(): Promise<void>;
+};
+
+export const isolationNotes: Record<Isolation, string | undefined> = {
+  'separate-users': undefined,
+  'one-user':
+    'Everything runs as one user, so apps can read this environment. Keep provider keys outside (use --url), and give the tokens as sha256:HASH.',
+  native:
+    'Running natively: the desktop has its own display and home, but this is no sandbox. Its apps can do all that you can.',
+};
+
+/** With `anyPort`, a taken default port is no error: the console is then an extra, not what was asked for. */
+export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {}): Promise<Hosted> {
+  const size = parseSize(flags.size);
+  const tokens = new Tokens(process.env);
+  const host = flags.host ?? (inImage ? '0.0.0.0' : '127.0.0.1');
+  const listener = await listen(flags.port ?? 8080, host).catch((error: Error) => {
+    if (anyPort && flags.port === undefined && codeOf(error.cause) === 'EADDRINUSE') return listen(0, host);
+    throw error;
+  });
+  try {
+    // The desktop's programs start while the larger modules load.
+    const [session, { LocalComputer }, { serve }] = await Promise.all([
+      Session.start({ size, files: inImage ? undefined : 'files' }),
+      import('../desktop/local.ts'),
+      import('../server/app.ts'),
+    ]);
+    const computer = await LocalComputer.on(session);
+    const service = serve(listener, computer, tokens);
+    const note = isolationNotes[isolation()];
+    if (note) tell(note);
+    if (inImage) writeFileSync(addressFile, listener.url);
+    const { url } = listener;
+    const link = tokens.console.text ? `${url}/#token=${encodeURIComponent(tokens.console.text)}` : `${url}/`;
+    const close = async (): Promise<void> => {
+      await computer.close();
+      service.close();
+    };
+    return { computer, service, tokens, url, link, close };
+  } catch (error) {
+    listener.server.close();
+    throw error;
+  }
+}

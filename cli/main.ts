@@ -1,0 +1,67 @@
+#!/usr/bin/env node
+// Declares the commands. Each one's code is imported only when it runs.
+import { Command, CommanderError, Option } from 'commander';
+import { codeOf, DeskhandError } from '../desktop/errors.ts';
+import { inImage, version } from '../desktop/package.ts';
+import { endHelpers, leaveRoot } from '../desktop/system/helpers.ts';
+import { tell } from './terminal.ts';
+import { commandWords, dollars, durationMs, wholeNumber } from './values.ts';
+
+const program = new Command('deskhand')
+  .description('A Linux desktop that Claude, GPT, Gemini, a script or a person can drive.')
+  .version(version)
+  .exitOverride()
+  .configureOutput({ outputError: (text) => tell(text.trim()) });
+
+/** A command that can start a desktop. */
+function desktopCommand(usage: string, description: string): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .option('--size <WxH>', 'the screen, from 800x600 to 3840x2160 (default: 1280x800)')
+    .option('--port <port>', 'the port of the console and the API; 0 takes any (default: 8080)', wholeNumber(0, 65535))
+    .option('--host <address>', `the address to listen on (default: ${inImage ? 'all interfaces' : '127.0.0.1'})`);
+}
+
+const urlOption = (): Option =>
+  new Option('--url <url>', 'use this running desktop, with the token in DESKHAND_TOKEN').env('DESKHAND_URL');
+
+desktopCommand('serve', 'Run a desktop, its console and its API on one port.')
+  .option('--idle-timeout <time>', 'exit after this long with no client or viewer, such as 30m', durationMs)
+  .action(async (flags) => (await import('./serve.ts')).serveCommand(flags));
+
+desktopCommand('run <task>', 'Have a model do one task, then exit.')
+  .addOption(urlOption())
+  .option('--model <id>', 'the model; by default, that of the provider whose key is set')
+  .option('--open <command>', 'open this app first; can be repeated', (text, all: string[][] | undefined) => [
+    ...(all ?? []),
+    commandWords(text),
+  ])
+  .option('--out <dir>', "the run's folder (default: a new one in deskhand-runs/)")
+  .option('--max-turns <count>', 'stop after this many model replies (default: 200)', wholeNumber(1, 1_000_000))
+  .option('--max-cost <usd>', 'stop once this many US dollars are spent', dollars)
+  .option('--timeout <time>', 'stop after this long, such as 90s or 10m (default: 1h)', durationMs)
+  .option('--json', 'print result.json in place of the answer')
+  .action(async (task: string, flags) => (await import('./run.ts')).runCommand(task, flags));
+
+program
+  .command('doctor')
+  .description('Check this machine and the keys, and name each fix.')
+  .action(async () => (await import('./doctor.ts')).doctorCommand());
+
+// A reader that has gone, as after `| head`, is no reason to stop before the trace is whole.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+
+try {
+  leaveRoot();
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else {
+    if (error instanceof DeskhandError) tell(error.message);
+    else console.error(error);
+    process.exitCode = codeOf(error) === 'usage' ? 2 : 4;
+  }
+}
+await endHelpers();

@@ -1,0 +1,28 @@
+import { sleep } from '../desktop/poll.ts';
+import type { Service } from '../server/app.ts';
+import { type DesktopFlags, hostDesktop } from './host.ts';
+import { watchSignals } from './signals.ts';
+import { print, tell } from './terminal.ts';
+
+export async function serveCommand(flags: DesktopFlags & { idleTimeout?: number }): Promise<void> {
+  const interruption = watchSignals();
+  const hosted = await hostDesktop(flags);
+  const { computer, service, tokens, url, link } = hosted;
+  print(`Console: ${link}`);
+  print(`API:     DESKHAND_URL=${url}${tokens.driver.generated ? ` DESKHAND_TOKEN=${tokens.driver.text}` : ''}`);
+  const ended = new AbortController();
+  void computer.lost.then((error) => ended.abort(error));
+  try {
+    await untilIdle(service, flags.idleTimeout ?? Infinity, AbortSignal.any([interruption.signal, ended.signal]));
+    tell('Nobody has used the desktop for the time of --idle-timeout, so it is closing.');
+  } catch (error) {
+    if (!interruption.signal.aborted) throw error;
+    process.exitCode = interruption.exitCode();
+  } finally {
+    await hosted.close();
+  }
+}
+
+async function untilIdle(service: Service, idleMs: number, signal: AbortSignal): Promise<void> {
+  while (service.idleMs() < idleMs) await sleep(Math.min(idleMs - service.idleMs(), 3_600_000), signal);
+}

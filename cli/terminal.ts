@@ -1,0 +1,19 @@
+/** Text from a model, a screen or a file, with nothing left in it that a terminal would obey. */
+export function printable(text: string): string {
+  return text
+    .replaceAll('\r\n', '\n')
+    .replaceAll(
+      /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
+      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    );
+}
+
+/** A result, on stdout. */
+export function print(text: string): void {
+  process.stdout.write(`${printable(text)}\n`);
+}
+
+/** Progress, on stderr. It stays on one line, so that a model's words cannot pass for a line of ours. */
+export function tell(text: string): void {
+  process.stderr.write(`${printable(text.replaceAll(/\s*\n\s*/g, ' '))}\n`);
+}

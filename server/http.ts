@@ -1,0 +1,58 @@
+// What all routes share: reading a JSON body, and turning an error into a response.
+import express, { type ErrorRequestHandler, type Request, type RequestHandler, type Response } from 'express';
+import type { z } from 'zod';
+import { explainIssues } from '../desktop/actions.ts';
+import { DeskhandError, type ErrorInfo, errorInfo, messageOf } from '../desktop/errors.ts';
+
+const maxJsonMegabytes = 4;
+
+const statuses: Record<string, number> = {
+  bad_request: 400,
+  usage: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  stale_epoch: 409,
+  version_mismatch: 409,
+  too_large: 413,
+  too_many: 429,
+  desktop_lost: 503,
+};
+
+/** Whatever the content type says: `curl -d` calls JSON a form. */
+export const json: RequestHandler = express.json({ limit: `${maxJsonMegabytes}mb`, type: () => true });
+
+export function bodyOf<Body>(request: Request, schema: z.ZodType<Body>): Body {
+  const parsed = schema.safeParse(request.body ?? {});
+  if (!parsed.success) throw new DeskhandError('bad_request', `Invalid request: ${explainIssues(parsed.error)}.`);
+  return parsed.data;
+}
+
+/** Fires when the client hangs up before it has its answer. */
+export function hangUpSignal(response: Response): AbortSignal {
+  const controller = new AbortController();
+  if (response.closed) controller.abort();
+  response.once('close', () => response.writableFinished || controller.abort());
+  return controller.signal;
+}
+
+export function describeFailure(error: unknown): { status: number; error: ErrorInfo } {
+  // Express and its body parser mark a client's faults with a status of their own.
+  const status = error instanceof Error && 'status' in error ? Number(error.status) : 500;
+  if (status === 413) {
+    const limit = error instanceof Error && 'limit' in error ? Number(error.limit) / 2 ** 20 : maxJsonMegabytes;
+    return { status, error: { code: 'too_large', message: `The body is larger than ${limit} MB. Send it in parts.` } };
+  }
+  if (status === 404) return { status, error: { code: 'not_found', message: 'There is no such file.' } };
+  if (status < 500)
+    return { status, error: { code: 'bad_request', message: `Cannot read the request: ${messageOf(error)}.` } };
+  const info = errorInfo(error);
+  return { status: statuses[info.code] ?? 500, error: info };
+}
+
+export const sendError: ErrorRequestHandler = (thrown, _request, response, _next) => {
+  if (response.headersSent) return void response.destroy();
+  const { status, error } = describeFailure(thrown);
+  if (status === 401) response.set('www-authenticate', 'Bearer');
+  response.status(status).type('json').json({ error });
+};

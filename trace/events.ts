@@ -1,0 +1,56 @@
+// The one stream of events that feeds the terminal and trace.jsonl. Readers ignore what they do not know.
+import type { Action } from '../desktop/actions.ts';
+import type { ScreenState } from '../desktop/computer.ts';
+import type { ErrorInfo } from '../desktop/errors.ts';
+import type { Point, Size } from '../desktop/geometry.ts';
+
+/** Tokens, in four parts that do not overlap. Thinking counts as output. */
+export type Usage = { inputTokens: number; cacheReadTokens: number; cacheWriteTokens: number; outputTokens: number };
+
+export type RunStatus = 'done' | 'failed' | 'limit' | 'blocked' | 'error' | 'cancelled';
+
+export type RunResult = {
+  version: 1;
+  status: RunStatus;
+  /** Null when no check was given. */
+  verified: boolean | null;
+  /** The model's final reply; null unless it gave one. */
+  answer: string | null;
+  /** Why the run is not `done`. */
+  reason?: string;
+  turns: number;
+  actions: number;
+  usage: Usage;
+  /** Null when the model's price is unknown. */
+  costUsd: number | null;
+};
+
+/** A `screenshot` is a path within the run's folder. */
+export type RunEvent =
+  | { type: 'run.started'; version: 1; task: string; model: string; size: Size }
+  | { type: 'screen'; screenshot: string }
+  | {
+      type: 'turn';
+      turn: number;
+      text: string;
+      reasoning: string;
+      usage: Usage;
+      costUsd: number | null;
+      durationMs: number;
+    }
+  | { type: 'action.started'; id: number; action: Action; summary: string }
+  | {
+      type: 'action.ended';
+      id: number;
+      status: 'ok' | 'failed';
+      durationMs: number;
+      error?: ErrorInfo;
+      screen?: ScreenState;
+      cursor?: Point;
+      screenshot?: string;
+    }
+  | { type: 'approval'; reason: string; summary: string; decision: 'approved' | 'denied' | 'unanswered' }
+  | { type: 'notice'; message: string }
+  | { type: 'run.ended'; result: RunResult };
+
+export type TraceEvent = RunEvent & { at: string };

@@ -1,0 +1,65 @@
+// Writes a run's folder as the run goes, so that a crash shows what was running.
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Picture } from '../desktop/computer.ts';
+import { usageError } from '../desktop/errors.ts';
+import { Queue } from '../desktop/poll.ts';
+import { writeOutput } from '../desktop/system/helpers.ts';
+import type { RunEvent, RunResult, TraceEvent } from './events.ts';
+
+export const runsFolder = 'deskhand-runs';
+
+/** Sorts by time, and differs between runs that start in the same second. */
+export function newRunId(): string {
+  const time = new Date().toISOString().slice(0, 19).replaceAll(/[-:]/g, '').replace('T', '-');
+  return `${time}-${randomBytes(2).toString('hex')}`;
+}
+
+export function assertNoRunIn(folder: string): void {
+  if (existsSync(join(folder, 'trace.jsonl'))) {
+    throw usageError(`${folder} already holds a run: choose another --out folder, or remove that one.`);
+  }
+}
+
+export class Trace {
+  readonly folder: string;
+  readonly #onEvent: ((event: TraceEvent) => void) | undefined;
+  readonly #queue = new Queue();
+  #screens = 0;
+  #latest: { png: Buffer; path: string } | undefined;
+
+  constructor(folder: string, onEvent?: (event: TraceEvent) => void) {
+    assertNoRunIn(folder);
+    this.folder = resolve(folder);
+    this.#onEvent = onEvent;
+  }
+
+  record(event: RunEvent): Promise<void> {
+    const stamped = { ...event, at: new Date().toISOString() };
+    return this.#queue.add(async () => {
+      try {
+        await writeOutput(join(this.folder, 'trace.jsonl'), `${JSON.stringify(stamped)}\n`, { append: true });
+      } finally {
+        this.#onEvent?.(stamped);
+      }
+    });
+  }
+
+  /** Gives the picture's path within the folder. A screen that has not changed is stored once. */
+  async saveScreen({ png }: Picture): Promise<string> {
+    if (this.#latest?.png.equals(png)) return this.#latest.path;
+    const path = `screens/${String(++this.#screens).padStart(4, '0')}.png`;
+    await writeOutput(join(this.folder, path), png);
+    this.#latest = { png, path };
+    return path;
+  }
+
+  async finish(result: RunResult): Promise<void> {
+    try {
+      await writeOutput(join(this.folder, 'result.json'), `${JSON.stringify(result, null, 2)}\n`);
+    } finally {
+      await this.record({ type: 'run.ended', result });
+    }
+  }
+}
