@@ -90,3 +90,5 @@ user_pref("network.connectivity-service.enabled", false);
 user_pref("network.dns.disablePrefetch", true);
 user_pref("network.prefetch-next", false);
 user_pref("network.trr.mode", 5);
+// Firefox takes this address to mean "never sync", but only with MOZ_REMOTE_SETTINGS_DEVTOOLS in its environment.
+user_pref("services.settings.server", "data:,#remote-settings-dummy/v1");
