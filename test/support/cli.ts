@@ -1,0 +1,73 @@
+// The real command, in a process of its own.
+import { join } from 'node:path';
+import { execa, type Options } from 'execa';
+import { expect } from 'vitest';
+import { root, tempFolder } from './files.ts';
+
+export const mainScript = join(root, 'cli/main.ts');
+
+type CliOptions = Omit<Options, 'env'> & { env?: Record<string, string> };
+
+/** It sees no variable of the caller's but PATH, runs in an empty folder unless given one, and never rejects. */
+export function deskhand(args: string[], { env, ...options }: CliOptions = {}) {
+  return execa(process.execPath, [mainScript, ...args], {
+    cwd: tempFolder(),
+    stdin: 'ignore',
+    ...options,
+    encoding: 'utf8',
+    lines: false,
+    env: { PATH: process.env.PATH, ...env },
+    extendEnv: false,
+    reject: false,
+  });
+}
+
+export const tokens = { driver: 'driver-token-for-tests', console: 'console-token-for-tests' };
+
+/** Requests to a running desktop, as the holder of one token. */
+export function clientOf(url: string, token?: string) {
+  const send = (method: string, path: string, body?: unknown, headers: Record<string, string> = {}) =>
+    fetch(`${url}${path}`, {
+      method,
+      headers: { ...(token && { authorization: `Bearer ${token}` }), ...headers },
+      body: body === undefined || typeof body === 'string' || body instanceof Uint8Array ? body : JSON.stringify(body),
+    });
+  const json = async (method: string, path: string, body?: unknown) =>
+    JSON.parse(await (await send(method, path, body)).text());
+  return { send, json };
+}
+
+/** Starts `deskhand serve` on a free port, and waits until it is healthy. */
+export async function startServe(args: string[] = [], options: CliOptions = {}) {
+  const cwd = String(options.cwd ?? tempFolder());
+  const env = { DESKHAND_TOKEN: tokens.driver, DESKHAND_CONSOLE_TOKEN: tokens.console, ...options.env };
+  const child = deskhand(['serve', '--port', '0', ...args], { ...options, cwd, env });
+  let stdout = '';
+  child.stdout?.on('data', (chunk) => {
+    stdout += chunk;
+  });
+  const failure = child.then(({ stderr }) => Promise.reject(new Error(`serve ended: ${stderr}`)));
+  failure.catch(() => undefined);
+  await Promise.race([failure, expect.poll(() => stdout, { timeout: 60_000 }).toMatch(/DESKHAND_URL=.*\n/)]);
+  const url = /DESKHAND_URL=(\S+)/.exec(stdout)?.[1] ?? '';
+  const stop = async () => {
+    child.kill('SIGTERM');
+    return await child;
+  };
+  return {
+    url,
+    link: /Console: (\S+)/.exec(stdout)?.[1] ?? '',
+    cwd,
+    pid: child.pid ?? 0,
+    stdout,
+    ended: () => child.then((result) => result),
+    driver: clientOf(url, tokens.driver),
+    console: clientOf(url, tokens.console),
+    stop,
+    async [Symbol.asyncDispose]() {
+      await stop();
+    },
+  };
+}
+
+export type Served = Awaited<ReturnType<typeof startServe>>;
