@@ -133,7 +133,8 @@ export class Gate extends EventEmitter<GateEvents> {
       const settles = isInput(action) || action.type === 'wait';
       const before = settles ? await settler.beforeInput() : await mirror.frame();
       progress.before ??= before;
-      result = { status: 'ok', ...(await perform(signal)) };
+      const output = await perform(signal).finally(() => isInput(action) && settler.afterInput());
+      result = { status: 'ok', ...output };
       if (settles) progress.settled = await this.#settle(signal, wantsPicture ? () => camera.prepare() : undefined);
     } catch (error) {
       if (codeOf(error) === 'desktop_lost') throw error;

@@ -56,6 +56,11 @@ export class Motion {
     this.#background = [...this.#tracks];
   }
 
+  /** What changed while a drag, a held key or long typing went on did not move by itself. */
+  afterInput(): void {
+    this.#tracks = [...this.#background];
+  }
+
   /** Takes an area as restless at once, because a whole wait for it was in vain. */
   giveUpOn(covered: Rect, now: number): void {
     const since = now - restlessAfterMs;

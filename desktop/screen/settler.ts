@@ -63,6 +63,10 @@ export class Settler {
     return frame;
   }
 
+  afterInput(): void {
+    this.#motion.afterInput();
+  }
+
   /** Waits until the pixels are still, the apps are idle and the active one has answered. False if that never came. */
   async settle(signal: AbortSignal, onStill?: () => void): Promise<boolean> {
     const { x, mirror, workload } = this.#parts;

@@ -1,7 +1,7 @@
 // The real command, in a process of its own.
 import { join } from 'node:path';
 import { execa, type Options } from 'execa';
-import { expect } from 'vitest';
+import { vi } from 'vitest';
 import { root, tempFolder } from './files.ts';
 
 export const mainScript = join(root, 'cli/main.ts');
@@ -48,7 +48,7 @@ export async function startServe(args: string[] = [], options: CliOptions = {}) 
   });
   const failure = child.then(({ stderr }) => Promise.reject(new Error(`serve ended: ${stderr}`)));
   failure.catch(() => undefined);
-  await Promise.race([failure, expect.poll(() => stdout, { timeout: 60_000 }).toMatch(/DESKHAND_URL=.*\n/)]);
+  await Promise.race([failure, vi.waitUntil(() => /DESKHAND_URL=.*\n/.test(stdout), 60_000)]);
   const url = /DESKHAND_URL=(\S+)/.exec(stdout)?.[1] ?? '';
   const stop = async () => {
     child.kill('SIGTERM');

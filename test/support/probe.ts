@@ -1,6 +1,6 @@
 // Real apps that report what arrived.
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import type { Computer } from '../../desktop/computer.ts';
 import { processStat } from '../../desktop/system/proc.ts';
 import { fixture, jsonLines, readIfThere, tempFolder } from './files.ts';
@@ -58,7 +58,7 @@ export class Probe {
 
   async [Symbol.asyncDispose]() {
     if (isRunning(this.pid)) process.kill(this.pid, 'SIGKILL');
-    await expect.poll(() => isRunning(this.pid)).toBe(false);
+    await vi.waitUntil(() => !isRunning(this.pid), 30_000);
   }
 
   #all() {

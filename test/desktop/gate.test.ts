@@ -1,0 +1,58 @@
+import sharp from 'sharp';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { DeskhandError } from '../../desktop/errors.ts';
+import { LocalComputer } from '../../desktop/local.ts';
+import { act, Probe } from '../support/probe.ts';
+
+let computer: LocalComputer;
+let probe: Probe;
+
+beforeAll(async () => {
+  computer = await LocalComputer.launch();
+  probe = await Probe.open(computer);
+});
+afterAll(() => computer.close());
+afterEach(() => {
+  computer.gate.hooks.clear();
+  computer.gate.removeAllListeners();
+  computer.machine.camera.filters.clear();
+  probe.forget();
+});
+
+test('hooks run before the input and after it has arrived, and events name the caller', async () => {
+  const log: string[] = [];
+  computer.gate.hooks.add({
+    before: async ({ caller }) => void log.push(`before ${caller} ${probe.keys().length}`),
+    after: async (_context, { status }) => void log.push(`after ${status} ${probe.keys().length}`),
+  });
+  computer.gate.on('action.started', ({ action, caller }) => log.push(`started ${action.type} ${caller}`));
+  computer.gate.on('action.ended', ({ result }) => log.push(`ended ${result.status}`));
+  computer.gate.on('batch.ended', ({ result }) => log.push(`batch ${result.ok}`));
+  await computer.act({ actions: [{ type: 'key', keys: 'a' }] }, { caller: 'api' });
+  expect(log).toEqual(['started key api', 'before api 0', 'after ok 1', 'ended ok', 'batch true']);
+});
+
+test('a hook that throws keeps the action from the app', async () => {
+  computer.gate.hooks.add({
+    before({ action }) {
+      if (action.type === 'type') throw new DeskhandError('denied', 'No.');
+    },
+  });
+  const { results } = await computer.act({ actions: [{ type: 'type', text: 'x' }] });
+  await act(computer, { type: 'key', keys: 'b' });
+  expect(results).toEqual([{ status: 'failed', error: { code: 'denied', message: 'No.' } }]);
+  expect(probe.keys()).toEqual(['b']);
+});
+
+test('every way of capturing passes through the filters', async () => {
+  computer.machine.camera.filters.add((frame) => ({ ...frame, rgb: Buffer.alloc(frame.rgb.length) }));
+  const actions = [{ type: 'screenshot' }, { type: 'screenshot', region: { x: 1, y: 1, width: 9, height: 9 } }];
+  const { results, screenshot } = await computer.act({ actions, screenshot: true });
+  for (const picture of [
+    ...results.map((result) => result.screenshot),
+    screenshot,
+    (await computer.observe()).picture,
+  ]) {
+    expect((await sharp(picture?.png).stats()).channels.map(({ max }) => max)).toEqual([0, 0, 0]);
+  }
+});
