@@ -27,24 +27,27 @@ export type Model = {
 
 export const providers: Record<
   ProviderName,
-  { label: string; keyVariable: string; baseUrlVariable: string; defaultModel: string }
+  { label: string; keyVariable: string; baseUrlVariable: string; defaultBaseUrl: string; defaultModel: string }
 > = {
   anthropic: {
     label: 'Anthropic',
     keyVariable: 'ANTHROPIC_API_KEY',
     baseUrlVariable: 'ANTHROPIC_BASE_URL',
+    defaultBaseUrl: 'https://api.anthropic.com',
     defaultModel: 'claude-sonnet-5-6',
   },
   openai: {
     label: 'OpenAI',
     keyVariable: 'OPENAI_API_KEY',
     baseUrlVariable: 'OPENAI_BASE_URL',
+    defaultBaseUrl: 'https://api.openai.com/v1',
     defaultModel: 'gpt-6.2-sol',
   },
   gemini: {
     label: 'Gemini',
     keyVariable: 'GEMINI_API_KEY',
     baseUrlVariable: 'GOOGLE_GEMINI_BASE_URL',
+    defaultBaseUrl: 'https://generativelanguage.googleapis.com',
     defaultModel: 'gemini-4-hydrogen',
   },
 };

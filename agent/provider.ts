@@ -3,12 +3,12 @@ import type { Action } from '../desktop/actions.ts';
 import type { Picture } from '../desktop/computer.ts';
 import { DeskhandError } from '../desktop/errors.ts';
 import type { Size } from '../desktop/geometry.ts';
+import type { Usage } from '../trace/events.ts';
 
 /** The largest screenshot that a model takes unchanged. Its image is cut into square patches, which are counted. */
 export type ImageLimits = { maxSide: number; patchSize: number; maxPatches: number };
 
-/** Tokens, in four parts that do not overlap. Thinking counts as output. */
-export type Usage = { inputTokens: number; cacheReadTokens: number; cacheWriteTokens: number; outputTokens: number };
+export type { Usage };
 
 /** One of our own functions, offered beside the vendor's computer tool. */
 export type ToolSpec = { name: string; description: string; parameters: Record<string, unknown> };

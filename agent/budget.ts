@@ -1,0 +1,83 @@
+// What a run may spend, in turns, money and time, and what it has spent.
+import { usageError } from '../desktop/errors.ts';
+import type { Usage } from '../trace/events.ts';
+import { RunEnding } from './ending.ts';
+import { costUsd, type Model } from './models.ts';
+
+export type Limits = { maxTurns?: number; maxCostUsd?: number; timeoutMs?: number };
+
+export const defaultLimits = { maxTurns: 200, timeoutMs: 3_600_000 };
+
+const noUsage: Usage = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
+
+export function assertEnforceable({ maxCostUsd }: Limits, model: Model): void {
+  if (maxCostUsd !== undefined && costUsd(model, noUsage) === null) {
+    throw usageError(`The price of ${model.id} is unknown, so a cost limit cannot be kept: use --max-turns instead.`);
+  }
+}
+
+export class Budget {
+  turns = 0;
+  readonly usage = { ...noUsage };
+  costUsd: number | null;
+  readonly #model: Model;
+  readonly #limits: Limits;
+  readonly #timeUp = new AbortController();
+  #leftMs: number;
+  #clock: { timer: NodeJS.Timeout; since: number } | undefined;
+
+  constructor(limits: Limits, model: Model) {
+    assertEnforceable(limits, model);
+    this.#model = model;
+    this.#limits = limits;
+    this.costUsd = costUsd(model, noUsage);
+    this.#leftMs = limits.timeoutMs ?? defaultLimits.timeoutMs;
+  }
+
+  /** Fires when time is up. */
+  get signal(): AbortSignal {
+    return this.#timeUp.signal;
+  }
+
+  startClock(): void {
+    const seconds = (this.#limits.timeoutMs ?? defaultLimits.timeoutMs) / 1000;
+    const end = (): void =>
+      this.#timeUp.abort(new RunEnding('limit', `Out of time after ${seconds} s: raise --timeout.`));
+    this.#clock ??= { timer: setTimeout(end, Math.min(this.#leftMs, 2 ** 31 - 1)), since: performance.now() };
+  }
+
+  stopClock(): void {
+    if (!this.#clock) return;
+    clearTimeout(this.#clock.timer);
+    this.#leftMs = Math.max(this.#leftMs - (performance.now() - this.#clock.since), 0);
+    this.#clock = undefined;
+  }
+
+  /** Time spent waiting for a person is not the run's. */
+  async offTheClock<Result>(wait: () => Promise<Result>): Promise<Result> {
+    this.stopClock();
+    try {
+      return await wait();
+    } finally {
+      this.startClock();
+    }
+  }
+
+  /** Counts a reply, and gives its cost. */
+  spend(usage: Usage): number | null {
+    this.turns++;
+    for (const part of Object.keys(noUsage) as (keyof Usage)[]) this.usage[part] += usage[part];
+    const cost = costUsd(this.#model, usage);
+    if (cost !== null && this.costUsd !== null) this.costUsd = Math.round((this.costUsd + cost) * 1e9) / 1e9;
+    return cost;
+  }
+
+  /** A reply's cost is known only once it has come, so the last turn can overshoot the limit. */
+  assertAnotherTurn(): void {
+    const { maxTurns = defaultLimits.maxTurns, maxCostUsd } = this.#limits;
+    if (this.turns >= maxTurns) throw new RunEnding('limit', `Out of turns after ${maxTurns}: raise --max-turns.`);
+    if (maxCostUsd !== undefined && (this.costUsd ?? 0) >= maxCostUsd) {
+      throw new RunEnding('limit', `Spent $${this.costUsd?.toFixed(4)} of $${maxCostUsd}: raise --max-cost.`);
+    }
+  }
+}

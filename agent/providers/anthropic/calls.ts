@@ -1,0 +1,93 @@
+// Translates calls to the 17 members of Anthropic's computer toolset.
+import { z } from 'zod';
+import type { Action, ActionOf } from '../../../desktop/actions.ts';
+import type { Call, Step, ToolSpec } from '../../provider.ts';
+import {
+  type ActionTable,
+  actionSteps,
+  direction,
+  holding,
+  invalid,
+  keyName,
+  secondsAsMs,
+  toolStep,
+  wheel,
+} from '../steps.ts';
+
+export type ToolUse = { id: string; name: string; input?: unknown; toolset_name?: string | null };
+
+const point = z.tuple([z.number(), z.number()]).transform(([x, y]) => ({ x, y }));
+const modifiers = z
+  .string()
+  .nullish()
+  .transform((text) => holding(text?.match(/[^+\s]+/g)));
+const region = z
+  .tuple([z.int(), z.int(), z.int(), z.int()])
+  .refine(([x0, y0, x1, y1]) => x1 > x0 && y1 > y0, 'must be [x0, y0, x1, y1], with x1 > x0 and y1 > y0')
+  .transform(([x0, y0, x1, y1]) => ({ x: x0, y: y0, width: x1 - x0, height: y1 - y0 }));
+
+function click(how: Pick<ActionOf<'click'>, 'button' | 'count'>) {
+  return z
+    .strictObject({ coordinate: point.nullish(), text: modifiers })
+    .transform(({ coordinate, text }): Action => ({ type: 'click', ...coordinate, ...how, ...text }));
+}
+
+function plain(action: Action) {
+  return z.strictObject({}).transform(() => ({ ...action }));
+}
+
+// Unknown fields are errors: a click with a misspelt coordinate would otherwise land wherever the pointer is.
+const members: ActionTable = {
+  screenshot: plain({ type: 'screenshot' }),
+  zoom: z.strictObject({ region }).transform((input): Action => ({ type: 'screenshot', ...input })),
+  left_click: click({}),
+  right_click: click({ button: 'right' }),
+  middle_click: click({ button: 'middle' }),
+  double_click: click({ count: 2 }),
+  triple_click: click({ count: 3 }),
+  left_click_drag: z
+    .strictObject({ start_coordinate: point, coordinate: point, text: modifiers })
+    .transform((input): Action => ({ type: 'drag', path: [input.start_coordinate, input.coordinate], ...input.text })),
+  mouse_move: z
+    .strictObject({ coordinate: point })
+    .transform(({ coordinate }): Action => ({ type: 'move', ...coordinate })),
+  left_mouse_down: plain({ type: 'mouse_down' }),
+  left_mouse_up: plain({ type: 'mouse_up' }),
+  cursor_position: plain({ type: 'cursor' }),
+  scroll: z
+    .strictObject({
+      scroll_direction: direction,
+      scroll_amount: z.int().min(0),
+      coordinate: point.nullish(),
+      text: modifiers,
+    })
+    .transform(({ scroll_direction, scroll_amount, coordinate, text }): Action => {
+      return { type: 'scroll', ...coordinate, ...wheel(scroll_direction, scroll_amount), ...text };
+    }),
+  type: z.strictObject({ text: z.string() }).transform(({ text }): Action => ({ type: 'type', text })),
+  key: z
+    .strictObject({ text: keyName, repeat: z.int().min(1).max(100).nullish() })
+    .transform(({ text, repeat }): Action => ({ type: 'key', keys: text, ...(repeat ? { repeat } : {}) })),
+  hold_key: z
+    .strictObject({ text: keyName, duration: secondsAsMs })
+    .transform(({ text, duration }): Action => ({ type: 'key', keys: text, holdMs: duration })),
+  wait: z.strictObject({ duration: secondsAsMs }).transform(({ duration }): Action => ({ type: 'wait', ms: duration })),
+};
+
+/** The name alone does not tell, as one of our own functions may share a member's. */
+export function isMember(use: ToolUse): boolean {
+  return use.toolset_name === 'computer';
+}
+
+function stepsOf(use: ToolUse, tools: ToolSpec[]): Step[] {
+  if (isMember(use)) return actionSteps(members, use.name, use.input);
+  if (use.toolset_name) return [invalid(`There is no toolset "${use.toolset_name}". Use the computer toolset.`)];
+  if (use.name === 'computer') {
+    return [invalid('None of this ran. Make one call for each action, named after it, such as left_click.')];
+  }
+  return [toolStep(tools, use.name, use.input)];
+}
+
+export function translateCall(use: ToolUse, tools: ToolSpec[]): Call {
+  return { id: use.id, steps: stepsOf(use, tools) };
+}

@@ -1,0 +1,57 @@
+// Writes the user message that answers a batch of Claude's calls.
+import type Anthropic from '@anthropic-ai/sdk';
+import type { Picture } from '../../../desktop/computer.ts';
+import type { Feedback, Outcome } from '../../provider.ts';
+import { hasWords, withOutcomes } from '../wire.ts';
+import { isMember, type ToolUse } from './calls.ts';
+
+export type UserBlock = Anthropic.TextBlockParam | Anthropic.ImageBlockParam | Anthropic.ToolResultBlockParam;
+
+/** The model is trained on this exact wording. */
+const skipSentence = 'Not executed: an earlier computer action in this turn failed.';
+
+function textBlock(text: string): Anthropic.TextBlockParam {
+  return { type: 'text', text };
+}
+
+function imageBlock({ png }: Picture): Anthropic.ImageBlockParam {
+  return { type: 'image', source: { type: 'base64', media_type: 'image/png', data: png.toString('base64') } };
+}
+
+/** Words, then a picture outside any result. There the API would shrink a large one silently, shifting every point. */
+export function userBlocks(texts: string[], picture: Picture | undefined): UserBlock[] {
+  const words = texts.filter(hasWords).map(textBlock);
+  return picture ? [...words, { ...imageBlock(picture), transformations: { oversized_image: 'error' } }] : words;
+}
+
+function resultBlock(call: ToolUse, { status, text, picture }: Outcome): UserBlock {
+  const toolset = call.toolset_name ? { toolset_name: call.toolset_name } : {};
+  const result = { type: 'tool_result', tool_use_id: call.id, ...toolset } as const;
+  if (status === 'ok') return { ...result, content: [textBlock(text), ...(picture ? [imageBlock(picture)] : [])] };
+  return {
+    ...result,
+    is_error: true,
+    content: [textBlock(status === 'skipped' && isMember(call) ? skipSentence : text)],
+  };
+}
+
+/** `shown` is the last full screenshot that the model has from earlier turns. */
+export function answerBlocks(calls: ToolUse[], feedback: Feedback, shown: Picture | undefined): UserBlock[] {
+  const answers = withOutcomes(calls, feedback).map(({ call, outcome }) => ({
+    call,
+    outcome,
+    ranMember: isMember(call) && outcome.status === 'ok' ? call.name : undefined,
+  }));
+  const last = answers.at(-1);
+  const onlyLooked = answers.every(({ ranMember }) => ranMember === 'zoom' || ranMember === 'cursor_position');
+  const screenshot = answers.findLast(({ ranMember }) => ranMember === 'screenshot')?.outcome.picture;
+  const isKnown = (screenshot ?? (onlyLooked ? shown : undefined))?.png.equals(feedback.picture.png);
+
+  // An error result may hold no image, and a second one in a zoom's result would pass for the zoom.
+  const fitsInLast = last?.ranMember !== undefined && last.ranMember !== 'zoom';
+  if (!isKnown && fitsInLast) last.outcome = { ...last.outcome, picture: feedback.picture };
+  return [
+    ...answers.map(({ call, outcome }) => resultBlock(call, outcome)),
+    ...userBlocks(feedback.notes, isKnown || fitsInLast ? undefined : feedback.picture),
+  ];
+}

@@ -1,0 +1,130 @@
+// Translates calls to the 17 functions of Gemini's desktop environment. Points stay on its 1000 by 1000 grid.
+import { z } from 'zod';
+import { type Action, type ActionOf, limits } from '../../../desktop/actions.ts';
+import type { Size } from '../../../desktop/geometry.ts';
+import type { Call, ConversationOptions, Step } from '../../provider.ts';
+import {
+  type ActionTable,
+  actionSteps,
+  direction,
+  invalid,
+  keyName,
+  notchesFor,
+  secondsAsMs,
+  toolStep,
+  wheel,
+} from '../steps.ts';
+
+export type FunctionCall = { id: string; name: string; arguments?: unknown };
+
+const defaultNotches = 3;
+
+const point = z.object({ x: z.number(), y: z.number() });
+const amount = z.number().min(0).nullish();
+const key = z.object({ key: keyName });
+
+// Google's guide, its sample and live replies each spell the distance differently.
+const scroll = point.extend({
+  direction,
+  magnitude_in_wheel_clicks: amount,
+  magnitude_in_pixels: amount,
+  magnitude: amount,
+});
+
+function notchesOf(input: z.infer<typeof scroll>, size: Size): number {
+  const { magnitude_in_wheel_clicks: clicks, magnitude_in_pixels: pixels, magnitude: gridUnits } = input;
+  if (typeof clicks === 'number') return Math.min(Math.ceil(clicks), limits.scrollNotches);
+  if (typeof pixels === 'number') return notchesFor(pixels);
+  if (typeof gridUnits !== 'number') return defaultNotches;
+  const side = input.direction === 'up' || input.direction === 'down' ? size.height : size.width;
+  return notchesFor((gridUnits / 1000) * side);
+}
+
+/** Google's sample names the ends of a drag otherwise than its guide does. */
+function withGuideNames(input: unknown): unknown {
+  const given = argumentsOf(input);
+  return { start_x: given.x, start_y: given.y, end_x: given.destination_x, end_y: given.destination_y, ...given };
+}
+
+const drag = z.preprocess(
+  withGuideNames,
+  z.object({ start_x: z.number(), start_y: z.number(), end_x: z.number(), end_y: z.number() }),
+);
+
+function click(how: Pick<ActionOf<'click'>, 'button' | 'count'>) {
+  return point.transform((at): Action => ({ type: 'click', ...at, ...how }));
+}
+
+function functionsFor(size: Size): ActionTable {
+  return {
+    click: click({}),
+    double_click: click({ count: 2 }),
+    triple_click: click({ count: 3 }),
+    middle_click: click({ button: 'middle' }),
+    right_click: click({ button: 'right' }),
+    move: point.transform((at): Action => ({ type: 'move', ...at })),
+    mouse_down: point.transform((at): Action => ({ type: 'mouse_down', ...at })),
+    mouse_up: point.transform((at): Action => ({ type: 'mouse_up', ...at })),
+    type: z
+      .object({ text: z.string(), press_enter: z.boolean().nullish() })
+      .transform(({ text, press_enter }): Action[] => {
+        const typing: Action = { type: 'type', text };
+        return press_enter ? [typing, { type: 'key', keys: 'Return' }] : [typing];
+      }),
+    drag_and_drop: drag.transform(({ start_x, start_y, end_x, end_y }): Action => {
+      const start = { x: start_x, y: start_y };
+      return { type: 'drag', path: [start, { x: end_x, y: end_y }] };
+    }),
+    scroll: scroll.transform((input): Action => {
+      return { type: 'scroll', x: input.x, y: input.y, ...wheel(input.direction, notchesOf(input, size)) };
+    }),
+    press_key: key.transform((input): Action => ({ type: 'key', keys: input.key })),
+    key_down: key.transform((input): Action => ({ type: 'key_down', keys: input.key })),
+    key_up: key.transform((input): Action => ({ type: 'key_up', keys: input.key })),
+    hotkey: z
+      .object({ keys: z.array(keyName).min(1) })
+      .transform(({ keys }): Action => ({ type: 'key', keys: keys.join('+') })),
+    wait: z
+      .object({ seconds: secondsAsMs.nullish() })
+      .transform(({ seconds: ms }): Action => ({ type: 'wait', ms: ms ?? 1000 })),
+    take_screenshot: z.object({}).transform((): Action => ({ type: 'screenshot' })),
+  };
+}
+
+const record = z.record(z.string(), z.unknown());
+const confirmationRequest = z.object({
+  decision: z.literal('require_confirmation'),
+  explanation: z.string().nullish(),
+});
+
+function argumentsOf(input: unknown): Record<string, unknown> {
+  return record.safeParse(input).data ?? {};
+}
+
+export function intentOf(call: FunctionCall): string {
+  const { intent } = argumentsOf(call.arguments);
+  return typeof intent === 'string' ? intent : '';
+}
+
+/** Whether the call carries a safety decision of any kind, which its result then has to mention. */
+export function isFlagged(call: FunctionCall): boolean {
+  return (argumentsOf(call.arguments).safety_decision ?? null) !== null;
+}
+
+export function callTranslator({
+  tools,
+  pictureSize,
+}: Pick<ConversationOptions, 'tools' | 'pictureSize'>): (call: FunctionCall) => Call {
+  const functions = functionsFor(pictureSize);
+  return (call) => {
+    const { id, name } = call;
+    const { intent: _intent, safety_decision, ...input } = argumentsOf(call.arguments);
+    const isOurs = tools.some((tool) => tool.name === name);
+    const steps: Step[] = isOurs ? [toolStep(tools, name, input)] : actionSteps(functions, name, input);
+    if (!isFlagged(call) || steps[0]?.kind === 'invalid') return { id, steps };
+    const request = confirmationRequest.safeParse(safety_decision).data;
+    if (!request)
+      return { id, steps: [invalid('Not run: the call carries a safety decision that is not recognised.')] };
+    return { id, steps, confirmation: request.explanation || 'Gemini asks that a person confirm this action.' };
+  };
+}

@@ -1,0 +1,204 @@
+// A conversation with Gemini. Google stores the history, so a request names the last reply kept and carries only what is new.
+import { GoogleGenAI, type Interactions } from '@google/genai';
+import { z } from 'zod';
+import type { Picture } from '../../../desktop/computer.ts';
+import { findModel } from '../../models.ts';
+import type { Call, Conversation, ConversationOptions, Feedback, Reply } from '../../provider.ts';
+import { type Failure, Failures } from '../failure.ts';
+import {
+  assertAnswered,
+  dropped,
+  emptyReply,
+  listOf,
+  nudge,
+  paragraphs,
+  refused,
+  tokenCount,
+  wellFormed,
+} from '../wire.ts';
+import { callTranslator, type FunctionCall, intentOf } from './calls.ts';
+import { answerSteps, userStep } from './results.ts';
+
+/** Google's advice for Gemini 4. */
+const timeoutMs = 15 * 60_000;
+
+const blockCodes = new Set(['safety', 'prohibited_content', 'content_blocked', 'recitation', 'spii', 'blocklist']);
+
+/** An interaction that failed under HTTP 200 has a code but no status. Any other code is a fault in the request. */
+const statusOfCode: Record<string, number> = {
+  rate_limit_exceeded: 429,
+  too_many_requests: 429,
+  api_error: 500,
+  service_unavailable: 503,
+  deadline_exceeded: 504,
+};
+
+// Google's front end answers some requests itself, with a number for the code.
+const errorSchema = z.object({ code: z.string().nullish().catch(undefined), message: z.string().nullish() });
+// The SDK does not export the classes of these errors.
+const thrownSchema = z.object({
+  status: z.number().min(300),
+  headers: z.instanceof(Headers).optional().catch(undefined),
+  body: z.string().catch(''),
+});
+const texts = listOf(['text'], z.object({ text: z.string() })).transform((items) => items.map(({ text }) => text));
+const interactionSchema = z.object({
+  id: z.string().min(1),
+  status: z.string(),
+  errors: z.array(errorSchema).nullish(),
+  steps: listOf(
+    ['thought', 'model_output', 'function_call'],
+    z.discriminatedUnion('type', [
+      z.object({ type: z.literal('thought'), summary: texts }),
+      z.object({ type: z.literal('model_output'), content: texts }),
+      z.object({
+        type: z.literal('function_call'),
+        id: z.string(),
+        name: z.string(),
+        arguments: z.unknown().optional(),
+      }),
+    ]),
+  ),
+  usage: z
+    .object({
+      total_input_tokens: tokenCount,
+      total_cached_tokens: tokenCount,
+      total_output_tokens: tokenCount,
+      total_thought_tokens: tokenCount,
+    })
+    .nullish(),
+});
+
+type Interaction = z.infer<typeof interactionSchema>;
+
+function errorIn(body: string): z.infer<typeof errorSchema> | undefined {
+  try {
+    return z.object({ error: errorSchema }).parse([JSON.parse(body)].flat()[0]).error;
+  } catch {
+    return undefined;
+  }
+}
+
+function failureOf(error: unknown): Failure | undefined {
+  const thrown = thrownSchema.safeParse(error).data;
+  if (!thrown) return undefined;
+  const reported = errorIn(thrown.body);
+  // The front end reports a wrong key as a 400.
+  const status =
+    thrown.body.includes('API_KEY_INVALID') || /^API key (not valid|expired)/.test(reported?.message ?? '')
+      ? 401
+      : thrown.status;
+  return { status, headers: thrown.headers, ...reported };
+}
+
+function readReply({ steps, usage }: Interaction): Reply {
+  const cacheReadTokens = usage?.total_cached_tokens ?? 0;
+  const thoughts = steps.flatMap((step) => (step.type === 'thought' ? step.summary : []));
+  const intents = steps.filter((step) => step.type === 'function_call').map(intentOf);
+  return {
+    ...emptyReply(),
+    text: paragraphs(steps.map((step) => (step.type === 'model_output' ? step.content.join('') : ''))),
+    reasoning: paragraphs([...thoughts, ...intents]),
+    usage: {
+      inputTokens: Math.max(0, (usage?.total_input_tokens ?? 0) - cacheReadTokens),
+      cacheReadTokens,
+      cacheWriteTokens: 0,
+      outputTokens: (usage?.total_output_tokens ?? 0) + (usage?.total_thought_tokens ?? 0),
+    },
+  };
+}
+
+export class GeminiConversation implements Conversation {
+  readonly #failures: Failures;
+  readonly #client: GoogleGenAI;
+  readonly #settings: Interactions.CreateModelInteractionParamsNonStreaming;
+  readonly #translate: (call: FunctionCall) => Call;
+  #previousId: string | undefined;
+  #unsent: Interactions.Step[] = [];
+  #openCalls: FunctionCall[] = [];
+
+  constructor(options: ConversationOptions) {
+    const { model, apiKey, system, tools } = options;
+    this.#failures = new Failures('gemini', options);
+    // Left unsaid, `vertexai` is read from the environment, and the key would go to another service.
+    this.#client = new GoogleGenAI({ apiKey, vertexai: false, httpOptions: { baseUrl: this.#failures.baseUrl } });
+    this.#translate = callTranslator(options);
+    this.#settings = {
+      model,
+      system_instruction: system || undefined,
+      tools: [
+        { type: 'computer_use', environment: 'desktop' },
+        ...tools.map(({ name, description, parameters }) => ({
+          type: 'function' as const,
+          name,
+          description,
+          parameters,
+        })),
+      ],
+      generation_config: { thinking_level: findModel(model).effort, thinking_summaries: 'auto' },
+      store: true,
+    };
+  }
+
+  say(text: string, picture: Picture): void {
+    assertAnswered(this.#openCalls);
+    this.#unsent.push(userStep(text, picture));
+  }
+
+  answer(feedback: Feedback): void {
+    this.#unsent.push(...answerSteps(this.#openCalls, feedback));
+    this.#openCalls = [];
+  }
+
+  async send(signal: AbortSignal): Promise<Reply> {
+    assertAnswered(this.#openCalls);
+    let raw: unknown;
+    try {
+      raw = await this.#request(signal);
+    } catch (error) {
+      signal.throwIfAborted();
+      const failure = failureOf(error);
+      if (!failure) throw this.#failures.interrupted(error);
+      return this.#refuseOrThrow(emptyReply(), failure);
+    }
+    const interaction = interactionSchema.safeParse(raw).data;
+    if (!interaction) throw this.#failures.unreadable();
+    return this.#take(interaction);
+  }
+
+  #request(signal: AbortSignal): Promise<unknown> {
+    const body = wellFormed({ ...this.#settings, previous_interaction_id: this.#previousId, input: this.#unsent });
+    // Automatic continuation would make further requests, each billed, out of sight of the run's limits.
+    return this.#client.interactions.create(
+      { ...body, automatic_continuation: false },
+      { signal, maxRetries: 0, timeout: timeoutMs },
+    );
+  }
+
+  #refuseOrThrow(reply: Reply, failure: Failure): Reply {
+    if (!blockCodes.has(failure.code ?? '')) throw this.#failures.reported(failure);
+    return refused(reply, `${failure.message || 'Gemini blocked the reply.'} (${failure.code})`);
+  }
+
+  /** A reply that is not kept is never chained onto, so the next request branches from the one before it. */
+  #take(interaction: Interaction): Reply {
+    const { id, status, steps, errors } = interaction;
+    const reply = readReply(interaction);
+    const calls = steps.filter((step) => step.type === 'function_call');
+    const block = errors?.find(({ code }) => blockCodes.has(code ?? ''));
+    if (block || status === 'failed') {
+      const error = block ?? errors?.[0];
+      return this.#refuseOrThrow(reply, { status: statusOfCode[error?.code ?? 'api_error'] ?? 400, ...error });
+    }
+    const isWhole = status === 'completed' || (status === 'requires_action' && calls.length > 0);
+    if (!isWhole) return dropped(reply, `it was cut off (${status})`);
+
+    this.#previousId = id;
+    this.#unsent = [];
+    this.#openCalls = calls;
+    if (calls.length > 0) return { ...reply, kind: 'calls', calls: calls.map(this.#translate) };
+    if (reply.text) return { ...reply, kind: 'final' };
+    this.#unsent = [userStep(nudge)];
+    return dropped(reply, 'it was empty');
+  }
+}

@@ -1,0 +1,43 @@
+// Writes the steps that go to Gemini: the user's words, and the results of a batch of calls.
+import type { Interactions } from '@google/genai';
+import type { Picture } from '../../../desktop/computer.ts';
+import type { Feedback } from '../../provider.ts';
+import { hasWords, wellFormed, withOutcomes } from '../wire.ts';
+import { type FunctionCall, isFlagged } from './calls.ts';
+
+/** Earlier models rejected a result with no URL even on a desktop, and Google does not say that later ones do not. */
+const placeholderUrl = 'about:desktop';
+
+function image({ png }: Picture): Interactions.ImageContent {
+  return { type: 'image', mime_type: 'image/png', data: png.toString('base64') };
+}
+
+export function userStep(text: string, picture?: Picture): Interactions.Step {
+  const words: Interactions.TextContent[] = hasWords(text) ? [{ type: 'text', text }] : [];
+  return { type: 'user_input', content: picture ? [...words, image(picture)] : words };
+}
+
+export function answerSteps(calls: FunctionCall[], feedback: Feedback): Interactions.Step[] {
+  const notes = feedback.notes.filter(hasWords);
+  return withOutcomes(calls, feedback).map(({ call, outcome }, index) => {
+    const { status, text, approved = false } = outcome;
+    const isLast = index === calls.length - 1;
+    const report = {
+      url: placeholderUrl,
+      ...(status === 'ok' ? { output: text } : { error: text }),
+      ...(status === 'skipped' ? { skipped: true } : {}),
+      ...(isFlagged(call) ? { safety_acknowledgement: approved } : {}),
+      // Notes ride in a result, since results alone are the one documented way to follow calls.
+      ...(isLast && notes.length > 0 ? { notes } : {}),
+    };
+    const picture = isLast ? feedback.picture : (outcome.picture ?? feedback.picture);
+    return {
+      type: 'function_result',
+      call_id: call.id,
+      name: call.name,
+      // Every result needs a PNG, errors included, and some models reject it anywhere but first.
+      result: [image(picture), { type: 'text', text: JSON.stringify(wellFormed(report)) }],
+      ...(status === 'ok' ? {} : { is_error: true }),
+    };
+  });
+}

@@ -1,0 +1,14 @@
+import type { ProviderName } from '../models.ts';
+import type { Conversation, ConversationOptions } from '../provider.ts';
+
+// Each SDK takes a few hundred milliseconds to import, so only the chosen one is loaded.
+const adapters = {
+  anthropic: async () => (await import('./anthropic/conversation.ts')).AnthropicConversation,
+  openai: async () => (await import('./openai/conversation.ts')).OpenAIConversation,
+  gemini: async () => (await import('./gemini/conversation.ts')).GeminiConversation,
+};
+
+export async function openConversation(provider: ProviderName, options: ConversationOptions): Promise<Conversation> {
+  const Adapter = await adapters[provider]();
+  return new Adapter(options);
+}

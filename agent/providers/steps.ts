@@ -1,0 +1,54 @@
+// From a model's unchecked input to steps. Whatever is wrong with it becomes a step that fails, never an exception.
+import { z } from 'zod';
+import { type Action, actionSchema, explainIssues, limits } from '../../desktop/actions.ts';
+import type { Step, ToolSpec } from '../provider.ts';
+
+/** A vendor's actions by name, each as a schema that reads its input and gives ours. */
+export type ActionTable = Record<string, z.ZodType<Action | Action[]>>;
+
+export const direction = z.enum(['up', 'down', 'left', 'right']);
+export const keyName = z.string().min(1);
+export const secondsAsMs = z
+  .number()
+  .min(0)
+  .max(limits.waitMs / 1000)
+  .transform((seconds) => Math.round(seconds * 1000));
+
+const pixelsPerNotch = 100;
+
+export function invalid(message: string): Step {
+  return { kind: 'invalid', message };
+}
+
+export function actionSteps(table: ActionTable, name: string, input: unknown): Step[] {
+  const schema = Object.hasOwn(table, name) ? table[name] : undefined;
+  if (!schema) return [invalid(`There is no action "${name}". Use one of: ${Object.keys(table).join(', ')}.`)];
+  const parsed = schema.safeParse(input);
+  if (!parsed.success) return [invalid(`Invalid input for ${name}: ${explainIssues(parsed.error)}.`)];
+  const actions = [parsed.data].flat();
+  const error = actions.map((action) => actionSchema.safeParse(action).error).find(Boolean);
+  if (error) return [invalid(`Invalid input for ${name}: ${explainIssues(error)}.`)];
+  return actions.map((action) => ({ kind: 'action', action }));
+}
+
+export function toolStep(tools: ToolSpec[], name: string, input: unknown): Step {
+  if (tools.some((tool) => tool.name === name)) return { kind: 'tool', name, input };
+  return invalid(`There is no function "${name}". Use the computer tool's own actions to work the desktop.`);
+}
+
+/** The `hold` field of an action, left out when there is nothing to hold. */
+export function holding(keys: string[] | null | undefined): { hold?: string[] } {
+  return keys?.length ? { hold: keys } : {};
+}
+
+/** Any distance but zero turns the wheel at least once. The sign is kept. */
+export function notchesFor(pixels: number): number {
+  if (pixels === 0) return 0;
+  const notches = Math.max(1, Math.round(Math.abs(pixels) / pixelsPerNotch));
+  return Math.sign(pixels) * Math.min(notches, limits.scrollNotches);
+}
+
+export function wheel(toward: z.infer<typeof direction>, notches: number): { dx: number } | { dy: number } {
+  const signed = toward === 'up' || toward === 'left' ? 0 - notches : notches;
+  return toward === 'up' || toward === 'down' ? { dy: signed } : { dx: signed };
+}

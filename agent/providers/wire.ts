@@ -1,0 +1,64 @@
+// What reading replies and writing results have in common across vendors.
+import { z } from 'zod';
+import type { Feedback, Outcome, Reply } from '../provider.ts';
+
+export const nudge = 'Carry on with the task. If it is finished, reply with your final answer.';
+
+export const tokenCount = z
+  .number()
+  .nonnegative()
+  .nullish()
+  .transform((count) => count ?? 0);
+
+/** A list of typed items. Types that `item` does not list are left out, as vendors add new ones at any time. */
+export function listOf<Item extends z.ZodType>(types: readonly string[], item: Item) {
+  return z
+    .array(z.looseObject({ type: z.string() }))
+    .nullish()
+    .transform((items): unknown => (items ?? []).filter(({ type }) => types.includes(type)))
+    .pipe(z.array(item));
+}
+
+/** A copy with each lone surrogate replaced, since one of them anywhere makes a whole request invalid. */
+export function wellFormed<Value>(value: Value): Value {
+  // JSON.stringify escapes a surrogate only when it is alone. Escaped backslashes are matched to step over them.
+  const json = JSON.stringify(value).replace(/\\\\|\\ud[89a-f]../g, (found) => (found === '\\\\' ? found : '\ufffd'));
+  return JSON.parse(json) as Value;
+}
+
+export function paragraphs(texts: string[]): string {
+  return texts
+    .map((text) => text.trim())
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function hasWords(text: string): boolean {
+  return text.trim() !== '';
+}
+
+export function withOutcomes<Call>(calls: Call[], { outcomes }: Feedback): { call: Call; outcome: Outcome }[] {
+  if (calls.length === 0 || outcomes.length !== calls.length) {
+    throw new Error(`Got ${outcomes.length} outcomes for ${calls.length} open calls.`);
+  }
+  return calls.map((call, index) => ({ call, outcome: outcomes[index] as Outcome }));
+}
+
+export function assertAnswered(openCalls: unknown[]): void {
+  if (openCalls.length > 0) throw new Error("The last reply's calls must be answered first.");
+}
+
+export function emptyReply(): Reply {
+  const usage = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
+  return { kind: 'again', text: '', reasoning: '', calls: [], usage, warnings: [] };
+}
+
+/** The reply with nothing to run and no answer, and the reason for the operator. */
+export function dropped(reply: Reply, why: string): Reply {
+  const warnings = [...reply.warnings, `Dropped a reply, and ran none of it: ${why}.`];
+  return { ...reply, kind: 'again', text: '', calls: [], warnings };
+}
+
+export function refused(reply: Reply, why: string | null | undefined): Reply {
+  return { ...reply, kind: 'refused', text: why || 'The model refused, and gave no reason.', calls: [] };
+}

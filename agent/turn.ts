@@ -1,0 +1,131 @@
+// Runs the calls of one reply, in order, up to the first that fails, and says what became of each.
+import { z } from 'zod';
+import { type Action, isInput, parseAction } from '../desktop/actions.ts';
+import type { Picture, ScreenState } from '../desktop/computer.ts';
+import { describeAction } from '../desktop/describe.ts';
+import { messageOf } from '../desktop/errors.ts';
+import { RunEnding } from './ending.ts';
+import type { Hands } from './hands.ts';
+import { giveUpTool } from './prompt.ts';
+import type { Call, Outcome, Step } from './provider.ts';
+import type { Space } from './space.ts';
+
+type Parts = {
+  hands: Hands;
+  space: Space;
+  /** Returns only if a person agrees to these actions. */
+  confirm(reason: string, actions: Action[]): Promise<void>;
+  notice(message: string): Promise<void>;
+};
+
+type StepResult = { error?: string; text?: string; picture?: Picture };
+
+const screenNotes: Record<ScreenState, string[]> = {
+  changed: [],
+  unchanged: ['The screen did not change after these actions.'],
+  busy: ['The screen is still changing, or the app is not answering. Wait and look again if you need it to finish.'],
+};
+
+/** The step's action in screen pixels, if it has a valid one. */
+export function screenAction(step: Step, space: Space): Action | undefined {
+  try {
+    return step.kind === 'action' ? parseAction(space.actionToScreen(step.action)) : undefined;
+  } catch {
+    return undefined; // It fails with its own message when its turn comes.
+  }
+}
+
+/** Outcomes for a reply of which nothing is run. The first one carries the reason. */
+export function notRun(calls: Call[], reason: string): Outcome[] {
+  return calls.map((_, index) => (index === 0 ? { status: 'failed', text: `Not executed: ${reason}` } : skipped));
+}
+
+const skipped: Outcome = { status: 'skipped', text: 'Not executed: an earlier action in this turn failed.' };
+
+export class Turn {
+  readonly #parts: Parts;
+  readonly #calls: Call[];
+  readonly #lastInput: Step | undefined;
+  #screen: ScreenState | undefined;
+
+  constructor(calls: Call[], parts: Parts) {
+    this.#parts = parts;
+    this.#calls = calls;
+    this.#lastInput = calls
+      .flatMap(({ steps }) => steps)
+      .findLast((step) => step.kind === 'action' && isInput(step.action));
+  }
+
+  async run(): Promise<{ outcomes: Outcome[]; notes: string[] }> {
+    const outcomes: Outcome[] = [];
+    let ok = true;
+    for (const call of this.#calls) {
+      const outcome: Outcome = ok ? await this.#runCall(call) : skipped;
+      outcomes.push(outcome);
+      ok = outcome.status === 'ok';
+    }
+    // The gate does this for its own failures. A step can also fail before it gets there.
+    if (!ok) await this.#parts.hands.computer.release();
+    return { outcomes, notes: this.#screen ? screenNotes[this.#screen] : [] };
+  }
+
+  async #runCall({ steps, confirmation }: Call): Promise<Outcome> {
+    const { space } = this.#parts;
+    const approval = confirmation === undefined ? {} : { approved: true };
+    if (confirmation !== undefined) {
+      await this.#parts.confirm(
+        confirmation,
+        steps.flatMap((step) => screenAction(step, space) ?? []),
+      );
+    }
+    let last: StepResult = {};
+    for (const [index, step] of steps.entries()) {
+      last = await this.#runStep(step);
+      if (last.error !== undefined)
+        return { status: 'failed', text: explainFailure(steps, index, last.error), ...approval };
+    }
+    return { status: 'ok', text: last.text ?? 'OK', picture: last.picture, ...approval };
+  }
+
+  async #runStep(step: Step): Promise<StepResult> {
+    const { hands, space } = this.#parts;
+    let action: Action;
+    try {
+      if (step.kind === 'invalid') throw new Error(step.message);
+      if (step.kind === 'tool') return runTool(step);
+      action = parseAction(space.actionToScreen(step.action));
+    } catch (error) {
+      if (error instanceof RunEnding) throw error;
+      await this.#parts.notice(`Refused the model's call: ${messageOf(error)}`);
+      return { error: messageOf(error) };
+    }
+    // The extra wait for a late change is worth it only if the model would otherwise see none.
+    const patient = step === this.#lastInput && this.#screen !== 'changed';
+    const { status, error, cursor, screenshot, screen } = await hands.act(action, patient);
+    if (status !== 'ok') return { error: error?.message ?? 'The action failed.' };
+    if (isInput(action) || (action.type === 'wait' && (this.#screen || screen === 'busy'))) {
+      this.#screen = screen === 'unchanged' && this.#screen && this.#screen !== 'unchanged' ? 'changed' : screen;
+    }
+    const pointer = cursor && space.pointToModel(cursor);
+    return {
+      text: pointer && `X=${pointer.x},Y=${pointer.y}`,
+      picture: screenshot && (await space.pictureToModel(screenshot)),
+    };
+  }
+}
+
+function runTool({ name, input }: Extract<Step, { kind: 'tool' }>): never {
+  if (name !== giveUpTool.name) throw new Error(`There is no function named ${JSON.stringify(name)}.`);
+  const reason = z.object({ reason: z.string() }).safeParse(input).data?.reason;
+  throw new RunEnding('failed', `The model gave up: ${reason || 'it gave no reason.'}`);
+}
+
+function explainFailure(steps: Step[], failed: number, error: string): string {
+  if (steps.length === 1) return error;
+  const lines = steps.map((step, index) => {
+    const name = step.kind === 'action' ? describeAction(step.action) : 'an invalid action';
+    const fate = index < failed ? 'ran' : index === failed ? `failed: ${error}` : 'was skipped';
+    return `Action ${index + 1} (${name}) ${fate}`;
+  });
+  return lines.join('\n');
+}
