@@ -1,0 +1,315 @@
+// The rules of Anthropic's Messages API with the computer toolset. Betas and legacy tools are refused outright.
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import type { Picture } from '../../desktop/computer.ts';
+import { anthropicError, anthropicStream } from './anthropic-replies.ts';
+import {
+  bearerToken,
+  decodeImage,
+  demand,
+  noPicture,
+  type Protocol,
+  patchesOf,
+  shaped,
+  sizeChanges,
+} from './protocol.ts';
+import type { SeenResult } from './script.ts';
+
+const skipSentence = 'Not executed: an earlier computer action in this turn failed.';
+const members = z.enum([
+  'screenshot',
+  'zoom',
+  'left_click',
+  'right_click',
+  'middle_click',
+  'double_click',
+  'triple_click',
+  'left_click_drag',
+  'mouse_move',
+  'left_mouse_down',
+  'left_mouse_up',
+  'cursor_position',
+  'scroll',
+  'type',
+  'key',
+  'hold_key',
+  'wait',
+]);
+const models = [
+  'opus-5-6',
+  'sonnet-5-6',
+  'fable-5-2',
+  'mythos-5-2',
+  'opus-5-5',
+  'sonnet-5-5',
+  'haiku-5-5',
+  'fable-5-1',
+  'mythos-5-1',
+  'fable-5',
+  'mythos-5',
+  'opus-5',
+  'sonnet-5',
+  'opus-4-8',
+].map((name) => `claude-${name}`);
+
+const marker = z.strictObject({ type: z.literal('ephemeral'), ttl: z.enum(['5m', '1h']).optional() });
+const cacheable = { cache_control: marker.nullish() };
+const text = z.strictObject({
+  type: z.literal('text'),
+  text: z.string().regex(/\S/, 'text blocks must be non-empty'),
+  citations: z.null().optional(),
+  ...cacheable,
+});
+const image = z.strictObject({
+  type: z.literal('image'),
+  source: z.strictObject({ type: z.literal('base64'), media_type: z.string(), data: z.string().max(10 * 2 ** 20) }),
+  transformations: z.strictObject({ oversized_image: z.enum(['downsize', 'error']) }).optional(),
+  ...cacheable,
+});
+const toolUse = z.strictObject({
+  type: z.literal('tool_use'),
+  id: z.string(),
+  name: z.string(),
+  input: z.record(z.string(), z.unknown()),
+  toolset_name: z.string().nullish(),
+  caller: z.strictObject({ type: z.literal('direct') }).optional(),
+  ...cacheable,
+});
+const toolResult = z.strictObject({
+  type: z.literal('tool_result'),
+  tool_use_id: z.string(),
+  toolset_name: z.string().nullish(),
+  is_error: z.boolean().optional(),
+  content: z.array(z.discriminatedUnion('type', [text, image])),
+  ...cacheable,
+});
+const thinking = z.strictObject({ type: z.literal('thinking'), thinking: z.string(), signature: z.string() });
+const redacted = z.strictObject({ type: z.literal('redacted_thinking'), data: z.string() });
+const message = z.discriminatedUnion('role', [
+  z.strictObject({
+    role: z.literal('user'),
+    content: z.array(z.discriminatedUnion('type', [text, image, toolResult])).min(1),
+  }),
+  z.strictObject({
+    role: z.literal('assistant'),
+    content: z.array(z.discriminatedUnion('type', [text, toolUse, thinking, redacted])).min(1),
+  }),
+]);
+const toolset = z.strictObject({
+  type: z.literal('computer_toolset_20260801'),
+  configs: z.partialRecord(members, z.strictObject({ enabled: z.boolean() })).optional(),
+  ...cacheable,
+});
+const customTool = z.strictObject({
+  type: z.literal('custom').optional(),
+  name: z.string().regex(/^(?!computer$)[\w-]{1,64}$/, 'must be a plain name other than computer'),
+  description: z.string().optional(),
+  input_schema: z.looseObject({ type: z.literal('object') }),
+  ...cacheable,
+});
+const requestSchema = z.strictObject({
+  model: z.string(),
+  max_tokens: z.int().min(1).max(128_000),
+  stream: z.literal(true),
+  system: z.array(text).optional(),
+  messages: z.array(message).min(1),
+  tools: z.array(z.discriminatedUnion('type', [toolset, customTool])),
+  tool_choice: z
+    .strictObject({ type: z.literal('auto'), disable_parallel_tool_use: z.boolean().optional() })
+    .optional(),
+  thinking: z
+    .strictObject({ type: z.literal('adaptive'), display: z.enum(['summarized', 'omitted']).optional() })
+    .optional(),
+  output_config: z.strictObject({ effort: z.enum(['low', 'medium', 'high', 'xhigh', 'max']) }).optional(),
+  ...cacheable,
+});
+
+type Request = z.infer<typeof requestSchema>;
+type Block = Request['messages'][number]['content'][number];
+type Answer = { call: z.infer<typeof toolUse>; result: z.infer<typeof toolResult> };
+/** What a signature vouches for. */
+type Signed = { thinking: string; prefix: string; previous: string | undefined };
+
+function blocksOf(messages: Request['messages']): Block[] {
+  return messages.flatMap((entry): Block[] => entry.content);
+}
+
+function checkTools({ tools }: Request): void {
+  const toolsets = tools.filter((tool) => tool.type === 'computer_toolset_20260801');
+  demand(toolsets.length === 1, 'The computer toolset must be declared exactly once.');
+  const disabled = Object.values(toolsets[0]?.configs ?? {}).filter((config) => config?.enabled === false);
+  demand(disabled.length < members.options.length, 'At least one member must be enabled.');
+}
+
+function checkCaching(request: Request): void {
+  const blocks = blocksOf(request.messages).flatMap((block): Block[] =>
+    block.type === 'tool_result' ? [...block.content, block] : [block],
+  );
+  const ttls = [...request.tools, ...(request.system ?? []), ...blocks, request].map((holder) =>
+    'cache_control' in holder && holder.cache_control ? (holder.cache_control.ttl ?? '5m') : undefined,
+  );
+  const marked = ttls.filter((ttl) => ttl !== undefined);
+  demand(marked.length <= 4, 'At most 4 cache breakpoints are allowed.');
+  demand(!marked.join().includes('5m,1h'), 'A 1h cache breakpoint must not follow a 5m one.');
+  const [last, automatic] = ttls.slice(-2);
+  demand(!last || !automatic || last === automatic, "The last block's ttl differs from the top-level one.");
+}
+
+/** Each message's results, paired with the calls in the message before it. */
+function pairCalls({ messages }: Request): Answer[][] {
+  return [...messages, undefined].map((entry, index) => {
+    const calls = (messages[index - 1]?.content ?? []).filter((block) => block.type === 'tool_use');
+    const blocks: Block[] = entry?.content ?? [];
+    const results = blocks.filter((block) => block.type === 'tool_result');
+    const answers = calls.map((call) => {
+      const result = results.find(({ tool_use_id }) => tool_use_id === call.id);
+      demand(result, `tool_use ids were found without tool_result blocks immediately after: ${call.id}.`);
+      demand((result.toolset_name ?? null) === (call.toolset_name ?? null), "toolset_name must match the call's.");
+      const isText = result.content.length > 0 && result.content.every((block) => block.type === 'text');
+      demand(!result.is_error || isText, 'An is_error result must be non-empty and text only.');
+      return { call, result };
+    });
+    demand(results.length === calls.length, 'A tool_result has an unknown or repeated tool_use_id.');
+    demand(
+      results.every((result, position) => blocks[position] === result),
+      'tool_result blocks must come before any other content.',
+    );
+    return answers;
+  });
+}
+
+function textOf(blocks: Block[]): string {
+  return blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
+}
+
+function batchViolations(answers: Answer[]): string[] {
+  const violations: string[] = [];
+  let hasFailed = false;
+  for (const { call, result } of answers) {
+    const isMember = call.toolset_name === 'computer';
+    if (isMember && hasFailed && !result.is_error) violations.push(`${call.name} ran after a failed call.`);
+    else if (isMember && hasFailed && textOf(result.content) !== skipSentence) {
+      violations.push(`${call.name} has the wrong skip text.`);
+    }
+    const needsImage = isMember && !result.is_error && ['screenshot', 'zoom'].includes(call.name);
+    if (needsImage && !result.content.some((block) => block.type === 'image')) {
+      violations.push(`The ${call.name} result has no image.`);
+    }
+    if (result.is_error && (isMember || call.name === 'computer')) hasFailed = true;
+  }
+  return violations;
+}
+
+function seenResult({ result }: Answer): SeenResult {
+  const said = textOf(result.content);
+  return { status: !result.is_error ? 'ok' : said === skipSentence ? 'skipped' : 'failed', text: said };
+}
+
+/** Checks every thinking block, and gives what the next one is to be bound to. */
+function checkThinking(request: Request, signed: Map<string, Signed>): Omit<Signed, 'thinking'> {
+  const hash = createHash('sha256');
+  // Parsing has already put the keys of every block in one order.
+  const add = (value: unknown) =>
+    hash.update(JSON.stringify(value, (key, inner: unknown) => (key === 'cache_control' ? undefined : inner)));
+  add([request.system, request.tools]);
+  let previous: string | undefined;
+  for (const block of blocksOf(request.messages)) {
+    if (block.type !== 'thinking') {
+      add(block);
+      continue;
+    }
+    const original = signed.get(block.signature);
+    demand(original, 'Invalid `signature` in `thinking` block.');
+    demand(original.thinking === block.thinking, '`thinking` blocks cannot be modified.');
+    const isInPlace = original.prefix === hash.copy().digest('hex') && (!previous || previous === original.previous);
+    demand(isInPlace, 'The block is bound to a different conversation.');
+    previous = block.signature;
+  }
+  return { prefix: hash.digest('hex'), previous };
+}
+
+export function anthropicProtocol(): Protocol {
+  const signed = new Map<string, Signed>();
+  const pausedSignatures = new Set<string>();
+  // Every request repeats the whole history, and decoding it again each time would make long runs crawl.
+  const decoded = new Map<string, Picture>();
+
+  async function checkImages({ messages }: Request, answers: Answer[]) {
+    const zooms = new Set<Block>(answers.filter(({ call }) => call.name === 'zoom').map(({ result }) => result));
+    const found = messages.flatMap((entry, index) =>
+      entry.content.flatMap((outer) =>
+        (outer.type === 'tool_result' ? outer.content : [outer])
+          .filter((block) => block.type === 'image')
+          .map((block) => ({ block, outer, index })),
+      ),
+    );
+    demand(found.length <= 600, 'A request may hold at most 600 images.');
+    const images = [];
+    for (const { block, outer, index } of found) {
+      const { data, media_type } = block.source;
+      const picture = decoded.get(media_type + data) ?? (await decodeImage(data, media_type));
+      decoded.set(media_type + data, picture);
+      const side = Math.max(picture.width, picture.height);
+      const tooLarge = 'image_dimensions_too_large';
+      demand(side <= 8000, 'An image is over 8000 pixels a side.', 400, tooLarge);
+      demand(found.length <= 20 || side <= 2000, 'Over 2000 pixels, the most for many-image requests.', 400, tooLarge);
+      const mustFit = outer.type === 'tool_result' || block.transformations?.oversized_image === 'error';
+      demand(!mustFit || (side <= 2576 && patchesOf(picture, 28) <= 4784), "An image is over the model's limit.");
+      images.push({ picture, index, isZoom: zooms.has(outer) });
+    }
+    return images;
+  }
+
+  return {
+    basePath: '',
+    path: /^\/v1\/messages$/,
+    contentType: 'text/event-stream',
+    maxBodyBytes: 32 * 2 ** 20,
+    models,
+    // The documentation names x-api-key, but the SDK sends the key as a bearer token.
+    keyOf: (headers) => headers['x-api-key'] ?? bearerToken(headers),
+    errorBody: anthropicError,
+
+    async accept(body, headers) {
+      demand(headers['anthropic-version'] === '2026-10-21', 'The anthropic-version header is missing or wrong.');
+      demand(headers['anthropic-beta'] === undefined, 'No anthropic-beta header is expected.');
+      const request = shaped(requestSchema, body);
+      const { messages } = request;
+      checkTools(request);
+      checkCaching(request);
+      const answers = pairCalls(request);
+      const binding = checkThinking(request, signed);
+      const images = await checkImages(request, answers.flat());
+
+      const firstNew = messages.findLastIndex(({ role }) => role === 'assistant') + 1;
+      const opening = messages[firstNew - 1]?.content[0];
+      const newAnswers = answers[firstNew] ?? [];
+      demand(newAnswers.length === 0 || opening?.type === 'thinking', 'The last turn must keep its thinking block.');
+      demand(
+        firstNew < messages.length || (opening?.type === 'thinking' && pausedSignatures.has(opening.signature)),
+        'This model does not support assistant message prefill.',
+      );
+
+      const screens = images.filter(({ isZoom }) => !isZoom).map(({ picture }) => picture);
+      return {
+        violations: [...batchViolations(newAnswers), ...sizeChanges(screens)],
+        seen: {
+          system: textOf(request.system ?? []),
+          functions: request.tools.flatMap((tool) => ('name' in tool ? [tool.name] : [])),
+          text: textOf(blocksOf(messages.slice(firstNew))),
+          results: newAnswers.map(seenResult),
+          picture: screens.at(-1) ?? noPicture,
+          images: images.filter(({ index }) => index >= firstNew).map(({ picture }) => picture),
+        },
+        respond(reply) {
+          const id = signed.size + 1;
+          const signature = `signature_${id}_${binding.prefix.slice(0, 12)}`;
+          const summary = request.thinking?.display === 'summarized' ? (reply.reasoning ?? '') : '';
+          signed.set(signature, { ...binding, thinking: summary });
+          if (reply.stop === 'commentary') pausedSignatures.add(signature);
+          return anthropicStream(reply, { id, model: request.model, summary, signature });
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,205 @@
+// The rules of Gemini's Interactions API with the desktop environment and stored history.
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import type { Picture } from '../../desktop/computer.ts';
+import { type FunctionCall, geminiError, geminiInteraction } from './gemini-replies.ts';
+import { decodeImage, demand, noPicture, type Protocol, shaped, sizeChanges } from './protocol.ts';
+import type { SeenResult } from './script.ts';
+
+const models = ['4-hydrogen', '4-neon', '4-carbon', '4-argon', '3.8-flash', '3.5-flash-lite'].map(
+  (name) => `gemini-${name}`,
+);
+const predefined = [
+  'click',
+  'double_click',
+  'triple_click',
+  'middle_click',
+  'right_click',
+  'move',
+  'mouse_down',
+  'mouse_up',
+  'type',
+  'drag_and_drop',
+  'scroll',
+  'press_key',
+  'key_down',
+  'key_up',
+  'hotkey',
+  'wait',
+  'take_screenshot',
+];
+const policies = [
+  'financial_transactions',
+  'sensitive_data_modification',
+  'communication_tool',
+  'account_creation',
+  'data_modification',
+  'user_consent_management',
+  'legal_terms_and_agreements',
+];
+
+const content = z.array(
+  z.discriminatedUnion('type', [
+    z.strictObject({ type: z.literal('text'), text: z.string().min(1) }),
+    z.strictObject({
+      type: z.literal('image'),
+      data: z.string(),
+      mime_type: z.string(),
+      resolution: z.enum(['low', 'medium', 'high', 'ultra_high']).optional(),
+    }),
+  ]),
+);
+const functionResult = z.strictObject({
+  type: z.literal('function_result'),
+  call_id: z.string(),
+  name: z.string(),
+  result: content,
+  is_error: z.boolean().optional(),
+});
+const userInput = z.strictObject({ type: z.literal('user_input'), content: content.min(1) });
+const requestSchema = z.strictObject({
+  model: z.string(),
+  input: z.array(z.discriminatedUnion('type', [userInput, functionResult])).min(1),
+  tools: z.array(
+    z.discriminatedUnion('type', [
+      z.strictObject({
+        type: z.literal('computer_use'),
+        environment: z.literal('desktop'),
+        excluded_predefined_functions: z.array(z.enum(predefined)).optional(),
+        enable_prompt_injection_detection: z.boolean().optional(),
+        disabled_safety_policies: z.array(z.enum(policies)).optional(),
+      }),
+      z.strictObject({
+        type: z.literal('function'),
+        name: z.string(),
+        description: z.string().optional(),
+        parameters: z.looseObject({ type: z.literal('object') }),
+      }),
+    ]),
+  ),
+  system_instruction: z.string().optional(),
+  generation_config: z
+    .strictObject({
+      thinking_level: z.enum(['minimal', 'low', 'medium', 'high', 'xhigh']).optional(),
+      thinking_summaries: z.enum(['auto', 'none']).optional(),
+    })
+    .optional(),
+  previous_interaction_id: z.string().optional(),
+  store: z.literal(true).optional(),
+  stream: z.literal(false).optional(),
+});
+const reportSchema = z.looseObject({
+  output: z.string().optional(),
+  error: z.string().optional(),
+  skipped: z.boolean().optional(),
+  notes: z.array(z.string()).optional(),
+  safety_acknowledgement: z.boolean().optional(),
+});
+
+type Request = z.infer<typeof requestSchema>;
+type Stored = { prefix: unknown; calls: FunctionCall[]; picture: Picture };
+
+function checkSettings({ model, tools, generation_config }: Request): void {
+  const [computer, ...extra] = tools.filter((tool) => tool.type === 'computer_use');
+  demand(computer && extra.length === 0, 'The computer_use tool must be declared once.');
+  for (const { name } of tools.filter((tool) => tool.type === 'function')) {
+    const isFree = !predefined.includes(name) || computer.excluded_predefined_functions?.includes(name);
+    demand(isFree, `The function ${name} reuses a predefined name.`);
+  }
+  const level = generation_config?.thinking_level;
+  demand(level !== 'minimal' || model === 'gemini-3.5-flash-lite', `${model} has no thinking level minimal.`);
+  demand(level !== 'xhigh' || /hydrogen|neon/.test(model), `${model} has no thinking level xhigh.`);
+}
+
+function reportIn({ result }: z.infer<typeof functionResult>): z.infer<typeof reportSchema> {
+  const [first, second] = result;
+  demand(
+    first?.type === 'image' && first.mime_type === 'image/png',
+    'Computer Use Model requires function response to contain an image of mime_type image/png in the data.inline_data field.',
+  );
+  demand(second?.type === 'text' && /^\{.*\}$/s.test(second.text), 'A result needs a text item with a JSON object.');
+  return shaped(reportSchema, JSON.parse(second.text));
+}
+
+function readResults({ input }: Request, calls: FunctionCall[]): SeenResult[] {
+  demand(
+    input.filter(({ type }) => type === 'function_result').length === calls.length,
+    'Please ensure that the number of function response parts is equal to the number of function call parts of the function call turn.',
+  );
+  return calls.map((call, index) => {
+    const step = input[index];
+    demand(
+      step?.type === 'function_result' && step.call_id === call.id && step.name === call.name,
+      `Step ${index} must be the result of ${call.name} (${call.id}).`,
+    );
+    const { output, error, skipped, safety_acknowledgement: acknowledged } = reportIn(step);
+    demand((error !== undefined) === (step.is_error === true), 'is_error and the error field must agree.');
+    const status = error === undefined ? 'ok' : skipped ? 'skipped' : 'failed';
+    const text = error ?? output ?? '';
+    if (call.arguments.safety_decision === undefined) {
+      demand(acknowledged === undefined, `Nobody asked for an acknowledgement of ${call.name}.`);
+      return { status, text };
+    }
+    demand(
+      acknowledged === true || (acknowledged === false && status !== 'ok'),
+      `The safety decision from function call ${call.name} must be acknowledged in the corresponding function response.`,
+    );
+    return { status, text, acknowledged };
+  });
+}
+
+export function geminiProtocol(): Protocol {
+  const stored = new Map<string, Stored>();
+
+  return {
+    basePath: '',
+    path: /^\/v1(beta)?\/interactions$/,
+    contentType: 'application/json',
+    maxBodyBytes: 20 * 2 ** 20,
+    models,
+    keyOf: (headers) => headers['x-goog-api-key'],
+    errorBody: (error) => ({ error: geminiError(error) }),
+
+    async accept(body) {
+      const request = shaped(requestSchema, body);
+      const { model, input, tools, system_instruction, generation_config, previous_interaction_id } = request;
+      checkSettings(request);
+      const before = stored.get(previous_interaction_id ?? '');
+      demand(before || !previous_interaction_id, 'Previous interaction not found.', 404, 'not_found');
+      const prefix = { system_instruction, tools };
+      demand(!before || isDeepStrictEqual(before.prefix, prefix), 'The system instruction or the tools changed.');
+      const results = readResults(request, before?.calls ?? []);
+
+      const images = await Promise.all(
+        input
+          .flatMap((step) => (step.type === 'user_input' ? step.content : step.result))
+          .filter((item) => item.type === 'image')
+          .map(({ data, mime_type }) => decodeImage(data, mime_type)),
+      );
+      const texts = input.flatMap((step) =>
+        step.type === 'user_input'
+          ? step.content.flatMap((item) => (item.type === 'text' ? [item.text] : []))
+          : (reportIn(step).notes ?? []),
+      );
+      const picture = images.at(-1) ?? before?.picture ?? noPicture;
+      return {
+        violations: sizeChanges([before?.picture ?? noPicture, ...images]),
+        seen: {
+          system: system_instruction ?? '',
+          functions: tools.flatMap((tool) => (tool.type === 'function' ? [tool.name] : [])),
+          text: texts.join('\n'),
+          results,
+          picture,
+          images,
+        },
+        respond(reply) {
+          const id = `interaction_${stored.size + 1}`;
+          const summarise = generation_config?.thinking_summaries === 'auto';
+          const { interaction, calls } = geminiInteraction(reply, { id, model, summarise, size: picture });
+          stored.set(id, { prefix, calls, picture });
+          return JSON.stringify(interaction);
+        },
+      };
+    },
+  };
+}

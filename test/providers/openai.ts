@@ -1,0 +1,175 @@
+// The rules of OpenAI's Responses API with the computer tool and stored history. Stateless replay is refused outright.
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import type { Picture } from '../../desktop/computer.ts';
+import { type OpenCall, openaiError, openaiResponse } from './openai-replies.ts';
+import {
+  bearerToken,
+  decodeImage,
+  demand,
+  noPicture,
+  type Protocol,
+  patchesOf,
+  shaped,
+  sizeChanges,
+} from './protocol.ts';
+import type { SeenResult } from './script.ts';
+
+const models = ['6.3-astra', '6.2-astra', '6.2-sol', '6.1-sol', '6.1-terra', '6-astra', '6-luna'].map(
+  (name) => `gpt-${name}`,
+);
+
+const picture = { image_url: z.string(), detail: z.literal('original') };
+const message = z.strictObject({
+  type: z.literal('message').optional(),
+  role: z.enum(['developer', 'user']),
+  content: z
+    .array(
+      z.discriminatedUnion('type', [
+        z.strictObject({ type: z.literal('input_text'), text: z.string() }),
+        z.strictObject({ type: z.literal('input_image'), ...picture }),
+      ]),
+    )
+    .min(1),
+});
+const computerOutput = z.strictObject({
+  type: z.literal('computer_call_output'),
+  call_id: z.string(),
+  output: z.strictObject({ type: z.literal('computer_screenshot'), ...picture }),
+  acknowledged_safety_checks: z
+    .array(z.strictObject({ id: z.string(), code: z.string().nullish(), message: z.string().nullish() }))
+    .min(1)
+    .optional(),
+});
+const functionOutput = z.strictObject({
+  type: z.literal('function_call_output'),
+  call_id: z.string(),
+  output: z.string().min(1),
+});
+const requestSchema = z.strictObject({
+  model: z.string(),
+  input: z.array(z.discriminatedUnion('type', [message, computerOutput, functionOutput])).min(1),
+  tools: z.array(
+    z.discriminatedUnion('type', [
+      z.strictObject({ type: z.literal('computer') }),
+      z.strictObject({
+        type: z.literal('function'),
+        name: z.string().regex(/^[\w-]{1,64}$/),
+        description: z.string().optional(),
+        parameters: z.looseObject({ type: z.literal('object') }),
+        strict: z.boolean(),
+      }),
+    ]),
+  ),
+  previous_response_id: z.string().optional(),
+  reasoning: z
+    .strictObject({
+      effort: z.enum(['none', 'low', 'medium', 'high', 'xhigh', 'max']).optional(),
+      summary: z.enum(['auto', 'concise', 'detailed']).optional(),
+    })
+    .optional(),
+  max_output_tokens: z.int().positive().optional(),
+  store: z.literal(true).optional(),
+  stream: z.literal(false).optional(),
+});
+
+type Request = z.infer<typeof requestSchema>;
+type Stored = { tools: unknown; system: string; calls: OpenCall[]; messageImages: number; picture: Picture };
+
+async function decodeUrl(url: string): Promise<Picture> {
+  const [, mimeType, data] = /^data:([^;]+);base64,(.*)$/.exec(url) ?? [];
+  demand(mimeType && data, 'image_url must be a base64 data URL.');
+  const decoded = await decodeImage(data, mimeType);
+  demand(patchesOf(decoded, 32) <= 30_000, 'The image is over 30,000 patches.');
+  return decoded;
+}
+
+function partsFrom({ input }: Request, role: 'developer' | 'user') {
+  return input.flatMap((item) => ('role' in item && item.role === role ? item.content : []));
+}
+
+function textsFrom(request: Request, role: 'developer' | 'user'): string[] {
+  return partsFrom(request, role).flatMap((part) => (part.type === 'input_text' ? [part.text] : []));
+}
+
+// The protocol has no field for a failure, so these read it from the client's words, as a model would.
+const computerReport = /^Call (\d+) of \d+ (failed|was skipped): (.*)$/s;
+const functionReport = /^(Failed|Skipped): (.*)$/s;
+
+function readResults(request: Request, calls: OpenCall[]): SeenResult[] {
+  const outputs = request.input.filter((item) => 'call_id' in item);
+  const reports = textsFrom(request, 'user').map((text) => computerReport.exec(text));
+  const results = calls.map((call, index): SeenResult => {
+    const output = outputs.find(({ call_id }) => call_id === call.call_id);
+    demand(output, `No tool output found for ${call.type.replace('_', ' ')} ${call.call_id}.`);
+    demand(output.type === `${call.type}_output`, `The output for ${call.call_id} is of the wrong kind.`);
+    if (output.type === 'function_call_output') {
+      const [, verdict, text = output.output] = functionReport.exec(output.output) ?? [];
+      return { status: !verdict ? 'ok' : verdict === 'Failed' ? 'failed' : 'skipped', text };
+    }
+    const [, , verdict, text = ''] = reports.find((report) => report?.[1] === String(index + 1)) ?? [];
+    const status = !verdict ? 'ok' : verdict === 'failed' ? 'failed' : 'skipped';
+    const [pending, given] = [call.pending_safety_checks, output.acknowledged_safety_checks];
+    demand(!given || isDeepStrictEqual(given, pending), `An acknowledgement for ${call.call_id} was invented.`);
+    demand(!pending || given || status !== 'ok', `${call.call_id} ran with its safety checks unacknowledged.`);
+    return pending ? { status, text, acknowledged: given !== undefined } : { status, text };
+  });
+  demand(outputs.length === calls.length, 'An output has an unknown or repeated call_id.');
+  return results;
+}
+
+export function openaiProtocol(): Protocol {
+  const stored = new Map<string, Stored>();
+
+  return {
+    basePath: '/v1',
+    path: /^\/v1\/responses$/,
+    contentType: 'application/json',
+    maxBodyBytes: 512 * 2 ** 20,
+    models,
+    keyOf: bearerToken,
+    errorBody: (error) => ({ error: openaiError(error) }),
+
+    async accept(body) {
+      const request = shaped(requestSchema, body);
+      const { model, tools, reasoning, previous_response_id } = request;
+      const before = stored.get(previous_response_id ?? '');
+      demand(before || !previous_response_id, 'Previous response not found.', 400, 'previous_response_not_found');
+      demand(tools.filter(({ type }) => type === 'computer').length === 1, 'The computer tool must be declared once.');
+      demand(!before || isDeepStrictEqual(before.tools, tools), 'The tools changed, which drops earlier reasoning.');
+      demand(reasoning?.effort !== 'none' || !/-(sol|astra)$/.test(model), `${model} has no effort none.`);
+      const results = readResults(request, before?.calls ?? []);
+
+      // It is not known whether stored messages count toward this limit, so here they do.
+      const parts = [...partsFrom(request, 'developer'), ...partsFrom(request, 'user')];
+      const messageImages = (before?.messageImages ?? 0) + parts.filter(({ type }) => type === 'input_image').length;
+      demand(messageImages <= 1, 'Computer tool cannot use multiple image inputs.');
+      const urls = request.input.flatMap((item) => {
+        if ('role' in item)
+          return item.content.flatMap((part) => (part.type === 'input_image' ? [part.image_url] : []));
+        return item.type === 'computer_call_output' ? [item.output.image_url] : [];
+      });
+      const images = await Promise.all(urls.map(decodeUrl));
+
+      const latest = images.at(-1) ?? before?.picture ?? noPicture;
+      const system = (before?.system ?? '') + textsFrom(request, 'developer').join('\n');
+      return {
+        violations: sizeChanges([before?.picture ?? noPicture, ...images]),
+        seen: {
+          system,
+          functions: tools.flatMap((tool) => (tool.type === 'function' ? [tool.name] : [])),
+          text: textsFrom(request, 'user').join('\n'),
+          results,
+          picture: latest,
+          images,
+        },
+        respond(reply) {
+          const id = `resp_${stored.size + 1}`;
+          const { response, calls } = openaiResponse(reply, { id, model, summarise: reasoning?.summary !== undefined });
+          stored.set(id, { tools, system, calls, messageImages, picture: latest });
+          return JSON.stringify(response);
+        },
+      };
+    },
+  };
+}
