@@ -176,7 +176,7 @@ export class Run {
   }
 
   async #confirm(reason: string, actions: Action[]): Promise<void> {
-    const summary = actions.map(describeInFull).join(', then ');
+    const summary = actions.map(describeInFull).join(', then ') || 'carry on';
     const { confirm } = this.#options;
     const agreed = confirm && (await this.#budget.offTheClock(() => confirm({ reason, summary }, this.#signal)));
     const decision = agreed ? 'approved' : agreed === false ? 'denied' : 'unanswered';
