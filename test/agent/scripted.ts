@@ -1,0 +1,70 @@
+// Scripted models that look at the screen, and runs that use them.
+import { join } from 'node:path';
+import sharp from 'sharp';
+import { expect, onTestFinished } from 'vitest';
+import { chooseModel, type ProviderName } from '../../agent/models.ts';
+import { Run, type RunOptions } from '../../agent/run.ts';
+import type { Computer, Picture } from '../../desktop/computer.ts';
+import type { Point } from '../../desktop/geometry.ts';
+import type { TraceEvent } from '../../trace/events.ts';
+import { type ScriptedReply, type Seen, startModelServer } from '../providers/index.ts';
+import { jsonLines, tempFolder } from '../support/files.ts';
+
+/** The colours of the probe app's parts. */
+export const colours = { target: [255, 0, 255], source: [0, 0, 255], zone: [0, 170, 0] } as const;
+
+/** The middle of the pixels of one colour. A script knows nothing else of where things are. */
+export async function find({ png, width }: Picture, [red, green, blue]: readonly number[]): Promise<Point> {
+  const rgb = await sharp(png).removeAlpha().raw().toBuffer();
+  const sum = { x: 0, y: 0, count: 0 };
+  for (let pixel = 0, byte = 0; byte < rgb.length; pixel++, byte += 3) {
+    if (rgb[byte] !== red || rgb[byte + 1] !== green || rgb[byte + 2] !== blue) continue;
+    sum.x += pixel % width;
+    sum.y += Math.floor(pixel / width);
+    sum.count++;
+  }
+  if (sum.count === 0) throw new Error(`The screenshot has no pixel of rgb(${red}, ${green}, ${blue}).`);
+  return { x: Math.round(sum.x / sum.count), y: Math.round(sum.y / sum.count) };
+}
+
+/** A reply, or how to make one from where the target is in the latest screenshot. */
+export type Move = ScriptedReply | ((target: Point, seen: Seen) => ScriptedReply | Promise<ScriptedReply>);
+
+export const done: ScriptedReply = { text: 'Done.' };
+export const clickTarget = (target: Point): ScriptedReply => ({ calls: [{ type: 'click', ...target }] });
+export const typing = (text: string): ScriptedReply => ({ calls: [{ type: 'type', text }] });
+
+/** A server that makes these moves in turn. The test fails if a request breaks one of the vendor's rules. */
+export async function scriptedModel(vendor: ProviderName, moves: Move[], model?: string) {
+  const script = async (seen: Seen): Promise<ScriptedReply> => {
+    const move = moves[seen.turn - 1];
+    if (!move) throw new Error(`It has no reply for turn ${seen.turn}.`);
+    return typeof move === 'function' ? move(await find(seen.picture, colours.target), seen) : move;
+  };
+  const server = await startModelServer(vendor, script, { model });
+  onTestFinished(async () => {
+    await server.close();
+    expect(server.violations).toEqual([]);
+  });
+  return server;
+}
+
+export function traceIn(folder: string) {
+  const events: TraceEvent[] = jsonLines(join(folder, 'trace.jsonl'));
+  const all = <Type extends TraceEvent['type']>(type: Type) =>
+    events.filter((event): event is Extract<TraceEvent, { type: Type }> => event.type === type);
+  return { events, all };
+}
+
+export async function runScript(
+  computer: Computer,
+  vendor: ProviderName,
+  moves: Move[],
+  { modelId, ...options }: Partial<RunOptions> & { modelId?: string } = {},
+) {
+  const server = await scriptedModel(vendor, moves, modelId);
+  const out = tempFolder();
+  const choice = chooseModel(server.model, server.env);
+  const result = await new Run(computer, { task: 'Do the task.', ...choice, out, ...options }).run();
+  return { result, out, trace: traceIn(out), seen: server.requests.flatMap(({ seen }) => seen ?? []) };
+}
