@@ -1,11 +1,11 @@
 // The controller's helper processes, and its step down from root.
 import { resolve } from 'node:path';
-import { DeskhandError, messageOf } from '../errors.ts';
+import { DeskhandError, messageOf, usageError } from '../errors.ts';
 import { inImage } from '../package.ts';
 import { Helper } from './channel.ts';
 import type { KeeperApi } from './keeper-main.ts';
 import type { RootApi } from './root-main.ts';
-import { appsUser, become, controllerUser, projectMount } from './users.ts';
+import { appsUser, become, canChangeUsers, controllerUser, projectMount } from './users.ts';
 import { writeNow } from './write.ts';
 
 /** How far apps are kept from the controller: by another user, by the container alone, or not at all. */
@@ -19,17 +19,14 @@ export function leaveRoot(): void {
   if (!inImage || process.getuid?.() !== 0) return;
   const apps = appsUser();
   const controller = controllerUser(apps);
-  root = new Helper('desktop/system/root-main');
-  keeper = new Helper('desktop/system/keeper-main', [JSON.stringify(apps)]);
-  try {
-    become(controller);
-  } catch (error) {
-    throw new DeskhandError(
-      'usage',
+  if (!canChangeUsers()) {
+    throw usageError(
       'The container runs as root but may not change users. Keep its default capabilities, or add --user.',
-      { cause: error },
     );
   }
+  root = new Helper('desktop/system/root-main');
+  keeper = new Helper('desktop/system/keeper-main', [JSON.stringify(apps)]);
+  become(controller);
 }
 
 export function isolation(): Isolation {

@@ -24,6 +24,18 @@ export function controllerUser(apps: User): User {
   return { uid: id, gid: id, groups: gid === 0 || gid === appsId ? [] : [gid] };
 }
 
+/** Root cannot when the container's capabilities were dropped, or when its user namespace holds no other user. */
+export function canChangeUsers(): boolean {
+  try {
+    process.setgroups?.([]);
+    process.seteuid?.(controllerId);
+    process.seteuid?.(0);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Gives up root for good. */
 export function become({ uid, gid, groups }: User): void {
   process.setgroups?.(groups);
