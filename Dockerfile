@@ -43,9 +43,10 @@ COPY . .
 # The checkout's umask must not decide whether the image's users can read the code.
 RUN npx tsc \
  && npm prune --omit=dev --no-audit --no-fund \
+ && find node_modules -type f \( -name '*.map' -o -name '*.d.ts' -o -name '*.d.[cm]ts' \) -delete \
  && mkdir -p /opt/deskhand \
  && mv package.json LICENSE node_modules dist image /opt/deskhand/ \
- && if [ -d server/console ]; then cp -R --parents server/console /opt/deskhand/; fi \
+ && cp -R --parents server/console /opt/deskhand/ \
  && chmod -R a+rX,go-w /opt/deskhand \
  && chmod a+x /opt/deskhand/dist/cli/main.js
 
