@@ -1,7 +1,7 @@
 // The one action vocabulary. Providers, HTTP and the library all produce it, in screen pixels.
 import { z } from 'zod';
 import { DeskhandError } from './errors.ts';
-import type { Point } from './geometry.ts';
+import type { Point, Size } from './geometry.ts';
 
 export const limits = {
   actionsPerBatch: 1000,
@@ -96,10 +96,13 @@ export function explainIssues(error: z.ZodError): string {
     .slice(0, 1000);
 }
 
-export function parseAction(input: unknown): Action {
+/** Given the screen's size, a complaint about a coordinate names it. */
+export function parseAction(input: unknown, screen?: Size): Action {
   const parsed = actionSchema.safeParse(input);
-  if (!parsed.success) throw new DeskhandError('invalid_action', `Invalid action: ${explainIssues(parsed.error)}.`);
-  return parsed.data;
+  if (parsed.success) return parsed.data;
+  const aboutPlace = parsed.error.issues.some(({ path }) => path.at(-1) === 'x' || path.at(-1) === 'y');
+  const hint = screen && aboutPlace ? ` The screen is ${screen.width}x${screen.height}.` : '';
+  throw new DeskhandError('invalid_action', `Invalid action: ${explainIssues(parsed.error)}.${hint}`);
 }
 
 /** Whether the action can change the screen, so that the desktop must settle after it. */

@@ -124,7 +124,7 @@ export class Gate extends EventEmitter<GateEvents> {
     let result: ActionResult;
     try {
       signal.throwIfAborted();
-      const action = parseAction(input);
+      const action = parseAction(input, this.#machine.x.size);
       const perform = prepare(action, this.#machine);
       context = { action, caller, signal };
       this.emit('action.started', { action, caller });

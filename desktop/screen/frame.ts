@@ -34,38 +34,34 @@ export function packRgb(bgrx: Buffer, rgb: Buffer, pixels: number): void {
   for (; pixel < pixels; pixel++) rgb.writeUIntLE(swap(from[pixel] ?? 0), pixel * 3, 3);
 }
 
-/** The exact box around each run of rows that differ. `top` is the screen row at which both buffers start. */
+export const tileSize = 32;
+
+/** The exact box around what differs within each tile. `top` is the screen row at which both buffers start. */
 export function differences(before: Buffer, after: Buffer, width: number, top = 0): Rect[] {
   const rowBytes = width * 3;
   const boxes: Rect[] = [];
-  let box: Rect | undefined;
+  let band: (Rect | undefined)[] = [];
   for (let start = 0, y = top; start < after.length; start += rowBytes, y++) {
-    const same = (from: number, to: number): boolean =>
-      before.compare(after, start + from * 3, start + to * 3, start + from * 3, start + to * 3) === 0;
-    if (same(0, width)) {
-      box = undefined;
-      continue;
+    if (y % tileSize === 0) band = [];
+    if (before.compare(after, start, start + rowBytes, start, start + rowBytes) === 0) continue;
+    for (let column = 0; column * tileSize < width; column++) {
+      let first = start + column * tileSize * 3;
+      let last = Math.min(first + tileSize * 3, start + rowBytes) - 1;
+      while (first <= last && before[first] === after[first]) first++;
+      if (first > last) continue;
+      while (before[last] === after[last]) last--;
+      const left = Math.floor((first - start) / 3);
+      const right = Math.floor((last - start) / 3) + 1;
+      let box = band[column];
+      if (!box) {
+        box = { x: left, y, width: 0, height: 0 };
+        band[column] = box;
+        boxes.push(box);
+      }
+      box.width = Math.max(box.x + box.width, right) - Math.min(box.x, left);
+      box.x = Math.min(box.x, left);
+      box.height = y + 1 - box.y;
     }
-    // Most rows of a box differ only within it, which one comparison on each side shows.
-    let left = box?.x ?? width;
-    let right = box ? box.x + box.width : 0;
-    if (!same(0, left)) {
-      let byte = start;
-      while (before[byte] === after[byte]) byte++;
-      left = Math.floor((byte - start) / 3);
-    }
-    if (!same(right, width)) {
-      let byte = start + rowBytes - 1;
-      while (before[byte] === after[byte]) byte--;
-      right = Math.floor((byte - start) / 3) + 1;
-    }
-    if (!box) {
-      box = { x: left, y, width: 0, height: 0 };
-      boxes.push(box);
-    }
-    box.x = left;
-    box.width = right - left;
-    box.height++;
   }
   return boxes;
 }

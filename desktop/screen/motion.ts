@@ -1,89 +1,134 @@
 // Learns which parts of the screen move by themselves (a video, a spinner, a caret), so that no step waits for them.
-import { area, contains, grow, intersection, type Rect, union } from '../geometry.ts';
+// It judges tile by tile: an area that changed once must not pass for restless because something inside it is.
+import { contains, grow, intersection, type Rect, union } from '../geometry.ts';
+import { tileSize } from './frame.ts';
 
-type Track = { covered: Rect; latest: Rect; since: number; seenAt: number; gapMs: number; count: number };
+type Track = {
+  latest: Rect;
+  /** The same thin line has come and gone. Only the line is ignored then, not a letter typed beside it. */
+  blinks: boolean;
+  since: number;
+  seenAt: number;
+  gapMs: number;
+  count: number;
+  /** It was restless before the last input, and so is no effect of it. */
+  background: boolean;
+};
 
-/** An area is restless once it has changed this often, over this long, with no input in between. */
+/** A tile is restless once it has changed this often, over this long, with no input in between. */
 const restlessCount = 3;
 const restlessAfterMs = 600;
 const longestGapMs = 1500;
-const maxTracks = 64;
+const caretWidth = 3;
+const tilesPerRow = 1000;
+const neighbours = [-1, 0, 1].flatMap((row) => [-1, 0, 1].map((column) => row * tilesPerRow + column));
 
-function isCaret({ width, height }: Rect): boolean {
-  return width <= 3 && height <= 64;
+function tileOf({ x, y }: Rect): number {
+  return Math.floor(y / tileSize) * tilesPerRow + Math.floor(x / tileSize);
 }
 
 function isRestless(track: Track): boolean {
   return track.count >= restlessCount && track.seenAt - track.since >= restlessAfterMs;
 }
 
-/** A box belongs to a track if it lies where the track has been, or looks like the same thing having moved on. */
-function explains(track: Track, box: Rect): boolean {
-  if (contains(track.covered, box)) return true;
-  if (isCaret(track.covered)) return false; // Or it would hide the letter typed beside it.
-  return intersection(grow(track.latest, 32), box) !== undefined && area(box) <= 4 * area(track.latest);
+function areaOf({ latest, blinks }: Track): Rect {
+  if (blinks) return latest;
+  return {
+    x: latest.x - (latest.x % tileSize),
+    y: latest.y - (latest.y % tileSize),
+    width: tileSize,
+    height: tileSize,
+  };
 }
 
 export class Motion {
-  #tracks: Track[] = [];
-  /** The tracks that were restless before the last input, and so are no effect of it. */
-  #background: Track[] = [];
+  readonly #tiles = new Map<number, Track>();
+  /** Areas that a whole wait was spent on in vain, such as the path of something that travels fast. */
+  #lostCauses: { area: Rect; seenAt: number }[] = [];
+  #wasAnimating = false;
 
+  /** Takes the boxes of one look, each within one tile. */
   record(boxes: Rect[], now: number): void {
     this.#expire(now);
-    for (const box of boxes) {
-      const track = this.#tracks.find((candidate) => explains(candidate, box));
-      if (!track) {
-        this.#tracks.push({ covered: box, latest: box, since: now, seenAt: now, gapMs: longestGapMs, count: 1 });
+    const changed = new Map<number, Rect>();
+    for (const box of boxes) changed.set(tileOf(box), union(box, changed.get(tileOf(box)) ?? box));
+    const inherited = this.#inheritance([...changed.keys()].filter((tile) => !this.#tiles.has(tile)));
+    for (const [tile, box] of changed) {
+      for (const cause of this.#lostCauses) if (contains(cause.area, box)) cause.seenAt = now;
+      const track = this.#tiles.get(tile) ?? inherited.get(tile);
+      if (!track || (track.blinks && !contains(track.latest, box))) {
+        const fresh = { latest: box, since: now, seenAt: now, gapMs: longestGapMs, count: 1 };
+        this.#tiles.set(tile, { ...fresh, blinks: false, background: false });
         continue;
       }
-      track.covered = union(track.covered, box);
-      if (track.seenAt === now) {
-        track.latest = union(track.latest, box);
-        continue;
-      }
-      // A track that has been slow stays slow for a while: a fast look at a slow clock must not end it.
+      // A tile that has been slow stays slow for a while: a fast look at a slow clock must not end it.
       const gapMs = track.count === 1 ? now - track.seenAt : Math.max(now - track.seenAt, track.gapMs * 0.9);
-      Object.assign(track, { latest: box, gapMs, seenAt: now, count: track.count + 1 });
+      const blinks = box.width <= caretWidth && contains(track.latest, box) && contains(box, track.latest);
+      const next = { ...track, latest: box, blinks, gapMs, seenAt: now, count: track.count + 1 };
+      // On a screen that was animated before the input, more unrest is more of the same, and not worth a whole wait.
+      next.background ||= this.#wasAnimating && isRestless(next);
+      this.#tiles.set(tile, next);
     }
-    this.#tracks.length = Math.min(this.#tracks.length, maxTracks);
   }
 
   /** Input is about to be sent. What changes from here on may be its effect, unless it was restless already. */
   beforeInput(now: number): void {
-    this.#expire(now);
-    this.#tracks = this.#tracks.filter(isRestless);
-    this.#background = [...this.#tracks];
+    this.#wasAnimating = this.isAnimating(now);
+    for (const track of this.#tiles.values()) track.background = isRestless(track);
+    this.afterInput();
   }
 
   /** What changed while a drag, a held key or long typing went on did not move by itself. */
   afterInput(): void {
-    this.#tracks = [...this.#background];
+    for (const [tile, track] of this.#tiles) if (!track.background) this.#tiles.delete(tile);
   }
 
-  /** Takes an area as restless at once, because a whole wait for it was in vain. */
-  giveUpOn(covered: Rect, now: number): void {
-    const since = now - restlessAfterMs;
-    this.#tracks.unshift({ covered, latest: covered, since, seenAt: now, gapMs: 200, count: restlessCount });
+  giveUpOn(area: Rect, now: number): void {
+    this.#lostCauses.push({ area, seenAt: now });
   }
 
   isBackground(box: Rect): boolean {
-    return this.#background.some((track) => explains(track, box));
+    const track = this.#tiles.get(tileOf(box));
+    if (track?.background && contains(areaOf(track), box)) return true;
+    return this.#lostCauses.some(({ area }) => contains(area, box));
   }
 
+  /** One rectangle for each group of restless tiles. */
   restless(now: number): Rect[] {
     this.#expire(now);
-    return this.#tracks.filter(isRestless).map((track) => track.covered);
+    let groups = this.#lostCauses.map(({ area }) => area);
+    for (const area of [...this.#tiles.values()].filter(isRestless).map(areaOf)) {
+      const touching = groups.filter((group) => intersection(group, grow(area, 1)));
+      groups = [...groups.filter((group) => !touching.includes(group)), touching.reduce(union, area)];
+    }
+    return groups;
   }
 
-  /** Whether anything larger than a caret is moving by itself. */
+  /** Whether anything but a caret is moving by itself. */
   isAnimating(now: number): boolean {
-    return this.restless(now).some((rect) => !isCaret(rect));
+    return this.restless(now).some(({ width }) => width > caretWidth);
+  }
+
+  /** A new tile beside a moving one is the same thing having moved on, unless it is the edge of something larger. */
+  #inheritance(newTiles: number[]): Map<number, Track> {
+    const around = (tile: number): number[] => neighbours.map((step) => tile + step);
+    const moving = (tile: number): Track | undefined =>
+      around(tile)
+        .map((near) => this.#tiles.get(near))
+        .find((track) => track && track.count > 1 && !track.blinks);
+    const strangers = new Set(newTiles.filter((tile) => !moving(tile)));
+    return new Map(
+      newTiles.flatMap((tile) => {
+        const track = strangers.has(tile) ? undefined : moving(tile);
+        return track && !around(tile).some((near) => strangers.has(near)) ? [[tile, track] as const] : [];
+      }),
+    );
   }
 
   #expire(now: number): void {
-    const alive = (track: Track): boolean => now - track.seenAt <= Math.min(track.gapMs * 2 + 300, longestGapMs);
-    this.#tracks = this.#tracks.filter(alive);
-    this.#background = this.#background.filter(alive);
+    for (const [tile, { seenAt, gapMs }] of this.#tiles) {
+      if (now - seenAt > Math.min(gapMs * 2 + 300, longestGapMs)) this.#tiles.delete(tile);
+    }
+    this.#lostCauses = this.#lostCauses.filter(({ seenAt }) => now - seenAt <= restlessAfterMs);
   }
 }

@@ -148,8 +148,8 @@ export class Settler {
 
   #record(boxes: Rect[]): void {
     const now = performance.now();
-    const news = boxes.filter((box) => !this.#motion.isBackground(box));
     this.#motion.record(boxes, now);
+    const news = boxes.filter((box) => !this.#motion.isBackground(box));
     if (news.length === 0) return;
     this.#lastChangeAt = now;
     if (now - this.#waitStart > limitMs / 2)

@@ -44,7 +44,8 @@ export type XEvent =
   | { name: 'DamageNotify'; area: { x: number; y: number; w: number; h: number } }
   | { name: 'ClientMessage'; message_type: number; data: number[] };
 
-const substructureNotify = 0x80000;
+/** Apps answer pings to the root window: Qt with the structure mask, the others with the substructure mask. */
+const pingAnswerMask = 0x20000 | 0x80000;
 const answerLimitMs = 30_000;
 
 export class XConnection extends EventEmitter<{ event: [XEvent] }> {
@@ -63,8 +64,7 @@ export class XConnection extends EventEmitter<{ event: [XEvent] }> {
         return true;
       });
     });
-    // Apps answer pings to the root window, with this mask.
-    await connection.request('ChangeWindowAttributes', connection.root, { eventMask: substructureNotify });
+    await connection.request('ChangeWindowAttributes', connection.root, { eventMask: pingAnswerMask });
     return connection;
   }
 

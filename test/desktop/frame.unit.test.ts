@@ -19,12 +19,12 @@ test('packing keeps every pixel, at any length and alignment', async () => {
 });
 
 test('the boxes of a difference hold every changed pixel, and are tight', async () => {
-  const change = fc.record({ x: fc.nat(19), y: fc.nat(9), channel: fc.nat(2) });
+  const change = fc.record({ x: fc.nat(69), y: fc.nat(39), channel: fc.nat(2) });
   await fc.assert(
     fc.property(fc.array(change), (changes) => {
-      const after = Buffer.alloc(20 * 10 * 3);
-      for (const { x, y, channel } of changes) after[(y * 20 + x) * 3 + channel] = 1;
-      const boxes = differences(Buffer.alloc(after.length), after, 20);
+      const after = Buffer.alloc(70 * 40 * 3);
+      for (const { x, y, channel } of changes) after[(y * 70 + x) * 3 + channel] = 1;
+      const boxes = differences(Buffer.alloc(after.length), after, 70);
       for (const pixel of changes) expect(boxes.filter((box) => contains(box, pixel))).toHaveLength(1);
       for (const box of boxes) {
         const inside = changes.filter((pixel) => contains(box, pixel));

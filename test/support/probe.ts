@@ -28,7 +28,7 @@ export class Probe {
 
   static async open(computer: Computer, script?: string, ...args: string[]) {
     const probe = new Probe(script, ...args);
-    await act(computer, { type: 'open', command: probe.command });
+    await act(computer, { type: 'open', command: probe.command, window: 'Probe' });
     return probe;
   }
 
