@@ -71,6 +71,8 @@ export class SessionFolder {
       DBUS_SESSION_BUS_ADDRESS: `unix:path=${this.runtime}/bus`,
       // Compose tables rewrite some typed characters, and are parsed again at each change of the keymap.
       XCOMPOSEFILE: '/dev/null',
+      // Firefox's tabs crash where it can make a user namespace but not chroot in it. Its seccomp sandbox stays on.
+      ...(!mayEverChroot() && { MOZ_ASSUME_USER_NS: '0' }),
       ...this.#identity(),
       ...Object.fromEntries(
         Object.entries(settings).map(([name, value]) => [name, value.replace(/^~(?=\/)/, () => this.home)]),
@@ -98,6 +100,13 @@ export class SessionFolder {
       return { USER: 'desk', LD_PRELOAD: 'libnss_wrapper.so', NSS_WRAPPER_PASSWD: passwd, NSS_WRAPPER_GROUP: group };
     }
   }
+}
+
+/** Engines forbid the call itself, in every namespace, to a container that lacks CAP_SYS_CHROOT. */
+function mayEverChroot(): boolean {
+  const bounds = /^CapBnd:\s*(\w+)$/m.exec(fs.readFileSync('/proc/self/status', 'utf8'))?.[1];
+  const sysChroot = 1n << 18n;
+  return bounds === undefined || (BigInt(`0x${bounds}`) & sysChroot) !== 0n;
 }
 
 /** An Xauthority record for any address and any display number: the number is not known until X has started. */

@@ -250,6 +250,12 @@ describe.skipIf(!engine)('the image', () => {
     expect((await container.logs()).includes('Everything runs as one user')).toBe(uid === '4321');
   });
 
+  test('Firefox shows a page with no capabilities', async () => {
+    await using container = await startContainer({ target: 'full', flags: [...readOnly, ...oneUser] });
+    await inTerminal(container, 'echo "<title>Shown</title>" >page.html');
+    await act(container, { type: 'open', command: ['firefox-esr', '~/page.html'], window: 'Shown' });
+  });
+
   test('as root with no capabilities, it refuses to start and names the fix', async () => {
     const { exitCode, stderr } = await runInContainer(['serve'], { flags: ['--cap-drop', 'ALL'] });
     expect(exitCode).toBe(2);
