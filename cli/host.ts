@@ -51,7 +51,8 @@ export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {})
     const service = serve(listener, computer, tokens);
     const note = isolationNotes[isolation()];
     if (note) tell(note);
-    if (inImage) writeFileSync(addressFile, listener.url);
+    // A command started by `docker exec` has no parent here, and its desktop is not what the health check is about.
+    if (inImage && process.ppid !== 0) writeFileSync(addressFile, listener.url);
     const { url } = listener;
     const link = tokens.console.text ? `${url}/#token=${encodeURIComponent(tokens.console.text)}` : `${url}/`;
     const close = async (): Promise<void> => {

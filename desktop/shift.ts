@@ -1,7 +1,7 @@
 // Tells whether the spot that an action aims at still looks as it did when the action was chosen.
-import sharp from 'sharp';
 import type { Observation, Picture } from './computer.ts';
 import { area, contains, intersection, type Point, type Rect, wholeOf } from './geometry.ts';
+import { loadSharp } from './screen/sharp.ts';
 
 /** About a button with its surroundings. */
 const reach = { x: 48, y: 24 };
@@ -12,7 +12,8 @@ const shiftedPixels = 56;
 /** A tooltip or a spinner is this small. Something larger that has begun to move has taken the target's place. */
 const smallArea = 40_000;
 
-function crop({ png }: Picture, { x, y, width, height }: Rect): Promise<Buffer> {
+async function crop({ png }: Picture, { x, y, width, height }: Rect): Promise<Buffer> {
+  const sharp = await loadSharp();
   return sharp(png).extract({ left: x, top: y, width, height }).removeAlpha().raw().toBuffer();
 }
 

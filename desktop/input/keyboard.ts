@@ -12,6 +12,8 @@ type Parts = { x: XConnection; xdotool: Xdotool; windows: Windows; pinger: Pinge
 /** Typing can stop between chunks, and runs no further ahead of the app than `keysAhead`. */
 const chunkKeys = 25;
 const keysAhead = 200;
+/** A dialog may check its fields on a timer, 150 ms in GTK's file chooser, and ignore Enter or a click until then. */
+const dialogCheckMs = 200;
 const coreKeyboard = 0x100;
 const capsLock = 2;
 
@@ -39,20 +41,25 @@ export class Keyboard {
       const stroke = ({ code, shifted }: Key): InputCommand[] => chord(shifted ? [shift, code] : [code]);
       await this.#withPlainKeyboard(async () => {
         let confirmed = 0;
-        while (sent < text.length) {
-          const window = await windows.active();
-          const keys = await this.#keymap.keysFor(text, { start: sent, window, held: this.#held, signal });
-          for (let index = 0; index < keys.length; index += chunkKeys) {
-            if (sent - confirmed >= keysAhead) {
-              if (!(await pinger.drain(await windows.active(), catchUpLimitMs, signal))) throw notTakingKeys();
-              confirmed = sent;
+        const sendUpTo = async (end: number): Promise<void> => {
+          while (sent < end) {
+            const window = await windows.active();
+            const keys = await this.#keymap.keysFor(text, { start: sent, end, window, held: this.#held, signal });
+            for (let index = 0; index < keys.length; index += chunkKeys) {
+              if (sent - confirmed >= keysAhead) {
+                if (!(await pinger.drain(await windows.active(), catchUpLimitMs, signal))) throw notTakingKeys();
+                confirmed = sent;
+              }
+              signal.throwIfAborted();
+              const chunk = keys.slice(index, index + chunkKeys);
+              await xdotool.send(chunk.flatMap(stroke));
+              sent += chunk.length;
             }
-            signal.throwIfAborted();
-            const chunk = keys.slice(index, index + chunkKeys);
-            await xdotool.send(chunk.flatMap(stroke));
-            sent += chunk.length;
           }
-        }
+        };
+        await sendUpTo(text.findLastIndex((keysym) => keysym !== keysyms.enter) + 1);
+        if (sent > 0) await this.#letDialogCheck(signal);
+        await sendUpTo(text.length);
       });
     } catch (error) {
       const message = `${messageOf(error)} ${sent} of ${text.length} characters were sent.`;
@@ -94,6 +101,14 @@ export class Keyboard {
       (code) => (bits[code >> 3] ?? 0) & (1 << (code & 7)),
     );
     if (codes.length > 0) await this.#parts.xdotool.send(codes.map(up));
+  }
+
+  async #letDialogCheck(signal: AbortSignal): Promise<void> {
+    const { windows, pinger } = this.#parts;
+    const window = await windows.active();
+    if (!(await windows.isDialog(window)) || !(await pinger.drain(window, catchUpLimitMs, signal))) return;
+    await sleep(dialogCheckMs, signal);
+    await pinger.drain(window, catchUpLimitMs, signal);
   }
 
   async #holding(codes: number[], work: () => Promise<void>): Promise<void> {

@@ -7,6 +7,7 @@ import type { XConnection } from '../x/connection.ts';
 import type { Pinger } from '../x/ping.ts';
 
 export type Key = { code: number; shifted: boolean };
+type Request = { start?: number; end?: number; window: number; held: Set<number>; signal: AbortSignal };
 
 const firstKeycode = 8;
 /** Media keys and unassigned codes, first and last of each run. The codes between the runs carry modifiers. */
@@ -34,12 +35,12 @@ export class Keymap {
   }
 
   /**
-   * Keys for the keysyms from `start` on, as far as there are keys to go round, with one change to the keymap.
+   * Keys for the keysyms from `start` to `end`, as far as there are keys to go round, with one change to the keymap.
    * `window` is where they will be sent, and the keys in `held` keep their meaning.
    */
   async keysFor(
     keysyms: readonly number[],
-    { start = 0, window, held, signal }: { start?: number; window: number; held: Set<number>; signal: AbortSignal },
+    { start = 0, end: last = keysyms.length, window, held, signal }: Request,
   ): Promise<Key[]> {
     // Read afresh each time, since a viewer or an app may have changed it.
     const rows = await this.#x.request('GetKeyboardMapping', firstKeycode, 256 - firstKeycode);
@@ -47,7 +48,7 @@ export class Keymap {
     const kept = new Set([...held].filter((code) => spare.has(code)));
     const missing = new Set<number>();
     let end = start;
-    for (; end < keysyms.length; end++) {
+    for (; end < last; end++) {
       const keysym = keysyms[end] ?? 0;
       const key = known.get(keysym);
       if (key ? !spare.has(key.code) || kept.has(key.code) : missing.has(keysym)) continue;

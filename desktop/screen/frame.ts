@@ -1,15 +1,13 @@
 // Pixels as packed RGB, and what can be told from two sets of them.
-import sharp from 'sharp';
 import type { Picture } from '../computer.ts';
 import type { Rect, Size } from '../geometry.ts';
+import { loadSharp } from './sharp.ts';
 
 /** Three bytes a pixel, row after row. A frame is never changed once it has been handed out. */
 export type Frame = Size & { rgb: Buffer };
 
-// Every image is used once, so the cache would only hold memory.
-sharp.cache(false);
-
 export async function toPicture(frame: Frame, region?: Rect): Promise<Picture> {
+  const sharp = await loadSharp();
   const { width, height } = region ?? frame;
   const image = sharp(frame.rgb, { raw: { width: frame.width, height: frame.height, channels: 3 } });
   if (region) image.extract({ left: region.x, top: region.y, width, height });

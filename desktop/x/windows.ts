@@ -33,6 +33,10 @@ export class Windows {
     return (await Promise.all(ids.map((id) => this.#hasType(id, 'DOCK')))).includes(true);
   }
 
+  isDialog(id: number): Promise<boolean> {
+    return this.#hasType(id, 'DIALOG');
+  }
+
   async isShown(id: number): Promise<boolean> {
     return (await ifStillThere(this.#x.request('GetWindowAttributes', id)))?.mapState === viewable;
   }

@@ -308,3 +308,48 @@ describe('a confirmation', () => {
     expect(probe.events('press')).toHaveLength(presses);
   });
 });
+
+describe('what the model is told about the screen', () => {
+  it('a batch whose target has changed meanwhile is skipped, and a fresh screenshot is sent', async () => {
+    const text = { x: 60, y: 10 };
+    const late: Move = async () => {
+      await act(computer, { type: 'type', text: 'Something else is here now' });
+      return {
+        calls: [
+          { type: 'click', ...text },
+          { type: 'type', text: '!' },
+        ],
+      };
+    };
+    const { seen, result } = await runScript(computer, 'anthropic', [late, done]);
+    expect(seen[1]?.results).toMatchObject([
+      { status: 'failed', text: expect.stringContaining('the screen changed around the target') },
+      { status: 'skipped' },
+    ]);
+    expect(seen[1]?.picture.png.equals(seen[0]?.picture.png ?? Buffer.alloc(0))).toBe(false);
+    expect([result.actions, probe.text()]).toEqual([0, 'Something else is here now']);
+  });
+
+  it('a change elsewhere does not hold a click up', async () => {
+    const late: Move = async (target) => {
+      await act(computer, { type: 'type', text: 'Elsewhere' });
+      return clickTarget(target);
+    };
+    await runScript(computer, 'anthropic', [late, done]);
+    expect(probe.events('press')).toMatchObject([{ onTarget: true }]);
+  });
+
+  it.each(['anthropic', 'openai', 'gemini'] as const)(
+    '%s hears of an unchanged and of a busy screen',
+    async (vendor) => {
+      const idle: ScriptedReply = { calls: [{ type: 'key', keys: 'shift' }] };
+      const freeze: Move = () => process.kill(probe.pid, 'SIGSTOP') && idle;
+      onTestFinished(() => void process.kill(probe.pid, 'SIGCONT'));
+      const { seen } = await runScript(computer, vendor, [typing('a'), idle, freeze, done]);
+      const told = seen.map(({ text, results }) => [text, ...results.map((result) => result.text)].join());
+      expect(told[1]).not.toContain('The screen');
+      expect(told[2]).toContain('The screen did not change');
+      expect(told[3]).toContain('the app is not answering');
+    },
+  );
+});

@@ -148,3 +148,28 @@ test('after many distinct characters, a click still moves the focus before the n
     await other.close();
   }
 });
+
+test.each([
+  ['in the text', [{ type: 'type', text: 'note.txt\n' }]],
+  [
+    'as a key',
+    [
+      { type: 'type', text: 'note.txt' },
+      { type: 'key', keys: 'Enter' },
+    ],
+  ],
+])('a Save dialog takes a name followed by Enter %s', async (_how, naming) => {
+  const other = await LocalComputer.launch();
+  try {
+    await act(
+      other,
+      { type: 'open', command: ['mousepad'] },
+      { type: 'type', text: 'kept' },
+      { type: 'key', keys: 'ctrl+s' },
+      ...naming,
+    );
+    await expect.poll(() => readIfThere(`${other.machine.session.info.home}/note.txt`)).toBe('kept');
+  } finally {
+    await other.close();
+  }
+});

@@ -72,18 +72,7 @@ describe.skipIf(!engine)('the image', () => {
         { type: 'key', keys: 'ctrl+s' },
         { type: 'type', text: '/files/note.txt\n' },
       ];
-      await using model = await startModelServer('anthropic', ({ turn }) => {
-        if (turn === 1) return { calls };
-        if (readIfThere(join(files, 'note.txt'))) return { text: 'The note is saved.' };
-        // The dialog ignores Enter until it has checked the name, so the model confirms again, as a real one would.
-        if (turn === 2) return { calls: [{ type: 'wait', seconds: 1 }] };
-        return {
-          calls: [
-            { type: 'key', keys: 'alt+s' },
-            { type: 'wait', seconds: 1 },
-          ],
-        };
-      });
+      await using model = await startModelServer('anthropic', [{ calls }, { text: 'The note is saved.' }]);
 
       const run = await runTask(['Save a note', '--open', 'mousepad'], { env: model.env, project, files });
 

@@ -1,0 +1,30 @@
+// Usage: scripts/bench [PART...] [--json FILE]
+import { writeFileSync } from 'node:fs';
+import { availableParallelism, cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { formatRow, type Row } from './figures.ts';
+import { finality } from './finality.ts';
+import { endurance, idle, startUp } from './footprint.ts';
+import { steps } from './steps.ts';
+
+const parts: Record<string, () => AsyncGenerator<Row>> = { steps, finality, start: startUp, idle, endurance };
+
+const { values, positionals } = parseArgs({ options: { json: { type: 'string' } }, allowPositionals: true });
+const unknown = positionals.find((name) => !Object.hasOwn(parts, name));
+if (unknown) {
+  console.error(`There is no part named ${unknown}. Choose from: ${Object.keys(parts).join(', ')}.`);
+  process.exit(2);
+}
+
+const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, Node.js ${process.version}`;
+console.log(`${machine}\n${'Work'.padEnd(53)}${'Ours (median)'.padEnd(31)}${'Baseline'.padEnd(33)}Ratio`);
+const rows: Row[] = [];
+for (const [name, part] of Object.entries(parts)) {
+  if (positionals.length > 0 && !positionals.includes(name)) continue;
+  for await (const row of part()) {
+    rows.push(row);
+    console.log(formatRow(row));
+  }
+}
+if (values.json) writeFileSync(values.json, `${JSON.stringify({ machine, rows }, null, 2)}\n`);
+process.exitCode = rows.some(({ met }) => met === false) ? 1 : 0;
