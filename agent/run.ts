@@ -1,7 +1,7 @@
 // The loop: ask the model, do what it says, show it the result, until it has an answer or a limit is reached.
-import { type Action, targetOf } from '../desktop/actions.ts';
+import { targetOf } from '../desktop/actions.ts';
 import type { Computer, Observation, Picture } from '../desktop/computer.ts';
-import { describeAction } from '../desktop/describe.ts';
+import { isTakeover } from '../desktop/control.ts';
 import { messageOf } from '../desktop/errors.ts';
 import { hasShifted } from '../desktop/shift.ts';
 import type { RunResult, TraceEvent } from '../trace/events.ts';
@@ -10,47 +10,52 @@ import { Budget, type Limits } from './budget.ts';
 import { RunEnding } from './ending.ts';
 import { Hands } from './hands.ts';
 import type { Model } from './models.ts';
-import { giveUpTool, systemPrompt } from './prompt.ts';
+import { askPersonTool, giveUpTool, systemPrompt } from './prompt.ts';
 import type { Call, Conversation, Reply } from './provider.ts';
 import { openConversation } from './providers/index.ts';
 import { sendWithRetries } from './retry.ts';
 import { Space } from './space.ts';
-import { notRun, screenAction, Turn } from './turn.ts';
+import { Supervision, type SupervisionOptions } from './supervision.ts';
+import { notRun, overtaken, screenAction, Turn } from './turn.ts';
 
-export type RunOptions = Limits & {
-  task: string;
-  model: Model;
-  apiKey: string;
-  baseUrl?: string;
-  /** The run's folder. */
-  out: string;
-  /** Apps to open before the first turn. */
-  open?: string[][];
-  signal?: AbortSignal;
-  onEvent?: (event: TraceEvent) => void;
-  /** Asks a person. Without it, or when it gives no answer, a run that needs one ends as `blocked`. */
-  confirm?: (request: { reason: string; summary: string }, signal: AbortSignal) => Promise<boolean | undefined>;
-};
+export type RunOptions = Limits &
+  SupervisionOptions & {
+    task: string;
+    model: Model;
+    apiKey: string;
+    baseUrl?: string;
+    /** The run's folder. */
+    out: string;
+    /** Apps to open before the first turn. */
+    open?: string[][];
+    signal?: AbortSignal;
+    onEvent?: (event: TraceEvent) => void;
+    follows?: Earlier;
+  };
+
+/** A run that this one follows up. With its conversation the model goes on where it stopped; without, it gets a recap. */
+export type Earlier = { id: string; task: string; outcome: string; conversation?: Conversation };
+
+function recap({ task, outcome }: Earlier): string {
+  return `Earlier, on this desktop, you were asked: ${task}\nThat ended with: ${outcome}\nThe person now says:`;
+}
 
 const maxEmptyReplies = 4;
 /** Something that changes slowly but for ever, such as a carousel, must not keep the model from acting at all. */
 const maxSkipsInARow = 2;
 
-/** A person who is asked to agree must see all of the text, not just its start. */
-function describeInFull(action: Action): string {
-  return action.type === 'type' && action.text ? `type ${JSON.stringify(action.text)}` : describeAction(action);
-}
-
 export class Run {
+  readonly people: Supervision;
   readonly #options: RunOptions;
   readonly #trace: Trace;
   readonly #budget: Budget;
   readonly #space: Space;
   readonly #hands: Hands;
   readonly #signal: AbortSignal;
-  /** The screen as the model last saw it. */
-  #seen: Observation | undefined;
+  #finished: Conversation | undefined;
   #skipsInARow = 0;
+  /** From here on, a message would not reach the model. */
+  isEnding = false;
 
   constructor(computer: Computer, options: RunOptions) {
     this.#options = options;
@@ -58,19 +63,40 @@ export class Run {
     this.#budget = new Budget(options, options.model);
     this.#space = new Space(computer.size, options.model);
     this.#signal = AbortSignal.any([this.#budget.signal, ...(options.signal ? [options.signal] : [])]);
-    this.#hands = new Hands(computer, this.#trace, this.#signal);
+    this.people = new Supervision({
+      ...options,
+      computer,
+      trace: this.#trace,
+      budget: this.#budget,
+      signal: this.#signal,
+    });
+    this.people.said.task.push(options.task, ...(options.follows ? [options.follows.task] : []));
+    this.#hands = new Hands(computer, this.#trace, this.people, this.#signal);
+  }
+
+  /** The conversation, once it has ended in an answer and so can be taken up again. */
+  get conversation(): Conversation | undefined {
+    return this.#finished;
   }
 
   /** Resolves however the run ends, after its keys are released and its folder is whole. */
   async run(): Promise<RunResult> {
-    const { task, model } = this.#options;
+    const { task, model, follows } = this.#options;
     const { computer } = this.#hands;
-    await this.#trace.record({ type: 'run.started', version: 1, task, model: model.id, size: computer.size });
+    await this.#trace.record({
+      type: 'run.started',
+      version: 1,
+      task,
+      model: model.id,
+      size: computer.size,
+      follows: follows?.id,
+    });
     this.#budget.startClock();
     const ending = await this.#converse().then(
       (answer) => ({ status: 'done' as const, answer }),
       (error: unknown) => ({ ...this.#explain(error), answer: null }),
     );
+    this.isEnding = true;
     this.#budget.stopClock();
     await computer.release().catch(() => undefined); // A desktop that is gone holds no keys.
     const { turns, usage, costUsd } = this.#budget;
@@ -97,42 +123,58 @@ export class Run {
   }
 
   async #converse(): Promise<string> {
-    const { task, model, apiKey, baseUrl, open = [] } = this.#options;
-    const [conversation] = await Promise.all([
-      openConversation(model.provider, {
-        model: model.id,
-        apiKey,
-        baseUrl,
-        system: systemPrompt,
-        tools: [giveUpTool],
-        pictureSize: this.#space.pictureSize,
-      }),
-      this.#openApps(open),
-    ]);
-    conversation.say(task, await this.#show());
+    const { task, follows, open = [] } = this.#options;
+    const [conversation] = await Promise.all([this.#openConversation(), this.#openApps(open)]);
+    const say = async (...texts: string[]): Promise<void> => {
+      const picture = await this.#show();
+      conversation.say([...texts, ...this.people.takeNews()].join('\n\n'), picture);
+    };
+    await say(...(follows && !follows.conversation ? [recap(follows)] : []), task);
     for (let empty = 0; ; ) {
       const reply = await this.#ask(conversation);
-      if (reply.kind === 'final') return reply.text;
       if (reply.kind === 'refused') throw new RunEnding('failed', `The model refused: ${reply.text}`);
       empty = reply.kind === 'again' ? empty + 1 : 0;
-      if (empty > maxEmptyReplies)
+      if (empty > maxEmptyReplies) {
         throw new RunEnding('limit', `The model sent ${empty} replies in a row with nothing to run.`);
+      }
       if (reply.kind === 'again') continue;
-      const { outcomes, notes } = await this.#runCalls(reply.calls);
-      conversation.answer({ outcomes, notes, picture: await this.#show() });
+      const now = await this.people.observe();
+      if (reply.kind === 'calls') {
+        const { outcomes, notes } = await this.#runCalls(reply.calls, now);
+        const picture = await this.#show();
+        conversation.answer({ outcomes, notes: [...notes, ...this.people.takeNews()], picture });
+      } else if (this.people.hasNews) await say();
+      else {
+        this.#finished = conversation;
+        return reply.text;
+      }
     }
+  }
+
+  async #openConversation(): Promise<Conversation> {
+    const { model, apiKey, baseUrl, follows } = this.#options;
+    const { pictureSize } = this.#space;
+    const options = {
+      model: model.id,
+      apiKey,
+      baseUrl,
+      system: systemPrompt,
+      tools: [giveUpTool, askPersonTool],
+      pictureSize,
+    };
+    return follows?.conversation ?? openConversation(model.provider, options);
   }
 
   async #openApps(commands: string[][]): Promise<void> {
     for (const command of commands) {
+      await this.people.observe();
       const { error } = await this.#hands.act({ type: 'open', command });
-      if (error) throw new RunEnding('error', error.message);
+      if (error && !isTakeover(error.code)) throw new RunEnding('error', error.message);
     }
   }
 
   async #show(): Promise<Picture> {
-    this.#seen = await this.#hands.look();
-    return this.#space.pictureToModel(this.#seen.picture);
+    return this.#space.pictureToModel((await this.#hands.look()).picture);
   }
 
   async #ask(conversation: Conversation): Promise<Reply> {
@@ -148,8 +190,12 @@ export class Run {
     return reply;
   }
 
-  async #runCalls(calls: Call[]): ReturnType<Turn['run']> {
-    const stale = this.#skipsInARow < maxSkipsInARow && (await this.#isStale(calls));
+  async #runCalls(calls: Call[], now: Observation): ReturnType<Turn['run']> {
+    if (this.people.hasNews) {
+      await this.#notice('Dropped the actions that the model had planned before a person stepped in.');
+      return { outcomes: notRun(calls, overtaken), notes: [] };
+    }
+    const stale = this.#skipsInARow < maxSkipsInARow && (await this.#isStale(calls, now));
     this.#skipsInARow = stale ? this.#skipsInARow + 1 : 0;
     if (stale) {
       await this.#notice('Skipped the turn: the screen changed around its target while the model was thinking.');
@@ -159,33 +205,20 @@ export class Run {
     return new Turn(calls, {
       hands: this.#hands,
       space: this.#space,
-      confirm: (reason, actions) => this.#confirm(reason, actions),
+      people: this.people,
       notice: (message) => this.#notice(message),
     }).run();
   }
 
   /** Whether the first spot aimed at looks different now. A model that waits first expects that, and is let be. */
-  async #isStale(calls: Call[]): Promise<boolean> {
+  async #isStale(calls: Call[], now: Observation): Promise<boolean> {
     const first = calls
       .flatMap(({ steps }) => steps)
       .flatMap((step) => screenAction(step, this.#space) ?? [])
       .find((action) => action.type === 'wait' || targetOf(action));
     const target = first && targetOf(first);
-    if (!target || !this.#seen) return false;
-    return hasShifted(this.#seen, await this.#hands.computer.observe(), target);
-  }
-
-  async #confirm(reason: string, actions: Action[]): Promise<void> {
-    const summary = actions.map(describeInFull).join(', then ') || 'carry on';
-    const { confirm } = this.#options;
-    const agreed = confirm && (await this.#budget.offTheClock(() => confirm({ reason, summary }, this.#signal)));
-    const decision = agreed ? 'approved' : agreed === false ? 'denied' : 'unanswered';
-    await this.#trace.record({ type: 'approval', reason, summary, decision });
-    if (agreed) return;
-    throw new RunEnding(
-      'blocked',
-      `A person must agree to "${summary}" (${reason}), and ${agreed === false ? 'said no' : 'nobody did'}.`,
-    );
+    const { seen } = this.#hands;
+    return target !== undefined && seen !== undefined && hasShifted(seen, now, target);
   }
 
   #notice(message: string): Promise<void> {

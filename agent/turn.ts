@@ -6,15 +6,15 @@ import { describeAction } from '../desktop/describe.ts';
 import { messageOf } from '../desktop/errors.ts';
 import { RunEnding } from './ending.ts';
 import type { Hands } from './hands.ts';
-import { giveUpTool } from './prompt.ts';
+import { askPersonTool, giveUpTool } from './prompt.ts';
 import type { Call, Outcome, Step } from './provider.ts';
 import type { Space } from './space.ts';
+import type { Supervision } from './supervision.ts';
 
 type Parts = {
   hands: Hands;
   space: Space;
-  /** Returns only if a person agrees to these actions. */
-  confirm(reason: string, actions: Action[]): Promise<void>;
+  people: Supervision;
   notice(message: string): Promise<void>;
 };
 
@@ -39,6 +39,8 @@ export function screenAction(step: Step, space: Space): Action | undefined {
 export function notRun(calls: Call[], reason: string): Outcome[] {
   return calls.map((_, index) => (index === 0 ? { status: 'failed', text: `Not executed: ${reason}` } : skipped));
 }
+
+export const overtaken = 'a person stepped in before it could run.';
 
 const skipped: Outcome = { status: 'skipped', text: 'Not executed: an earlier action in this turn failed.' };
 
@@ -70,13 +72,14 @@ export class Turn {
   }
 
   async #runCall({ steps, confirmation }: Call): Promise<Outcome> {
-    const { space } = this.#parts;
+    const { space, people } = this.#parts;
+    const actions = steps.flatMap((step) => screenAction(step, space) ?? []);
+    // The vendor hears of a person's yes even when it came too late, as it may refuse to go on without one.
     const approval = confirmation === undefined ? {} : { approved: true };
-    if (confirmation !== undefined) {
-      await this.#parts.confirm(
-        confirmation,
-        steps.flatMap((step) => screenAction(step, space) ?? []),
-      );
+    if (confirmation !== undefined && !(await people.confirm(confirmation, actions))) {
+      const text =
+        'Not executed: the screen changed while a person was being asked. Look at the new one and aim again.';
+      return { status: 'failed', text, ...approval };
     }
     let last: StepResult = {};
     for (const [index, step] of steps.entries()) {
@@ -88,14 +91,15 @@ export class Turn {
   }
 
   async #runStep(step: Step): Promise<StepResult> {
-    const { hands, space } = this.#parts;
+    const { hands, space, people } = this.#parts;
+    await people.untilResumed();
+    if (people.hasNews) return { error: `Not executed: ${overtaken}` };
+    if (step.kind === 'tool') return this.#runTool(step);
     let action: Action;
     try {
       if (step.kind === 'invalid') throw new Error(step.message);
-      if (step.kind === 'tool') return runTool(step);
       action = parseAction(space.actionToScreen(step.action));
     } catch (error) {
-      if (error instanceof RunEnding) throw error;
       await this.#parts.notice(`Refused the model's call: ${messageOf(error)}`);
       return { error: messageOf(error) };
     }
@@ -112,12 +116,13 @@ export class Turn {
       picture: screenshot && (await space.pictureToModel(screenshot)),
     };
   }
-}
 
-function runTool({ name, input }: Extract<Step, { kind: 'tool' }>): never {
-  if (name !== giveUpTool.name) throw new Error(`There is no function named ${JSON.stringify(name)}.`);
-  const reason = z.object({ reason: z.string() }).safeParse(input).data?.reason;
-  throw new RunEnding('failed', `The model gave up: ${reason || 'it gave no reason.'}`);
+  async #runTool({ name, input }: Extract<Step, { kind: 'tool' }>): Promise<StepResult> {
+    const reason = z.object({ reason: z.string() }).safeParse(input).data?.reason || 'it gave no reason.';
+    if (name === giveUpTool.name) throw new RunEnding('failed', `The model gave up: ${reason}`);
+    if (name === askPersonTool.name) return { text: await this.#parts.people.callForHelp(reason) };
+    return { error: `There is no function named ${JSON.stringify(name)}.` };
+  }
 }
 
 function explainFailure(steps: Step[], failed: number, error: string): string {

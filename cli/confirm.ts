@@ -1,24 +1,24 @@
 import { createInterface } from 'node:readline';
+import { type Answer, type Question, summarise } from '../desktop/approvals.ts';
+import { sleep } from '../desktop/poll.ts';
 import { tell } from './terminal.ts';
 
 /** Asks the person at the terminal. A pipe is not a person, so `yes |` approves nothing. */
-export async function confirmAtTerminal(
-  { reason, summary }: { reason: string; summary: string },
-  signal: AbortSignal,
-): Promise<boolean | undefined> {
+export async function askAtTerminal({ kind, actions }: Question, signal: AbortSignal): Promise<Answer | undefined> {
   if (!process.stdin.isTTY) return undefined;
   // Not as a terminal: the line is read as the system edits it, and Ctrl-C stays a signal.
   const lines = createInterface({ input: process.stdin, terminal: false, signal });
   try {
     // What was typed before the question is no answer to it.
-    await new Promise((resolve) => setTimeout(resolve, 50));
-    tell(`The model needs your approval: ${reason}`);
-    tell(`Allow it to ${summary}? [y/N]`);
-    const answer = await new Promise<string | undefined>((resolve) => {
-      lines.once('line', resolve).once('close', () => resolve(undefined));
+    await sleep(50);
+    tell(kind === 'help' ? 'Type your answer, or "no" to end the run:' : `Allow it to ${summarise(actions)}? [y/N]`);
+    const line = await new Promise<string | undefined>((resolve) => {
+      lines.once('line', (text) => resolve(text.trim())).once('close', () => resolve(undefined));
       if (signal.aborted || process.stdin.readableEnded) resolve(undefined);
     });
-    return answer === undefined ? undefined : /^y(es)?$/i.test(answer.trim());
+    if (line === undefined) return undefined;
+    if (kind === 'approval') return { decision: /^y(es)?$/i.test(line) ? 'approved' : 'denied' };
+    return /^no$/i.test(line) ? { decision: 'denied' } : { decision: 'approved', note: line || undefined };
   } finally {
     lines.close();
   }

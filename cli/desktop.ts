@@ -1,18 +1,21 @@
 // Gives a command its desktop: the running one at --url, or a new one.
 import type { Computer } from '../desktop/computer.ts';
 import { messageOf, usageError } from '../desktop/errors.ts';
-import { type DesktopFlags, hostDesktop } from './host.ts';
+import { type DesktopFlags, type Hosted, hostDesktop } from './host.ts';
 import { tell } from './terminal.ts';
 
 export type DesktopChoice = DesktopFlags & { url?: string };
 
-export async function useDesktop(flags: DesktopChoice): Promise<{ computer: Computer; close(): Promise<void> }> {
+/** `hosted` is there when the desktop is this process's own. */
+export type Used = { computer: Computer; hosted?: Hosted; close(): Promise<void> };
+
+export async function useDesktop(flags: DesktopChoice): Promise<Used> {
   if (!flags.url) {
     const hosted = await hostDesktop(flags, { anyPort: true });
     tell(`Watch: ${hosted.link}`);
-    return hosted;
+    return { computer: hosted.computer, hosted, close: () => hosted.close() };
   }
-  const misplaced = (['size', 'port', 'host'] as const).find((name) => flags[name] !== undefined);
+  const misplaced = (['size', 'port', 'host', 'home'] as const).find((name) => flags[name] !== undefined);
   if (misplaced)
     throw usageError(`--${misplaced} sets up a new desktop, so it cannot go with --url or DESKHAND_URL: drop one.`);
   const { RemoteComputer } = await import('../desktop/remote.ts');

@@ -11,7 +11,14 @@ import { Tokens } from '../server/tokens.ts';
 import { addressFile } from './health.ts';
 import { tell } from './terminal.ts';
 
-export type DesktopFlags = { size?: string; port?: number; host?: string };
+export type DesktopFlags = {
+  size?: string;
+  port?: number;
+  host?: string;
+  home?: string;
+  approvalTimeout?: number;
+  notify?: string;
+};
 
 export type Hosted = {
   computer: LocalComputer;
@@ -42,10 +49,16 @@ export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {})
   });
   try {
     // The desktop's programs start while the larger modules load.
-    const [session, { LocalComputer }, { serve }] = await Promise.all([
-      Session.start({ size, files: inImage ? undefined : 'files' }),
+    const [session, { LocalComputer }, { serve }, { Notifier }] = await Promise.all([
+      Session.start({
+        size,
+        files: inImage ? undefined : 'files',
+        home: flags.home,
+        approvalTimeoutMs: flags.approvalTimeout,
+      }),
       import('../desktop/local.ts'),
       import('../server/app.ts'),
+      import('./notify.ts'),
     ]);
     const computer = await LocalComputer.on(session);
     const service = serve(listener, computer, tokens);
@@ -55,9 +68,13 @@ export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {})
     if (inImage && process.ppid !== 0) writeFileSync(addressFile, listener.url);
     const { url } = listener;
     const link = tokens.console.text ? `${url}/#token=${encodeURIComponent(tokens.console.text)}` : `${url}/`;
+    const notifier = new Notifier(flags.notify, url);
+    computer.approvals.on('asked', (question) => notifier.asked(question));
+    service.runs.on('event', (_id, event) => event.type === 'run.ended' && notifier.ended(event.result));
     const close = async (): Promise<void> => {
+      await service.runs.cancel();
       await computer.close();
-      service.close();
+      await service.close();
     };
     return { computer, service, tokens, url, link, close };
   } catch (error) {

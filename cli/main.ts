@@ -5,7 +5,7 @@ import { codeOf, DeskhandError } from '../desktop/errors.ts';
 import { inImage, version } from '../desktop/package.ts';
 import { endHelpers, leaveRoot } from '../desktop/system/helpers.ts';
 import { tell } from './terminal.ts';
-import { commandWords, dollars, durationMs, wholeNumber } from './values.ts';
+import { commandWords, dollars, durationMs, webAddress, wholeNumber } from './values.ts';
 
 const program = new Command('deskhand')
   .description('A Linux desktop that Claude, GPT, Gemini, a script or a person can drive.')
@@ -20,7 +20,10 @@ function desktopCommand(usage: string, description: string): Command {
     .description(description)
     .option('--size <WxH>', 'the screen, from 800x600 to 3840x2160 (default: 1280x800)')
     .option('--port <port>', 'the port of the console and the API; 0 takes any (default: 8080)', wholeNumber(0, 65535))
-    .option('--host <address>', `the address to listen on (default: ${inImage ? 'all interfaces' : '127.0.0.1'})`);
+    .option('--host <address>', `the address to listen on (default: ${inImage ? 'all interfaces' : '127.0.0.1'})`)
+    .option('--home <dir>', 'keep logins and app settings in this folder')
+    .option('--approval-timeout <time>', 'how long a question waits before silence means no (default: 5m)', durationMs)
+    .option('--notify <url>', 'POST here when a person is needed, and when a run ends', webAddress);
 }
 
 const urlOption = (): Option =>
@@ -61,7 +64,7 @@ try {
   } else {
     if (error instanceof DeskhandError) tell(error.message);
     else console.error(error);
-    process.exitCode = codeOf(error) === 'usage' ? 2 : 4;
+    process.exitCode = codeOf(error) === 'usage' || codeOf(error) === 'busy' ? 2 : 4;
   }
 }
 await endHelpers();

@@ -3,6 +3,29 @@ import { shorten } from '../desktop/describe.ts';
 import type { RunResult, TraceEvent } from '../trace/events.ts';
 import { tell } from './terminal.ts';
 
+const decisions = {
+  approved: 'A person agreed.',
+  denied: 'A person said no.',
+  unanswered: 'Nobody answered within --approval-timeout.',
+  stale: 'The screen changed while a person was being asked, so the action did not run.',
+};
+
+function tellQuestion({
+  kind,
+  reason,
+  summary,
+  typed,
+  screenshot,
+}: Extract<TraceEvent, { type: 'approval.asked' }>): void {
+  tell(kind === 'help' ? `The model needs a person: ${reason}` : `The model needs approval to ${summary}: ${reason}`);
+  for (const { text, source } of typed) {
+    tell(`  Typed: ${JSON.stringify(text)}${source === 'unknown' ? ' (from neither the task nor you)' : ''}`);
+  }
+  tell(
+    `  The console shows the screen and takes your answer.${screenshot ? ` The record has it as ${screenshot}.` : ''}`,
+  );
+}
+
 export function progressPrinter(): (event: TraceEvent) => void {
   let summary = '';
   return (event) => {
@@ -22,8 +45,18 @@ export function progressPrinter(): (event: TraceEvent) => void {
         const effect = event.error ? `failed: ${event.error.message}` : `${event.screen}, ${event.durationMs} ms`;
         return tell(`  ${event.id}. ${summary} [${effect}]`);
       }
+      case 'approval.asked':
+        return tellQuestion(event);
       case 'approval':
-        return tell(`  Approval ${event.decision}: ${event.summary}`);
+        return tell(`  ${decisions[event.decision]}${event.note ? ` ${event.note}` : ''}`);
+      case 'control':
+        return tell(
+          event.holder === 'human' ? '  A person has taken over.' : `  Handed back. ${event.note ?? ''}`.trimEnd(),
+        );
+      case 'paused':
+        return tell(event.paused ? '  Paused.' : '  Resumed.');
+      case 'message':
+        return tell(`  Message: ${event.text}`);
       case 'notice':
         return tell(`  ${event.message}`);
       case 'run.ended':

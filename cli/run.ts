@@ -1,11 +1,12 @@
-import { join } from 'node:path';
 import { assertEnforceable } from '../agent/budget.ts';
 import { chooseModel } from '../agent/models.ts';
 import { usageError } from '../desktop/errors.ts';
+import type { Runs } from '../server/runs.ts';
 import type { RunStatus } from '../trace/events.ts';
-import { assertNoRunIn, newRunId, runsFolder } from '../trace/trace.ts';
-import { confirmAtTerminal } from './confirm.ts';
+import { assertNoRunIn } from '../trace/trace.ts';
+import { askAtTerminal } from './confirm.ts';
 import { type DesktopChoice, useDesktop } from './desktop.ts';
+import { Notifier } from './notify.ts';
 import { progressPrinter } from './progress.ts';
 import { watchSignals } from './signals.ts';
 import { print, tell } from './terminal.ts';
@@ -30,26 +31,36 @@ const exitCodes: Record<Exclude<RunStatus, 'cancelled'>, number> = {
 
 export async function runCommand(task: string, flags: Flags): Promise<void> {
   if (task.trim() === '') throw usageError('The task is empty: say in words what the model should do.');
-  const choice = chooseModel(flags.model, process.env);
   const limits = { maxTurns: flags.maxTurns, maxCostUsd: flags.maxCost, timeoutMs: flags.timeout };
-  assertEnforceable(limits, choice.model);
-  const out = flags.out ?? join(runsFolder, newRunId());
-  assertNoRunIn(out);
+  assertEnforceable(limits, chooseModel(flags.model, process.env).model);
+  if (flags.out) await assertNoRunIn(flags.out);
 
   const { signal, exitCode } = watchSignals();
-  const [desktop, { Run }] = await Promise.all([useDesktop(flags), import('../agent/run.ts')]);
+  const [desktop, { Runs }] = await Promise.all([
+    useDesktop(flags),
+    import('../server/runs.ts'),
+    import('../agent/run.ts'),
+  ]);
   try {
-    const options = { task, ...choice, ...limits, out, open: flags.open, signal };
-    const result = await new Run(desktop.computer, {
-      ...options,
-      onEvent: progressPrinter(),
-      confirm: confirmAtTerminal,
-    }).run();
-    tell(`Record: ${out}`);
+    const runs = desktop.hosted?.service.runs ?? new Runs(desktop.computer);
+    if (flags.url && flags.notify) notifyOfRuns(runs, new Notifier(flags.notify, flags.url));
+    const { model, open, out, approvalTimeout: approvalTimeoutMs } = flags;
+    const request = { task, model, open, out, ...limits, signal, approvalTimeoutMs, alsoAsk: askAtTerminal };
+    const { id, ended } = await runs.start({ ...request, onEvent: progressPrinter() });
+    const result = await ended;
+    tell(`Record: ${runs.folderOf(id)}`);
     if (flags.json) print(JSON.stringify(result));
     else if (result.answer !== null) print(result.answer);
     process.exitCode = result.status === 'cancelled' ? exitCode() : exitCodes[result.status];
   } finally {
     await desktop.close();
   }
+}
+
+/** A desktop of our own does this itself, for every caller. */
+function notifyOfRuns(runs: Runs, notifier: Notifier): void {
+  runs.on('event', (_id, event) => {
+    if (event.type === 'approval.asked') notifier.asked(event);
+    if (event.type === 'run.ended') notifier.ended(event.result);
+  });
 }

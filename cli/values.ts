@@ -39,3 +39,9 @@ export function commandWords(text: string): string[] {
     ),
   );
 }
+
+export function webAddress(text: string): string {
+  const url = URL.parse(text);
+  if (url && /^https?:$/.test(url.protocol) && !url.username) return text;
+  throw new InvalidArgumentError('Give an http:// or https:// address, with no user name or password.');
+}

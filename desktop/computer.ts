@@ -1,3 +1,5 @@
+import type { Answer, Question } from './approvals.ts';
+import type { HandBack } from './control.ts';
 import type { ErrorInfo } from './errors.ts';
 import type { Point, Rect, Size } from './geometry.ts';
 
@@ -39,6 +41,8 @@ export type Observation = {
   picture: Picture;
   /** Areas that change by themselves, such as videos, spinners and tooltips. */
   unsteady: Rect[];
+  /** The window that has the keyboard, or 0. */
+  activeWindow: number;
   epoch: number;
 };
 
@@ -50,5 +54,11 @@ export interface Computer {
   observe(): Promise<Observation>;
   /** Lets go of every key and button that is down. */
   release(): Promise<void>;
+  /** Waits while a person holds control, and gives the notes that they left since an epoch. */
+  untilHandedBack(sinceEpoch: number | undefined, signal: AbortSignal): Promise<HandBack>;
+  /** Puts a question on the desktop's list, where only a person can answer it. */
+  ask(question: Question, options: { signal: AbortSignal; timeoutMs?: number }): Promise<Answer>;
+  /** Reserves the desktop for one run, or fails as `busy`. Disposing of the claim frees it. */
+  claim(): Promise<AsyncDisposable>;
   close(): Promise<void>;
 }

@@ -2,6 +2,7 @@
 import { EventEmitter } from 'node:events';
 import { type Action, isInput, limits, parseAction } from './actions.ts';
 import type { ActionResult, ActOptions, Batch, BatchResult, ScreenState } from './computer.ts';
+import { type Control, humanInControl, isTakeover, unlessTakeover } from './control.ts';
 import { codeOf, DeskhandError, errorInfo } from './errors.ts';
 import type { Machine } from './machine.ts';
 import { prepare } from './perform.ts';
@@ -33,15 +34,27 @@ const maxWaitingBatches = 1000;
 
 export class Gate extends EventEmitter<GateEvents> {
   readonly hooks = new Set<Hook>();
-  readonly epoch = 0;
+  readonly #control: Control;
   readonly #machine: Machine;
   readonly #queue = new Queue();
   readonly #running = new Set<AbortController>();
   #closed: DeskhandError | undefined;
 
-  constructor(machine: Machine) {
+  constructor(machine: Machine, control: Control) {
     super();
+    this.setMaxListeners(0);
     this.#machine = machine;
+    this.#control = control;
+    control.on('taken', () => {
+      for (const stop of this.#running) stop.abort(humanInControl());
+    });
+    control.changeovers.add((to) =>
+      this.#queue.add(async () => {
+        // A viewer's last input may still be on its way through the VNC server.
+        if (to === 'agent') await this.#settle(AbortSignal.timeout(500));
+        await this.#releaseAll();
+      }),
+    );
   }
 
   async run(batch: Batch, caller: Caller, { signal, patient = false }: ActOptions = {}): Promise<BatchResult> {
@@ -62,7 +75,8 @@ export class Gate extends EventEmitter<GateEvents> {
   }
 
   release(): Promise<void> {
-    return this.#queue.add(() => this.#releaseAll());
+    // Keys that are down during a takeover are the person's.
+    return this.#queue.add(async () => (this.#control.holder === 'agent' ? this.#releaseAll() : undefined));
   }
 
   /** Stops what is running, and refuses all that follows. */
@@ -74,6 +88,7 @@ export class Gate extends EventEmitter<GateEvents> {
 
   #admit({ actions, epoch }: Batch): void {
     if (this.#closed) throw this.#closed;
+    this.#control.assertAgent();
     if (actions.length > limits.actionsPerBatch) {
       throw new DeskhandError(
         'too_large',
@@ -83,7 +98,7 @@ export class Gate extends EventEmitter<GateEvents> {
     if (this.#queue.length > maxWaitingBatches) {
       throw new DeskhandError('too_many', `${maxWaitingBatches} batches are waiting already. Send fewer at once.`);
     }
-    if (epoch !== undefined && epoch !== this.epoch) {
+    if (epoch !== undefined && epoch !== this.#control.epoch) {
       throw new DeskhandError(
         'stale_epoch',
         'A person has used the desktop since. Take a new screenshot, and use its epoch.',
@@ -93,6 +108,8 @@ export class Gate extends EventEmitter<GateEvents> {
 
   async #runBatch(batch: Batch, caller: Caller, patient: boolean, signal: AbortSignal): Promise<BatchResult> {
     if (this.#closed) throw this.#closed;
+    if (isTakeover(codeOf(signal.reason))) throw signal.reason;
+    const { epoch } = this.#control;
     const progress: Progress = { settled: true };
     const results: ActionResult[] = [];
     let ok = true;
@@ -108,8 +125,9 @@ export class Gate extends EventEmitter<GateEvents> {
       await this.#releaseAll();
     }
     const screen = await this.#screenState(progress, patient && ok && batch.actions.length > 0, signal);
-    const screenshot = batch.screenshot ? await this.#machine.camera.capture() : undefined;
-    return { ok, epoch: this.epoch, results, screen, ...(screenshot && { screenshot }) };
+    // After a takeover the caller still learns what ran, but gets no picture.
+    const screenshot = batch.screenshot ? await this.#machine.camera.capture().catch(unlessTakeover) : undefined;
+    return { ok, epoch, results, screen, ...(screenshot && { screenshot }) };
   }
 
   async #runAction(
@@ -118,7 +136,7 @@ export class Gate extends EventEmitter<GateEvents> {
     progress: Progress,
     wantsPicture: boolean,
   ): Promise<ActionResult> {
-    const { settler, camera, mirror } = this.#machine;
+    const { settler, mirror } = this.#machine;
     const start = performance.now();
     let context: ActionContext | undefined;
     let result: ActionResult;
@@ -135,7 +153,7 @@ export class Gate extends EventEmitter<GateEvents> {
       progress.before ??= before;
       const output = await perform(signal).finally(() => isInput(action) && settler.afterInput());
       result = { status: 'ok', ...output };
-      if (settles) progress.settled = await this.#settle(signal, wantsPicture ? () => camera.prepare() : undefined);
+      if (settles) progress.settled = await this.#settle(signal, wantsPicture);
     } catch (error) {
       if (codeOf(error) === 'desktop_lost') throw error;
       result = { status: 'failed', error: errorInfo(error) };
@@ -148,11 +166,16 @@ export class Gate extends EventEmitter<GateEvents> {
   }
 
   /** The input has been sent by now, so being stopped here is no failure of the action. */
-  async #settle(signal: AbortSignal, onStill?: () => void): Promise<boolean> {
-    return this.#machine.settler.settle(signal, onStill).catch((error: unknown) => {
+  async #settle(signal: AbortSignal, forPicture = false): Promise<boolean> {
+    const { settler, camera } = this.#machine;
+    const settle = (): Promise<boolean> => settler.settle(signal, forPicture ? () => camera.prepare() : undefined);
+    try {
+      if (!(await settle())) return false;
+      return forPicture && (await settler.waitForLateRedraw(signal)) ? await settle() : true;
+    } catch (error) {
       if (!signal.aborted) throw error;
       return false;
-    });
+    }
   }
 
   async #screenState({ before, settled }: Progress, patient: boolean, signal: AbortSignal): Promise<ScreenState> {

@@ -1,18 +1,31 @@
+import { type Answer, Approvals, type Question } from './approvals.ts';
+import { Clipboard } from './clipboard.ts';
 import type { ActOptions, Batch, BatchResult, Computer, Observation } from './computer.ts';
+import { Control, type HandBack } from './control.ts';
 import { DeskhandError } from './errors.ts';
 import { type Caller, Gate } from './gate.ts';
 import type { Size } from './geometry.ts';
 import { connectMachine, type Machine } from './machine.ts';
+import { poll } from './poll.ts';
 import { type LaunchOptions, Session } from './session.ts';
+import { isRunning } from './system/proc.ts';
+
+/** With the session's own three seconds, this fits in the ten that `docker stop` allows. */
+const closeAppsLimitMs = 5000;
 
 /** A desktop on this machine's own X display. */
 export class LocalComputer implements Computer {
   readonly size: Size;
+  readonly control = new Control();
   readonly gate: Gate;
+  readonly approvals: Approvals;
+  readonly clipboard: Clipboard;
   readonly machine: Machine;
   /** Resolves when the desktop has broken or was closed. */
   readonly lost: Promise<DeskhandError>;
+  readonly #ended = new AbortController();
   #healthy = true;
+  #claimed = false;
   #closing: Promise<void> | undefined;
 
   static async launch(options: LaunchOptions = {}): Promise<LocalComputer> {
@@ -32,10 +45,17 @@ export class LocalComputer implements Computer {
   private constructor(machine: Machine) {
     this.machine = machine;
     this.size = machine.x.size;
-    this.gate = new Gate(machine);
+    this.gate = new Gate(machine, this.control);
+    this.approvals = new Approvals(this.control, machine.camera, machine.session.options.approvalTimeoutMs);
+    this.clipboard = new Clipboard(machine.session, this.control);
+    machine.camera.filters.add((frame) => {
+      this.control.assertAgent();
+      return frame;
+    });
     this.lost = machine.session.lost.then((reason) => {
       const error = new DeskhandError('desktop_lost', reason);
       this.#healthy = false;
+      this.#ended.abort(error);
       void this.gate.close(error);
       return error;
     });
@@ -51,22 +71,58 @@ export class LocalComputer implements Computer {
 
   async observe(): Promise<Observation> {
     const { camera, settler, windows } = this.machine;
-    const { epoch } = this.gate;
-    const [picture, tooltips] = await Promise.all([camera.capture(), windows.tooltips()]);
-    return { picture, unsteady: [...settler.restless(), ...tooltips], epoch };
+    const { epoch } = this.control;
+    const [picture, tooltips, activeWindow] = await Promise.all([
+      camera.capture(),
+      windows.tooltips(),
+      windows.active(),
+    ]);
+    return { picture, unsteady: [...settler.restless(), ...tooltips], activeWindow, epoch };
   }
 
   release(): Promise<void> {
     return this.gate.release();
   }
 
+  untilHandedBack(sinceEpoch: number | undefined, signal: AbortSignal): Promise<HandBack> {
+    return this.control.untilAgent(sinceEpoch, AbortSignal.any([signal, this.#ended.signal]));
+  }
+
+  ask(question: Question, { signal, timeoutMs }: { signal: AbortSignal; timeoutMs?: number }): Promise<Answer> {
+    return this.approvals.ask(question, AbortSignal.any([signal, this.#ended.signal]), timeoutMs);
+  }
+
+  get claimed(): boolean {
+    return this.#claimed;
+  }
+
+  async claim(): Promise<AsyncDisposable> {
+    if (this.#claimed) throw new DeskhandError('busy', 'Another run is using this desktop. Wait for it, or cancel it.');
+    const setClaimed = (claimed: boolean): void => {
+      this.#claimed = claimed;
+      this.control.emit('changed');
+    };
+    setClaimed(true);
+    return { [Symbol.asyncDispose]: async () => setClaimed(false) };
+  }
+
   close(): Promise<void> {
     this.#closing ??= (async () => {
       this.#healthy = false;
       await this.gate.close(new DeskhandError('desktop_lost', 'The desktop is closed.'));
+      if (this.machine.session.options.home) await this.#closeApps().catch(() => undefined);
       this.machine.disconnect();
       await this.machine.session.close();
     })();
     return this.#closing;
+  }
+
+  /** Lets apps write their logins and settings. One that asks a question instead is ended with the session. */
+  async #closeApps(): Promise<void> {
+    const { windows, x } = this.machine;
+    const open = await windows.list();
+    const pids = (await Promise.all(open.map(({ id }) => x.pids(id)))).flat();
+    for (const { id } of open.toReversed()) await windows.close(id);
+    await poll(() => !pids.some(isRunning), { timeoutMs: closeAppsLimitMs });
   }
 }

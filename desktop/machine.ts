@@ -37,7 +37,7 @@ export async function connectMachine(session: Session): Promise<Machine> {
     const pinger = new Pinger(x, windows);
     await x.request('ChangeWindowAttributes', x.root, { backgroundPixel });
     await x.request('ClearArea', x.root, 0, 0, 0, 0, 0);
-    const [mirror] = await Promise.all([Mirror.open(x), xdotool.send([]), waitForSession(session, x, windows)]);
+    const [mirror] = await Promise.all([Mirror.open(x), waitForSession(session, x, windows)]);
     const workload = new Workload([process.pid, ...displayPids]);
     return {
       session,

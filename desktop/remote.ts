@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { type Answer, answerSchema, type Question } from './approvals.ts';
 import { Client } from './client.ts';
 import type { ActOptions, Batch, BatchResult, Computer, Observation } from './computer.ts';
+import type { HandBack } from './control.ts';
 import type { Size } from './geometry.ts';
 import { decodeBatchResult, decodeObservation } from './wire.ts';
 
@@ -46,6 +48,31 @@ export class RemoteComputer implements Computer {
 
   async release(): Promise<void> {
     await this.#ask('release');
+  }
+
+  async untilHandedBack(sinceEpoch: number | undefined, signal: AbortSignal): Promise<HandBack> {
+    return z
+      .object({ epoch: z.int(), notes: z.array(z.string()) })
+      .parse(await this.#client.call('internal/handed-back', { sinceEpoch }, signal));
+  }
+
+  async ask(question: Question, { signal, timeoutMs }: { signal: AbortSignal; timeoutMs?: number }): Promise<Answer> {
+    return answerSchema.parse(await this.#client.call('internal/ask', { question, timeoutMs }, signal));
+  }
+
+  /** The claim lasts as long as a request that stays open, so a client that dies frees the desktop. */
+  async claim(): Promise<AsyncDisposable> {
+    const id = randomUUID();
+    await this.#ask('claim', { id });
+    const hangUp = new AbortController();
+    this.#client.call('internal/hold', { id }, hangUp.signal).catch(() => undefined);
+    return {
+      [Symbol.asyncDispose]: () =>
+        this.#ask('unclaim', { id }).then(
+          () => hangUp.abort(),
+          () => hangUp.abort(),
+        ),
+    };
   }
 
   /** The desktop goes on running: it is not this client's to end. */

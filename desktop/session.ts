@@ -5,8 +5,9 @@ import type { Size } from './geometry.ts';
 import { inImage } from './package.ts';
 import type { Helper } from './system/channel.ts';
 import { getKeeper } from './system/helpers.ts';
+import type { Content } from './system/home-files.ts';
 import type { KeeperApi } from './system/keeper-main.ts';
-import type { Command, Ending } from './system/processes.ts';
+import type { Command, Ending, Executed, Execution } from './system/processes.ts';
 import { assertCanRunDesktop } from './system/programs.ts';
 import type { SessionInfo } from './system/supervisor.ts';
 import { filesMount } from './system/users.ts';
@@ -16,6 +17,10 @@ export type LaunchOptions = {
   size?: string | Size;
   /** A folder that appears as `~/files`. In the image it is /files. */
   files?: string;
+  /** A home that is kept, with its logins and settings. Only one desktop can use it at a time. */
+  home?: string;
+  /** How long a question waits for a person before silence counts as no. The default is five minutes. */
+  approvalTimeoutMs?: number;
 };
 
 export function parseSize(size: string | Size = '1280x800'): Size {
@@ -31,6 +36,7 @@ export function parseSize(size: string | Size = '1280x800'): Size {
 
 export class Session {
   readonly info: SessionInfo;
+  readonly options: LaunchOptions;
   /** Resolves, with the reason, when the desktop can no longer work or is closed. */
   readonly lost: Promise<string>;
   readonly #keeper: Helper<KeeperApi>;
@@ -38,12 +44,14 @@ export class Session {
   static async start(options: LaunchOptions): Promise<Session> {
     const size = parseSize(options.size);
     assertCanRunDesktop();
-    const keeper = await getKeeper();
+    const home = options.home ? resolve(options.home) : undefined;
+    const keeper = await getKeeper(home);
     const files = options.files ? resolve(options.files) : inImage ? filesMount : undefined;
-    return new Session(keeper, await keeper.call('open', { size, files }));
+    return new Session(keeper, await keeper.call('open', { size, files, home }), options);
   }
 
-  private constructor(keeper: Helper<KeeperApi>, info: SessionInfo) {
+  private constructor(keeper: Helper<KeeperApi>, info: SessionInfo, options: LaunchOptions) {
+    this.options = options;
     this.#keeper = keeper;
     this.info = info;
     this.lost = keeper.call('lost', info.id).catch((error: Error) => error.message);
@@ -55,6 +63,28 @@ export class Session {
       .call('ending', this.info.id, pid)
       .catch((error: Error) => ({ code: null, signal: 'SIGKILL', output: error.message }));
     return { pid, ending };
+  }
+
+  /** Runs a program as the apps' user. */
+  exec(execution: Execution): Promise<Executed> {
+    return this.#keeper.call('execute', this.info.id, execution);
+  }
+
+  /** Paths are within the desktop's home, and may start with `~/`. */
+  readFile(path: string): Promise<Content> {
+    return this.#keeper.call('readFile', this.info.id, path);
+  }
+
+  writeFile(path: string, data: Uint8Array, mode?: number): Promise<void> {
+    return this.#keeper.call('writeFile', this.info.id, path, data, mode);
+  }
+
+  makeFolder(path: string): Promise<void> {
+    return this.#keeper.call('makeFolder', this.info.id, path);
+  }
+
+  removeFile(path: string): Promise<void> {
+    return this.#keeper.call('removeFile', this.info.id, path);
   }
 
   async close(): Promise<void> {

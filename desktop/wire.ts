@@ -5,7 +5,7 @@ import type { ActionResult, BatchResult, Observation, Picture } from './computer
 
 export const versionHeader = 'deskhand-version';
 
-const pictureSchema = z.object({
+export const pictureSchema = z.object({
   mimeType: z.literal('image/png'),
   data: z.string().describe('Base64'),
   width: z.int(),
@@ -35,7 +35,12 @@ export const batchResultSchema = z.object({
   screenshot: pictureSchema.optional(),
 });
 
-const observationSchema = z.object({ picture: pictureSchema, unsteady: z.array(regionSchema), epoch: z.int() });
+const observationSchema = z.object({
+  picture: pictureSchema,
+  unsteady: z.array(regionSchema),
+  activeWindow: z.int(),
+  epoch: z.int(),
+});
 
 type WirePicture = z.infer<typeof pictureSchema>;
 

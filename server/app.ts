@@ -1,25 +1,33 @@
 // The desktop's one port: the API, the console's files and the VNC bridge.
-import { STATUS_CODES } from 'node:http';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import express, { type Express } from 'express';
-import { WebSocketServer } from 'ws';
 import { DeskhandError } from '../desktop/errors.ts';
 import type { LocalComputer } from '../desktop/local.ts';
 import { packagePath } from '../desktop/package.ts';
 import { Access } from './access.ts';
-import { describeFailure, sendError } from './http.ts';
+import { sendError } from './http.ts';
 import type { Listener } from './listen.ts';
+import { describeApi } from './openapi.ts';
+import { routerFor } from './route.ts';
 import { actionRoutes } from './routes/actions.ts';
+import { consoleRoutes } from './routes/console.ts';
+import { fileRoutes } from './routes/files.ts';
 import { internalRoutes } from './routes/internal.ts';
+import { peopleRoutes } from './routes/people.ts';
+import { runRoutes } from './routes/runs.ts';
+import { Runs } from './runs.ts';
+import type { Sockets } from './sockets.ts';
 import type { Tokens } from './tokens.ts';
-import { bridgeVnc } from './vnc.ts';
 
 export type Service = {
-  /** How long there has been no client and no viewer. Health checks do not count. */
+  runs: Runs;
+  /** How long there has been no client, viewer or run. Health checks do not count. */
   idleMs(): number;
-  close(): void;
+  close(): Promise<void>;
 };
+
+const publicApi = [...actionRoutes, ...peopleRoutes, ...runRoutes, ...fileRoutes];
 
 const headers = {
   'content-security-policy':
@@ -31,8 +39,13 @@ const headers = {
 
 export function serve(listener: Listener, computer: LocalComputer, tokens: Tokens): Service {
   const access = new Access(tokens, process.env.DESKHAND_HOSTS);
+  const runs = new Runs(computer);
+  const services = { computer, runs, access };
   let clients = 0;
   let lastLeftAt = performance.now();
+  runs.on('changed', () => {
+    lastLeftAt = performance.now();
+  });
   const countUntilClosed = (client: NodeJS.EventEmitter): void => {
     clients++;
     client.once('close', () => {
@@ -47,11 +60,8 @@ export function serve(listener: Listener, computer: LocalComputer, tokens: Token
       countUntilClosed(response);
       next();
     })
-    .post('/internal/sign-in', (request, response) => {
-      access.requireConsole(request);
-      response.set('set-cookie', access.cookie(request.get('origin')?.startsWith('https:') ?? false)).json({});
-    })
-    .use('/v1', actionRoutes(computer))
+    .get('/openapi.json', (_request, response) => void response.json(describeApi(publicApi)))
+    .use(routerFor([...publicApi, ...consoleRoutes], services))
     .use('/internal', internalRoutes(computer))
     .use((request) => {
       throw new DeskhandError('not_found', `There is no route ${request.method} ${request.path}.`);
@@ -59,33 +69,19 @@ export function serve(listener: Listener, computer: LocalComputer, tokens: Token
     .use(sendError);
   listener.handleWith(app);
 
-  const viewers = new WebSocketServer({ noServer: true, maxPayload: 2 ** 20 });
+  // Loaded with the first viewer: most desktops never have one.
+  let sockets: Promise<Sockets> | undefined;
   listener.server.on('upgrade', (request, socket, head) => {
     socket.on('error', () => socket.destroy());
-    try {
-      access.checkSource(request);
-      access.requireConsole(request);
-      if (request.url?.split('?')[0] !== '/v1/vnc')
-        throw new DeskhandError('not_found', 'The only WebSocket is /v1/vnc.');
-    } catch (thrown) {
-      const { status, error } = describeFailure(thrown);
-      const lines = [
-        `HTTP/1.1 ${status} ${STATUS_CODES[status]}`,
-        'content-type: application/json',
-        'connection: close',
-      ];
-      return void socket.end([...lines, '', JSON.stringify({ error })].join('\r\n'));
-    }
-    viewers.handleUpgrade(request, socket, head, (viewer) => {
-      countUntilClosed(viewer);
-      bridgeVnc(viewer, computer.machine.session.info.vncSocket);
-    });
+    sockets ??= import('./sockets.ts').then(({ Sockets }) => new Sockets(services));
+    void sockets.then((loaded) => loaded.upgrade(request, socket, head, countUntilClosed));
   });
 
   return {
-    idleMs: () => (clients > 0 ? 0 : performance.now() - lastLeftAt),
-    close() {
-      for (const viewer of viewers.clients) viewer.terminate();
+    runs,
+    idleMs: () => (clients > 0 || computer.claimed ? 0 : performance.now() - lastLeftAt),
+    async close() {
+      (await sockets)?.close();
       listener.server.close();
       listener.server.closeAllConnections();
     },

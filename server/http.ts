@@ -12,11 +12,15 @@ const statuses: Record<string, number> = {
   unauthorized: 401,
   forbidden: 403,
   not_found: 404,
+  busy: 409,
+  human_in_control: 409,
+  not_running: 409,
   stale_epoch: 409,
   version_mismatch: 409,
   too_large: 413,
   too_many: 429,
   desktop_lost: 503,
+  not_responding: 504,
 };
 
 /** Whatever the content type says: `curl -d` calls JSON a form. */

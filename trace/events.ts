@@ -1,6 +1,9 @@
 // The one stream of events that feeds the terminal and trace.jsonl. Readers ignore what they do not know.
 import type { Action } from '../desktop/actions.ts';
+import type { Question } from '../desktop/approvals.ts';
 import type { ScreenState } from '../desktop/computer.ts';
+import type { Consent } from '../desktop/consent.ts';
+import type { Holder } from '../desktop/control.ts';
 import type { ErrorInfo } from '../desktop/errors.ts';
 import type { Point, Size } from '../desktop/geometry.ts';
 
@@ -27,7 +30,7 @@ export type RunResult = {
 
 /** A `screenshot` is a path within the run's folder. */
 export type RunEvent =
-  | { type: 'run.started'; version: 1; task: string; model: string; size: Size }
+  | { type: 'run.started'; version: 1; task: string; model: string; size: Size; follows?: string }
   | { type: 'screen'; screenshot: string }
   | {
       type: 'turn';
@@ -49,7 +52,11 @@ export type RunEvent =
       cursor?: Point;
       screenshot?: string;
     }
-  | { type: 'approval'; reason: string; summary: string; decision: 'approved' | 'denied' | 'unanswered' }
+  | ({ type: 'approval.asked'; summary: string; screenshot?: string } & Question)
+  | ({ type: 'approval'; kind: Question['kind']; reason: string; summary: string } & Consent)
+  | { type: 'control'; holder: Holder; note?: string }
+  | { type: 'paused'; paused: boolean }
+  | { type: 'message'; text: string }
   | { type: 'notice'; message: string }
   | { type: 'run.ended'; result: RunResult };
 

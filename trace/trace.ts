@@ -1,11 +1,10 @@
 // Writes a run's folder as the run goes, so that a crash shows what was running.
 import { randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Picture } from '../desktop/computer.ts';
 import { usageError } from '../desktop/errors.ts';
 import { Queue } from '../desktop/poll.ts';
-import { writeOutput } from '../desktop/system/helpers.ts';
+import { factsOf, writeOutput } from '../desktop/system/project.ts';
 import type { RunEvent, RunResult, TraceEvent } from './events.ts';
 
 export const runsFolder = 'deskhand-runs';
@@ -16,8 +15,8 @@ export function newRunId(): string {
   return `${time}-${randomBytes(2).toString('hex')}`;
 }
 
-export function assertNoRunIn(folder: string): void {
-  if (existsSync(join(folder, 'trace.jsonl'))) {
+export async function assertNoRunIn(folder: string): Promise<void> {
+  if (await factsOf(join(folder, 'trace.jsonl'))) {
     throw usageError(`${folder} already holds a run: choose another --out folder, or remove that one.`);
   }
 }
@@ -30,9 +29,12 @@ export class Trace {
   #latest: { png: Buffer; path: string } | undefined;
 
   constructor(folder: string, onEvent?: (event: TraceEvent) => void) {
-    assertNoRunIn(folder);
     this.folder = resolve(folder);
     this.#onEvent = onEvent;
+  }
+
+  get latestScreen(): string | undefined {
+    return this.#latest?.path;
   }
 
   record(event: RunEvent): Promise<void> {

@@ -1,7 +1,6 @@
 // The only file that sends input. One xdotool process reads commands from its stdin, which saves starting one for
 // each action. Commands hold nothing but numbers, so no text of a model's or a user's is ever parsed by it.
 import { createInterface } from 'node:readline';
-import { execa } from 'execa';
 import { DeskhandError } from '../errors.ts';
 import { unlessAborted } from '../poll.ts';
 
@@ -36,7 +35,7 @@ export class Xdotool {
   /** Resolves once X has taken every command. It cannot be cancelled, so no key is left half pressed. */
   async send(commands: InputCommand[]): Promise<void> {
     const script = commands.map(toLine).join('');
-    this.#running ??= this.#start();
+    this.#running ??= await this.#start();
     const running = this.#running;
     // The last command asks X something, so its answer follows all that came before.
     running.write(`${script}getdisplaygeometry\n`);
@@ -56,7 +55,9 @@ export class Xdotool {
     this.#running = undefined;
   }
 
-  #start(): Running {
+  async #start(): Promise<Running> {
+    // Loaded at the first input, so that a desktop does not wait for it in order to start.
+    const { execa } = await import('execa');
     // Detached, so that a Ctrl-C at the terminal leaves it alive to release the keys. It ends with its stdin.
     const child = execa('xdotool', ['-'], {
       env: this.#env,

@@ -5,11 +5,14 @@ import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import type { Size } from '../geometry.ts';
 import { packagePath } from '../package.ts';
+import { claimHome } from './lasting-home.ts';
 
 export type SessionOptions = {
   size: Size;
   /** A folder that appears as ~/files. Without it, ~/files is an ordinary folder in the home. */
   files?: string;
+  /** A home that is kept. Without it, the desktop gets a fresh one that ends with it. */
+  home?: string;
 };
 
 /** Removes what a killed container left. Process ids start again in a container, so our own id is stale too. */
@@ -27,18 +30,25 @@ function remove(path: string): void {
 }
 
 export class SessionFolder {
-  // Always /tmp, whatever TMPDIR says: a socket's path may be no longer than 107 bytes.
-  readonly path = fs.mkdtempSync(`/tmp/deskhand-${process.pid}-`);
-  readonly home = join(this.path, 'home');
-  readonly runtime = join(this.path, 'run');
-  readonly xauthority = join(this.path, 'Xauthority');
-  readonly vncSocket = join(this.path, 'vnc');
+  readonly path: string;
+  readonly home: string;
+  readonly runtime: string;
+  readonly xauthority: string;
+  readonly vncSocket: string;
   readonly cookie = randomBytes(16);
   readonly #options: SessionOptions;
+  readonly #releaseHome: (() => void) | undefined;
 
   /** `shared` opens the folder to the controller, which in the image is the only other unprivileged user. */
   constructor(options: SessionOptions, shared: boolean) {
     this.#options = options;
+    this.#releaseHome = options.home ? claimHome(options.home) : undefined;
+    // Always /tmp, whatever TMPDIR says: a socket's path may be no longer than 107 bytes.
+    this.path = fs.mkdtempSync(`/tmp/deskhand-${process.pid}-`);
+    this.home = options.home ?? join(this.path, 'home');
+    this.runtime = join(this.path, 'run');
+    this.xauthority = join(this.path, 'Xauthority');
+    this.vncSocket = join(this.path, 'vnc');
     if (shared) fs.chmodSync(this.path, 0o711);
     fs.mkdirSync(this.runtime, { mode: 0o700 });
     fs.mkdirSync(join(this.path, 'tmp'), { mode: 0o700 });
@@ -49,7 +59,9 @@ export class SessionFolder {
     fs.mkdirSync(this.home, { recursive: true, mode: 0o700 });
     fs.cpSync(packagePath('image/home'), this.home, { recursive: true, force: false });
     const files = join(this.home, 'files');
-    if (fs.lstatSync(files, { throwIfNoEntry: false })) return;
+    // A kept home may have been used with another folder.
+    if (fs.lstatSync(files, { throwIfNoEntry: false })?.isSymbolicLink()) fs.unlinkSync(files);
+    if (fs.existsSync(files)) return;
     fs.mkdirSync(this.#options.files ?? files, { recursive: true });
     if (this.#options.files) fs.symlinkSync(this.#options.files, files);
   }
@@ -82,6 +94,7 @@ export class SessionFolder {
 
   remove(): void {
     remove(this.path);
+    this.#releaseHome?.();
   }
 
   /** D-Bus and most toolkits refuse a user with no passwd entry, so nss_wrapper supplies one where it is missing. */

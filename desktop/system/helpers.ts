@@ -1,12 +1,10 @@
 // The controller's helper processes, and its step down from root.
-import { resolve } from 'node:path';
-import { DeskhandError, messageOf, usageError } from '../errors.ts';
+import { usageError } from '../errors.ts';
 import { inImage } from '../package.ts';
 import { Helper } from './channel.ts';
 import type { KeeperApi } from './keeper-main.ts';
 import type { RootApi } from './root-main.ts';
-import { appsUser, become, canChangeUsers, controllerUser, projectMount } from './users.ts';
-import { writeNow } from './write.ts';
+import { appsUser, become, canChangeUsers, controllerUser } from './users.ts';
 
 /** How far apps are kept from the controller: by another user, by the container alone, or not at all. */
 export type Isolation = 'separate-users' | 'one-user' | 'native';
@@ -34,10 +32,14 @@ export function isolation(): Isolation {
   return inImage ? 'one-user' : 'native';
 }
 
+export function rootHelper(): Helper<RootApi> | undefined {
+  return root;
+}
+
 /** The process that runs this controller's desktops, as the apps' user. */
-export async function getKeeper(): Promise<Helper<KeeperApi>> {
+export async function getKeeper(home?: string): Promise<Helper<KeeperApi>> {
   leaveRoot();
-  if (root) await root.call('ready');
+  if (root) await root.call('ready', home);
   if (!keeper || (!keeper.alive && !root)) keeper = new Helper('desktop/system/keeper-main');
   return keeper;
 }
@@ -46,19 +48,4 @@ export async function getKeeper(): Promise<Helper<KeeperApi>> {
 export async function endHelpers(): Promise<void> {
   await keeper?.end();
   await root?.end();
-}
-
-/** Writes a file for the user. In the image's project mount it belongs to that folder's owner. */
-export async function writeOutput(path: string, data: string | Uint8Array, { append = false } = {}): Promise<void> {
-  const write = { path: resolve(path), data, append };
-  try {
-    if (root && write.path.startsWith(`${projectMount}/`)) await root.call('write', write);
-    else writeNow(write);
-  } catch (error) {
-    throw new DeskhandError(
-      'write_failed',
-      `Cannot write ${write.path} (${messageOf(error)}). Choose a folder that is writable and has room.`,
-      { cause: error },
-    );
-  }
 }

@@ -2,7 +2,8 @@
 import { DeskhandError } from '../errors.ts';
 import { answerCalls } from './channel.ts';
 import { removeAbandonedFolders, SessionFolder, type SessionOptions } from './folder.ts';
-import type { Command, Ending } from './processes.ts';
+import type { Content } from './home-files.ts';
+import type { Command, Ending, Executed, Execution } from './processes.ts';
 import { type SessionInfo, Supervisor } from './supervisor.ts';
 import { become, type User } from './users.ts';
 
@@ -36,6 +37,12 @@ const handlers = {
   lost: (id: string): Promise<string> => session(id).lost,
   launch: (id: string, command: Command): Promise<number> => session(id).launch(command),
   ending: (id: string, pid: number): Promise<Ending> => session(id).ending(pid),
+  execute: (id: string, execution: Execution): Promise<Executed> => session(id).execute(execution),
+  readFile: (id: string, path: string): Content => session(id).files.read(path),
+  writeFile: (id: string, path: string, data: Uint8Array, mode?: number): void =>
+    session(id).files.write(path, data, mode),
+  makeFolder: (id: string, path: string): void => session(id).files.makeFolder(path),
+  removeFile: (id: string, path: string): void => session(id).files.remove(path),
   async close(id: string): Promise<void> {
     await sessions.get(id)?.stop();
     sessions.delete(id);

@@ -48,6 +48,10 @@ export function processStat(pid: number, thread?: number): ProcessStat | undefin
   };
 }
 
+export function isRunning(pid: number): boolean {
+  return (processStat(pid)?.state ?? 'Z') !== 'Z';
+}
+
 const hasSchedstat = /^\d+ \d+ [1-9]/.test(readSmall('/proc/self/schedstat') ?? '');
 
 /** How long a thread has run or stood in line to run. Kernels without schedstat count only running, in 10 ms steps. */

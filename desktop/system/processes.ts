@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { codeOf, DeskhandError, messageOf } from '../errors.ts';
 import { poll } from '../poll.ts';
 import { allPids, processStat } from './proc.ts';
@@ -9,6 +10,9 @@ import { allPids, processStat } from './proc.ts';
 export type Command = { argv: string[]; env?: Record<string, string>; cwd?: string };
 export type Ending = { code: number | null; signal: string | null; output: string };
 export type Child = { pid: number; firstLine: Promise<string>; ending: Promise<Ending> };
+export type Execution = Command & { input?: string; timeoutMs: number; maxOutputBytes?: number };
+/** `cutShort` says which limit ended the program, if one did. */
+export type Executed = Ending & { stdout: string; cutShort?: 'time' | 'output' };
 
 const keptOutputCharacters = 16_000;
 const graceMs = 3000;
@@ -27,13 +31,14 @@ export class ProcessSet {
     this.#name = name;
   }
 
-  async start({ argv: [program = '', ...args], env, cwd }: Command): Promise<Child> {
-    const child = spawn(program, args, {
+  async start(command: Command & { input?: string }, onStdout?: (text: string) => void): Promise<Child> {
+    const {
+      argv: [program = '', ...args],
+      env,
       cwd,
-      env: { ...env, DESKHAND_PROCESS_SET: this.#name },
-      detached: true,
-      stdio: ['ignore', 'pipe', 'pipe'],
-    });
+      input,
+    } = command;
+    const child = spawn(program, args, { cwd, env: { ...env, DESKHAND_PROCESS_SET: this.#name }, detached: true });
     if (child.pid === undefined) {
       const [error] = (await once(child, 'error')) as [unknown];
       throw codeOf(error) === 'ENOENT'
@@ -42,12 +47,16 @@ export class ProcessSet {
     }
     const { pid } = child;
     this.#groups.add(pid);
+    child.stdin.on('error', () => undefined).end(input);
     let output = '';
+    let reads = 0;
     const firstLine = Promise.withResolvers<string>();
     let line: string | undefined = '';
     for (const stream of [child.stdout, child.stderr]) {
       stream.setEncoding('utf8').on('data', (text: string) => {
         output = (output + text).slice(-keptOutputCharacters);
+        reads++;
+        if (stream === child.stdout) onStdout?.(text);
         if (stream !== child.stdout || line === undefined) return;
         line = (line + text).slice(0, keptOutputCharacters);
         if (!line.includes('\n')) return;
@@ -56,13 +65,39 @@ export class ProcessSet {
       });
     }
     // Not `close`: a program's children can hold its pipes open long after it has ended.
-    const ending = new Promise<Ending>((resolve) =>
-      child.once('exit', (code, signal) => {
-        if (!signalProcess(-pid, 0)) this.#groups.delete(pid);
-        setImmediate(() => resolve({ code, signal, output }));
-      }),
-    );
+    const ending = once(child, 'exit').then(async ([code, signal]): Promise<Ending> => {
+      if (!signalProcess(-pid, 0)) this.#groups.delete(pid);
+      // Its last words are in the pipes by now, and each turn of the event loop reads what is there.
+      for (let seen = -1, turn = 0; seen !== reads && turn < 20; turn++) {
+        seen = reads;
+        await setImmediate();
+        await setImmediate();
+      }
+      return { code, signal, output };
+    });
     return { pid, firstLine: firstLine.promise, ending };
+  }
+
+  /** Runs a program to its end. What it leaves running in the background stays. */
+  async execute({ timeoutMs, maxOutputBytes = 1 << 20, ...command }: Execution): Promise<Executed> {
+    let stdout = '';
+    let bytes = 0;
+    let ended = false;
+    let cutShort: Executed['cutShort'];
+    const cut = (why: Executed['cutShort']): void => {
+      cutShort ??= why;
+      signalProcess(-child.pid, 'SIGKILL');
+    };
+    const child = await this.start(command, (text) => {
+      if (ended) return;
+      bytes += Buffer.byteLength(text);
+      if (bytes > maxOutputBytes) cut('output');
+      else stdout += text;
+    });
+    const timer = setTimeout(cut, timeoutMs, 'time');
+    const ending = await child.ending.finally(() => clearTimeout(timer));
+    ended = true;
+    return { ...ending, stdout, ...(cutShort && { cutShort }) };
   }
 
   /** Asks everything to end, then insists. */

@@ -4,7 +4,16 @@ import { resolve } from 'node:path';
 import { DeskhandError } from '../errors.ts';
 import { poll, unlessAborted } from '../poll.ts';
 import type { SessionFolder, SessionOptions } from './folder.ts';
-import { type Child, type Command, describeEnding, type Ending, ProcessSet } from './processes.ts';
+import { HomeFiles } from './home-files.ts';
+import {
+  type Child,
+  type Command,
+  describeEnding,
+  type Ending,
+  type Executed,
+  type Execution,
+  ProcessSet,
+} from './processes.ts';
 import { accessibilityLauncher } from './programs.ts';
 
 export type SessionInfo = {
@@ -69,17 +78,29 @@ export class Supervisor {
     return { id: path, display, cookie, xauthority, vncSocket, home, busAddress, displayPids: [x.pid, vnc.pid] };
   }
 
-  /** Starts an app. `~/` in its folder or at the start of an argument means the desktop's home. */
-  async launch({ argv, env, cwd = '.' }: Command): Promise<number> {
+  get files(): HomeFiles {
+    return new HomeFiles(this.#folder.home, this.#options.files);
+  }
+
+  async launch(command: Command): Promise<number> {
+    const child = await this.#session.start(this.#asApp(command));
+    this.#endings.set(child.pid, child.ending);
+    return child.pid;
+  }
+
+  execute(execution: Execution): Promise<Executed> {
+    return this.#session.execute({ ...execution, ...this.#asApp(execution) });
+  }
+
+  /** `~/` in the folder or at the start of an argument means the desktop's home. */
+  #asApp({ argv, env, cwd = '.' }: Command): Command {
     const { home } = this.#folder;
     const expand = (path: string): string => path.replace(/^~(?=\/|$)/, () => home);
     const folder = resolve(home, expand(cwd));
     if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
       throw new DeskhandError('open_failed', `The folder ${JSON.stringify(cwd)} does not exist on the desktop.`);
     }
-    const child = await this.#session.start({ argv: argv.map(expand), env: { ...this.#env, ...env }, cwd: folder });
-    this.#endings.set(child.pid, child.ending);
-    return child.pid;
+    return { argv: argv.map(expand), env: { ...this.#env, ...env }, cwd: folder };
   }
 
   /** How a launched app ended. Each app can be asked about once. */

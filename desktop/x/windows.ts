@@ -5,6 +5,9 @@ import { ifStillThere, type XConnection } from './connection.ts';
 export type WindowInfo = { id: number; title: string; className: string };
 
 const viewable = 2;
+const managerMask = 0x80000 | 0x100000;
+/** Marks a request as the user's own, which the window manager does not second-guess. */
+const fromPager = 2;
 
 export class Windows {
   readonly #x: XConnection;
@@ -17,7 +20,7 @@ export class Windows {
   async list(): Promise<WindowInfo[]> {
     const ids = await this.#x.numbers(this.#x.root, '_NET_CLIENT_LIST_STACKING');
     const windows = await Promise.all(
-      ids.map(async (id) => ((await this.#hasType(id, 'DOCK', 'DESKTOP', 'SPLASH')) ? [] : [await this.#info(id)])),
+      ids.map(async (id) => ((await this.#hasType(id, 'DOCK', 'DESKTOP', 'SPLASH')) ? [] : [await this.info(id)])),
     );
     return windows.flat();
   }
@@ -50,6 +53,11 @@ export class Windows {
     return size && origin && { x: origin.destX, y: origin.destY, width: size.width, height: size.height };
   }
 
+  /** Asks as the close button does, so the app can save its state, or object. */
+  close(id: number): Promise<void> {
+    return this.#askManager(id, '_NET_CLOSE_WINDOW', [0, fromPager]);
+  }
+
   async tooltips(): Promise<Rect[]> {
     const { children } = await this.#x.request('QueryTree', this.#x.root);
     const found = await Promise.all(
@@ -60,7 +68,12 @@ export class Windows {
     return found.filter((rect) => rect !== undefined);
   }
 
-  async #info(id: number): Promise<WindowInfo> {
+  async #askManager(id: number, request: string, data: number[]): Promise<void> {
+    const x = this.#x;
+    await x.request('SendClientMessage', x.root, id, await x.atom(request), 32, data, managerMask);
+  }
+
+  async info(id: number): Promise<WindowInfo> {
     const [title, oldTitle, classes] = await Promise.all([
       this.#x.property(id, '_NET_WM_NAME'),
       this.#x.property(id, 'WM_NAME'),

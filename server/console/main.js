@@ -3,7 +3,7 @@ import RFB from '../novnc/core/rfb.js';
 const status = document.querySelector('#status');
 const token = new URLSearchParams(location.hash.slice(1)).get('token');
 history.replaceState(null, '', location.pathname);
-const signIn = await fetch('internal/sign-in', {
+const signIn = await fetch('internal/console/sign-in', {
   method: 'POST',
   headers: token ? { authorization: `Bearer ${token}` } : {},
 });

@@ -1,18 +1,26 @@
-import { Router } from 'express';
-import type { LocalComputer } from '../../desktop/local.ts';
-import { batchSchema, encodeBatchResult } from '../../desktop/wire.ts';
-import { bodyOf, hangUpSignal, json } from '../http.ts';
+import { z } from 'zod';
+import { actionSchema } from '../../desktop/actions.ts';
+import { batchResultSchema, batchSchema, encodeBatchResult } from '../../desktop/wire.ts';
+import { route } from '../route.ts';
 
-export function actionRoutes(computer: LocalComputer): Router {
-  return Router()
-    .post('/actions', json, async (request, response) => {
-      const result = await computer.act(bodyOf(request, batchSchema), {
-        caller: 'api',
-        signal: hangUpSignal(response),
-      });
-      response.json(encodeBatchResult(result));
-    })
-    .get('/screenshot', async (_request, response) => {
-      response.type('png').send((await computer.machine.camera.capture()).png);
-    });
-}
+// Described as actions, but checked one by one by the gate: an invalid one fails in its turn, not the whole batch.
+const { $schema: _dialect, ...action } = z.toJSONSchema(actionSchema, { io: 'input' });
+
+export const actionRoutes = [
+  route({
+    method: 'post',
+    path: '/v1/actions',
+    summary: 'Run a batch of actions, and answer once the screen has settled',
+    takes: batchSchema.extend({ actions: z.array(z.unknown().meta(action)) }),
+    gives: batchResultSchema,
+    handle: async ({ computer, body, signal }) =>
+      encodeBatchResult(await computer.act(body, { caller: 'api', signal })),
+  }),
+  route({
+    method: 'get',
+    path: '/v1/screenshot',
+    summary: 'The screen',
+    gives: { mediaType: 'image/png' },
+    handle: async ({ computer }) => (await computer.machine.camera.capture()).png,
+  }),
+];

@@ -1,6 +1,7 @@
 // What our own client needs beyond the public API. These routes can change in any release, so versions must match.
 import { Router } from 'express';
 import { z } from 'zod';
+import { questionSchema } from '../../desktop/approvals.ts';
 import { DeskhandError } from '../../desktop/errors.ts';
 import type { LocalComputer } from '../../desktop/local.ts';
 import { version } from '../../desktop/package.ts';
@@ -13,6 +14,14 @@ const actSchema = idSchema.extend({
   patient: z.boolean().optional(),
   cancelled: z.boolean().optional(),
 });
+const askSchema = z.object({
+  question: questionSchema,
+  timeoutMs: z
+    .number()
+    .positive()
+    .max(2 ** 31 - 1)
+    .optional(),
+});
 
 export function internalRoutes(computer: LocalComputer): Router {
   const running = new Map<string, AbortController>();
@@ -21,6 +30,13 @@ export function internalRoutes(computer: LocalComputer): Router {
     const controller = running.get(id) ?? new AbortController();
     running.set(id, controller);
     return controller;
+  };
+  let claim: { id: string; held: AsyncDisposable; lapse: NodeJS.Timeout } | undefined;
+  const unclaim = async (id: string): Promise<void> => {
+    if (claim?.id !== id) return;
+    const { held } = claim;
+    claim = undefined;
+    await held[Symbol.asyncDispose]();
   };
   return Router()
     .use((request, _response, next) => {
@@ -50,6 +66,38 @@ export function internalRoutes(computer: LocalComputer): Router {
       response.json({});
     })
     .post('/observe', async (_request, response) => void response.json(encodeObservation(await computer.observe())))
+    .post('/handed-back', async (request, response) => {
+      const { sinceEpoch } = bodyOf(request, z.object({ sinceEpoch: z.int().optional() }));
+      response.json(await computer.untilHandedBack(sinceEpoch, hangUpSignal(response)));
+    })
+    .post('/ask', async (request, response) => {
+      const { question, timeoutMs } = bodyOf(request, askSchema);
+      response.json(await computer.ask(question, { signal: hangUpSignal(response), timeoutMs }));
+    })
+    .post('/claim', async (request, response) => {
+      const { id } = bodyOf(request, idSchema);
+      const held = await computer.claim();
+      claim = { id, held, lapse: setTimeout(() => void unclaim(id), 10_000).unref() };
+      response.json({});
+    })
+    .post('/hold', (request, response) => {
+      const { id } = bodyOf(request, idSchema);
+      if (claim?.id !== id) return void response.json({});
+      clearTimeout(claim.lapse);
+      request.socket.setKeepAlive(true, 10_000);
+      response.once('close', () => {
+        // The client has died in the middle of its run, perhaps with keys down.
+        if (claim?.id === id)
+          void computer
+            .release()
+            .catch(() => undefined)
+            .then(() => unclaim(id));
+      });
+    })
+    .post('/unclaim', async (request, response) => {
+      await unclaim(bodyOf(request, idSchema).id);
+      response.json({});
+    })
     .post('/release', async (_request, response) => {
       await computer.release();
       response.json({});

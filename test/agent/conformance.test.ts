@@ -140,14 +140,12 @@ describe.each(['openai', 'gemini'] as const)('a safety check from %s', (vendor) 
   it('is put to a person before the action, and acknowledged once they agree', async () => {
     const asked: unknown[] = [];
     const { result, seen, trace } = await run(vendor, [risky, done], {
-      confirm: async (request) => {
-        asked.push({ ...request, text: probe.text(), presses: probe.events('press') });
-        return true;
+      alsoAsk: async ({ reason, actions }) => {
+        asked.push({ reason, first: actions[0]?.type, text: probe.text(), presses: probe.events('press') });
+        return { decision: 'approved' };
       },
     });
-    expect(asked).toEqual([
-      { reason: 'It pays.', summary: expect.stringMatching(/^click at/), text: 'a', presses: [] },
-    ]);
+    expect(asked).toEqual([{ reason: 'It pays.', first: 'click', text: 'a', presses: [] }]);
     expect(result.status).toBe('done');
     expect(probe.events('press')).toMatchObject([hit]);
     expect(probe.text()).toBe('ab');
@@ -155,11 +153,11 @@ describe.each(['openai', 'gemini'] as const)('a safety check from %s', (vendor) 
     expect(trace.all('approval')).toMatchObject([{ decision: 'approved' }]);
   });
 
-  it.each<[string, RunOptions['confirm']]>([
-    ['denied', async () => false],
-    ['unanswered', undefined],
-  ])('blocks the run when it is %s', async (decision, confirm) => {
-    const { result, trace } = await run(vendor, [risky], { confirm });
+  it.each<[string, Partial<RunOptions>]>([
+    ['denied', { alsoAsk: async () => ({ decision: 'denied' }) }],
+    ['unanswered', { approvalTimeoutMs: 50 }],
+  ])('blocks the run when it is %s', async (decision, options) => {
+    const { result, trace } = await run(vendor, [risky], options);
     expect(result).toMatchObject({ status: 'blocked', reason: expect.stringContaining('It pays.') });
     expect(probe.events('press')).toEqual([]);
     expect(probe.text()).toBe('a');
@@ -168,7 +166,9 @@ describe.each(['openai', 'gemini'] as const)('a safety check from %s', (vendor) 
 
   it('shows the person all of a long text', async () => {
     const text = `${'Harmless. '.repeat(20)}And the rest.`;
-    const { trace } = await run(vendor, [{ calls: [{ ...type(text), confirm: 'It sends.' }] }]);
+    const { trace } = await run(vendor, [{ calls: [{ ...type(text), confirm: 'It sends.' }] }], {
+      approvalTimeoutMs: 50,
+    });
     expect(trace.all('approval')[0]?.summary).toContain(text);
   });
 });

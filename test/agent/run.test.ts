@@ -286,7 +286,9 @@ describe('a confirmation', () => {
 
   it('is not given by a pipe', async () => {
     const { args, env, out } = await prepare('gemini', [risky]);
-    expect((await deskhand(args, { env, stdin: 'pipe', input: 'y\n' })).exitCode).toBe(3);
+    expect(
+      (await deskhand([...args, '--approval-timeout', '300ms'], { env, stdin: 'pipe', input: 'y\n' })).exitCode,
+    ).toBe(3);
     expect(savedResult(out).status).toBe('blocked');
     expect(probe.events('press')).toEqual([]);
   });

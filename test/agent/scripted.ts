@@ -65,6 +65,12 @@ export async function runScript(
   const server = await scriptedModel(vendor, moves, modelId);
   const out = tempFolder();
   const choice = chooseModel(server.model, server.env);
-  const result = await new Run(computer, { task: 'Do the task.', ...choice, out, ...options }).run();
+  const result = await new Run(computer, {
+    task: 'Do the task.',
+    ...choice,
+    out,
+    approvalTimeoutMs: 60_000,
+    ...options,
+  }).run();
   return { result, out, trace: traceIn(out), seen: server.requests.flatMap(({ seen }) => seen ?? []) };
 }

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
 import type { Computer } from '../../desktop/computer.ts';
-import { processStat } from '../../desktop/system/proc.ts';
+import { isRunning } from '../../desktop/system/proc.ts';
 import { fixture, jsonLines, readIfThere, tempFolder } from './files.ts';
 
 /** Runs a batch that must succeed. */
@@ -12,9 +12,7 @@ export async function act(computer: Computer, ...actions: unknown[]) {
   return result;
 }
 
-export function isRunning(pid: number) {
-  return ![undefined, 'Z'].includes(processStat(pid)?.state);
-}
+export { isRunning };
 
 export class Probe {
   readonly folder = tempFolder();

@@ -1,0 +1,133 @@
+// A run's dealings with people: pauses, messages, takeovers, approvals and calls for help.
+import { EventEmitter, once } from 'node:events';
+import type { Action } from '../desktop/actions.ts';
+import { type Question, summarise, type Typed } from '../desktop/approvals.ts';
+import type { Computer, Observation } from '../desktop/computer.ts';
+import { type Asker, type Consent, seekConsent } from '../desktop/consent.ts';
+import { unlessTakeover } from '../desktop/control.ts';
+import { shorten } from '../desktop/describe.ts';
+import type { Trace } from '../trace/trace.ts';
+import type { Budget } from './budget.ts';
+import { RunEnding } from './ending.ts';
+import { sourceOf } from './provenance.ts';
+
+export type SupervisionOptions = {
+  /** Asked beside the desktop's own list of approvals. */
+  alsoAsk?: Asker;
+  /** In place of the desktop's own limit. */
+  approvalTimeoutMs?: number;
+};
+
+type Parts = SupervisionOptions & { computer: Computer; trace: Trace; budget: Budget; signal: AbortSignal };
+
+/** What an approval shows of earlier typing: the latest texts, and the start of each. */
+const shownTexts = 50;
+const shownCharacters = 2000;
+
+export class Supervision {
+  /** What the task says, and what people have said since. Anything else that gets typed is the model's own. */
+  readonly said: { task: string[]; person: string[] } = { task: [], person: [] };
+  readonly #parts: Parts;
+  readonly #events = new EventEmitter<{ resumed: [] }>();
+  #typed: string[] = [];
+  #news: string[] = [];
+  #paused = false;
+  #epoch: number | undefined;
+  /** Notes that came with a yes. They wait for the turn's end, and do not stop it. */
+  #asides: string[] = [];
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  get paused(): boolean {
+    return this.#paused;
+  }
+
+  /** Whether the model has yet to hear of a message or a takeover. What it planned without knowing does not run. */
+  get hasNews(): boolean {
+    return this.#news.length > 0;
+  }
+
+  takeNews(): string[] {
+    return [...this.#asides.splice(0), ...this.#news.splice(0)];
+  }
+
+  async setPaused(paused: boolean): Promise<void> {
+    if (paused === this.#paused) return;
+    this.#paused = paused;
+    if (!paused) this.#events.emit('resumed');
+    await this.#parts.trace.record({ type: 'paused', paused });
+  }
+
+  async tell(text: string): Promise<void> {
+    this.said.person.push(text);
+    this.#news.push(`A message from the person: ${text}`);
+    await this.#parts.trace.record({ type: 'message', text });
+  }
+
+  noteTyped(action: Action): void {
+    if (action.type === 'type' && action.text?.trim())
+      this.#typed = [...this.#typed.slice(1 - shownTexts), action.text];
+  }
+
+  async untilResumed(): Promise<void> {
+    const { budget, signal } = this.#parts;
+    while (this.#paused) await budget.offTheClock(() => once(this.#events, 'resumed', { signal }));
+  }
+
+  /** Looks at the screen, once the run is not paused and no person holds the desktop. */
+  async observe(): Promise<Observation> {
+    const { computer, budget, trace, signal } = this.#parts;
+    for (;;) {
+      await this.untilResumed();
+      const observation = await computer.observe().catch(unlessTakeover);
+      this.#epoch ??= observation?.epoch;
+      if (observation && observation.epoch === this.#epoch) return observation;
+      await trace.record({ type: 'control', holder: 'human' });
+      const { epoch, notes } = await budget.offTheClock(() => computer.untilHandedBack(this.#epoch, signal));
+      this.#epoch = epoch;
+      this.said.person.push(...notes);
+      this.#news.push('A person used the desktop and has handed it back, so the screen may have changed.');
+      this.#news.push(...notes.map((note) => `Their note: ${note}`));
+      await trace.record({ type: 'control', holder: 'agent', note: notes.join('\n') || undefined });
+    }
+  }
+
+  /** Whether the actions may run now. If nobody agrees, the run ends. */
+  async confirm(reason: string, actions: Action[]): Promise<boolean> {
+    const { decision, note } = await this.#ask('approval', reason, actions);
+    if (decision === 'approved' || decision === 'stale') {
+      if (note) this.#asides.push(`The person agreed, and said: ${note}`);
+      return decision === 'approved';
+    }
+    const outcome = decision === 'denied' ? `said no${note ? `: ${note}` : '.'}` : 'nobody did.';
+    throw new RunEnding('blocked', `A person must agree to "${summarise(actions)}" (${reason}), and ${outcome}`);
+  }
+
+  /** Gives what the model is told. If nobody helps, the run ends. */
+  async callForHelp(reason: string): Promise<string> {
+    const { decision, note } = await this.#ask('help', reason, []);
+    if (decision === 'approved') return note ? `The person answered: ${note}` : 'The person has dealt with it.';
+    if (decision === 'stale') return 'A person has taken over the desktop.';
+    const outcome = decision === 'denied' ? `they declined${note ? `: ${note}` : '.'}` : 'nobody came.';
+    throw new RunEnding('blocked', `The model needs a person (${reason}), and ${outcome}`);
+  }
+
+  async #ask(kind: Question['kind'], reason: string, actions: Action[]): Promise<Consent> {
+    const { computer, trace, budget, signal, alsoAsk, approvalTimeoutMs: timeoutMs } = this.#parts;
+    const pending = actions.flatMap((action) => (action.type === 'type' && action.text ? [action.text] : []));
+    const typed = [...this.#typed, ...pending].map(
+      (text): Typed => ({ text: shorten(text, shownCharacters), source: sourceOf(text, this.said) }),
+    );
+    const question = { kind, reason, actions, typed };
+    const summary = summarise(actions);
+    await trace.record({ type: 'approval.asked', ...question, summary, screenshot: trace.latestScreen });
+    const consent = (await budget.offTheClock(() =>
+      seekConsent(computer, question, { signal, timeoutMs, alsoAsk }).catch(unlessTakeover),
+    )) ?? { decision: 'stale' };
+    if (consent.note) this.said.person.push(consent.note);
+    await trace.record({ type: 'approval', kind, reason, summary, ...consent });
+    return consent;
+  }
+}

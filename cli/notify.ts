@@ -1,0 +1,48 @@
+// Tells a webhook when a person is needed, and when a run has ended.
+import { type Question, summarise } from '../desktop/approvals.ts';
+import { shorten } from '../desktop/describe.ts';
+import { codeOf, messageOf } from '../desktop/errors.ts';
+import type { RunResult } from '../trace/events.ts';
+import { tell } from './terminal.ts';
+
+const limitMs = 10_000;
+
+/** Chat services read `text` as markup, in which these could mention everyone or forge a link. */
+function asChatText(text: string): string {
+  return shorten(text, 500).replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+}
+
+/** A call never holds a run up or fails it. It carries no token and no picture. */
+export class Notifier {
+  readonly #url: string | undefined;
+  readonly #desktop: string;
+
+  constructor(url: string | undefined, desktop: string) {
+    this.#url = url;
+    this.#desktop = desktop;
+  }
+
+  asked({ kind, reason, actions }: Question): void {
+    this.#send(kind, kind === 'help' ? `A person is needed: ${reason}` : `Approve? ${reason} (${summarise(actions)})`);
+  }
+
+  ended(result: RunResult): void {
+    this.#send('run.ended', `The run is ${result.status}: ${result.answer ?? result.reason}`, { result });
+  }
+
+  #send(event: string, text: string, more = {}): void {
+    if (!this.#url) return;
+    const body = JSON.stringify({ event, text: asChatText(text), desktop: this.#desktop, ...more });
+    fetch(this.#url, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body,
+      signal: AbortSignal.timeout(limitMs),
+    })
+      .then(async (response) => {
+        await response.body?.cancel();
+        if (!response.ok) throw new Error(`HTTP ${response.status}`);
+      })
+      .catch((error: Error) => tell(`The --notify address was not told (${codeOf(error.cause) ?? messageOf(error)}).`));
+  }
+}

@@ -1,0 +1,39 @@
+// The few things done to the user's files. In the image the root helper does them, as the project's owner.
+import * as fs from 'node:fs';
+import { dirname } from 'node:path';
+
+export type FileFacts = { isFolder: boolean; bytes: number; mode: number };
+
+export const disk = {
+  /** Makes missing folders. A file is replaced in one step, so that a reader never finds half of it. */
+  write(path: string, data: string | Uint8Array, { append = false, durable = false }): void {
+    fs.mkdirSync(dirname(path), { recursive: true });
+    if (append) return fs.appendFileSync(path, data, { flush: durable });
+    const partial = `${path}.${process.pid}.partial`;
+    try {
+      fs.writeFileSync(partial, data, { flag: 'wx', flush: durable });
+      fs.renameSync(partial, path);
+    } finally {
+      fs.rmSync(partial, { force: true });
+    }
+  },
+
+  read(path: string, start: number, maxBytes: number): Uint8Array {
+    const file = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+    try {
+      const bytes = Buffer.allocUnsafe(Math.max(Math.min(fs.fstatSync(file).size - start, maxBytes), 0));
+      return bytes.subarray(0, fs.readSync(file, bytes, 0, bytes.length, start));
+    } finally {
+      fs.closeSync(file);
+    }
+  },
+
+  list: (path: string): string[] => fs.readdirSync(path).sort(),
+
+  facts(path: string): FileFacts | undefined {
+    const stat = fs.existsSync(path) ? fs.statSync(path) : undefined;
+    return stat && { isFolder: stat.isDirectory(), bytes: stat.size, mode: stat.mode & 0o777 };
+  },
+};
+
+export type Disk = typeof disk;

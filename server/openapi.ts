@@ -1,0 +1,52 @@
+// Describes the public routes, from the schemas that check them.
+import { z } from 'zod';
+import { version } from '../desktop/package.ts';
+import { errorSchema } from '../desktop/wire.ts';
+import { isRaw, type Raw, type Route } from './route.ts';
+
+function content(shape: z.ZodType | Raw, io: 'input' | 'output'): object {
+  if (isRaw(shape)) return { [shape.mediaType]: {} };
+  const { $schema: _dialect, ...schema } = z.toJSONSchema(shape, { io, unrepresentable: 'any' });
+  return { 'application/json': { schema } };
+}
+
+export function describeApi(routes: Route[]): object {
+  const paths: Record<string, Record<string, object>> = {};
+  for (const { method, path, summary, consoleOnly, takes, gives, status = 200 } of routes) {
+    const template = path.replace(/\{\/\*(\w+)\}/, '/*$1').replaceAll(/[:*](\w+)/g, '{$1}');
+    const names = Array.from(template.matchAll(/\{(\w+)\}/g), (match) => match[1]);
+    paths[template] = {
+      ...paths[template],
+      [method]: {
+        summary,
+        ...(consoleOnly && { description: 'Needs the console token.' }),
+        parameters: names.map((name) => ({ name, in: 'path', required: true, schema: { type: 'string' } })),
+        ...(takes && { requestBody: { required: true, content: content(takes, 'input') } }),
+        responses: {
+          [status]: { description: 'Done', content: content(gives, 'output') },
+          default: { $ref: '#/components/responses/Error' },
+        },
+      },
+    };
+  }
+  const failure = {
+    description: 'What went wrong, and the fix',
+    content: content(z.object({ error: errorSchema }), 'output'),
+  };
+  return {
+    openapi: '3.1.0',
+    info: { title: 'deskhand', version },
+    security: [{ token: [] }],
+    paths: {
+      '/healthz': {
+        get: {
+          summary: 'Whether the desktop takes actions',
+          security: [],
+          responses: { 200: { description: 'It does' } },
+        },
+      },
+      ...paths,
+    },
+    components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } }, responses: { Error: failure } },
+  };
+}

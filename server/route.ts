@@ -1,0 +1,81 @@
+// A public route is declared once. The router and /openapi.json are both made from the declarations.
+import express, { type Request, type Response, Router } from 'express';
+import type { z } from 'zod';
+import type { LocalComputer } from '../desktop/local.ts';
+import type { Access } from './access.ts';
+import { bodyOf, hangUpSignal, json } from './http.ts';
+import type { Runs } from './runs.ts';
+import type { Role } from './tokens.ts';
+
+export type Services = { computer: LocalComputer; runs: Runs; access: Access };
+
+type Call<Body> = Services & {
+  body: Body;
+  /** The path's parameters. A `*path` is joined with slashes. */
+  params: Record<string, string>;
+  role: Role;
+  /** Fires when the client hangs up. */
+  signal: AbortSignal;
+  request: Request;
+  response: Response;
+};
+
+/** Bytes as they are, with their media type. */
+export type Raw = { mediaType: string; maxBytes?: number };
+
+export type Route<Body = unknown> = {
+  method: 'get' | 'post' | 'put' | 'delete';
+  path: string;
+  summary: string;
+  consoleOnly?: boolean;
+  /** Refused to the driving token while a person holds control. */
+  private?: boolean;
+  takes?: z.ZodType<Body> | Raw;
+  /** What `handle` returns is sent as JSON, or as it is if this is `Raw`. A handler may also write the response itself. */
+  gives: z.ZodType | Raw;
+  status?: number;
+  handle(call: Call<Body>): unknown;
+};
+
+export function route<Body = Buffer>(declaration: Route<Body>): Route {
+  return declaration as Route;
+}
+
+export function isRaw(shape: z.ZodType | Raw): shape is Raw {
+  return 'mediaType' in shape;
+}
+
+export function routerFor(routes: Route[], services: Services): Router {
+  const router = Router();
+  for (const { method, path, consoleOnly, takes, gives, status = 200, ...declared } of routes) {
+    const check = (request: Request): void => {
+      if (consoleOnly) services.access.requireConsole(request);
+      if (declared.private && services.access.roleOf(request) !== 'console') services.computer.control.assertAgent();
+    };
+    const parser = takes && (isRaw(takes) ? express.raw({ type: () => true, limit: takes.maxBytes }) : json);
+    const admit = (request: Request, _response: Response, next: () => void): void => {
+      check(request);
+      next();
+    };
+    router[method](path, admit, ...(parser ? [parser] : []), async (request, response) => {
+      check(request); // Again, as a body can take long to arrive.
+      const result = await declared.handle({
+        ...services,
+        body: takes && (isRaw(takes) ? (request.body ?? Buffer.alloc(0)) : bodyOf(request, takes)),
+        params: Object.fromEntries(
+          Object.entries(request.params).map(([name, value]) => [name, [value].flat().join('/')]),
+        ),
+        role: services.access.roleOf(request),
+        signal: hangUpSignal(response),
+        request,
+        response,
+      });
+      if (response.headersSent) return;
+      if (method === 'get') check(request); // And once more, as a person may have taken over while it was read.
+      if (isRaw(gives) && (typeof result === 'string' || Buffer.isBuffer(result)))
+        response.status(status).type(gives.mediaType).send(result);
+      else response.status(status).json(result ?? {});
+    });
+  }
+  return router;
+}

@@ -1,0 +1,96 @@
+// What only the console's page uses. It ships with the server, so these can change in any release.
+import { join } from 'node:path';
+import type { WebSocket } from 'ws';
+import { z } from 'zod';
+import { knownModels, providers } from '../../agent/models.ts';
+import { describeAction } from '../../desktop/describe.ts';
+import { DeskhandError } from '../../desktop/errors.ts';
+import { loadSharp } from '../../desktop/screen/sharp.ts';
+import { readInput } from '../../desktop/system/project.ts';
+import { route, type Services } from '../route.ts';
+import { withoutPicture } from './people.ts';
+
+const nothing = z.object({});
+const thumbnailWidth = 320;
+
+export const consoleRoutes = [
+  route({
+    method: 'post',
+    path: '/internal/console/sign-in',
+    summary: "Trades the link's token for a cookie, and says what this desktop offers",
+    consoleOnly: true,
+    gives: nothing,
+    handle({ access, computer, request, response }) {
+      response.set('set-cookie', access.cookie(request.get('origin')?.startsWith('https:') ?? false));
+      const offered = Object.entries(providers).map(([name, { label, keyVariable, defaultModel }]) => ({
+        label,
+        keyVariable,
+        defaultModel,
+        hasKey: Boolean(process.env[keyVariable]?.trim()),
+        models: knownModels.filter(({ provider }) => provider === name).map(({ id }) => id),
+      }));
+      return { size: computer.size, providers: offered };
+    },
+  }),
+  route({
+    method: 'put',
+    path: '/internal/console/runs/:id/paused',
+    summary: 'Holds a run before its next action, or lets it go on',
+    consoleOnly: true,
+    takes: z.object({ paused: z.boolean() }),
+    gives: nothing,
+    handle: ({ runs, body, params: { id = '' } }) => runs.setPaused(id, body.paused),
+  }),
+  route({
+    method: 'get',
+    path: '/internal/console/runs/:id/screens/:name',
+    summary: 'A recorded screen; small with ?thumbnail',
+    consoleOnly: true,
+    gives: { mediaType: 'image/png' },
+    async handle({ runs, params: { id = '', name = '' }, request, response }) {
+      if (!/^\d+\.png$/.test(name)) throw new DeskhandError('not_found', 'There is no such screen.');
+      const png = await readInput(join(runs.folderOf(id), 'screens', name));
+      response.set('cache-control', 'private, max-age=86400, immutable');
+      return request.query.thumbnail === undefined
+        ? png
+        : (await loadSharp())(png).resize(thumbnailWidth).png().toBuffer();
+    },
+  }),
+];
+
+/** Sends how things stand, whole, at each change. A slow page gets only the latest. */
+export function streamState(page: WebSocket, { computer, runs }: Services): void {
+  const { control, approvals, gate } = computer;
+  let lastAction: string | undefined;
+  let sending = false;
+  let outdated = false;
+  const send = (): void => {
+    outdated = sending;
+    if (sending) return;
+    sending = true;
+    const state = {
+      control: { holder: control.holder, viewer: control.viewer },
+      approvals: approvals.list().map(withoutPicture),
+      activeRun: runs.activeId,
+      busy: computer.claimed,
+      lastAction,
+    };
+    page.send(JSON.stringify(state), (error) => {
+      sending = false;
+      if (outdated && !error) send();
+    });
+  };
+  const onAction: Parameters<typeof gate.on<'action.started'>>[1] = ({ action }) => {
+    lastAction = describeAction(action);
+    send();
+  };
+  const sources: NodeJS.EventEmitter[] = [control, approvals, runs];
+  for (const source of sources) source.on('changed', send);
+  gate.on('action.started', onAction);
+  page.on('error', () => page.terminate());
+  page.once('close', () => {
+    for (const source of sources) source.off('changed', send);
+    gate.off('action.started', onAction);
+  });
+  send();
+}

@@ -1,0 +1,81 @@
+// Control and approvals. Anyone may ask how things stand; only a person decides.
+import { z } from 'zod';
+import { type Pending, questionSchema } from '../../desktop/approvals.ts';
+import type { Control } from '../../desktop/control.ts';
+import { encodePicture, pictureSchema } from '../../desktop/wire.ts';
+import { route } from '../route.ts';
+
+const holder = z.enum(['agent', 'human']);
+const controlSchema = z.object({ holder, epoch: z.int() });
+const note = z.string().trim().max(10_000).optional();
+const approvalSchema = questionSchema.extend({ id: z.string(), summary: z.string(), expiresAt: z.string() });
+
+const controlState = (control: Control): z.infer<typeof controlSchema> => ({
+  holder: control.holder,
+  epoch: control.epoch,
+});
+
+export function withoutPicture({ screenshot: _picture, ...rest }: Pending): z.infer<typeof approvalSchema> {
+  return rest;
+}
+
+export const peopleRoutes = [
+  route({
+    method: 'get',
+    path: '/v1/control',
+    summary: 'Who holds the desktop',
+    gives: controlSchema,
+    handle: ({ computer }) => controlState(computer.control),
+  }),
+  route({
+    method: 'put',
+    path: '/v1/control',
+    summary: 'Take over, or hand back',
+    consoleOnly: true,
+    takes: z.strictObject({
+      holder,
+      note: note.describe('For the model, when handing back'),
+      viewer: z
+        .string()
+        .min(1)
+        .max(100)
+        .optional()
+        .describe('When taking over: only /v1/vnc?viewer=THIS may send input'),
+    }),
+    gives: controlSchema,
+    async handle({ computer: { control }, body }) {
+      await (body.holder === 'human' ? control.take(body.viewer) : control.handBack(body.note));
+      return controlState(control);
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/v1/approvals',
+    summary: 'What waits for a person',
+    gives: z.object({ approvals: z.array(approvalSchema) }),
+    handle: ({ computer }) => ({ approvals: computer.approvals.list().map(withoutPicture) }),
+  }),
+  route({
+    method: 'get',
+    path: '/v1/approvals/:id',
+    summary: 'One question, with the screen as it was and the target marked',
+    gives: approvalSchema.extend({ screenshot: pictureSchema }),
+    handle({ computer, params: { id = '' } }) {
+      const pending = computer.approvals.get(id);
+      return { ...pending, screenshot: encodePicture(pending.screenshot) };
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/v1/approvals/:id',
+    summary: 'Answer a question',
+    consoleOnly: true,
+    takes: z.strictObject({
+      decision: z.enum(['approved', 'denied']),
+      note: note.describe('The answer to a call for help, or a remark'),
+    }),
+    gives: z.object({}),
+    handle: ({ computer, body, params: { id = '' } }) =>
+      computer.approvals.answer(id, { ...body, note: body.note || undefined }),
+  }),
+];

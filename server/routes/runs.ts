@@ -1,0 +1,106 @@
+import { once } from 'node:events';
+import type { Response } from 'express';
+import { z } from 'zod';
+import { TraceReader } from '../../trace/reader.ts';
+import { route } from '../route.ts';
+import { type Runs, runInfoSchema } from '../runs.ts';
+
+const words = z.string().trim().min(1).max(100_000);
+const keepAliveMs = 15_000;
+
+/** Reads from the trace on disk at the client's pace, so a slow client holds up nothing and costs no memory. */
+async function streamEvents(
+  runs: Runs,
+  id: string,
+  after: number,
+  response: Response,
+  signal: AbortSignal,
+): Promise<void> {
+  const reader = new TraceReader(runs.folderOf(id));
+  let news = Promise.withResolvers<void>();
+  const wake = (): void => news.resolve();
+  const beat = setInterval(() => response.writableNeedDrain || response.write(':\n\n'), keepAliveMs);
+  runs.on('event', wake).on('changed', wake);
+  signal.addEventListener('abort', wake);
+  try {
+    response.status(200).type('text/event-stream').flushHeaders();
+    for (let number = 0; !signal.aborted; await news.promise) {
+      news = Promise.withResolvers();
+      const isLive = runs.activeId === id;
+      for await (const event of reader.events()) {
+        if (++number <= after || response.write(`id: ${number}\ndata: ${JSON.stringify(event)}\n\n`)) continue;
+        await once(response, 'drain', { signal });
+      }
+      if (!isLive) break;
+    }
+  } finally {
+    clearInterval(beat);
+    runs.off('event', wake).off('changed', wake);
+    response.end();
+  }
+}
+
+export const runRoutes = [
+  route({
+    method: 'get',
+    path: '/v1/runs',
+    summary: 'The latest 200 runs, newest first',
+    gives: z.object({ runs: z.array(runInfoSchema) }),
+    handle: async ({ runs }) => ({ runs: await runs.list() }),
+  }),
+  route({
+    method: 'post',
+    path: '/v1/runs',
+    summary: "Start a run with the desktop's own key. 409 if another is in progress",
+    takes: z.strictObject({
+      task: words,
+      model: z.string().max(200).optional(),
+      open: z
+        .array(z.array(z.string()).min(1))
+        .max(20)
+        .optional()
+        .describe('Apps to open first, each as an argument array'),
+      maxTurns: z.int().positive().optional(),
+      maxCostUsd: z.number().positive().optional(),
+      timeoutMs: z.number().positive().optional(),
+    }),
+    gives: runInfoSchema,
+    status: 201,
+    handle: async ({ runs, body }) => runs.info((await runs.start(body)).id),
+  }),
+  route({
+    method: 'get',
+    path: '/v1/runs/:id',
+    summary: 'A run, with its result once it has ended',
+    gives: runInfoSchema,
+    handle: ({ runs, params: { id = '' } }) => runs.info(id),
+  }),
+  route({
+    method: 'get',
+    path: '/v1/runs/:id/events',
+    summary: "The run's trace as server-sent events, from the start or after Last-Event-ID, until the run ends",
+    gives: { mediaType: 'text/event-stream' },
+    async handle({ runs, params: { id = '' }, request, response, signal }) {
+      await runs.info(id);
+      await streamEvents(runs, id, Number(request.get('last-event-id')) || 0, response, signal);
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/v1/runs/:id/messages',
+    summary: 'Steer a run in progress, or follow up one that has ended. Gives the run that has the message',
+    takes: z.strictObject({ text: words }),
+    gives: runInfoSchema,
+    handle: async ({ runs, body, params: { id = '' } }) => runs.info(await runs.tell(id, body.text)),
+  }),
+  route({
+    method: 'post',
+    path: '/v1/runs/:id/cancel',
+    summary: 'Stop a run, and answer once it has ended',
+    gives: runInfoSchema,
+    async handle({ runs, params: { id = '' } }) {
+      await runs.cancel(id);
+      return runs.info(id);
+    },
+  }),
+];

@@ -1,0 +1,142 @@
+// The runs of one desktop: the one in progress, and those recorded in the runs folder.
+import { EventEmitter } from 'node:events';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { assertEnforceable } from '../agent/budget.ts';
+import { chooseModel } from '../agent/models.ts';
+import type { Earlier, Run, RunOptions } from '../agent/run.ts';
+import type { Computer } from '../desktop/computer.ts';
+import { DeskhandError } from '../desktop/errors.ts';
+import { factsOf, listFolder, readInput } from '../desktop/system/project.ts';
+import type { RunResult, TraceEvent } from '../trace/events.ts';
+import { TraceReader } from '../trace/reader.ts';
+import { newRunId, runsFolder } from '../trace/trace.ts';
+
+export const runInfoSchema = z.object({
+  id: z.string(),
+  task: z.string(),
+  model: z.string(),
+  startedAt: z.string(),
+  follows: z.string().optional().describe('The run that this one follows up'),
+  state: z.enum(['running', 'paused', 'ended', 'interrupted']).describe('`interrupted`: its process died'),
+  result: z.custom<RunResult>().optional().meta({ type: 'object', description: 'The content of result.json' }),
+});
+
+export type RunInfo = z.infer<typeof runInfoSchema>;
+export type RunRequest = Omit<RunOptions, 'model' | 'apiKey' | 'baseUrl' | 'out'> & { model?: string; out?: string };
+
+type Active = { id: string; run: Run; stop: AbortController; ended: Promise<RunResult> };
+
+const listedRuns = 200;
+
+export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent]; changed: [] }> {
+  readonly #computer: Computer;
+  /** Runs that `--out` put somewhere else. */
+  readonly #elsewhere = new Map<string, string>();
+  #active: Active | undefined;
+  #latest: { id: string; run: Run } | undefined;
+
+  constructor(computer: Computer) {
+    super();
+    this.setMaxListeners(0);
+    this.#computer = computer;
+  }
+
+  get activeId(): string | undefined {
+    return this.#active?.id;
+  }
+
+  /** Resolves once the run's first line is written. */
+  async start(request: RunRequest): Promise<{ id: string; ended: Promise<RunResult> }> {
+    const choice = chooseModel(request.model, process.env);
+    assertEnforceable(request, choice.model);
+    const { Run } = await import('../agent/run.ts');
+    const claim = await this.#computer.claim();
+    const id = newRunId();
+    if (request.out) this.#elsewhere.set(id, request.out);
+    const stop = new AbortController();
+    const started = Promise.withResolvers<void>();
+    const run = new Run(this.#computer, {
+      ...request,
+      ...choice,
+      out: this.folderOf(id),
+      signal: AbortSignal.any([stop.signal, ...(request.signal ? [request.signal] : [])]),
+      onEvent: (event) => {
+        setImmediate(started.resolve); // Later than a failure to write that line.
+        request.onEvent?.(event);
+        this.emit('event', id, event);
+        if (event.type === 'paused') this.emit('changed');
+      },
+    });
+    const ended = run.run().finally(async () => {
+      this.#active = undefined;
+      this.#latest = { id, run };
+      await claim[Symbol.asyncDispose]();
+      this.emit('changed');
+    });
+    this.#active = { id, run, stop, ended };
+    await Promise.race([ended, started.promise]);
+    this.emit('changed');
+    return { id, ended };
+  }
+
+  /** Steers a run in progress, or starts a follow-up to one that has ended. Gives the run that has the message. */
+  async tell(id: string, text: string): Promise<string> {
+    if (this.#active?.id === id && !this.#active.run.isEnding) {
+      await this.#active.run.people.tell(text);
+      return id;
+    }
+    await this.#untilEnded(id);
+    const { task, model, result } = await this.info(id);
+    const follows: Earlier = { id, task, outcome: result?.answer ?? result?.reason ?? 'It was interrupted.' };
+    if (this.#latest?.id === id) follows.conversation = this.#latest.run.conversation;
+    return (await this.start({ task: text, model, follows })).id;
+  }
+
+  async setPaused(id: string, paused: boolean): Promise<void> {
+    if (this.#active?.id !== id || this.#active.run.isEnding)
+      throw new DeskhandError('not_running', 'That run has ended.');
+    await this.#active.run.people.setPaused(paused);
+  }
+
+  /** Resolves once the run has ended and its folder is whole. */
+  async cancel(id: string | undefined = this.activeId): Promise<void> {
+    if (this.#active?.id === id) this.#active?.stop.abort();
+    await this.#untilEnded(id);
+  }
+
+  folderOf(id: string): string {
+    if (!/^\w[\w.-]{0,99}$/.test(id)) throw noSuchRun();
+    return this.#elsewhere.get(id) ?? join(runsFolder, id);
+  }
+
+  async info(id: string): Promise<RunInfo> {
+    const folder = this.folderOf(id);
+    const active = this.#active?.id === id ? this.#active : undefined;
+    const first = (await factsOf(join(folder, 'trace.jsonl'))) && (await new TraceReader(folder).events().next()).value;
+    if (first?.type !== 'run.started') throw noSuchRun();
+    const { task, model, at: startedAt, follows } = first as Extract<TraceEvent, { type: 'run.started' }>;
+    const known = { id, task, model, startedAt, follows };
+    if (active) return { ...known, state: active.run.people.paused ? 'paused' : 'running' };
+    const result = await readInput(join(folder, 'result.json'))
+      .then((bytes) => JSON.parse(bytes.toString()) as RunResult)
+      .catch(() => undefined);
+    return { ...known, state: result ? 'ended' : 'interrupted', result };
+  }
+
+  /** Newest first. Folders that hold no run are passed over. */
+  async list(): Promise<RunInfo[]> {
+    const ids = new Set([...(await listFolder(runsFolder).catch(() => [])), ...this.#elsewhere.keys()]);
+    const newest = [...ids].sort().slice(-listedRuns);
+    const runs = await Promise.all(newest.map((id) => this.info(id).catch(() => [])));
+    return runs.flat().sort((a, b) => b.startedAt.localeCompare(a.startedAt));
+  }
+
+  async #untilEnded(id: string | undefined): Promise<void> {
+    if (this.#active?.id === id) await this.#active?.ended.catch(() => undefined);
+  }
+}
+
+function noSuchRun(): DeskhandError {
+  return new DeskhandError('not_found', 'There is no such run.');
+}

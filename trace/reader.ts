@@ -1,0 +1,46 @@
+// Reads a trace a part at a time, also one that is still growing or was cut off.
+import { join } from 'node:path';
+import { DeskhandError } from '../desktop/errors.ts';
+import { readInput } from '../desktop/system/project.ts';
+import type { TraceEvent } from './events.ts';
+
+const partBytes = 1 << 16;
+
+export class TraceReader {
+  readonly #path: string;
+  #offset = 0;
+  #rest = Buffer.alloc(0);
+
+  constructor(folder: string) {
+    this.#path = join(folder, 'trace.jsonl');
+  }
+
+  /** The whole lines written since the last call. A line that is no event, as a full disk leaves, is left out. */
+  async *events(): AsyncGenerator<TraceEvent> {
+    for (;;) {
+      const end = this.#rest.indexOf('\n');
+      if (end === -1) {
+        const part = await readInput(this.#path, { start: this.#offset, maxBytes: partBytes });
+        if (part.length === 0) return;
+        this.#offset += part.length;
+        this.#rest = Buffer.concat([this.#rest, part]);
+        continue;
+      }
+      const event = parseLine(this.#rest.toString('utf8', 0, end));
+      this.#rest = this.#rest.subarray(end + 1);
+      if (event?.type === 'run.started' && event.version !== 1) {
+        throw new DeskhandError('usage', `${this.#path} was written by a newer deskhand: upgrade to read it.`);
+      }
+      if (event) yield event;
+    }
+  }
+}
+
+function parseLine(line: string): TraceEvent | undefined {
+  try {
+    const event = JSON.parse(line.replace(/^\ufeff/, '')) as TraceEvent | null;
+    return typeof event?.type === 'string' ? event : undefined;
+  } catch {
+    return undefined;
+  }
+}
