@@ -120,7 +120,9 @@ async function freePort() {
 }
 
 /** Starts `deskhand serve ARGS` in a container, published on loopback, and waits until it is healthy. */
-export async function startContainer(options: ContainerOptions & { args?: string[] } = {}) {
+export async function startContainer(
+  options: ContainerOptions & { args?: readonly string[]; onHostNetwork?: boolean } = {},
+) {
   const env = { DESKHAND_TOKEN: tokens.driver, DESKHAND_CONSOLE_TOKEN: tokens.console, ...options.env };
   const { name, args, remove } = await runArguments({ ...options, env });
   const port = await freePort();
@@ -144,8 +146,10 @@ export async function startContainer(options: ContainerOptions & { args?: string
   };
 
   try {
-    const publish = `--publish=127.0.0.1:${port}:8080`;
-    await engineCommand('run', '--detach', publish, ...args, 'serve', ...(options.args ?? []));
+    // On the machine's own network, its apps can reach the servers that a test has on loopback.
+    const network = options.onHostNetwork ? '--network=host' : `--publish=127.0.0.1:${port}:8080`;
+    const address = options.onHostNetwork ? ['--host=127.0.0.1', `--port=${port}`] : [];
+    await engineCommand('run', '--detach', network, ...args, 'serve', ...address, ...(options.args ?? []));
     await untilHealthy();
   } catch (error) {
     await remove();
