@@ -1,18 +1,26 @@
-import RFB from '../novnc/core/rfb.js';
+// Each feature mounts itself, draws from the store, and adds its own buttons and shortcuts.
+import { mountApprovals } from './approvals.js';
+import { mountAttention } from './attention.js';
+import { stayConnected } from './connection.js';
+import { mountClipboard } from './desktop/clipboard.js';
+import { mountControl } from './desktop/control.js';
+import { mountFiles } from './desktop/files.js';
+import { mountScreen } from './desktop/screen.js';
+import { mountShortcuts } from './lib/shortcuts.js';
+import { mountComposer } from './runs/composer.js';
+import { mountHistory } from './runs/history.js';
+import { mountRunPanel } from './runs/panel.js';
+import { mountTheme } from './theme.js';
 
-const status = document.querySelector('#status');
-const token = new URLSearchParams(location.hash.slice(1)).get('token');
-history.replaceState(null, '', location.pathname);
-const signIn = await fetch('internal/console/sign-in', {
-  method: 'POST',
-  headers: token ? { authorization: `Bearer ${token}` } : {},
-});
-
-if (signIn.ok) {
-  const rfb = new RFB(document.querySelector('#screen'), new URL('v1/vnc', location.href).href.replace('http', 'ws'));
-  Object.assign(rfb, { viewOnly: true, scaleViewport: true });
-  rfb.addEventListener('connect', () => status.replaceChildren('Watching'));
-  rfb.addEventListener('disconnect', () => status.replaceChildren('The desktop has closed.'));
-} else {
-  status.replaceChildren('Open the whole link that the desktop printed.');
-}
+mountScreen();
+mountControl();
+mountApprovals();
+mountComposer();
+mountRunPanel();
+mountHistory();
+mountFiles();
+mountClipboard();
+mountAttention();
+mountTheme();
+mountShortcuts();
+await stayConnected();

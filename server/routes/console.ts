@@ -6,6 +6,7 @@ import { knownModels, providers } from '../../agent/models.ts';
 import { describeAction } from '../../desktop/describe.ts';
 import { DeskhandError } from '../../desktop/errors.ts';
 import { loadSharp } from '../../desktop/screen/sharp.ts';
+import { maxFileMegabytes } from '../../desktop/system/home-files.ts';
 import { readInput } from '../../desktop/system/project.ts';
 import { route, type Services } from '../route.ts';
 import { withoutPicture } from './people.ts';
@@ -29,7 +30,7 @@ export const consoleRoutes = [
         hasKey: Boolean(process.env[keyVariable]?.trim()),
         models: knownModels.filter(({ provider }) => provider === name).map(({ id }) => id),
       }));
-      return { size: computer.size, providers: offered };
+      return { size: computer.size, providers: offered, maxFileMegabytes };
     },
   }),
   route({
@@ -74,6 +75,7 @@ export function streamState(page: WebSocket, { computer, runs }: Services): void
       activeRun: runs.activeId,
       busy: computer.claimed,
       lastAction,
+      now: Date.now(),
     };
     page.send(JSON.stringify(state), (error) => {
       sending = false;

@@ -1,0 +1,59 @@
+// Who has the desktop, and the way to take it and give it back.
+import { call } from '../lib/api.js';
+import { byId, setText } from '../lib/dom.js';
+import { capitalise } from '../lib/format.js';
+import { addShortcut } from '../lib/shortcuts.js';
+import { state, tabMemory, watch } from '../lib/store.js';
+import { oneAtATime } from '../lib/toast.js';
+
+/** Names this tab to the desktop. It outlives a reload, and so does control. */
+export const viewer = tabMemory.get('viewer') ?? crypto.getRandomValues(new Uint32Array(4)).join('-');
+tabMemory.set('viewer', viewer);
+
+export function hasControl({ control }) {
+  return control.holder === 'human' && control.viewer === viewer;
+}
+
+export const takeOver = oneAtATime(() => call('PUT', 'v1/control', { holder: 'human', viewer }));
+
+function describe(now) {
+  const { online, offer, control, approvals, activeRun, paused, busy, lastAction } = now;
+  const latest = lastAction ? capitalise(lastAction) : '';
+  if (!online) return ['offline', offer ? 'Connection lost' : 'Connecting…', offer ? 'Trying again…' : ''];
+  if (hasControl(now)) return ['mine', 'You have control', 'Nothing is being captured for the model or the trace.'];
+  if (control.holder === 'human') return ['theirs', 'Someone else has control', 'Nothing is being captured.'];
+  if (approvals.length > 0) return ['waiting', 'The agent is waiting for you', ''];
+  if (activeRun) return paused ? ['waiting', 'The agent is paused', ''] : ['agent', 'The agent is working', latest];
+  if (busy) return ['agent', 'A client elsewhere is driving', latest];
+  return ['idle', 'Watching', latest ? `Last action: ${lastAction}` : 'No run is in progress.'];
+}
+
+export function mountControl() {
+  const take = byId('take-over');
+  const form = byId('hand-back');
+  const note = byId('hand-back-note');
+  const handBack = oneAtATime(async () => {
+    await call('PUT', 'v1/control', { holder: 'agent', note: note.value });
+    note.value = '';
+  });
+  take.addEventListener('click', takeOver);
+  take.title = 'Stop the agent and use the desktop yourself (Alt+T)';
+  form.addEventListener('submit', (event) => {
+    event.preventDefault();
+    void handBack();
+  });
+  addShortcut('T', 'Take over, or go to the hand-back note', () => (hasControl(state) ? note.focus() : takeOver()));
+
+  watch((now) => {
+    const [mode, title, detail] = describe(now);
+    const hadFocus = form.contains(document.activeElement);
+    byId('stage').dataset.mode = mode;
+    setText(byId('control-title'), title);
+    setText(byId('control-detail'), detail);
+    form.hidden = !hasControl(now);
+    take.hidden = hasControl(now);
+    take.disabled = !now.online;
+    setText(take, mode === 'theirs' ? 'Take control here' : 'Take over');
+    if (hadFocus && form.hidden) byId('words').focus();
+  });
+}

@@ -1,0 +1,101 @@
+// The desktop's ~/files: browse, download, and upload by the picker or by a drop anywhere on the page.
+import { call, request } from '../lib/api.js';
+import { button, byId, dialog, h } from '../lib/dom.js';
+import { formatBytes, formatMoment } from '../lib/format.js';
+import { withShortcut } from '../lib/shortcuts.js';
+import { state } from '../lib/store.js';
+import { reporting, toast } from '../lib/toast.js';
+
+const top = ['files'];
+let folder = top;
+
+const urlOf = (path) => `v1/files/${path.map(encodeURIComponent).join('/')}`;
+
+const place = h('p', { class: 'place', tabindex: -1 });
+const list = h('ul', { class: 'rows' });
+const picker = h('input', { type: 'file', multiple: true, hidden: true });
+const box = dialog(
+  'files',
+  'Files',
+  place,
+  list,
+  h(
+    'footer',
+    {},
+    h('p', { class: 'hint' }, 'Or drop files on the page. A file of the same name is replaced.'),
+    picker,
+    button('Upload…', () => picker.click(), { class: 'primary', autofocus: true }),
+  ),
+);
+
+function folderLink(label, path) {
+  const enter = reporting(async () => {
+    await show(path);
+    place.focus();
+  });
+  return button(label, enter, { class: 'link' });
+}
+
+function row({ name, type, bytes, modifiedAt }) {
+  const path = [...folder, name];
+  if (type === 'folder') return h('li', {}, folderLink(`${name}/`, path));
+  const link = type === 'file' ? h('a', { href: urlOf(path), download: name }, name) : name;
+  return h('li', {}, link, h('small', {}, `${formatBytes(bytes)} · ${formatMoment(modifiedAt)}`));
+}
+
+async function show(path) {
+  const { entries } = await call('GET', urlOf(path));
+  folder = path;
+  place.textContent = `~/${path.join('/')}`;
+  const up = path.length > top.length ? [h('li', {}, folderLink('Up one folder', path.slice(0, -1)))] : [];
+  const rows = entries.length > 0 ? entries.map(row) : [h('li', { class: 'empty' }, 'No files here yet.')];
+  list.replaceChildren(...up, ...rows);
+}
+
+/** One file that fails does not hold back the others. */
+const upload = reporting(async (files) => {
+  if (files.length === 0) return;
+  const into = box.open ? folder : top;
+  const { maxFileMegabytes } = state.offer;
+  const failures = [];
+  for (const file of files) {
+    toast(`Uploading ${file.name}…`);
+    try {
+      if (file.size > maxFileMegabytes * 2 ** 20) throw new Error(`It is larger than ${maxFileMegabytes} MB.`);
+      // A dropped folder looks like a file until it is read.
+      const bytes = await file.arrayBuffer().catch(() => Promise.reject(new Error('It is not a readable file.')));
+      await request('PUT', urlOf([...into, file.name]), bytes, { 'content-type': 'application/octet-stream' });
+    } catch (error) {
+      failures.push(`${file.name} was not uploaded. ${error.message}`);
+    }
+  }
+  if (box.open) await show(folder);
+  if (failures.length > 0) toast(failures.join(' '), 'bad');
+  else toast(`Uploaded ${files.length > 1 ? `${files.length} files` : files[0].name} to ~/${into.join('/')}.`);
+});
+
+function acceptDrops() {
+  const listen = (type, handle) =>
+    addEventListener(type, (event) => {
+      if (!event.dataTransfer?.types.includes('Files')) return;
+      event.preventDefault();
+      document.body.classList.toggle('dropping', type === 'dragover');
+      handle?.(event);
+    });
+  listen('dragover');
+  listen('dragleave');
+  listen('drop', ({ dataTransfer }) => upload([...dataTransfer.files]));
+}
+
+export function mountFiles() {
+  picker.addEventListener('change', () => {
+    void upload([...picker.files]);
+    picker.value = '';
+  });
+  acceptDrops();
+  const open = reporting(() => {
+    box.showModal();
+    return show(top);
+  });
+  byId('tools').append(withShortcut('U', 'Upload and download files', button('Files', open, { class: 'quiet' })));
+}

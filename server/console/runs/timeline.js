@@ -1,0 +1,117 @@
+// A run's events as a list. Rows are only ever added, and the browser lays out just those in view.
+import { button, h } from '../lib/dom.js';
+import { capitalise, describeStatus } from '../lib/format.js';
+import { enlarge } from '../lib/lightbox.js';
+import { update } from '../lib/store.js';
+
+const decisions = {
+  approval: {
+    approved: 'Approved',
+    denied: 'Denied',
+    unanswered: 'Nobody answered in time',
+    stale: 'Not run, as the screen changed while it waited',
+  },
+  help: { approved: 'A person helped', denied: 'Declined', unanswered: 'Nobody came', stale: 'A person took over' },
+};
+
+const row = (kind, ...content) => h('li', { class: kind }, ...content);
+const paragraph = (kind, text) => text && h('p', { class: kind }, text);
+const remark = (tone, text, detail) =>
+  h('li', { class: 'remark', 'data-tone': tone }, h('strong', {}, text), paragraph('detail', detail));
+
+/** A model's word that it has finished is no check. */
+function verdictOf({ verified, status }) {
+  if (verified === true) return h('span', { class: 'pill', 'data-tone': 'good' }, 'Checks passed');
+  if (verified === false) return h('span', { class: 'pill', 'data-tone': 'bad' }, 'Checks failed');
+  return status === 'done' && h('small', {}, 'The model’s own word. Nothing was checked.');
+}
+
+export class Timeline {
+  element = h('ol');
+  #id;
+  #pictures = [];
+  /** The rows of actions that have not ended, by id. */
+  #underWay = new Map();
+  /** The latest turn's words. If they prove to be the answer, they are shown once, as that. */
+  #lastWords;
+
+  /** How each kind of event is drawn. Other kinds are passed over. */
+  #rows = {
+    'run.started': ({ task, model, follows }) => {
+      const earlier = follows && button('Earlier run', () => update({ shownRun: follows }), { class: 'link' });
+      return row('said', paragraph('words', task), h('small', {}, model, earlier && ' · ', earlier));
+    },
+    message: ({ text }) => row('said', paragraph('words', text)),
+    screen: ({ screenshot }) =>
+      row('step look', h('div', {}, 'Look at the screen'), this.#thumbnail(screenshot, 'What the model saw')),
+    turn: ({ turn, reasoning, text }) => {
+      this.#lastWords = paragraph('words', text);
+      return row('turn', h('h4', {}, `Turn ${turn}`), paragraph('reasoning', reasoning), this.#lastWords);
+    },
+    'action.started': ({ id, summary }) => {
+      this.#underWay.set(id, row('step under-way', h('div', {}, capitalise(summary))));
+      return this.#underWay.get(id);
+    },
+    'action.ended': (event) => this.#finishAction(event),
+    'approval.asked': ({ kind, reason, summary }) =>
+      kind === 'help' ? remark('warn', 'Asked for help', reason) : remark('warn', `Asked to ${summary}`, reason),
+    approval: ({ kind, decision, note }) =>
+      remark(decision === 'approved' ? 'good' : 'bad', decisions[kind]?.[decision] ?? decision, note),
+    control: ({ holder, note }) =>
+      holder === 'human' ? remark('person', 'A person took control') : remark('person', 'Handed back', note),
+    paused: ({ paused }) => remark('plain', paused ? 'Paused' : 'Resumed'),
+    notice: ({ message }) => row('remark', message),
+    'run.ended': ({ result }) => this.#ending(result),
+    'run.interrupted': () => this.#ending({ status: 'interrupted', reason: 'Its process ended before the run did.' }),
+  };
+
+  constructor(id) {
+    this.#id = id;
+  }
+
+  add(events) {
+    const rows = document.createDocumentFragment();
+    for (const event of events) {
+      const drawn = this.#rows[event.type]?.(event);
+      if (drawn) rows.append(drawn);
+    }
+    this.element.append(rows);
+  }
+
+  enlargeLatest() {
+    if (this.#pictures.length > 0) enlarge(this.#pictures, this.#pictures.length - 1);
+  }
+
+  /** Out of the tab order, as there may be a thousand. The keyboard reaches them all through `enlargeLatest`. */
+  #thumbnail(path, label) {
+    const url = `internal/console/runs/${this.#id}/${path}`;
+    const index = this.#pictures.push({ url, label }) - 1;
+    const image = h('img', { loading: 'lazy', src: `${url}?thumbnail`, alt: label });
+    return button(image, () => enlarge(this.#pictures, index), { class: 'shot', tabindex: -1 });
+  }
+
+  #finishAction({ id, error, screen, screenshot }) {
+    const step = this.#underWay.get(id);
+    if (!step) return;
+    this.#underWay.delete(id);
+    step.classList.remove('under-way');
+    if (screenshot) step.append(this.#thumbnail(screenshot, `After: ${step.textContent}`));
+    if (error) step.firstChild.append(paragraph('failure', error.message));
+    else if (screen === 'unchanged') step.firstChild.append(paragraph('detail', 'The screen did not change'));
+  }
+
+  #ending(result) {
+    const { label, tone } = describeStatus(result.status);
+    for (const step of this.#underWay.values()) step.classList.remove('under-way');
+    if (this.#lastWords && this.#lastWords.textContent === result.answer) this.#lastWords.remove();
+    const report = h('a', { href: `internal/console/runs/${this.#id}/report`, target: '_blank' }, 'Open the report');
+    return h(
+      'li',
+      { class: 'ending', 'data-tone': tone },
+      h('h3', {}, label),
+      paragraph('words', result.answer),
+      paragraph('words', result.reason),
+      h('footer', {}, verdictOf(result), result.status !== 'interrupted' && report),
+    );
+  }
+}
