@@ -6,6 +6,7 @@ import { messageOf } from '../desktop/errors.ts';
 import { hasShifted } from '../desktop/shift.ts';
 import type { RunResult, TraceEvent } from '../trace/events.ts';
 import { Trace } from '../trace/trace.ts';
+import { Video } from '../trace/video.ts';
 import { Budget, type Limits } from './budget.ts';
 import { RunEnding } from './ending.ts';
 import { Hands } from './hands.ts';
@@ -28,6 +29,8 @@ export type RunOptions = Limits &
     out: string;
     /** Apps to open before the first turn. */
     open?: string[][];
+    /** Record video.mp4 in the run's folder. */
+    video?: boolean;
     signal?: AbortSignal;
     onEvent?: (event: TraceEvent) => void;
     follows?: Earlier;
@@ -91,6 +94,7 @@ export class Run {
       size: computer.size,
       follows: follows?.id,
     });
+    const video = this.#options.video ? new Video(computer, this.#trace) : undefined;
     this.#budget.startClock();
     const ending = await this.#converse().then(
       (answer) => ({ status: 'done' as const, answer }),
@@ -99,6 +103,7 @@ export class Run {
     this.isEnding = true;
     this.#budget.stopClock();
     await computer.release().catch(() => undefined); // A desktop that is gone holds no keys.
+    await video?.stop();
     const { turns, usage, costUsd } = this.#budget;
     const { status, ...words } = ending;
     const result: RunResult = {

@@ -44,8 +44,14 @@ desktopCommand('run <task>', 'Have a model do one task, then exit.')
   .option('--max-turns <count>', 'stop after this many model replies (default: 200)', wholeNumber(1, 1_000_000))
   .option('--max-cost <usd>', 'stop once this many US dollars are spent', dollars)
   .option('--timeout <time>', 'stop after this long, such as 90s or 10m (default: 1h)', durationMs)
+  .option('--video', "record video.mp4 in the run's folder; needs ffmpeg")
   .option('--json', 'print result.json in place of the answer')
   .action(async (task: string, flags) => (await import('./run.ts')).runCommand(task, flags));
+
+program
+  .command('report <dir>')
+  .description("Rebuild report.html from a run's trace, also a cut-off one, and print its path.")
+  .action(async (folder: string) => (await import('./report.ts')).reportCommand(folder));
 
 program
   .command('doctor')

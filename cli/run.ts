@@ -4,6 +4,7 @@ import { usageError } from '../desktop/errors.ts';
 import type { Runs } from '../server/runs.ts';
 import type { RunStatus } from '../trace/events.ts';
 import { assertNoRunIn } from '../trace/trace.ts';
+import { assertCanRecord } from '../trace/video.ts';
 import { askAtTerminal } from './confirm.ts';
 import { type DesktopChoice, useDesktop } from './desktop.ts';
 import { Notifier } from './notify.ts';
@@ -18,6 +19,7 @@ type Flags = DesktopChoice & {
   maxTurns?: number;
   maxCost?: number;
   timeout?: number;
+  video?: boolean;
   json?: boolean;
 };
 
@@ -33,6 +35,7 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
   if (task.trim() === '') throw usageError('The task is empty: say in words what the model should do.');
   const limits = { maxTurns: flags.maxTurns, maxCostUsd: flags.maxCost, timeoutMs: flags.timeout };
   assertEnforceable(limits, chooseModel(flags.model, process.env).model);
+  if (flags.video) assertCanRecord();
   if (flags.out) await assertNoRunIn(flags.out);
 
   const { signal, exitCode } = watchSignals();
@@ -44,8 +47,8 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
   try {
     const runs = desktop.hosted?.service.runs ?? new Runs(desktop.computer);
     if (flags.url && flags.notify) notifyOfRuns(runs, new Notifier(flags.notify, flags.url));
-    const { model, open, out, approvalTimeout: approvalTimeoutMs } = flags;
-    const request = { task, model, open, out, ...limits, signal, approvalTimeoutMs, alsoAsk: askAtTerminal };
+    const { model, open, out, video, approvalTimeout: approvalTimeoutMs } = flags;
+    const request = { task, model, open, out, video, ...limits, signal, approvalTimeoutMs, alsoAsk: askAtTerminal };
     const { id, ended } = await runs.start({ ...request, onEvent: progressPrinter() });
     const result = await ended;
     tell(`Record: ${runs.folderOf(id)}`);

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import type { Picture } from '../desktop/computer.ts';
-import { usageError } from '../desktop/errors.ts';
+import { messageOf, usageError } from '../desktop/errors.ts';
 import { Queue } from '../desktop/poll.ts';
 import { factsOf, writeOutput } from '../desktop/system/project.ts';
 import type { RunEvent, RunResult, TraceEvent } from './events.ts';
@@ -42,6 +42,8 @@ export class Trace {
     return this.#queue.add(async () => {
       try {
         await writeOutput(join(this.folder, 'trace.jsonl'), `${JSON.stringify(stamped)}\n`, { append: true });
+        // Whoever hears that the run has ended can open its report at once.
+        if (event.type === 'run.ended') await this.#writeReport();
       } finally {
         this.#onEvent?.(stamped);
       }
@@ -57,11 +59,22 @@ export class Trace {
     return path;
   }
 
+  /** Writes result.json, the trace's last line and the report, in that order. */
   async finish(result: RunResult): Promise<void> {
     try {
       await writeOutput(join(this.folder, 'result.json'), `${JSON.stringify(result, null, 2)}\n`);
     } finally {
       await this.record({ type: 'run.ended', result });
+    }
+  }
+
+  /** The report can be rebuilt from the trace, so a failure here does not fail the run. */
+  async #writeReport(): Promise<void> {
+    try {
+      await (await import('./report/report.ts')).writeReport(this.folder);
+    } catch (error) {
+      const message = `There is no report: ${messageOf(error)} "deskhand report ${this.folder}" tries again.`;
+      this.#onEvent?.({ type: 'notice', message, at: new Date().toISOString() });
     }
   }
 }

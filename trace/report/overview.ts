@@ -1,0 +1,118 @@
+// The top of the report: how the run ended, what it cost, and where to look.
+import { shorten } from '../../desktop/describe.ts';
+import type { Usage } from '../events.ts';
+import { between, count, dollars, dotted, duration, tokens } from './figures.ts';
+import { badge, type Content, facts, type Html, html, type Tone } from './html.ts';
+import { marksOf, shot } from './shots.ts';
+import type { Entry, Story } from './story.ts';
+import { anchorOf, decisionOn, paragraph, troubleWith } from './timeline.ts';
+
+const statuses = new Map<string, [Tone, string]>([
+  ['done', ['info', 'Done']],
+  ['failed', ['bad', 'Failed']],
+  ['limit', ['warn', 'Stopped at a limit']],
+  ['blocked', ['warn', 'Blocked']],
+  ['error', ['bad', 'Error']],
+  ['cancelled', ['plain', 'Cancelled']],
+]);
+
+/** Only a run that passed a check is green: a model's own word is not one. */
+export function statusOf({ result }: Story): [Tone, string] {
+  if (!result) return ['warn', 'Cut off'];
+  if (result.status === 'done' && result.verified) return ['good', 'Done'];
+  return statuses.get(result.status) ?? ['plain', result.status || 'Ended'];
+}
+
+function outcome(story: Story): Content {
+  const { result, entries } = story;
+  const note = (title: string, body: Content): Html =>
+    html`<section class="note ${statusOf(story)[0]}"><h3>${title}</h3>${body}</section>`;
+  if (!result) {
+    const running = entries.filter((entry) => entry.type === 'action.started').findLast(({ end }) => !end);
+    const during = running ? ` It stops during action ${running.id}: ${running.summary}.` : '';
+    return note(
+      'The trace has no end',
+      paragraph(`The run was killed, or was still going when this was written.${during}`),
+    );
+  }
+  const caveat =
+    result.verified === undefined && html`<small>These are the model's own words. Nothing checked them.</small>`;
+  return [
+    result.reason && note('Why it ended', paragraph(result.reason)),
+    result.answer && note('Answer', [paragraph(result.answer), caveat]),
+  ];
+}
+
+/** A trace that is cut off has no totals of its own, so they are added up from its turns. */
+function totals({ start, entries, result, lastAt }: Story): Html {
+  const turns = entries.filter((entry) => entry.type === 'turn');
+  const steps = entries.filter((entry) => entry.type === 'action.started');
+  const sum = (amounts: (number | undefined)[]): number => amounts.reduce((all: number, one) => all + (one ?? 0), 0);
+  const used = (part: keyof Usage): number => result?.usage?.[part] ?? sum(turns.map(({ usage }) => usage?.[part]));
+  const usage = {
+    inputTokens: used('inputTokens'),
+    cacheReadTokens: used('cacheReadTokens'),
+    cacheWriteTokens: used('cacheWriteTokens'),
+    outputTokens: used('outputTokens'),
+  };
+  const costs = turns.map(({ costUsd }) => costUsd);
+  const cost = result ? result.costUsd : costs.includes(undefined) ? undefined : sum(costs);
+  const failed = steps.filter(({ end }) => end && end.status !== 'ok').length;
+  const thinking = duration(sum(turns.map(({ durationMs }) => durationMs)));
+  const acting = duration(sum(steps.map(({ end }) => end?.durationMs)));
+  return facts([
+    ['Model', start.model, `${start.size.width}×${start.size.height} screen`],
+    ['Time', between(start.at, lastAt) ?? 'Unknown', `model ${thinking}, actions ${acting}`],
+    ['Turns', count(turns.length)],
+    ['Actions', count(steps.length), failed > 0 && `${count(failed)} failed`],
+    ['Tokens', tokens(usage), `${count(usage.cacheReadTokens)} read from the cache`],
+    ['Cost', cost === undefined ? 'Price unknown' : dollars(cost)],
+  ]);
+}
+
+export function header(story: Story): Html {
+  const { task, at, follows } = story.start;
+  const verified = story.result?.verified;
+  const check: [Tone, string] =
+    verified === undefined
+      ? ['plain', 'Not checked']
+      : verified
+        ? ['good', 'Checks passed']
+        : ['bad', 'A check failed'];
+  const started = at !== undefined && new Date(at).toUTCString().replace('GMT', 'UTC');
+  return html`<header class="stack"><div class="row">${badge(...statusOf(story))}${badge(...check)}
+<small class="end">${dotted('deskhand run', started, follows && `follows ${follows}`)}</small></div>
+<h1 class="text">${task}</h1>${outcome(story)}${totals(story)}</header>`;
+}
+
+function callToAttention(entry: Entry): string | undefined {
+  if (entry.type === 'approval.asked') return `${decisionOn(entry)[1]}: ${entry.reason}`;
+  if (entry.type === 'control' && entry.holder === 'human') return 'A person took over';
+  if (entry.type === 'message') return `Message: ${entry.text}`;
+  if (entry.type !== 'action.started') return undefined;
+  const trouble = troubleWith(entry);
+  return trouble && `${trouble[1]}: action ${entry.id}, ${entry.summary}`;
+}
+
+export function attention({ entries }: Story): Content {
+  const items = entries.flatMap((entry, index) => {
+    const words = callToAttention(entry);
+    return words ? html`<li><a href="#${anchorOf(index)}">${shorten(words, 160)}</a></li>` : [];
+  });
+  return items.length > 0 && html`<h2>Errors and interventions</h2><ul class="attention card">${items}</ul>`;
+}
+
+export function filmstrip({ start: { size }, entries, lastScreen }: Story): Content {
+  const frames = entries.flatMap((entry, index) => {
+    if (entry.type !== 'action.started') return [];
+    const { id, action, summary, before, pointer, end } = entry;
+    const path = before ?? end?.screenshot;
+    const picture = path ? shot(path, size, '', marksOf(action, size, pointer)) : html`<span class="absent"></span>`;
+    return html`<a href="#${anchorOf(index)}" class="${troubleWith(entry)?.[0]}">${picture}<span class="label">${id}. ${summary}</span></a>`;
+  });
+  if (frames.length === 0) return undefined;
+  const last =
+    lastScreen && html`<a href="#last">${shot(lastScreen, size, '')}<span class="label">Last screen</span></a>`;
+  return html`<h2>Filmstrip <small><kbd>←</kbd> <kbd>→</kbd> move, <kbd>Enter</kbd> opens</small></h2>
+<nav class="film" aria-label="Filmstrip">${frames}${last}</nav>`;
+}

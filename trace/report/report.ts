@@ -1,0 +1,37 @@
+// Builds a run's report.html from its trace.
+import { join, resolve } from 'node:path';
+import { shorten } from '../../desktop/describe.ts';
+import { usageError } from '../../desktop/errors.ts';
+import { factsOf, writeOutput } from '../../desktop/system/project.ts';
+import { videoFile } from '../video.ts';
+import { script, style } from './assets.ts';
+import { type Html, html, page } from './html.ts';
+import { attention, filmstrip, header, statusOf } from './overview.ts';
+import { figure } from './shots.ts';
+import { readStory, type Story } from './story.ts';
+import { entryView } from './timeline.ts';
+
+function body(story: Story, hasVideo: boolean): Html {
+  const { start, entries, lastScreen } = story;
+  const video = html`<h2>Video <small>Takeovers are left out</small></h2>
+<video src="${videoFile}" width="${start.size.width}" controls preload="metadata"></video>`;
+  const last =
+    lastScreen &&
+    html`<section id="last" class="card pair" tabindex="-1">${figure('Last screen', lastScreen, start.size)}</section>`;
+  return html`${header(story)}<main>${attention(story)}${filmstrip(story)}${hasVideo && video}
+<h2>Timeline <small><kbd>j</kbd> next action, <kbd>k</kbd> previous</small></h2>
+<div class="stack">${entries.map((entry, index) => entryView(entry, index, story))}${last}</div></main>`;
+}
+
+/** Gives the report's path. The trace may be cut off, or still growing. */
+export async function writeReport(folder: string): Promise<string> {
+  if (!(await factsOf(join(folder, 'trace.jsonl')))) {
+    throw usageError(`${folder} holds no trace.jsonl: name one run's folder, such as one in deskhand-runs/.`);
+  }
+  const story = await readStory(folder);
+  const hasVideo = ((await factsOf(join(folder, videoFile)))?.bytes ?? 0) > 0;
+  const title = `${statusOf(story)[1]}: ${shorten(story.start.task, 80)}`;
+  const path = resolve(folder, 'report.html');
+  await writeOutput(path, page({ title, body: body(story, hasVideo), style, script }));
+  return path;
+}

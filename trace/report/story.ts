@@ -1,0 +1,93 @@
+// Folds a trace's lines into what a reader follows: each action with its screens, each question with its answer.
+import { usageError } from '../../desktop/errors.ts';
+import type { Point } from '../../desktop/geometry.ts';
+import { TraceReader } from '../reader.ts';
+import { type Line, type LineOf, lineSchema } from './lines.ts';
+
+export type Step = LineOf<'action.started'> & {
+  before?: string;
+  /** Where the action aims, or else where the pointer was last known to be. */
+  pointer?: Point;
+  end?: LineOf<'action.ended'>;
+};
+export type Asked = LineOf<'approval.asked'> & { answer?: LineOf<'approval'> };
+export type Entry = Step | Asked | LineOf<'turn' | 'control' | 'paused' | 'message' | 'notice'>;
+
+export type Story = {
+  start: LineOf<'run.started'>;
+  entries: Entry[];
+  /** Missing when the trace is cut off. */
+  result?: LineOf<'run.ended'>['result'];
+  lastAt?: number;
+  lastScreen?: string;
+};
+
+class Folding {
+  readonly story: Story;
+  readonly #running = new Map<number, Step>();
+  #asked: Asked | undefined;
+  #screen: string | undefined;
+  #pointer: Point | undefined;
+
+  constructor(start: Story['start']) {
+    this.story = { start, entries: [], lastAt: start.at };
+  }
+
+  add(line: Line): void {
+    const { story } = this;
+    story.lastAt = line.at ?? story.lastAt;
+    switch (line.type) {
+      case 'run.started':
+        break;
+      case 'screen':
+        this.#screen = line.screenshot;
+        break;
+      case 'action.started':
+        this.#startStep(line);
+        break;
+      case 'action.ended': {
+        const step = this.#running.get(line.id);
+        if (step) step.end = line;
+        this.#running.delete(line.id);
+        this.#screen = line.screenshot;
+        this.#pointer = line.cursor ?? (line.status === 'ok' ? step?.pointer : undefined);
+        break;
+      }
+      case 'approval.asked':
+        this.#asked = line;
+        story.entries.push(line);
+        break;
+      case 'approval':
+        if (this.#asked) this.#asked.answer = line;
+        this.#asked = undefined;
+        break;
+      case 'run.ended':
+        story.result = line.result;
+        break;
+      default:
+        if (line.type === 'control') this.#pointer = undefined;
+        story.entries.push(line);
+    }
+    story.lastScreen = this.#screen ?? story.lastScreen;
+  }
+
+  #startStep(line: LineOf<'action.started'>): void {
+    const { x, y, path } = line.action;
+    const aim = x !== undefined && y !== undefined ? { x, y } : path?.at(-1);
+    const step = { ...line, before: this.#screen, pointer: aim ?? this.#pointer };
+    this.#running.set(line.id, step);
+    this.story.entries.push(step);
+  }
+}
+
+export async function readStory(folder: string): Promise<Story> {
+  let folding: Folding | undefined;
+  for await (const event of new TraceReader(folder).events()) {
+    const line = lineSchema.safeParse(event).data;
+    if (folding && line) folding.add(line);
+    else if (line?.type === 'run.started') folding = new Folding(line);
+  }
+  if (!folding)
+    throw usageError(`The trace in ${folder} lacks the line that starts a run, so it has nothing to report.`);
+  return folding.story;
+}

@@ -1,0 +1,108 @@
+// A run's entries, in the order in which they happened.
+import { between, dollars, dotted, duration, tokens } from './figures.ts';
+import { badge, type Content, type Html, html, type Tone } from './html.ts';
+import type { LineOf } from './lines.ts';
+import { figure, marksOf } from './shots.ts';
+import type { Asked, Entry, Step, Story } from './story.ts';
+
+type Verdict = [tone: Tone, words: string];
+type Place = { anchor: string; when: string | undefined; story: Story };
+
+export const anchorOf = (index: number): string => `entry-${index + 1}`;
+
+/** Nothing for an action that went well. */
+export function troubleWith({ end }: Step): Verdict | undefined {
+  if (!end) return ['warn', 'Never ended'];
+  return end.status === 'ok' ? undefined : ['bad', 'Failed'];
+}
+
+export function decisionOn({ kind, answer }: Asked): Verdict {
+  switch (answer?.decision) {
+    case 'approved':
+      return ['good', kind === 'help' ? 'Helped' : 'Approved'];
+    case 'denied':
+      return ['bad', kind === 'help' ? 'Declined' : 'Denied'];
+    case 'unanswered':
+      return ['bad', 'Nobody answered'];
+    case 'stale':
+      return ['warn', kind === 'help' ? 'A person took over' : 'Not run: the screen changed'];
+    default:
+      return ['warn', answer?.decision || 'No answer recorded'];
+  }
+}
+
+export const paragraph = (text: string | undefined): Content => text && html`<p class="text">${text}</p>`;
+
+const afterCaptions = new Map([
+  ['unchanged', 'After (no change)'],
+  ['busy', 'After (still changing)'],
+]);
+
+function stepView(step: Step, { anchor, when, story }: Place): Html {
+  const { id, action, summary, before, pointer, end } = step;
+  const { size } = story.start;
+  const trouble = troubleWith(step);
+  const problem = end
+    ? end.error && `${end.error.message} (${end.error.code})`
+    : 'The trace stops during this action. It may have run in full, in part or not at all.';
+  return html`<article id="${anchor}" class="entry step card stack ${trouble?.[0]}" tabindex="-1">
+<div class="row"><h3><span class="number">${id}.</span> ${summary || action.type}</h3>${trouble && badge(...trouble)}
+<small class="end">${dotted(end && `took ${duration(end.durationMs)}`, when)}</small></div>
+${problem && html`<p class="text problem">${problem}</p>`}
+${end?.cursor && html`<p>The pointer is at (${end.cursor.x}, ${end.cursor.y}).</p>`}
+<div class="pair">${figure('Before', before, size, marksOf(action, size, pointer))}
+${figure(afterCaptions.get(end?.screen ?? '') ?? 'After', end?.screenshot, size)}</div>
+<details><summary>Exact action</summary><pre>${JSON.stringify(action)}</pre></details></article>`;
+}
+
+function turnView(turn: LineOf<'turn'>, { anchor, when }: Place): Html {
+  const { reasoning, text, usage, costUsd, durationMs } = turn;
+  const spent = dotted(usage && `tokens: ${tokens(usage)}`, costUsd !== undefined && dollars(costUsd));
+  return html`<article id="${anchor}" class="entry turn">
+<div class="row"><h3>Turn ${turn.turn}</h3><small class="end">${dotted(spent, `took ${duration(durationMs)}`, when)}</small></div>
+${reasoning && html`<p class="text reasoning">${reasoning}</p>`}${paragraph(text)}</article>`;
+}
+
+function note(tone: Tone, title: string, { anchor, when }: Place, body?: Content): Html {
+  return html`<article id="${anchor}" class="entry note stack ${tone}" tabindex="-1">
+<div class="row"><h3>${title}</h3><small class="end">${when}</small></div>${body}</article>`;
+}
+
+function askedView(asked: Asked, place: Place): Html {
+  const { kind, reason, summary, actions, typed, screenshot, answer } = asked;
+  const { size } = place.story.start;
+  const decision = decisionOn(asked);
+  const waited = between(asked.at, answer?.at);
+  const texts = typed.map(
+    ({ text, source }) =>
+      html`<p class="text"><small>Typed:</small> ${text} ${source === 'unknown' && badge('warn', 'From neither the task nor a person')}</p>`,
+  );
+  const marks = actions.map((action) => marksOf(action, size));
+  const body = html`<div class="pair"><div><div class="stack">${paragraph(reason)}${texts}
+<p>${badge(...decision)} <small>${waited && `after ${waited}`}</small></p>${paragraph(answer?.note)}</div></div>
+${screenshot && figure('When asked', screenshot, size, marks)}</div>`;
+  return note(decision[0], kind === 'help' ? 'The model called for a person' : `Approval to ${summary}`, place, body);
+}
+
+export function entryView(entry: Entry, index: number, story: Story): Html {
+  const elapsed = between(story.start.at, entry.at);
+  const place = { anchor: anchorOf(index), when: elapsed && `at ${elapsed}`, story };
+  switch (entry.type) {
+    case 'action.started':
+      return stepView(entry, place);
+    case 'turn':
+      return turnView(entry, place);
+    case 'approval.asked':
+      return askedView(entry, place);
+    case 'control':
+      return entry.holder === 'human'
+        ? note('info', 'A person took over', place, paragraph('Nothing is captured while they hold the desktop.'))
+        : note('info', 'The desktop was handed back', place, paragraph(entry.note));
+    case 'paused':
+      return note('plain', entry.paused ? 'Paused' : 'Resumed', place);
+    case 'message':
+      return note('info', 'Message from a person', place, paragraph(entry.text));
+    case 'notice':
+      return note('plain', 'Notice', place, paragraph(entry.message));
+  }
+}

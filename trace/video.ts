@@ -1,0 +1,118 @@
+// Records a run through ffmpeg. Frames come from `observe`, so the video shows only what the model could be shown.
+import { setPriority } from 'node:os';
+import { join } from 'node:path';
+import type { Writable } from 'node:stream';
+import { execa } from 'execa';
+import type { Computer } from '../desktop/computer.ts';
+import { unlessTakeover } from '../desktop/control.ts';
+import { messageOf, usageError } from '../desktop/errors.ts';
+import { sleep, unlessAborted } from '../desktop/poll.ts';
+import { isInstalled } from '../desktop/system/programs.ts';
+import { writeOutput } from '../desktop/system/project.ts';
+import type { RunEvent } from './events.ts';
+
+export const videoFile = 'video.mp4';
+
+const framesPerSecond = 4;
+const frameMs = 1000 / framesPerSecond;
+/** A late frame is repeated to keep the video's pace true. Beyond this many, the time is dropped. */
+const maxRepeats = 2 * framesPerSecond;
+const stopLimitMs = 3000;
+
+const ffmpegArguments = [
+  ['-loglevel', 'error', '-threads', '1', '-probesize', '32'],
+  ['-f', 'image2pipe', '-c:v', 'png', '-framerate', String(framesPerSecond), '-i', 'pipe:0'],
+  // H.264 in the form that browsers play needs even sides.
+  ['-filter_threads', '1', '-vf', 'pad=ceil(iw/2)*2:ceil(ih/2)*2', '-pix_fmt', 'yuv420p'],
+  ['-c:v', 'libx264', '-threads', '1', '-preset', 'superfast', '-tune', 'zerolatency', '-g', '120'],
+  // Each second is a fragment that stands alone, so a file that is cut off still plays.
+  ['-movflags', 'empty_moov+default_base_moof+frag_keyframe', '-frag_duration', '1000000', '-flush_packets', '1'],
+  ['-f', 'mp4', 'pipe:1'],
+].flat();
+
+export function assertCanRecord(): void {
+  if (isInstalled('ffmpeg') || isInstalled('ffmpeg.exe')) return;
+  throw usageError(
+    '--video needs ffmpeg: use the default image in place of the slim one, or run "sudo apt-get install ffmpeg".',
+  );
+}
+
+type Destination = { folder: string; record(event: RunEvent): Promise<void> };
+
+/** Records from construction until `stop`. A failure ends the recording with a notice, and the run goes on. */
+export class Video {
+  readonly #computer: Computer;
+  readonly #stopping = new AbortController();
+  readonly #abandoned = new AbortController();
+  readonly #ended: Promise<void>;
+
+  constructor(computer: Computer, trace: Destination) {
+    this.#computer = computer;
+    this.#ended = this.#record(join(trace.folder, videoFile))
+      .catch((error: unknown) =>
+        trace.record({ type: 'notice', message: `The video stops early: ${messageOf(error)}` }),
+      )
+      .catch(() => undefined);
+  }
+
+  /** Resolves once the file is whole, and never rejects. */
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    const limit = setTimeout(() => this.#abandoned.abort(new Error('it could not be finished in time.')), stopLimitMs);
+    await this.#ended;
+    clearTimeout(limit);
+  }
+
+  async #record(path: string): Promise<void> {
+    const { signal } = this.#abandoned;
+    await writeOutput(path, '');
+    const ffmpeg = execa('ffmpeg', ffmpegArguments, {
+      env: { PATH: process.env.PATH },
+      extendEnv: false,
+      // Ctrl+C must not reach it before the last frame does. If this process dies, its input ends and so does it.
+      detached: true,
+      buffer: { stdout: false },
+      cancelSignal: signal,
+      killSignal: 'SIGKILL',
+      reject: false,
+    });
+    lowerPriority(ffmpeg.pid);
+    const save = async (): Promise<void> => {
+      for await (const part of ffmpeg.stdout) await writeOutput(path, part as Buffer, { append: true });
+      const { failed, stderr, shortMessage } = await ffmpeg;
+      if (failed) throw new Error(`ffmpeg failed (${stderr.trim().slice(-300) || shortMessage}).`);
+    };
+    const saving = save().catch((error: unknown) => this.#abandoned.abort(error));
+    try {
+      await unlessAborted(this.#feed(ffmpeg.stdin), signal);
+    } finally {
+      ffmpeg.stdin.end();
+      await saving;
+    }
+    signal.throwIfAborted();
+  }
+
+  /** Holds one frame at a time: the next is captured only when ffmpeg has taken this one. */
+  async #feed(input: Writable): Promise<void> {
+    for (let due = performance.now(); !this.#abandoned.signal.aborted; ) {
+      const isLast = this.#stopping.signal.aborted;
+      const observation = await this.#computer.observe().catch(unlessTakeover);
+      const frames = Math.max(1, Math.floor((performance.now() - due) / frameMs) + 1);
+      for (let left = Math.min(frames, maxRepeats); observation && left > 0; left--) {
+        // A broken pipe is reported by ffmpeg's exit, which has the cause.
+        await new Promise((resolve) => input.write(observation.picture.png, resolve));
+      }
+      if (isLast) return;
+      due += frames * frameMs;
+      await sleep(Math.max(0, due - performance.now()), this.#stopping.signal).catch(() => undefined);
+    }
+  }
+}
+
+function lowerPriority(pid: number | undefined): void {
+  try {
+    if (pid !== undefined) setPriority(pid, 10);
+  } catch {
+    // It has ended already, or runs at a lower priority still.
+  }
+}
