@@ -17,13 +17,15 @@ const framesPerSecond = 4;
 const frameMs = 1000 / framesPerSecond;
 /** A late frame is repeated to keep the video's pace true. Beyond this many, the time is dropped. */
 const maxRepeats = 2 * framesPerSecond;
-const stopLimitMs = 3000;
+const stopLimitMs = 5000;
 
 const ffmpegArguments = [
   ['-loglevel', 'error', '-threads', '1', '-probesize', '32'],
   ['-f', 'image2pipe', '-c:v', 'png', '-framerate', String(framesPerSecond), '-i', 'pipe:0'],
   // H.264 in the form that browsers play needs even sides.
   ['-filter_threads', '1', '-vf', 'pad=ceil(iw/2)*2:ceil(ih/2)*2', '-pix_fmt', 'yuv420p'],
+  // Browsers guess another matrix than ffmpeg's, and shift the colours, unless it is named.
+  ['-colorspace', 'smpte170m', '-color_primaries', 'bt709', '-color_trc', 'iec61966-2-1'],
   ['-c:v', 'libx264', '-threads', '1', '-preset', 'superfast', '-tune', 'zerolatency', '-g', '120'],
   // Each second is a fragment that stands alone, so a file that is cut off still plays.
   ['-movflags', 'empty_moov+default_base_moof+frag_keyframe', '-frag_duration', '1000000', '-flush_packets', '1'],
@@ -111,7 +113,7 @@ export class Video {
 
 function lowerPriority(pid: number | undefined): void {
   try {
-    if (pid !== undefined) setPriority(pid, 10);
+    if (pid !== undefined) setPriority(pid, 5);
   } catch {
     // It has ended already, or runs at a lower priority still.
   }

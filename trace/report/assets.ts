@@ -9,19 +9,20 @@ video { display: block; width: 100%; max-width: 800px; border: 1px solid var(--l
   text-decoration: none; content-visibility: auto; contain-intrinsic-size: auto 160px auto 120px;
 }
 .film > a:hover { background: var(--line); }
-.film .label { display: block; overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
+.film .label { display: block; margin-top: 3px; overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
 .film .bad, .film .warn { color: var(--tone); font-weight: 600; }
 .film .bad .shot, .film .warn .shot { outline: 2px solid var(--tone); }
 .entry { scroll-margin: 12px; content-visibility: auto; contain-intrinsic-size: auto 80px; }
 .entry:target { border-color: var(--info); }
 .step { contain-intrinsic-size: auto 460px; }
 .step.bad, .step.warn { border-color: var(--tone); }
-.turn { margin-top: 10px; padding: 4px 17px; }
+.timeline > * { margin-top: 10px; }
+.turn { margin-top: 20px; padding: 4px 17px; }
 .reasoning { color: var(--muted); }
 .problem { color: var(--tone); }
 .number { color: var(--muted); font-variant-numeric: tabular-nums; }
 .pair { display: grid; grid-template-columns: 1fr 1fr; gap: 12px; }
-.pair figure { display: grid; grid-template-rows: auto 1fr; min-width: 0; }
+.pair figure { display: grid; grid-template-rows: auto 1fr; gap: 3px; min-width: 0; }
 @media (max-width: 700px) { .pair { grid-template-columns: 1fr; } }
 .shot { position: relative; display: block; overflow: hidden; border-radius: 4px; outline: 1px solid var(--line); }
 a:has(> .shot):focus-visible { outline-offset: 2px; }

@@ -20,7 +20,7 @@ function body(story: Story, hasVideo: boolean): Html {
     html`<section id="last" class="card pair" tabindex="-1">${figure('Last screen', lastScreen, start.size)}</section>`;
   return html`${header(story)}<main>${attention(story)}${filmstrip(story)}${hasVideo && video}
 <h2>Timeline <small><kbd>j</kbd> next action, <kbd>k</kbd> previous</small></h2>
-<div class="stack">${entries.map((entry, index) => entryView(entry, index, story))}${last}</div></main>`;
+<div class="timeline">${entries.map((entry, index) => entryView(entry, index, story))}${last}</div></main>`;
 }
 
 /** Gives the report's path. The trace may be cut off, or still growing. */
