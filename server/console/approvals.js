@@ -8,6 +8,7 @@ import { addShortcut } from './lib/shortcuts.js';
 import { state, watch } from './lib/store.js';
 import { oneAtATime, toast } from './lib/toast.js';
 
+const zoom = 3;
 const sources = { task: 'from the task', person: 'from you', unknown: 'not from you or the task' };
 
 export function headingOf({ kind }) {
@@ -23,13 +24,27 @@ function typedValues(typed) {
   return h('div', { class: 'typed' }, h('h4', {}, 'Text it typed'), h('ul', {}, doubtfulFirst.map(row)));
 }
 
-function markedScreen({ id, kind }) {
+/** The card is too small to read a whole screen in, so it shows the part around a lone target. */
+function zoomToTarget(image, actions, { width, height }) {
+  const aimed = actions.filter(({ x, path }) => x !== undefined || path);
+  if (aimed.length !== 1 || aimed[0].path) return;
+  const shift = (share) => `${-100 * Math.max(0, Math.min(share * zoom - 0.5, zoom - 1))}%`;
+  const translate = `${shift(aimed[0].x / width)} ${shift(aimed[0].y / height)}`;
+  Object.assign(image.style, { transformOrigin: '0 0', scale: zoom, translate });
+}
+
+function markedScreen({ id, kind, actions }) {
   const label = kind === 'help' ? 'The screen when the agent asked' : 'The screen, with the target marked';
   const image = h('img', { alt: label });
-  const frame = button(image, () => enlarge([{ url: image.src, label }]), { class: 'shot', hidden: true });
+  const frame = button(image, () => enlarge([{ url: image.src, label }]), {
+    class: 'shot',
+    title: 'Show the whole screen',
+    hidden: true,
+  });
   call('GET', `v1/approvals/${id}`).then(
     ({ screenshot }) => {
       image.src = `data:${screenshot.mimeType};base64,${screenshot.data}`;
+      zoomToTarget(image, actions, screenshot);
       frame.hidden = false;
     },
     () => frame.remove(),
@@ -56,10 +71,12 @@ function card(approval) {
     return toast('Write an answer, or take over and hand back when it is dealt with.');
   };
   if (isHelp) note.addEventListener('keydown', (event) => event.key === 'Enter' && !event.isComposing && reply());
+  // The second half of a double click could land on the next card.
+  const approve = (event) => event.detail < 2 && answer('approved');
   const take = button('Take over', takeOver);
   const choices = isHelp
     ? [button('Decline', () => answer('denied')), take, button('Answer', reply, { class: 'primary' })]
-    : [button('Deny', () => answer('denied')), button('Approve', () => answer('approved'), { class: 'primary' })];
+    : [button('Deny', () => answer('denied')), button('Approve', approve, { class: 'primary' })];
   const clock = h('span', { role: 'timer', 'aria-live': 'off', title: 'No answer in time means no' });
   const action = !isHelp && h('div', {}, h('h4', {}, 'It wants to'), h('p', { class: 'action' }, capitalise(summary)));
   const element = h(

@@ -36,7 +36,7 @@ export function mountControl() {
     await call('PUT', 'v1/control', { holder: 'agent', note: note.value });
     note.value = '';
   });
-  take.addEventListener('click', takeOver);
+  take.addEventListener('click', () => void takeOver());
   take.title = 'Stop the agent and use the desktop yourself (Alt+T)';
   form.addEventListener('submit', (event) => {
     event.preventDefault();

@@ -15,7 +15,7 @@ const hasKeyboard = () => screen.contains(document.activeElement);
 function connect() {
   if (rfb || !state.online) return;
   rfb = new RFB(screen, socketUrl(`v1/vnc?viewer=${viewer}`));
-  Object.assign(rfb, { scaleViewport: true, background: 'transparent' });
+  Object.assign(rfb, { scaleViewport: true, qualityLevel: 9, background: 'transparent' });
   screen.querySelector('canvas').setAttribute('aria-label', 'The live desktop');
   rfb.addEventListener('connect', () => {
     status.hidden = true;

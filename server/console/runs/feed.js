@@ -4,6 +4,7 @@ import { call } from '../lib/api.js';
 const batchMs = 30;
 
 export class Feed {
+  task = '';
   paused = false;
   turns = 0;
   actions = 0;
@@ -24,13 +25,7 @@ export class Feed {
     this.#onEvents = onEvents;
     this.#source = new EventSource(`v1/runs/${id}/events`);
     this.#source.addEventListener('message', ({ data }) => this.#take(JSON.parse(data)));
-    // The browser resumes a broken stream by itself. A trace that was cut off has no last event, and would never end.
-    this.#source.addEventListener('error', async () => {
-      const run = await call('GET', `v1/runs/${id}`).catch((error) => error);
-      if (this.#closed) return;
-      if (run.state === 'interrupted') this.#take({ type: 'run.interrupted' });
-      else if (run.status === 404) onMissing();
-    });
+    this.#source.addEventListener('error', () => void this.#explainBreak(onMissing));
   }
 
   /** Whether the browser has given up on the stream before its end. */
@@ -44,6 +39,14 @@ export class Feed {
     clearTimeout(this.#timer);
   }
 
+  /** The browser resumes a broken stream by itself. A trace that was cut off has no last event, and would never end. */
+  async #explainBreak(onMissing) {
+    const run = await call('GET', `v1/runs/${this.id}`).catch((error) => error);
+    if (this.#closed) return;
+    if (run.state === 'interrupted') this.#take({ type: 'run.interrupted' });
+    else if (run.status === 404) onMissing();
+  }
+
   #take(event) {
     if (this.ending) return;
     this.#count(event);
@@ -53,6 +56,7 @@ export class Feed {
   }
 
   #count(event) {
+    if (event.type === 'run.started') this.task = event.task;
     if (event.type === 'paused') this.paused = event.paused;
     if (event.type === 'action.started') this.actions++;
     if (event.type === 'run.ended') this.ending = event.result.status;

@@ -41,6 +41,7 @@ function drawTotals() {
     Tokens: formatCount(feed.tokens),
     Cost: formatCost(feed.costUsd),
   };
+  setText(byId('task'), feed.task.slice(0, 300));
   const figure = ([name, value]) => h('div', {}, h('dt', {}, name), h('dd', {}, value));
   byId('totals').replaceChildren(...Object.entries(totals).map(figure));
 }
@@ -56,7 +57,7 @@ function draw() {
   current.hidden = !activeRun || shownRun === activeRun;
   fresh.hidden = !shownRun || Boolean(activeRun);
   byId('welcome').hidden = Boolean(shownRun);
-  byId('timeline').hidden = byId('totals').hidden = !shownRun;
+  for (const id of ['task', 'totals', 'timeline']) byId(id).hidden = !shownRun;
   if (focused?.hidden) byId('words').focus();
 }
 

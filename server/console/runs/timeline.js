@@ -53,8 +53,11 @@ export class Timeline {
       return this.#underWay.get(id);
     },
     'action.ended': (event) => this.#finishAction(event),
-    'approval.asked': ({ kind, reason, summary }) =>
-      kind === 'help' ? remark('warn', 'Asked for help', reason) : remark('warn', `Asked to ${summary}`, reason),
+    'approval.asked': ({ kind, reason, summary }) => {
+      const asked = remark('warn', kind === 'help' ? 'Asked for help' : `Asked to ${summary}`, reason);
+      asked.classList.add('asked');
+      return asked;
+    },
     approval: ({ kind, decision, note }) =>
       remark(decision === 'approved' ? 'good' : 'bad', decisions[kind]?.[decision] ?? decision, note),
     control: ({ holder, note }) =>
