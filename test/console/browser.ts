@@ -1,0 +1,68 @@
+// The console in Chromium, against a real desktop.
+import { execaSync } from 'execa';
+import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+import { expect, onTestFinished } from 'vitest';
+
+export function launchBrowser() {
+  return chromium.launch({
+    executablePath: execaSync('sh', ['-c', 'command -v chromium']).stdout,
+    chromiumSandbox: process.getuid?.() !== 0,
+    args: [
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--disable-sync',
+      '--disable-quic',
+      '--no-first-run',
+    ],
+  });
+}
+
+/** A tab in a browser profile of its own. The test fails on a script error, a CSP violation or an outside request. */
+export async function newTab(browser: Browser, link: string, options: BrowserContextOptions = {}) {
+  const context = await browser.newContext({ viewport: { width: 1280, height: 720 }, ...options });
+  const faults: string[] = [];
+  const checkHost = (url: string) => {
+    if (/^(http|ws)/.test(url) && new URL(url).host !== new URL(link).host) faults.push(`Outside request: ${url}`);
+  };
+  await context.exposeFunction('reportFault', (fault: string) => faults.push(fault));
+  await context.addInitScript(
+    `addEventListener('securitypolicyviolation', (event) => reportFault('CSP: ' + event.violatedDirective))`,
+  );
+  context.on('request', (request) => checkHost(request.url()));
+  context.on('weberror', (error) => faults.push(String(error.error().stack)));
+  onTestFinished(async () => {
+    await context.close();
+    expect(faults).toEqual([]);
+  });
+  const page = await context.newPage();
+  page.on('websocket', (socket) => checkHost(socket.url()));
+  return page;
+}
+
+export async function untilConnected(page: Page) {
+  await page.locator('#screen canvas').waitFor();
+  await page.locator('#screen-status').waitFor({ state: 'hidden' });
+}
+
+export const buttonIn = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
+
+export const untilText = (page: Page, selector: string, text: string) =>
+  expect.poll(async () => (await page.locator(selector).allTextContents()).join('\n')).toContain(text);
+
+/** Writes in the task box, once it is in the named mode, and sends. */
+export async function say(page: Page, mode: 'Task' | 'Message' | 'Follow-up', text: string) {
+  await page.locator('#send:enabled').waitFor();
+  await page.getByLabel(mode, { exact: true }).fill(text);
+  await page.keyboard.press('Enter');
+}
+
+/** Whether the live screen has a pixel of this colour, give or take what JPEG does to it. */
+export function screenShows(page: Page, colour: readonly number[]) {
+  return page.locator('#screen canvas').evaluate((canvas: HTMLCanvasElement, wanted) => {
+    const pixels = canvas.getContext('2d')?.getImageData(0, 0, canvas.width, canvas.height).data ?? [];
+    for (let at = 0; at < pixels.length; at += 4) {
+      if (wanted.every((part, index) => Math.abs((pixels[at + index] ?? 0) - part) < 12)) return true;
+    }
+    return false;
+  }, colour);
+}
