@@ -15,7 +15,9 @@ export async function useDesktop(flags: DesktopChoice): Promise<Used> {
     tell(`Watch: ${hosted.link}`);
     return { computer: hosted.computer, hosted, close: () => hosted.close() };
   }
-  const misplaced = (['size', 'port', 'host', 'home'] as const).find((name) => flags[name] !== undefined);
+  const misplaced = (['size', 'port', 'host', 'home', 'locale', 'timezone'] as const).find(
+    (name) => flags[name] !== undefined,
+  );
   if (misplaced)
     throw usageError(`--${misplaced} sets up a new desktop, so it cannot go with --url or DESKHAND_URL: drop one.`);
   const { RemoteComputer } = await import('../desktop/remote.ts');

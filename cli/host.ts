@@ -16,6 +16,8 @@ export type DesktopFlags = {
   port?: number;
   host?: string;
   home?: string;
+  locale?: string;
+  timezone?: string;
   approvalTimeout?: number;
   notify?: string;
 };
@@ -54,6 +56,8 @@ export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {})
         size,
         files: inImage ? undefined : 'files',
         home: flags.home,
+        locale: flags.locale,
+        timezone: flags.timezone,
         approvalTimeoutMs: flags.approvalTimeout,
       }),
       import('../desktop/local.ts'),

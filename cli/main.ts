@@ -22,6 +22,8 @@ function desktopCommand(usage: string, description: string): Command {
     .option('--port <port>', 'the port of the console and the API; 0 takes any (default: 8080)', wholeNumber(0, 65535))
     .option('--host <address>', `the address to listen on (default: ${inImage ? 'all interfaces' : '127.0.0.1'})`)
     .option('--home <dir>', 'keep logins and app settings in this folder')
+    .option('--locale <name>', "the apps' language and formats, such as de_DE")
+    .option('--timezone <name>', "the apps' time zone, such as Europe/Berlin (default: UTC)")
     .option('--approval-timeout <time>', 'how long a question waits before silence means no (default: 5m)', durationMs)
     .option('--notify <url>', 'POST here when a person is needed, and when a run ends', webAddress);
 }

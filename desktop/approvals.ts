@@ -84,15 +84,17 @@ export class Approvals extends EventEmitter<{ asked: [Pending]; changed: [] }> {
     const targets = question.actions.flatMap((action) => targetOf(action) ?? []);
     const screenshot = await markTargets(await this.#camera.capture(), targets);
     signal.throwIfAborted();
-    const expiresAt = new Date(Date.now() + timeoutMs).toISOString();
-    const pending = { ...question, id: randomUUID(), summary: summarise(question.actions), expiresAt, screenshot };
+    const expiry = (): string => new Date(Date.now() + timeoutMs).toISOString();
+    const pending = { ...question, id: randomUUID(), summary: summarise(question.actions), expiresAt: expiry(), screenshot };
     const { promise, resolve, reject } = Promise.withResolvers<Answer>();
     const withdraw = (): void => reject(signal.reason);
     // A person who has taken over is there, however long they need.
-    const timer: NodeJS.Timeout = setTimeout(
-      () => (this.#control.holder === 'human' ? timer.refresh() : resolve({ decision: 'unanswered' })),
-      timeoutMs,
-    );
+    const timer = setTimeout(() => {
+      if (this.#control.holder === 'agent') return resolve({ decision: 'unanswered' });
+      timer.refresh();
+      pending.expiresAt = expiry();
+      this.emit('changed');
+    }, timeoutMs);
     signal.addEventListener('abort', withdraw);
     this.#waiting.set(pending.id, { pending, settle: resolve });
     this.emit('asked', pending);

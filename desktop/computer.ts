@@ -2,6 +2,7 @@ import type { Answer, Question } from './approvals.ts';
 import type { HandBack } from './control.ts';
 import type { ErrorInfo } from './errors.ts';
 import type { Point, Rect, Size } from './geometry.ts';
+import type { QueryArgs, QueryName, QueryResult } from './queries.ts';
 
 export type Picture = Size & { png: Buffer };
 
@@ -18,6 +19,8 @@ export type Batch = {
 export type ActionResult = {
   status: 'ok' | 'failed' | 'skipped';
   error?: ErrorInfo;
+  /** How many characters went out before typing failed. */
+  sent?: number;
   cursor?: Point;
   screenshot?: Picture;
 };
@@ -58,6 +61,8 @@ export interface Computer {
   untilHandedBack(sinceEpoch: number | undefined, signal: AbortSignal): Promise<HandBack>;
   /** Puts a question on the desktop's list, where only a person can answer it. */
   ask(question: Question, options: { signal: AbortSignal; timeoutMs?: number }): Promise<Answer>;
+  /** Has something done beside the desktop, such as finding a target. */
+  query<Name extends QueryName>(name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>>;
   /** Reserves the desktop for one run, or fails as `busy`. Disposing of the claim frees it. */
   claim(): Promise<AsyncDisposable>;
   close(): Promise<void>;

@@ -4,10 +4,12 @@ import { type Action, isInput, limits, parseAction } from './actions.ts';
 import type { ActionResult, ActOptions, Batch, BatchResult, ScreenState } from './computer.ts';
 import { type Control, humanInControl, isTakeover, unlessTakeover } from './control.ts';
 import { codeOf, DeskhandError, errorInfo } from './errors.ts';
+import { TypingError } from './input/keyboard.ts';
 import type { Machine } from './machine.ts';
 import { prepare } from './perform.ts';
-import { Queue } from './poll.ts';
+import { poll, Queue } from './poll.ts';
 import type { Frame } from './screen/frame.ts';
+import { knownTimerMs } from './screen/timers.ts';
 
 /** Who sent a batch: a program in this process, a run, or a client of the HTTP API. */
 export type Caller = 'library' | 'run' | 'api';
@@ -74,6 +76,17 @@ export class Gate extends EventEmitter<GateEvents> {
     }
   }
 
+  /** For changes that are no input, such as raising a window. They take their turn, and settle, like a batch. */
+  async arrange(change: () => Promise<void>): Promise<void> {
+    this.#admit({ actions: [] });
+    await this.#queue.add(async () => {
+      this.#control.assertAgent();
+      await this.#machine.settler.beforeInput();
+      await change();
+      await this.#settle(new AbortController().signal);
+    });
+  }
+
   release(): Promise<void> {
     // Keys that are down during a takeover are the person's.
     return this.#queue.add(async () => (this.#control.holder === 'agent' ? this.#releaseAll() : undefined));
@@ -136,7 +149,7 @@ export class Gate extends EventEmitter<GateEvents> {
     progress: Progress,
     wantsPicture: boolean,
   ): Promise<ActionResult> {
-    const { settler, mirror } = this.#machine;
+    const { settler, mirror, windows } = this.#machine;
     const start = performance.now();
     let context: ActionContext | undefined;
     let result: ActionResult;
@@ -151,12 +164,14 @@ export class Gate extends EventEmitter<GateEvents> {
       const settles = isInput(action) || action.type === 'wait';
       const before = settles ? await settler.beforeInput() : await mirror.frame();
       progress.before ??= before;
+      const window = await windows.active();
       const output = await perform(signal).finally(() => isInput(action) && settler.afterInput());
       result = { status: 'ok', ...output };
-      if (settles) progress.settled = await this.#settle(signal, wantsPicture);
+      const timerMs = (): Promise<number> => knownTimerMs(windows, action, window, wantsPicture && isInput(action));
+      if (settles) progress.settled = await this.#settle(signal, wantsPicture, timerMs);
     } catch (error) {
       if (codeOf(error) === 'desktop_lost') throw error;
-      result = { status: 'failed', error: errorInfo(error) };
+      result = { status: 'failed', error: errorInfo(error), ...(error instanceof TypingError && { sent: error.sent }) };
     }
     if (context) {
       for (const hook of this.hooks) await hook.after?.(context, result);
@@ -166,12 +181,16 @@ export class Gate extends EventEmitter<GateEvents> {
   }
 
   /** The input has been sent by now, so being stopped here is no failure of the action. */
-  async #settle(signal: AbortSignal, forPicture = false): Promise<boolean> {
-    const { settler, camera } = this.#machine;
+  async #settle(signal: AbortSignal, forPicture = false, timerMs?: () => Promise<number>): Promise<boolean> {
+    const { settler, camera, windows } = this.#machine;
     const settle = (): Promise<boolean> => settler.settle(signal, forPicture ? () => camera.prepare() : undefined);
     try {
       if (!(await settle())) return false;
-      return forPicture && (await settler.waitForLateRedraw(signal)) ? await settle() : true;
+      const leftMs = ((await timerMs?.()) ?? 0) - settler.stillMs;
+      if (leftMs <= 0) return true;
+      const window = await windows.active();
+      await poll(async () => (await windows.active()) !== window, { timeoutMs: leftMs, signal });
+      return await settle();
     } catch (error) {
       if (!signal.aborted) throw error;
       return false;

@@ -5,8 +5,9 @@ import { Control, type HandBack } from './control.ts';
 import { DeskhandError } from './errors.ts';
 import { type Caller, Gate } from './gate.ts';
 import type { Size } from './geometry.ts';
-import { connectMachine, type Machine } from './machine.ts';
+import { connectMachine, type Machine, waitForSession } from './machine.ts';
 import { poll } from './poll.ts';
+import type { QueryArgs, QueryName, QueryResult } from './queries.ts';
 import { type LaunchOptions, Session } from './session.ts';
 import { isRunning } from './system/proc.ts';
 
@@ -90,6 +91,27 @@ export class LocalComputer implements Computer {
 
   ask(question: Question, { signal, timeoutMs }: { signal: AbortSignal; timeoutMs?: number }): Promise<Answer> {
     return this.approvals.ask(question, AbortSignal.any([signal, this.#ended.signal]), timeoutMs);
+  }
+
+  async query<Name extends QueryName>(name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>> {
+    this.#ended.signal.throwIfAborted();
+    const { runQuery } = await import('./queries.ts');
+    return (await runQuery(this, name, args)) as QueryResult<Name>;
+  }
+
+  /** Ends every app, and makes a fresh home. What is in a mounted ~/files stays. */
+  async reset(): Promise<void> {
+    const { session, x, windows, keyboard, mouse } = this.machine;
+    if (session.options.home)
+      throw new DeskhandError('lasting_home', 'A reset would wipe the --home folder, so it is refused.');
+    await this.gate.arrange(async () => {
+      await mouse.releaseAll();
+      await keyboard.reset();
+      await x.request('DeleteProperty', x.root, await x.atom('AT_SPI_BUS'));
+      await session.reset();
+      await waitForSession(session, x, windows);
+      await mouse.move({ x: x.size.width >> 1, y: x.size.height >> 1 });
+    });
   }
 
   get claimed(): boolean {

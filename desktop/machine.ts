@@ -8,8 +8,10 @@ import { Camera } from './screen/camera.ts';
 import { Mirror } from './screen/mirror.ts';
 import { Settler } from './screen/settler.ts';
 import { Workload } from './screen/workload.ts';
+import { Secrets } from './secrets.ts';
 import type { Session } from './session.ts';
 import { startLimitMs } from './system/supervisor.ts';
+import type { TreeReader } from './tree/snapshot.ts';
 import { XConnection } from './x/connection.ts';
 import { Pinger } from './x/ping.ts';
 import { Windows } from './x/windows.ts';
@@ -23,6 +25,9 @@ export type Machine = {
   mirror: Mirror;
   camera: Camera;
   settler: Settler;
+  secrets: Secrets;
+  /** Loaded when it is first needed. */
+  tree(): Promise<TreeReader>;
   disconnect(): void;
 };
 
@@ -39,6 +44,8 @@ export async function connectMachine(session: Session): Promise<Machine> {
     await x.request('ClearArea', x.root, 0, 0, 0, 0, 0);
     const [mirror] = await Promise.all([Mirror.open(x), waitForSession(session, x, windows)]);
     const workload = new Workload([process.pid, ...displayPids]);
+    const secrets = new Secrets();
+    let tree: Promise<TreeReader> | undefined;
     return {
       session,
       x,
@@ -48,6 +55,13 @@ export async function connectMachine(session: Session): Promise<Machine> {
       mirror,
       camera: new Camera(mirror),
       settler: new Settler({ x, mirror, windows, pinger, workload }),
+      secrets,
+      tree() {
+        tree ??= import('./tree/snapshot.ts').then(
+          ({ TreeReader }) => new TreeReader({ x, windows, session, secrets }),
+        );
+        return tree;
+      },
       disconnect() {
         xdotool.close();
         mirror.close();
@@ -62,10 +76,11 @@ export async function connectMachine(session: Session): Promise<Machine> {
 }
 
 /** The panel and the accessibility bus signal readiness on the display. Qt apps started before the bus have no tree. */
-async function waitForSession(session: Session, x: XConnection, windows: Windows): Promise<void> {
+export async function waitForSession(session: Session, x: XConnection, windows: Windows): Promise<void> {
   const lost = new AbortController();
   void session.lost.then((reason) => lost.abort(new DeskhandError('desktop_lost', reason)));
-  const ready = async (): Promise<boolean> => (await x.property(x.root, 'AT_SPI_BUS')).length > 0 && windows.hasPanel();
+  const ready = async (): Promise<boolean> =>
+    (await x.property(x.root, 'AT_SPI_BUS')).length > 0 && (await windows.docks()).length > 0;
   if (await poll(ready, { timeoutMs: startLimitMs, signal: lost.signal, maxIntervalMs: 5 })) return;
   throw new DeskhandError('desktop_lost', 'The panel or the accessibility bus did not start. Run "deskhand doctor".');
 }

@@ -51,10 +51,7 @@ export function prepare(action: Action, machine: Machine): Performance {
     case 'scroll':
       return holding(async (signal) => mouse.scroll(await where(), action.dx ?? 0, action.dy ?? 0, signal));
     case 'type': {
-      if (action.text === undefined) {
-        throw new DeskhandError('unknown_secret', `This desktop has no secret named ${JSON.stringify(action.secret)}.`);
-      }
-      const text = textToKeysyms(action.text);
+      const text = textToKeysyms(action.text ?? machine.secrets.valueOf(action.secret ?? ''));
       return (signal) => keyboard.type(text, signal);
     }
     case 'key':

@@ -5,6 +5,7 @@ import { Client } from './client.ts';
 import type { ActOptions, Batch, BatchResult, Computer, Observation } from './computer.ts';
 import type { HandBack } from './control.ts';
 import type { Size } from './geometry.ts';
+import type { QueryArgs, QueryName, QueryResult } from './queries.ts';
 import { decodeBatchResult, decodeObservation } from './wire.ts';
 
 const answerLimitMs = 30_000;
@@ -58,6 +59,11 @@ export class RemoteComputer implements Computer {
 
   async ask(question: Question, { signal, timeoutMs }: { signal: AbortSignal; timeoutMs?: number }): Promise<Answer> {
     return answerSchema.parse(await this.#client.call('internal/ask', { question, timeoutMs }, signal));
+  }
+
+  async query<Name extends QueryName>(name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>> {
+    // Both sides are of one version, so the shape is known.
+    return ((await this.#client.call(`internal/query/${name}`, args)) as { result: QueryResult<Name> }).result;
   }
 
   /** The claim lasts as long as a request that stays open, so a client that dies frees the desktop. */

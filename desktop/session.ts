@@ -1,7 +1,8 @@
 // The controller's handle on one desktop's processes. It loads little, so they start while the rest is imported.
 import { resolve } from 'node:path';
+import { Apps } from './apps.ts';
 import { usageError } from './errors.ts';
-import type { Size } from './geometry.ts';
+import type { Point, Size } from './geometry.ts';
 import { inImage } from './package.ts';
 import type { Helper } from './system/channel.ts';
 import { getKeeper } from './system/helpers.ts';
@@ -9,10 +10,14 @@ import type { Content } from './system/home-files.ts';
 import type { KeeperApi } from './system/keeper-main.ts';
 import type { Command, Ending, Executed, Execution } from './system/processes.ts';
 import { assertCanRunDesktop } from './system/programs.ts';
+import { checkRegion, type Region } from './system/region.ts';
 import type { SessionInfo } from './system/supervisor.ts';
 import { filesMount } from './system/users.ts';
+import type { RawApp } from './tree/atspi.ts';
+import type { Address } from './tree/bus.ts';
+import type { WalkOptions } from './tree/walk.ts';
 
-export type LaunchOptions = {
+export type LaunchOptions = Region & {
   /** The screen, as `WIDTHxHEIGHT` from 800x600 to 3840x2160. The default is 1280x800. */
   size?: string | Size;
   /** A folder that appears as `~/files`. In the image it is /files. */
@@ -37,6 +42,7 @@ export function parseSize(size: string | Size = '1280x800'): Size {
 export class Session {
   readonly info: SessionInfo;
   readonly options: LaunchOptions;
+  readonly apps = new Apps((pid) => this.#keeper.call('output', this.info.id, pid));
   /** Resolves, with the reason, when the desktop can no longer work or is closed. */
   readonly lost: Promise<string>;
   readonly #keeper: Helper<KeeperApi>;
@@ -44,10 +50,12 @@ export class Session {
   static async start(options: LaunchOptions): Promise<Session> {
     const size = parseSize(options.size);
     assertCanRunDesktop();
+    const { locale, timezone } = options;
+    checkRegion(options);
     const home = options.home ? resolve(options.home) : undefined;
     const keeper = await getKeeper(home);
     const files = options.files ? resolve(options.files) : inImage ? filesMount : undefined;
-    return new Session(keeper, await keeper.call('open', { size, files, home }), options);
+    return new Session(keeper, await keeper.call('open', { size, files, home, locale, timezone }), options);
   }
 
   private constructor(keeper: Helper<KeeperApi>, info: SessionInfo, options: LaunchOptions) {
@@ -62,7 +70,21 @@ export class Session {
     const ending = this.#keeper
       .call('ending', this.info.id, pid)
       .catch((error: Error) => ({ code: null, signal: 'SIGKILL', output: error.message }));
+    this.apps.add(pid, command.argv, ending);
     return { pid, ending };
+  }
+
+  walk(options: WalkOptions): Promise<RawApp[]> {
+    return this.#keeper.call('walk', this.info.id, options);
+  }
+
+  pathsAt(page: Address, point: Point): Promise<string[]> {
+    return this.#keeper.call('pathsAt', this.info.id, page, point);
+  }
+
+  async reset(): Promise<void> {
+    await this.#keeper.call('reset', this.info.id);
+    this.apps.clear();
   }
 
   /** Runs a program as the apps' user. */

@@ -27,6 +27,7 @@ export const batchResultSchema = z.object({
     z.object({
       status: z.enum(['ok', 'failed', 'skipped']),
       error: errorSchema.optional(),
+      sent: z.int().optional().describe('How many characters went out before typing failed'),
       cursor: z.object({ x: z.int(), y: z.int() }).optional(),
       screenshot: pictureSchema.optional(),
     }),

@@ -14,6 +14,7 @@ const statuses: Record<string, number> = {
   not_found: 404,
   busy: 409,
   human_in_control: 409,
+  lasting_home: 409,
   not_running: 409,
   stale_epoch: 409,
   version_mismatch: 409,

@@ -21,6 +21,15 @@ const down = (code: number): InputCommand => ['keydown', code];
 const up = (code: number): InputCommand => ['keyup', code];
 const chord = (codes: number[]): InputCommand[] => [...codes.map(down), ...codes.toReversed().map(up)];
 
+export class TypingError extends DeskhandError {
+  readonly sent: number;
+
+  constructor(cause: unknown, sent: number, total: number) {
+    super(codeOf(cause) ?? 'input_failed', `${messageOf(cause)} ${sent} of ${total} characters were sent.`, { cause });
+    this.sent = sent;
+  }
+}
+
 export class Keyboard {
   readonly #parts: Parts;
   readonly #keymap: Keymap;
@@ -62,8 +71,7 @@ export class Keyboard {
         await sendUpTo(text.length);
       });
     } catch (error) {
-      const message = `${messageOf(error)} ${sent} of ${text.length} characters were sent.`;
-      throw new DeskhandError(codeOf(error) ?? 'input_failed', message, { cause: error });
+      throw new TypingError(error, sent, text.length);
     }
   }
 
@@ -101,6 +109,12 @@ export class Keyboard {
       (code) => (bits[code >> 3] ?? 0) & (1 << (code & 7)),
     );
     if (codes.length > 0) await this.#parts.xdotool.send(codes.map(up));
+  }
+
+  /** Lifts every key, and turns every lock off. */
+  async reset(): Promise<void> {
+    await this.releaseAll();
+    (await this.#parts.x.extension('xkb')).LatchLockState(coreKeyboard, 0xff, 0, false, 0, 0, 0, false, 0);
   }
 
   async #letDialogCheck(signal: AbortSignal): Promise<void> {

@@ -63,3 +63,10 @@ export function differences(before: Buffer, after: Buffer, width: number, top = 
   }
   return boxes;
 }
+
+export function crop({ rgb, width: stride }: Frame, { x, y, width, height }: Rect): Frame {
+  const rows = Array.from({ length: height }, (_, row) =>
+    rgb.subarray(((y + row) * stride + x) * 3, ((y + row) * stride + x + width) * 3),
+  );
+  return { width, height, rgb: Buffer.concat(rows) };
+}

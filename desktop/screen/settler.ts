@@ -18,8 +18,6 @@ const limitMs = 3000;
 const firstChangeMs = 500;
 /** A ping answered later than this was held up by work, whose result may not be drawn yet. */
 const promptAnswerMs = 10;
-/** Apps that are known to redraw on a timer, by window class. LibreOffice does so for its toolbars and status bar. */
-const lateRedraws = [{ className: /^(libreoffice|soffice)/i, afterMs: 300 }];
 
 type Parts = { x: XConnection; mirror: Mirror; windows: Windows; pinger: Pinger; workload: Workload };
 
@@ -41,6 +39,11 @@ export class Settler {
     this.#parts = parts;
     parts.mirror.on('changed', (boxes) => this.#record(boxes));
     parts.mirror.on('drawn', () => this.#lookSoon());
+  }
+
+  /** For how long no pixel has changed, apart from what moves by itself. */
+  get stillMs(): number {
+    return performance.now() - this.#lastChangeAt;
   }
 
   restless(): Rect[] {
@@ -104,15 +107,6 @@ export class Settler {
     if (midway) workload.giveUpOnBusy(midway, workload.sample());
     if (this.#lateChanges) this.#motion.giveUpOn(this.#lateChanges, performance.now());
     return false;
-  }
-
-  /** After settling, waits until the active app's known timer has run. False if it has none. */
-  async waitForLateRedraw(signal: AbortSignal): Promise<boolean> {
-    const { windows } = this.#parts;
-    const { className } = await windows.info(await windows.active());
-    const known = lateRedraws.find((app) => app.className.test(className));
-    if (known) await sleep(known.afterMs - quietMs, signal);
-    return known !== undefined;
   }
 
   /** Nothing announces a change that a timer or a server will make. This gives one a short time to show. */

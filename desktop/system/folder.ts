@@ -6,8 +6,11 @@ import { join } from 'node:path';
 import type { Size } from '../geometry.ts';
 import { packagePath } from '../package.ts';
 import { claimHome } from './lasting-home.ts';
+import { type Region, regionEnvironment } from './region.ts';
 
-export type SessionOptions = {
+const javaBridge = '/usr/share/java/java-atk-wrapper.jar';
+
+export type SessionOptions = Region & {
   size: Size;
   /** A folder that appears as ~/files. Without it, ~/files is an ordinary folder in the home. */
   files?: string;
@@ -66,6 +69,13 @@ export class SessionFolder {
     if (this.#options.files) fs.symlinkSync(this.#options.files, files);
   }
 
+  wipeHome(): void {
+    for (const folder of [this.home, this.runtime, join(this.path, 'tmp')]) {
+      remove(folder);
+      fs.mkdirSync(folder, { mode: 0o700 });
+    }
+  }
+
   /** Built from nothing, so that no key or token of the controller's can reach an app. */
   environment(): Record<string, string> {
     const settings = JSON.parse(fs.readFileSync(packagePath('image/environment.json'), 'utf8')) as Record<
@@ -85,6 +95,11 @@ export class SessionFolder {
       XCOMPOSEFILE: '/dev/null',
       // Firefox's tabs crash where it can make a user namespace but not chroot in it. Its seccomp sandbox stays on.
       ...(!mayEverChroot() && { MOZ_ASSUME_USER_NS: '0' }),
+      // Swing has a tree only through this bridge, and refuses to start if it is asked for and missing.
+      ...(fs.existsSync(javaBridge) && {
+        JAVA_TOOL_OPTIONS: `-Xbootclasspath/a:${javaBridge} -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper`,
+      }),
+      ...regionEnvironment(this.#options, this.path),
       ...this.#identity(),
       ...Object.fromEntries(
         Object.entries(settings).map(([name, value]) => [name, value.replace(/^~(?=\/)/, () => this.home)]),

@@ -1,5 +1,9 @@
 // The keeper runs desktops as the apps' user. It outlives a killed controller just long enough to end them.
 import { DeskhandError } from '../errors.ts';
+import type { Point } from '../geometry.ts';
+import type { RawApp } from '../tree/atspi.ts';
+import type { Address } from '../tree/bus.ts';
+import type { WalkOptions } from '../tree/walk.ts';
 import { answerCalls } from './channel.ts';
 import { removeAbandonedFolders, SessionFolder, type SessionOptions } from './folder.ts';
 import type { Content } from './home-files.ts';
@@ -37,6 +41,12 @@ const handlers = {
   lost: (id: string): Promise<string> => session(id).lost,
   launch: (id: string, command: Command): Promise<number> => session(id).launch(command),
   ending: (id: string, pid: number): Promise<Ending> => session(id).ending(pid),
+  output: (id: string, pid: number): string => session(id).output(pid),
+  reset: (id: string): Promise<void> => session(id).reset(),
+  walk: async (id: string, options: WalkOptions): Promise<RawApp[]> =>
+    (await import('../tree/walk.ts')).walkApps(await session(id).accessibility(), options),
+  pathsAt: async (id: string, page: Address, point: Point): Promise<string[]> =>
+    (await import('../tree/walk.ts')).pathsAt(await session(id).accessibility(), page, point),
   execute: (id: string, execution: Execution): Promise<Executed> => session(id).execute(execution),
   readFile: (id: string, path: string): Content => session(id).files.read(path),
   writeFile: (id: string, path: string, data: Uint8Array, mode?: number): void =>

@@ -9,7 +9,7 @@ import { allPids, processStat } from './proc.ts';
 
 export type Command = { argv: string[]; env?: Record<string, string>; cwd?: string };
 export type Ending = { code: number | null; signal: string | null; output: string };
-export type Child = { pid: number; firstLine: Promise<string>; ending: Promise<Ending> };
+export type Child = { pid: number; firstLine: Promise<string>; ending: Promise<Ending>; output(): string };
 export type Execution = Command & { input?: string; timeoutMs: number; maxOutputBytes?: number };
 /** `cutShort` says which limit ended the program, if one did. */
 export type Executed = Ending & { stdout: string; cutShort?: 'time' | 'output' };
@@ -75,7 +75,7 @@ export class ProcessSet {
       }
       return { code, signal, output };
     });
-    return { pid, firstLine: firstLine.promise, ending };
+    return { pid, firstLine: firstLine.promise, ending, output: () => output };
   }
 
   /** Runs a program to its end. What it leaves running in the background stays. */

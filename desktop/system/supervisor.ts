@@ -3,6 +3,7 @@ import { chmodSync, existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { DeskhandError } from '../errors.ts';
 import { poll, unlessAborted } from '../poll.ts';
+import type { AccessibilityBus } from '../tree/bus.ts';
 import type { SessionFolder, SessionOptions } from './folder.ts';
 import { HomeFiles } from './home-files.ts';
 import {
@@ -45,9 +46,12 @@ export class Supervisor {
   readonly #options: SessionOptions;
   readonly #display: ProcessSet;
   readonly #session: ProcessSet;
-  readonly #endings = new Map<number, Promise<Ending>>();
+  readonly #apps = new Map<number, Child>();
   readonly #lost = Promise.withResolvers<string>();
   #env: Record<string, string> = {};
+  #accessibility: Promise<AccessibilityBus> | undefined;
+  /** Goes up when the session's parts are ended on purpose. */
+  #generation = 0;
   #stopped: Promise<void> | undefined;
 
   constructor(folder: SessionFolder, options: SessionOptions) {
@@ -84,7 +88,7 @@ export class Supervisor {
 
   async launch(command: Command): Promise<number> {
     const child = await this.#session.start(this.#asApp(command));
-    this.#endings.set(child.pid, child.ending);
+    this.#apps.set(child.pid, child);
     return child.pid;
   }
 
@@ -103,17 +107,41 @@ export class Supervisor {
     return { argv: argv.map(expand), env: { ...this.#env, ...env }, cwd: folder };
   }
 
-  /** How a launched app ended. Each app can be asked about once. */
-  ending(pid: number): Promise<Ending> {
-    const ending = this.#endings.get(pid);
-    this.#endings.delete(pid);
-    return ending ?? Promise.reject(new Error(`No app was launched as process ${pid}.`));
+  /** How a launched app ended. It is forgotten after that. */
+  async ending(pid: number): Promise<Ending> {
+    const app = this.#apps.get(pid);
+    if (!app) throw new Error(`No app was launched as process ${pid}.`);
+    return app.ending.finally(() => this.#apps.delete(pid));
+  }
+
+  output(pid: number): string {
+    return this.#apps.get(pid)?.output() ?? '';
+  }
+
+  accessibility(): Promise<AccessibilityBus> {
+    const address = this.#env.DBUS_SESSION_BUS_ADDRESS ?? '';
+    this.#accessibility ??= import('../tree/bus.ts').then(({ AccessibilityBus }) => new AccessibilityBus(address));
+    return this.#accessibility;
+  }
+
+  /** Everything but the display ends, and starts again on a fresh home. Viewers stay connected. */
+  async reset(): Promise<void> {
+    await this.#endSession();
+    this.#folder.wipeHome();
+    this.#folder.furnishHome();
+    await Promise.all([this.#startBuses(), this.#startWindowManager()]);
+  }
+
+  async #endSession(): Promise<void> {
+    this.#generation++;
+    (await this.#accessibility)?.close();
+    await this.#session.end();
   }
 
   stop(): Promise<void> {
     this.#stopped ??= (async () => {
       this.#lost.resolve('The desktop is closed.');
-      await this.#session.end();
+      await this.#endSession();
       await this.#display.end();
       this.#folder.remove();
     })();
@@ -156,7 +184,11 @@ export class Supervisor {
     const cwd = set === this.#display ? this.#folder.path : this.#folder.home;
     const child = await set.start({ argv, env: this.#env, cwd });
     const name = argv[0] === 'prlimit' ? argv[2] : argv[0];
-    void child.ending.then((ending) => this.#lost.resolve(`The desktop's ${name} ${describeEnding(ending)}.`));
+    const generation = this.#generation;
+    void child.ending.then((ending) => {
+      if (set === this.#session && generation !== this.#generation) return;
+      this.#lost.resolve(`The desktop's ${name} ${describeEnding(ending)}.`);
+    });
     return child;
   }
 

@@ -7,6 +7,7 @@ import type { Size } from '../geometry.ts';
 type Core = {
   InternAtom(onlyIfExists: boolean, name: string): number;
   GetProperty(remove: 0, window: number, name: number, type: 0, offset: 0, words: number): { data: Buffer };
+  DeleteProperty(window: number, name: number): void;
   GetGeometry(window: number): { xPos: number; yPos: number; width: number; height: number };
   GetWindowAttributes(window: number): { mapState: number; overrideRedirect: number };
   TranslateCoordinates(from: number, to: number, x: number, y: number): { destX: number; destY: number };

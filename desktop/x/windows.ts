@@ -20,7 +20,7 @@ export class Windows {
   async list(): Promise<WindowInfo[]> {
     const ids = await this.#x.numbers(this.#x.root, '_NET_CLIENT_LIST_STACKING');
     const windows = await Promise.all(
-      ids.map(async (id) => ((await this.#hasType(id, 'DOCK', 'DESKTOP', 'SPLASH')) ? [] : [await this.info(id)])),
+      ids.map(async (id) => ((await this.hasType(id, 'DOCK', 'DESKTOP', 'SPLASH')) ? [] : [await this.info(id)])),
     );
     return windows.flat();
   }
@@ -31,13 +31,17 @@ export class Windows {
     return id;
   }
 
-  async hasPanel(): Promise<boolean> {
+  /** Where the panel is. */
+  async docks(): Promise<Rect[]> {
     const ids = await this.#x.numbers(this.#x.root, '_NET_CLIENT_LIST');
-    return (await Promise.all(ids.map((id) => this.#hasType(id, 'DOCK')))).includes(true);
+    const found = await Promise.all(
+      ids.map(async (id) => ((await this.hasType(id, 'DOCK')) ? this.bounds(id) : undefined)),
+    );
+    return found.filter((rect) => rect !== undefined);
   }
 
   isDialog(id: number): Promise<boolean> {
-    return this.#hasType(id, 'DIALOG');
+    return this.hasType(id, 'DIALOG');
   }
 
   async isShown(id: number): Promise<boolean> {
@@ -58,11 +62,15 @@ export class Windows {
     return this.#askManager(id, '_NET_CLOSE_WINDOW', [0, fromPager]);
   }
 
+  activate(id: number): Promise<void> {
+    return this.#askManager(id, '_NET_ACTIVE_WINDOW', [fromPager, 0]);
+  }
+
   async tooltips(): Promise<Rect[]> {
     const { children } = await this.#x.request('QueryTree', this.#x.root);
     const found = await Promise.all(
       children.map(async (id) =>
-        (await this.isShown(id)) && (await this.#hasType(id, 'TOOLTIP')) ? this.bounds(id) : undefined,
+        (await this.isShown(id)) && (await this.hasType(id, 'TOOLTIP')) ? this.bounds(id) : undefined,
       ),
     );
     return found.filter((rect) => rect !== undefined);
@@ -86,7 +94,7 @@ export class Windows {
     };
   }
 
-  async #hasType(id: number, ...kinds: string[]): Promise<boolean> {
+  async hasType(id: number, ...kinds: string[]): Promise<boolean> {
     const wanted = await Promise.all(kinds.map((kind) => this.#x.atom(`_NET_WM_WINDOW_TYPE_${kind}`)));
     return (await this.#x.numbers(id, '_NET_WM_WINDOW_TYPE')).some((type) => wanted.includes(type));
   }

@@ -59,7 +59,9 @@ export const scenes: Scene[] = [
       click(600, 300, { button: 'right' }),
       ...keys('Escape', 'ctrl+End'),
       type('\nOne more line'),
-      ...keys('ctrl+Home'),
+      ...keys('ctrl+Home', 'ctrl+o'),
+      type('~/files/other.html\n'),
+      ...keys('ctrl+w'),
     ],
   },
   {

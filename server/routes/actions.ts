@@ -23,4 +23,21 @@ export const actionRoutes = [
     gives: { mediaType: 'image/png' },
     handle: async ({ computer }) => (await computer.machine.camera.capture()).png,
   }),
+  route({
+    method: 'get',
+    path: '/v1/snapshot',
+    summary: 'The accessibility tree of every window, as text',
+    gives: { mediaType: 'text/plain; charset=utf-8' },
+    handle: ({ computer }) => computer.query('snapshot', {}),
+  }),
+  route({
+    method: 'post',
+    path: '/v1/reset',
+    summary: 'Close the apps and make a fresh home. 409 with --home, or during a run',
+    gives: z.object({}),
+    async handle({ computer }) {
+      const claim = await computer.claim();
+      await computer.reset().finally(() => claim[Symbol.asyncDispose]());
+    },
+  }),
 ];

@@ -57,6 +57,23 @@ export const consoleRoutes = [
         : (await loadSharp())(png).resize(thumbnailWidth).png().toBuffer();
     },
   }),
+  // The page refers to its screens and its video as neighbours.
+  ...(['report', 'video.mp4'] as const).map((name) =>
+    route({
+      method: 'get',
+      path: `/internal/console/runs/:id/${name}`,
+      summary: "A run's report, or its video",
+      consoleOnly: true,
+      gives: { mediaType: name === 'report' ? 'text/html' : 'video/mp4' },
+      async handle({ runs, params: { id = '' }, response }) {
+        if (name !== 'report') return readInput(join(runs.folderOf(id), name));
+        // Built afresh: a file in the project could hold any script, and this origin has the console's rights.
+        const page = await (await import('../../trace/report/report.ts')).buildReport(runs.folderOf(id));
+        response.set('content-security-policy', "frame-ancestors 'none'"); // The page carries the rest itself.
+        return page;
+      },
+    }),
+  ),
 ];
 
 /** Sends how things stand, whole, at each change. A slow page gets only the latest. */

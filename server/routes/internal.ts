@@ -1,10 +1,12 @@
 // What our own client needs beyond the public API. These routes can change in any release, so versions must match.
-import { Router } from 'express';
+import express, { Router } from 'express';
 import { z } from 'zod';
 import { questionSchema } from '../../desktop/approvals.ts';
 import { DeskhandError } from '../../desktop/errors.ts';
 import type { LocalComputer } from '../../desktop/local.ts';
 import { version } from '../../desktop/package.ts';
+import type { QueryName } from '../../desktop/queries.ts';
+import { maxFileMegabytes } from '../../desktop/system/home-files.ts';
 import { batchSchema, encodeBatchResult, encodeObservation, versionHeader } from '../../desktop/wire.ts';
 import { bodyOf, hangUpSignal, json } from '../http.ts';
 
@@ -38,68 +40,75 @@ export function internalRoutes(computer: LocalComputer): Router {
     claim = undefined;
     await held[Symbol.asyncDispose]();
   };
-  return Router()
-    .use((request, _response, next) => {
-      const theirs = request.get(versionHeader) ?? 'unknown';
-      if (theirs === version) return next();
-      throw new DeskhandError(
-        'version_mismatch',
-        `The desktop runs deskhand ${version} and this client ${theirs}: use the same version on both sides.`,
-      );
-    })
-    .use(json)
-    .post('/size', (_request, response) => void response.json(computer.size))
-    .post('/act', async (request, response) => {
-      const { id, batch, patient, cancelled } = bodyOf(request, actSchema);
-      if (cancelled) cancellation(id).abort();
-      const signal = AbortSignal.any([cancellation(id).signal, hangUpSignal(response)]);
-      try {
-        response.json(encodeBatchResult(await computer.act(batch, { caller: 'api', patient, signal })));
-      } finally {
-        running.delete(id);
-      }
-    })
-    .post('/cancel', (request, response) => {
-      const { id } = bodyOf(request, idSchema);
-      cancellation(id).abort();
-      setTimeout(() => running.delete(id), 10_000).unref();
-      response.json({});
-    })
-    .post('/observe', async (_request, response) => void response.json(encodeObservation(await computer.observe())))
-    .post('/handed-back', async (request, response) => {
-      const { sinceEpoch } = bodyOf(request, z.object({ sinceEpoch: z.int().optional() }));
-      response.json(await computer.untilHandedBack(sinceEpoch, hangUpSignal(response)));
-    })
-    .post('/ask', async (request, response) => {
-      const { question, timeoutMs } = bodyOf(request, askSchema);
-      response.json(await computer.ask(question, { signal: hangUpSignal(response), timeoutMs }));
-    })
-    .post('/claim', async (request, response) => {
-      const { id } = bodyOf(request, idSchema);
-      const held = await computer.claim();
-      claim = { id, held, lapse: setTimeout(() => void unclaim(id), 10_000).unref() };
-      response.json({});
-    })
-    .post('/hold', (request, response) => {
-      const { id } = bodyOf(request, idSchema);
-      if (claim?.id !== id) return void response.json({});
-      clearTimeout(claim.lapse);
-      request.socket.setKeepAlive(true, 10_000);
-      response.once('close', () => {
-        // The client has died in the middle of its run, perhaps with keys down.
-        if (claim?.id === id)
-          void computer
-            .release()
-            .catch(() => undefined)
-            .then(() => unclaim(id));
-      });
-    })
-    .post('/unclaim', async (request, response) => {
-      await unclaim(bodyOf(request, idSchema).id);
-      response.json({});
-    })
-    .post('/release', async (_request, response) => {
-      await computer.release();
-      response.json({});
-    });
+  return (
+    Router()
+      .use((request, _response, next) => {
+        const theirs = request.get(versionHeader) ?? 'unknown';
+        if (theirs === version) return next();
+        throw new DeskhandError(
+          'version_mismatch',
+          `The desktop runs deskhand ${version} and this client ${theirs}: use the same version on both sides.`,
+        );
+      })
+      // A file comes as base64, a third larger than it is.
+      .post('/query/writeFile', express.json({ limit: `${maxFileMegabytes * 1.4}mb` }))
+      .use(json)
+      .post('/query/:name', async (request, response) => {
+        response.json({ result: await computer.query(request.params.name as QueryName, request.body) });
+      })
+      .post('/size', (_request, response) => void response.json(computer.size))
+      .post('/act', async (request, response) => {
+        const { id, batch, patient, cancelled } = bodyOf(request, actSchema);
+        if (cancelled) cancellation(id).abort();
+        const signal = AbortSignal.any([cancellation(id).signal, hangUpSignal(response)]);
+        try {
+          response.json(encodeBatchResult(await computer.act(batch, { caller: 'api', patient, signal })));
+        } finally {
+          running.delete(id);
+        }
+      })
+      .post('/cancel', (request, response) => {
+        const { id } = bodyOf(request, idSchema);
+        cancellation(id).abort();
+        setTimeout(() => running.delete(id), 10_000).unref();
+        response.json({});
+      })
+      .post('/observe', async (_request, response) => void response.json(encodeObservation(await computer.observe())))
+      .post('/handed-back', async (request, response) => {
+        const { sinceEpoch } = bodyOf(request, z.object({ sinceEpoch: z.int().optional() }));
+        response.json(await computer.untilHandedBack(sinceEpoch, hangUpSignal(response)));
+      })
+      .post('/ask', async (request, response) => {
+        const { question, timeoutMs } = bodyOf(request, askSchema);
+        response.json(await computer.ask(question, { signal: hangUpSignal(response), timeoutMs }));
+      })
+      .post('/claim', async (request, response) => {
+        const { id } = bodyOf(request, idSchema);
+        const held = await computer.claim();
+        claim = { id, held, lapse: setTimeout(() => void unclaim(id), 10_000).unref() };
+        response.json({});
+      })
+      .post('/hold', (request, response) => {
+        const { id } = bodyOf(request, idSchema);
+        if (claim?.id !== id) return void response.json({});
+        clearTimeout(claim.lapse);
+        request.socket.setKeepAlive(true, 10_000);
+        response.once('close', () => {
+          // The client has died in the middle of its run, perhaps with keys down.
+          if (claim?.id === id)
+            void computer
+              .release()
+              .catch(() => undefined)
+              .then(() => unclaim(id));
+        });
+      })
+      .post('/unclaim', async (request, response) => {
+        await unclaim(bodyOf(request, idSchema).id);
+        response.json({});
+      })
+      .post('/release', async (_request, response) => {
+        await computer.release();
+        response.json({});
+      })
+  );
 }

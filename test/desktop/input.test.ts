@@ -168,7 +168,7 @@ test.each([
       { type: 'key', keys: 'ctrl+s' },
       ...naming,
     );
-    await expect.poll(() => readIfThere(`${other.machine.session.info.home}/note.txt`)).toBe('kept');
+    expect(readIfThere(`${other.machine.session.info.home}/note.txt`)).toBe('kept');
   } finally {
     await other.close();
   }

@@ -1,0 +1,250 @@
+// One look for a target: in the tree, then in the pixels. Waiting and looking again are the caller's.
+import { contains, intersection, type Point, type Rect, wholeOf } from '../geometry.ts';
+import type { Machine } from '../machine.ts';
+import { nearest } from '../suggest.ts';
+import { descendants, type Snapshot, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
+import { describeNode, renderNode } from '../tree/render.ts';
+import { decodeImage, findImage } from './image.ts';
+import { type Phrase, phraseOf, readPhrases } from './ocr.ts';
+import { coverAt, reach } from './reach.ts';
+import { type Hit, inReadingOrder, nearestNodes, selectNodes, windowsNamed } from './select.ts';
+import { type Matcher, matches, type Target } from './target.ts';
+
+export type Source = 'tree' | 'ocr' | 'image' | 'point';
+
+export type Match = Pick<
+  UiNode,
+  | 'ref'
+  | 'role'
+  | 'name'
+  | 'label'
+  | 'value'
+  | 'passwordLength'
+  | 'box'
+  | 'disabled'
+  | 'checked'
+  | 'focused'
+  | 'selected'
+  | 'editable'
+  | 'multiLine'
+> & {
+  source: Source;
+  /** Such as `button "Save" in "Invoice"`. */
+  summary: string;
+  text: string;
+  /** Where a click would reach it. Only a single match has this, or else an `obstacle`. */
+  point?: Point;
+  obstacle?: string;
+  /** Its part of the tree, if that was asked for. */
+  tree?: string;
+};
+
+export type Sighting = {
+  count: number;
+  /** The first few that are in view. */
+  matches: Match[];
+  /** No pixel changed during the look, nor just before it. */
+  calm: boolean;
+  /** With no match in view: a turn of the wheel that would bring one nearer. */
+  scroll?: Point & { dx: number; dy: number };
+  nearest: string[];
+  /** The titles of all windows; of those that were searched; and of those that gave no answer. */
+  windows: string[];
+  searched: number;
+  notResponding: string[];
+};
+
+export type LookOptions = { offscreen?: boolean; tree?: boolean };
+
+type Search = { hits: Hit[]; scopes: Hit[]; source: Source; phrases?: Phrase[] };
+
+const listedMatches = 10;
+const calmMs = 30;
+const pixelsPerNotch = 120;
+
+function fromPixels(role: string, name: string, box: Rect, window: UiWindow, snapshot: Snapshot): Hit {
+  const inPopup = window.tree === 'none' && snapshot.popups.some((popup) => contains(popup, box));
+  return { window, node: { ref: '', path: '', role, name, box, view: box, inPopup, children: [] } };
+}
+
+/** The fewest words of a phrase that fit. A whole match takes the whole phrase, so `Save` is not `Save As`. */
+function fittingPart(phrase: Phrase, matcher: Matcher): Phrase | undefined {
+  if (!matches(matcher, phrase.text)) return undefined;
+  if ('source' in matcher || matcher.mode === 'whole') return phrase;
+  let { words } = phrase;
+  const fits = (fewer: typeof words): boolean => fewer.length > 0 && matches(matcher, phraseOf(fewer).text);
+  while (fits(words.slice(1))) words = words.slice(1);
+  while (fits(words.slice(0, -1))) words = words.slice(0, -1);
+  return { ...phrase, box: phraseOf(words).box };
+}
+
+function scrollToward({ node: { box, scroller }, window }: Hit): Sighting['scroll'] {
+  if (!scroller) return undefined;
+  // GTK gives no place for a row that is out of view, so its order among the rows in view must do.
+  const nodes = [...descendants(window)].filter(
+    ({ view, box: other }) => other === box || (view && contains(scroller, view) && view.height < scroller.height / 2),
+  );
+  const y =
+    box.y > -1e6 && box.height > 0
+      ? box.y
+      : nodes.findLastIndex(({ view }) => view) < nodes.findIndex((node) => node.box === box)
+        ? scroller.y + 2 * scroller.height
+        : scroller.y - scroller.height;
+  const notches = (at: number, from: number, length: number): number => {
+    if (at >= from && at < from + length) return 0;
+    const far = at - (from + length / 2);
+    return Math.sign(far) * Math.min(Math.max(Math.round(Math.abs(far) / pixelsPerNotch), 1), 50);
+  };
+  const dy = notches(y, scroller.y, scroller.height);
+  const dx = dy === 0 ? notches(box.x, scroller.x, scroller.width) : 0;
+  // At the edge, as the wheel over a slider or a combo box would change its value.
+  return dx || dy ? { x: scroller.x + scroller.width - 3, y: scroller.y + (scroller.height >> 1), dx, dy } : undefined;
+}
+
+export class Finder {
+  readonly #machine: Machine;
+
+  constructor(machine: Machine) {
+    this.#machine = machine;
+  }
+
+  async look(target: Target, { offscreen, tree }: LookOptions = {}): Promise<Sighting> {
+    const { mirror, settler, session } = this.#machine;
+    const start = performance.now();
+    const window = target.window ?? target.within?.window;
+    const snapshot = await (await this.#machine.tree()).snapshot({
+      offscreen,
+      read: (all) => windowsNamed(all, ({ title }) => title, window),
+    });
+    const searched = windowsNamed(snapshot.windows, ({ name }) => name, window);
+    const { hits, scopes, source, phrases = [] } = await this.search(target, snapshot, searched);
+    const inView = hits.filter(({ node }) => node.view);
+    const [only] = inView.length === 1 ? inView : [];
+    const reached = only && (source === 'point' ? { point: only.node.box } : await reach(session, snapshot, only));
+    await mirror.refresh();
+    const wanted = target.text && 'text' in target.text ? target.text.text : '';
+    const alike = (): string[] =>
+      nearest(
+        wanted,
+        phrases.map(({ text }) => text),
+        3,
+      ).map((text) => `text ${JSON.stringify(text)} (by OCR)`);
+    return {
+      count: inView.length,
+      matches: inView
+        .slice(0, listedMatches)
+        .map((hit) => ({
+          ...describe(hit, source),
+          ...reached,
+          ...(tree && { tree: renderNode(hit.node, { refs: false }) }),
+        })),
+      calm: settler.stillMs >= performance.now() - start + calmMs,
+      scroll: inView.length === 0 && hits[0] ? scrollToward(hits[0]) : undefined,
+      nearest: inView.length === 0 ? [...nearestNodes(scopes, target), ...alike()] : [],
+      windows: snapshot.windows.map(({ name, minimized }) => JSON.stringify(name) + (minimized ? ' (minimized)' : '')),
+      searched: searched.length,
+      notResponding: searched.filter((each) => each.tree === 'not responding').map(({ name }) => name),
+    };
+  }
+
+  /** Finds a target in a snapshot that the caller has. Pixels are read from the screen as it is now. */
+  async search(target: Target, snapshot: Snapshot, windows: UiWindow[]): Promise<Search> {
+    const whole = windows.map((window) => ({ node: window, window }));
+    const scopes = target.within ? (await this.search(target.within, snapshot, windows)).hits : whole;
+    const found = await this.#searchIn(scopes, target, snapshot);
+    // What lies behind a modal dialog cannot be meant while something in front of it fits.
+    const open = found.hits.filter(({ window, node }) => window.blockedBy === undefined && node.view);
+    const inView = open.length > 0 ? open : found.hits.filter(({ node }) => node.view);
+    const ordered = inReadingOrder(inView.length > 0 ? inView : found.hits, snapshot.windows);
+    if (target.nth === undefined) return { ...found, scopes, hits: ordered };
+    const picked = ordered.at(target.nth);
+    return { ...found, scopes, hits: picked ? [picked] : [] };
+  }
+
+  async #searchIn(scopes: Hit[], target: Target, snapshot: Snapshot): Promise<Omit<Search, 'scopes'>> {
+    const { at, image, text, role, name, label, ref } = target;
+    if (at) return { source: 'point', hits: this.#point(scopes, target, snapshot) };
+    if (image) return { source: 'image', hits: await this.#pictures(scopes, image, snapshot) };
+    if (!text && !role && !name && !label && !ref) return { source: 'tree', hits: scopes };
+    const hits = selectNodes(scopes, target, !target.within);
+    if (hits.length > 0 || !text || role || name || label) return { source: 'tree', hits };
+    return { source: 'ocr', ...(await this.#words(scopes, text, snapshot)) };
+  }
+
+  /** From the corner of the window or the parent, if there is one, and else of the screen. */
+  #point(scopes: Hit[], { at: [x, y] = [0, 0], window, within }: Target, snapshot: Snapshot): Hit[] {
+    const screen = wholeOf(this.#machine.x.size);
+    const desktop = { name: 'the screen', box: screen } as UiWindow;
+    return (window || within ? scopes.filter(({ node }) => node.view) : [{ node: desktop, window: desktop }]).map(
+      ({ node, window: holder }) =>
+        fromPixels('point', '', { x: node.box.x + x, y: node.box.y + y, width: 1, height: 1 }, holder, snapshot),
+    );
+  }
+
+  async #pictures(scopes: Hit[], { name, png }: NonNullable<Target['image']>, snapshot: Snapshot): Promise<Hit[]> {
+    const [frame, picture] = await Promise.all([
+      this.#machine.camera.frame(),
+      decodeImage(name, Buffer.from(png, 'base64')),
+    ]);
+    return findImage(frame, picture, wholeOf(frame)).flatMap((box) => {
+      const middle = { x: box.x + (box.width >> 1), y: box.y + (box.height >> 1) };
+      const isOwn = ({ node, window }: Hit): boolean =>
+        node.view !== undefined &&
+        contains(node === window ? window.frame : node.view, middle) &&
+        !coverAt({ ...snapshot, popups: [] }, { node, window }, middle);
+      const scope = scopes.find(isOwn);
+      return scope ? [fromPixels('img', name, box, scope.window, snapshot)] : [];
+    });
+  }
+
+  async #words(scopes: Hit[], matcher: Matcher, snapshot: Snapshot): Promise<{ hits: Hit[]; phrases: Phrase[] }> {
+    const { camera, secrets } = this.#machine;
+    const frame = await camera.frame();
+    const [hits, phrases]: [Hit[], Phrase[]] = [[], []];
+    for (const { node, window } of scopes) {
+      for (const unread of window.unread) {
+        const region = node === window ? unread : node.view && intersection(unread, node.view);
+        const isPopup = snapshot.popups.includes(unread) || snapshot.popups.some((popup) => contains(popup, unread));
+        for (const read of region ? await readPhrases(frame, region) : []) {
+          const phrase = { ...read, text: secrets.scrub(read.text) };
+          // The pixels of whatever lies on top are not this window's words.
+          const whole = fromPixels('text', phrase.text, phrase.box, window, snapshot);
+          if (coverAt(snapshot, { window, node: { ...whole.node, inPopup: isPopup } }, phrase.box)) continue;
+          phrases.push(phrase);
+          const part = fittingPart(phrase, matcher);
+          if (part) hits.push(fromPixels('text', part.text, part.box, window, snapshot));
+        }
+      }
+    }
+    return { hits, phrases };
+  }
+}
+
+function describe({ node, window }: Hit, source: Source): Match {
+  const { ref, role, name, label, value, passwordLength, box, disabled, checked, selected, editable, multiLine } = node;
+  const focused = node.focused || descendants(node).some((inner) => inner.focused);
+  const summary =
+    node === window
+      ? describeNode(node)
+      : `${describeNode(node)} at (${box.x}, ${box.y}) in ${JSON.stringify(window.name)}`;
+  const inner =
+    value === undefined && role === 'combobox' ? descendants(node).find((child) => child.editable) : undefined;
+  return {
+    ref,
+    role,
+    name,
+    label,
+    value: inner?.value ?? value,
+    passwordLength,
+    box,
+    disabled,
+    checked,
+    focused,
+    selected,
+    editable: editable || inner?.editable,
+    multiLine,
+    source,
+    summary,
+    text: textContent(node),
+  };
+}

@@ -1,0 +1,271 @@
+// A way to find one thing on the desktop. It is looked for afresh at each use.
+import type { Action, Button } from '../actions.ts';
+import { DeskhandError } from '../errors.ts';
+import type { LookOptions, Match } from '../find/finder.ts';
+import { describeTarget, type Target } from '../find/target.ts';
+import { intersection, type Point, type Rect, wholeOf } from '../geometry.ts';
+import type { QueryResult } from '../queries.ts';
+import { type Keystrokes, planFill } from './fill.ts';
+import { NotYet, type Patience, type TimeoutOption } from './patience.ts';
+import { Scope } from './scope.ts';
+
+export type Seen = QueryResult<'look'>;
+export type ClickOptions = TimeoutOption & { button?: Button; clickCount?: number; modifiers?: string[] };
+type Ready = Match & { point: Point };
+
+/** Reading what is scrolled away can take a second, so it is done only now and then. */
+const deepLookEveryMs = 1500;
+
+/** Why a look did not give exactly one match. */
+export function notOne({ count, matches, nearest, windows, searched, notResponding }: Seen): NotYet {
+  if (count > 1) {
+    const hint = 'Narrow it with a window, a parent, an exact name, or nth.';
+    return new NotYet(`found ${count} matches`, 'ambiguous', [...matches.map(({ summary }) => `- ${summary}`), hint]);
+  }
+  if (notResponding.length > 0)
+    return new NotYet(`the window ${JSON.stringify(notResponding[0])} is not responding`, 'not_responding');
+  const details = [
+    ...(nearest.length > 0 ? [`Nearest: ${nearest.join(', ')}`] : []),
+    `Windows: ${windows.join(', ') || 'none'}`,
+  ];
+  return new NotYet(searched === 0 ? 'found no such window' : 'found no match', 'not_found', details);
+}
+
+export class Locator extends Scope<Locator> {
+  readonly patience: Patience;
+  readonly target: Target;
+
+  constructor(patience: Patience, target: Target) {
+    super();
+    this.patience = patience;
+    this.target = target;
+  }
+
+  protected find(target: Target): Locator {
+    const { window, ...own } = this.target;
+    return new Locator(this.patience, { ...target, window, ...(Object.keys(own).length > 0 && { within: own }) });
+  }
+
+  override toString(): string {
+    return describeTarget(this.target);
+  }
+
+  /** From 0, in reading order. */
+  nth(index: number): Locator {
+    return new Locator(this.patience, { ...this.target, nth: index });
+  }
+
+  first(): Locator {
+    return this.nth(0);
+  }
+
+  last(): Locator {
+    return this.nth(-1);
+  }
+
+  /** One look, with no waiting. */
+  look(options: LookOptions = {}): Promise<Seen> {
+    return this.patience.computer.query('look', { target: this.target, ...options });
+  }
+
+  async count(): Promise<number> {
+    return (await this.patience.whenFree(() => this.look())).count;
+  }
+
+  async isVisible(): Promise<boolean> {
+    return (await this.count()) > 0;
+  }
+
+  /** Waits for exactly one match, and gives all that is known of it. */
+  read(options: TimeoutOption & LookOptions = {}): Promise<Match> {
+    return this.patience.until(`read ${this.toString()}`, options, async () => {
+      const seen = await this.look({ tree: options.tree });
+      return seen.count === 1 && seen.matches[0] ? seen.matches[0] : notOne(seen);
+    });
+  }
+
+  async textContent(options?: TimeoutOption): Promise<string> {
+    return (await this.read(options)).text;
+  }
+
+  async inputValue(options?: TimeoutOption): Promise<string> {
+    const { value, summary, passwordLength } = await this.read(options);
+    if (value !== undefined) return value;
+    throw new DeskhandError(
+      'wrong_kind',
+      `${summary} ${passwordLength === undefined ? 'has no value' : 'is never read'}.`,
+    );
+  }
+
+  async isChecked(options?: TimeoutOption): Promise<boolean> {
+    return (await this.read(options)).checked === true;
+  }
+
+  async isEnabled(options?: TimeoutOption): Promise<boolean> {
+    return !(await this.read(options)).disabled;
+  }
+
+  async boundingBox(options?: TimeoutOption): Promise<Rect> {
+    return (await this.read(options)).box;
+  }
+
+  async ariaSnapshot(options?: TimeoutOption): Promise<string> {
+    return (await this.read({ ...options, tree: true })).tree ?? '';
+  }
+
+  async screenshot(options?: TimeoutOption): Promise<Buffer> {
+    const { computer } = this.patience;
+    const region = intersection(await this.boundingBox(options), wholeOf(computer.size));
+    const { results } = await this.patience.whenFree(() => computer.act({ actions: [{ type: 'screenshot', region }] }));
+    return results[0]?.screenshot?.png ?? this.screenshot(options);
+  }
+
+  async click({ button, clickCount: count, modifiers: hold, ...options }: ClickOptions = {}): Promise<void> {
+    await this.#act('click', options, ({ point }) => [{ type: 'click', ...point, button, count, hold }]);
+  }
+
+  dblclick(options?: ClickOptions): Promise<void> {
+    return this.click({ ...options, clickCount: 2 });
+  }
+
+  async hover(options: TimeoutOption = {}): Promise<void> {
+    await this.#act('hover over', { ...options, evenDisabled: true }, ({ point }) => [{ type: 'move', ...point }]);
+  }
+
+  async scrollIntoViewIfNeeded(options: TimeoutOption = {}): Promise<void> {
+    await this.#act('scroll to', { ...options, evenDisabled: true }, () => []);
+  }
+
+  /** Turns the wheel over it, in notches. Positive is right and down. */
+  async wheel(dx: number, dy: number, options: TimeoutOption = {}): Promise<void> {
+    await this.#act('scroll over', { ...options, evenDisabled: true }, ({ point }) => [
+      { type: 'scroll', ...point, dx, dy },
+    ]);
+  }
+
+  async dragTo(goal: Locator, options: TimeoutOption = {}): Promise<void> {
+    await this.#act('drag', options, async ({ point }) => {
+      const seen = await goal.look();
+      const [end] = seen.matches;
+      if (end?.point) return [{ type: 'drag', path: [point, end.point] }];
+      return new NotYet(`the goal, ${goal.toString()}: ${end?.obstacle ?? notOne(seen).seen}`, 'not_found');
+    });
+  }
+
+  /** Clicks it first, unless it has the focus. A click would work a button or a checkbox, so those are refused. */
+  async press(keys: string, options: TimeoutOption = {}): Promise<void> {
+    await this.#act(`press ${keys} on`, options, ({ point, focused, role, summary }) => {
+      if (!focused && /^(button|link|checkbox|radio|switch|menuitem)/.test(role)) {
+        throw new DeskhandError(
+          'wrong_kind',
+          `Focusing ${summary} would activate it: click it, or press the key on the keyboard.`,
+        );
+      }
+      return [...(focused ? [] : [{ type: 'click' as const, ...point }]), { type: 'key', keys }];
+    });
+  }
+
+  /** Replaces its content by typing, and reads it back. Parts of the form `{ secret: NAME }` are typed by name. */
+  async fill(value: string | Keystrokes, options: TimeoutOption = {}): Promise<void> {
+    const parts = typeof value === 'string' ? [value] : value;
+    const field = await this.#act('fill', options, (match) => {
+      planFill(match, parts); // It throws now, before the click, if this cannot be filled.
+      return match.focused && match.role !== 'cell' ? [] : [{ type: 'click', ...match.point }];
+    });
+    const { keys, needsFocus, differs } = planFill(field, parts);
+    if (needsFocus && !field.focused)
+      await this.#untilItself(field, 'focus', options, ({ focused }) =>
+        focused ? undefined : 'a click did not give it the focus',
+      );
+    await this.patience.perform(keys);
+    if (differs) await this.#untilItself(field, 'fill', options, differs);
+  }
+
+  async setChecked(checked: boolean, options: TimeoutOption = {}): Promise<void> {
+    const verb = checked ? 'check' : 'uncheck';
+    const box = await this.#act(verb, options, (match) => {
+      if (match.checked === undefined) throw new DeskhandError('wrong_kind', `${match.summary} cannot be checked.`);
+      return match.checked === checked ? [] : [{ type: 'click', ...match.point }];
+    });
+    // A menu closes at the click, and takes its item with it.
+    if (box.checked === checked || box.role.startsWith('menuitem')) return;
+    await this.#untilItself(box, verb, options, (now) =>
+      now.checked === checked ? undefined : 'a click did not change it',
+    );
+  }
+
+  check(options?: TimeoutOption): Promise<void> {
+    return this.setChecked(true, options);
+  }
+
+  uncheck(options?: TimeoutOption): Promise<void> {
+    return this.setChecked(false, options);
+  }
+
+  /** Picks an option of a combo box or a list by its whole name. */
+  async selectOption(option: string, options: TimeoutOption = {}): Promise<void> {
+    const name = { text: option, mode: 'whole' } as const;
+    const list = await this.#act(
+      `select ${JSON.stringify(option)} in`,
+      options,
+      ({ role, value, point, box, editable }) => {
+        if (role !== 'combobox' || value === option) return [];
+        // Where one can type, only the arrow opens the list.
+        return [{ type: 'click', ...point, ...(editable && { x: box.x + box.width - 8 }) }];
+      },
+    );
+    if (list.role !== 'combobox') return this.find({ name }).click(options);
+    if (list.value === option) return;
+    await new Locator(this.patience, { name, inPopup: true }).click(options);
+    await this.#untilItself(list, 'select in', options, ({ value }) =>
+      !value || value.trim() === option.trim() ? undefined : `it shows ${JSON.stringify(value)}`,
+    );
+  }
+
+  /** Waits until the target is unique, enabled, still and not covered, and then acts, once. */
+  #act(
+    verb: string,
+    options: TimeoutOption & { evenDisabled?: boolean },
+    plan: (match: Ready) => Action[] | Promise<Action[] | NotYet>,
+  ): Promise<Ready> {
+    let lastPlace = '';
+    let deepLookAt = performance.now() + 100;
+    return this.patience.until(`${verb} ${this.toString()}`, options, async () => {
+      const offscreen = performance.now() >= deepLookAt;
+      const seen = await this.look({ offscreen });
+      if (offscreen && !seen.scroll) deepLookAt = performance.now() + deepLookEveryMs;
+      if (seen.scroll) {
+        await this.patience.perform([{ type: 'scroll', ...seen.scroll }], seen.epoch);
+        return new NotYet('found it out of view, and scrolled toward it');
+      }
+      const [match] = seen.matches;
+      if (seen.count !== 1 || !match) return notOne(seen);
+      const { point, obstacle, disabled, summary, box } = match;
+      if (disabled && !options.evenDisabled) return new NotYet(`found ${summary}, but it is disabled`);
+      if (!point) return new NotYet(`found ${summary}, but it is ${obstacle}`);
+      const hasMoved = lastPlace !== JSON.stringify(box);
+      lastPlace = JSON.stringify(box);
+      if (!seen.calm && hasMoved) return new NotYet('found it, but it may still be moving');
+      const actions = await plan({ ...match, point });
+      if (actions instanceof NotYet) return actions;
+      if (actions.length > 0) await this.patience.perform(actions, seen.epoch);
+      return { ...match, point };
+    });
+  }
+
+  /** Watches the very node that was acted on, as the action may have changed what the locator goes by. */
+  async #untilItself(
+    { ref, summary }: Match,
+    verb: string,
+    options: TimeoutOption,
+    fault: (now: Match) => string | undefined,
+  ): Promise<void> {
+    const itself = new Locator(this.patience, { ref });
+    await this.patience.until(`${verb} ${summary}`, options, async () => {
+      // An app may have built the control anew.
+      const [now] = await itself.look().then(async (seen) => (seen.count > 0 ? seen : await this.look()).matches);
+      const found = now ? fault(now) : 'it has gone';
+      return found === undefined ? true : new NotYet(found, 'no_effect');
+    });
+  }
+}

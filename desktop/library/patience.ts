@@ -1,0 +1,137 @@
+// The waiting that every step shares: look again until a deadline, stop at once for a crash, and pause for a person.
+import { basename } from 'node:path';
+import type { Action } from '../actions.ts';
+import type { Computer } from '../computer.ts';
+import { isTakeover } from '../control.ts';
+import { codeOf, DeskhandError } from '../errors.ts';
+import { sleep } from '../poll.ts';
+import { describeEnding } from '../system/processes.ts';
+
+export type TimeoutOption = {
+  /** In milliseconds. The default is the desktop's. */
+  timeout?: number;
+};
+
+/** Why an attempt has not succeeded yet. `code` becomes the error's if time runs out. */
+export class NotYet {
+  readonly seen: string;
+  readonly code: string;
+  readonly details: string[];
+
+  constructor(seen: string, code = 'timeout', details: string[] = []) {
+    this.seen = seen;
+    this.code = code;
+    this.details = details;
+  }
+}
+
+/** The screen was looked at before a takeover, so the step must look again. */
+export const lookAgain = new NotYet('a person took over');
+
+export class Patience {
+  readonly computer: Computer;
+  timeoutMs: number;
+  /** Stops whatever step is waiting or acting. */
+  signal: AbortSignal = new AbortController().signal;
+  /** Crashes that have failed a step already, or came before this client did. */
+  readonly #knownCrashes = new Set<number>();
+
+  constructor(computer: Computer, timeoutMs: number) {
+    this.computer = computer;
+    this.timeoutMs = timeoutMs;
+  }
+
+  /** Does something that is refused during a takeover, after the hand-back if need be. */
+  async whenFree<Result>(work: () => Promise<Result>): Promise<Result> {
+    for (;;) {
+      this.signal.throwIfAborted();
+      try {
+        return await work();
+      } catch (error) {
+        if (!isTakeover(codeOf(error))) throw error;
+        await this.computer.untilHandedBack(undefined, this.signal);
+      }
+    }
+  }
+
+  /** Fails if an app has crashed since the last check. Each crash fails one step. */
+  async checkApps(): Promise<void> {
+    const apps = await this.whenFree(() => this.computer.query('apps', {}));
+    const fresh = apps.filter(({ id, crashed }) => crashed && !this.#knownCrashes.has(id));
+    for (const { id } of fresh) this.#knownCrashes.add(id);
+    const [app] = fresh;
+    if (app) throw new DeskhandError('app_crashed', `${basename(app.command[0] ?? '')} ${describeEnding(app)}.`);
+  }
+
+  /** Tries until an attempt gives something else than `NotYet`. `what` completes "Could not …". */
+  async until<Result>(
+    what: string,
+    { timeout = this.timeoutMs }: TimeoutOption,
+    attempt: () => Promise<Result | NotYet>,
+  ): Promise<Result> {
+    let deadline = performance.now() + timeout;
+    const log: { seen: string; times: number }[] = [];
+    for (let pauseMs = 20; ; pauseMs = Math.min(pauseMs * 1.5, 250)) {
+      this.signal.throwIfAborted();
+      // An attempt that began in time counts, so one slow look cannot fail a step by itself.
+      const isLast = performance.now() >= deadline;
+      const outcome = await attempt().catch((error: unknown) =>
+        isTakeover(codeOf(error)) ? lookAgain : Promise.reject(error),
+      );
+      if (!(outcome instanceof NotYet)) return outcome;
+      if (outcome === lookAgain) {
+        await this.computer.untilHandedBack(undefined, this.signal);
+        deadline = performance.now() + timeout;
+        continue;
+      }
+      await this.checkApps();
+      const last = log.at(-1);
+      if (last?.seen === outcome.seen) last.times++;
+      else log.push({ seen: outcome.seen, times: 1 });
+      if (isLast) {
+        const lines = log.slice(-4).map(({ seen, times }) => (times > 1 ? `${times} x ${seen}` : seen));
+        throw new DeskhandError(
+          outcome.code,
+          [`Could not ${what} within ${timeout} ms.`, ...lines, ...outcome.details].join('\n  '),
+        );
+      }
+      await sleep(Math.max(Math.min(pauseMs, deadline - performance.now()), 0), this.signal);
+    }
+  }
+
+  /**
+   * Sends actions once. With an `epoch`, a takeover before any was sent throws, so that the caller looks again.
+   * Otherwise the rest follows the hand-back, from the very character at which typing stopped.
+   */
+  async perform(actions: Action[], epoch?: number): Promise<void> {
+    const { signal, computer } = this;
+    const send = () => computer.act({ actions, epoch }, { signal });
+    const { results } = await (epoch === undefined ? this.whenFree(send) : send());
+    const at = results.findIndex(({ error }) => error);
+    const [{ error, sent = 0 } = {}, failed] = [results[at], actions[at]];
+    if (!error || !failed) return this.checkApps();
+    signal.throwIfAborted();
+    if (!isTakeover(error.code) || (epoch !== undefined && at === 0 && sent === 0)) {
+      // An app that fails to open is no news to the next step.
+      await this.checkApps().catch((crash: unknown) => (failed.type === 'open' ? undefined : Promise.reject(crash)));
+      throw new DeskhandError(error.code, error.message);
+    }
+    const rest = actions.slice(at + 1);
+    if (failed.type === 'open') return this.perform(rest);
+    if (failed.type === 'type' && failed.text !== undefined) {
+      return this.perform([
+        { ...failed, text: Array.from(failed.text.replaceAll('\r\n', '\n')).slice(sent).join('') },
+        ...rest,
+      ]);
+    }
+    const isWhole =
+      sent === 0 &&
+      (['click', 'move', 'wait', 'type'].includes(failed.type) ||
+        (failed.type === 'key' && !failed.repeat && !failed.holdMs));
+    if (isWhole) return this.perform([failed, ...rest]);
+    throw new DeskhandError(
+      'interrupted',
+      `A person took over in the middle of a ${failed.type}, which cannot be repeated safely.`,
+    );
+  }
+}

@@ -1,0 +1,59 @@
+import { describeMatcher, type Matcher } from '../find/target.ts';
+import { Locator } from './locator.ts';
+import { NotYet, type Patience, type TimeoutOption } from './patience.ts';
+
+export async function followMenu(
+  patience: Patience,
+  window: Matcher | undefined,
+  path: string[],
+  options?: TimeoutOption,
+): Promise<void> {
+  for (const [index, text] of path.entries()) {
+    const name = { text, mode: 'whole' } as const;
+    const hasTree =
+      (await patience.whenFree(() => new Locator(patience, { role: 'menuitem', window }).look())).count > 0;
+    const item = hasTree ? { role: 'menuitem', name, ...(index > 0 && { inPopup: true }) } : { text: name };
+    await new Locator(patience, { ...item, window }).click(options);
+  }
+}
+
+/** One window, by its title. It scopes the locators made from it. */
+export class Window extends Locator {
+  readonly #title: Matcher;
+
+  constructor(patience: Patience, title: Matcher) {
+    super(patience, { window: title });
+    this.#title = title;
+  }
+
+  override toString(): string {
+    return `window ${describeMatcher(this.#title)}`;
+  }
+
+  /** Raises it, restores it if it is minimized, and gives it the keyboard. */
+  async activate(options: TimeoutOption = {}): Promise<void> {
+    await this.#manage('activate', options);
+  }
+
+  /** Asks it to close, as its close button does. The app may ask a question first. */
+  async close(options: TimeoutOption = {}): Promise<void> {
+    await this.#manage('close', options);
+  }
+
+  menu(path: string[], options?: TimeoutOption): Promise<void> {
+    return followMenu(this.patience, this.#title, path, options);
+  }
+
+  async #manage(verb: 'activate' | 'close', options: TimeoutOption): Promise<void> {
+    const { computer } = this.patience;
+    await this.patience.until(`${verb} ${this.toString()}`, options, async () => {
+      const [window, ...others] = await computer.query('windows', { window: this.#title });
+      if (window && others.length === 0) return computer.query(verb, { id: window.id });
+      const titles = (await computer.query('windows', {})).map(({ title }) => JSON.stringify(title));
+      const details = [`Windows: ${titles.join(', ') || 'none'}`];
+      return window
+        ? new NotYet(`found ${others.length + 1} windows`, 'ambiguous', details)
+        : new NotYet('found no such window', 'not_found', details);
+    });
+  }
+}

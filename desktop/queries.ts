@@ -1,0 +1,134 @@
+// What a library or a flow can have done beside the desktop, apart from actions. Arguments and results are plain JSON,
+// so the local and the remote computer share this one table.
+import { z } from 'zod';
+import { explainIssues } from './actions.ts';
+import { DeskhandError } from './errors.ts';
+import { Finder } from './find/finder.ts';
+import { windowsNamed } from './find/select.ts';
+import { matcherSchema, targetSchema } from './find/target.ts';
+import type { LocalComputer } from './local.ts';
+import { poll } from './poll.ts';
+import { secretNamePattern } from './secrets.ts';
+import { renderSnapshot } from './tree/render.ts';
+import { readStack } from './x/stack.ts';
+
+function query<Takes extends z.ZodType, Result>(
+  takes: Takes,
+  run: (computer: LocalComputer, args: z.output<Takes>) => Promise<Result>,
+) {
+  return { takes, run };
+}
+
+const nothing = z.object({});
+const path = z.object({ path: z.string() });
+const windowId = z.object({ id: z.int() });
+const activationLimitMs = 5000;
+
+export const queries = {
+  snapshot: query(
+    z.object({ window: matcherSchema.optional(), refs: z.boolean().optional() }),
+    async ({ machine }, { window, refs }) => {
+      const snapshot = await (await machine.tree()).snapshot({
+        read: (all) => windowsNamed(all, ({ title }) => title, window),
+      });
+      return renderSnapshot(
+        { ...snapshot, windows: windowsNamed(snapshot.windows, ({ name }) => name, window) },
+        { refs },
+      );
+    },
+  ),
+
+  look: query(
+    z.object({ target: targetSchema, offscreen: z.boolean().optional(), tree: z.boolean().optional() }),
+    async ({ machine, control: { epoch } }, { target, ...options }) => ({
+      ...(await new Finder(machine).look(target, options)),
+      epoch,
+    }),
+  ),
+
+  windows: query(
+    z.object({ window: matcherSchema.optional() }),
+    async ({ machine: { x, windows, secrets } }, { window }) =>
+      windowsNamed((await readStack(x, windows)).windows, ({ title }) => title, window).map(
+        ({ id, title, className, content, active, minimized }) => ({
+          id,
+          title: secrets.scrub(title),
+          app: className,
+          box: content,
+          active,
+          minimized,
+        }),
+      ),
+  ),
+
+  activate: query(windowId, ({ gate, machine: { windows } }, { id }) =>
+    gate.arrange(async () => {
+      await windows.activate(id);
+      // A window with a modal dialog passes the focus on to it, so being shown must do.
+      await poll(() => windows.isShown(id), { timeoutMs: activationLimitMs });
+    }),
+  ),
+
+  close: query(windowId, ({ gate, machine: { windows, session, x } }, { id }) =>
+    gate.arrange(async () => {
+      session.apps.expectExit(await x.pids(id));
+      await windows.close(id);
+    }),
+  ),
+
+  apps: query(z.object({ output: z.boolean().optional() }), async ({ machine: { session, secrets } }, { output }) =>
+    (await session.apps.list(output)).map((app) => ({ ...app, output: secrets.scrub(app.output) })),
+  ),
+
+  exec: query(
+    z.object({
+      argv: z.array(z.string()).min(1),
+      env: z.record(z.string(), z.string()).optional(),
+      cwd: z.string().optional(),
+      timeoutMs: z.number().positive(),
+    }),
+    async ({ machine: { session, secrets } }, execution) => {
+      const result = await session.exec(execution);
+      return { ...result, stdout: secrets.scrub(result.stdout), output: secrets.scrub(result.output) };
+    },
+  ),
+
+  readFile: query(path, async ({ machine }, args) => {
+    const content = await machine.session.readFile(args.path);
+    return 'entries' in content ? content : { base64: Buffer.from(content.data).toString('base64') };
+  }),
+
+  writeFile: query(path.extend({ base64: z.string(), mode: z.int().optional() }), ({ machine }, args) =>
+    machine.session.writeFile(args.path, Buffer.from(args.base64, 'base64'), args.mode),
+  ),
+
+  makeFolder: query(path, ({ machine }, args) => machine.session.makeFolder(args.path)),
+
+  /** Declares those that are given, and gives the names of all. */
+  secrets: query(
+    z.object({ declare: z.record(z.string().regex(secretNamePattern), z.string()) }),
+    async ({ machine: { secrets } }, { declare }) => {
+      for (const [name, value] of Object.entries(declare)) secrets.declare(name, value);
+      return secrets.names;
+    },
+  ),
+
+  reset: query(nothing, (computer) => computer.reset()),
+};
+
+export type Queries = typeof queries;
+export type QueryName = keyof Queries;
+export type QueryArgs<Name extends QueryName> = z.input<Queries[Name]['takes']>;
+export type QueryResult<Name extends QueryName> = Awaited<ReturnType<Queries[Name]['run']>>;
+
+/** Nothing is read or changed while a person holds control, and what was read as they took it is not handed out. */
+export async function runQuery(computer: LocalComputer, name: string, args: unknown): Promise<unknown> {
+  if (!Object.hasOwn(queries, name)) throw new DeskhandError('not_found', `There is no query named ${name}.`);
+  const { takes, run } = queries[name as QueryName] as ReturnType<typeof query<z.ZodType, unknown>>;
+  const parsed = takes.safeParse(args);
+  if (!parsed.success) throw new DeskhandError('bad_request', `Invalid request: ${explainIssues(parsed.error)}.`);
+  computer.control.assertAgent();
+  const result = await run(computer, parsed.data);
+  if (name === 'snapshot' || name === 'look' || name === 'windows') computer.control.assertAgent();
+  return result;
+}

@@ -1,0 +1,44 @@
+// The apps' language and time zone.
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { usageError } from '../errors.ts';
+
+export type Region = { locale?: string; timezone?: string };
+
+/** Takes `de_DE`, `de-DE`, `de_DE.UTF-8` or `de`, and gives the name of its source file. */
+function localeName(given: string): string {
+  const [, language = '', country = language === 'en' ? 'US' : language] =
+    /^([a-z]{2,3})(?:[_-]([a-z]{2}))?(?:\.utf-?8)?$/i.exec(given) ?? [];
+  const name = `${language.toLowerCase()}_${country.toUpperCase()}`;
+  if (existsSync(`/usr/share/i18n/locales/${name}`)) return name;
+  throw usageError(`There is no locale ${JSON.stringify(given)}: give one like de_DE, from the "locales" package.`);
+}
+
+export function checkRegion({ locale, timezone }: Region): void {
+  if (locale) localeName(locale);
+  if (
+    timezone &&
+    !(
+      /^[A-Z][\w+-]*(\/[\w+-]+)*$/.test(timezone) &&
+      statSync(`/usr/share/zoneinfo/${timezone}`, { throwIfNoEntry: false })?.isFile()
+    )
+  ) {
+    throw usageError(`There is no time zone ${JSON.stringify(timezone)}: give one like Europe/Berlin.`);
+  }
+}
+
+/** Compiles the locale into the desktop's own folder, so that it needs no root and works on a read-only image. */
+export function regionEnvironment({ locale, timezone }: Region, folder: string): Record<string, string> {
+  const env = { TZ: timezone ?? 'UTC' };
+  if (!locale) return env;
+  const name = localeName(locale);
+  const LOCPATH = join(folder, 'locale');
+  mkdirSync(LOCPATH, { recursive: true });
+  const { status, stderr } = spawnSync('localedef', ['-i', name, '-f', 'UTF-8', join(LOCPATH, `${name}.UTF-8`)], {
+    encoding: 'utf8',
+  });
+  if (status !== 0)
+    throw usageError(`Cannot build the locale ${name} (${stderr?.trim()}): install the "locales" package.`);
+  return { ...env, LOCPATH, LANG: `${name}.UTF-8` };
+}

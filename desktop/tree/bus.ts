@@ -1,0 +1,161 @@
+// Calls on the accessibility bus. It admits only the apps' user, so this runs in the keeper.
+import { createClient, type MessageBus, toPlain } from 'dbus-native';
+
+/** An object of an app's: the app's name on the bus, and a path. */
+export type Address = [app: string, path: string];
+
+export const nullPath = '/org/a11y/atspi/null';
+const rootPath = '/org/a11y/atspi/accessible/root';
+const callLimitMs = 5000;
+/** An app that takes longer than this to say its toolkit's name is not responding. */
+const probeLimitMs = 500;
+const maxCallsInFlight = 256;
+
+export class NotAnswering extends Error {}
+
+function connect(busAddress: string, onEnd: () => void, direct = false): MessageBus {
+  const bus = createClient({ busAddress, direct });
+  bus.connection.on('error', onEnd).on('end', onEnd);
+  return bus;
+}
+
+export class App {
+  readonly name: string;
+  readonly root: Address;
+  pid = 0;
+  toolkit = '';
+  #bus: MessageBus;
+  #peer: MessageBus | undefined;
+  #inFlight = 0;
+  readonly #line: (() => void)[] = [];
+  #probe: Promise<unknown> | undefined;
+
+  constructor(bus: MessageBus, name: string) {
+    this.#bus = bus;
+    this.name = name;
+    this.root = [name, rootPath];
+  }
+
+  /** Nothing, if the object is gone or lacks the method. */
+  async call<Reply>(path: string, method: string, signature?: string, ...body: unknown[]): Promise<Reply | undefined> {
+    if (this.#inFlight >= maxCallsInFlight) await new Promise<void>((resolve) => this.#line.push(resolve));
+    this.#inFlight++;
+    const dot = method.lastIndexOf('.');
+    const face = method.startsWith('org.') ? method.slice(0, dot) : `org.a11y.atspi.${method.slice(0, dot)}`;
+    const message = { destination: this.name, path, interface: face, member: method.slice(dot + 1), signature, body };
+    try {
+      return toPlain<Reply>(await (this.#peer ?? this.#bus).invoke(message, { timeout: callLimitMs }));
+    } catch (error) {
+      if (!(error instanceof Error && 'timeout' in error)) return undefined;
+      // Calls that wait their turn would each time out too.
+      this.#line.length = 0;
+      throw new NotAnswering();
+    } finally {
+      this.#inFlight--;
+      this.#line.shift()?.();
+    }
+  }
+
+  get<Value>(path: string, property: string): Promise<Value | undefined> {
+    const [face, name] = property.split('.');
+    return this.call(path, 'org.freedesktop.DBus.Properties.Get', 'ss', `org.a11y.atspi.${face}`, name);
+  }
+
+  /** An app that has left a probe unanswered is not waited for again until it answers. */
+  async responds(): Promise<boolean> {
+    const waitMs = this.#probe ? 20 : probeLimitMs;
+    this.#probe ??= this.#introduce().finally(() => {
+      this.#probe = undefined;
+    });
+    const late = new Promise<false>((resolve) => setTimeout(resolve, waitMs, false).unref());
+    return Promise.race([
+      this.#probe.then(
+        () => true,
+        () => false,
+      ),
+      late,
+    ]);
+  }
+
+  close(): void {
+    this.#peer?.connection.end();
+  }
+
+  async #introduce(): Promise<void> {
+    const toolkit = await this.get<string>(rootPath, 'Application.ToolkitName');
+    if (this.toolkit || !toolkit) return;
+    const version = await this.get<string>(rootPath, 'Application.Version');
+    // A socket straight to the app halves the cost of each call. GTK 4 and Qt offer none.
+    const address = await this.call<string>(rootPath, 'Application.GetApplicationBusAddress');
+    // Chromium fills in a page's tree only once somebody asks for attributes.
+    await this.call(rootPath, 'Accessible.GetAttributes');
+    this.toolkit = `${toolkit} ${version}`.toLowerCase();
+    if (!address?.startsWith('unix:')) return;
+    const forget = (): void => {
+      this.#peer = undefined;
+    };
+    this.#peer = connect(address, forget, true);
+  }
+}
+
+export class AccessibilityBus {
+  readonly #sessionAddress: string;
+  readonly #apps = new Map<string, App>();
+  #bus: Promise<MessageBus> | undefined;
+
+  constructor(sessionAddress: string) {
+    this.#sessionAddress = sessionAddress;
+  }
+
+  async apps(): Promise<App[]> {
+    this.#bus ??= this.#open();
+    const bus = await this.#bus.catch((error: unknown) => {
+      this.close();
+      throw error;
+    });
+    const registry = new App(bus, 'org.a11y.atspi.Registry');
+    const names = ((await registry.call<Address[]>(rootPath, 'Accessible.GetChildren')) ?? []).map(([name]) => name);
+    for (const [name, app] of this.#apps) {
+      if (names.includes(name)) continue;
+      app.close();
+      this.#apps.delete(name);
+    }
+    return Promise.all(names.map((name) => this.#app(bus, name)));
+  }
+
+  known(name: string): App | undefined {
+    return this.#apps.get(name);
+  }
+
+  close(): void {
+    for (const app of this.#apps.values()) app.close();
+    this.#apps.clear();
+    this.#bus?.then((bus) => bus.connection.end()).catch(() => undefined);
+    this.#bus = undefined;
+  }
+
+  async #app(bus: MessageBus, name: string): Promise<App> {
+    const app = this.#apps.get(name) ?? new App(bus, name);
+    this.#apps.set(name, app);
+    const ask = { member: 'GetConnectionUnixProcessID', signature: 's', body: [name] };
+    app.pid ||= await bus.invokeDbus<number>(ask, { timeout: callLimitMs }).catch(() => 0);
+    return app;
+  }
+
+  async #open(): Promise<MessageBus> {
+    const session = connect(this.#sessionAddress, () => undefined);
+    try {
+      const ask = {
+        destination: 'org.a11y.Bus',
+        path: '/org/a11y/bus',
+        interface: 'org.a11y.Bus',
+        member: 'GetAddress',
+      };
+      const address = await session.invoke<string>(ask, { timeout: callLimitMs });
+      const opening = this.#bus;
+      return connect(address, () => this.#bus === opening && this.close());
+    } finally {
+      session.connection.end();
+    }
+  }
+}

@@ -1,0 +1,48 @@
+// Most native fields have no name and no tie to their caption. People go by position, and so does this.
+import type { Rect } from '../geometry.ts';
+import { fieldRoles } from './atspi.ts';
+import { descendants, type UiNode } from './node.ts';
+
+const longestCaption = 80;
+const farthestLeft = 300;
+const farthestAbove = 30;
+/** Boxes may overlap by a little. */
+const slack = 4;
+
+/** How far a caption is from a field that it could belong to. One on the same line comes before one above. */
+function distance(caption: Rect, field: Rect): number {
+  const middle = caption.y + caption.height / 2;
+  const left = field.x - (caption.x + caption.width);
+  if (middle >= field.y && middle <= field.y + field.height && left >= -slack && left <= farthestLeft) return left;
+  const above = field.y - (caption.y + caption.height);
+  const linesUp = caption.x < field.x + field.width && caption.x + caption.width > field.x;
+  return linesUp && above >= -slack && above <= farthestAbove
+    ? farthestLeft + above + Math.abs(caption.x - field.x) / 100
+    : Infinity;
+}
+
+export function labelFields(window: UiNode): void {
+  const nodes = [...descendants(window)];
+  const fieldsIn = (node: UiNode): UiNode[] => [...descendants(node)].filter(({ role }) => fieldRoles.has(role));
+  for (const group of nodes.filter(({ role, name }) => role === 'group' && name)) {
+    const [only, second] = fieldsIn(group);
+    if (only && !second) only.label ??= group.name;
+  }
+  const fields = nodes.filter(({ role, inPopup }) => fieldRoles.has(role) && !inPopup);
+  const taken = new Set(fields.map(({ label }) => label));
+  const captions = nodes.filter(
+    ({ role, name }) => role === 'text' && name.length <= longestCaption && !taken.has(name),
+  );
+  const pairs = fields
+    .filter(({ label }) => !label)
+    .flatMap((field) => captions.map((caption) => ({ field, caption, far: distance(caption.box, field.box) })))
+    .filter(({ far }) => far < Infinity)
+    .sort((a, b) => a.far - b.far);
+  // A caption belongs to one field, the nearest.
+  const used = new Set<UiNode>();
+  for (const { field, caption } of pairs) {
+    if (field.label || used.has(caption)) continue;
+    field.label = caption.name;
+    used.add(caption);
+  }
+}

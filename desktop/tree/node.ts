@@ -1,0 +1,103 @@
+// The tree as people, tests and models see it: ARIA roles, screen pixels, and nothing that only lays things out.
+import type { Rect } from '../geometry.ts';
+import type { Address } from './bus.ts';
+
+export type UiNode = {
+  /** Stays the same for as long as the object lives. */
+  ref: string;
+  role: string;
+  name: string;
+  /** The caption of a field: the one that the app names, or else the nearest to its left or above it. */
+  label?: string;
+  /** A field's content, a cell's, or a paragraph's words. Never a password. */
+  value?: string;
+  /** How many characters a password field holds. */
+  passwordLength?: number;
+  box: Rect;
+  /** The part of `box` that is not scrolled away. Without it, the node is out of view. */
+  view?: Rect;
+  /** For a node that is out of view: the area to scroll. */
+  scroller?: Rect;
+  disabled?: boolean;
+  checked?: boolean | 'mixed';
+  selected?: boolean;
+  expanded?: boolean;
+  focused?: boolean;
+  editable?: boolean;
+  multiLine?: boolean;
+  /** It is in an open menu or drop-down list. */
+  inPopup?: boolean;
+  path: string;
+  /** The web page that holds it. */
+  page?: Address;
+  children: UiNode[];
+};
+
+export type UiWindow = UiNode & {
+  id: number;
+  pid: number;
+  /** With the window manager's decoration. */
+  frame: Rect;
+  active: boolean;
+  minimized: boolean;
+  tree: 'present' | 'none' | 'not responding';
+  /** The title of a modal dialog that takes all of its input. */
+  blockedBy?: string;
+  /** Areas that the tree says nothing about, where only OCR can read. */
+  unread: Rect[];
+};
+
+export type Snapshot = {
+  /** Topmost first. */
+  windows: UiWindow[];
+  /** Open menus and lists, which lie above every window. */
+  popups: Rect[];
+  /** The panel. */
+  docks: Rect[];
+};
+
+export function* descendants(node: UiNode): Generator<UiNode> {
+  for (const child of node.children) {
+    yield child;
+    yield* descendants(child);
+  }
+}
+
+export function tidy(text: string): string {
+  return text.replaceAll(/[\s\ufffc\u200b]+/g, ' ').trim();
+}
+
+/** Their names are not written on the screen. */
+const silentRoles = new Set([
+  'window',
+  'dialog',
+  'document',
+  'group',
+  'toolbar',
+  'table',
+  'region',
+  'form',
+  'menu',
+  'menubar',
+  'list',
+  'listbox',
+  'tablist',
+  'tree',
+  'treegrid',
+]);
+
+/** The words that a node itself shows. */
+export function ownText({ role, name, value, editable, passwordLength }: UiNode): string {
+  if (value !== undefined || editable || passwordLength !== undefined) return value ?? '';
+  return silentRoles.has(role) ? '' : name;
+}
+
+export function textContent(node: UiNode): string {
+  const own = ownText(node);
+  if (own || node.editable) return own;
+  return node.children
+    .filter(({ view }) => view)
+    .map(textContent)
+    .filter(Boolean)
+    .join('\n');
+}

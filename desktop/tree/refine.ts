@@ -1,0 +1,192 @@
+// Turns one window's raw tree into ours, and makes up for each toolkit's errors on the way.
+import { intersection, type Point, type Rect } from '../geometry.ts';
+import { ariaRole, checkableRoles, fieldRoles, has, isGtk4, type RawApp, type RawNode, role, state } from './atspi.ts';
+import type { Address } from './bus.ts';
+import { tidy, type UiNode } from './node.ts';
+
+export type Surroundings = {
+  app: RawApp;
+  screen: Rect;
+  /** The app's open menus and lists. */
+  popups: Rect[];
+  refOf(path: string): string;
+  scrub: (text: string) => string;
+  /** Collects the areas that only OCR can read. */
+  unread: Rect[];
+};
+
+type Place = {
+  parent: RawNode;
+  parentRole: string;
+  shift: Point;
+  /** How much of `shift` makes up for LibreOffice. */
+  officeShift: number;
+  clip: Rect | undefined;
+  scroller: Rect;
+  combo?: RawNode;
+  inPopup: boolean;
+  disabled: boolean;
+  page?: Address;
+};
+
+const clippingRoles = new Set(['generic', 'document', 'table', 'tree', 'treegrid', 'list', 'listbox']);
+const itemRoles = new Set(['menuitem', 'menuitemradio', 'menuitemcheckbox', 'listitem']);
+const moved = (box: Rect, { x, y }: Point): Rect => ({ ...box, x: box.x + x, y: box.y + y });
+
+function roleOf(raw: RawNode, { parent, parentRole, combo }: Place): string {
+  const kind = ariaRole(raw.role);
+  if (combo && (kind === 'menu' || kind === 'list')) return 'listbox';
+  if (itemRoles.has(kind) && (combo || parentRole === 'listbox')) return 'option';
+  // One number stands both for an item that opens a menu and for the menu that it opens.
+  if (raw.role === role.menu && raw.name && raw.name !== parent.name && parentRole.startsWith('menu'))
+    return 'menuitem';
+  return kind === 'window' ? 'generic' : kind;
+}
+
+function nameOf(raw: RawNode, toolkit: string): string {
+  const name = tidy(raw.name);
+  // GTK 4 names a widget after its class, or says its label twice.
+  return isGtk4(toolkit) ? name.replace(/^(Gtk|Adw)[A-Z]\w+$/, '').replace(/^(.+) \1$/, '$1') : name;
+}
+
+/** A node's text, with each child's words where the child stands in it. */
+function wordsOf(raw: RawNode): string {
+  const embedded = raw.children.filter((child) => child.role !== role.static);
+  const isWhole = embedded.length === (raw.text ?? '').split('\ufffc').length - 1;
+  const childWords = (child?: RawNode): string =>
+    child && !fieldRoles.has(ariaRole(child.role)) ? wordsOf(child) || child.name : '';
+  return (raw.text ?? '').replaceAll('\ufffc', () => childWords(isWhole ? embedded.shift() : undefined));
+}
+
+function placeOf(raw: RawNode, kind: string, above: Place, { app, screen }: Surroundings): Place {
+  const place = { ...above };
+  const { parent } = above;
+  // LibreOffice measures its own widgets as if there were no menu bar, at times. The GTK widgets within them are right.
+  if (raw.role === role.rootPane && app.toolkit.startsWith('gtk') && parent.box.height === raw.box.height) {
+    place.officeShift = parent.box.y - raw.box.y;
+  } else if (
+    above.officeShift &&
+    raw.box.y === parent.box.y + above.officeShift &&
+    raw.box.height === parent.box.height
+  ) {
+    place.officeShift = 0;
+  }
+  const opensPopup =
+    kind === 'menu' || (kind === 'listbox' && above.combo) || (itemRoles.has(kind) && above.parentRole === 'menuitem');
+  if (opensPopup) Object.assign(place, { inPopup: true, clip: screen, scroller: screen, page: undefined });
+  place.disabled = !has(raw, state.sensitive) || (isGtk4(app.toolkit) && above.disabled);
+  return place;
+}
+
+function isLeftOut(raw: RawNode, kind: string, box: Rect, { combo }: Place, { popups }: Surroundings): boolean {
+  if (kind === 'separator' || kind === 'scrollbar') return true;
+  if (kind === 'menubar' && raw.box.height === 0) return true; // LibreOffice's second, undrawn one.
+  // Qt and Firefox say that the list of a closed combo box is showing.
+  return (
+    kind === 'listbox' &&
+    combo !== undefined &&
+    !has(combo, state.expanded) &&
+    !popups.some((popup) => intersection(popup, box))
+  );
+}
+
+function statesOf(raw: RawNode, kind: string): Partial<UiNode> {
+  const on = (bit: number): true | undefined => has(raw, bit) || undefined;
+  const isToggle = raw.role === role.toggleButton;
+  const checked = has(raw, state.checked) || (isToggle && has(raw, state.pressed));
+  return {
+    checked: checkableRoles.has(kind) || isToggle ? (has(raw, state.indeterminate) ? 'mixed' : checked) : undefined,
+    selected: on(state.selected),
+    expanded: on(state.expanded),
+    focused: on(state.focused),
+    editable: on(state.editable),
+    multiLine: kind === 'text' ? undefined : on(state.multiLine),
+  };
+}
+
+function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] {
+  const { app, scrub } = around;
+  let kind = roleOf(raw, above);
+  const place = placeOf(raw, kind, above, around);
+  const box = moved(raw.box, { x: place.shift.x, y: place.shift.y + place.officeShift });
+  if (isLeftOut(raw, kind, box, above, around)) return [];
+  const isShown = has(raw, state.showing) || isGtk4(app.toolkit);
+  const view = isShown && place.clip ? intersection(box, place.clip) : undefined;
+  const clips = clippingRoles.has(kind) && (!place.page || kind === 'document') && box.width > 0 && box.height > 0;
+  const below: Place = {
+    ...place,
+    parent: raw,
+    parentRole: kind === 'generic' ? above.parentRole : kind,
+    ...(clips && { clip: view, scroller: view ?? place.scroller }),
+    ...(kind === 'combobox' && { combo: raw }),
+    ...(raw.role === role.webDocument && { page: place.page ?? [app.name, raw.path] }),
+  };
+  let name = scrub(nameOf(raw, app.toolkit));
+  const isField = fieldRoles.has(kind);
+  const hasWords = tidy(raw.text ?? '') !== '';
+  const holdsValue = isField || ['cell', 'log', 'progressbar'].includes(kind) || has(raw, state.editable);
+  let value = raw.text !== undefined && (holdsValue || hasWords) ? scrub(wordsOf(raw)) : undefined;
+  if (kind === 'combobox' && !value && !has(raw, state.editable) && !place.page) value = name;
+  if (kind === 'combobox' && name === value) name = '';
+  if (!holdsValue && kind !== 'paragraph' && kind !== 'status') [name, value] = [name || tidy(value ?? ''), undefined];
+  if (kind === 'cell' && !value && !raw.path.includes('#')) value = undefined;
+  if (!isField) name ||= scrub(tidy(raw.labelledBy || raw.description || ''));
+
+  const said = tidy(`${name} ${value ?? ''}`);
+  const repeats = (child: UiNode): boolean =>
+    child.role === 'text' && child.children.length === 0 && said.includes(child.name);
+  const children = raw.children.flatMap((child) => refineNode(child, below, around)).filter((child) => !repeats(child));
+  if (
+    view &&
+    raw.children.length === 0 &&
+    !said &&
+    (kind === 'canvas' || kind === 'generic') &&
+    view.width >= 60 &&
+    view.height >= 20
+  ) {
+    around.unread.push(view);
+  }
+  if (!said && !holdsValue && ['generic', 'paragraph', 'text', 'img', 'alert'].includes(kind)) return children;
+  if (kind === 'generic') kind = holdsValue ? 'textbox' : children.length > 0 && !hasWords ? 'group' : 'text';
+  return [
+    {
+      ref: around.refOf(raw.path),
+      role: kind,
+      name,
+      label: isField ? scrub(tidy(raw.labelledBy || name || raw.description || '')) || undefined : undefined,
+      value,
+      passwordLength: raw.length,
+      box,
+      view,
+      scroller: view ? undefined : place.scroller,
+      disabled: place.disabled || undefined,
+      ...statesOf(raw, kind),
+      inPopup: place.inPopup || undefined,
+      path: raw.path,
+      page: place.page,
+      children,
+    },
+  ];
+}
+
+/** `content` is where X has the window. Without it, `top` is a menu or a list in a window of its own. */
+export function refine(top: RawNode, content: Rect | undefined, around: Surroundings): UiNode[] {
+  const area = content ?? around.screen;
+  // GTK 4 measures from within the shadow that it draws around a window.
+  const inset = (outer: number, inner: number): number => Math.floor((outer - inner) / 2);
+  const shift =
+    content && isGtk4(around.app.toolkit)
+      ? { x: content.x + inset(content.width, top.box.width), y: content.y + inset(content.height, top.box.height) }
+      : { x: 0, y: 0 };
+  const place = {
+    parent: top,
+    parentRole: 'window',
+    shift,
+    officeShift: 0,
+    clip: area,
+    scroller: area,
+    inPopup: !content,
+    disabled: false,
+  };
+  return (content ? top.children : [top]).flatMap((child) => refineNode(child, place, around));
+}

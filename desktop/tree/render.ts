@@ -1,0 +1,45 @@
+// The tree as compact text, one node to a line. Snapshots, errors and models all get this form.
+import { shorten } from '../describe.ts';
+import type { Snapshot, UiNode, UiWindow } from './node.ts';
+
+const shownCharacters = 2000;
+
+function flagsOf(node: UiNode | UiWindow): string[] {
+  const flags = (['disabled', 'selected', 'expanded', 'focused'] as const).filter((flag) => node[flag]);
+  const window =
+    'tree' in node
+      ? [
+          node.active && 'active',
+          node.minimized
+            ? 'minimized'
+            : { present: '', none: 'no tree', 'not responding': 'not responding' }[node.tree],
+        ]
+      : [];
+  const checked = node.checked === 'mixed' ? 'checked=mixed' : node.checked && 'checked';
+  return [...window, checked, ...flags, node.passwordLength !== undefined && 'password'].filter(
+    (flag) => typeof flag === 'string' && flag !== '',
+  ) as string[];
+}
+
+/** Role, name and state, such as `button "Save" [disabled]`. */
+export function describeNode(node: UiNode): string {
+  const name = node.name || node.label;
+  return [
+    node.role,
+    ...(name ? [JSON.stringify(shorten(name, 200))] : []),
+    ...flagsOf(node).map((flag) => `[${flag}]`),
+  ].join(' ');
+}
+
+/** What is scrolled out of view and a spreadsheet's empty cells are left out. */
+export function renderNode(node: UiNode, { refs = true } = {}, indent = ''): string {
+  const below = node.children.map((child) => renderNode(child, { refs }, `${indent}  `)).join('');
+  if (!below && !('tree' in node) && (!node.view || (node.role === 'cell' && node.value === ''))) return '';
+  const ref = refs && node.role !== 'text' ? ` [ref=${node.ref}]` : '';
+  const value = node.value ? `: ${JSON.stringify(shorten(node.value, shownCharacters))}` : below ? ':' : '';
+  return `${indent}- ${describeNode(node)}${ref}${value}\n${below}`;
+}
+
+export function renderSnapshot({ windows }: Snapshot, options?: { refs?: boolean }): string {
+  return windows.map((window) => renderNode(window, options)).join('');
+}
