@@ -85,7 +85,13 @@ export class Approvals extends EventEmitter<{ asked: [Pending]; changed: [] }> {
     const screenshot = await markTargets(await this.#camera.capture(), targets);
     signal.throwIfAborted();
     const expiry = (): string => new Date(Date.now() + timeoutMs).toISOString();
-    const pending = { ...question, id: randomUUID(), summary: summarise(question.actions), expiresAt: expiry(), screenshot };
+    const pending = {
+      ...question,
+      id: randomUUID(),
+      summary: summarise(question.actions),
+      expiresAt: expiry(),
+      screenshot,
+    };
     const { promise, resolve, reject } = Promise.withResolvers<Answer>();
     const withdraw = (): void => reject(signal.reason);
     // A person who has taken over is there, however long they need.

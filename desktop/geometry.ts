@@ -42,3 +42,14 @@ export function area(size: Size): number {
 export function wholeOf(size: Size): Rect {
   return { x: 0, y: 0, width: size.width, height: size.height };
 }
+
+/** Rows from the top, and each row from the left. */
+export function inReadingOrder<Item>(items: Item[], boxOf: (item: Item) => Rect): Item[] {
+  const rows: { first: Rect; items: Item[] }[] = [];
+  for (const item of items.toSorted((a, b) => boxOf(a).y - boxOf(b).y)) {
+    const [box, row] = [boxOf(item), rows.at(-1)];
+    if (row && box.y < row.first.y + Math.min(row.first.height, box.height) / 2) row.items.push(item);
+    else rows.push({ first: box, items: [item] });
+  }
+  return rows.flatMap((row) => row.items.sort((a, b) => boxOf(a).x - boxOf(b).x));
+}

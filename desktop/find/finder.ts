@@ -1,5 +1,5 @@
 // One look for a target: in the tree, then in the pixels. Waiting and looking again are the caller's.
-import { contains, intersection, type Point, type Rect, wholeOf } from '../geometry.ts';
+import { contains, inReadingOrder, intersection, type Point, type Rect, wholeOf } from '../geometry.ts';
 import type { Machine } from '../machine.ts';
 import { nearest } from '../suggest.ts';
 import { descendants, type Snapshot, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
@@ -7,7 +7,8 @@ import { describeNode, renderNode } from '../tree/render.ts';
 import { decodeImage, findImage } from './image.ts';
 import { type Phrase, phraseOf, readPhrases } from './ocr.ts';
 import { coverAt, reach } from './reach.ts';
-import { type Hit, inReadingOrder, nearestNodes, selectNodes, windowsNamed } from './select.ts';
+import { type Scroll, scrollToward } from './scroll.ts';
+import { type Hit, nearestNodes, selectNodes, windowsNamed } from './select.ts';
 import { type Matcher, matches, type Target } from './target.ts';
 
 export type Source = 'tree' | 'ocr' | 'image' | 'point';
@@ -46,7 +47,7 @@ export type Sighting = {
   /** No pixel changed during the look, nor just before it. */
   calm: boolean;
   /** With no match in view: a turn of the wheel that would bring one nearer. */
-  scroll?: Point & { dx: number; dy: number };
+  scroll?: Scroll;
   nearest: string[];
   /** The titles of all windows; of those that were searched; and of those that gave no answer. */
   windows: string[];
@@ -60,10 +61,9 @@ type Search = { hits: Hit[]; scopes: Hit[]; source: Source; phrases?: Phrase[] }
 
 const listedMatches = 10;
 const calmMs = 30;
-const pixelsPerNotch = 120;
 
 function fromPixels(role: string, name: string, box: Rect, window: UiWindow, snapshot: Snapshot): Hit {
-  const inPopup = window.tree === 'none' && snapshot.popups.some((popup) => contains(popup, box));
+  const inPopup = snapshot.popups.some((popup) => contains(popup, box));
   return { window, node: { ref: '', path: '', role, name, box, view: box, inPopup, children: [] } };
 }
 
@@ -76,29 +76,6 @@ function fittingPart(phrase: Phrase, matcher: Matcher): Phrase | undefined {
   while (fits(words.slice(1))) words = words.slice(1);
   while (fits(words.slice(0, -1))) words = words.slice(0, -1);
   return { ...phrase, box: phraseOf(words).box };
-}
-
-function scrollToward({ node: { box, scroller }, window }: Hit): Sighting['scroll'] {
-  if (!scroller) return undefined;
-  // GTK gives no place for a row that is out of view, so its order among the rows in view must do.
-  const nodes = [...descendants(window)].filter(
-    ({ view, box: other }) => other === box || (view && contains(scroller, view) && view.height < scroller.height / 2),
-  );
-  const y =
-    box.y > -1e6 && box.height > 0
-      ? box.y
-      : nodes.findLastIndex(({ view }) => view) < nodes.findIndex((node) => node.box === box)
-        ? scroller.y + 2 * scroller.height
-        : scroller.y - scroller.height;
-  const notches = (at: number, from: number, length: number): number => {
-    if (at >= from && at < from + length) return 0;
-    const far = at - (from + length / 2);
-    return Math.sign(far) * Math.min(Math.max(Math.round(Math.abs(far) / pixelsPerNotch), 1), 50);
-  };
-  const dy = notches(y, scroller.y, scroller.height);
-  const dx = dy === 0 ? notches(box.x, scroller.x, scroller.width) : 0;
-  // At the edge, as the wheel over a slider or a combo box would change its value.
-  return dx || dy ? { x: scroller.x + scroller.width - 3, y: scroller.y + (scroller.height >> 1), dx, dy } : undefined;
 }
 
 export class Finder {
@@ -120,7 +97,11 @@ export class Finder {
     const { hits, scopes, source, phrases = [] } = await this.search(target, snapshot, searched);
     const inView = hits.filter(({ node }) => node.view);
     const [only] = inView.length === 1 ? inView : [];
-    const reached = only && (source === 'point' ? { point: only.node.box } : await reach(session, snapshot, only));
+    const reached =
+      only &&
+      (source === 'point'
+        ? { point: { x: only.node.box.x, y: only.node.box.y } }
+        : await reach(session, snapshot, only));
     await mirror.refresh();
     const wanted = target.text && 'text' in target.text ? target.text.text : '';
     const alike = (): string[] =>
@@ -131,15 +112,13 @@ export class Finder {
       ).map((text) => `text ${JSON.stringify(text)} (by OCR)`);
     return {
       count: inView.length,
-      matches: inView
-        .slice(0, listedMatches)
-        .map((hit) => ({
-          ...describe(hit, source),
-          ...reached,
-          ...(tree && { tree: renderNode(hit.node, { refs: false }) }),
-        })),
+      matches: inView.slice(0, listedMatches).map((hit) => ({
+        ...describe(hit, source),
+        ...reached,
+        ...(tree && { tree: renderNode(hit.node, { refs: false }) }),
+      })),
       calm: settler.stillMs >= performance.now() - start + calmMs,
-      scroll: inView.length === 0 && hits[0] ? scrollToward(hits[0]) : undefined,
+      scroll: inView.length === 0 && hits[0] ? scrollToward(hits[0].node) : undefined,
       nearest: inView.length === 0 ? [...nearestNodes(scopes, target), ...alike()] : [],
       windows: snapshot.windows.map(({ name, minimized }) => JSON.stringify(name) + (minimized ? ' (minimized)' : '')),
       searched: searched.length,
@@ -155,7 +134,8 @@ export class Finder {
     // What lies behind a modal dialog cannot be meant while something in front of it fits.
     const open = found.hits.filter(({ window, node }) => window.blockedBy === undefined && node.view);
     const inView = open.length > 0 ? open : found.hits.filter(({ node }) => node.view);
-    const ordered = inReadingOrder(inView.length > 0 ? inView : found.hits, snapshot.windows);
+    const byWindow = Map.groupBy(inView.length > 0 ? inView : found.hits, ({ window }) => window);
+    const ordered = [...byWindow.values()].flatMap((hits) => inReadingOrder(hits, ({ node }) => node.box));
     if (target.nth === undefined) return { ...found, scopes, hits: ordered };
     const picked = ordered.at(target.nth);
     return { ...found, scopes, hits: picked ? [picked] : [] };
@@ -168,7 +148,8 @@ export class Finder {
     if (!text && !role && !name && !label && !ref) return { source: 'tree', hits: scopes };
     const hits = selectNodes(scopes, target, !target.within);
     if (hits.length > 0 || !text || role || name || label) return { source: 'tree', hits };
-    return { source: 'ocr', ...(await this.#words(scopes, text, snapshot)) };
+    const read = await this.#words(scopes, text, snapshot);
+    return { source: 'ocr', ...read, hits: read.hits.filter(({ node }) => node.inPopup || !target.inPopup) };
   }
 
   /** From the corner of the window or the parent, if there is one, and else of the screen. */
@@ -204,15 +185,16 @@ export class Finder {
     for (const { node, window } of scopes) {
       for (const unread of window.unread) {
         const region = node === window ? unread : node.view && intersection(unread, node.view);
-        const isPopup = snapshot.popups.includes(unread) || snapshot.popups.some((popup) => contains(popup, unread));
         for (const read of region ? await readPhrases(frame, region) : []) {
           const phrase = { ...read, text: secrets.scrub(read.text) };
           // The pixels of whatever lies on top are not this window's words.
           const whole = fromPixels('text', phrase.text, phrase.box, window, snapshot);
-          if (coverAt(snapshot, { window, node: { ...whole.node, inPopup: isPopup } }, phrase.box)) continue;
+          if (coverAt(snapshot, whole, phrase.box)) continue;
           phrases.push(phrase);
           const part = fittingPart(phrase, matcher);
-          if (part) hits.push(fromPixels('text', part.text, part.box, window, snapshot));
+          // A popup lies over its window, so both readings can hold the same words.
+          if (part && !hits.some((other) => intersection(other.node.box, part.box)))
+            hits.push(fromPixels('text', part.text, part.box, window, snapshot));
         }
       }
     }

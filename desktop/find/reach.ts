@@ -38,9 +38,9 @@ export function coverAt({ windows, popups, docks }: Snapshot, { node, window }: 
 async function isCoveredInPage(session: Session, { node, window }: Hit, point: Point): Promise<boolean> {
   if (!node.page) return false;
   const paths = await session.pathsAt(node.page, point);
-  if (paths.includes(node.path) || paths.length === 1) return false;
+  if (paths.includes(node.path) || paths.length === 0) return false;
   // Its own label, or a box around it, takes the click for it.
-  const hit = descendants(window).find(({ path }) => path === paths.at(-1));
+  const hit = descendants(window).find(({ path }) => path === paths[0]);
   return (
     !hit ||
     !(

@@ -39,21 +39,6 @@ function fits(node: UiNode, { role, name, label, text, ref, inPopup }: Target): 
   return !text || showsText(text, role ? textContent(node) : ownText(node));
 }
 
-/** Rows from the top, and each row from the left. Toolkits list children in any order. */
-export function inReadingOrder(hits: Hit[], windows: UiWindow[]): Hit[] {
-  const rows: Hit[][] = [];
-  for (const hit of hits.toSorted(
-    (a, b) => windows.indexOf(a.window) - windows.indexOf(b.window) || a.node.box.y - b.node.box.y,
-  )) {
-    const first = rows.at(-1)?.[0];
-    const { y, height } = hit.node.box;
-    if (first?.window === hit.window && y < first.node.box.y + Math.min(first.node.box.height, height) / 2)
-      rows.at(-1)?.push(hit);
-    else rows.push([hit]);
-  }
-  return rows.flatMap((row) => row.sort((a, b) => a.node.box.x - b.node.box.x));
-}
-
 /** Of nested nodes that all fit, such as a label around its checkbox, only the innermost counts. */
 export function selectNodes(scopes: Hit[], target: Target, includeScopes: boolean): Hit[] {
   const found = new Map<UiNode, Hit>();

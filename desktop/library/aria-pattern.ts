@@ -6,7 +6,7 @@ type Text = string | RegExp;
 export type Line = { role: string; name?: Text; value?: Text; flags: string[]; children: Line[] };
 
 const quoted = String.raw`"(?:[^"\\]|\\.)*"|/(?:[^/\\]|\\.)+/[a-z]*`;
-const linePattern = new RegExp(String.raw`^(\s*)- ([a-z]+)(?: (${quoted}))?((?: \[[^\]]+\])*)(?::\s*(.*))?$`);
+const linePattern = new RegExp(String.raw`^(\s*)- ([a-z]+)(?: (${quoted}))?((?: \[[^\]]+\])*)(?::\s*(.*))?$`, 's');
 
 function parseText(text: string | undefined): Text | undefined {
   if (!text) return undefined;

@@ -64,8 +64,8 @@ export class Desktop extends Scope<Locator> implements AsyncDisposable {
   }
 
   /** Any actions, in screen pixels. The first that fails throws. */
-  act(...actions: Action[]): Promise<void> {
-    return this.patience.perform(actions);
+  async act(...actions: Action[]): Promise<void> {
+    await this.patience.perform(actions);
   }
 
   /** Starts an app, with no shell, and waits for its window. */

@@ -2,6 +2,7 @@
 import type { Action, Button } from '../actions.ts';
 import { DeskhandError } from '../errors.ts';
 import type { LookOptions, Match } from '../find/finder.ts';
+import type { Scroll } from '../find/scroll.ts';
 import { describeTarget, type Target } from '../find/target.ts';
 import { intersection, type Point, type Rect, wholeOf } from '../geometry.ts';
 import type { QueryResult } from '../queries.ts';
@@ -216,7 +217,7 @@ export class Locator extends Scope<Locator> {
     );
     if (list.role !== 'combobox') return this.find({ name }).click(options);
     if (list.value === option) return;
-    await new Locator(this.patience, { name, inPopup: true }).click(options);
+    await new Locator(this.patience, { text: name, inPopup: true }).click(options);
     await this.#untilItself(list, 'select in', options, ({ value }) =>
       !value || value.trim() === option.trim() ? undefined : `it shows ${JSON.stringify(value)}`,
     );
@@ -229,13 +230,18 @@ export class Locator extends Scope<Locator> {
     plan: (match: Ready) => Action[] | Promise<Action[] | NotYet>,
   ): Promise<Ready> {
     let lastPlace = '';
+    let sweep: Scroll | undefined;
     let deepLookAt = performance.now() + 100;
     return this.patience.until(`${verb} ${this.toString()}`, options, async () => {
-      const offscreen = performance.now() >= deepLookAt;
+      const offscreen = !sweep && performance.now() >= deepLookAt;
       const seen = await this.look({ offscreen });
       if (offscreen && !seen.scroll) deepLookAt = performance.now() + deepLookEveryMs;
-      if (seen.scroll) {
-        await this.patience.perform([{ type: 'scroll', ...seen.scroll }], seen.epoch);
+      const scroll = seen.count === 0 ? (sweep ?? seen.scroll) : undefined;
+      if (scroll) {
+        const { blind, ...turn } = scroll;
+        const screen = await this.patience.perform([{ type: 'scroll', ...turn }], seen.epoch);
+        // With no place to aim for, go on to the end, and then back.
+        if (blind) sweep = screen === 'changed' ? scroll : { ...scroll, dy: -scroll.dy };
         return new NotYet('found it out of view, and scrolled toward it');
       }
       const [match] = seen.matches;

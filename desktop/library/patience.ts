@@ -1,7 +1,7 @@
 // The waiting that every step shares: look again until a deadline, stop at once for a crash, and pause for a person.
 import { basename } from 'node:path';
 import type { Action } from '../actions.ts';
-import type { Computer } from '../computer.ts';
+import type { Computer, ScreenState } from '../computer.ts';
 import { isTakeover } from '../control.ts';
 import { codeOf, DeskhandError } from '../errors.ts';
 import { sleep } from '../poll.ts';
@@ -71,7 +71,7 @@ export class Patience {
   ): Promise<Result> {
     let deadline = performance.now() + timeout;
     const log: { seen: string; times: number }[] = [];
-    for (let pauseMs = 20; ; pauseMs = Math.min(pauseMs * 1.5, 250)) {
+    for (let pauseMs = 20; ; pauseMs = Math.min(pauseMs * 1.3, 200)) {
       this.signal.throwIfAborted();
       // An attempt that began in time counts, so one slow look cannot fail a step by itself.
       const isLast = performance.now() >= deadline;
@@ -103,13 +103,13 @@ export class Patience {
    * Sends actions once. With an `epoch`, a takeover before any was sent throws, so that the caller looks again.
    * Otherwise the rest follows the hand-back, from the very character at which typing stopped.
    */
-  async perform(actions: Action[], epoch?: number): Promise<void> {
+  async perform(actions: Action[], epoch?: number): Promise<ScreenState> {
     const { signal, computer } = this;
     const send = () => computer.act({ actions, epoch }, { signal });
-    const { results } = await (epoch === undefined ? this.whenFree(send) : send());
+    const { results, screen } = await (epoch === undefined ? this.whenFree(send) : send());
     const at = results.findIndex(({ error }) => error);
     const [{ error, sent = 0 } = {}, failed] = [results[at], actions[at]];
-    if (!error || !failed) return this.checkApps();
+    if (!error || !failed) return this.checkApps().then(() => screen);
     signal.throwIfAborted();
     if (!isTakeover(error.code) || (epoch !== undefined && at === 0 && sent === 0)) {
       // An app that fails to open is no news to the next step.

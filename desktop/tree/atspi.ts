@@ -14,7 +14,7 @@ export const role = {
   cell: 56,
   text: 61,
   toggleButton: 62,
-  window: 69,
+  viewport: 68,
   paragraph: 73,
   webDocument: 95,
   static: 116,

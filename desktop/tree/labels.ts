@@ -9,6 +9,8 @@ const farthestAbove = 30;
 /** Boxes may overlap by a little. */
 const slack = 4;
 
+const isSentence = (text: string): boolean => text.length > 30 && /[.!]$/.test(text);
+
 /** How far a caption is from a field that it could belong to. One on the same line comes before one above. */
 function distance(caption: Rect, field: Rect): number {
   const middle = caption.y + caption.height / 2;
@@ -31,7 +33,7 @@ export function labelFields(window: UiNode): void {
   const fields = nodes.filter(({ role, inPopup }) => fieldRoles.has(role) && !inPopup);
   const taken = new Set(fields.map(({ label }) => label));
   const captions = nodes.filter(
-    ({ role, name }) => role === 'text' && name.length <= longestCaption && !taken.has(name),
+    ({ role, name }) => role === 'text' && name.length <= longestCaption && !isSentence(name) && !taken.has(name),
   );
   const pairs = fields
     .filter(({ label }) => !label)

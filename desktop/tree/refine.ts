@@ -1,5 +1,5 @@
 // Turns one window's raw tree into ours, and makes up for each toolkit's errors on the way.
-import { intersection, type Point, type Rect } from '../geometry.ts';
+import { inReadingOrder, intersection, type Point, type Rect } from '../geometry.ts';
 import { ariaRole, checkableRoles, fieldRoles, has, isGtk4, type RawApp, type RawNode, role, state } from './atspi.ts';
 import type { Address } from './bus.ts';
 import { tidy, type UiNode } from './node.ts';
@@ -30,6 +30,8 @@ type Place = {
 };
 
 const clippingRoles = new Set(['generic', 'document', 'table', 'tree', 'treegrid', 'list', 'listbox']);
+/** Toolkits leave these without the state of being enabled, whether they are or not. */
+const containerRoles = new Set(['document', 'table', 'group', 'tab', 'tablist']);
 const itemRoles = new Set(['menuitem', 'menuitemradio', 'menuitemcheckbox', 'listitem']);
 const moved = (box: Rect, { x, y }: Point): Rect => ({ ...box, x: box.x + x, y: box.y + y });
 
@@ -72,9 +74,12 @@ function placeOf(raw: RawNode, kind: string, above: Place, { app, screen }: Surr
     place.officeShift = 0;
   }
   const opensPopup =
-    kind === 'menu' || (kind === 'listbox' && above.combo) || (itemRoles.has(kind) && above.parentRole === 'menuitem');
+    kind === 'menu' ||
+    /^Gtk\w*Popover/.test(raw.name) ||
+    (kind === 'listbox' && above.combo) ||
+    (itemRoles.has(kind) && above.parentRole === 'menuitem');
   if (opensPopup) Object.assign(place, { inPopup: true, clip: screen, scroller: screen, page: undefined });
-  place.disabled = !has(raw, state.sensitive) || (isGtk4(app.toolkit) && above.disabled);
+  place.disabled = !(has(raw, state.sensitive) || has(raw, state.enabled)) || (isGtk4(app.toolkit) && above.disabled);
   return place;
 }
 
@@ -104,6 +109,13 @@ function statesOf(raw: RawNode, kind: string): Partial<UiNode> {
   };
 }
 
+/** A page's order is its author's. A native app's is that in which its widgets were made. */
+function childrenOf({ children }: RawNode, { page, inPopup }: Place): RawNode[] {
+  return page || inPopup || children.some(({ box }) => box.y < -1e9)
+    ? children
+    : inReadingOrder(children, ({ box }) => box);
+}
+
 function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] {
   const { app, scrub } = around;
   let kind = roleOf(raw, above);
@@ -118,6 +130,8 @@ function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] 
     parent: raw,
     parentRole: kind === 'generic' ? above.parentRole : kind,
     ...(clips && { clip: view, scroller: view ?? place.scroller }),
+    // Chromium gives an open list the box of its closed self.
+    ...(kind === 'listbox' && above.combo && { clip: around.popups.at(-1) ?? view }),
     ...(kind === 'combobox' && { combo: raw }),
     ...(raw.role === role.webDocument && { page: place.page ?? [app.name, raw.path] }),
   };
@@ -129,13 +143,17 @@ function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] 
   if (kind === 'combobox' && !value && !has(raw, state.editable) && !place.page) value = name;
   if (kind === 'combobox' && name === value) name = '';
   if (!holdsValue && kind !== 'paragraph' && kind !== 'status') [name, value] = [name || tidy(value ?? ''), undefined];
-  if (kind === 'cell' && !value && !raw.path.includes('#')) value = undefined;
+  if (kind === 'status' && value === name) name = '';
+  const isSheetCell = raw.path.includes('#');
+  if (kind === 'cell' && !value && !isSheetCell) value = undefined;
   if (!isField) name ||= scrub(tidy(raw.labelledBy || raw.description || ''));
 
   const said = tidy(`${name} ${value ?? ''}`);
   const repeats = (child: UiNode): boolean =>
     child.role === 'text' && child.children.length === 0 && said.includes(child.name);
-  const children = raw.children.flatMap((child) => refineNode(child, below, around)).filter((child) => !repeats(child));
+  const children = childrenOf(raw, below)
+    .flatMap((child) => refineNode(child, below, around))
+    .filter((child) => !repeats(child));
   if (
     view &&
     raw.children.length === 0 &&
@@ -147,6 +165,17 @@ function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] 
     around.unread.push(view);
   }
   if (!said && !holdsValue && ['generic', 'paragraph', 'text', 'img', 'alert'].includes(kind)) return children;
+  // A tab without a label is a notebook with its tabs hidden, and a cell without words only lays others out.
+  if (
+    !said &&
+    ((kind === 'tab' && box.width <= 0) ||
+      (kind === 'cell' &&
+        !isSheetCell &&
+        !place.page &&
+        !has(raw, state.checked) &&
+        (children.length > 0 || above.parentRole === 'cell')))
+  )
+    return children;
   if (kind === 'generic') kind = holdsValue ? 'textbox' : children.length > 0 && !hasWords ? 'group' : 'text';
   return [
     {
@@ -159,7 +188,7 @@ function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] 
       box,
       view,
       scroller: view ? undefined : place.scroller,
-      disabled: place.disabled || undefined,
+      disabled: (place.disabled && !containerRoles.has(kind)) || undefined,
       ...statesOf(raw, kind),
       inPopup: place.inPopup || undefined,
       path: raw.path,
@@ -188,5 +217,5 @@ export function refine(top: RawNode, content: Rect | undefined, around: Surround
     inPopup: !content,
     disabled: false,
   };
-  return (content ? top.children : [top]).flatMap((child) => refineNode(child, place, around));
+  return (content ? childrenOf(top, place) : [top]).flatMap((child) => refineNode(child, place, around));
 }

@@ -1,5 +1,5 @@
 // Joins what the apps say about their windows with what X knows: which exist, where they are, and which is on top.
-import { intersection, type Rect, wholeOf } from '../geometry.ts';
+import { contains, intersection, type Rect, wholeOf } from '../geometry.ts';
 import type { Secrets } from '../secrets.ts';
 import type { Session } from '../session.ts';
 import { type Placed, readStack } from '../x/stack.ts';
@@ -112,6 +112,9 @@ export class TreeReader {
       if (window.children.length > 0) window.tree = 'present';
     }
     if (window.tree === 'none' && window.view) window.unread = [window.view, ...(siblings[0] === placed ? popups : [])];
+    // A list is read better whole than row by row.
+    else
+      window.unread = [...new Set(window.unread.map((area) => popups.find((popup) => contains(popup, area)) ?? area))];
     labelFields(window);
     return window;
   }

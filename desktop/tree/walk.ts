@@ -1,5 +1,5 @@
 // Reads one app's tree: many calls at once, and only as far as things are shown.
-import type { Point } from '../geometry.ts';
+import type { Point, Rect } from '../geometry.ts';
 import { ariaRole, fieldRoles, has, isGtk4, type RawApp, type RawNode, role, state } from './atspi.ts';
 import { type AccessibilityBus, type Address, type App, NotAnswering, nullPath } from './bus.ts';
 import { childrenInView, extentsOf, sheetCells } from './large.ts';
@@ -30,7 +30,7 @@ const rolesWithoutText = new Set([
   'table',
 ]);
 
-type Place = { depth: number; scrolls: boolean; inPage: boolean };
+type Place = { depth: number; scrolls: boolean; inPage: boolean; pane?: Rect };
 
 class Walk {
   readonly #app: App;
@@ -61,18 +61,26 @@ class Walk {
     this.#seen.add(path);
     const app = this.#app;
     const states = (await app.call<number[]>(path, 'Accessible.GetState')) ?? [];
+    // GTK 3 takes a viewport for hidden, and misplaces it, once it has been scrolled by more than its height.
+    const isLost =
+      place.pane &&
+      !has({ states }, state.showing) &&
+      has({ states }, state.visible) &&
+      (await app.call(path, 'Accessible.GetRole')) === role.viewport;
+    if (isLost) states[0] = (states[0] ?? 0) | (1 << state.showing);
     const visibleWillDo = (isGtk4(app.toolkit) && place.depth > 0) || (this.#offscreen && place.scrolls);
     if (!has({ states }, state.showing) && !(visibleWillDo && has({ states }, state.visible))) return undefined;
     const [number = 0, name = '', count = 0, box] = await Promise.all([
       app.call<number>(path, 'Accessible.GetRole'),
       app.get<string>(path, 'Accessible.Name'),
       app.get<number>(path, 'Accessible.ChildCount'),
-      extentsOf(app, path),
+      (isLost && place.pane) || extentsOf(app, path),
     ]);
     const node: RawNode = { path, role: number, states, name, box, children: [] };
     const below = {
       depth: place.depth + 1,
       scrolls: place.scrolls || number === role.scrollPane || scrollingRoles.has(ariaRole(number)),
+      pane: number === role.scrollPane ? box : undefined,
       inPage: place.inPage || number === role.webDocument,
     };
     [node.children] = await Promise.all([this.#children(node, count, below), this.#details(node, count, place)]);
@@ -113,21 +121,16 @@ class Walk {
     const app = this.#app;
     const { path } = node;
     // GTK 4 would give the password itself.
+    const isCounted = isGtk4(app.toolkit); // It also takes no -1 for the end.
     const length =
-      node.role === role.password || has(node, state.multiLine)
+      isCounted || node.role === role.password || has(node, state.multiLine)
         ? await app.get<number>(path, 'Text.CharacterCount')
         : 0;
+    const end = isCounted || (length ?? 0) > maxTextCharacters ? Math.min(length ?? 0, maxTextCharacters) : -1;
     if (node.role === role.password) node.length = length ?? 0;
     else if (kind === 'slider' || kind === 'progressbar')
       node.text = (await app.get<number>(path, 'Value.CurrentValue'))?.toString();
-    else
-      node.text = await app.call<string>(
-        path,
-        'Text.GetText',
-        'ii',
-        0,
-        (length ?? 0) > maxTextCharacters ? maxTextCharacters : -1,
-      );
+    else node.text = await app.call<string>(path, 'Text.GetText', 'ii', 0, end);
     if (kind !== 'combobox' || node.text?.replaceAll('\ufffc', '')) return;
     node.text = await this.#chosenOption(path);
   }
@@ -165,15 +168,22 @@ export async function walkApps(bus: AccessibilityBus, options: WalkOptions): Pro
   );
 }
 
-/** The paths from a web page down to what it draws at a point. Only the page knows what covers what within it. */
+/** What a web page draws at a point, and then its parents. Only the page knows what covers what within it. */
 export async function pathsAt(bus: AccessibilityBus, [name, page]: Address, { x, y }: Point): Promise<string[]> {
-  const paths = [page];
-  while (paths.length < maxDepth) {
-    const next = await bus
-      .known(name)
-      ?.call<Address>(paths.at(-1) ?? page, 'Component.GetAccessibleAtPoint', 'iiu', x, y, 0);
-    if (!next || next[1] === nullPath || paths.includes(next[1])) break;
-    paths.push(next[1]);
-  }
-  return paths;
+  const app = bus.known(name);
+  const follow = async (
+    from: string,
+    step: (path: string) => Promise<Address | undefined> | undefined,
+  ): Promise<string[]> => {
+    const paths = [from];
+    while (paths.length < maxDepth) {
+      const [, next = nullPath] = (await step(paths.at(-1) ?? from)) ?? [];
+      if (next === nullPath || next === page || paths.includes(next)) break;
+      paths.push(next);
+    }
+    return paths;
+  };
+  const deepest =
+    (await follow(page, (path) => app?.call(path, 'Component.GetAccessibleAtPoint', 'iiu', x, y, 0))).at(-1) ?? page;
+  return deepest === page ? [] : follow(deepest, (path) => app?.get(path, 'Accessible.Parent'));
 }

@@ -6,8 +6,9 @@ import { formatRow, type Row } from './figures.ts';
 import { finality } from './finality.ts';
 import { endurance, idle, startUp } from './footprint.ts';
 import { steps } from './steps.ts';
+import { tree } from './tree.ts';
 
-const parts: Record<string, () => AsyncGenerator<Row>> = { steps, finality, start: startUp, idle, endurance };
+const parts: Record<string, () => AsyncGenerator<Row>> = { steps, finality, start: startUp, idle, endurance, tree };
 
 const { values, positionals } = parseArgs({ options: { json: { type: 'string' } }, allowPositionals: true });
 const unknown = positionals.find((name) => !Object.hasOwn(parts, name));

@@ -14,6 +14,7 @@ test('a kept home serves one desktop at a time, closes its apps gently, and lose
     message: expect.stringContaining('Another desktop'),
   });
   await first.machine.session.writeFile('.bashrc', Buffer.from('changed'));
+  await expect(first.reset()).rejects.toMatchObject({ code: 'lasting_home' });
   await first.close();
   expect(probe.events('closed')).toHaveLength(1);
 

@@ -87,3 +87,14 @@ test('the internal routes refuse another version', async () => {
   const response = await served.driver.send('POST', '/internal/size', {}, { 'deskhand-version': '0.0.0' });
   expect([response.status, await response.json()]).toMatchObject([409, { error: { code: 'version_mismatch' } }]);
 });
+
+test('the snapshot is text with references that last, and a reset empties it', async () => {
+  const snapshot = async () => (await served.driver.send('GET', '/v1/snapshot')).text();
+  await served.driver.json('POST', '/v1/actions', { actions: [{ type: 'open', command: ['galculator'] }] });
+  await expect
+    .poll(snapshot)
+    .toMatch(/^- window "galculator" \[active\] \[ref=e\d+\]:\n.*^ {2}- button "7" \[ref=e\d+\]$/ms);
+  expect(await snapshot()).toBe(await snapshot());
+  expect(await served.driver.json('POST', '/v1/reset')).toEqual({});
+  expect(await snapshot()).toBe('');
+});

@@ -74,6 +74,11 @@ test('a run is followed live, resumed by Last-Event-ID, and followed up in the s
     .poll(() => notifications.at(-1))
     .toMatchObject({ event: 'run.ended', text: 'The run is done: Entered.' });
 
+  const report = await (await served.console.send('GET', `/internal/console/runs/${id}/report`)).text();
+  const screen = /src="(screens[^"]+)"/.exec(report)?.[1];
+  expect(report).toContain('Entered.');
+  expect((await served.console.send('GET', `/internal/console/runs/${id}/${screen}`)).status).toBe(200);
+
   const next = await served.driver.json('POST', `/v1/runs/${id}/messages`, { text: 'Add Ltd.' });
   const { seen, reply } = await nextTurn();
   expect([next.follows, seen.text]).toEqual([id, 'Add Ltd.']);

@@ -76,6 +76,8 @@ test('while a person holds control, the driver gets nothing and nobody gets a pi
   const routes = [
     'POST /v1/actions',
     'GET /v1/screenshot',
+    'GET /v1/snapshot',
+    'POST /v1/reset',
     'GET /v1/files/.bashrc',
     'PUT /v1/files/a',
     'GET /v1/clipboard',

@@ -23,15 +23,20 @@ function body(story: Story, hasVideo: boolean): Html {
 <div class="timeline">${entries.map((entry, index) => entryView(entry, index, story))}${last}</div></main>`;
 }
 
-/** Gives the report's path. The trace may be cut off, or still growing. */
-export async function writeReport(folder: string): Promise<string> {
+/** The trace may be cut off, or still growing. */
+export async function buildReport(folder: string): Promise<string> {
   if (!(await factsOf(join(folder, 'trace.jsonl')))) {
     throw usageError(`${folder} holds no trace.jsonl: name one run's folder, such as one in deskhand-runs/.`);
   }
   const story = await readStory(folder);
   const hasVideo = ((await factsOf(join(folder, videoFile)))?.bytes ?? 0) > 0;
   const title = `${statusOf(story)[1]}: ${shorten(story.start.task, 80)}`;
+  return page({ title, body: body(story, hasVideo), style, script });
+}
+
+/** Gives the report's path. */
+export async function writeReport(folder: string): Promise<string> {
   const path = resolve(folder, 'report.html');
-  await writeOutput(path, page({ title, body: body(story, hasVideo), style, script }));
+  await writeOutput(path, await buildReport(folder));
   return path;
 }

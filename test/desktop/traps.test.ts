@@ -1,0 +1,100 @@
+// What real apps get wrong in their trees.
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { Desktop } from '../../desktop/library/desktop.ts';
+import { LocalComputer } from '../../desktop/local.ts';
+import { expect as see } from '../../index.ts';
+import { forms } from '../support/forms.ts';
+
+let computer: LocalComputer;
+let desktop: Desktop;
+beforeAll(async () => {
+  computer = await LocalComputer.launch();
+  desktop = await Desktop.on(computer, { timeout: 30_000 });
+});
+afterAll(() => desktop.close());
+beforeEach(() => desktop.reset());
+
+const cell = (name: string) => desktop.getByRole('cell', { name, exact: true });
+
+test("Calc's visible cells are read and hit, also far down, and it has one menu bar", async () => {
+  await desktop.open(['soffice', '--calc']);
+  const nameBox = desktop.getByRole('toolbar', { name: 'Formula' }).getByRole('textbox').first();
+  for (const name of ['B5', 'A1', 'H20']) {
+    await cell(name).click();
+    await see(nameBox).toHaveValue(name);
+  }
+  await cell('A1').fill('Widgets');
+  await cell('A2').fill('Wi');
+  await cell('B1').fill('=6*7');
+  await see(cell('B1')).toHaveText('42');
+  await expect(cell('C1').fill('007', { timeout: 1000 })).rejects.toThrow('it reads "7" after typing "007"');
+
+  await nameBox.fill('AB200001');
+  await desktop.keyboard.press('Enter');
+  await cell('AB200002').fill('far down');
+  const tree = await desktop.ariaSnapshot();
+  expect(tree.match(/- cell .*/g)).toEqual(['- cell "AB200002": "far down"']);
+  expect(tree.match(/menuitem "File"/g)).toHaveLength(1);
+});
+
+test('a masked GTK 4 entry, which gives its text away, shows a known secret only by name', async () => {
+  await desktop.open(forms.gtk4);
+  await desktop.query('secrets', { declare: { PIN: 'sesame-4711' } });
+  await desktop.getByLabel('PIN').fill([{ secret: 'PIN' }]);
+  const tree = await desktop.ariaSnapshot();
+  expect(tree).toContain(': "${PIN}"');
+  expect(tree).not.toContain('sesame');
+});
+
+test('closed menus are left out, and found by their whole names once open', async () => {
+  await desktop.open(['mousepad']);
+  expect(await desktop.ariaSnapshot()).not.toContain('Save As');
+  await desktop.menu(['File', 'Save As']);
+  await desktop.window('Save As').getByLabel('Name').fill('menu.txt');
+  await desktop.getByRole('button', { name: 'Save', exact: true }).click();
+  await see(desktop.window('menu.txt')).toBeVisible();
+});
+
+test("the file manager's icons go by their labels, and a long list is read and scrolled", async () => {
+  await desktop.exec(['sh', '-c', 'mkdir many && cd many && seq -f row-%04g.txt 1 900 | xargs touch']);
+  await desktop.open(['pcmanfm']);
+  await desktop.getByText('many', { exact: true }).dblclick();
+  await see(desktop.window('many')).toBeVisible();
+  await desktop.keyboard.press('ctrl+4');
+  await desktop.getByText('row-0060.txt').click();
+  await see(desktop.getByRole('status')).toContainText('row-0060.txt');
+  await see(desktop.getByText('row-0001.txt')).not.toBeVisible();
+});
+
+test('in Firefox a veil keeps a click back, a canvas is read by OCR, and boxes at -1,-1 do not count', async () => {
+  await desktop.open(forms.firefox, { window: 'Supplier form' });
+  await see(desktop.getByText('Painted words')).toBeVisible();
+  await see(desktop.getByText('Fill in every field, then read the help or save.', { exact: true })).toBeVisible();
+  await see(desktop.getByRole('toolbar', { name: 'Menu Bar' })).not.toBeVisible();
+  await desktop.getByRole('button', { name: 'Cover' }).click();
+  await see(desktop.getByText('Please wait')).toBeVisible();
+  const save = desktop.getByRole('button', { name: 'Save', exact: true });
+  await expect(save.click({ timeout: 500 })).rejects.toThrow('covered by another part of the page');
+  await desktop.keyboard.press('Escape');
+  await save.click();
+  await see(desktop.window('Supplier form').getByRole('status')).toHaveText(/^Saved/);
+});
+
+test('xterm is read by OCR', async () => {
+  await desktop.open(['xterm']);
+  await desktop.keyboard.type('echo Total $((6*7)) parcels\n');
+  await see(desktop.getByText('Total 42 parcels')).toBeVisible();
+});
+
+test('typing pauses for a takeover, and goes on from the character at which it stopped', async () => {
+  await desktop.open(['mousepad']);
+  const text = Array.from({ length: 100 }, (_, line) => `Line ${line} of the text\n`).join('');
+  const editor = desktop.getByRole('textbox');
+  const typing = desktop.keyboard.type(text);
+  await see(editor).toHaveText(/Line 1 /);
+  await computer.control.take();
+  const reading = editor.inputValue();
+  await computer.control.handBack();
+  await Promise.all([typing, reading]);
+  await see(editor).toHaveValue(text);
+});
