@@ -20,6 +20,8 @@ export type DesktopFlags = {
   timezone?: string;
   approvalTimeout?: number;
   notify?: string;
+  /** Natively, ~/files is an empty folder of the desktop's own in place of ./files. */
+  ownFiles?: boolean;
 };
 
 export type Hosted = {
@@ -54,7 +56,7 @@ export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {})
     const [session, { LocalComputer }, { serve }, { Notifier }] = await Promise.all([
       Session.start({
         size,
-        files: inImage ? undefined : 'files',
+        files: inImage || flags.ownFiles ? undefined : 'files',
         home: flags.home,
         locale: flags.locale,
         timezone: flags.timezone,

@@ -5,7 +5,7 @@ import { codeOf, DeskhandError } from '../desktop/errors.ts';
 import { inImage, version } from '../desktop/package.ts';
 import { endHelpers, leaveRoot } from '../desktop/system/helpers.ts';
 import { tell } from './terminal.ts';
-import { commandWords, dollars, durationMs, webAddress, wholeNumber } from './values.ts';
+import { assignment, commandWords, dollars, durationMs, shard, webAddress, wholeNumber } from './values.ts';
 
 const program = new Command('deskhand')
   .description('A Linux desktop that Claude, GPT, Gemini, a script or a person can drive.')
@@ -49,6 +49,37 @@ desktopCommand('run <task>', 'Have a model do one task, then exit.')
   .option('--video', "record video.mp4 in the run's folder; needs ffmpeg")
   .option('--json', 'print result.json in place of the answer')
   .action(async (task: string, flags) => (await import('./run.ts')).runCommand(task, flags));
+
+desktopCommand('test <flows...>', 'Run flow files, or folders of them, each on a fresh desktop.')
+  .addOption(urlOption())
+  .option('--reset', 'with --url, close the apps and wipe the home before each flow')
+  .option('--out <dir>', 'the folder of the reports (default: a new one in deskhand-runs/)')
+  .option('--junit <file>', 'where the JUnit XML goes (default: junit.xml in that folder)')
+  .option('--var <name=value>', 'set a variable; can be repeated', assignment)
+  .option('--workers <count>', 'run this many desktops at once (default: 1)', wholeNumber(1, 64))
+  .option('--shard <i/n>', 'run only the i-th of n shares of the flows', shard)
+  .option('--repeat <count>', 'run each flow this many times', wholeNumber(1, 10_000))
+  .option('--update-snapshots', 'write the files of screenshot and snapshot checks')
+  .option('--model <id>', 'the model for agent steps; by default, that of the provider whose key is set')
+  .action(async (paths: string[], flags) => (await import('./test.ts')).testCommand(paths, flags));
+
+program
+  .command('act <json...>')
+  .description('Send actions to a running desktop as one batch, and print the result.')
+  .addOption(urlOption())
+  .action(async (texts: string[], flags) => (await import('./act.ts')).actCommand(texts, flags));
+
+program
+  .command('screenshot <file>')
+  .description("Save a running desktop's screen as a PNG; - is stdout.")
+  .addOption(urlOption())
+  .action(async (file: string, flags) => (await import('./screenshot.ts')).screenshotCommand(file, flags));
+
+program
+  .command('snapshot')
+  .description("Print a running desktop's accessibility tree.")
+  .addOption(urlOption())
+  .action(async (flags) => (await import('./snapshot.ts')).snapshotCommand(flags));
 
 program
   .command('report <dir>')

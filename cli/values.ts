@@ -45,3 +45,16 @@ export function webAddress(text: string): string {
   if (url && /^https?:$/.test(url.protocol) && !url.username) return text;
   throw new InvalidArgumentError('Give an http:// or https:// address, with no user name or password.');
 }
+
+/** Adds one `NAME=VALUE` to those given before. */
+export function assignment(text: string, earlier: Record<string, string> | undefined): Record<string, string> {
+  const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (name?.trim()) return { ...earlier, [name.trim().normalize('NFC')]: value };
+  throw new InvalidArgumentError('Give NAME=VALUE, such as supplier=Acme.');
+}
+
+export function shard(text: string): { index: number; count: number } {
+  const [, index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(text)?.map(Number) ?? [];
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InvalidArgumentError('Give I/N with I from 1 to N, such as 2/4.');
+}

@@ -1,0 +1,33 @@
+import { type Action, parseAction } from '../desktop/actions.ts';
+import { isTakeover } from '../desktop/control.ts';
+import { messageOf, usageError } from '../desktop/errors.ts';
+import { onRunningDesktop, type RunningFlags } from './running.ts';
+import { print, tell } from './terminal.ts';
+
+function actionsIn(text: string, index: number): Action[] {
+  try {
+    const given: unknown = JSON.parse(text);
+    return [given].flat().map((action) => parseAction(action));
+  } catch (error) {
+    const hint =
+      error instanceof SyntaxError ? `. Give JSON in single quotes, such as '{"type":"key","keys":"ctrl+s"}'.` : '';
+    throw usageError(`Argument ${index + 1}: ${messageOf(error)}${hint}`, error);
+  }
+}
+
+export async function actCommand(texts: string[], flags: RunningFlags): Promise<void> {
+  const actions = texts.flatMap(actionsIn);
+  await onRunningDesktop(flags, async (computer) => {
+    const batch = await computer.act({ actions });
+    const results = batch.results.map(({ screenshot, ...result }) => {
+      if (!screenshot) return result;
+      const { png, ...size } = screenshot;
+      return { ...result, screenshot: { mimeType: 'image/png', data: png.toString('base64'), ...size } };
+    });
+    print(JSON.stringify({ ...batch, results }));
+    const error = results.find((result) => result.error)?.error;
+    if (!error) return;
+    tell(error.message);
+    process.exitCode = isTakeover(error.code) ? 3 : 1;
+  });
+}

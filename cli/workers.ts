@@ -1,0 +1,55 @@
+// The desktops of `deskhand test`. Each is kept from flow to flow and reset, so its console link stays valid.
+import { usageError } from '../desktop/errors.ts';
+import { Desktop } from '../desktop/library/desktop.ts';
+import type { Worker } from '../flow/suite.ts';
+import { type DesktopChoice, type Used, useDesktop } from './desktop.ts';
+
+export type WorkerFlags = DesktopChoice & { reset?: boolean; workers?: number };
+
+export function assertWorkable({ url, home, workers = 1, reset }: WorkerFlags): void {
+  if (workers > 1 && (url || home))
+    throw usageError(
+      `${url ? '--url' : '--home'} serves one flow at a time, so it cannot go with --workers: drop one.`,
+    );
+  if (reset && home) throw usageError('--reset would wipe the --home folder: drop one.');
+}
+
+export class DesktopWorker implements Worker {
+  readonly #flags: WorkerFlags;
+  #used: Used | undefined;
+  #claim: AsyncDisposable | undefined;
+  #isSpent = false;
+
+  constructor(flags: WorkerFlags) {
+    this.#flags = flags;
+  }
+
+  /** Starts or reaches the desktop, and reserves it. */
+  async open(): Promise<Used> {
+    this.#used ??= await useDesktop({ ...this.#flags, ownFiles: true });
+    this.#claim ??= await this.#used.computer.claim();
+    return this.#used;
+  }
+
+  async next(signal: AbortSignal): Promise<Desktop> {
+    const { url, home, reset } = this.#flags;
+    // A lasting home cannot be reset, so there only a new desktop ends the last flow's apps.
+    if (this.#used?.hosted?.computer.healthy === false || (this.#isSpent && home)) await this.close();
+    const { computer } = await this.open();
+    await computer.untilHandedBack(undefined, signal);
+    const desktop = await Desktop.on(computer);
+    desktop.patience.signal = signal;
+    const needsReset = url ? reset : this.#isSpent;
+    this.#isSpent = true;
+    if (needsReset) await desktop.reset();
+    return desktop;
+  }
+
+  async close(): Promise<void> {
+    const [used, claim] = [this.#used, this.#claim];
+    [this.#used, this.#claim, this.#isSpent] = [undefined, undefined, false];
+    // A desktop that has gone holds no claim.
+    await Promise.resolve(claim?.[Symbol.asyncDispose]()).catch(() => undefined);
+    await used?.close();
+  }
+}

@@ -1,0 +1,134 @@
+// The `expect` step. Every kind of check looks again until it holds or its time is up.
+import { shorten } from '../desktop/describe.ts';
+import { codeOf, DeskhandError } from '../desktop/errors.ts';
+import type { Desktop } from '../desktop/library/desktop.ts';
+import { expect } from '../desktop/library/expect.ts';
+import type { Locator } from '../desktop/library/locator.ts';
+import { NotYet, type TimeoutOption } from '../desktop/library/patience.ts';
+import { describeEnding } from '../desktop/system/processes.ts';
+import { factsOf, writeOutput } from '../desktop/system/project.ts';
+import { type Context, locate } from './context.ts';
+import { readText } from './load.ts';
+import { beside } from './parse.ts';
+import { hasTarget, isInlineSnapshot } from './rules.ts';
+import type { ArgsOf } from './schema.ts';
+import { decodeText } from './text.ts';
+
+type Check = ArgsOf<'expect'>;
+
+const show = (text: string): string => JSON.stringify(shorten(text, 300));
+const miss = (seen: string): NotYet => new NotYet(seen, 'expect_failed');
+const plain = (text: string): string => text.replaceAll('\r\n', '\n').normalize('NFC');
+
+/** A file that is not text may still hold some. */
+function textOf(bytes: Buffer): string {
+  try {
+    return decodeText(bytes, '', { fallback: 'windows-1252' });
+  } catch {
+    return bytes.toString();
+  }
+}
+
+async function checkFile(desktop: Desktop, path: string, check: Check, options: TimeoutOption): Promise<void> {
+  const { exists = true, contains, equals } = check;
+  const claims = [
+    contains !== undefined && `contain ${show(contains)}`,
+    equals !== undefined && `equal ${show(equals)}`,
+  ];
+  const claim = claims.filter(Boolean).join(' and ');
+  await desktop.patience.until(`see ${path} ${claim || (exists ? 'exist' : 'not exist')}`, options, async () => {
+    const content = await desktop.computer.query('readFile', { path }).catch((error: unknown) => {
+      if (codeOf(error) === 'too_large' && !claim) return { entries: [] };
+      return codeOf(error) === 'not_found' ? undefined : Promise.reject(error);
+    });
+    if (!content) return exists ? miss('it does not exist') : true;
+    if (!claim) return exists || miss('it exists');
+    if ('entries' in content) return miss('it is a folder');
+    const text = plain(textOf(Buffer.from(content.base64, 'base64')));
+    const holds = text.includes(plain(contains ?? '')) && (equals === undefined || text === plain(equals));
+    return holds || miss(`it holds ${show(text)}`);
+  });
+}
+
+async function checkCommand(
+  desktop: Desktop,
+  argv: string[],
+  { contains }: Check,
+  options: TimeoutOption,
+): Promise<void> {
+  const claim = contains === undefined ? 'succeed' : `print ${show(contains)}`;
+  await desktop.patience.until(`see ${shorten(argv.join(' '), 100)} ${claim}`, options, async () => {
+    const timeout = Math.max(options.timeout ?? desktop.patience.timeoutMs, 1000);
+    const result = await desktop.exec(argv, { timeout });
+    if (result.code !== 0) return miss(`it ${describeEnding(result)}`);
+    return plain(result.stdout).includes(plain(contains ?? '')) || miss(`it printed ${show(result.stdout)}`);
+  });
+}
+
+/** An update leaves a file that still matches as it is, since people trim these by hand. */
+async function checkSnapshotFile(
+  subject: Locator | Desktop,
+  path: string,
+  update: boolean,
+  options: TimeoutOption,
+): Promise<void> {
+  try {
+    if (!update || (await factsOf(path)))
+      return await expect(subject).toMatchAriaSnapshot(await readText(path), options);
+  } catch (error) {
+    if (!update || !['expect_failed', 'usage'].includes(codeOf(error) ?? '')) throw error;
+  }
+  const tree = (await subject.ariaSnapshot()).trimEnd();
+  if (!tree) throw new DeskhandError('expect_failed', `There is no window, so there is no tree to write to ${path}.`);
+  await writeOutput(path, `${tree}\n`);
+}
+
+async function checkStates(locator: Locator, check: Check, options: TimeoutOption): Promise<void> {
+  const { visible, value, checked, enabled, count } = check;
+  const that = (holds: boolean) => (holds ? expect(locator) : expect(locator).not);
+  if (count !== undefined) await that(true).toHaveCount(count, options);
+  if (value !== undefined) await that(true).toHaveValue(value, options);
+  if (checked !== undefined) await that(checked).toBeChecked(options);
+  if (enabled !== undefined) await that(enabled).toBeEnabled(options);
+  if (visible !== undefined || (count ?? value ?? checked ?? enabled) === undefined)
+    await that(visible ?? true).toBeVisible(options);
+}
+
+/** `check` has its variables replaced. `file` is the flow in which it is written. */
+export async function runCheck(check: Check, file: string, context: Context): Promise<void> {
+  const { desktop, folder, updateSnapshots: update = false } = context;
+  const options = { timeout: check.timeoutMs };
+  const empty = (['contains', 'text', 'name', 'label', 'window', 'file'] as const).find(
+    (key) => check[key]?.trim() === '',
+  );
+  if (empty)
+    throw new DeskhandError(
+      'expect_failed',
+      `${empty} is empty once its variables are replaced, so this check asserts nothing.`,
+    );
+  if (check.file) return checkFile(desktop, check.file, check, options);
+  if (check.command) return checkCommand(desktop, check.command, check, options);
+  const locator = await locate(desktop, check, file, 'words');
+  const subject = hasTarget(check) ? locator : desktop;
+  if (check.screenshot) {
+    const { threshold, maxDiffPixels, maxDiffPixelRatio } = check;
+    const mask = await Promise.all(
+      (check.mask ?? []).map(async (each) =>
+        Array.isArray(each)
+          ? { x: each[0], y: each[1], width: each[2], height: each[3] }
+          : locate(desktop, each, file, 'words'),
+      ),
+    );
+    const tolerance = { threshold, maxDiffPixels, maxDiffPixelRatio };
+    return expect(subject).toHaveScreenshot(beside(file, check.screenshot), {
+      ...options,
+      ...tolerance,
+      mask,
+      update,
+      outDir: folder,
+    });
+  }
+  if (check.snapshot === undefined) return checkStates(locator, check, options);
+  if (isInlineSnapshot(check.snapshot)) return expect(subject).toMatchAriaSnapshot(check.snapshot, options);
+  return checkSnapshotFile(subject, beside(file, check.snapshot), update, options);
+}

@@ -1,0 +1,57 @@
+// What the steps of a running flow share, and how their targets become locators.
+import type { Asker } from '../desktop/consent.ts';
+import type { Matcher, Target } from '../desktop/find/target.ts';
+import type { Desktop } from '../desktop/library/desktop.ts';
+import type { Locator } from '../desktop/library/locator.ts';
+import { readInput } from '../desktop/system/project.ts';
+import { beside } from './parse.ts';
+import type { StepResult } from './results.ts';
+import type { FlowTarget } from './schema.ts';
+import type { Variables } from './variables.ts';
+
+export type Settings = {
+  model?: string;
+  updateSnapshots?: boolean;
+  approvalTimeoutMs?: number;
+  alsoAsk?: Asker;
+};
+
+export type Context = Settings & {
+  desktop: Desktop;
+  /** `read` steps add to it. */
+  variables: Variables;
+  secrets: readonly string[];
+  /** Where pictures of differences and agents' runs go. */
+  folder: string;
+  /** Told as each step ends. A `use` step is told as it starts. */
+  onStep?: (result: StepResult) => void;
+};
+
+export const whole = (text: string): Matcher => ({ text, mode: 'whole' });
+
+async function toTarget(given: FlowTarget, file: string, mode: 'whole' | 'words'): Promise<Target> {
+  const { role, name, label, text, image, at, window, within, nth } = given;
+  // A variable may be empty. That must not widen the target, so only a missing key is left out.
+  const exactly = (value: string | undefined): Matcher | undefined => (value === undefined ? undefined : whole(value));
+  return {
+    role,
+    name: exactly(name),
+    label: exactly(label),
+    text: text === undefined ? undefined : { text, mode },
+    image: image ? { name: image, png: (await readInput(beside(file, image))).toString('base64') } : undefined,
+    at,
+    window: exactly(window),
+    within: within && (await toTarget(within, file, mode)),
+    nth,
+  };
+}
+
+/** `file` is the flow that names the target. `mode` is how its `text` matches. */
+export async function locate(
+  desktop: Desktop,
+  target: FlowTarget,
+  file: string,
+  mode: 'whole' | 'words' = 'whole',
+): Promise<Locator> {
+  return desktop.find(await toTarget(target, file, mode));
+}

@@ -1,0 +1,78 @@
+// Puts the schema's complaints into words that name a line and a fix.
+import { z } from 'zod';
+import { shorten } from '../desktop/describe.ts';
+import { nearest } from '../desktop/suggest.ts';
+import { type Path, problemAt, type Source } from './source.ts';
+
+type Issue = z.core.$ZodIssue;
+
+export const quote = (text: string): string => JSON.stringify(shorten(text, 80));
+
+export function didYouMean(word: string, candidates: Iterable<string>): string {
+  const [best] = nearest(word, candidates);
+  return best === undefined ? '' : ` Did you mean ${quote(best)}?`;
+}
+
+/** An error map for `safeParse`: only here is the schema of a mapping at hand, to say which keys it has. */
+export const withKnownKeys: z.core.$ZodErrorMap = (issue) =>
+  issue.code === 'unrecognized_keys' && issue.inst instanceof z.ZodObject
+    ? Object.keys(issue.inst.shape).join(', ')
+    : undefined;
+
+const isWrongShape = (issue: Issue): boolean =>
+  issue.path.length === 0 &&
+  (issue.code === 'invalid_type' ||
+    (issue.code === 'invalid_union' && issue.errors.every((branch) => branch.some(isWrongShape))));
+
+const shapes: Record<string, string> = {
+  object: 'a mapping of keys and values',
+  record: 'a mapping of names and values',
+  array: 'a list',
+  string: 'text',
+};
+
+function valueAt(data: unknown, path: Path): unknown {
+  return path.reduce(
+    (value, part) => (typeof value === 'object' && value ? Reflect.get(value, part) : undefined),
+    data,
+  );
+}
+
+function explain(issue: Issue, source: Source, above: Path): string[] {
+  const path = [...above, ...issue.path.filter((part) => typeof part !== 'symbol')];
+  const key = path.at(-1);
+  const subject = key === undefined ? 'A flow' : typeof key === 'string' ? key : `Item ${key + 1} of ${path.at(-2)}`;
+  const say = (message: string, at = path): string => problemAt(source.placeOf(at), message);
+  const value = valueAt(source.data, path);
+  if (value === undefined) return [say(`${subject} is missing. Add it.`)];
+  if (issue.code === 'unrecognized_keys') {
+    const known = issue.message.split(', ');
+    return issue.keys.map((each) => {
+      const hint =
+        valueAt(value, [each]) === null
+          ? ' If it is part of a text with a comma, put that in quotes.'
+          : didYouMean(each, known);
+      return say(`Unknown key ${quote(each)}.${hint}`, [...path, each]);
+    });
+  }
+  if (issue.code === 'invalid_union' && issue.message === 'Invalid input') {
+    // Of the short and the full form, the one with the value's shape is the one that was meant.
+    const meant = issue.errors.find((branch) => !branch.some(isWrongShape)) ?? issue.errors[0] ?? [];
+    return meant.flatMap((each) => explain(each, source, path));
+  }
+  if (issue.code === 'invalid_value' && issue.message.startsWith('Invalid') && typeof value === 'string')
+    return [say(`Unknown ${subject} ${quote(value)}.${didYouMean(value, issue.values.map(String))}`)];
+  if (issue.code === 'invalid_type' && issue.message.startsWith('Invalid'))
+    return [
+      say(
+        `${subject} must be ${shapes[issue.expected] ?? issue.expected}${key === undefined ? ', such as steps: […]' : ''}.`,
+      ),
+    ];
+  if (issue.code === 'too_small' && issue.message.startsWith('Too'))
+    return [say(`${subject} is empty. Give at least one item.`)];
+  return [say(`${subject} ${issue.message}.`)];
+}
+
+export function explainIssues(issues: Issue[], source: Source): string[] {
+  return issues.flatMap((issue) => explain(issue, source, []));
+}

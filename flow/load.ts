@@ -1,0 +1,223 @@
+// Reads a flow with its fragments, and finds all that can be found wrong before a desktop starts.
+import { basename, dirname, resolve } from 'node:path';
+import { chooseModel } from '../agent/models.ts';
+import { messageOf } from '../desktop/errors.ts';
+import { assertUsableSecret, readSecret } from '../desktop/secrets.ts';
+import { factsOf, listFolder, readInput } from '../desktop/system/project.ts';
+import { didYouMean, quote } from './explain.ts';
+import { beside, type Flow, parseFlow, type Step, sections } from './parse.ts';
+import { faultOf, isInlineSnapshot, snapshotFaults, stepFaults } from './rules.ts';
+import { namePattern } from './schema.ts';
+import { flowLimits, InvalidFlow, type Path, type Place, problemAt } from './source.ts';
+import { decodeText } from './text.ts';
+import { mapTexts, parseTemplate } from './variables.ts';
+
+export type LoadOptions = {
+  /** The names of the variables that come from outside. */
+  given?: Iterable<string>;
+  /** The secrets that a running desktop has already. */
+  knownSecrets?: string[];
+  /** Missing screenshots and snapshots are about to be written. */
+  updateSnapshots?: boolean;
+  model?: string;
+  env?: NodeJS.ProcessEnv;
+};
+
+const pngStart = Buffer.from('89504e47', 'hex');
+
+export async function readText(file: string): Promise<string> {
+  const bytes = await readInput(file, { maxBytes: flowLimits.fileBytes + 1 });
+  if (bytes.length > flowLimits.fileBytes) throw new InvalidFlow([`${file}:1: This is larger than 1 MB. Split it.`]);
+  return decodeText(bytes, file);
+}
+
+export function problemsOf(error: unknown): string[] {
+  return error instanceof InvalidFlow ? error.problems : [messageOf(error)];
+}
+
+/** What a text of a step stands for, if it names a file beside the flow. */
+function fileKindOf({ kind }: Step, path: Path, text: string): string | undefined {
+  const key = path.join('.');
+  if (kind === 'use') return key === 'flow' ? 'fragment' : undefined;
+  if (path.at(-1) === 'image' && path[0] !== 'env') return 'image';
+  return key === 'screenshot' || (key === 'snapshot' && !isInlineSnapshot(text)) ? key : undefined;
+}
+
+class Loader {
+  readonly problems: string[] = [];
+  readonly #top: Flow;
+  readonly #options: LoadOptions;
+  readonly #fragments = new Map<string, Flow>();
+  /** Variables that a `read` has set by the step being checked. They outlive a fragment. */
+  readonly #read = new Set<string>();
+  #steps = 0;
+
+  constructor(top: Flow, options: LoadOptions) {
+    this.#top = top;
+    this.#options = options;
+  }
+
+  async checkHead(flow: Flow): Promise<void> {
+    const { knownSecrets = [], env = process.env } = this.#options;
+    const at = (...path: Path): Place => flow.source.placeOf(path);
+    if (flow.steps.length === 0) this.#report(at('steps'), 'steps is empty. Give at least one.');
+    for (const name of Object.keys(flow.vars).filter((each) => !namePattern.test(each)))
+      this.#report(
+        at('vars', name),
+        `${quote(name)} cannot name a variable. Start with a letter, and use letters, digits and _.`,
+      );
+    for (const [index, name] of flow.secrets.entries()) {
+      if (Object.hasOwn(flow.vars, name))
+        this.#report(at('vars', name), `${name} is a secret too. Remove it from vars.`);
+      if (knownSecrets.includes(name)) continue;
+      const faults = faultOf(() => {
+        const value = readSecret(name, env);
+        if (value === undefined)
+          throw new Error(`The secret ${name} has no value. Set ${name} or ${name}_FILE in the environment.`);
+        assertUsableSecret(name, value);
+      });
+      this.#report(at('secrets', index), ...faults);
+    }
+    for (const { from, to, place } of flow.files) {
+      if (/^\/|(^|\/)\.\.(\/|$)/.test(to))
+        this.#report(place, `${quote(to)} is outside the desktop's home. Start it with ~/.`);
+      await this.#exists(from, place);
+    }
+  }
+
+  async checkSteps(flow: Flow, steps: Step[], names: string[], chain: string[]): Promise<void> {
+    for (const step of steps) {
+      if (++this.#steps > flowLimits.steps) {
+        const message = `With its fragments, this flow has more than ${flowLimits.steps} steps. Split it.`;
+        throw new InvalidFlow([problemAt(this.#top.source.placeOf(['steps']), message)]);
+      }
+      this.#report(step.place, ...stepFaults(step));
+      const texts: [string, Path][] = [];
+      mapTexts(step.args, (text, path) => String(texts.push([text, path])));
+      for (const [text, path] of texts) {
+        const fileKind = fileKindOf(step, path, text);
+        const place = (): Place => flow.source.placeOf([...step.place.path, step.kind, ...path]);
+        if (fileKind && text.includes('${'))
+          this.#report(place(), `The path of ${quote(text)} cannot hold a variable. Write it out.`);
+        else if (fileKind) await this.#checkFile(fileKind, beside(flow.file, text), place());
+        else if (text.includes('${')) this.#report(place(), ...this.#variableFaults(step, text, path, names));
+      }
+      if (step.kind === 'read') {
+        if (this.#top.secrets.includes(step.args.as))
+          this.#report(step.place, `${step.args.as} is a secret. Choose another name.`);
+        this.#read.add(step.args.as.normalize('NFC'));
+      }
+      if (step.kind === 'agent') {
+        const { model, env = process.env } = this.#options;
+        this.#report(
+          step.place,
+          ...faultOf(() => chooseModel(model, env)).map((fault) => `An agent step needs a model. ${fault}`),
+        );
+      }
+      if (step.kind === 'use') await this.#follow(step, names, chain);
+    }
+  }
+
+  #variableFaults({ kind }: Step, text: string, path: Path, names: string[]): string[] {
+    const faults = faultOf(() => parseTemplate(text));
+    if (faults.length > 0) return faults;
+    const { secrets } = this.#top;
+    const isTyped = ['type.text', 'fill.value'].includes([kind, ...path].join('.'));
+    return parseTemplate(text).flatMap((piece) => {
+      if (typeof piece === 'string') return [];
+      const { name } = piece;
+      if (secrets.includes(name))
+        return isTyped ? [] : [`The secret ${name} can only be typed. Use it in type, or as the value of fill.`];
+      if (names.includes(name) || this.#read.has(name)) return [];
+      const guess = didYouMean(name, [...names, ...this.#read, ...secrets]);
+      return [
+        `Unknown variable ${quote(name)}.${guess} Set it in vars or with --var, or write $\${ for a literal \${.`,
+      ];
+    });
+  }
+
+  async #checkFile(kind: string, file: string, place: Place): Promise<void> {
+    const isBaseline = kind === 'screenshot' || kind === 'snapshot';
+    if (kind === 'screenshot' && !/\.png$/i.test(file))
+      return this.#report(place, 'A screenshot is a PNG. End its name with .png.');
+    if (isBaseline && this.#options.updateSnapshots) return;
+    if (!(await this.#exists(file, place, isBaseline ? ' Write it with --update-snapshots.' : undefined))) return;
+    try {
+      if (kind === 'snapshot')
+        this.#report(place, ...snapshotFaults(await readText(file)).map((fault) => `${file}: ${fault}`));
+      else if (kind !== 'fragment' && !pngStart.equals(await readInput(file, { maxBytes: pngStart.length })))
+        this.#report(place, `${file} is not a PNG. Save it as one.`);
+    } catch (error) {
+      this.#report(place, messageOf(error));
+    }
+  }
+
+  async #follow(step: Extract<Step, { kind: 'use' }>, names: string[], chain: string[]): Promise<void> {
+    const file = beside(step.place.file, step.args.flow);
+    if (chain.some((each) => resolve(each) === resolve(file)))
+      return this.#report(
+        step.place,
+        `Fragments use each other in a circle: ${[...chain, file].join(' > ')}. Remove one use.`,
+      );
+    if (chain.length > flowLimits.fragmentDepth)
+      return this.#report(step.place, `Fragments are nested more than ${flowLimits.fragmentDepth} deep. Flatten them.`);
+    if (!(await factsOf(file))) return;
+    try {
+      step.fragment = this.#fragments.get(file) ?? (await this.#adopt(file));
+    } catch (error) {
+      this.problems.push(...problemsOf(error));
+      return;
+    }
+    const own = Object.keys({ ...step.fragment.vars, ...step.args.vars });
+    await this.checkSteps(step.fragment, step.fragment.steps, [...names, ...own], [...chain, file]);
+  }
+
+  /** A fragment's secrets and files become the flow's. */
+  async #adopt(file: string): Promise<Flow> {
+    const fragment = parseFlow(await readText(file), file);
+    this.#fragments.set(file, fragment);
+    await this.checkHead(fragment);
+    for (const section of (['before', 'after'] as const).filter((each) => fragment[each].length > 0))
+      this.#report(fragment.source.placeOf([section]), `A fragment cannot have ${section}. Move these into steps.`);
+    this.#top.secrets.push(...fragment.secrets);
+    this.#top.files.push(...fragment.files);
+    this.#top.keep.push(...fragment.keep);
+    return fragment;
+  }
+
+  async #exists(file: string, place: Place, fix?: string): Promise<boolean> {
+    if (await factsOf(file)) return true;
+    const hint = fix ?? didYouMean(basename(file), await listFolder(dirname(file)).catch(() => []));
+    this.#report(place, `${file} does not exist.${hint} Paths are relative to the flow.`);
+    return false;
+  }
+
+  #report(place: Place, ...messages: string[]): void {
+    this.problems.push(...messages.map((message) => problemAt(place, message)));
+  }
+}
+
+/** Throws `InvalidFlow`, with every problem that was found. */
+export async function loadFlow(file: string, options: LoadOptions = {}): Promise<Flow> {
+  const text = await readText(file).catch((error: unknown) => Promise.reject(new InvalidFlow(problemsOf(error))));
+  const flow = parseFlow(text, file);
+  const loader = new Loader(flow, options);
+  await loader.checkHead(flow);
+  const names = [...Object.keys(flow.vars), ...(options.given ?? [])];
+  for (const section of sections) await loader.checkSteps(flow, flow[section], names, [file]);
+  if (loader.problems.length > 0) throw new InvalidFlow(loader.problems);
+  return flow;
+}
+
+export async function loadFlows(files: string[], options: LoadOptions = {}): Promise<Flow[]> {
+  const flows: Flow[] = [];
+  const problems: string[] = [];
+  for (const file of files) {
+    await loadFlow(file, options).then(
+      (flow) => flows.push(flow),
+      (error: unknown) => problems.push(...problemsOf(error)),
+    );
+  }
+  if (problems.length > 0) throw new InvalidFlow(problems);
+  return flows;
+}

@@ -1,0 +1,59 @@
+// One flow file's text, as steps that remember where they were written. It reads no other file.
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { explainIssues, withKnownKeys } from './explain.ts';
+import { flowSchema, type Instruction } from './schema.ts';
+import { InvalidFlow, type Place, parseSource, type Source } from './source.ts';
+
+/** `fragment` is there for `use`, once the flow is loaded. */
+export type Step = Instruction & { place: Place; fragment?: Flow };
+
+export const sections = ['before', 'steps', 'after'] as const;
+export type Section = (typeof sections)[number];
+
+export type Flow = Record<Section, Step[]> & {
+  file: string;
+  name: string;
+  vars: Record<string, string>;
+  secrets: string[];
+  /** `from` is a path on this machine, and `to` one in the desktop's home. */
+  files: { from: string; to: string; place: Place }[];
+  keep: string[];
+  source: Source;
+};
+
+/** Paths are relative to the file in which they are written. */
+export function beside(file: string, path: string): string {
+  const slashed = path.replaceAll('\\', '/');
+  return isAbsolute(slashed) ? slashed : join(dirname(file), slashed);
+}
+
+export function parseFlow(text: string, file: string): Flow {
+  const source = parseSource(text, file);
+  const parsed = flowSchema.safeParse(source.data, { error: withKnownKeys });
+  if (!parsed.success) throw new InvalidFlow(explainIssues(parsed.error.issues, source));
+  const {
+    name = basename(file).replace(/\.ya?ml$/i, ''),
+    vars = {},
+    secrets = [],
+    files = {},
+    keep = [],
+  } = parsed.data;
+  const stepsOf = (section: Section): Step[] =>
+    (parsed.data[section] ?? []).map((step, index) => ({ ...step, place: source.placeOf([section, index]) }));
+  return {
+    file,
+    name,
+    vars: Object.fromEntries(Object.entries(vars).map(([key, value]) => [key.normalize('NFC'), value])),
+    secrets,
+    files: Object.entries(files).map(([to, from]) => ({
+      to,
+      from: beside(file, from),
+      place: source.placeOf(['files', to]),
+    })),
+    keep,
+    before: stepsOf('before'),
+    steps: stepsOf('steps'),
+    after: stepsOf('after'),
+    source,
+  };
+}

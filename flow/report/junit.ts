@@ -1,0 +1,73 @@
+// JUnit XML, with one test case for each run of a flow.
+import { join } from 'node:path';
+import type { FlowResult, Results } from '../results.ts';
+import { describeFailure, endingOf, statusWords, titleOf } from './words.ts';
+
+/** XML has no way to write most control characters, or half a surrogate pair, so they are spelt out. */
+function escaped(text: string): string {
+  return text
+    .replaceAll(
+      /(?![\t\n\r])[\p{Cc}\p{Cs}\ufffe\uffff]/gu,
+      (bad) => `\\u${bad.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    )
+    .replaceAll(/[&<>"\r]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+function element(name: string, attributes: Record<string, string | number>, content = ''): string {
+  const written = Object.entries(attributes).map(
+    ([key, value]) => ` ${key}="${escaped(String(value)).replaceAll('\n', '&#10;').replaceAll('\t', '&#9;')}"`,
+  );
+  return `<${name}${written.join('')}>${content}</${name}>\n`;
+}
+
+const seconds = (ms: number): string => (ms / 1000).toFixed(3);
+
+const verdicts = {
+  done: undefined,
+  failed: 'failure',
+  blocked: 'failure',
+  error: 'error',
+  cancelled: 'error',
+  skipped: 'skipped',
+};
+
+function testCase(flow: FlowResult, out: string): string {
+  const { file, status, failures, steps, apps } = flow;
+  const verdict = verdicts[status];
+  const { code: type = status, message = statusWords[status] } = failures[0] ?? {};
+  const log = [
+    ...steps.map((step) => `${'  '.repeat(step.depth)}${step.status} ${step.title}`),
+    ...apps.map((app) => `\n--- ${app.command.join(' ')}: ${endingOf(app)}\n${app.output}`),
+    // Jenkins and GitLab show the files that are named in this form.
+    ...failures.flatMap(({ screenshot }) => (screenshot ? [`[[ATTACHMENT|${join(out, screenshot)}]]`] : [])),
+  ];
+  const attributes = { message: message.split('\n')[0] ?? '', ...(verdict !== 'skipped' && { type }) };
+  const content = [
+    verdict ? element(verdict, attributes, escaped(failures.map(describeFailure).join('\n\n'))) : '',
+    element('system-out', {}, escaped(log.join('\n'))),
+  ];
+  return element(
+    'testcase',
+    { name: titleOf(flow), classname: file, file, time: seconds(flow.durationMs) },
+    `\n${content.join('')}`,
+  );
+}
+
+/** `out` is the folder that the results' paths are relative to. */
+export function junitXml({ flows, startedAt, durationMs }: Results, out: string): string {
+  const count = (verdict: string): number => flows.filter(({ status }) => verdicts[status] === verdict).length;
+  const totals = {
+    name: 'deskhand',
+    tests: flows.length,
+    failures: count('failure'),
+    errors: count('error'),
+    time: seconds(durationMs),
+  };
+  const cases = flows.map((flow) => testCase(flow, out)).join('');
+  const suite = element(
+    'testsuite',
+    { ...totals, skipped: count('skipped'), timestamp: startedAt.slice(0, 19) },
+    `\n${cases}`,
+  );
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', totals, `\n${suite}`)}`;
+}

@@ -1,0 +1,83 @@
+// The HTML report of some flows. Those that did not pass come first, opened.
+import { posix } from 'node:path';
+import type { AppRecord } from '../../desktop/apps.ts';
+import { badge, facts, type Html, html, page, type Tone } from '../../trace/report/html.ts';
+import type { Failure, FlowResult, Results, StepResult } from '../results.ts';
+import { duration, endingOf, statusWords, tally, titleOf } from './words.ts';
+
+const style = `
+.flow > summary { width: auto; color: inherit; font-size: 15px; }
+.flow > summary::before { content: '▸'; color: var(--muted); }
+.flow[open] > summary::before { content: '▾'; }
+.flow > .stack { margin-top: 12px; }
+.evidence { display: grid; grid-template-columns: repeat(auto-fit, minmax(300px, 1fr)); gap: 12px; margin-top: 10px; }
+.evidence img { display: block; max-width: 100%; margin-top: 6px; border: 1px solid var(--line); border-radius: 4px; }
+.scroll { max-height: 350px; overflow: auto; padding: 8px; border: 1px solid var(--line); border-radius: 4px; background: var(--card); }
+table { width: 100%; border-collapse: collapse; font-size: 13px; }
+td { padding: 3px 8px; border-top: 1px solid var(--line); vertical-align: baseline; white-space: nowrap; }
+td.step { width: 100%; font-family: ui-monospace, monospace; white-space: pre-wrap; }
+td.mark { color: var(--tone); font-weight: 600; }
+td:last-child { text-align: right; }
+`;
+
+const tones: Record<FlowResult['status'] | StepResult['status'], Tone> = {
+  done: 'good',
+  ok: 'good',
+  failed: 'bad',
+  error: 'bad',
+  blocked: 'warn',
+  cancelled: 'warn',
+  skipped: 'plain',
+};
+
+/** Always a relative address, whatever a file is named. */
+const href = (path: string): string => `./${path.toWellFormed().split('/').map(encodeURIComponent).join('/')}`;
+
+function figure(path: string, caption: string): Html {
+  return html`<figure><small>${caption}</small><a href="${href(path)}"><img src="${href(path)}" alt="${caption}" loading="lazy"></a></figure>`;
+}
+
+function failureNote({ file, line, title, code, message, screenshot, pictures = [], tree }: Failure): Html {
+  return html`<section class="note bad">
+<div class="row"><h3 class="text">${title}</h3>${badge('bad', code)}<small class="end">${file}:${line}</small></div>
+<pre>${message}</pre>
+<div class="evidence">${screenshot && figure(screenshot, 'The screen at the failure')}
+${tree && html`<div><small>The tree at the failure</small><pre class="scroll" tabindex="0">${tree}</pre></div>`}
+${pictures.map((path) => figure(path, posix.basename(path)))}</div></section>`;
+}
+
+function stepRow({ status, depth, title, read, run, file, line, kind, durationMs }: StepResult): Html {
+  const reading = read && ` → ${JSON.stringify(read.value)}${read.source === 'ocr' ? ' (by OCR)' : ''}`;
+  return html`<tr><td class="mark ${tones[status]}">${status}</td>
+<td class="step">${'  '.repeat(depth)}${title}${reading}${run && html` <a href="${href(run)}">The model's run</a>`}</td>
+<td class="muted">${posix.basename(file)}:${line}</td><td class="muted">${kind !== 'use' && duration(durationMs)}</td></tr>`;
+}
+
+function appOutput(app: AppRecord): Html {
+  return html`<details ${app.crashed && 'open'}><summary>${app.command.join(' ')} ${badge(app.crashed ? 'bad' : 'plain', endingOf(app))}</summary>
+<pre class="scroll" tabindex="0">${app.output || 'It printed nothing.'}</pre></details>`;
+}
+
+function flowCard(flow: FlowResult): Html {
+  const { status, file, durationMs, failures, steps, apps, kept } = flow;
+  return html`<details class="card flow" ${failures.length > 0 && 'open'}>
+<summary class="row">${badge(tones[status], statusWords[status])}<h3>${titleOf(flow)}</h3><small>${file}</small><small class="end">${duration(durationMs)}</small></summary>
+<div class="stack">${failures.map(failureNote)}
+${steps.length > 0 && html`<table aria-label="Steps">${steps.map(stepRow)}</table>`}
+${apps.length > 0 && html`<h3>Apps</h3>${apps.map(appOutput)}`}
+${kept.length > 0 && html`<h3>Kept files</h3><div class="row">${kept.map((path) => html`<a href="${href(path)}">${path.split('/').slice(2).join('/')}</a>`)}</div>`}
+</div></details>`;
+}
+
+export function reportPage({ status, flows, startedAt, durationMs, shard }: Results): string {
+  const ordered = flows.toSorted((a, b) => Number(a.failures.length === 0) - Number(b.failures.length === 0));
+  const body = html`<main class="stack"><header class="row"><h1>${tally(flows)}</h1>${badge(tones[status], statusWords[status])}</header>
+${facts([
+  ['Flows', flows.length, shard && `shard ${shard.index} of ${shard.count}`],
+  ['Steps', flows.reduce((count, { steps }) => count + steps.length, 0)],
+  ['Time', duration(durationMs)],
+  ['Started', `${startedAt.slice(0, 19).replace('T', ' ')} UTC`],
+])}
+${ordered.map(flowCard)}</main>`;
+  return page({ title: `deskhand test: ${tally(flows)}`, body, style });
+}

@@ -1,0 +1,82 @@
+// What results.json holds. Every report is made from this alone, and its paths are relative to its folder.
+import type { AppRecord } from '../desktop/apps.ts';
+import type { ErrorInfo } from '../desktop/errors.ts';
+import type { Match } from '../desktop/find/finder.ts';
+import type { StepKind } from './schema.ts';
+import type { Place } from './source.ts';
+
+export type FlowStatus = 'done' | 'failed' | 'blocked' | 'error' | 'cancelled';
+
+export type Reading = { name: string; value: string; source: Match['source'] };
+
+export type StepResult = Place & {
+  kind: StepKind;
+  /** The step as written, on one line. */
+  title: string;
+  /** How many fragments deep it is. */
+  depth: number;
+  /** `skipped` is an optional step whose target was not there. */
+  status: 'ok' | 'skipped' | 'failed';
+  durationMs: number;
+  error?: ErrorInfo;
+  read?: Reading;
+  /** The report of an agent step's run. */
+  run?: string;
+};
+
+export type Failure = ErrorInfo & {
+  file: string;
+  line: number;
+  /** The step, or the part of the set-up, that failed. */
+  title: string;
+  screenshot?: string;
+  /** What a screenshot check saw, and how that differs. */
+  pictures?: string[];
+  tree?: string;
+};
+
+export type FlowResult = {
+  name: string;
+  file: string;
+  /** From 1. Only with `--repeat`. */
+  repeat?: number;
+  /** `skipped` was never started, as the run was interrupted. */
+  status: FlowStatus | 'skipped';
+  startedAt: string;
+  durationMs: number;
+  steps: StepResult[];
+  /** The first one decides the status. A later one comes from `after` or `keep`. */
+  failures: Failure[];
+  apps: AppRecord[];
+  kept: string[];
+};
+
+export type Shard = { index: number; count: number };
+
+export type Results = {
+  version: 1;
+  status: FlowStatus;
+  startedAt: string;
+  durationMs: number;
+  shard?: Shard;
+  flows: FlowResult[];
+};
+
+const statusByCode: Record<string, FlowStatus> = {
+  cancelled: 'cancelled',
+  blocked: 'blocked',
+  limit: 'blocked',
+  desktop_lost: 'error',
+  provider_error: 'error',
+  write_failed: 'error',
+  internal: 'error',
+};
+
+export function statusOf(failure: ErrorInfo | undefined): FlowStatus {
+  return failure ? (statusByCode[failure.code] ?? 'failed') : 'done';
+}
+
+export function overallStatus(flows: FlowResult[]): FlowStatus {
+  const all = new Set(flows.map(({ status }) => (status === 'skipped' ? 'cancelled' : status)));
+  return (['cancelled', 'error', 'failed', 'blocked'] as const).find((status) => all.has(status)) ?? 'done';
+}

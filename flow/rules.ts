@@ -1,0 +1,108 @@
+// What makes no sense in one step, although each of its keys is in order.
+import { messageOf } from '../desktop/errors.ts';
+import { parseChord, parseHeld } from '../desktop/input/keys.ts';
+import { parseTree } from '../desktop/library/aria-pattern.ts';
+import type { ArgsOf, FlowTarget, Instruction } from './schema.ts';
+
+const finders = ['role', 'name', 'label', 'text', 'image', 'at'] as const;
+const targetKeys = [...finders, 'window', 'within', 'nth'] as const;
+const states = ['visible', 'value', 'checked', 'enabled', 'count'] as const;
+
+const checkKeys: Record<string, readonly string[]> = {
+  file: ['contains', 'equals', 'exists'],
+  command: ['contains'],
+  screenshot: [...targetKeys, 'mask', 'threshold', 'maxDiffPixels', 'maxDiffPixelRatio'],
+  snapshot: targetKeys,
+};
+
+export const hasTarget = (args: FlowTarget): boolean => targetKeys.some((key) => args[key] !== undefined);
+
+/** A snapshot is written in place if it starts as a tree does. Otherwise it names a file. */
+export const isInlineSnapshot = (snapshot: string): boolean => /^\s*- |\n./.test(snapshot);
+
+export function faultOf(attempt: () => unknown): string[] {
+  try {
+    attempt();
+    return [];
+  } catch (error) {
+    return [messageOf(error)];
+  }
+}
+
+export function snapshotFaults(pattern: string): string[] {
+  const faults = faultOf(() => parseTree(pattern));
+  return faults.length > 0 || parseTree(pattern).length > 0
+    ? faults
+    : ['The snapshot is empty, so it asserts nothing. Give at least one line.'];
+}
+
+function targetFaults(target: FlowTarget): string[] {
+  const given = finders.filter((key) => target[key] !== undefined);
+  const alone = given.find((key) => key === 'at' || key === 'image');
+  if (given.length === 0 && !target.window) return [`This needs a target: give ${finders.join(', ')} or window.`];
+  if (alone && given.length > 1)
+    return [`${alone} cannot go with ${given.find((key) => key !== alone)}. Keep one, or use within.`];
+  return target.within ? targetFaults(target.within) : [];
+}
+
+function expectFaults(args: ArgsOf<'expect'>): string[] {
+  const given = Object.entries(args).flatMap(([key, value]) =>
+    value === undefined || key === 'timeoutMs' ? [] : [key],
+  );
+  const kind = Object.keys(checkKeys).find((key) => given.includes(key));
+  const allowed = kind ? [kind, ...(checkKeys[kind] ?? [])] : [...targetKeys, ...states];
+  const stray = given.find((key) => !allowed.includes(key));
+  if (stray) return [`${stray} does not go with a check of a ${kind ?? 'target'}, which takes ${allowed.join(', ')}.`];
+  if (kind === 'command') return [];
+  if (kind === 'file') {
+    if (given.length === 1) return ['This check asserts nothing. Add contains, equals or exists.'];
+    return args.exists === false && given.length > 2
+      ? ['A file that does not exist has no content. Drop exists: false.']
+      : [];
+  }
+  if (kind) {
+    const { snapshot, mask = [], threshold, maxDiffPixelRatio } = args;
+    return [
+      ...(hasTarget(args) ? targetFaults(args) : []),
+      ...mask.flatMap((each) => (Array.isArray(each) ? [] : targetFaults(each))),
+      ...(snapshot && isInlineSnapshot(snapshot) ? snapshotFaults(snapshot) : []),
+      ...(threshold === 1 || maxDiffPixelRatio === 1
+        ? ['With a tolerance of 1 this check asserts nothing. Lower it.']
+        : []),
+    ];
+  }
+  const stated = states.filter((key) => args[key] !== undefined);
+  if (!hasTarget(args)) return ['This check asserts nothing. Give a target, or file, command, screenshot or snapshot.'];
+  if (args.at) return ['A point is always there, so this check asserts nothing. Use another kind of target.'];
+  if (args.visible === false && stated.length > 1)
+    return ['What is not visible has no other state. Keep only visible: false.'];
+  return targetFaults(args);
+}
+
+export function stepFaults({ kind, args }: Instruction): string[] {
+  switch (kind) {
+    case 'click':
+      return [...targetFaults(args), ...faultOf(() => parseHeld(args.hold?.filter((key) => !key.includes('${'))))];
+    case 'hover':
+    case 'check':
+    case 'uncheck':
+    case 'fill':
+    case 'select':
+    case 'read':
+      return targetFaults(args);
+    case 'drag':
+      return [args.from, args.to].flatMap(targetFaults);
+    case 'scroll':
+      if (!args.dx && !args.dy) return ['This scrolls nowhere. Give dy or dx, in notches.'];
+      return hasTarget(args) ? targetFaults(args) : [];
+    case 'key':
+      return args.keys.includes('${') ? [] : faultOf(() => parseChord(args.keys));
+    case 'open':
+    case 'run':
+      return args.command[0]?.trim() ? [] : ['The program has no name. Give it first in the list.'];
+    case 'expect':
+      return expectFaults(args);
+    default:
+      return [];
+  }
+}

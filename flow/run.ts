@@ -1,0 +1,149 @@
+// One flow on one desktop: the set-up around its steps, and the evidence of each failure.
+import { basename, join, posix, relative, sep } from 'node:path';
+import { type ErrorInfo, errorInfo } from '../desktop/errors.ts';
+import type { Desktop } from '../desktop/library/desktop.ts';
+import { readSecret } from '../desktop/secrets.ts';
+import { factsOf } from '../desktop/system/project.ts';
+import type { Context, Settings } from './context.ts';
+import type { Flow, Step } from './parse.ts';
+import { type Failure, type FlowResult, type StepResult, statusOf } from './results.ts';
+import type { Path } from './source.ts';
+import { describeStep, interrupted, runSteps } from './steps.ts';
+import { copyIn, copyOut } from './transfer.ts';
+
+export type FlowOptions = Settings & {
+  /** The folder of the reports, and the name of this flow's own within it. */
+  out: string;
+  id: string;
+  vars?: Record<string, string>;
+  signal: AbortSignal;
+  onStep?: (result: StepResult) => void;
+};
+
+/** After an interruption, how long a takeover may hold up the collecting of files and output. */
+const lastLookMs = 3000;
+
+export function blankResult({ name, file }: Flow): FlowResult {
+  return {
+    name,
+    file,
+    status: 'skipped',
+    startedAt: new Date().toISOString(),
+    durationMs: 0,
+    steps: [],
+    failures: [],
+    apps: [],
+    kept: [],
+  };
+}
+
+/** Call `prepare`, then `run` for each list of steps, then `finish`. None of them rejects. */
+export class FlowRun {
+  readonly context: Context;
+  readonly result: FlowResult;
+  readonly #flow: Flow;
+  readonly #options: FlowOptions;
+  readonly #started = performance.now();
+
+  constructor(flow: Flow, desktop: Desktop, options: FlowOptions) {
+    this.#flow = flow;
+    this.#options = options;
+    this.result = blankResult(flow);
+    desktop.patience.signal = options.signal;
+    const variables = new Map(Object.entries({ ...flow.vars, ...options.vars }));
+    this.context = { ...options, desktop, variables, secrets: flow.secrets, folder: join(options.out, options.id) };
+  }
+
+  /** Declares the secrets and copies the files in. */
+  async prepare(): Promise<boolean> {
+    const { desktop } = this.context;
+    const { secrets, files } = this.#flow;
+    const declared = await this.#attempt(['secrets'], async () => {
+      const known = await desktop.query('secrets', { declare: {} });
+      const missing = secrets.filter((name) => !known.includes(name));
+      await desktop.query('secrets', {
+        declare: Object.fromEntries(missing.map((name) => [name, readSecret(name) ?? ''])),
+      });
+    });
+    return (
+      declared &&
+      this.#attempt(['files'], async () => {
+        await desktop.query('makeFolder', { path: '~/files' });
+        for (const { from, to } of files) await copyIn(desktop, from, to);
+      })
+    );
+  }
+
+  /** Gives whether every step passed. */
+  async run(steps: Step[], variables = this.context.variables): Promise<boolean> {
+    const { results, failed } = await runSteps(steps, { ...this.context, variables });
+    for (const step of results) this.result.steps.push({ ...step, run: step.run && this.#within(step.run) });
+    if (!failed) return true;
+    const { step, error } = failed;
+    const { file, line } = step.place;
+    await this.#fail({ ...error, file, line, title: describeStep(step), pictures: await this.#picturesOf(step) });
+    return false;
+  }
+
+  /** Collects the kept files and the apps' output. */
+  async finish(): Promise<FlowResult> {
+    const { result } = this;
+    const { desktop, folder } = this.context;
+    if (result.failures.length === 0) await this.#attempt(['steps'], () => desktop.patience.checkApps());
+    if (this.#options.signal.aborted) desktop.patience.signal = AbortSignal.timeout(lastLookMs);
+    await this.#attempt(['keep'], async () => {
+      for await (const path of copyOut(desktop, this.#flow.keep, join(folder, 'kept')))
+        result.kept.push(this.#within(path));
+    });
+    result.apps = await desktop.apps().catch(() => []);
+    result.status = statusOf(result.failures[0]);
+    result.durationMs = Math.round(performance.now() - this.#started);
+    return result;
+  }
+
+  async #attempt(path: Path, work: () => Promise<void>): Promise<boolean> {
+    try {
+      await work();
+      return true;
+    } catch (thrown) {
+      const error: ErrorInfo = this.#options.signal.aborted ? interrupted : errorInfo(thrown);
+      const { file, line } = this.#flow.source.placeOf(path);
+      await this.#fail({ ...error, file, line, title: path.join('.') });
+      return false;
+    }
+  }
+
+  async #fail(failure: Failure): Promise<void> {
+    const { desktop, folder } = this.context;
+    const path = join(folder, `failure-${this.result.failures.push(failure)}.png`);
+    if (failure.code === interrupted.code) return;
+    // The desktop may be what broke, and the failure matters more than its evidence.
+    failure.screenshot = await desktop.screenshot({ path }).then(
+      () => this.#within(path),
+      () => undefined,
+    );
+    failure.tree = await desktop.ariaSnapshot().catch(() => undefined);
+  }
+
+  async #picturesOf({ kind, args }: Step): Promise<string[] | undefined> {
+    if (kind !== 'expect' || !args.screenshot) return undefined;
+    const stem = join(this.context.folder, basename(args.screenshot).replace(/\.png$/i, ''));
+    const found: string[] = [];
+    for (const path of [`${stem}-actual.png`, `${stem}-diff.png`])
+      if (await factsOf(path)) found.push(this.#within(path));
+    return found;
+  }
+
+  #within(path: string): string {
+    return relative(this.#options.out, path).replaceAll(sep, posix.sep);
+  }
+}
+
+export async function runFlow(flow: Flow, desktop: Desktop, options: FlowOptions): Promise<FlowResult> {
+  const run = new FlowRun(flow, desktop, options);
+  if (await run.prepare()) {
+    if (await run.run(flow.before)) await run.run(flow.steps);
+    if (!options.signal.aborted) await run.run(flow.after);
+  }
+  return run.finish();
+}
