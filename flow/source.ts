@@ -40,6 +40,8 @@ const ownWords: Record<string, string> = {
 };
 
 function hintFor(line: string): string {
+  if (line.startsWith('```')) return 'Remove the ``` lines, which belong to Markdown.';
+  if (line.includes('\u00a0')) return 'This line has a no-break space, as text from a web page may. Type a plain one.';
   if (/(^|[^"'])\$\{/.test(line)) return `Within { } or [ ], put a value that holds \${…} in quotes.`;
   if (/"[^"]*\\/.test(line)) return "A backslash is plain text only within 'single quotes'.";
   return 'Check the indentation, and put text that holds : # , [ ] { } or * in quotes.';

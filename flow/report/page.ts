@@ -10,7 +10,7 @@ const style = `
 .flow > summary::before { content: '▸'; color: var(--muted); }
 .flow[open] > summary::before { content: '▾'; }
 .flow > .stack { margin-top: 12px; }
-.evidence { display: grid; grid-template-columns: repeat(auto-fit, minmax(300px, 1fr)); gap: 12px; margin-top: 10px; }
+.evidence { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 420px), 1fr)); gap: 12px; margin-top: 10px; }
 .evidence img { display: block; max-width: 100%; margin-top: 6px; border: 1px solid var(--line); border-radius: 4px; }
 .scroll { max-height: 350px; overflow: auto; padding: 8px; border: 1px solid var(--line); border-radius: 4px; background: var(--card); }
 table { width: 100%; border-collapse: collapse; font-size: 13px; }
