@@ -1,11 +1,15 @@
 // A run's use of the computer. Each action goes on its own, so the trace has a line before it and a screen after it.
-import type { Action } from '../desktop/actions.ts';
+import { type Action, isInput, targetOf } from '../desktop/actions.ts';
 import type { ActionResult, BatchResult, Computer, Observation, ScreenState } from '../desktop/computer.ts';
 import { humanInControl, isTakeover } from '../desktop/control.ts';
-import { describeAction } from '../desktop/describe.ts';
+import { describeAction, shorten } from '../desktop/describe.ts';
 import { codeOf, errorInfo } from '../desktop/errors.ts';
+import { isOneLineField } from '../desktop/find/fields.ts';
+import type { QueryResult } from '../desktop/queries.ts';
 import type { Trace } from '../trace/trace.ts';
 import type { Supervision } from './supervision.ts';
+
+type Done = ActionResult & { screen: ScreenState };
 
 export class Hands {
   /** How many actions were tried. */
@@ -15,6 +19,7 @@ export class Hands {
   readonly #signal: AbortSignal;
   readonly #people: Supervision;
   #lastScreen: string | undefined;
+  #focus: string | undefined;
   /** The screen as the model last saw it. */
   seen: Observation | undefined;
 
@@ -25,11 +30,55 @@ export class Hands {
     this.#signal = signal;
   }
 
-  async act(action: Action, patient = false): Promise<ActionResult & { screen: ScreenState }> {
+  /** Text that leaves a one-line field goes in pieces, so that the record shows which field got which. */
+  async act(action: Action, patient = false): Promise<Done> {
+    this.#signal.throwIfAborted();
+    const context = isInput(action) ? await this.#context(action) : undefined;
+    const [, head, rest] =
+      /^([\t\n]|[^\t\r\n]+)(.*)$/s.exec(
+        action.type === 'type' ? (action.text?.replaceAll(/\r\n?/g, '\n') ?? '') : '',
+      ) ?? [];
+    if (!head || !isOneLineField(context?.focus)) return this.#send(action, context, patient);
+    const piece: Action =
+      head === '\t'
+        ? { type: 'key', keys: 'Tab' }
+        : head === '\n'
+          ? { type: 'key', keys: 'Enter' }
+          : { type: 'type', text: head };
+    const first = await this.#send(piece, context, patient && !rest);
+    if (!rest || first.status !== 'ok') return first;
+    const later = await this.act({ type: 'type', text: rest }, patient);
+    const error = later.error && {
+      ...later.error,
+      message: `After typing ${JSON.stringify(shorten(head, 80))}: ${later.error.message}`,
+    };
+    return { ...later, error, screen: later.screen === 'unchanged' ? first.screen : later.screen };
+  }
+
+  /** Notes how things stand at the end, which is what came of the last action. */
+  async finish(): Promise<void> {
+    const context = await this.#context();
+    if (context) await this.#trace.record({ type: 'context', context });
+  }
+
+  /** A run can be saved as a flow at any later time, so each input is noted. That must never fail the input. */
+  async #context(action?: Action): Promise<QueryResult<'context'> | undefined> {
+    const target = action && targetOf(action);
+    const points =
+      action?.type === 'drag' ? [...action.path.slice(0, 1), ...action.path.slice(-1)] : target ? [target] : [];
+    const atPointer = !target && /^(click|scroll|mouse_)/.test(action?.type ?? '');
+    const context = await this.computer
+      .query('context', { points, atPointer, watch: this.#focus })
+      .catch(() => undefined);
+    this.#focus = context?.focus?.ref;
+    return context;
+  }
+
+  async #send(action: Action, context: QueryResult<'context'> | undefined, patient: boolean): Promise<Done> {
     const signal = this.#signal;
     signal.throwIfAborted();
     const id = ++this.count;
-    await this.#trace.record({ type: 'action.started', id, action, summary: describeAction(action) });
+    await this.#trace.record({ type: 'action.started', id, action, summary: describeAction(action), context });
     const start = performance.now();
     const ended = (): { type: 'action.ended'; id: number; durationMs: number } => ({
       type: 'action.ended',

@@ -18,6 +18,7 @@ import { sendWithRetries } from './retry.ts';
 import { Space } from './space.ts';
 import { Supervision, type SupervisionOptions } from './supervision.ts';
 import { notRun, overtaken, screenAction, Turn } from './turn.ts';
+import { type Checker, Verifier } from './verifier.ts';
 
 export type RunOptions = Limits &
   SupervisionOptions & {
@@ -34,6 +35,10 @@ export type RunOptions = Limits &
     signal?: AbortSignal;
     onEvent?: (event: TraceEvent) => void;
     follows?: Earlier;
+    /** Runs when the model says that it is done. */
+    check?: Checker;
+    /** Kept in the trace, for a flow that is made from it. */
+    forFlow?: { vars?: Record<string, string>; checks?: { file: string; text: string } };
   };
 
 /** A run that this one follows up. With its conversation the model goes on where it stopped; without, it gets a recap. */
@@ -54,6 +59,7 @@ export class Run {
   readonly #budget: Budget;
   readonly #space: Space;
   readonly #hands: Hands;
+  readonly #verifier: Verifier;
   readonly #signal: AbortSignal;
   #finished: Conversation | undefined;
   #skipsInARow = 0;
@@ -75,6 +81,7 @@ export class Run {
     });
     this.people.said.task.push(options.task, ...(options.follows ? [options.follows.task] : []));
     this.#hands = new Hands(computer, this.#trace, this.people, this.#signal);
+    this.#verifier = new Verifier(options.check, this.#trace, this.#signal);
   }
 
   /** The conversation, once it has ended in an answer and so can be taken up again. */
@@ -93,12 +100,13 @@ export class Run {
       model: model.id,
       size: computer.size,
       follows: follows?.id,
+      ...this.#options.forFlow,
     });
     const video = this.#options.video ? new Video(computer, this.#trace) : undefined;
     this.#budget.startClock();
     const ending = await this.#converse().then(
       (answer) => ({ status: 'done' as const, answer }),
-      (error: unknown) => ({ ...this.#explain(error), answer: null }),
+      (error: unknown) => ({ ...this.#explain(error), answer: this.#verifier.rejectedAnswer }),
     );
     this.isEnding = true;
     this.#budget.stopClock();
@@ -109,7 +117,7 @@ export class Run {
     const result: RunResult = {
       version: 1,
       status,
-      verified: null,
+      ...this.#verifier.verdict(status),
       ...words,
       turns,
       actions: this.#hands.count,
@@ -150,8 +158,13 @@ export class Run {
         conversation.answer({ outcomes, notes: [...notes, ...this.people.takeNews()], picture });
       } else if (this.people.hasNews) await say();
       else {
-        this.#finished = conversation;
-        return reply.text;
+        await this.#hands.finish();
+        const complaint = await this.#verifier.judge(reply.text);
+        if (complaint) await say(complaint);
+        else {
+          this.#finished = conversation;
+          return reply.text;
+        }
       }
     }
   }

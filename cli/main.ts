@@ -46,6 +46,13 @@ desktopCommand('run <task>', 'Have a model do one task, then exit.')
   .option('--max-turns <count>', 'stop after this many model replies (default: 200)', wholeNumber(1, 1_000_000))
   .option('--max-cost <usd>', 'stop once this many US dollars are spent', dollars)
   .option('--timeout <time>', 'stop after this long, such as 90s or 10m (default: 1h)', durationMs)
+  .option('--expect <file>', 'checks that must pass before the run counts as done')
+  .option('--save-flow <file>', 'save a successful run as a flow that needs no model')
+  .option(
+    '--var <name=value>',
+    'replace ${name} in the task and the checks, and keep it as a variable of the flow',
+    assignment,
+  )
   .option('--video', "record video.mp4 in the run's folder; needs ffmpeg")
   .option('--json', 'print result.json in place of the answer')
   .action(async (task: string, flags) => (await import('./run.ts')).runCommand(task, flags));

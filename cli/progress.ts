@@ -53,6 +53,10 @@ export function progressPrinter(): (event: TraceEvent) => void {
         return tell(
           event.holder === 'human' ? '  A person has taken over.' : `  Handed back. ${event.note ?? ''}`.trimEnd(),
         );
+      case 'checks':
+        for (const { name, passed, message } of event.checks)
+          tell(`  ${passed ? 'Passed' : 'Failed'}: ${name}${message ? ` (${message})` : ''}`);
+        return;
       case 'paused':
         return tell(event.paused ? '  Paused.' : '  Resumed.');
       case 'message':
@@ -68,11 +72,12 @@ export function progressPrinter(): (event: TraceEvent) => void {
   };
 }
 
-function totals({ status, turns, actions, usage, costUsd }: RunResult): string {
+function totals({ status, verified, turns, actions, usage, costUsd }: RunResult): string {
   const count = (amount: number, noun: string): string =>
     `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
   const input = usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
   const tokens = `${count(input, 'token')} in (${usage.cacheReadTokens.toLocaleString('en')} cached), ${usage.outputTokens.toLocaleString('en')} out`;
   const cost = costUsd === null ? 'price unknown' : `$${costUsd.toFixed(4)}`;
-  return `Status: ${status}. ${count(turns, 'turn')}, ${count(actions, 'action')}, ${tokens}, ${cost}.`;
+  const checked = verified ? ', and its checks pass' : " by the model's word alone: nothing was checked";
+  return `Status: ${status}${status === 'done' ? checked : ''}. ${count(turns, 'turn')}, ${count(actions, 'action')}, ${tokens}, ${cost}.`;
 }

@@ -1,6 +1,7 @@
 import { assertEnforceable } from '../agent/budget.ts';
 import { chooseModel } from '../agent/models.ts';
 import { usageError } from '../desktop/errors.ts';
+import { factsOf } from '../desktop/system/project.ts';
 import type { Runs } from '../server/runs.ts';
 import type { RunStatus } from '../trace/events.ts';
 import { assertNoRunIn } from '../trace/trace.ts';
@@ -19,6 +20,9 @@ type Flags = DesktopChoice & {
   maxTurns?: number;
   maxCost?: number;
   timeout?: number;
+  expect?: string;
+  saveFlow?: string;
+  var?: Record<string, string>;
   video?: boolean;
   json?: boolean;
 };
@@ -37,6 +41,12 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
   assertEnforceable(limits, chooseModel(flags.model, process.env).model);
   if (flags.video) assertCanRecord();
   if (flags.out) await assertNoRunIn(flags.out);
+  if (flags.saveFlow && (await factsOf(flags.saveFlow))) {
+    throw usageError(`${flags.saveFlow} exists already: give --save-flow another name, or remove that file.`);
+  }
+  const checks = flags.expect
+    ? await (await import('../flow/expect-file.ts')).loadChecks(flags.expect, flags.var)
+    : undefined;
 
   const { signal, exitCode } = watchSignals();
   const [desktop, { Runs }] = await Promise.all([
@@ -49,12 +59,18 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
     if (flags.url && flags.notify) notifyOfRuns(runs, new Notifier(flags.notify, flags.url));
     const { model, open, out, video, approvalTimeout: approvalTimeoutMs } = flags;
     const request = { task, model, open, out, video, ...limits, signal, approvalTimeoutMs, alsoAsk: askAtTerminal };
-    const { id, ended } = await runs.start({ ...request, onEvent: progressPrinter() });
+    const { id, ended } = await runs.start({ ...request, checks, vars: flags.var, onEvent: progressPrinter() });
     const result = await ended;
     tell(`Record: ${runs.folderOf(id)}`);
     if (flags.json) print(JSON.stringify(result));
-    else if (result.answer !== null) print(result.answer);
+    else if (result.status === 'done' && result.answer !== null) print(result.answer);
     process.exitCode = result.status === 'cancelled' ? exitCode() : exitCodes[result.status];
+    if (flags.saveFlow && result.status !== 'done') tell('No flow was saved, as the run is not done.');
+    else if (flags.saveFlow) {
+      const { writeFlow } = await import('../flow/record/write.ts');
+      await writeFlow(flags.saveFlow, await runs.recording(id));
+      tell(`Flow: ${flags.saveFlow}. Review it, then replay it with "deskhand test".`);
+    }
   } finally {
     await desktop.close();
   }

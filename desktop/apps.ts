@@ -40,6 +40,10 @@ export class Apps {
     for (const entry of this.#entries) entry.expected ||= pids.includes(entry.pid);
   }
 
+  commandOf(pid: number): string[] | undefined {
+    return this.#entries.findLast((entry) => entry.pid === pid)?.command;
+  }
+
   clear(): void {
     this.#entries = [];
   }

@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { explainIssues } from './actions.ts';
 import { DeskhandError } from './errors.ts';
+import { readContext } from './find/context.ts';
 import { Finder } from './find/finder.ts';
 import { windowsNamed } from './find/select.ts';
 import { matcherSchema, targetSchema } from './find/target.ts';
@@ -44,6 +45,18 @@ export const queries = {
       ...(await new Finder(machine).look(target, options)),
       epoch,
     }),
+  ),
+
+  context: query(
+    z.object({
+      points: z.array(z.object({ x: z.number(), y: z.number() })).max(2),
+      atPointer: z.boolean().optional(),
+      watch: z.string().optional(),
+    }),
+    async ({ machine }, { points, atPointer, watch }) => {
+      const where = atPointer ? [await machine.mouse.position()] : points;
+      return { ...(await readContext(machine, await machine.camera.frame(), { points: where, watch })), at: where[0] };
+    },
   ),
 
   windows: query(
@@ -129,6 +142,6 @@ export async function runQuery(computer: LocalComputer, name: string, args: unkn
   if (!parsed.success) throw new DeskhandError('bad_request', `Invalid request: ${explainIssues(parsed.error)}.`);
   computer.control.assertAgent();
   const result = await run(computer, parsed.data);
-  if (name === 'snapshot' || name === 'look' || name === 'windows') computer.control.assertAgent();
+  if (['snapshot', 'look', 'context', 'windows'].includes(name)) computer.control.assertAgent();
   return result;
 }

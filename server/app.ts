@@ -6,6 +6,7 @@ import { DeskhandError } from '../desktop/errors.ts';
 import type { LocalComputer } from '../desktop/local.ts';
 import { packagePath } from '../desktop/package.ts';
 import { Access } from './access.ts';
+import { Flows } from './flows.ts';
 import { sendError } from './http.ts';
 import type { Listener } from './listen.ts';
 import { describeApi } from './openapi.ts';
@@ -13,6 +14,7 @@ import { routerFor } from './route.ts';
 import { actionRoutes } from './routes/actions.ts';
 import { consoleRoutes } from './routes/console.ts';
 import { fileRoutes } from './routes/files.ts';
+import { flowRoutes } from './routes/flows.ts';
 import { internalRoutes } from './routes/internal.ts';
 import { peopleRoutes } from './routes/people.ts';
 import { runRoutes } from './routes/runs.ts';
@@ -40,7 +42,7 @@ const headers = {
 export function serve(listener: Listener, computer: LocalComputer, tokens: Tokens): Service {
   const access = new Access(tokens, process.env.DESKHAND_HOSTS);
   const runs = new Runs(computer);
-  const services = { computer, runs, access };
+  const services = { computer, runs, flows: new Flows(computer), access };
   let clients = 0;
   let lastLeftAt = performance.now();
   runs.on('changed', () => {
@@ -61,7 +63,7 @@ export function serve(listener: Listener, computer: LocalComputer, tokens: Token
       next();
     })
     .get('/openapi.json', (_request, response) => void response.json(describeApi(publicApi)))
-    .use(routerFor([...publicApi, ...consoleRoutes], services))
+    .use(routerFor([...publicApi, ...consoleRoutes, ...flowRoutes], services))
     .use('/internal', internalRoutes(computer))
     .use((request) => {
       throw new DeskhandError('not_found', `There is no route ${request.method} ${request.path}.`);

@@ -15,6 +15,7 @@ const statuses: Record<string, number> = {
   busy: 409,
   human_in_control: 409,
   lasting_home: 409,
+  not_recordable: 409,
   not_running: 409,
   stale_epoch: 409,
   version_mismatch: 409,

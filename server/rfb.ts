@@ -25,6 +25,16 @@ function isHarmless(encoding: number): boolean {
   return isHint || [0, 1, 2, 5, 6, 7, 16, -223, -224, -232, -239].includes(encoding);
 }
 
+export type ViewerInput = { keysym: number; down: boolean } | { x: number; y: number; mask: number };
+
+/** What a message from `RfbFilter` does, if it is a key or the pointer. */
+export function inputIn(message: Buffer): ViewerInput | undefined {
+  if (message[0] === keyEvent) return { down: message.readUInt8(1) !== 0, keysym: message.readUInt32BE(4) };
+  if (message[0] === pointerEvent)
+    return { mask: message.readUInt8(1), x: message.readUInt16BE(2), y: message.readUInt16BE(4) };
+  return undefined;
+}
+
 export class RfbError extends Error {}
 
 export class RfbFilter {
@@ -38,8 +48,8 @@ export class RfbFilter {
     this.#mayAct = mayAct;
   }
 
-  /** Gives the bytes for the server, and throws an `RfbError` at anything unknown. */
-  push(chunk: Buffer): Buffer {
+  /** Gives the messages for the server, and throws an `RfbError` at anything unknown. */
+  push(chunk: Buffer): Buffer[] {
     let rest = Buffer.concat([this.#pending, chunk]);
     const passed: Buffer[] = [];
     for (;;) {
@@ -53,7 +63,7 @@ export class RfbFilter {
       rest = rest.subarray(length);
     }
     this.#pending = Buffer.from(rest);
-    return Buffer.concat(passed);
+    return passed;
   }
 
   #lengthOfNext(bytes: Buffer): number {

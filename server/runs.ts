@@ -8,6 +8,8 @@ import type { Earlier, Run, RunOptions } from '../agent/run.ts';
 import type { Computer } from '../desktop/computer.ts';
 import { DeskhandError } from '../desktop/errors.ts';
 import { factsOf, listFolder, readInput } from '../desktop/system/project.ts';
+import type { Checks } from '../flow/expect-file.ts';
+import type { Recording } from '../flow/record/write.ts';
 import type { RunResult, TraceEvent } from '../trace/events.ts';
 import { TraceReader } from '../trace/reader.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
@@ -23,7 +25,12 @@ export const runInfoSchema = z.object({
 });
 
 export type RunInfo = z.infer<typeof runInfoSchema>;
-export type RunRequest = Omit<RunOptions, 'model' | 'apiKey' | 'baseUrl' | 'out'> & { model?: string; out?: string };
+export type RunRequest = Omit<RunOptions, 'model' | 'apiKey' | 'baseUrl' | 'out'> & {
+  model?: string;
+  out?: string;
+  vars?: Record<string, string>;
+  checks?: Checks;
+};
 
 type Active = { id: string; run: Run; stop: AbortController; ended: Promise<RunResult> };
 
@@ -51,6 +58,8 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
     const choice = chooseModel(request.model, process.env);
     assertEnforceable(request, choice.model);
     const { Run } = await import('../agent/run.ts');
+    const { checks, vars = {} } = request;
+    const checking = checks && (await import('../flow/expect-file.ts'));
     const claim = await this.#computer.claim();
     const id = newRunId();
     if (request.out) this.#elsewhere.set(id, request.out);
@@ -59,6 +68,9 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
     const run = new Run(this.#computer, {
       ...request,
       ...choice,
+      task: withValues(request.task, vars),
+      check: checks && checking?.checkerFor(checks, this.#computer, this.folderOf(id)),
+      forFlow: { vars: { ...checks?.vars, ...vars }, checks: checks && { file: checks.flow.file, text: checks.text } },
       out: this.folderOf(id),
       signal: AbortSignal.any([stop.signal, ...(request.signal ? [request.signal] : [])]),
       onEvent: (event) => {
@@ -105,6 +117,19 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
     await this.#untilEnded(id);
   }
 
+  /** Only a run that ended as `done` can become a flow. */
+  async recording(id: string): Promise<Recording> {
+    await this.#untilEnded(id);
+    const { result, follows } = await this.info(id);
+    if (result?.status !== 'done')
+      throw new DeskhandError('not_recordable', 'Only a run that is done can be saved as a flow.');
+    const { stepsOfRun } = await import('../flow/record/from-run.ts');
+    // A follow-up builds on what the runs before it did.
+    const earlier = follows ? await this.recording(follows).catch(() => undefined) : undefined;
+    const own = await stepsOfRun(this.folderOf(id), { goesOn: earlier !== undefined });
+    return earlier ? { ...earlier, steps: [...earlier.steps, ...own.steps] } : own;
+  }
+
   folderOf(id: string): string {
     if (!/^\w[\w.-]{0,99}$/.test(id)) throw noSuchRun();
     return this.#elsewhere.get(id) ?? join(runsFolder, id);
@@ -135,6 +160,13 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
   async #untilEnded(id: string | undefined): Promise<void> {
     if (this.#active?.id === id) await this.#active?.ended.catch(() => undefined);
   }
+}
+
+/** Only the names that were given are replaced: a task is prose, and may hold any other `${`. */
+function withValues(task: string, vars: Record<string, string>): string {
+  return task.replaceAll(/\$\{([^{}]*)\}/g, (found, name: string) =>
+    Object.hasOwn(vars, name) ? (vars[name] ?? '') : found,
+  );
 }
 
 function noSuchRun(): DeskhandError {

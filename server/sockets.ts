@@ -43,7 +43,7 @@ export class Sockets {
   }
 
   #handlerFor(request: IncomingMessage): (client: WebSocket) => void {
-    const { access, computer } = this.#services;
+    const { access, computer, flows } = this.#services;
     access.checkSource(request);
     access.requireConsole(request);
     if (this.#server.clients.size >= maxSockets)
@@ -53,6 +53,9 @@ export class Sockets {
     if (url?.pathname !== '/v1/vnc') throw new DeskhandError('not_found', 'The only public WebSocket is /v1/vnc.');
     const viewer = url.searchParams.get('viewer') ?? undefined;
     return (client) =>
-      bridgeVnc(client, computer.machine.session.info.vncSocket, () => computer.control.admits(viewer));
+      bridgeVnc(client, computer.machine.session.info.vncSocket, {
+        mayAct: () => computer.control.admits(viewer),
+        beforeInput: (input) => flows.notice(input),
+      });
   }
 }

@@ -1,20 +1,32 @@
 // Carries RFB between a WebSocket and the VNC server's Unix socket. Each side is read only as fast as the other takes it.
 import { connect } from 'node:net';
-import { pipeline, Transform } from 'node:stream';
+import { pipeline } from 'node:stream';
 import { createWebSocketStream, type WebSocket } from 'ws';
-import { RfbFilter } from './rfb.ts';
+import { inputIn, RfbFilter, type ViewerInput } from './rfb.ts';
 
-export function bridgeVnc(viewer: WebSocket, socketPath: string, mayAct: () => boolean): void {
+export type Seat = {
+  mayAct: () => boolean;
+  /** An input goes on only once this has resolved. */
+  beforeInput: (input: ViewerInput) => Promise<void> | undefined;
+};
+
+export function bridgeVnc(viewer: WebSocket, socketPath: string, { mayAct, beforeInput }: Seat): void {
   const stream = createWebSocketStream(viewer);
   const filter = new RfbFilter(mayAct);
-  const filtered = new Transform({
-    transform(chunk: Buffer, _encoding, done) {
-      try {
-        done(null, filter.push(chunk));
-      } catch (error) {
-        done(error as Error);
+  async function* filtered(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    for await (const chunk of chunks) {
+      for (const message of filter.push(chunk)) {
+        const input = inputIn(message);
+        if (input) await beforeInput(input);
+        if (!input || mayAct()) yield message;
       }
-    },
-  });
-  pipeline(stream, filtered, connect(socketPath), stream, () => viewer.terminate());
+    }
+  }
+  const server = connect(socketPath);
+  const end = (): void => {
+    viewer.terminate();
+    server.destroy();
+  };
+  pipeline(stream, filtered, server, end);
+  pipeline(server, stream, end);
 }

@@ -5,6 +5,7 @@ import type { ScreenState } from '../desktop/computer.ts';
 import type { Consent } from '../desktop/consent.ts';
 import type { Holder } from '../desktop/control.ts';
 import type { ErrorInfo } from '../desktop/errors.ts';
+import type { Context } from '../desktop/find/context.ts';
 import type { Point, Size } from '../desktop/geometry.ts';
 
 /** Tokens, in four parts that do not overlap. Thinking counts as output. */
@@ -12,11 +13,16 @@ export type Usage = { inputTokens: number; cacheReadTokens: number; cacheWriteTo
 
 export type RunStatus = 'done' | 'failed' | 'limit' | 'blocked' | 'error' | 'cancelled';
 
+/** `message` says what was seen instead. */
+export type Check = { name: string; passed: boolean; message?: string };
+
 export type RunResult = {
   version: 1;
   status: RunStatus;
   /** Null when no check was given. */
   verified: boolean | null;
+  /** How each check came out the last time that they ran. */
+  checks?: Check[];
   /** The model's final reply; null unless it gave one. */
   answer: string | null;
   /** Why the run is not `done`. */
@@ -30,7 +36,16 @@ export type RunResult = {
 
 /** A `screenshot` is a path within the run's folder. */
 export type RunEvent =
-  | { type: 'run.started'; version: 1; task: string; model: string; size: Size; follows?: string }
+  | {
+      type: 'run.started';
+      version: 1;
+      task: string;
+      model: string;
+      size: Size;
+      follows?: string;
+      vars?: Record<string, string>;
+      checks?: { file: string; text: string };
+    }
   | { type: 'screen'; screenshot: string }
   | {
       type: 'turn';
@@ -41,7 +56,10 @@ export type RunEvent =
       costUsd: number | null;
       durationMs: number;
     }
-  | { type: 'action.started'; id: number; action: Action; summary: string }
+  | { type: 'action.started'; id: number; action: Action; summary: string; context?: Context & { at?: Point } }
+  /** How things stood when the model had finished. */
+  | { type: 'context'; context: Context }
+  | { type: 'checks'; checks: Check[] }
   | {
       type: 'action.ended';
       id: number;

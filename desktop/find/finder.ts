@@ -1,6 +1,7 @@
 // One look for a target: in the tree, then in the pixels. Waiting and looking again are the caller's.
 import { contains, inReadingOrder, intersection, type Point, type Rect, wholeOf } from '../geometry.ts';
 import type { Machine } from '../machine.ts';
+import type { Frame } from '../screen/frame.ts';
 import { nearest } from '../suggest.ts';
 import { descendants, type Snapshot, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
 import { describeNode, renderNode } from '../tree/render.ts';
@@ -80,9 +81,11 @@ function fittingPart(phrase: Phrase, matcher: Matcher): Phrase | undefined {
 
 export class Finder {
   readonly #machine: Machine;
+  readonly #frame: () => Promise<Frame>;
 
-  constructor(machine: Machine) {
+  constructor(machine: Machine, frame = (): Promise<Frame> => machine.camera.frame()) {
     this.#machine = machine;
+    this.#frame = frame;
   }
 
   async look(target: Target, { offscreen, tree }: LookOptions = {}): Promise<Sighting> {
@@ -163,10 +166,7 @@ export class Finder {
   }
 
   async #pictures(scopes: Hit[], { name, png }: NonNullable<Target['image']>, snapshot: Snapshot): Promise<Hit[]> {
-    const [frame, picture] = await Promise.all([
-      this.#machine.camera.frame(),
-      decodeImage(name, Buffer.from(png, 'base64')),
-    ]);
+    const [frame, picture] = await Promise.all([this.#frame(), decodeImage(name, Buffer.from(png, 'base64'))]);
     return findImage(frame, picture, wholeOf(frame)).flatMap((box) => {
       const middle = { x: box.x + (box.width >> 1), y: box.y + (box.height >> 1) };
       const isOwn = ({ node, window }: Hit): boolean =>
@@ -179,8 +179,8 @@ export class Finder {
   }
 
   async #words(scopes: Hit[], matcher: Matcher, snapshot: Snapshot): Promise<{ hits: Hit[]; phrases: Phrase[] }> {
-    const { camera, secrets } = this.#machine;
-    const frame = await camera.frame();
+    const { secrets } = this.#machine;
+    const frame = await this.#frame();
     const [hits, phrases]: [Hit[], Phrase[]] = [[], []];
     for (const { node, window } of scopes) {
       for (const unread of window.unread) {

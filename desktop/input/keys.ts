@@ -104,6 +104,24 @@ export function keysymOf(character: string): number {
   return code < 0x100 ? code : 0x1000000 + code;
 }
 
+/** The character that a keysym types, if it types one. Viewers send the old keysyms for many scripts. */
+export function characterOf(keysym: number): string | undefined {
+  if ((keysym >= 0x20 && keysym < 0x7f) || (keysym >= 0xa0 && keysym < 0x100)) return String.fromCodePoint(keysym);
+  if (keysym >= 0x1000100 && keysym <= 0x110ffff) return String.fromCodePoint(keysym - 0x1000000);
+  if (keysym >= 0xffaa && keysym <= 0xffb9) return String.fromCodePoint(keysym - 0xff80);
+  const entry = Object.values(x11.keySyms).find((each) => typeof each === 'object' && each.code === keysym);
+  return typeof entry === 'object' ? /^\((.)\)/u.exec(entry.description ?? '')?.[1] : undefined;
+}
+
+/** A name that `parseChord` takes. Left and right modifiers get the same one. */
+export function nameOf(keysym: number): string {
+  const sided = keysym >= 0xffe1 && keysym <= 0xffec && keysym !== 0xffe5 && keysym % 2 === 0 ? keysym - 1 : keysym;
+  // Shift+Tab arrives as a key of its own, and a Mac's Command key as Meta.
+  const plain = { 65056: keysyms.tab, 65511: 0xffeb }[sided] ?? sided;
+  const named = [...friendly, ...xKeysyms].find(([, code]) => code === plain)?.[0];
+  return named ?? characterOf(keysym) ?? `0x${keysym.toString(16)}`;
+}
+
 function lookUp(name: string, inChord: boolean): number {
   if (/^([^\p{Cc}\p{Cs}]|[\n\t])$/u.test(name)) {
     // Models write CTRL+A for Ctrl and the A key. Only a letter on its own keeps its case.

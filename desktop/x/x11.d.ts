@@ -19,7 +19,7 @@ declare module 'x11' {
       options: { display: string; auth: { name: string; data: string } },
       callback: Callback<Display>,
     ): Client;
-    keySyms: Record<string, { code: number } | number>;
+    keySyms: Record<string, { code: number; description?: string | null } | number>;
   };
   export default x11;
 }

@@ -77,7 +77,7 @@ export const consoleRoutes = [
 ];
 
 /** Sends how things stand, whole, at each change. A slow page gets only the latest. */
-export function streamState(page: WebSocket, { computer, runs }: Services): void {
+export function streamState(page: WebSocket, { computer, runs, flows }: Services): void {
   const { control, approvals, gate } = computer;
   let lastAction: string | undefined;
   let sending = false;
@@ -92,6 +92,7 @@ export function streamState(page: WebSocket, { computer, runs }: Services): void
       activeRun: runs.activeId,
       busy: computer.claimed,
       lastAction,
+      teaching: flows.teaching,
       now: Date.now(),
     };
     page.send(JSON.stringify(state), (error) => {
@@ -103,7 +104,7 @@ export function streamState(page: WebSocket, { computer, runs }: Services): void
     lastAction = describeAction(action);
     send();
   };
-  const sources: NodeJS.EventEmitter[] = [control, approvals, runs];
+  const sources: NodeJS.EventEmitter[] = [control, approvals, runs, flows];
   for (const source of sources) source.on('changed', send);
   gate.on('action.started', onAction);
   page.on('error', () => page.terminate());

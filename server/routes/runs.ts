@@ -60,13 +60,24 @@ export const runRoutes = [
         .max(20)
         .optional()
         .describe('Apps to open first, each as an argument array'),
+      expect: z
+        .string()
+        .max(100_000)
+        .optional()
+        .describe('Checks, as YAML: a flow of expect steps, or just their list'),
+      vars: z.record(z.string(), z.string()).optional().describe('Replace ${name} in the task and the checks'),
       maxTurns: z.int().positive().optional(),
       maxCostUsd: z.number().positive().optional(),
       timeoutMs: z.number().positive().optional(),
     }),
     gives: runInfoSchema,
     status: 201,
-    handle: async ({ runs, body }) => runs.info((await runs.start(body)).id),
+    async handle({ runs, body: { expect, ...request } }) {
+      const checks = expect?.trim()
+        ? (await import('../../flow/expect-file.ts')).parseChecks(expect, request.vars)
+        : undefined;
+      return runs.info((await runs.start({ ...request, checks })).id);
+    },
   }),
   route({
     method: 'get',

@@ -34,7 +34,7 @@ const anyMessage = fc.oneof(
 function filtered(stream: Buffer, cuts: number[], mayAct: boolean) {
   const filter = new RfbFilter(() => mayAct);
   const edges = [0, ...cuts.map((cut) => cut % (stream.length + 1)).sort((a, b) => a - b), stream.length];
-  return Buffer.concat(edges.slice(1).map((end, index) => filter.push(stream.subarray(edges[index], end))));
+  return Buffer.concat(edges.slice(1).flatMap((end, index) => filter.push(stream.subarray(edges[index], end))));
 }
 
 test('whole messages pass or are dropped, wherever the stream is cut', async () => {

@@ -1,0 +1,209 @@
+// The reverse of finding: the sturdiest target that names what is at a point, and nothing else.
+import { area, contains, intersection, type Point, type Rect } from '../geometry.ts';
+import { crop, type Frame, toPicture } from '../screen/frame.ts';
+import { descendants, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
+import type { Finder } from './finder.ts';
+import { findImage, marksOf } from './image.ts';
+import { readPhrases } from './ocr.ts';
+import { windowsNamed } from './select.ts';
+import { type Matcher, type Target, withoutEnding } from './target.ts';
+
+/** A target as a flow writes it. `image` is a PNG in base64. */
+export type Named = Partial<Record<'role' | 'name' | 'label' | 'text' | 'image' | 'window', string>> & {
+  at?: [number, number];
+  within?: Named;
+  nth?: number;
+};
+
+/** Clicking one of these means clicking a place in it. */
+const surfaceRoles = new Set([
+  'canvas',
+  'document',
+  'group',
+  'table',
+  'toolbar',
+  'menubar',
+  'menu',
+  'tablist',
+  'list',
+  'listbox',
+  'tree',
+  'treegrid',
+  'region',
+  'form',
+  'log',
+  'slider',
+  'paragraph',
+  'status',
+]);
+const longestName = 100;
+/** Tried in turn until one is unique. The wide ones take in the caption beside an empty field. */
+const imageSizes = [
+  [64, 24],
+  [128, 32],
+  [256, 32],
+  [420, 32],
+  [640, 32],
+  [420, 80],
+] as const;
+const leastMarks = 40;
+
+const whole = (text?: string): Matcher | undefined => (text === undefined ? undefined : { text, mode: 'whole' });
+
+function toTarget({ role, name, label, text, window, within, nth }: Named): Target {
+  return {
+    role,
+    name: whole(name),
+    label: whole(label),
+    text: whole(text),
+    window: whole(window),
+    within: within && toTarget(within),
+    nth,
+  };
+}
+
+/** A title without the document's name, which changes, unless another window would then fit too. */
+export function lastingTitle(window: UiWindow, { windows }: Snapshot): string {
+  const app = window.name.split(/ [-–—] /).at(-1) ?? '';
+  return app && windowsNamed(windows, ({ name }) => name, whole(app)).length === 1 ? app : window.name;
+}
+
+/** The node and its parents, innermost first, without the window. */
+function lineOf(parent: UiNode, node: UiNode): UiNode[] | undefined {
+  for (const child of parent.children) {
+    const line = child === node ? [] : lineOf(child, node);
+    if (line) return [...line, child];
+  }
+  return undefined;
+}
+
+export function nodeAt(window: UiWindow, point: Point, inPopup: boolean): UiNode | undefined {
+  const under = [...descendants(window)].filter(
+    (node) => node.view && contains(node.view, point) && (!inPopup || node.inPopup),
+  );
+  const depth = (node: UiNode): number => lineOf(window, node)?.length ?? 0;
+  // Menus that an app draws within its window lie on top too.
+  const [smallest] = under.sort(
+    (a, b) =>
+      Number(b.inPopup ?? false) - Number(a.inPopup ?? false) || area(a.box) - area(b.box) || depth(b) - depth(a),
+  );
+  if (!smallest) return undefined;
+  // A picture or a caption within a control stands for the control, and so does the arrow of a combo box.
+  const isPart = (node: UiNode, parent: UiNode): boolean =>
+    ((node.role === 'img' || node.role === 'text') &&
+      /^(button|link|checkbox|radio|menuitem|option)/.test(parent.role)) ||
+    (node.role === 'button' && parent.role === 'combobox');
+  const parent = lineOf(window, smallest)?.[1];
+  if (parent && isPart(smallest, parent)) return parent;
+  // A label around its field works that field.
+  const [only, second] = smallest.children;
+  return smallest.role === 'text' && only && !second && (only.name === smallest.name || only.label === smallest.name)
+    ? only
+    : smallest;
+}
+
+function waysToName(node: UiNode): Named[] {
+  const usable = (text?: string): string | undefined =>
+    text && text.length <= longestName && !text.includes('\n') ? withoutEnding(text) : undefined;
+  const [name, label] = [usable(node.name), usable(node.label)];
+  const { role } = node;
+  const text = node.editable || node.passwordLength !== undefined ? undefined : usable(ownText(node));
+  const ways = [
+    label && { label },
+    label && { role, label },
+    name && role !== 'text' && { role, name },
+    text && { text },
+  ];
+  return ways.filter((way) => typeof way === 'object');
+}
+
+export class Identifier {
+  readonly #finder: Finder;
+  readonly #snapshot: Snapshot;
+  readonly #frame: Frame;
+
+  constructor(finder: Finder, snapshot: Snapshot, frame: Frame) {
+    this.#finder = finder;
+    this.#snapshot = snapshot;
+    this.#frame = frame;
+  }
+
+  isSurface(node: UiNode): boolean {
+    return surfaceRoles.has(node.role);
+  }
+
+  /** By what the tree says of it, narrowed only as far as is needed. */
+  async byName(node: UiNode, window: UiWindow): Promise<Named | undefined> {
+    const title = { window: lastingTitle(window, this.#snapshot) };
+    const parents = (lineOf(window, node) ?? []).slice(1).flatMap((parent) => waysToName(parent).slice(0, 1));
+    const own = waysToName(node);
+    // A field that is the only one of its kind needs no name. A button does: another could take its place.
+    const ways =
+      own.length === 0 && /^(textbox|canvas|document|slider|log)$/.test(node.role) ? [{ role: node.role }] : own;
+    // An OK button is only the same button in the same dialog.
+    const scopes = [
+      ...(window.role === 'dialog' || own.length === 0 ? [] : [{}]),
+      title,
+      ...parents.map((within) => ({ within, ...title })),
+    ];
+    for (const scope of scopes) {
+      for (const way of ways) {
+        const { hits } = await this.#search({ ...way, ...scope });
+        if (hits.length === 1 && hits[0]?.node === node) return { ...way, ...scope };
+      }
+    }
+    return undefined;
+  }
+
+  /** By its place among others that look the same. */
+  async byOrder(node: UiNode, window: UiWindow): Promise<Named | undefined> {
+    const named = { ...(waysToName(node)[0] ?? { role: node.role }), window: lastingTitle(window, this.#snapshot) };
+    const nth = (await this.#search(named)).hits.findIndex((hit) => hit.node === node);
+    return nth === -1 ? undefined : { ...named, nth };
+  }
+
+  /** By the words at a point, where the tree says nothing. */
+  async byWords(point: Point, window: UiWindow): Promise<Named | undefined> {
+    const region = window.unread.findLast((unread) => contains(unread, point));
+    const phrases = region ? await readPhrases(this.#frame, region) : [];
+    const phrase = phrases.find(({ box }) =>
+      contains({ x: box.x - 6, y: box.y - 6, width: box.width + 12, height: box.height + 12 }, point),
+    );
+    // OCR is unfit for keypads and icons.
+    if (!phrase || !/^[\p{L}\p{N}][\p{L}\p{N} .,:'-]{2,}$/u.test(phrase.text) || !/\p{L}{3}/u.test(phrase.text))
+      return undefined;
+    const named = { text: withoutEnding(phrase.text), window: lastingTitle(window, this.#snapshot) };
+    const { hits } = await this.#search(named);
+    return hits.length === 1 && hits[0] && intersection(hits[0].node.box, phrase.box) ? named : undefined;
+  }
+
+  /** By a picture that has the point in its middle. */
+  async byImage(point: Point, window: UiWindow, within: Rect): Promise<Named | undefined> {
+    const room = (at: number, from: number, length: number, wanted: number): number =>
+      Math.min(wanted >> 1, at - from, from + length - 1 - at);
+    for (const [width, height] of imageSizes) {
+      const [dx, dy] = [room(point.x, within.x, within.width, width), room(point.y, within.y, within.height, height)];
+      if (dx < 6 || dy < 6) continue;
+      const picture = crop(this.#frame, { x: point.x - dx, y: point.y - dy, width: 2 * dx + 1, height: 2 * dy + 1 });
+      if (marksOf(picture).marks.length < leastMarks || !isDistinct(picture)) continue;
+      if (findImage(this.#frame, picture, { x: 0, y: 0, ...this.#frame }).length !== 1) continue;
+      return { image: (await toPicture(picture)).png.toString('base64'), window: lastingTitle(window, this.#snapshot) };
+    }
+    return undefined;
+  }
+
+  #search(named: Named): ReturnType<Finder['search']> {
+    const target = toTarget(named);
+    return this.#finder.search(
+      target,
+      this.#snapshot,
+      windowsNamed(this.#snapshot.windows, ({ name }) => name, target.window),
+    );
+  }
+}
+
+/** Bare edges and corners are alike in every field. Words and icons have many rows that differ from their neighbours. */
+function isDistinct({ rgb, width, height }: Frame): boolean {
+  const row = (y: number): Buffer => rgb.subarray(y * width * 3, (y + 1) * width * 3);
+  return new Set(Array.from({ length: height }, (_, y) => row(y).toString('latin1'))).size >= 10;
+}

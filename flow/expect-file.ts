@@ -1,0 +1,103 @@
+// The checks of a run: a flow whose steps all check.
+import type { Checker } from '../agent/verifier.ts';
+import type { Computer } from '../desktop/computer.ts';
+import { codeOf, messageOf } from '../desktop/errors.ts';
+import { Desktop } from '../desktop/library/desktop.ts';
+import type { Check } from '../trace/events.ts';
+import { runCheck } from './checks.ts';
+import { loadFlow, readText } from './load.ts';
+import { type Flow, parseFlow } from './parse.ts';
+import { isInlineSnapshot, stepFaults } from './rules.ts';
+import { InvalidFlow, problemAt } from './source.ts';
+import { describeStep } from './steps.ts';
+import { mapTexts, substitute } from './variables.ts';
+
+/** `text` goes into the trace, so that a flow saved from the run can end with these checks. */
+export type Checks = { flow: Flow; text: string; vars: Record<string, string> };
+
+const patienceMs = 5000;
+/** Once one check has waited in vain, the screen has had its time. */
+const laterPatienceMs = 500;
+
+function onlyChecking(flow: Flow, text: string, given: Record<string, string>, problems: string[] = []): Checks {
+  const at = (key: string) => flow.source.placeOf([key]);
+  for (const key of ['before', 'after', 'files', 'keep', 'secrets'] as const) {
+    if (flow[key].length > 0) problems.push(problemAt(at(key), `Checks cannot have ${key}. Keep only vars and steps.`));
+  }
+  if (flow.steps.length === 0)
+    problems.push(problemAt(at('steps'), 'There is no check. Give at least one expect step.'));
+  for (const { kind, place } of flow.steps) {
+    if (kind !== 'expect') problems.push(problemAt(place, `${kind} is no check. Use only expect steps here.`));
+  }
+  if (problems.length > 0) throw new InvalidFlow(problems);
+  return { flow, text, vars: { ...flow.vars, ...given } };
+}
+
+export async function loadChecks(file: string, vars: Record<string, string> = {}): Promise<Checks> {
+  return onlyChecking(await loadFlow(file, { given: Object.keys(vars) }), await readText(file), vars);
+}
+
+/** Checks that came over HTTP. They may be a bare list of steps, and can name no file of ours. */
+export function parseChecks(given: string, vars: Record<string, string> = {}): Checks {
+  const isBare = !/^\s*\{|^steps:/m.test(given);
+  const text = isBare ? `steps:\n${given}` : given;
+  try {
+    const flow = parseFlow(text, 'checks');
+    const variables = new Map(Object.entries({ ...flow.vars, ...vars }));
+    const problems = flow.steps.flatMap((step) => {
+      const faults = stepFaults(step);
+      mapTexts(step.args, (value, path) => {
+        if (namesFile(String(path.at(-1)), value))
+          faults.push(`${value} is a file. Use run --expect for checks that need one.`);
+        if (value.includes('${') && !tryTo(() => substitute(value, variables)))
+          faults.push(`${value} has an unknown variable. Set it in vars.`);
+        return value;
+      });
+      return faults.map((fault) => problemAt(step.place, fault));
+    });
+    return onlyChecking(flow, text, vars, problems);
+  } catch (error) {
+    if (!(error instanceof InvalidFlow) || !isBare) throw error;
+    throw new InvalidFlow(
+      error.problems.map((problem) =>
+        problem.replace(/(?<=^checks:)\d+/, (line) => String(Math.max(Number(line) - 1, 1))),
+      ),
+    );
+  }
+}
+
+function tryTo(work: () => unknown): boolean {
+  try {
+    work();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function namesFile(key: string, value: string): boolean {
+  return key === 'image' || key === 'screenshot' || (key === 'snapshot' && !isInlineSnapshot(value));
+}
+
+/** Every check runs, so that the model hears of all that is missing at once. */
+export function checkerFor({ flow, vars }: Checks, computer: Computer, folder: string): Checker {
+  return async (signal) => {
+    const desktop = await Desktop.on(computer, { timeout: patienceMs });
+    desktop.patience.signal = signal;
+    const variables = new Map(Object.entries(vars));
+    const checks: Check[] = [];
+    for (const step of flow.steps.filter((each) => each.kind === 'expect')) {
+      const args = mapTexts(step.args, (text) => substitute(text, variables));
+      const name = describeStep({ ...step, args });
+      try {
+        await runCheck(args, flow.file, { desktop, variables, secrets: [], folder });
+        checks.push({ name, passed: true });
+      } catch (error) {
+        if (signal.aborted || codeOf(error) === 'desktop_lost') throw error;
+        checks.push({ name, passed: false, message: messageOf(error) });
+        desktop.setDefaultTimeout(laterPatienceMs);
+      }
+    }
+    return checks;
+  };
+}

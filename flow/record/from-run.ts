@@ -1,0 +1,54 @@
+// Makes a flow's steps from a run's trace.
+import { DeskhandError } from '../../desktop/errors.ts';
+import type { Context } from '../../desktop/find/context.ts';
+import type { TraceEvent } from '../../trace/events.ts';
+import { TraceReader } from '../../trace/reader.ts';
+import { distil, type Step } from './distil.ts';
+import { type Observed, toMoves } from './moves.ts';
+import type { Recording } from './write.ts';
+
+/** What a person did during a takeover is not recorded, so the flow asks for a person at that point. */
+export async function stepsOfRun(folder: string, { goesOn = false } = {}): Promise<Recording> {
+  const steps: Step[] = [];
+  let head: Omit<Recording, 'steps'> = { name: '' };
+  let reason = '';
+  let observed: Observed[] = [];
+  let started: Extract<TraceEvent, { type: 'action.started' }> | undefined;
+  let last: Context | undefined;
+  const flush = (): void => {
+    if (last) steps.push(...distil(toMoves(observed, last), goesOn || steps.length > 0));
+    observed = [];
+  };
+  for await (const event of new TraceReader(folder).events()) {
+    if (event.type === 'run.started') head = { name: event.task, vars: event.vars, checks: event.checks };
+    if (event.type === 'approval.asked') reason = event.reason;
+    if (event.type === 'action.started') started = event;
+    if (event.type === 'context' || event.type === 'action.started') last = event.context ?? last;
+    if (event.type === 'action.ended' && event.status === 'ok' && started) {
+      const { action, context } = started;
+      if (context)
+        observed.push({
+          action: 'path' in action || !context.at ? action : { ...context.at, ...action },
+          before: context,
+        });
+      else if (!['wait', 'screenshot', 'cursor'].includes(action.type)) {
+        throw new DeskhandError(
+          'not_recordable',
+          `What action ${started.id} aimed at is not known, so the run cannot be saved as a flow.`,
+        );
+      }
+    }
+    const approved = event.type === 'approval' && event.kind === 'approval' && event.decision === 'approved';
+    if (approved || (event.type === 'control' && event.holder === 'agent')) {
+      flush();
+      steps.push({
+        kind: 'ask',
+        args: approved ? `Approve the next step: ${reason}` : reason || 'Do by hand what you did here, then hand back.',
+      });
+      reason = '';
+    }
+  }
+  flush();
+  if (steps.length === 0) throw new DeskhandError('not_recordable', 'The run did nothing that a flow could repeat.');
+  return { ...head, steps };
+}

@@ -1,0 +1,72 @@
+// What was done, one move at a time, each with the desktop as it was before and after.
+import type { Action } from '../../desktop/actions.ts';
+import type { Context, Pointed, Thing } from '../../desktop/find/context.ts';
+import { contains, grow } from '../../desktop/geometry.ts';
+
+export type Observed = { action: Action; before: Context };
+export type Move = Observed & { after: Context };
+
+export function isThing(pointed: Pointed | undefined): pointed is Thing {
+  return pointed !== undefined && !('on' in pointed);
+}
+
+/** Looks and waits go, and keys and buttons that were put down and lifted become the chords and clicks that they made. */
+export function toMoves(observed: Observed[], last: Context): Move[] {
+  const moves: Move[] = [];
+  let held: string[] = [];
+  let pressed: Observed | undefined;
+  let unused: Observed | undefined;
+  for (const [index, { action, before }] of observed.entries()) {
+    const after = observed[index + 1]?.before ?? last;
+    const add = (done: Action, from = before): void => {
+      unused = undefined;
+      moves.push({ action: done, before: from, after });
+    };
+    const hold = (own: string[] = []): { hold?: string[] } =>
+      held.length + own.length > 0 ? { hold: [...held, ...own] } : {};
+    switch (action.type) {
+      case 'key_down':
+        held = [...held, action.keys];
+        unused = { action, before };
+        break;
+      case 'key_up':
+        if (unused) add({ type: 'key', keys: held.join('+') }, unused.before);
+        held = held.filter((keys) => keys !== action.keys);
+        break;
+      case 'key':
+        add({ ...action, keys: [...held, action.keys].join('+') });
+        break;
+      case 'click':
+        add({ ...action, ...hold(action.hold) });
+        break;
+      case 'mouse_down':
+        pressed = { action, before };
+        break;
+      case 'mouse_up': {
+        const [from, to] = [pressed?.before.points[0], before.points[0]];
+        const start = pressed?.action.type === 'mouse_down' ? pressed.action : undefined;
+        if (!pressed || !start || !from || !to) break;
+        const path = [start, action].map(({ x = 0, y = 0 }) => ({ x, y }));
+        const stayed = contains(grow(path[0] ?? { x: 0, y: 0 }, 4), path[1] ?? { x: 0, y: 0 });
+        add(stayed ? { ...start, type: 'click', ...hold() } : { type: 'drag', path }, {
+          ...pressed.before,
+          points: [from, to],
+        });
+        pressed = undefined;
+        break;
+      }
+      case 'move':
+        if (!pressed) add(action);
+        break;
+      case 'drag':
+      case 'scroll':
+      case 'type':
+      case 'open':
+        add(action);
+        break;
+      default:
+        break;
+    }
+  }
+  return moves;
+}

@@ -1,0 +1,153 @@
+// Writes recorded steps as a flow that a person would be glad to review.
+import { createHash } from 'node:crypto';
+import { basename, dirname, join, relative, sep } from 'node:path';
+import { Document, isScalar, isSeq, parseDocument, visit } from 'yaml';
+import { shorten } from '../../desktop/describe.ts';
+import { writeOutput } from '../../desktop/system/project.ts';
+import { namesFile } from '../expect-file.ts';
+import { beside } from '../parse.ts';
+import type { Step } from './distil.ts';
+
+export type Recording = {
+  name: string;
+  steps: Step[];
+  /** Wherever one of these values was typed or aimed at, its variable is written. */
+  vars?: Record<string, string>;
+  /** An --expect file, whose steps the flow ends with. */
+  checks?: { file: string; text: string };
+};
+
+/** Keys whose values are the app's or the format's own, and never data. */
+const fixedKeys = new Set(['role', 'image', 'button', 'hold', 'at']);
+
+/** Whole words only, and the longest value first: with `n=1`, `10` stays as it is. */
+export function withVariables(text: string, vars: Record<string, string>): string {
+  const named = Object.entries(vars)
+    .filter(([, value]) => value.trim() !== '')
+    .sort(([, a], [, b]) => b.length - a.length);
+  const edge = String.raw`[\p{L}\p{N}]`;
+  const escaped = named.map(([, value]) => value.replaceAll(/[\\^$.*+?()[\]{}|/]/g, '\\$&'));
+  // After a dollar sign, a variable would read as an escaped one.
+  const values = escaped.length > 0 ? `(?<!${edge}|\\$)(?:${escaped.join('|')})(?!${edge})|` : '';
+  return text.replaceAll(new RegExp(`${values}\\$\\{`, 'gu'), (found) => {
+    const name = named.find(([, value]) => value === found)?.[0];
+    return name === undefined ? '$${' : `\${${name}}`;
+  });
+}
+
+function secretName(caption: string): string {
+  if (/^[A-Z_][A-Z\d_]*$/.test(caption)) return caption;
+  const name = caption
+    .normalize('NFKD')
+    .toUpperCase()
+    .replaceAll(/\p{M}/gu, '')
+    .replaceAll(/[^A-Z\d]+/g, '_')
+    .replaceAll(/^[_\d]+|_+$/g, '');
+  return name || 'PASSWORD';
+}
+
+export type Written = {
+  /** One YAML value for each step. */
+  lines: Record<string, unknown>[];
+  /** Pictures by their path from the flow. */
+  images: Map<string, Buffer>;
+  secrets: string[];
+};
+
+export function toYamlSteps(
+  steps: Step[],
+  { vars, imageFolder }: { vars: Record<string, string>; imageFolder: string },
+): Written {
+  const images = new Map<string, Buffer>();
+  const secrets = new Set<string>();
+  const convert = (value: unknown, key = ''): unknown => {
+    if (key === 'image' && typeof value === 'string') {
+      const path = `${imageFolder}/${createHash('sha256').update(value).digest('hex').slice(0, 8)}.png`;
+      images.set(path, Buffer.from(value, 'base64'));
+      return path;
+    }
+    if (fixedKeys.has(key)) return value;
+    if (typeof value === 'string') return withVariables(value, vars);
+    if (Array.isArray(value)) return value.map((item) => convert(item));
+    if (typeof value !== 'object' || value === null) return value;
+    return Object.fromEntries(
+      Object.entries(value).flatMap(([inner, item]) => (item === undefined ? [] : [[inner, convert(item, inner)]])),
+    );
+  };
+  const lines = steps.map(({ kind, args, secret }) => {
+    const converted = kind === 'key' ? args : convert(args);
+    if (secret === undefined) return { [kind]: converted };
+    secrets.add(secretName(secret));
+    const value = `\${${secretName(secret)}}`;
+    return { [kind]: kind === 'fill' ? { ...(converted as object), value } : value };
+  });
+  return { lines, images, secrets: [...secrets] };
+}
+
+/** A value on one line, as people write it in a flow. */
+export function inline(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inline).join(', ')}]`;
+  if (typeof value === 'object' && value !== null) {
+    return `{ ${Object.entries(value)
+      .map(([key, item]) => `${inline(key)}: ${inline(item)}`)
+      .join(', ')} }`;
+  }
+  if (typeof value !== 'string') return JSON.stringify(value);
+  const isPlain =
+    /^[\p{L}~/_][\p{L}\p{N} ~/_.+()@-]*$/u.test(value) && !/ $|^(true|false|null|yes|no|on|off|~)$/i.test(value);
+  return isPlain
+    ? value
+    : JSON.stringify(value).replaceAll(
+        /[\u007f-\u009f\u2028\u2029\ufeff]/g,
+        (odd) => `\\u${odd.charCodeAt(0).toString(16).padStart(4, '0')}`,
+      );
+}
+
+/** The checks as their author wrote them, comments and all, with their paths leading from the new flow. */
+function checkLines({ file, text }: NonNullable<Recording['checks']>, flow: string): string[] {
+  const document = parseDocument(text, { schema: 'failsafe' });
+  const steps = document.get('steps');
+  if (!isSeq(steps)) return [];
+  steps.flow = false;
+  visit(steps, {
+    Pair(_key, { key, value }) {
+      if (!isScalar(key) || !isScalar(value) || !namesFile(String(key.value), String(value.value))) return;
+      value.value = relative(dirname(flow), beside(file, String(value.value))).replaceAll(sep, '/');
+    },
+  });
+  return new Document(steps, { schema: 'failsafe' }).toString({ lineWidth: 0 }).trimEnd().split('\n');
+}
+
+/** Gives the flow's text. Its pictures go into a folder beside it. */
+export async function writeFlow(path: string, { name, steps, vars = {}, checks }: Recording): Promise<string> {
+  const imageFolder = `${basename(path).replace(/\.ya?ml$/i, '')}-images`;
+  const { lines, images, secrets } = toYamlSteps(steps, { vars, imageFolder });
+  const written = lines.map((line, index) => {
+    const fragile = steps[index]?.fragile;
+    const step = Object.entries(line).map(([kind, args]) => `- ${kind}: ${inline(args)}`);
+    return [...(fragile ? [`# Review: ${fragile}, so a change of layout can mislead it.`] : []), ...step];
+  });
+  // Apps are opened once, however many rows of data the steps run for.
+  const opening = Math.max(
+    steps.findIndex(({ kind }) => kind !== 'open'),
+    0,
+  );
+  const section = (key: string, content: string[]): string[] =>
+    content.length > 0 ? [`${key}:`, ...content.map((line) => line && `  ${line}`)] : [];
+  const ending = checks ? checkLines(checks, path) : ['# Add expect steps: without them, nothing checks the result.'];
+  const text = [
+    'version: 1',
+    `name: ${inline(shorten(name.replaceAll(/\s+/g, ' ').trim(), 100))}`,
+    ...section(
+      'vars',
+      Object.entries(vars).map(([key, value]) => `${inline(key)}: ${inline(value)}`),
+    ),
+    ...(secrets.length > 0 ? [`secrets: ${inline(secrets)}`] : []),
+    ...section('before', written.slice(0, opening).flat()),
+    ...section('steps', [...written.slice(opening).flat(), ...ending]),
+    '',
+  ].join('\n');
+  for (const [image, png] of images) await writeOutput(join(dirname(path), image), png);
+  await writeOutput(path, text);
+  return text;
+}

@@ -1,0 +1,97 @@
+// Flows in the console: being taught one, saving one, and trying the example.
+import { EventEmitter } from 'node:events';
+import { join } from 'node:path';
+import { DeskhandError } from '../desktop/errors.ts';
+import type { LocalComputer } from '../desktop/local.ts';
+import { packagePath } from '../desktop/package.ts';
+import { factsOf } from '../desktop/system/project.ts';
+import type { Recording } from '../flow/record/write.ts';
+import type { FlowResult } from '../flow/results.ts';
+import { newRunId, runsFolder } from '../trace/trace.ts';
+import type { ViewerInput } from './rfb.ts';
+import type { Teacher } from './teacher.ts';
+
+export type Saved = { path: string; text: string };
+
+const flowsFolder = 'flows';
+
+export class Flows extends EventEmitter<{ changed: [] }> {
+  readonly #computer: LocalComputer;
+  #lesson: { teacher: Teacher; claim: AsyncDisposable } | undefined;
+
+  constructor(computer: LocalComputer) {
+    super();
+    this.setMaxListeners(0);
+    this.#computer = computer;
+    // However control goes back, the recording ends with it, and never runs on into a private takeover.
+    computer.control.on('returned', () => void this.#endLesson());
+  }
+
+  get teaching(): boolean {
+    return this.#lesson !== undefined;
+  }
+
+  notice(input: ViewerInput): Promise<void> | undefined {
+    return this.#lesson?.teacher.notice(input);
+  }
+
+  async startTeaching(viewer: string): Promise<void> {
+    const { control, machine } = this.#computer;
+    const { Teacher } = await import('./teacher.ts');
+    // Somebody who has taken over was promised that nothing is recorded.
+    if (control.holder === 'human')
+      throw new DeskhandError('busy', 'A person has control. Hand it back before teaching.');
+    this.#lesson = { claim: await this.#computer.claim(), teacher: new Teacher(machine) };
+    this.emit('changed');
+    await control.take(viewer);
+  }
+
+  /** Saves, and then hands back. If saving fails, the recording goes on. */
+  async finishTeaching(name: string): Promise<Saved> {
+    if (!this.#lesson) throw new DeskhandError('not_recordable', 'Nothing is being taught.');
+    const steps = await this.#lesson.teacher.finish();
+    if (steps.length === 0)
+      throw new DeskhandError('not_recordable', 'Nothing has been done yet that a flow could repeat.');
+    const saved = await this.save({ name, steps });
+    await this.#computer.control.handBack();
+    return saved;
+  }
+
+  /** The file is named after the flow, and never replaces another. */
+  async save(recording: Recording): Promise<Saved> {
+    const words = recording.name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['flow'];
+    const stem = Array.from(words.slice(0, 6).join('-')).slice(0, 50).join('');
+    let path = join(flowsFolder, `${stem}.yaml`);
+    for (let number = 2; await factsOf(path); number++) path = join(flowsFolder, `${stem}-${number}.yaml`);
+    const { writeFlow } = await import('../flow/record/write.ts');
+    return { path, text: await writeFlow(path, recording) };
+  }
+
+  /** Runs the first example on the desktop as it is. */
+  async runExample(signal: AbortSignal): Promise<FlowResult> {
+    const [{ loadFlow }, { runFlow }, { Desktop }] = await Promise.all([
+      import('../flow/load.ts'),
+      import('../flow/run.ts'),
+      import('../desktop/library/desktop.ts'),
+    ]);
+    const flow = await loadFlow(packagePath('examples/calculator.yaml'));
+    this.#computer.control.assertAgent();
+    const claim = await this.#computer.claim();
+    try {
+      const desktop = await Desktop.on(this.#computer);
+      // One left from last time would make every button ambiguous.
+      for (const { id, app } of await desktop.windows())
+        if (/^galculator$/i.test(app)) await desktop.query('close', { id });
+      return await runFlow(flow, desktop, { out: runsFolder, id: newRunId(), signal });
+    } finally {
+      await claim[Symbol.asyncDispose]();
+    }
+  }
+
+  async #endLesson(): Promise<void> {
+    const lesson = this.#lesson;
+    this.#lesson = undefined;
+    await lesson?.claim[Symbol.asyncDispose]();
+    this.emit('changed');
+  }
+}

@@ -1,0 +1,125 @@
+// Teach mode: notes what a person does through VNC, so that it can become a flow. An ordinary takeover never gets here.
+import type { Action, Button } from '../desktop/actions.ts';
+import { type Context, readContext } from '../desktop/find/context.ts';
+import { contains, grow, type Point } from '../desktop/geometry.ts';
+import { characterOf, isModifier, nameOf } from '../desktop/input/keys.ts';
+import type { Machine } from '../desktop/machine.ts';
+import { Queue } from '../desktop/poll.ts';
+import { distil, type Step } from '../flow/record/distil.ts';
+import { type Observed, toMoves } from '../flow/record/moves.ts';
+import type { ViewerInput } from './rfb.ts';
+
+const buttons: [bit: number, button: Button][] = [
+  [1, 'left'],
+  [2, 'middle'],
+  [4, 'right'],
+];
+const wheels = [
+  [8, 0, -1],
+  [16, 0, 1],
+  [32, -1, 0],
+  [64, 1, 0],
+] as const;
+const doubleClickMs = 400;
+const settleLimitMs = 500;
+const maxActions = 5000;
+
+export class Teacher {
+  readonly #machine: Machine;
+  readonly #queue = new Queue();
+  readonly #observed: Observed[] = [];
+  readonly #modifiers = new Set<string>();
+  #mask = 0;
+  #lastPressAt = 0;
+  #focus: string | undefined;
+  #failure: Error | undefined;
+
+  constructor(machine: Machine) {
+    this.#machine = machine;
+  }
+
+  /** The input is held back until this resolves, so that the desktop is seen as it was before. */
+  notice(input: ViewerInput): Promise<void> {
+    const receivedAt = performance.now();
+    return this.#queue
+      .add(() => ('keysym' in input ? this.#key(input) : this.#pointer(input, receivedAt)))
+      .catch((error: Error) => {
+        this.#failure ??= error;
+      });
+  }
+
+  async finish(): Promise<Step[]> {
+    const last = await this.#queue.add(() => this.#context());
+    if (this.#failure) throw this.#failure;
+    return distil(toMoves(this.#observed, last));
+  }
+
+  async #key({ keysym, down }: { keysym: number; down: boolean }): Promise<void> {
+    if (isModifier(keysym)) {
+      if (down) this.#modifiers.add(nameOf(keysym));
+      else this.#modifiers.delete(nameOf(keysym));
+      return;
+    }
+    if (!down || nameOf(keysym) === 'CapsLock') return;
+    const character = characterOf(keysym);
+    // Shift and AltGr are in the character already.
+    const held = [...this.#modifiers].filter((name) => name !== 'AltGr');
+    const last = this.#observed.at(-1);
+    const isText = character !== undefined && held.every((name) => name === 'shift');
+    if (!isText)
+      return this.#add({ type: 'key', keys: [...held, character?.toLowerCase() ?? nameOf(keysym)].join('+') });
+    if (last?.action.type !== 'type') await this.#add({ type: 'type', text: '' });
+    const typing = this.#observed.at(-1);
+    if (typing?.action.type !== 'type') return;
+    // A password is never kept, not even until the flow is written.
+    if (typing.before.focus?.passwordLength === undefined) typing.action.text += character;
+    else typing.action = { type: 'type', secret: typing.before.focus.target.label ?? 'PASSWORD' };
+  }
+
+  async #pointer({ x, y, mask }: Point & { mask: number }, receivedAt: number): Promise<void> {
+    const [pressed, released] = [mask & ~this.#mask, this.#mask & ~mask];
+    this.#mask = mask;
+    const last = this.#observed.at(-1)?.action;
+    const isNear = last !== undefined && 'x' in last && contains(grow({ x: last.x ?? 0, y: last.y ?? 0 }, 5), { x, y });
+    for (const [bit, dx, dy] of wheels) {
+      if (!(pressed & bit)) continue;
+      if (last?.type === 'scroll') Object.assign(last, { dx: (last.dx ?? 0) + dx, dy: (last.dy ?? 0) + dy });
+      else await this.#add({ type: 'scroll', x, y, dx, dy }, { x, y });
+    }
+    for (const [bit, button] of buttons) {
+      if (pressed & bit) {
+        const isRepeat =
+          last?.type === 'click' && last.button === button && isNear && receivedAt - this.#lastPressAt < doubleClickMs;
+        if (isRepeat) last.count = Math.min((last.count ?? 1) + 1, 3);
+        else
+          await this.#add(
+            { type: 'click', x, y, button, hold: this.#modifiers.size > 0 ? [...this.#modifiers] : undefined },
+            { x, y },
+          );
+        // The app counts from when it gets the press, which is now.
+        this.#lastPressAt = performance.now();
+      } else if (released & bit && last?.type === 'click' && !isNear) {
+        Object.assign(this.#observed.at(-1) ?? {}, { action: { type: 'mouse_down', x: last.x, y: last.y, button } });
+        await this.#add({ type: 'mouse_up', x, y, button }, { x, y });
+      }
+    }
+  }
+
+  async #add(action: Action, point?: Point): Promise<void> {
+    if (this.#observed.length >= maxActions)
+      throw new Error(`A recording holds at most ${maxActions} actions. Teach it in parts.`);
+    this.#observed.push({ action, before: await this.#context(point) });
+  }
+
+  async #context(point?: Point): Promise<Context> {
+    const { settler, mirror } = this.#machine;
+    await settler.beforeInput();
+    await settler.settle(AbortSignal.timeout(settleLimitMs)).catch(() => undefined);
+    const context = await readContext(this.#machine, await mirror.frame(), {
+      points: point ? [point] : [],
+      watch: this.#focus,
+    });
+    this.#focus = context.focus?.ref;
+    return context;
+  }
+}
