@@ -7,7 +7,7 @@ import type { RunOptions } from './run.ts';
 
 export type TaskOptions = Pick<
   RunOptions,
-  'maxTurns' | 'maxCostUsd' | 'timeoutMs' | 'signal' | 'onEvent' | 'approvalTimeoutMs'
+  'maxTurns' | 'maxCostUsd' | 'timeoutMs' | 'signal' | 'onEvent' | 'approvalTimeoutMs' | 'alsoAsk'
 > & {
   /** By default, that of the provider whose key is set. */
   model?: string;

@@ -64,10 +64,22 @@ desktopCommand('test <flows...>', 'Run flow files, or folders of them, each on a
   .option('--junit <file>', 'where the JUnit XML goes (default: junit.xml in that folder)')
   .option('--var <name=value>', 'set a variable; can be repeated', assignment)
   .option('--workers <count>', 'run this many desktops at once (default: 1)', wholeNumber(1, 64))
-  .option('--shard <i/n>', 'run only the i-th of n shares of the flows', shard)
+  .option('--shard <i/n>', 'run only the i-th of n shares of the flows, or of the rows', shard)
   .option('--repeat <count>', 'run each flow this many times', wholeNumber(1, 10_000))
+  .option('--data <file>', "run the flow's steps once for each row of this CSV file")
+  .option('--key <column>', 'the column that identifies a row, so that a corrected file can resume')
+  .option('--resume', 'go on with the rows that the ledger does not have')
+  .option('--retry-row <row>', 'enter this uncertain row again; can be repeated', (row, all: string[] | undefined) => [
+    ...(all ?? []),
+    row,
+  ])
+  .option('--skip-row <row>', 'leave this row out for good; can be repeated', (row, all: string[] | undefined) => [
+    ...(all ?? []),
+    row,
+  ])
+  .option('--heal', 'have a model do a step whose target is not found, and write the change as a patch')
   .option('--update-snapshots', 'write the files of screenshot and snapshot checks')
-  .option('--model <id>', 'the model for agent steps; by default, that of the provider whose key is set')
+  .option('--model <id>', 'the model for agent steps and --heal; by default, that of the provider whose key is set')
   .action(async (paths: string[], flags) => (await import('./test.ts')).testCommand(paths, flags));
 
 program

@@ -1,12 +1,18 @@
 import { join } from 'node:path';
+import { chooseModel } from '../agent/models.ts';
 import type { Asker } from '../desktop/consent.ts';
-import { usageError } from '../desktop/errors.ts';
+import { messageOf, usageError } from '../desktop/errors.ts';
 import { Desktop } from '../desktop/library/desktop.ts';
+import { Batch, type BatchOptions } from '../flow/data/batch.ts';
+import { DataEntry } from '../flow/data/entry.ts';
 import { findFlows } from '../flow/discover.ts';
-import { loadFlows } from '../flow/load.ts';
-import { describeFailure, duration, statusWords, tally, titleOf } from '../flow/report/words.ts';
+import { healedImages } from '../flow/heal.ts';
+import { loadFlows, type RowVariables } from '../flow/load.ts';
+import type { Flow } from '../flow/parse.ts';
+import { writePatch } from '../flow/patch.ts';
+import { duration, tally } from '../flow/report/words.ts';
 import { writeReports } from '../flow/report/write.ts';
-import type { FlowResult, Shard, StepResult } from '../flow/results.ts';
+import type { Results } from '../flow/results.ts';
 import { InvalidFlow } from '../flow/source.ts';
 import { planJobs, runSuite } from '../flow/suite.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
@@ -14,48 +20,90 @@ import { askAtTerminal } from './confirm.ts';
 import { Notifier } from './notify.ts';
 import { watchSignals } from './signals.ts';
 import { print, tell } from './terminal.ts';
+import { listFlow, listRow, listStep } from './test-list.ts';
 import { assertWorkable, DesktopWorker, type WorkerFlags } from './workers.ts';
 
-type Flags = WorkerFlags & {
-  out?: string;
-  junit?: string;
-  var?: Record<string, string>;
-  shard?: Shard;
-  repeat?: number;
-  updateSnapshots?: boolean;
-  model?: string;
-};
+type Flags = WorkerFlags &
+  Partial<BatchOptions> & {
+    out?: string;
+    junit?: string;
+    heal?: boolean;
+    repeat?: number;
+    updateSnapshots?: boolean;
+    model?: string;
+  };
 
 const exitCodes = { done: 0, failed: 1, blocked: 3, error: 4 };
 const maxProblems = 50;
 
-function listFlow(flow: FlowResult): void {
-  const title = `${titleOf(flow)} (${flow.file}, ${duration(flow.durationMs)})`.replaceAll('\n', ' ');
-  print(`${statusWords[flow.status].padEnd(7)} ${title}`);
-  for (const failure of flow.failures) print(describeFailure(failure).replaceAll(/^/gm, '        '));
+function assertDataFlags({ data, key, resume, retryRow, skipRow, repeat, workers = 1 }: Flags): void {
+  if (data === undefined && (key !== undefined || resume || retryRow || skipRow))
+    throw usageError('--key, --resume, --retry-row and --skip-row are about rows of data. Add --data FILE.');
+  if (data === undefined) return;
+  if (repeat !== undefined) throw usageError('--repeat would enter each row of --data again. Drop it.');
+  if (workers > 1) throw usageError('--data enters rows in order on one desktop. Drop --workers, or use --shard.');
 }
 
-function listStep({ depth, status, title }: StepResult): void {
-  tell(`${'  '.repeat(depth + 1)}${title}${status === 'ok' ? '' : ` (${status})`}`);
+function assertCanHeal(model: string | undefined): void {
+  try {
+    chooseModel(model, process.env);
+  } catch (error) {
+    throw usageError(`--heal needs a model. ${messageOf(error)}`, error);
+  }
+}
+
+const asUsageError = (error: Error): Promise<never> => Promise.reject(usageError(error.message, error));
+
+async function openBatch(flow: Flow, variables: RowVariables, options: BatchOptions): Promise<Batch> {
+  const batch = await Batch.open(flow, variables, options);
+  tell(`Ledger: ${batch.ledger.path}${batch.ledger.rows.size === 0 ? ' (new)' : ''}`);
+  for (const warning of batch.warnings) tell(warning);
+  return batch;
+}
+
+async function offerPatch({ flows }: Results, out: string): Promise<void> {
+  const healings = flows.flatMap(({ healed = [] }) => healed);
+  const patch = await writePatch(healings, out);
+  for (const { file, line, unpatched } of healings)
+    if (unpatched) tell(`${file}:${line}: Not patched, as ${unpatched}.`);
+  if (!patch) return;
+  tell(
+    `Patch: ${patch.path}. Review it, then use git apply or patch -p1${patch.folder === process.cwd() ? '' : ` in ${patch.folder}`}.`,
+  );
+  if (healings.some(({ steps }) => steps.join().includes(healedImages)))
+    tell(`It names pictures: copy ${join(out, healedImages)} beside the flow.`);
 }
 
 async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[]): Promise<void> {
-  const { out = join(runsFolder, newRunId()), var: vars = {}, shard, model, updateSnapshots } = flags;
+  const { out = join(runsFolder, newRunId()), var: vars = {}, shard, model, updateSnapshots, heal, data } = flags;
   const files = await findFlows(paths, out);
+  if (data !== undefined && files.length > 1)
+    throw usageError(`--data goes with one flow, and these are ${files.length}. Name one.`);
+  const rowVariables: RowVariables | undefined = data === undefined ? undefined : new Map();
   const first = new DesktopWorker(flags);
   workers.push(first);
   const shared = flags.url ? await Desktop.on((await first.open()).computer) : undefined;
   const knownSecrets = await shared?.query('secrets', { declare: {} });
-  const flows = await loadFlows(files, { given: Object.keys(vars), knownSecrets, model, updateSnapshots });
+  const flows = await loadFlows(files, {
+    given: Object.keys(vars),
+    knownSecrets,
+    model,
+    updateSnapshots,
+    rowVariables,
+  });
   const secret = flows.flatMap(({ secrets }) => secrets).find((name) => Object.hasOwn(vars, name));
   if (secret) throw usageError(`${secret} is a secret: set it in the environment, not with --var.`);
-  const jobs = planJobs(flows, flags);
+  const [flow] = flows;
+  const batch =
+    flow && rowVariables && data !== undefined ? await openBatch(flow, rowVariables, { ...flags, data }) : undefined;
+  const entry = flow && batch && new DataEntry(flow, batch, out, listRow);
+  // With data, it is the rows that shards share out.
+  const jobs = planJobs(flows, entry ? {} : flags);
   const { signal, exitCode } = watchSignals();
   // This finds a place that cannot be written now, and leaves no earlier run's verdict to be taken for this one's.
   const notRun = await runSuite(jobs, [], { out, shard, signal });
-  await writeReports(notRun, out, flags.junit).catch((error: Error) =>
-    Promise.reject(usageError(error.message, error)),
-  );
+  await writeReports(notRun, out, flags.junit).catch(asUsageError);
+  await entry?.begin().catch(asUsageError);
 
   while (workers.length < Math.min(flags.workers ?? 1, jobs.length))
     workers.push(new DesktopWorker({ ...flags, port: 0 }));
@@ -66,16 +114,20 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
     if (flags.url && flags.notify) new Notifier(flags.notify, flags.url).asked(question);
     return isAlone ? askAtTerminal(question, asking) : undefined;
   };
-  const settings = { model, updateSnapshots, alsoAsk, approvalTimeoutMs: flags.approvalTimeout };
+  const settings = { model, updateSnapshots, heal, entry, alsoAsk, approvalTimeoutMs: flags.approvalTimeout };
   const listeners = { onFlow: listFlow, onStep: isAlone ? listStep : undefined };
   const results = await runSuite(jobs, workers, { ...settings, ...listeners, out, vars, shard, signal });
   print(`${tally(results.flows)} in ${duration(results.durationMs)}`);
+  await offerPatch(results, out);
+  if (entry) tell(`Results: ${entry.csvPath}`);
   tell(`Report: ${await writeReports(results, out, flags.junit)}`);
   process.exitCode = results.status === 'cancelled' ? exitCode() : exitCodes[results.status];
 }
 
 export async function testCommand(paths: string[], flags: Flags): Promise<void> {
+  assertDataFlags(flags);
   assertWorkable(flags);
+  if (flags.heal) assertCanHeal(flags.model);
   const workers: DesktopWorker[] = [];
   try {
     await runTests(paths, flags, workers);

@@ -4,7 +4,7 @@ import type { Matcher, Target } from '../desktop/find/target.ts';
 import type { Desktop } from '../desktop/library/desktop.ts';
 import type { Locator } from '../desktop/library/locator.ts';
 import { readInput } from '../desktop/system/project.ts';
-import { beside } from './parse.ts';
+import { beside, type Step } from './parse.ts';
 import type { StepResult } from './results.ts';
 import type { FlowTarget } from './schema.ts';
 import type { Variables } from './variables.ts';
@@ -14,7 +14,11 @@ export type Settings = {
   updateSnapshots?: boolean;
   approvalTimeoutMs?: number;
   alsoAsk?: Asker;
+  heal?: boolean;
 };
+
+/** What a step has to tell. It is filled in as the step goes, so a failure loses none of it. */
+export type Notes = Partial<Pick<StepResult, 'status' | 'read' | 'run' | 'healed'>>;
 
 export type Context = Settings & {
   desktop: Desktop;
@@ -23,6 +27,8 @@ export type Context = Settings & {
   secrets: readonly string[];
   /** Where pictures of differences and agents' runs go. */
   folder: string;
+  /** With `heal`, it performs each step. */
+  healer?: { perform(step: Step, title: string, context: Context, notes: Notes): Promise<void> };
   /** Told as each step ends. A `use` step is told as it starts. */
   onStep?: (result: StepResult) => void;
 };

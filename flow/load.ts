@@ -12,7 +12,12 @@ import { flowLimits, InvalidFlow, type Path, type Place, problemAt } from './sou
 import { decodeText } from './text.ts';
 import { mapTexts, parseTemplate } from './variables.ts';
 
+/** The variables that `steps` use. One that has no other value than the flow's default is `required`. */
+export type RowVariables = Map<string, { required: boolean }>;
+
 export type LoadOptions = {
+  /** For a flow that runs on rows of data. It is filled in, and no variable of `steps` counts as unknown. */
+  rowVariables?: RowVariables;
   /** The names of the variables that come from outside. */
   given?: Iterable<string>;
   /** The secrets that a running desktop has already. */
@@ -45,6 +50,8 @@ function fileKindOf({ kind }: Step, path: Path, text: string): string | undefine
 
 class Loader {
   readonly problems: string[] = [];
+  /** Set while the steps that run for each row are checked. */
+  rowVariables: RowVariables | undefined;
   readonly #top: Flow;
   readonly #options: LoadOptions;
   readonly #fragments = new Map<string, Flow>();
@@ -128,6 +135,11 @@ class Loader {
       const { name } = piece;
       if (secrets.includes(name))
         return isTyped ? [] : [`The secret ${name} can only be typed. Use it in type, or as the value of fill.`];
+      if (this.rowVariables && !this.#read.has(name)) {
+        const hasValue = names.includes(name);
+        if (!this.rowVariables.get(name)?.required) this.rowVariables.set(name, { required: !hasValue });
+        return [];
+      }
       if (names.includes(name) || this.#read.has(name)) return [];
       const guess = didYouMean(name, [...names, ...this.#read, ...secrets]);
       return [
@@ -203,8 +215,13 @@ export async function loadFlow(file: string, options: LoadOptions = {}): Promise
   const flow = parseFlow(text, file);
   const loader = new Loader(flow, options);
   await loader.checkHead(flow);
-  const names = [...Object.keys(flow.vars), ...(options.given ?? [])];
-  for (const section of sections) await loader.checkSteps(flow, flow[section], names, [file]);
+  const given = [...(options.given ?? [])];
+  for (const section of sections) {
+    loader.rowVariables = section === 'steps' ? options.rowVariables : undefined;
+    // A recorded flow has a default for each variable, which a misspelt heading must not put into every row.
+    const names = loader.rowVariables ? given : [...Object.keys(flow.vars), ...given];
+    await loader.checkSteps(flow, flow[section], names, [file]);
+  }
   if (loader.problems.length > 0) throw new InvalidFlow(loader.problems);
   return flow;
 }

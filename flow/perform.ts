@@ -7,15 +7,11 @@ import type { Locator } from '../desktop/library/locator.ts';
 import { describeEnding } from '../desktop/system/processes.ts';
 import { newRunId } from '../trace/trace.ts';
 import { runCheck } from './checks.ts';
-import { type Context, locate, whole } from './context.ts';
+import { type Context, locate, type Notes, whole } from './context.ts';
 import type { Step } from './parse.ts';
-import type { StepResult } from './results.ts';
 import { hasTarget } from './rules.ts';
 import type { ArgsOf, Instruction } from './schema.ts';
 import { mapTexts, substitute, toKeystrokes } from './variables.ts';
-
-/** What a step has to tell. It is filled in as the step goes, so a failure loses none of it. */
-export type Notes = Partial<Pick<StepResult, 'status' | 'read' | 'run'>>;
 
 const optionalWaitMs = 1000;
 const agentCodes = {
@@ -38,19 +34,27 @@ async function ask(
     throw new DeskhandError('blocked', `${decision === 'denied' ? 'A person declined' : 'Nobody answered'}: ${text}`);
 }
 
-async function delegate({ task, timeoutMs }: ArgsOf<'agent'>, context: Context, notes: Notes): Promise<void> {
-  const { desktop, model, approvalTimeoutMs } = context;
+/** Has the model do a task, and gives the folder of its run. It rejects unless that ends as `done`. */
+export async function delegate(
+  { task, timeoutMs, maxTurns }: ArgsOf<'agent'> & { maxTurns?: number },
+  context: Context,
+  notes: Notes,
+): Promise<{ folder: string; actions: number }> {
+  const { desktop, model, approvalTimeoutMs, alsoAsk } = context;
   const out = join(context.folder, `agent-${newRunId()}`);
   notes.run = join(out, 'report.html');
-  const { status, reason } = await runOn(desktop, task, {
+  const { status, reason, actions } = await runOn(desktop, task, {
     model,
     out,
     timeoutMs,
+    maxTurns,
     approvalTimeoutMs,
+    alsoAsk,
     signal: desktop.patience.signal,
   });
   if (status !== 'done') throw new DeskhandError(agentCodes[status], `The model did not finish: ${reason ?? status}`);
   await desktop.patience.checkApps();
+  return { folder: out, actions };
 }
 
 /** Only the step's own target may be missing. Any other trouble is left for the step itself to meet. */
@@ -121,7 +125,8 @@ export async function performStep(written: Step, context: Context, notes: Notes 
     case 'ask':
       return ask(step.args, context);
     case 'agent':
-      return delegate(step.args, context, notes);
+      await delegate(step.args, context, notes);
+      return;
     case 'key':
       return desktop.keyboard.press(step.args.keys);
     case 'menu': {

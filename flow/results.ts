@@ -20,8 +20,37 @@ export type StepResult = Place & {
   durationMs: number;
   error?: ErrorInfo;
   read?: Reading;
-  /** The report of an agent step's run. */
+  /** The report of the model's run, for an agent step or one that it was asked to heal. */
   run?: string;
+  /** Other steps than the written one did its work. */
+  healed?: boolean;
+};
+
+export type Healing = Place & {
+  title: string;
+  /** What takes its place, each as a line of YAML. */
+  steps: string[];
+  /** Why they are less sturdy than most. */
+  review?: string;
+  /** Why the patch leaves them out. */
+  unpatched?: string;
+  run?: string;
+};
+
+export type RowResult = {
+  /** As a spreadsheet numbers it. */
+  row: number;
+  key?: string;
+  /** `uncertain` began and has no recorded end, `skipped` was a person's choice, and `pending` has not begun. */
+  status: 'done' | 'failed' | 'uncertain' | 'skipped' | 'pending';
+  /** It did not pass, but the app may have it. Only a person can settle that. */
+  inDoubt?: boolean;
+  /** It was entered with other values than the file has now. */
+  changed?: boolean;
+  healed?: boolean;
+  durationMs?: number;
+  read?: { name: string; value: string; source: string }[];
+  error?: ErrorInfo;
 };
 
 export type Failure = ErrorInfo & {
@@ -49,6 +78,9 @@ export type FlowResult = {
   failures: Failure[];
   apps: AppRecord[];
   kept: string[];
+  healed?: Healing[];
+  /** With `--data`: every row, also those of earlier runs. `steps` then leaves out the rows that passed. */
+  rows?: RowResult[];
 };
 
 export type Shard = { index: number; count: number };

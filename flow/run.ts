@@ -5,6 +5,7 @@ import type { Desktop } from '../desktop/library/desktop.ts';
 import { readSecret } from '../desktop/secrets.ts';
 import { factsOf } from '../desktop/system/project.ts';
 import type { Context, Settings } from './context.ts';
+import { Healer } from './heal.ts';
 import type { Flow, Step } from './parse.ts';
 import { type Failure, type FlowResult, type StepResult, statusOf } from './results.ts';
 import type { Path } from './source.ts';
@@ -18,6 +19,8 @@ export type FlowOptions = Settings & {
   vars?: Record<string, string>;
   signal: AbortSignal;
   onStep?: (result: StepResult) => void;
+  /** Runs `steps` for rows of data, in place of once. */
+  entry?: { enter(run: FlowRun): Promise<void>; finish(result: FlowResult): Promise<void> };
 };
 
 /** After an interruption, how long a takeover may hold up the collecting of files and output. */
@@ -43,6 +46,7 @@ export class FlowRun {
   readonly result: FlowResult;
   readonly #flow: Flow;
   readonly #options: FlowOptions;
+  readonly #healer: Healer | undefined;
   readonly #started = performance.now();
 
   constructor(flow: Flow, desktop: Desktop, options: FlowOptions) {
@@ -51,14 +55,22 @@ export class FlowRun {
     this.result = blankResult(flow);
     desktop.patience.signal = options.signal;
     const variables = new Map(Object.entries({ ...flow.vars, ...options.vars }));
-    this.context = { ...options, desktop, variables, secrets: flow.secrets, folder: join(options.out, options.id) };
+    this.#healer = options.heal ? new Healer(options.out) : undefined;
+    this.context = {
+      ...options,
+      healer: this.#healer,
+      desktop,
+      variables,
+      secrets: flow.secrets,
+      folder: join(options.out, options.id),
+    };
   }
 
   /** Declares the secrets and copies the files in. */
   async prepare(): Promise<boolean> {
     const { desktop } = this.context;
     const { secrets, files } = this.#flow;
-    const declared = await this.#attempt(['secrets'], async () => {
+    const declared = await this.attempt(['secrets'], async () => {
       const known = await desktop.query('secrets', { declare: {} });
       const missing = secrets.filter((name) => !known.includes(name));
       await desktop.query('secrets', {
@@ -67,7 +79,7 @@ export class FlowRun {
     });
     return (
       declared &&
-      this.#attempt(['files'], async () => {
+      this.attempt(['files'], async () => {
         await desktop.query('makeFolder', { path: '~/files' });
         for (const { from, to } of files) await copyIn(desktop, from, to);
       })
@@ -75,8 +87,8 @@ export class FlowRun {
   }
 
   /** Gives whether every step passed. */
-  async run(steps: Step[], variables = this.context.variables): Promise<boolean> {
-    const { results, failed } = await runSteps(steps, { ...this.context, variables });
+  async run(steps: Step[], own: Partial<Context> = {}): Promise<boolean> {
+    const { results, failed } = await runSteps(steps, { ...this.context, ...own });
     for (const step of results) this.result.steps.push({ ...step, run: step.run && this.#within(step.run) });
     if (!failed) return true;
     const { step, error } = failed;
@@ -89,19 +101,22 @@ export class FlowRun {
   async finish(): Promise<FlowResult> {
     const { result } = this;
     const { desktop, folder } = this.context;
-    if (result.failures.length === 0) await this.#attempt(['steps'], () => desktop.patience.checkApps());
+    if (result.failures.length === 0) await this.attempt(['steps'], () => desktop.patience.checkApps());
     if (this.#options.signal.aborted) desktop.patience.signal = AbortSignal.timeout(lastLookMs);
-    await this.#attempt(['keep'], async () => {
+    await this.attempt(['keep'], async () => {
       for await (const path of copyOut(desktop, this.#flow.keep, join(folder, 'kept')))
         result.kept.push(this.#within(path));
     });
     result.apps = await desktop.apps().catch(() => []);
+    const healed = this.#healer?.healings.map((each) => ({ ...each, run: each.run && this.#within(each.run) }));
+    if (healed?.length) result.healed = healed;
     result.status = statusOf(result.failures[0]);
     result.durationMs = Math.round(performance.now() - this.#started);
     return result;
   }
 
-  async #attempt(path: Path, work: () => Promise<void>): Promise<boolean> {
+  /** If the work rejects, that is a failure at this part of the flow. */
+  async attempt(path: Path, work: () => Promise<void>): Promise<boolean> {
     try {
       await work();
       return true;
@@ -142,7 +157,7 @@ export class FlowRun {
 export async function runFlow(flow: Flow, desktop: Desktop, options: FlowOptions): Promise<FlowResult> {
   const run = new FlowRun(flow, desktop, options);
   if (await run.prepare()) {
-    if (await run.run(flow.before)) await run.run(flow.steps);
+    if (await run.run(flow.before)) await (options.entry?.enter(run) ?? run.run(flow.steps));
     if (!options.signal.aborted) await run.run(flow.after);
   }
   return run.finish();

@@ -2,9 +2,9 @@
 import { stringify } from 'yaml';
 import { shorten } from '../desktop/describe.ts';
 import { DeskhandError, type ErrorInfo, errorInfo } from '../desktop/errors.ts';
-import type { Context } from './context.ts';
+import type { Context, Notes } from './context.ts';
 import type { Step } from './parse.ts';
-import { type Notes, performStep } from './perform.ts';
+import { performStep } from './perform.ts';
 import type { StepResult } from './results.ts';
 import { substitute } from './variables.ts';
 
@@ -86,9 +86,10 @@ export async function runSteps(steps: Step[], context: Context, depth = 0): Prom
         results.push(...inner.results);
         if (inner.failed) return { results, failed: inner.failed };
       } else {
-        const work = performStep(step, context, notes);
-        // An agent's run ends by itself, with its trace whole.
-        await (step.kind === 'agent' ? work : orInterrupted(work, signal));
+        const work =
+          context.healer?.perform(step, describeStep(step), context, notes) ?? performStep(step, context, notes);
+        // A model's run ends by itself, with its trace whole.
+        await orInterrupted(work, signal).catch((error: unknown) => (notes.run ? work : Promise.reject(error)));
         record();
       }
     } catch (thrown) {

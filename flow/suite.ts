@@ -48,6 +48,7 @@ export async function runSuite(jobs: Job[], workers: Worker[], options: SuiteOpt
       for (const [index, job] of queue) {
         if (options.signal.aborted) return;
         const result = { ...(await runJob(job, worker, options)), repeat: job.repeat };
+        await options.entry?.finish(result);
         flows[index] = result;
         options.onFlow?.(result);
       }

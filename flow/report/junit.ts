@@ -1,7 +1,7 @@
-// JUnit XML, with one test case for each run of a flow.
+// JUnit XML, with one test case for each run of a flow, and one for each row of data.
 import { join } from 'node:path';
-import type { FlowResult, Results } from '../results.ts';
-import { describeFailure, endingOf, statusWords, titleOf } from './words.ts';
+import type { FlowResult, Results, RowResult } from '../results.ts';
+import { describeFailure, describeHealing, endingOf, rowNote, rowTitle, statusWords, titleOf } from './words.ts';
 
 /** XML has no way to write most control characters, or half a surrogate pair, so they are spelt out. */
 function escaped(text: string): string {
@@ -31,18 +31,59 @@ const verdicts = {
   skipped: 'skipped',
 };
 
+const rowVerdicts = {
+  done: undefined,
+  failed: 'failure',
+  uncertain: 'failure',
+  skipped: 'skipped',
+  pending: 'skipped',
+};
+
+const healedMark = element('properties', {}, element('property', { name: 'healed', value: 'true' }));
+
+function rowCase(flow: FlowResult, row: RowResult): string {
+  const verdict = rowVerdicts[row.status];
+  const log = [
+    ...(row.read ?? []).map(({ name, value, source }) => `${name} = ${value}${source === 'ocr' ? ' (by OCR)' : ''}`),
+    rowNote(row),
+  ];
+  const attributes = {
+    message: rowNote(row) || row.status,
+    ...(verdict !== 'skipped' && { type: row.error?.code ?? row.status }),
+  };
+  return element(
+    'testcase',
+    {
+      name: `${titleOf(flow)}: ${rowTitle(row)}`,
+      classname: flow.file,
+      file: flow.file,
+      time: seconds(row.durationMs ?? 0),
+    },
+    [
+      row.healed ? healedMark : '',
+      verdict ? element(verdict, attributes) : '',
+      element('system-out', {}, escaped(log.join('\n').trim())),
+    ].join(''),
+  );
+}
+
 function testCase(flow: FlowResult, out: string): string {
   const { file, status, failures, steps, apps } = flow;
   const verdict = verdicts[status];
   const { code: type = status, message = statusWords[status] } = failures[0] ?? {};
   const log = [
-    ...steps.map((step) => `${'  '.repeat(step.depth)}${step.status} ${step.title}`),
+    ...(flow.healed ?? []).map(describeHealing),
+    ...steps.map(
+      (step) =>
+        `${'  '.repeat(step.depth)}${step.healed && step.status === 'ok' ? 'healed' : step.status} ${step.title}`,
+    ),
     ...apps.map((app) => `\n--- ${app.command.join(' ')}: ${endingOf(app)}\n${app.output}`),
     // Jenkins and GitLab show the files that are named in this form.
     ...failures.flatMap(({ screenshot }) => (screenshot ? [`[[ATTACHMENT|${join(out, screenshot)}]]`] : [])),
   ];
   const attributes = { message: message.split('\n')[0] ?? '', ...(verdict !== 'skipped' && { type }) };
   const content = [
+    flow.healed ? healedMark : '',
     verdict ? element(verdict, attributes, escaped(failures.map(describeFailure).join('\n\n'))) : '',
     element('system-out', {}, escaped(log.join('\n'))),
   ];
@@ -55,15 +96,21 @@ function testCase(flow: FlowResult, out: string): string {
 
 /** `out` is the folder that the results' paths are relative to. */
 export function junitXml({ flows, startedAt, durationMs }: Results, out: string): string {
-  const count = (verdict: string): number => flows.filter(({ status }) => verdicts[status] === verdict).length;
+  const all = flows.flatMap(({ status, rows = [] }) => [
+    verdicts[status],
+    ...rows.map((row) => rowVerdicts[row.status]),
+  ]);
+  const count = (verdict: string): number => all.filter((each) => each === verdict).length;
   const totals = {
     name: 'deskhand',
-    tests: flows.length,
+    tests: all.length,
     failures: count('failure'),
     errors: count('error'),
     time: seconds(durationMs),
   };
-  const cases = flows.map((flow) => testCase(flow, out)).join('');
+  const cases = flows
+    .flatMap((flow) => [testCase(flow, out), ...(flow.rows ?? []).map((row) => rowCase(flow, row))])
+    .join('');
   const suite = element(
     'testsuite',
     { ...totals, skipped: count('skipped'), timestamp: startedAt.slice(0, 19) },

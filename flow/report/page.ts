@@ -2,8 +2,19 @@
 import { posix } from 'node:path';
 import type { AppRecord } from '../../desktop/apps.ts';
 import { badge, facts, type Html, html, page, type Tone } from '../../trace/report/html.ts';
-import type { Failure, FlowResult, Results, StepResult } from '../results.ts';
-import { duration, endingOf, statusWords, tally, titleOf } from './words.ts';
+import type { Failure, FlowResult, Healing, Results, RowResult, StepResult } from '../results.ts';
+import {
+  duration,
+  describeHealing,
+  endingOf,
+  rowNote,
+  rowTally,
+  rowTitle,
+  statusWords,
+  tally,
+  titleOf,
+  verdictOf,
+} from './words.ts';
 
 const style = `
 .flow > summary { width: auto; color: inherit; font-size: 15px; }
@@ -20,7 +31,7 @@ td.mark { color: var(--tone); font-weight: 600; }
 td:last-child { text-align: right; }
 `;
 
-const tones: Record<FlowResult['status'] | StepResult['status'], Tone> = {
+const tones: Record<FlowResult['status'] | StepResult['status'] | RowResult['status'], Tone> = {
   done: 'good',
   ok: 'good',
   failed: 'bad',
@@ -28,6 +39,8 @@ const tones: Record<FlowResult['status'] | StepResult['status'], Tone> = {
   blocked: 'warn',
   cancelled: 'warn',
   skipped: 'plain',
+  uncertain: 'warn',
+  pending: 'plain',
 };
 
 /** Always a relative address, whatever a file is named. */
@@ -46,9 +59,23 @@ ${tree && html`<div><small>The tree at the failure</small><pre class="scroll" ta
 ${pictures.map((path) => figure(path, posix.basename(path)))}</div></section>`;
 }
 
-function stepRow({ status, depth, title, read, run, file, line, kind, durationMs }: StepResult): Html {
+function healingNote(healing: Healing): Html {
+  return html`<section class="note warn"><div class="row">${badge('warn', 'healed')}${healing.run && html`<a href="${href(healing.run)}">The model's run</a>`}</div>
+<pre>${describeHealing(healing)}</pre></section>`;
+}
+
+function dataRow(row: RowResult): Html {
+  const readings = (row.read ?? []).map(
+    ({ name, value, source }) => `${name} → ${JSON.stringify(value)}${source === 'ocr' ? ' (by OCR)' : ''}`,
+  );
+  return html`<tr><td class="mark ${tones[row.status]}">${row.status}</td><td>${rowTitle(row)}</td>
+<td class="step">${[...readings, rowNote(row)].filter(Boolean).join('\n')}</td><td class="muted">${row.durationMs !== undefined && duration(row.durationMs)}</td></tr>`;
+}
+
+function stepRow({ healed, status, depth, title, read, run, file, line, kind, durationMs }: StepResult): Html {
   const reading = read && ` → ${JSON.stringify(read.value)}${read.source === 'ocr' ? ' (by OCR)' : ''}`;
-  return html`<tr><td class="mark ${tones[status]}">${status}</td>
+  const isHealed = healed && status === 'ok';
+  return html`<tr><td class="mark ${isHealed ? 'warn' : tones[status]}">${isHealed ? 'healed' : status}</td>
 <td class="step">${'  '.repeat(depth)}${title}${reading}${run && html` <a href="${href(run)}">The model's run</a>`}</td>
 <td class="muted">${posix.basename(file)}:${line}</td><td class="muted">${kind !== 'use' && duration(durationMs)}</td></tr>`;
 }
@@ -59,11 +86,12 @@ function appOutput(app: AppRecord): Html {
 }
 
 function flowCard(flow: FlowResult): Html {
-  const { status, file, durationMs, failures, steps, apps, kept } = flow;
-  return html`<details class="card flow" ${failures.length > 0 && 'open'}>
-<summary class="row">${badge(tones[status], statusWords[status])}<h3>${titleOf(flow)}</h3><small>${file}</small><small class="end">${duration(durationMs)}</small></summary>
-<div class="stack">${failures.map(failureNote)}
+  const { status, file, durationMs, failures, steps, apps, kept, healed, rows } = flow;
+  return html`<details class="card flow" ${Boolean(failures.length > 0 || healed || rows) && 'open'}>
+<summary class="row">${badge(healed && status === 'done' ? 'warn' : tones[status], verdictOf(flow))}<h3>${titleOf(flow)}</h3><small>${file}</small><small class="end">${duration(durationMs)}</small></summary>
+<div class="stack">${failures.map(failureNote)}${healed?.map(healingNote)}
 ${steps.length > 0 && html`<table aria-label="Steps">${steps.map(stepRow)}</table>`}
+${rows && html`<div class="row"><h3>Rows: ${rowTally(rows)}</h3><a href="./results.csv">results.csv</a></div><table aria-label="Rows">${rows.map(dataRow)}</table>`}
 ${apps.length > 0 && html`<h3>Apps</h3>${apps.map(appOutput)}`}
 ${kept.length > 0 && html`<h3>Kept files</h3><div class="row">${kept.map((path) => html`<a href="${href(path)}">${path.split('/').slice(2).join('/')}</a>`)}</div>`}
 </div></details>`;

@@ -1,0 +1,39 @@
+// What `deskhand test` prints as it goes.
+import type { Progress } from '../flow/data/entry.ts';
+import {
+  describeFailure,
+  describeHealing,
+  duration,
+  rowNote,
+  rowTally,
+  rowTitle,
+  titleOf,
+  verdictOf,
+} from '../flow/report/words.ts';
+import type { FlowResult, StepResult } from '../flow/results.ts';
+import { print, tell } from './terminal.ts';
+
+const detail = (text: string): void => print(text.replaceAll(/^/gm, '        '));
+
+export function listFlow(flow: FlowResult): void {
+  const title = `${titleOf(flow)} (${flow.file}, ${duration(flow.durationMs)})`.replaceAll('\n', ' ');
+  print(`${verdictOf(flow).padEnd(7)} ${title}`);
+  for (const healing of flow.healed ?? []) detail(describeHealing(healing));
+  for (const failure of flow.failures) detail(describeFailure(failure));
+  if (!flow.rows) return;
+  detail(`Rows: ${rowTally(flow.rows)}`);
+  for (const row of flow.rows.filter(({ inDoubt }) => inDoubt))
+    detail(`${rowTitle(row)}: ${row.status}. ${rowNote(row)}`);
+}
+
+export function listStep({ depth, status, title, healed }: StepResult): void {
+  const mark = status === 'ok' ? healed && 'healed' : status;
+  tell(`${'  '.repeat(depth + 1)}${title}${mark ? ` (${mark})` : ''}`);
+}
+
+export function listRow({ result, done, due, elapsedMs }: Progress): void {
+  const seconds = Math.ceil(((elapsedMs / done) * (due - done)) / 1000);
+  const left = seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
+  const outlook = result.status === 'done' && done < due ? `, about ${left} left` : '';
+  tell(`  [${done}/${due}] ${rowTitle(result)}: ${result.status}${result.healed ? ' (healed)' : ''}${outlook}`);
+}

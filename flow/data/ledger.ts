@@ -1,0 +1,143 @@
+// The lasting record of which rows were entered. Every later release must open it: add fields, and change none.
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import { codeOf, DeskhandError, usageError } from '../../desktop/errors.ts';
+import { factsOf, readInput, writeOutput } from '../../desktop/system/project.ts';
+import { digest } from './rows.ts';
+
+const opening = z.object({
+  type: z.literal('opened'),
+  version: z.literal(1),
+  /** The heading of the key's column. Without one, `data` is a digest of all rows. */
+  key: z.string().optional(),
+  data: z.string().optional(),
+});
+
+const rowEntry = z.object({
+  type: z.enum(['started', 'done', 'failed', 'skipped']),
+  id: z.string(),
+  /** A digest of the row's values. */
+  values: z.string(),
+  durationMs: z.number().optional(),
+  read: z.array(z.object({ name: z.string(), value: z.string(), source: z.string() })).optional(),
+  healed: z.boolean().optional(),
+  error: z.object({ code: z.string(), message: z.string() }).optional(),
+  /** It failed before any input was sent. */
+  untouched: z.boolean().optional(),
+});
+
+const entrySchema = z.discriminatedUnion('type', [opening, rowEntry]);
+const anyEntry = z.object({ type: z.string(), version: z.number().optional() });
+const knownTypes = new Set<string>(['opened', ...rowEntry.shape.type.options]);
+
+export type Opening = z.output<typeof opening>;
+export type RowEntry = z.output<typeof rowEntry>;
+
+function parseLine(line: string): z.output<typeof anyEntry> | undefined {
+  try {
+    const value: unknown = JSON.parse(line);
+    return anyEntry.loose().parse(value);
+  } catch {
+    return undefined;
+  }
+}
+
+const inUse = (path: string): DeskhandError =>
+  new DeskhandError('busy', `Another run is using ${path}. Let it end, then go on with --resume.`);
+
+/** Takes a name that the kernel frees however this process ends. It keeps out the other runs of this machine. */
+async function reserve(path: string): Promise<Disposable> {
+  const prefix = { linux: '\0', win32: '\\\\.\\pipe\\' }[String(process.platform)];
+  const server = createServer((socket) => socket.destroy()).unref();
+  if (prefix)
+    await once(server.listen(`${prefix}deskhand-ledger-${digest(resolve(path))}`), 'listening').catch(
+      (error: unknown) => Promise.reject(codeOf(error) === 'EADDRINUSE' ? inUse(path) : error),
+    );
+  return { [Symbol.dispose]: () => void server.close() };
+}
+
+export class Ledger {
+  readonly path: string;
+  /** How the latest run began. Nothing if there was none. */
+  opening: Opening | undefined;
+  /** The latest entry of each row. */
+  readonly rows = new Map<string, RowEntry>();
+  readonly #reservation: Disposable;
+  #bytes = 0;
+  #isTorn = false;
+
+  private constructor(path: string, reservation: Disposable) {
+    this.path = path;
+    this.#reservation = reservation;
+  }
+
+  /** Writes nothing. */
+  static async open(path: string): Promise<Ledger> {
+    const ledger = new Ledger(path, await reserve(path));
+    try {
+      if (await factsOf(path)) ledger.#load(await readInput(path));
+    } catch (error) {
+      ledger.close();
+      throw error;
+    }
+    return ledger;
+  }
+
+  #load(bytes: Buffer): void {
+    const lines = new TextDecoder().decode(bytes).split('\n');
+    this.#bytes = bytes.length;
+    this.#isTorn = lines.at(-1) !== '';
+    let brokenAt: number | undefined;
+    const damaged = (index: number): DeskhandError =>
+      usageError(
+        `${this.path}:${index + 1}: This line is damaged, so what was entered is not known. Restore the file.`,
+      );
+    for (const [index, line] of lines.entries()) {
+      if (line.trim() === '') continue;
+      const value = parseLine(line);
+      if (!value) {
+        brokenAt ??= index;
+        continue;
+      }
+      // A line that was cut off is the last of its run, so only the opening of another can follow it.
+      if (brokenAt !== undefined && value.type !== 'opened') throw damaged(brokenAt);
+      brokenAt = undefined;
+      if (value.type === 'opened' && (value.version ?? 1) > 1)
+        throw usageError(`${this.path} was written by a later deskhand. Resume with that one.`);
+      if (!knownTypes.has(value.type)) continue;
+      const { data: entry } = entrySchema.safeParse(value);
+      if (!entry || (entry.type !== 'opened' && !this.opening)) throw damaged(index);
+      this.#note(entry);
+    }
+    if (brokenAt !== undefined && !this.#isTorn) throw damaged(brokenAt);
+  }
+
+  #note(entry: Opening | RowEntry): void {
+    if (entry.type === 'opened') this.opening = entry;
+    else this.rows.set(entry.id, entry);
+  }
+
+  /**
+   * Resolves once the entry is on the disk. It rejects if anyone else has written since the ledger was read,
+   * which is how runs in separate containers notice each other before both can enter a row.
+   */
+  async add(entry: Opening | RowEntry): Promise<void> {
+    const assertAlone = async (): Promise<void> => {
+      if (((await factsOf(this.path))?.bytes ?? 0) !== this.#bytes) throw inUse(this.path);
+    };
+    // How a row ended is worth recording even then.
+    if (entry.type !== 'done' && entry.type !== 'failed') await assertAlone();
+    const line = `${this.#isTorn ? '\n' : ''}${JSON.stringify({ ...entry, at: new Date().toISOString() })}\n`;
+    await writeOutput(this.path, line, { append: true, durable: true });
+    this.#isTorn = false;
+    this.#bytes += Buffer.byteLength(line);
+    this.#note(entry);
+    await assertAlone();
+  }
+
+  close(): void {
+    this.#reservation[Symbol.dispose]();
+  }
+}

@@ -1,0 +1,39 @@
+// The results of data entry, as a CSV file that is safe to open in a spreadsheet.
+import type { Step } from '../parse.ts';
+import { rowNote } from '../report/words.ts';
+import type { RowResult } from '../results.ts';
+
+const startsFormula = /^(\s*[=+\-@＝＋－＠]|['\t\r\n])/;
+/** A spreadsheet would drop the zeros of 007 and 1.50, round a long number, and take 1-2 for a date. */
+const readsAsNumber = /^\s*[.,]?\d[\d.,:/ -]*(e[+-]?\d+|%)?\s*$/i;
+const survivesAsNumber = /^(0|[1-9]\d{0,10})$/;
+
+/** An apostrophe goes before whatever a spreadsheet would run or rewrite. Dropping one leading apostrophe undoes it. */
+export function csvLine(cells: string[]): string {
+  const written = cells.map((cell) => {
+    const isAtRisk = startsFormula.test(cell) || (readsAsNumber.test(cell) && !survivesAsNumber.test(cell));
+    const text = isAtRisk ? `'${cell}` : cell;
+    return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  });
+  return `${written.join(',')}\r\n`;
+}
+
+export function namesRead(steps: Step[]): string[] {
+  const names = steps.flatMap((step) =>
+    step.kind === 'read' ? [step.args.as.normalize('NFC')] : namesRead(step.fragment?.steps ?? []),
+  );
+  return [...new Set(names)];
+}
+
+/** The byte-order mark tells Excel that it is UTF-8. */
+export function resultsHeader(key: string | undefined, reads: string[]): string {
+  return `\ufeff${csvLine(['row', ...(key ? [key] : []), 'status', ...reads, 'read by OCR', 'note'])}`;
+}
+
+export function resultsLine(result: RowResult, reads: string[]): string {
+  const { row, key, status, read = [] } = result;
+  const values = reads.map((name) => read.findLast((each) => each.name === name));
+  const byOcr = values.flatMap((each) => (each?.source === 'ocr' ? [each.name] : []));
+  const cells = values.map((each) => each?.value ?? '');
+  return csvLine([String(row), ...(key ? [key] : []), status, ...cells, byOcr.join(', '), rowNote(result)]);
+}

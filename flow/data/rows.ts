@@ -1,0 +1,81 @@
+// Gives each row of a table its identity, and the flow's variables their columns.
+import { createHash } from 'node:crypto';
+import { usageError } from '../../desktop/errors.ts';
+import { didYouMean, quote } from '../explain.ts';
+import type { RowVariables } from '../load.ts';
+import type { Shard } from '../results.ts';
+import { InvalidFlow } from '../source.ts';
+import { plainName, type Table, type TableRow } from './table.ts';
+
+/** `id` is its key, or else its number. */
+export type Row = TableRow & { id: string };
+
+export type Sheet = {
+  header: string[];
+  rows: Row[];
+  /** The heading of the key's column. */
+  key?: string;
+  /** The index of each variable's column. */
+  columns: Map<string, number>;
+};
+
+type Wishes = { variables: RowVariables; given: string[]; secrets: string[]; key?: string };
+
+export const digest = (value: unknown): string =>
+  createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 32);
+
+/** Ledgers store this, so it must never change. The order of columns does not count, nor does an empty cell. */
+export function digestOf({ cells }: Row, header: string[]): string {
+  return digest(cells.flatMap((cell, at) => (cell === '' ? [] : [`${plainName(header[at] ?? '')}=${cell}`])).sort());
+}
+
+/** A key decides its row's shard alone, so that other rows can come and go. This must never change either. */
+export function inShard({ rows, key }: Sheet, shard: Shard | undefined): Row[] {
+  if (!shard) return rows;
+  const turnOf = ({ id }: Row, index: number): number => (key ? Number.parseInt(digest(id).slice(0, 8), 16) : index);
+  return rows.filter((row, index) => turnOf(row, index) % shard.count === shard.index - 1);
+}
+
+function keyProblems(rows: Row[], file: string, key: string): string[] {
+  const first = new Map<string, number>();
+  return rows.flatMap(({ id, number }) => {
+    const earlier = first.get(id);
+    if (id === '') return [`${file}, row ${number}: The key ${quote(key)} is empty. Fill it in, or remove the row.`];
+    if (earlier) return [`${file}, row ${number}: Row ${earlier} has the key ${quote(id)} too. Make each one unique.`];
+    first.set(id, number);
+    return [];
+  });
+}
+
+export function toSheet({ header, rows }: Table, file: string, { variables, given, secrets, key }: Wishes): Sheet {
+  const problems: string[] = [];
+  const find = (name: string): number | undefined => {
+    const [at, other] = header.flatMap((heading, index) => (plainName(heading) === plainName(name) ? [index] : []));
+    if (other !== undefined) problems.push(`${file} has two columns named ${quote(name)}. Rename one.`);
+    return at;
+  };
+  const missing = (name: string): string =>
+    `${file} has no column ${quote(name)}.${didYouMean(name, header)} Its columns are ${header.slice(0, 30).map(quote).join(', ')}.`;
+  const columns = new Map<string, number>();
+  for (const [name, { required }] of variables) {
+    const at = find(name);
+    if (at !== undefined) columns.set(name, at);
+    if (at !== undefined && given.includes(name))
+      problems.push(`${quote(name)} is both a column of ${file} and a --var. Drop one.`);
+    if (at === undefined && required)
+      problems.push(`${missing(name)} Add it, or give every row the same value with --var ${name}=VALUE.`);
+  }
+  for (const secret of secrets.filter((name) => find(name) !== undefined))
+    problems.push(`${secret} is a secret, which only the environment can set. Remove that column from ${file}.`);
+  const keyAt = key === undefined ? undefined : find(key);
+  if (key !== undefined && keyAt === undefined) problems.push(`${missing(key)} Name one of them in --key.`);
+  const named = rows.map((row) => ({
+    ...row,
+    id: keyAt === undefined ? String(row.number) : (row.cells[keyAt] ?? '').trim().normalize('NFC'),
+  }));
+  const heading = keyAt === undefined ? undefined : header[keyAt];
+  const all = [...problems, ...(heading === undefined ? [] : keyProblems(named, file, heading))];
+  if (all.length > 0) throw new InvalidFlow(all);
+  if (rows.length === 0) throw usageError(`${file} has a header but no rows. Add one for each entry.`);
+  return { header, rows: named, key: heading, columns };
+}

@@ -1,0 +1,167 @@
+// With --heal: a model does the one step whose target has gone, and what it did becomes steps that need no model.
+import { join, resolve } from 'node:path';
+import { codeOf, DeskhandError, messageOf } from '../desktop/errors.ts';
+import { isOneLineField } from '../desktop/find/fields.ts';
+import { writeOutput } from '../desktop/system/project.ts';
+import type { Context, Notes } from './context.ts';
+import type { Step } from './parse.ts';
+import { delegate, performStep } from './perform.ts';
+import type { Step as Recorded } from './record/distil.ts';
+import { stepsOfRun } from './record/from-run.ts';
+import { inline, toYamlSteps } from './record/write.ts';
+import type { Healing } from './results.ts';
+import { stepSchema } from './schema.ts';
+import { mapTexts, parseTemplate, substitute } from './variables.ts';
+
+export const healLimits = { maxTurns: 8, timeoutMs: 180_000 } as const;
+export const healedImages = 'healed-images';
+
+const healable = new Set([
+  'click',
+  'hover',
+  'check',
+  'uncheck',
+  'fill',
+  'select',
+  'menu',
+  'drag',
+  'scroll',
+  'activate',
+  'close',
+]);
+
+function mayHeal({ kind, args }: Step, error: unknown): boolean {
+  return codeOf(error) === 'not_found' && healable.has(kind) && !('optional' in args && args.optional);
+}
+
+function variablesIn(data: unknown): string[] {
+  const names: string[] = [];
+  mapTexts(data, (text) => {
+    names.push(...parseTemplate(text).flatMap((piece) => (typeof piece === 'string' ? [] : [piece.name])));
+    return text;
+  });
+  return names;
+}
+
+/** The model never gets the value of a `fill`: it finds the field, and the value is typed and read back as ever. */
+function withoutValue({ args }: Step): Record<string, unknown> {
+  return Object.fromEntries(
+    Object.entries(args).filter(([key, value]) => value !== undefined && key !== 'value' && key !== 'timeoutMs'),
+  );
+}
+
+function taskFor(step: Step, error: unknown, { variables, secrets }: Context): string {
+  const args = mapTexts(withoutValue(step), (text) => substitute(text, variables, secrets));
+  return [
+    'A script is working in an app, and one of its steps cannot find its target. It may have been renamed or moved.',
+    `The step: ${step.kind}: ${inline(args)}`,
+    `What happened: ${messageOf(error)}`,
+    step.kind === 'fill'
+      ? 'Click the field that the step means, so that it has the focus. Type nothing: the script types the value.'
+      : 'Do that one step, on the control that now serves the same purpose.',
+    'Do nothing else, as the script has done the earlier steps and will do the later ones. Then say that you are done.',
+    'If nothing clearly serves the same purpose, give up. Never choose another record, option or value in its place.',
+  ].join('\n');
+}
+
+/** Puts a `fill` of the field that the model chose in place of its click on it. */
+async function endingInFill(steps: Recorded[], { desktop }: Context): Promise<Recorded[]> {
+  const { focus } = await desktop.query('context', { points: [] });
+  const last = steps.at(-1);
+  if (focus && (focus.editable || isOneLineField(focus))) {
+    const isOnField = last?.kind === 'fill' || (last?.kind === 'click' && !isOtherControl(last, focus.role));
+    return [
+      ...steps.slice(0, isOnField ? -1 : undefined),
+      { kind: 'fill', args: focus.target, fragile: focus.fragile },
+    ];
+  }
+  if (last?.kind === 'click') return [...steps.slice(0, -1), { ...last, kind: 'fill' }];
+  throw new DeskhandError('not_healed', 'The model gave no field the focus, so nothing was typed. Correct the step.');
+}
+
+/** Such as a button that opens a dialog, whose field then has the focus. */
+function isOtherControl({ args }: Recorded, role: string | undefined): boolean {
+  if (typeof args !== 'object' || args === null) return true;
+  return 'role' in args ? args.role !== role : 'text' in args || 'image' in args;
+}
+
+/** Performs the steps of one run of a flow, and remembers those that it had to heal. */
+export class Healer {
+  readonly healings: Healing[] = [];
+  readonly #out: string;
+  readonly #replacements = new Map<Step, Step[]>();
+
+  constructor(out: string) {
+    this.#out = out;
+  }
+
+  async perform(step: Step, title: string, context: Context, notes: Notes): Promise<void> {
+    if (await this.#reuse(step, context, notes)) return;
+    try {
+      await performStep(step, context, notes);
+    } catch (error) {
+      if (!mayHeal(step, error)) throw error;
+      await this.#heal(step, title, error, context, notes);
+    }
+  }
+
+  /** A replacement that cannot even begin, as when it closed a dialog that came only once, is dropped. */
+  async #reuse(step: Step, context: Context, notes: Notes): Promise<boolean> {
+    const steps = this.#replacements.get(step);
+    if (!steps) return false;
+    notes.healed = true;
+    for (const [index, each] of steps.entries()) {
+      try {
+        await performStep(each, context);
+      } catch (error) {
+        if (index > 0 || !mayHeal(each, error)) throw error;
+        this.#replacements.delete(step);
+        notes.healed = undefined;
+        return false;
+      }
+    }
+    return true;
+  }
+
+  async #heal(step: Step, title: string, missed: unknown, context: Context, notes: Notes): Promise<void> {
+    const { folder, actions } = await delegate(
+      { task: taskFor(step, missed, context), ...healLimits },
+      context,
+      notes,
+    ).catch((error: unknown) => {
+      const code = codeOf(error) === 'agent_failed' || codeOf(error) === 'limit' ? 'not_healed' : codeOf(error);
+      throw code ? new DeskhandError(code, `${messageOf(missed)}\nIt was not healed. ${messageOf(error)}`) : error;
+    });
+    const did = step.kind === 'fill' && actions === 0 ? [] : (await stepsOfRun(folder, { goesOn: true })).steps;
+    const recorded = step.kind === 'fill' ? await endingInFill(did, context) : did;
+    // Only the step's own variables: another one that happens to have the same value means nothing here.
+    const used = variablesIn(withoutValue(step));
+    const vars = Object.fromEntries(used.map((name) => [name, context.variables.get(name) ?? '']));
+    const { lines, images, secrets } = toYamlSteps(recorded, { vars, imageFolder: healedImages });
+    if (secrets.length > 0)
+      throw new DeskhandError(
+        'not_healed',
+        'The model typed into a password field, which is more than the step. Correct the step.',
+      );
+    const last = lines.at(-1) ?? {};
+    if (step.kind === 'fill') last.fill = Object.assign({}, last.fill, { value: step.args.value });
+    for (const [path, png] of images) await writeOutput(join(this.#out, path), png);
+    const steps = lines.map((line): Step => {
+      const located = mapTexts(line, (text) => (images.has(text) ? resolve(this.#out, text) : text));
+      return { ...stepSchema.parse(located), place: step.place };
+    });
+    if (step.kind === 'fill') for (const fill of steps.slice(-1)) await performStep(fill, context);
+    notes.healed = true;
+    // Steps that have lost a variable would repeat this row's value for every other.
+    const lost = used.find((name) => !variablesIn(lines).includes(name));
+    if (lost === undefined) this.#replacements.set(step, steps);
+    this.healings.push({
+      ...step.place,
+      title,
+      steps: lines.flatMap((line) => Object.entries(line).map(([kind, args]) => `${kind}: ${inline(args)}`)),
+      review: recorded.find(({ fragile }) => fragile)?.fragile,
+      unpatched: lost && `what the model did does not depend on \${${lost}}`,
+      run: notes.run,
+    });
+  }
+}

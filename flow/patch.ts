@@ -1,0 +1,114 @@
+// Healed steps as a unified diff of their flows, in which nothing but those steps changes.
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { structuredPatch } from 'diff';
+import { CST, isCollection, isNode, isPair, isSeq, Lexer, type Node, parseDocument } from 'yaml';
+import { messageOf } from '../desktop/errors.ts';
+import { readInput, writeOutput } from '../desktop/system/project.ts';
+import { parseFlow, sections } from './parse.ts';
+import type { Healing } from './results.ts';
+import { describeStep } from './steps.ts';
+
+/** A block's own range takes in the comments after it. */
+function endOf(node: Node): number {
+  const last = isCollection(node) && !node.flow ? node.items.at(-1) : undefined;
+  const inner = isPair(last) ? last.value : last;
+  return isNode(inner) ? endOf(inner) : (node.range?.[1] ?? 0);
+}
+
+function commentsIn(yaml: string): string[] {
+  const tokens = [...new Lexer().lex(yaml)];
+  return tokens
+    .filter((token, at) => token.startsWith('#') && tokens[at - 1] !== CST.SCALAR)
+    .map((token) => token.trimEnd());
+}
+
+function withStep(text: string, { path, steps, review }: Healing): string {
+  const document = parseDocument(text, { schema: 'failsafe' });
+  const [list, node] = [document.getIn(path.slice(0, 1), true), document.getIn(path, true)];
+  if (!isSeq(list) || !isNode(node) || !node.range) throw new Error('the step comes from an alias');
+  const [start] = node.range;
+  const old = text.slice(start, endOf(node)).trimEnd();
+  const rest = text.slice(start + old.length);
+  if (list.flow) return text.slice(0, start) + steps.map((step) => `{ ${step} }`).join(', ') + rest;
+  const newline = /\r?\n/.exec(text.slice(start))?.[0] ?? /\r?\n/.exec(text)?.[0] ?? '\n';
+  const lineStart = text.lastIndexOf('\n', start) + 1;
+  const lead = text.slice(lineStart, start);
+  const listStart = list.range?.[0] ?? 0;
+  const indent = ' '.repeat(listStart - text.lastIndexOf('\n', listStart) - 1);
+  const comments = [
+    ...commentsIn(old),
+    ...(review ? [`# Review: ${review}, so a change of layout can mislead it.`] : []),
+  ];
+  const above = comments.map((comment) => `${indent}${comment}${newline}`).join('');
+  return text.slice(0, lineStart) + above + lead + steps.join(`${newline}${indent}- `) + rest;
+}
+
+function stepsIn(text: string, file: string): Record<string, string[]> {
+  const flow = parseFlow(text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n'), file);
+  return Object.fromEntries(sections.map((section) => [section, flow[section].map(describeStep)]));
+}
+
+/** Throws unless the result reads as the same flow with just that step replaced. */
+export function applyHealing(text: string, healing: Healing): string {
+  const { file, path, title, steps } = healing;
+  const expected = stepsIn(text, file);
+  const added = stepsIn(`steps:\n${steps.map((step) => `- ${step}\n`).join('')}`, file).steps ?? [];
+  const [replaced] = expected[String(path[0])]?.splice(Number(path[1]), 1, ...added) ?? [];
+  if (replaced !== title) throw new Error('the file has changed since the run began');
+  const patched = withStep(text, healing);
+  if (!isDeepStrictEqual(stepsIn(patched, file), expected)) throw new Error('other steps share it through an alias');
+  return patched;
+}
+
+export function unifiedDiff(name: string, before: string, after: string): string {
+  const { hunks } = structuredPatch(name, name, before, after, undefined, undefined, { context: 3 });
+  const body = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+    ...lines,
+  ]);
+  // The tab ends a name that holds spaces.
+  return body.length === 0 ? '' : [`--- a/${name}\t`, `+++ b/${name}\t`, ...body, ''].join('\n');
+}
+
+/** The working folder, or the nearest above it that holds every file: neither git nor patch follows `..`. */
+function folderAround(files: string[], folder = process.cwd()): string {
+  const isOutside = (file: string): boolean =>
+    relative(folder, file).startsWith(`..${sep}`) || isAbsolute(relative(folder, file));
+  return files.some(isOutside) && dirname(folder) !== folder ? folderAround(files, dirname(folder)) : folder;
+}
+
+async function patchOf(file: string, name: string, healings: Healing[]): Promise<string> {
+  const bytes = await readInput(file).catch(() => Buffer.alloc(0));
+  const before = bytes.toString();
+  let text = before;
+  // From the end, so that earlier steps keep their places. Of several healings of one step, the last counts.
+  const distinct = new Map(healings.map((healing) => [healing.path.join(), healing]));
+  for (const healing of [...distinct.values()].sort((a, b) => Number(b.path[1]) - Number(a.path[1]))) {
+    try {
+      if (bytes.includes(0) || /\r(?!\n)/.test(before)) throw new Error('a patch needs UTF-8, with LF or CRLF');
+      text = applyHealing(text, healing);
+    } catch (error) {
+      healing.unpatched = messageOf(error);
+    }
+  }
+  return unifiedDiff(name, before, text);
+}
+
+/** Gives the patch's path and the folder to apply it in. A healing that cannot be in it is marked `unpatched`. */
+export async function writePatch(
+  healings: Healing[],
+  out: string,
+): Promise<{ path: string; folder: string } | undefined> {
+  const byFile = Map.groupBy(
+    healings.filter(({ unpatched }) => !unpatched),
+    ({ file }) => resolve(file),
+  );
+  const folder = folderAround([...byFile.keys()]);
+  let patch = '';
+  for (const [file, own] of byFile) patch += await patchOf(file, relative(folder, file).replaceAll(sep, '/'), own);
+  if (patch === '') return undefined;
+  const path = join(out, 'heal.patch');
+  await writeOutput(path, patch);
+  return { path, folder };
+}
