@@ -17,7 +17,7 @@ const flowsFolder = 'flows';
 
 export class Flows extends EventEmitter<{ changed: [] }> {
   readonly #computer: LocalComputer;
-  #lesson: { teacher: Teacher; claim: AsyncDisposable } | undefined;
+  #lesson: { teacher: Teacher; claim: AsyncDisposable; hasBegun: boolean } | undefined;
 
   constructor(computer: LocalComputer) {
     super();
@@ -25,6 +25,11 @@ export class Flows extends EventEmitter<{ changed: [] }> {
     this.#computer = computer;
     // However control goes back, the recording ends with it, and never runs on into a private takeover.
     computer.control.on('returned', () => void this.#endLesson());
+    // The lesson's own takeover begins it. Any later one is private.
+    computer.control.on('taken', () => {
+      if (this.#lesson?.hasBegun) void this.#endLesson();
+      else if (this.#lesson) this.#lesson.hasBegun = true;
+    });
   }
 
   get teaching(): boolean {
@@ -41,19 +46,20 @@ export class Flows extends EventEmitter<{ changed: [] }> {
     // Somebody who has taken over was promised that nothing is recorded.
     if (control.holder === 'human')
       throw new DeskhandError('busy', 'A person has control. Hand it back before teaching.');
-    this.#lesson = { claim: await this.#computer.claim(), teacher: new Teacher(machine) };
+    this.#lesson = { claim: await this.#computer.claim(), teacher: new Teacher(machine), hasBegun: false };
     this.emit('changed');
     await control.take(viewer);
   }
 
   /** Saves, and then hands back. If saving fails, the recording goes on. */
   async finishTeaching(name: string): Promise<Saved> {
-    if (!this.#lesson) throw new DeskhandError('not_recordable', 'Nothing is being taught.');
-    const steps = await this.#lesson.teacher.finish();
+    const lesson = this.#lesson;
+    const steps = await lesson?.teacher.finish();
+    if (!steps || lesson !== this.#lesson) throw new DeskhandError('not_recordable', 'Nothing is being taught.');
     if (steps.length === 0)
       throw new DeskhandError('not_recordable', 'Nothing has been done yet that a flow could repeat.');
     const saved = await this.save({ name, steps });
-    await this.#computer.control.handBack();
+    if (lesson === this.#lesson) await this.#computer.control.handBack();
     return saved;
   }
 

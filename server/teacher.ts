@@ -22,6 +22,7 @@ const wheels = [
 ] as const;
 const doubleClickMs = 400;
 const settleLimitMs = 500;
+const typingPauseMs = 300;
 const maxActions = 5000;
 
 export class Teacher {
@@ -29,8 +30,10 @@ export class Teacher {
   readonly #queue = new Queue();
   readonly #observed: Observed[] = [];
   readonly #modifiers = new Set<string>();
+  #inputs = 0;
   #mask = 0;
   #lastPressAt = 0;
+  #lastTypedAt = 0;
   #focus: string | undefined;
   #failure: Error | undefined;
 
@@ -41,20 +44,24 @@ export class Teacher {
   /** The input is held back until this resolves, so that the desktop is seen as it was before. */
   notice(input: ViewerInput): Promise<void> {
     const receivedAt = performance.now();
+    this.#inputs++;
     return this.#queue
-      .add(() => ('keysym' in input ? this.#key(input) : this.#pointer(input, receivedAt)))
+      .add(() => ('keysym' in input ? this.#key(input, receivedAt) : this.#pointer(input, receivedAt)))
       .catch((error: Error) => {
         this.#failure ??= error;
       });
   }
 
   async finish(): Promise<Step[]> {
+    const inputs = this.#inputs;
     const last = await this.#queue.add(() => this.#context());
     if (this.#failure) throw this.#failure;
+    // Input that was held back behind the last look belongs to the lesson too.
+    if (this.#inputs !== inputs) return this.finish();
     return distil(toMoves(this.#observed, last));
   }
 
-  async #key({ keysym, down }: { keysym: number; down: boolean }): Promise<void> {
+  async #key({ keysym, down }: { keysym: number; down: boolean }, receivedAt: number): Promise<void> {
     if (isModifier(keysym)) {
       if (down) this.#modifiers.add(nameOf(keysym));
       else this.#modifiers.delete(nameOf(keysym));
@@ -68,12 +75,20 @@ export class Teacher {
     const isText = character !== undefined && held.every((name) => name === 'shift');
     if (!isText)
       return this.#add({ type: 'key', keys: [...held, character?.toLowerCase() ?? nameOf(keysym)].join('+') });
-    if (last?.action.type !== 'type') await this.#add({ type: 'type', text: '' });
+    // During a pause the app may have moved the focus by itself, as when it asks for a password.
+    const hasPaused = receivedAt - this.#lastTypedAt > typingPauseMs;
+    if (last?.action.type !== 'type' || (hasPaused && (await this.#context()).focus?.ref !== this.#focus))
+      await this.#add({ type: 'type', text: '' });
+    this.#lastTypedAt = performance.now();
     const typing = this.#observed.at(-1);
     if (typing?.action.type !== 'type') return;
+    const { focus } = typing.before;
+    const pressesControl =
+      character === ' ' && !typing.action.text && /^(button|checkbox|radio|switch)$/.test(focus?.role ?? '');
+    if (pressesControl) typing.action = { type: 'key', keys: 'space' };
     // A password is never kept, not even until the flow is written.
-    if (typing.before.focus?.passwordLength === undefined) typing.action.text += character;
-    else typing.action = { type: 'type', secret: typing.before.focus.target.label ?? 'PASSWORD' };
+    else if (focus?.passwordLength === undefined) typing.action.text += character;
+    else typing.action = { type: 'type', secret: focus.target.label ?? 'PASSWORD' };
   }
 
   async #pointer({ x, y, mask }: Point & { mask: number }, receivedAt: number): Promise<void> {
@@ -108,18 +123,18 @@ export class Teacher {
   async #add(action: Action, point?: Point): Promise<void> {
     if (this.#observed.length >= maxActions)
       throw new Error(`A recording holds at most ${maxActions} actions. Teach it in parts.`);
-    this.#observed.push({ action, before: await this.#context(point) });
+    const before = await this.#context(point);
+    this.#focus = before.focus?.ref;
+    this.#observed.push({ action, before });
   }
 
   async #context(point?: Point): Promise<Context> {
     const { settler, mirror } = this.#machine;
     await settler.beforeInput();
     await settler.settle(AbortSignal.timeout(settleLimitMs)).catch(() => undefined);
-    const context = await readContext(this.#machine, await mirror.frame(), {
+    return readContext(this.#machine, await mirror.frame(), {
       points: point ? [point] : [],
       watch: this.#focus,
     });
-    this.#focus = context.focus?.ref;
-    return context;
   }
 }
