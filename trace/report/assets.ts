@@ -18,6 +18,7 @@ video { display: block; width: 100%; max-width: 800px; border: 1px solid var(--l
 .step.bad, .step.warn { border-color: var(--tone); }
 .timeline > * { margin-top: 10px; }
 .turn { margin-top: 20px; padding: 4px 17px; }
+.checks { margin: 6px 0 0; padding: 0; list-style: none; font-size: 14px; }
 .reasoning { color: var(--muted); }
 .problem { color: var(--tone); }
 .number { color: var(--muted); font-variant-numeric: tabular-nums; }

@@ -25,6 +25,8 @@ const action = z
   })
   .catch({ type: '' });
 
+const checks = z.array(z.object({ name: text, passed: z.boolean().catch(false), message: text }));
+
 const line = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), at: maybe(z.iso.datetime({ offset: true }).transform(Date.parse)), ...shape });
 
@@ -51,6 +53,7 @@ export const lineSchema = z.discriminatedUnion('type', [
     screenshot,
   }),
   line('approval', { decision: text, note: text }),
+  line('checks', { checks }),
   line('control', { holder: text, note: text }),
   line('paused', { paused: z.boolean() }),
   line('message', { text }),
@@ -59,6 +62,7 @@ export const lineSchema = z.discriminatedUnion('type', [
     result: z.object({
       status: text,
       verified: maybe(z.boolean()),
+      checks: maybe(checks),
       answer: text,
       reason: text,
       usage,

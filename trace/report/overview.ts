@@ -5,7 +5,7 @@ import { between, count, dollars, dotted, duration, tokens } from './figures.ts'
 import { badge, type Content, facts, type Html, html, type Tone } from './html.ts';
 import { marksOf, shot } from './shots.ts';
 import type { Entry, Story } from './story.ts';
-import { anchorOf, decisionOn, paragraph, troubleWith } from './timeline.ts';
+import { anchorOf, checkList, decisionOn, paragraph, troubleWith, verdictOn } from './timeline.ts';
 
 const statuses = new Map<string, [Tone, string]>([
   ['done', ['info', 'Done']],
@@ -37,9 +37,16 @@ function outcome(story: Story): Content {
   }
   const caveat =
     result.verified === undefined && html`<small>These are the model's own words. Nothing checked them.</small>`;
+  const { checks = [] } = result;
+  const [tone, verdict] = verdictOn(checks);
   return [
     result.reason && note('Why it ended', paragraph(result.reason)),
-    result.answer && note('Answer', [paragraph(result.answer), caveat]),
+    result.answer &&
+      note(result.verified === false ? 'Answer, which the checks did not confirm' : 'Answer', [
+        paragraph(result.answer),
+        caveat,
+      ]),
+    checks.length > 0 && html`<section class="note ${tone}"><h3>${verdict}</h3>${checkList(checks)}</section>`,
   ];
 }
 
@@ -70,17 +77,17 @@ function totals({ start, entries, result, lastAt }: Story): Html {
   ]);
 }
 
+function verificationOf({ result }: Story): [Tone, string] {
+  if (result?.verified) return ['good', 'Checks passed'];
+  // A run can end before its checks have had their turn.
+  if (result?.verified === undefined || result.checks?.length === 0) return ['plain', 'Not checked'];
+  return ['bad', 'A check failed'];
+}
+
 export function header(story: Story): Html {
   const { task, at, follows } = story.start;
-  const verified = story.result?.verified;
-  const check: [Tone, string] =
-    verified === undefined
-      ? ['plain', 'Not checked']
-      : verified
-        ? ['good', 'Checks passed']
-        : ['bad', 'A check failed'];
   const started = at !== undefined && new Date(at).toUTCString().replace('GMT', 'UTC');
-  return html`<header class="stack"><div class="row">${badge(...statusOf(story))}${badge(...check)}
+  return html`<header class="stack"><div class="row">${badge(...statusOf(story))}${badge(...verificationOf(story))}
 <small class="end">${dotted('deskhand run', started, follows && `follows ${follows}`)}</small></div>
 <h1 class="text">${task}</h1>${outcome(story)}${totals(story)}</header>`;
 }
@@ -88,6 +95,7 @@ export function header(story: Story): Html {
 function callToAttention(entry: Entry): string | undefined {
   if (entry.type === 'approval.asked') return `${decisionOn(entry)[1]}: ${entry.reason}`;
   if (entry.type === 'control' && entry.holder === 'human') return 'A person took over';
+  if (entry.type === 'checks' && entry.checks.some(({ passed }) => !passed)) return verdictOn(entry.checks)[1];
   if (entry.type === 'message') return `Message: ${entry.text}`;
   if (entry.type !== 'action.started') return undefined;
   const trouble = troubleWith(entry);

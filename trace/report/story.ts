@@ -11,7 +11,7 @@ export type Step = LineOf<'action.started'> & {
   end?: LineOf<'action.ended'>;
 };
 export type Asked = LineOf<'approval.asked'> & { answer?: LineOf<'approval'> };
-export type Entry = Step | Asked | LineOf<'turn' | 'control' | 'paused' | 'message' | 'notice'>;
+export type Entry = Step | Asked | LineOf<'turn' | 'checks' | 'control' | 'paused' | 'message' | 'notice'>;
 
 export type Story = {
   start: LineOf<'run.started'>;

@@ -84,6 +84,23 @@ ${screenshot && figure('When asked', screenshot, size, marks)}</div>`;
   return note(decision[0], kind === 'help' ? 'The model called for a person' : `Approval to ${summary}`, place, body);
 }
 
+type Checks = LineOf<'checks'>['checks'];
+
+export function verdictOn(checks: Checks): Verdict {
+  const failed = checks.filter(({ passed }) => !passed).length;
+  return failed > 0
+    ? ['bad', `Checks: ${failed} of ${checks.length} failed`]
+    : ['good', `Checks: ${checks.length} passed`];
+}
+
+export function checkList(checks: Checks): Html {
+  const items = checks.map(
+    ({ name, passed, message }) =>
+      html`<li>${passed ? badge('good', 'Passed') : badge('bad', 'Failed')} <code>${name}</code>${paragraph(message)}</li>`,
+  );
+  return html`<ul class="checks stack">${items}</ul>`;
+}
+
 export function entryView(entry: Entry, index: number, story: Story): Html {
   const elapsed = between(story.start.at, entry.at);
   const place = { anchor: anchorOf(index), when: elapsed && `at ${elapsed}`, story };
@@ -94,6 +111,8 @@ export function entryView(entry: Entry, index: number, story: Story): Html {
       return turnView(entry, place);
     case 'approval.asked':
       return askedView(entry, place);
+    case 'checks':
+      return note(...verdictOn(entry.checks), place, checkList(entry.checks));
     case 'control':
       return entry.holder === 'human'
         ? note('info', 'A person took over', place, paragraph('Nothing is captured while they hold the desktop.'))
