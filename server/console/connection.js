@@ -28,10 +28,10 @@ export async function stayConnected() {
   for (let failures = 0; ; failures++) {
     try {
       const offer = await signIn(token);
-      await followUntilClosed(({ control, approvals, activeRun, busy, lastAction, now }) => {
+      await followUntilClosed(({ control, approvals, activeRun, busy, lastAction, teaching, now }) => {
         failures = 0;
         const skewMs = now - Date.now();
-        update({ online: true, offer, control, approvals, activeRun, busy, lastAction, skewMs });
+        update({ online: true, offer, control, approvals, activeRun, busy, lastAction, teaching, skewMs });
       });
     } catch (error) {
       if (error.status === 401 || error.status === 403) break;

@@ -14,16 +14,32 @@ export function hasControl({ control }) {
   return control.holder === 'human' && control.viewer === viewer;
 }
 
+/** The field in the banner, where the keyboard goes when it leaves the desktop. */
+export const bannerField = () => byId(state.teaching ? 'lesson-name' : 'hand-back-note');
+
 export const takeOver = oneAtATime(() => call('PUT', 'v1/control', { holder: 'human', viewer }));
 
 function describe(now) {
-  const { online, offer, control, approvals, activeRun, paused, busy, lastAction } = now;
+  const { online, offer, control, approvals, activeRun, paused, busy, lastAction, teaching, exampleRunning } = now;
   const latest = lastAction ? capitalise(lastAction) : '';
   if (!online) return ['offline', offer ? 'Connection lost' : 'Connecting…', offer ? 'Trying again…' : ''];
+  if (teaching && hasControl(now))
+    return [
+      'mine',
+      'Teaching: your actions are being recorded',
+      'Passwords typed in password fields are not kept. All other typing is.',
+    ];
+  if (teaching)
+    return [
+      'theirs',
+      'Someone else is teaching',
+      'Their actions are being recorded. Taking control discards the recording.',
+    ];
   if (hasControl(now)) return ['mine', 'You have control', 'Nothing is being captured for the model or the trace.'];
   if (control.holder === 'human') return ['theirs', 'Someone else has control', 'Nothing is being captured.'];
   if (approvals.length > 0) return ['waiting', 'The agent is waiting for you', ''];
   if (activeRun) return paused ? ['waiting', 'The agent is paused', ''] : ['agent', 'The agent is working', latest];
+  if (exampleRunning) return ['agent', 'The example is running', latest];
   if (busy) return ['agent', 'A client elsewhere is driving', latest];
   return ['idle', 'Watching', latest ? `Last action: ${lastAction}` : 'No run is in progress.'];
 }
@@ -42,15 +58,18 @@ export function mountControl() {
     event.preventDefault();
     void handBack();
   });
-  addShortcut('T', 'Take over, or go to the hand-back note', () => (hasControl(state) ? note.focus() : takeOver()));
+  addShortcut('T', 'Take over, or go to the field in the banner', () =>
+    hasControl(state) ? bannerField().focus() : takeOver(),
+  );
 
   watch((now) => {
     const [mode, title, detail] = describe(now);
     const hadFocus = form.contains(document.activeElement);
     byId('stage').dataset.mode = mode;
+    byId('stage').toggleAttribute('data-teaching', now.teaching);
     setText(byId('control-title'), title);
     setText(byId('control-detail'), detail);
-    form.hidden = !hasControl(now);
+    form.hidden = !hasControl(now) || now.teaching;
     take.hidden = hasControl(now);
     take.disabled = !now.online;
     setText(take, mode === 'theirs' ? 'Take control here' : 'Take over');

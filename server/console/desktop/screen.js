@@ -3,7 +3,7 @@ import RFB from '../../novnc/core/rfb.js';
 import { socketUrl } from '../lib/api.js';
 import { byId, setText } from '../lib/dom.js';
 import { state, watch } from '../lib/store.js';
-import { hasControl, viewer } from './control.js';
+import { bannerField, hasControl, viewer } from './control.js';
 
 const retryMs = 1000;
 const screen = byId('screen');
@@ -53,7 +53,7 @@ function onEscapeKey(event) {
   event.preventDefault();
   event.stopPropagation();
   if (event.repeat) return;
-  if (hasKeyboard()) byId('hand-back-note').focus();
+  if (hasKeyboard()) bannerField().focus();
   else rfb?.focus();
 }
 

@@ -34,6 +34,7 @@ export function mountShortcuts() {
       ...[...shortcuts.values()].map(({ letter, label }) => row(`Alt+${letter}`, label)),
       row('Enter', 'Send what is in the task box; enlarge screenshots from the timeline'),
       row('Shift+Enter', 'New line in the task box'),
+      row('Ctrl+Enter', 'Start the task from its checks'),
       row('← →', 'Step through enlarged screenshots'),
     );
     help.showModal();

@@ -10,6 +10,8 @@ export const state = {
   activeRun: undefined,
   busy: false,
   lastAction: undefined,
+  /** Whether what the person in control does is being recorded. */
+  teaching: false,
   /** How far the desktop's clock is ahead of this browser's. */
   skewMs: 0,
 
@@ -17,6 +19,8 @@ export const state = {
   shownRun: undefined,
   /** Whether that run is in progress and paused. */
   paused: false,
+  /** Whether this tab is waiting for the example to end. */
+  exampleRunning: false,
 };
 
 const watchers = [];

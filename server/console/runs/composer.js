@@ -4,19 +4,20 @@ import { byId, h, setText } from '../lib/dom.js';
 import { addShortcut } from '../lib/shortcuts.js';
 import { preferences, state, update, watch } from '../lib/store.js';
 import { oneAtATime } from '../lib/toast.js';
+import { withChecks } from './checks.js';
 
 const words = byId('words');
 const model = byId('model');
 
 const tell = (text) => call('POST', `v1/runs/${state.shownRun}/messages`, { text });
 
-/** Each `send` gives the run to show. */
+/** Each `send` gives the run to show, or nothing if what was written needs correcting. */
 const modes = {
   task: {
     label: 'Task',
     placeholder: 'Describe a task…',
     action: 'Start',
-    send: (task) => call('POST', 'v1/runs', { task, model: model.value }),
+    send: (task) => withChecks((expect) => call('POST', 'v1/runs', { task, model: model.value, expect })),
   },
   message: { label: 'Message', placeholder: 'Tell the agent something…', action: 'Send', send: tell },
   followUp: { label: 'Follow-up', placeholder: 'Ask for something more…', action: 'Follow up', send: tell },
@@ -64,7 +65,7 @@ function draw(now) {
   const obstacle = obstacleOf(now);
   words.placeholder = mode.placeholder;
   words.setAttribute('aria-label', mode.label);
-  byId('task-options').hidden = mode !== modes.task || !hasKey(now);
+  byId('task-options').hidden = byId('checks').hidden = mode !== modes.task || !hasKey(now);
   byId('send').disabled = Boolean(obstacle);
   setText(byId('send'), mode.action);
   setText(byId('composer-hint'), obstacle ?? (mode === modes.task ? '' : 'Enter sends'));
@@ -73,9 +74,10 @@ function draw(now) {
 const send = oneAtATime(async () => {
   const text = words.value;
   if (!text.trim() || obstacleOf(state)) return words.focus();
-  const { id } = await modeOf(state).send(text);
+  const run = await modeOf(state).send(text);
+  if (!run) return;
   if (words.value.startsWith(text)) words.value = words.value.slice(text.length);
-  update({ shownRun: id });
+  update({ shownRun: run.id });
 });
 
 export function mountComposer() {

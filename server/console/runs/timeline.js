@@ -1,8 +1,10 @@
 // A run's events as a list. Rows are only ever added, and the browser lays out just those in view.
+import { saveAsFlowButton } from '../flows/saved.js';
 import { button, h } from '../lib/dom.js';
 import { capitalise, describeStatus } from '../lib/format.js';
 import { enlarge } from '../lib/lightbox.js';
 import { update } from '../lib/store.js';
+import { checksRow, verdictOf } from './checks.js';
 
 const decisions = {
   approval: {
@@ -19,11 +21,10 @@ const paragraph = (kind, text) => text && h('p', { class: kind }, text);
 const remark = (tone, text, detail) =>
   h('li', { class: 'remark', 'data-tone': tone }, h('strong', {}, text), paragraph('detail', detail));
 
-/** A model's word that it has finished is no check. */
-function verdictOf({ verified, status }) {
-  if (verified === true) return h('span', { class: 'pill', 'data-tone': 'good' }, 'Checks passed');
-  if (verified === false) return h('span', { class: 'pill', 'data-tone': 'bad' }, 'Checks failed');
-  return status === 'done' && h('small', {}, 'The model’s own word. Nothing was checked.');
+function answerOf({ answer, verified }) {
+  const words = paragraph('words', answer);
+  if (!words || verified !== false) return words;
+  return h('div', { class: 'rejected' }, paragraph('failure', 'The checks did not confirm this answer:'), words);
 }
 
 export class Timeline {
@@ -62,6 +63,7 @@ export class Timeline {
       remark(decision === 'approved' ? 'good' : 'bad', decisions[kind]?.[decision] ?? decision, note),
     control: ({ holder, note }) =>
       holder === 'human' ? remark('person', 'A person took control') : remark('person', 'Handed back', note),
+    checks: ({ checks }) => checksRow(checks),
     paused: ({ paused }) => remark('plain', paused ? 'Paused' : 'Resumed'),
     notice: ({ message }) => row('remark', message),
     'run.ended': ({ result }) => this.#ending(result),
@@ -108,13 +110,20 @@ export class Timeline {
     for (const step of this.#underWay.values()) step.classList.remove('under-way');
     if (this.#lastWords && this.#lastWords.textContent === result.answer) this.#lastWords.remove();
     const report = h('a', { href: `internal/console/runs/${this.#id}/report`, target: '_blank' }, 'Open the report');
+    const verdict = verdictOf(result);
     return h(
       'li',
       { class: 'ending', 'data-tone': tone },
       h('h3', {}, label),
-      paragraph('words', result.answer),
       paragraph('words', result.reason),
-      h('footer', {}, verdictOf(result), result.status !== 'interrupted' && report),
+      answerOf(result),
+      h(
+        'footer',
+        {},
+        verdict && h('p', { class: 'verdict' }, verdict),
+        result.status !== 'interrupted' && report,
+        result.status === 'done' && saveAsFlowButton(this.#id),
+      ),
     );
   }
 }

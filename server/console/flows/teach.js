@@ -1,0 +1,39 @@
+// Teach mode: the person's own use of the desktop is recorded, and then saved as a flow or thrown away.
+import { hasControl, viewer } from '../desktop/control.js';
+import { call } from '../lib/api.js';
+import { byId } from '../lib/dom.js';
+import { withShortcut } from '../lib/shortcuts.js';
+import { watch } from '../lib/store.js';
+import { oneAtATime, toast } from '../lib/toast.js';
+import { showFlow } from './saved.js';
+
+export function mountTeach() {
+  const teach = withShortcut('E', 'Teach: record what you do as a flow', byId('teach'));
+  const form = byId('lesson');
+  const name = byId('lesson-name');
+  const start = oneAtATime(() => call('POST', 'internal/console/teaching', { viewer }));
+  const save = oneAtATime(async () => {
+    const saved = await call('POST', 'internal/console/teaching/flow', { name: name.value });
+    name.value = '';
+    showFlow(saved);
+  });
+  const discard = oneAtATime(async () => {
+    await call('PUT', 'v1/control', { holder: 'agent' });
+    name.value = '';
+    toast('The recording was discarded.');
+  });
+  teach.addEventListener('click', () => void start());
+  byId('lesson-discard').addEventListener('click', () => void discard());
+  form.addEventListener('submit', (event) => {
+    event.preventDefault();
+    void save();
+  });
+
+  watch((now) => {
+    const hadFocus = form.contains(document.activeElement);
+    form.hidden = !now.teaching || !hasControl(now);
+    teach.hidden = now.control.holder === 'human';
+    teach.disabled = !now.online || now.busy;
+    if (hadFocus && form.hidden) byId('words').focus();
+  });
+}

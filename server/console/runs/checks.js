@@ -1,0 +1,78 @@
+// Checks: the field in which they are written, and how they came out.
+import { byId, h, setText } from '../lib/dom.js';
+
+const box = byId('checks');
+const field = byId('checks-text');
+const problems = byId('checks-problems');
+
+/** A folded field still counts, so its summary says when it holds something. */
+const drawSummary = () => setText(byId('checks-state'), field.value.trim() ? '(in use)' : '(optional)');
+
+function showProblems(lines) {
+  problems.replaceChildren(...lines.map((line) => h('li', {}, line.replace(/^checks:(\d+):/, 'Line $1:'))));
+  field.setAttribute('aria-invalid', String(lines.length > 0));
+}
+
+/** Calls `start` with the checks. Gives its result, or nothing if they have problems, which are then shown. */
+export async function withChecks(start) {
+  const text = field.value;
+  showProblems([]);
+  try {
+    const run = await start(text.trim() ? text : undefined);
+    if (field.value === text) {
+      field.value = '';
+      box.open = false;
+    }
+    drawSummary();
+    return run;
+  } catch (error) {
+    if (error.status !== 400 || !error.message.startsWith('checks:')) throw error;
+    box.open = true;
+    showProblems(error.message.split('\n'));
+    field.focus();
+    return undefined;
+  }
+}
+
+export function mountChecks() {
+  field.addEventListener('input', drawSummary);
+  field.addEventListener('keydown', (event) => {
+    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    field.form.requestSubmit();
+  });
+  drawSummary();
+}
+
+const marks = { passed: ['✓', 'good'], failed: ['✗', 'bad'], skipped: ['–', 'plain'] };
+
+/** A line in a list of checks or steps. `outcome` is `passed`, `failed` or `skipped`. */
+export function outcomeLine(outcome, name, detail) {
+  const [mark, tone] = marks[outcome];
+  return h(
+    'li',
+    { 'data-tone': tone },
+    h('span', { role: 'img', 'aria-label': outcome }, mark),
+    h('div', {}, h('code', {}, name), detail && h('p', { class: 'detail' }, detail)),
+  );
+}
+
+export function checksRow(checks) {
+  const failed = checks.filter(({ passed }) => !passed).length;
+  const lines = checks.map(({ name, passed, message }) => outcomeLine(passed ? 'passed' : 'failed', name, message));
+  return h(
+    'li',
+    { class: 'remark checks', 'data-tone': failed > 0 ? 'bad' : 'good' },
+    h('strong', {}, `Checks: ${failed > 0 ? `${failed} of ${checks.length} failed` : `${checks.length} passed`}`),
+    h('ul', { class: 'outcomes' }, lines),
+  );
+}
+
+/** A model's word that it has finished is no check. */
+export function verdictOf({ verified, status, checks = [] }) {
+  const pill = (tone, words) => h('span', { class: 'pill', 'data-tone': tone }, words);
+  if (verified === true) return pill('good', 'Verified: checks passed');
+  if (checks.some(({ passed }) => !passed)) return pill('bad', 'Not verified: checks failed');
+  if (verified === false) return pill('plain', 'Not verified');
+  return status === 'done' && h('small', {}, 'The model’s own word. Nothing was checked.');
+}
