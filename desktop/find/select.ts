@@ -67,5 +67,9 @@ export function nearestNodes(scopes: Hit[], { role, name, label, text }: Target)
   );
   const show = (node: UiNode): string =>
     describeNode(node) + (text && node.value ? `: ${JSON.stringify(node.value.slice(0, 80))}` : '');
-  return [...new Set([...sameName, ...alike].map(show))].slice(0, 5);
+  // Only text can be found in a window with no tree, and its description says that it has none.
+  const treeless = scopes.flatMap(({ window }) =>
+    (role || name || label) && window.tree === 'none' && window.view ? [window] : [],
+  );
+  return [...new Set([...sameName, ...alike, ...treeless].map(show))].slice(0, 5);
 }

@@ -4,7 +4,9 @@ import type { Rect } from '../geometry.ts';
 export const role = {
   canvas: 6,
   comboBox: 11,
+  icon: 26,
   label: 29,
+  layeredPane: 30,
   menu: 33,
   menuBar: 34,
   password: 40,
@@ -128,4 +130,9 @@ export function has({ states }: Pick<RawNode, 'states'>, bit: number): boolean {
 /** GTK 4 marks only its window as showing, nothing as enabled, and measures from the window's corner. */
 export function isGtk4(toolkit: string): boolean {
   return toolkit.startsWith('gtk 4');
+}
+
+/** GAIL is the module that gives GTK 2 its tree. */
+export function isGtk2(toolkit: string): boolean {
+  return toolkit.startsWith('gail');
 }

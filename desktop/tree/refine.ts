@@ -1,6 +1,17 @@
 // Turns one window's raw tree into ours, and makes up for each toolkit's errors on the way.
 import { inReadingOrder, intersection, type Point, type Rect } from '../geometry.ts';
-import { ariaRole, checkableRoles, fieldRoles, has, isGtk4, type RawApp, type RawNode, role, state } from './atspi.ts';
+import {
+  ariaRole,
+  checkableRoles,
+  fieldRoles,
+  has,
+  isGtk2,
+  isGtk4,
+  type RawApp,
+  type RawNode,
+  role,
+  state,
+} from './atspi.ts';
 import type { Address } from './bus.ts';
 import { tidy, type UiNode } from './node.ts';
 
@@ -83,9 +94,26 @@ function placeOf(raw: RawNode, kind: string, above: Place, { app, screen }: Surr
   return place;
 }
 
-function isLeftOut(raw: RawNode, kind: string, box: Rect, { combo }: Place, { popups }: Surroundings): boolean {
+/** GTK 2's items keep their places when their menu closes, and another menu may then open over them. */
+function isRowOf(popup: Rect, item: Rect): boolean {
+  const border = 4;
+  return (
+    Math.abs(item.x - popup.x) <= border &&
+    Math.abs(item.width - popup.width) <= 2 * border &&
+    intersection(popup, item) !== undefined
+  );
+}
+
+function isLeftOut(
+  raw: RawNode,
+  kind: string,
+  box: Rect,
+  { combo, parent }: Place,
+  { app, popups }: Surroundings,
+): boolean {
   if (kind === 'separator' || kind === 'scrollbar') return true;
   if (kind === 'menubar' && raw.box.height === 0) return true; // LibreOffice's second, undrawn one.
+  if (isGtk2(app.toolkit) && parent.role === role.menu) return !popups.some((popup) => isRowOf(popup, box));
   // Qt and Firefox say that the list of a closed combo box is showing.
   return (
     kind === 'listbox' &&

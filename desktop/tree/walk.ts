@@ -1,6 +1,6 @@
 // Reads one app's tree: many calls at once, and only as far as things are shown.
-import type { Point, Rect } from '../geometry.ts';
-import { ariaRole, fieldRoles, has, isGtk4, type RawApp, type RawNode, role, state } from './atspi.ts';
+import { intersection, type Point, type Rect } from '../geometry.ts';
+import { ariaRole, fieldRoles, has, isGtk2, isGtk4, type RawApp, type RawNode, role, state } from './atspi.ts';
 import { type AccessibilityBus, type Address, type App, NotAnswering, nullPath } from './bus.ts';
 import { childrenInView, extentsOf, sheetCells } from './large.ts';
 
@@ -30,7 +30,7 @@ const rolesWithoutText = new Set([
   'table',
 ]);
 
-type Place = { depth: number; scrolls: boolean; inPage: boolean; pane?: Rect };
+type Place = { depth: number; scrolls: boolean; inPage: boolean; parent?: RawNode; pane?: Rect };
 
 class Walk {
   readonly #app: App;
@@ -67,7 +67,8 @@ class Walk {
       !has({ states }, state.showing) &&
       has({ states }, state.visible) &&
       (await app.call(path, 'Accessible.GetRole')) === role.viewport;
-    if (isLost) states[0] = (states[0] ?? 0) | (1 << state.showing);
+    if (isLost || (await this.#isShownUnawares(path, states, place)))
+      states[0] = (states[0] ?? 0) | (1 << state.showing);
     const visibleWillDo = (isGtk4(app.toolkit) && place.depth > 0) || (this.#offscreen && place.scrolls);
     if (!has({ states }, state.showing) && !(visibleWillDo && has({ states }, state.visible))) return undefined;
     const [number = 0, name = '', count = 0, box] = await Promise.all([
@@ -80,11 +81,23 @@ class Walk {
     const below = {
       depth: place.depth + 1,
       scrolls: place.scrolls || number === role.scrollPane || scrollingRoles.has(ariaRole(number)),
+      parent: node,
       pane: number === role.scrollPane ? box : undefined,
       inPage: place.inPage || number === role.webDocument,
     };
     [node.children] = await Promise.all([this.#children(node, count, below), this.#details(node, count, place)]);
     return node;
+  }
+
+  /** Some things are drawn while their state says that they are not showing. Their place gives them away. */
+  async #isShownUnawares(path: string, states: number[], { parent }: Place): Promise<boolean> {
+    if (!parent || has({ states }, state.showing) || !has({ states }, state.visible)) return false;
+    const app = this.#app;
+    // GTK 2's menu items have a place once their menu has been opened.
+    if (parent.role === role.menu && isGtk2(app.toolkit)) return (await extentsOf(app, path)).y > -1e9;
+    // An icon view judges a new icon before it has placed it, and not again until it scrolls.
+    const isIcon = parent.role === role.layeredPane && (await app.call(path, 'Accessible.GetRole')) === role.icon;
+    return isIcon && intersection(await extentsOf(app, path), parent.box) !== undefined;
   }
 
   async #children(node: RawNode, count: number, place: Place): Promise<RawNode[]> {
@@ -115,11 +128,15 @@ class Walk {
         kind !== 'generic' &&
         app.get<string>(path, 'Accessible.Description').then((description) => Object.assign(node, { description })),
     ]);
+    if (kind === 'combobox' && !node.text?.replaceAll('\ufffc', '')) node.text = await this.#chosenOption(path);
   }
 
   async #text(node: RawNode, kind: string): Promise<void> {
     const app = this.#app;
     const { path } = node;
+    const isGauge = kind === 'slider' || kind === 'progressbar';
+    // A password is known by having a length, so it must get one in any case.
+    if (node.role !== role.password && !(await this.#offers(path, isGauge ? 'Value' : 'Text'))) return;
     // GTK 4 would give the password itself.
     const isCounted = isGtk4(app.toolkit); // It also takes no -1 for the end.
     const length =
@@ -128,11 +145,14 @@ class Walk {
         : 0;
     const end = isCounted || (length ?? 0) > maxTextCharacters ? Math.min(length ?? 0, maxTextCharacters) : -1;
     if (node.role === role.password) node.length = length ?? 0;
-    else if (kind === 'slider' || kind === 'progressbar')
-      node.text = (await app.get<number>(path, 'Value.CurrentValue'))?.toString();
+    else if (isGauge) node.text = (await app.get<number>(path, 'Value.CurrentValue'))?.toString();
     else node.text = await app.call<string>(path, 'Text.GetText', 'ii', 0, end);
-    if (kind !== 'combobox' || node.text?.replaceAll('\ufffc', '')) return;
-    node.text = await this.#chosenOption(path);
+  }
+
+  /** GTK logs a critical error, which can be set to be fatal, at each call to an interface that an object lacks. */
+  async #offers(path: string, face: string): Promise<boolean> {
+    const faces = await this.#app.call<string[]>(path, 'Accessible.GetInterfaces');
+    return faces?.includes(`org.a11y.atspi.${face}`) ?? true;
   }
 
   /** The list of a closed combo box is not shown, so the walk does not reach its selected option. */
@@ -140,6 +160,7 @@ class Walk {
     const app = this.#app;
     const [list] = (await app.call<Address[]>(path, 'Accessible.GetChildren')) ?? [];
     for (const holder of list ? [path, list[1]] : [path]) {
+      if (!(await this.#offers(holder, 'Selection'))) continue;
       const [, chosen = nullPath] = (await app.call<Address>(holder, 'Selection.GetSelectedChild', 'i', 0)) ?? [];
       if (chosen !== nullPath) return app.get<string>(chosen, 'Accessible.Name');
     }

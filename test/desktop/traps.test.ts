@@ -66,6 +66,17 @@ test("the file manager's icons go by their labels, and a long list is read and s
   await see(desktop.getByText('row-0001.txt')).not.toBeVisible();
 });
 
+test("the file manager's menus are in the tree only while open, a new icon is seen, and reading logs no errors", async () => {
+  await desktop.open(['pcmanfm']);
+  await desktop.menu(['File', 'Create New', 'Empty File']);
+  await desktop.getByRole('dialog').getByRole('textbox').fill('made.txt');
+  await desktop.getByRole('button', { name: 'OK', exact: true }).click();
+  await see(desktop.getByText('made.txt', { exact: true })).toBeVisible();
+  expect(await desktop.readFile('~/made.txt')).toHaveLength(0);
+  expect(await desktop.ariaSnapshot()).not.toMatch(/Create New|Empty File/);
+  expect((await desktop.apps()).at(-1)?.output).not.toContain('ATK_IS_');
+});
+
 test('in Firefox a veil keeps a click back, a canvas is read by OCR, and boxes at -1,-1 do not count', async () => {
   await desktop.open(forms.firefox, { window: 'Supplier form' });
   await see(desktop.getByText('Painted words')).toBeVisible();
@@ -84,6 +95,7 @@ test('xterm is read by OCR', async () => {
   await desktop.open(['xterm']);
   await desktop.keyboard.type('echo Total $((6*7)) parcels\n');
   await see(desktop.getByText('Total 42 parcels')).toBeVisible();
+  await expect(desktop.getByLabel('Total').click({ timeout: 0 })).rejects.toThrow(/Nearest: window .*\[no tree\]/);
 });
 
 test('typing pauses for a takeover, and goes on from the character at which it stopped', async () => {
