@@ -45,7 +45,7 @@ RUN npx tsc \
  && npm prune --omit=dev --no-audit --no-fund \
  && find node_modules -type f \( -name '*.map' -o -name '*.d.ts' -o -name '*.d.[cm]ts' \) -delete \
  && mkdir -p /opt/deskhand \
- && mv package.json LICENSE node_modules dist image /opt/deskhand/ \
+ && mv package.json LICENSE node_modules dist examples image /opt/deskhand/ \
  && cp -R --parents server/console /opt/deskhand/ \
  && chmod -R a+rX,go-w /opt/deskhand \
  && chmod a+x /opt/deskhand/dist/cli/main.js

@@ -1,0 +1,21 @@
+// The example flows and what each needs, for the benchmark and the tests.
+import { globSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+export const examples = join(import.meta.dirname, '../../examples');
+
+/** Outside its image, own-app's program is found where it lies. */
+export const examplesPath = [join(examples, 'own-app'), process.env.PATH].join(delimiter);
+
+/** Flows that share their options for `deskhand test`. */
+export function exampleRuns(): { flows: string[]; options: string[] }[] {
+  const find = (pattern: string): string[] =>
+    globSync(pattern, { cwd: examples })
+      .toSorted()
+      .map((name) => join(examples, name));
+  const german = find('german/*.yaml');
+  return [
+    { flows: find('**/*.yaml').filter((flow) => !german.includes(flow)), options: [] },
+    { flows: german, options: ['--locale=de_DE', '--timezone=Europe/Berlin'] },
+  ];
+}

@@ -1,0 +1,32 @@
+// Every example, on this machine's own apps.
+import { globSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { exampleRuns, examples, examplesPath } from '../../scripts/benchmarks/examples.ts';
+import { resultsIn } from '../flow/project.ts';
+import { deskhand } from '../support/cli.ts';
+import { tempFolder } from '../support/files.ts';
+
+const runs = exampleRuns();
+
+test('no flow is left out', () => {
+  const flows = globSync('**/*.yaml', { cwd: examples }).map((name) => join(examples, name));
+  expect(runs.flatMap((run) => run.flows).toSorted()).toEqual(flows.toSorted());
+});
+
+test.each(
+  runs.flatMap(({ flows, options }) => flows.map((flow) => ({ name: flow.slice(examples.length + 1), flow, options }))),
+)('$name passes', async ({ flow, options }) => {
+  const cwd = tempFolder();
+  const run = await deskhand(['test', flow, ...options, '--port=0', '--out=out'], { cwd, env: { PATH: examplesPath } });
+  expect(run.exitCode, `${run.stdout}\n${run.stderr}`).toBe(0);
+  expect(resultsIn(cwd).flows).toMatchObject([{ status: 'done' }]);
+});
+
+test('the library example passes under node:test', async () => {
+  const { stdout } = await execa(process.execPath, ['--test', '--test-reporter=tap', 'library/editor.test.ts'], {
+    cwd: examples,
+  });
+  expect(stdout).toContain('# pass 1\n');
+});
