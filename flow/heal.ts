@@ -143,6 +143,14 @@ export class Healer {
         'not_healed',
         'The model typed into a password field, which is more than the step. Correct the step.',
       );
+    // Without the variable, the model may have chosen another record, and every later row would get that one.
+    const needed = variablesIn({ ...withoutValue(step), window: undefined });
+    const lost = needed.find((name) => !variablesIn(lines).includes(name));
+    if (lost !== undefined)
+      throw new DeskhandError(
+        'not_healed',
+        `${messageOf(missed)}\nWhat the model chose is not named by \${${lost}}. Check that value, or correct the step.`,
+      );
     const last = lines.at(-1) ?? {};
     if (step.kind === 'fill') last.fill = Object.assign({}, last.fill, { value: step.args.value });
     for (const [path, png] of images) await writeOutput(join(this.#out, path), png);
@@ -152,15 +160,12 @@ export class Healer {
     });
     if (step.kind === 'fill') for (const fill of steps.slice(-1)) await performStep(fill, context);
     notes.healed = true;
-    // Steps that have lost a variable would repeat this row's value for every other.
-    const lost = used.find((name) => !variablesIn(lines).includes(name));
-    if (lost === undefined) this.#replacements.set(step, steps);
+    this.#replacements.set(step, steps);
     this.healings.push({
       ...step.place,
       title,
       steps: lines.flatMap((line) => Object.entries(line).map(([kind, args]) => `${kind}: ${inline(args)}`)),
       review: recorded.find(({ fragile }) => fragile)?.fragile,
-      unpatched: lost && `what the model did does not depend on \${${lost}}`,
       run: notes.run,
     });
   }

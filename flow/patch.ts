@@ -27,6 +27,7 @@ function withStep(text: string, { path, steps, review }: Healing): string {
   const document = parseDocument(text, { schema: 'failsafe' });
   const [list, node] = [document.getIn(path.slice(0, 1), true), document.getIn(path, true)];
   if (!isSeq(list) || !isNode(node) || !node.range) throw new Error('the step comes from an alias');
+  if (node.anchor) throw new Error('the step has an anchor, so an alias may share it');
   const [start] = node.range;
   const old = text.slice(start, endOf(node)).trimEnd();
   const rest = text.slice(start + old.length);

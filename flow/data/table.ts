@@ -20,11 +20,19 @@ const isFilled = (cell: string): boolean => cell.trim() !== '';
 /** No text holds it, so each line is one cell. */
 const noDelimiter = '\0';
 
-function split(text: string, delimiter: string, to?: number): string[][] {
+const totalWord = /^(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|somme|suma):?$/i;
+
+function split(text: string, delimiter: string | string[], to?: number): string[][] {
   return parse(text, { delimiter, to, record_delimiter: '\n', relax_column_count: true, relax_quotes: true });
 }
 
-type Layout = { delimiter: string; at: number; known: number; width: number };
+/** A header typed as `a, b, c` shows that the space belongs to the delimiter, and not to the values. */
+function delimitersOf(delimiter: string, header: string[]): string[] {
+  if (header.length < 2) return [noDelimiter];
+  return header.slice(1).every((name) => name.startsWith(' ')) ? [`${delimiter} `, delimiter] : [delimiter];
+}
+
+type Layout = { delimiter: string[]; at: number; known: number; width: number };
 
 /** The header is the row that names most of the wanted columns. If none names any, it is the first of the widest. */
 function findHeader(text: string, delimiters: string[], wanted: Set<string>): Layout | undefined {
@@ -43,7 +51,7 @@ function findHeader(text: string, delimiters: string[], wanted: Set<string>): La
       const width = cells.filter(isFilled).length;
       const mayWiden = known === 0 || at === best?.at;
       const isBetter = !best || known > best.known || (known === best.known && mayWiden && width > best.width);
-      if (width > 0 && isBetter) best = { delimiter: cells.length > 1 ? delimiter : noDelimiter, at, known, width };
+      if (width > 0 && isBetter) best = { delimiter: delimitersOf(delimiter, cells), at, known, width };
     }
   }
   return best;
@@ -83,6 +91,11 @@ export function parseTable(bytes: Uint8Array, file: string, wanted: string[]): T
       refuse(`It has more cells than the header's ${named}. Put a value that holds the delimiter in quotes.`);
     if (cells.length < needed)
       refuse(`It ends before the column ${header[needed - 1]}. Complete it, or remove it if it is a note or a total.`);
+    if (cells.some((cell) => /(?![\t\n])\p{Cc}/u.test(cell)))
+      refuse('It holds a control character, which cannot be typed. Remove it.');
+    const filled = cells.filter(isFilled);
+    if (number === rows.at(-1)?.number && filled.length < named && totalWord.test(filled[0]?.trim() ?? ''))
+      refuse('It looks like a row of totals. Remove it, or fill in its empty cells if it is an entry.');
     if (named > 1 && plainHeader.every((name, index) => name === plainName(cells[index] ?? '')))
       refuse('It repeats the header. Remove it.');
   }

@@ -1,0 +1,78 @@
+import { parse } from 'csv-parse/sync';
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { csvLine, resultsLine } from '../../flow/data/results-csv.ts';
+import { parseTable } from '../../flow/data/table.ts';
+
+const settings = { seed: 6, numRuns: 300 };
+const cell = fc.string({ unit: fc.constantFrom(...'a0 7,;\t"\n=+-@\'.é€名😀'), maxLength: 8 });
+const read = (text: string | Buffer, wanted = ['code', 'unit price']) =>
+  parseTable(Buffer.from(text), 'rows.csv', wanted);
+const cellsOf = (...args: Parameters<typeof read>) => read(...args).rows.map(({ cells }) => cells);
+
+const encoders = [
+  (text: string) => Buffer.from(text),
+  (text: string) => Buffer.from(`\ufeff${text}`),
+  (text: string) => Buffer.from(`\ufeff${text}`, 'utf16le'),
+  (text: string) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
+];
+
+test('values come back as written, however a spreadsheet saved them', async () => {
+  const saving = fc.record({
+    rows: fc.array(fc.tuple(cell, cell), { maxLength: 6 }),
+    delimiter: fc.constantFrom(',', ';', '\t'),
+    newline: fc.constantFrom('\n', '\r\n', '\r'),
+    encode: fc.constantFrom(...encoders),
+    title: fc.constantFrom([], [['Prices, as of May; draft', '']], [['Code'], ['', '']]),
+    header: fc.constantFrom(['code', 'unit price'], [' CODE ', 'Unit_Price'], ['Code', 'UnitPrice']),
+  });
+  await fc.assert(
+    fc.asyncProperty(saving, async ({ rows, delimiter, newline, encode, title, header }) => {
+      const quoted = (text: string) =>
+        text.includes(delimiter) || /["\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+      const text = [...title, header, ...rows].map((row) => row.map(quoted).join(delimiter) + newline).join('');
+      const expected = rows.map((cells, index) => ({ number: title.length + 2 + index, cells }));
+      expect(read(encode(text)).rows).toEqual(expected.filter(({ cells }) => cells.join('').trim() !== ''));
+    }),
+    settings,
+  );
+});
+
+test('what is written reads back, and no cell is a formula', async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.array(cell, { minLength: 2, maxLength: 5 }), async (cells) => {
+      const [written = []]: string[][] = parse(csvLine(cells));
+      expect(written.filter((each) => /^\s*[=+\-@]|^0\d+$/.test(each))).toEqual([]);
+      expect(written.map((each) => each.replace(/^'/, ''))).toEqual(cells);
+    }),
+    settings,
+  );
+});
+
+test('a result names what OCR read', () => {
+  const read = [
+    { name: 'no', value: '007', source: 'ocr' },
+    { name: 'total', value: '12', source: 'tree' },
+  ];
+  expect(resultsLine({ row: 2, status: 'done', read }, ['no', 'total'])).toBe("2,done,'007,12,no,\r\n");
+});
+
+test('Windows-1252, a sep= line, a stray quote and a single column are read', () => {
+  expect(cellsOf(Buffer.from('code;unit price\nZo\xeb;1,50 \x80', 'latin1'))).toEqual([['Zoë', '1,50 €']]);
+  expect(cellsOf('sep=|\ncode|unit price\n5" disk|007')).toEqual([['5" disk', '007']]);
+  expect(cellsOf('code, unit price\na, "1,50"')).toEqual([['a', '1,50']]);
+  expect(cellsOf('Amount\n1,50\na;b\n', ['amount'])).toEqual([['1,50'], ['a;b']]);
+});
+
+test.each([
+  ['code,name,unit price\na,b,1\nTotal,,1', 'row 3: It looks like a row of totals'],
+  ['code,unit price\n\x1b[32ma,1', 'row 2: It holds a control character'],
+  ['', 'rows.csv is empty'],
+  ['PK\x03\x04', 'is a workbook'],
+  ['code,unit price\na,1\nb,"2\nc,3', 'row 3: A quote is not closed'],
+  ['code,unit price\na,1,50', 'row 2: It has more cells'],
+  ['code,unit price\na,1\nTotal: 1', 'row 3: It ends before the column unit price'],
+  ['code,unit price\na,1\nCode,Unit price', 'row 3: It repeats the header'],
+])('%j is refused', (text, message) => {
+  expect(() => read(text)).toThrow(message);
+});

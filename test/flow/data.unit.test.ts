@@ -1,0 +1,114 @@
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { Batch, type BatchOptions } from '../../flow/data/batch.ts';
+import { Ledger } from '../../flow/data/ledger.ts';
+import { loadFlow, type RowVariables } from '../../flow/load.ts';
+import { deskhand } from '../support/cli.ts';
+import { project } from './project.ts';
+
+const flow = 'vars: { amount: 1 }\nsteps:\n  - type: "${code} ${amount}"\n';
+const rows = 'Code,Amount\n007,1\nb,2\nc,3\nd,4\n';
+const ledgerName = 'rows.csv.add.ledger.jsonl';
+// As the first release wrote it, with a field and a line of some later one. Never update this.
+const firstFormat = `{"type":"opened","version":1,"key":"Code","at":"2026-12-25T09:00:00.000Z"}
+{"type":"started","id":"007","values":"c5f9fcd19eab503ccc81655bf5242f41"}
+{"type":"done","id":"007","values":"c5f9fcd19eab503ccc81655bf5242f41","read":[{"name":"no","value":"1","source":"ocr"}],"later":1}
+{"type":"remark","text":"later"}
+{"type":"failed","id":"b","values":"0","untouched":true}
+{"type":"started","id":"c","values":"0"}
+`;
+
+async function withBatch<Result>(folder: string, options: Partial<BatchOptions>, use: (batch: Batch) => Result) {
+  const rowVariables: RowVariables = new Map();
+  const loaded = await loadFlow(join(folder, 'add.yaml'), { rowVariables });
+  const batch = await Batch.open(loaded, rowVariables, { data: join(folder, 'rows.csv'), ...options });
+  try {
+    return await use(batch);
+  } finally {
+    batch.ledger.close();
+  }
+}
+const due = (batch: Batch) => batch.rows.filter((row) => batch.isDue(row)).map(({ id }) => id);
+const begun = (more = {}) => project({ 'add.yaml': flow, 'rows.csv': rows, [ledgerName]: firstFormat, ...more });
+
+test('a ledger of the first release resumes, wherever its last line was cut', async () => {
+  const last = '{"type":"done","id":"c","values":"é"}';
+  for (let cut = 0; cut < Buffer.byteLength(last); cut += 3) {
+    const folder = begun();
+    appendFileSync(join(folder, ledgerName), Buffer.from(last).subarray(0, cut));
+    await withBatch(folder, { resume: true }, (batch) => batch.begin());
+    await withBatch(folder, { resume: true }, (batch) => {
+      expect([due(batch), batch.warnings]).toEqual([['b', 'd'], []]);
+    });
+  }
+});
+
+test('a person settles a row, and a changed or missing one is reported', async () => {
+  expect(await withBatch(begun(), { retryRow: ['c'] }, due)).toEqual(['b', 'c', 'd']);
+  const folder = begun({ 'rows.csv': 'Amount;Code\n9;007\n2;b\n4;d' });
+  await withBatch(folder, { skipRow: ['b'] }, (batch) => batch.begin());
+  await withBatch(folder, { resume: true }, (batch) => {
+    expect(due(batch)).toEqual(['d']);
+    expect(batch.warnings.join()).toMatch(
+      /"007" was entered with other values.*"c" may have been entered, and is no longer/,
+    );
+  });
+});
+
+test.each<[Partial<BatchOptions>, Record<string, string>, string]>([
+  [{ resume: false }, {}, 'was run before. Go on with --resume'],
+  [{ key: 'amount' }, {}, 'begun with --key "Code"'],
+  [{ retryRow: ['007'] }, {}, 'That row was entered'],
+  [{ skipRow: ['x'] }, {}, 'no such row'],
+  [{ shard: { index: 1, count: 2 } }, {}, 'begun without --shard'],
+  [{ var: { amount: '1' } }, {}, 'both a column'],
+  [{}, { 'rows.csv': 'Code,Amount\n7,1' }, 'now has "7" in its place'],
+  [{}, { 'rows.csv': 'Code,Amont\na,1' }, 'no column "amount". Did you mean "Amont"?'],
+  [{}, { 'rows.csv': 'Code,Amount\na,1\n a,2' }, 'row 3: Row 2 has the key "a" too'],
+  [{}, { 'rows.csv': 'Code,Amount\n,1' }, 'row 2: The key "Code" is empty'],
+  [{}, { [ledgerName]: firstFormat.replace('"version":1', '"version":2') }, 'a later deskhand'],
+  [{}, { [ledgerName]: firstFormat.replace('{"type":"done"', '') }, ':3: This line is damaged'],
+])('refusal %#', async (options, files, message) => {
+  await expect(withBatch(begun(files), { resume: true, ...options }, due)).rejects.toThrow(message);
+});
+
+test('without a key, a file may be saved again but not changed', async () => {
+  const folder = project({ 'add.yaml': flow, 'rows.csv': rows });
+  await withBatch(folder, { skipRow: ['3'] }, (batch) => batch.begin());
+  writeFileSync(join(folder, 'rows.csv'), rows.replaceAll(',', ';'));
+  expect(await withBatch(folder, { resume: true }, due)).toEqual(['2', '4', '5']);
+  writeFileSync(join(folder, 'rows.csv'), rows.replace('4', '5'));
+  await expect(withBatch(folder, { resume: true }, due)).rejects.toThrow('has changed since');
+});
+
+test('shards share out every row once, and a key keeps its shard', async () => {
+  const shares = (text: string) => {
+    const folder = project({ 'add.yaml': flow, 'rows.csv': text });
+    return Promise.all([1, 2].map((index) => withBatch(folder, { key: 'code', shard: { index, count: 2 } }, due)));
+  };
+  expect(await shares(rows)).toEqual([['007', 'b', 'c'], ['d']]);
+  const moved = await shares(rows.replace('\n', '\nnew,0\n'));
+  expect(moved.map((ids) => ids.filter((id) => id !== 'new'))).toEqual(await shares(rows));
+});
+
+test('two runs never use one ledger', async () => {
+  const path = join(begun(), ledgerName);
+  const ledger = await Ledger.open(path);
+  await expect(Ledger.open(path)).rejects.toThrow('Another run is using');
+  // A run in another container shows only by what it writes.
+  appendFileSync(path, '{"type":"opened","version":1,"key":"Code"}\n');
+  await expect(ledger.add({ type: 'started', id: 'd', values: '0' })).rejects.toThrow('Another run is using');
+  expect(readFileSync(path, 'utf8')).not.toContain('"d"');
+  ledger.close();
+});
+
+test.each([
+  ['--data rows.csv --repeat 2', '--repeat would enter'],
+  ['--data rows.csv --workers 2', 'Drop --workers'],
+  ['--resume', 'Add --data'],
+  ['--heal', '--heal needs a model'],
+])('%s is refused', async (args, message) => {
+  const ended = await deskhand(['test', 'add.yaml', ...args.split(' ')], { cwd: begun() });
+  expect(ended).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
+});
