@@ -1,0 +1,100 @@
+// The examples in the image, run as a test team runs them.
+import { chmodSync, chownSync, cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { examples } from '../../scripts/benchmarks/examples.ts';
+import { resultsIn } from '../flow/project.ts';
+import { tempFolder } from '../support/files.ts';
+import { buildImage, buildTimeoutMs, engine, engineCommand, runInContainer } from './engine.ts';
+
+/** Only root can give a folder away. */
+const owner = process.getuid?.() || 1234;
+
+const pathsIn = (folder: string) =>
+  ['.', ...readdirSync(folder, { recursive: true, encoding: 'utf8' })].map((name) => join(folder, name));
+
+/** A copy that only its owner, who is not root, can enter. */
+function privateCopy(source: string) {
+  const project = tempFolder();
+  cpSync(source, project, { recursive: true });
+  for (const path of pathsIn(project)) chownSync(path, owner, -1);
+  chmodSync(project, 0o700);
+  return project;
+}
+
+function expectReports(project: string, count: number, failures = 0) {
+  const read = (name: string) => readFileSync(join(project, 'out', name), 'utf8');
+  const { flows } = resultsIn(project);
+  expect(flows).toHaveLength(count);
+  expect(read('junit.xml').match(/<testcase /g)).toHaveLength(count);
+  expect(read('junit.xml').match(/<(failure|error|skipped)\b/g) ?? []).toHaveLength(failures);
+  for (const { name } of flows) {
+    expect(read('junit.xml')).toContain(name);
+    expect(read('report.html')).toContain(name);
+  }
+  expect(pathsIn(project).filter((path) => statSync(path).uid !== owner)).toEqual([]);
+  return flows;
+}
+
+describe.skipIf(!engine)('the examples in the image', () => {
+  beforeAll(async () => {
+    await buildImage('slim');
+    await buildImage('full');
+  }, buildTimeoutMs);
+
+  test('the default image runs those at the top, and their files are kept', async () => {
+    const project = privateCopy(examples);
+    const names = readdirSync(examples).filter((name) => name.endsWith('.yaml'));
+    const run = await runInContainer(['test', ...names, '--out=out'], { target: 'full', project });
+    expect(run.exitCode, run.stdout).toBe(0);
+    const kept = expectReports(project, names.length).flatMap((flow) => flow.kept);
+    expect(kept.map((path) => readFileSync(join(project, 'out', path), 'utf8'))).toEqual([
+      'Order 12 boxes of paper',
+      '1200\n345\n1545\n',
+    ]);
+  }, 300_000);
+
+  test.each([
+    ['calculator.yaml', []],
+    ['german', ['--locale=de_DE', '--timezone=Europe/Berlin']],
+  ])('the slim image runs its own copy of %s, with nothing mounted', async (name, options) => {
+    const run = await runInContainer(['test', `/opt/deskhand/examples/${name}`, ...options]);
+    expect(run.exitCode, `${run.stdout}\n${run.stderr}`).toBe(0);
+    expect(run.stdout).toContain('1 passed');
+  });
+
+  test('a failure leaves its screenshot and tree', async () => {
+    const source = tempFolder();
+    const flow = readFileSync(join(examples, 'calculator.yaml'), 'utf8');
+    writeFileSync(join(source, 'wrong.yaml'), flow.replace('value: "42"', 'value: "43", timeoutMs: 500'));
+    const project = privateCopy(source);
+    const run = await runInContainer(['test', '.', '--out=out'], { project });
+    expect(run.exitCode, run.stdout).toBe(1);
+    const [failure] = expectReports(project, 1, 1).flatMap(({ failures }) => failures);
+    expect(failure).toMatchObject({ code: 'expect_failed', tree: expect.stringContaining('button "7"') });
+    expect(readFileSync(join(project, 'out', failure?.screenshot ?? '')).toString('latin1', 1, 4)).toBe('PNG');
+  });
+
+  test(
+    'an image with an app of your own, built on slim, runs its flow',
+    async () => {
+      const project = privateCopy(join(examples, 'own-app'));
+      const [image, name] = ['deskhand-test:own-app', `deskhand-test-own-app-${process.pid}`];
+      const flags = process.env.DESKHAND_BUILD_FLAGS?.split(/\s+/).filter(Boolean) ?? [];
+      await engineCommand('build', ...flags, `--build-arg=BASE=${await buildImage('slim')}`, `--tag=${image}`, project);
+      onTestFinished(() => void engineCommand('rm', '--force', name).catch(() => undefined));
+      await engineCommand(
+        'run',
+        '--rm',
+        `--name=${name}`,
+        `--volume=${project}:/host/project`,
+        image,
+        'test',
+        'flows',
+        '--out=out',
+      );
+      expect(expectReports(project, 1)).toMatchObject([{ name: 'Split a bill', status: 'done' }]);
+    },
+    buildTimeoutMs,
+  );
+});
