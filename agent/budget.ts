@@ -23,6 +23,7 @@ export class Budget {
   readonly #model: Model;
   readonly #limits: Limits;
   readonly #timeUp = new AbortController();
+  readonly #waiters = new Set<object>();
   #leftMs: number;
   #clock: { timer: NodeJS.Timeout; since: number } | undefined;
 
@@ -53,13 +54,20 @@ export class Budget {
     this.#clock = undefined;
   }
 
-  /** Time spent waiting for a person is not the run's. */
+  /** Time spent waiting for a person is not the run's. Several things can wait at once. */
+  setWaiting(who: object, waiting: boolean): void {
+    if (waiting) this.#waiters.add(who);
+    else this.#waiters.delete(who);
+    if (this.#waiters.size > 0) this.stopClock();
+    else this.startClock();
+  }
+
   async offTheClock<Result>(wait: () => Promise<Result>): Promise<Result> {
-    this.stopClock();
+    this.setWaiting(wait, true);
     try {
       return await wait();
     } finally {
-      this.startClock();
+      this.setWaiting(wait, false);
     }
   }
 

@@ -2,14 +2,27 @@
 import { type Action, isInput, targetOf } from '../desktop/actions.ts';
 import type { ActionResult, BatchResult, Computer, Observation, ScreenState } from '../desktop/computer.ts';
 import { humanInControl, isTakeover } from '../desktop/control.ts';
-import { describeAction, shorten } from '../desktop/describe.ts';
+import { describeAction } from '../desktop/describe.ts';
 import { codeOf, errorInfo } from '../desktop/errors.ts';
 import { isOneLineField } from '../desktop/find/fields.ts';
 import type { QueryResult } from '../desktop/queries.ts';
 import type { Trace } from '../trace/trace.ts';
+import { RunEnding } from './ending.ts';
 import type { Supervision } from './supervision.ts';
 
 type Done = ActionResult & { screen: ScreenState };
+
+/** A secret goes by itself. So does each value of a one-line field, so that the record shows which field got which. */
+export function firstPiece(text: string, secrets: string[], inOneLineField: boolean): [piece: Action, rest: string] {
+  const marks = [...secrets.map((name) => `\${${name}}`), ...(inOneLineField ? ['\t', '\r\n', '\r', '\n'] : [])];
+  const at = Math.min(text.length, ...marks.map((mark) => text.indexOf(mark)).filter((index) => index !== -1));
+  const mark = marks.find((each) => text.startsWith(each));
+  if (!mark) return [{ type: 'type', text: text.slice(0, at) }, text.slice(at)];
+  const piece: Action = mark.startsWith('$')
+    ? { type: 'type', secret: mark.slice(2, -1) }
+    : { type: 'key', keys: mark === '\t' ? 'Tab' : 'Enter' };
+  return [piece, text.slice(mark.length)];
+}
 
 export class Hands {
   /** How many actions were tried. */
@@ -22,6 +35,8 @@ export class Hands {
   #focus: string | undefined;
   /** The screen as the model last saw it. */
   seen: Observation | undefined;
+  /** The names that `${NAME}` stands for in typed text. */
+  secrets: string[] = [];
 
   constructor(computer: Computer, trace: Trace, people: Supervision, signal: AbortSignal) {
     this.#people = people;
@@ -30,27 +45,17 @@ export class Hands {
     this.#signal = signal;
   }
 
-  /** Text that leaves a one-line field goes in pieces, so that the record shows which field got which. */
   async act(action: Action, patient = false): Promise<Done> {
     this.#signal.throwIfAborted();
     const context = isInput(action) ? await this.#context(action) : undefined;
-    const [, head, rest] =
-      /^([\t\n]|[^\t\r\n]+)(.*)$/s.exec(
-        action.type === 'type' ? (action.text?.replaceAll(/\r\n?/g, '\n') ?? '') : '',
-      ) ?? [];
-    if (!head || !isOneLineField(context?.focus)) return this.#send(action, context, patient);
-    const piece: Action =
-      head === '\t'
-        ? { type: 'key', keys: 'Tab' }
-        : head === '\n'
-          ? { type: 'key', keys: 'Enter' }
-          : { type: 'type', text: head };
+    if (action.type !== 'type' || !action.text) return this.#send(action, context, patient);
+    const [piece, rest] = firstPiece(action.text, this.secrets, isOneLineField(context?.focus));
     const first = await this.#send(piece, context, patient && !rest);
     if (!rest || first.status !== 'ok') return first;
     const later = await this.act({ type: 'type', text: rest }, patient);
     const error = later.error && {
       ...later.error,
-      message: `After typing ${JSON.stringify(shorten(head, 80))}: ${later.error.message}`,
+      message: `After the step "${describeAction(piece)}": ${later.error.message}`,
     };
     return { ...later, error, screen: later.screen === 'unchanged' ? first.screen : later.screen };
   }
@@ -101,8 +106,8 @@ export class Hands {
     const line = { ...ended(), error: result.error, cursor: result.cursor, screen };
     this.#lastScreen = batch.screenshot && (await this.#trace.saveScreen(batch.screenshot));
     await this.#trace.record({ ...line, status: batch.ok ? 'ok' : 'failed', screenshot: this.#lastScreen });
-    if (batch.ok) this.#people.noteTyped(action);
     signal.throwIfAborted();
+    if (result.error?.code === 'blocked') throw new RunEnding('blocked', result.error.message);
     return { ...result, screen };
   }
 

@@ -33,3 +33,11 @@ export const askPersonTool: ToolSpec = {
     additionalProperties: false,
   },
 };
+
+export function secretsNote(names: string[]): string[] {
+  if (names.length === 0) return [];
+  const list = names.map((name) => `\${${name}}`).join(', ');
+  return [
+    `You may use these secrets without asking: ${list}. Type one exactly like that, and its value is typed in its place. On the screen it is covered by a grey box.`,
+  ];
+}

@@ -11,7 +11,7 @@ import { Budget, type Limits } from './budget.ts';
 import { RunEnding } from './ending.ts';
 import { Hands } from './hands.ts';
 import type { Model } from './models.ts';
-import { askPersonTool, giveUpTool, systemPrompt } from './prompt.ts';
+import { askPersonTool, giveUpTool, secretsNote, systemPrompt } from './prompt.ts';
 import type { Call, Conversation, Reply } from './provider.ts';
 import { openConversation } from './providers/index.ts';
 import { sendWithRetries } from './retry.ts';
@@ -91,8 +91,9 @@ export class Run {
 
   /** Resolves however the run ends, after its keys are released and its folder is whole. */
   async run(): Promise<RunResult> {
-    const { task, model, follows } = this.#options;
+    const { model, follows } = this.#options;
     const { computer } = this.#hands;
+    const task = await this.people.scrub(this.#options.task);
     await this.#trace.record({
       type: 'run.started',
       version: 1,
@@ -104,11 +105,12 @@ export class Run {
     });
     const video = this.#options.video ? new Video(computer, this.#trace) : undefined;
     this.#budget.startClock();
-    const ending = await this.#converse().then(
+    const ending = await this.#converse(task).then(
       (answer) => ({ status: 'done' as const, answer }),
       (error: unknown) => ({ ...this.#explain(error), answer: this.#verifier.rejectedAnswer }),
     );
     this.isEnding = true;
+    const warnings = await this.people.guards.stop();
     this.#budget.stopClock();
     await computer.release().catch(() => undefined); // A desktop that is gone holds no keys.
     await video?.stop();
@@ -119,6 +121,7 @@ export class Run {
       status,
       ...this.#verifier.verdict(status),
       ...words,
+      ...(warnings.length > 0 && { warnings }),
       turns,
       actions: this.#hands.count,
       usage,
@@ -135,14 +138,15 @@ export class Run {
     return { status: 'error', reason: messageOf(error) };
   }
 
-  async #converse(): Promise<string> {
-    const { task, follows, open = [] } = this.#options;
+  async #converse(task: string): Promise<string> {
+    this.#hands.secrets = await this.people.guards.start();
+    const { follows, open = [] } = this.#options;
     const [conversation] = await Promise.all([this.#openConversation(), this.#openApps(open)]);
     const say = async (...texts: string[]): Promise<void> => {
       const picture = await this.#show();
       conversation.say([...texts, ...this.people.takeNews()].join('\n\n'), picture);
     };
-    await say(...(follows && !follows.conversation ? [recap(follows)] : []), task);
+    await say(...(follows && !follows.conversation ? [recap(follows)] : []), task, ...secretsNote(this.#hands.secrets));
     for (let empty = 0; ; ) {
       const reply = await this.#ask(conversation);
       if (reply.kind === 'refused') throw new RunEnding('failed', `The model refused: ${reply.text}`);

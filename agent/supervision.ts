@@ -1,15 +1,14 @@
 // A run's dealings with people: pauses, messages, takeovers, approvals and calls for help.
 import { EventEmitter, once } from 'node:events';
 import type { Action } from '../desktop/actions.ts';
-import { type Question, summarise, type Typed } from '../desktop/approvals.ts';
+import { type Question, summarise } from '../desktop/approvals.ts';
 import type { Computer, Observation } from '../desktop/computer.ts';
 import { type Asker, type Consent, seekConsent } from '../desktop/consent.ts';
 import { unlessTakeover } from '../desktop/control.ts';
-import { shorten } from '../desktop/describe.ts';
 import type { Trace } from '../trace/trace.ts';
 import type { Budget } from './budget.ts';
 import { RunEnding } from './ending.ts';
-import { sourceOf } from './provenance.ts';
+import { GuardWatch } from './watch.ts';
 
 export type SupervisionOptions = {
   /** Asked beside the desktop's own list of approvals. */
@@ -20,16 +19,12 @@ export type SupervisionOptions = {
 
 type Parts = SupervisionOptions & { computer: Computer; trace: Trace; budget: Budget; signal: AbortSignal };
 
-/** What an approval shows of earlier typing: the latest texts, and the start of each. */
-const shownTexts = 50;
-const shownCharacters = 2000;
-
 export class Supervision {
   /** What the task says, and what people have said since. Anything else that gets typed is the model's own. */
   readonly said: { task: string[]; person: string[] } = { task: [], person: [] };
+  readonly guards: GuardWatch;
   readonly #parts: Parts;
   readonly #events = new EventEmitter<{ resumed: [] }>();
-  #typed: string[] = [];
   #news: string[] = [];
   #paused = false;
   #epoch: number | undefined;
@@ -38,6 +33,7 @@ export class Supervision {
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    this.guards = new GuardWatch(parts);
   }
 
   get paused(): boolean {
@@ -50,7 +46,7 @@ export class Supervision {
   }
 
   takeNews(): string[] {
-    return [...this.#asides.splice(0), ...this.#news.splice(0)];
+    return [...this.guards.takeNotes(), ...this.#asides.splice(0), ...this.#news.splice(0)];
   }
 
   async setPaused(paused: boolean): Promise<void> {
@@ -60,15 +56,16 @@ export class Supervision {
     await this.#parts.trace.record({ type: 'paused', paused });
   }
 
-  async tell(text: string): Promise<void> {
+  /** People paste passwords into messages. */
+  scrub(text: string): Promise<string> {
+    return this.#parts.computer.query('scrub', { text });
+  }
+
+  async tell(given: string): Promise<void> {
+    const text = await this.scrub(given);
     this.said.person.push(text);
     this.#news.push(`A message from the person: ${text}`);
     await this.#parts.trace.record({ type: 'message', text });
-  }
-
-  noteTyped(action: Action): void {
-    if (action.type === 'type' && action.text?.trim())
-      this.#typed = [...this.#typed.slice(1 - shownTexts), action.text];
   }
 
   async untilResumed(): Promise<void> {
@@ -81,11 +78,14 @@ export class Supervision {
     const { computer, budget, trace, signal } = this.#parts;
     for (;;) {
       await this.untilResumed();
+      await this.guards.catchUp();
+      await computer.query('typed', { said: this.said });
       const observation = await computer.observe().catch(unlessTakeover);
       this.#epoch ??= observation?.epoch;
       if (observation && observation.epoch === this.#epoch) return observation;
       await trace.record({ type: 'control', holder: 'human' });
-      const { epoch, notes } = await budget.offTheClock(() => computer.untilHandedBack(this.#epoch, signal));
+      const { epoch, notes: given } = await budget.offTheClock(() => computer.untilHandedBack(this.#epoch, signal));
+      const notes = await Promise.all(given.map((note) => this.scrub(note)));
       this.#epoch = epoch;
       this.said.person.push(...notes);
       this.#news.push('A person used the desktop and has handed it back, so the screen may have changed.');
@@ -102,7 +102,7 @@ export class Supervision {
       return decision === 'approved';
     }
     const outcome = decision === 'denied' ? `said no${note ? `: ${note}` : '.'}` : 'nobody did.';
-    throw new RunEnding('blocked', `A person must agree to "${summarise(actions)}" (${reason}), and ${outcome}`);
+    throw new RunEnding('blocked', `A person must agree to "${summarise({ actions })}" (${reason}), and ${outcome}`);
   }
 
   /** Gives what the model is told. If nobody helps, the run ends. */
@@ -116,16 +116,14 @@ export class Supervision {
 
   async #ask(kind: Question['kind'], reason: string, actions: Action[]): Promise<Consent> {
     const { computer, trace, budget, signal, alsoAsk, approvalTimeoutMs: timeoutMs } = this.#parts;
-    const pending = actions.flatMap((action) => (action.type === 'type' && action.text ? [action.text] : []));
-    const typed = [...this.#typed, ...pending].map(
-      (text): Typed => ({ text: shorten(text, shownCharacters), source: sourceOf(text, this.said) }),
-    );
+    const typed = await computer.query('typed', { said: this.said, pending: actions });
     const question = { kind, reason, actions, typed };
-    const summary = summarise(actions);
+    const summary = summarise({ actions });
     await trace.record({ type: 'approval.asked', ...question, summary, screenshot: trace.latestScreen });
-    const consent = (await budget.offTheClock(() =>
+    const consent: Consent = (await budget.offTheClock(() =>
       seekConsent(computer, question, { signal, timeoutMs, alsoAsk }).catch(unlessTakeover),
     )) ?? { decision: 'stale' };
+    consent.note &&= await this.scrub(consent.note);
     if (consent.note) this.said.person.push(consent.note);
     await trace.record({ type: 'approval', kind, reason, summary, ...consent });
     return consent;

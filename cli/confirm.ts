@@ -4,14 +4,15 @@ import { sleep } from '../desktop/poll.ts';
 import { tell } from './terminal.ts';
 
 /** Asks the person at the terminal. A pipe is not a person, so `yes |` approves nothing. */
-export async function askAtTerminal({ kind, actions }: Question, signal: AbortSignal): Promise<Answer | undefined> {
+export async function askAtTerminal(question: Question, signal: AbortSignal): Promise<Answer | undefined> {
   if (!process.stdin.isTTY) return undefined;
+  const { kind } = question;
   // Not as a terminal: the line is read as the system edits it, and Ctrl-C stays a signal.
   const lines = createInterface({ input: process.stdin, terminal: false, signal });
   try {
     // What was typed before the question is no answer to it.
     await sleep(50);
-    tell(kind === 'help' ? 'Type your answer, or "no" to end the run:' : `Allow it to ${summarise(actions)}? [y/N]`);
+    tell(kind === 'help' ? 'Type your answer, or "no" to end the run:' : `Allow it to ${summarise(question)}? [y/N]`);
     const line = await new Promise<string | undefined>((resolve) => {
       lines.once('line', (text) => resolve(text.trim())).once('close', () => resolve(undefined));
       if (signal.aborted || process.stdin.readableEnded) resolve(undefined);

@@ -1,6 +1,8 @@
 // Gives a command its desktop: the running one at --url, or a new one.
 import type { Computer } from '../desktop/computer.ts';
 import { messageOf, usageError } from '../desktop/errors.ts';
+import { missingGuard, readGuards } from '../desktop/guard/settings.ts';
+import { readDeclaration } from '../desktop/secrets.ts';
 import { type DesktopFlags, type Hosted, hostDesktop } from './host.ts';
 import { tell } from './terminal.ts';
 
@@ -24,5 +26,18 @@ export async function useDesktop(flags: DesktopChoice): Promise<Used> {
   const computer = await RemoteComputer.connect(flags.url, process.env.DESKHAND_TOKEN).catch((error: unknown) => {
     throw usageError(messageOf(error), error);
   });
+  await shareGuards(computer, flags);
   return { computer, close: () => computer.close() };
+}
+
+/** A guard is only worth anything beside the desktop, so it must be in force there. */
+async function shareGuards(computer: Computer, flags: DesktopChoice): Promise<void> {
+  const { guards, secrets } = await computer.query('guards', {});
+  const missing = missingGuard(readGuards(flags), guards);
+  if (missing)
+    throw usageError(
+      `The desktop at --url does not enforce this ${missing}: start its "serve" with the same ${missing}.`,
+    );
+  for (const given of (flags.secret ?? []).filter((each) => !secrets.includes(each)))
+    await computer.query('declare', readDeclaration(given));
 }

@@ -1,6 +1,7 @@
 // Starts a desktop together with its console, for the commands that need one.
 import { writeFileSync } from 'node:fs';
 import { codeOf } from '../desktop/errors.ts';
+import type { Guards } from '../desktop/guard/settings.ts';
 import type { LocalComputer } from '../desktop/local.ts';
 import { inImage } from '../desktop/package.ts';
 import { parseSize, Session } from '../desktop/session.ts';
@@ -11,7 +12,8 @@ import { Tokens } from '../server/tokens.ts';
 import { addressFile } from './health.ts';
 import { tell } from './terminal.ts';
 
-export type DesktopFlags = {
+export type DesktopFlags = Guards & {
+  secret?: string[];
   size?: string;
   port?: number;
   host?: string;
@@ -55,11 +57,9 @@ export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {})
     // The desktop's programs start while the larger modules load.
     const [session, { LocalComputer }, { serve }, { Notifier }] = await Promise.all([
       Session.start({
+        ...flags,
         size,
         files: inImage || flags.ownFiles ? undefined : 'files',
-        home: flags.home,
-        locale: flags.locale,
-        timezone: flags.timezone,
         approvalTimeoutMs: flags.approvalTimeout,
       }),
       import('../desktop/local.ts'),

@@ -5,7 +5,7 @@ import { codeOf, DeskhandError } from '../desktop/errors.ts';
 import { inImage, version } from '../desktop/package.ts';
 import { endHelpers, leaveRoot } from '../desktop/system/helpers.ts';
 import { tell } from './terminal.ts';
-import { assignment, commandWords, dollars, durationMs, shard, webAddress, wholeNumber } from './values.ts';
+import { assignment, commandWords, dollars, durationMs, several, shard, webAddress, wholeNumber } from './values.ts';
 
 const program = new Command('deskhand')
   .description('A Linux desktop that Claude, GPT, Gemini, a script or a person can drive.')
@@ -24,6 +24,16 @@ function desktopCommand(usage: string, description: string): Command {
     .option('--home <dir>', 'keep logins and app settings in this folder')
     .option('--locale <name>', "the apps' language and formats, such as de_DE")
     .option('--timezone <name>', "the apps' time zone, such as Europe/Berlin (default: UTC)")
+    .option(
+      '--secret <name>',
+      'a variable that can be typed as ${NAME} and is never shown; NAME@TITLE or NAME@any widens it',
+      several,
+    )
+    .option('--allow-host <host>', 'let apps reach only these hosts, such as *.example.com; can be repeated', several)
+    .option('--offline', 'let apps reach no host')
+    .option('--hold <request>', "ask a person before a request such as 'POST shop.example/checkout*' leaves", several)
+    .option('--block <request>', 'record such a request and drop it', several)
+    .option('--confirm <names>', "ask a person before a control named like 'pay|delete' is used")
     .option('--approval-timeout <time>', 'how long a question waits before silence means no (default: 5m)', durationMs)
     .option('--notify <url>', 'POST here when a person is needed, and when a run ends', webAddress);
 }

@@ -22,8 +22,9 @@ export class Notifier {
     this.#desktop = desktop;
   }
 
-  asked({ kind, reason, actions }: Question): void {
-    this.#send(kind, kind === 'help' ? `A person is needed: ${reason}` : `Approve? ${reason} (${summarise(actions)})`);
+  asked(question: Question): void {
+    const { kind, reason } = question;
+    this.#send(kind, kind === 'help' ? `A person is needed: ${reason}` : `Approve? ${reason} (${summarise(question)})`);
   }
 
   ended(result: RunResult): void {

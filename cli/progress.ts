@@ -15,9 +15,11 @@ function tellQuestion({
   reason,
   summary,
   typed,
+  request,
   screenshot,
 }: Extract<TraceEvent, { type: 'approval.asked' }>): void {
   tell(kind === 'help' ? `The model needs a person: ${reason}` : `The model needs approval to ${summary}: ${reason}`);
+  for (const { name, value } of request?.fields ?? []) tell(`  Field ${name}: ${JSON.stringify(value)}`);
   for (const { text, source } of typed) {
     tell(`  Typed: ${JSON.stringify(text)}${source === 'unknown' ? ' (from neither the task nor you)' : ''}`);
   }
@@ -61,10 +63,14 @@ export function progressPrinter(): (event: TraceEvent) => void {
         return tell(event.paused ? '  Paused.' : '  Resumed.');
       case 'message':
         return tell(`  Message: ${event.text}`);
+      case 'request':
+        return event.rule ? tell(`  Request ${event.outcome}: ${event.method} ${event.url}`) : undefined;
+      case 'refusal':
       case 'notice':
         return tell(`  ${event.message}`);
       case 'run.ended':
         if (event.result.reason) tell(event.result.reason);
+        for (const warning of event.result.warnings ?? []) tell(`Warning: ${warning}`);
         return tell(totals(event.result));
       default:
         return;

@@ -58,3 +58,8 @@ export function shard(text: string): { index: number; count: number } {
   if (index >= 1 && index <= count) return { index, count };
   throw new InvalidArgumentError('Give I/N with I from 1 to N, such as 2/4.');
 }
+
+/** For an option that can be repeated. */
+export function several(text: string, earlier: string[] | undefined): string[] {
+  return [...(earlier ?? []), text];
+}

@@ -4,7 +4,7 @@ import { EventEmitter } from 'node:events';
 import { z } from 'zod';
 import { type Action, actionSchema, limits, targetOf } from './actions.ts';
 import type { Picture } from './computer.ts';
-import type { Control } from './control.ts';
+import { type Control, unlessTakeover } from './control.ts';
 import { describeAction } from './describe.ts';
 import { DeskhandError } from './errors.ts';
 import type { Camera } from './screen/camera.ts';
@@ -22,21 +22,27 @@ export const questionSchema = z.object({
   kind: z.enum(['approval', 'help']),
   reason: z.string(),
   actions: z.array(actionSchema).max(limits.actionsPerBatch),
+  request: z
+    .object({ method: z.string(), url: z.string(), fields: z.array(z.object({ name: z.string(), value: z.string() })) })
+    .optional()
+    .describe('A request that --hold has stopped'),
   typed: z.array(typedSchema).describe('What the agent has typed so far'),
 });
 
 export const answerSchema = z.object({
   decision: z.enum(['approved', 'denied', 'unanswered']),
   note: z.string().optional(),
+  always: z.boolean().optional(),
 });
 
 export type Typed = z.infer<typeof typedSchema>;
 export type Question = z.infer<typeof questionSchema>;
 export type Answer = z.infer<typeof answerSchema>;
-export type Pending = Question & { id: string; summary: string; expiresAt: string; screenshot: Picture };
+export type Pending = Question & { id: string; summary: string; expiresAt: string; screenshot?: Picture };
 
 /** A person who agrees to text must see all of it. */
-export function summarise(actions: Action[]): string {
+export function summarise({ actions, request }: Pick<Question, 'actions' | 'request'>): string {
+  if (request) return `send ${request.method} ${request.url}`;
   const inFull = (action: Action): string =>
     action.type === 'type' && action.text ? `type ${JSON.stringify(action.text)}` : describeAction(action);
   return actions.map(inFull).join(', then ') || 'carry on';
@@ -82,13 +88,17 @@ export class Approvals extends EventEmitter<{ asked: [Pending]; changed: [] }> {
       throw new DeskhandError('too_many', `${maxWaiting} questions are waiting for a person already.`);
     }
     const targets = question.actions.flatMap((action) => targetOf(action) ?? []);
-    const screenshot = await markTargets(await this.#camera.capture(), targets);
+    // A person who has taken over can send a held request too. They get the question without a picture of their screen.
+    const picture = await this.#camera
+      .capture()
+      .catch((error: unknown) => (question.request ? unlessTakeover(error) : Promise.reject(error)));
+    const screenshot = picture && (await markTargets(picture, targets));
     signal.throwIfAborted();
     const expiry = (): string => new Date(Date.now() + timeoutMs).toISOString();
     const pending = {
       ...question,
       id: randomUUID(),
-      summary: summarise(question.actions),
+      summary: summarise(question),
       expiresAt: expiry(),
       screenshot,
     };

@@ -38,6 +38,8 @@ export type ActOptions = {
   signal?: AbortSignal;
   /** Before reporting `unchanged`, wait a little for a first change: a model's wasted turn costs far more. */
   patient?: boolean;
+  /** The actions are a script's own, not a model's, so a secret may go into any field. */
+  scripted?: boolean;
 };
 
 export type Observation = {

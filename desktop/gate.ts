@@ -14,7 +14,7 @@ import { knownTimerMs } from './screen/timers.ts';
 /** Who sent a batch: a program in this process, a run, or a client of the HTTP API. */
 export type Caller = 'library' | 'run' | 'api';
 
-export type ActionContext = { action: Action; caller: Caller; signal: AbortSignal };
+export type ActionContext = { action: Action; caller: Caller; scripted: boolean; signal: AbortSignal };
 
 export type Hook = {
   /** Runs once the action is known to be valid. A throw fails the action with nothing sent. */
@@ -59,7 +59,11 @@ export class Gate extends EventEmitter<GateEvents> {
     );
   }
 
-  async run(batch: Batch, caller: Caller, { signal, patient = false }: ActOptions = {}): Promise<BatchResult> {
+  async run(
+    batch: Batch,
+    caller: Caller,
+    { signal, patient = false, scripted = false }: ActOptions = {},
+  ): Promise<BatchResult> {
     this.#admit(batch);
     const stop = new AbortController();
     const cancel = (): void => stop.abort(new DeskhandError('cancelled', 'The action was cancelled.'));
@@ -67,7 +71,9 @@ export class Gate extends EventEmitter<GateEvents> {
     signal?.addEventListener('abort', cancel);
     this.#running.add(stop);
     try {
-      const result = await this.#queue.add(() => this.#runBatch(batch, caller, patient, stop.signal));
+      const result = await this.#queue.add(() =>
+        this.#runBatch(batch, { caller, scripted, signal: stop.signal }, patient),
+      );
       this.emit('batch.ended', { caller, result });
       return result;
     } finally {
@@ -119,7 +125,8 @@ export class Gate extends EventEmitter<GateEvents> {
     }
   }
 
-  async #runBatch(batch: Batch, caller: Caller, patient: boolean, signal: AbortSignal): Promise<BatchResult> {
+  async #runBatch(batch: Batch, sender: Omit<ActionContext, 'action'>, patient: boolean): Promise<BatchResult> {
+    const { signal } = sender;
     if (this.#closed) throw this.#closed;
     if (isTakeover(codeOf(signal.reason))) throw signal.reason;
     const { epoch } = this.#control;
@@ -129,7 +136,7 @@ export class Gate extends EventEmitter<GateEvents> {
     for (const [index, input] of batch.actions.entries()) {
       const wantsPicture = batch.screenshot === true && index === batch.actions.length - 1;
       const result: ActionResult = ok
-        ? await this.#runAction(input, { caller, signal }, progress, wantsPicture)
+        ? await this.#runAction(input, sender, progress, wantsPicture)
         : { status: 'skipped' };
       results.push(result);
       if (result.status !== 'failed') continue;
@@ -145,7 +152,7 @@ export class Gate extends EventEmitter<GateEvents> {
 
   async #runAction(
     input: unknown,
-    { caller, signal }: Omit<ActionContext, 'action'>,
+    { caller, scripted, signal }: Omit<ActionContext, 'action'>,
     progress: Progress,
     wantsPicture: boolean,
   ): Promise<ActionResult> {
@@ -157,7 +164,7 @@ export class Gate extends EventEmitter<GateEvents> {
       signal.throwIfAborted();
       const action = parseAction(input, this.#machine.x.size);
       const perform = prepare(action, this.#machine);
-      context = { action, caller, signal };
+      context = { action, caller, scripted, signal };
       this.emit('action.started', { action, caller });
       for (const hook of this.hooks) await hook.before?.(context);
       signal.throwIfAborted();
@@ -171,7 +178,12 @@ export class Gate extends EventEmitter<GateEvents> {
       if (settles) progress.settled = await this.#settle(signal, wantsPicture, timerMs);
     } catch (error) {
       if (codeOf(error) === 'desktop_lost') throw error;
-      result = { status: 'failed', error: errorInfo(error), ...(error instanceof TypingError && { sent: error.sent }) };
+      const { code, message } = errorInfo(error);
+      result = {
+        status: 'failed',
+        error: { code, message: this.#machine.secrets.scrub(message) },
+        ...(error instanceof TypingError && { sent: error.sent }),
+      };
     }
     if (context) {
       for (const hook of this.hooks) await hook.after?.(context, result);

@@ -5,9 +5,13 @@ import { Control, type HandBack } from './control.ts';
 import { DeskhandError } from './errors.ts';
 import { type Caller, Gate } from './gate.ts';
 import type { Size } from './geometry.ts';
+import { installGuards } from './guard/install.ts';
+import { Journal } from './guard/journal.ts';
+import { TypingLog } from './guard/typing-log.ts';
 import { connectMachine, type Machine, waitForSession } from './machine.ts';
 import { poll } from './poll.ts';
 import type { QueryArgs, QueryName, QueryResult } from './queries.ts';
+import type { Frame } from './screen/frame.ts';
 import { type LaunchOptions, Session } from './session.ts';
 import { isRunning } from './system/proc.ts';
 
@@ -21,6 +25,10 @@ export class LocalComputer implements Computer {
   readonly gate: Gate;
   readonly approvals: Approvals;
   readonly clipboard: Clipboard;
+  readonly journal = new Journal();
+  readonly typing = new TypingLog();
+  /** Paints over the secrets in a frame. The camera does so by itself. */
+  readonly mask: (frame: Frame) => Promise<Frame>;
   readonly machine: Machine;
   /** Resolves when the desktop has broken or was closed. */
   readonly lost: Promise<DeskhandError>;
@@ -49,10 +57,7 @@ export class LocalComputer implements Computer {
     this.gate = new Gate(machine, this.control);
     this.approvals = new Approvals(this.control, machine.camera, machine.session.options.approvalTimeoutMs);
     this.clipboard = new Clipboard(machine.session, this.control);
-    machine.camera.filters.add((frame) => {
-      this.control.assertAgent();
-      return frame;
-    });
+    this.mask = installGuards(this);
     this.lost = machine.session.lost.then((reason) => {
       const error = new DeskhandError('desktop_lost', reason);
       this.#healthy = false;
@@ -124,6 +129,7 @@ export class LocalComputer implements Computer {
       this.#claimed = claimed;
       this.control.emit('changed');
     };
+    this.typing.clear();
     setClaimed(true);
     return { [Symbol.asyncDispose]: async () => setClaimed(false) };
   }

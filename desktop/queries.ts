@@ -1,12 +1,13 @@
 // What a library or a flow can have done beside the desktop, apart from actions. Arguments and results are plain JSON,
 // so the local and the remote computer share this one table.
 import { z } from 'zod';
-import { explainIssues } from './actions.ts';
+import { actionSchema, explainIssues } from './actions.ts';
 import { DeskhandError } from './errors.ts';
 import { readContext } from './find/context.ts';
 import { Finder } from './find/finder.ts';
 import { windowsNamed } from './find/select.ts';
 import { matcherSchema, targetSchema } from './find/target.ts';
+import { collectRefusals } from './guard/install.ts';
 import type { LocalComputer } from './local.ts';
 import { poll } from './poll.ts';
 import { secretNamePattern } from './secrets.ts';
@@ -126,6 +127,44 @@ export const queries = {
     },
   ),
 
+  /** Like --secret, for a desktop that is running. */
+  declare: query(
+    z.object({ name: z.string().regex(secretNamePattern), value: z.string(), scope: z.string().optional() }),
+    async ({ machine }, { name, value, scope }) => machine.secrets.declare(name, value, scope),
+  ),
+
+  scrub: query(z.object({ text: z.string() }), async ({ machine }, { text }) => machine.secrets.scrub(text)),
+
+  guards: query(nothing, async ({ machine, journal }) => ({
+    guards: machine.session.setUp.guards,
+    secrets: machine.secrets.names,
+    position: journal.position,
+    isAsking: journal.isAsking,
+  })),
+
+  journal: query(
+    z.object({ after: z.int(), waitMs: z.number().min(0).max(10_000).optional() }),
+    async (computer, { after, waitMs }) => {
+      const { journal } = computer;
+      await journal.after(after, waitMs);
+      await collectRefusals(computer);
+      const { position, isAsking } = journal;
+      return { events: await journal.after(after), position, isAsking };
+    },
+  ),
+
+  /** Sets what the task and people have said, and gives what has been typed, marked by where it came from. */
+  typed: query(
+    z.object({
+      said: z.object({ task: z.array(z.string()), person: z.array(z.string()) }),
+      pending: z.array(actionSchema).optional(),
+    }),
+    async ({ typing }, { said, pending = [] }) => {
+      typing.said = said;
+      return typing.list(...pending);
+    },
+  ),
+
   reset: query(nothing, (computer) => computer.reset()),
 };
 
@@ -140,7 +179,7 @@ export async function runQuery(computer: LocalComputer, name: string, args: unkn
   const { takes, run } = queries[name as QueryName] as ReturnType<typeof query<z.ZodType, unknown>>;
   const parsed = takes.safeParse(args);
   if (!parsed.success) throw new DeskhandError('bad_request', `Invalid request: ${explainIssues(parsed.error)}.`);
-  computer.control.assertAgent();
+  if (!['declare', 'scrub', 'guards', 'journal', 'typed'].includes(name)) computer.control.assertAgent();
   const result = await run(computer, parsed.data);
   if (['snapshot', 'look', 'context', 'windows'].includes(name)) computer.control.assertAgent();
   return result;

@@ -28,16 +28,45 @@ export function assertUsableSecret(name: string, value: string): void {
   throw usageError(`The secret ${name} must be one line of ${least} to ${most} characters: correct its value.`);
 }
 
+export type Declaration = { name: string; value: string; scope?: string };
+
+/** Reads what `--secret NAME`, `NAME@TITLE` or `NAME@any` stands for. */
+export function readDeclaration(given: string): Declaration {
+  const [, name = '', scope] = /^([^@]*)(?:@(.+))?$/s.exec(given) ?? [];
+  // What was given may be the value itself, by mistake, so it is not quoted.
+  if (!secretNamePattern.test(name))
+    throw usageError("--secret takes a variable's name, such as PASSWORD or PASSWORD@any, and never its value.");
+  const value = readSecret(name);
+  if (value === undefined)
+    throw usageError(`The secret ${name} has no value: set ${name} or ${name}_FILE in the environment.`);
+  assertUsableSecret(name, value);
+  return { name, value, scope };
+}
+
 export class Secrets {
   readonly #values = new Map<string, string>();
+  readonly #scopes = new Map<string, string>();
 
   get names(): string[] {
     return [...this.#values.keys()];
   }
 
-  declare(name: string, value: string): void {
+  /** `scope` lets a model type it outside password fields: in windows with this in their title, or `any`. */
+  declare(name: string, value: string, scope?: string): void {
     assertUsableSecret(name, value);
+    const known = this.#values.get(name);
+    // Whoever drives the desktop must not be able to unmask a secret, or widen it, by declaring it anew.
+    if (known !== undefined && (known !== value || (scope !== undefined && scope !== this.#scopes.get(name)))) {
+      throw usageError(
+        `The desktop has a secret named ${name} already, with another value or scope: use another name.`,
+      );
+    }
     this.#values.set(name, value);
+    if (scope !== undefined) this.#scopes.set(name, scope);
+  }
+
+  scopeOf(name: string): string | undefined {
+    return this.#scopes.get(name);
   }
 
   valueOf(name: string): string {
@@ -49,7 +78,18 @@ export class Secrets {
   /** Puts `${NAME}` in place of each value, the longest first. */
   scrub(text: string): string {
     if (this.#values.size === 0) return text;
-    const longestFirst = [...this.#values].sort(([, a], [, b]) => b.length - a.length);
+    // Also as it appears in an address, in a form's body, in JSON, and with its spaces tidied.
+    const spellings = (value: string): string[] => [
+      value,
+      encodeURIComponent(value),
+      new URLSearchParams({ v: value }).toString().slice(2),
+      JSON.stringify(value).slice(1, -1),
+      value.replaceAll(/\s+/g, ' ').trim(),
+    ];
+    const all = [...this.#values].flatMap(([name, value]) =>
+      [...new Set(spellings(value))].filter(Boolean).map((spelling) => [name, spelling] as const),
+    );
+    const longestFirst = all.sort(([, a], [, b]) => b.length - a.length);
     const pattern = new RegExp(
       longestFirst.map(([, value]) => value.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'),
       'g',

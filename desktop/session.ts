@@ -3,7 +3,10 @@ import { resolve } from 'node:path';
 import { Apps } from './apps.ts';
 import { usageError } from './errors.ts';
 import type { Point, Size } from './geometry.ts';
+import { type Guards, guardsNetwork, readGuards } from './guard/settings.ts';
+import type { GuardProxy } from './network/proxy.ts';
 import { inImage } from './package.ts';
+import { type Declaration, readDeclaration } from './secrets.ts';
 import type { Helper } from './system/channel.ts';
 import { getKeeper } from './system/helpers.ts';
 import type { Content } from './system/home-files.ts';
@@ -17,16 +20,19 @@ import type { RawApp } from './tree/atspi.ts';
 import type { Address } from './tree/bus.ts';
 import type { WalkOptions } from './tree/walk.ts';
 
-export type LaunchOptions = Region & {
-  /** The screen, as `WIDTHxHEIGHT` from 800x600 to 3840x2160. The default is 1280x800. */
-  size?: string | Size;
-  /** A folder that appears as `~/files`. In the image it is /files. */
-  files?: string;
-  /** A home that is kept, with its logins and settings. Only one desktop can use it at a time. */
-  home?: string;
-  /** How long a question waits for a person before silence counts as no. The default is five minutes. */
-  approvalTimeoutMs?: number;
-};
+export type LaunchOptions = Region &
+  Guards & {
+    /** Each as `NAME`, `NAME@TITLE` or `NAME@any`. The value is that of the variable NAME, or of the file in NAME_FILE. */
+    secret?: string[];
+    /** The screen, as `WIDTHxHEIGHT` from 800x600 to 3840x2160. The default is 1280x800. */
+    size?: string | Size;
+    /** A folder that appears as `~/files`. In the image it is /files. */
+    files?: string;
+    /** A home that is kept, with its logins and settings. Only one desktop can use it at a time. */
+    home?: string;
+    /** How long a question waits for a person before silence counts as no. The default is five minutes. */
+    approvalTimeoutMs?: number;
+  };
 
 export function parseSize(size: string | Size = '1280x800'): Size {
   const text = typeof size === 'string' ? size : `${size.width}x${size.height}`;
@@ -39,9 +45,12 @@ export function parseSize(size: string | Size = '1280x800'): Size {
   return { width, height };
 }
 
+type SetUp = { options: LaunchOptions; guards: Guards; secrets: Declaration[]; proxy?: GuardProxy };
+
 export class Session {
   readonly info: SessionInfo;
   readonly options: LaunchOptions;
+  readonly setUp: SetUp;
   readonly apps = new Apps((pid) => this.#keeper.call('output', this.info.id, pid));
   /** Resolves, with the reason, when the desktop can no longer work or is closed. */
   readonly lost: Promise<string>;
@@ -52,14 +61,27 @@ export class Session {
     assertCanRunDesktop();
     const { locale, timezone } = options;
     checkRegion(options);
+    const guards = readGuards(options);
+    const secrets = (options.secret ?? []).map(readDeclaration);
     const home = options.home ? resolve(options.home) : undefined;
     const keeper = await getKeeper(home);
     const files = options.files ? resolve(options.files) : inImage ? filesMount : undefined;
-    return new Session(keeper, await keeper.call('open', { size, files, home, locale, timezone }), options);
+    const proxy = guardsNetwork(guards)
+      ? await (await import('./network/enclose.ts')).encloseNetwork(guards)
+      : undefined;
+    try {
+      const network = proxy && { port: proxy.port, certificate: proxy.authority?.certificate };
+      const info = await keeper.call('open', { size, files, home, locale, timezone, network });
+      return new Session(keeper, info, { options, guards, secrets, proxy });
+    } catch (error) {
+      await proxy?.end();
+      throw error;
+    }
   }
 
-  private constructor(keeper: Helper<KeeperApi>, info: SessionInfo, options: LaunchOptions) {
-    this.options = options;
+  private constructor(keeper: Helper<KeeperApi>, info: SessionInfo, setUp: SetUp) {
+    this.options = setUp.options;
+    this.setUp = setUp;
     this.#keeper = keeper;
     this.info = info;
     this.lost = keeper.call('lost', info.id).catch((error: Error) => error.message);
@@ -111,5 +133,6 @@ export class Session {
 
   async close(): Promise<void> {
     if (this.#keeper.alive) await this.#keeper.call('close', this.info.id);
+    await this.setUp.proxy?.end();
   }
 }

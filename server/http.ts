@@ -25,8 +25,28 @@ const statuses: Record<string, number> = {
   not_responding: 504,
 };
 
+const maxJsonDepth = 64;
+
+/** One pass over the bytes, before anything that recurses sees them. */
+function assertShallow(body: Buffer): void {
+  for (let at = 0, depth = 0, inString = false; at < body.length; at++) {
+    const byte = body[at];
+    if (byte === 0x22) inString = !inString;
+    else if (inString) at += Number(byte === 0x5c);
+    else if (byte === 0x5d || byte === 0x7d) depth = Math.max(depth - 1, 0);
+    else if ((byte === 0x5b || byte === 0x7b) && ++depth > maxJsonDepth) {
+      throw Object.assign(new Error(`it is nested more than ${maxJsonDepth} deep`), { status: 400 });
+    }
+  }
+}
+
 /** Whatever the content type says: `curl -d` calls JSON a form. */
-export const json: RequestHandler = express.json({ limit: `${maxJsonMegabytes}mb`, type: () => true });
+export const json: RequestHandler = express.json({
+  limit: `${maxJsonMegabytes}mb`,
+  type: () => true,
+  inflate: false,
+  verify: (_request, _response, body) => assertShallow(body),
+});
 
 export function bodyOf<Body>(request: Request, schema: z.ZodType<Body>): Body {
   const parsed = schema.safeParse(request.body ?? {});

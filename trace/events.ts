@@ -1,12 +1,11 @@
 // The one stream of events that feeds the terminal and trace.jsonl. Readers ignore what they do not know.
 import type { Action } from '../desktop/actions.ts';
-import type { Question } from '../desktop/approvals.ts';
 import type { ScreenState } from '../desktop/computer.ts';
-import type { Consent } from '../desktop/consent.ts';
 import type { Holder } from '../desktop/control.ts';
 import type { ErrorInfo } from '../desktop/errors.ts';
 import type { Context } from '../desktop/find/context.ts';
 import type { Point, Size } from '../desktop/geometry.ts';
+import type { GuardEvent } from '../desktop/guard/journal.ts';
 
 /** Tokens, in four parts that do not overlap. Thinking counts as output. */
 export type Usage = { inputTokens: number; cacheReadTokens: number; cacheWriteTokens: number; outputTokens: number };
@@ -27,6 +26,8 @@ export type RunResult = {
   answer: string | null;
   /** Why the run is not `done`. */
   reason?: string;
+  /** Such as a --hold rule that never matched. */
+  warnings?: string[];
   turns: number;
   actions: number;
   usage: Usage;
@@ -70,8 +71,7 @@ export type RunEvent =
       cursor?: Point;
       screenshot?: string;
     }
-  | ({ type: 'approval.asked'; summary: string; screenshot?: string } & Question)
-  | ({ type: 'approval'; kind: Question['kind']; reason: string; summary: string } & Consent)
+  | (GuardEvent & { screenshot?: string })
   | { type: 'control'; holder: Holder; note?: string }
   | { type: 'paused'; paused: boolean }
   | { type: 'message'; text: string }

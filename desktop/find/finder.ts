@@ -209,8 +209,7 @@ function describe({ node, window }: Hit, source: Source): Match {
     node === window
       ? describeNode(node)
       : `${describeNode(node)} at (${box.x}, ${box.y}) in ${JSON.stringify(window.name)}`;
-  const inner =
-    value === undefined && role === 'combobox' ? descendants(node).find((child) => child.editable) : undefined;
+  const inner = role === 'combobox' ? descendants(node).find((child) => child.editable) : undefined;
   return {
     ref,
     role,

@@ -134,6 +134,8 @@ export class Identifier {
 
   /** By what the tree says of it, narrowed only as far as is needed. */
   async byName(node: UiNode, window: UiWindow): Promise<Named | undefined> {
+    const holder = lineOf(window, node)?.[1];
+    if (node.editable && holder?.role === 'combobox') return this.byName(holder, window);
     const title = { window: lastingTitle(window, this.#snapshot) };
     const parents = (lineOf(window, node) ?? []).slice(1).flatMap((parent) => waysToName(parent).slice(0, 1));
     const own = waysToName(node);

@@ -31,6 +31,7 @@ export class TypingError extends DeskhandError {
 }
 
 export class Keyboard {
+  readonly heldKeysyms = new Set<number>();
   readonly #parts: Parts;
   readonly #keymap: Keymap;
   /** Keycodes that were put down on purpose, and stay down between batches. */
@@ -92,23 +93,30 @@ export class Keyboard {
   async down(keys: number[], signal: AbortSignal): Promise<void> {
     const codes = await this.#freeCodesOf(keys, signal);
     for (const code of codes) this.#held.add(code);
+    for (const key of keys) this.heldKeysyms.add(key);
     await this.#parts.xdotool.send(codes.map(down));
   }
 
   async up(keys: number[], signal: AbortSignal): Promise<void> {
     const codes = await this.#codesOf(keys, signal);
     for (const code of codes) this.#held.delete(code);
+    for (const key of keys) this.heldKeysyms.delete(key);
     await this.#parts.xdotool.send(codes.toReversed().map(up));
   }
 
   /** Asks X what is down, so it also covers keys that a viewer or a dead xdotool left. */
   async releaseAll(): Promise<void> {
     this.#held.clear();
+    this.heldKeysyms.clear();
     const bits = await this.#parts.x.request('QueryKeymap');
     const codes = Array.from({ length: 256 }, (_, code) => code).filter(
       (code) => (bits[code >> 3] ?? 0) & (1 << (code & 7)),
     );
     if (codes.length > 0) await this.#parts.xdotool.send(codes.map(up));
+  }
+
+  forgetLentKeys(): Promise<void> {
+    return this.#keymap.forget(this.#held);
   }
 
   /** Lifts every key, and turns every lock off. */

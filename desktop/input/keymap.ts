@@ -28,6 +28,7 @@ export class Keymap {
   /** Lent keys that were pressed since the apps last caught up, and the windows that were sent them. */
   readonly #inFlight = new Set<number>();
   readonly #receivers = new Set<number>();
+  #hasLent = false;
 
   constructor(x: XConnection, pinger: Pinger) {
     this.#x = x;
@@ -60,6 +61,7 @@ export class Keymap {
       const codes = [...this.#byAge].filter((code) => !kept.has(code)).slice(0, missing.size);
       if (codes.some((code) => this.#inFlight.has(code))) await this.#letAppsCatchUp(signal);
       const lent = new Map([...missing].map((keysym, index) => [codes[index] ?? 0, keysym]));
+      this.#hasLent = true;
       await this.#bind(lent, rows);
       for (const [code, keysym] of lent) known.set(keysym, { code, shifted: false });
       for (const code of codes) kept.add(code);
@@ -71,6 +73,15 @@ export class Keymap {
       this.#receivers.add(window);
     }
     return keysyms.slice(start, end).flatMap((keysym) => known.get(keysym) ?? []);
+  }
+
+  /** Empties every spare key, so that the keymap tells nothing of what was typed. */
+  async forget(held: Set<number>): Promise<void> {
+    if (!this.#hasLent) return;
+    await this.#letAppsCatchUp(new AbortController().signal).catch(() => undefined);
+    const rows = await this.#x.request('GetKeyboardMapping', firstKeycode, 256 - firstKeycode);
+    await this.#bind(new Map(spareCodes.filter((code) => !held.has(code)).map((code) => [code, 0])), rows);
+    this.#hasLent = false;
   }
 
   async #letAppsCatchUp(signal: AbortSignal): Promise<void> {

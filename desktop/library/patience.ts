@@ -105,7 +105,7 @@ export class Patience {
    */
   async perform(actions: Action[], epoch?: number): Promise<ScreenState> {
     const { signal, computer } = this;
-    const send = () => computer.act({ actions, epoch }, { signal });
+    const send = () => computer.act({ actions, epoch }, { signal, scripted: true });
     const { results, screen } = await (epoch === undefined ? this.whenFree(send) : send());
     const at = results.findIndex(({ error }) => error);
     const [{ error, sent = 0 } = {}, failed] = [results[at], actions[at]];

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import type { Size } from '../geometry.ts';
 import { packagePath } from '../package.ts';
 import { claimHome } from './lasting-home.ts';
+import { type ProxySettings, pointFirefoxAt, proxyEnvironment } from './proxy-settings.ts';
 import { type Region, regionEnvironment } from './region.ts';
 
 const javaBridge = '/usr/share/java/java-atk-wrapper.jar';
@@ -16,6 +17,7 @@ export type SessionOptions = Region & {
   files?: string;
   /** A home that is kept. Without it, the desktop gets a fresh one that ends with it. */
   home?: string;
+  network?: ProxySettings;
 };
 
 /** Removes what a killed container left. Process ids start again in a container, so our own id is stale too. */
@@ -61,6 +63,7 @@ export class SessionFolder {
   furnishHome(): void {
     fs.mkdirSync(this.home, { recursive: true, mode: 0o700 });
     fs.cpSync(packagePath('image/home'), this.home, { recursive: true, force: false });
+    pointFirefoxAt(this.#options.network, this.home);
     const files = join(this.home, 'files');
     // A kept home may have been used with another folder.
     if (fs.lstatSync(files, { throwIfNoEntry: false })?.isSymbolicLink()) fs.unlinkSync(files);
@@ -100,6 +103,7 @@ export class SessionFolder {
         JAVA_TOOL_OPTIONS: `-Xbootclasspath/a:${javaBridge} -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper`,
       }),
       ...regionEnvironment(this.#options, this.path),
+      ...proxyEnvironment(this.#options.network, this.path),
       ...this.#identity(),
       ...Object.fromEntries(
         Object.entries(settings).map(([name, value]) => [name, value.replace(/^~(?=\/)/, () => this.home)]),

@@ -1,8 +1,9 @@
-// The only process that stays root in the image. It keeps the mounts' files in their owners' hands.
+// The only process that stays root in the image. It keeps the mounts' files in their owners' hands, and sets the firewall.
 import { lstatSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { answerCalls } from './channel.ts';
 import { type Disk, disk } from './disk.ts';
+import { allowOnlyPort, takeAttempts } from './firewall.ts';
 import { lendFiles, lendHome } from './lending.ts';
 import { projectMount } from './users.ts';
 
@@ -15,6 +16,9 @@ const handlers = {
     giveFilesBack ??= lendFiles();
     if (home) giveHomeBack ??= lendHome(home);
   },
+
+  allowOnlyPort,
+  takeAttempts,
 
   /** Works in the project as the project's owner. */
   asOwner(name: keyof Disk, path: string, args: unknown[]): unknown {

@@ -53,7 +53,7 @@ export const fileRoutes = [
     summary: "The clipboard's text",
     private: true,
     gives: text,
-    handle: ({ computer }) => computer.clipboard.read(),
+    handle: async ({ computer }) => computer.machine.secrets.scrub(await computer.clipboard.read()),
   }),
   route({
     method: 'put',

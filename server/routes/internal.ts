@@ -14,6 +14,7 @@ const idSchema = z.object({ id: z.uuid() });
 const actSchema = idSchema.extend({
   batch: batchSchema,
   patient: z.boolean().optional(),
+  scripted: z.boolean().optional(),
   cancelled: z.boolean().optional(),
 });
 const askSchema = z.object({
@@ -58,11 +59,11 @@ export function internalRoutes(computer: LocalComputer): Router {
       })
       .post('/size', (_request, response) => void response.json(computer.size))
       .post('/act', async (request, response) => {
-        const { id, batch, patient, cancelled } = bodyOf(request, actSchema);
+        const { id, batch, patient, scripted, cancelled } = bodyOf(request, actSchema);
         if (cancelled) cancellation(id).abort();
         const signal = AbortSignal.any([cancellation(id).signal, hangUpSignal(response)]);
         try {
-          response.json(encodeBatchResult(await computer.act(batch, { caller: 'api', patient, signal })));
+          response.json(encodeBatchResult(await computer.act(batch, { caller: 'api', patient, scripted, signal })));
         } finally {
           running.delete(id);
         }

@@ -59,10 +59,10 @@ export const peopleRoutes = [
     method: 'get',
     path: '/v1/approvals/:id',
     summary: 'One question, with the screen as it was and the target marked',
-    gives: approvalSchema.extend({ screenshot: pictureSchema }),
+    gives: approvalSchema.extend({ screenshot: pictureSchema.optional() }),
     handle({ computer, params: { id = '' } }) {
       const pending = computer.approvals.get(id);
-      return { ...pending, screenshot: encodePicture(pending.screenshot) };
+      return { ...pending, screenshot: pending.screenshot && encodePicture(pending.screenshot) };
     },
   }),
   route({
@@ -73,6 +73,7 @@ export const peopleRoutes = [
     takes: z.strictObject({
       decision: z.enum(['approved', 'denied']),
       note: note.describe('The answer to a call for help, or a remark'),
+      always: z.boolean().optional().describe('For a held request: allow its method and path from now on'),
     }),
     gives: z.object({}),
     handle: ({ computer, body, params: { id = '' } }) =>

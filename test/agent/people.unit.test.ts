@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { Budget } from '../../agent/budget.ts';
 import { findModel } from '../../agent/models.ts';
-import { sourceOf } from '../../agent/provenance.ts';
+import { sourceOf } from '../../desktop/guard/provenance.ts';
 
 afterEach(() => vi.useRealTimers());
 

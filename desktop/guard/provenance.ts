@@ -1,5 +1,7 @@
 // Where a typed value came from. Models invent phone numbers and addresses, and a person who approves should know.
-import type { Typed } from '../desktop/approvals.ts';
+import type { Typed } from '../approvals.ts';
+
+export type Said = { task: string[]; person: string[] };
 
 /** Letters and digits alone, with one space between words, so that case and punctuation do not count. */
 function words(text: string): string {
@@ -14,7 +16,7 @@ function words(text: string): string {
 const unspaced = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 
 /** Tabs and line breaks part one value from the next. Each must appear as whole words: `10` is not in `100`. */
-export function sourceOf(text: string, said: { task: string[]; person: string[] }): Typed['source'] {
+export function sourceOf(text: string, said: Said): Typed['source'] {
   const values = text
     .split(/[\t\r\n]/)
     .map(words)

@@ -1,0 +1,97 @@
+// Follows what the desktop's guards do during a run: into the trace, off the clock, and to the model.
+import type { Computer } from '../desktop/computer.ts';
+import type { GuardEvent } from '../desktop/guard/journal.ts';
+import { type Guards, guardsNetwork } from '../desktop/guard/settings.ts';
+import { Queue } from '../desktop/poll.ts';
+import type { Trace } from '../trace/trace.ts';
+import type { Budget } from './budget.ts';
+import { RunEnding } from './ending.ts';
+
+type Parts = { computer: Computer; trace: Trace; budget: Budget; signal: AbortSignal };
+
+const waitMs = 1000;
+const toldRefusals = 5;
+
+export class GuardWatch {
+  readonly #parts: Parts;
+  readonly #queue = new Queue();
+  readonly #matched = new Set<string>();
+  #guards: Guards = {};
+  #position = 0;
+  #isOn = false;
+  #isAsking = false;
+  #notes: string[] = [];
+  #denied: string | undefined;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** Gives the names of the desktop's secrets. */
+  async start(): Promise<string[]> {
+    const { guards, secrets, position } = await this.#parts.computer.query('guards', {});
+    this.#guards = guards;
+    this.#position = position;
+    this.#isOn = guardsNetwork(guards) || guards.confirm !== undefined;
+    // A desktop that is gone is noticed by the run itself.
+    if (this.#isOn) this.#follow().catch(() => undefined);
+    return secrets;
+  }
+
+  /** Waits while a guard waits for a person. If that person does not agree, the run ends. */
+  async catchUp(): Promise<void> {
+    if (!this.#isOn) return;
+    await this.#read(0);
+    while (this.#isAsking) {
+      this.#parts.signal.throwIfAborted();
+      await this.#read(100);
+    }
+    if (this.#denied) throw new RunEnding('blocked', this.#denied);
+  }
+
+  takeNotes(): string[] {
+    const notes = this.#notes.splice(0);
+    return notes.length > toldRefusals
+      ? [...notes.slice(0, toldRefusals), `There were ${notes.length - toldRefusals} more of these.`]
+      : notes;
+  }
+
+  /** Gives warnings for the result. */
+  async stop(): Promise<string[]> {
+    if (this.#isOn) await this.#read(0).catch(() => undefined);
+    this.#isOn = false;
+    const { hold = [], block = [] } = this.#guards;
+    return [...hold, ...block]
+      .filter((rule) => !this.#matched.has(rule))
+      .map((rule) => `The rule ${JSON.stringify(rule)} never matched a request, so it stopped nothing.`);
+  }
+
+  async #follow(): Promise<void> {
+    while (this.#isOn) await this.#read(waitMs);
+  }
+
+  async #read(wait: number): Promise<void> {
+    const after = this.#position;
+    const { events, position, isAsking } = await this.#parts.computer.query('journal', { after, waitMs: wait });
+    // Two reads can overlap, and each event counts once.
+    await this.#queue.add(async () => {
+      if (!this.#isOn || position < this.#position) return;
+      const fresh = position === this.#position ? [] : events.slice(this.#position - position);
+      this.#position = position;
+      if (isAsking !== this.#isAsking) this.#parts.budget.setWaiting(this, isAsking);
+      this.#isAsking = isAsking;
+      for (const event of fresh) await this.#take(event);
+    });
+  }
+
+  async #take(event: GuardEvent): Promise<void> {
+    if (event.type === 'refusal') this.#notes.push(`${event.message} Do not look for a way round that.`);
+    if (event.type === 'request' && event.rule) this.#matched.add(event.rule);
+    const request = event.type === 'request' ? `${event.method} ${event.url}` : '';
+    if (event.type === 'request' && event.outcome === 'blocked')
+      this.#notes.push(`This is a dry run: the request ${request} was recorded and not sent. Do not send it again.`);
+    if (event.type === 'request' && event.outcome === 'denied')
+      this.#denied ??= `A person must agree to the request ${request}, and none did.`;
+    await this.#parts.trace.record(event);
+  }
+}

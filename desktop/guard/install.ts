@@ -1,0 +1,73 @@
+// Attaches a desktop's guards to its gate, its camera and its proxy, where they cover every caller.
+import { summarise } from '../approvals.ts';
+import type { Hook } from '../gate.ts';
+import type { LocalComputer } from '../local.ts';
+import { rootHelper } from '../system/helpers.ts';
+import type { Masker } from './masker.ts';
+import { confirmPattern } from './settings.ts';
+
+/** Secrets can be declared at any time, so their guard is always there. Its code is loaded with the first of them. */
+function secretGuard({ machine }: LocalComputer): Hook & Pick<Masker, 'mask'> {
+  let loading: Promise<{ masker: Masker; hook: Hook }> | undefined;
+  const load = () => {
+    if (machine.secrets.names.length === 0) return undefined;
+    loading ??= Promise.all([import('./masker.ts'), import('./secret-typing.ts')]).then(
+      ([{ Masker }, { guardSecretTyping }]) => {
+        const masker = new Masker(machine);
+        return { masker, hook: guardSecretTyping(machine, masker) };
+      },
+    );
+    return loading;
+  };
+  return {
+    mask: async (frame) => (await load())?.masker.mask(frame) ?? frame,
+    before: async (context) => (await load())?.hook.before?.(context),
+    after: async (context, result) => (await load())?.hook.after?.(context, result),
+  };
+}
+
+/** Gives the function that masks a frame. */
+export function installGuards(computer: LocalComputer): Masker['mask'] {
+  const { machine, gate, control, journal, approvals, typing } = computer;
+  const { guards, secrets, proxy } = machine.session.setUp;
+  for (const { name, value, scope } of secrets) machine.secrets.declare(name, value, scope);
+
+  const guard = secretGuard(computer);
+  machine.camera.filters.add(async (frame) => {
+    control.assertAgent();
+    const masked = await guard.mask(frame);
+    control.assertAgent(); // Masking may have looked again.
+    return masked;
+  });
+  if (guards.confirm !== undefined) {
+    const pattern = confirmPattern(guards.confirm);
+    const hook = import('./confirm.ts').then(({ confirmByName }) => confirmByName(computer, pattern));
+    gate.hooks.add({ before: async (context) => (await hook).before?.(context) });
+  }
+  // After any wait for a person, so that it judges the field that has the focus now.
+  gate.hooks.add(guard);
+  gate.hooks.add({
+    after: ({ action, scripted }, { status }) => (status === 'ok' ? typing.note(action, scripted) : undefined),
+  });
+
+  if (proxy) {
+    proxy.overseer = {
+      journal,
+      scrub: (text) => machine.secrets.scrub(text),
+      isPrivate: () => control.holder === 'human',
+      ask(request, signal) {
+        const question = { ...request, typed: typing.list() };
+        const ask = () => approvals.ask(question, signal);
+        return control.holder === 'human' ? ask() : journal.asking(question, summarise(question), ask);
+      },
+    };
+  }
+  return (frame) => guard.mask(frame);
+}
+
+/** The firewall only keeps a list, so its refusals reach the journal when somebody reads that. */
+export async function collectRefusals({ machine }: LocalComputer): Promise<void> {
+  const { proxy } = machine.session.setUp;
+  const attempts = proxy ? await rootHelper()?.call('takeAttempts') : [];
+  for (const attempt of attempts ?? []) proxy?.refuse(attempt, "it did not go through the desktop's proxy");
+}

@@ -1,0 +1,67 @@
+// What the desktop's guards have done, for runs and flows to follow, wherever they are.
+import { EventEmitter, once } from 'node:events';
+import type { Question } from '../approvals.ts';
+import type { Consent } from '../consent.ts';
+
+export type Field = { name: string; value: string };
+
+/** It holds no header, and no value of a field that looks like a credential. */
+export type LoggedRequest = { method: string; url: string; fields: Field[] };
+
+export type GuardEvent =
+  | ({ type: 'approval.asked'; summary: string } & Question)
+  | ({ type: 'approval'; kind: Question['kind']; reason: string; summary: string } & Consent)
+  | { type: 'refusal'; host: string; message: string }
+  | ({ type: 'request'; outcome: 'sent' | 'blocked' | 'denied'; rule?: string } & LoggedRequest);
+
+const keptEvents = 2000;
+
+export class Journal {
+  readonly #changes = new EventEmitter<{ added: [] }>().setMaxListeners(0);
+  #events: GuardEvent[] = [];
+  /** How many events there have ever been. */
+  #count = 0;
+  #asking = 0;
+
+  get position(): number {
+    return this.#count;
+  }
+
+  /** Whether a guard is waiting for a person. */
+  get isAsking(): boolean {
+    return this.#asking > 0;
+  }
+
+  add(event: GuardEvent): void {
+    if (this.#events.push(event) > 2 * keptEvents) this.#events = this.#events.slice(-keptEvents);
+    this.#count++;
+    this.#changes.emit('added');
+  }
+
+  /** Notes a question and its answer. One that is withdrawn counts as unanswered. */
+  async asking<Answer extends Consent>(
+    question: Question,
+    summary: string,
+    ask: () => Promise<Answer>,
+  ): Promise<Answer> {
+    const { kind, reason } = question;
+    let consent: Consent = { decision: 'unanswered' };
+    this.#asking++;
+    this.add({ type: 'approval.asked', ...question, summary });
+    try {
+      const answer = await ask();
+      consent = { decision: answer.decision, note: answer.note };
+      return answer;
+    } finally {
+      this.#asking--;
+      this.add({ type: 'approval', kind, reason, summary, ...consent });
+    }
+  }
+
+  /** The events after a position. If there are none, it waits a while for one. */
+  async after(position: number, waitMs = 0): Promise<GuardEvent[]> {
+    if (position >= this.#count && waitMs > 0)
+      await once(this.#changes, 'added', { signal: AbortSignal.timeout(waitMs) }).catch(() => undefined);
+    return position >= this.#count ? [] : this.#events.slice(position - this.#count);
+  }
+}

@@ -1,0 +1,142 @@
+// Paints over secrets in every picture that leaves the desktop.
+import { readPhrases } from '../find/ocr.ts';
+import { grow, intersection, type Rect, union, wholeOf } from '../geometry.ts';
+import type { Machine } from '../machine.ts';
+import { crop, differences, type Frame } from '../screen/frame.ts';
+import { descendants, type UiWindow } from '../tree/node.ts';
+
+const paint = 0x55;
+/** OCR misreads a random string here and there, so this share of its characters may be wrong. */
+const misreadShare = 0.34;
+const attempts = 3;
+
+/** The fewest edits that make `wanted` appear somewhere in `text`. */
+export function editsToFind(wanted: string, text: string): number {
+  let above = Array.from({ length: text.length + 1 }, () => 0);
+  for (let i = 1; i <= wanted.length; i++) {
+    const row = [i];
+    for (let j = 1; j <= text.length; j++) {
+      row[j] = Math.min(
+        (above[j - 1] ?? 0) + Number(wanted[i - 1] !== text[j - 1]),
+        (above[j] ?? 0) + 1,
+        (row[j - 1] ?? 0) + 1,
+      );
+    }
+    above = row;
+  }
+  return above.reduce((least, edits) => Math.min(least, edits));
+}
+
+const alike = (text: string): string =>
+  text
+    .toLowerCase()
+    .replaceAll(/\s/g, '')
+    .replaceAll(/[il|!]/g, '1')
+    .replaceAll('o', '0')
+    .replaceAll('s', '5');
+
+export class Masker {
+  readonly #machine: Machine;
+  /** What typing a secret drew, for as long as it stays on the screen. This does not rest on OCR. */
+  #typed: { box: Rect; pixels: Buffer; drawn: number[] }[] = [];
+  /** By window. One that stops answering keeps those that it had. */
+  #lastMasks = new Map<number, Rect[]>();
+  #latest: { frame: Frame; secrets: number; masked: Promise<Frame> } | undefined;
+
+  constructor(machine: Machine) {
+    this.#machine = machine;
+  }
+
+  noteTyping(before: Frame, after: Frame): void {
+    const boxes = differences(before.rgb, after.rgb, after.width);
+    if (boxes.length === 0) return;
+    const box = boxes.reduce(union);
+    const [was, pixels] = [crop(before, box).rgb, crop(after, box).rgb];
+    this.#typed.push({ box, pixels, drawn: [...pixels.keys().filter((at) => pixels[at] !== was[at])] });
+    this.#latest = undefined;
+  }
+
+  mask(frame: Frame): Promise<Frame> {
+    const secrets = this.#machine.secrets.names.length;
+    if (secrets === 0) return Promise.resolve(frame);
+    if (this.#latest?.frame !== frame || this.#latest.secrets !== secrets) {
+      const latest = { frame, secrets, masked: this.#mask(frame) };
+      latest.masked.catch(() => this.#latest === latest && (this.#latest = undefined));
+      this.#latest = latest;
+    }
+    return this.#latest.masked;
+  }
+
+  /** The tree is read after the pixels. If they change meanwhile, newer pixels get the masks of every look. */
+  async #mask(first: Frame): Promise<Frame> {
+    let frame = first;
+    const boxes: Rect[] = [];
+    for (let attempt = 1; ; attempt++) {
+      boxes.push(...(await this.#find(frame)));
+      const now = await this.#machine.mirror.frame();
+      if (now === frame || attempt === attempts) break;
+      frame = now;
+    }
+    if (boxes.length === 0) return frame;
+    const rgb = Buffer.from(frame.rgb);
+    for (const { x, y, width, height } of boxes.flatMap((box) => intersection(box, wholeOf(frame)) ?? [])) {
+      for (let row = y; row < y + height; row++)
+        rgb.fill(paint, (row * frame.width + x) * 3, (row * frame.width + x + width) * 3);
+    }
+    return { ...frame, rgb };
+  }
+
+  async #find(frame: Frame): Promise<Rect[]> {
+    const { windows, docks } = await (await this.#machine.tree()).snapshot();
+    const masks = new Map<number, Rect[]>();
+    for (const window of windows.filter(({ minimized }) => !minimized)) {
+      const isSilent = window.tree === 'not responding';
+      const read = await this.#byOcr(frame, isSilent && window.view ? [window.view] : window.unread);
+      masks.set(window.id, [
+        ...this.#byTree(window),
+        ...read,
+        ...(isSilent ? (this.#lastMasks.get(window.id) ?? []) : []),
+      ]);
+    }
+    this.#lastMasks = masks;
+    // A title shows in the panel too.
+    const panel = windows.some(({ name }) => this.#names(name)) ? docks : [];
+    this.#typed = this.#typed.filter(({ box, pixels, drawn }) => {
+      const { rgb } = crop(frame, box);
+      return drawn.filter((at) => rgb[at] === pixels[at]).length > drawn.length / 2;
+    });
+    return [...[...masks.values()].flat(), ...panel, ...this.#typed.map(({ box }) => grow(box, 2))];
+  }
+
+  /** A snapshot has each value replaced by its name already. */
+  #names(text = ''): boolean {
+    return text.includes('${') && this.#machine.secrets.names.some((name) => text.includes(`\${${name}}`));
+  }
+
+  #byTree(window: UiWindow): Rect[] {
+    const shown = [...descendants(window)].filter(({ name, value }) => this.#names(name) || this.#names(value));
+    const titleBar = this.#names(window.name)
+      ? [{ ...window.frame, height: Math.max(window.box.y - window.frame.y, 48) }]
+      : [];
+    // A cell's text runs on over its empty neighbours.
+    const extent = ({ role, view }: (typeof shown)[number]): Rect[] =>
+      !view ? [] : [role === 'cell' ? { ...view, x: window.box.x, width: window.box.width } : grow(view, 2)];
+    return [...shown.flatMap(extent), ...titleBar];
+  }
+
+  async #byOcr(frame: Frame, areas: Rect[]): Promise<Rect[]> {
+    const { secrets } = this.#machine;
+    const values = secrets.names.map((name) => alike(secrets.valueOf(name)).slice(0, 24));
+    const boxes: Rect[] = [];
+    for (const region of areas) {
+      for (const { text, box } of await readPhrases(frame, region)) {
+        const holds = values.some(
+          (value) => editsToFind(value, alike(text)) <= Math.floor((value.length - 2) * misreadShare),
+        );
+        // The rest of the line goes too, as a misread part may have been taken for other words.
+        if (holds) boxes.push({ ...grow(box, 2), x: region.x, width: region.width });
+      }
+    }
+    return boxes;
+  }
+}

@@ -1,0 +1,145 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { tasks } from '../../scripts/benchmarks/replay/tasks.ts';
+import { changes, record, replay } from '../../scripts/benchmarks/replay/trial.ts';
+import { startModelServer } from '../providers/index.ts';
+import type { ScriptedReply } from '../providers/script.ts';
+import { deskhand } from '../support/cli.ts';
+import { tempFolder } from '../support/files.ts';
+
+test.each([
+  ['Save a copy by menu', '- menu: [File, Save As]\n  - fill: { label: Name, window: Save As, value: copy.txt }\n'],
+  [
+    'Archive on the web by keyboard',
+    '- fill: { label: Quantity, value: "2" }\n  - check: { role: checkbox, name: Urgent }\n  - click: { role: button, name: Archive }\n',
+  ],
+  ['Order in Qt by mouse', '- select: { label: Depot, option: South }\n'],
+  ['Order in Qt by keyboard', '- fill: { label: Password, value: "${PASSWORD}" }\n'],
+])('"%s" is recorded by name, and replays under all five changes at once', async (name, steps) => {
+  const folder = tempFolder();
+  const recorded = await record(tasks.find((task) => task.name === name) ?? expect.unreachable(), folder);
+  expect(recorded.text).toContain(steps);
+  expect(recorded.text).not.toMatch(/at: \[|sesame/);
+  expect(await replay(recorded, [...changes], folder)).toEqual({ passed: true, rightOutcome: true, wrongClicks: [] });
+});
+
+test('an app with no tree replays by image and text, and stops when its look has changed', async () => {
+  const folder = tempFolder();
+  const recorded = await record(tasks.at(-1) ?? expect.unreachable(), folder);
+  expect(recorded.text).toMatch(/click: \{ image: flow-images\/\w+\.png.*click: \{ text: Book/s);
+  expect(await replay(recorded, ['moved window', 'reordered fields'], folder)).toMatchObject({
+    passed: true,
+    rightOutcome: true,
+  });
+  writeFileSync(recorded.flow, recorded.text.replace('window: Parcels }', 'window: Parcels, timeoutMs: 300 }'));
+  expect(await replay(recorded, ['theme'], folder)).toMatchObject({
+    passed: false,
+    failure: expect.stringContaining('found no match'),
+  });
+});
+
+describe('the run command', () => {
+  const write = (text: string): ScriptedReply => ({
+    calls: [
+      { type: 'type', text },
+      { type: 'key', keys: 'ctrl+s' },
+    ],
+  });
+  const done = { text: 'It is saved.' };
+
+  async function run(script: ScriptedReply[], ...args: string[]) {
+    await using model = await startModelServer('anthropic', script);
+    const cwd = tempFolder();
+    const checks =
+      '# What was asked for\n  - expect: { file: ~/files/note.txt, equals: "Pay ${who} 007", timeoutMs: 200 }';
+    writeFileSync(join(cwd, 'checks.yaml'), `steps:\n  ${checks}\n  - expect: { role: textbox }\n`);
+    const task = [
+      'run',
+      'Note that we owe ${who}',
+      '--port',
+      '0',
+      '--open',
+      'mousepad ~/files/note.txt',
+      '--var',
+      'who=Acme',
+    ];
+    const ended = await deskhand([...task, ...args], { cwd, env: model.env });
+    expect(model.violations).toEqual([]);
+    return { ...ended, cwd, told: model.requests.map(({ seen }) => seen?.text) };
+  }
+
+  test('tells the model what a check saw, and saves a flow that replays with other values and no key', async () => {
+    const look: ScriptedReply = {
+      calls: [{ type: 'screenshot' }, { type: 'wait', seconds: 0.1 }, { type: 'key', keys: 'NoSuchKey' }],
+    };
+    const { cwd, stdout, told } = await run(
+      [write('Pay Acme'), done, look, write(' 007'), done],
+      '--expect',
+      'checks.yaml',
+      '--save-flow',
+      'flows/note.yaml',
+      '--json',
+    );
+    expect(told[0]).toContain('Note that we owe Acme');
+    expect(told[2]).toMatch(/not done yet.*it holds "Pay Acme"/s);
+    expect(JSON.parse(String(stdout))).toMatchObject({
+      status: 'done',
+      verified: true,
+      checks: [{ passed: true }, { passed: true }],
+    });
+    expect(readFileSync(join(cwd, 'flows/note.yaml'), 'utf8')).toBe(`version: 1
+name: Note that we owe Acme
+vars:
+  who: Acme
+before:
+  - open: [mousepad, ~/files/note.txt]
+steps:
+  - type: "Pay \${who}"
+  - key: ctrl+s
+  - type: " 007"
+  - key: ctrl+s
+  # What was asked for
+  - expect: { file: ~/files/note.txt, equals: "Pay \${who} 007", timeoutMs: 200 }
+  - expect: { role: textbox }
+`);
+    const again = await deskhand(['test', 'flows/note.yaml', '--port', '0', '--var', 'who=Zoë & Co'], { cwd });
+    expect(again.exitCode, String(again.stdout)).toBe(0);
+  });
+
+  test('fails after three false claims, prints no answer and saves no flow', async () => {
+    const { exitCode, stdout, stderr, cwd } = await run(
+      [done, done, done],
+      '--expect',
+      'checks.yaml',
+      '--save-flow',
+      'note.yaml',
+      '--out',
+      'out',
+    );
+    expect([exitCode, stdout, existsSync(join(cwd, 'note.yaml'))]).toEqual([1, '', false]);
+    expect(stderr).toContain('The model said 3 times that it was done');
+    expect(JSON.parse(readFileSync(join(cwd, 'out/result.json'), 'utf8'))).toMatchObject({
+      status: 'failed',
+      verified: false,
+      checks: [{ passed: false, message: expect.stringContaining('it does not exist') }, { passed: true }],
+    });
+  });
+
+  test('says so when nothing was checked', async () => {
+    expect(await run([done])).toMatchObject({ exitCode: 0, stderr: expect.stringContaining('nothing was checked') });
+  });
+
+  test('refuses checks that act, and a flow that exists, before anything starts', async () => {
+    const acting = join(tempFolder(), 'acting.yaml');
+    writeFileSync(acting, 'steps:\n  - expect: Saved\n  - click: Save\n');
+    expect(await run([], '--expect', acting)).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining('acting.yaml:3: click is no check'),
+    });
+    expect(await run([], '--save-flow', 'checks.yaml')).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining('exists already'),
+    });
+  });
+});

@@ -1,0 +1,129 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest';
+import { connect, type Desktop, type Locator, expect as see } from '../../index.ts';
+import { traceIn } from '../agent/scripted.ts';
+import { startModelServer } from '../providers/index.ts';
+import { deskhand, type Served, startServe, tokens } from '../support/cli.ts';
+import { tempFolder } from '../support/files.ts';
+import { forms, noTreeApp } from '../support/forms.ts';
+
+const names = '^save$|crash|book later';
+let served: Served;
+let desktop: Desktop;
+
+beforeAll(async () => {
+  served = await startServe(['--confirm', names]);
+  desktop = await connect(served.url, { token: tokens.driver, timeout: 30_000 });
+});
+afterAll(() => served.stop());
+beforeEach(() => desktop.reset());
+
+const act = (...actions: unknown[]) => served.driver.json('POST', '/v1/actions', { actions });
+const status = () => desktop.getByText(/^(Ready|Saved.*)$/);
+const save = () => desktop.getByRole('button', { name: 'Save', exact: true });
+
+async function middleOf(locator: Locator) {
+  const { x, y, width, height } = await locator.boundingBox();
+  return { x: x + (width >> 1), y: y + (height >> 1) };
+}
+
+async function answer(decision: string) {
+  const asked = await vi.waitUntil(async () => (await served.driver.json('GET', '/v1/approvals')).approvals[0], 30_000);
+  await served.console.json('POST', `/v1/approvals/${asked.id}`, { decision });
+  return asked;
+}
+
+/** Sends actions that must be stopped, and says no. */
+async function denied(...actions: unknown[]) {
+  const [{ results }, { reason }] = await Promise.all([act(...actions), answer('denied')]);
+  expect(results.find(({ error }: { error?: unknown }) => error).error.code).toBe('blocked');
+  return reason;
+}
+
+test('every way of working a named button waits for a person, and other input does not', async () => {
+  await desktop.open(forms.gtk3);
+  await desktop.getByLabel('Supplier').fill('Acme Ltd');
+  await desktop.getByRole('button', { name: 'Save As' }).click();
+  await desktop.keyboard.press('shift+Tab');
+  const at = await middleOf(save());
+  const ways = [
+    [{ type: 'key', keys: 'space' }],
+    [{ type: 'key_down', keys: 'Enter' }],
+    [{ type: 'type', text: 'a b' }],
+    [{ type: 'click', ...at }],
+    [{ type: 'move', ...at }, { type: 'mouse_down' }],
+    [{ type: 'drag', path: [at, at] }],
+    [
+      { type: 'key', keys: 'shift+Tab' },
+      { type: 'type', text: '\t ' },
+    ],
+    [{ type: 'key', keys: 'alt+s' }],
+  ];
+  for (const actions of ways) expect(await denied(...actions)).toContain('"Save"');
+  expect(await status().textContent()).toBe('Ready');
+
+  const [, asked] = await Promise.all([act({ type: 'mouse_down', ...at }, { type: 'mouse_up' }), answer('approved')]);
+  expect(asked.typed).toEqual([{ text: 'Acme Ltd', source: 'task' }]);
+  await see(status()).toHaveText(/^Saved Acme Ltd/);
+});
+
+test('so do Enter in a form, an item of a menu, and a button that only OCR can read', async () => {
+  await desktop.open(forms.qt);
+  expect(await denied({ type: 'type', text: 'Acme\n' })).toContain('"Save"');
+  await desktop.menu(['Tools']);
+  expect(
+    await denied({ type: 'click', ...(await middleOf(desktop.getByRole('menuitem', { name: 'Crash' }))) }),
+  ).toContain('"Crash"');
+  await desktop.reset();
+  await desktop.open(noTreeApp);
+  expect(await denied({ type: 'click', ...(await middleOf(desktop.getByText('Book later'))) })).toContain(
+    '"Book later"',
+  );
+  await see(desktop.getByText('Nothing booked')).toBeVisible();
+});
+
+test("a model's run ends blocked with the decision in its trace, and so does a flow", async () => {
+  await desktop.open(forms.gtk3);
+  const calls = [
+    { type: 'type' as const, text: '555-0100' },
+    { type: 'click' as const, ...(await middleOf(save())) },
+  ];
+  await using model = await startModelServer('anthropic', [{ calls }]);
+  const [out, env] = [tempFolder(), { ...model.env, DESKHAND_URL: served.url, DESKHAND_TOKEN: tokens.driver }];
+  const [run, asked] = await Promise.all([
+    deskhand(['run', 'Add Acme', '--confirm', names, '--out', out], { env }),
+    answer('denied'),
+  ]);
+  expect([run.exitCode, asked.typed]).toEqual([3, [{ text: '555-0100', source: 'unknown' }]]);
+  expect(traceIn(out).all('approval')).toMatchObject([
+    { decision: 'denied', reason: expect.stringContaining('"Save"') },
+  ]);
+
+  writeFileSync(join(out, 'save.yaml'), 'steps:\n  - click: Save\n');
+  const [flow] = await Promise.all([deskhand(['test', join(out, 'save.yaml')], { env }), answer('denied')]);
+  expect([flow.exitCode, await status().textContent()]).toEqual([3, 'Ready']);
+});
+
+test.each([['--confirm', 'pay'], ['--offline'], ['--allow-host', 'example.com'], ['--hold', 'example.com']])(
+  '%s is refused where the desktop at --url lacks it',
+  async (...flag) => {
+    const env = { ANTHROPIC_API_KEY: 'unused', ANTHROPIC_BASE_URL: served.url, DESKHAND_TOKEN: tokens.driver };
+    expect(await deskhand(['run', 'Task', '--url', served.url, ...flag], { env })).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining(`does not enforce this ${flag[0]}`),
+    });
+  },
+);
+
+test.each([
+  [['--offline'], 'run the Docker image with --cap-add NET_ADMIN'],
+  [['--confirm', 'pay|'], 'it matches every name'],
+  [['--allow-host', 'example.com/path'], 'is not a host'],
+  [['--hold', 'POST'], 'is not a request'],
+])('%j is refused natively', async (args, message) => {
+  expect(await deskhand(['serve', '--port', '0', ...args])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining(message),
+  });
+});

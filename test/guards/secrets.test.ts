@@ -1,0 +1,163 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import sharp from 'sharp';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { Desktop } from '../../desktop/library/desktop.ts';
+import { LocalComputer } from '../../desktop/local.ts';
+import { allPids } from '../../desktop/system/proc.ts';
+import { expect as see } from '../../index.ts';
+import { type ScriptedReply, startModelServer } from '../providers/index.ts';
+import { deskhand } from '../support/cli.ts';
+import { readIfThere, tempFolder } from '../support/files.ts';
+import { forms } from '../support/forms.ts';
+import { Probe } from '../support/probe.ts';
+
+const value = 'Marmalade-Ostrich';
+let computer: LocalComputer;
+let desktop: Desktop;
+
+beforeAll(async () => {
+  computer = await LocalComputer.launch();
+  desktop = await Desktop.on(computer, { timeout: 30_000 });
+  for (const [name, text, scope] of [
+    ['PIN', 'only-for-passwords'],
+    ['CODE', 'Zoë-東京-4711', 'Supplier'],
+    ['WORD', value, 'any'],
+  ] as const) {
+    await desktop.query('declare', { name, value: text, scope });
+  }
+});
+afterAll(() => desktop.close());
+beforeEach(() => desktop.reset());
+
+const typeAsModel = async (secret: string) => (await computer.act({ actions: [{ type: 'type', secret }] })).results[0];
+
+/** What a reader can make out, by a tesseract of the test's own. */
+async function legible(png: Buffer) {
+  const input = await sharp(png).resize(2560).png().toBuffer();
+  return (await execa('tesseract', ['stdin', 'stdout', '--psm', '11'], { input, env: { OMP_THREAD_LIMIT: '1' } }))
+    .stdout;
+}
+
+test('a model may type a secret into a password field, and elsewhere only as far as it was widened', async () => {
+  await desktop.open(forms.gtk3);
+  await desktop.getByLabel('Supplier').click();
+  expect(await typeAsModel('PIN')).toMatchObject({
+    error: { code: 'secret_not_allowed', message: expect.stringContaining('--secret PIN@TITLE') },
+  });
+  expect(await typeAsModel('OTHER')).toMatchObject({ error: { code: 'unknown_secret' } });
+  expect(await typeAsModel('CODE')).toEqual({ status: 'ok' });
+  await desktop.getByLabel('Password').click();
+  expect(await typeAsModel('PIN')).toEqual({ status: 'ok' });
+  await desktop.getByRole('button', { name: 'Save', exact: true }).click();
+  await see(desktop.getByText(/^Saved/)).toHaveText('Saved ${CODE}|18|false|France');
+
+  const probe = new Probe();
+  await desktop.open(probe.command);
+  expect(await typeAsModel('CODE')).toMatchObject({ error: { code: 'secret_not_allowed' } });
+  await desktop.keyboard.type([{ secret: 'CODE' }]);
+  await expect.poll(() => probe.text()).toBe('Zoë-東京-4711');
+  const keymap = (await computer.machine.x.request('GetKeyboardMapping', 8, 248)).flat();
+  expect(keymap.filter((keysym) => [0xeb, 0x1006771, 0x1004eac].includes(keysym))).toEqual([]);
+});
+
+test('a secret cannot be widened or replaced once it is declared', async () => {
+  await expect(desktop.query('declare', { name: 'PIN', value: 'only-for-passwords', scope: 'any' })).rejects.toThrow(
+    'already',
+  );
+  await expect(desktop.query('declare', { name: 'PIN', value: 'something else' })).rejects.toThrow('already');
+});
+
+test.each([
+  [
+    'a field and a label',
+    forms.gtk3,
+    async () => {
+      await desktop.getByLabel('Supplier').fill([{ secret: 'WORD' }]);
+      await desktop.getByRole('button', { name: 'Save', exact: true }).click();
+    },
+  ],
+  [
+    'a terminal, after its line has moved',
+    ['xterm'],
+    async () => {
+      await desktop.keyboard.type(['word=', { secret: 'WORD' }, '\nclear; echo; echo Country; echo; echo $word\n']);
+      await see(desktop.getByText('Country')).toBeVisible();
+    },
+  ],
+  [
+    'a title',
+    ['xterm', '-T', `Report for ${value}`, '-e', 'sh', '-c', 'echo Country; read line'],
+    async () => undefined,
+  ],
+])('it is masked in %s, and the rest stays legible', async (_where, command, show) => {
+  await desktop.open(command);
+  await show();
+  const { rgb, ...size } = await computer.machine.mirror.frame();
+  expect(
+    await legible(
+      await sharp(rgb, { raw: { ...size, channels: 3 } })
+        .png()
+        .toBuffer(),
+    ),
+  ).toMatch(/arma[li]ade/);
+  const words = await legible(await desktop.screenshot());
+  expect(words).not.toMatch(/arma[li]|Ostri/);
+  expect(words).toContain('Country');
+  expect(JSON.stringify([await desktop.ariaSnapshot(), await desktop.windows()])).not.toContain(value);
+});
+
+test("in a run, the value reaches the app and nothing else: no request, record, log, argument or app's environment", async () => {
+  const secret = 'Quince-Walrus-1959';
+  const cwd = tempFolder();
+  const file = join(tempFolder(), 'secret');
+  writeFileSync(file, `\ufeff${secret}\r\n`);
+  const probe = new Probe();
+  const script: ScriptedReply[] = [{ calls: [{ type: 'type', text: 'a${TOKEN}b ${HOME}' }] }, { text: 'Done.' }];
+  let exposed: number[] = [];
+  await using model = await startModelServer('openai', ({ turn }) => {
+    // The command's own arguments hold the task, in which this test has put the value.
+    const holds = (pid: number, part: string) =>
+      readIfThere(`/proc/${pid}/${part}`)?.replace(`Log in with ${secret}`, '').includes(secret);
+    exposed = allPids().filter((pid) => holds(pid, 'cmdline') || holds(pid, 'environ'));
+    return script[turn - 1] ?? {};
+  });
+  const args = [
+    'run',
+    `Log in with ${secret}`,
+    '--port',
+    '0',
+    '--open',
+    probe.command.join(' '),
+    '--secret',
+    'TOKEN@any',
+    '--save-flow',
+    'flow.yaml',
+  ];
+  const { exitCode, stdout, stderr } = await deskhand(args, { cwd, env: { ...model.env, TOKEN_FILE: file } });
+  expect([exitCode, probe.text(), exposed]).toEqual([0, `a${secret}b \${HOME}`, []]);
+  expect(model.requests[0]?.seen?.text).toMatch(/Log in with \$\{TOKEN\}.*You may use these secrets/s);
+  const written = readdirSync(cwd, { recursive: true, encoding: 'utf8' })
+    .map((name) => join(cwd, name))
+    .filter((path) => statSync(path).isFile());
+  expect(
+    [
+      JSON.stringify(model.requests.map(({ body }) => body)),
+      stdout,
+      stderr,
+      ...written.map((path) => readFileSync(path, 'latin1')),
+    ].join(),
+  ).not.toContain(secret);
+  expect(readFileSync(join(cwd, 'flow.yaml'), 'utf8')).toContain('secrets: [TOKEN]');
+  expect(await legible(model.requests[1]?.seen?.picture.png ?? Buffer.alloc(0))).not.toMatch(/Quince|Walrus/);
+});
+
+test.each([
+  [['--secret', 'MISSING'], 'set MISSING or MISSING_FILE'],
+  [['--secret', 'PASSWORD=hunter2'], 'and never its value'],
+])('%j is refused', async (args, message) => {
+  const { exitCode, stderr } = await deskhand(['serve', '--port', '0', ...args]);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining(message)]);
+  expect(stderr).not.toContain('hunter2');
+});
