@@ -1,16 +1,33 @@
-// Usage: scripts/bench [PART...] [--json FILE]
+// Usage: scripts/bench [PART...] [--json FILE] [--rounds N]
 import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { formatRow, type Row } from './figures.ts';
 import { finality } from './finality.ts';
 import { endurance, idle, startUp } from './footprint.ts';
+import { steadiness } from './steadiness.ts';
 import { steps } from './steps.ts';
 import { tree } from './tree.ts';
 
-const parts: Record<string, () => AsyncGenerator<Row>> = { steps, finality, start: startUp, idle, endurance, tree };
+const parts: Record<string, () => AsyncGenerator<Row>> = {
+  steps,
+  finality,
+  start: startUp,
+  idle,
+  endurance,
+  tree,
+  steadiness: () => steadiness(rounds),
+};
 
-const { values, positionals } = parseArgs({ options: { json: { type: 'string' } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { json: { type: 'string' }, rounds: { type: 'string', default: '50' } },
+  allowPositionals: true,
+});
+const rounds = Number(values.rounds);
+if (!Number.isInteger(rounds) || rounds < 1) {
+  console.error('--rounds takes a whole number from 1: how often steadiness runs the examples.');
+  process.exit(2);
+}
 const unknown = positionals.find((name) => !Object.hasOwn(parts, name));
 if (unknown) {
   console.error(`There is no part named ${unknown}. Choose from: ${Object.keys(parts).join(', ')}.`);
