@@ -136,3 +136,7 @@ export function isGtk4(toolkit: string): boolean {
 export function isGtk2(toolkit: string): boolean {
   return toolkit.startsWith('gail');
 }
+
+export function isSwing(toolkit: string): boolean {
+  return toolkit.startsWith('j2se');
+}

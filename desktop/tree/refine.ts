@@ -7,6 +7,7 @@ import {
   has,
   isGtk2,
   isGtk4,
+  isSwing,
   type RawApp,
   type RawNode,
   role,
@@ -44,6 +45,7 @@ const clippingRoles = new Set(['generic', 'document', 'table', 'tree', 'treegrid
 /** Toolkits leave these without the state of being enabled, whether they are or not. */
 const containerRoles = new Set(['document', 'table', 'group', 'tab', 'tablist']);
 const itemRoles = new Set(['menuitem', 'menuitemradio', 'menuitemcheckbox', 'listitem']);
+const noShift = { x: 0, y: 0 };
 const moved = (box: Rect, { x, y }: Point): Rect => ({ ...box, x: box.x + x, y: box.y + y });
 
 function roleOf(raw: RawNode, { parent, parentRole, combo }: Place): string {
@@ -71,7 +73,7 @@ function wordsOf(raw: RawNode): string {
   return (raw.text ?? '').replaceAll('\ufffc', () => childWords(isWhole ? embedded.shift() : undefined));
 }
 
-function placeOf(raw: RawNode, kind: string, above: Place, { app, screen }: Surroundings): Place {
+function placeOf(raw: RawNode, kind: string, above: Place, { app, screen, popups }: Surroundings): Place {
   const place = { ...above };
   const { parent } = above;
   // LibreOffice measures its own widgets as if there were no menu bar, at times. The GTK widgets within them are right.
@@ -90,6 +92,8 @@ function placeOf(raw: RawNode, kind: string, above: Place, { app, screen }: Surr
     (kind === 'listbox' && above.combo) ||
     (itemRoles.has(kind) && above.parentRole === 'menuitem');
   if (opensPopup) Object.assign(place, { inPopup: true, clip: screen, scroller: screen, page: undefined });
+  // A popup with a window of its own is where Swing says, even if its owner is not.
+  if (opensPopup && isSwing(app.toolkit) && popups.some((popup) => intersection(popup, raw.box))) place.shift = noShift;
   place.disabled = !(has(raw, state.sensitive) || has(raw, state.enabled)) || (isGtk4(app.toolkit) && above.disabled);
   return place;
 }
@@ -226,19 +230,26 @@ function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] 
   ];
 }
 
-/** `content` is where X has the window. Without it, `top` is a menu or a list in a window of its own. */
-export function refine(top: RawNode, content: Rect | undefined, around: Surroundings): UiNode[] {
-  const area = content ?? around.screen;
+/** What to add to a window's boxes to get places on the screen. */
+function shiftOf(top: RawNode, content: Rect, { toolkit }: RawApp): Point {
   // GTK 4 measures from within the shadow that it draws around a window.
   const inset = (outer: number, inner: number): number => Math.floor((outer - inner) / 2);
-  const shift =
-    content && isGtk4(around.app.toolkit)
-      ? { x: content.x + inset(content.width, top.box.width), y: content.y + inset(content.height, top.box.height) }
-      : { x: 0, y: 0 };
+  if (isGtk4(toolkit))
+    return { x: content.x + inset(content.width, top.box.width), y: content.y + inset(content.height, top.box.height) };
+  // Swing can miss a move of its window at start-up, and then measures from where the window was.
+  const pane = isSwing(toolkit) ? top.children.find((child) => child.role === role.rootPane)?.box : undefined;
+  return pane?.width === content.width && pane.height === content.height
+    ? { x: content.x - pane.x, y: content.y - pane.y }
+    : noShift;
+}
+
+/** `content` is where X has the window. Without it, `top` is a menu or a list in a window of its own. */
+export function refine(top: RawNode, content: Rect | undefined, around: Surroundings): UiNode[] {
+  const area = (content && intersection(content, around.screen)) ?? around.screen;
   const place = {
     parent: top,
     parentRole: 'window',
-    shift,
+    shift: content ? shiftOf(top, content, around.app) : noShift,
     officeShift: 0,
     clip: area,
     scroller: area,
