@@ -15,7 +15,7 @@ export function exampleRuns(): { flows: string[]; options: string[] }[] {
       .map((name) => join(examples, name));
   const german = find('german/*.yaml');
   return [
-    { flows: find('**/*.yaml').filter((flow) => !german.includes(flow)), options: [] },
+    { flows: find('**/[!_]*.yaml').filter((flow) => !german.includes(flow)), options: [] },
     { flows: german, options: ['--locale=de_DE', '--timezone=Europe/Berlin'] },
   ];
 }

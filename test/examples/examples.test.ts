@@ -11,7 +11,7 @@ import { tempFolder } from '../support/files.ts';
 const runs = exampleRuns();
 
 test('no flow is left out', () => {
-  const flows = globSync('**/*.yaml', { cwd: examples }).map((name) => join(examples, name));
+  const flows = globSync('**/[!_]*.yaml', { cwd: examples }).map((name) => join(examples, name));
   expect(runs.flatMap((run) => run.flows).toSorted()).toEqual(flows.toSorted());
 });
 

@@ -44,7 +44,7 @@ describe.skipIf(!engine)('the examples in the image', () => {
 
   test('the default image runs those at the top, and their files are kept', async () => {
     const project = privateCopy(examples);
-    const names = readdirSync(examples).filter((name) => name.endsWith('.yaml'));
+    const names = readdirSync(examples).filter((name) => /^[^_].*\.yaml$/.test(name));
     const run = await runInContainer(['test', ...names, '--out=out'], { target: 'full', project });
     expect(run.exitCode, run.stdout).toBe(0);
     const kept = expectReports(project, names.length).flatMap((flow) => flow.kept);
