@@ -6,9 +6,10 @@
 FROM node:24-trixie-slim AS slim-packages
 COPY image/install-packages image/packages/slim.txt /usr/local/share/deskhand/
 # nss_wrapper gives apps a passwd entry when they run as the owner of /files and the image has none for that uid.
+# nftables is the network guards' firewall, which works only here.
 # The legacy icons are named here because older distributions, which slim.txt also serves, have no such package.
 RUN sh /usr/local/share/deskhand/install-packages /usr/local/share/deskhand/slim.txt \
-    libnss-wrapper adwaita-icon-theme-legacy
+    libnss-wrapper nftables adwaita-icon-theme-legacy
 
 # Apps run as desk, and the controller as deskhand. Apps always carry group 1500, whatever their uid,
 # and the mode of /host shuts out exactly that group.
@@ -34,6 +35,8 @@ CMD ["serve"]
 FROM slim-packages AS full-packages
 COPY image/packages/full.txt /usr/local/share/deskhand/
 RUN sh /usr/local/share/deskhand/install-packages /usr/local/share/deskhand/full.txt
+COPY image/firefox-policies.json /etc/firefox/policies/policies.json
+RUN chmod -R a+rX /etc/firefox
 
 FROM node:24-trixie-slim AS build
 WORKDIR /source

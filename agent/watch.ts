@@ -1,7 +1,7 @@
 // Follows what the desktop's guards do during a run: into the trace, off the clock, and to the model.
 import type { Computer } from '../desktop/computer.ts';
 import type { GuardEvent } from '../desktop/guard/journal.ts';
-import { type Guards, guardsNetwork } from '../desktop/guard/settings.ts';
+import { type Guards, guardsNetwork, neverMatched } from '../desktop/guard/settings.ts';
 import { Queue } from '../desktop/poll.ts';
 import type { Trace } from '../trace/trace.ts';
 import type { Budget } from './budget.ts';
@@ -61,9 +61,7 @@ export class GuardWatch {
     if (this.#isOn) await this.#read(0).catch(() => undefined);
     this.#isOn = false;
     const { hold = [], block = [] } = this.#guards;
-    return [...hold, ...block]
-      .filter((rule) => !this.#matched.has(rule))
-      .map((rule) => `The rule ${JSON.stringify(rule)} never matched a request, so it stopped nothing.`);
+    return [...hold, ...block].filter((rule) => !this.#matched.has(rule)).map(neverMatched);
   }
 
   async #follow(): Promise<void> {

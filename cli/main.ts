@@ -1,138 +1,20 @@
 #!/usr/bin/env node
-// Declares the commands. Each one's code is imported only when it runs.
-import { Command, CommanderError, Option } from 'commander';
 import { codeOf, DeskhandError } from '../desktop/errors.ts';
-import { inImage, version } from '../desktop/package.ts';
-import { endHelpers, leaveRoot } from '../desktop/system/helpers.ts';
+import { inImage } from '../desktop/package.ts';
+import { endHelpers, getKeeper, leaveRoot } from '../desktop/system/helpers.ts';
 import { tell } from './terminal.ts';
-import { assignment, commandWords, dollars, durationMs, several, shard, webAddress, wholeNumber } from './values.ts';
-
-const program = new Command('deskhand')
-  .description('A Linux desktop that Claude, GPT, Gemini, a script or a person can drive.')
-  .version(version)
-  .exitOverride()
-  .configureOutput({ outputError: (text) => tell(text.trim()) });
-
-/** A command that can start a desktop. */
-function desktopCommand(usage: string, description: string): Command {
-  return program
-    .command(usage)
-    .description(description)
-    .option('--size <WxH>', 'the screen, from 800x600 to 3840x2160 (default: 1280x800)')
-    .option('--port <port>', 'the port of the console and the API; 0 takes any (default: 8080)', wholeNumber(0, 65535))
-    .option('--host <address>', `the address to listen on (default: ${inImage ? 'all interfaces' : '127.0.0.1'})`)
-    .option('--home <dir>', 'keep logins and app settings in this folder')
-    .option('--locale <name>', "the apps' language and formats, such as de_DE")
-    .option('--timezone <name>', "the apps' time zone, such as Europe/Berlin (default: UTC)")
-    .option(
-      '--secret <name>',
-      'a variable that can be typed as ${NAME} and is never shown; NAME@TITLE or NAME@any widens it',
-      several,
-    )
-    .option('--allow-host <host>', 'let apps reach only these hosts, such as *.example.com; can be repeated', several)
-    .option('--offline', 'let apps reach no host')
-    .option('--hold <request>', "ask a person before a request such as 'POST shop.example/checkout*' leaves", several)
-    .option('--block <request>', 'record such a request and drop it', several)
-    .option('--confirm <names>', "ask a person before a control named like 'pay|delete' is used")
-    .option('--approval-timeout <time>', 'how long a question waits before silence means no (default: 5m)', durationMs)
-    .option('--notify <url>', 'POST here when a person is needed, and when a run ends', webAddress);
-}
-
-const urlOption = (): Option =>
-  new Option('--url <url>', 'use this running desktop, with the token in DESKHAND_TOKEN').env('DESKHAND_URL');
-
-desktopCommand('serve', 'Run a desktop, its console and its API on one port.')
-  .option('--idle-timeout <time>', 'exit after this long with no client or viewer, such as 30m', durationMs)
-  .action(async (flags) => (await import('./serve.ts')).serveCommand(flags));
-
-desktopCommand('run <task>', 'Have a model do one task, then exit.')
-  .addOption(urlOption())
-  .option('--model <id>', 'the model; by default, that of the provider whose key is set')
-  .option('--open <command>', 'open this app first; can be repeated', (text, all: string[][] | undefined) => [
-    ...(all ?? []),
-    commandWords(text),
-  ])
-  .option('--out <dir>', "the run's folder (default: a new one in deskhand-runs/)")
-  .option('--max-turns <count>', 'stop after this many model replies (default: 200)', wholeNumber(1, 1_000_000))
-  .option('--max-cost <usd>', 'stop once this many US dollars are spent', dollars)
-  .option('--timeout <time>', 'stop after this long, such as 90s or 10m (default: 1h)', durationMs)
-  .option('--expect <file>', 'checks that must pass before the run counts as done')
-  .option('--save-flow <file>', 'save a successful run as a flow that needs no model')
-  .option(
-    '--var <name=value>',
-    'replace ${name} in the task and the checks, and keep it as a variable of the flow',
-    assignment,
-  )
-  .option('--video', "record video.mp4 in the run's folder; needs ffmpeg")
-  .option('--json', 'print result.json in place of the answer')
-  .action(async (task: string, flags) => (await import('./run.ts')).runCommand(task, flags));
-
-desktopCommand('test <flows...>', 'Run flow files, or folders of them, each on a fresh desktop.')
-  .addOption(urlOption())
-  .option('--reset', 'with --url, close the apps and wipe the home before each flow')
-  .option('--out <dir>', 'the folder of the reports (default: a new one in deskhand-runs/)')
-  .option('--junit <file>', 'where the JUnit XML goes (default: junit.xml in that folder)')
-  .option('--var <name=value>', 'set a variable; can be repeated', assignment)
-  .option('--workers <count>', 'run this many desktops at once (default: 1)', wholeNumber(1, 64))
-  .option('--shard <i/n>', 'run only the i-th of n shares of the flows, or of the rows', shard)
-  .option('--repeat <count>', 'run each flow this many times', wholeNumber(1, 10_000))
-  .option('--data <file>', "run the flow's steps once for each row of this CSV file")
-  .option('--key <column>', 'the column that identifies a row, so that a corrected file can resume')
-  .option('--resume', 'go on with the rows that the ledger does not have')
-  .option('--retry-row <row>', 'enter this uncertain row again; can be repeated', (row, all: string[] | undefined) => [
-    ...(all ?? []),
-    row,
-  ])
-  .option('--skip-row <row>', 'leave this row out for good; can be repeated', (row, all: string[] | undefined) => [
-    ...(all ?? []),
-    row,
-  ])
-  .option('--heal', 'have a model do a step whose target is not found, and write the change as a patch')
-  .option('--update-snapshots', 'write the files of screenshot and snapshot checks')
-  .option('--model <id>', 'the model for agent steps and --heal; by default, that of the provider whose key is set')
-  .action(async (paths: string[], flags) => (await import('./test.ts')).testCommand(paths, flags));
-
-program
-  .command('act <json...>')
-  .description('Send actions to a running desktop as one batch, and print the result.')
-  .addOption(urlOption())
-  .action(async (texts: string[], flags) => (await import('./act.ts')).actCommand(texts, flags));
-
-program
-  .command('screenshot <file>')
-  .description("Save a running desktop's screen as a PNG; - is stdout.")
-  .addOption(urlOption())
-  .action(async (file: string, flags) => (await import('./screenshot.ts')).screenshotCommand(file, flags));
-
-program
-  .command('snapshot')
-  .description("Print a running desktop's accessibility tree.")
-  .addOption(urlOption())
-  .action(async (flags) => (await import('./snapshot.ts')).snapshotCommand(flags));
-
-program
-  .command('report <dir>')
-  .description("Rebuild report.html from a run's trace, also a cut-off one, and print its path.")
-  .action(async (folder: string) => (await import('./report.ts')).reportCommand(folder));
-
-program
-  .command('doctor')
-  .description('Check this machine and the keys, and name each fix.')
-  .action(async () => (await import('./doctor.ts')).doctorCommand());
 
 // A reader that has gone, as after `| head`, is no reason to stop before the trace is whole.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 
 try {
   leaveRoot();
-  await program.parseAsync();
+  // The keeper starts up while the rest loads. In the image, leaving root has started it.
+  if (!inImage && process.argv[2] === 'serve') await getKeeper();
+  await (await import('./program.ts')).runProgram();
 } catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : 2;
-  } else {
-    if (error instanceof DeskhandError) tell(error.message);
-    else console.error(error);
-    process.exitCode = codeOf(error) === 'usage' || codeOf(error) === 'busy' ? 2 : 4;
-  }
+  if (error instanceof DeskhandError) tell(error.message);
+  else console.error(error);
+  process.exitCode = codeOf(error) === 'usage' || codeOf(error) === 'busy' ? 2 : 4;
 }
 await endHelpers();

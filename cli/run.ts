@@ -1,13 +1,16 @@
 import { assertEnforceable } from '../agent/budget.ts';
+import { RunEnding } from '../agent/ending.ts';
 import { chooseModel } from '../agent/models.ts';
-import { usageError } from '../desktop/errors.ts';
+import { isTakeover } from '../desktop/control.ts';
+import { codeOf, messageOf, usageError } from '../desktop/errors.ts';
+import { sleep } from '../desktop/poll.ts';
 import { factsOf } from '../desktop/system/project.ts';
 import type { Runs } from '../server/runs.ts';
 import type { RunStatus } from '../trace/events.ts';
 import { assertNoRunIn } from '../trace/trace.ts';
 import { assertCanRecord } from '../trace/video.ts';
 import { askAtTerminal } from './confirm.ts';
-import { type DesktopChoice, useDesktop } from './desktop.ts';
+import { type DesktopChoice, type Used, useDesktop } from './desktop.ts';
 import { Notifier } from './notify.ts';
 import { progressPrinter } from './progress.ts';
 import { watchSignals } from './signals.ts';
@@ -35,6 +38,8 @@ const exitCodes: Record<Exclude<RunStatus, 'cancelled'>, number> = {
   error: 4,
 };
 
+const maxMisses = 5;
+
 export async function runCommand(task: string, flags: Flags): Promise<void> {
   if (task.trim() === '') throw usageError('The task is empty: say in words what the model should do.');
   const limits = { maxTurns: flags.maxTurns, maxCostUsd: flags.maxCost, timeoutMs: flags.timeout };
@@ -48,12 +53,19 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
     ? await (await import('../flow/expect-file.ts')).loadChecks(flags.expect, flags.var)
     : undefined;
 
-  const { signal, exitCode } = watchSignals();
+  const { signal: interruption, exitCode } = watchSignals();
   const [desktop, { Runs }] = await Promise.all([
     useDesktop(flags),
     import('../server/runs.ts'),
     import('../agent/run.ts'),
   ]);
+  const over = new AbortController();
+  // A run that waits for its model would notice only at its next action.
+  untilLost(desktop, over.signal).then(
+    (reason) => over.abort(new RunEnding('error', reason)),
+    () => undefined,
+  );
+  const signal = AbortSignal.any([interruption, over.signal]);
   try {
     const runs = desktop.hosted?.service.runs ?? new Runs(desktop.computer);
     if (flags.url && flags.notify) notifyOfRuns(runs, new Notifier(flags.notify, flags.url));
@@ -72,7 +84,22 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
       tell(`Flow: ${flags.saveFlow}. Review it, then replay it with "deskhand test".`);
     }
   } finally {
+    over.abort();
     await desktop.close();
+  }
+}
+
+/** Gives the reason. A desktop elsewhere is asked each second, and a hiccup of the network is forgiven. */
+async function untilLost({ computer, hosted }: Used, signal: AbortSignal): Promise<string> {
+  if (hosted) return (await hosted.computer.lost).message;
+  for (let misses = 0; ; ) {
+    await sleep(1000, signal);
+    try {
+      await computer.query('guards', {});
+      misses = 0;
+    } catch (error) {
+      if (!isTakeover(codeOf(error)) && ++misses === maxMisses) return messageOf(error);
+    }
   }
 }
 

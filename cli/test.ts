@@ -118,6 +118,8 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   const listeners = { onFlow: listFlow, onStep: isAlone ? listStep : undefined };
   const results = await runSuite(jobs, workers, { ...settings, ...listeners, out, vars, shard, signal });
   print(`${tally(results.flows)} in ${duration(results.durationMs)}`);
+  const inEvery = (warning: string): boolean => results.flows.every(({ warnings }) => warnings?.includes(warning));
+  for (const warning of results.flows[0]?.warnings?.filter(inEvery) ?? []) tell(`Warning: ${warning}`);
   await offerPatch(results, out);
   if (entry) tell(`Results: ${entry.csvPath}`);
   tell(`Report: ${await writeReports(results, out, flags.junit)}`);

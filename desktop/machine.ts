@@ -10,7 +10,8 @@ import { Settler } from './screen/settler.ts';
 import { Workload } from './screen/workload.ts';
 import { Secrets } from './secrets.ts';
 import type { Session } from './session.ts';
-import { startLimitMs } from './system/supervisor.ts';
+import { commandLineOf } from './system/proc.ts';
+import { startLimitMs } from './system/restarter.ts';
 import type { TreeReader } from './tree/snapshot.ts';
 import { XConnection } from './x/connection.ts';
 import { Pinger } from './x/ping.ts';
@@ -33,8 +34,15 @@ export type Machine = {
 
 const backgroundPixel = 0x2b3a4a;
 
+/** Showing the screen is no sign that an app is busy. These are known by name, as a restart changes the id. */
+class AppsWorkload extends Workload {
+  override include(pids: number[]): void {
+    super.include(pids.filter((pid) => !['Xvfb', 'x11vnc'].includes(commandLineOf(pid)[0] ?? '')));
+  }
+}
+
 export async function connectMachine(session: Session): Promise<Machine> {
-  const { display, cookie, xauthority, displayPids } = session.info;
+  const { display, cookie, xauthority } = session.info;
   const x = await XConnection.open(display, cookie);
   const xdotool = new Xdotool(display, xauthority);
   try {
@@ -43,7 +51,7 @@ export async function connectMachine(session: Session): Promise<Machine> {
     await x.request('ChangeWindowAttributes', x.root, { backgroundPixel });
     await x.request('ClearArea', x.root, 0, 0, 0, 0, 0);
     const [mirror] = await Promise.all([Mirror.open(x), waitForSession(session, x, windows)]);
-    const workload = new Workload([process.pid, ...displayPids]);
+    const workload = new AppsWorkload([process.pid]);
     const secrets = new Secrets();
     let tree: Promise<TreeReader> | undefined;
     return {

@@ -138,6 +138,7 @@ export const queries = {
   guards: query(nothing, async ({ machine, journal }) => ({
     guards: machine.session.setUp.guards,
     secrets: machine.secrets.names,
+    matchedRules: [...journal.matchedRules],
     position: journal.position,
     isAsking: journal.isAsking,
   })),

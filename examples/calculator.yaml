@@ -7,4 +7,4 @@ steps:
   - click: { role: button, name: "*" }
   - click: { role: button, name: "6" }
   - click: { role: button, name: "=" }
-  - expect: { role: textbox, value: "42" }
+  - expect: { role: textbox, window: galculator, value: "42" }

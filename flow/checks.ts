@@ -10,6 +10,7 @@ import { factsOf, writeOutput } from '../desktop/system/project.ts';
 import { type Context, locate } from './context.ts';
 import { readText } from './load.ts';
 import { beside } from './parse.ts';
+import { checkRequest } from './requests.ts';
 import { hasTarget, isInlineSnapshot } from './rules.ts';
 import type { ArgsOf } from './schema.ts';
 import { decodeText } from './text.ts';
@@ -107,6 +108,7 @@ export async function runCheck(check: Check, file: string, context: Context): Pr
       `${empty} is empty once its variables are replaced, so this check asserts nothing.`,
     );
   if (check.file) return checkFile(desktop, check.file, check, options);
+  if (check.request) return checkRequest(desktop, check.request, check, options);
   if (check.command) return checkCommand(desktop, check.command, check, options);
   const locator = await locate(desktop, check, file, 'words');
   const subject = hasTarget(check) ? locator : desktop;

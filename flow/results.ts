@@ -65,6 +65,8 @@ export type Failure = ErrorInfo & {
 };
 
 export type FlowResult = {
+  /** Such as a --hold rule that never matched. */
+  warnings?: string[];
   name: string;
   file: string;
   /** From 1. Only with `--repeat`. */

@@ -2,6 +2,7 @@
 import { messageOf } from '../desktop/errors.ts';
 import { parseChord, parseHeld } from '../desktop/input/keys.ts';
 import { parseTree } from '../desktop/library/aria-pattern.ts';
+import { parseRequestRule } from '../desktop/network/rules.ts';
 import type { ArgsOf, FlowTarget, Instruction } from './schema.ts';
 
 const finders = ['role', 'name', 'label', 'text', 'image', 'at'] as const;
@@ -11,6 +12,7 @@ const states = ['visible', 'value', 'checked', 'enabled', 'count'] as const;
 const checkKeys: Record<string, readonly string[]> = {
   file: ['contains', 'equals', 'exists'],
   command: ['contains'],
+  request: ['fields', 'count'],
   screenshot: [...targetKeys, 'mask', 'threshold', 'maxDiffPixels', 'maxDiffPixelRatio'],
   snapshot: targetKeys,
 };
@@ -54,6 +56,7 @@ function expectFaults(args: ArgsOf<'expect'>): string[] {
   const stray = given.find((key) => !allowed.includes(key));
   if (stray) return [`${stray} does not go with a check of a ${kind ?? 'target'}, which takes ${allowed.join(', ')}.`];
   if (kind === 'command') return [];
+  if (args.request) return args.request.includes('${') ? [] : faultOf(() => parseRequestRule(args.request ?? ''));
   if (kind === 'file') {
     if (given.length === 1) return ['This check asserts nothing. Add contains, equals or exists.'];
     return args.exists === false && given.length > 2
@@ -72,7 +75,8 @@ function expectFaults(args: ArgsOf<'expect'>): string[] {
     ];
   }
   const stated = states.filter((key) => args[key] !== undefined);
-  if (!hasTarget(args)) return ['This check asserts nothing. Give a target, or file, command, screenshot or snapshot.'];
+  if (!hasTarget(args))
+    return ['This check asserts nothing. Give a target, or file, command, request, screenshot or snapshot.'];
   if (args.at) return ['A point is always there, so this check asserts nothing. Use another kind of target.'];
   if (args.visible === false && stated.length > 1)
     return ['What is not visible has no other state. Keep only visible: false.'];

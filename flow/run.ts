@@ -1,6 +1,7 @@
 // One flow on one desktop: the set-up around its steps, and the evidence of each failure.
 import { basename, join, posix, relative, sep } from 'node:path';
 import { type ErrorInfo, errorInfo } from '../desktop/errors.ts';
+import { neverMatched } from '../desktop/guard/settings.ts';
 import type { Desktop } from '../desktop/library/desktop.ts';
 import { readSecret } from '../desktop/secrets.ts';
 import { factsOf } from '../desktop/system/project.ts';
@@ -9,6 +10,7 @@ import { Healer } from './heal.ts';
 import type { Flow, Step } from './parse.ts';
 import { type Failure, type FlowResult, type StepResult, statusOf } from './results.ts';
 import type { Path } from './source.ts';
+import { assertNoneDenied, beginRequests, unmatchedRules } from './requests.ts';
 import { describeStep, interrupted, runSteps } from './steps.ts';
 import { copyIn, copyOut } from './transfer.ts';
 
@@ -88,8 +90,14 @@ export class FlowRun {
 
   /** Gives whether every step passed. */
   async run(steps: Step[], own: Partial<Context> = {}): Promise<boolean> {
+    const { desktop } = this.context;
+    if (steps.length === 0) return true;
+    if (!(await this.attempt(['steps'], () => beginRequests(desktop)))) return false;
     const { results, failed } = await runSteps(steps, { ...this.context, ...own });
     for (const step of results) this.result.steps.push({ ...step, run: step.run && this.#within(step.run) });
+    // A request that was not let through is the cause of whatever went wrong after it.
+    if (!this.#options.signal.aborted && !(await this.attempt(['steps'], () => assertNoneDenied(desktop))))
+      return false;
     if (!failed) return true;
     const { step, error } = failed;
     const { file, line } = step.place;
@@ -108,6 +116,8 @@ export class FlowRun {
         result.kept.push(this.#within(path));
     });
     result.apps = await desktop.apps().catch(() => []);
+    const warnings = (await unmatchedRules(desktop).catch(() => [])).map(neverMatched);
+    if (warnings.length > 0) result.warnings = warnings;
     const healed = this.#healer?.healings.map((each) => ({ ...each, run: each.run && this.#within(each.run) }));
     if (healed?.length) result.healed = healed;
     result.status = statusOf(result.failures[0]);

@@ -74,6 +74,10 @@ const expectation = aimed({
   count: number(0, 100_000).optional(),
   file: homePath.optional().describe("A file in the desktop's home"),
   command: argv.optional().describe('A program that must exit with 0'),
+  request: words
+    .optional()
+    .describe("A request that --block or --hold has caught, such as 'POST shop.example/checkout'"),
+  fields: variables.optional().describe('Values that the request must carry'),
   contains: words.optional(),
   equals: text.optional(),
   exists: flag.optional(),

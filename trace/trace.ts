@@ -26,6 +26,7 @@ export class Trace {
   readonly #onEvent: ((event: TraceEvent) => void) | undefined;
   readonly #queue = new Queue();
   #screens = 0;
+  #writeFailure: unknown;
   #latest: { png: Buffer; path: string } | undefined;
 
   constructor(folder: string, onEvent?: (event: TraceEvent) => void) {
@@ -41,7 +42,7 @@ export class Trace {
     const stamped = { ...event, at: new Date().toISOString() };
     return this.#queue.add(async () => {
       try {
-        await writeOutput(join(this.folder, 'trace.jsonl'), `${JSON.stringify(stamped)}\n`, { append: true });
+        await this.#append(`${JSON.stringify(stamped)}\n`);
         // Whoever hears that the run has ended can open its report at once.
         if (event.type === 'run.ended') await this.#writeReport();
       } finally {
@@ -65,6 +66,17 @@ export class Trace {
       await writeOutput(join(this.folder, 'result.json'), `${JSON.stringify(result, null, 2)}\n`);
     } finally {
       await this.record({ type: 'run.ended', result });
+    }
+  }
+
+  /** A full disk can take half a line. Nothing may follow that, so the file reads as a trace that was cut off. */
+  async #append(line: string): Promise<void> {
+    if (this.#writeFailure) throw this.#writeFailure;
+    try {
+      await writeOutput(join(this.folder, 'trace.jsonl'), line, { append: true });
+    } catch (error) {
+      this.#writeFailure = error;
+      throw error;
     }
   }
 

@@ -17,6 +17,8 @@ export type GuardEvent =
 const keptEvents = 2000;
 
 export class Journal {
+  /** The --hold and --block rules that have ever caught a request. */
+  readonly matchedRules = new Set<string>();
   readonly #changes = new EventEmitter<{ added: [] }>().setMaxListeners(0);
   #events: GuardEvent[] = [];
   /** How many events there have ever been. */
@@ -35,6 +37,7 @@ export class Journal {
   add(event: GuardEvent): void {
     if (this.#events.push(event) > 2 * keptEvents) this.#events = this.#events.slice(-keptEvents);
     this.#count++;
+    if (event.type === 'request' && event.rule) this.matchedRules.add(event.rule);
     this.#changes.emit('added');
   }
 

@@ -52,7 +52,14 @@ export class Masker {
     if (boxes.length === 0) return;
     const box = boxes.reduce(union);
     const [was, pixels] = [crop(before, box).rgb, crop(after, box).rgb];
-    this.#typed.push({ box, pixels, drawn: [...pixels.keys().filter((at) => pixels[at] !== was[at])] });
+    this.#typed.push({
+      box,
+      pixels,
+      drawn: pixels
+        .keys()
+        .filter((at) => pixels[at] !== was[at])
+        .toArray(),
+    });
     this.#latest = undefined;
   }
 
@@ -116,7 +123,7 @@ export class Masker {
   #byTree(window: UiWindow): Rect[] {
     const shown = [...descendants(window)].filter(({ name, value }) => this.#names(name) || this.#names(value));
     const titleBar = this.#names(window.name)
-      ? [{ ...window.frame, height: Math.max(window.box.y - window.frame.y, 48) }]
+      ? [{ ...window.frame, height: Math.max(window.box.y - window.frame.y, 0) || 48 }]
       : [];
     // A cell's text runs on over its empty neighbours.
     const extent = ({ role, view }: (typeof shown)[number]): Rect[] =>

@@ -19,6 +19,10 @@ export function guardsNetwork({ allowHost = [], offline, hold = [], block = [] }
   return offline === true || allowHost.length + hold.length + block.length > 0;
 }
 
+export function neverMatched(rule: string): string {
+  return `The rule ${JSON.stringify(rule)} never matched a request, so it stopped nothing.`;
+}
+
 export function confirmPattern(source: string): RegExp {
   try {
     const pattern = new RegExp(source, 'i');

@@ -35,6 +35,7 @@ export class Patience {
   signal: AbortSignal = new AbortController().signal;
   /** Crashes that have failed a step already, or came before this client did. */
   readonly #knownCrashes = new Set<number>();
+  #mayHold = true;
 
   constructor(computer: Computer, timeoutMs: number) {
     this.computer = computer;
@@ -52,6 +53,17 @@ export class Patience {
         await this.computer.untilHandedBack(undefined, this.signal);
       }
     }
+  }
+
+  /** Waits while a held request waits for a person. Gives whether one did. */
+  async untilNobodyIsAsked(): Promise<boolean> {
+    for (let waited = false; this.#mayHold; waited = true) {
+      const { guards, isAsking } = await this.computer.query('guards', {});
+      this.#mayHold = Boolean(guards.hold?.length);
+      if (!isAsking || !this.#mayHold) return waited;
+      await sleep(100, this.signal);
+    }
+    return false;
   }
 
   /** Fails if an app has crashed since the last check. Each crash fails one step. */
@@ -79,7 +91,7 @@ export class Patience {
         isTakeover(codeOf(error)) ? lookAgain : Promise.reject(error),
       );
       if (!(outcome instanceof NotYet)) return outcome;
-      if (outcome === lookAgain) {
+      if (outcome === lookAgain || (await this.untilNobodyIsAsked())) {
         await this.computer.untilHandedBack(undefined, this.signal);
         deadline = performance.now() + timeout;
         continue;
@@ -109,7 +121,11 @@ export class Patience {
     const { results, screen } = await (epoch === undefined ? this.whenFree(send) : send());
     const at = results.findIndex(({ error }) => error);
     const [{ error, sent = 0 } = {}, failed] = [results[at], actions[at]];
-    if (!error || !failed) return this.checkApps().then(() => screen);
+    if (!error || !failed) {
+      await this.untilNobodyIsAsked();
+      await this.checkApps();
+      return screen;
+    }
     signal.throwIfAborted();
     if (!isTakeover(error.code) || (epoch !== undefined && at === 0 && sent === 0)) {
       // An app that fails to open is no news to the next step.

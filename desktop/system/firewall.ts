@@ -37,12 +37,15 @@ function nft(script: string, ...flags: string[]): string {
   throw usageError(`The network guards need a firewall: ${fix}.`);
 }
 
-/** Global settings show only in the machine's own namespace, and named sockets belong to other programs. */
+/**
+ * Global settings show only in the machine's own namespace. Named sockets belong to other programs, unless they are
+ * podman's port forwarder's.
+ */
 function sharesNetwork(): boolean {
   const hasNeighbours = readFileSync('/proc/net/unix', 'utf8')
     .split('\n')
     .slice(1)
-    .some((line) => line.trim().split(/\s+/).length > 7);
+    .some((line) => line.trim().split(/\s+/).length > 7 && !line.includes('/rootlessport'));
   return existsSync('/proc/sys/net/core/netdev_max_backlog') || hasNeighbours;
 }
 

@@ -123,6 +123,15 @@ export class AccessibilityBus {
     return Promise.all(names.map((name) => this.#app(bus, name)));
   }
 
+  /** Whether a launcher has announced the bus. Asking for the address would start a second one. */
+  async isOffered(): Promise<boolean> {
+    const ended = Promise.withResolvers<boolean>();
+    const session = connect(this.#sessionAddress, () => ended.resolve(false));
+    const ask = { member: 'NameHasOwner', signature: 's', body: ['org.a11y.Bus'] };
+    const answer = session.invokeDbus<boolean>(ask, { timeout: callLimitMs }).catch(() => false);
+    return Promise.race([answer, ended.promise]).finally(() => session.connection.end());
+  }
+
   known(name: string): App | undefined {
     return this.#apps.get(name);
   }

@@ -79,7 +79,7 @@ export class XConnection extends EventEmitter<{ event: [XEvent] }> {
     client.on('event', (event: XEvent) => this.emit('event', event));
     client.on('error', () => undefined); // A request reports its own error, and a broken socket closes.
     client.stream.on('close', () => {
-      this.#lost = new DeskhandError('desktop_lost', 'The display has ended. Start the desktop again.');
+      this.#lost = new DeskhandError('desktop_lost', "The desktop's Xvfb has ended. Start the desktop again.");
       for (const reject of this.#waiting) reject(this.#lost);
     });
   }
@@ -93,7 +93,7 @@ export class XConnection extends EventEmitter<{ event: [XEvent] }> {
   reply<Reply>(send: (done: Callback<Reply>) => void): Promise<Reply> {
     if (this.#lost) return Promise.reject(this.#lost);
     const { promise, resolve, reject } = Promise.withResolvers<Reply>();
-    const stalled = (): void => reject(new DeskhandError('desktop_lost', 'The display has stopped answering.'));
+    const stalled = (): void => reject(new DeskhandError('desktop_lost', "The desktop's Xvfb has stopped answering."));
     const timer = setTimeout(stalled, answerLimitMs);
     this.#waiting.add(reject);
     send((error, reply) => {

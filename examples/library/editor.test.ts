@@ -1,7 +1,7 @@
-// node --test examples/library/editor.test.ts
+// npm run build && node --test examples/library/editor.test.ts
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { expect, launch } from '../../index.ts';
+import { expect, launch } from 'deskhand';
 
 await test('the editor asks before it drops a change, and saves it', async (context) => {
   const desktop = await launch();

@@ -5,6 +5,8 @@ import { parseArgs } from 'node:util';
 import { formatRow, type Row } from './figures.ts';
 import { finality } from './finality.ts';
 import { endurance, idle, startUp } from './footprint.ts';
+import { replays } from './replay.ts';
+import { rows as dataRows } from './rows.ts';
 import { steadiness } from './steadiness.ts';
 import { steps } from './steps.ts';
 import { tree } from './tree.ts';
@@ -17,6 +19,8 @@ const parts: Record<string, () => AsyncGenerator<Row>> = {
   endurance,
   tree,
   steadiness: () => steadiness(rounds),
+  replay: replays,
+  rows: () => dataRows(),
 };
 
 const { values, positionals } = parseArgs({

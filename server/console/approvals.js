@@ -24,6 +24,11 @@ function typedValues(typed) {
   return h('div', { class: 'typed' }, h('h4', {}, 'Text it typed'), h('ul', {}, doubtfulFirst.map(row)));
 }
 
+function requestFields({ fields }) {
+  const row = ({ name, value }) => h('li', {}, h('code', {}, value), h('span', {}, name));
+  return fields.length > 0 && h('div', { class: 'typed' }, h('h4', {}, 'Its fields'), h('ul', {}, fields.map(row)));
+}
+
 /** The card is too small to read a whole screen in, so it shows the part around a lone target. */
 function zoomToTarget(image, actions, { width, height }) {
   const aimed = actions.filter(({ x, path }) => x !== undefined || path);
@@ -43,6 +48,7 @@ function markedScreen({ id, kind, actions }) {
   });
   call('GET', `v1/approvals/${id}`).then(
     ({ screenshot }) => {
+      if (!screenshot) return;
       image.src = `data:${screenshot.mimeType};base64,${screenshot.data}`;
       zoomToTarget(image, actions, screenshot);
       frame.hidden = false;
@@ -60,11 +66,13 @@ function timeLeft({ expiresAt }) {
 }
 
 function card(approval) {
-  const { id, kind, reason, summary, typed } = approval;
+  const { id, kind, reason, summary, typed, request } = approval;
   const isHelp = kind === 'help';
   const noteLabel = isHelp ? 'Your answer' : 'Note (optional)';
   const note = h('input', { 'aria-label': noteLabel, placeholder: noteLabel, maxlength: 10_000, autocomplete: 'off' });
-  const answer = oneAtATime((decision) => call('POST', `v1/approvals/${id}`, { decision, note: note.value }));
+  const answer = oneAtATime((decision, always) =>
+    call('POST', `v1/approvals/${id}`, { decision, note: note.value, always }),
+  );
   const reply = () => {
     if (note.value.trim()) return answer('approved');
     note.focus();
@@ -88,6 +96,8 @@ function card(approval) {
       { class: 'body' },
       h('p', { class: 'reason' }, reason),
       h('div', { class: 'target' }, markedScreen(approval), action),
+      request && requestFields(request),
+      request && button('Allow this path from now on', (event) => event.detail < 2 && answer('approved', true)),
       typedValues(typed),
     ),
     h('footer', {}, note, choices),

@@ -2,32 +2,10 @@ import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { LocalComputer } from '../../desktop/local.ts';
-import { allPids, processStat } from '../../desktop/system/proc.ts';
+import { environmentOf, processesOf, variableOf } from '../faults/processes.ts';
 import { startServe } from '../support/cli.ts';
 import { readIfThere } from '../support/files.ts';
 import { act, isRunning, Probe } from '../support/probe.ts';
-
-const environmentOf = (pid: number) => (readIfThere(`/proc/${pid}/environ`) ?? '').split('\0');
-const variableOf = (pid: number, name: string) =>
-  environmentOf(pid)
-    .find((entry) => entry.startsWith(`${name}=`))
-    ?.slice(name.length + 1);
-
-function descendants(pid: number): number[] {
-  return allPids()
-    .filter((other) => processStat(other)?.parent === pid)
-    .flatMap((child) => [child, ...descendants(child)]);
-}
-
-/** Every process of a served desktop, with the daemons that have left the tree. */
-function processesOf(controller: number) {
-  const tree = descendants(controller);
-  const home = tree.map((pid) => variableOf(pid, 'HOME')).find(Boolean) ?? 'none';
-  return {
-    home,
-    pids: [...new Set([controller, ...tree, ...allPids().filter((pid) => variableOf(pid, 'HOME') === home)])],
-  };
-}
 
 test('desktops run side by side, each with its own input, size and home', async () => {
   const computers = await Promise.all([LocalComputer.launch(), LocalComputer.launch({ size: '800x600' })]);
@@ -89,11 +67,4 @@ test.each(['SIGTERM', 'SIGKILL'] as const)('nothing is left after %s', async (si
   process.kill(served.pid, signal);
   expect(await served.ended()).toMatchObject(signal === 'SIGTERM' ? { exitCode: 143 } : { signal });
   await expect.poll(() => [...pids.filter(isRunning), existsSync(home)]).toEqual([false]);
-});
-
-test('serve exits 4 and says why when the display dies', async () => {
-  const served = await startServe();
-  const x = processesOf(served.pid).pids.find((pid) => readIfThere(`/proc/${pid}/comm`) === 'Xvfb\n');
-  process.kill(x ?? Number.NaN, 'SIGTERM');
-  expect(await served.ended()).toMatchObject({ exitCode: 4, stderr: expect.stringMatching(/The desktop's \S+ /) });
 });

@@ -24,7 +24,8 @@ test.each(
   expect(resultsIn(cwd).flows).toMatchObject([{ status: 'done' }]);
 });
 
-test('the library example passes under node:test', async () => {
+test('the library example imports the built package by its name, and passes under node:test', async () => {
+  await execa('tsc', { cwd: join(examples, '..'), preferLocal: true });
   const { stdout } = await execa(process.execPath, ['--test', '--test-reporter=tap', 'library/editor.test.ts'], {
     cwd: examples,
   });

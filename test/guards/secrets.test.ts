@@ -14,6 +14,7 @@ import { forms } from '../support/forms.ts';
 import { Probe } from '../support/probe.ts';
 
 const value = 'Marmalade-Ostrich';
+const onWhite = ['-bg', 'white', '-fg', 'black'];
 let computer: LocalComputer;
 let desktop: Desktop;
 
@@ -80,7 +81,7 @@ test.each([
   ],
   [
     'a terminal, after its line has moved',
-    ['xterm'],
+    ['xterm', ...onWhite],
     async () => {
       await desktop.keyboard.type(['word=', { secret: 'WORD' }, '\nclear; echo; echo Country; echo; echo $word\n']);
       await see(desktop.getByText('Country')).toBeVisible();
@@ -88,7 +89,7 @@ test.each([
   ],
   [
     'a title',
-    ['xterm', '-T', `Report for ${value}`, '-e', 'sh', '-c', 'echo Country; read line'],
+    ['xterm', ...onWhite, '-T', `Report for ${value}`, '-e', 'sh', '-c', 'echo Country; read line'],
     async () => undefined,
   ],
 ])('it is masked in %s, and the rest stays legible', async (_where, command, show) => {

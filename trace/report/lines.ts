@@ -57,6 +57,14 @@ export const lineSchema = z.discriminatedUnion('type', [
   line('control', { holder: text, note: text }),
   line('paused', { paused: z.boolean() }),
   line('message', { text }),
+  line('refusal', { message: text }),
+  line('request', {
+    rule: text,
+    outcome: text,
+    method: text,
+    url: text,
+    fields: z.array(z.object({ name: text, value: text })),
+  }),
   line('notice', { message: text }),
   line('run.ended', {
     result: z.object({
@@ -65,6 +73,7 @@ export const lineSchema = z.discriminatedUnion('type', [
       checks: maybe(checks),
       answer: text,
       reason: text,
+      warnings: maybe(z.array(text)),
       usage,
       costUsd: figure,
     }),

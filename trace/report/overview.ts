@@ -40,6 +40,7 @@ function outcome(story: Story): Content {
   const { checks = [] } = result;
   const [tone, verdict] = verdictOn(checks);
   return [
+    result.warnings?.map((warning) => note('Warning', paragraph(warning))),
     result.reason && note('Why it ended', paragraph(result.reason)),
     result.answer &&
       note(result.verified === false ? 'Answer, which the checks did not confirm' : 'Answer', [

@@ -11,7 +11,8 @@ export type Step = LineOf<'action.started'> & {
   end?: LineOf<'action.ended'>;
 };
 export type Asked = LineOf<'approval.asked'> & { answer?: LineOf<'approval'> };
-export type Entry = Step | Asked | LineOf<'turn' | 'checks' | 'control' | 'paused' | 'message' | 'notice'>;
+export type Entry =
+  Step | Asked | LineOf<'turn' | 'checks' | 'control' | 'paused' | 'message' | 'notice' | 'refusal' | 'request'>;
 
 export type Story = {
   start: LineOf<'run.started'>;

@@ -121,6 +121,17 @@ export function entryView(entry: Entry, index: number, story: Story): Html {
       return note('plain', entry.paused ? 'Paused' : 'Resumed', place);
     case 'message':
       return note('info', 'Message from a person', place, paragraph(entry.text));
+    case 'refusal':
+      return note('warn', 'Refused', place, paragraph(entry.message));
+    case 'request': {
+      const lines = [`${entry.method} ${entry.url}`, ...entry.fields.map(({ name, value }) => `${name}: ${value}`)];
+      return note(
+        entry.outcome === 'sent' ? 'plain' : 'warn',
+        `Request ${entry.outcome}`,
+        place,
+        paragraph(lines.join('\n')),
+      );
+    }
     case 'notice':
       return note('plain', 'Notice', place, paragraph(entry.message));
   }

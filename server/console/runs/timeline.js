@@ -65,6 +65,9 @@ export class Timeline {
       holder === 'human' ? remark('person', 'A person took control') : remark('person', 'Handed back', note),
     checks: ({ checks }) => checksRow(checks),
     paused: ({ paused }) => remark('plain', paused ? 'Paused' : 'Resumed'),
+    refusal: ({ message }) => remark('warn', 'Refused', message),
+    request: ({ rule, outcome, method, url }) =>
+      rule && remark(outcome === 'sent' ? 'plain' : 'warn', `Request ${outcome}`, `${method} ${url}`),
     notice: ({ message }) => row('remark', message),
     'run.ended': ({ result }) => this.#ending(result),
     'run.interrupted': () => this.#ending({ status: 'interrupted', reason: 'Its process ended before the run did.' }),
@@ -116,6 +119,7 @@ export class Timeline {
       { class: 'ending', 'data-tone': tone },
       h('h3', {}, label),
       paragraph('words', result.reason),
+      result.warnings?.map((warning) => paragraph('words', `Warning: ${warning}`)),
       answerOf(result),
       h(
         'footer',

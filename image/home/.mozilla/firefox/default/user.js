@@ -92,3 +92,6 @@ user_pref("network.prefetch-next", false);
 user_pref("network.trr.mode", 5);
 // Firefox takes this address to mean "never sync", but only with MOZ_REMOTE_SETTINGS_DEVTOOLS in its environment.
 user_pref("services.settings.server", "data:,#remote-settings-dummy/v1");
+
+// With network guards, loopback too is reached only through the proxy.
+user_pref("network.proxy.allow_hijacking_localhost", true);
