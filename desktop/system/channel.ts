@@ -37,7 +37,8 @@ export class Helper<Api extends Handlers> {
   readonly #waiting = new Map<number, PromiseWithResolvers<unknown>>();
   #lastId = 0;
 
-  constructor(module: string, args: string[] = []) {
+  /** `afterDeath` does the tidying of a helper that was killed or has crashed. */
+  constructor(module: string, args: string[] = [], afterDeath?: (pid: number) => Promise<void>) {
     this.#process = fork(scriptPath(module), args, {
       cwd: '/',
       env: { PATH: process.env.PATH },
@@ -50,8 +51,10 @@ export class Helper<Api extends Handlers> {
       if (error) this.#waiting.get(id)?.reject(new DeskhandError(error.code, error.message));
       else this.#waiting.get(id)?.resolve(result);
     });
-    this.#exited = new Promise<void>((resolve) => this.#process.once('exit', resolve).on('error', resolve)).then(() => {
+    const exit = new Promise((resolve) => this.#process.once('exit', resolve).on('error', resolve));
+    this.#exited = exit.then(async (code) => {
       for (const call of this.#waiting.values()) call.reject(gone());
+      if (code !== 0 && this.#process.pid) await afterDeath?.(this.#process.pid);
     });
     this.#keepAlive(false);
   }
@@ -69,7 +72,7 @@ export class Helper<Api extends Handlers> {
     const call = Promise.withResolvers<unknown>();
     this.#waiting.set(id, call);
     this.#keepAlive(true);
-    this.#process.send({ id, name, args });
+    this.#process.send({ id, name, args }, (error) => error && call.reject(gone()));
     try {
       return (await call.promise) as Awaited<ReturnType<Api[Name]>>;
     } finally {

@@ -3,6 +3,7 @@ import { usageError } from '../errors.ts';
 import { inImage } from '../package.ts';
 import { Helper } from './channel.ts';
 import type { KeeperApi } from './keeper-main.ts';
+import { endDesktopsOf } from './leftovers.ts';
 import type { RootApi } from './root-main.ts';
 import { appsUser, become, canChangeUsers, controllerUser } from './users.ts';
 
@@ -40,7 +41,7 @@ export function rootHelper(): Helper<RootApi> | undefined {
 export async function getKeeper(home?: string): Promise<Helper<KeeperApi>> {
   leaveRoot();
   if (root) await root.call('ready', home);
-  if (!keeper || (!keeper.alive && !root)) keeper = new Helper('desktop/system/keeper-main');
+  if (!keeper || (!keeper.alive && !root)) keeper = new Helper('desktop/system/keeper-main', [], endDesktopsOf);
   return keeper;
 }
 

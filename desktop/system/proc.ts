@@ -48,6 +48,11 @@ export function processStat(pid: number, thread?: number): ProcessStat | undefin
   };
 }
 
+/** The start of a process's arguments, its program first. */
+export function commandLineOf(pid: number): string[] {
+  return readSmall(`/proc/${pid}/cmdline`)?.split('\0') ?? [];
+}
+
 export function isRunning(pid: number): boolean {
   return (processStat(pid)?.state ?? 'Z') !== 'Z';
 }

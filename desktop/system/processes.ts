@@ -100,17 +100,18 @@ export class ProcessSet {
     return { ...ending, stdout, ...(cutShort && { cutShort }) };
   }
 
-  /** Asks everything to end, then insists. */
-  async end(): Promise<void> {
-    for (const pid of this.#members()) {
+  /** Asks everything to end, or those that `only` picks, then insists. */
+  async end(only?: (pid: number) => boolean): Promise<void> {
+    const members = (): number[] => this.#members().filter((pid) => only?.(pid) ?? true);
+    for (const pid of members()) {
       signalProcess(pid, 'SIGTERM');
       signalProcess(pid, 'SIGCONT');
     }
-    if (!(await poll(() => this.#members().length === 0, { timeoutMs: graceMs }))) {
-      const killed = (): boolean => this.#members().filter((pid) => signalProcess(pid, 'SIGKILL')).length === 0;
+    if (!(await poll(() => members().length === 0, { timeoutMs: graceMs }))) {
+      const killed = (): boolean => members().filter((pid) => signalProcess(pid, 'SIGKILL')).length === 0;
       await poll(killed, { timeoutMs: graceMs });
     }
-    this.#groups.clear();
+    if (!only) this.#groups.clear();
   }
 
   #members(): number[] {
