@@ -7,7 +7,7 @@ import { descendants, type Snapshot, textContent, type UiNode, type UiWindow } f
 import { describeNode, renderNode } from '../tree/render.ts';
 import { decodeImage, findImage } from './image.ts';
 import { type Phrase, phraseOf, readPhrases } from './ocr.ts';
-import { coverAt, reach } from './reach.ts';
+import { coverAt, type Reach, reach } from './reach.ts';
 import { type Scroll, scrollToward } from './scroll.ts';
 import { type Hit, nearestNodes, selectNodes, windowsNamed } from './select.ts';
 import { type Matcher, matches, type Target } from './target.ts';
@@ -89,7 +89,7 @@ export class Finder {
   }
 
   async look(target: Target, { offscreen, tree }: LookOptions = {}): Promise<Sighting> {
-    const { mirror, settler, session } = this.#machine;
+    const { mirror, settler } = this.#machine;
     const start = performance.now();
     const window = target.window ?? target.within?.window;
     const snapshot = await (await this.#machine.tree()).snapshot({
@@ -100,11 +100,7 @@ export class Finder {
     const { hits, scopes, source, phrases = [] } = await this.search(target, snapshot, searched);
     const inView = hits.filter(({ node }) => node.view);
     const [only] = inView.length === 1 ? inView : [];
-    const reached =
-      only &&
-      (source === 'point'
-        ? { point: { x: only.node.box.x, y: only.node.box.y } }
-        : await reach(session, snapshot, only));
+    const reached = only && (await this.#reach(only, target, snapshot));
     await mirror.refresh();
     const wanted = target.text && 'text' in target.text ? target.text.text : '';
     const alike = (): string[] =>
@@ -142,6 +138,13 @@ export class Finder {
     if (target.nth === undefined) return { ...found, scopes, hits: ordered };
     const picked = ordered.at(target.nth);
     return { ...found, scopes, hits: picked ? [picked] : [] };
+  }
+
+  async #reach(hit: Hit, { at, text }: Target, snapshot: Snapshot): Promise<Reach> {
+    const { role, box } = hit.node;
+    if (at) return { point: { x: box.x, y: box.y } };
+    if (text && role === 'document') return { obstacle: 'loose text, whose place the page does not give' };
+    return reach(this.#machine.session, snapshot, hit);
   }
 
   async #searchIn(scopes: Hit[], target: Target, snapshot: Snapshot): Promise<Omit<Search, 'scopes'>> {

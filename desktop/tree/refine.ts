@@ -174,7 +174,8 @@ function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] 
   let value = raw.text !== undefined && (holdsValue || hasWords) ? scrub(wordsOf(raw)) : undefined;
   if (kind === 'combobox' && !value && !has(raw, state.editable) && !place.page) value = name;
   if (kind === 'combobox' && name === value) name = '';
-  if (!holdsValue && kind !== 'paragraph' && kind !== 'status') [name, value] = [name || tidy(value ?? ''), undefined];
+  if (!holdsValue && !['paragraph', 'status', 'document'].includes(kind))
+    [name, value] = [name || tidy(value ?? ''), undefined];
   if (kind === 'status' && value === name) name = '';
   const isSheetCell = raw.path.includes('#');
   if (kind === 'cell' && !value && !isSheetCell) value = undefined;

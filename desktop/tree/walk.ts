@@ -118,6 +118,7 @@ class Walk {
     const holdsText =
       isField ||
       kind === 'log' ||
+      node.role === role.webDocument ||
       kind === 'paragraph' ||
       kind === 'status' ||
       (inPage ? !node.name : count === 0 && (!node.name || kind === 'text'));

@@ -110,3 +110,10 @@ test('typing pauses for a takeover, and goes on from the character at which it s
   await Promise.all([typing, reading]);
   await see(editor).toHaveValue(text);
 });
+
+test("text that stands directly in a page's body is found, but not clicked at a guess", async () => {
+  await desktop.writeFile('~/bare.html', '<title>Bare</title>Thank you');
+  await desktop.open(['firefox-esr', '~/bare.html'], { window: 'Bare' });
+  await see(desktop.getByText('Thank you')).toBeVisible();
+  await expect(desktop.getByText('Thank you').click({ timeout: 100 })).rejects.toThrow('loose text');
+});

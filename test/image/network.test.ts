@@ -169,7 +169,7 @@ describe.skipIf(!engine)('network guards', () => {
       ],
     });
     const [approved] = await Promise.all([runFlow('https://shop.test:8443/', 'Thank you'), answer('approved')]);
-    expect(approved.exitCode).toBe(0);
+    expect(approved.exitCode, String(approved.stdout)).toBe(0);
     expect((await shop.received()).filter((line) => !line.startsWith('GET'))).toEqual([
       'POST shop.test:8443/checkout item=Ink+%26+paper&password=hunter2',
     ]);
