@@ -29,9 +29,11 @@ export type SharedSegment = {
   detach(): void;
 };
 
+type SegmentProvider = { create(bytes: number): unknown; destroy(segment: unknown): void };
+
 type Extensions = {
   damage: { Create(id: number, window: number, level: number): void };
-  shm: { createSegment(bytes: number, done: Callback<SharedSegment>): void };
+  shm: { provider?: SegmentProvider | null; createSegment(bytes: number, done: Callback<SharedSegment>): void };
   res: {
     QueryClientIds(specs: { client: number; mask: number }[], done: Callback<{ value: number[] }[]>): void;
   };
@@ -107,8 +109,24 @@ export class XConnection extends EventEmitter<{ event: [XEvent] }> {
     });
   }
 
-  extension<Name extends keyof Extensions>(name: Name): Promise<Extensions[Name]> {
-    return this.reply((done) => this.#client.require(name, done));
+  async extension<Name extends keyof Extensions>(name: Name): Promise<Extensions[Name]> {
+    const extension = await this.reply<Extensions[Name]>((done) => this.#client.require(name, done));
+    if (name === 'shm') this.#freeSegmentsOnClose(extension as Extensions['shm']);
+    return extension;
+  }
+
+  /** The library frees a segment only when X confirms its detachment, which a closed connection never hears. */
+  #freeSegmentsOnClose(shm: Extensions['shm']): void {
+    const { provider } = shm;
+    if (!provider) return;
+    shm.provider = {
+      ...provider,
+      create: (bytes) => {
+        const segment = provider.create(bytes);
+        this.#client.stream.once('close', () => provider.destroy(segment));
+        return segment;
+      },
+    };
   }
 
   newId(): number {

@@ -20,6 +20,18 @@ test('desktops run side by side, each with its own input, size and home', async 
   }
 });
 
+test('a closed desktop holds no file descriptor of the controller', async () => {
+  const useOne = async () => {
+    const computer = await LocalComputer.launch();
+    await act(computer, { type: 'move', x: 9, y: 9 }).finally(() => computer.close());
+  };
+  const descriptors = () => readdirSync('/proc/self/fd').length;
+  await useOne(); // The keeper, which stays, starts with the first.
+  const before = descriptors();
+  for (let round = 0; round < 4; round++) await useOne();
+  await expect.poll(descriptors).toBeLessThanOrEqual(before);
+});
+
 test('X refuses a client without the cookie', async () => {
   const computer = await LocalComputer.launch();
   try {
