@@ -94,12 +94,13 @@ export class Supervision {
     }
   }
 
-  /** Whether the actions may run now. If nobody agrees, the run ends. */
-  async confirm(reason: string, actions: Action[]): Promise<boolean> {
-    const { decision, note } = await this.#ask('approval', reason, actions);
+  /** Gives nothing if a person took over before they could be asked. If nobody agrees, the run ends. */
+  async confirm(reason: string, actions: Action[]): Promise<'approved' | 'stale' | undefined> {
+    const { decision, note } = (await this.#ask('approval', reason, actions)) ?? {};
+    if (!decision) return undefined;
     if (decision === 'approved' || decision === 'stale') {
       if (note) this.#asides.push(`The person agreed, and said: ${note}`);
-      return decision === 'approved';
+      return decision;
     }
     const outcome = decision === 'denied' ? `said no${note ? `: ${note}` : '.'}` : 'nobody did.';
     throw new RunEnding('blocked', `A person must agree to "${summarise({ actions })}" (${reason}), and ${outcome}`);
@@ -107,25 +108,25 @@ export class Supervision {
 
   /** Gives what the model is told. If nobody helps, the run ends. */
   async callForHelp(reason: string): Promise<string> {
-    const { decision, note } = await this.#ask('help', reason, []);
+    const { decision, note } = (await this.#ask('help', reason, [])) ?? {};
     if (decision === 'approved') return note ? `The person answered: ${note}` : 'The person has dealt with it.';
-    if (decision === 'stale') return 'A person has taken over the desktop.';
+    if (!decision) return 'A person has taken over the desktop.';
     const outcome = decision === 'denied' ? `they declined${note ? `: ${note}` : '.'}` : 'nobody came.';
     throw new RunEnding('blocked', `The model needs a person (${reason}), and ${outcome}`);
   }
 
-  async #ask(kind: Question['kind'], reason: string, actions: Action[]): Promise<Consent> {
+  async #ask(kind: Question['kind'], reason: string, actions: Action[]): Promise<Consent | undefined> {
     const { computer, trace, budget, signal, alsoAsk, approvalTimeoutMs: timeoutMs } = this.#parts;
     const typed = await computer.query('typed', { said: this.said, pending: actions });
     const question = { kind, reason, actions, typed };
     const summary = summarise({ actions });
     await trace.record({ type: 'approval.asked', ...question, summary, screenshot: trace.latestScreen });
-    const consent: Consent = (await budget.offTheClock(() =>
+    const consent = await budget.offTheClock(() =>
       seekConsent(computer, question, { signal, timeoutMs, alsoAsk }).catch(unlessTakeover),
-    )) ?? { decision: 'stale' };
-    consent.note &&= await this.scrub(consent.note);
-    if (consent.note) this.said.person.push(consent.note);
-    await trace.record({ type: 'approval', kind, reason, summary, ...consent });
-    return consent;
+    );
+    const note = consent?.note && (await this.scrub(consent.note));
+    if (note) this.said.person.push(note);
+    await trace.record({ type: 'approval', kind, reason, summary, decision: consent?.decision ?? 'unanswered', note });
+    return consent && { decision: consent.decision, note };
   }
 }

@@ -74,9 +74,12 @@ export class Turn {
   async #runCall({ steps, confirmation }: Call): Promise<Outcome> {
     const { space, people } = this.#parts;
     const actions = steps.flatMap((step) => screenAction(step, space) ?? []);
+    const decision =
+      confirmation === undefined || people.hasNews ? undefined : await people.confirm(confirmation, actions);
+    if (confirmation !== undefined && !decision) return { status: 'failed', text: `Not executed: ${overtaken}` };
     // The vendor hears of a person's yes even when it came too late, as it may refuse to go on without one.
-    const approval = confirmation === undefined ? {} : { approved: true };
-    if (confirmation !== undefined && !(await people.confirm(confirmation, actions))) {
+    const approval = decision ? { approved: true } : {};
+    if (decision === 'stale') {
       const text =
         'Not executed: the screen changed while a person was being asked. Look at the new one and aim again.';
       return { status: 'failed', text, ...approval };

@@ -1,11 +1,18 @@
 import { createInterface } from 'node:readline';
 import { type Answer, type Question, summarise } from '../desktop/approvals.ts';
-import { sleep } from '../desktop/poll.ts';
+import { Queue, sleep } from '../desktop/poll.ts';
 import { tell } from './terminal.ts';
 
-/** Asks the person at the terminal. A pipe is not a person, so `yes |` approves nothing. */
+const questions = new Queue();
+
+/** Asks one thing at a time, so that one `y` answers one question. A pipe is not a person, so `yes |` approves nothing. */
 export async function askAtTerminal(question: Question, signal: AbortSignal): Promise<Answer | undefined> {
-  if (!process.stdin.isTTY) return undefined;
+  return process.stdin.isTTY
+    ? questions.add(async () => (signal.aborted ? undefined : ask(question, signal)))
+    : undefined;
+}
+
+async function ask(question: Question, signal: AbortSignal): Promise<Answer | undefined> {
   const { kind } = question;
   // Not as a terminal: the line is read as the system edits it, and Ctrl-C stays a signal.
   const lines = createInterface({ input: process.stdin, terminal: false, signal });

@@ -1,5 +1,6 @@
 // Starts a desktop together with its console, for the commands that need one.
 import { writeFileSync } from 'node:fs';
+import { RunEnding } from '../agent/ending.ts';
 import { codeOf } from '../desktop/errors.ts';
 import type { Guards } from '../desktop/guard/settings.ts';
 import type { LocalComputer } from '../desktop/local.ts';
@@ -77,6 +78,7 @@ export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {})
     const notifier = new Notifier(flags.notify, url);
     computer.approvals.on('asked', (question) => notifier.asked(question));
     service.runs.on('event', (_id, event) => event.type === 'run.ended' && notifier.ended(event.result));
+    void computer.lost.then(({ message }) => service.runs.cancel(undefined, new RunEnding('error', message)));
     const close = async (): Promise<void> => {
       await service.runs.cancel();
       await computer.close();

@@ -6,7 +6,7 @@ import { tell } from './terminal.ts';
 const decisions = {
   approved: 'A person agreed.',
   denied: 'A person said no.',
-  unanswered: 'Nobody answered within --approval-timeout.',
+  unanswered: 'Nobody answered, so the action did not run.',
   stale: 'The screen changed while a person was being asked, so the action did not run.',
 };
 

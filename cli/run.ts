@@ -1,8 +1,8 @@
 import { assertEnforceable } from '../agent/budget.ts';
 import { RunEnding } from '../agent/ending.ts';
 import { chooseModel } from '../agent/models.ts';
-import { isTakeover } from '../desktop/control.ts';
-import { codeOf, messageOf, usageError } from '../desktop/errors.ts';
+import type { Computer } from '../desktop/computer.ts';
+import { messageOf, usageError } from '../desktop/errors.ts';
 import { sleep } from '../desktop/poll.ts';
 import { factsOf } from '../desktop/system/project.ts';
 import type { Runs } from '../server/runs.ts';
@@ -10,7 +10,7 @@ import type { RunStatus } from '../trace/events.ts';
 import { assertNoRunIn } from '../trace/trace.ts';
 import { assertCanRecord } from '../trace/video.ts';
 import { askAtTerminal } from './confirm.ts';
-import { type DesktopChoice, type Used, useDesktop } from './desktop.ts';
+import { type DesktopChoice, useDesktop } from './desktop.ts';
 import { Notifier } from './notify.ts';
 import { progressPrinter } from './progress.ts';
 import { watchSignals } from './signals.ts';
@@ -60,15 +60,17 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
     import('../agent/run.ts'),
   ]);
   const over = new AbortController();
-  // A run that waits for its model would notice only at its next action.
-  untilLost(desktop, over.signal).then(
-    (reason) => over.abort(new RunEnding('error', reason)),
-    () => undefined,
-  );
+  // A run that waits for its model would notice only at its next action. A desktop of our own ends its runs itself.
+  if (!desktop.hosted)
+    untilLost(desktop.computer, over.signal).then(
+      (reason) => over.abort(new RunEnding('error', reason)),
+      () => undefined,
+    );
   const signal = AbortSignal.any([interruption, over.signal]);
   try {
     const runs = desktop.hosted?.service.runs ?? new Runs(desktop.computer);
     if (flags.url && flags.notify) notifyOfRuns(runs, new Notifier(flags.notify, flags.url));
+    if (desktop.hosted) desktop.hosted.computer.alsoAsk = askAtTerminal;
     const { model, open, out, video, approvalTimeout: approvalTimeoutMs } = flags;
     const request = { task, model, open, out, video, ...limits, signal, approvalTimeoutMs, alsoAsk: askAtTerminal };
     const { id, ended } = await runs.start({ ...request, checks, vars: flags.var, onEvent: progressPrinter() });
@@ -90,15 +92,14 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
 }
 
 /** Gives the reason. A desktop elsewhere is asked each second, and a hiccup of the network is forgiven. */
-async function untilLost({ computer, hosted }: Used, signal: AbortSignal): Promise<string> {
-  if (hosted) return (await hosted.computer.lost).message;
+async function untilLost(computer: Computer, signal: AbortSignal): Promise<string> {
   for (let misses = 0; ; ) {
     await sleep(1000, signal);
     try {
       await computer.query('guards', {});
       misses = 0;
     } catch (error) {
-      if (!isTakeover(codeOf(error)) && ++misses === maxMisses) return messageOf(error);
+      if (++misses === maxMisses) return messageOf(error);
     }
   }
 }

@@ -18,18 +18,24 @@ async function hasChanged(computer: Computer, before: Observation, { actions }: 
   return target !== undefined && hasShifted(before, now, target);
 }
 
+type AskOptions = { signal: AbortSignal; timeoutMs?: number; alsoAsk?: Asker };
+
 /** The desktop's list and `alsoAsk` are asked together, and the first answer counts. */
-export async function seekConsent(
+export function firstAnswer(
   computer: Computer,
   question: Question,
-  { signal, timeoutMs, alsoAsk }: { signal: AbortSignal; timeoutMs?: number; alsoAsk?: Asker },
-): Promise<Consent> {
-  const before = await computer.observe();
+  { signal, timeoutMs, alsoAsk }: AskOptions,
+): Promise<Answer> {
   const answered = new AbortController();
   const asking = AbortSignal.any([signal, answered.signal]);
   const listed = computer.ask(question, { signal: asking, timeoutMs });
   const elsewhere = alsoAsk?.(question, asking).then((answer) => answer ?? listed) ?? listed;
-  const answer = await Promise.race([listed, elsewhere]).finally(() => answered.abort());
+  return Promise.race([listed, elsewhere]).finally(() => answered.abort());
+}
+
+export async function seekConsent(computer: Computer, question: Question, options: AskOptions): Promise<Consent> {
+  const before = await computer.observe();
+  const answer = await firstAnswer(computer, question, options);
   const checked = answer.decision === 'approved' && question.kind === 'approval';
   return checked && (await hasChanged(computer, before, question)) ? { ...answer, decision: 'stale' } : answer;
 }

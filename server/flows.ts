@@ -41,12 +41,12 @@ export class Flows extends EventEmitter<{ changed: [] }> {
   }
 
   async startTeaching(viewer: string): Promise<void> {
-    const { control, machine } = this.#computer;
+    const { control } = this.#computer;
     const { Teacher } = await import('./teacher.ts');
     // Somebody who has taken over was promised that nothing is recorded.
     if (control.holder === 'human')
       throw new DeskhandError('busy', 'A person has control. Hand it back before teaching.');
-    this.#lesson = { claim: await this.#computer.claim(), teacher: new Teacher(machine), hasBegun: false };
+    this.#lesson = { claim: await this.#computer.claim(), teacher: new Teacher(this.#computer), hasBegun: false };
     this.emit('changed');
     await control.take(viewer);
   }

@@ -41,12 +41,16 @@ function assertShallow(body: Buffer): void {
 }
 
 /** Whatever the content type says: `curl -d` calls JSON a form. */
-export const json: RequestHandler = express.json({
-  limit: `${maxJsonMegabytes}mb`,
-  type: () => true,
-  inflate: false,
-  verify: (_request, _response, body) => assertShallow(body),
-});
+export function jsonOfUpTo(megabytes: number): RequestHandler {
+  return express.json({
+    limit: `${megabytes}mb`,
+    type: () => true,
+    inflate: false,
+    verify: (_request, _response, body) => assertShallow(body),
+  });
+}
+
+export const json = jsonOfUpTo(maxJsonMegabytes);
 
 export function bodyOf<Body>(request: Request, schema: z.ZodType<Body>): Body {
   const parsed = schema.safeParse(request.body ?? {});

@@ -3,6 +3,7 @@ import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { assertEnforceable } from '../agent/budget.ts';
+import type { RunEnding } from '../agent/ending.ts';
 import { chooseModel } from '../agent/models.ts';
 import type { Earlier, Run, RunOptions } from '../agent/run.ts';
 import type { Computer } from '../desktop/computer.ts';
@@ -112,8 +113,8 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
   }
 
   /** Resolves once the run has ended and its folder is whole. */
-  async cancel(id: string | undefined = this.activeId): Promise<void> {
-    if (this.#active?.id === id) this.#active?.stop.abort();
+  async cancel(id: string | undefined = this.activeId, reason?: RunEnding): Promise<void> {
+    if (this.#active?.id === id) this.#active?.stop.abort(reason);
     await this.#untilEnded(id);
   }
 

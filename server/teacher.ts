@@ -3,6 +3,7 @@ import type { Action, Button } from '../desktop/actions.ts';
 import { type Context, readContext } from '../desktop/find/context.ts';
 import { contains, grow, type Point } from '../desktop/geometry.ts';
 import { characterOf, isModifier, nameOf } from '../desktop/input/keys.ts';
+import type { LocalComputer } from '../desktop/local.ts';
 import type { Machine } from '../desktop/machine.ts';
 import { Queue } from '../desktop/poll.ts';
 import { distil, type Step } from '../flow/record/distil.ts';
@@ -27,6 +28,7 @@ const maxActions = 5000;
 
 export class Teacher {
   readonly #machine: Machine;
+  readonly #masked: LocalComputer['mask'];
   readonly #queue = new Queue();
   readonly #observed: Observed[] = [];
   readonly #modifiers = new Set<string>();
@@ -37,7 +39,8 @@ export class Teacher {
   #focus: string | undefined;
   #failure: Error | undefined;
 
-  constructor(machine: Machine) {
+  constructor({ machine, mask }: LocalComputer) {
+    this.#masked = mask;
     this.#machine = machine;
   }
 
@@ -132,7 +135,7 @@ export class Teacher {
     const { settler, mirror } = this.#machine;
     await settler.beforeInput();
     await settler.settle(AbortSignal.timeout(settleLimitMs)).catch(() => undefined);
-    return readContext(this.#machine, await mirror.frame(), {
+    return readContext(this.#machine, await this.#masked(await mirror.frame()), {
       points: point ? [point] : [],
       watch: this.#focus,
     });

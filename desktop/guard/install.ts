@@ -1,5 +1,6 @@
 // Attaches a desktop's guards to its gate, its camera and its proxy, where they cover every caller.
 import { summarise } from '../approvals.ts';
+import { firstAnswer } from '../consent.ts';
 import type { Hook } from '../gate.ts';
 import type { LocalComputer } from '../local.ts';
 import { rootHelper } from '../system/helpers.ts';
@@ -28,7 +29,7 @@ function secretGuard({ machine }: LocalComputer): Hook & Pick<Masker, 'mask'> {
 
 /** Gives the function that masks a frame. */
 export function installGuards(computer: LocalComputer): Masker['mask'] {
-  const { machine, gate, control, journal, approvals, typing } = computer;
+  const { machine, gate, control, journal, typing } = computer;
   const { guards, secrets, proxy } = machine.session.setUp;
   for (const { name, value, scope } of secrets) machine.secrets.declare(name, value, scope);
 
@@ -57,7 +58,7 @@ export function installGuards(computer: LocalComputer): Masker['mask'] {
       isPrivate: () => control.holder === 'human',
       ask(request, signal) {
         const question = { ...request, typed: typing.list() };
-        const ask = () => approvals.ask(question, signal);
+        const ask = () => firstAnswer(computer, question, { signal, alsoAsk: computer.alsoAsk });
         return control.holder === 'human' ? ask() : journal.asking(question, summarise(question), ask);
       },
     };

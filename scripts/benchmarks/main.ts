@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { formatRow, type Row } from './figures.ts';
 import { finality } from './finality.ts';
 import { endurance, idle, startUp } from './footprint.ts';
+import { churn, crowd } from './load.ts';
 import { replays } from './replay.ts';
 import { rows as dataRows } from './rows.ts';
 import { steadiness } from './steadiness.ts';
@@ -21,6 +22,8 @@ const parts: Record<string, () => AsyncGenerator<Row>> = {
   steadiness: () => steadiness(rounds),
   replay: replays,
   rows: () => dataRows(),
+  crowd: () => crowd(),
+  churn: () => churn(),
 };
 
 const { values, positionals } = parseArgs({

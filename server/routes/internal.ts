@@ -1,5 +1,5 @@
 // What our own client needs beyond the public API. These routes can change in any release, so versions must match.
-import express, { Router } from 'express';
+import { Router } from 'express';
 import { z } from 'zod';
 import { questionSchema } from '../../desktop/approvals.ts';
 import { DeskhandError } from '../../desktop/errors.ts';
@@ -8,7 +8,7 @@ import { version } from '../../desktop/package.ts';
 import type { QueryName } from '../../desktop/queries.ts';
 import { maxFileMegabytes } from '../../desktop/system/home-files.ts';
 import { batchSchema, encodeBatchResult, encodeObservation, versionHeader } from '../../desktop/wire.ts';
-import { bodyOf, hangUpSignal, json } from '../http.ts';
+import { bodyOf, hangUpSignal, json, jsonOfUpTo } from '../http.ts';
 
 const idSchema = z.object({ id: z.uuid() });
 const actSchema = idSchema.extend({
@@ -52,7 +52,7 @@ export function internalRoutes(computer: LocalComputer): Router {
         );
       })
       // A file comes as base64, a third larger than it is.
-      .post('/query/writeFile', express.json({ limit: `${maxFileMegabytes * 1.4}mb` }))
+      .post('/query/writeFile', jsonOfUpTo(maxFileMegabytes * 1.4))
       .use(json)
       .post('/query/:name', async (request, response) => {
         response.json({ result: await computer.query(request.params.name as QueryName, request.body) });

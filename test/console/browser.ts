@@ -1,21 +1,8 @@
 // The console in Chromium, against a real desktop.
-import { execaSync } from 'execa';
-import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 
-export function launchBrowser() {
-  return chromium.launch({
-    executablePath: execaSync('sh', ['-c', 'command -v chromium']).stdout,
-    chromiumSandbox: process.getuid?.() !== 0,
-    args: [
-      '--disable-background-networking',
-      '--disable-component-update',
-      '--disable-sync',
-      '--disable-quic',
-      '--no-first-run',
-    ],
-  });
-}
+export { launchBrowser } from '../support/chromium.ts';
 
 /** A tab in a browser profile of its own. The test fails on a script error, a CSP violation or an outside request. */
 export async function newTab(browser: Browser, link: string, options: BrowserContextOptions = {}) {

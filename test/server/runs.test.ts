@@ -267,3 +267,14 @@ test('/openapi.json describes every public route from its schema', async () => {
     actions.items.oneOf.map((variant: { properties: { type: { const: string } } }) => variant.properties.type.const),
   ).toContain('drag');
 });
+
+test('a takeover that comes before the question is never reported to the vendor as a yes', async () => {
+  await start();
+  const { seen, reply } = await nextTurn();
+  const click = { type: 'click' as const, ...(await find(seen.picture, colours.target)), confirm: 'It pays.' };
+  await control('human');
+  await control('agent');
+  reply({ calls: [click] });
+  expect((await nextTurn()).seen.results).toMatchObject([{ status: 'failed', acknowledged: false }]);
+  expect(probe.events('press')).toEqual([]);
+});
