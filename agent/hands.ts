@@ -33,6 +33,7 @@ export class Hands {
   readonly #people: Supervision;
   #lastScreen: string | undefined;
   #focus: string | undefined;
+  #scrolled = false;
   /** The screen as the model last saw it. */
   seen: Observation | undefined;
   /** The names that `${NAME}` stands for in typed text. */
@@ -72,8 +73,10 @@ export class Hands {
     const points =
       action?.type === 'drag' ? [...action.path.slice(0, 1), ...action.path.slice(-1)] : target ? [target] : [];
     const atPointer = !target && /^(click|scroll|mouse_)/.test(action?.type ?? '');
+    const scrolled = this.#scrolled && action?.type !== 'scroll';
+    if (action?.type !== 'move') this.#scrolled = action?.type === 'scroll';
     const context = await this.computer
-      .query('context', { points, atPointer, watch: this.#focus })
+      .query('context', { points, atPointer, watch: this.#focus, scrolled })
       .catch(() => undefined);
     this.#focus = context?.focus?.ref;
     return context;

@@ -164,8 +164,9 @@ export class Run {
       else {
         await this.#hands.finish();
         const complaint = await this.#verifier.judge(reply.text);
-        if (complaint) await say(complaint);
+        if (complaint || this.people.hasNews) await say(...(complaint ? [complaint] : []));
         else {
+          this.isEnding = true;
           this.#finished = conversation;
           return reply.text;
         }

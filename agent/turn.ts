@@ -79,7 +79,8 @@ export class Turn {
     if (confirmation !== undefined && !decision) return { status: 'failed', text: `Not executed: ${overtaken}` };
     // The vendor hears of a person's yes even when it came too late, as it may refuse to go on without one.
     const approval = decision ? { approved: true } : {};
-    if (decision === 'stale') {
+    // After a pause, the screen may no longer be the one that the yes was about.
+    if (decision === 'stale' || (decision && people.paused)) {
       const text =
         'Not executed: the screen changed while a person was being asked. Look at the new one and aim again.';
       return { status: 'failed', text, ...approval };
@@ -96,6 +97,7 @@ export class Turn {
   async #runStep(step: Step): Promise<StepResult> {
     const { hands, space, people } = this.#parts;
     await people.untilResumed();
+    await people.guards.catchUp();
     if (people.hasNews) return { error: `Not executed: ${overtaken}` };
     if (step.kind === 'tool') return this.#runTool(step);
     let action: Action;

@@ -90,6 +90,9 @@ export class GuardWatch {
       this.#notes.push(`This is a dry run: the request ${request} was recorded and not sent. Do not send it again.`);
     if (event.type === 'request' && event.outcome === 'denied')
       this.#denied ??= `A person must agree to the request ${request}, and none did.`;
+    if (event.type === 'request' && event.outcome === 'abandoned') {
+      this.#notes.push(`The request ${request} was not sent: the app gave it up while it waited for a person.`);
+    }
     await this.#parts.trace.record(event);
   }
 }

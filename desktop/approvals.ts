@@ -4,7 +4,7 @@ import { EventEmitter } from 'node:events';
 import { z } from 'zod';
 import { type Action, actionSchema, limits, targetOf } from './actions.ts';
 import type { Picture } from './computer.ts';
-import { type Control, unlessTakeover } from './control.ts';
+import { type Control, humanInControl, unlessTakeover } from './control.ts';
 import { describeAction } from './describe.ts';
 import { DeskhandError } from './errors.ts';
 import type { Camera } from './screen/camera.ts';
@@ -52,7 +52,10 @@ export class Approvals extends EventEmitter<{ asked: [Pending]; changed: [] }> {
   readonly #control: Control;
   readonly #camera: Camera;
   readonly #timeoutMs: number;
-  readonly #waiting = new Map<string, { pending: Pending; settle: (answer: Answer) => void }>();
+  readonly #waiting = new Map<
+    string,
+    { pending: Pending; settle: (answer: Answer) => void; fail: (error: Error) => void }
+  >();
 
   constructor(control: Control, camera: Camera, timeoutMs = defaultApprovalTimeoutMs) {
     super();
@@ -60,6 +63,11 @@ export class Approvals extends EventEmitter<{ asked: [Pending]; changed: [] }> {
     this.#control = control;
     this.#camera = camera;
     this.#timeoutMs = timeoutMs;
+    control.on('taken', () => {
+      // What the agent planned before a takeover does not run after it, so there is nothing left to agree to.
+      for (const { pending, fail } of this.#waiting.values())
+        if (pending.kind === 'approval' && !pending.request) fail(humanInControl());
+    });
     control.on('returned', (note) => {
       for (const { pending, settle } of this.#waiting.values()) {
         // Taking over and handing back is the help that was asked for. Its note travels with the hand-back.
@@ -80,6 +88,11 @@ export class Approvals extends EventEmitter<{ asked: [Pending]; changed: [] }> {
 
   answer(id: string, answer: Answer): void {
     this.#waiting.get(this.get(id).id)?.settle(answer);
+  }
+
+  /** A held request must not outlive the run that caused it. */
+  dropRequests(): void {
+    for (const { pending, settle } of this.#waiting.values()) if (pending.request) settle({ decision: 'unanswered' });
   }
 
   /** Silence means no. Aborting withdraws the question. */
@@ -112,7 +125,7 @@ export class Approvals extends EventEmitter<{ asked: [Pending]; changed: [] }> {
       this.emit('changed');
     }, timeoutMs);
     signal.addEventListener('abort', withdraw);
-    this.#waiting.set(pending.id, { pending, settle: resolve });
+    this.#waiting.set(pending.id, { pending, settle: resolve, fail: reject });
     this.emit('asked', pending);
     this.emit('changed');
     try {

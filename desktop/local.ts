@@ -130,6 +130,7 @@ export class LocalComputer implements Computer {
     if (this.#claimed) throw new DeskhandError('busy', 'Another run is using this desktop. Wait for it, or cancel it.');
     const setClaimed = (claimed: boolean): void => {
       this.#claimed = claimed;
+      if (!claimed) this.approvals.dropRequests();
       this.control.emit('changed');
     };
     this.typing.clear();

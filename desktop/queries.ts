@@ -53,10 +53,14 @@ export const queries = {
       points: z.array(z.object({ x: z.number(), y: z.number() })).max(2),
       atPointer: z.boolean().optional(),
       watch: z.string().optional(),
+      scrolled: z.boolean().optional(),
     }),
-    async ({ machine }, { points, atPointer, watch }) => {
+    async ({ machine }, { points, atPointer, ...more }) => {
       const where = atPointer ? [await machine.mouse.position()] : points;
-      return { ...(await readContext(machine, await machine.camera.frame(), { points: where, watch })), at: where[0] };
+      return {
+        ...(await readContext(machine, await machine.camera.frame(), { points: where, ...more })),
+        at: where[0],
+      };
     },
   ),
 

@@ -7,6 +7,7 @@ import type { Check } from '../trace/events.ts';
 import { runCheck } from './checks.ts';
 import { loadFlow, readText } from './load.ts';
 import { type Flow, parseFlow } from './parse.ts';
+import { beginRequests } from './requests.ts';
 import { isInlineSnapshot, stepFaults } from './rules.ts';
 import { InvalidFlow, problemAt } from './source.ts';
 import { describeStep } from './steps.ts';
@@ -81,8 +82,12 @@ export function namesFile(key: string, value: string): boolean {
 
 /** Every check runs, so that the model hears of all that is missing at once. */
 export function checkerFor({ flow, vars }: Checks, computer: Computer, folder: string): Checker {
+  // From the run's start: an earlier run's request proves nothing, and a crash during this one counts.
+  const ready = Desktop.on(computer).then((desktop) => beginRequests(desktop).then(() => desktop));
+  ready.catch(() => undefined);
   return async (signal) => {
-    const desktop = await Desktop.on(computer, { timeout: patienceMs });
+    const desktop = await ready;
+    desktop.setDefaultTimeout(patienceMs);
     desktop.patience.signal = signal;
     const variables = new Map(Object.entries(vars));
     const checks: Check[] = [];

@@ -7,6 +7,7 @@ import type { LocalComputer } from '../desktop/local.ts';
 import type { Machine } from '../desktop/machine.ts';
 import { Queue } from '../desktop/poll.ts';
 import { distil, type Step } from '../flow/record/distil.ts';
+import { secretName } from '../flow/record/secret-name.ts';
 import { type Observed, toMoves } from '../flow/record/moves.ts';
 import type { ViewerInput } from './rfb.ts';
 
@@ -91,7 +92,7 @@ export class Teacher {
     if (pressesControl) typing.action = { type: 'key', keys: 'space' };
     // A password is never kept, not even until the flow is written.
     else if (focus?.passwordLength === undefined) typing.action.text += character;
-    else typing.action = { type: 'type', secret: focus.target.label ?? 'PASSWORD' };
+    else typing.action = { type: 'type', secret: secretName(focus.target.label) };
   }
 
   async #pointer({ x, y, mask }: Point & { mask: number }, receivedAt: number): Promise<void> {
@@ -136,6 +137,7 @@ export class Teacher {
     await settler.beforeInput();
     await settler.settle(AbortSignal.timeout(settleLimitMs)).catch(() => undefined);
     return readContext(this.#machine, await this.#masked(await mirror.frame()), {
+      scrolled: this.#observed.at(-1)?.action.type === 'scroll',
       points: point ? [point] : [],
       watch: this.#focus,
     });

@@ -7,7 +7,7 @@ import type { Frame } from '../screen/frame.ts';
 import { processStat } from '../system/proc.ts';
 import { descendants, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
 import { Finder } from './finder.ts';
-import { Identifier, lastingTitle, type Named, nodeAt } from './identify.ts';
+import { Identifier, lastingTitle, lineOf, type Named, nodeAt } from './identify.ts';
 
 export type Thing = Partial<
   Pick<UiNode, 'ref' | 'role' | 'name' | 'checked' | 'editable' | 'multiLine' | 'inPopup' | 'passwordLength'>
@@ -16,6 +16,10 @@ export type Thing = Partial<
   target: Named;
   /** Why the target may not survive a change of layout. */
   fragile?: string;
+  /** The point, from its window's corner. */
+  place?: Named;
+  /** The names of the menu items that lead to it. */
+  menus?: string[];
   /** The very spot, for a thing in which the place matters, such as a text with a caret. */
   spot?: Named;
   /** A one-line field's content. For any other, only whether it has any. */
@@ -77,9 +81,16 @@ async function thingOf(
     multiLine,
     inPopup,
     ...(node && valueOf(node)),
+    place: point && { at: [point.x - window.box.x, point.y - window.box.y] as [number, number], window: title },
+    menus: node?.inPopup
+      ? lineOf(window, node)?.flatMap((parent) => (parent.role === 'menuitem' ? [parent.name] : []))
+      : undefined,
   };
   const isControl = node && !identifier.isSurface(node);
-  if (named && (isControl || !point)) return { ...facts, target: named, spot: multiLine ? spot : undefined };
+  if (named && (isControl || !point)) {
+    const fragile = identifier.hasTwin(named, window) ? 'another of this name is out of view' : undefined;
+    return { ...facts, target: named, fragile, spot: multiLine ? spot : undefined };
+  }
   const area =
     isControl && !editable
       ? node.view
@@ -118,13 +129,13 @@ async function pointedAt(identifier: Identifier, snapshot: Snapshot, point: Poin
   );
 }
 
-/** `frame` is the screen as it is now. `watch` is the reference of a field. */
+/** `frame` is the screen as it is now. `watch` is the reference of a field. After a scroll, what is out of view counts too. */
 export async function readContext(
   machine: Machine,
   frame: Frame,
-  { points, watch }: { points: Point[]; watch?: string },
+  { points, watch, scrolled }: { points: Point[]; watch?: string; scrolled?: boolean },
 ): Promise<Context> {
-  const snapshot = await (await machine.tree()).snapshot();
+  const snapshot = await (await machine.tree()).snapshot({ offscreen: scrolled });
   const identifier = new Identifier(new Finder(machine, async () => frame), snapshot, frame);
   const active = snapshot.windows.find((window) => window.active);
   const focused =

@@ -5,7 +5,7 @@ import { descendants, ownText, type Snapshot, type UiNode, type UiWindow } from 
 import type { Finder } from './finder.ts';
 import { findImage, marksOf } from './image.ts';
 import { readPhrases } from './ocr.ts';
-import { windowsNamed } from './select.ts';
+import { selectNodes, windowsNamed } from './select.ts';
 import { type Matcher, type Target, withoutEnding } from './target.ts';
 
 /** A target as a flow writes it. `image` is a PNG in base64. */
@@ -64,12 +64,13 @@ function toTarget({ role, name, label, text, window, within, nth }: Named): Targ
 
 /** A title without the document's name, which changes, unless another window would then fit too. */
 export function lastingTitle(window: UiWindow, { windows }: Snapshot): string {
+  if (window.role === 'dialog') return window.name;
   const app = window.name.split(/ [-–—] /).at(-1) ?? '';
   return app && windowsNamed(windows, ({ name }) => name, whole(app)).length === 1 ? app : window.name;
 }
 
 /** The node and its parents, innermost first, without the window. */
-function lineOf(parent: UiNode, node: UiNode): UiNode[] | undefined {
+export function lineOf(parent: UiNode, node: UiNode): UiNode[] | undefined {
   for (const child of parent.children) {
     const line = child === node ? [] : lineOf(child, node);
     if (line) return [...line, child];
@@ -155,6 +156,11 @@ export class Identifier {
       }
     }
     return undefined;
+  }
+
+  /** Whether something out of view has the same name, so that the name alone does not say where to scroll. */
+  hasTwin(named: Named, window: UiWindow): boolean {
+    return !named.within && selectNodes([{ node: window, window }], toTarget(named), false).length > 1;
   }
 
   /** By its place among others that look the same. */

@@ -114,10 +114,11 @@ export function confirmByName(computer: LocalComputer, pattern: RegExp): Hook {
       const wasAgreed = action.type === 'mouse_up' && control === agreed;
       if (action.type !== 'move') agreed = undefined;
       if (control === undefined || wasAgreed) return;
+      const isAtPointer = /^(click|mouse_)/.test(action.type) && !targetOf(action);
       const question = {
         kind: 'approval' as const,
         reason: `It may use ${control}, which --confirm guards.`,
-        actions: [action],
+        actions: [isAtPointer ? { ...action, ...(await machine.mouse.position()) } : action],
         typed: computer.typing.list(action),
       };
       const { decision, note } = await journal.asking(question, summarise(question), () =>

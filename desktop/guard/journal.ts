@@ -12,7 +12,7 @@ export type GuardEvent =
   | ({ type: 'approval.asked'; summary: string } & Question)
   | ({ type: 'approval'; kind: Question['kind']; reason: string; summary: string } & Consent)
   | { type: 'refusal'; host: string; message: string }
-  | ({ type: 'request'; outcome: 'sent' | 'blocked' | 'denied'; rule?: string } & LoggedRequest);
+  | ({ type: 'request'; outcome: 'sent' | 'blocked' | 'denied' | 'abandoned'; rule?: string } & LoggedRequest);
 
 const keptEvents = 2000;
 

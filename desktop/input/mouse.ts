@@ -90,6 +90,8 @@ export class Mouse {
   async releaseAll(): Promise<void> {
     const { keyMask } = await this.#x.request('QueryPointer', this.#x.root);
     const numbers = new Set([...this.#held, ...[1, 2, 3].filter((number) => keyMask & (0x80 << number))]);
+    // Letting go where the pointer is now could drop a file or pick a menu's item.
+    if (this.#held.size > 0 && this.#lastPress) await this.move(this.#lastPress.at);
     this.#held.clear();
     if (numbers.size > 0) await this.#xdotool.send([...numbers].map((number) => ['mouseup', number]));
   }

@@ -12,7 +12,7 @@ import { Scope } from './scope.ts';
 
 export type Seen = QueryResult<'look'>;
 export type ClickOptions = TimeoutOption & { button?: Button; clickCount?: number; modifiers?: string[] };
-type Ready = Match & { point: Point };
+type Ready = Match & { point: Point; epoch: number };
 
 /** Reading what is scrolled away can take a second, so it is done only now and then. */
 const deepLookEveryMs = 1500;
@@ -167,8 +167,12 @@ export class Locator extends Scope<Locator> {
   }
 
   /** Replaces its content by typing, and reads it back. Parts of the form `{ secret: NAME }` are typed by name. */
-  async fill(value: string | Keystrokes, options: TimeoutOption = {}): Promise<void> {
-    const parts = typeof value === 'string' ? [value] : value;
+  fill(value: string | Keystrokes, options: TimeoutOption = {}): Promise<void> {
+    // A person who takes over may move the focus, so it starts again afterwards.
+    return this.patience.whenFree(() => this.#fill(typeof value === 'string' ? [value] : value, options));
+  }
+
+  async #fill(parts: Keystrokes, options: TimeoutOption): Promise<void> {
     const field = await this.#act('fill', options, (match) => {
       planFill(match, parts); // It throws now, before the click, if this cannot be filled.
       return match.focused && match.role !== 'cell' ? [] : [{ type: 'click', ...match.point }];
@@ -178,7 +182,7 @@ export class Locator extends Scope<Locator> {
       await this.#untilItself(field, 'focus', options, ({ focused }) =>
         focused ? undefined : 'a click did not give it the focus',
       );
-    await this.patience.perform(keys);
+    await this.patience.perform(keys, field.epoch, { resumes: false });
     if (differs) await this.#untilItself(field, 'fill', options, differs);
   }
 
@@ -252,10 +256,10 @@ export class Locator extends Scope<Locator> {
       const hasMoved = lastPlace !== JSON.stringify(box);
       lastPlace = JSON.stringify(box);
       if (!seen.calm && hasMoved) return new NotYet('found it, but it may still be moving');
-      const actions = await plan({ ...match, point });
+      const actions = await plan({ ...match, point, epoch: seen.epoch });
       if (actions instanceof NotYet) return actions;
       if (actions.length > 0) await this.patience.perform(actions, seen.epoch);
-      return { ...match, point };
+      return { ...match, point, epoch: seen.epoch };
     });
   }
 

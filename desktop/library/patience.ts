@@ -113,9 +113,10 @@ export class Patience {
 
   /**
    * Sends actions once. With an `epoch`, a takeover before any was sent throws, so that the caller looks again.
-   * Otherwise the rest follows the hand-back, from the very character at which typing stopped.
+   * Otherwise the rest follows the hand-back, from the very character at which typing stopped. Without `resumes`,
+   * any takeover throws.
    */
-  async perform(actions: Action[], epoch?: number): Promise<ScreenState> {
+  async perform(actions: Action[], epoch?: number, { resumes = true } = {}): Promise<ScreenState> {
     const { signal, computer } = this;
     const send = () => computer.act({ actions, epoch }, { signal, scripted: true });
     const { results, screen } = await (epoch === undefined ? this.whenFree(send) : send());
@@ -127,7 +128,7 @@ export class Patience {
       return screen;
     }
     signal.throwIfAborted();
-    if (!isTakeover(error.code) || (epoch !== undefined && at === 0 && sent === 0)) {
+    if (!isTakeover(error.code) || !resumes || (epoch !== undefined && at === 0 && sent === 0)) {
       // An app that fails to open is no news to the next step.
       await this.checkApps().catch((crash: unknown) => (failed.type === 'open' ? undefined : Promise.reject(crash)));
       throw new DeskhandError(error.code, error.message);

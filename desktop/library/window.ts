@@ -10,10 +10,11 @@ export async function followMenu(
 ): Promise<void> {
   for (const [index, text] of path.entries()) {
     const name = { text, mode: 'whole' } as const;
-    const hasTree =
-      (await patience.whenFree(() => new Locator(patience, { role: 'menuitem', window }).look())).count > 0;
-    const item = hasTree ? { role: 'menuitem', name, ...(index > 0 && { inPopup: true }) } : { text: name };
-    await new Locator(patience, { ...item, window }).click(options);
+    const { count, notResponding } = await patience.whenFree(() =>
+      new Locator(patience, { role: 'menuitem', window }).look(),
+    );
+    const item = count + notResponding.length > 0 ? { role: 'menuitem', name } : { text: name };
+    await new Locator(patience, { ...item, inPopup: index > 0, window }).click(options);
   }
 }
 

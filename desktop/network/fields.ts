@@ -45,7 +45,10 @@ export async function logOf(
   ];
   const fields = all.slice(0, maxFields).map(({ name, value }) => ({
     name: shorten(scrub(name), 200),
-    value: credential.test(name) && value !== '' ? '(hidden)' : shorten(scrub(value), maxValueCharacters),
+    value:
+      credential.test(name.replaceAll(/(?<=[a-z])(?=[A-Z])/g, '_')) && value !== ''
+        ? '(hidden)'
+        : shorten(scrub(value), maxValueCharacters),
   }));
   if (all.length > maxFields) fields.push({ name: '…', value: `(${all.length - maxFields} more fields)` });
   return { method, url: shorten(scrub(url.origin + url.pathname), 2000), fields };

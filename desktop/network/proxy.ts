@@ -53,7 +53,7 @@ export class GuardProxy extends Server {
   readonly #hold: RequestRule[];
   readonly #block: RequestRule[];
   readonly #inspector: Inspector | undefined;
-  /** Methods and addresses that a person has allowed from now on. */
+  /** What a person has allowed from now on. The query counts, as many shops name the operation there. */
   readonly #trusted = new Set<string>();
   readonly #refusedAt = new Map<string, number>();
 
@@ -152,10 +152,10 @@ export class GuardProxy extends Server {
     const { methods, url, headers } = inspected;
     const request = await logOf(methods.join(' as '), url, headers, body, scrub);
     const rule = this.#ruleFor(inspected);
-    const log = (outcome: 'sent' | 'blocked' | 'denied'): undefined => {
+    const log = (outcome: 'sent' | 'blocked' | 'denied' | 'abandoned'): undefined => {
       if (isLogged) journal.add({ type: 'request', outcome, rule: rule?.text, ...request });
     };
-    const path = `${request.method} ${url.origin}${plainPath(url.pathname)}`;
+    const path = `${request.method} ${url.origin}${plainPath(url.pathname)}${url.search}`;
     if (rule && this.#block.includes(rule))
       return log('blocked') ?? 'this is a dry run, so it was recorded and dropped';
     if (!rule || this.#trusted.has(path)) return log('sent');
@@ -166,6 +166,7 @@ export class GuardProxy extends Server {
       request,
     };
     const { decision, always } = await ask(question, signal).catch((): Answer => ({ decision: 'unanswered' }));
+    if (signal.aborted) return log('abandoned') ?? 'the app stopped waiting for it';
     if (decision !== 'approved')
       return log('denied') ?? (decision === 'denied' ? 'a person said no' : 'nobody approved it');
     if (always) this.#trusted.add(path);

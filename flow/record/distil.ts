@@ -1,13 +1,15 @@
 // Turns moves into the few steps that a person would write.
+import { DeskhandError } from '../../desktop/errors.ts';
 import type { Context, Thing } from '../../desktop/find/context.ts';
 import { isOneLineField } from '../../desktop/find/fields.ts';
 import type { Named } from '../../desktop/find/identify.ts';
 import { withoutEnding } from '../../desktop/find/target.ts';
 import { parseChord } from '../../desktop/input/keys.ts';
 import { isThing, type Move } from './moves.ts';
+import { secretName } from './secret-name.ts';
 
-/** `secret` stands for the value of a `fill` or the text of a `type`. It is the caption of the field, or a declared name. */
-export type Step = { kind: string; args: unknown; fragile?: string; secret?: string };
+/** `secret` stands for the value of a `fill` or the text of a `type`. `travels` marks a Tab or a scroll that only leads somewhere. */
+export type Step = { kind: string; args: unknown; fragile?: string; secret?: string; travels?: boolean };
 
 /** The steps for some moves at the head of the list, and how many moves they stand for. */
 type Rule = (moves: [Move, ...Move[]]) => { steps: Step[]; used?: number } | undefined;
@@ -74,7 +76,7 @@ const fill: Rule = (moves) => {
   const secret = typed.find((action) => action.secret)?.secret;
   if (typed.length > 0 && (field.passwordLength !== undefined || (secret && typed.length === 1))) {
     return {
-      steps: [{ ...aimed('fill', field), secret: secret ?? field.target.label ?? field.name ?? 'password' }],
+      steps: [{ ...aimed('fill', field), secret: secret ?? secretName(field.target.label ?? field.name) }],
       used: run.length,
     };
   }
@@ -105,7 +107,10 @@ const menu: Rule = (moves) => {
     (move, index) => index === 0 || (isItem(clicked(move, true)) && clicked(move, true)?.inPopup === true),
   );
   const path = run.slice(0, run.findLastIndex((move) => clicked(move)) + 1);
+  // A hover counts only if it opened the menu that holds the last item.
+  const leading = clicked(path.at(-1))?.menus ?? [];
   const names = path
+    .filter((move) => clicked(move) ?? leading.includes(clicked(move, true)?.name ?? ''))
     .map((move) => withoutEnding(clicked(move, true)?.name ?? ''))
     .filter((name, index, all) => name !== all[index - 1]);
   return { steps: [{ kind: 'menu', args: names }], used: path.length };
@@ -155,8 +160,16 @@ const plain: Rule = ([{ action, before }, next]) => {
           action.secret ? { kind: 'type', args: '', secret: action.secret } : { kind: 'type', args: action.text },
         ],
       };
-    case 'key':
-      return { steps: Array.from({ length: action.repeat ?? 1 }, () => ({ kind: 'key', args: action.keys })) };
+    case 'key': {
+      const { focus } = before;
+      // In a text a Tab is a character, and in a sheet it enters the cell.
+      const travels =
+        tabKeys.has(parseChord(action.keys).join()) &&
+        focus &&
+        !focus.multiLine &&
+        !/^(cell|table|paragraph)$/.test(focus.role ?? '');
+      return { steps: Array.from({ length: action.repeat ?? 1 }, () => ({ kind: 'key', args: action.keys, travels })) };
+    }
     case 'click': {
       if (!first) return undefined;
       const { button = 'left', count = 1, hold } = action;
@@ -169,6 +182,12 @@ const plain: Rule = ([{ action, before }, next]) => {
     }
     case 'drag': {
       if (!first || !second) return undefined;
+      if (action.hold?.length || (action.button ?? 'left') !== 'left') {
+        throw new DeskhandError(
+          'not_recordable',
+          'A flow can drag only with the left button and no key held, so this cannot be saved.',
+        );
+      }
       const [from, to] = [exactly(first), exactly(second)];
       return {
         steps: [{ kind: 'drag', args: { from: from.target, to: to.target }, fragile: from.fragile ?? to.fragile }],
@@ -177,14 +196,10 @@ const plain: Rule = ([{ action, before }, next]) => {
     case 'move':
       return { steps: first?.inPopup && first.role === 'menuitem' ? [aimed('hover', first)] : [] };
     case 'scroll': {
-      const window = before.windows.find(({ id }) => id === first?.window)?.title;
+      const place = first?.place ?? first?.target;
+      const turn = { dx: action.dx || undefined, dy: action.dy || undefined };
       return {
-        steps: [
-          {
-            kind: 'scroll',
-            args: { ...first?.spot?.within, window, dx: action.dx || undefined, dy: action.dy || undefined },
-          },
-        ],
+        steps: action.dx || action.dy ? [{ ...aimed('scroll', byPosition(place ?? {}), turn), travels: true }] : [],
       };
     }
     default:
@@ -199,11 +214,9 @@ const findsItsOwn = ({ kind, args, fragile }: Step): boolean =>
 
 /** Tabbing and scrolling only lead to a target, and a step that names its target gets there by itself. */
 function withoutTravel(steps: Step[]): Step[] {
-  const isTravel = ({ kind, args }: Step): boolean =>
-    kind === 'scroll' || (kind === 'key' && tabKeys.has(parseChord(String(args)).join()));
   return steps.reduceRight<Step[]>((later, step) => {
     const [next] = later;
-    if (next && isTravel(step) && findsItsOwn(next) && (next.args as Named).role !== 'cell') return later;
+    if (next && step.travels && findsItsOwn(next) && (next.args as Named).role !== 'cell') return later;
     if (next?.kind === 'type' && step.kind === 'type' && !next.secret && !step.secret) {
       return [{ kind: 'type', args: `${String(step.args)}${String(next.args)}` }, ...later.slice(1)];
     }

@@ -16,7 +16,9 @@ export async function stepsOfRun(folder: string, { goesOn = false } = {}): Promi
   let started: Extract<TraceEvent, { type: 'action.started' }> | undefined;
   let last: Context | undefined;
   const flush = (): void => {
-    if (last) steps.push(...distil(toMoves(observed, last), goesOn || steps.length > 0));
+    // If nothing was noted after the last action, what came of it is not known.
+    const after = last && last === observed.at(-1)?.before ? { ...last, watched: undefined } : last;
+    if (after) steps.push(...distil(toMoves(observed, after), goesOn || steps.length > 0));
     observed = [];
   };
   for await (const event of new TraceReader(folder).events()) {

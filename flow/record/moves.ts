@@ -48,7 +48,7 @@ export function toMoves(observed: Observed[], last: Context): Move[] {
         if (!pressed || !start || !from || !to) break;
         const path = [start, action].map(({ x = 0, y = 0 }) => ({ x, y }));
         const stayed = contains(grow(path[0] ?? { x: 0, y: 0 }, 4), path[1] ?? { x: 0, y: 0 });
-        add(stayed ? { ...start, type: 'click', ...hold() } : { type: 'drag', path }, {
+        add(stayed ? { ...start, type: 'click', ...hold() } : { type: 'drag', path, button: start.button, ...hold() }, {
           ...pressed.before,
           points: [from, to],
         });
@@ -59,6 +59,8 @@ export function toMoves(observed: Observed[], last: Context): Move[] {
         if (!pressed) add(action);
         break;
       case 'drag':
+        add({ ...action, ...hold(action.hold) });
+        break;
       case 'scroll':
       case 'type':
       case 'open':

@@ -20,7 +20,7 @@ export type Recording = {
 /** Keys whose values are the app's or the format's own, and never data. */
 const fixedKeys = new Set(['role', 'image', 'button', 'hold', 'at']);
 
-/** Whole words only, and the longest value first: with `n=1`, `10` stays as it is. */
+/** Whole words only, and the longest value first: with `n=1`, `10` and `1.50` stay as they are. */
 export function withVariables(text: string, vars: Record<string, string>): string {
   const named = Object.entries(vars)
     .filter(([, value]) => value.trim() !== '')
@@ -28,22 +28,12 @@ export function withVariables(text: string, vars: Record<string, string>): strin
   const edge = String.raw`[\p{L}\p{N}]`;
   const escaped = named.map(([, value]) => value.replaceAll(/[\\^$.*+?()[\]{}|/]/g, '\\$&'));
   // After a dollar sign, a variable would read as an escaped one.
-  const values = escaped.length > 0 ? `(?<!${edge}|\\$)(?:${escaped.join('|')})(?!${edge})|` : '';
+  const values =
+    escaped.length > 0 ? `(?<!${edge}|\\$|\\d[.,](?=\\d))(?:${escaped.join('|')})(?!${edge}|(?<=\\d)[.,]\\d)|` : '';
   return text.replaceAll(new RegExp(`${values}\\$\\{`, 'gu'), (found) => {
     const name = named.find(([, value]) => value === found)?.[0];
     return name === undefined ? '$${' : `\${${name}}`;
   });
-}
-
-function secretName(caption: string): string {
-  if (/^[A-Z_][A-Z\d_]*$/.test(caption)) return caption;
-  const name = caption
-    .normalize('NFKD')
-    .toUpperCase()
-    .replaceAll(/\p{M}/gu, '')
-    .replaceAll(/[^A-Z\d]+/g, '_')
-    .replaceAll(/^[_\d]+|_+$/g, '');
-  return name || 'PASSWORD';
 }
 
 export type Written = {
@@ -77,8 +67,8 @@ export function toYamlSteps(
   const lines = steps.map(({ kind, args, secret }) => {
     const converted = kind === 'key' ? args : convert(args);
     if (secret === undefined) return { [kind]: converted };
-    secrets.add(secretName(secret));
-    const value = `\${${secretName(secret)}}`;
+    secrets.add(secret);
+    const value = `\${${secret}}`;
     return { [kind]: kind === 'fill' ? { ...(converted as object), value } : value };
   });
   return { lines, images, secrets: [...secrets] };
@@ -118,6 +108,18 @@ function checkLines({ file, text }: NonNullable<Recording['checks']>, flow: stri
   return new Document(steps, { schema: 'failsafe' }).toString({ lineWidth: 0 }).trimEnd().split('\n');
 }
 
+/** A variable is recognised only by its value, which can mislead. */
+function doubtsAbout(vars: Record<string, string>, written: string): string[] {
+  return Object.entries(vars).flatMap(([name, value]) => {
+    const twin = Object.keys(vars).find((other) => other !== name && vars[other] === value);
+    if (twin)
+      return [`# Review: ${inline(name)} had the same value as ${inline(twin)}, so check which step should use which.`];
+    return written.includes(`\${${name}}`)
+      ? []
+      : [`# Review: no step uses ${inline(name)}. If one typed its value, it always will.`];
+  });
+}
+
 /** Gives the flow's text. Its pictures go into a folder beside it. */
 export async function writeFlow(path: string, { name, steps, vars = {}, checks }: Recording): Promise<string> {
   const imageFolder = `${basename(path).replace(/\.ya?ml$/i, '')}-images`;
@@ -136,6 +138,7 @@ export async function writeFlow(path: string, { name, steps, vars = {}, checks }
     content.length > 0 ? [`${key}:`, ...content.map((line) => line && `  ${line}`)] : [];
   const ending = checks ? checkLines(checks, path) : ['# Add expect steps: without them, nothing checks the result.'];
   const text = [
+    ...doubtsAbout(vars, JSON.stringify(lines)),
     'version: 1',
     `name: ${inline(shorten(name.replaceAll(/\s+/g, ' ').trim(), 100))}`,
     ...section(

@@ -1,9 +1,10 @@
 // Control and approvals. Anyone may ask how things stand; only a person decides.
 import { z } from 'zod';
 import { type Pending, questionSchema } from '../../desktop/approvals.ts';
-import type { Control } from '../../desktop/control.ts';
+import { type Control, humanInControl } from '../../desktop/control.ts';
 import { encodePicture, pictureSchema } from '../../desktop/wire.ts';
 import { route } from '../route.ts';
+import type { Role } from '../tokens.ts';
 
 const holder = z.enum(['agent', 'human']);
 const controlSchema = z.object({ holder, epoch: z.int() });
@@ -18,6 +19,12 @@ const controlState = (control: Control): z.infer<typeof controlSchema> => ({
 export function withoutPicture({ screenshot: _picture, ...rest }: Pending): z.infer<typeof approvalSchema> {
   return rest;
 }
+
+/** A question with no picture is about a request that a person made during a takeover. */
+const isShownTo =
+  (role: Role) =>
+  (pending: Pending): boolean =>
+    role === 'console' || pending.screenshot !== undefined;
 
 export const peopleRoutes = [
   route({
@@ -53,15 +60,18 @@ export const peopleRoutes = [
     path: '/v1/approvals',
     summary: 'What waits for a person',
     gives: z.object({ approvals: z.array(approvalSchema) }),
-    handle: ({ computer }) => ({ approvals: computer.approvals.list().map(withoutPicture) }),
+    handle: ({ computer, role }) => ({
+      approvals: computer.approvals.list().filter(isShownTo(role)).map(withoutPicture),
+    }),
   }),
   route({
     method: 'get',
     path: '/v1/approvals/:id',
     summary: 'One question, with the screen as it was and the target marked',
     gives: approvalSchema.extend({ screenshot: pictureSchema.optional() }),
-    handle({ computer, params: { id = '' } }) {
+    handle({ computer, role, params: { id = '' } }) {
       const pending = computer.approvals.get(id);
+      if (!isShownTo(role)(pending)) throw humanInControl();
       return { ...pending, screenshot: pending.screenshot && encodePicture(pending.screenshot) };
     },
   }),

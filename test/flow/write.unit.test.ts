@@ -1,6 +1,10 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import type { Action } from '../../desktop/actions.ts';
+import type { Thing } from '../../desktop/find/context.ts';
 import { parseFlow } from '../../flow/parse.ts';
+import { distil } from '../../flow/record/distil.ts';
+import { toMoves } from '../../flow/record/moves.ts';
 import { inline, withVariables } from '../../flow/record/write.ts';
 import { substitute } from '../../flow/variables.ts';
 
@@ -24,7 +28,34 @@ test('whatever was typed is what the written flow types', async () => {
 });
 
 test('only whole values become variables', () => {
-  expect(withVariables('1 of 10 for Acme Ltd, Acmes', { n: '1', short: 'Acme', long: 'Acme Ltd' })).toBe(
-    '${n} of 10 for ${long}, Acmes',
+  expect(withVariables('1 of 10, 1.50 or 2.1 for Acme Ltd, Acmes', { n: '1', short: 'Acme', long: 'Acme Ltd' })).toBe(
+    '${n} of 10, 1.50 or 2.1 for ${long}, Acmes',
   );
+});
+
+test('a hover over a menu item is no step, and a Tab in a text stays', () => {
+  const windows = [{ id: 1, title: 'App', isDialog: false, active: true, command: [] }];
+  const item = (name: string, inPopup = true): Thing => ({
+    window: 1,
+    role: 'menuitem',
+    name,
+    inPopup,
+    menus: [name, 'File'],
+    target: { role: 'menuitem', name },
+  });
+  const editor: Thing = { window: 1, role: 'textbox', multiLine: true, editable: true, target: { role: 'textbox' } };
+  const save: Thing = { window: 1, role: 'button', name: 'Save', target: { role: 'button', name: 'Save' } };
+  const on = (action: Action, ...points: Thing[]) => ({ action, before: { windows, points, focus: editor } });
+  const observed = [
+    on({ type: 'click' }, item('File', false)),
+    on({ type: 'move', x: 0, y: 0 }, item('New')),
+    on({ type: 'click' }, item('Save')),
+    on({ type: 'key', keys: 'Tab' }),
+    on({ type: 'click' }, save),
+  ];
+  expect(distil(toMoves(observed, { windows, points: [] })).slice(-3)).toMatchObject([
+    { kind: 'menu', args: ['File', 'Save'] },
+    { kind: 'key', args: 'Tab' },
+    { kind: 'click', args: save.target },
+  ]);
 });

@@ -127,3 +127,12 @@ test.each([
     stderr: expect.stringContaining(message),
   });
 });
+
+test('a button that was pressed elsewhere is not let go over a refused item', async () => {
+  await desktop.open(forms.qt);
+  await act({ type: 'mouse_down', ...(await middleOf(desktop.getByRole('menuitem', { name: 'Tools' }))) });
+  const item = await middleOf(desktop.getByRole('menuitem', { name: 'Crash' }));
+  expect(await denied({ type: 'move', ...item }, { type: 'mouse_up' })).toContain('"Crash"');
+  await act({ type: 'key', keys: 'Escape' });
+  expect([await status().textContent(), await desktop.apps()]).toMatchObject(['Ready', [{ running: true }]]);
+});

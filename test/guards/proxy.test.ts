@@ -90,8 +90,9 @@ test('"from now on" covers that path alone', async () => {
   const { curl, received, asked } = await setUp({ hold: ['POST localhost/*'] }, [
     { decision: 'approved', always: true },
   ]);
-  for (const path of ['search', 'search', 'pay']) await curl(`http://localhost:PORT/${path}`, '-d', 'a=1');
-  expect([received, asked.length]).toEqual([['POST localhost/search a=1', 'POST localhost/search a=1'], 2]);
+  for (const path of ['search', 'search', 'search?do=pay', 'pay'])
+    await curl(`http://localhost:PORT/${path}`, '-d', 'a=1');
+  expect([received, asked.length]).toEqual([['POST localhost/search a=1', 'POST localhost/search a=1'], 3]);
 });
 
 test('a blocked request is recorded and dropped, and no WebSocket, bare address or large body gets past', async () => {

@@ -73,7 +73,7 @@ test.each([
       .join('')}--b--\r\n`,
   ],
 ])('the fields of %s are logged without credentials', async (type, body) => {
-  const url = new URL('https://user:word@shop.example/pay?access_token=t&passenger=2');
+  const url = new URL('https://user:word@shop.example/pay?access_token=t&passenger=2&passwordConfirm=p&otpCode=1');
   const headers = { 'content-type': type, cookie: 'c', authorization: 'a' };
   const { fields, ...rest } = await logOf('POST', url, headers, Buffer.from(body), (text) =>
     text.replace('sesame', '${WORD}'),
@@ -82,6 +82,8 @@ test.each([
   expect(fields.map(({ name, value }) => `${name}=${value}`)).toEqual([
     'access_token=(hidden)',
     'passenger=2',
+    'passwordConfirm=(hidden)',
+    'otpCode=(hidden)',
     'item=Ink & paper',
     'user_password=(hidden)',
     'note=my ${WORD}',

@@ -268,13 +268,11 @@ test('/openapi.json describes every public route from its schema', async () => {
   ).toContain('drag');
 });
 
-test('a takeover that comes before the question is never reported to the vendor as a yes', async () => {
-  await start();
-  const { seen, reply } = await nextTurn();
-  const click = { type: 'click' as const, ...(await find(seen.picture, colours.target)), confirm: 'It pays.' };
+test('a takeover withdraws a question, and is never reported to the vendor as a yes', async () => {
+  await askToPay();
   await control('human');
+  await expect.poll(() => served.driver.json('GET', '/v1/approvals')).toEqual({ approvals: [] });
   await control('agent');
-  reply({ calls: [click] });
-  expect((await nextTurn()).seen.results).toMatchObject([{ status: 'failed', acknowledged: false }]);
+  expect((await nextTurn()).seen.results.at(-1)).toMatchObject({ status: 'failed', acknowledged: false });
   expect(probe.events('press')).toEqual([]);
 });
