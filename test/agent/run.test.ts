@@ -63,6 +63,7 @@ describe('a run', () => {
       { type: 'action.started', id: 2, action: { type: 'type', text: 'hi' } },
       { type: 'action.ended', id: 2, status: 'ok', screen: 'changed' },
       { type: 'turn', turn: 3, text: 'Done.' },
+      { type: 'context' },
       { type: 'run.ended', result },
     ]);
     const screens = trace.events.flatMap((event) => ('screenshot' in event ? [event.screenshot ?? ''] : []));
@@ -159,7 +160,7 @@ describe('deskhand run', () => {
     expect(own.text()).toBe('hello');
     expect(isRunning(own.pid)).toBe(false);
     expect(stderr).toMatch(
-      /^Watch: http:.*1\. open .*2\. click at .*3\. type "hello".*Status: done\. 3 turns, 3 actions/ms,
+      /^Watch: http:.*1\. open .*2\. click at .*3\. type "hello".*Status: done.* 3 turns, 3 actions/ms,
     );
     const out = join(cwd, /^Record: (.*)$/m.exec(String(stderr))?.[1] ?? '');
     expect(savedResult(out)).toMatchObject({ status: 'done', answer: 'It says hello.' });
