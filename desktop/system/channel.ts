@@ -42,7 +42,8 @@ export class Helper<Api extends Handlers> {
     this.#process = fork(scriptPath(module), args, {
       cwd: '/',
       env: { PATH: process.env.PATH },
-      execArgv: ['--disable-warning=ExperimentalWarning'],
+      // Left alone, V8 grows its young heap by some 30 MB over a helper's life.
+      execArgv: ['--disable-warning=ExperimentalWarning', '--max-semi-space-size=4'],
       detached: true,
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
