@@ -9,7 +9,7 @@ import type { Machine } from './machine.ts';
 import { prepare } from './perform.ts';
 import { poll, Queue } from './poll.ts';
 import type { Frame } from './screen/frame.ts';
-import { knownTimerMs } from './screen/timers.ts';
+import { knownTimer, type Timer } from './screen/timers.ts';
 
 /** Who sent a batch: a program in this process, a run, or a client of the HTTP API. */
 export type Caller = 'library' | 'run' | 'api';
@@ -174,8 +174,9 @@ export class Gate extends EventEmitter<GateEvents> {
       const window = await windows.active();
       const output = await perform(signal).finally(() => isInput(action) && settler.afterInput());
       result = { status: 'ok', ...output };
-      const timerMs = (): Promise<number> => knownTimerMs(windows, action, window, wantsPicture && isInput(action));
-      if (settles) progress.settled = await this.#settle(signal, wantsPicture, timerMs);
+      const timer = (): Promise<Timer | undefined> =>
+        knownTimer(windows, action, window, wantsPicture && isInput(action));
+      if (settles) progress.settled = await this.#settle(signal, wantsPicture, timer);
     } catch (error) {
       if (codeOf(error) === 'desktop_lost') throw error;
       const { code, message } = errorInfo(error);
@@ -193,15 +194,19 @@ export class Gate extends EventEmitter<GateEvents> {
   }
 
   /** The input has been sent by now, so being stopped here is no failure of the action. */
-  async #settle(signal: AbortSignal, forPicture = false, timerMs?: () => Promise<number>): Promise<boolean> {
+  async #settle(signal: AbortSignal, forPicture = false, timerOf?: () => Promise<Timer | undefined>): Promise<boolean> {
     const { settler, camera, windows } = this.#machine;
     const settle = (): Promise<boolean> => settler.settle(signal, forPicture ? () => camera.prepare() : undefined);
     try {
       if (!(await settle())) return false;
-      const leftMs = ((await timerMs?.()) ?? 0) - settler.stillMs;
+      const timer = await timerOf?.();
+      const leftMs = (timer?.ms ?? 0) - settler.stillMs;
       if (leftMs <= 0) return true;
       const window = await windows.active();
-      await poll(async () => (await windows.active()) !== window, { timeoutMs: leftMs, signal });
+      await poll(async () => timer?.endsWithWindow && (await windows.active()) !== window, {
+        timeoutMs: leftMs,
+        signal,
+      });
       return await settle();
     } catch (error) {
       if (!signal.aborted) throw error;

@@ -7,6 +7,8 @@ import type { Windows } from '../x/windows.ts';
 const keyboardClickMs = 550;
 /** LibreOffice updates its toolbars and status bar this long after the last change. */
 const toolbarRefreshMs = 300;
+/** When one of its dialogs opens or closes, it goes through all of them, in slices. */
+const toolbarSwitchMs = 1000;
 
 const activatingKeys = new Set(['Enter', 'KP_Enter', 'space', 'alt'].flatMap(parseChord));
 
@@ -15,17 +17,26 @@ function mayActivateButton(action: Action): boolean {
   return action.type === 'key' && parseChord(action.keys).some((key) => activatingKeys.has(key));
 }
 
+/** `endsWithWindow`: the wait is over as soon as the active window changes. */
+export type Timer = { ms: number; endsWithWindow: boolean };
+
 /**
- * How much longer to wait once the screen has settled. `before` is the window that was active before the input.
+ * How long the screen must have been still. `before` is the window that was active before the input.
  * A dialog that is about to close matters to the next action too; a toolbar only to a picture.
  */
-export async function knownTimerMs(
+export async function knownTimer(
   windows: Windows,
   action: Action,
   before: number,
   forPicture: boolean,
-): Promise<number> {
+): Promise<Timer | undefined> {
   const active = await windows.active();
-  if (active === before && mayActivateButton(action) && (await windows.isDialog(active))) return keyboardClickMs;
-  return forPicture && /^(libreoffice|soffice)/i.test((await windows.info(active)).className) ? toolbarRefreshMs : 0;
+  if (active === before && mayActivateButton(action) && (await windows.isDialog(active))) {
+    return { ms: keyboardClickMs, endsWithWindow: true };
+  }
+  if (!forPicture) return undefined;
+  // While a dialog takes or gives back the focus, no window may be active.
+  const { className } = await windows.info(active || before);
+  if (!/^(libreoffice|soffice)/i.test(className)) return undefined;
+  return { ms: active === before ? toolbarRefreshMs : toolbarSwitchMs, endsWithWindow: false };
 }
