@@ -9,6 +9,8 @@ const keyboardClickMs = 550;
 const toolbarRefreshMs = 300;
 /** When one of its dialogs opens or closes, it goes through all of them, in slices. */
 const toolbarSwitchMs = 1000;
+/** Firefox fills its sidebars, and shows the link under the pointer, a moment after it has drawn a page. */
+const browserAfterthoughtMs = 200;
 
 const activatingKeys = new Set(['Enter', 'KP_Enter', 'space', 'alt'].flatMap(parseChord));
 
@@ -37,6 +39,7 @@ export async function knownTimer(
   if (!forPicture) return undefined;
   // While a dialog takes or gives back the focus, no window may be active.
   const { className } = await windows.info(active || before);
+  if (/^firefox/i.test(className)) return { ms: browserAfterthoughtMs, endsWithWindow: false };
   if (!/^(libreoffice|soffice)/i.test(className)) return undefined;
   return { ms: active === before ? toolbarRefreshMs : toolbarSwitchMs, endsWithWindow: false };
 }
