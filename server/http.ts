@@ -50,7 +50,7 @@ export function jsonOfUpTo(megabytes: number): RequestHandler {
   });
 }
 
-export const json = jsonOfUpTo(maxJsonMegabytes);
+export const json: RequestHandler = jsonOfUpTo(maxJsonMegabytes);
 
 export function bodyOf<Body>(request: Request, schema: z.ZodType<Body>): Body {
   const parsed = schema.safeParse(request.body ?? {});
