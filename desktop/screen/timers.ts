@@ -10,7 +10,7 @@ const toolbarRefreshMs = 300;
 /** When one of its dialogs opens or closes, it goes through all of them, in slices. */
 const toolbarSwitchMs = 1000;
 /** Firefox fills its sidebars, and shows the link under the pointer, a moment after it has drawn a page. */
-const browserAfterthoughtMs = 200;
+const browserAfterthoughtMs = 110;
 
 const activatingKeys = new Set(['Enter', 'KP_Enter', 'space', 'alt'].flatMap(parseChord));
 
