@@ -10,7 +10,7 @@ import type { Trace } from '../trace/trace.ts';
 import { RunEnding } from './ending.ts';
 import type { Supervision } from './supervision.ts';
 
-type Done = ActionResult & { screen: ScreenState };
+export type Done = ActionResult & { screen: ScreenState };
 
 /** A secret goes by itself. So does each value of a one-line field, so that the record shows which field got which. */
 export function firstPiece(text: string, secrets: string[], inOneLineField: boolean): [piece: Action, rest: string] {

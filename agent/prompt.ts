@@ -1,5 +1,3 @@
-import type { ToolSpec } from './provider.ts';
-
 // Vendors bind a model's reasoning to this text, so it must not vary within a conversation.
 export const systemPrompt = `You operate a Linux desktop for a person, with mouse and keyboard. The panel at the bottom \
 starts apps and switches between windows. The person's files are in ~/files; save there unless told otherwise.
@@ -11,28 +9,6 @@ starts apps and switches between windows. The person's files are in ~/files; sav
 send them in one turn.
 - Check the result on the screen before you say that you are done. Your final reply is the answer that the person reads.
 - If the task cannot be done, call give_up. Do not report it as done.`;
-
-export const giveUpTool: ToolSpec = {
-  name: 'give_up',
-  description: 'End the run as failed, because the task cannot be done.',
-  parameters: {
-    type: 'object',
-    properties: { reason: { type: 'string', description: 'What stands in the way, and what has been done so far.' } },
-    required: ['reason'],
-    additionalProperties: false,
-  },
-};
-
-export const askPersonTool: ToolSpec = {
-  name: 'ask_person',
-  description: 'Wait for a person to answer a question, or to take over for a login, a payment or a CAPTCHA.',
-  parameters: {
-    type: 'object',
-    properties: { reason: { type: 'string', description: 'Your question, or what you need them to do.' } },
-    required: ['reason'],
-    additionalProperties: false,
-  },
-};
 
 export function secretsNote(names: string[]): string[] {
   if (names.length === 0) return [];

@@ -11,7 +11,13 @@ export type ImageLimits = { maxSide: number; patchSize: number; maxPatches: numb
 export type { Usage };
 
 /** One of our own functions, offered beside the vendor's computer tool. */
-export type ToolSpec = { name: string; description: string; parameters: Record<string, unknown> };
+export type ToolSpec = {
+  name: string;
+  description: string;
+  parameters: Record<string, unknown>;
+  /** The `type` of Anthropic's own tool of this name and input, which its models are trained on. */
+  native?: 'bash_20250124' | 'text_editor_20250728';
+};
 
 export type Step =
   /** Coordinates and regions are as the model gave them. The loop checks them and scales them to the screen. */
@@ -50,6 +56,8 @@ export type Outcome = {
   text: string;
   /** What a screenshot or zoom step captured, already scaled. */
   picture?: Picture;
+  /** What one of our functions shows, already scaled. It may come with a failure too. */
+  pictures?: Picture[];
   /** Whether a person agreed to the call's `confirmation`. */
   approved?: boolean;
 };
@@ -79,6 +87,13 @@ export type ConversationOptions = {
   baseUrl?: string;
   system: string;
   tools: ToolSpec[];
+  /** Whether the computer tool is offered. Without it, the model acts through `tools` alone. */
+  computer: boolean;
+  coordinates: 'pixels' | 'grid';
+  /** How hard to think. Without it, the vendor's default applies. */
+  effort?: string;
+  /** Whether the vendor may keep the history, so that a request need only carry what is new. */
+  store: boolean;
   /** The size of every full screenshot in this conversation. */
   pictureSize: Size;
 };

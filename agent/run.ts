@@ -8,20 +8,25 @@ import type { RunResult, TraceEvent } from '../trace/events.ts';
 import { Trace } from '../trace/trace.ts';
 import { Video } from '../trace/video.ts';
 import { Budget, type Limits } from './budget.ts';
+import type { Driving, ModelOptions } from './driving.ts';
 import { RunEnding } from './ending.ts';
 import { Hands } from './hands.ts';
 import type { Model } from './models.ts';
-import { askPersonTool, giveUpTool, secretsNote, systemPrompt } from './prompt.ts';
-import type { Call, Conversation, Reply } from './provider.ts';
+import { secretsNote, systemPrompt } from './prompt.ts';
+import type { Call, Conversation, Feedback, Reply } from './provider.ts';
 import { openConversation } from './providers/index.ts';
 import { sendWithRetries } from './retry.ts';
 import { Space } from './space.ts';
+import { StuckWatch, stuckWarning } from './stuck.ts';
 import { Supervision, type SupervisionOptions } from './supervision.ts';
+import { toolsFor } from './tools/index.ts';
+import type { Tool } from './tools/tool.ts';
 import { notRun, overtaken, screenAction, Turn } from './turn.ts';
 import { type Checker, Verifier } from './verifier.ts';
 
 export type RunOptions = Limits &
-  SupervisionOptions & {
+  SupervisionOptions &
+  Omit<Driving, keyof ModelOptions> & {
     task: string;
     model: Model;
     apiKey: string;
@@ -61,6 +66,8 @@ export class Run {
   readonly #hands: Hands;
   readonly #verifier: Verifier;
   readonly #signal: AbortSignal;
+  readonly #tools: Tool[];
+  readonly #stuck = new StuckWatch();
   #finished: Conversation | undefined;
   #skipsInARow = 0;
   /** From here on, a message would not reach the model. */
@@ -81,6 +88,7 @@ export class Run {
     });
     this.people.said.task.push(options.task, ...(options.follows ? [options.follows.task] : []));
     this.#hands = new Hands(computer, this.#trace, this.people, this.#signal);
+    this.#tools = toolsFor(options);
     this.#verifier = new Verifier(options.check, this.#trace, this.#signal);
   }
 
@@ -110,6 +118,7 @@ export class Run {
       (error: unknown) => ({ ...this.#explain(error), answer: this.#verifier.rejectedAnswer }),
     );
     this.isEnding = true;
+    await Promise.allSettled(this.#tools.map(async (tool) => tool.close?.()));
     const warnings = await this.people.guards.stop();
     this.#budget.stopClock();
     await computer.release().catch(() => undefined); // A desktop that is gone holds no keys.
@@ -157,9 +166,7 @@ export class Run {
       if (reply.kind === 'again') continue;
       const now = await this.people.observe();
       if (reply.kind === 'calls') {
-        const { outcomes, notes } = await this.#runCalls(reply.calls, now);
-        const picture = await this.#show();
-        conversation.answer({ outcomes, notes: [...notes, ...this.people.takeNews()], picture });
+        conversation.answer(await this.#feedback(reply.calls, await this.#runCalls(reply.calls, now)));
       } else if (this.people.hasNews) await say();
       else {
         await this.#hands.finish();
@@ -175,14 +182,18 @@ export class Run {
   }
 
   async #openConversation(): Promise<Conversation> {
-    const { model, apiKey, baseUrl, follows } = this.#options;
+    const { model, apiKey, baseUrl, follows, route, store = true } = this.#options;
     const { pictureSize } = this.#space;
     const options = {
       model: model.id,
       apiKey,
       baseUrl,
       system: systemPrompt,
-      tools: [giveUpTool, askPersonTool],
+      tools: this.#tools.map(({ spec }) => spec),
+      computer: route !== 'code',
+      coordinates: model.coordinates,
+      effort: model.effort,
+      store,
       pictureSize,
     };
     return follows?.conversation ?? openConversation(model.provider, options);
@@ -229,8 +240,22 @@ export class Run {
       hands: this.#hands,
       space: this.#space,
       people: this.people,
+      tools: this.#tools,
+      trace: this.#trace,
+      signal: this.#signal,
       notice: (message) => this.#notice(message),
     }).run();
+  }
+
+  /** Looks at what came of a turn, and tells a model that is getting nowhere. */
+  async #feedback(calls: Call[], { outcomes, notes }: Pick<Feedback, 'outcomes' | 'notes'>): Promise<Feedback> {
+    let screen = await this.#hands.look();
+    const verdict = this.people.hasNews ? 'fine' : await this.#stuck.judge(calls, outcomes, screen);
+    const advice = verdict === 'fine' ? [] : [verdict === 'warn' ? stuckWarning : await this.people.callForRescue()];
+    if (verdict === 'warn') await this.#notice('Told the model that it is repeating itself.');
+    if (verdict === 'stuck') screen = await this.#hands.look();
+    const picture = await this.#space.pictureToModel(screen.picture);
+    return { outcomes, notes: [...notes, ...advice, ...this.people.takeNews()], picture };
   }
 
   /** Whether the first spot aimed at looks different now. A model that waits first expects that, and is let be. */

@@ -115,6 +115,15 @@ export class Supervision {
     throw new RunEnding('blocked', `The model needs a person (${reason}), and ${outcome}`);
   }
 
+  /** Gives what the model is told. If nobody helps, the run has reached a limit. */
+  async callForRescue(): Promise<string> {
+    const reason = 'The model is stuck: the same actions keep leading to the same screens.';
+    const { decision, note } = (await this.#ask('help', reason, [])) ?? { decision: 'approved' };
+    if (decision !== 'approved')
+      throw new RunEnding('limit', `${reason} Give it a hint in the task, or try another model.`);
+    return `You were stuck, so a person was called.${note ? ` They said: ${note}` : ''}`;
+  }
+
   async #ask(kind: Question['kind'], reason: string, actions: Action[]): Promise<Consent | undefined> {
     const { computer, trace, budget, signal, alsoAsk, approvalTimeoutMs: timeoutMs } = this.#parts;
     const typed = await computer.query('typed', { said: this.said, pending: actions });

@@ -1,24 +1,27 @@
 // Runs the calls of one reply, in order, up to the first that fails, and says what became of each.
-import { z } from 'zod';
 import { type Action, isInput, parseAction } from '../desktop/actions.ts';
 import type { Picture, ScreenState } from '../desktop/computer.ts';
 import { describeAction } from '../desktop/describe.ts';
 import { messageOf } from '../desktop/errors.ts';
-import { RunEnding } from './ending.ts';
-import type { Hands } from './hands.ts';
-import { askPersonTool, giveUpTool } from './prompt.ts';
+import type { Trace } from '../trace/trace.ts';
+import type { Done, Hands } from './hands.ts';
 import type { Call, Outcome, Step } from './provider.ts';
 import type { Space } from './space.ts';
 import type { Supervision } from './supervision.ts';
+import { callTool } from './tools/call.ts';
+import type { Tool, ToolResult } from './tools/tool.ts';
 
 type Parts = {
   hands: Hands;
   space: Space;
   people: Supervision;
+  tools: Tool[];
+  trace: Trace;
+  signal: AbortSignal;
   notice(message: string): Promise<void>;
 };
 
-type StepResult = { error?: string; text?: string; picture?: Picture };
+type StepResult = ToolResult & { picture?: Picture };
 
 const screenNotes: Record<ScreenState, string[]> = {
   changed: [],
@@ -89,16 +92,19 @@ export class Turn {
     for (const [index, step] of steps.entries()) {
       last = await this.#runStep(step);
       if (last.error !== undefined)
-        return { status: 'failed', text: explainFailure(steps, index, last.error), ...approval };
+        return {
+          status: 'failed',
+          text: explainFailure(steps, index, last.error),
+          pictures: last.pictures,
+          ...approval,
+        };
     }
-    return { status: 'ok', text: last.text ?? 'OK', picture: last.picture, ...approval };
+    return { status: 'ok', text: last.text || 'OK', picture: last.picture, pictures: last.pictures, ...approval };
   }
 
   async #runStep(step: Step): Promise<StepResult> {
-    const { hands, space, people } = this.#parts;
-    await people.untilResumed();
-    await people.guards.catchUp();
-    if (people.hasNews) return { error: `Not executed: ${overtaken}` };
+    const { space } = this.#parts;
+    if (await this.#isOvertaken()) return { error: `Not executed: ${overtaken}` };
     if (step.kind === 'tool') return this.#runTool(step);
     let action: Action;
     try {
@@ -110,11 +116,8 @@ export class Turn {
     }
     // The extra wait for a late change is worth it only if the model would otherwise see none.
     const patient = step === this.#lastInput && this.#screen !== 'changed';
-    const { status, error, cursor, screenshot, screen } = await hands.act(action, patient);
+    const { status, error, cursor, screenshot } = await this.#act(action, patient);
     if (status !== 'ok') return { error: error?.message ?? 'The action failed.' };
-    if (isInput(action) || (action.type === 'wait' && (this.#screen || screen === 'busy'))) {
-      this.#screen = screen === 'unchanged' && this.#screen && this.#screen !== 'unchanged' ? 'changed' : screen;
-    }
     const pointer = cursor && space.pointToModel(cursor);
     return {
       text: pointer && `X=${pointer.x},Y=${pointer.y}`,
@@ -122,11 +125,31 @@ export class Turn {
     };
   }
 
+  async #isOvertaken(): Promise<boolean> {
+    const { people } = this.#parts;
+    await people.untilResumed();
+    await people.guards.catchUp();
+    return people.hasNews;
+  }
+
+  async #act(action: Action, patient = false): Promise<Done> {
+    const done = await this.#parts.hands.act(action, patient);
+    const { status, screen } = done;
+    if (status === 'ok' && (isInput(action) || (action.type === 'wait' && (this.#screen || screen === 'busy')))) {
+      this.#screen = screen === 'unchanged' && this.#screen && this.#screen !== 'unchanged' ? 'changed' : screen;
+    }
+    return done;
+  }
+
   async #runTool({ name, input }: Extract<Step, { kind: 'tool' }>): Promise<StepResult> {
-    const reason = z.object({ reason: z.string() }).safeParse(input).data?.reason || 'it gave no reason.';
-    if (name === giveUpTool.name) throw new RunEnding('failed', `The model gave up: ${reason}`);
-    if (name === askPersonTool.name) return { text: await this.#parts.people.callForHelp(reason) };
-    return { error: `There is no function named ${JSON.stringify(name)}.` };
+    const { hands, space, people, signal, tools, trace } = this.#parts;
+    const tool = tools.find(({ spec }) => spec.name === name);
+    if (!tool) return { error: `There is no function named ${JSON.stringify(name)}.` };
+    const act = async (action: Action): Promise<Done> =>
+      (await this.#isOvertaken())
+        ? { status: 'failed', error: { code: 'overtaken', message: `Not executed: ${overtaken}` }, screen: 'unchanged' }
+        : this.#act(action);
+    return callTool(tool, input, { computer: hands.computer, space, people, signal, act }, trace);
   }
 }
 

@@ -89,6 +89,10 @@ desktopCommand('test <flows...>', 'Run flow files, or folders of them, each on a
   .option('--model <id>', 'the model for agent steps and --heal; by default, that of the provider whose key is set')
   .action(async (paths: string[], flags) => (await import('./test.ts')).testCommand(paths, flags));
 
+desktopCommand('mcp', 'Serve MCP on stdio, with a desktop that ends with the client.')
+  .addOption(urlOption())
+  .action(async (flags) => (await import('./mcp.ts')).mcpCommand(flags));
+
 program
   .command('act <json...>')
   .description('Send actions to a running desktop as one batch, and print the result.')

@@ -2,10 +2,12 @@
 import { basename } from 'node:path';
 import type { ActionOf } from './actions.ts';
 import { DeskhandError } from './errors.ts';
+import type { Machine } from './machine.ts';
 import { poll } from './poll.ts';
-import type { Session } from './session.ts';
 import { describeEnding, type Ending } from './system/processes.ts';
-import type { WindowInfo, Windows } from './x/windows.ts';
+import type { WindowInfo } from './x/windows.ts';
+
+type Owned = WindowInfo & { key: string };
 
 const windowLimitMs = 60_000;
 /** A launcher may hand over to a running or background copy of the app, and exit before the window shows. */
@@ -14,27 +16,32 @@ const sameWindowMs = 1000;
 
 export async function openApp(
   { command, env, cwd, window: title }: ActionOf<'open'>,
-  { session, windows }: { session: Session; windows: Windows },
+  { session, windows, x }: Pick<Machine, 'session' | 'windows' | 'x'>,
   signal: AbortSignal,
 ): Promise<void> {
   const program = basename(command[0] ?? '');
-  const before = new Map((await windows.list()).map((window) => [window.id, window.title]));
+  // X gives the ids of an app that has just ended to the next one, so an id alone does not say that a window is old.
+  const list = async (): Promise<Owned[]> =>
+    Promise.all(
+      (await windows.list()).map(async (each) => ({ ...each, key: [each.id, ...(await x.pids(each.id))].join() })),
+    );
+  const before = new Map((await list()).map((window) => [window.key, window.title]));
   const app = await session.launch({ argv: command, env, cwd });
   let ended: (Ending & { at: number }) | undefined;
   void app.ending.then((ending) => {
     ended = { ...ending, at: performance.now() };
   });
 
-  const isOurs = (window: WindowInfo): boolean => {
+  const isOurs = (window: Owned): boolean => {
     if (title !== undefined && !window.title.includes(title)) return false;
-    if (!before.has(window.id)) return true;
-    const retitled = before.get(window.id) !== window.title;
+    if (!before.has(window.key)) return true;
+    const retitled = before.get(window.key) !== window.title;
     if (title !== undefined) return retitled || ended?.code === 0;
     if (ended?.code !== 0) return false;
     return retitled || (performance.now() - ended.at > sameWindowMs && isOfProgram(window, program));
   };
   const shown = async (): Promise<boolean> => {
-    for (const window of (await windows.list()).filter(isOurs)) if (await windows.isShown(window.id)) return true;
+    for (const window of (await list()).filter(isOurs)) if (await windows.isShown(window.id)) return true;
     if (ended && (ended.code !== 0 || performance.now() - ended.at > handOverMs)) {
       throw new DeskhandError('open_failed', `${program} ${describeEnding(ended)} without showing a window.`);
     }

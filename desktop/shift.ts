@@ -1,4 +1,4 @@
-// Tells whether the spot that an action aims at still looks as it did when the action was chosen.
+// Compares two looks at the screen, leaving out what moves by itself.
 import type { Observation, Picture } from './computer.ts';
 import { area, contains, intersection, type Point, type Rect, wholeOf } from './geometry.ts';
 import { loadSharp } from './screen/sharp.ts';
@@ -17,6 +17,7 @@ async function crop({ png }: Picture, { x, y, width, height }: Rect): Promise<Bu
   return sharp(png).extract({ left: x, top: y, width, height }).removeAlpha().raw().toBuffer();
 }
 
+/** Whether the spot that an action aims at looks different from when the action was chosen. */
 export async function hasShifted(seen: Observation, now: Observation, target: Point): Promise<boolean> {
   const around = { x: target.x - reach.x, y: target.y - reach.y, width: 2 * reach.x + 1, height: 2 * reach.y + 1 };
   const region = intersection(around, wholeOf(now.picture));
@@ -31,4 +32,19 @@ export async function hasShifted(seen: Observation, now: Observation, target: Po
     if (!ignored.some((rect) => contains(rect, pixel))) count++;
   }
   return count > shiftedPixels;
+}
+
+export async function looksTheSame(one: Observation, other: Observation): Promise<boolean> {
+  if (one.picture.png.equals(other.picture.png)) return true;
+  const screen = wholeOf(one.picture);
+  const ignored = [...one.unsteady, ...other.unsteady].flatMap((rect) => intersection(rect, screen) ?? []);
+  if (ignored.length === 0) return false;
+  const [before, after] = await Promise.all([crop(one.picture, screen), crop(other.picture, screen)]);
+  for (const { x, y, width, height } of ignored) {
+    for (let row = y; row < y + height; row++) {
+      const start = (row * screen.width + x) * 3;
+      before.copy(after, start, start, start + width * 3);
+    }
+  }
+  return before.equals(after);
 }

@@ -58,6 +58,9 @@ export type RunEvent =
       durationMs: number;
     }
   | { type: 'action.started'; id: number; action: Action; summary: string; context?: Context & { at?: Point } }
+  /** A call of one of our own functions. The actions that it sends have their own lines, between these two. */
+  | { type: 'tool.started'; name: string; summary: string; input: unknown }
+  | { type: 'tool.ended'; name: string; status: 'ok' | 'failed'; output: string; durationMs: number }
   /** How things stood when the model had finished. */
   | { type: 'context'; context: Context }
   | { type: 'checks'; checks: Check[] }

@@ -3,7 +3,8 @@ import { inspect } from 'node:util';
 import sharp from 'sharp';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { type ProviderName, providers } from '../../agent/models.ts';
-import { giveUpTool, systemPrompt } from '../../agent/prompt.ts';
+import { systemPrompt } from '../../agent/prompt.ts';
+import { peopleTools } from '../../agent/tools/people.ts';
 import { type ConversationOptions, type Outcome, ProviderError } from '../../agent/provider.ts';
 import { openConversation } from '../../agent/providers/index.ts';
 import { sendWithRetries } from '../../agent/retry.ts';
@@ -34,7 +35,18 @@ async function start(vendor: ProviderName, script: ScriptedReply[], options: Par
     expect(server.violations).toEqual([]);
   });
   const { model, apiKey, url: baseUrl } = server;
-  const settings = { model, apiKey, baseUrl, system: systemPrompt, tools: [giveUpTool], pictureSize, ...options };
+  const settings = {
+    model,
+    apiKey,
+    baseUrl,
+    system: systemPrompt,
+    tools: peopleTools.slice(0, 1).map(({ spec }) => spec),
+    pictureSize,
+    computer: true,
+    coordinates: 'pixels' as const,
+    store: true,
+    ...options,
+  };
   const conversation = await openConversation(vendor, settings);
   conversation.say('Do the task.', before);
   const send = () => conversation.send(never);

@@ -3,7 +3,6 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { askPersonTool } from '../../agent/prompt.ts';
 import { runsFolder } from '../../trace/trace.ts';
 import { colours, done, find, type Move, typing } from '../agent/scripted.ts';
 import { type ModelServer, type ScriptedReply, type Seen, startModelServer } from '../providers/index.ts';
@@ -75,7 +74,7 @@ const askFirst =
   (confirm: string): Move =>
   (target) => ({ calls: [{ type: 'click', ...target, confirm }] });
 const askForHelp = (reason: string): Move => ({
-  calls: [{ type: 'function', name: askPersonTool.name, input: { reason } }],
+  calls: [{ type: 'function', name: 'ask_person', input: { reason } }],
 });
 
 test('shows a run as it goes, also after a reload, then follows it up and finds it among past runs', async () => {

@@ -1,0 +1,87 @@
+// Notices a model that goes round in circles: the same actions, again and again, with the same outcome.
+import type { Observation } from '../desktop/computer.ts';
+import type { Point } from '../desktop/geometry.ts';
+import { looksTheSame } from '../desktop/shift.ts';
+import type { Call, Outcome, Step } from './provider.ts';
+
+type Lap = { plan: string; points: Point[]; screen: Observation };
+
+/** The longest cycle that is noticed. */
+const keptTurns = 8;
+const warnAfterRepeats = 3;
+const stopAfterRepeats = 7;
+/** A model seldom aims at the very same pixel twice. */
+const aimTolerance = 6;
+/** A progress bar can stand still for a good while. */
+const patienceMs = 120_000;
+
+export const stuckWarning =
+  'You are repeating yourself: your last actions led to screens that the same actions led to before. Try another way, or call ask_person or give_up.';
+
+const isWait = (step: Step): boolean =>
+  step.kind === 'tool' ? step.name === 'wait_for_text' : step.kind === 'action' && step.action.type === 'wait';
+const isLook = (step: Step): boolean =>
+  step.kind === 'tool' ? step.name === 'read_screen' : step.kind === 'action' && step.action.type === 'screenshot';
+
+function lapOf(steps: Step[], outcomes: Outcome[], screen: Observation): Lap {
+  const points: Point[] = [];
+  const plan = JSON.stringify([steps, outcomes.map(({ text }) => text)], (_key, value: unknown) => {
+    if (typeof value !== 'object' || value === null || !('x' in value && 'y' in value)) return value;
+    const { x, y, ...rest } = value;
+    if (typeof x !== 'number' || typeof y !== 'number') return value;
+    points.push({ x, y });
+    return rest;
+  });
+  return { plan, points, screen };
+}
+
+function isSamePlan(one: Lap, other: Lap): boolean {
+  const isNear = ({ x, y }: Point, index: number): boolean =>
+    Math.hypot(x - (other.points[index]?.x ?? x), y - (other.points[index]?.y ?? y)) <= aimTolerance;
+  return one.plan === other.plan && one.points.every(isNear);
+}
+
+export class StuckWatch {
+  readonly #now: () => number;
+  #laps: Lap[] = [];
+  #repeats = 0;
+  #lastProgressAt: number;
+
+  constructor(now = (): number => performance.now()) {
+    this.#now = now;
+    this.#lastProgressAt = now();
+  }
+
+  /** Takes a turn and the screen after it. `warn` comes once in a stretch of wasted turns, and `stuck` ends it. */
+  async judge(calls: Call[], outcomes: Outcome[], screen: Observation): Promise<'fine' | 'warn' | 'stuck'> {
+    const steps = calls.flatMap((call) => call.steps);
+    const lap = lapOf(steps, outcomes, screen);
+    const onlyWatches = steps.every((step) => isWait(step) || isLook(step));
+    const isRepeat = await this.#isRepeat(lap, onlyWatches);
+    this.#laps = [...this.#laps, lap].slice(-keptTurns);
+    if (!isRepeat) {
+      this.#repeats = 0;
+      this.#lastProgressAt = this.#now();
+      return 'fine';
+    }
+    if (onlyWatches && steps.some(isWait) && this.#now() - this.#lastProgressAt < patienceMs) return 'fine';
+    if (++this.#repeats < stopAfterRepeats) return this.#repeats === warnAfterRepeats ? 'warn' : 'fine';
+    this.#laps = [];
+    this.#repeats = 0;
+    return 'stuck';
+  }
+
+  /** What moves by itself is progress to a model that is watching it, and none to one that keeps clicking. */
+  async #isRepeat(lap: Lap, onlyWatches: boolean): Promise<boolean> {
+    const { screen } = lap;
+    for (const earlier of this.#laps.filter((each) => isSamePlan(each, lap)).toReversed()) {
+      if (
+        onlyWatches
+          ? screen.unsteady.length === 0 && earlier.screen.picture.png.equals(screen.picture.png)
+          : await looksTheSame(earlier.screen, screen)
+      )
+        return true;
+    }
+    return false;
+  }
+}

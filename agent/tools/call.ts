@@ -1,0 +1,27 @@
+// One call of a tool: into the trace, with secrets out of what it says, and its failure as words for the model.
+import { shorten } from '../../desktop/describe.ts';
+import { DeskhandError } from '../../desktop/errors.ts';
+import type { Trace } from '../../trace/trace.ts';
+import type { Tool, ToolContext, ToolResult } from './tool.ts';
+
+const tracedCharacters = 4000;
+
+export async function callTool(tool: Tool, input: unknown, context: ToolContext, trace: Trace): Promise<ToolResult> {
+  const { people, signal } = context;
+  const { name } = tool.spec;
+  const summary = tool.describe?.(input);
+  if (summary !== undefined) await trace.record({ type: 'tool.started', name, summary, input });
+  const start = performance.now();
+  const { error, text, pictures } = await tool.run(input, context).catch((thrown: unknown): ToolResult => {
+    signal.throwIfAborted();
+    if (!(thrown instanceof DeskhandError) || thrown.code === 'desktop_lost') throw thrown;
+    return { error: thrown.message };
+  });
+  const output = await people.scrub(error ?? text ?? '');
+  if (summary !== undefined) {
+    const durationMs = Math.round(performance.now() - start);
+    const status = error === undefined ? 'ok' : 'failed';
+    await trace.record({ type: 'tool.ended', name, status, output: shorten(output, tracedCharacters), durationMs });
+  }
+  return error === undefined ? { text: output, pictures } : { error: output, pictures };
+}

@@ -1,0 +1,65 @@
+// Our own functions, which a model gets beside or in place of its vendor's computer tool.
+import { z } from 'zod';
+import { type Action, explainIssues } from '../../desktop/actions.ts';
+import type { Computer, Picture } from '../../desktop/computer.ts';
+import { DeskhandError } from '../../desktop/errors.ts';
+import type { Done } from '../hands.ts';
+import type { ToolSpec } from '../provider.ts';
+import type { Space } from '../space.ts';
+import type { Supervision } from '../supervision.ts';
+
+export type ToolContext = {
+  /** For queries. Input goes through `act`. */
+  computer: Computer;
+  space: Space;
+  people: Supervision;
+  signal: AbortSignal;
+  /** Sends one action, in screen pixels, as the model's own. It waits out a pause, and fails once a person has stepped in. */
+  act(action: Action): Promise<Done>;
+};
+
+/** The model is told `error` if there is one, and else `text`. Pictures are already scaled. */
+export type ToolResult = { error?: string; text?: string; pictures?: Picture[] };
+
+export type Tool = {
+  spec: ToolSpec;
+  /** What the call does, in plain words for the timeline. */
+  describe?(input: unknown): string;
+  /** A `DeskhandError` that it throws fails the call, and the run goes on. */
+  run(input: unknown, context: ToolContext): Promise<ToolResult>;
+  /** Ends whatever the tool started. It is called however the run ends. */
+  close?(): Promise<void>;
+};
+
+type Definition<Takes extends z.ZodObject> = Pick<ToolSpec, 'name' | 'description' | 'native'> & {
+  takes: Takes;
+  describe?(input: z.output<Takes>): string;
+  run(input: z.output<Takes>, context: ToolContext): Promise<ToolResult>;
+  close?: () => Promise<void>;
+};
+
+/** Models write null for a field that they leave out. */
+function withoutNulls(input: unknown): unknown {
+  if (typeof input !== 'object' || input === null) return input ?? {};
+  return Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null));
+}
+
+export function defineTool<Takes extends z.ZodObject>(definition: Definition<Takes>): Tool {
+  const { name, description, native, takes, close } = definition;
+  const { $schema: _dialect, ...schema } = z.toJSONSchema(takes, { io: 'input' });
+  return {
+    spec: { name, description, parameters: { ...schema, additionalProperties: false }, ...(native && { native }) },
+    describe:
+      definition.describe &&
+      ((input) => {
+        const { data } = takes.safeParse(withoutNulls(input));
+        return (data && definition.describe?.(data)) ?? `Call ${name}`;
+      }),
+    async run(input, context) {
+      const { data, error } = takes.safeParse(withoutNulls(input));
+      if (error) throw new DeskhandError('bad_request', `Invalid input for ${name}: ${explainIssues(error)}.`);
+      return definition.run(data, context);
+    },
+    close,
+  };
+}

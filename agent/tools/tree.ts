@@ -1,0 +1,2 @@
+import type { Tool } from './tool.ts';
+export const treeTools: Tool[] = [];
