@@ -1,8 +1,11 @@
 // Which models there are, what they cost and which key each needs. No SDK is imported here.
 import { usageError } from '../desktop/errors.ts';
+import type { ModelOptions } from './driving.ts';
 import type { ImageLimits, Usage } from './provider.ts';
 
 export type ProviderName = 'anthropic' | 'openai' | 'gemini';
+/** `chat` is any chat-completions server. */
+export type AdapterName = ProviderName | 'chat';
 
 /** US dollars per million tokens. */
 type Rates = { input: number; cacheRead: number; output: number };
@@ -16,14 +19,16 @@ export type Price = Rates & {
 
 export type Model = {
   id: string;
-  provider: ProviderName;
+  provider: AdapterName;
   imageLimits: ImageLimits;
   /** Whether the model points in pixels of the picture that it was sent, or on a 1000 by 1000 grid. */
   coordinates: 'pixels' | 'grid';
   /** How hard to ask it to think. Without it, the vendor's default applies. */
-  effort?: 'low' | 'medium' | 'high';
+  effort?: string;
   price?: Price;
 };
+
+type VendorModel = Model & { provider: ProviderName };
 
 export const providers: Record<
   ProviderName,
@@ -82,12 +87,17 @@ const families: Record<ProviderName, Family> = {
   },
 };
 
+export const chatKeyVariable = 'DESKHAND_MODEL_KEY';
+
+// Open models have small contexts. This takes 1440x900 as it is.
+const chatImageLimits: ImageLimits = { maxSide: 1440, patchSize: 32, maxPatches: 1305 };
+
 const cacheWriteFactor = 1.25;
 const over100k = { longContext: { overTokens: 100_000, inputFactor: 5, outputFactor: 5 } };
 const over272k = { longContext: { overTokens: 272_000, inputFactor: 2, outputFactor: 1.5 } };
 const from2027 = { change: { from: '2027-01-01', input: 1.5, cacheRead: 0.075, output: 7.5 } };
 
-function unlisted(provider: ProviderName, id: string): Model {
+function unlisted(provider: ProviderName, id: string): VendorModel {
   const { imageLimits, coordinates } = families[provider];
   return { id, provider, imageLimits, coordinates };
 }
@@ -98,11 +108,11 @@ function row(
   effort: Model['effort'],
   [input, cacheRead, output]: [number, number, number],
   terms: Pick<Price, 'longContext' | 'change'> = {},
-): Model {
+): VendorModel {
   return { ...unlisted(provider, id), effort, price: { input, cacheRead, output, ...terms } };
 }
 
-export const knownModels: readonly Model[] = [
+export const knownModels: readonly VendorModel[] = [
   row('anthropic', 'claude-sonnet-5-6', 'medium', [2, 0.1, 10]),
   row('anthropic', 'claude-opus-5-6', 'medium', [4, 0.2, 20]),
   row('anthropic', 'claude-fable-5-2', 'medium', [8, 0.2, 40]),
@@ -137,7 +147,7 @@ export const knownModels: readonly Model[] = [
 const either = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 
 /** An id that is not in the table still runs: its prefix picks the provider, and its price is unknown. */
-export function findModel(id: string): Model {
+export function findModel(id: string): VendorModel {
   const known = knownModels.find((model) => model.id === id);
   if (known) return known;
   const provider = providerNames.find((name) => families[name].ids.test(id));
@@ -167,39 +177,71 @@ function defaultModelId(env: NodeJS.ProcessEnv): string {
   throw usageError(`No API key is set: set ${either.format(all.map(({ keyVariable }) => keyVariable))}.`);
 }
 
-function apiKeyFor(model: Model, env: NodeJS.ProcessEnv): string {
-  const { keyVariable, label } = providers[model.provider];
-  const apiKey = setting(env, keyVariable);
-  if (!apiKey) throw usageError(`The model ${model.id} needs a key: set ${keyVariable} to your ${label} API key.`);
+function keyIn(env: NodeJS.ProcessEnv, variable: string): string | undefined {
+  const key = setting(env, variable);
   // Left to fetch, this is refused with a message that quotes the header, key and all.
-  if (!/^[!-~]+$/.test(apiKey)) {
-    throw usageError(`${keyVariable} holds a space, a line break or a non-ASCII character: copy the key again.`);
+  if (key !== undefined && !/^[!-~]+$/.test(key)) {
+    throw usageError(`${variable} holds a space, a line break or a non-ASCII character: copy the key again.`);
   }
-  return apiKey;
+  return key;
 }
 
-function baseUrlFor(model: Model, env: NodeJS.ProcessEnv): string | undefined {
-  const { baseUrlVariable } = providers[model.provider];
-  const baseUrl = setting(env, baseUrlVariable);
-  if (baseUrl === undefined) return undefined;
-  const url = URL.parse(baseUrl);
+function assertAddress(address: string, source: string, fix: string): void {
+  const url = URL.parse(address);
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
-    throw usageError(
-      `${baseUrlVariable} must be an http:// or https:// address with no user name or password: correct it, or unset it.`,
-    );
+    throw usageError(`${source} must be an http:// or https:// address with no user name or password: ${fix}.`);
   }
-  return baseUrl;
+}
+
+/** A model that is not in the table may take any level that its vendor has. */
+function effortsOf({ id, provider, price }: Model): string[] {
+  const usual = ['low', 'medium', 'high'];
+  const where = (ids: RegExp, level: string): string[] => (!price || ids.test(id) ? [level] : []);
+  return {
+    anthropic: [...usual, 'xhigh', 'max'],
+    openai: [...where(/-(terra|luna)$/, 'none'), ...usual, 'xhigh', 'max'],
+    gemini: [...where(/-lite$/, 'minimal'), ...usual, ...where(/-(hydrogen|neon)$/, 'xhigh')],
+    chat: ['none', 'minimal', ...usual, 'xhigh', 'max'],
+  }[provider];
+}
+
+function withEffort(model: Model, effort: string | undefined): Model {
+  if (effort === undefined) return model;
+  const levels = effortsOf(model);
+  if (levels.includes(effort)) return { ...model, effort };
+  throw usageError(`${model.id} has no effort ${JSON.stringify(effort)}: give --effort ${either.format(levels)}.`);
+}
+
+type Choice = { model: Model; apiKey: string; baseUrl?: string };
+
+function chooseOpenModel(
+  id: string | undefined,
+  env: NodeJS.ProcessEnv,
+  options: ModelOptions & { baseUrl: string },
+): Choice {
+  const { baseUrl, coordinates = 'grid', effort } = options;
+  assertAddress(baseUrl, '--base-url', 'give one such as http://localhost:11434/v1');
+  if (!id?.trim()) throw usageError('--base-url needs a model: give --model the name that the server has for it.');
+  if (!['pixels', 'grid'].includes(coordinates)) throw usageError('--coordinates must be pixels or grid.');
+  const model: Model = { id, provider: 'chat', imageLimits: chatImageLimits, coordinates };
+  return { model: withEffort(model, effort), apiKey: keyIn(env, chatKeyVariable) ?? '', baseUrl };
 }
 
 /** The model to run and how to reach it. With no id, the first key that is set picks its provider's default. */
-export function chooseModel(
-  id: string | undefined,
-  env: NodeJS.ProcessEnv,
-): { model: Model; apiKey: string; baseUrl?: string } {
-  const model = findModel(id ?? defaultModelId(env));
-  const apiKey = apiKeyFor(model, env);
-  const baseUrl = baseUrlFor(model, env);
-  return baseUrl === undefined ? { model, apiKey } : { model, apiKey, baseUrl };
+export function chooseModel(id: string | undefined, env: NodeJS.ProcessEnv, options: ModelOptions = {}): Choice {
+  if (options.baseUrl !== undefined) return chooseOpenModel(id, env, { ...options, baseUrl: options.baseUrl });
+  if (options.coordinates !== undefined) {
+    throw usageError("--coordinates is for a model on --base-url: leave it out, as each vendor's way is known.");
+  }
+  const found = findModel(id ?? defaultModelId(env));
+  const { keyVariable, baseUrlVariable, label } = providers[found.provider];
+  const model = withEffort(found, options.effort);
+  const apiKey = keyIn(env, keyVariable);
+  if (!apiKey) throw usageError(`The model ${model.id} needs a key: set ${keyVariable} to your ${label} API key.`);
+  const baseUrl = setting(env, baseUrlVariable);
+  if (baseUrl === undefined) return { model, apiKey };
+  assertAddress(baseUrl, baseUrlVariable, 'correct it, or unset it');
+  return { model, apiKey, baseUrl };
 }
 
 /** The cost of one request, or null when the price is unknown. Tiers apply per request, so never pass a run's total. */

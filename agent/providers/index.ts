@@ -1,4 +1,4 @@
-import type { ProviderName } from '../models.ts';
+import type { AdapterName } from '../models.ts';
 import type { Conversation, ConversationOptions } from '../provider.ts';
 
 // Each SDK takes a few hundred milliseconds to import, so only the chosen one is loaded.
@@ -8,7 +8,8 @@ const adapters = {
   gemini: async () => (await import('./gemini/conversation.ts')).GeminiConversation,
 };
 
-export async function openConversation(provider: ProviderName, options: ConversationOptions): Promise<Conversation> {
+export async function openConversation(provider: AdapterName, options: ConversationOptions): Promise<Conversation> {
+  if (provider === 'chat') throw new Error('There is no adapter for chat-completions servers.');
   const Adapter = await adapters[provider]();
   return new Adapter(options);
 }

@@ -33,7 +33,7 @@ export function actionSteps(table: ActionTable, name: string, input: unknown): S
 
 export function toolStep(tools: ToolSpec[], name: string, input: unknown): Step {
   if (tools.some((tool) => tool.name === name)) return { kind: 'tool', name, input };
-  return invalid(`There is no function "${name}". Use the computer tool's own actions to work the desktop.`);
+  return invalid(`There is no function "${name}". Use one that you were offered.`);
 }
 
 /** The `hold` field of an action, left out when there is nothing to hold. */

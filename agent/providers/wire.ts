@@ -4,6 +4,9 @@ import type { Feedback, Outcome, Reply } from '../provider.ts';
 
 export const nudge = 'Carry on with the task. If it is finished, reply with your final answer.';
 
+/** What goes before an image whose place does not say what it is. */
+export const captions = { screen: 'The screen now:', of: (name: string): string => `A picture from ${name}:` };
+
 export const tokenCount = z
   .number()
   .nonnegative()

@@ -5,7 +5,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { type ProviderName, providers } from '../../agent/models.ts';
 import { systemPrompt } from '../../agent/prompt.ts';
 import { peopleTools } from '../../agent/tools/people.ts';
-import { type ConversationOptions, type Outcome, ProviderError } from '../../agent/provider.ts';
+import { type ConversationOptions, type Outcome, ProviderError, type ToolSpec } from '../../agent/provider.ts';
 import { openConversation } from '../../agent/providers/index.ts';
 import { sendWithRetries } from '../../agent/retry.ts';
 import type { Picture } from '../../desktop/computer.ts';
@@ -45,6 +45,7 @@ async function start(vendor: ProviderName, script: ScriptedReply[], options: Par
     computer: true,
     coordinates: 'pixels' as const,
     store: true,
+    effort: 'low',
     ...options,
   };
   const conversation = await openConversation(vendor, settings);
@@ -113,6 +114,34 @@ describe.each(vendors)('%s', (vendor) => {
       expect(seen).toMatchObject({ picture, text: 'Half a pair: \ufffd' });
       expect(seen?.results.map(({ status }) => status)).toEqual(['ok', 'ok']);
     }
+  });
+
+  describe.each([true, false])('with computer %s', (computer) => {
+    const shape = (required: string[]) => ({
+      type: 'object',
+      properties: { command: { type: 'string' }, mode: { type: 'string', enum: ['a', 'b'] } },
+      required,
+      additionalProperties: false,
+    });
+    const tools: ToolSpec[] = [
+      { name: 'bash', description: 'Runs it.', parameters: shape(['command']), native: 'bash_20250124' },
+      { name: 'exec_py', description: 'Runs it.', parameters: shape(['command', 'mode']) },
+    ];
+    const turn: ScriptedReply = { calls: [{ type: 'function', name: 'bash', input: { command: 'ls' } }] };
+
+    it.each([ok, failed])('shows the pictures of a function that is $status, and the new screen', async (outcome) => {
+      const pictures = [await plain('green', { width: 30, height: 20 })];
+      const { send, answer } = await start(vendor, [turn, turn, done], { computer, tools });
+      expect((await send()).calls).toMatchObject([{ steps: [{ kind: 'tool', name: 'bash' }] }]);
+      const { seen, body } = await answer([{ ...outcome, pictures }]);
+      expect(seen).toMatchObject({ functions: ['bash', 'exec_py'], picture: after, results: [outcome], text: '' });
+      expect(seen?.images).toContainEqual(pictures[0]);
+      const declared = JSON.stringify(body.tools);
+      expect(declared.includes('computer')).toBe(computer);
+      expect(declared.includes('bash_20250124')).toBe(vendor === 'anthropic');
+      expect(declared.includes('"strict":true')).toBe(vendor === 'openai' && !computer);
+      expect((await answer([outcome])).seen?.images).toHaveLength(vendor === 'gemini' && computer ? 1 : 0);
+    });
   });
 
   it('gives no calls from a cut-off reply, and goes on without it', async () => {

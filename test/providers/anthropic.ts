@@ -5,8 +5,10 @@ import type { Picture } from '../../desktop/computer.ts';
 import { anthropicError, anthropicStream } from './anthropic-replies.ts';
 import {
   bearerToken,
+  captions,
   decodeImage,
   demand,
+  isCaption,
   noPicture,
   type Protocol,
   patchesOf,
@@ -107,13 +109,19 @@ const customTool = z.strictObject({
   input_schema: z.looseObject({ type: z.literal('object') }),
   ...cacheable,
 });
+const bash = z.strictObject({ type: z.literal('bash_20250124'), name: z.literal('bash'), ...cacheable });
+const editor = z.strictObject({
+  type: z.literal('text_editor_20250728'),
+  name: z.literal('str_replace_based_edit_tool'),
+  ...cacheable,
+});
 const requestSchema = z.strictObject({
   model: z.string(),
   max_tokens: z.int().min(1).max(128_000),
   stream: z.literal(true),
   system: z.array(text).optional(),
   messages: z.array(message).min(1),
-  tools: z.array(z.discriminatedUnion('type', [toolset, customTool])),
+  tools: z.array(z.discriminatedUnion('type', [toolset, customTool, bash, editor])),
   tool_choice: z
     .strictObject({ type: z.literal('auto'), disable_parallel_tool_use: z.boolean().optional() })
     .optional(),
@@ -136,7 +144,9 @@ function blocksOf(messages: Request['messages']): Block[] {
 
 function checkTools({ tools }: Request): void {
   const toolsets = tools.filter((tool) => tool.type === 'computer_toolset_20260801');
-  demand(toolsets.length === 1, 'The computer toolset must be declared exactly once.');
+  demand(toolsets.length <= 1, 'The computer toolset is declared twice.');
+  const names = tools.flatMap((tool) => ('name' in tool ? [tool.name] : []));
+  demand(new Set(names).size === names.length, 'Tool names must be unique.');
   const disabled = Object.values(toolsets[0]?.configs ?? {}).filter((config) => config?.enabled === false);
   demand(disabled.length < members.options.length, 'At least one member must be enabled.');
 }
@@ -179,7 +189,7 @@ function pairCalls({ messages }: Request): Answer[][] {
 }
 
 function textOf(blocks: Block[]): string {
-  return blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
+  return blocks.flatMap((block) => (block.type === 'text' && !isCaption(block.text) ? [block.text] : [])).join('\n');
 }
 
 function batchViolations(answers: Answer[]): string[] {
@@ -235,7 +245,12 @@ export function anthropicProtocol(): Protocol {
   const decoded = new Map<string, Picture>();
 
   async function checkImages({ messages }: Request, answers: Answer[]) {
-    const zooms = new Set<Block>(answers.filter(({ call }) => call.name === 'zoom').map(({ result }) => result));
+    const others = new Set<Block | undefined>(
+      answers.filter(({ call }) => call.name === 'zoom' || !call.toolset_name).map(({ result }) => result),
+    );
+    for (const [index, block] of blocksOf(messages).entries()) {
+      if (block.type === 'text' && captions.other.test(block.text)) others.add(blocksOf(messages)[index + 1]);
+    }
     const found = messages.flatMap((entry, index) =>
       entry.content.flatMap((outer) =>
         (outer.type === 'tool_result' ? outer.content : [outer])
@@ -255,7 +270,7 @@ export function anthropicProtocol(): Protocol {
       demand(found.length <= 20 || side <= 2000, 'Over 2000 pixels, the most for many-image requests.', 400, tooLarge);
       const mustFit = outer.type === 'tool_result' || block.transformations?.oversized_image === 'error';
       demand(!mustFit || (side <= 2576 && patchesOf(picture, 28) <= 4784), "An image is over the model's limit.");
-      images.push({ picture, index, isZoom: zooms.has(outer) });
+      images.push({ picture, index, isScreen: !others.has(outer) });
     }
     return images;
   }
@@ -290,7 +305,7 @@ export function anthropicProtocol(): Protocol {
         'This model does not support assistant message prefill.',
       );
 
-      const screens = images.filter(({ isZoom }) => !isZoom).map(({ picture }) => picture);
+      const screens = images.filter(({ isScreen }) => isScreen).map(({ picture }) => picture);
       return {
         violations: [...batchViolations(newAnswers), ...sizeChanges(screens)],
         seen: {

@@ -101,9 +101,9 @@ type Stored = { prefix: unknown; calls: FunctionCall[]; picture: Picture };
 
 function checkSettings({ model, tools, generation_config }: Request): void {
   const [computer, ...extra] = tools.filter((tool) => tool.type === 'computer_use');
-  demand(computer && extra.length === 0, 'The computer_use tool must be declared once.');
+  demand(tools.length > 0 && extra.length === 0, 'The computer_use tool must be declared once.');
   for (const { name } of tools.filter((tool) => tool.type === 'function')) {
-    const isFree = !predefined.includes(name) || computer.excluded_predefined_functions?.includes(name);
+    const isFree = !computer || !predefined.includes(name) || computer.excluded_predefined_functions?.includes(name);
     demand(isFree, `The function ${name} reuses a predefined name.`);
   }
   const level = generation_config?.thinking_level;
@@ -112,16 +112,12 @@ function checkSettings({ model, tools, generation_config }: Request): void {
 }
 
 function reportIn({ result }: z.infer<typeof functionResult>): z.infer<typeof reportSchema> {
-  const [first, second] = result;
-  demand(
-    first?.type === 'image' && first.mime_type === 'image/png',
-    'Computer Use Model requires function response to contain an image of mime_type image/png in the data.inline_data field.',
-  );
+  const second = result.find((item) => item.type === 'text');
   demand(second?.type === 'text' && /^\{.*\}$/s.test(second.text), 'A result needs a text item with a JSON object.');
   return shaped(reportSchema, JSON.parse(second.text));
 }
 
-function readResults({ input }: Request, calls: FunctionCall[]): SeenResult[] {
+function readResults({ input, tools }: Request, calls: FunctionCall[]): SeenResult[] {
   demand(
     input.filter(({ type }) => type === 'function_result').length === calls.length,
     'Please ensure that the number of function response parts is equal to the number of function call parts of the function call turn.',
@@ -131,6 +127,11 @@ function readResults({ input }: Request, calls: FunctionCall[]): SeenResult[] {
     demand(
       step?.type === 'function_result' && step.call_id === call.id && step.name === call.name,
       `Step ${index} must be the result of ${call.name} (${call.id}).`,
+    );
+    const [first] = step.result;
+    demand(
+      (first?.type === 'image' && first.mime_type === 'image/png') || tools.every(({ type }) => type === 'function'),
+      'Computer Use Model requires function response to contain an image of mime_type image/png in the data.inline_data field.',
     );
     const { output, error, skipped, safety_acknowledgement: acknowledged } = reportIn(step);
     demand((error !== undefined) === (step.is_error === true), 'is_error and the error field must agree.');
@@ -170,20 +171,22 @@ export function geminiProtocol(): Protocol {
       demand(!before || isDeepStrictEqual(before.prefix, prefix), 'The system instruction or the tools changed.');
       const results = readResults(request, before?.calls ?? []);
 
-      const images = await Promise.all(
-        input
-          .flatMap((step) => (step.type === 'user_input' ? step.content : step.result))
-          .filter((item) => item.type === 'image')
-          .map(({ data, mime_type }) => decodeImage(data, mime_type)),
+      // What follows a result's report is the function's own picture, and not the screen.
+      const found = input.flatMap((step) =>
+        (step.type === 'user_input' ? step.content : step.result).flatMap((item, index) =>
+          item.type === 'image' ? [{ ...item, isScreen: step.type === 'user_input' || index === 0 }] : [],
+        ),
       );
+      const images = await Promise.all(found.map(({ data, mime_type }) => decodeImage(data, mime_type)));
+      const screens = images.filter((_, index) => found[index]?.isScreen);
       const texts = input.flatMap((step) =>
         step.type === 'user_input'
           ? step.content.flatMap((item) => (item.type === 'text' ? [item.text] : []))
           : (reportIn(step).notes ?? []),
       );
-      const picture = images.at(-1) ?? before?.picture ?? noPicture;
+      const picture = screens.at(-1) ?? before?.picture ?? noPicture;
       return {
-        violations: sizeChanges([before?.picture ?? noPicture, ...images]),
+        violations: sizeChanges([before?.picture ?? noPicture, ...screens]),
         seen: {
           system: system_instruction ?? '',
           functions: tools.flatMap((tool) => (tool.type === 'function' ? [tool.name] : [])),

@@ -5,6 +5,7 @@ import type { Picture } from '../../desktop/computer.ts';
 import { type OpenCall, openaiError, openaiResponse } from './openai-replies.ts';
 import {
   bearerToken,
+  captions,
   decodeImage,
   demand,
   noPicture,
@@ -20,18 +21,15 @@ const models = ['6.3-astra', '6.2-astra', '6.2-sol', '6.1-sol', '6.1-terra', '6-
 );
 
 const picture = { image_url: z.string(), detail: z.literal('original') };
-const message = z.strictObject({
-  type: z.literal('message').optional(),
-  role: z.enum(['developer', 'user']),
-  content: z
-    .array(
-      z.discriminatedUnion('type', [
-        z.strictObject({ type: z.literal('input_text'), text: z.string() }),
-        z.strictObject({ type: z.literal('input_image'), ...picture }),
-      ]),
-    )
-    .min(1),
-});
+const content = z
+  .array(
+    z.discriminatedUnion('type', [
+      z.strictObject({ type: z.literal('input_text'), text: z.string() }),
+      z.strictObject({ type: z.literal('input_image'), ...picture }),
+    ]),
+  )
+  .min(1);
+const message = z.strictObject({ type: z.literal('message').optional(), role: z.enum(['developer', 'user']), content });
 const computerOutput = z.strictObject({
   type: z.literal('computer_call_output'),
   call_id: z.string(),
@@ -44,7 +42,13 @@ const computerOutput = z.strictObject({
 const functionOutput = z.strictObject({
   type: z.literal('function_call_output'),
   call_id: z.string(),
-  output: z.string().min(1),
+  output: z.union([
+    z
+      .string()
+      .min(1)
+      .transform((text) => [{ type: 'input_text' as const, text }]),
+    content,
+  ]),
 });
 const requestSchema = z.strictObject({
   model: z.string(),
@@ -61,6 +65,7 @@ const requestSchema = z.strictObject({
       }),
     ]),
   ),
+  parallel_tool_calls: z.boolean().optional(),
   previous_response_id: z.string().optional(),
   reasoning: z
     .strictObject({
@@ -104,7 +109,8 @@ function readResults(request: Request, calls: OpenCall[]): SeenResult[] {
     demand(output, `No tool output found for ${call.type.replace('_', ' ')} ${call.call_id}.`);
     demand(output.type === `${call.type}_output`, `The output for ${call.call_id} is of the wrong kind.`);
     if (output.type === 'function_call_output') {
-      const [, verdict, text = output.output] = functionReport.exec(output.output) ?? [];
+      const words = output.output.find((part) => part.type === 'input_text')?.text ?? '';
+      const [, verdict, text = words] = functionReport.exec(words) ?? [];
       return { status: !verdict ? 'ok' : verdict === 'Failed' ? 'failed' : 'skipped', text };
     }
     const [, , verdict, text = ''] = reports.find((report) => report?.[1] === String(index + 1)) ?? [];
@@ -116,6 +122,28 @@ function readResults(request: Request, calls: OpenCall[]): SeenResult[] {
   });
   demand(outputs.length === calls.length, 'An output has an unknown or repeated call_id.');
   return results;
+}
+
+function checkTools({ tools }: Request): void {
+  demand(
+    tools.length > 0 && tools.filter(({ type }) => type === 'computer').length <= 1,
+    'A tool must be declared once.',
+  );
+  for (const { name, strict, parameters } of tools.filter((tool) => tool.type === 'function')) {
+    const { properties = {}, required = [], additionalProperties } = parameters;
+    const isClosed = additionalProperties === false && isDeepStrictEqual(Object.keys(properties ?? {}), required);
+    demand(!strict || isClosed, `Invalid schema for function '${name}': strict mode needs every property required.`);
+  }
+}
+
+function imagesIn(item: Request['input'][number]): { url: string; isScreen: boolean }[] {
+  if (item.type === 'computer_call_output') return [{ url: item.output.image_url, isScreen: true }];
+  const parts = 'role' in item ? item.content : item.output;
+  return parts.flatMap((part, index) => {
+    const before = parts[index - 1];
+    const isScreen = 'role' in item || (before?.type === 'input_text' && captions.screen.test(before.text));
+    return part.type === 'input_image' ? [{ url: part.image_url, isScreen }] : [];
+  });
 }
 
 export function openaiProtocol(): Protocol {
@@ -135,7 +163,7 @@ export function openaiProtocol(): Protocol {
       const { model, tools, reasoning, previous_response_id } = request;
       const before = stored.get(previous_response_id ?? '');
       demand(before || !previous_response_id, 'Previous response not found.', 400, 'previous_response_not_found');
-      demand(tools.filter(({ type }) => type === 'computer').length === 1, 'The computer tool must be declared once.');
+      checkTools(request);
       demand(!before || isDeepStrictEqual(before.tools, tools), 'The tools changed, which drops earlier reasoning.');
       demand(reasoning?.effort !== 'none' || !/-(sol|astra)$/.test(model), `${model} has no effort none.`);
       const results = readResults(request, before?.calls ?? []);
@@ -143,18 +171,18 @@ export function openaiProtocol(): Protocol {
       // It is not known whether stored messages count toward this limit, so here they do.
       const parts = [...partsFrom(request, 'developer'), ...partsFrom(request, 'user')];
       const messageImages = (before?.messageImages ?? 0) + parts.filter(({ type }) => type === 'input_image').length;
-      demand(messageImages <= 1, 'Computer tool cannot use multiple image inputs.');
-      const urls = request.input.flatMap((item) => {
-        if ('role' in item)
-          return item.content.flatMap((part) => (part.type === 'input_image' ? [part.image_url] : []));
-        return item.type === 'computer_call_output' ? [item.output.image_url] : [];
-      });
-      const images = await Promise.all(urls.map(decodeUrl));
+      demand(
+        messageImages <= 1 || tools.every(({ type }) => type !== 'computer'),
+        'Computer tool cannot use multiple image inputs.',
+      );
+      const found = request.input.flatMap(imagesIn);
+      const images = await Promise.all(found.map(({ url }) => decodeUrl(url)));
+      const screens = images.filter((_, index) => found[index]?.isScreen);
 
-      const latest = images.at(-1) ?? before?.picture ?? noPicture;
+      const latest = screens.at(-1) ?? before?.picture ?? noPicture;
       const system = (before?.system ?? '') + textsFrom(request, 'developer').join('\n');
       return {
-        violations: sizeChanges([before?.picture ?? noPicture, ...images]),
+        violations: sizeChanges([before?.picture ?? noPicture, ...screens]),
         seen: {
           system,
           functions: tools.flatMap((tool) => (tool.type === 'function' ? [tool.name] : [])),

@@ -72,6 +72,13 @@ export function patchesOf({ width, height }: Picture, patchSize: number): number
   return Math.ceil(width / patchSize) * Math.ceil(height / patchSize);
 }
 
+/** The protocols have no field for what an image shows, so the servers read the client's words, as a model would. */
+export const captions = { screen: /^The screen now:$/, other: /^A picture from [\w-]+:$/ };
+
+export function isCaption(text: string): boolean {
+  return captions.screen.test(text) || captions.other.test(text);
+}
+
 export function sizeChanges(pictures: Picture[]): string[] {
   const sizes = new Set(pictures.filter(({ width }) => width > 0).map(({ width, height }) => `${width}x${height}`));
   return sizes.size > 1 ? [`The screenshot size changed mid-run: ${[...sizes].join(', ')}.`] : [];

@@ -2,13 +2,13 @@
 import Anthropic, { APIError } from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import type { Picture } from '../../../desktop/computer.ts';
-import { findModel } from '../../models.ts';
 import {
   type Conversation,
   type ConversationOptions,
   type Feedback,
   ProviderError,
   type Reply,
+  type ToolSpec,
 } from '../../provider.ts';
 import { Failures } from '../failure.ts';
 import {
@@ -80,6 +80,12 @@ function readReply({ content, usage }: z.infer<typeof messageSchema>): Reply {
   };
 }
 
+function declare({ name, description, parameters, native }: ToolSpec): Anthropic.ToolUnion {
+  if (native === 'bash_20250124') return { type: native, name: 'bash' };
+  if (native) return { type: native, name: 'str_replace_based_edit_tool' };
+  return { name, description, input_schema: { ...parameters, type: 'object' } };
+}
+
 /** Marks where the previous request ended. The automatic marker looks only 20 blocks back, which one batch can exceed. */
 function withCacheMarker(history: Turn[]): Turn[] {
   const index = history.findLastIndex(({ role }) => role === 'assistant') - 1;
@@ -102,22 +108,15 @@ export class AnthropicConversation implements Conversation {
   #maxTokens = outputTokens.first;
 
   constructor(options: ConversationOptions) {
-    const { model, apiKey, system, tools } = options;
-    const { effort } = findModel(model);
+    const { model, apiKey, system, tools, computer } = options;
+    const effort = options.effort as Anthropic.OutputConfig['effort'];
     this.#options = options;
     this.#failures = new Failures('anthropic', options);
     this.#client = new Anthropic({ apiKey, baseURL: this.#failures.baseUrl, maxRetries: 0 });
     this.#settings = wellFormed({
       model,
       system: hasWords(system) ? [{ type: 'text', text: system, cache_control: cacheMarker }] : undefined,
-      tools: [
-        { type: 'computer_toolset_20260801' },
-        ...tools.map(({ name, description, parameters }) => ({
-          name,
-          description,
-          input_schema: { ...parameters, type: 'object' as const },
-        })),
-      ],
+      tools: [...(computer ? [{ type: 'computer_toolset_20260801' } as const] : []), ...tools.map(declare)],
       thinking: { type: 'adaptive', display: 'summarized' },
       output_config: effort && { effort },
       cache_control: cacheMarker,

@@ -2,7 +2,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Picture } from '../../../desktop/computer.ts';
 import type { Feedback, Outcome } from '../../provider.ts';
-import { hasWords, withOutcomes } from '../wire.ts';
+import { captions, hasWords, withOutcomes } from '../wire.ts';
 import { isMember, type ToolUse } from './calls.ts';
 
 export type UserBlock = Anthropic.TextBlockParam | Anthropic.ImageBlockParam | Anthropic.ToolResultBlockParam;
@@ -24,10 +24,11 @@ export function userBlocks(texts: string[], picture: Picture | undefined): UserB
   return picture ? [...words, { ...imageBlock(picture), transformations: { oversized_image: 'error' } }] : words;
 }
 
-function resultBlock(call: ToolUse, { status, text, picture }: Outcome): UserBlock {
+function resultBlock(call: ToolUse, { status, text, picture, pictures = [] }: Outcome): UserBlock {
   const toolset = call.toolset_name ? { toolset_name: call.toolset_name } : {};
   const result = { type: 'tool_result', tool_use_id: call.id, ...toolset } as const;
-  if (status === 'ok') return { ...result, content: [textBlock(text), ...(picture ? [imageBlock(picture)] : [])] };
+  const images = [...pictures, ...(picture ? [picture] : [])].map(imageBlock);
+  if (status === 'ok') return { ...result, content: [textBlock(text), ...images] };
   return {
     ...result,
     is_error: true,
@@ -43,15 +44,23 @@ export function answerBlocks(calls: ToolUse[], feedback: Feedback, shown: Pictur
     ranMember: isMember(call) && outcome.status === 'ok' ? call.name : undefined,
   }));
   const last = answers.at(-1);
-  const onlyLooked = answers.every(({ ranMember }) => ranMember === 'zoom' || ranMember === 'cursor_position');
+  const sentNoInput = answers.every(
+    ({ call, ranMember }) => !isMember(call) || ranMember === 'zoom' || ranMember === 'cursor_position',
+  );
   const screenshot = answers.findLast(({ ranMember }) => ranMember === 'screenshot')?.outcome.picture;
-  const isKnown = (screenshot ?? (onlyLooked ? shown : undefined))?.png.equals(feedback.picture.png);
+  const isKnown = (screenshot ?? (sentNoInput ? shown : undefined))?.png.equals(feedback.picture.png);
 
   // An error result may hold no image, and a second one in a zoom's result would pass for the zoom.
   const fitsInLast = last?.ranMember !== undefined && last.ranMember !== 'zoom';
   if (!isKnown && fitsInLast) last.outcome = { ...last.outcome, picture: feedback.picture };
+  const displaced = answers.flatMap(({ call, outcome: { status, pictures = [] } }) =>
+    status === 'ok' ? [] : pictures.flatMap((picture) => userBlocks([captions.of(call.name)], picture)),
+  );
+  const screen = isKnown || fitsInLast ? undefined : feedback.picture;
+  const caption = screen && answers.some(({ outcome }) => outcome.pictures?.length) ? [captions.screen] : [];
   return [
     ...answers.map(({ call, outcome }) => resultBlock(call, outcome)),
-    ...userBlocks(feedback.notes, isKnown || fitsInLast ? undefined : feedback.picture),
+    ...displaced,
+    ...userBlocks([...feedback.notes, ...caption], screen),
   ];
 }

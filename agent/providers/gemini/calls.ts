@@ -113,13 +113,14 @@ export function isFlagged(call: FunctionCall): boolean {
 
 export function callTranslator({
   tools,
+  computer,
   pictureSize,
-}: Pick<ConversationOptions, 'tools' | 'pictureSize'>): (call: FunctionCall) => Call {
+}: Pick<ConversationOptions, 'tools' | 'computer' | 'pictureSize'>): (call: FunctionCall) => Call {
   const functions = functionsFor(pictureSize);
   return (call) => {
     const { id, name } = call;
     const { intent: _intent, safety_decision, ...input } = argumentsOf(call.arguments);
-    const isOurs = tools.some((tool) => tool.name === name);
+    const isOurs = !computer || tools.some((tool) => tool.name === name);
     const steps: Step[] = isOurs ? [toolStep(tools, name, input)] : actionSteps(functions, name, input);
     if (!isFlagged(call) || steps[0]?.kind === 'invalid') return { id, steps };
     const request = confirmationRequest.safeParse(safety_decision).data;

@@ -2,7 +2,6 @@
 import { GoogleGenAI, type Interactions } from '@google/genai';
 import { z } from 'zod';
 import type { Picture } from '../../../desktop/computer.ts';
-import { findModel } from '../../models.ts';
 import type { Call, Conversation, ConversationOptions, Feedback, Reply } from '../../provider.ts';
 import { type Failure, Failures } from '../failure.ts';
 import {
@@ -113,12 +112,15 @@ export class GeminiConversation implements Conversation {
   readonly #client: GoogleGenAI;
   readonly #settings: Interactions.CreateModelInteractionParamsNonStreaming;
   readonly #translate: (call: FunctionCall) => Call;
+  readonly #computer: boolean;
+  #shown: Picture | undefined;
   #previousId: string | undefined;
   #unsent: Interactions.Step[] = [];
   #openCalls: FunctionCall[] = [];
 
   constructor(options: ConversationOptions) {
-    const { model, apiKey, system, tools } = options;
+    const { model, apiKey, system, tools, computer, effort } = options;
+    this.#computer = computer;
     this.#failures = new Failures('gemini', options);
     // Left unsaid, `vertexai` is read from the environment, and the key would go to another service.
     this.#client = new GoogleGenAI({ apiKey, vertexai: false, httpOptions: { baseUrl: this.#failures.baseUrl } });
@@ -127,7 +129,7 @@ export class GeminiConversation implements Conversation {
       model,
       system_instruction: system || undefined,
       tools: [
-        { type: 'computer_use', environment: 'desktop' },
+        ...(computer ? [{ type: 'computer_use', environment: 'desktop' } as const] : []),
         ...tools.map(({ name, description, parameters }) => ({
           type: 'function' as const,
           name,
@@ -135,7 +137,7 @@ export class GeminiConversation implements Conversation {
           parameters,
         })),
       ],
-      generation_config: { thinking_level: findModel(model).effort, thinking_summaries: 'auto' },
+      generation_config: { thinking_level: effort, thinking_summaries: 'auto' },
       store: true,
     };
   }
@@ -143,10 +145,12 @@ export class GeminiConversation implements Conversation {
   say(text: string, picture: Picture): void {
     assertAnswered(this.#openCalls);
     this.#unsent.push(userStep(text, picture));
+    this.#shown = picture;
   }
 
   answer(feedback: Feedback): void {
-    this.#unsent.push(...answerSteps(this.#openCalls, feedback));
+    this.#unsent.push(...answerSteps(this.#openCalls, feedback, this.#computer, this.#shown));
+    this.#shown = feedback.picture;
     this.#openCalls = [];
   }
 

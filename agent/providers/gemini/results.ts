@@ -17,13 +17,19 @@ export function userStep(text: string, picture?: Picture): Interactions.Step {
   return { type: 'user_input', content: picture ? [...words, image(picture)] : words };
 }
 
-export function answerSteps(calls: FunctionCall[], feedback: Feedback): Interactions.Step[] {
+/** `shown` is the last screenshot that the model has. */
+export function answerSteps(
+  calls: FunctionCall[],
+  feedback: Feedback,
+  computer: boolean,
+  shown: Picture | undefined,
+): Interactions.Step[] {
   const notes = feedback.notes.filter(hasWords);
   return withOutcomes(calls, feedback).map(({ call, outcome }, index) => {
-    const { status, text, approved = false } = outcome;
+    const { status, text, approved = false, pictures = [] } = outcome;
     const isLast = index === calls.length - 1;
     const report = {
-      url: placeholderUrl,
+      ...(computer ? { url: placeholderUrl } : {}),
       ...(status === 'ok' ? { output: text } : { error: text }),
       ...(status === 'skipped' ? { skipped: true } : {}),
       ...(isFlagged(call) ? { safety_acknowledgement: approved } : {}),
@@ -31,12 +37,13 @@ export function answerSteps(calls: FunctionCall[], feedback: Feedback): Interact
       ...(isLast && notes.length > 0 ? { notes } : {}),
     };
     const picture = isLast ? feedback.picture : (outcome.picture ?? feedback.picture);
+    // Beside the computer tool every result needs a PNG, errors included, and some models reject it anywhere but first.
+    const screen = computer || (isLast && !shown?.png.equals(picture.png)) ? [image(picture)] : [];
     return {
       type: 'function_result',
       call_id: call.id,
       name: call.name,
-      // Every result needs a PNG, errors included, and some models reject it anywhere but first.
-      result: [image(picture), { type: 'text', text: JSON.stringify(wellFormed(report)) }],
+      result: [...screen, { type: 'text', text: JSON.stringify(wellFormed(report)) }, ...pictures.map(image)],
       ...(status === 'ok' ? {} : { is_error: true }),
     };
   });

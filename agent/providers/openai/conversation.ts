@@ -3,7 +3,6 @@ import OpenAI, { APIError } from 'openai';
 import type { ResponseInputItem, Tool } from 'openai/resources/responses/responses';
 import { z } from 'zod';
 import type { Picture } from '../../../desktop/computer.ts';
-import { findModel } from '../../models.ts';
 import type { Conversation, ConversationOptions, Feedback, Reply } from '../../provider.ts';
 import { Failures } from '../failure.ts';
 import {
@@ -19,6 +18,7 @@ import {
 } from '../wire.ts';
 import { computerCallSchema, functionCallSchema, type OpenAICall, translateCall } from './calls.ts';
 import { answerItems, message } from './results.ts';
+import { declareTools } from './tools.ts';
 
 const lookAgain = 'The screen may have changed. Take a screenshot before you act.';
 
@@ -95,24 +95,14 @@ export class OpenAIConversation implements Conversation {
   #unsent: ResponseInputItem[];
   #openCalls: OpenAICall[] = [];
   #hasMessageImage = false;
+  #shown: Picture | undefined;
   #wantsSummaries = true;
 
   constructor(options: ConversationOptions) {
     this.#options = options;
     this.#failures = new Failures('openai', options);
     this.#client = new OpenAI({ apiKey: options.apiKey, baseURL: this.#failures.baseUrl, maxRetries: 0 });
-    this.#tools = [
-      { type: 'computer' },
-      ...options.tools.map(
-        ({ name, description, parameters }): Tool => ({
-          type: 'function',
-          name,
-          description,
-          parameters,
-          strict: false,
-        }),
-      ),
-    ];
+    this.#tools = declareTools(options);
     // As `instructions`, the prompt would come after the input and be billed uncached on every turn.
     this.#unsent = message('developer', [options.system]);
   }
@@ -123,11 +113,13 @@ export class OpenAIConversation implements Conversation {
     this.#unsent.push(
       ...(this.#hasMessageImage ? message('user', [text, lookAgain]) : message('user', [text], picture)),
     );
-    this.#hasMessageImage = true;
+    if (!this.#hasMessageImage) this.#shown = picture;
+    this.#hasMessageImage = this.#options.computer;
   }
 
   answer(feedback: Feedback): void {
-    this.#unsent.push(...answerItems(this.#openCalls, feedback));
+    this.#unsent.push(...answerItems(this.#openCalls, feedback, this.#shown));
+    this.#shown = feedback.picture;
     this.#openCalls = [];
   }
 
@@ -160,11 +152,12 @@ export class OpenAIConversation implements Conversation {
   }
 
   #request(signal: AbortSignal): Promise<unknown> {
-    const { model } = this.#options;
+    const { model, effort, computer } = this.#options;
     const body: OpenAI.Responses.ResponseCreateParamsNonStreaming = {
       model,
       tools: this.#tools,
-      reasoning: { effort: findModel(model).effort, summary: this.#wantsSummaries ? 'auto' : undefined },
+      parallel_tool_calls: computer ? undefined : false,
+      reasoning: { effort: effort as OpenAI.ReasoningEffort, summary: this.#wantsSummaries ? 'auto' : undefined },
       store: true,
       previous_response_id: this.#previousId,
       input: this.#unsent,

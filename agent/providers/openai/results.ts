@@ -2,7 +2,7 @@
 import type { ResponseInputItem } from 'openai/resources/responses/responses';
 import type { Picture } from '../../../desktop/computer.ts';
 import type { Feedback, Outcome } from '../../provider.ts';
-import { hasWords, withOutcomes } from '../wire.ts';
+import { captions, hasWords, withOutcomes } from '../wire.ts';
 import type { OpenAICall } from './calls.ts';
 
 const functionPrefixes = { ok: '', failed: 'Failed: ', skipped: 'Skipped: ' };
@@ -21,10 +21,25 @@ export function message(role: 'developer' | 'user', texts: string[], picture?: P
   return content.length > 0 ? [{ type: 'message', role, content }] : [];
 }
 
-function output(call: OpenAICall, outcome: Outcome, picture: Picture): ResponseInputItem {
+function functionOutput({ status, text, pictures = [] }: Outcome, screen: Picture | undefined) {
+  const words = functionPrefixes[status] + text;
+  if (pictures.length === 0 && !screen) return words;
+  const part = (picture: Picture) => ({ type: 'input_image', ...image(picture) }) as const;
+  return [
+    { type: 'input_text', text: words } as const,
+    ...pictures.map(part),
+    ...(screen ? [{ type: 'input_text', text: captions.screen } as const, part(screen)] : []),
+  ];
+}
+
+function output(call: OpenAICall, outcome: Outcome, picture: Picture, showsScreen: boolean): ResponseInputItem {
   const { call_id } = call;
   if (call.type === 'function_call') {
-    return { type: 'function_call_output', call_id, output: functionPrefixes[outcome.status] + outcome.text };
+    return {
+      type: 'function_call_output',
+      call_id,
+      output: functionOutput(outcome, showsScreen ? picture : undefined),
+    };
   }
   const checks = call.pending_safety_checks;
   return {
@@ -35,15 +50,18 @@ function output(call: OpenAICall, outcome: Outcome, picture: Picture): ResponseI
   };
 }
 
-export function answerItems(calls: OpenAICall[], feedback: Feedback): ResponseInputItem[] {
+/** `shown` is the last screenshot that the model has. */
+export function answerItems(calls: OpenAICall[], feedback: Feedback, shown: Picture | undefined): ResponseInputItem[] {
   const answers = withOutcomes(calls, feedback);
   // A computer call's output has no room for words, so what went wrong follows in a message.
   const reports = answers.flatMap(({ call, outcome: { status, text } }, index) => {
     if (call.type !== 'computer_call' || status === 'ok') return [];
     return [`Call ${index + 1} of ${answers.length} ${status === 'failed' ? 'failed' : 'was skipped'}: ${text}`];
   });
+  // Beside the computer tool, a message may hold no further image, so the last function's output carries it.
+  const isKnown = calls.some(({ type }) => type === 'computer_call') || shown?.png.equals(feedback.picture.png);
   return [
-    ...answers.map(({ call, outcome }) => output(call, outcome, feedback.picture)),
+    ...answers.map(({ call, outcome }) => output(call, outcome, feedback.picture, !isKnown && call === calls.at(-1))),
     ...message('user', [...reports, ...feedback.notes]),
   ];
 }
