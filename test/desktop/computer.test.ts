@@ -164,6 +164,15 @@ describe.each(Object.entries(implementations))('the %s computer', (_name, start)
     expect(results[0]?.error?.message).toContain(message);
   });
 
+  test('takes a window for new although X gave it the id of one that has just gone', async () => {
+    const first = await Probe.open(computer);
+    await using second = new Probe();
+    const script = 'kill -9 "$0"; while [ -e "/proc/$0" ]; do :; done; exec "$@"';
+    const command = ['sh', '-c', script, String(first.pid), ...second.command];
+    await act(computer, { type: 'open', command, window: 'Probe' }, { type: 'type', text: 'new' });
+    await expect.poll(() => second.text()).toBe('new');
+  });
+
   test('opens an app with its arguments, variables and folder as given, through no shell', async () => {
     const cwd = tempFolder();
     const script = 'printf "%s|%s" "$1" "$GREETING" > out.txt; read line';
