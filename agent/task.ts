@@ -2,18 +2,18 @@ import { join } from 'node:path';
 import type { Desktop } from '../desktop/library/desktop.ts';
 import type { RunResult } from '../trace/events.ts';
 import { assertNoRunIn, newRunId, runsFolder } from '../trace/trace.ts';
+import type { Driving } from './driving.ts';
 import { chooseModel } from './models.ts';
 import type { RunOptions } from './run.ts';
 
 export type TaskOptions = Pick<
   RunOptions,
   'maxTurns' | 'maxCostUsd' | 'timeoutMs' | 'signal' | 'onEvent' | 'approvalTimeoutMs' | 'alsoAsk'
-> & {
-  /** By default, that of the provider whose key is set. */
-  model?: string;
-  /** The run's folder. By default, a new one in deskhand-runs/. */
-  out?: string;
-};
+> &
+  Driving & {
+    /** The run's folder. By default, a new one in deskhand-runs/. */
+    out?: string;
+  };
 
 /** Has a model do a task on a desktop that the caller has to itself. */
 export async function runOn(
@@ -21,9 +21,10 @@ export async function runOn(
   task: string,
   { model, out = join(runsFolder, newRunId()), ...options }: TaskOptions = {},
 ): Promise<RunResult> {
-  const choice = chooseModel(model, process.env);
+  const choice = chooseModel(model, process.env, options);
   await assertNoRunIn(out);
   const { Run } = await import('./run.ts');
+  await (await import('./tools/programs.ts')).assertMayRunPrograms(options, desktop.computer);
   return new Run(desktop.computer, { ...options, ...choice, task, out }).run();
 }
 

@@ -149,7 +149,8 @@ export class Turn {
       (await this.#isOvertaken())
         ? { status: 'failed', error: { code: 'overtaken', message: `Not executed: ${overtaken}` }, screen: 'unchanged' }
         : this.#act(action);
-    return callTool(tool, input, { computer: hands.computer, space, people, signal, act }, trace);
+    const context = { computer: hands.computer, epoch: hands.seen?.epoch, space, people, signal, act };
+    return callTool(tool, input, context, trace);
   }
 }
 

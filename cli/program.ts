@@ -15,12 +15,14 @@ function desktopCommand(usage: string, description: string): Command {
   return program
     .command(usage)
     .description(description)
+    .optionsGroup('Desktop:')
     .option('--size <WxH>', 'the screen, from 800x600 to 3840x2160 (default: 1280x800)')
     .option('--port <port>', 'the port of the console and the API; 0 takes any (default: 8080)', wholeNumber(0, 65535))
     .option('--host <address>', `the address to listen on (default: ${inImage ? 'all interfaces' : '127.0.0.1'})`)
     .option('--home <dir>', 'keep logins and app settings in this folder')
     .option('--locale <name>', "the apps' language and formats, such as de_DE")
     .option('--timezone <name>', "the apps' time zone, such as Europe/Berlin (default: UTC)")
+    .optionsGroup('Guards:')
     .option(
       '--secret <name>',
       'a variable that can be typed as ${NAME} and is never shown; NAME@TITLE or NAME@any widens it',
@@ -32,25 +34,46 @@ function desktopCommand(usage: string, description: string): Command {
     .option('--block <request>', 'record such a request and drop it', several)
     .option('--confirm <names>', "ask a person before a control named like 'pay|delete' is used")
     .option('--approval-timeout <time>', 'how long a question waits before silence means no (default: 5m)', durationMs)
-    .option('--notify <url>', 'POST here when a person is needed, and when a run ends', webAddress);
+    .option('--notify <url>', 'POST here when a person is needed, and when a run ends', webAddress)
+    .optionsGroup('Options:');
+}
+
+/** A command that can start a desktop, and have a model drive it. */
+function drivingCommand(usage: string, description: string): Command {
+  return desktopCommand(usage, description)
+    .optionsGroup('Model:')
+    .option('--model <id>', 'the model; by default, that of the provider whose key is set')
+    .option('--effort <level>', "how hard it thinks, in its vendor's words, such as low or high")
+    .option('--no-store', 'ask the vendor to keep nothing, and send the history with each request')
+    .option('--base-url <url>', 'a chat-completions server that runs --model, such as http://localhost:11434/v1')
+    .addOption(new Option('--coordinates <kind>', "how that server's model points").choices(['pixels', 'grid']))
+    .option('--pixels-only', 'offer no tools that read the tree, open apps or wait for text')
+    .addOption(
+      new Option('--route <route>', 'with code, the model writes Python (default: computer)').choices([
+        'computer',
+        'code',
+      ]),
+    )
+    .option('--shell', "let the model run commands and edit files as the apps' user")
+    .option('--unsandboxed', 'allow --shell and --route code on a desktop that is not in a container')
+    .optionsGroup('Options:');
 }
 
 const urlOption = (): Option =>
   new Option('--url <url>', 'use this running desktop, with the token in DESKHAND_TOKEN').env('DESKHAND_URL');
 
-desktopCommand('serve', 'Run a desktop, its console and its API on one port.')
+drivingCommand('serve', 'Run a desktop, its console and its API on one port.')
   .option('--idle-timeout <time>', 'exit after this long with no client or viewer, such as 30m', durationMs)
   .action(async (flags) => (await import('./serve.ts')).serveCommand(flags));
 
-desktopCommand('run <task>', 'Have a model do one task, then exit.')
+drivingCommand('run <task>', 'Have a model do one task, then exit.')
   .addOption(urlOption())
-  .option('--model <id>', 'the model; by default, that of the provider whose key is set')
   .option('--open <command>', 'open this app first; can be repeated', (text, all: string[][] | undefined) => [
     ...(all ?? []),
     commandWords(text),
   ])
   .option('--out <dir>', "the run's folder (default: a new one in deskhand-runs/)")
-  .option('--max-turns <count>', 'stop after this many model replies (default: 200)', wholeNumber(1, 1_000_000))
+  .option('--max-turns <count>', 'stop after this many model replies (default: 500)', wholeNumber(1, 1_000_000))
   .option('--max-cost <usd>', 'stop once this many US dollars are spent', dollars)
   .option('--timeout <time>', 'stop after this long, such as 90s or 10m (default: 1h)', durationMs)
   .option('--expect <file>', 'checks that must pass before the run counts as done')
@@ -64,7 +87,7 @@ desktopCommand('run <task>', 'Have a model do one task, then exit.')
   .option('--json', 'print result.json in place of the answer')
   .action(async (task: string, flags) => (await import('./run.ts')).runCommand(task, flags));
 
-desktopCommand('test <flows...>', 'Run flow files, or folders of them, each on a fresh desktop.')
+drivingCommand('test <flows...>', 'Run flow files, or folders of them, each on a fresh desktop.')
   .addOption(urlOption())
   .option('--reset', 'with --url, close the apps and wipe the home before each flow')
   .option('--out <dir>', 'the folder of the reports (default: a new one in deskhand-runs/)')
@@ -76,17 +99,10 @@ desktopCommand('test <flows...>', 'Run flow files, or folders of them, each on a
   .option('--data <file>', "run the flow's steps once for each row of this CSV file")
   .option('--key <column>', 'the column that identifies a row, so that a corrected file can resume')
   .option('--resume', 'go on with the rows that the ledger does not have')
-  .option('--retry-row <row>', 'enter this uncertain row again; can be repeated', (row, all: string[] | undefined) => [
-    ...(all ?? []),
-    row,
-  ])
-  .option('--skip-row <row>', 'leave this row out for good; can be repeated', (row, all: string[] | undefined) => [
-    ...(all ?? []),
-    row,
-  ])
+  .option('--retry-row <row>', 'enter this uncertain row again; can be repeated', several)
+  .option('--skip-row <row>', 'leave this row out for good; can be repeated', several)
   .option('--heal', 'have a model do a step whose target is not found, and write the change as a patch')
   .option('--update-snapshots', 'write the files of screenshot and snapshot checks')
-  .option('--model <id>', 'the model for agent steps and --heal; by default, that of the provider whose key is set')
   .action(async (paths: string[], flags) => (await import('./test.ts')).testCommand(paths, flags));
 
 desktopCommand('mcp', 'Serve MCP on stdio, with a desktop that ends with the client.')

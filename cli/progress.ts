@@ -43,6 +43,10 @@ export function progressPrinter(): (event: TraceEvent) => void {
       case 'action.started':
         summary = event.summary;
         return;
+      case 'tool.started':
+        return tell(`  ${shorten(event.summary, 200)}`);
+      case 'tool.ended':
+        return event.status === 'failed' ? tell(`  [failed: ${shorten(event.output, 300)}]`) : undefined;
       case 'action.ended': {
         const effect = event.error ? `failed: ${event.error.message}` : `${event.screen}, ${event.durationMs} ms`;
         return tell(`  ${event.id}. ${summary} [${effect}]`);

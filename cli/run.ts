@@ -1,6 +1,8 @@
 import { assertEnforceable } from '../agent/budget.ts';
+import { type Driving, drivingOf } from '../agent/driving.ts';
 import { RunEnding } from '../agent/ending.ts';
 import { chooseModel } from '../agent/models.ts';
+import { assertMayRunPrograms } from '../agent/tools/programs.ts';
 import type { Computer } from '../desktop/computer.ts';
 import { messageOf, usageError } from '../desktop/errors.ts';
 import { sleep } from '../desktop/poll.ts';
@@ -16,19 +18,19 @@ import { progressPrinter } from './progress.ts';
 import { watchSignals } from './signals.ts';
 import { print, tell } from './terminal.ts';
 
-type Flags = DesktopChoice & {
-  model?: string;
-  open?: string[][];
-  out?: string;
-  maxTurns?: number;
-  maxCost?: number;
-  timeout?: number;
-  expect?: string;
-  saveFlow?: string;
-  var?: Record<string, string>;
-  video?: boolean;
-  json?: boolean;
-};
+type Flags = DesktopChoice &
+  Driving & {
+    open?: string[][];
+    out?: string;
+    maxTurns?: number;
+    maxCost?: number;
+    timeout?: number;
+    expect?: string;
+    saveFlow?: string;
+    var?: Record<string, string>;
+    video?: boolean;
+    json?: boolean;
+  };
 
 const exitCodes: Record<Exclude<RunStatus, 'cancelled'>, number> = {
   done: 0,
@@ -43,7 +45,8 @@ const maxMisses = 5;
 export async function runCommand(task: string, flags: Flags): Promise<void> {
   if (task.trim() === '') throw usageError('The task is empty: say in words what the model should do.');
   const limits = { maxTurns: flags.maxTurns, maxCostUsd: flags.maxCost, timeoutMs: flags.timeout };
-  assertEnforceable(limits, chooseModel(flags.model, process.env).model);
+  assertEnforceable(limits, chooseModel(flags.model, process.env, flags).model);
+  if (!flags.url) await assertMayRunPrograms(flags);
   if (flags.video) assertCanRecord();
   if (flags.out) await assertNoRunIn(flags.out);
   if (flags.saveFlow && (await factsOf(flags.saveFlow))) {
@@ -71,8 +74,9 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
     const runs = desktop.hosted?.service.runs ?? new Runs(desktop.computer);
     if (flags.url && flags.notify) notifyOfRuns(runs, new Notifier(flags.notify, flags.url));
     if (desktop.hosted) desktop.hosted.computer.alsoAsk = askAtTerminal;
-    const { model, open, out, video, approvalTimeout: approvalTimeoutMs } = flags;
-    const request = { task, model, open, out, video, ...limits, signal, approvalTimeoutMs, alsoAsk: askAtTerminal };
+    runs.driving = drivingOf(flags);
+    const { open, out, video, approvalTimeout: approvalTimeoutMs } = flags;
+    const request = { task, open, out, video, ...limits, signal, approvalTimeoutMs, alsoAsk: askAtTerminal };
     const { id, ended } = await runs.start({ ...request, checks, vars: flags.var, onEvent: progressPrinter() });
     const result = await ended;
     tell(`Record: ${runs.folderOf(id)}`);

@@ -1,5 +1,7 @@
 import { join } from 'node:path';
+import { type Driving, drivingOf } from '../agent/driving.ts';
 import { chooseModel } from '../agent/models.ts';
+import { assertMayRunPrograms } from '../agent/tools/programs.ts';
 import type { Asker } from '../desktop/consent.ts';
 import { messageOf, usageError } from '../desktop/errors.ts';
 import { Desktop } from '../desktop/library/desktop.ts';
@@ -24,13 +26,13 @@ import { listFlow, listRow, listStep } from './test-list.ts';
 import { assertWorkable, DesktopWorker, type WorkerFlags } from './workers.ts';
 
 type Flags = WorkerFlags &
+  Driving &
   Partial<BatchOptions> & {
     out?: string;
     junit?: string;
     heal?: boolean;
     repeat?: number;
     updateSnapshots?: boolean;
-    model?: string;
   };
 
 const exitCodes = { done: 0, failed: 1, blocked: 3, error: 4 };
@@ -44,9 +46,9 @@ function assertDataFlags({ data, key, resume, retryRow, skipRow, repeat, workers
   if (workers > 1) throw usageError('--data enters rows in order on one desktop. Drop --workers, or use --shard.');
 }
 
-function assertCanHeal(model: string | undefined): void {
+function assertCanHeal(driving: Driving): void {
   try {
-    chooseModel(model, process.env);
+    chooseModel(driving.model, process.env, driving);
   } catch (error) {
     throw usageError(`--heal needs a model. ${messageOf(error)}`, error);
   }
@@ -75,7 +77,8 @@ async function offerPatch({ flows }: Results, out: string): Promise<void> {
 }
 
 async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[]): Promise<void> {
-  const { out = join(runsFolder, newRunId()), var: vars = {}, shard, model, updateSnapshots, heal, data } = flags;
+  const { out = join(runsFolder, newRunId()), var: vars = {}, shard, updateSnapshots, heal, data } = flags;
+  const driving = drivingOf(flags);
   const files = await findFlows(paths, out);
   if (data !== undefined && files.length > 1)
     throw usageError(`--data goes with one flow, and these are ${files.length}. Name one.`);
@@ -83,11 +86,12 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   const first = new DesktopWorker(flags);
   workers.push(first);
   const shared = flags.url ? await Desktop.on((await first.open()).computer) : undefined;
+  await assertMayRunPrograms(driving, shared?.computer);
   const knownSecrets = await shared?.query('secrets', { declare: {} });
   const flows = await loadFlows(files, {
     given: Object.keys(vars),
     knownSecrets,
-    model,
+    driving,
     updateSnapshots,
     rowVariables,
   });
@@ -114,7 +118,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
     if (flags.url && flags.notify) new Notifier(flags.notify, flags.url).asked(question);
     return isAlone ? askAtTerminal(question, asking) : undefined;
   };
-  const settings = { model, updateSnapshots, heal, entry, alsoAsk, approvalTimeoutMs: flags.approvalTimeout };
+  const settings = { driving, updateSnapshots, heal, entry, alsoAsk, approvalTimeoutMs: flags.approvalTimeout };
   const listeners = { onFlow: listFlow, onStep: isAlone ? listStep : undefined };
   const results = await runSuite(jobs, workers, { ...settings, ...listeners, out, vars, shard, signal });
   print(`${tally(results.flows)} in ${duration(results.durationMs)}`);
@@ -129,7 +133,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
 export async function testCommand(paths: string[], flags: Flags): Promise<void> {
   assertDataFlags(flags);
   assertWorkable(flags);
-  if (flags.heal) assertCanHeal(flags.model);
+  if (flags.heal) assertCanHeal(flags);
   const workers: DesktopWorker[] = [];
   try {
     await runTests(paths, flags, workers);

@@ -1,4 +1,5 @@
 // What the steps of a running flow share, and how their targets become locators.
+import type { Driving } from '../agent/driving.ts';
 import type { Asker } from '../desktop/consent.ts';
 import type { Matcher, Target } from '../desktop/find/target.ts';
 import type { Desktop } from '../desktop/library/desktop.ts';
@@ -10,7 +11,7 @@ import type { FlowTarget } from './schema.ts';
 import type { Variables } from './variables.ts';
 
 export type Settings = {
-  model?: string;
+  driving?: Driving;
   updateSnapshots?: boolean;
   approvalTimeoutMs?: number;
   alsoAsk?: Asker;

@@ -1,5 +1,6 @@
 // Reads a flow with its fragments, and finds all that can be found wrong before a desktop starts.
 import { basename, dirname, resolve } from 'node:path';
+import type { Driving } from '../agent/driving.ts';
 import { chooseModel } from '../agent/models.ts';
 import { messageOf } from '../desktop/errors.ts';
 import { assertUsableSecret, readSecret } from '../desktop/secrets.ts';
@@ -24,7 +25,7 @@ export type LoadOptions = {
   knownSecrets?: string[];
   /** Missing screenshots and snapshots are about to be written. */
   updateSnapshots?: boolean;
-  model?: string;
+  driving?: Driving;
   env?: NodeJS.ProcessEnv;
 };
 
@@ -115,10 +116,12 @@ class Loader {
         this.#read.add(step.args.as.normalize('NFC'));
       }
       if (step.kind === 'agent') {
-        const { model, env = process.env } = this.#options;
+        const { driving, env = process.env } = this.#options;
         this.#report(
           step.place,
-          ...faultOf(() => chooseModel(model, env)).map((fault) => `An agent step needs a model. ${fault}`),
+          ...faultOf(() => chooseModel(driving?.model, env, driving)).map(
+            (fault) => `An agent step needs a model. ${fault}`,
+          ),
         );
       }
       if (step.kind === 'use') await this.#follow(step, names, chain);

@@ -40,11 +40,11 @@ export async function delegate(
   context: Context,
   notes: Notes,
 ): Promise<{ folder: string; actions: number }> {
-  const { desktop, model, approvalTimeoutMs, alsoAsk } = context;
+  const { desktop, driving, approvalTimeoutMs, alsoAsk } = context;
   const out = join(context.folder, `agent-${newRunId()}`);
   notes.run = join(out, 'report.html');
   const { status, reason, actions } = await runOn(desktop, task, {
-    model,
+    ...driving,
     out,
     timeoutMs,
     maxTurns,

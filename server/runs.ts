@@ -3,6 +3,7 @@ import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { assertEnforceable } from '../agent/budget.ts';
+import type { Driving } from '../agent/driving.ts';
 import type { RunEnding } from '../agent/ending.ts';
 import { chooseModel } from '../agent/models.ts';
 import type { Earlier, Run, RunOptions } from '../agent/run.ts';
@@ -38,6 +39,8 @@ type Active = { id: string; run: Run; stop: AbortController; ended: Promise<RunR
 const listedRuns = 200;
 
 export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent]; changed: [] }> {
+  /** How models drive here. A request can only name another model. */
+  driving: Driving = {};
   readonly #computer: Computer;
   /** Runs that `--out` put somewhere else. */
   readonly #elsewhere = new Map<string, string>();
@@ -56,9 +59,10 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
 
   /** Resolves once the run's first line is written. */
   async start(request: RunRequest): Promise<{ id: string; ended: Promise<RunResult> }> {
-    const choice = chooseModel(request.model, process.env);
+    const choice = chooseModel(request.model ?? this.driving.model, process.env, this.driving);
     assertEnforceable(request, choice.model);
     const { Run } = await import('../agent/run.ts');
+    await (await import('../agent/tools/programs.ts')).assertMayRunPrograms(this.driving, this.#computer);
     const { checks, vars = {} } = request;
     const checking = checks && (await import('../flow/expect-file.ts'));
     const claim = await this.#computer.claim();
@@ -67,6 +71,7 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
     const stop = new AbortController();
     const started = Promise.withResolvers<void>();
     const run = new Run(this.#computer, {
+      ...this.driving,
       ...request,
       ...choice,
       task: withValues(request.task, vars),

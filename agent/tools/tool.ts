@@ -14,6 +14,8 @@ export type ToolContext = {
   space: Space;
   people: Supervision;
   signal: AbortSignal;
+  /** That of the screen which the model last saw. */
+  epoch: number | undefined;
   /** Sends one action, in screen pixels, as the model's own. It waits out a pause, and fails once a person has stepped in. */
   act(action: Action): Promise<Done>;
 };

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import type { WebSocket } from 'ws';
 import { z } from 'zod';
+import type { Driving } from '../../agent/driving.ts';
 import { knownModels, providers } from '../../agent/models.ts';
 import { describeAction } from '../../desktop/describe.ts';
 import { DeskhandError } from '../../desktop/errors.ts';
@@ -14,6 +15,19 @@ import { withoutPicture } from './people.ts';
 const nothing = z.object({});
 const thumbnailWidth = 320;
 
+/** The first that has a key holds the console's default. */
+function modelsOnOffer({ model, baseUrl }: Driving) {
+  const vendors = Object.entries(providers).map(([name, { label, keyVariable, defaultModel }]) => ({
+    label,
+    keyVariable,
+    defaultModel,
+    hasKey: Boolean(process.env[keyVariable]?.trim()),
+    models: knownModels.filter(({ provider, id }) => provider === name && id !== model).map(({ id }) => id),
+  }));
+  const chosen = model ? [{ label: 'This desktop', defaultModel: model, hasKey: true, models: [model] }] : [];
+  return baseUrl ? chosen : [...chosen, ...vendors];
+}
+
 export const consoleRoutes = [
   route({
     method: 'post',
@@ -21,16 +35,9 @@ export const consoleRoutes = [
     summary: "Trades the link's token for a cookie, and says what this desktop offers",
     consoleOnly: true,
     gives: nothing,
-    handle({ access, computer, request, response }) {
+    handle({ access, computer, runs, request, response }) {
       response.set('set-cookie', access.cookie(request.get('origin')?.startsWith('https:') ?? false));
-      const offered = Object.entries(providers).map(([name, { label, keyVariable, defaultModel }]) => ({
-        label,
-        keyVariable,
-        defaultModel,
-        hasKey: Boolean(process.env[keyVariable]?.trim()),
-        models: knownModels.filter(({ provider }) => provider === name).map(({ id }) => id),
-      }));
-      return { size: computer.size, providers: offered, maxFileMegabytes };
+      return { size: computer.size, providers: modelsOnOffer(runs.driving), maxFileMegabytes };
     },
   }),
   route({

@@ -19,3 +19,20 @@ export async function startLoginSite() {
     },
   };
 }
+
+/** Pages on loopback, by path. */
+export async function startPages(pages: Record<string, string>) {
+  const visits: string[] = [];
+  const server = createServer(({ url = '' }, response) => {
+    visits.push(url);
+    response.setHeader('content-type', 'text/html; charset=utf-8').end(pages[url] ?? '');
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    visits,
+    url: `http://127.0.0.1:${(server.address() as { port: number }).port}/`,
+    [Symbol.dispose]() {
+      server.close().closeAllConnections();
+    },
+  };
+}

@@ -44,6 +44,8 @@ export const lineSchema = z.discriminatedUnion('type', [
     cursor: maybe(point),
     screenshot,
   }),
+  line('tool.started', { summary: text, input: z.record(z.string(), z.unknown()).catch({}) }),
+  line('tool.ended', { status: text, output: text }),
   line('approval.asked', {
     kind: text,
     reason: text,

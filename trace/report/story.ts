@@ -11,8 +11,12 @@ export type Step = LineOf<'action.started'> & {
   end?: LineOf<'action.ended'>;
 };
 export type Asked = LineOf<'approval.asked'> & { answer?: LineOf<'approval'> };
+export type ToolCall = LineOf<'tool.started'> & { end?: LineOf<'tool.ended'> };
 export type Entry =
-  Step | Asked | LineOf<'turn' | 'checks' | 'control' | 'paused' | 'message' | 'notice' | 'refusal' | 'request'>;
+  | Step
+  | Asked
+  | ToolCall
+  | LineOf<'turn' | 'checks' | 'control' | 'paused' | 'message' | 'notice' | 'refusal' | 'request'>;
 
 export type Story = {
   start: LineOf<'run.started'>;
@@ -27,6 +31,7 @@ class Folding {
   readonly story: Story;
   readonly #running = new Map<number, Step>();
   #asked: Asked | undefined;
+  #tool: ToolCall | undefined;
   #screen: string | undefined;
   #pointer: Point | undefined;
 
@@ -54,6 +59,14 @@ class Folding {
         this.#pointer = line.cursor ?? (line.status === 'ok' ? step?.pointer : undefined);
         break;
       }
+      case 'tool.started':
+        this.#tool = line;
+        story.entries.push(line);
+        break;
+      case 'tool.ended':
+        if (this.#tool) this.#tool.end = line;
+        this.#tool = undefined;
+        break;
       case 'approval.asked':
         this.#asked = line;
         story.entries.push(line);

@@ -3,7 +3,7 @@ import { between, dollars, dotted, duration, tokens } from './figures.ts';
 import { badge, type Content, type Html, html, type Tone } from './html.ts';
 import type { LineOf } from './lines.ts';
 import { figure, marksOf } from './shots.ts';
-import type { Asked, Entry, Step, Story } from './story.ts';
+import type { Asked, Entry, Step, Story, ToolCall } from './story.ts';
 
 type Verdict = [tone: Tone, words: string];
 type Place = { anchor: string; when: string | undefined; story: Story };
@@ -84,6 +84,22 @@ ${screenshot && figure('When asked', screenshot, size, marks)}</div>`;
   return note(decision[0], kind === 'help' ? 'The model called for a person' : `Approval to ${summary}`, place, body);
 }
 
+function toolView({ summary, input, end }: ToolCall, place: Place): Html {
+  const failed = end?.status === 'failed';
+  const sent = Object.entries(input).map(
+    ([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+  );
+  const got = failed
+    ? html`<p class="text problem">${end.output}</p>`
+    : end?.output && html`<details><summary>What it got</summary><pre>${end.output}</pre></details>`;
+  return note(
+    failed ? 'bad' : 'plain',
+    summary,
+    place,
+    html`<details><summary>Exact call</summary><pre>${sent.join('\n')}</pre></details>${got}`,
+  );
+}
+
 type Checks = LineOf<'checks'>['checks'];
 
 export function verdictOn(checks: Checks): Verdict {
@@ -109,6 +125,8 @@ export function entryView(entry: Entry, index: number, story: Story): Html {
       return stepView(entry, place);
     case 'turn':
       return turnView(entry, place);
+    case 'tool.started':
+      return toolView(entry, place);
     case 'approval.asked':
       return askedView(entry, place);
     case 'checks':

@@ -21,6 +21,10 @@ const paragraph = (kind, text) => text && h('p', { class: kind }, text);
 const remark = (tone, text, detail) =>
   h('li', { class: 'remark', 'data-tone': tone }, h('strong', {}, text), paragraph('detail', detail));
 
+const folded = (title, text) => (text ? h('details', {}, h('summary', {}, title), h('pre', {}, text)) : '');
+/** Other input is told in full by its summary. */
+const sourceOf = (input) => input?.code ?? input?.file_text ?? input?.new_str ?? (input?.path ? '' : input?.command);
+
 function answerOf({ answer, verified }) {
   const words = paragraph('words', answer);
   if (!words || verified !== false) return words;
@@ -35,6 +39,8 @@ export class Timeline {
   #underWay = new Map();
   /** The latest turn's words. If they prove to be the answer, they are shown once, as that. */
   #lastWords;
+  /** The row of the latest call of one of our own functions. */
+  #tool;
 
   /** How each kind of event is drawn. Other kinds are passed over. */
   #rows = {
@@ -54,6 +60,12 @@ export class Timeline {
       return this.#underWay.get(id);
     },
     'action.ended': (event) => this.#finishAction(event),
+    'tool.started': ({ summary, input }) => {
+      this.#tool = row('remark tool', capitalise(summary), folded('What it sent', sourceOf(input)));
+      return this.#tool;
+    },
+    'tool.ended': ({ status, output }) =>
+      this.#tool?.append(status === 'ok' ? folded('What it got', output) : paragraph('failure', output)),
     'approval.asked': ({ kind, reason, summary }) => {
       const asked = remark('warn', kind === 'help' ? 'Asked for help' : `Asked to ${summary}`, reason);
       asked.classList.add('asked');
