@@ -78,9 +78,9 @@ export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {})
     const notifier = new Notifier(flags.notify, url);
     computer.approvals.on('asked', (question) => notifier.asked(question));
     service.runs.on('event', (_id, event) => event.type === 'run.ended' && notifier.ended(event.result));
-    void computer.lost.then(({ message }) => service.runs.cancel(undefined, new RunEnding('error', message)));
+    void computer.lost.then(({ message }) => service.runs.close(new RunEnding('error', message)));
     const close = async (): Promise<void> => {
-      await service.runs.cancel();
+      await service.runs.close();
       await computer.close();
       await service.close();
     };

@@ -15,6 +15,7 @@ import { askAtTerminal } from './confirm.ts';
 import { type DesktopChoice, useDesktop } from './desktop.ts';
 import { Notifier } from './notify.ts';
 import { progressPrinter } from './progress.ts';
+import { Relay } from './relay.ts';
 import { watchSignals } from './signals.ts';
 import { print, tell } from './terminal.ts';
 
@@ -70,8 +71,9 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
       () => undefined,
     );
   const signal = AbortSignal.any([interruption, over.signal]);
+  const runs = desktop.hosted?.service.runs ?? new Runs(desktop.computer);
+  const relay = flags.url ? new Relay(runs, flags.url) : undefined;
   try {
-    const runs = desktop.hosted?.service.runs ?? new Runs(desktop.computer);
     if (flags.url && flags.notify) notifyOfRuns(runs, new Notifier(flags.notify, flags.url));
     if (desktop.hosted) desktop.hosted.computer.alsoAsk = askAtTerminal;
     runs.driving = drivingOf(flags);
@@ -91,6 +93,7 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
     }
   } finally {
     over.abort();
+    await relay?.close();
     await desktop.close();
   }
 }

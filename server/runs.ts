@@ -15,6 +15,7 @@ import type { Recording } from '../flow/record/write.ts';
 import type { RunResult, TraceEvent } from '../trace/events.ts';
 import { TraceReader } from '../trace/reader.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
+import { Guest } from './guest.ts';
 
 export const runInfoSchema = z.object({
   id: z.string(),
@@ -34,7 +35,7 @@ export type RunRequest = Omit<RunOptions, 'model' | 'apiKey' | 'baseUrl' | 'out'
   checks?: Checks;
 };
 
-type Active = { id: string; run: Run; stop: AbortController; ended: Promise<RunResult> };
+type Active = { id: string; run: Run | Guest; cancel(reason?: RunEnding): void; ended: Promise<unknown> };
 
 const listedRuns = 200;
 
@@ -66,6 +67,7 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
     const { checks, vars = {} } = request;
     const checking = checks && (await import('../flow/expect-file.ts'));
     const claim = await this.#computer.claim();
+    this.#dropGuest();
     const id = newRunId();
     if (request.out) this.#elsewhere.set(id, request.out);
     const stop = new AbortController();
@@ -92,18 +94,58 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
       await claim[Symbol.asyncDispose]();
       this.emit('changed');
     });
-    this.#active = { id, run, stop, ended };
+    this.#active = { id, run, cancel: (reason) => stop.abort(reason), ended };
     await Promise.race([ended, started.promise]);
     this.emit('changed');
     return { id, ended };
   }
 
+  /** Takes the next line of the trace of a run that another process has on this desktop. */
+  async hearGuest(id: string, event: TraceEvent, screen?: { path: string; png: Buffer }): Promise<void> {
+    if (event.type === 'run.started') await this.#admitGuest(id);
+    const guest = this.guest(id);
+    await guest.record(event, screen);
+    if (event.type === 'run.ended') guest.leave();
+    this.emit('event', id, event);
+    if (event.type === 'run.started' || event.type === 'paused') this.emit('changed');
+  }
+
+  guest(id: string): Guest {
+    const { id: activeId, run } = this.#active ?? {};
+    if (activeId === id && run instanceof Guest) return run;
+    throw new DeskhandError('not_running', 'That run has ended.');
+  }
+
+  async #admitGuest(id: string): Promise<void> {
+    const folder = this.folderOf(id);
+    const isShared = await factsOf(folder);
+    this.#dropGuest();
+    if (this.#active) throw new DeskhandError('busy', 'Another run is using this desktop.');
+    const run = new Guest(isShared ? undefined : folder);
+    const ended = run.ended.then(() => {
+      if (this.#active?.run === run) this.#active = undefined;
+      this.emit('changed');
+    });
+    this.#active = { id, run, cancel: () => run.cancel(), ended };
+  }
+
+  /** Whoever comes now has the desktop's claim, so the last guest is gone. */
+  #dropGuest(): void {
+    if (!(this.#active?.run instanceof Guest)) return;
+    this.#active.run.leave();
+    this.#active = undefined;
+  }
+
+  /** Gives whether the run was still in progress, and so has the message. */
+  async steer(id: string, text: string): Promise<boolean> {
+    if (this.#active?.id !== id || this.#active.run.isEnding) return false;
+    await this.#active.run.people.tell(text);
+    return true;
+  }
+
   /** Steers a run in progress, or starts a follow-up to one that has ended. Gives the run that has the message. */
   async tell(id: string, text: string): Promise<string> {
-    if (this.#active?.id === id && !this.#active.run.isEnding) {
-      await this.#active.run.people.tell(text);
-      return id;
-    }
+    if (await this.steer(id, text)) return id;
     await this.#untilEnded(id);
     const { task, model, result } = await this.info(id);
     const follows: Earlier = { id, task, outcome: result?.answer ?? result?.reason ?? 'It was interrupted.' };
@@ -119,8 +161,14 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
 
   /** Resolves once the run has ended and its folder is whole. */
   async cancel(id: string | undefined = this.activeId, reason?: RunEnding): Promise<void> {
-    if (this.#active?.id === id) this.#active?.stop.abort(reason);
+    if (this.#active?.id === id) this.#active?.cancel(reason);
     await this.#untilEnded(id);
+  }
+
+  /** Ends a run of this process. A guest finds out for itself that the desktop has gone. */
+  close(reason?: RunEnding): Promise<void> {
+    this.#dropGuest();
+    return this.cancel(undefined, reason);
   }
 
   /** Only a run that ended as `done` can become a flow. */

@@ -11,6 +11,7 @@ import { maxFileMegabytes } from '../../desktop/system/home-files.ts';
 import { readInput } from '../../desktop/system/project.ts';
 import { route, type Services } from '../route.ts';
 import { withoutPicture } from './people.ts';
+import { guestRoutes } from './guests.ts';
 
 const nothing = z.object({});
 const thumbnailWidth = 320;
@@ -29,6 +30,7 @@ function modelsOnOffer({ model, baseUrl }: Driving) {
 }
 
 export const consoleRoutes = [
+  ...guestRoutes,
   route({
     method: 'post',
     path: '/internal/console/sign-in',

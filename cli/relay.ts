@@ -1,0 +1,65 @@
+// Shows a run with --url in that desktop's console, and lets people steer it from there. The run never depends on it.
+import { join } from 'node:path';
+import { z } from 'zod';
+import { Client } from '../desktop/client.ts';
+import { messageOf } from '../desktop/errors.ts';
+import { Queue } from '../desktop/poll.ts';
+import { readInput } from '../desktop/system/project.ts';
+import { orderSchema } from '../server/guest.ts';
+import type { Runs } from '../server/runs.ts';
+import type { TraceEvent } from '../trace/events.ts';
+import { tell } from './terminal.ts';
+
+const answerLimitMs = 10_000;
+/** What fits in a request as base64. */
+const maxScreenBytes = 2_500_000;
+
+export class Relay {
+  readonly #runs: Runs;
+  readonly #client: Client;
+  readonly #queue = new Queue();
+  readonly #over = new AbortController();
+  #lastScreen: string | undefined;
+
+  constructor(runs: Runs, url: string) {
+    this.#runs = runs;
+    this.#client = new Client(url, process.env.DESKHAND_TOKEN);
+    runs.on(
+      'event',
+      (id, event) => void this.#queue.add(() => this.#send(id, event).catch((error) => this.#giveUp(error))),
+    );
+  }
+
+  /** Waits until the console has the whole trace. */
+  async close(): Promise<void> {
+    await this.#queue.add(async () => this.#over.abort());
+  }
+
+  async #send(id: string, event: TraceEvent): Promise<void> {
+    if (this.#over.signal.aborted) return;
+    const path = 'screenshot' in event && event.screenshot !== this.#lastScreen ? event.screenshot : undefined;
+    const png = path ? await readInput(join(this.#runs.folderOf(id), path)) : undefined;
+    this.#lastScreen = path ?? this.#lastScreen;
+    const screen = png && png.length <= maxScreenBytes ? { path, base64: png.toString('base64') } : undefined;
+    await this.#client.call(`internal/guests/${id}/events`, { event, screen }, AbortSignal.timeout(answerLimitMs));
+    if (event.type === 'run.started')
+      this.#obey(id).catch((error) => this.#runs.activeId === id && this.#giveUp(error));
+  }
+
+  async #obey(id: string): Promise<void> {
+    const runs = this.#runs;
+    while (runs.activeId === id) {
+      const answer = await this.#client.call(`internal/guests/${id}/orders`, {}, this.#over.signal);
+      for (const order of z.object({ orders: z.array(orderSchema) }).parse(answer).orders) {
+        if ('cancel' in order) await runs.cancel(id);
+        else if ('paused' in order) await runs.setPaused(id, order.paused).catch(() => undefined);
+        else if (!(await runs.steer(id, order.message))) tell('A message came after the run had ended.');
+      }
+    }
+  }
+
+  #giveUp(error: unknown): void {
+    if (!this.#over.signal.aborted) tell(`The desktop's console no longer follows this run: ${messageOf(error)}`);
+    this.#over.abort();
+  }
+}

@@ -1,0 +1,82 @@
+// A run that goes on in another process (`run --url`). It sends its trace here, and fetches what people want of it.
+import { join } from 'node:path';
+import { z } from 'zod';
+import { Queue } from '../desktop/poll.ts';
+import { writeOutput } from '../desktop/system/project.ts';
+import type { TraceEvent } from '../trace/events.ts';
+
+export const orderSchema = z.union([
+  z.object({ message: z.string() }),
+  z.object({ paused: z.boolean() }),
+  z.object({ cancel: z.literal(true) }),
+]);
+type Order = z.infer<typeof orderSchema>;
+
+/** A guest asks for orders again at once, so one that stays away this long has died. */
+const absenceLimitMs = 15_000;
+
+export class Guest {
+  isEnding = false;
+  readonly people = {
+    paused: false,
+    tell: async (message: string): Promise<void> => this.#give({ message }),
+    setPaused: async (paused: boolean): Promise<void> => this.#give({ paused }),
+  };
+  /** Missing when the guest itself writes to the folder that this desktop reads. */
+  readonly #folder: string | undefined;
+  readonly #writes = new Queue();
+  readonly #ended = Promise.withResolvers<void>();
+  readonly #orders: Order[] = [];
+  #wake: (() => void) | undefined;
+  readonly #absence = setTimeout(() => (this.#wake ? this.#absence.refresh() : this.leave()), absenceLimitMs).unref();
+
+  constructor(folder: string | undefined) {
+    this.#folder = folder;
+  }
+
+  get ended(): Promise<void> {
+    return this.#ended.promise;
+  }
+
+  cancel(): void {
+    this.#give({ cancel: true });
+  }
+
+  leave(): void {
+    this.isEnding = true;
+    clearTimeout(this.#absence);
+    this.#wake?.();
+    this.#ended.resolve();
+  }
+
+  async record(event: TraceEvent, screen?: { path: string; png: Buffer }): Promise<void> {
+    if (event.type === 'paused') this.people.paused = event.paused;
+    const folder = this.#folder;
+    if (!folder) return;
+    await this.#writes.add(async () => {
+      if (screen) await writeOutput(join(folder, screen.path), screen.png);
+      if (event.type === 'run.ended') await writeOutput(join(folder, 'result.json'), JSON.stringify(event.result));
+      await writeOutput(join(folder, 'trace.jsonl'), `${JSON.stringify(event)}\n`, { append: true });
+    });
+  }
+
+  /** Waits until there is an order, or the run has ended. A guest that hangs up meanwhile has died. */
+  async nextOrders(hangUp: AbortSignal): Promise<Order[]> {
+    const leave = (): void => this.leave();
+    hangUp.addEventListener('abort', leave);
+    if (this.#orders.length === 0 && !this.isEnding) {
+      await new Promise<void>((resolve) => {
+        this.#wake = resolve;
+      });
+    }
+    this.#wake = undefined;
+    hangUp.removeEventListener('abort', leave);
+    if (!this.isEnding) this.#absence.refresh();
+    return this.#orders.splice(0);
+  }
+
+  #give(order: Order): void {
+    this.#orders.push(order);
+    this.#wake?.();
+  }
+}
