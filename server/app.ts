@@ -1,4 +1,4 @@
-// The desktop's one port: the API, the console's files and the VNC bridge.
+// The desktop's one port: the API, MCP, the console's files and the VNC bridge.
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import express, { type Express } from 'express';
@@ -7,8 +7,9 @@ import type { LocalComputer } from '../desktop/local.ts';
 import { packagePath } from '../desktop/package.ts';
 import { Access } from './access.ts';
 import { Flows } from './flows.ts';
-import { sendError } from './http.ts';
+import { json, sendError } from './http.ts';
 import type { Listener } from './listen.ts';
+import type { McpEndpoint } from './mcp/http.ts';
 import { describeApi } from './openapi.ts';
 import { routerFor } from './route.ts';
 import { actionRoutes } from './routes/actions.ts';
@@ -56,6 +57,8 @@ export function serve(listener: Listener, computer: LocalComputer, tokens: Token
     });
   };
 
+  // Loaded with its first client.
+  let mcp: Promise<McpEndpoint> | undefined;
   const app = publicRoutes(computer, access)
     .use((request, response, next) => {
       access.roleOf(request);
@@ -63,6 +66,10 @@ export function serve(listener: Listener, computer: LocalComputer, tokens: Token
       next();
     })
     .get('/openapi.json', (_request, response) => void response.json(describeApi(publicApi)))
+    .all('/mcp', json, async (request, response) => {
+      mcp ??= import('./mcp/http.ts').then(({ McpEndpoint }) => new McpEndpoint(computer));
+      await (await mcp).handle(request, response);
+    })
     .use(routerFor([...publicApi, ...consoleRoutes, ...flowRoutes], services))
     .use('/internal', internalRoutes(computer))
     .use((request) => {
@@ -84,6 +91,7 @@ export function serve(listener: Listener, computer: LocalComputer, tokens: Token
     idleMs: () => (clients > 0 || computer.claimed ? 0 : performance.now() - lastLeftAt),
     async close() {
       (await sockets)?.close();
+      await (await mcp)?.close();
       listener.server.close();
       listener.server.closeAllConnections();
     },

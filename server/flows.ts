@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { DeskhandError } from '../desktop/errors.ts';
 import type { LocalComputer } from '../desktop/local.ts';
 import { packagePath } from '../desktop/package.ts';
+import { Queue } from '../desktop/poll.ts';
 import { factsOf } from '../desktop/system/project.ts';
 import type { Recording } from '../flow/record/write.ts';
 import type { FlowResult } from '../flow/results.ts';
@@ -13,7 +14,22 @@ import type { Teacher } from './teacher.ts';
 
 export type Saved = { path: string; text: string };
 
-const flowsFolder = 'flows';
+export const flowsFolder = 'flows';
+
+/** One at a time, or two flows of one name would both find it free. */
+const saving = new Queue();
+
+/** The file is named after the flow, and never replaces another. */
+export function saveFlow(recording: Recording): Promise<Saved> {
+  return saving.add(async () => {
+    const words = recording.name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['flow'];
+    const stem = Array.from(words.slice(0, 6).join('-')).slice(0, 50).join('');
+    let path = join(flowsFolder, `${stem}.yaml`);
+    for (let number = 2; await factsOf(path); number++) path = join(flowsFolder, `${stem}-${number}.yaml`);
+    const { writeFlow } = await import('../flow/record/write.ts');
+    return { path, text: await writeFlow(path, recording) };
+  });
+}
 
 export class Flows extends EventEmitter<{ changed: [] }> {
   readonly #computer: LocalComputer;
@@ -63,14 +79,8 @@ export class Flows extends EventEmitter<{ changed: [] }> {
     return saved;
   }
 
-  /** The file is named after the flow, and never replaces another. */
-  async save(recording: Recording): Promise<Saved> {
-    const words = recording.name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['flow'];
-    const stem = Array.from(words.slice(0, 6).join('-')).slice(0, 50).join('');
-    let path = join(flowsFolder, `${stem}.yaml`);
-    for (let number = 2; await factsOf(path); number++) path = join(flowsFolder, `${stem}-${number}.yaml`);
-    const { writeFlow } = await import('../flow/record/write.ts');
-    return { path, text: await writeFlow(path, recording) };
+  save(recording: Recording): Promise<Saved> {
+    return saveFlow(recording);
   }
 
   /** Runs the first example on the desktop as it is. */

@@ -46,6 +46,12 @@ export function describeApi(routes: Route[]): object {
         },
       },
       ...paths,
+      '/mcp': {
+        post: {
+          summary: 'MCP over Streamable HTTP. Its tools/list describes the tools',
+          responses: { 200: { description: 'The answer, as server-sent events' }, 202: { description: 'Noted' } },
+        },
+      },
     },
     components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } }, responses: { Error: failure } },
   };

@@ -1,0 +1,127 @@
+// The tool that acts on a target, as a flow's step would.
+import { z } from 'zod';
+import { limits } from '../../desktop/actions.ts';
+import { DeskhandError } from '../../desktop/errors.ts';
+import type { Target } from '../../desktop/find/target.ts';
+import type { Desktop } from '../../desktop/library/desktop.ts';
+import { locate, whole } from '../../flow/context.ts';
+import { stepFaults } from '../../flow/rules.ts';
+import { stepKinds } from '../../flow/schema.ts';
+import type { Call } from './session.ts';
+
+const { role, name, label, text, at, window, nth } = stepKinds.fill.shape;
+const { button, count, hold } = stepKinds.click.options[1].shape;
+const { dx, dy } = stepKinds.scroll.shape;
+const ref = z.string().max(20).optional().describe('From the snapshot, such as e12. It needs no other key');
+const parent = z.strictObject({ ref, role: z.string().optional(), name, label, text, nth });
+
+export const actSchema = z.strictObject({
+  action: z.enum([
+    'click',
+    'hover',
+    'fill',
+    'select',
+    'check',
+    'uncheck',
+    'scroll',
+    'read',
+    'menu',
+    'activate',
+    'close',
+  ]),
+  target: z
+    .strictObject({
+      ref,
+      role,
+      name,
+      label,
+      text,
+      at: at.describe("[x, y], from the screen's corner, or the window's"),
+      window,
+      within: parent.optional().describe('What holds it'),
+      nth,
+    })
+    .optional(),
+  value: z.string().max(limits.textCharacters).optional().describe('The text for fill, or the option for select'),
+  secret: z.string().min(1).optional().describe("For fill: a secret's name, in place of value"),
+  path: z.array(z.string().min(1)).min(1).max(20).optional().describe('For menu, such as ["File", "Save As"]'),
+  button,
+  count,
+  hold,
+  dx,
+  dy,
+  timeoutMs: z
+    .number()
+    .min(0)
+    .max(limits.waitMs)
+    .optional()
+    .describe('How long to wait for the target; 5000 by default'),
+});
+
+type Args = z.output<typeof actSchema>;
+type Given = NonNullable<Args['target']>;
+
+/** A model has looked at the screen already, so a missing target is more likely a mistake than late. */
+const defaultTimeoutMs = 5000;
+
+const ownFields: Partial<Record<Args['action'], string[]>> = {
+  click: ['button', 'count', 'hold'],
+  fill: ['value', 'secret'],
+  select: ['value'],
+  scroll: ['dx', 'dy'],
+  menu: ['path'],
+};
+
+function refuse(message: string): never {
+  throw new DeskhandError('bad_request', message);
+}
+
+async function toTarget(given: Given, mode: 'whole' | 'words', desktop: Desktop, call: Call): Promise<Target> {
+  const { ref, within, ...own } = given;
+  if (ref !== undefined) {
+    await call.session.refs.assertFresh(ref, desktop);
+    return { ref };
+  }
+  const [fault] = stepFaults({ kind: 'hover', args: own });
+  if (fault) refuse(fault.replace('image, ', 'ref, '));
+  const point = own.at && call.session.space.pointToScreen({ x: own.at[0], y: own.at[1] });
+  const { target } = await locate(desktop, { ...own, at: point && [point.x, point.y] }, '', mode);
+  return { ...target, within: within && (await toTarget(within, mode, desktop, call)) };
+}
+
+export async function actOnTarget(args: Args, call: Call): Promise<void> {
+  const { action, target = {}, timeoutMs = defaultTimeoutMs, ...more } = args;
+  const { session, reply, signal } = call;
+  const stray = Object.keys(more).find((key) => !ownFields[action]?.includes(key));
+  if (stray) refuse(`${stray} does not go with ${action}. Leave it out.`);
+  const desktop = await session.desktop(signal);
+  desktop.setDefaultTimeout(timeoutMs);
+  const inWindow = target.window === undefined ? undefined : desktop.window(whole(target.window));
+  const find = async (mode: 'whole' | 'words' = 'whole') => desktop.find(await toTarget(target, mode, desktop, call));
+  const { value, secret } = args;
+  if (action === 'read') {
+    const { summary, text, value = text, passwordLength } = await (await find('words')).read();
+    if (passwordLength !== undefined) refuse(`${summary} holds a password, which is never read.`);
+    reply.lines.push(`${session.toModel(summary)}:`, value);
+    return;
+  }
+  const steps = {
+    click: async () => (await find()).click({ button: args.button, clickCount: args.count, modifiers: args.hold }),
+    hover: async () => (await find()).hover(),
+    check: async () => (await find()).check(),
+    uncheck: async () => (await find()).uncheck(),
+    fill: async () => {
+      if ((value === undefined) === (secret === undefined)) refuse('fill needs either value or secret.');
+      await (await find()).fill(secret === undefined ? (value ?? '') : [{ secret }]);
+    },
+    select: async () => (await find()).selectOption(value ?? refuse("select needs the option's name as value.")),
+    scroll: async () =>
+      args.dx || args.dy ? (await find()).wheel(args.dx ?? 0, args.dy ?? 0) : refuse('scroll needs dy or dx.'),
+    menu: () => (inWindow ?? desktop).menu(args.path ?? refuse('menu needs a path, such as ["File", "Save"].')),
+    activate: () => (inWindow ?? refuse("activate needs the window's title as target.window.")).activate(),
+    close: () => (inWindow ?? refuse("close needs the window's title as target.window.")).close(),
+  };
+  reply.withScreen = true;
+  await steps[action]();
+  reply.lines.push('Done.');
+}

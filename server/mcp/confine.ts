@@ -1,0 +1,70 @@
+// What a client's flow may reach. A flow is the controller's to read and run, and that has rights which a client lacks.
+import { realpath } from 'node:fs/promises';
+import { basename, dirname, join, resolve, sep } from 'node:path';
+import { DeskhandError } from '../../desktop/errors.ts';
+import { factsOf, listFolder } from '../../desktop/system/project.ts';
+import { namesFile } from '../../flow/expect-file.ts';
+import { readText } from '../../flow/load.ts';
+import { beside, parseFlow, sections } from '../../flow/parse.ts';
+import { mapTexts } from '../../flow/variables.ts';
+
+/** Apps can write here, so nothing in it is the project's own. */
+const appsFolder = 'files';
+const maxDepth = 20;
+
+/** With its links followed, as far as it exists. Where the controller may not look, the root helper checks the links. */
+function realPathOf(path: string): Promise<string> {
+  const parent = dirname(path);
+  return realpath(path).catch(async () => (parent === path ? path : join(await realPathOf(parent), basename(path))));
+}
+
+const holds = (folder: string, path: string): boolean => `${path}${sep}`.startsWith(join(folder, sep));
+
+/** `root` is a folder of the project. */
+export async function assertInside(root: string, path: string): Promise<void> {
+  const [project, real] = await Promise.all([realPathOf(resolve()), realPathOf(resolve(path))]);
+  if (holds(join(project, root), real)) return;
+  const where = root === '.' ? 'the project' : `the project's ${root}/ folder`;
+  throw new DeskhandError('forbidden', `${path} leads outside ${where}. Move it there, or use deskhand test.`);
+}
+
+async function assertAllInside(root: string, path: string, depth = 0): Promise<void> {
+  await assertInside(root, path);
+  if (!(await factsOf(path))?.isFolder) return;
+  if (depth > maxDepth)
+    throw new DeskhandError('too_large', `${path} is more than ${maxDepth} folders deep. Flatten it.`);
+  for (const name of await listFolder(path)) await assertAllInside(root, join(path, name), depth + 1);
+}
+
+/** Comes before the flow is loaded, since even a loader's complaints would tell of the files that it names. */
+export async function assertConfined(
+  file: string,
+  limits: { root: string; secrets: string[] },
+  checked = new Set<string>(),
+): Promise<void> {
+  const refuse = (message: string): never => {
+    throw new DeskhandError('forbidden', message);
+  };
+  if (checked.has(resolve(file))) return;
+  checked.add(resolve(file));
+  if (!/\.ya?ml$/i.test(file)) refuse(`${file} is not a flow. Give the path of a .yaml file.`);
+  await assertInside(limits.root, file);
+  if (holds(await realPathOf(resolve(appsFolder)), await realPathOf(resolve(file))))
+    refuse(`${file} is in the apps' folder, from which no flow is run. Move it to flows/.`);
+  const flow = parseFlow(await readText(file), file);
+  const unknown = flow.secrets.find((name) => !limits.secrets.includes(name));
+  if (unknown)
+    refuse(`${file} needs the secret ${unknown}. Ask your user to start the desktop with --secret ${unknown}.`);
+  for (const { from } of flow.files) await assertAllInside(limits.root, from);
+  for (const step of sections.flatMap((section) => flow[section])) {
+    if (step.kind === 'agent')
+      refuse(`${file}:${step.place.line}: An agent step would use a provider's key. Do that part yourself.`);
+    if (step.kind === 'use') await assertConfined(beside(file, step.args.flow), limits, checked);
+    const paths: string[] = [];
+    mapTexts(step.args, (text, path) => {
+      if (namesFile(String(path.at(-1)), text) && path[0] !== 'env' && path[0] !== 'vars') paths.push(text);
+      return text;
+    });
+    for (const path of paths) await assertInside(limits.root, beside(file, path));
+  }
+}

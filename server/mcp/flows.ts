@@ -1,0 +1,79 @@
+// The tools that run and save flows.
+import { DeskhandError } from '../../desktop/errors.ts';
+import { parseChecks } from '../../flow/expect-file.ts';
+import { loadFlow } from '../../flow/load.ts';
+import { runFlow } from '../../flow/run.ts';
+import { runSteps } from '../../flow/steps.ts';
+import { newRunId, runsFolder } from '../../trace/trace.ts';
+import { flowsFolder, saveFlow } from '../flows.ts';
+import { assertConfined, assertInside } from './confine.ts';
+import type { Call } from './session.ts';
+
+type Vars = { vars?: Record<string, string> };
+
+const checkTimeoutMs = 5000;
+
+export async function runClientFlow({ path, vars = {} }: Vars & { path: string }, call: Call): Promise<void> {
+  const { session, reply, signal } = call;
+  const { computer } = session;
+  const { secrets } = await computer.query('guards', {});
+  await assertConfined(path, { root: session.flowRoot, secrets });
+  const flow = await loadFlow(path, { given: Object.keys(vars), knownSecrets: secrets, env: {} });
+  const desktop = await session.desktop(signal, { waitsForPeople: true });
+  const claim = await computer.claim();
+  reply.withScreen = true;
+  const {
+    steps,
+    failures,
+    kept,
+    warnings = [],
+  } = await runFlow(flow, desktop, {
+    out: runsFolder,
+    id: newRunId(),
+    vars,
+    signal,
+  }).finally(() => claim[Symbol.asyncDispose]());
+  reply.lines.push(
+    `${steps.filter(({ status }) => status !== 'failed').length} steps passed.`,
+    ...steps.flatMap(({ read }) => (read ? [`Read ${read.name}: ${JSON.stringify(read.value)}`] : [])),
+    ...kept.map((file) => `Kept ${runsFolder}/${file}`),
+    ...warnings,
+  );
+  const messages = failures.map(({ file, line, title, message }) => `${file}:${line}: ${title}\n${message}`);
+  if (failures[0]) throw new DeskhandError(failures[0].code, messages.join('\n'));
+}
+
+export async function saveClientFlow(
+  { name, expect, vars }: Vars & { name: string; expect?: string },
+  { session, reply, signal }: Call,
+): Promise<void> {
+  const checks = expect?.trim() ? parseChecks(expect, vars) : undefined;
+  const steps = await session.recorder.steps();
+  if (checks) {
+    const desktop = await session.desktop(signal);
+    desktop.setDefaultTimeout(checkTimeoutMs);
+    const variables = new Map(Object.entries(checks.vars));
+    const { failed, results } = await runSteps(checks.flow.steps, {
+      desktop,
+      variables,
+      secrets: [],
+      folder: runsFolder,
+    });
+    if (failed) {
+      const { code, message } = failed.error;
+      throw new DeskhandError(
+        code,
+        `Nothing was saved, as this does not hold now: ${results.at(-1)?.title}\n${message}`,
+      );
+    }
+  }
+  await assertInside('.', flowsFolder);
+  const { path, text } = await saveFlow({
+    name,
+    steps,
+    vars: checks?.vars ?? vars,
+    checks: checks && { file: checks.flow.file, text: checks.text },
+  });
+  session.recorder.clear();
+  reply.lines.push(`Saved ${path}. To prove it, call reset and then run_flow, or run: deskhand test ${path}`, text);
+}

@@ -1,0 +1,64 @@
+// Tool schemas in the plain form that every MCP client takes: each node has one type, with no union, reference or tuple.
+import { z } from 'zod';
+import { actionSchema } from '../../desktop/actions.ts';
+
+export type Plain = {
+  type?: string;
+  description?: string;
+  enum?: unknown[];
+  items?: Plain;
+  properties?: Record<string, Plain>;
+  required?: string[];
+  additionalProperties?: Plain;
+};
+
+type Full = Omit<Plain, 'type' | 'items' | 'properties' | 'additionalProperties'> & {
+  type?: string | string[];
+  const?: unknown;
+  anyOf?: Full[];
+  oneOf?: Full[];
+  prefixItems?: Full[];
+  items?: Full | false;
+  properties?: Record<string, Full>;
+  additionalProperties?: Full | false;
+};
+
+const fullSchema = (schema: z.ZodType): Full => z.toJSONSchema(schema, { io: 'input' }) as Full;
+
+/** Limits are left out, and of a union only the first form is offered. The zod schema still checks all of it. */
+function simplify(full: Full): Plain {
+  const [first] = full.anyOf ?? [];
+  if (first) return simplify({ ...first, description: full.description });
+  const { type, description, properties, required, additionalProperties } = full;
+  const items = full.prefixItems?.[0] ?? full.items;
+  return {
+    type: [type].flat()[0],
+    description,
+    enum: full.enum,
+    items: items ? simplify(items) : undefined,
+    properties: properties && Object.fromEntries(Object.entries(properties).map(([key, of]) => [key, simplify(of)])),
+    required,
+    additionalProperties: additionalProperties ? simplify(additionalProperties) : undefined,
+  };
+}
+
+export const plainSchema = (schema: z.ZodType): Plain => simplify(fullSchema(schema));
+
+/** All kinds of action as one object, with the fields of each kind listed beside `type`. */
+export function plainAction(): Plain {
+  const kinds = (fullSchema(actionSchema).oneOf ?? []).map((variant) => {
+    const { properties: { type: _type, ...fields } = {}, required = [] } = simplify(variant);
+    const name = String(variant.properties?.type?.const);
+    const listed = Object.keys(fields).map((key) => (required.includes(key) ? key : `${key}?`));
+    return { name, fields, usage: `${name}(${listed.join(', ')})` };
+  });
+  const description = `The fields of each: ${kinds.map(({ usage }) => usage).join(' ')}`;
+  return {
+    type: 'object',
+    properties: Object.assign(
+      { type: { type: 'string', enum: kinds.map(({ name }) => name), description } },
+      ...kinds.map(({ fields }) => fields),
+    ),
+    required: ['type'],
+  };
+}

@@ -1,0 +1,75 @@
+import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { actionSchema } from '../../desktop/actions.ts';
+import type { Plain } from '../../server/mcp/schema.ts';
+import { connectionTo } from '../../server/mcp/server.ts';
+import { messageToModel, spaceFor } from '../../server/mcp/view.ts';
+import { clientOn } from './mcp-client.ts';
+
+/** With a desktop that never finishes starting. */
+async function listTools() {
+  const [ours, theirs] = InMemoryTransport.createLinkedPair();
+  await connectionTo(new Promise(() => undefined), '.').server.connect(ours);
+  await using mcp = await clientOn(theirs);
+  return JSON.stringify(await mcp.client.listTools());
+}
+
+test('the tools are listed before the desktop is up, in under 12 kB', async () => {
+  const listing = await listTools();
+  expect(Buffer.byteLength(listing)).toBeLessThan(12_000);
+  expect(JSON.parse(listing).tools.map(({ name }: { name: string }) => name)).toEqual([
+    'screenshot',
+    'actions',
+    'snapshot',
+    'act',
+    'save_flow',
+    'run_flow',
+    'reset',
+  ]);
+});
+
+test('every schema node has one type, and only keywords that all clients take', async () => {
+  const check = (node: Plain): void => {
+    const {
+      type,
+      description: _text,
+      enum: values,
+      items,
+      properties,
+      required = [],
+      additionalProperties,
+      ...rest
+    } = node;
+    expect(rest).toEqual({});
+    expect(type).toMatch(values ? /^string$/ : /^(object|array|string|number|integer|boolean)$/);
+    expect(items !== undefined).toBe(type === 'array');
+    expect(Object.keys(properties ?? {})).toEqual(expect.arrayContaining(required));
+    for (const inner of [items, additionalProperties, ...Object.values(properties ?? {})]) if (inner) check(inner);
+  };
+  for (const { inputSchema } of JSON.parse(await listTools()).tools) check(inputSchema);
+});
+
+test('the batch offers every kind of action, and every field', async () => {
+  const { properties } = JSON.parse(await listTools()).tools[1].inputSchema.properties.actions.items;
+  expect(properties.type.enum).toEqual(actionSchema.options.map(({ shape }) => shape.type.value));
+  expect(new Set(Object.keys(properties))).toEqual(
+    new Set(actionSchema.options.flatMap(({ shape }) => Object.keys(shape))),
+  );
+  expect(properties.type.description).toContain('key(keys, repeat?, holdMs?)');
+});
+
+test('a place in a message comes back as the client gave it, and quoted text stays', async () => {
+  const sizes = fc.record({ width: fc.integer({ min: 800, max: 3840 }), height: fc.integer({ min: 600, max: 2160 }) });
+  await fc.assert(
+    fc.property(sizes, fc.nat(), fc.nat(), (screen, a, b) => {
+      const space = spaceFor(screen);
+      const { width, height } = space.pictureSize;
+      expect(Math.max(width, height, Math.ceil(width / 28) * Math.ceil(height / 28))).toBeLessThanOrEqual(1568);
+      const given = { x: a % width, y: b % height };
+      const message = ({ x, y }: typeof given) => `button "\\" at (900, 700)" at (${x}, ${y}) in "Map"`;
+      expect(messageToModel(message(space.pointToScreen(given)), space)).toBe(message(given));
+    }),
+    { seed: 1 },
+  );
+});
