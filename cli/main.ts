@@ -1,8 +1,12 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import { codeOf, DeskhandError } from '../desktop/errors.ts';
 import { inImage } from '../desktop/package.ts';
 import { endHelpers, getKeeper, leaveRoot } from '../desktop/system/helpers.ts';
 import { tell } from './terminal.ts';
+
+// Left alone, V8 keeps doubling its young heap over the first thousand steps, which costs 80 MB and gains nothing.
+setFlagsFromString('--semi-space-growth-factor=1');
 
 // A reader that has gone, as after `| head`, is no reason to stop before the trace is whole.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
