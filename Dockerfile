@@ -12,7 +12,7 @@ RUN sh /usr/local/share/deskhand/install-packages /usr/local/share/deskhand/slim
     libnss-wrapper nftables adwaita-icon-theme-legacy
 
 # Apps run as desk, and the controller as deskhand. Apps always carry group 1500, whatever their uid,
-# and the mode of /host shuts out exactly that group.
+# and the mode of /host shuts out exactly that group. So does the code route's Python, whose uids start at 1503.
 RUN userdel --remove node \
  && groupadd --gid 1500 desk \
  && useradd --uid 1500 --gid 1500 --no-create-home --home-dir /nonexistent --shell /bin/bash desk \

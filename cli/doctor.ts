@@ -3,6 +3,7 @@ import { accessSync, constants } from 'node:fs';
 import { chooseModel, providers } from '../agent/models.ts';
 import { messageOf } from '../desktop/errors.ts';
 import { inImage } from '../desktop/package.ts';
+import { programSupport, pythonMissing } from '../desktop/programs/python.ts';
 import { isolation } from '../desktop/system/helpers.ts';
 import { isInstalled } from '../desktop/system/programs.ts';
 import { isolationNotes } from './host.ts';
@@ -53,6 +54,12 @@ function programs(): Finding {
   return ['note', `Not installed: ${missing.map(([program]) => program).join(', ')}. If you need them, ${fix}.`];
 }
 
+function python(): Finding {
+  return programSupport().hasPython
+    ? ['ok', 'Python and Pillow are there for the code route.']
+    : ['note', pythonMissing];
+}
+
 function keys(): Promise<Finding>[] {
   const all = Object.values(providers);
   const set = all.filter(({ keyVariable }) => process.env[keyVariable]?.trim());
@@ -80,6 +87,7 @@ export async function doctorCommand(): Promise<void> {
   const findings: Finding[] = [
     await attempt(tryDesktop),
     programs(),
+    python(),
     warning ? ['note', warning] : ['ok', 'Apps run as another user, and cannot read keys, tokens or traces.'],
     folder(),
     ...(await Promise.all(keys())),

@@ -11,6 +11,7 @@ import { Journal } from './guard/journal.ts';
 import { TypingLog } from './guard/typing-log.ts';
 import { connectMachine, type Machine, waitForSession } from './machine.ts';
 import { poll } from './poll.ts';
+import { Programs } from './programs/programs.ts';
 import type { QueryArgs, QueryName, QueryResult } from './queries.ts';
 import type { Frame } from './screen/frame.ts';
 import { type LaunchOptions, Session } from './session.ts';
@@ -24,6 +25,7 @@ export class LocalComputer implements Computer {
   readonly size: Size;
   readonly control = new Control();
   readonly gate: Gate;
+  readonly programs: Programs;
   readonly approvals: Approvals;
   readonly clipboard: Clipboard;
   readonly journal = new Journal();
@@ -57,6 +59,8 @@ export class LocalComputer implements Computer {
   private constructor(machine: Machine) {
     this.machine = machine;
     this.size = machine.x.size;
+    // Before the gate, so that at a takeover they are stopped first.
+    this.programs = new Programs(machine.session, this.control);
     this.gate = new Gate(machine, this.control);
     this.approvals = new Approvals(this.control, machine.camera, machine.session.options.approvalTimeoutMs);
     this.clipboard = new Clipboard(machine.session, this.control);
@@ -113,6 +117,7 @@ export class LocalComputer implements Computer {
     if (session.options.home)
       throw new DeskhandError('lasting_home', 'A reset would wipe the --home folder, so it is refused.');
     await this.gate.arrange(async () => {
+      await this.programs.endAll();
       await mouse.releaseAll();
       await keyboard.reset();
       await x.request('DeleteProperty', x.root, await x.atom('AT_SPI_BUS'));
@@ -135,13 +140,15 @@ export class LocalComputer implements Computer {
     };
     this.typing.clear();
     setClaimed(true);
-    return { [Symbol.asyncDispose]: async () => setClaimed(false) };
+    // A client that has died could not end its own programs.
+    return { [Symbol.asyncDispose]: () => this.programs.endAll().then(() => setClaimed(false)) };
   }
 
   close(): Promise<void> {
     this.#closing ??= (async () => {
       this.#healthy = false;
       await this.gate.close(new DeskhandError('desktop_lost', 'The desktop is closed.'));
+      await this.programs.endAll();
       if (this.machine.session.options.home) await this.#closeApps().catch(() => undefined);
       this.machine.disconnect();
       await this.machine.session.close();

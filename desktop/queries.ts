@@ -10,6 +10,8 @@ import { matcherSchema, targetSchema } from './find/target.ts';
 import { collectRefusals } from './guard/install.ts';
 import type { LocalComputer } from './local.ts';
 import { poll } from './poll.ts';
+import { editSchema } from './programs/edit-schema.ts';
+import { programSupport } from './programs/python.ts';
 import { secretNamePattern } from './secrets.ts';
 import { renderSnapshot } from './tree/render.ts';
 import { readStack } from './x/stack.ts';
@@ -24,6 +26,7 @@ function query<Takes extends z.ZodType, Result>(
 const nothing = z.object({});
 const path = z.object({ path: z.string() });
 const windowId = z.object({ id: z.int() });
+const program = z.object({ id: z.uuid() });
 const activationLimitMs = 5000;
 
 export const queries = {
@@ -122,6 +125,22 @@ export const queries = {
 
   makeFolder: query(path, ({ machine }, args) => machine.session.makeFolder(args.path)),
 
+  edit: query(editSchema, ({ machine: { session } }, edit) => session.keeper.call('edit', edit, session.info.home)),
+
+  programSupport: query(nothing, async () => programSupport()),
+
+  startProgram: query(z.object({ kind: z.enum(['bash', 'python']) }), ({ programs }, { kind }) => programs.start(kind)),
+
+  writeProgram: query(program.extend({ text: z.string() }), ({ programs }, { id, text }) => programs.write(id, text)),
+
+  readProgram: query(program.extend({ waitMs: z.int().min(0).max(10_000) }), ({ programs }, { id, waitMs }) =>
+    programs.read(id, waitMs),
+  ),
+
+  interruptProgram: query(program, ({ programs }, { id }) => programs.interrupt(id)),
+
+  endProgram: query(program, ({ programs }, { id }) => programs.end(id)),
+
   /** Declares those that are given, and gives the names of all. */
   secrets: query(
     z.object({ declare: z.record(z.string().regex(secretNamePattern), z.string()) }),
@@ -178,13 +197,24 @@ export type QueryName = keyof Queries;
 export type QueryArgs<Name extends QueryName> = z.input<Queries[Name]['takes']>;
 export type QueryResult<Name extends QueryName> = Awaited<ReturnType<Queries[Name]['run']>>;
 
+const allowedInTakeover = [
+  'declare',
+  'scrub',
+  'guards',
+  'journal',
+  'typed',
+  'programSupport',
+  'interruptProgram',
+  'endProgram',
+];
+
 /** Nothing is read or changed while a person holds control, and what was read as they took it is not handed out. */
 export async function runQuery(computer: LocalComputer, name: string, args: unknown): Promise<unknown> {
   if (!Object.hasOwn(queries, name)) throw new DeskhandError('not_found', `There is no query named ${name}.`);
   const { takes, run } = queries[name as QueryName] as ReturnType<typeof query<z.ZodType, unknown>>;
   const parsed = takes.safeParse(args);
   if (!parsed.success) throw new DeskhandError('bad_request', `Invalid request: ${explainIssues(parsed.error)}.`);
-  if (!['declare', 'scrub', 'guards', 'journal', 'typed'].includes(name)) computer.control.assertAgent();
+  if (!allowedInTakeover.includes(name)) computer.control.assertAgent();
   const result = await run(computer, parsed.data);
   if (['snapshot', 'look', 'context', 'windows'].includes(name)) computer.control.assertAgent();
   return result;

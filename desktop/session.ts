@@ -51,10 +51,10 @@ export class Session {
   readonly info: SessionInfo;
   readonly options: LaunchOptions;
   readonly setUp: SetUp;
-  readonly apps = new Apps((pid) => this.#keeper.call('output', this.info.id, pid));
+  readonly apps = new Apps((pid) => this.keeper.call('output', this.info.id, pid));
   /** Resolves, with the reason, when the desktop can no longer work or is closed. */
   readonly lost: Promise<string>;
-  readonly #keeper: Helper<KeeperApi>;
+  readonly keeper: Helper<KeeperApi>;
 
   static async start(options: LaunchOptions): Promise<Session> {
     const size = parseSize(options.size);
@@ -82,14 +82,14 @@ export class Session {
   private constructor(keeper: Helper<KeeperApi>, info: SessionInfo, setUp: SetUp) {
     this.options = setUp.options;
     this.setUp = setUp;
-    this.#keeper = keeper;
+    this.keeper = keeper;
     this.info = info;
     this.lost = keeper.call('lost', info.id).catch((error: Error) => error.message);
   }
 
   async launch(command: Command): Promise<{ pid: number; ending: Promise<Ending> }> {
-    const pid = await this.#keeper.call('launch', this.info.id, command);
-    const ending = this.#keeper
+    const pid = await this.keeper.call('launch', this.info.id, command);
+    const ending = this.keeper
       .call('ending', this.info.id, pid)
       .catch((error: Error) => ({ code: null, signal: 'SIGKILL', output: error.message }));
     this.apps.add(pid, command.argv, ending);
@@ -97,42 +97,42 @@ export class Session {
   }
 
   walk(options: WalkOptions): Promise<RawApp[]> {
-    return this.#keeper.call('walk', this.info.id, options);
+    return this.keeper.call('walk', this.info.id, options);
   }
 
   pathsAt(page: Address, point: Point): Promise<string[]> {
-    return this.#keeper.call('pathsAt', this.info.id, page, point);
+    return this.keeper.call('pathsAt', this.info.id, page, point);
   }
 
   async reset(): Promise<void> {
-    await this.#keeper.call('reset', this.info.id);
+    await this.keeper.call('reset', this.info.id);
     this.apps.clear();
   }
 
   /** Runs a program as the apps' user. */
   exec(execution: Execution): Promise<Executed> {
-    return this.#keeper.call('execute', this.info.id, execution);
+    return this.keeper.call('execute', this.info.id, execution);
   }
 
   /** Paths are within the desktop's home, and may start with `~/`. */
   readFile(path: string): Promise<Content> {
-    return this.#keeper.call('readFile', this.info.id, path);
+    return this.keeper.call('readFile', this.info.id, path);
   }
 
   writeFile(path: string, data: Uint8Array, mode?: number): Promise<void> {
-    return this.#keeper.call('writeFile', this.info.id, path, data, mode);
+    return this.keeper.call('writeFile', this.info.id, path, data, mode);
   }
 
   makeFolder(path: string): Promise<void> {
-    return this.#keeper.call('makeFolder', this.info.id, path);
+    return this.keeper.call('makeFolder', this.info.id, path);
   }
 
   removeFile(path: string): Promise<void> {
-    return this.#keeper.call('removeFile', this.info.id, path);
+    return this.keeper.call('removeFile', this.info.id, path);
   }
 
   async close(): Promise<void> {
-    if (this.#keeper.alive) await this.#keeper.call('close', this.info.id);
+    if (this.keeper.alive) await this.keeper.call('close', this.info.id);
     await this.setUp.proxy?.end();
   }
 }

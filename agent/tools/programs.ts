@@ -1,11 +1,29 @@
 // The tools with which a model runs programs of its own.
 import type { Computer } from '../../desktop/computer.ts';
+import { usageError } from '../../desktop/errors.ts';
+import { programSupport, pythonMissing } from '../../desktop/programs/python.ts';
 import type { ToolOptions } from '../driving.ts';
+import type { Model } from '../models.ts';
+import { codeTool } from './code.ts';
+import { bashTool, editorTool } from './shell.ts';
 import type { Tool } from './tool.ts';
 
 /** Throws a usage error if this desktop may not, or cannot, run what the options ask for. */
-export async function assertMayRunPrograms(_options: ToolOptions, _computer?: Computer): Promise<void> {}
+export async function assertMayRunPrograms(options: ToolOptions, computer?: Computer): Promise<void> {
+  const { route, shell, unsandboxed } = options;
+  if (route !== 'code' && !shell) return;
+  const { inImage, hasPython } = computer ? await computer.query('programSupport', {}) : programSupport();
+  if (!inImage && !unsandboxed) {
+    throw usageError(
+      `${shell ? '--shell' : '--route code'} lets the model run any program, and this desktop is not in deskhand's container: use the image, or add --unsandboxed to give the model the rights of the desktop's user.`,
+    );
+  }
+  if (route === 'code' && !hasPython) throw usageError(pythonMissing);
+}
 
-export function programTools(_options: ToolOptions): Tool[] {
-  return [];
+export function programTools({ route, shell, model }: ToolOptions & { model?: Pick<Model, 'coordinates'> }): Tool[] {
+  return [
+    ...(route === 'code' ? [codeTool(model?.coordinates ?? 'pixels')] : []),
+    ...(shell ? [bashTool(), editorTool] : []),
+  ];
 }

@@ -8,6 +8,7 @@ import { packagePath } from '../package.ts';
 import { claimHome } from './lasting-home.ts';
 import { type ProxySettings, pointFirefoxAt, proxyEnvironment } from './proxy-settings.ts';
 import { type Region, regionEnvironment } from './region.ts';
+import { appsId } from './users.ts';
 
 const javaBridge = '/usr/share/java/java-atk-wrapper.jar';
 
@@ -44,7 +45,7 @@ export class SessionFolder {
   readonly #options: SessionOptions;
   readonly #releaseHome: (() => void) | undefined;
 
-  /** `shared` opens the folder to the controller, which in the image is the only other unprivileged user. */
+  /** `shared` opens the folder to the controller. In the image, every other unprivileged user has the apps' group. */
   constructor(options: SessionOptions, shared: boolean) {
     this.#options = options;
     this.#releaseHome = options.home ? claimHome(options.home) : undefined;
@@ -54,7 +55,10 @@ export class SessionFolder {
     this.runtime = join(this.path, 'run');
     this.xauthority = join(this.path, 'Xauthority');
     this.vncSocket = join(this.path, 'vnc');
-    if (shared) fs.chmodSync(this.path, 0o711);
+    if (shared) {
+      fs.chownSync(this.path, -1, appsId);
+      fs.chmodSync(this.path, 0o701);
+    }
     fs.mkdirSync(this.runtime, { mode: 0o700 });
     fs.mkdirSync(join(this.path, 'tmp'), { mode: 0o700 });
     fs.writeFileSync(this.xauthority, authorityEntry(this.cookie), { mode: shared ? 0o644 : 0o600 });

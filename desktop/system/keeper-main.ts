@@ -1,12 +1,14 @@
 // The keeper runs desktops as the apps' user. It outlives a killed controller just long enough to end them.
 import { DeskhandError } from '../errors.ts';
 import type { Point } from '../geometry.ts';
+import type { Edit } from '../programs/edit-schema.ts';
 import type { RawApp } from '../tree/atspi.ts';
 import type { Address } from '../tree/bus.ts';
 import type { WalkOptions } from '../tree/walk.ts';
 import { answerCalls } from './channel.ts';
 import { removeAbandonedFolders, SessionFolder, type SessionOptions } from './folder.ts';
 import type { Content } from './home-files.ts';
+import { endInterpreters, interpreterCalls, startInterpreter } from './interpreters.ts';
 import type { Command, Ending, Executed, Execution } from './processes.ts';
 import { type SessionInfo, Supervisor } from './supervisor.ts';
 import { become, type User } from './users.ts';
@@ -53,6 +55,12 @@ const handlers = {
     session(id).files.write(path, data, mode),
   makeFolder: (id: string, path: string): void => session(id).files.makeFolder(path),
   removeFile: (id: string, path: string): void => session(id).files.remove(path),
+  /** With a desktop's id, it gets the environment and the home of that desktop's apps. */
+  startInterpreter: (id: string, command: Command, desktop?: string): void =>
+    startInterpreter(id, desktop ? session(desktop).asApp(command) : command),
+  ...interpreterCalls,
+  edit: async (edit: Edit, home: string): Promise<string> =>
+    (await import('../programs/editor.ts')).applyEdit(edit, home),
   async close(id: string): Promise<void> {
     await sessions.get(id)?.stop();
     sessions.delete(id);
@@ -61,4 +69,6 @@ const handlers = {
 
 export type KeeperApi = typeof handlers;
 
-answerCalls(handlers, () => Promise.allSettled([...sessions.keys()].map((id) => handlers.close(id))));
+answerCalls(handlers, () =>
+  Promise.allSettled([endInterpreters(), ...[...sessions.keys()].map((id) => handlers.close(id))]),
+);

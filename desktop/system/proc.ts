@@ -53,6 +53,12 @@ export function commandLineOf(pid: number): string[] {
   return readSmall(`/proc/${pid}/cmdline`)?.split('\0') ?? [];
 }
 
+/** The real user, which a process cannot change or hide. */
+export function userOf(pid: number): number | undefined {
+  const uid = /^Uid:\s*(\d+)/m.exec(readSmall(`/proc/${pid}/status`) ?? '')?.[1];
+  return uid === undefined ? undefined : Number(uid);
+}
+
 export function isRunning(pid: number): boolean {
   return (processStat(pid)?.state ?? 'Z') !== 'Z';
 }

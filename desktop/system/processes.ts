@@ -115,20 +115,22 @@ export class ProcessSet {
   }
 
   #members(): number[] {
-    const mark = `\0DESKHAND_PROCESS_SET=${this.#name}\0`;
     return allPids().filter((pid) => {
       const stat = processStat(pid);
-      if (!stat || stat.state === 'Z') return false;
-      try {
-        return this.#groups.has(stat.session) || `\0${readFileSync(`/proc/${pid}/environ`, 'latin1')}`.includes(mark);
-      } catch {
-        return false; // It has just ended, or it is another user's.
-      }
+      return stat !== undefined && stat.state !== 'Z' && (this.#groups.has(stat.session) || isMarked(pid, this.#name));
     });
   }
 }
 
-function signalProcess(pid: number, signal: NodeJS.Signals | 0): boolean {
+export function isMarked(pid: number, name: string): boolean {
+  try {
+    return `\0${readFileSync(`/proc/${pid}/environ`, 'latin1')}`.includes(`\0DESKHAND_PROCESS_SET=${name}\0`);
+  } catch {
+    return false; // It has just ended, or it is another user's.
+  }
+}
+
+export function signalProcess(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(pid, signal);
   } catch {

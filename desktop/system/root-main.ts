@@ -1,11 +1,14 @@
-// The only process that stays root in the image. It keeps the mounts' files in their owners' hands, and sets the firewall.
+// The only process that stays root in the image. It keeps the mounts' files in their owners' hands, sets the firewall,
+// and starts the code route's Python as a user of its own.
 import { lstatSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { answerCalls } from './channel.ts';
 import { type Disk, disk } from './disk.ts';
 import { allowOnlyPort, takeAttempts } from './firewall.ts';
+import { endInterpreters, interpreterCalls, startInterpreter, uidsInUse } from './interpreters.ts';
 import { lendFiles, lendHome } from './lending.ts';
-import { projectMount } from './users.ts';
+import type { Command } from './processes.ts';
+import { projectMount, userApart } from './users.ts';
 
 let giveFilesBack: (() => void) | undefined;
 let giveHomeBack: (() => void) | undefined;
@@ -19,6 +22,9 @@ const handlers = {
 
   allowOnlyPort,
   takeAttempts,
+
+  startApart: (id: string, command: Command): void => startInterpreter(id, command, userApart(uidsInUse())),
+  ...interpreterCalls,
 
   /** Works in the project as the project's owner. */
   asOwner(name: keyof Disk, path: string, args: unknown[]): unknown {
@@ -41,7 +47,8 @@ const handlers = {
 export type RootApi = typeof handlers;
 
 process.setgroups?.([]);
-answerCalls(handlers, () => {
+answerCalls(handlers, async () => {
+  await endInterpreters();
   giveHomeBack?.();
   giveFilesBack?.();
 });

@@ -72,18 +72,18 @@ export class Supervisor {
   /** Waits out a restart: an app that starts while a bus is away never gets a tree. */
   async launch(command: Command): Promise<number> {
     await this.#restarter.whole();
-    const child = await this.#session.start(this.#asApp(command));
+    const child = await this.#session.start(this.asApp(command));
     this.#apps.set(child.pid, child);
     return child.pid;
   }
 
   async execute(execution: Execution): Promise<Executed> {
     await this.#restarter.whole();
-    return this.#session.execute({ ...execution, ...this.#asApp(execution) });
+    return this.#session.execute({ ...execution, ...this.asApp(execution) });
   }
 
   /** `~/` in the folder or at the start of an argument means the desktop's home. */
-  #asApp({ argv, env, cwd = '.' }: Command): Command {
+  asApp({ argv, env, cwd = '.' }: Command): Command {
     const { home } = this.#folder;
     const expand = (path: string): string => path.replace(/^~(?=\/|$)/, () => home);
     const folder = resolve(home, expand(cwd));

@@ -24,6 +24,13 @@ export function controllerUser(apps: User): User {
   return { uid: id, gid: id, groups: gid === 0 || gid === appsId ? [] : [gid] };
 }
 
+/** Each Python of the code route has a user to itself. The apps' group shuts it out of the project and the desktop's folder. */
+export function userApart(taken: number[]): Omit<User, 'groups'> {
+  let uid = controllerId + 2;
+  while (taken.includes(uid) || uid === appsUser().uid) uid++;
+  return { uid, gid: appsId };
+}
+
 /** Root cannot when the container's capabilities were dropped, or when its user namespace holds no other user. */
 export function canChangeUsers(): boolean {
   try {

@@ -257,11 +257,20 @@ function approach(
   return ready;
 }
 
-/** With `goesOn`, earlier steps have opened whatever is open. */
-export function distil(all: Move[], goesOn = false): Step[] {
+export function appWindows(context: Context | undefined): Set<number> {
+  return new Set(context?.windows.filter(({ isDialog }) => !isDialog).map(({ id }) => id));
+}
+
+/**
+ * With `goesOn`, earlier steps have opened whatever is open, but for the `unopened` windows. Each of those is opened,
+ * and taken off the set, when a step first needs it.
+ */
+export function distil(
+  all: Move[],
+  goesOn = false,
+  unopened = appWindows(goesOn ? undefined : all[0]?.before),
+): Step[] {
   const steps: Step[] = [];
-  // Windows that were there from the start are opened when a step first needs one.
-  const unopened = new Set(all[0]?.before.windows.filter(({ isDialog }) => !isDialog && !goesOn).map(({ id }) => id));
   const known = new Set(
     all
       .flatMap(({ before, after }) => [...before.windows, ...after.windows].map(({ id }) => id))
@@ -282,5 +291,6 @@ export function distil(all: Move[], goesOn = false): Step[] {
     seen.previous = made[0]?.kind === 'open' ? last.after : last.before;
     if (made[0]?.kind === 'open') seen.current = activeIn(last.after)?.id;
   }
+  for (const id of known) unopened.delete(id);
   return withoutTravel(steps);
 }

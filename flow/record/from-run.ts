@@ -3,8 +3,9 @@ import { DeskhandError } from '../../desktop/errors.ts';
 import type { Context } from '../../desktop/find/context.ts';
 import type { TraceEvent } from '../../trace/events.ts';
 import { TraceReader } from '../../trace/reader.ts';
-import { distil, type Step } from './distil.ts';
+import { appWindows, distil, type Step } from './distil.ts';
 import { type Observed, toMoves } from './moves.ts';
+import { ProgramSteps } from './programs.ts';
 import type { Recording } from './write.ts';
 
 /** What a person did during a takeover is not recorded, so the flow asks for a person at that point. */
@@ -15,17 +16,31 @@ export async function stepsOfRun(folder: string, { goesOn = false } = {}): Promi
   let observed: Observed[] = [];
   let started: Extract<TraceEvent, { type: 'action.started' }> | undefined;
   let last: Context | undefined;
+  let unopened = goesOn ? new Set<number>() : undefined;
+  let programs = new ProgramSteps(undefined);
+  let call: Extract<TraceEvent, { type: 'tool.started' }> | undefined;
+  /** Steps for commands. They wait for the next context, which shows what came of the action before them. */
+  const waiting: Step[] = [];
   const flush = (): void => {
     // If nothing was noted after the last action, what came of it is not known.
     const after = last && last === observed.at(-1)?.before ? { ...last, watched: undefined } : last;
-    if (after) steps.push(...distil(toMoves(observed, after), goesOn || steps.length > 0));
+    if (after) steps.push(...distil(toMoves(observed, after), true, unopened));
+    steps.push(...waiting.splice(0));
     observed = [];
   };
   for await (const event of new TraceReader(folder).events()) {
     if (event.type === 'run.started') head = { name: event.task, vars: event.vars, checks: event.checks };
+    if (event.type === 'run.started' && !goesOn) programs = new ProgramSteps(event.vars ?? {});
+    if (event.type === 'tool.started') call = event;
+    if (event.type === 'tool.ended' && call) waiting.push(...programs.of(call, event));
     if (event.type === 'approval.asked') reason = event.reason;
     if (event.type === 'action.started') started = event;
-    if (event.type === 'context' || event.type === 'action.started') last = event.context ?? last;
+    if ((event.type === 'context' || event.type === 'action.started') && event.context) {
+      last = event.context;
+      // A person or a command may have opened what is open by now.
+      unopened ??= appWindows(steps.length > 0 || programs.startedJobs ? undefined : last);
+      if (waiting.length > 0) flush();
+    }
     if (event.type === 'action.ended' && event.status === 'ok' && started) {
       const { action, context } = started;
       if (context)
