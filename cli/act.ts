@@ -9,8 +9,13 @@ function actionsIn(text: string, index: number): Action[] {
     const given: unknown = JSON.parse(text);
     return [given].flat().map((action) => parseAction(action));
   } catch (error) {
+    const isTarget = /"(ref|role|name|label)"\s*:/.test(text);
     const hint =
-      error instanceof SyntaxError ? `. Give JSON in single quotes, such as '{"type":"key","keys":"ctrl+s"}'.` : '';
+      error instanceof SyntaxError
+        ? `. Give JSON in single quotes, such as '{"type":"key","keys":"ctrl+s"}'.`
+        : isTarget
+          ? ' Actions take x and y. To go by name, put the step in a flow and run it with `deskhand test`.'
+          : '';
     throw usageError(`Argument ${index + 1}: ${messageOf(error)}${hint}`, error);
   }
 }

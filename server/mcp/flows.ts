@@ -48,7 +48,12 @@ export async function saveClientFlow(
   { session, reply, signal }: Call,
 ): Promise<void> {
   const checks = expect?.trim() ? parseChecks(expect, vars) : undefined;
-  const steps = await session.recorder.steps();
+  const { secrets } = await session.computer.query('guards', {});
+  // A password that was typed as text is named after its field's caption, which a client can choose. The prefix keeps
+  // that from naming a variable, such as a provider's key, that the flow would then be given by `deskhand test`.
+  const steps = (await session.recorder.steps()).map((step) =>
+    step.secret === undefined || secrets.includes(step.secret) ? step : { ...step, secret: `TYPED_${step.secret}` },
+  );
   if (checks) {
     const desktop = await session.desktop(signal);
     desktop.setDefaultTimeout(checkTimeoutMs);

@@ -22,6 +22,9 @@ const takeoverMessages: Record<string, string> = {
   stale_epoch: 'A person has used the desktop since you last looked. Call screenshot or snapshot, and plan again.',
 };
 
+/** In base64 this stays below the 10 MB at which the SDK's client drops its connection. */
+const maxPictureBytes = 6 * 2 ** 20;
+
 export class Session {
   readonly computer: Computer;
   readonly space: Space;
@@ -84,6 +87,9 @@ export class Session {
     const pictures = await Promise.all(
       (isTakeover(failure?.code) ? [] : reply.pictures).map((picture) => this.space.pictureToModel(picture)),
     );
+    const count = pictures.length;
+    while (pictures.reduce((bytes, { png }) => bytes + png.length, 0) > maxPictureBytes) pictures.shift();
+    if (pictures.length < count) reply.lines.push(`The first ${count - pictures.length} pictures did not fit.`);
     return {
       content: [
         { type: 'text', text: [fault, ...reply.lines, news].filter(Boolean).join('\n') },

@@ -140,6 +140,10 @@ describe('at /mcp, on a large screen', () => {
     await mcp.ok('act', { action: 'fill', target: { label: 'Password' }, secret: 'PASSWORD' });
     await mcp.ok('act', { action: 'click', target: { role: 'button', name: 'Save' } });
     expect(await tree()).toContain(`Saved |${password.length}|false|France`);
+    await mcp.ok('act', { action: 'fill', target: { label: 'PIN' }, value: 'typed-as-text' });
+    const { text } = await mcp.ok('save_flow', { name: 'Log in' });
+    expect(text).toContain('secrets: [PASSWORD, TYPED_PIN]');
+    expect(text).not.toContain('typed-as-text');
   });
 
   test("a flow reaches neither the controller's environment nor files outside flows/", async () => {
@@ -213,6 +217,19 @@ describe('at /mcp, on a large screen', () => {
     await mcp.ok('actions', { actions: [key('d')] });
     expect(probe.keys()).toEqual(['a', 'd']);
     expect((await mcp.ok('save_flow', { name: 'With a person' })).text).toMatch(/key: a\n.*- ask: [^]*key: d/);
+  });
+
+  test('a flow waits for the person that it asks for, and holds the desktop meanwhile', async () => {
+    const probe = await openProbe(mcp);
+    put(served.cwd, 'flows/ask.yaml', 'steps:\n  - key: a\n  - ask: Enter the code\n  - key: b\n');
+    const run = mcp.call('run_flow', { path: 'flows/ask.yaml' });
+    await vi.waitUntil(async () => (await served.driver.json('GET', '/v1/approvals')).approvals[0], 30_000);
+    await using other = await overHttp(served.url);
+    expect((await other.call('reset')).text).toMatch(/^busy/);
+    await setHolder('human');
+    await setHolder('agent', 'It is in');
+    expect(await run).toMatchObject({ isError: false, text: expect.stringMatching(/3 steps passed[^]*It is in/) });
+    expect(probe.keys()).toEqual(['a', 'b']);
   });
 
   test('cancelling a call stops its batch, and lifts its keys', async () => {
