@@ -6,7 +6,7 @@ import { costUsd, type Model } from './models.ts';
 
 export type Limits = { maxTurns?: number; maxCostUsd?: number; timeoutMs?: number };
 
-export const defaultLimits = { maxTurns: 200, timeoutMs: 3_600_000 };
+export const defaultLimits = { maxTurns: 500, timeoutMs: 3_600_000 };
 
 const noUsage: Usage = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
 
@@ -74,6 +74,11 @@ export class Budget {
   /** Counts a reply, and gives its cost. */
   spend(usage: Usage): number | null {
     this.turns++;
+    return this.charge(usage);
+  }
+
+  /** Counts a request that is not a turn, such as one for a summary. */
+  charge(usage: Usage): number | null {
     for (const part of Object.keys(noUsage) as (keyof Usage)[]) this.usage[part] += usage[part];
     const cost = costUsd(this.#model, usage);
     if (cost !== null && this.costUsd !== null) this.costUsd = Math.round((this.costUsd + cost) * 1e9) / 1e9;

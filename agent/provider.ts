@@ -34,6 +34,9 @@ export type Call = {
   confirmation?: string;
 };
 
+/** `bytes` is what each request has to carry again. */
+export type HistorySize = { tokens: number; images: number; bytes: number };
+
 export type Reply = {
   /**
    * - `calls`: run them.
@@ -48,6 +51,10 @@ export type Reply = {
   usage: Usage;
   /** Things for the operator to know, such as why a reply was dropped. */
   warnings: string[];
+  /** How large the history is with this reply, if it was kept. */
+  size?: HistorySize;
+  /** Whether the vendor has replaced the earlier turns with a summary. */
+  compacted?: boolean;
 };
 
 export type Outcome = {
@@ -79,6 +86,8 @@ export interface Conversation {
   answer(feedback: Feedback): void;
   /** Makes exactly one request. If it throws, the history is as it was, so the same request can be sent again. */
   send(signal: AbortSignal): Promise<Reply>;
+  /** Makes one request that the vendor replace the history with a summary, which is then the reply's text. */
+  compact?(instructions: string, signal: AbortSignal): Promise<Reply>;
 }
 
 export type ConversationOptions = {
@@ -94,22 +103,37 @@ export type ConversationOptions = {
   effort?: string;
   /** Whether the vendor may keep the history, so that a request need only carry what is new. */
   store: boolean;
+  /** A vendor that compacts by itself is asked to do so before the history is this large. */
+  budget?: HistorySize;
   /** The size of every full screenshot in this conversation. */
   pictureSize: Size;
+};
+
+type Details = {
+  retryable?: boolean;
+  retryAfterMs?: number;
+  /** `overflow`: the request is too large for the model. `denied`: the account or the run may not go on. */
+  trouble?: 'overflow' | 'denied';
+  /** What the failed request cost, if the vendor said. */
+  usage?: Usage;
 };
 
 export class ProviderError extends DeskhandError {
   /** Whether sending the same request again may work. */
   readonly retryable: boolean;
   readonly retryAfterMs: number | undefined;
+  readonly trouble: Details['trouble'];
+  readonly usage: Usage | undefined;
 
   constructor(
     code: 'bad_key' | 'unknown_model' | 'provider_error',
     message: string,
-    options: ErrorOptions & { retryable?: boolean; retryAfterMs?: number } = {},
+    options: ErrorOptions & Details = {},
   ) {
     super(code, message, options);
     this.retryable = options.retryable ?? false;
     this.retryAfterMs = options.retryAfterMs;
+    this.trouble = options.trouble;
+    this.usage = options.usage;
   }
 }

@@ -1,6 +1,8 @@
 import { sleep, unlessAborted } from '../desktop/poll.ts';
 import { type Conversation, ProviderError, type Reply } from './provider.ts';
 
+type Sender = Pick<Conversation, 'send'>;
+
 const attempts = 7;
 const firstDelayMs = 500;
 const longestDelayMs = 120_000;
@@ -11,7 +13,7 @@ export type Patience = { attemptMs: number; totalMs: number };
 export const defaultPatience: Patience = { attemptMs: 10 * 60_000, totalMs: 20 * 60_000 };
 
 /** The SDKs' own limits differ, and end with the headers: a reply that trickles for ever passes them all. */
-async function sendWithin(conversation: Conversation, signal: AbortSignal, limitMs: number): Promise<Reply> {
+async function sendWithin(conversation: Sender, signal: AbortSignal, limitMs: number): Promise<Reply> {
   const stall = new AbortController();
   const message = `No whole reply came from the provider in ${Math.ceil(limitMs / 1000)} s: check its status and the network.`;
   const timer = setTimeout(
@@ -24,7 +26,7 @@ async function sendWithin(conversation: Conversation, signal: AbortSignal, limit
 
 /** Only the request is repeated. Nothing is acted on until a whole reply has come, so no action can run twice. */
 export async function sendWithRetries(
-  conversation: Conversation,
+  conversation: Sender,
   signal: AbortSignal,
   report: (message: string) => Promise<void>,
   { attemptMs, totalMs } = defaultPatience,

@@ -1,9 +1,7 @@
-// The loop: ask the model, do what it says, show it the result, until it has an answer or a limit is reached.
-import { targetOf } from '../desktop/actions.ts';
-import type { Computer, Observation, Picture } from '../desktop/computer.ts';
+// One run from start to finish: it sets up the loop's parts, and leaves a whole record however the loop ends.
+import type { Computer } from '../desktop/computer.ts';
 import { isTakeover } from '../desktop/control.ts';
 import { messageOf } from '../desktop/errors.ts';
-import { hasShifted } from '../desktop/shift.ts';
 import type { RunResult, TraceEvent } from '../trace/events.ts';
 import { Trace } from '../trace/trace.ts';
 import { Video } from '../trace/video.ts';
@@ -11,17 +9,17 @@ import { Budget, type Limits } from './budget.ts';
 import type { Driving, ModelOptions } from './driving.ts';
 import { RunEnding } from './ending.ts';
 import { Hands } from './hands.ts';
+import { History } from './history/history.ts';
+import { budgetFor } from './history/size.ts';
+import { Loop } from './loop.ts';
 import type { Model } from './models.ts';
 import { secretsNote, systemPrompt } from './prompt.ts';
-import type { Call, Conversation, Feedback, Reply } from './provider.ts';
+import type { Conversation, HistorySize } from './provider.ts';
 import { openConversation } from './providers/index.ts';
-import { sendWithRetries } from './retry.ts';
 import { Space } from './space.ts';
-import { StuckWatch, stuckWarning } from './stuck.ts';
 import { Supervision, type SupervisionOptions } from './supervision.ts';
 import { toolsFor } from './tools/index.ts';
 import type { Tool } from './tools/tool.ts';
-import { notRun, overtaken, screenAction, Turn } from './turn.ts';
 import { type Checker, Verifier } from './verifier.ts';
 
 export type RunOptions = Limits &
@@ -40,6 +38,8 @@ export type RunOptions = Limits &
     signal?: AbortSignal;
     onEvent?: (event: TraceEvent) => void;
     follows?: Earlier;
+    /** In place of the model's own limits on its history. */
+    historyBudget?: Partial<HistorySize>;
     /** Runs when the model says that it is done. */
     check?: Checker;
     /** Kept in the trace, for a flow that is made from it. */
@@ -47,15 +47,11 @@ export type RunOptions = Limits &
   };
 
 /** A run that this one follows up. With its conversation the model goes on where it stopped; without, it gets a recap. */
-export type Earlier = { id: string; task: string; outcome: string; conversation?: Conversation };
+export type Earlier = { id: string; task: string; outcome: string; conversation?: History | Conversation };
 
 function recap({ task, outcome }: Earlier): string {
   return `Earlier, on this desktop, you were asked: ${task}\nThat ended with: ${outcome}\nThe person now says:`;
 }
-
-const maxEmptyReplies = 4;
-/** Something that changes slowly but for ever, such as a carousel, must not keep the model from acting at all. */
-const maxSkipsInARow = 2;
 
 export class Run {
   readonly people: Supervision;
@@ -67,9 +63,7 @@ export class Run {
   readonly #verifier: Verifier;
   readonly #signal: AbortSignal;
   readonly #tools: Tool[];
-  readonly #stuck = new StuckWatch();
-  #finished: Conversation | undefined;
-  #skipsInARow = 0;
+  #finished: History | undefined;
   /** From here on, a message would not reach the model. */
   isEnding = false;
 
@@ -93,7 +87,7 @@ export class Run {
   }
 
   /** The conversation, once it has ended in an answer and so can be taken up again. */
-  get conversation(): Conversation | undefined {
+  get conversation(): History | undefined {
     return this.#finished;
   }
 
@@ -150,39 +144,33 @@ export class Run {
   async #converse(task: string): Promise<string> {
     this.#hands.secrets = await this.people.guards.start();
     const { follows, open = [] } = this.#options;
-    const [conversation] = await Promise.all([this.#openConversation(), this.#openApps(open)]);
-    const say = async (...texts: string[]): Promise<void> => {
-      const picture = await this.#show();
-      conversation.say([...texts, ...this.people.takeNews()].join('\n\n'), picture);
-    };
-    await say(...(follows && !follows.conversation ? [recap(follows)] : []), task, ...secretsNote(this.#hands.secrets));
-    for (let empty = 0; ; ) {
-      const reply = await this.#ask(conversation);
-      if (reply.kind === 'refused') throw new RunEnding('failed', `The model refused: ${reply.text}`);
-      empty = reply.kind === 'again' ? empty + 1 : 0;
-      if (empty > maxEmptyReplies) {
-        throw new RunEnding('limit', `The model sent ${empty} replies in a row with nothing to run.`);
-      }
-      if (reply.kind === 'again') continue;
-      const now = await this.people.observe();
-      if (reply.kind === 'calls') {
-        conversation.answer(await this.#feedback(reply.calls, await this.#runCalls(reply.calls, now)));
-      } else if (this.people.hasNews) await say();
-      else {
-        await this.#hands.finish();
-        const complaint = await this.#verifier.judge(reply.text);
-        if (complaint || this.people.hasNews) await say(...(complaint ? [complaint] : []));
-        else {
-          this.isEnding = true;
-          this.#finished = conversation;
-          return reply.text;
-        }
-      }
-    }
+    const [history] = await Promise.all([this.#openHistory(), this.#openApps(open)]);
+    const loop = new Loop({
+      history,
+      hands: this.#hands,
+      space: this.#space,
+      people: this.people,
+      tools: this.#tools,
+      budget: this.#budget,
+      verifier: this.#verifier,
+      trace: this.#trace,
+      signal: this.#signal,
+      onAnswer: () => {
+        this.isEnding = true;
+        this.#finished = history;
+      },
+    });
+    return loop.run([
+      ...(follows && !follows.conversation ? [recap(follows)] : []),
+      task,
+      ...secretsNote(this.#hands.secrets),
+    ]);
   }
 
-  async #openConversation(): Promise<Conversation> {
-    const { model, apiKey, baseUrl, follows, route, store = true } = this.#options;
+  async #openHistory(): Promise<History> {
+    const { model, apiKey, baseUrl, follows, route, store = true, historyBudget } = this.#options;
+    if (follows?.conversation instanceof History) return follows.conversation;
+    const budget = { ...budgetFor(model), ...historyBudget };
     const { pictureSize } = this.#space;
     const options = {
       model: model.id,
@@ -194,9 +182,11 @@ export class Run {
       coordinates: model.coordinates,
       effort: model.effort,
       store,
+      budget,
       pictureSize,
     };
-    return follows?.conversation ?? openConversation(model.provider, options);
+    const open = openConversation.bind(undefined, model.provider, options);
+    return new History(follows?.conversation ?? (await open()), open, budget);
   }
 
   async #openApps(commands: string[][]): Promise<void> {
@@ -205,71 +195,5 @@ export class Run {
       const { error } = await this.#hands.act({ type: 'open', command });
       if (error && !isTakeover(error.code)) throw new RunEnding('error', error.message);
     }
-  }
-
-  async #show(): Promise<Picture> {
-    return this.#space.pictureToModel((await this.#hands.look()).picture);
-  }
-
-  async #ask(conversation: Conversation): Promise<Reply> {
-    this.#signal.throwIfAborted();
-    this.#budget.assertAnotherTurn();
-    const start = performance.now();
-    const reply = await sendWithRetries(conversation, this.#signal, (message) => this.#notice(message));
-    const { text, reasoning, usage } = reply;
-    const costUsd = this.#budget.spend(usage);
-    const durationMs = Math.round(performance.now() - start);
-    await this.#trace.record({ type: 'turn', turn: this.#budget.turns, text, reasoning, usage, costUsd, durationMs });
-    for (const warning of reply.warnings) await this.#notice(warning);
-    return reply;
-  }
-
-  async #runCalls(calls: Call[], now: Observation): ReturnType<Turn['run']> {
-    if (this.people.hasNews) {
-      await this.#notice('Dropped the actions that the model had planned before a person stepped in.');
-      return { outcomes: notRun(calls, overtaken), notes: [] };
-    }
-    const stale = this.#skipsInARow < maxSkipsInARow && (await this.#isStale(calls, now));
-    this.#skipsInARow = stale ? this.#skipsInARow + 1 : 0;
-    if (stale) {
-      await this.#notice('Skipped the turn: the screen changed around its target while the model was thinking.');
-      const reason = 'the screen changed around the target since your screenshot. Look at the new one and aim again.';
-      return { outcomes: notRun(calls, reason), notes: [] };
-    }
-    return new Turn(calls, {
-      hands: this.#hands,
-      space: this.#space,
-      people: this.people,
-      tools: this.#tools,
-      trace: this.#trace,
-      signal: this.#signal,
-      notice: (message) => this.#notice(message),
-    }).run();
-  }
-
-  /** Looks at what came of a turn, and tells a model that is getting nowhere. */
-  async #feedback(calls: Call[], { outcomes, notes }: Pick<Feedback, 'outcomes' | 'notes'>): Promise<Feedback> {
-    let screen = await this.#hands.look();
-    const verdict = this.people.hasNews ? 'fine' : await this.#stuck.judge(calls, outcomes, screen);
-    const advice = verdict === 'fine' ? [] : [verdict === 'warn' ? stuckWarning : await this.people.callForRescue()];
-    if (verdict === 'warn') await this.#notice('Told the model that it is repeating itself.');
-    if (verdict === 'stuck') screen = await this.#hands.look();
-    const picture = await this.#space.pictureToModel(screen.picture);
-    return { outcomes, notes: [...notes, ...advice, ...this.people.takeNews()], picture };
-  }
-
-  /** Whether the first spot aimed at looks different now. A model that waits first expects that, and is let be. */
-  async #isStale(calls: Call[], now: Observation): Promise<boolean> {
-    const first = calls
-      .flatMap(({ steps }) => steps)
-      .flatMap((step) => screenAction(step, this.#space) ?? [])
-      .find((action) => action.type === 'wait' || targetOf(action));
-    const target = first && targetOf(first);
-    const { seen } = this.#hands;
-    return target !== undefined && seen !== undefined && hasShifted(seen, now, target);
-  }
-
-  #notice(message: string): Promise<void> {
-    return this.#trace.record({ type: 'notice', message });
   }
 }

@@ -6,10 +6,10 @@ const adapters = {
   anthropic: async () => (await import('./anthropic/conversation.ts')).AnthropicConversation,
   openai: async () => (await import('./openai/conversation.ts')).OpenAIConversation,
   gemini: async () => (await import('./gemini/conversation.ts')).GeminiConversation,
+  chat: async () => (await import('./chat/conversation.ts')).ChatConversation,
 };
 
 export async function openConversation(provider: AdapterName, options: ConversationOptions): Promise<Conversation> {
-  if (provider === 'chat') throw new Error('There is no adapter for chat-completions servers.');
   const Adapter = await adapters[provider]();
   return new Adapter(options);
 }

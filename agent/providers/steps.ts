@@ -8,6 +8,8 @@ export type ActionTable = Record<string, z.ZodType<Action | Action[]>>;
 
 export const direction = z.enum(['up', 'down', 'left', 'right']);
 export const keyName = z.string().min(1);
+/** For models that write every key in capitals: CTRL with A means ctrl+a, and not ctrl+shift+a. */
+export const uncapitalisedKey = keyName.transform((name) => (/^\p{Lu}$/u.test(name) ? name.toLowerCase() : name));
 export const secondsAsMs = z
   .number()
   .min(0)

@@ -47,8 +47,9 @@ export function withOutcomes<Call>(calls: Call[], { outcomes }: Feedback): { cal
   return calls.map((call, index) => ({ call, outcome: outcomes[index] as Outcome }));
 }
 
-export function assertAnswered(openCalls: unknown[]): void {
-  if (openCalls.length > 0) throw new Error("The last reply's calls must be answered first.");
+/** For a result that has no field to say how its call went. */
+export function withVerdict({ status, text }: Outcome): string {
+  return { ok: '', failed: 'Failed: ', skipped: 'Skipped: ' }[status] + text;
 }
 
 export function emptyReply(): Reply {

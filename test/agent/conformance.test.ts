@@ -1,13 +1,23 @@
 // One suite for all vendors: real SDK, strict server, real app, and a screen that every model sees scaled.
 import sharp from 'sharp';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
-import type { ProviderName } from '../../agent/models.ts';
-import type { RunOptions } from '../../agent/run.ts';
-import type { Point } from '../../desktop/geometry.ts';
+import { chooseModel } from '../../agent/models.ts';
+import { type Earlier, Run, type RunOptions } from '../../agent/run.ts';
+import type { Point, Size } from '../../desktop/geometry.ts';
 import { LocalComputer } from '../../desktop/local.ts';
-import { type ScriptedCall, type ScriptedReply, vendors } from '../providers/index.ts';
+import {
+  chatServers,
+  type ScriptedCall,
+  type ScriptedReply,
+  type Seen,
+  type ServerName,
+  startModelServer,
+  vendors,
+} from '../providers/index.ts';
+import { asksForSummary } from '../providers/long-run.ts';
+import { tempFolder } from '../support/files.ts';
 import { act, Probe } from '../support/probe.ts';
-import { clickTarget, colours, done, find, type Move, runScript, typing } from './scripted.ts';
+import { clickTarget, colours, done, find, type Move, runScript, traceIn, typing } from './scripted.ts';
 
 let computer: LocalComputer;
 let probe: Probe;
@@ -22,13 +32,13 @@ beforeEach(async () => {
   probe.forget();
 });
 
-const run = (vendor: ProviderName, moves: Move[], options?: Partial<RunOptions>) =>
+const run = (vendor: ServerName, moves: Move[], options?: Partial<RunOptions>) =>
   runScript(computer, vendor, moves, options);
 const raw = (name: string, input?: Record<string, unknown>): ScriptedCall => ({ type: 'raw', name, input });
 const type = (text: string): ScriptedCall => ({ type: 'type', text });
 const hit = { button: 1, count: 1, onTarget: true };
 
-describe.each(vendors)('%s', (vendor) => {
+describe.each([...vendors, ...chatServers])('%s', (vendor) => {
   it('finds the target in a scaled screenshot, works the app, and answers', async () => {
     const { result, seen } = await run(vendor, [
       (target) => ({ calls: [{ type: 'click', ...target }, type('wrong'), { type: 'key', keys: 'ctrl+a' }] }),
@@ -69,8 +79,10 @@ describe.each(vendors)('%s', (vendor) => {
   });
 
   it('holds a modifier for a click, and no longer', async () => {
-    const shiftClick = ({ x, y }: Point): ScriptedCall[] =>
+    const shiftClick = ({ x, y }: Point, { width, height }: Size): ScriptedCall[] =>
       ({
+        'chat-pixels': [raw('left_click', { coordinate: [x, y], keys: ['shift'] })],
+        'chat-grid': [raw('left_click', { coordinate: [(x * 1000) / width, (y * 1000) / height], keys: ['shift'] })],
         anthropic: [raw('left_click', { coordinate: [x, y], text: 'shift' })],
         openai: [raw('click', { x, y, button: 'left', keys: ['SHIFT'] })],
         gemini: [
@@ -79,7 +91,10 @@ describe.each(vendors)('%s', (vendor) => {
           raw('key_up', { key: 'Shift_L' }),
         ],
       })[vendor];
-    await run(vendor, [(target) => ({ calls: [...shiftClick(target), { type: 'key', keys: 'a' }] }), done]);
+    await run(vendor, [
+      (target, { picture }) => ({ calls: [...shiftClick(target, picture), { type: 'key', keys: 'a' }] }),
+      done,
+    ]);
     expect(probe.events('press')).toMatchObject([{ ...hit, held: ['shift'] }]);
     expect(probe.text()).toBe('a');
   });
@@ -128,6 +143,40 @@ describe.each(vendors)('%s', (vendor) => {
     const { result } = await run(vendor, [reply]);
     expect(result).toMatchObject({ status: 'failed', answer: null, reason: expect.stringContaining('No way.') });
     expect(probe.keys()).toEqual([]);
+  });
+});
+
+describe.each(['anthropic', 'openai', 'gemini', 'chat-grid'] as const)('a long history on %s', (vendor) => {
+  it("is shrunk at a price, and the task and a person's message outlive it, also into a follow-up", async () => {
+    let [letters, shrinks] = [0, 0];
+    let [current, goal]: [Run | undefined, number] = [undefined, 6];
+    const script = async ({ turn, text, compaction }: Seen): Promise<ScriptedReply> => {
+      if (turn === 1) await current?.people.tell('Use account 4711.');
+      if (compaction || asksForSummary(text)) shrinks++;
+      if (asksForSummary(text) || (compaction && vendor === 'anthropic')) return { text: 'Nothing to note.' };
+      return turn === 1 || letters < goal ? typing(turn === 1 ? 'dropped' : 'abcdefghijkl'.charAt(letters++)) : done;
+    };
+    await using server = await startModelServer(vendor, script);
+    const choice = chooseModel(server.model, server.env, server.options);
+    const start = (task: string, follows?: Earlier) => {
+      const out = tempFolder();
+      current = new Run(computer, { task, ...choice, out, follows, historyBudget: { images: 5 } });
+      return current.run().then((result) => ({ result, out, conversation: current?.conversation }));
+    };
+    const { result, out, conversation } = await start('Type the alphabet.');
+    expect(result).toMatchObject({ status: 'done', turns: 8, usage: { outputTokens: 100 * server.requests.length } });
+    expect(
+      traceIn(out)
+        .all('notice')
+        .map(({ message }) => message),
+    ).toContainEqual(expect.stringMatching(/a history of/));
+
+    [goal, shrinks] = [12, 0];
+    await start('Go on to l.', { id: 'earlier', task: 'Unused.', outcome: 'Unused.', conversation });
+    expect(shrinks).toBeGreaterThan(0);
+    expect(probe.text()).toBe('abcdefghijkl');
+    expect(server.requests.at(-1)?.seen?.context).toMatch(/Type the alphabet\..*Use account 4711\..*Go on to l\./s);
+    expect(server.violations).toEqual([]);
   });
 });
 

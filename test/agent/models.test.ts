@@ -49,6 +49,36 @@ describe('findModel', () => {
 });
 
 describe('chooseModel', () => {
+  const keys = { ANTHROPIC_API_KEY: 'a', OPENAI_API_KEY: 'o', GEMINI_API_KEY: 'g' };
+  const baseUrl = 'http://localhost:11434/v1';
+
+  test("takes any id to a base URL, with no price and no vendor's key", () => {
+    const model = { id: 'gpt-6.2-sol', provider: 'chat', coordinates: 'grid', imageLimits: expect.anything() };
+    expect(chooseModel(model.id, keys, { baseUrl })).toEqual({ model, apiKey: '', baseUrl });
+    expect(chooseModel('holo', { DESKHAND_MODEL_KEY: 'k' }, { baseUrl, coordinates: 'pixels' })).toMatchObject({
+      model: { coordinates: 'pixels' },
+      apiKey: 'k',
+    });
+  });
+
+  test.each([
+    ['claude-sonnet-5-6', 'max'],
+    ['gpt-6.1-terra', 'none'],
+    ['gemini-10-pro', 'minimal'],
+  ])('sets the effort of %s to %s', (id, effort) => {
+    expect(chooseModel(id, keys, { effort }).model.effort).toBe(effort);
+  });
+
+  test.each([
+    [undefined, { baseUrl }, /needs a model/],
+    ['holo', { baseUrl: 'localhost:11434' }, /^--base-url must be an http/],
+    [undefined, { coordinates: 'grid' }, /is for a model on --base-url/],
+    ['gpt-6.2-sol', { effort: 'none' }, /give --effort low, medium, high, xhigh or max/],
+    ['gemini-4-carbon', { effort: 'xhigh' }, /give --effort low, medium or high/],
+  ] as const)('refuses %s with %j', (id, options, message) => {
+    expect(() => chooseModel(id, keys, options)).toThrow(usageError(message));
+  });
+
   test.each([
     [{ ANTHROPIC_API_KEY: 'a', OPENAI_API_KEY: 'o' }, 'claude-sonnet-5-6', 'a'],
     [{ ANTHROPIC_API_KEY: ' \n', OPENAI_API_KEY: ' o\r\n' }, 'gpt-6.2-sol', 'o'],

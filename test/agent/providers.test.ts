@@ -7,6 +7,7 @@ import { systemPrompt } from '../../agent/prompt.ts';
 import { peopleTools } from '../../agent/tools/people.ts';
 import { type ConversationOptions, type Outcome, ProviderError, type ToolSpec } from '../../agent/provider.ts';
 import { openConversation } from '../../agent/providers/index.ts';
+import { replayOf } from '../../agent/providers/openai/replay.ts';
 import { sendWithRetries } from '../../agent/retry.ts';
 import type { Picture } from '../../desktop/computer.ts';
 import { type ScriptedCall, type ScriptedReply, startModelServer, vendors } from '../providers/index.ts';
@@ -264,13 +265,21 @@ describe.each(vendors)('%s', (vendor) => {
 });
 
 describe.each(['openai', 'gemini'] as const)('%s', (vendor) => {
-  it('passes a safety check on, and acknowledges only what a person approved', async () => {
-    const calls = [click, { ...click, confirm: 'It pays.' }, { ...click, confirm: 'It sends.' }];
-    const { send, answer } = await start(vendor, [{ calls }, done]);
-    expect((await send()).calls.map(({ confirmation }) => confirmation)).toEqual([undefined, 'It pays.', 'It sends.']);
-    const { seen } = await answer([ok, { ...failed, approved: true }, skipped]);
-    expect(seen?.results.map(({ acknowledged }) => acknowledged)).toEqual([undefined, true, false]);
-  });
+  it.each([true, false])(
+    'with store %s, passes a safety check on, and acknowledges only what a person approved',
+    async (store) => {
+      const calls = [click, { ...click, confirm: 'It pays.' }, { ...click, confirm: 'It sends.' }];
+      const { send, answer } = await start(vendor, [{ calls }, done], { store });
+      expect((await send()).calls.map(({ confirmation }) => confirmation)).toEqual([
+        undefined,
+        'It pays.',
+        'It sends.',
+      ]);
+      const { seen, body } = await answer([ok, { ...failed, approved: true }, skipped]);
+      expect(body.store).toBe(store);
+      expect(seen?.results.map(({ acknowledged }) => acknowledged)).toEqual([undefined, true, false]);
+    },
+  );
 });
 
 async function answerMixedBatch(vendor: ProviderName) {
@@ -367,6 +376,25 @@ describe('the form of OpenAI', () => {
     const output = [{ type: 'computer_call', call_id: 'c', status: 'incomplete', actions: [click] }];
     const { send } = await start('openai', [{ patch: { output } }]);
     expect(await send()).toMatchObject({ kind: 'again', calls: [] });
+  });
+
+  it('replays calls without what the API refuses back, and drops one with no actions', async () => {
+    const call = { type: 'computer_call', call_id: 'c', status: 'completed', pending_safety_checks: [] };
+    const output = [{ ...call, action: click, created_by: 'model' }];
+    expect(replayOf({ output })).toEqual([{ ...call, pending_safety_checks: undefined, actions: [click] }]);
+    const { send } = await start('openai', [{ patch: { output: [call] } }, done], { store: false });
+    expect([(await send()).kind, (await send()).kind]).toEqual(['again', 'final']);
+  });
+
+  it("goes on without the images in functions' results where they are not allowed", async () => {
+    const calls: ScriptedCall[] = [{ type: 'function', name: 'give_up', input: {} }];
+    const error = { status: 400, message: 'Computer tool cannot use multiple image inputs.' };
+    const { server, send, answer } = await start('openai', [{ calls }, { error }, done]);
+    await send();
+    expect((await answer([ok])).seen?.images).toEqual([after]);
+    expect((await send()).kind).toBe('final');
+    expect(server.requests[2]?.seen).toMatchObject({ results: [ok], images: [] });
+    expect(JSON.stringify(server.requests[2]?.body)).toContain('Take a screenshot');
   });
 
   it('ends for good when safety monitoring steps in', async () => {

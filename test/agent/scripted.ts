@@ -2,12 +2,12 @@
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { expect, onTestFinished } from 'vitest';
-import { chooseModel, type ProviderName } from '../../agent/models.ts';
+import { chooseModel } from '../../agent/models.ts';
 import { Run, type RunOptions } from '../../agent/run.ts';
 import type { Computer, Picture } from '../../desktop/computer.ts';
 import type { Point } from '../../desktop/geometry.ts';
 import type { TraceEvent } from '../../trace/events.ts';
-import { type ScriptedReply, type Seen, startModelServer } from '../providers/index.ts';
+import { type ScriptedReply, type Seen, type ServerName, startModelServer } from '../providers/index.ts';
 import { jsonLines, tempFolder } from '../support/files.ts';
 
 /** The colours of the probe app's parts. */
@@ -35,7 +35,7 @@ export const clickTarget = (target: Point): ScriptedReply => ({ calls: [{ type: 
 export const typing = (text: string): ScriptedReply => ({ calls: [{ type: 'type', text }] });
 
 /** A server that makes these moves in turn. The test fails if a request breaks one of the vendor's rules. */
-export async function scriptedModel(vendor: ProviderName, moves: Move[], model?: string) {
+export async function scriptedModel(vendor: ServerName, moves: Move[], model?: string) {
   const script = async (seen: Seen): Promise<ScriptedReply> => {
     const move = moves[seen.turn - 1];
     if (!move) throw new Error(`It has no reply for turn ${seen.turn}.`);
@@ -58,13 +58,13 @@ export function traceIn(folder: string) {
 
 export async function runScript(
   computer: Computer,
-  vendor: ProviderName,
+  vendor: ServerName,
   moves: Move[],
   { modelId, ...options }: Partial<RunOptions> & { modelId?: string } = {},
 ) {
   const server = await scriptedModel(vendor, moves, modelId);
   const out = tempFolder();
-  const choice = chooseModel(server.model, server.env);
+  const choice = chooseModel(server.model, server.env, server.options);
   const result = await new Run(computer, {
     task: 'Do the task.',
     ...choice,

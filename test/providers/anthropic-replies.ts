@@ -82,9 +82,18 @@ function inPieces(block: Block, isCutOff: boolean): [Block, ...Block[]] {
   ];
 }
 
+/** A reply with no text stands for a compaction that gave no summary. */
+function compactionOf({ text, stop }: ScriptedReply, signature: string): { content: Block[]; stop_reason?: string } {
+  if (!text || stop) return { content: [] };
+  return {
+    content: [{ type: 'compaction', content: text, encrypted_content: null, signature }],
+    stop_reason: 'compaction',
+  };
+}
+
 export function anthropicStream(
   reply: ScriptedReply,
-  turn: { id: number; model: string; summary: string; signature: string },
+  turn: { id: number; model: string; summary: string; signature: string; compacts: boolean },
 ): string {
   const calls = (reply.calls ?? []).map((call, index) => toolUse(call, `toolu_${turn.id}_${index}`));
   const isRefusal = reply.stop === 'refusal';
@@ -100,15 +109,20 @@ export function anthropicStream(
     stop_reason: reply.stop ? stopReasons[reply.stop] : calls.length > 0 ? 'tool_use' : 'end_turn',
     stop_details: isRefusal ? { type: 'refusal', category: 'general_harms', explanation: reply.text ?? null } : null,
     stop_sequence: null,
+    ...(turn.compacts && compactionOf(reply, turn.signature)),
     ...reply.patch,
   };
   const tokens = usageOf(reply);
-  const usage = {
+  const counts = {
     input_tokens: tokens.inputTokens,
     cache_read_input_tokens: tokens.cacheReadTokens,
     cache_creation_input_tokens: tokens.cacheWriteTokens,
     output_tokens: 1,
   };
+  const none = { input_tokens: 0, cache_read_input_tokens: 0, cache_creation_input_tokens: 0, output_tokens: 0 };
+  const usage = turn.compacts ? none : counts;
+  const output = { output_tokens: tokens.outputTokens };
+  const lastUsage = turn.compacts ? { ...none, iterations: [{ type: 'compaction', ...counts, ...output }] } : output;
   const message = { id: `msg_${turn.id}`, type: 'message', role: 'assistant', model: turn.model, content: [], usage };
 
   const events: Block[] = [{ type: 'message_start', message: { ...message, stop_reason: null } }, { type: 'ping' }];
@@ -122,7 +136,7 @@ export function anthropicStream(
   }
   if (reply.error) events.push(anthropicError(reply.error));
   else {
-    events.push({ type: 'message_delta', delta: ending, usage: { output_tokens: tokens.outputTokens } });
+    events.push({ type: 'message_delta', delta: ending, usage: lastUsage });
     events.push({ type: 'message_stop' });
   }
   return events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');

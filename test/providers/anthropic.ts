@@ -1,8 +1,17 @@
-// The rules of Anthropic's Messages API with the computer toolset. Betas and legacy tools are refused outright.
+// The rules of Anthropic's Messages API with the computer toolset.
 import { createHash } from 'node:crypto';
-import { z } from 'zod';
-import type { Picture } from '../../desktop/computer.ts';
+import type { z } from 'zod';
 import { anthropicError, anthropicStream } from './anthropic-replies.ts';
+import {
+  type Block,
+  members,
+  models,
+  type Request,
+  requestSchema,
+  type toolResult,
+  type toolUse,
+} from './anthropic-request.ts';
+import { PromptCache, pieceOf } from './prompt.ts';
 import {
   bearerToken,
   captions,
@@ -18,122 +27,10 @@ import {
 import type { SeenResult } from './script.ts';
 
 const skipSentence = 'Not executed: an earlier computer action in this turn failed.';
-const members = z.enum([
-  'screenshot',
-  'zoom',
-  'left_click',
-  'right_click',
-  'middle_click',
-  'double_click',
-  'triple_click',
-  'left_click_drag',
-  'mouse_move',
-  'left_mouse_down',
-  'left_mouse_up',
-  'cursor_position',
-  'scroll',
-  'type',
-  'key',
-  'hold_key',
-  'wait',
-]);
-const models = [
-  'opus-5-6',
-  'sonnet-5-6',
-  'fable-5-2',
-  'mythos-5-2',
-  'opus-5-5',
-  'sonnet-5-5',
-  'haiku-5-5',
-  'fable-5-1',
-  'mythos-5-1',
-  'fable-5',
-  'mythos-5',
-  'opus-5',
-  'sonnet-5',
-  'opus-4-8',
-].map((name) => `claude-${name}`);
+const compactionBeta = 'compact-2026-09-04';
+/** What the toolset's own definitions add to a prompt. */
+const toolsetTokens = 4500;
 
-const marker = z.strictObject({ type: z.literal('ephemeral'), ttl: z.enum(['5m', '1h']).optional() });
-const cacheable = { cache_control: marker.nullish() };
-const text = z.strictObject({
-  type: z.literal('text'),
-  text: z.string().regex(/\S/, 'text blocks must be non-empty'),
-  citations: z.null().optional(),
-  ...cacheable,
-});
-const image = z.strictObject({
-  type: z.literal('image'),
-  source: z.strictObject({ type: z.literal('base64'), media_type: z.string(), data: z.string().max(10 * 2 ** 20) }),
-  transformations: z.strictObject({ oversized_image: z.enum(['downsize', 'error']) }).optional(),
-  ...cacheable,
-});
-const toolUse = z.strictObject({
-  type: z.literal('tool_use'),
-  id: z.string(),
-  name: z.string(),
-  input: z.record(z.string(), z.unknown()),
-  toolset_name: z.string().nullish(),
-  caller: z.strictObject({ type: z.literal('direct') }).optional(),
-  ...cacheable,
-});
-const toolResult = z.strictObject({
-  type: z.literal('tool_result'),
-  tool_use_id: z.string(),
-  toolset_name: z.string().nullish(),
-  is_error: z.boolean().optional(),
-  content: z.array(z.discriminatedUnion('type', [text, image])),
-  ...cacheable,
-});
-const thinking = z.strictObject({ type: z.literal('thinking'), thinking: z.string(), signature: z.string() });
-const redacted = z.strictObject({ type: z.literal('redacted_thinking'), data: z.string() });
-const message = z.discriminatedUnion('role', [
-  z.strictObject({
-    role: z.literal('user'),
-    content: z.array(z.discriminatedUnion('type', [text, image, toolResult])).min(1),
-  }),
-  z.strictObject({
-    role: z.literal('assistant'),
-    content: z.array(z.discriminatedUnion('type', [text, toolUse, thinking, redacted])).min(1),
-  }),
-]);
-const toolset = z.strictObject({
-  type: z.literal('computer_toolset_20260801'),
-  configs: z.partialRecord(members, z.strictObject({ enabled: z.boolean() })).optional(),
-  ...cacheable,
-});
-const customTool = z.strictObject({
-  type: z.literal('custom').optional(),
-  name: z.string().regex(/^(?!computer$)[\w-]{1,64}$/, 'must be a plain name other than computer'),
-  description: z.string().optional(),
-  input_schema: z.looseObject({ type: z.literal('object') }),
-  ...cacheable,
-});
-const bash = z.strictObject({ type: z.literal('bash_20250124'), name: z.literal('bash'), ...cacheable });
-const editor = z.strictObject({
-  type: z.literal('text_editor_20250728'),
-  name: z.literal('str_replace_based_edit_tool'),
-  ...cacheable,
-});
-const requestSchema = z.strictObject({
-  model: z.string(),
-  max_tokens: z.int().min(1).max(128_000),
-  stream: z.literal(true),
-  system: z.array(text).optional(),
-  messages: z.array(message).min(1),
-  tools: z.array(z.discriminatedUnion('type', [toolset, customTool, bash, editor])),
-  tool_choice: z
-    .strictObject({ type: z.literal('auto'), disable_parallel_tool_use: z.boolean().optional() })
-    .optional(),
-  thinking: z
-    .strictObject({ type: z.literal('adaptive'), display: z.enum(['summarized', 'omitted']).optional() })
-    .optional(),
-  output_config: z.strictObject({ effort: z.enum(['low', 'medium', 'high', 'xhigh', 'max']) }).optional(),
-  ...cacheable,
-});
-
-type Request = z.infer<typeof requestSchema>;
-type Block = Request['messages'][number]['content'][number];
 type Answer = { call: z.infer<typeof toolUse>; result: z.infer<typeof toolResult> };
 /** What a signature vouches for. */
 type Signed = { thinking: string; prefix: string; previous: string | undefined };
@@ -238,11 +135,52 @@ function checkThinking(request: Request, signed: Map<string, Signed>): Omit<Sign
   return { prefix: hash.digest('hex'), previous };
 }
 
+/** `summaries` has each compaction's content by its signature. */
+function checkCompaction(request: Request, betas: string[], summaries: Map<string, string>): void {
+  demand(
+    betas.every((beta) => beta === compactionBeta),
+    `Unexpected anthropic-beta: ${betas.join()}.`,
+  );
+  const blocks = blocksOf(request.messages);
+  const [block, ...more] = blocks.filter((each) => each.type === 'compaction');
+  demand(betas.length > 0 || !(block || request.compaction), `compaction needs the beta ${compactionBeta}.`);
+  if (!block) return;
+  demand(more.length === 0, 'There is more than one compaction block.', 400, 'compaction_block_ambiguous');
+  demand(block === blocks[0], 'The compaction block must come first.', 400, 'compaction_block_misplaced');
+  demand(summaries.has(block.signature), 'The signature is invalid.', 400, 'compaction_signature_invalid');
+  demand(
+    summaries.get(block.signature) === block.content,
+    'The block was altered.',
+    400,
+    'compaction_content_mismatch',
+  );
+}
+
+function promptOf(request: Request, images: { outer: Block; tokens: number }[]) {
+  const tokensIn = Map.groupBy(images, ({ outer }) => outer);
+  const said = new Set(blocksOf(request.messages.filter(({ role }) => role === 'user')));
+  const blocks = [...(request.system ?? []), ...blocksOf(request.messages)];
+  const pieces = [
+    ...request.tools.map((tool) => ({ ...pieceOf(tool), ...(!('name' in tool) && { tokens: toolsetTokens }) })),
+    ...blocks.map((block) =>
+      pieceOf(
+        block,
+        tokensIn.get(block)?.map(({ tokens }) => tokens),
+        said.has(block) ? textOf([block]) : '',
+      ),
+    ),
+  ];
+  const marked = [...request.tools, ...blocks].flatMap((holder, index) =>
+    'cache_control' in holder && holder.cache_control ? [index] : [],
+  );
+  return { pieces, breakpoints: request.cache_control ? [...marked, pieces.length - 1] : marked };
+}
+
 export function anthropicProtocol(): Protocol {
   const signed = new Map<string, Signed>();
   const pausedSignatures = new Set<string>();
-  // Every request repeats the whole history, and decoding it again each time would make long runs crawl.
-  const decoded = new Map<string, Picture>();
+  const summaries = new Map<string, string>();
+  const cache = new PromptCache(4096);
 
   async function checkImages({ messages }: Request, answers: Answer[]) {
     const others = new Set<Block | undefined>(
@@ -262,15 +200,14 @@ export function anthropicProtocol(): Protocol {
     const images = [];
     for (const { block, outer, index } of found) {
       const { data, media_type } = block.source;
-      const picture = decoded.get(media_type + data) ?? (await decodeImage(data, media_type));
-      decoded.set(media_type + data, picture);
+      const picture = await decodeImage(data, media_type);
       const side = Math.max(picture.width, picture.height);
       const tooLarge = 'image_dimensions_too_large';
       demand(side <= 8000, 'An image is over 8000 pixels a side.', 400, tooLarge);
       demand(found.length <= 20 || side <= 2000, 'Over 2000 pixels, the most for many-image requests.', 400, tooLarge);
       const mustFit = outer.type === 'tool_result' || block.transformations?.oversized_image === 'error';
       demand(!mustFit || (side <= 2576 && patchesOf(picture, 28) <= 4784), "An image is over the model's limit.");
-      images.push({ picture, index, isScreen: !others.has(outer) });
+      images.push({ picture, index, outer, tokens: patchesOf(picture, 28), isScreen: !others.has(outer) });
     }
     return images;
   }
@@ -281,15 +218,17 @@ export function anthropicProtocol(): Protocol {
     contentType: 'text/event-stream',
     maxBodyBytes: 32 * 2 ** 20,
     models,
+    contextTokens: 1_000_000,
+    overflow: { status: 400, message: 'prompt is too long' },
     // The documentation names x-api-key, but the SDK sends the key as a bearer token.
     keyOf: (headers) => headers['x-api-key'] ?? bearerToken(headers),
     errorBody: anthropicError,
 
     async accept(body, headers) {
       demand(headers['anthropic-version'] === '2026-10-21', 'The anthropic-version header is missing or wrong.');
-      demand(headers['anthropic-beta'] === undefined, 'No anthropic-beta header is expected.');
       const request = shaped(requestSchema, body);
       const { messages } = request;
+      checkCompaction(request, headers['anthropic-beta']?.toString().split(',') ?? [], summaries);
       checkTools(request);
       checkCaching(request);
       const answers = pairCalls(request);
@@ -301,14 +240,20 @@ export function anthropicProtocol(): Protocol {
       const newAnswers = answers[firstNew] ?? [];
       demand(newAnswers.length === 0 || opening?.type === 'thinking', 'The last turn must keep its thinking block.');
       demand(
-        firstNew < messages.length || (opening?.type === 'thinking' && pausedSignatures.has(opening.signature)),
+        firstNew < messages.length ||
+          request.compaction ||
+          (opening?.type === 'thinking' && pausedSignatures.has(opening.signature)),
         'This model does not support assistant message prefill.',
       );
 
       const screens = images.filter(({ isScreen }) => isScreen).map(({ picture }) => picture);
+      const { pieces, breakpoints } = promptOf(request, images);
       return {
+        pieces,
+        count: () => cache.count(pieces, breakpoints),
         violations: [...batchViolations(newAnswers), ...sizeChanges(screens)],
         seen: {
+          compaction: request.compaction && true,
           system: textOf(request.system ?? []),
           functions: request.tools.flatMap((tool) => ('name' in tool ? [tool.name] : [])),
           text: textOf(blocksOf(messages.slice(firstNew))),
@@ -322,7 +267,14 @@ export function anthropicProtocol(): Protocol {
           const summary = request.thinking?.display === 'summarized' ? (reply.reasoning ?? '') : '';
           signed.set(signature, { ...binding, thinking: summary });
           if (reply.stop === 'commentary') pausedSignatures.add(signature);
-          return anthropicStream(reply, { id, model: request.model, summary, signature });
+          if (request.compaction && reply.text) summaries.set(signature, reply.text);
+          return anthropicStream(reply, {
+            id,
+            model: request.model,
+            summary,
+            signature,
+            compacts: !!request.compaction,
+          });
         },
       };
     },

@@ -1,8 +1,9 @@
-// The rules of Gemini's Interactions API with the desktop environment and stored history.
+// The rules of Gemini's Interactions API with the desktop environment, for stored and for replayed history.
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { Picture } from '../../desktop/computer.ts';
 import { type FunctionCall, geminiError, geminiInteraction } from './gemini-replies.ts';
+import { afterReplay, type Piece, PromptCache, pieceOf } from './prompt.ts';
 import { decodeImage, demand, noPicture, type Protocol, shaped, sizeChanges } from './protocol.ts';
 import type { SeenResult } from './script.ts';
 
@@ -85,7 +86,7 @@ const requestSchema = z.strictObject({
     })
     .optional(),
   previous_interaction_id: z.string().optional(),
-  store: z.literal(true).optional(),
+  store: z.boolean().optional(),
   stream: z.literal(false).optional(),
 });
 const reportSchema = z.looseObject({
@@ -97,7 +98,42 @@ const reportSchema = z.looseObject({
 });
 
 type Request = z.infer<typeof requestSchema>;
-type Stored = { prefix: unknown; calls: FunctionCall[]; picture: Picture };
+type Stored = { isStored: boolean; prefix: unknown; calls: FunctionCall[]; picture: Picture; history: Piece[] };
+
+const tokensByResolution = { low: 280, medium: 560, high: 1120, ultra_high: 2240 };
+const stepsSchema = z.looseObject({
+  input: z.array(z.looseObject({})),
+  previous_interaction_id: z.string().optional(),
+});
+
+/** The state that a request goes on from, and its new steps. */
+function resume(body: Record<string, unknown>, stored: Map<string, Stored>): { before?: Stored; fresh: unknown[] } {
+  const { input, previous_interaction_id: id, store } = shaped(stepsSchema, body);
+  if (id !== undefined) {
+    const before = stored.get(id);
+    demand(store !== false, 'previous_interaction_id cannot be used when store is false.');
+    demand(before?.isStored, 'Previous interaction not found.', 404, 'not_found');
+    return { before, fresh: input };
+  }
+  const thought = input.findLast(({ type }) => type === 'thought');
+  if (!thought) {
+    demand(!input.some(({ type }) => type === 'function_call'), 'Function call is missing a thought_signature.');
+    return { fresh: input };
+  }
+  const before = stored.get(String(thought.signature).replace('signature_', ''));
+  demand(before, 'Corrupted thought signature.');
+  return { before, fresh: afterReplay(input, before.history, 'The history behind a thought signature changed') };
+}
+
+function textsIn(step: Request['input'][number]): string[] {
+  if (step.type === 'function_result') return reportIn(step).notes ?? [];
+  return step.content.flatMap((item) => (item.type === 'text' ? [item.text] : []));
+}
+
+function imageTokensIn(step: Request['input'][number]): number[] {
+  const items = step.type === 'user_input' ? step.content : step.result;
+  return items.flatMap((item) => (item.type === 'image' ? [tokensByResolution[item.resolution ?? 'high']] : []));
+}
 
 function checkSettings({ model, tools, generation_config }: Request): void {
   const [computer, ...extra] = tools.filter((tool) => tool.type === 'computer_use');
@@ -151,6 +187,7 @@ function readResults({ input, tools }: Request, calls: FunctionCall[]): SeenResu
 
 export function geminiProtocol(): Protocol {
   const stored = new Map<string, Stored>();
+  const cache = new PromptCache(4096);
 
   return {
     basePath: '',
@@ -158,15 +195,16 @@ export function geminiProtocol(): Protocol {
     contentType: 'application/json',
     maxBodyBytes: 20 * 2 ** 20,
     models,
+    contextTokens: 1_048_576,
+    overflow: { status: 400, message: 'The input token count exceeds the maximum number of tokens allowed.' },
     keyOf: (headers) => headers['x-goog-api-key'],
     errorBody: (error) => ({ error: geminiError(error) }),
 
     async accept(body) {
-      const request = shaped(requestSchema, body);
-      const { model, input, tools, system_instruction, generation_config, previous_interaction_id } = request;
+      const { before, fresh } = resume(body, stored);
+      const request = shaped(requestSchema, { ...body, input: fresh });
+      const { model, input, tools, system_instruction, generation_config, store = true } = request;
       checkSettings(request);
-      const before = stored.get(previous_interaction_id ?? '');
-      demand(before || !previous_interaction_id, 'Previous interaction not found.', 404, 'not_found');
       const prefix = { system_instruction, tools };
       demand(!before || isDeepStrictEqual(before.prefix, prefix), 'The system instruction or the tools changed.');
       const results = readResults(request, before?.calls ?? []);
@@ -179,18 +217,18 @@ export function geminiProtocol(): Protocol {
       );
       const images = await Promise.all(found.map(({ data, mime_type }) => decodeImage(data, mime_type)));
       const screens = images.filter((_, index) => found[index]?.isScreen);
-      const texts = input.flatMap((step) =>
-        step.type === 'user_input'
-          ? step.content.flatMap((item) => (item.type === 'text' ? [item.text] : []))
-          : (reportIn(step).notes ?? []),
-      );
+      const added = input.map((step, index) => pieceOf(fresh[index], imageTokensIn(step), textsIn(step).join('\n')));
+      const history = [...(before?.history ?? []), ...added];
+      const pieces = [pieceOf(prefix), ...history];
       const picture = screens.at(-1) ?? before?.picture ?? noPicture;
       return {
+        pieces,
+        count: () => cache.count(pieces),
         violations: sizeChanges([before?.picture ?? noPicture, ...screens]),
         seen: {
           system: system_instruction ?? '',
           functions: tools.flatMap((tool) => (tool.type === 'function' ? [tool.name] : [])),
-          text: texts.join('\n'),
+          text: input.flatMap(textsIn).join('\n'),
           results,
           picture,
           images,
@@ -199,8 +237,9 @@ export function geminiProtocol(): Protocol {
           const id = `interaction_${stored.size + 1}`;
           const summarise = generation_config?.thinking_summaries === 'auto';
           const { interaction, calls } = geminiInteraction(reply, { id, model, summarise, size: picture });
-          stored.set(id, { prefix, calls, picture });
-          return JSON.stringify(interaction);
+          const output = interaction.steps.map((step) => pieceOf(step));
+          stored.set(id, { isStored: store, prefix, calls, picture, history: [...history, ...output] });
+          return JSON.stringify(store ? interaction : { ...interaction, id: undefined });
         },
       };
     },

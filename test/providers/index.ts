@@ -1,13 +1,16 @@
-// Strict loopback stand-ins for the three vendors' APIs, all driven by one kind of script.
+// Strict loopback stand-ins for the three vendors' APIs and a chat-completions server, all driven by one kind of script.
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
+import type { ModelOptions } from '../../agent/driving.ts';
 import { type ProviderName, providers } from '../../agent/models.ts';
 import { messageOf } from '../../desktop/errors.ts';
 import { anthropicProtocol } from './anthropic.ts';
+import { chatProtocol } from './chat.ts';
 import { geminiProtocol } from './gemini.ts';
 import { openaiProtocol } from './openai.ts';
+import { type Count, total, wordsOf } from './prompt.ts';
 import { demand, type Protocol, Rejection } from './protocol.ts';
 import type { Script, ScriptedError, ScriptedReply, Seen } from './script.ts';
 
@@ -15,11 +18,29 @@ export type { Script, ScriptedCall, ScriptedError, ScriptedReply, Seen, SeenResu
 
 export const vendors: readonly ProviderName[] = ['anthropic', 'openai', 'gemini'];
 
+/** A chat-completions server, by how its model points. */
+export const chatServers = ['chat-grid', 'chat-pixels'] as const;
+
+export type ServerName = ProviderName | (typeof chatServers)[number];
+
+export type ServerOptions = {
+  /** Served beside the vendor's real ids, to stand for one that is newer than our table. */
+  model?: string;
+  /** Report the tokens that each request is counted at, and leave bodies out of `requests`. For long runs. */
+  measured?: boolean;
+  /** In place of the model's own context window. */
+  contextTokens?: number;
+  /** By default a chat server wants none. */
+  apiKey?: string;
+};
+
 export type RecordedRequest = {
   headers: IncomingHttpHeaders;
   body: Record<string, unknown>;
   /** Missing when the request was rejected. */
   seen?: Seen;
+  bytes: number;
+  count?: Count;
 };
 
 export type ModelServer = AsyncDisposable & {
@@ -29,13 +50,21 @@ export type ModelServer = AsyncDisposable & {
   /** The vendor's key and base-URL variables. */
   env: Record<string, string>;
   model: string;
+  /** What `chooseModel` needs beside `env`. */
+  options: ModelOptions;
   requests: RecordedRequest[];
   /** Every broken rule, and every error thrown by the script. A wrong key or an unknown model is not listed. */
   violations: string[];
   close(): Promise<void>;
 };
 
-const protocols = { anthropic: anthropicProtocol, openai: openaiProtocol, gemini: geminiProtocol };
+const protocols = {
+  anthropic: anthropicProtocol,
+  openai: openaiProtocol,
+  gemini: geminiProtocol,
+  'chat-grid': () => chatProtocol('grid'),
+  'chat-pixels': () => chatProtocol('pixels'),
+};
 
 function parseBody(bytes: Buffer): Record<string, unknown> {
   let body: unknown;
@@ -74,16 +103,15 @@ function sendReply(response: ServerResponse, contentType: string, body: string, 
   }
 }
 
-/** `options.model` is served beside the vendor's real ids, to stand for one that is newer than our table. */
 export async function startModelServer(
-  vendor: ProviderName,
+  name: ServerName,
   script: Script,
-  options: { model?: string } = {},
+  options: ServerOptions = {},
 ): Promise<ModelServer> {
-  const protocol = protocols[vendor]();
-  const { keyVariable, baseUrlVariable, defaultModel } = providers[vendor];
-  const model = options.model ?? defaultModel;
-  const apiKey = `loopback-${vendor}-key-7f3a9c`;
+  const protocol = protocols[name]();
+  const vendor = name === 'chat-grid' || name === 'chat-pixels' ? undefined : providers[name];
+  const { model = vendor?.defaultModel ?? 'qwen3-vl:8b', apiKey = vendor ? `loopback-${name}-key-7f3a9c` : '' } =
+    options;
   const requests: RecordedRequest[] = [];
   const violations: string[] = [];
   let turn = 0;
@@ -92,21 +120,27 @@ export async function startModelServer(
     const { headers, method, url = '' } = request;
     demand(method === 'POST' && protocol.path.test(url), `No route for ${method} ${url}.`, 404, 'not_found');
     demand(bytes.length <= protocol.maxBodyBytes, 'The request is too large.', 413);
-    const record: RecordedRequest = { headers, body: parseBody(bytes) };
+    const body = parseBody(bytes);
+    const record: RecordedRequest = { headers, body: options.measured ? {} : body, bytes: bytes.length };
     requests.push(record);
 
     const key = protocol.keyOf(headers);
     // Real servers have been known to quote the key, so a client must not pass this message on.
     if (key !== apiKey) return sendError(response, protocol, { status: 401, message: `Wrong key: ${String(key)}` });
-    const asked = record.body.model;
+    const asked = body.model;
     if (typeof asked === 'string' && asked !== model && !protocol.models.includes(asked)) {
       return sendError(response, protocol, { status: 404, message: `model: ${asked}` });
     }
 
-    const accepted = await protocol.accept(record.body, headers);
+    const accepted = await protocol.accept(body, headers);
     violations.push(...(accepted.violations ?? []));
-    record.seen = { ...accepted.seen, turn: ++turn };
-    const reply = await nextReply(script, record.seen);
+    if (total(accepted.pieces, 'tokens') > (options.contextTokens ?? protocol.contextTokens)) {
+      return sendError(response, protocol, protocol.overflow);
+    }
+    record.count = accepted.count();
+    record.seen = { ...accepted.seen, context: wordsOf(accepted.pieces), turn: ++turn };
+    const scripted = await nextReply(script, record.seen);
+    const reply = options.measured ? { ...scripted, usage: { ...record.count, outputTokens: 100 } } : scripted;
     if (reply.error && !reply.error.inBody) sendError(response, protocol, reply.error);
     else sendReply(response, protocol.contentType, accepted.respond(reply), reply.fault);
   }
@@ -132,6 +166,7 @@ export async function startModelServer(
     await closed;
   }
 
-  const env = { [keyVariable]: apiKey, [baseUrlVariable]: url };
-  return { url, apiKey, env, model, requests, violations, close, [Symbol.asyncDispose]: close };
+  const env = vendor ? { [vendor.keyVariable]: apiKey, [vendor.baseUrlVariable]: url } : { DESKHAND_MODEL_KEY: apiKey };
+  const choices: ModelOptions = vendor ? {} : { baseUrl: url, coordinates: name === 'chat-grid' ? 'grid' : 'pixels' };
+  return { url, apiKey, env, model, options: choices, requests, violations, close, [Symbol.asyncDispose]: close };
 }

@@ -65,7 +65,10 @@ function callsOf(reply: ScriptedReply, responseId: string): OpenCall[] {
   return calls;
 }
 
-export function openaiResponse(reply: ScriptedReply, turn: { id: string; model: string; summarise: boolean }) {
+export function openaiResponse(
+  reply: ScriptedReply,
+  turn: { id: string; model: string; summarise: boolean; compacts: boolean },
+) {
   const { text, reasoning, stop, error } = reply;
   const calls = callsOf(reply, turn.id);
   const summary = reasoning && turn.summarise ? [{ type: 'summary_text', text: reasoning }] : [];
@@ -88,9 +91,11 @@ export function openaiResponse(reply: ScriptedReply, turn: { id: string; model: 
     model: turn.model,
     status: error ? 'failed' : stop === 'cut_off' ? 'incomplete' : 'completed',
     error: error ? openaiError(error) : null,
+    image: { context_compression: 'disabled' },
     incomplete_details: stop === 'cut_off' ? { reason: 'max_output_tokens' } : null,
     output: [
-      { type: 'reasoning', id: `rs_${turn.id}`, summary },
+      ...(turn.compacts ? [{ type: 'compaction', id: `cmp_${turn.id}`, encrypted_content: `sealed_${turn.id}` }] : []),
+      { type: 'reasoning', id: `rs_${turn.id}`, summary, encrypted_content: `sealed_${turn.id}` },
       ...(text || stop === 'refusal' ? [message] : []),
       ...calls,
     ],

@@ -1,16 +1,18 @@
-// The rules of OpenAI's Responses API with the computer tool and stored history. Stateless replay is refused outright.
+// The rules of OpenAI's Responses API with the computer tool, for stored and for replayed history.
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { Picture } from '../../desktop/computer.ts';
 import { type OpenCall, openaiError, openaiResponse } from './openai-replies.ts';
+import { afterReplay, type Piece, PromptCache, pieceOf, total } from './prompt.ts';
 import {
   bearerToken,
   captions,
-  decodeImage,
+  decodeUrl,
   demand,
   noPicture,
   type Protocol,
   patchesOf,
+  readVerdict,
   shaped,
   sizeChanges,
 } from './protocol.ts';
@@ -74,19 +76,62 @@ const requestSchema = z.strictObject({
     })
     .optional(),
   max_output_tokens: z.int().positive().optional(),
-  store: z.literal(true).optional(),
+  context_management: z
+    .array(z.strictObject({ type: z.literal('compaction'), compact_threshold: z.int().min(1000) }))
+    .optional(),
+  include: z.array(z.literal('reasoning.encrypted_content')).optional(),
+  image: z.strictObject({ context_compression: z.enum(['auto', 'enabled', 'disabled']) }).optional(),
+  store: z.boolean().optional(),
   stream: z.literal(false).optional(),
 });
 
 type Request = z.infer<typeof requestSchema>;
-type Stored = { tools: unknown; system: string; calls: OpenCall[]; messageImages: number; picture: Picture };
+type Stored = {
+  isStored: boolean;
+  tools: unknown;
+  system: string;
+  calls: OpenCall[];
+  messageImages: number;
+  picture: Picture;
+  history: Piece[];
+};
 
-async function decodeUrl(url: string): Promise<Picture> {
-  const [, mimeType, data] = /^data:([^;]+);base64,(.*)$/.exec(url) ?? [];
-  demand(mimeType && data, 'image_url must be a base64 data URL.');
-  const decoded = await decodeImage(data, mimeType);
-  demand(patchesOf(decoded, 32) <= 30_000, 'The image is over 30,000 patches.');
-  return decoded;
+const itemsSchema = z.looseObject({ input: z.array(z.looseObject({})), previous_response_id: z.string().optional() });
+
+/** The state that a request goes on from, and its new items. Those are as sent, before parsing fills anything in. */
+function resume(body: Record<string, unknown>, stored: Map<string, Stored>): { before?: Stored; fresh: unknown[] } {
+  const { input, previous_response_id: id, image } = shaped(itemsSchema, body);
+  if (id !== undefined) {
+    const before = stored.get(id);
+    demand(before?.isStored, 'Previous response not found.', 400, 'previous_response_not_found');
+    return { before, fresh: input };
+  }
+  const reasoning = input.findLast(({ type }) => type === 'reasoning');
+  if (!reasoning) {
+    demand(
+      !input.some(({ type }) => String(type).endsWith('_call')),
+      'A call was replayed without its reasoning item.',
+    );
+    return { fresh: input };
+  }
+  const before = stored.get(String(reasoning.encrypted_content).replace('sealed_', ''));
+  demand(before, 'Items are not persisted when `store` is set to false.', 404);
+  demand(isDeepStrictEqual(image, { context_compression: 'disabled' }), 'image.context_compression must be sent back.');
+  for (const call of input.filter(({ type }) => type === 'computer_call')) {
+    demand(
+      'actions' in call && !('action' in call),
+      'Computer call input must include exactly one of `action` or `actions`.',
+    );
+    demand(
+      !isDeepStrictEqual(call.pending_safety_checks, []),
+      '\'pending_safety_checks\' is not supported for the "computer" tool.',
+    );
+  }
+  const start = Math.max(
+    input.findLastIndex(({ type }) => type === 'compaction'),
+    0,
+  );
+  return { before, fresh: afterReplay(input.slice(start), before.history, 'prefix_mismatch: the history was edited') };
 }
 
 function partsFrom({ input }: Request, role: 'developer' | 'user') {
@@ -99,7 +144,6 @@ function textsFrom(request: Request, role: 'developer' | 'user'): string[] {
 
 // The protocol has no field for a failure, so these read it from the client's words, as a model would.
 const computerReport = /^Call (\d+) of \d+ (failed|was skipped): (.*)$/s;
-const functionReport = /^(Failed|Skipped): (.*)$/s;
 
 function readResults(request: Request, calls: OpenCall[]): SeenResult[] {
   const outputs = request.input.filter((item) => 'call_id' in item);
@@ -109,9 +153,8 @@ function readResults(request: Request, calls: OpenCall[]): SeenResult[] {
     demand(output, `No tool output found for ${call.type.replace('_', ' ')} ${call.call_id}.`);
     demand(output.type === `${call.type}_output`, `The output for ${call.call_id} is of the wrong kind.`);
     if (output.type === 'function_call_output') {
-      const words = output.output.find((part) => part.type === 'input_text')?.text ?? '';
-      const [, verdict, text = words] = functionReport.exec(words) ?? [];
-      return { status: !verdict ? 'ok' : verdict === 'Failed' ? 'failed' : 'skipped', text };
+      const [first] = output.output;
+      return readVerdict(first?.type === 'input_text' ? first.text : '');
     }
     const [, , verdict, text = ''] = reports.find((report) => report?.[1] === String(index + 1)) ?? [];
     const status = !verdict ? 'ok' : verdict === 'failed' ? 'failed' : 'skipped';
@@ -148,6 +191,7 @@ function imagesIn(item: Request['input'][number]): { url: string; isScreen: bool
 
 export function openaiProtocol(): Protocol {
   const stored = new Map<string, Stored>();
+  const cache = new PromptCache(1024);
 
   return {
     basePath: '/v1',
@@ -155,14 +199,16 @@ export function openaiProtocol(): Protocol {
     contentType: 'application/json',
     maxBodyBytes: 512 * 2 ** 20,
     models,
+    contextTokens: 1_050_000,
+    overflow: { status: 400, code: 'context_length_exceeded' },
     keyOf: bearerToken,
     errorBody: (error) => ({ error: openaiError(error) }),
 
     async accept(body) {
-      const request = shaped(requestSchema, body);
-      const { model, tools, reasoning, previous_response_id } = request;
-      const before = stored.get(previous_response_id ?? '');
-      demand(before || !previous_response_id, 'Previous response not found.', 400, 'previous_response_not_found');
+      const { before, fresh } = resume(body, stored);
+      const request = shaped(requestSchema, { ...body, input: fresh });
+      const { model, tools, reasoning, store = true } = request;
+      demand(store || request.include?.length, 'Without `include`, older models return no encrypted reasoning.');
       checkTools(request);
       demand(!before || isDeepStrictEqual(before.tools, tools), 'The tools changed, which drops earlier reasoning.');
       demand(reasoning?.effort !== 'none' || !/-(sol|astra)$/.test(model), `${model} has no effort none.`);
@@ -177,13 +223,35 @@ export function openaiProtocol(): Protocol {
       );
       const found = request.input.flatMap(imagesIn);
       const images = await Promise.all(found.map(({ url }) => decodeUrl(url)));
+      demand(
+        images.every((image) => patchesOf(image, 32) <= 30_000),
+        'The image is over 30,000 patches.',
+      );
       const screens = images.filter((_, index) => found[index]?.isScreen);
 
       const latest = screens.at(-1) ?? before?.picture ?? noPicture;
       const system = (before?.system ?? '') + textsFrom(request, 'developer').join('\n');
+      const tokens = images.map((image) => Math.ceil(patchesOf(image, 32) * 1.2));
+      const added = request.input.map((item, index) =>
+        pieceOf(
+          fresh[index],
+          tokens.splice(0, imagesIn(item).length),
+          textsFrom({ ...request, input: [item] }, 'user').join('\n'),
+        ),
+      );
+      const history = [...(before?.history ?? []), ...added];
+      const pieces = [pieceOf(tools), ...history];
+      demand(total(pieces, 'images') <= 1500, 'A request may hold at most 1,500 images.');
+      const compacts = total(pieces, 'tokens') >= (request.context_management?.[0]?.compact_threshold ?? Infinity);
       return {
+        pieces,
+        count: () => {
+          const { inputTokens, cacheReadTokens } = cache.count(pieces);
+          return { inputTokens: 0, cacheReadTokens, cacheWriteTokens: inputTokens };
+        },
         violations: sizeChanges([before?.picture ?? noPicture, ...screens]),
         seen: {
+          compaction: compacts || undefined,
           system,
           functions: tools.flatMap((tool) => (tool.type === 'function' ? [tool.name] : [])),
           text: textsFrom(request, 'user').join('\n'),
@@ -193,8 +261,12 @@ export function openaiProtocol(): Protocol {
         },
         respond(reply) {
           const id = `resp_${stored.size + 1}`;
-          const { response, calls } = openaiResponse(reply, { id, model, summarise: reasoning?.summary !== undefined });
-          stored.set(id, { tools, system, calls, messageImages, picture: latest });
+          const summarise = reasoning?.summary !== undefined;
+          const { response, calls } = openaiResponse(reply, { id, model, summarise, compacts });
+          const output = response.output.map((item) => pieceOf(item));
+          // What a compaction keeps is not documented, so here it keeps nothing.
+          const kept = compacts ? { system: '', history: output } : { system, history: [...history, ...output] };
+          stored.set(id, { isStored: store, tools, calls, messageImages, picture: latest, ...kept });
           return JSON.stringify(response);
         },
       };

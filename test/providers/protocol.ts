@@ -1,13 +1,19 @@
 // What the HTTP shell needs from each vendor's rules, and the checks that they share.
+import { hash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import sharp from 'sharp';
 import type { z } from 'zod';
 import type { Usage } from '../../agent/provider.ts';
 import type { Picture } from '../../desktop/computer.ts';
-import type { ScriptedError, ScriptedReply, Seen } from './script.ts';
+import type { Count, Piece } from './prompt.ts';
+import type { ScriptedError, ScriptedReply, Seen, SeenResult } from './script.ts';
 
 export type Accepted = {
-  seen: Omit<Seen, 'turn'>;
+  seen: Omit<Seen, 'turn' | 'context'>;
+  /** The whole prompt, with any history that the vendor stores. */
+  pieces: Piece[];
+  /** Counts the prompt's tokens, and caches it. */
+  count(): Count;
   /** Faults that the vendor would let through. */
   violations?: string[];
   /** The body of the HTTP 200 that carries `reply`. */
@@ -21,10 +27,13 @@ export type Protocol = {
   contentType: string;
   maxBodyBytes: number;
   models: readonly string[];
+  contextTokens: number;
+  /** The answer to a prompt of more tokens than that. */
+  overflow: ScriptedError;
   keyOf(headers: IncomingHttpHeaders): unknown;
   errorBody(error: ScriptedError): unknown;
   /** Throws a `Rejection` if the request breaks a rule. */
-  accept(body: unknown, headers: IncomingHttpHeaders): Promise<Accepted>;
+  accept(body: Record<string, unknown>, headers: IncomingHttpHeaders): Promise<Accepted>;
 };
 
 export class Rejection extends Error {
@@ -54,7 +63,24 @@ export function bearerToken({ authorization = '' }: IncomingHttpHeaders): string
 
 export const noPicture: Picture = { png: Buffer.alloc(0), width: 0, height: 0 };
 
+// A request may repeat the whole history, and decoding it again each time would make long runs crawl.
+const decoded = new Map<string, Picture>();
+
 export async function decodeImage(base64: string, mimeType: string): Promise<Picture> {
+  const key = mimeType + hash('sha1', base64);
+  const picture = decoded.get(key) ?? (await decodeAfresh(base64, mimeType));
+  if (decoded.size > 1000) decoded.clear();
+  decoded.set(key, picture);
+  return picture;
+}
+
+export function decodeUrl(url: string): Promise<Picture> {
+  const [start, mimeType] = /^data:([^;]+);base64,/.exec(url) ?? [];
+  demand(start && mimeType, 'image_url must be a base64 data URL.');
+  return decodeImage(url.slice(start.length), mimeType);
+}
+
+async function decodeAfresh(base64: string, mimeType: string): Promise<Picture> {
   const png = Buffer.from(base64, 'base64');
   demand(png.toString('base64') === base64, 'Image data must be bare base64.');
   try {
@@ -77,6 +103,12 @@ export const captions = { screen: /^The screen now:$/, other: /^A picture from [
 
 export function isCaption(text: string): boolean {
   return captions.screen.test(text) || captions.other.test(text);
+}
+
+/** Likewise for a result that has no field for a failure. */
+export function readVerdict(words: string): SeenResult {
+  const [, verdict, text = words] = /^(Failed|Skipped): (.*)$/s.exec(words) ?? [];
+  return { status: !verdict ? 'ok' : verdict === 'Failed' ? 'failed' : 'skipped', text };
 }
 
 export function sizeChanges(pictures: Picture[]): string[] {

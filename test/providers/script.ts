@@ -85,6 +85,10 @@ export type Seen = {
   picture: Picture;
   /** Every new image, zooms included. */
   images: Picture[];
+  /** All the user's words that the model still has as they were written, new or not. */
+  context: string;
+  /** Whether the vendor compacts in this request. For Anthropic, the reply's `text` is then the summary. */
+  compaction?: boolean;
 };
 
 export type Script = readonly ScriptedReply[] | ((seen: Seen) => ScriptedReply | Promise<ScriptedReply>);

@@ -2,33 +2,17 @@
 import Anthropic, { APIError } from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import type { Picture } from '../../../desktop/computer.ts';
-import {
-  type Conversation,
-  type ConversationOptions,
-  type Feedback,
-  ProviderError,
-  type Reply,
-  type ToolSpec,
-} from '../../provider.ts';
+import type { Conversation, ConversationOptions, Feedback, Reply, ToolSpec } from '../../provider.ts';
 import { Failures } from '../failure.ts';
-import {
-  assertAnswered,
-  dropped,
-  emptyReply,
-  hasWords,
-  listOf,
-  nudge,
-  paragraphs,
-  refused,
-  tokenCount,
-  wellFormed,
-} from '../wire.ts';
+import { Ledger } from '../ledger.ts';
+import { dropped, emptyReply, hasWords, listOf, nudge, paragraphs, refused, tokenCount, wellFormed } from '../wire.ts';
 import { type ToolUse, translateCall } from './calls.ts';
 import { answerBlocks, type UserBlock, userBlocks } from './results.ts';
 
-type Turn = { role: 'user'; content: UserBlock[] } | { role: 'assistant'; content: Anthropic.ContentBlock[] };
+type Turn = { role: 'user'; content: UserBlock[] } | { role: 'assistant'; content: Anthropic.Beta.BetaContentBlock[] };
 
 const outputTokens = { first: 16_000, most: 64_000 };
+const compactionBeta = 'compact-2026-09-04';
 const cacheMarker = { type: 'ephemeral' } as const;
 
 /** An error in mid-stream has a type but no status. Any other type is the server's own trouble. */
@@ -41,12 +25,19 @@ const statusOfType: Record<string, number> = {
   overloaded_error: 529,
 };
 
+const tokensSchema = z.object({
+  input_tokens: tokenCount,
+  cache_read_input_tokens: tokenCount,
+  cache_creation_input_tokens: tokenCount,
+  output_tokens: tokenCount,
+});
 const messageSchema = z.object({
   content: listOf(
-    ['text', 'thinking', 'tool_use'],
+    ['text', 'thinking', 'tool_use', 'compaction'],
     z.discriminatedUnion('type', [
       z.object({ type: z.literal('text'), text: z.string() }),
       z.object({ type: z.literal('thinking'), thinking: z.string() }),
+      z.object({ type: z.literal('compaction'), content: z.string().nullish() }),
       z.object({
         type: z.literal('tool_use'),
         id: z.string(),
@@ -58,29 +49,29 @@ const messageSchema = z.object({
   ),
   stop_reason: z.string(),
   stop_details: z.object({ category: z.string().nullish(), explanation: z.string().nullish() }).nullish(),
-  usage: z.object({
-    input_tokens: tokenCount,
-    cache_read_input_tokens: tokenCount,
-    cache_creation_input_tokens: tokenCount,
-    output_tokens: tokenCount,
-  }),
+  usage: tokensSchema.extend({ iterations: z.array(tokensSchema).nullish() }),
 });
 
-function readReply({ content, usage }: z.infer<typeof messageSchema>): Reply {
+type Message = z.infer<typeof messageSchema>;
+
+function readReply({ content, usage }: Message): Reply {
+  // A compaction is counted only in the iterations.
+  const parts = usage.iterations?.length ? usage.iterations : [usage];
+  const total = (kind: keyof z.infer<typeof tokensSchema>): number => parts.reduce((sum, part) => sum + part[kind], 0);
   return {
     ...emptyReply(),
     text: paragraphs(content.flatMap((block) => (block.type === 'text' ? [block.text] : []))),
     reasoning: paragraphs(content.flatMap((block) => (block.type === 'thinking' ? [block.thinking] : []))),
     usage: {
-      inputTokens: usage.input_tokens,
-      cacheReadTokens: usage.cache_read_input_tokens,
-      cacheWriteTokens: usage.cache_creation_input_tokens,
-      outputTokens: usage.output_tokens,
+      inputTokens: total('input_tokens'),
+      cacheReadTokens: total('cache_read_input_tokens'),
+      cacheWriteTokens: total('cache_creation_input_tokens'),
+      outputTokens: total('output_tokens'),
     },
   };
 }
 
-function declare({ name, description, parameters, native }: ToolSpec): Anthropic.ToolUnion {
+function declare({ name, description, parameters, native }: ToolSpec): Anthropic.Beta.BetaToolUnion {
   if (native === 'bash_20250124') return { type: native, name: 'bash' };
   if (native) return { type: native, name: 'str_replace_based_edit_tool' };
   return { name, description, input_schema: { ...parameters, type: 'object' } };
@@ -101,10 +92,9 @@ export class AnthropicConversation implements Conversation {
   readonly #options: ConversationOptions;
   readonly #failures: Failures;
   readonly #client: Anthropic;
-  readonly #settings: Omit<Anthropic.MessageStreamParams, 'messages' | 'max_tokens'>;
-  readonly #history: Turn[] = [];
-  #openCalls: ToolUse[] = [];
-  #shown: Picture | undefined;
+  readonly #settings: Omit<Anthropic.Beta.MessageCreateParamsNonStreaming, 'messages' | 'max_tokens' | 'stream'>;
+  readonly #ledger = new Ledger<Turn, ToolUse>(false);
+  #isCompacted = false;
   #maxTokens = outputTokens.first;
 
   constructor(options: ConversationOptions) {
@@ -118,29 +108,37 @@ export class AnthropicConversation implements Conversation {
       system: hasWords(system) ? [{ type: 'text', text: system, cache_control: cacheMarker }] : undefined,
       tools: [...(computer ? [{ type: 'computer_toolset_20260801' } as const] : []), ...tools.map(declare)],
       thinking: { type: 'adaptive', display: 'summarized' },
-      output_config: effort && { effort },
+      output_config: effort ? { effort } : undefined,
       cache_control: cacheMarker,
     });
   }
 
   say(text: string, picture: Picture): void {
-    assertAnswered(this.#openCalls);
-    const isJustShown = this.#history.at(-1)?.role === 'user' && this.#shown?.png.equals(picture.png) && hasWords(text);
-    this.#append({ role: 'user', content: userBlocks([text], isJustShown ? undefined : picture) });
-    this.#shown = picture;
+    const { input, shown } = this.#ledger;
+    const isJustShown = input.at(-1)?.role === 'user' && shown?.png.equals(picture.png) && hasWords(text);
+    this.#ledger.add([{ role: 'user', content: userBlocks([text], isJustShown ? undefined : picture) }], picture);
   }
 
   answer(feedback: Feedback): void {
-    this.#append({ role: 'user', content: answerBlocks(this.#openCalls, feedback, this.#shown) });
-    this.#openCalls = [];
-    this.#shown = feedback.picture;
+    this.#ledger.answer(feedback, (...given) => [{ role: 'user', content: answerBlocks(...given) }]);
+  }
+
+  async compact(instructions: string, signal: AbortSignal): Promise<Reply> {
+    const [message, raw] = await this.#request(signal, { type: 'summarize', instructions });
+    const summary = message.content.find((block) => block.type === 'compaction')?.content;
+    if (message.stop_reason !== 'compaction' || !summary) return readReply(message);
+    this.#ledger.clear();
+    this.#keep(raw, []);
+    this.#isCompacted = true;
+    return { ...readReply(message), text: summary, compacted: true };
   }
 
   async send(signal: AbortSignal): Promise<Reply> {
-    assertAnswered(this.#openCalls);
-    const raw = await this.#request(signal);
-    const message = messageSchema.safeParse(raw).data;
-    if (!message) throw this.#failures.unreadable();
+    const reply = this.#take(...(await this.#request(signal)));
+    return { ...reply, size: this.#ledger.size(reply.usage) };
+  }
+
+  #take(message: Message, raw: Anthropic.Beta.BetaMessage): Reply {
     const { stop_reason: stop, stop_details: details } = message;
     const reply = readReply(message);
     const uses = message.content.filter((block) => block.type === 'tool_use');
@@ -149,49 +147,48 @@ export class AnthropicConversation implements Conversation {
       const category = details?.category ? ` (${details.category})` : '';
       return refused(reply, `${details?.explanation || 'The model refused.'}${category}`);
     }
-    if (stop === 'model_context_window_exceeded') {
-      throw new ProviderError(
-        'provider_error',
-        "The run has filled the model's context window: split the task into shorter ones.",
-      );
-    }
+    if (stop === 'model_context_window_exceeded') throw this.#failures.overflow(stop, reply.usage);
     if (stop === 'max_tokens') {
       const limit = this.#maxTokens;
       this.#maxTokens = Math.min(limit * 2, outputTokens.most);
       return dropped(reply, `it was cut off at ${limit} tokens`);
     }
     if (stop === 'tool_use' && uses.length > 0) {
-      this.#keep(raw);
-      this.#openCalls = uses;
+      this.#keep(raw, uses);
       return { ...reply, kind: 'calls', calls: uses.map((use) => translateCall(use, this.#options.tools)) };
     }
     if (uses.length > 0 || !['end_turn', 'stop_sequence', 'pause_turn'].includes(stop)) {
       return dropped(reply, `it stopped with ${stop}`);
     }
     if (!reply.text) {
-      this.#append({ role: 'user', content: userBlocks([nudge], undefined) });
+      this.#ledger.add([{ role: 'user', content: userBlocks([nudge], undefined) }]);
       return dropped(reply, 'it was empty');
     }
-    this.#keep(raw);
+    this.#keep(raw, []);
     return { ...reply, kind: stop === 'pause_turn' ? 'again' : 'final' };
   }
 
-  #append(turn: Turn): void {
-    this.#history.push(wellFormed(turn));
-  }
-
-  #keep({ content }: Anthropic.Message): void {
+  #keep(raw: Anthropic.Beta.BetaMessage, calls: ToolUse[]): void {
     // The API can write a blank text block, but does not take one back.
-    this.#append({
-      role: 'assistant',
-      content: content.filter((block) => block.type !== 'text' || hasWords(block.text)),
-    });
+    const content = raw.content.filter((block) => block.type !== 'text' || hasWords(block.text));
+    this.#ledger.keep([{ role: 'assistant', content }], calls);
   }
 
-  async #request(signal: AbortSignal): Promise<Anthropic.Message> {
-    const body = { ...this.#settings, max_tokens: this.#maxTokens, messages: withCacheMarker(this.#history) };
+  async #request(
+    signal: AbortSignal,
+    compaction?: Anthropic.Beta.BetaCompactionConfig,
+  ): Promise<[Message, Anthropic.Beta.BetaMessage]> {
+    const body = {
+      ...this.#settings,
+      max_tokens: this.#maxTokens,
+      messages: withCacheMarker(this.#ledger.input),
+      compaction,
+      // Sent only once it is needed, so that a host without the beta still serves every other request.
+      betas: compaction || this.#isCompacted ? [compactionBeta] : undefined,
+    };
+    let raw: Anthropic.Beta.BetaMessage;
     try {
-      return await this.#client.messages.stream(body, { signal }).finalMessage();
+      raw = await this.#client.beta.messages.stream(body, { signal }).finalMessage();
     } catch (error) {
       signal.throwIfAborted();
       if (!(error instanceof APIError) || !(error.status ?? error.type)) throw this.#failures.interrupted(error);
@@ -202,5 +199,8 @@ export class AnthropicConversation implements Conversation {
         headers: error.headers,
       });
     }
+    const message = messageSchema.safeParse(raw).data;
+    if (!message) throw this.#failures.unreadable();
+    return [message, raw];
   }
 }

@@ -1,20 +1,11 @@
-// A conversation with Gemini. Google stores the history, so a request names the last reply kept and carries only what is new.
+// A conversation with Gemini. Unless Google is to store nothing, a request names the last reply kept and carries only what is new.
 import { GoogleGenAI, type Interactions } from '@google/genai';
 import { z } from 'zod';
 import type { Picture } from '../../../desktop/computer.ts';
 import type { Call, Conversation, ConversationOptions, Feedback, Reply } from '../../provider.ts';
 import { type Failure, Failures } from '../failure.ts';
-import {
-  assertAnswered,
-  dropped,
-  emptyReply,
-  listOf,
-  nudge,
-  paragraphs,
-  refused,
-  tokenCount,
-  wellFormed,
-} from '../wire.ts';
+import { Ledger } from '../ledger.ts';
+import { dropped, emptyReply, listOf, nudge, paragraphs, refused, tokenCount, wellFormed } from '../wire.ts';
 import { callTranslator, type FunctionCall, intentOf } from './calls.ts';
 import { answerSteps, userStep } from './results.ts';
 
@@ -42,7 +33,7 @@ const thrownSchema = z.object({
 });
 const texts = listOf(['text'], z.object({ text: z.string() })).transform((items) => items.map(({ text }) => text));
 const interactionSchema = z.object({
-  id: z.string().min(1),
+  id: z.string().nullish(),
   status: z.string(),
   errors: z.array(errorSchema).nullish(),
   steps: listOf(
@@ -113,13 +104,11 @@ export class GeminiConversation implements Conversation {
   readonly #settings: Interactions.CreateModelInteractionParamsNonStreaming;
   readonly #translate: (call: FunctionCall) => Call;
   readonly #computer: boolean;
-  #shown: Picture | undefined;
-  #previousId: string | undefined;
-  #unsent: Interactions.Step[] = [];
-  #openCalls: FunctionCall[] = [];
+  readonly #ledger: Ledger<Interactions.Step, FunctionCall>;
 
   constructor(options: ConversationOptions) {
-    const { model, apiKey, system, tools, computer, effort } = options;
+    const { model, apiKey, system, tools, computer, effort, store } = options;
+    this.#ledger = new Ledger(store);
     this.#computer = computer;
     this.#failures = new Failures('gemini', options);
     // Left unsaid, `vertexai` is read from the environment, and the key would go to another service.
@@ -138,27 +127,23 @@ export class GeminiConversation implements Conversation {
         })),
       ],
       generation_config: { thinking_level: effort, thinking_summaries: 'auto' },
-      store: true,
+      store,
     };
   }
 
   say(text: string, picture: Picture): void {
-    assertAnswered(this.#openCalls);
-    this.#unsent.push(userStep(text, picture));
-    this.#shown = picture;
+    this.#ledger.add([userStep(text, picture)], picture);
   }
 
   answer(feedback: Feedback): void {
-    this.#unsent.push(...answerSteps(this.#openCalls, feedback, this.#computer, this.#shown));
-    this.#shown = feedback.picture;
-    this.#openCalls = [];
+    this.#ledger.answer(feedback, (calls, _, shown) => answerSteps(calls, feedback, this.#computer, shown));
   }
 
   async send(signal: AbortSignal): Promise<Reply> {
-    assertAnswered(this.#openCalls);
+    const { input } = this.#ledger;
     let raw: unknown;
     try {
-      raw = await this.#request(signal);
+      raw = await this.#request(input, signal);
     } catch (error) {
       signal.throwIfAborted();
       const failure = failureOf(error);
@@ -166,12 +151,13 @@ export class GeminiConversation implements Conversation {
       return this.#refuseOrThrow(emptyReply(), failure);
     }
     const interaction = interactionSchema.safeParse(raw).data;
-    if (!interaction) throw this.#failures.unreadable();
-    return this.#take(interaction);
+    if (!interaction || (this.#settings.store && !interaction.id)) throw this.#failures.unreadable();
+    const reply = this.#take(interaction, (raw as Interactions.Interaction).steps ?? []);
+    return { ...reply, size: this.#ledger.size(reply.usage) };
   }
 
-  #request(signal: AbortSignal): Promise<unknown> {
-    const body = wellFormed({ ...this.#settings, previous_interaction_id: this.#previousId, input: this.#unsent });
+  #request(input: Interactions.Step[], signal: AbortSignal): Promise<unknown> {
+    const body = { ...wellFormed(this.#settings), previous_interaction_id: this.#ledger.previousId, input };
     // Automatic continuation would make further requests, each billed, out of sight of the run's limits.
     return this.#client.interactions.create(
       { ...body, automatic_continuation: false },
@@ -184,8 +170,7 @@ export class GeminiConversation implements Conversation {
     return refused(reply, `${failure.message || 'Gemini blocked the reply.'} (${failure.code})`);
   }
 
-  /** A reply that is not kept is never chained onto, so the next request branches from the one before it. */
-  #take(interaction: Interaction): Reply {
+  #take(interaction: Interaction, rawSteps: Interactions.Step[]): Reply {
     const { id, status, steps, errors } = interaction;
     const reply = readReply(interaction);
     const calls = steps.filter((step) => step.type === 'function_call');
@@ -197,12 +182,10 @@ export class GeminiConversation implements Conversation {
     const isWhole = status === 'completed' || (status === 'requires_action' && calls.length > 0);
     if (!isWhole) return dropped(reply, `it was cut off (${status})`);
 
-    this.#previousId = id;
-    this.#unsent = [];
-    this.#openCalls = calls;
+    this.#ledger.keep(rawSteps, calls, id);
     if (calls.length > 0) return { ...reply, kind: 'calls', calls: calls.map(this.#translate) };
     if (reply.text) return { ...reply, kind: 'final' };
-    this.#unsent = [userStep(nudge)];
+    this.#ledger.add([userStep(nudge)]);
     return dropped(reply, 'it was empty');
   }
 }

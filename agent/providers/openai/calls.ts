@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Action } from '../../../desktop/actions.ts';
 import type { Call, Step, ToolSpec } from '../../provider.ts';
-import { type ActionTable, actionSteps, holding, invalid, keyName, notchesFor, toolStep } from '../steps.ts';
+import { type ActionTable, actionSteps, holding, invalid, notchesFor, toolStep, uncapitalisedKey } from '../steps.ts';
 
 const identity = { call_id: z.string(), status: z.string().nullish() };
 
@@ -31,9 +31,7 @@ const waitMs = 1000;
 
 const point = { x: z.number(), y: z.number() };
 const pathPoint = z.union([z.object(point), z.tuple([z.number(), z.number()]).transform(([x, y]) => ({ x, y }))]);
-// The model writes every key in capitals: CTRL with A means ctrl+a, and not ctrl+shift+a.
-const key = keyName.transform((name) => (/^\p{Lu}$/u.test(name) ? name.toLowerCase() : name));
-const keys = z.array(key).nullish();
+const keys = z.array(uncapitalisedKey).nullish();
 const button = z.enum(['left', 'wheel', 'middle', 'right', 'back', 'forward']).nullish();
 const distance = z
   .number()
@@ -60,7 +58,7 @@ const actions: ActionTable = {
       return { type: 'scroll', x, y, dx: input.scroll_x, dy: input.scroll_y, ...holding(input.keys) };
     }),
   keypress: z
-    .object({ keys: z.array(key).min(1) })
+    .object({ keys: z.array(uncapitalisedKey).min(1) })
     .transform((input): Action => ({ type: 'key', keys: input.keys.join('+') })),
   type: z.object({ text: z.string() }).transform(({ text }): Action => ({ type: 'type', text })),
   wait: z.object({}).transform((): Action => ({ type: 'wait', ms: waitMs })),
@@ -86,6 +84,10 @@ function functionStep(name: string, json: string, tools: ToolSpec[]): Step {
   } catch {
     return invalid(`The arguments of ${name} are not valid JSON.`);
   }
+}
+
+export function hasNoActions(call: OpenAICall): boolean {
+  return call.type === 'computer_call' && [call.actions ?? call.action ?? []].flat().length === 0;
 }
 
 export function translateCall(call: OpenAICall, tools: ToolSpec[]): Call {

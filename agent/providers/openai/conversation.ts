@@ -1,26 +1,24 @@
-// A conversation with GPT. OpenAI stores the history, so a request names the last reply kept and carries only what is new.
+// A conversation with GPT. Unless OpenAI is to store nothing, a request names the last reply kept and carries only what is new.
 import OpenAI, { APIError } from 'openai';
 import type { ResponseInputItem, Tool } from 'openai/resources/responses/responses';
-import { z } from 'zod';
 import type { Picture } from '../../../desktop/computer.ts';
+import { fullness } from '../../history/size.ts';
 import type { Conversation, ConversationOptions, Feedback, Reply } from '../../provider.ts';
 import { Failures } from '../failure.ts';
-import {
-  assertAnswered,
-  dropped,
-  emptyReply,
-  listOf,
-  nudge,
-  paragraphs,
-  refused,
-  tokenCount,
-  wellFormed,
-} from '../wire.ts';
-import { computerCallSchema, functionCallSchema, type OpenAICall, translateCall } from './calls.ts';
-import { answerItems, message } from './results.ts';
+import { Ledger } from '../ledger.ts';
+import { dropped, emptyReply, nudge, refused, wellFormed } from '../wire.ts';
+import { hasNoActions, type OpenAICall, translateCall } from './calls.ts';
+import { replayOf } from './replay.ts';
+import { type ModelResponse, readReply, responseSchema, textOf } from './response.ts';
+import { answerItems, message, withoutFunctionImages } from './results.ts';
 import { declareTools } from './tools.ts';
 
 const lookAgain = 'The screen may have changed. Take a screenshot before you act.';
+
+/** OpenAI is asked to compact at this share of the budget, before the loop would restart from a summary. */
+const compactAtShare = 0.8;
+/** Any history is over this, so asking for it compacts at once. */
+const lowestThreshold = 1000;
 
 /** A response that failed under HTTP 200 has a code but no status. Any other code is a fault in the request. */
 const statusOfCode: Record<string, number> = {
@@ -29,117 +27,57 @@ const statusOfCode: Record<string, number> = {
   misalignment_policy_violation: 403,
 };
 
-const messageSchema = z.object({
-  type: z.literal('message'),
-  phase: z.string().nullish(),
-  content: listOf(
-    ['output_text', 'refusal'],
-    z.discriminatedUnion('type', [
-      z.object({ type: z.literal('output_text'), text: z.string() }),
-      z.object({ type: z.literal('refusal'), refusal: z.string() }),
-    ]),
-  ),
-});
-const reasoningSchema = z.object({
-  type: z.literal('reasoning'),
-  summary: listOf(['summary_text'], z.object({ text: z.string() })),
-});
-const responseSchema = z.object({
-  id: z.string().min(1),
-  status: z.string(),
-  error: z.object({ code: z.string().nullish(), message: z.string().nullish() }).nullish(),
-  incomplete_details: z.object({ reason: z.string().nullish() }).nullish(),
-  input_transformations: z.array(z.object({ reason: z.string().nullish() })).nullish(),
-  output: listOf(
-    ['message', 'reasoning', 'computer_call', 'function_call'],
-    z.discriminatedUnion('type', [messageSchema, reasoningSchema, computerCallSchema, functionCallSchema]),
-  ),
-  usage: z
-    .object({
-      input_tokens: tokenCount,
-      input_tokens_details: z.object({ cached_tokens: tokenCount, cache_write_tokens: tokenCount }).nullish(),
-      output_tokens: tokenCount,
-    })
-    .nullish(),
-});
-
-type ModelResponse = z.infer<typeof responseSchema>;
-
-function textOf(messages: z.infer<typeof messageSchema>[]): string {
-  const parts = messages.flatMap(({ content }) => content);
-  return paragraphs(parts.flatMap((part) => (part.type === 'output_text' ? [part.text] : [])));
-}
-
-function readReply({ output, usage, input_transformations }: ModelResponse): Reply {
-  const cacheReadTokens = usage?.input_tokens_details?.cached_tokens ?? 0;
-  const cacheWriteTokens = usage?.input_tokens_details?.cache_write_tokens ?? 0;
-  const inputTokens = Math.max(0, (usage?.input_tokens ?? 0) - cacheReadTokens - cacheWriteTokens);
-  const lost = new Set(input_transformations?.map(({ reason }) => reason ?? 'no reason given'));
-  return {
-    ...emptyReply(),
-    text: textOf(output.filter((item) => item.type === 'message')),
-    reasoning: paragraphs(
-      output.flatMap((item) => (item.type === 'reasoning' ? item.summary.map(({ text }) => text) : [])),
-    ),
-    usage: { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens: usage?.output_tokens ?? 0 },
-    warnings: [...lost].map((reason) => `OpenAI left out some of the model's earlier reasoning (${reason}).`),
-  };
-}
-
 export class OpenAIConversation implements Conversation {
   readonly #options: ConversationOptions;
   readonly #failures: Failures;
   readonly #client: OpenAI;
   readonly #tools: Tool[];
-  #previousId: string | undefined;
-  #unsent: ResponseInputItem[];
-  #openCalls: OpenAICall[] = [];
+  readonly #ledger: Ledger<ResponseInputItem, OpenAICall>;
   #hasMessageImage = false;
-  #shown: Picture | undefined;
-  #wantsSummaries = true;
+  #owesPrompt = true;
+  #isNearlyFull = false;
+  #image: ModelResponse['image'];
+  /** Not every model or account may have these, and a run does not need them. */
+  readonly #declined = { summaries: false, compaction: false, functionImages: false };
 
   constructor(options: ConversationOptions) {
     this.#options = options;
     this.#failures = new Failures('openai', options);
     this.#client = new OpenAI({ apiKey: options.apiKey, baseURL: this.#failures.baseUrl, maxRetries: 0 });
     this.#tools = declareTools(options);
-    // As `instructions`, the prompt would come after the input and be billed uncached on every turn.
-    this.#unsent = message('developer', [options.system]);
+    this.#ledger = new Ledger(options.store);
   }
 
   say(text: string, picture: Picture): void {
-    assertAnswered(this.#openCalls);
+    this.#addPrompt();
     // Beside the computer tool, only one image is allowed across all messages.
-    this.#unsent.push(
-      ...(this.#hasMessageImage ? message('user', [text, lookAgain]) : message('user', [text], picture)),
-    );
-    if (!this.#hasMessageImage) this.#shown = picture;
+    if (this.#hasMessageImage) this.#ledger.add(message('user', [text, lookAgain]));
+    else this.#ledger.add(message('user', [text], picture), picture);
     this.#hasMessageImage = this.#options.computer;
   }
 
   answer(feedback: Feedback): void {
-    this.#unsent.push(...answerItems(this.#openCalls, feedback, this.#shown));
-    this.#shown = feedback.picture;
-    this.#openCalls = [];
+    this.#ledger.answer(feedback, answerItems);
+    this.#addPrompt();
+  }
+
+  /** As `instructions`, the prompt would come after the input and be billed uncached on every turn. */
+  #addPrompt(): void {
+    if (this.#owesPrompt) this.#ledger.add(message('developer', [this.#options.system]));
+    this.#owesPrompt = false;
   }
 
   async send(signal: AbortSignal): Promise<Reply> {
-    assertAnswered(this.#openCalls);
+    const { input } = this.#ledger;
     let raw: unknown;
     try {
-      raw = await this.#request(signal);
+      raw = await this.#request(input, signal);
     } catch (error) {
       signal.throwIfAborted();
       if (!(error instanceof APIError) || error.status === undefined) throw this.#failures.interrupted(error);
-      const { status, code, headers } = error;
-      // Not every model or account may have summaries, and a run does not need them.
-      if (status === 400 && error.param === 'reasoning.summary' && this.#wantsSummaries) {
-        this.#wantsSummaries = false;
-        return {
-          ...emptyReply(),
-          warnings: ['OpenAI declined to summarise reasoning, so the run goes on without it.'],
-        };
-      }
+      const { status, code, headers, param } = error;
+      const warning = status === 400 && this.#doWithout(param ?? '', error.message);
+      if (warning) return { ...emptyReply(), warnings: [warning] };
       throw this.#failures.reported({ status, code, headers, message: error.message.replace(/^\d+ /, '') });
     }
     const response = responseSchema.safeParse(raw).data;
@@ -148,25 +86,64 @@ export class OpenAIConversation implements Conversation {
       const status = statusOfCode[response.error?.code ?? 'server_error'] ?? 400;
       throw this.#failures.reported({ status, ...response.error });
     }
-    return this.#take(response);
+    return this.#take(response, raw);
   }
 
-  #request(signal: AbortSignal): Promise<unknown> {
-    const { model, effort, computer } = this.#options;
-    const body: OpenAI.Responses.ResponseCreateParamsNonStreaming = {
+  #doWithout(param: string, complaint: string): string | undefined {
+    const declined = this.#declined;
+    if (param === 'reasoning.summary' && !declined.summaries) {
+      declined.summaries = true;
+      return 'OpenAI declined to summarise reasoning, so the run goes on without it.';
+    }
+    if (complaint.includes('multiple image inputs') && !declined.functionImages) {
+      declined.functionImages = true;
+      return "OpenAI declined the images in functions' results, so the model has to ask for screenshots.";
+    }
+    if (!param.startsWith('context_management') || declined.compaction) return undefined;
+    declined.compaction = true;
+    return 'OpenAI declined to compact the history, so a long one will restart from a summary.';
+  }
+
+  #request(input: ResponseInputItem[], signal: AbortSignal): Promise<unknown> {
+    const { model, effort, computer, store, budget } = this.#options;
+    // The threshold is in tokens, and it may be the images or the bytes that have run out.
+    const tokens = this.#isNearlyFull ? 0 : Math.round((budget?.tokens ?? 0) * compactAtShare);
+    const compaction = { type: 'compaction', compact_threshold: Math.max(tokens, lowestThreshold) } as const;
+    const settings: OpenAI.Responses.ResponseCreateParamsNonStreaming = {
       model,
       tools: this.#tools,
       parallel_tool_calls: computer ? undefined : false,
-      reasoning: { effort: effort as OpenAI.ReasoningEffort, summary: this.#wantsSummaries ? 'auto' : undefined },
-      store: true,
-      previous_response_id: this.#previousId,
-      input: this.#unsent,
+      reasoning: { effort: effort as OpenAI.ReasoningEffort, summary: this.#declined.summaries ? undefined : 'auto' },
+      context_management: budget && !this.#declined.compaction ? [compaction] : undefined,
+      store,
+      previous_response_id: this.#ledger.previousId,
+      ...(!store && { include: ['reasoning.encrypted_content'], image: this.#image ?? undefined }),
     };
-    return this.#client.responses.create(wellFormed(body), { signal });
+    const items = this.#declined.functionImages ? input.map(withoutFunctionImages) : input;
+    return this.#client.responses.create({ ...wellFormed(settings), input: items }, { signal });
   }
 
-  /** A reply that is not kept is never chained onto, so the next request branches from the one before it. */
-  #take(response: ModelResponse): Reply {
+  #keep(
+    response: ModelResponse,
+    raw: unknown,
+    calls: OpenAICall[],
+    { usage }: Reply,
+  ): Pick<Reply, 'size' | 'compacted'> {
+    const { budget } = this.#options;
+    const compacted = response.output.some(({ type }) => type === 'compaction');
+    if (compacted) {
+      this.#ledger.clear();
+      this.#owesPrompt = true;
+    }
+    this.#ledger.keep(replayOf(raw), calls, response.id);
+    this.#image = response.image ?? this.#image;
+    // The usage of a reply that compacts is that of the history before it.
+    const size = this.#ledger.size(compacted ? emptyReply().usage : usage);
+    this.#isNearlyFull = budget !== undefined && fullness(size, budget) >= compactAtShare;
+    return { size, compacted };
+  }
+
+  #take(response: ModelResponse, raw: unknown): Reply {
     const reply = readReply(response);
     const reason = response.incomplete_details?.reason;
     const calls = response.output.filter((item) => 'call_id' in item);
@@ -178,19 +155,18 @@ export class OpenAIConversation implements Conversation {
     if (response.status !== 'completed' || calls.some(({ status }) => status && status !== 'completed')) {
       return dropped(reply, `it was cut off (${reason ?? 'unfinished'})`);
     }
-    if (calls.length === 0 && !reply.text) {
-      this.#unsent.push(...message('user', [nudge]));
+    // A call with no actions cannot be sent back.
+    if ((calls.length === 0 && !reply.text) || (!this.#options.store && calls.some(hasNoActions))) {
+      this.#ledger.add(message('user', [nudge]));
       return dropped(reply, 'it was empty');
     }
 
-    this.#previousId = response.id;
-    this.#unsent = [];
-    this.#openCalls = calls;
+    const kept = { ...reply, ...this.#keep(response, raw, calls, reply) };
     if (calls.length > 0)
-      return { ...reply, kind: 'calls', calls: calls.map((call) => translateCall(call, this.#options.tools)) };
+      return { ...kept, kind: 'calls', calls: calls.map((call) => translateCall(call, this.#options.tools)) };
     const answer = textOf(messages.filter(({ phase }) => phase !== 'commentary'));
-    if (answer) return { ...reply, kind: 'final', text: answer };
-    this.#unsent = message('user', [nudge]);
-    return reply;
+    if (answer) return { ...kept, kind: 'final', text: answer };
+    this.#ledger.add(message('user', [nudge]));
+    return kept;
   }
 }

@@ -2,10 +2,8 @@
 import type { ResponseInputItem } from 'openai/resources/responses/responses';
 import type { Picture } from '../../../desktop/computer.ts';
 import type { Feedback, Outcome } from '../../provider.ts';
-import { captions, hasWords, withOutcomes } from '../wire.ts';
+import { captions, hasWords, withOutcomes, withVerdict } from '../wire.ts';
 import type { OpenAICall } from './calls.ts';
-
-const functionPrefixes = { ok: '', failed: 'Failed: ', skipped: 'Skipped: ' };
 
 /** Without `original`, some models shrink the picture, and their points no longer match it. */
 function image({ png }: Picture) {
@@ -21,8 +19,9 @@ export function message(role: 'developer' | 'user', texts: string[], picture?: P
   return content.length > 0 ? [{ type: 'message', role, content }] : [];
 }
 
-function functionOutput({ status, text, pictures = [] }: Outcome, screen: Picture | undefined) {
-  const words = functionPrefixes[status] + text;
+function functionOutput(outcome: Outcome, screen: Picture | undefined) {
+  const { pictures = [] } = outcome;
+  const words = withVerdict(outcome);
   if (pictures.length === 0 && !screen) return words;
   const part = (picture: Picture) => ({ type: 'input_image', ...image(picture) }) as const;
   return [
@@ -48,6 +47,14 @@ function output(call: OpenAICall, outcome: Outcome, picture: Picture, showsScree
     output: { type: 'computer_screenshot', ...image(picture) },
     ...(outcome.approved && checks?.length ? { acknowledged_safety_checks: checks } : {}),
   };
+}
+
+const takeScreenshot = { type: 'input_text', text: '(No image can be shown here. Take a screenshot.)' } as const;
+
+/** For a model that counts these images toward its limit of one beside the computer tool. */
+export function withoutFunctionImages(item: ResponseInputItem): ResponseInputItem {
+  if (item.type !== 'function_call_output' || typeof item.output === 'string') return item;
+  return { ...item, output: item.output.map((part) => (part.type === 'input_image' ? takeScreenshot : part)) };
 }
 
 /** `shown` is the last screenshot that the model has. */

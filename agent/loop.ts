@@ -1,0 +1,152 @@
+// The loop: ask the model, do what it says, show it the result, until it has an answer or a limit is reached.
+import { targetOf } from '../desktop/actions.ts';
+import type { Observation } from '../desktop/computer.ts';
+import { hasShifted } from '../desktop/shift.ts';
+import type { Trace } from '../trace/trace.ts';
+import type { Budget } from './budget.ts';
+import { RunEnding } from './ending.ts';
+import type { Hands } from './hands.ts';
+import type { History } from './history/history.ts';
+import type { Call, Feedback, Reply } from './provider.ts';
+import type { Space } from './space.ts';
+import { StuckWatch, stuckWarning } from './stuck.ts';
+import type { Supervision } from './supervision.ts';
+import type { Tool } from './tools/tool.ts';
+import { notRun, overtaken, screenAction, Turn } from './turn.ts';
+import type { Verifier } from './verifier.ts';
+
+type Parts = {
+  history: History;
+  hands: Hands;
+  space: Space;
+  people: Supervision;
+  tools: Tool[];
+  budget: Budget;
+  verifier: Verifier;
+  trace: Trace;
+  signal: AbortSignal;
+  /** Called in the same tick as the last look for a message, so that none can slip in between. */
+  onAnswer: () => void;
+};
+
+const maxEmptyReplies = 4;
+/** Something that changes slowly but for ever, such as a carousel, must not keep the model from acting at all. */
+const maxSkipsInARow = 2;
+
+export class Loop {
+  readonly #parts: Parts;
+  readonly #stuck = new StuckWatch();
+  #skipsInARow = 0;
+  /** How many of the things that people said the history has been given to keep. */
+  #keptCount = 0;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** Gives the model's answer. Any other ending is thrown. */
+  async run(opening: string[]): Promise<string> {
+    const { history, people, hands, verifier, onAnswer } = this.#parts;
+    history.keep([opening.join('\n\n')]);
+    await this.#say(...opening);
+    for (let empty = 0; ; ) {
+      const reply = await this.#ask();
+      if (reply.kind === 'refused') throw new RunEnding('failed', `The model refused: ${reply.text}`);
+      empty = reply.kind === 'again' ? empty + 1 : 0;
+      if (empty > maxEmptyReplies) {
+        throw new RunEnding('limit', `The model sent ${empty} replies in a row with nothing to run.`);
+      }
+      if (reply.kind === 'again') continue;
+      const now = await people.observe();
+      if (reply.kind === 'calls') {
+        history.answer(await this.#feedback(reply.calls, await this.#runCalls(reply.calls, now)));
+      } else if (people.hasNews) await this.#say();
+      else {
+        await hands.finish();
+        const complaint = await verifier.judge(reply.text);
+        if (complaint || people.hasNews) await this.#say(...(complaint ? [complaint] : []));
+        else {
+          onAnswer();
+          return reply.text;
+        }
+      }
+    }
+  }
+
+  #takeNews(): string[] {
+    const { people, history } = this.#parts;
+    history.keep(people.said.person.slice(this.#keptCount).map((text) => `The person then said: ${text}`));
+    this.#keptCount = people.said.person.length;
+    return people.takeNews();
+  }
+
+  async #say(...texts: string[]): Promise<void> {
+    const { history, space, hands } = this.#parts;
+    const picture = await space.pictureToModel((await hands.look()).picture);
+    history.say([...texts, ...this.#takeNews()].join('\n\n'), picture);
+  }
+
+  async #ask(): Promise<Reply> {
+    const { history, budget, trace, signal } = this.#parts;
+    signal.throwIfAborted();
+    budget.assertAnotherTurn();
+    const start = performance.now();
+    const reply = await history.send({
+      signal,
+      notice: (message) => this.#notice(message),
+      charge: (usage) => {
+        budget.charge(usage);
+        budget.assertAnotherTurn();
+      },
+    });
+    const { text, reasoning, usage } = reply;
+    const costUsd = budget.spend(usage);
+    const durationMs = Math.round(performance.now() - start);
+    await trace.record({ type: 'turn', turn: budget.turns, text, reasoning, usage, costUsd, durationMs });
+    for (const warning of reply.warnings) await this.#notice(warning);
+    return reply;
+  }
+
+  async #runCalls(calls: Call[], now: Observation): ReturnType<Turn['run']> {
+    if (this.#parts.people.hasNews) {
+      await this.#notice('Dropped the actions that the model had planned before a person stepped in.');
+      return { outcomes: notRun(calls, overtaken), notes: [] };
+    }
+    const stale = this.#skipsInARow < maxSkipsInARow && (await this.#isStale(calls, now));
+    this.#skipsInARow = stale ? this.#skipsInARow + 1 : 0;
+    if (stale) {
+      await this.#notice('Skipped the turn: the screen changed around its target while the model was thinking.');
+      const reason = 'the screen changed around the target since your screenshot. Look at the new one and aim again.';
+      return { outcomes: notRun(calls, reason), notes: [] };
+    }
+    return new Turn(calls, { ...this.#parts, notice: (message) => this.#notice(message) }).run();
+  }
+
+  /** Looks at what came of a turn, and tells a model that is getting nowhere. */
+  async #feedback(calls: Call[], { outcomes, notes }: Pick<Feedback, 'outcomes' | 'notes'>): Promise<Feedback> {
+    const { hands, people, space } = this.#parts;
+    let screen = await hands.look();
+    const verdict = people.hasNews ? 'fine' : await this.#stuck.judge(calls, outcomes, screen);
+    const advice = verdict === 'fine' ? [] : [verdict === 'warn' ? stuckWarning : await people.callForRescue()];
+    if (verdict === 'warn') await this.#notice('Told the model that it is repeating itself.');
+    if (verdict === 'stuck') screen = await hands.look();
+    const picture = await space.pictureToModel(screen.picture);
+    return { outcomes, notes: [...notes, ...advice, ...this.#takeNews()], picture };
+  }
+
+  /** Whether the first spot aimed at looks different now. A model that waits first expects that, and is let be. */
+  async #isStale(calls: Call[], now: Observation): Promise<boolean> {
+    const { hands, space } = this.#parts;
+    const first = calls
+      .flatMap(({ steps }) => steps)
+      .flatMap((step) => screenAction(step, space) ?? [])
+      .find((action) => action.type === 'wait' || targetOf(action));
+    const target = first && targetOf(first);
+    const { seen } = hands;
+    return target !== undefined && seen !== undefined && hasShifted(seen, now, target);
+  }
+
+  #notice(message: string): Promise<void> {
+    return this.#parts.trace.record({ type: 'notice', message });
+  }
+}
