@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { formatRow, type Row } from './figures.ts';
 import { finality } from './finality.ts';
 import { endurance, idle, startUp } from './footprint.ts';
+import { history } from './history.ts';
 import { churn, crowd } from './load.ts';
 import { replays } from './replay.ts';
 import { rows as dataRows } from './rows.ts';
@@ -24,6 +25,7 @@ const parts: Record<string, () => AsyncGenerator<Row>> = {
   rows: () => dataRows(),
   crowd: () => crowd(),
   churn: () => churn(),
+  history,
 };
 
 const { values, positionals } = parseArgs({
