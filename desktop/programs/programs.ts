@@ -16,6 +16,8 @@ const maxPrograms = 8;
 const changeoverLimitMs = 5000;
 /** Node's pipes are sockets, which /dev/stdout and /dev/stderr cannot open. So the output goes through a real pipe. */
 const shell = ['bash', '--norc', '-c', 'exec 97> >(exec cat); exec bash --norc >/dev/null 2>&1'];
+/** The kernel counts by user, so this suits only a program that has one to itself. */
+const fewProcesses = ['prlimit', '--nproc=256'];
 
 export class Programs {
   readonly #session: Session;
@@ -44,7 +46,7 @@ export class Programs {
     // Listed before it has started, so that a takeover in between reaches it.
     this.#holders.set(id, root ?? keeper);
     try {
-      if (root) await root.call('startApart', id, command);
+      if (root) await root.call('startApart', id, { ...command, argv: [...fewProcesses, ...command.argv] });
       else await keeper.call('startInterpreter', id, command, kind === 'bash' ? info.id : undefined);
     } catch (error) {
       this.#holders.delete(id);

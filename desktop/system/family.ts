@@ -1,6 +1,6 @@
 // A program together with all that it has started, which can be stopped, continued and killed as one.
 import { poll } from '../poll.ts';
-import { allPids, processStat, userOf } from './proc.ts';
+import { allPids, processStat, threadsOf, userOf } from './proc.ts';
 import { isMarked, signalProcess } from './processes.ts';
 
 const limitMs = 3000;
@@ -21,9 +21,9 @@ export class Family {
   /** One can fork as it is being stopped, so this looks again until it finds nothing new and nothing running. */
   async pause(): Promise<void> {
     const isStill = (): boolean => {
-      const awake = this.#members().filter((pid) => processStat(pid)?.state !== 'T');
+      const awake = this.#members().filter((pid) => /[^TtZ]/.test(threadStates(pid)));
       // One that waits in the kernel stops before it runs again.
-      const pending = awake.filter((pid) => !this.#stopped.has(pid) || processStat(pid)?.state !== 'D');
+      const pending = awake.filter((pid) => !this.#stopped.has(pid) || /[^TtZD]/.test(threadStates(pid)));
       for (const pid of pending) if (this.#signal(pid, 'SIGSTOP')) this.#stopped.add(pid);
       return pending.length === 0;
     };
@@ -50,7 +50,7 @@ export class Family {
   #members(): number[] {
     const living = allPids().flatMap((pid) => {
       const stat = processStat(pid);
-      return stat && stat.state !== 'Z' ? [{ pid, ...stat }] : [];
+      return stat && (stat.state !== 'Z' || threadsOf(pid).length > 1) ? [{ pid, ...stat }] : [];
     });
     if (this.#uid !== undefined) return living.map(({ pid }) => pid).filter((pid) => userOf(pid) === this.#uid);
     const members = new Set(
@@ -60,12 +60,25 @@ export class Family {
     return [...members];
   }
 
-  /** Root signals as the family's own user, so that a reused process id cannot be hit. */
-  #signal(pid: number, signal: NodeJS.Signals): boolean {
-    if (this.#uid === undefined) return signalProcess(pid, signal);
+  /** Root does its work as the family's own user, so that a reused process id or a planted link misleads it to no harm. */
+  asOwnUser<Result>(work: () => Result): Result {
+    if (this.#uid === undefined) return work();
     process.seteuid?.(this.#uid);
-    const sent = signalProcess(pid, signal);
-    process.seteuid?.(0);
-    return sent;
+    try {
+      return work();
+    } finally {
+      process.seteuid?.(0);
+    }
   }
+
+  #signal(pid: number, signal: NodeJS.Signals): boolean {
+    return this.asOwnUser(() => signalProcess(pid, signal));
+  }
+}
+
+/** A process lives as long as any of its threads, also when its first has ended. */
+function threadStates(pid: number): string {
+  return threadsOf(pid)
+    .map((thread) => processStat(pid, thread)?.state ?? '')
+    .join('');
 }

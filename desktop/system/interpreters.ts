@@ -74,7 +74,13 @@ class Interpreter {
   async end(): Promise<void> {
     await this.family?.kill();
     for (const stream of this.#child.stdio) stream?.destroy();
-    rmSync(this.#folder, { recursive: true, force: true, maxRetries: 3 });
+    const remove = (): void => rmSync(this.#folder, { recursive: true, force: true, maxRetries: 3 });
+    try {
+      if (this.family) this.family.asOwnUser(remove);
+      else remove();
+    } catch {
+      // A folder that the program has closed to itself stays.
+    }
   }
 }
 

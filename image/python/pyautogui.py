@@ -40,6 +40,7 @@ _KEYS = {
     "convert": "Henkan",
     "hanguel": "Hangul",
     "hanja": "Hangul_Hanja",
+    "modechange": "Mode_switch",
     "multiply": "KP_Multiply",
     "nonconvert": "Muhenkan",
     "separator": "KP_Separator",

@@ -180,7 +180,7 @@ describe('over --url', () => {
     return { child: deskhand(args, { cwd, env: { ...env, ...model.env } }), cwd, env };
   }
 
-  test('--confirm holds a click from Python off the clock, and a no ends the run', async () => {
+  test('--confirm holds a click from Python, and a no ends the run', async () => {
     await act(computer, { type: 'open', command: ['galculator'] });
     const snapshot = () => computer.query('snapshot', {});
     const before = await snapshot();

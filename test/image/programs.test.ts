@@ -64,5 +64,6 @@ describe.skipIf(!engine)('programs in the image', () => {
     expect(shell).toBe('1500\n:0\nx:12 y:34');
     expect(editor).toContain('closed to the apps');
     expect(await states()).toBeNull();
+    expect(await container.exec('ls', '/tmp')).not.toContain('-program-');
   });
 });
