@@ -8,6 +8,7 @@ starts apps and switches between windows. The person's files are in ~/files; sav
 - The screen has settled by the time you see it, so you rarely need to wait. When you can foresee several actions, \
 send them in one turn.
 - If you have read_screen, use it for exact text and long pages. With act_on, one turn can fill a whole form.
+- If you have bash, do not start apps with it: they would end with the task.
 - Check the result on the screen before you say that you are done. Your final reply is the answer that the person reads.
 - If the task cannot be done, call give_up. Do not report it as done.`;
 

@@ -87,7 +87,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   workers.push(first);
   const shared = flags.url ? await Desktop.on((await first.open()).computer) : undefined;
   await assertMayRunPrograms(driving, shared?.computer);
-  const knownSecrets = await shared?.query('secrets', { declare: {} });
+  const knownSecrets = (await shared?.query('guards', {}))?.secrets;
   const flows = await loadFlows(files, {
     given: Object.keys(vars),
     knownSecrets,

@@ -5,9 +5,11 @@ import { actionSchema, explainIssues } from './actions.ts';
 import { DeskhandError } from './errors.ts';
 import { readContext } from './find/context.ts';
 import { Finder } from './find/finder.ts';
+import { readWindow } from './find/read.ts';
 import { windowsNamed } from './find/select.ts';
 import { matcherSchema, targetSchema } from './find/target.ts';
 import { collectRefusals } from './guard/install.ts';
+import { listLaunchers } from './launchers.ts';
 import type { LocalComputer } from './local.ts';
 import { poll } from './poll.ts';
 import { editSchema } from './programs/edit-schema.ts';
@@ -42,6 +44,10 @@ export const queries = {
       );
     },
   ),
+
+  text: query(z.object({ window: matcherSchema.optional() }), ({ machine }, { window }) => readWindow(machine, window)),
+
+  launchers: query(nothing, ({ machine }) => listLaunchers(machine.session)),
 
   look: query(
     z.object({ target: targetSchema, offscreen: z.boolean().optional(), tree: z.boolean().optional() }),
@@ -141,15 +147,6 @@ export const queries = {
 
   endProgram: query(program, ({ programs }, { id }) => programs.end(id)),
 
-  /** Declares those that are given, and gives the names of all. */
-  secrets: query(
-    z.object({ declare: z.record(z.string().regex(secretNamePattern), z.string()) }),
-    async ({ machine: { secrets } }, { declare }) => {
-      for (const [name, value] of Object.entries(declare)) secrets.declare(name, value);
-      return secrets.names;
-    },
-  ),
-
   /** Like --secret, for a desktop that is running. */
   declare: query(
     z.object({ name: z.string().regex(secretNamePattern), value: z.string(), scope: z.string().optional() }),
@@ -216,6 +213,6 @@ export async function runQuery(computer: LocalComputer, name: string, args: unkn
   if (!parsed.success) throw new DeskhandError('bad_request', `Invalid request: ${explainIssues(parsed.error)}.`);
   if (!allowedInTakeover.includes(name)) computer.control.assertAgent();
   const result = await run(computer, parsed.data);
-  if (['snapshot', 'look', 'context', 'windows'].includes(name)) computer.control.assertAgent();
+  if (['snapshot', 'text', 'look', 'context', 'windows'].includes(name)) computer.control.assertAgent();
   return result;
 }

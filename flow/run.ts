@@ -73,11 +73,10 @@ export class FlowRun {
     const { desktop } = this.context;
     const { secrets, files } = this.#flow;
     const declared = await this.attempt(['secrets'], async () => {
-      const known = await desktop.query('secrets', { declare: {} });
-      const missing = secrets.filter((name) => !known.includes(name));
-      await desktop.query('secrets', {
-        declare: Object.fromEntries(missing.map((name) => [name, readSecret(name) ?? ''])),
-      });
+      if (secrets.length === 0) return;
+      const { secrets: known } = await desktop.query('guards', {});
+      for (const name of secrets.filter((each) => !known.includes(each)))
+        await desktop.query('declare', { name, value: readSecret(name) ?? '' });
     });
     return (
       declared &&

@@ -6,5 +6,5 @@ import { treeTools } from './tree.ts';
 
 /** A new set for each run, as a tool may hold a process. */
 export function toolsFor(options: ToolOptions): Tool[] {
-  return [...programTools(options), ...(options.pixelsOnly ? [] : treeTools), ...peopleTools];
+  return [...programTools(options), ...(options.pixelsOnly ? [] : treeTools()), ...peopleTools];
 }

@@ -1,2 +1,126 @@
-import type { Tool } from './tool.ts';
-export const treeTools: Tool[] = [];
+// What a model can do beside looking at pixels: read, act on what it has read, and wait for words.
+import { z } from 'zod';
+import { shorten } from '../../desktop/describe.ts';
+import { DeskhandError } from '../../desktop/errors.ts';
+import type { Keystrokes } from '../../desktop/library/fill.ts';
+import type { Locator } from '../../desktop/library/locator.ts';
+import { NotYet } from '../../desktop/library/patience.ts';
+import { toMatcher } from '../../desktop/library/scope.ts';
+import { Refs } from '../../desktop/tree/refs.ts';
+import { borrowDesktop } from './borrowed.ts';
+import { openTool } from './open.ts';
+import { defineTool, type Tool, type ToolContext } from './tool.ts';
+
+/** About 5,000 tokens. */
+const pageCharacters = 16_000;
+const readyLimitMs = 3000;
+
+/** Cut at a line's end where there is one, and never within a character. */
+export function pageOf(text: string, from: number): { page: string; next?: number } {
+  if (text.length - from <= pageCharacters) return { page: text.slice(from) };
+  const limit = from + pageCharacters;
+  const lineEnd = text.lastIndexOf('\n', limit - 1) + 1;
+  const next =
+    lineEnd > from + pageCharacters / 2 ? lineEnd : limit - Number(/[\udc00-\udfff]/.test(text[limit] ?? ''));
+  return { page: text.slice(from, next), next };
+}
+
+function readTool(refs: Refs): Tool {
+  return defineTool({
+    name: 'read_screen',
+    description:
+      'Read windows exactly, without pixels. "tree" lists the controls in view, each with a ref for act_on. "text" gives one window\'s words, also those scrolled away, except in LibreOffice.',
+    takes: z.object({
+      as: z.enum(['tree', 'text']),
+      window: z.string().max(500).optional().describe('Part of a title. By default, the topmost window.'),
+      from: z.int().min(0).optional().describe('Where to go on after a cut.'),
+    }),
+    describe: ({ as, window }) => `read the ${as} of ${window ? JSON.stringify(window) : 'the topmost window'}`,
+    async run({ as, window: title, from = 0 }, { computer }) {
+      const windows = await computer.query('windows', {});
+      const top = windows.find(({ minimized }) => !minimized);
+      const window = title ? toMatcher(title) : top && toMatcher(top.title, { exact: true });
+      const text = await (as === 'text' ? computer.query('text', { window }) : computer.query('snapshot', { window }));
+      const titles = `Windows: ${windows.map((each) => JSON.stringify(each.title)).join(', ') || 'none'}.`;
+      if (!text) return { error: `There is no such window. ${titles}` };
+      const { page, next } = pageOf(text, from);
+      if (as === 'tree') refs.note(page);
+      const cut = next === undefined ? [] : [`Cut at ${next} of ${text.length} characters: go on with from=${next}.`];
+      return {
+        text: [page.trimEnd() || 'There is no more.', ...cut, ...(windows.length > 1 ? [titles] : [])].join('\n'),
+      };
+    },
+  });
+}
+
+async function withSecrets(text: string, { computer }: ToolContext): Promise<Keystrokes> {
+  const { secrets } = await computer.query('guards', {});
+  return text.split(/(\$\{\w+\})/).map((part) => {
+    const secret = secrets.find((name) => part === `\${${name}}`);
+    return secret ? { secret } : part;
+  });
+}
+
+const verbs = {
+  click: (it) => it.click(),
+  double_click: (it) => it.dblclick(),
+  right_click: (it) => it.click({ button: 'right' }),
+  hover: (it) => it.hover(),
+  fill: async (it, text, context) => it.fill(await withSecrets(text, context)),
+  select: (it, text) => it.selectOption(text),
+  check: (it) => it.check(),
+  uncheck: (it) => it.uncheck(),
+} satisfies Record<string, (it: Locator, text: string, context: ToolContext) => Promise<void>>;
+
+function actTool(refs: Refs): Tool {
+  return defineTool({
+    name: 'act_on',
+    description:
+      'Act on a ref from read_screen. It fails if the control has gone or changed. "fill" replaces a field\'s content and reads it back.',
+    takes: z
+      .object({
+        ref: z.string().max(20).describe('Such as e12.'),
+        action: z.enum(Object.keys(verbs) as (keyof typeof verbs)[]),
+        text: z.string().optional().describe('The value to fill, or the option to select.'),
+      })
+      .refine(({ action, text }) => text !== undefined || !/fill|select/.test(action), 'fill and select need text'),
+    describe: ({ ref, action, text }) =>
+      `${action.replace('_', ' ')} ${refs.describe(ref)}${text && /fill|select/.test(action) ? `: ${JSON.stringify(shorten(text, 80))}` : ''}`,
+    async run({ ref, action, text = '' }, context) {
+      const locator = (await borrowDesktop(context, readyLimitMs)).find({ ref });
+      await refs.assertCurrent(ref, locator);
+      await verbs[action](locator, text, context);
+      return {};
+    },
+  });
+}
+
+const waitTool = defineTool({
+  name: 'wait_for_text',
+  description: 'Wait until some text is on the screen, or has gone. One call can replace many screenshots.',
+  takes: z.object({
+    text: z.string().trim().min(1).max(1000),
+    gone: z.boolean().optional(),
+    seconds: z.number().min(0).max(300).optional().describe('The most to wait. By default, 30.'),
+  }),
+  describe: ({ text, gone }) => `wait for ${JSON.stringify(text)}${gone ? ' to go' : ''}`,
+  async run({ text, gone = false, seconds = 30 }, context) {
+    const desktop = await borrowDesktop(context, seconds * 1000);
+    await desktop.patience.until(`see ${JSON.stringify(text)}${gone ? ' go' : ''}`, {}, async () => {
+      const { count, notResponding, epoch } = await desktop.getByText(text).look();
+      if (context.people.hasNews || epoch !== context.epoch)
+        throw new DeskhandError('overtaken', 'A person stepped in during the wait.');
+      // A frozen app shows no text, and has not finished either.
+      if (gone ? count === 0 && notResponding.length === 0 : count > 0) return true;
+      return new NotYet(
+        notResponding.length > 0 ? 'an app is not responding' : gone ? 'it is still there' : 'it is not there',
+      );
+    });
+    return { text: gone ? 'It has gone.' : 'It is there.' };
+  },
+});
+
+export function treeTools(): Tool[] {
+  const refs = new Refs();
+  return [readTool(refs), actTool(refs), openTool, waitTool];
+}

@@ -1,6 +1,6 @@
 // A program together with all that it has started, which can be stopped, continued and killed as one.
 import { poll } from '../poll.ts';
-import { allPids, processStat, threadsOf, userOf } from './proc.ts';
+import { allPids, isRunning, processStat, threadsOf, userOf } from './proc.ts';
 import { isMarked, signalProcess } from './processes.ts';
 
 const limitMs = 3000;
@@ -50,7 +50,7 @@ export class Family {
   #members(): number[] {
     const living = allPids().flatMap((pid) => {
       const stat = processStat(pid);
-      return stat && (stat.state !== 'Z' || threadsOf(pid).length > 1) ? [{ pid, ...stat }] : [];
+      return stat && isRunning(pid) ? [{ pid, ...stat }] : [];
     });
     if (this.#uid !== undefined) return living.map(({ pid }) => pid).filter((pid) => userOf(pid) === this.#uid);
     const members = new Set(

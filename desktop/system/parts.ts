@@ -94,7 +94,8 @@ export function partsOf(setting: Setting): Parts {
     windowManager: {
       name: 'openbox',
       // Openbox announces itself on the root window before it manages windows. It runs --startup only after.
-      spawn: () => inSession('openbox', '--sm-disable', '--startup', 'echo ready'),
+      // X may not have noticed yet that the last one has ended, and without --replace this one would give up.
+      spawn: () => inSession('openbox', '--replace', '--sm-disable', '--startup', 'echo ready'),
       ready: firstLine,
     },
     panel: { name: 'tint2', spawn: () => inSession('tint2') },

@@ -59,8 +59,10 @@ export function userOf(pid: number): number | undefined {
   return uid === undefined ? undefined : Number(uid);
 }
 
+/** A process counts as a zombie once its first thread has ended, but it holds its sockets until the last one has. */
 export function isRunning(pid: number): boolean {
-  return (processStat(pid)?.state ?? 'Z') !== 'Z';
+  const stat = processStat(pid);
+  return stat !== undefined && (stat.state !== 'Z' || threadsOf(pid).length > 1);
 }
 
 const hasSchedstat = /^\d+ \d+ [1-9]/.test(readSmall('/proc/self/schedstat') ?? '');

@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { codeOf, DeskhandError, messageOf } from '../errors.ts';
 import { poll } from '../poll.ts';
-import { allPids, processStat } from './proc.ts';
+import { allPids, isRunning, processStat } from './proc.ts';
 
 export type Command = { argv: string[]; env?: Record<string, string>; cwd?: string };
 export type Ending = { code: number | null; signal: string | null; output: string };
@@ -117,7 +117,7 @@ export class ProcessSet {
   #members(): number[] {
     return allPids().filter((pid) => {
       const stat = processStat(pid);
-      return stat !== undefined && stat.state !== 'Z' && (this.#groups.has(stat.session) || isMarked(pid, this.#name));
+      return stat !== undefined && (this.#groups.has(stat.session) || isMarked(pid, this.#name)) && isRunning(pid);
     });
   }
 }

@@ -6,12 +6,14 @@ const head = String.raw`[a-z]+(?: "(?:[^"\\]|\\.)*")?`;
 const line = new RegExp(String.raw`^ *- (${head})(?: \[[^\]]*\])*? \[ref=(e\d+)\]`, 'gm');
 const keptRefs = 20_000;
 
+type Looked = { matches: { summary: string }[]; scroll?: unknown };
+
 export class Refs {
   readonly #heads = new Map<string, string>();
 
   /** Takes a tree as `renderSnapshot` writes it. */
   note(tree: string): void {
-    if (this.#heads.size > keptRefs) this.#heads.clear();
+    if (this.#heads.size > keptRefs) this.forget();
     for (const [, what = '', ref = ''] of tree.matchAll(line)) this.#heads.set(ref, what);
   }
 
@@ -19,15 +21,22 @@ export class Refs {
     return this.#heads.get(ref) ?? ref;
   }
 
-  /** Takes a look for that reference. What is merely scrolled away has no match, but a way to scroll. */
-  assertCurrent(ref: string, { matches: [match], scroll }: { matches: { summary: string }[]; scroll?: unknown }): void {
+  forget(): void {
+    this.#heads.clear();
+  }
+
+  /** What is merely scrolled away is still current: it has no match, but a way to scroll. */
+  async assertCurrent(ref: string, locator: { look(options: { offscreen: boolean }): Promise<Looked> }): Promise<void> {
     const was = this.#heads.get(ref);
+    const stale = (why: string): DeskhandError =>
+      new DeskhandError('stale_ref', `${ref} ${why}. Nothing was done: read the tree again.`);
+    if (was === undefined) throw stale('is in no tree that you have read');
+    const inView = await locator.look({ offscreen: false });
+    const {
+      matches: [match],
+      scroll,
+    } = inView.matches.length > 0 ? inView : await locator.look({ offscreen: true });
     const now = match && new RegExp(`^${head}`).exec(match.summary)?.[0];
-    if (was !== undefined && (now === was || (!match && scroll))) return;
-    const why =
-      was === undefined
-        ? 'is in no tree that you have read'
-        : `was ${was}, which ${now ? `is now ${now}` : 'has gone'}`;
-    throw new DeskhandError('stale_ref', `${ref} ${why}. Nothing was done: read the tree again.`);
+    if (now !== was && (match || !scroll)) throw stale(`was ${was}, which ${now ? `is now ${now}` : 'has gone'}`);
   }
 }

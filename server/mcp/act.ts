@@ -79,7 +79,7 @@ function refuse(message: string): never {
 async function toTarget(given: Given, mode: 'whole' | 'words', desktop: Desktop, call: Call): Promise<Target> {
   const { ref, within, ...own } = given;
   if (ref !== undefined) {
-    await call.session.refs.assertFresh(ref, desktop);
+    await call.session.refs.assertCurrent(ref, desktop.find({ ref }));
     return { ref };
   }
   const [fault] = stepFaults({ kind: 'hover', args: own });

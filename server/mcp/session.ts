@@ -5,10 +5,10 @@ import type { Computer, Picture } from '../../desktop/computer.ts';
 import { isTakeover, unlessTakeover } from '../../desktop/control.ts';
 import { codeOf, DeskhandError, type ErrorInfo, errorInfo } from '../../desktop/errors.ts';
 import { Desktop } from '../../desktop/library/desktop.ts';
+import { Refs } from '../../desktop/tree/refs.ts';
 import { Driven, type Parts } from './driven.ts';
 import { News } from './news.ts';
 import { Recorder } from './recorder.ts';
-import { Refs } from './refs.ts';
 import { messageToModel, spaceFor } from './view.ts';
 
 /** What a tool has to say. It is filled in as the tool goes, so a failure loses none of it. */

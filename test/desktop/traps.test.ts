@@ -39,7 +39,7 @@ test("Calc's visible cells are read and hit, also far down, and it has one menu 
 
 test('a masked GTK 4 entry, which gives its text away, shows a known secret only by name', async () => {
   await desktop.open(forms.gtk4);
-  await desktop.query('secrets', { declare: { PIN: 'sesame-4711' } });
+  await desktop.query('declare', { name: 'PIN', value: 'sesame-4711' });
   await desktop.getByLabel('PIN').fill([{ secret: 'PIN' }]);
   const tree = await desktop.ariaSnapshot();
   expect(tree).toContain(': "${PIN}"');

@@ -18,7 +18,13 @@ const png = await sharp({ create: { ...pictureSize, channels: 3, background: 're
 
 async function ask(vendor: ProviderName, { url, apiKey }: { url: string; apiKey: string }, patience?: Patience) {
   const options = { model: providers[vendor].defaultModel, apiKey, baseUrl: url, system: systemPrompt, tools: [] };
-  const conversation = await openConversation(vendor, { ...options, pictureSize });
+  const conversation = await openConversation(vendor, {
+    ...options,
+    pictureSize,
+    computer: true,
+    coordinates: 'pixels',
+    store: true,
+  });
   conversation.say('Do the task.', { ...pictureSize, png });
   const notices: string[] = [];
   const report = async (notice: string) => void notices.push(notice);

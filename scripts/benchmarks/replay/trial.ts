@@ -152,7 +152,7 @@ export async function replay(recorded: Recorded, given: Change[], out: string): 
   const ended = new AbortController();
   let throttling: Promise<void> | undefined;
   try {
-    await desktop.query('secrets', { declare: { PASSWORD: password } });
+    await desktop.query('declare', { name: 'PASSWORD', value: password });
     const flow = await loadFlow(recorded.flow, { knownSecrets: ['PASSWORD'] });
     for (const step of given.includes('theme') ? flow.before : []) {
       if (step.kind === 'open')
