@@ -80,7 +80,7 @@ export function codeTool(coordinates: 'pixels' | 'grid'): Tool {
     takes: z.object({
       code: z.string().refine((code) => Buffer.byteLength(code) <= maxCodeBytes, 'must be at most 64 KiB'),
     }),
-    describe: ({ code }) => `Run Python: ${shorten(code.trim().replaceAll(/\s*\n\s*/g, '; '), 120)}`,
+    describe: ({ code }) => `run Python: ${shorten(code.trim().replaceAll(/\s*\n\s*/g, '; '), 120)}`,
     run: ({ code }, context) => runCode(python, code, context),
     close: () => python.end(),
   });

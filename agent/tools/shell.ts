@@ -53,7 +53,7 @@ export function bashTool(): Tool {
         .optional(),
       restart: z.boolean().optional().describe('End the shell and its jobs, and start a new one.'),
     }),
-    describe: ({ command }) => (command ? `Run ${shorten(command.replaceAll(/\s+/g, ' '), 120)}` : 'Restart the shell'),
+    describe: ({ command }) => (command ? `run ${shorten(command.replaceAll(/\s+/g, ' '), 120)}` : 'restart the shell'),
     async run({ command, restart }, context) {
       if (restart) await bash.end();
       if (command) return runCommand(bash, command, context);
@@ -63,7 +63,7 @@ export function bashTool(): Tool {
   });
 }
 
-const editVerbs = { view: 'View', create: 'Write', str_replace: 'Edit', insert: 'Insert into' };
+const editVerbs = { view: 'view', create: 'write', str_replace: 'edit', insert: 'insert into' };
 
 export const editorTool = defineTool({
   name: 'str_replace_based_edit_tool',

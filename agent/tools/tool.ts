@@ -55,7 +55,7 @@ export function defineTool<Takes extends z.ZodObject>(definition: Definition<Tak
       definition.describe &&
       ((input) => {
         const { data } = takes.safeParse(withoutNulls(input));
-        return (data && definition.describe?.(data)) ?? `Call ${name}`;
+        return (data && definition.describe?.(data)) ?? `call ${name}`;
       }),
     async run(input, context) {
       const { data, error } = takes.safeParse(withoutNulls(input));
