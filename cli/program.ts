@@ -102,6 +102,12 @@ drivingCommand('test <flows...>', 'Run flow files, or folders of them, each on a
   .option('--retry-row <row>', 'enter this uncertain row again; can be repeated', several)
   .option('--skip-row <row>', 'leave this row out for good; can be repeated', several)
   .option('--heal', 'have a model do a step whose target is not found, and write the change as a patch')
+  .option(
+    '--max-turns <count>',
+    'stop each agent step after this many model replies (default: 500)',
+    wholeNumber(1, 1_000_000),
+  )
+  .option('--max-cost <usd>', 'stop each run of the model once it has spent this many US dollars', dollars)
   .option('--update-snapshots', 'write the files of screenshot and snapshot checks')
   .action(async (paths: string[], flags) => (await import('./test.ts')).testCommand(paths, flags));
 

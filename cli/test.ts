@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { assertEnforceable } from '../agent/budget.ts';
 import { type Driving, drivingOf } from '../agent/driving.ts';
 import { chooseModel } from '../agent/models.ts';
 import { assertMayRunPrograms } from '../agent/tools/programs.ts';
@@ -12,6 +13,7 @@ import { healedImages } from '../flow/heal.ts';
 import { loadFlows, type RowVariables } from '../flow/load.ts';
 import type { Flow } from '../flow/parse.ts';
 import { writePatch } from '../flow/patch.ts';
+import { scoreOf, scoreText } from '../flow/report/score.ts';
 import { duration, tally } from '../flow/report/words.ts';
 import { writeReports } from '../flow/report/write.ts';
 import type { Results } from '../flow/results.ts';
@@ -32,6 +34,8 @@ type Flags = WorkerFlags &
     junit?: string;
     heal?: boolean;
     repeat?: number;
+    maxTurns?: number;
+    maxCost?: number;
     updateSnapshots?: boolean;
   };
 
@@ -118,9 +122,19 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
     if (flags.url && flags.notify) new Notifier(flags.notify, flags.url).asked(question);
     return isAlone ? askAtTerminal(question, asking) : undefined;
   };
-  const settings = { driving, updateSnapshots, heal, entry, alsoAsk, approvalTimeoutMs: flags.approvalTimeout };
+  const settings = {
+    driving,
+    limits: { maxTurns: flags.maxTurns, maxCostUsd: flags.maxCost },
+    updateSnapshots,
+    heal,
+    entry,
+    alsoAsk,
+    approvalTimeoutMs: flags.approvalTimeout,
+  };
   const listeners = { onFlow: listFlow, onStep: isAlone ? listStep : undefined };
   const results = await runSuite(jobs, workers, { ...settings, ...listeners, out, vars, shard, signal });
+  const score = scoreOf(results.flows);
+  if (score) print(`\n${scoreText(score)}\n`);
   print(`${tally(results.flows)} in ${duration(results.durationMs)}`);
   const inEvery = (warning: string): boolean => results.flows.every(({ warnings }) => warnings?.includes(warning));
   for (const warning of results.flows[0]?.warnings?.filter(inEvery) ?? []) tell(`Warning: ${warning}`);
@@ -134,6 +148,8 @@ export async function testCommand(paths: string[], flags: Flags): Promise<void> 
   assertDataFlags(flags);
   assertWorkable(flags);
   if (flags.heal) assertCanHeal(flags);
+  if (flags.maxCost)
+    assertEnforceable({ maxCostUsd: flags.maxCost }, chooseModel(flags.model, process.env, flags).model);
   const workers: DesktopWorker[] = [];
   try {
     await runTests(paths, flags, workers);

@@ -1,4 +1,5 @@
 // What the steps of a running flow share, and how their targets become locators.
+import type { Limits } from '../agent/budget.ts';
 import type { Driving } from '../agent/driving.ts';
 import type { Asker } from '../desktop/consent.ts';
 import type { Matcher, Target } from '../desktop/find/target.ts';
@@ -12,6 +13,8 @@ import type { Variables } from './variables.ts';
 
 export type Settings = {
   driving?: Driving;
+  /** For each run of a model. */
+  limits?: Limits;
   updateSnapshots?: boolean;
   approvalTimeoutMs?: number;
   alsoAsk?: Asker;
@@ -19,7 +22,7 @@ export type Settings = {
 };
 
 /** What a step has to tell. It is filled in as the step goes, so a failure loses none of it. */
-export type Notes = Partial<Pick<StepResult, 'status' | 'read' | 'run' | 'healed'>>;
+export type Notes = Partial<Pick<StepResult, 'status' | 'read' | 'run' | 'agent' | 'healed'>>;
 
 export type Context = Settings & {
   desktop: Desktop;

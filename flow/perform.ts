@@ -40,18 +40,24 @@ export async function delegate(
   context: Context,
   notes: Notes,
 ): Promise<{ folder: string; actions: number }> {
-  const { desktop, driving, approvalTimeoutMs, alsoAsk } = context;
+  const { desktop, driving, limits, approvalTimeoutMs, alsoAsk } = context;
   const out = join(context.folder, `agent-${newRunId()}`);
   notes.run = join(out, 'report.html');
-  const { status, reason, actions } = await runOn(desktop, task, {
+  let model = '';
+  const { status, reason, actions, turns, usage, costUsd } = await runOn(desktop, task, {
     ...driving,
     out,
     timeoutMs,
-    maxTurns,
+    maxTurns: maxTurns ?? limits?.maxTurns,
+    maxCostUsd: limits?.maxCostUsd,
     approvalTimeoutMs,
     alsoAsk,
     signal: desktop.patience.signal,
+    onEvent(event) {
+      if (event.type === 'run.started') model = event.model;
+    },
   });
+  notes.agent = { model, turns, usage, costUsd };
   if (status !== 'done') throw new DeskhandError(agentCodes[status], `The model did not finish: ${reason ?? status}`);
   await desktop.patience.checkApps();
   return { folder: out, actions };

@@ -2,6 +2,7 @@
 import type { AppRecord } from '../desktop/apps.ts';
 import type { ErrorInfo } from '../desktop/errors.ts';
 import type { Match } from '../desktop/find/finder.ts';
+import type { RunResult } from '../trace/events.ts';
 import type { StepKind } from './schema.ts';
 import type { Place } from './source.ts';
 
@@ -22,6 +23,10 @@ export type StepResult = Place & {
   read?: Reading;
   /** The report of the model's run, for an agent step or one that it was asked to heal. */
   run?: string;
+  /** What that run used. */
+  agent?: { model: string } & Pick<RunResult, 'turns' | 'usage' | 'costUsd'>;
+  /** It is one of the checks that follow an agent step. */
+  graded?: boolean;
   /** Other steps than the written one did its work. */
   healed?: boolean;
 };

@@ -1,11 +1,11 @@
-// Runs one list of steps on a desktop that is ready, and stops at the first failure.
+// Runs one list of steps on a desktop that is ready. It stops at the first failure, but grades a model's work in full.
 import { stringify } from 'yaml';
 import { shorten } from '../desktop/describe.ts';
 import { DeskhandError, type ErrorInfo, errorInfo } from '../desktop/errors.ts';
 import type { Context, Notes } from './context.ts';
 import type { Step } from './parse.ts';
 import { performStep } from './perform.ts';
-import type { StepResult } from './results.ts';
+import { type StepResult, statusOf } from './results.ts';
 import { substitute } from './variables.ts';
 
 export type Outcome = {
@@ -60,7 +60,12 @@ async function runFragment(step: Extract<Step, { kind: 'use' }>, context: Contex
 export async function runSteps(steps: Step[], context: Context, depth = 0): Promise<Outcome> {
   const { signal } = context.desktop.patience;
   const results: StepResult[] = [];
+  let failed: Outcome['failed'];
+  let isGrading = false;
   for (const step of steps) {
+    const graded: boolean = isGrading && step.kind === 'expect';
+    if (failed && !graded) break;
+    isGrading = graded || step.kind === 'agent';
     const started = performance.now();
     const notes: Notes = {};
     const record = (more: Partial<StepResult> = {}): void => {
@@ -72,6 +77,7 @@ export async function runSteps(steps: Step[], context: Context, depth = 0): Prom
         depth,
         status: 'ok',
         durationMs,
+        ...(graded && { graded }),
         ...notes,
         ...more,
       };
@@ -95,8 +101,9 @@ export async function runSteps(steps: Step[], context: Context, depth = 0): Prom
     } catch (thrown) {
       const error = signal.aborted ? interrupted : errorInfo(thrown);
       record({ status: 'failed', error });
-      return { results, failed: { step, error } };
+      if (['error', 'cancelled'].includes(statusOf(error))) return { results, failed: { step, error } };
+      failed ??= { step, error };
     }
   }
-  return { results };
+  return { results, failed };
 }

@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import type { AppRecord } from '../../desktop/apps.ts';
 import { badge, facts, type Html, html, page, type Tone } from '../../trace/report/html.ts';
 import type { Failure, FlowResult, Healing, Results, RowResult, StepResult } from '../results.ts';
+import { type Score, scoreOf } from './score.ts';
 import {
   duration,
   describeHealing,
@@ -28,7 +29,10 @@ table { width: 100%; border-collapse: collapse; font-size: 13px; }
 td { padding: 3px 8px; border-top: 1px solid var(--line); vertical-align: baseline; white-space: nowrap; }
 td.step { width: 100%; font-family: ui-monospace, monospace; white-space: pre-wrap; }
 td.mark { color: var(--tone); font-weight: 600; }
-td:last-child { text-align: right; }
+td:last-child, .score td + td, .score th + th { text-align: right; }
+.score { overflow-x: auto; }
+.score th { padding: 3px 8px; text-align: left; }
+.score tfoot { font-weight: 600; }
 `;
 
 const tones: Record<FlowResult['status'] | StepResult['status'] | RowResult['status'], Tone> = {
@@ -97,8 +101,15 @@ ${kept.length > 0 && html`<h3>Kept files</h3><div class="row">${kept.map((path) 
 </div></details>`;
 }
 
+function scoreCard({ caption, head, rows, total }: Score): Html {
+  const line = (cells: string[]): Html => html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`;
+  return html`<section class="card score stack"><p>${caption}</p><table aria-label="Score"><thead><tr>${head.map((name) => html`<th>${name}</th>`)}</tr></thead>
+<tbody>${rows.map(line)}</tbody><tfoot>${line(total)}</tfoot></table></section>`;
+}
+
 export function reportPage({ status, flows, startedAt, durationMs, shard }: Results): string {
   const ordered = flows.toSorted((a, b) => Number(a.failures.length === 0) - Number(b.failures.length === 0));
+  const score = scoreOf(flows);
   const body = html`<main class="stack"><header class="row"><h1>${tally(flows)}</h1>${badge(tones[status], statusWords[status])}</header>
 ${facts([
   ['Flows', flows.length, shard && `shard ${shard.index} of ${shard.count}`],
@@ -106,6 +117,6 @@ ${facts([
   ['Time', duration(durationMs)],
   ['Started', `${startedAt.slice(0, 19).replace('T', ' ')} UTC`],
 ])}
-${ordered.map(flowCard)}</main>`;
+${score && scoreCard(score)}${ordered.map(flowCard)}</main>`;
   return page({ title: `deskhand test: ${tally(flows)}`, body, style });
 }
