@@ -27,6 +27,8 @@ export function firstPiece(text: string, secrets: string[], inOneLineField: bool
 export class Hands {
   /** How many actions were tried. */
   count = 0;
+  /** How many of them were input. */
+  inputs = 0;
   readonly computer: Computer;
   readonly #trace: Trace;
   readonly #signal: AbortSignal;
@@ -86,6 +88,7 @@ export class Hands {
     const signal = this.#signal;
     signal.throwIfAborted();
     const id = ++this.count;
+    if (isInput(action)) this.inputs++;
     await this.#trace.record({ type: 'action.started', id, action, summary: describeAction(action), context });
     const start = performance.now();
     const ended = (): { type: 'action.ended'; id: number; durationMs: number } => ({

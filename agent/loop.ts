@@ -37,6 +37,7 @@ export class Loop {
   readonly #parts: Parts;
   readonly #stuck = new StuckWatch();
   #skipsInARow = 0;
+  #inputsSoFar = 0;
   /** How many of the things that people said the history has been given to keep. */
   #keptCount = 0;
 
@@ -45,10 +46,10 @@ export class Loop {
   }
 
   /** Gives the model's answer. Any other ending is thrown. */
-  async run(opening: string[]): Promise<string> {
+  async run(opening: string[], aside?: string): Promise<string> {
     const { history, people, hands, verifier, onAnswer } = this.#parts;
     history.keep([opening.join('\n\n')]);
-    await this.#say(...opening);
+    await this.#say(...(aside ? [aside] : []), ...opening);
     for (let empty = 0; ; ) {
       const reply = await this.#ask();
       if (reply.kind === 'refused') throw new RunEnding('failed', `The model refused: ${reply.text}`);
@@ -126,7 +127,9 @@ export class Loop {
   async #feedback(calls: Call[], { outcomes, notes }: Pick<Feedback, 'outcomes' | 'notes'>): Promise<Feedback> {
     const { hands, people, space } = this.#parts;
     let screen = await hands.look();
-    const verdict = people.hasNews ? 'fine' : await this.#stuck.judge(calls, outcomes, screen);
+    const sentInput = hands.inputs > this.#inputsSoFar;
+    this.#inputsSoFar = hands.inputs;
+    const verdict = people.hasNews ? 'fine' : await this.#stuck.judge(calls, outcomes, screen, sentInput);
     const advice = verdict === 'fine' ? [] : [verdict === 'warn' ? stuckWarning : await people.callForRescue()];
     if (verdict === 'warn') await this.#notice('Told the model that it is repeating itself.');
     if (verdict === 'stuck') screen = await hands.look();

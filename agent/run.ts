@@ -7,6 +7,7 @@ import { Trace } from '../trace/trace.ts';
 import { Video } from '../trace/video.ts';
 import { Budget, type Limits } from './budget.ts';
 import type { Driving, ModelOptions } from './driving.ts';
+import { type Earlier, recap } from './earlier.ts';
 import { RunEnding } from './ending.ts';
 import { Hands } from './hands.ts';
 import { History } from './history/history.ts';
@@ -14,7 +15,7 @@ import { budgetFor } from './history/size.ts';
 import { Loop } from './loop.ts';
 import type { Model } from './models.ts';
 import { secretsNote, systemPrompt } from './prompt.ts';
-import type { Conversation, HistorySize } from './provider.ts';
+import type { HistorySize } from './provider.ts';
 import { openConversation } from './providers/index.ts';
 import { Space } from './space.ts';
 import { Supervision, type SupervisionOptions } from './supervision.ts';
@@ -46,13 +47,6 @@ export type RunOptions = Limits &
     forFlow?: { vars?: Record<string, string>; checks?: { file: string; text: string } };
   };
 
-/** A run that this one follows up. With its conversation the model goes on where it stopped; without, it gets a recap. */
-export type Earlier = { id: string; task: string; outcome: string; conversation?: History | Conversation };
-
-function recap({ task, outcome }: Earlier): string {
-  return `Earlier, on this desktop, you were asked: ${task}\nThat ended with: ${outcome}\nThe person now says:`;
-}
-
 export class Run {
   readonly people: Supervision;
   readonly #options: RunOptions;
@@ -80,7 +74,7 @@ export class Run {
       budget: this.#budget,
       signal: this.#signal,
     });
-    this.people.said.task.push(options.task, ...(options.follows ? [options.follows.task] : []));
+    this.people.said.task.push(options.task, ...(options.follows?.said ?? []));
     this.#hands = new Hands(computer, this.#trace, this.people, this.#signal);
     this.#tools = toolsFor(options);
     this.#verifier = new Verifier(options.check, this.#trace, this.#signal);
@@ -160,11 +154,8 @@ export class Run {
         this.#finished = history;
       },
     });
-    return loop.run([
-      ...(follows && !follows.conversation ? [recap(follows)] : []),
-      task,
-      ...secretsNote(this.#hands.secrets),
-    ]);
+    const { words = [], aside } = follows && !follows.conversation ? recap(follows) : {};
+    return loop.run([...words, task, ...secretsNote(this.#hands.secrets)], aside);
   }
 
   async #openHistory(): Promise<History> {

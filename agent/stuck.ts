@@ -4,7 +4,7 @@ import type { Point } from '../desktop/geometry.ts';
 import { looksTheSame } from '../desktop/shift.ts';
 import type { Call, Outcome, Step } from './provider.ts';
 
-type Lap = { plan: string; points: Point[]; screen: Observation };
+type Lap = { plan: string; points: Point[]; screen: Observation; waited: boolean };
 
 /** The longest cycle that is noticed. */
 const keptTurns = 8;
@@ -18,21 +18,23 @@ const patienceMs = 120_000;
 export const stuckWarning =
   'You are repeating yourself: your last actions led to screens that the same actions led to before. Try another way, or call ask_person or give_up.';
 
-const isWait = (step: Step): boolean =>
-  step.kind === 'tool' ? step.name === 'wait_for_text' : step.kind === 'action' && step.action.type === 'wait';
-const isLook = (step: Step): boolean =>
-  step.kind === 'tool' ? step.name === 'read_screen' : step.kind === 'action' && step.action.type === 'screenshot';
+function isWait(step: Step): boolean {
+  if (step.kind !== 'tool') return step.kind === 'action' && step.action.type === 'wait';
+  return step.name === 'wait_for_text' || /\bsleep\b/.test(JSON.stringify(step.input ?? ''));
+}
 
 function lapOf(steps: Step[], outcomes: Outcome[], screen: Observation): Lap {
   const points: Point[] = [];
-  const plan = JSON.stringify([steps, outcomes.map(({ text }) => text)], (_key, value: unknown) => {
+  // A wait that fails says how often it looked, which differs each time.
+  const told = outcomes.map(({ text }) => text.replaceAll(/^  \d+ x /gm, '  '));
+  const plan = JSON.stringify([steps, told], (_key, value: unknown) => {
     if (typeof value !== 'object' || value === null || !('x' in value && 'y' in value)) return value;
     const { x, y, ...rest } = value;
     if (typeof x !== 'number' || typeof y !== 'number') return value;
     points.push({ x, y });
     return rest;
   });
-  return { plan, points, screen };
+  return { plan, points, screen, waited: steps.some(isWait) };
 }
 
 function isSamePlan(one: Lap, other: Lap): boolean {
@@ -53,18 +55,23 @@ export class StuckWatch {
   }
 
   /** Takes a turn and the screen after it. `warn` comes once in a stretch of wasted turns, and `stuck` ends it. */
-  async judge(calls: Call[], outcomes: Outcome[], screen: Observation): Promise<'fine' | 'warn' | 'stuck'> {
+  async judge(
+    calls: Call[],
+    outcomes: Outcome[],
+    screen: Observation,
+    sentInput: boolean,
+  ): Promise<'fine' | 'warn' | 'stuck'> {
     const steps = calls.flatMap((call) => call.steps);
     const lap = lapOf(steps, outcomes, screen);
-    const onlyWatches = steps.every((step) => isWait(step) || isLook(step));
-    const isRepeat = await this.#isRepeat(lap, onlyWatches);
+    const isRepeat = await this.#isRepeat(lap, !sentInput && outcomes.every(({ status }) => status === 'ok'));
     this.#laps = [...this.#laps, lap].slice(-keptTurns);
     if (!isRepeat) {
       this.#repeats = 0;
       this.#lastProgressAt = this.#now();
       return 'fine';
     }
-    if (onlyWatches && steps.some(isWait) && this.#now() - this.#lastProgressAt < patienceMs) return 'fine';
+    const isWaiting = !sentInput && this.#laps.slice(-3).some(({ waited }) => waited);
+    if (isWaiting && this.#now() - this.#lastProgressAt < patienceMs) return 'fine';
     if (++this.#repeats < stopAfterRepeats) return this.#repeats === warnAfterRepeats ? 'warn' : 'fine';
     this.#laps = [];
     this.#repeats = 0;
@@ -72,16 +79,11 @@ export class StuckWatch {
   }
 
   /** What moves by itself is progress to a model that is watching it, and none to one that keeps clicking. */
-  async #isRepeat(lap: Lap, onlyWatches: boolean): Promise<boolean> {
+  async #isRepeat(lap: Lap, isWatching: boolean): Promise<boolean> {
     const { screen } = lap;
-    for (const earlier of this.#laps.filter((each) => isSamePlan(each, lap)).toReversed()) {
-      if (
-        onlyWatches
-          ? screen.unsteady.length === 0 && earlier.screen.picture.png.equals(screen.picture.png)
-          : await looksTheSame(earlier.screen, screen)
-      )
-        return true;
-    }
+    if (isWatching && screen.unsteady.length > 0) return false;
+    for (const earlier of this.#laps.filter((each) => isSamePlan(each, lap)).toReversed())
+      if (await looksTheSame(earlier.screen, screen)) return true;
     return false;
   }
 }

@@ -33,7 +33,13 @@ export class Supervision {
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    this.guards = new GuardWatch(parts);
+    this.guards = new GuardWatch({
+      ...parts,
+      onAgreed: (note) => {
+        this.said.person.push(note);
+        this.#asides.push(`The person agreed, and said: ${note}`);
+      },
+    });
   }
 
   get paused(): boolean {

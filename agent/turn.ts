@@ -145,6 +145,9 @@ export class Turn {
     const { hands, space, people, signal, tools, trace } = this.#parts;
     const tool = tools.find(({ spec }) => spec.name === name);
     if (!tool) return { error: `There is no function named ${JSON.stringify(name)}.` };
+    // Only input meets the gate, which would notice a takeover that has come and gone.
+    await people.observe();
+    if (people.hasNews) return { error: `Not executed: ${overtaken}` };
     const act = async (action: Action): Promise<Done> =>
       (await this.#isOvertaken())
         ? { status: 'failed', error: { code: 'overtaken', message: `Not executed: ${overtaken}` }, screen: 'unchanged' }

@@ -7,7 +7,7 @@ import type { Trace } from '../trace/trace.ts';
 import type { Budget } from './budget.ts';
 import { RunEnding } from './ending.ts';
 
-type Parts = { computer: Computer; trace: Trace; budget: Budget; signal: AbortSignal };
+type Parts = { computer: Computer; trace: Trace; budget: Budget; signal: AbortSignal; onAgreed(note: string): void };
 
 const waitMs = 1000;
 const toldRefusals = 5;
@@ -93,6 +93,9 @@ export class GuardWatch {
     if (event.type === 'request' && event.outcome === 'abandoned') {
       this.#notes.push(`The request ${request} was not sent: the app gave it up while it waited for a person.`);
     }
-    await this.#parts.trace.record(event);
+    if (event.type !== 'approval' || !event.note) return this.#parts.trace.record(event);
+    const note = await this.#parts.computer.query('scrub', { text: event.note });
+    if (event.decision === 'approved') this.#parts.onAgreed(note);
+    await this.#parts.trace.record({ ...event, note });
   }
 }

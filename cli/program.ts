@@ -55,7 +55,7 @@ function drivingCommand(usage: string, description: string): Command {
       ]),
     )
     .option('--shell', "let the model run commands and edit files as the apps' user")
-    .option('--unsandboxed', 'allow --shell and --route code on a desktop that is not in a container')
+    .option('--unsandboxed', 'allow --shell and --route code natively, or in a container with one user')
     .optionsGroup('Options:');
 }
 

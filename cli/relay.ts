@@ -19,6 +19,7 @@ export class Relay {
   readonly #client: Client;
   readonly #queue = new Queue();
   readonly #over = new AbortController();
+  #isPaused = false;
   #lastScreen: string | undefined;
 
   constructor(runs: Runs, url: string) {
@@ -36,6 +37,7 @@ export class Relay {
   }
 
   async #send(id: string, event: TraceEvent): Promise<void> {
+    if (event.type === 'paused') this.#isPaused = event.paused;
     if (this.#over.signal.aborted) return;
     const path = 'screenshot' in event && event.screenshot !== this.#lastScreen ? event.screenshot : undefined;
     const png = path ? await readInput(join(this.#runs.folderOf(id), path)) : undefined;
@@ -53,7 +55,7 @@ export class Relay {
       for (const order of z.object({ orders: z.array(orderSchema) }).parse(answer).orders) {
         if ('cancel' in order) await runs.cancel(id);
         else if ('paused' in order) await runs.setPaused(id, order.paused).catch(() => undefined);
-        else if (!(await runs.steer(id, order.message))) tell('A message came after the run had ended.');
+        else await runs.steer(id, order.message);
       }
     }
   }
@@ -61,5 +63,7 @@ export class Relay {
   #giveUp(error: unknown): void {
     if (!this.#over.signal.aborted) tell(`The desktop's console no longer follows this run: ${messageOf(error)}`);
     this.#over.abort();
+    // Nobody could resume it any more, and it must not go on against the wish of whoever paused it.
+    if (this.#isPaused) void this.#runs.cancel();
   }
 }

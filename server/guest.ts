@@ -14,12 +14,19 @@ type Order = z.infer<typeof orderSchema>;
 
 /** A guest asks for orders again at once, so one that stays away this long has died. */
 const absenceLimitMs = 15_000;
+/** A proxy on the way may cut a request that is silent for longer. */
+const longestPollMs = 10_000;
 
 export class Guest {
   isEnding = false;
   readonly people = {
     paused: false,
-    tell: async (message: string): Promise<void> => this.#give({ message }),
+    /** Gives whether the run took it before it ended. */
+    tell: (message: string): Promise<boolean> =>
+      new Promise((resolve) => {
+        this.#unheard.push(resolve);
+        this.#give({ message });
+      }),
     setPaused: async (paused: boolean): Promise<void> => this.#give({ paused }),
   };
   /** Missing when the guest itself writes to the folder that this desktop reads. */
@@ -27,6 +34,7 @@ export class Guest {
   readonly #writes = new Queue();
   readonly #ended = Promise.withResolvers<void>();
   readonly #orders: Order[] = [];
+  readonly #unheard: ((heard: boolean) => void)[] = [];
   #wake: (() => void) | undefined;
   readonly #absence = setTimeout(() => (this.#wake ? this.#absence.refresh() : this.leave()), absenceLimitMs).unref();
 
@@ -47,10 +55,12 @@ export class Guest {
     clearTimeout(this.#absence);
     this.#wake?.();
     this.#ended.resolve();
+    for (const settle of this.#unheard.splice(0)) settle(false);
   }
 
   async record(event: TraceEvent, screen?: { path: string; png: Buffer }): Promise<void> {
     if (event.type === 'paused') this.people.paused = event.paused;
+    if (event.type === 'message') this.#unheard.shift()?.(true);
     const folder = this.#folder;
     if (!folder) return;
     await this.#writes.add(async () => {
@@ -60,13 +70,14 @@ export class Guest {
     });
   }
 
-  /** Waits until there is an order, or the run has ended. A guest that hangs up meanwhile has died. */
+  /** Waits a while for an order. A guest that hangs up meanwhile has died. */
   async nextOrders(hangUp: AbortSignal): Promise<Order[]> {
     const leave = (): void => this.leave();
     hangUp.addEventListener('abort', leave);
     if (this.#orders.length === 0 && !this.isEnding) {
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
+        setTimeout(resolve, longestPollMs).unref();
       });
     }
     this.#wake = undefined;

@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { assertEnforceable } from '../agent/budget.ts';
 import type { Driving } from '../agent/driving.ts';
+import { type Earlier, wordsUpTo } from '../agent/earlier.ts';
 import type { RunEnding } from '../agent/ending.ts';
 import { chooseModel } from '../agent/models.ts';
-import type { Earlier, Run, RunOptions } from '../agent/run.ts';
+import type { Run, RunOptions } from '../agent/run.ts';
 import type { Computer } from '../desktop/computer.ts';
 import { DeskhandError } from '../desktop/errors.ts';
 import { factsOf, listFolder, readInput } from '../desktop/system/project.ts';
@@ -139,16 +140,16 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
   /** Gives whether the run was still in progress, and so has the message. */
   async steer(id: string, text: string): Promise<boolean> {
     if (this.#active?.id !== id || this.#active.run.isEnding) return false;
-    await this.#active.run.people.tell(text);
-    return true;
+    return (await this.#active.run.people.tell(text)) !== false;
   }
 
   /** Steers a run in progress, or starts a follow-up to one that has ended. Gives the run that has the message. */
   async tell(id: string, text: string): Promise<string> {
     if (await this.steer(id, text)) return id;
     await this.#untilEnded(id);
-    const { task, model, result } = await this.info(id);
-    const follows: Earlier = { id, task, outcome: result?.answer ?? result?.reason ?? 'It was interrupted.' };
+    const { model, result } = await this.info(id);
+    const said = await wordsUpTo(id, (each) => this.folderOf(each));
+    const follows: Earlier = { id, said, outcome: result?.answer ?? result?.reason ?? 'It was interrupted.' };
     if (this.#latest?.id === id) follows.conversation = this.#latest.run.conversation;
     return (await this.start({ task: text, model, follows })).id;
   }

@@ -20,7 +20,7 @@ const malformedCodes = new Set(['malformed_function_call', 'malformed_tool_call'
 
 /** No vendor has a code for every case, so the message is read too. */
 const overflowWords =
-  /context[ _](length|size|window)|maximum model length|(prompt|input) is too long|token count.* exceeds|too (many (images|tokens)|much media)|at most \d+ image/i;
+  /context[ _](length|size|window)|maximum model length|payload size|(prompt|input) is too long|token count.* exceeds|too (many (images|tokens)|much media)|at most \d+ image/i;
 
 const chatServer = {
   label: 'the model server',

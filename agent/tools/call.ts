@@ -1,10 +1,15 @@
 // One call of a tool: into the trace, with secrets out of what it says, and its failure as words for the model.
-import { shorten } from '../../desktop/describe.ts';
 import { DeskhandError } from '../../desktop/errors.ts';
 import type { Trace } from '../../trace/trace.ts';
 import type { Tool, ToolContext, ToolResult } from './tool.ts';
 
 const tracedCharacters = 4000;
+
+/** How a call ended is told at the end of its output. */
+function bothEnds(text: string): string {
+  const half = tracedCharacters / 2;
+  return text.length <= tracedCharacters ? text : `${text.slice(0, half)}\n…\n${text.slice(-half)}`.toWellFormed();
+}
 
 export async function callTool(tool: Tool, input: unknown, context: ToolContext, trace: Trace): Promise<ToolResult> {
   const { people, signal } = context;
@@ -21,7 +26,7 @@ export async function callTool(tool: Tool, input: unknown, context: ToolContext,
   if (summary !== undefined) {
     const durationMs = Math.round(performance.now() - start);
     const status = error === undefined ? 'ok' : 'failed';
-    await trace.record({ type: 'tool.ended', name, status, output: shorten(output, tracedCharacters), durationMs });
+    await trace.record({ type: 'tool.ended', name, status, output: bothEnds(output), durationMs });
   }
   return error === undefined ? { text: output, pictures } : { error: output, pictures };
 }

@@ -12,10 +12,14 @@ import type { Tool } from './tool.ts';
 export async function assertMayRunPrograms(options: ToolOptions, computer?: Computer): Promise<void> {
   const { route, shell, unsandboxed } = options;
   if (route !== 'code' && !shell) return;
-  const { inImage, hasPython } = computer ? await computer.query('programSupport', {}) : programSupport();
-  if (!inImage && !unsandboxed) {
+  const { isolation, hasPython } = computer ? await computer.query('programSupport', {}) : programSupport();
+  if (isolation !== 'separate-users' && !unsandboxed) {
+    const where =
+      isolation === 'native'
+        ? "is not in deskhand's container: use the image"
+        : 'has one user, who can read any key that it holds: drop --user';
     throw usageError(
-      `${shell ? '--shell' : '--route code'} lets the model run any program, and this desktop is not in deskhand's container: use the image, or add --unsandboxed to give the model the rights of the desktop's user.`,
+      `${shell ? '--shell' : '--route code'} lets the model run any program, and this desktop ${where}, or add --unsandboxed to give the model the rights of the desktop's user.`,
     );
   }
   if (route === 'code' && !hasPython) throw usageError(pythonMissing);

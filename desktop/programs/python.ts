@@ -1,6 +1,7 @@
 // The Python of the code route.
 import { spawnSync } from 'node:child_process';
-import { inImage, packagePath } from '../package.ts';
+import { packagePath } from '../package.ts';
+import { type Isolation, isolation } from '../system/helpers.ts';
 import type { Command } from '../system/processes.ts';
 
 export const pythonMissing =
@@ -19,6 +20,6 @@ export function pythonCommand(): Command | undefined {
 }
 
 /** What decides whether a model may, and can, run programs beside this process's desktops. */
-export function programSupport(): { inImage: boolean; hasPython: boolean } {
-  return { inImage, hasPython: pythonCommand() !== undefined };
+export function programSupport(): { isolation: Isolation; hasPython: boolean } {
+  return { isolation: isolation(), hasPython: pythonCommand() !== undefined };
 }

@@ -6,7 +6,10 @@ const head = String.raw`[a-z]+(?: "(?:[^"\\]|\\.)*")?`;
 const line = new RegExp(String.raw`^ *- (${head})(?: \[[^\]]*\])*? \[ref=(e\d+)\]`, 'gm');
 const keptRefs = 20_000;
 
-type Looked = { matches: { summary: string }[]; scroll?: unknown };
+type Located = {
+  look(options?: { offscreen: boolean }): Promise<{ matches: { summary: string }[]; scroll?: unknown }>;
+  scrollIntoViewIfNeeded(): Promise<void>;
+};
 
 export class Refs {
   readonly #heads = new Map<string, string>();
@@ -25,18 +28,18 @@ export class Refs {
     this.#heads.clear();
   }
 
-  /** What is merely scrolled away is still current: it has no match, but a way to scroll. */
-  async assertCurrent(ref: string, locator: { look(options: { offscreen: boolean }): Promise<Looked> }): Promise<void> {
+  /** One that is scrolled away is brought back first, as only then can its name be read. */
+  async assertCurrent(ref: string, locator: Located): Promise<void> {
     const was = this.#heads.get(ref);
     const stale = (why: string): DeskhandError =>
       new DeskhandError('stale_ref', `${ref} ${why}. Nothing was done: read the tree again.`);
     if (was === undefined) throw stale('is in no tree that you have read');
-    const inView = await locator.look({ offscreen: false });
-    const {
-      matches: [match],
-      scroll,
-    } = inView.matches.length > 0 ? inView : await locator.look({ offscreen: true });
+    let [match] = (await locator.look()).matches;
+    if (!match && (await locator.look({ offscreen: true })).scroll) {
+      await locator.scrollIntoViewIfNeeded();
+      [match] = (await locator.look()).matches;
+    }
     const now = match && new RegExp(`^${head}`).exec(match.summary)?.[0];
-    if (now !== was && (match || !scroll)) throw stale(`was ${was}, which ${now ? `is now ${now}` : 'has gone'}`);
+    if (now !== was) throw stale(`was ${was}, which ${now ? `is now ${now}` : 'has gone'}`);
   }
 }

@@ -54,7 +54,10 @@ export class ProgramSteps {
     if (restart) this.#settings = [];
     if (!command) return [];
     const before = this.#settings;
-    const script = [...(before ?? []), command].join('\n');
+    const script = [
+      ...(before ?? []).map((setting) => (/^cd\b/.test(setting) ? `${setting} || exit` : setting)),
+      command,
+    ].join('\n');
     const rest = this.#noteSettings(command, status === 'ok');
     if (output.endsWith('background jobs are gone.')) this.#settings = [];
     this.startedJobs ||= startsJob.test(command);

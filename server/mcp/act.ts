@@ -102,7 +102,8 @@ export async function actOnTarget(args: Args, call: Call): Promise<void> {
   if (action === 'read') {
     const { summary, text, value = text, passwordLength } = await (await find('words')).read();
     if (passwordLength !== undefined) refuse(`${summary} holds a password, which is never read.`);
-    reply.lines.push(`${session.toModel(summary)}:`, value);
+    // Quoted, so that it cannot pass for the lines that tell of a person.
+    reply.lines.push(`${session.toModel(summary)}: ${JSON.stringify(value)}`);
     return;
   }
   const steps = {

@@ -2,7 +2,8 @@
 import sharp from 'sharp';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { chooseModel } from '../../agent/models.ts';
-import { type Earlier, Run, type RunOptions } from '../../agent/run.ts';
+import type { Earlier } from '../../agent/earlier.ts';
+import { Run, type RunOptions } from '../../agent/run.ts';
 import type { Point, Size } from '../../desktop/geometry.ts';
 import { LocalComputer } from '../../desktop/local.ts';
 import {
@@ -172,7 +173,7 @@ describe.each(['anthropic', 'openai', 'gemini', 'chat-grid'] as const)('a long h
     ).toContainEqual(expect.stringMatching(/a history of/));
 
     [goal, shrinks] = [12, 0];
-    await start('Go on to l.', { id: 'earlier', task: 'Unused.', outcome: 'Unused.', conversation });
+    await start('Go on to l.', { id: 'earlier', said: ['Unused.'], outcome: 'Unused.', conversation });
     expect(shrinks).toBeGreaterThan(0);
     expect(probe.text()).toBe('abcdefghijkl');
     expect(server.requests.at(-1)?.seen?.context).toMatch(/Type the alphabet\..*Use account 4711\..*Go on to l\./s);

@@ -100,3 +100,14 @@ test('during a takeover no job writes, and the wait is off the clock', async () 
   writeFileSync(join(folder, 'stop'), '');
   expect((await running)[1]).toBe('finished');
 });
+
+test('a command planned before a takeover does not run after it', async () => {
+  const folder = tempFolder();
+  const calls = [
+    { type: 'function' as const, name: 'ask_person', input: { reason: 'May I?' } },
+    { type: 'function' as const, name: 'bash', input: { command: `touch ${folder}/ran` } },
+  ];
+  computer.approvals.once('asked', () => void computer.control.take().then(() => computer.control.handBack('Do not.')));
+  const { seen } = await runScript(computer, 'anthropic', [{ calls }, done], { shell: true });
+  expect([seen[1]?.results[1]?.status, readIfThere(join(folder, 'ran'))]).toEqual(['failed', undefined]);
+});

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { StuckWatch } from '../../agent/stuck.ts';
 import { chooseLauncher } from '../../agent/tools/open.ts';
 import { pageOf } from '../../agent/tools/tree.ts';
-import type { Action } from '../../desktop/actions.ts';
+import { type Action, isInput } from '../../desktop/actions.ts';
 import { parseDesktopEntry } from '../../desktop/launchers.ts';
 import { Refs } from '../../desktop/tree/refs.ts';
 import { describeNode, renderNode } from '../../desktop/tree/render.ts';
@@ -30,7 +30,12 @@ describe('a stuck run', () => {
     const found: Record<string, number> = {};
     for (; index < 40 && !found.stuck; index++) {
       const [action, looks] = turn(index);
-      const verdict = await watch.judge([{ id: '', steps: [{ kind: 'action', action }] }], [], await screen(looks));
+      const verdict = await watch.judge(
+        [{ id: '', steps: [{ kind: 'action', action }] }],
+        [],
+        await screen(looks),
+        isInput(action),
+      );
       if (verdict !== 'fine') found[verdict] = index + 1;
     }
     return found;
@@ -48,6 +53,26 @@ describe('a stuck run', () => {
   test('a progress bar may stall for a while, and spin for ever', async () => {
     expect(await verdicts((index) => [wait, { filled: Math.floor(index / 10) }])).toEqual({});
     expect(await verdicts(() => [wait, { moving: true }])).toEqual({});
+  });
+  test('a look between waits is part of the waiting', async () => {
+    expect(
+      await verdicts((index) => [index % 2 ? { type: 'screenshot' } : wait, { filled: Math.floor(index / 10) }]),
+    ).toEqual({});
+  });
+  test('a script that sleeps is waiting, and a wait that keeps failing is not new each time', async () => {
+    const repeat = async (name: string, input: unknown, seconds: number, text: (turn: number) => string) => {
+      let turn = 0;
+      const watch = new StuckWatch(() => turn * seconds * 1000);
+      const calls = [{ id: '', steps: [{ kind: 'tool' as const, name, input }] }];
+      const found = [];
+      for (; turn < 12; turn++)
+        found.push(await watch.judge(calls, [{ status: 'failed', text: text(turn) }], await screen({}), false));
+      return found;
+    };
+    expect(await repeat('exec_py', { code: 'time.sleep(3)' }, 3, () => 'OK')).toEqual(Array(12).fill('fine'));
+    expect(await repeat('wait_for_text', { text: 'a' }, 30, (turn) => `No.\n  ${turn} x it is not there`)).toContain(
+      'stuck',
+    );
   });
   test('waiting on a dead screen ends', async () => {
     expect(await verdicts(() => [wait, {}])).toEqual({ warn: 15, stuck: 19 });

@@ -148,3 +148,21 @@ test('pixelsOnly removes the tools', async () => {
   const { seen } = await runReplies(computer, 'gemini', [], { pixelsOnly: true });
   expect(seen[0]?.functions).toEqual(['give_up', 'ask_person']);
 });
+
+test('a reference that was scrolled away is checked too', async () => {
+  using site = await startPages({
+    '/': `<title>List</title><button id=b onclick="fetch('/hit')">Subscribe</button>
+      <button onclick="b.textContent='Unsubscribe';window.scrollTo(0,900)">Away</button><p style="height:1500px">`,
+  });
+  const { seen } = await runReplies(computer, 'anthropic', [
+    replies(call('open', { target: site.url }), call('wait_for_text', { text: 'Away' }), readTree),
+    (now) =>
+      replies(
+        actOn(said(now), 'button "Away"', 'click'),
+        call('wait_for_text', { text: 'Away', gone: true }),
+        actOn(said(now), 'button "Subscribe"', 'click'),
+      ),
+  ]);
+  expect(seen.map(said).at(-1)).toContain('is now button "Unsubscribe"');
+  expect(site.visits).not.toContain('/hit');
+});

@@ -19,8 +19,8 @@ const asks = (why: string) => [{ kind: 'ask', args: expect.stringContaining(why)
 test('a command gets the folder and variables that earlier ones set, until a restart', () => {
   const call = recorder();
   expect(call('bash', { command: "cd 'a b'; export N=1" })).toEqual([]);
-  expect(call('bash', { command: 'cd c && make' })).toEqual(runs("cd 'a b'\nexport N=1\ncd c && make"));
-  expect(call('bash', { command: 'ls' })).toEqual(runs("cd 'a b'\nexport N=1\ncd c\nls"));
+  expect(call('bash', { command: 'cd c && make' })).toEqual(runs("cd 'a b' || exit\nexport N=1\ncd c && make"));
+  expect(call('bash', { command: 'ls' })).toEqual(runs("cd 'a b' || exit\nexport N=1\ncd c || exit\nls"));
   expect(call('bash', { command: 'ls', restart: true })).toEqual(runs('ls'));
 });
 

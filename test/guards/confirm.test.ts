@@ -28,9 +28,9 @@ async function middleOf(locator: Locator) {
   return { x: x + (width >> 1), y: y + (height >> 1) };
 }
 
-async function answer(decision: string) {
+async function answer(decision: string, note?: string) {
   const asked = await vi.waitUntil(async () => (await served.driver.json('GET', '/v1/approvals')).approvals[0], 30_000);
-  await served.console.json('POST', `/v1/approvals/${asked.id}`, { decision });
+  await served.console.json('POST', `/v1/approvals/${asked.id}`, { decision, note });
   return asked;
 }
 
@@ -103,6 +103,17 @@ test("a model's run ends blocked with the decision in its trace, and so does a f
   writeFileSync(join(out, 'save.yaml'), 'steps:\n  - click: Save\n');
   const [flow] = await Promise.all([deskhand(['test', join(out, 'save.yaml')], { env }), answer('denied')]);
   expect([flow.exitCode, await status().textContent()]).toEqual([3, 'Ready']);
+});
+
+test('a note that comes with a yes reaches the model', async () => {
+  await desktop.open(forms.gtk3);
+  await using model = await startModelServer('anthropic', [
+    { calls: [{ type: 'click', ...(await middleOf(save())) }] },
+    { text: 'Done.' },
+  ]);
+  const env = { ...model.env, DESKHAND_URL: served.url, DESKHAND_TOKEN: tokens.driver };
+  await Promise.all([deskhand(['run', 'Save it'], { env }), answer('approved', 'Only this once.')]);
+  expect(model.requests[1]?.seen?.text).toContain('Only this once.');
 });
 
 test.each([['--confirm', 'pay'], ['--offline'], ['--allow-host', 'example.com'], ['--hold', 'example.com']])(

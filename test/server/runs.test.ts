@@ -101,9 +101,13 @@ test('a busy desktop refuses a second run, also from --url; a cancelled run is f
   });
   expect(remote).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('Another run is using this desktop') });
 
+  await served.driver.json('POST', `/v1/runs/${id}/messages`, { text: 'In capitals.' });
   expect(await served.driver.json('POST', `/v1/runs/${id}/cancel`)).toMatchObject({ result: { status: 'cancelled' } });
-  await served.driver.json('POST', `/v1/runs/${id}/messages`, { text: 'Try again.' });
-  expect((await nextTurn()).seen.text).toMatch(/you were asked: Enter Acme Ltd\..*interrupted.*Try again\./s);
+  const next = await served.driver.json('POST', `/v1/runs/${id}/messages`, { text: 'Try again.' });
+  await nextTurn();
+  await served.driver.json('POST', `/v1/runs/${next.id}/cancel`);
+  await served.driver.json('POST', `/v1/runs/${next.id}/messages`, { text: 'Go on.' });
+  expect((await nextTurn()).seen.text).toMatch(/interrupted.*Enter Acme Ltd\..*In capitals\..*Try again\..*Go on\./s);
 });
 
 test('a message drops what the model had planned, and keeps a final reply from ending the run', async () => {
