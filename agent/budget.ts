@@ -6,7 +6,7 @@ import { costUsd, type Model } from './models.ts';
 
 export type Limits = { maxTurns?: number; maxCostUsd?: number; timeoutMs?: number };
 
-export const defaultLimits = { maxTurns: 500, timeoutMs: 3_600_000 };
+const defaultLimits = { maxTurns: 500, timeoutMs: 3_600_000 };
 
 const noUsage: Usage = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
 

@@ -1,5 +1,5 @@
 // A run's use of the computer. Each action goes on its own, so the trace has a line before it and a screen after it.
-import { type Action, isInput, targetOf } from '../desktop/actions.ts';
+import { type Action, aimOf, isInput } from '../desktop/actions.ts';
 import type { ActionResult, BatchResult, Computer, Observation, ScreenState } from '../desktop/computer.ts';
 import { humanInControl, isTakeover } from '../desktop/control.ts';
 import { describeAction } from '../desktop/describe.ts';
@@ -71,14 +71,10 @@ export class Hands {
 
   /** A run can be saved as a flow at any later time, so each input is noted. That must never fail the input. */
   async #context(action?: Action): Promise<QueryResult<'context'> | undefined> {
-    const target = action && targetOf(action);
-    const points =
-      action?.type === 'drag' ? [...action.path.slice(0, 1), ...action.path.slice(-1)] : target ? [target] : [];
-    const atPointer = !target && /^(click|scroll|mouse_)/.test(action?.type ?? '');
     const scrolled = this.#scrolled && action?.type !== 'scroll';
     if (action?.type !== 'move') this.#scrolled = action?.type === 'scroll';
     const context = await this.computer
-      .query('context', { points, atPointer, watch: this.#focus, scrolled })
+      .query('context', { ...aimOf(action), watch: this.#focus, scrolled })
       .catch(() => undefined);
     this.#focus = context?.focus?.ref;
     return context;

@@ -9,7 +9,7 @@ import type { ImageLimits } from './provider.ts';
 const gridSize = 1000;
 
 /** The largest size of the same shape that a model takes as it is. */
-export function fitWithin(screen: Size, { maxSide, patchSize, maxPatches }: ImageLimits): Size {
+function fitWithin(screen: Size, { maxSide, patchSize, maxPatches }: ImageLimits): Size {
   const longSide = Math.max(screen.width, screen.height);
   for (let side = Math.min(longSide, maxSide); ; side--) {
     const width = Math.round((screen.width * side) / longSide);

@@ -1,6 +1,6 @@
 // Follows what the desktop's guards do during a run: into the trace, off the clock, and to the model.
 import type { Computer } from '../desktop/computer.ts';
-import type { GuardEvent } from '../desktop/guard/journal.ts';
+import { type GuardEvent, noteForModel } from '../desktop/guard/journal.ts';
 import { type Guards, guardsNetwork, neverMatched } from '../desktop/guard/settings.ts';
 import { Queue } from '../desktop/poll.ts';
 import type { Trace } from '../trace/trace.ts';
@@ -83,16 +83,10 @@ export class GuardWatch {
   }
 
   async #take(event: GuardEvent): Promise<void> {
-    if (event.type === 'refusal') this.#notes.push(`${event.message} Do not look for a way round that.`);
+    const told = noteForModel(event);
+    if (told) this.#notes.push(told);
     if (event.type === 'request' && event.rule) this.#matched.add(event.rule);
-    const request = event.type === 'request' ? `${event.method} ${event.url}` : '';
-    if (event.type === 'request' && event.outcome === 'blocked')
-      this.#notes.push(`This is a dry run: the request ${request} was recorded and not sent. Do not send it again.`);
-    if (event.type === 'request' && event.outcome === 'denied')
-      this.#denied ??= `A person must agree to the request ${request}, and none did.`;
-    if (event.type === 'request' && event.outcome === 'abandoned') {
-      this.#notes.push(`The request ${request} was not sent: the app gave it up while it waited for a person.`);
-    }
+    if (event.type === 'request' && event.outcome === 'denied') this.#denied ??= told;
     if (event.type !== 'approval' || !event.note) return this.#parts.trace.record(event);
     const note = await this.#parts.computer.query('scrub', { text: event.note });
     if (event.decision === 'approved') this.#parts.onAgreed(note);

@@ -115,3 +115,12 @@ export function targetOf(action: Action): Point | undefined {
   if (action.type === 'drag') return action.path[0];
   return 'x' in action && action.x !== undefined && action.y !== undefined ? { x: action.x, y: action.y } : undefined;
 }
+
+/** The spots whose controls an action works: those that it names, or else the one under the pointer. */
+export function aimOf(action: Action | undefined): { points: Point[]; atPointer: boolean } {
+  const target = action && targetOf(action);
+  return {
+    points: [...(target ? [target] : []), ...(action?.type === 'drag' ? action.path.slice(-1) : [])],
+    atPointer: !target && /^(click|scroll|mouse_)/.test(action?.type ?? ''),
+  };
+}

@@ -10,10 +10,10 @@ import { DeskhandError } from './errors.ts';
 import type { Camera } from './screen/camera.ts';
 import { markTargets } from './screen/mark.ts';
 
-export const defaultApprovalTimeoutMs = 300_000;
+const defaultApprovalTimeoutMs = 300_000;
 const maxWaiting = 100;
 
-export const typedSchema = z.object({
+const typedSchema = z.object({
   text: z.string(),
   source: z.enum(['task', 'person', 'unknown']).describe('`unknown` came from neither the task nor a person'),
 });

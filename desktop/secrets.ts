@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { codeOf, DeskhandError, usageError } from './errors.ts';
 
 export const secretNamePattern = /^[A-Za-z_]\w*$/;
-export const secretLength = { least: 4, most: 4096 };
+const secretLength = { least: 4, most: 4096 };
 
 /** From the variable `NAME`, or the file that `NAME_FILE` names. Nothing if neither is set. */
 export function readSecret(name: string, env: NodeJS.ProcessEnv = process.env): string | undefined {

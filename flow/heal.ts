@@ -13,7 +13,7 @@ import type { Healing } from './results.ts';
 import { stepSchema } from './schema.ts';
 import { mapTexts, parseTemplate, substitute } from './variables.ts';
 
-export const healLimits = { maxTurns: 8, timeoutMs: 180_000 } as const;
+const healLimits = { maxTurns: 8, timeoutMs: 180_000 } as const;
 export const healedImages = 'healed-images';
 
 const healable = new Set([

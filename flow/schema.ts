@@ -137,7 +137,7 @@ export type StepKind = keyof typeof stepKinds;
 export type ArgsOf<Kind extends StepKind> = z.output<(typeof stepKinds)[Kind]>;
 export type Instruction = { [Kind in StepKind]: { kind: Kind; args: ArgsOf<Kind> } }[StepKind];
 
-export const kindNames = Object.keys(stepKinds) as StepKind[];
+const kindNames = Object.keys(stepKinds) as StepKind[];
 
 export const stepSchema = z
   .strictObject(

@@ -21,7 +21,7 @@ export function phraseOf(words: Word[]): Phrase {
   return { words, text: words.map(({ text }) => text).join(' '), box: words.map(({ box }) => box).reduce(union) };
 }
 
-export function parseTsv(tsv: string): Phrase[] {
+function parseTsv(tsv: string): Phrase[] {
   const runs: { line: string; words: Word[] }[] = [];
   for (const fields of tsv.split('\n').map((line) => line.split('\t'))) {
     const text = fields[11]?.trim();

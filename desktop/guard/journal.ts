@@ -14,6 +14,18 @@ export type GuardEvent =
   | { type: 'refusal'; host: string; message: string }
   | ({ type: 'request'; outcome: 'sent' | 'blocked' | 'denied' | 'abandoned'; rule?: string } & LoggedRequest);
 
+/** What a model must hear of a connection or a request that did not go out. */
+export function noteForModel(event: GuardEvent): string | undefined {
+  if (event.type === 'refusal') return `${event.message} Do not look for a way round that.`;
+  if (event.type !== 'request' || event.outcome === 'sent') return undefined;
+  const why = {
+    blocked: 'this is a dry run, so it was only recorded. Do not send it again',
+    denied: 'a person must agree to it, and none did',
+    abandoned: 'the app gave it up while it waited for a person',
+  };
+  return `The request ${event.method} ${event.url} was not sent: ${why[event.outcome]}.`;
+}
+
 const keptEvents = 2000;
 
 export class Journal {

@@ -11,7 +11,7 @@ const misreadShare = 0.34;
 const attempts = 3;
 
 /** The fewest edits that make `wanted` appear somewhere in `text`. */
-export function editsToFind(wanted: string, text: string): number {
+function editsToFind(wanted: string, text: string): number {
   let above = Array.from({ length: text.length + 1 }, () => 0);
   for (let i = 1; i <= wanted.length; i++) {
     const row = [i];

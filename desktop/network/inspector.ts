@@ -26,7 +26,7 @@ export type Policy = {
   refuse(place: Place, message: string): void;
 };
 
-export const maxHeldMegabytes = 10;
+const maxHeldMegabytes = 10;
 const tlsHandshake = 0x16;
 const hopHeaders = [
   'connection',

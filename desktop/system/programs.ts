@@ -5,7 +5,7 @@ import { usageError } from '../errors.ts';
 
 export const accessibilityLauncher = '/usr/libexec/at-spi-bus-launcher';
 
-export const requiredPrograms: Record<string, string> = {
+const requiredPrograms: Record<string, string> = {
   Xvfb: 'xvfb',
   openbox: 'openbox',
   tint2: 'tint2',

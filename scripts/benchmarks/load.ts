@@ -5,7 +5,8 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { LocalComputer } from '../../desktop/local.ts';
 import { poll } from '../../desktop/poll.ts';
-import { allPids, commandLineOf, isRunning, processStat } from '../../desktop/system/proc.ts';
+import { allPids, commandLineOf, isRunning } from '../../desktop/system/proc.ts';
+import { childrenOf, readProc } from '../../test/support/proc.ts';
 import { decodeBatchResult } from '../../desktop/wire.ts';
 import { figure, type Row, summarise, timeMs } from './figures.ts';
 import { pssMb, Subject } from './subject.ts';
@@ -66,15 +67,6 @@ export async function* crowd({ viewers = 50, clients = 20, batches = 20 } = {}):
   }
 }
 
-function environmentOf(pid: number): string {
-  try {
-    return readFileSync(`/proc/${pid}/environ`, 'latin1');
-  } catch {
-    return ''; // It has ended, or it is another user's.
-  }
-}
-
-const childrenOf = (parent: number): number[] => allPids().filter((pid) => processStat(pid)?.parent === parent);
 const madeAt = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.ctimeMs;
 
 type Footprint = { folder: string; socket: string; socketMadeAt: number | undefined };
@@ -114,7 +106,9 @@ export async function* churn({ desktops = 200 } = {}): AsyncGenerator<Row> {
   const strays = (): number =>
     new Set([
       ...lasting.flatMap(childrenOf).filter((pid) => !childrenBefore.includes(pid)),
-      ...allPids().filter((pid) => keepers.some((keeper) => environmentOf(pid).includes(`/tmp/deskhand-${keeper}-`))),
+      ...allPids().filter((pid) =>
+        keepers.some((keeper) => readProc(pid, 'environ').includes(`/tmp/deskhand-${keeper}-`)),
+      ),
     ]).size;
   await poll(() => strays() === 0 && descriptors() <= descriptorsBefore, { timeoutMs: 2000 });
   const sockets = footprints.filter(({ socket, socketMadeAt }) => madeAt(socket) === socketMadeAt);

@@ -1,37 +1,16 @@
 // A real `deskhand serve`, driven over HTTP and watched from outside.
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { execa } from 'execa';
 import type { BatchResult } from '../../desktop/computer.ts';
 import { packagePath } from '../../desktop/package.ts';
-import { allPids, processStat } from '../../desktop/system/proc.ts';
+import { allPids } from '../../desktop/system/proc.ts';
 import { decodeBatchResult } from '../../desktop/wire.ts';
+import { descendantsOf, environmentOf, readProc, variableOf } from '../../test/support/proc.ts';
 
 export const token = 'benchmark';
-
-function readProc(pid: number, file: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
-  } catch {
-    return ''; // It has ended, or it is another user's.
-  }
-}
-
-function environmentOf(pid: number): Record<string, string | undefined> {
-  return Object.fromEntries(
-    readProc(pid, 'environ')
-      .split('\0')
-      .map((entry) => entry.split(/=(.*)/s, 2)),
-  );
-}
-
-function descendants(pid: number): number[] {
-  return allPids()
-    .filter((other) => processStat(other)?.parent === pid)
-    .flatMap((child) => [child, ...descendants(child)]);
-}
 
 /** Proportional set size: shared pages are divided among the processes that map them. */
 export function pssMb(pids: number[]): number {
@@ -71,18 +50,19 @@ export class Subject {
 
   /** The environment that the desktop's apps get. */
   environment(): Record<string, string | undefined> {
-    return (
-      descendants(this.pid)
-        .map(environmentOf)
-        .find((env) => env.DISPLAY && env.HOME) ?? {}
-    );
+    const app = descendantsOf(this.pid).find((pid) => variableOf(pid, 'DISPLAY') && variableOf(pid, 'HOME'));
+    return Object.fromEntries((app ? environmentOf(app) : []).map((entry) => entry.split(/=(.*)/s, 2)));
   }
 
   /** The controller and all that it started, daemons included. */
   pids(): number[] {
     const { HOME } = this.environment();
     return [
-      ...new Set([this.pid, ...descendants(this.pid), ...allPids().filter((pid) => environmentOf(pid).HOME === HOME)]),
+      ...new Set([
+        this.pid,
+        ...descendantsOf(this.pid),
+        ...allPids().filter((pid) => variableOf(pid, 'HOME') === HOME),
+      ]),
     ];
   }
 

@@ -1,21 +1,13 @@
 // What a client has yet to hear of: people's notes, and what the guards have done.
 import type { Computer } from '../../desktop/computer.ts';
 import { DeskhandError } from '../../desktop/errors.ts';
-import type { GuardEvent } from '../../desktop/guard/journal.ts';
+import { type GuardEvent, noteForModel } from '../../desktop/guard/journal.ts';
 
 const toldLines = 20;
 
 function lineFor(event: GuardEvent): string | undefined {
-  if (event.type === 'refusal') return `${event.message} Do not look for a way round that.`;
-  if (event.type === 'approval' && event.decision === 'approved' && event.note)
-    return `A person agreed, and said: ${event.note}`;
-  if (event.type !== 'request' || event.outcome === 'sent') return undefined;
-  const why = {
-    blocked: 'this is a dry run, so it was only recorded. Do not send it again',
-    denied: 'a person must agree to it, and none did',
-    abandoned: 'the app gave it up while it waited for a person',
-  };
-  return `The request ${event.method} ${event.url} was not sent: ${why[event.outcome]}.`;
+  const isYes = event.type === 'approval' && event.decision === 'approved';
+  return isYes && event.note ? `A person agreed, and said: ${event.note}` : noteForModel(event);
 }
 
 export class News {

@@ -1,5 +1,5 @@
 // Notes what one client does, so that it can become a flow.
-import { type Action, targetOf } from '../../desktop/actions.ts';
+import { type Action, aimOf } from '../../desktop/actions.ts';
 import type { Computer } from '../../desktop/computer.ts';
 import { DeskhandError } from '../../desktop/errors.ts';
 import type { Context } from '../../desktop/find/context.ts';
@@ -26,13 +26,10 @@ export class Recorder {
 
   /** What an action is about to be done to. Not knowing must never fail the action. */
   context(action?: Action): Promise<QueryResult<'context'> | undefined> {
-    const target = action && targetOf(action);
-    const points = [...(target ? [target] : []), ...(action?.type === 'drag' ? action.path.slice(-1) : [])];
     const previous = this.#observed.findLast((each) => each.action.type !== 'move');
     return this.#computer
       .query('context', {
-        points,
-        atPointer: !target && /^(click|scroll|mouse_)/.test(action?.type ?? ''),
+        ...aimOf(action),
         watch: this.#focus,
         scrolled: previous?.action.type === 'scroll' && action?.type !== 'scroll',
       })

@@ -1,27 +1,14 @@
 // Finds the processes of one desktop, and no other's.
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { allPids, commandLineOf, isRunning, processStat } from '../../desktop/system/proc.ts';
-import { readIfThere } from '../support/files.ts';
-
-export const environmentOf = (pid: number) => (readIfThere(`/proc/${pid}/environ`) ?? '').split('\0');
-
-export const variableOf = (pid: number, name: string) =>
-  environmentOf(pid)
-    .find((entry) => entry.startsWith(`${name}=`))
-    ?.slice(name.length + 1);
-
-function descendants(pid: number): number[] {
-  return allPids()
-    .filter((other) => processStat(other)?.parent === pid)
-    .flatMap((child) => [child, ...descendants(child)]);
-}
+import { allPids, commandLineOf, isRunning } from '../../desktop/system/proc.ts';
+import { descendantsOf, variableOf } from '../support/proc.ts';
 
 const withHome = (home: string) => allPids().filter((pid) => variableOf(pid, 'HOME') === home);
 
 /** Every process of a controller's desktop, with the daemons that have left the tree. */
 export function processesOf(controller: number) {
-  const tree = descendants(controller);
+  const tree = descendantsOf(controller);
   const home = tree.map((pid) => variableOf(pid, 'HOME')).find((path) => path?.startsWith('/tmp/deskhand-'));
   if (!home) throw new Error(`Process ${controller} has no desktop.`);
   return { home, pids: [...new Set([controller, ...tree, ...withHome(home)])] };

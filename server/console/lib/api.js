@@ -1,5 +1,5 @@
 // Requests to the desktop. Paths are relative, so the page also works under a proxy's prefix.
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;
