@@ -1,0 +1,24 @@
+// The manual's pages, and the code in them.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { root } from '../support/files.ts';
+
+export const pages = [
+  'README.md',
+  'image/README.md',
+  ...readdirSync(join(root, 'docs'))
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
+
+export const textOf = (page: string) => readFileSync(join(root, page), 'utf8');
+
+export const fence = /^( *)```(\w*)\n([^]*?)^\1```$/gm;
+
+export const samples = pages.flatMap((page) =>
+  [...textOf(page).matchAll(fence)].map(([, indent = '', language = '', code = '']) => ({
+    page,
+    language,
+    code: code.replaceAll(new RegExp(`^${indent}`, 'gm'), ''),
+  })),
+);

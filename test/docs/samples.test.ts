@@ -1,0 +1,166 @@
+// The manual's flows and commands, run as they are written.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { call, replies } from '../agent/calls.ts';
+import { buildImage, buildTimeoutMs, engine } from '../image/engine.ts';
+import { type Script, type Seen, startModelServer } from '../providers/index.ts';
+import { startServe, tokens } from '../support/cli.ts';
+import { fixture, root } from '../support/files.ts';
+import { samples } from './pages.ts';
+import { reader } from './shell.ts';
+
+const claimed = new Set<object>();
+
+/** The one sample on a page that holds these words. */
+function sample(name: string, words: string) {
+  const found = samples.filter(
+    ({ page, code }) => (page === name || page === `docs/${name}.md`) && code.includes(words),
+  );
+  if (found.length !== 1 || !found[0])
+    throw new Error(`${found.length} samples in ${name} hold ${JSON.stringify(words)}.`);
+  claimed.add(found[0]);
+  return found[0].code;
+}
+
+/** Those that another test covers in its own way, or that cannot be run here. */
+const elsewhere = [
+  ['providers', 'DESKHAND_LIVE=1', 'needs a key'],
+  ['mcp', 'deskhand/scripts/start mcp', 'needs the real clients'],
+  ['mcp', '--transport http', 'needs the real clients'],
+  ['security', 'NET_ADMIN', 'image/network'],
+  ['supervising', '--home /data', 'image/home'],
+  ['testing', 'my-app.deb', 'image/examples builds examples/own-app'],
+  ['testing', 'my-tests test flows', 'image/examples'],
+  ['testing', 'docker exec desk', 'image/image'],
+  ['testing', '--target slim', 'image/examples'],
+];
+for (const [page = '', words = ''] of elsewhere) sample(page, words);
+
+const done = { text: 'Done.' };
+const type = (text: string) => ({ type: 'type' as const, text });
+const key = (keys: string) => ({ type: 'key' as const, keys });
+const refTo = ({ results }: Seen, what: string) =>
+  new RegExp(`${what}.*?ref=(e\\d+)`).exec(results[0]?.text ?? '')?.[1];
+const writeNote: Script = [
+  replies(type('Call Acme'), key('ctrl+s')),
+  replies(key('ctrl+a'), type('~/files/note.txt\n')),
+  done,
+];
+
+describe.skipIf(!engine)('in the image', () => {
+  beforeAll(() => buildImage('full'), buildTimeoutMs);
+  const [quickStart, programs] = [sample('README.md', 'docker build'), sample('code-and-shell', '--route code')];
+
+  /** `docker` is the engine with the test's image, and on this machine's network, where the model is. */
+  async function dockerReader() {
+    const user = reader();
+    const run = `args=(); for word in "\${@:2}"; do case $word in
+      -it | -p | 127.0.0.1:8080:8080) ;; deskhand) args+=(${await buildImage('full')}) ;; *) args+=("$word") ;; esac; done
+      PATH=$ENGINE_PATH exec ${engine} run --network host -e ANTHROPIC_BASE_URL "\${args[@]}" --host 127.0.0.1 --port 0`;
+    user.command('docker', `[[ $1 == build ]] && exit\n${run}`);
+    return { ...user, env: { ...process.env, ENGINE_PATH: process.env.PATH } };
+  }
+
+  test("the README's commands test, record and replay; a model then runs programs", async () => {
+    const {
+      paste,
+      read,
+      env: { PATH: _, ...env },
+    } = await dockerReader();
+    const script = [
+      ...(writeNote as []),
+      replies(call('exec_py', { code: 'pyautogui.write("1")' })),
+      done,
+      replies(call('bash', { command: 'cp ~/files/note.txt ~/files/merged.csv' })),
+      done,
+    ];
+    await using model = await startModelServer('anthropic', script);
+    expect(await paste(quickStart + programs, { ...env, ...model.env })).toContain('its checks pass');
+    expect([read('files/note.txt'), read('files/merged.csv'), model.violations]).toEqual([
+      'Call Globex',
+      'Call Globex',
+      [],
+    ]);
+  });
+});
+
+describe('natively', () => {
+  const automating = [
+    sample('automating', '# checks.yaml'),
+    sample('automating', '--save-flow'),
+    sample('automating', 'before:'),
+  ];
+  test('automating: checks, a recording, and the flow that it shows', async () => {
+    const [checks = '', commands = '', recorded = ''] = automating;
+    const { paste, read } = reader({ 'checks.yaml': checks, 'shown.yaml': recorded });
+    await using model = await startModelServer('anthropic', writeNote);
+    expect(await paste(commands, model.env)).toContain('1 passed');
+    expect(read('note.yaml')).toContain(recorded);
+    expect(await paste('deskhand test shown.yaml --var supplier=Acme')).toContain('1 passed');
+  });
+
+  const [note, runNote] = [sample('flows', 'name: Save a note'), sample('flows', 'greeting=Hallo')];
+  const [bill, library] = [sample('testing', 'open: [split-bill]'), sample('testing', "desktop.open(['split-bill'])")];
+  test('flows and testing: the first flows, and the library', async () => {
+    const source = `import { expect, launch } from ${JSON.stringify(join(root, 'index.ts'))};\n${library.replace(/^import .*\n/, '')}console.log('Passed');`;
+    const { paste, read } = reader({ 'note.yaml': note, 'bill.yaml': bill, 'bill.mts': source });
+    const said = await paste(`${runNote}deskhand test bill.yaml\nnode bill.mts\ncp deskhand-runs/*/*/kept/note.txt .`);
+    expect([said.match(/1 passed|Passed/g), read('note.txt')]).toEqual([['1 passed', '1 passed', 'Passed'], 'Hallo\n']);
+  });
+
+  const heal = sample('flows', '--heal');
+  test('flows: healing', async () => {
+    const flow = `steps:\n  - open: [/usr/bin/python3, ${fixture('entry-gtk.py')}, log, Book, PIN]\n  - click: { role: button, name: Save, timeoutMs: 200 } # submits\n`;
+    const { paste, read } = reader({ 'supplier.yaml': flow });
+    await using model = await startModelServer(
+      'gemini',
+      (seen) =>
+        [
+          replies(call('read_screen', { as: 'tree' })),
+          replies(call('act_on', { ref: refTo(seen, 'button "Book"'), action: 'click' })),
+        ][seen.turn - 1] ?? done,
+    );
+    await paste(heal, model.env);
+    expect(read('supplier.yaml')).toMatch(/name: Book.*# submits/);
+  });
+
+  const [book, enter] = [sample('data', 'open: [accounts]'), sample('data', '--key invoice')];
+  test('data entry: each row is booked once', async () => {
+    const { paste, read } = reader({ 'book.yaml': book, 'invoices.csv': 'invoice,amount\nA-17,1.50\nA-18,007\n' });
+    await paste(enter);
+    expect(read('booked.txt')).toBe('A-17 1.50\nA-18 007\n');
+  });
+
+  const [steps, curl] = [sample('flows', 'deskhand act'), sample('reference', 'curl')];
+  test('single steps, from the command and from curl', async () => {
+    await using served = await startServe();
+    const { paste, cwd } = reader();
+    const env = { DESKHAND_URL: served.url, DESKHAND_TOKEN: tokens.driver };
+    expect(await paste(steps, env)).toContain('"Hello"');
+    expect(existsSync(join(cwd, 'screen.png'))).toBe(true);
+    expect(await paste(`${curl}deskhand snapshot`, env)).toContain('Zoë"');
+  });
+
+  const guide = ['desktop.env &', 'galculator"]', '--reset', '--repeat 3'].map((words) => sample('mcp', words));
+  const add = sample('mcp', '# flows/add.yaml');
+  test("a coding agent's way from the shell", async () => {
+    const { paste } = reader({ 'flows/add.yaml': add });
+    const [start, ...rest] = guide;
+    const said = await paste([start, "server=$(jobs -p); trap 'kill $server; wait' EXIT", ...rest].join('\n'));
+    expect(said.match(/\d passed/g)).toEqual(['1 passed', '3 passed']);
+  });
+
+  const [claude, open] = [sample('providers', '--max-cost'), sample('providers', '--base-url')];
+  test('providers: a named model, and an open one', async () => {
+    await using vendor = await startModelServer('anthropic', [{ text: 'It is 42.' }]);
+    await using server = await startModelServer('chat-grid', [{ text: 'Also 42.' }], { model: 'qwen3-vl:8b' });
+    const said = await reader().paste(claude + open.replace('http://localhost:11434/v1', server.url), vendor.env);
+    expect(said).toMatch(/Asking claude-opus-5-6.*It is 42.*Asking qwen3-vl:8b.*Also 42/s);
+  });
+});
+
+test('no sample is left out', () => {
+  const runnable = samples.filter(({ language }) => ['sh', 'yaml', 'ts', 'dockerfile'].includes(language));
+  expect(runnable.filter((each) => !claimed.has(each))).toEqual([]);
+});
