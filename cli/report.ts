@@ -1,6 +1,22 @@
+import { join, resolve } from 'node:path';
+import { factsOf } from '../desktop/system/project.ts';
+import { rebuildReports } from '../flow/report/rebuild.ts';
+import { rowTally, tally } from '../flow/report/words.ts';
 import { writeReport } from '../trace/report/report.ts';
-import { print } from './terminal.ts';
+import { print, tell } from './terminal.ts';
+
+const exitCodes = { done: 0, failed: 1, blocked: 3, error: 4, cancelled: 4 };
 
 export async function reportCommand(folder: string): Promise<void> {
-  print(await writeReport(folder));
+  if (await factsOf(join(folder, 'trace.jsonl'))) return print(await writeReport(folder));
+  const { results, page } = await rebuildReports(folder);
+  const { flows, shard, status } = results;
+  for (const { code, message } of flows.flatMap(({ failures }) => failures))
+    if (code.startsWith('shard_')) tell(message);
+  if (shard && shard.count > 1)
+    tell(`This is only shard ${shard.index} of ${shard.count}. To merge, name the folder that holds each shard's.`);
+  const rows = flows.flatMap((flow) => flow.rows ?? []);
+  tell(`${tally(flows)}${rows.length > 0 ? `. Rows: ${rowTally(rows)}` : ''}`);
+  print(resolve(page));
+  process.exitCode = exitCodes[status];
 }

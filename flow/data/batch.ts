@@ -6,8 +6,8 @@ import { quote } from '../explain.ts';
 import type { RowVariables } from '../load.ts';
 import type { Flow } from '../parse.ts';
 import type { RowResult, Shard } from '../results.ts';
-import { Ledger, type RowEntry } from './ledger.ts';
-import { digest, digestOf, inShard, type Row, type Sheet, toSheet } from './rows.ts';
+import { Ledger, type Opening, type RowEntry } from './ledger.ts';
+import { digestOf, digestOfAll, inShard, type Row, type Sheet, toSheet } from './rows.ts';
 import { dataLimits, parseTable, plainName } from './table.ts';
 
 export type BatchOptions = {
@@ -46,6 +46,25 @@ async function placeLedger({ file }: Flow, { data, shard, resume }: BatchOptions
   return join(dirname(data), own);
 }
 
+type Precedent = { path: string; opening: Opening };
+
+/**
+ * The ledger that settles how rows are told apart. A run that never reached a row binds the next to nothing, but then
+ * any other shard that did reach one does: by another key, or from another file, this shard would get some of its rows.
+ */
+async function findPrecedent(own: Ledger, shard: Shard | undefined): Promise<Precedent | undefined> {
+  const of = ({ path, rows, opening }: Ledger): Precedent | undefined =>
+    rows.size > 0 && opening ? { path, opening } : undefined;
+  if (of(own) || !shard) return of(own);
+  const stemOf = (name: string): string => name.replace(/\.\d+(of\d+\.ledger\.jsonl)$/, '.$1');
+  for (const name of await listFolder(dirname(own.path))) {
+    if (stemOf(name) !== stemOf(basename(own.path))) continue;
+    const found = of(await Ledger.peek(join(dirname(own.path), name)));
+    if (found) return found;
+  }
+  return undefined;
+}
+
 async function readData(file: string): Promise<Buffer> {
   const facts = await factsOf(file);
   if (!facts || facts.isFolder) throw usageError(`${file} is not a file. Give --data the path of a CSV file.`);
@@ -57,6 +76,7 @@ export class Batch {
   readonly sheet: Sheet;
   /** Those of this shard. */
   readonly rows: Row[];
+  readonly shard: Shard | undefined;
   readonly ledger: Ledger;
   /** What a person should know of the rows that were entered earlier. */
   readonly warnings: string[] = [];
@@ -64,14 +84,15 @@ export class Batch {
   readonly #retried: Set<Row>;
   readonly #skipped: Set<Row>;
 
-  private constructor(sheet: Sheet, ledger: Ledger, options: BatchOptions) {
+  private constructor(sheet: Sheet, ledger: Ledger, options: BatchOptions, precedent: Precedent | undefined) {
     this.sheet = sheet;
+    this.shard = options.shard;
     this.ledger = ledger;
     this.#options = options;
     this.rows = inShard(sheet, options.shard);
-    this.#assertSameData();
-    this.#retried = new Set(options.retryRow?.map((id) => this.#named('--retry-row', id)));
-    this.#skipped = new Set(options.skipRow?.map((id) => this.#named('--skip-row', id)));
+    if (precedent) this.#assertSameData(precedent);
+    this.#retried = new Set(options.retryRow?.flatMap((id) => this.#named('--retry-row', id)));
+    this.#skipped = new Set(options.skipRow?.flatMap((id) => this.#named('--skip-row', id)));
     const both = [...this.#retried].find((row) => this.#skipped.has(row));
     if (both) throw usageError(`Row ${both.id} cannot be both retried and skipped. Drop one.`);
   }
@@ -82,20 +103,20 @@ export class Batch {
     const bytes = await readData(options.data);
     const ledger = await Ledger.open(await placeLedger(flow, options));
     try {
-      // A run that never reached a row binds the next to nothing.
-      const earlier = ledger.rows.size > 0 ? ledger.opening : undefined;
-      if (earlier && !options.resume && !options.skipRow)
+      if (ledger.rows.size > 0 && !options.resume && !options.skipRow)
         throw usageError(
           `${ledger.path} shows that ${options.data} was run before. Go on with --resume, or delete that ledger to enter every row again.`,
         );
+      const precedent = await findPrecedent(ledger, options.shard);
+      const earlier = precedent?.opening;
       const key = options.key ?? earlier?.key;
       if (earlier && plainName(key ?? '') !== plainName(earlier.key ?? ''))
         throw usageError(
-          `${ledger.path} was begun ${earlier.key ? `with --key ${quote(earlier.key)}` : 'without --key'}. Resume it in the same way.`,
+          `${precedent.path} was begun ${earlier.key ? `with --key ${quote(earlier.key)}` : 'without --key'}. Resume it in the same way.`,
         );
       const table = parseTable(bytes, options.data, [...variables.keys(), ...(key ? [key] : [])]);
       const wishes = { variables, key, given: Object.keys(options.var ?? {}), secrets: flow.secrets };
-      return new Batch(toSheet(table, options.data, wishes), ledger, options);
+      return new Batch(toSheet(table, options.data, wishes), ledger, options, precedent);
     } catch (error) {
       ledger.close();
       throw error;
@@ -103,17 +124,15 @@ export class Batch {
   }
 
   #fingerprint(): string | undefined {
-    const { key, rows, header } = this.sheet;
-    return key ? undefined : digest(rows.map((row) => [row.id, digestOf(row, header)]));
+    return this.sheet.key ? undefined : digestOfAll(this.sheet);
   }
 
-  #assertSameData(): void {
+  #assertSameData({ path, opening }: Precedent): void {
     const { ledger, sheet } = this;
     const { data } = this.#options;
-    if (ledger.rows.size === 0) return;
-    if (ledger.opening?.data !== this.#fingerprint())
+    if (opening.data !== this.#fingerprint())
       throw usageError(
-        `${data} has changed since ${ledger.path} was begun, and without --key its rows cannot be told apart. Restore it, or move the rows that are still to be entered to a new file.`,
+        `${data} has changed since ${path} was begun, and without --key its rows cannot be told apart. Restore it, or move the rows that are still to be entered to a new file.`,
       );
     const present = new Map(sheet.rows.map((row) => [row.id, row]));
     // Saving in a spreadsheet turns 007 into 7, which would pass for a new row.
@@ -131,15 +150,20 @@ export class Batch {
     }
   }
 
-  #named(flag: string, id: string): Row {
-    const { key } = this.sheet;
-    const row = this.rows.find((each) => each.id === id.trim().normalize('NFC'));
-    const where = `${this.#options.shard ? 'this shard of ' : ''}${this.#options.data}`;
+  /** Nothing for another shard's row, as all shards are given the same options. */
+  #named(flag: string, id: string): Row[] {
+    const { key, rows } = this.sheet;
+    const { data } = this.#options;
+    const row = rows.find((each) => each.id === id.trim().normalize('NFC'));
     if (!row)
-      throw usageError(`${flag} ${id}: There is no such row in ${where}. Give its ${key ? quote(key) : 'number'}.`);
+      throw usageError(`${flag} ${id}: There is no such row in ${data}. Give its ${key ? quote(key) : 'number'}.`);
+    if (!this.rows.includes(row)) {
+      this.warnings.push(`${flag} ${id}: That row is another shard's, so nothing changes here.`);
+      return [];
+    }
     if (this.ledger.rows.get(row.id)?.type === 'done')
       throw usageError(`${flag} ${id}: That row was entered, and passed. Drop the option.`);
-    return row;
+    return [row];
   }
 
   /** Records that a run begins, and the rows that a person chose to skip. */

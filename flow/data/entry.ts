@@ -5,8 +5,8 @@ import type { Flow } from '../parse.ts';
 import type { FlowResult, RowResult, StepResult } from '../results.ts';
 import type { FlowRun } from '../run.ts';
 import type { Batch } from './batch.ts';
-import { namesRead, resultsHeader, resultsLine } from './results-csv.ts';
-import type { Row } from './rows.ts';
+import { namesRead, resultsCsv, resultsLine, type SheetFacts } from './results-csv.ts';
+import { digestOfAll, type Row } from './rows.ts';
 
 export type Progress = { result: RowResult; done: number; due: number; elapsedMs: number };
 
@@ -39,8 +39,7 @@ export class DataEntry {
   }
 
   async #writeCsv(rows: RowResult[]): Promise<void> {
-    const lines = rows.map((row) => resultsLine(row, this.#reads));
-    await writeOutput(this.csvPath, resultsHeader(this.#batch.sheet.key, this.#reads) + lines.join(''));
+    await writeOutput(this.csvPath, resultsCsv(rows, { key: this.#batch.sheet.key, reads: this.#reads }));
   }
 
   /** The results file starts with the rows that this run leaves alone, and grows by a line for each of the others. */
@@ -91,7 +90,9 @@ export class DataEntry {
   }
 
   /** Adds every row to the flow's result, and writes the results file in the data's order. */
-  async finish(result: FlowResult): Promise<void> {
+  async finish(result: FlowResult & { sheet?: SheetFacts }): Promise<void> {
+    const { sheet, shard } = this.#batch;
+    result.sheet = { key: sheet.key, reads: this.#reads, rows: sheet.rows.length, digest: shard && digestOfAll(sheet) };
     result.rows = this.#results();
     if (result.status === 'done' && result.rows.some(({ inDoubt }) => inDoubt)) result.status = 'blocked';
     await this.#writeCsv(result.rows);

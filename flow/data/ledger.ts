@@ -64,11 +64,11 @@ export class Ledger {
   opening: Opening | undefined;
   /** The latest entry of each row. */
   readonly rows = new Map<string, RowEntry>();
-  readonly #reservation: Disposable;
+  readonly #reservation: Disposable | undefined;
   #bytes = 0;
   #isTorn = false;
 
-  private constructor(path: string, reservation: Disposable) {
+  private constructor(path: string, reservation?: Disposable) {
     this.path = path;
     this.#reservation = reservation;
   }
@@ -82,6 +82,13 @@ export class Ledger {
       ledger.close();
       throw error;
     }
+    return ledger;
+  }
+
+  /** For reading a ledger that another run may be using. */
+  static async peek(path: string): Promise<Ledger> {
+    const ledger = new Ledger(path);
+    ledger.#load(await readInput(path));
     return ledger;
   }
 
@@ -138,6 +145,6 @@ export class Ledger {
   }
 
   close(): void {
-    this.#reservation[Symbol.dispose]();
+    this.#reservation?.[Symbol.dispose]();
   }
 }

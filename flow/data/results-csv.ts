@@ -3,6 +3,16 @@ import type { Step } from '../parse.ts';
 import { rowNote } from '../report/words.ts';
 import type { RowResult } from '../results.ts';
 
+/** What results.json says of the data, so that results.csv can be made from it. */
+export type SheetFacts = {
+  /** The heading of the key's column, and the names that the flow reads. */
+  key?: string;
+  reads: string[];
+  /** How many rows all shards have together, and with `--shard` a digest of them. */
+  rows: number;
+  digest?: string;
+};
+
 const startsFormula = /^(\s*[=+\-@＝＋－＠]|['\t\r\n])/;
 /** A spreadsheet would drop the zeros of 007 and 1.50, round a long number, and take 1-2 for a date. */
 const readsAsNumber = /^\s*[.,]?\d[\d.,:/ -]*(e[+-]?\d+|%)?\s*$/i;
@@ -36,4 +46,8 @@ export function resultsLine(result: RowResult, reads: string[]): string {
   const byOcr = values.flatMap((each) => (each?.source === 'ocr' ? [each.name] : []));
   const cells = values.map((each) => each?.value ?? '');
   return csvLine([String(row), ...(key ? [key] : []), status, ...cells, byOcr.join(', '), rowNote(result)]);
+}
+
+export function resultsCsv(rows: RowResult[], { key, reads }: Pick<SheetFacts, 'key' | 'reads'>): string {
+  return resultsHeader(key, reads) + rows.map((row) => resultsLine(row, reads)).join('');
 }

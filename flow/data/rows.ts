@@ -29,6 +29,11 @@ export function digestOf({ cells }: Row, header: string[]): string {
   return digest(cells.flatMap((cell, at) => (cell === '' ? [] : [`${plainName(header[at] ?? '')}=${cell}`])).sort());
 }
 
+/** Ledgers store this too. */
+export function digestOfAll({ rows, header }: Sheet): string {
+  return digest(rows.map((row) => [row.id, digestOf(row, header)]));
+}
+
 /** A key decides its row's shard alone, so that other rows can come and go. This must never change either. */
 export function inShard({ rows, key }: Sheet, shard: Shard | undefined): Row[] {
   if (!shard) return rows;
