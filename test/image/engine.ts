@@ -12,6 +12,8 @@ export type Target = 'slim' | 'full';
 export type ContainerOptions = {
   /** The default is `slim`. */
   target?: Target;
+  /** An image of the test's own, in place of a target. */
+  image?: string;
   /** More flags for the engine's `run`. */
   flags?: string[];
   env?: Record<string, string>;
@@ -73,11 +75,16 @@ async function build(target: Target) {
   await using _lock = await takeBuildLock();
   const built = await attempt(['image', 'inspect', '--format', '{{index .Config.Labels "deskhand.test-run"}}', image]);
   if (built.stdout === run) return image;
+  await buildWith('--target', target, '--tag', image, `--label=deskhand.test-run=${run}`, root);
+  return image;
+}
+
+/** The engine's `build`, with the flags that this machine needs. */
+export function buildWith(...args: string[]) {
   const flags = process.env.DESKHAND_BUILD_FLAGS?.split(/\s+/).filter(Boolean) ?? [];
   // podman's own image format has no health check.
   if (isPodman) flags.push('--format', 'docker');
-  await engineCommand('build', ...flags, '--target', target, '--tag', image, `--label=deskhand.test-run=${run}`, root);
-  return image;
+  return engineCommand('build', ...flags, ...args);
 }
 
 const builds = new Map<Target, Promise<string>>();
@@ -89,7 +96,7 @@ export function buildImage(target: Target) {
   return building;
 }
 
-async function runArguments({ target = 'slim', flags = [], env = {}, project, files }: ContainerOptions) {
+async function runArguments({ target = 'slim', image, flags = [], env = {}, project, files }: ContainerOptions) {
   const name = `deskhand-test-${randomBytes(6).toString('hex')}`;
   const args = ['--name', name, ...flags];
   for (const [variable, value] of Object.entries(env)) args.push('--env', `${variable}=${value}`);
@@ -99,7 +106,7 @@ async function runArguments({ target = 'slim', flags = [], env = {}, project, fi
     await attempt(['kill', name]);
     await attempt(['rm', '--force', name]);
   };
-  return { name, args: [...args, await buildImage(target)], remove };
+  return { name, args: [...args, image ?? (await buildImage(target))], remove };
 }
 
 /** Runs `deskhand ARGS` in a container to its end. A bad exit code is no error. */

@@ -1,0 +1,117 @@
+// What the Dockerfile promises: APPS, layers that outlive a change of source, and a trimmed system that still works.
+import { appendFileSync, chmodSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { root, tempFolder } from '../support/files.ts';
+import {
+  buildImage,
+  buildTimeoutMs,
+  buildWith,
+  type ContainerOptions,
+  engine,
+  engineCommand,
+  runInContainer,
+  type Target,
+} from './engine.ts';
+
+const targets: Target[] = ['slim', 'full'];
+
+/** A copy of all that the build reads. */
+function copyContext() {
+  const folder = tempFolder();
+  const allowed = readFileSync(join(root, '.dockerignore'), 'utf8').match(/(?<=^!).+/gm) ?? [];
+  for (const name of ['Dockerfile', '.dockerignore', ...allowed])
+    cpSync(join(root, name), join(folder, name), { recursive: true });
+  return folder;
+}
+
+const layersOf = async (image: string): Promise<string[]> =>
+  JSON.parse(await engineCommand('image', 'inspect', '--format', '{{json .RootFS.Layers}}', image));
+
+function projectWith(name: string, text: string) {
+  const project = tempFolder();
+  chmodSync(project, 0o755);
+  writeFileSync(join(project, name), text);
+  return project;
+}
+
+async function run(program: string, args: string[], options: ContainerOptions) {
+  const { exitCode, stdout, stderr } = await runInContainer(args, { ...options, flags: ['--entrypoint', program] });
+  expect(exitCode, `${stdout}\n${stderr}`).toBe(0);
+  return stdout;
+}
+
+describe.skipIf(!engine)('the build', { timeout: buildTimeoutMs }, () => {
+  let [original, changed] = ['', ''];
+  beforeAll(async () => {
+    for (const target of targets) await buildImage(target);
+    [original, changed] = [copyContext(), copyContext()];
+    appendFileSync(join(changed, 'index.ts'), `export const changed = ${Date.now()};\n`);
+  }, buildTimeoutMs);
+
+  test.each(targets)('APPS adds an app to %s, and a change of source replaces only the last layer', async (target) => {
+    const [before, after] = [`deskhand-test:${target}-apps`, `deskhand-test:${target}-changed`];
+    const flags = ['--target', target, '--build-arg', 'APPS=l3afpad, tree'];
+    await buildWith(...flags, '--tag', before, original);
+    await buildWith(...flags, '--tag', after, changed);
+    onTestFinished(async () => {
+      await engineCommand('rmi', after);
+    });
+
+    // apt logs the time, so a layer that was built again has another digest.
+    const [plain, old, fresh] = await Promise.all([await buildImage(target), before, after].map(layersOf));
+    expect(fresh?.slice(0, -1)).toEqual(old?.slice(0, -1));
+    expect(fresh?.at(-1)).not.toBe(old?.at(-1));
+    const shared = (old?.length ?? 0) - 2;
+    expect(old?.slice(0, shared)).toEqual(plain?.slice(0, shared));
+
+    const steps = [
+      'open: [l3afpad, note.txt]',
+      'type: Added',
+      'key: ctrl+s',
+      'expect: { file: ~/note.txt, contains: Added }',
+      'run: [tree]',
+    ];
+    const project = projectWith('added.yaml', `steps:\n${steps.map((step) => `  - ${step}\n`).join('')}`);
+    expect(await run('deskhand', ['test', 'added.yaml'], { image: after, project })).toContain('1 passed');
+  });
+
+  test.each(['--allow-unauthenticated', 'xterm-', 'gimp;id', '$(id)', '*'])('APPS refuses %s', async (name) => {
+    await expect(buildWith('--target=slim', '--build-arg', `APPS=tree ${name}`, original)).rejects.toThrow(
+      `"${name}" is not a Debian package name`,
+    );
+  });
+
+  test.each(targets)("in %s, dpkg is consistent, apt's lists are gone, and copyright files stay", async (target) => {
+    const unlicensed = `dpkg-query -Wf '\${Version} \${Package}\\n' | while read -r version name; do
+      [ "$version" = 0 ] || [ -e "/usr/share/doc/$name/copyright" ] || echo "$name"; done`;
+    expect(
+      await run('sh', ['-ec', `dpkg --audit; ls /var/lib/apt/lists; apt-get check -qq; ${unlicensed}`], { target }),
+    ).toBe('');
+  });
+
+  test('a script imports the library, and finds OCR and Pillow but no LLVM in slim', async () => {
+    const script = `
+      import { expect, launch } from 'deskhand';
+      await using desktop = await launch();
+      await desktop.open(['xterm', '-hold', '-e', 'echo', 'Quarterly report']);
+      await expect(desktop.getByText('Quarterly report')).toBeVisible({ timeout: 60_000 });
+      await desktop.writeFile('~/screen.png', await desktop.screenshot());
+      const size = await desktop.exec(['python3', '-c', 'from PIL import Image; print(Image.open("screen.png").size)']);
+      const llvm = await desktop.exec(['find', '/usr/lib', '-name', 'libLLVM*']);
+      console.log(size.output + llvm.stdout);`;
+    const project = projectWith('script.mts', script);
+    expect((await run('node', ['script.mts'], { project })).trim()).toBe('(1280, 800)');
+  });
+
+  test('the default target has WebGL, as apt brought Mesa back', async () => {
+    const script = `
+      import { launch } from 'deskhand';
+      await using desktop = await launch();
+      await desktop.writeFile('~/gl.html', '<script>document.title = "Got " + document.createElement("canvas").getContext("webgl")</script>');
+      await desktop.open(['firefox-esr', '~/gl.html'], { window: 'Got ' });
+      console.log((await desktop.windows())[0].title);`;
+    const project = projectWith('script.mts', script);
+    expect(await run('node', ['script.mts'], { target: 'full', project })).toContain('WebGLRenderingContext');
+  });
+});
