@@ -1,0 +1,72 @@
+# The desktop has no way out, and only the agent has a key. See docs/deploying.md.
+#
+#   export DESKHAND_TOKEN=$(openssl rand -hex 24) ANTHROPIC_API_KEY=…
+#   docker compose up --detach --wait && docker compose logs desktop    # the console's link
+#   docker compose run --rm agent run "Work out 7 times 6" --open galculator
+name: deskhand
+
+x-common: &common
+  image: deskhand
+  pull_policy: never
+  read_only: true
+  tmpfs: ["/tmp:exec,mode=1777"]
+  security_opt: ["no-new-privileges:true"]
+  cap_drop: [NET_RAW]
+
+# These have a leg in each network, and must not pass packets from one to the other.
+x-on-both-networks: &on-both-networks
+  networks: [inside, outside]
+  sysctls: { net.ipv4.ip_forward: 0 }
+  healthcheck: { disable: true }
+
+services:
+  desktop:
+    <<: *common
+    build: .
+    networks: [inside]
+    environment:
+      DESKHAND_TOKEN: ${DESKHAND_TOKEN:?set it to a long random text, such as that of openssl rand -hex 24}
+      DESKHAND_CONSOLE_TOKEN:
+    shm_size: 512m
+    volumes: ["./files:/files", /host/project]
+
+  # An internal network publishes no port. This passes each connection to the desktop, and nowhere else.
+  console:
+    <<: [*common, *on-both-networks]
+    user: "65534:65534"
+    cap_drop: [ALL]
+    ports: ["127.0.0.1:8080:8080"]
+    entrypoint:
+      - tini
+      - --
+      - node
+      - --eval
+      - |
+        net.createServer({ noDelay: true }, (person) => {
+          const desktop = net.connect({ host: 'desktop', port: 8080, noDelay: true });
+          stream.pipeline(person, desktop, person, () => {});
+        }).listen(8080);
+
+  # It listens on no port, and runs only for `docker compose run`.
+  agent:
+    <<: [*common, *on-both-networks]
+    profiles: [agent]
+    command: [--help]
+    environment:
+      DESKHAND_URL: http://desktop:8080
+      DESKHAND_TOKEN: ${DESKHAND_TOKEN:?}
+      ANTHROPIC_API_KEY:
+      ANTHROPIC_BASE_URL:
+      OPENAI_API_KEY:
+      OPENAI_BASE_URL:
+      GEMINI_API_KEY:
+      GOOGLE_GEMINI_BASE_URL:
+      DESKHAND_MODEL_KEY:
+    volumes: [".:/host/project"]
+
+networks:
+  inside:
+    internal: true
+    # Without this the host has an address on the network, and apps can reach its services. It needs Docker 28.
+    driver_opts: { com.docker.network.bridge.gateway_mode_ipv4: isolated }
+  outside:
