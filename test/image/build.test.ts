@@ -76,17 +76,23 @@ describe.skipIf(!engine)('the build', { timeout: buildTimeoutMs }, () => {
     expect(await run('deskhand', ['test', 'added.yaml'], { image: after, project })).toContain('1 passed');
   });
 
-  test.each(['--allow-unauthenticated', 'xterm-', 'gimp;id', '$(id)', '*'])('APPS refuses %s', async (name) => {
-    await expect(buildWith('--target=slim', '--build-arg', `APPS=tree ${name}`, original)).rejects.toThrow(
-      `"${name}" is not a Debian package name`,
+  test('APPS refuses what is not a package name', async () => {
+    await expect(buildWith('--target=slim', '--build-arg', 'APPS=tree $(id)', original)).rejects.toThrow(
+      '"$(id)" is not a Debian package name',
     );
+    const names = ['--allow-unauthenticated', 'xterm-', 'gimp;id', '*', './a.deb'];
+    const tryEach = 'for name; do sh /usr/local/share/deskhand/install-packages "$name" 2>&1 && exit 1; done; true';
+    const said = await run('sh', ['-c', tryEach, 'sh', ...names], {});
+    expect(said.match(/(?<=^").*(?=" is not a Debian package name)/gm)).toEqual(names);
   });
 
   test.each(targets)("in %s, dpkg is consistent, apt's lists are gone, and copyright files stay", async (target) => {
     const unlicensed = `dpkg-query -Wf '\${Version} \${Package}\\n' | while read -r version name; do
       [ "$version" = 0 ] || [ -e "/usr/share/doc/$name/copyright" ] || echo "$name"; done`;
     expect(
-      await run('sh', ['-ec', `dpkg --audit; ls /var/lib/apt/lists; apt-get check -qq; ${unlicensed}`], { target }),
+      await run('sh', ['-ec', `dpkg --audit; find /var/lib/apt/lists -type f; apt-get check -qq; ${unlicensed}`], {
+        target,
+      }),
     ).toBe('');
   });
 
