@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { density } from './density.ts';
 import { formatRow, type Row } from './figures.ts';
 import { finality } from './finality.ts';
 import { endurance, idle, startUp } from './footprint.ts';
@@ -26,6 +27,7 @@ const parts: Record<string, () => AsyncGenerator<Row>> = {
   crowd: () => crowd(),
   churn: () => churn(),
   history,
+  density,
 };
 
 const { values, positionals } = parseArgs({
