@@ -31,6 +31,19 @@ function edit(file: string, from: RegExp, to: string) {
 const apply = (name: string) => cluster.kubectl(['apply', '--warnings-as-errors', '--kustomize', join(deploy, name)]);
 const tokens = () => parseEnv(readFileSync(join(deploy, 'namespace/tokens.env'), 'utf8'));
 
+async function disturb() {
+  // A pod's phase is the kubelet's to report.
+  const end = ({ metadata: { name } }: Pod, phase: string) =>
+    cluster.kubectl(['patch', 'pod', name, '--subresource=status', `--patch={"status":{"phase":"${phase}"}}`]);
+  for (const [pod] of [pods.flows, pods.rows]) {
+    const { name } = pod.metadata;
+    const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name } };
+    await cluster.kubectl(['create', `--raw=/api/v1/namespaces/deskhand/pods/${name}/eviction`, '-f-'], eviction);
+    await end(pod, 'Failed');
+  }
+  await end(pods.desktop[0], 'Succeeded');
+}
+
 describe.skipIf(cannotTest('Kubernetes', clusterPrograms))('Kubernetes', () => {
   beforeAll(async () => {
     cpSync(join(root, 'deploy'), deploy, { recursive: true, filter: (path) => !path.endsWith('tokens.env') });
@@ -45,6 +58,8 @@ describe.skipIf(cannotTest('Kubernetes', clusterPrograms))('Kubernetes', () => {
       const made = async () => (pods[job] = (await cluster.podsOf(job)) as [Pod, Pod]).length;
       await vi.waitFor(async () => expect(await made(), job).toBe(podCounts[job]), { interval: 300, timeout: 60_000 });
     }
+    // The controller takes 10 s to replace a pod, so the last test sees what came of this.
+    await disturb();
   });
   afterAll(() => cluster?.close());
 
@@ -72,29 +87,6 @@ describe.skipIf(cannotTest('Kubernetes', clusterPrograms))('Kubernetes', () => {
           egress && Object.entries(podSelector.matchLabels ?? {}).every(([name, value]) => labels[name] === value),
       );
     expect(Object.entries(pods).flatMap(([job, [pod]]) => (getsOut(pod) ? [job] : []))).toEqual(['task']);
-  });
-
-  test('an evicted shard of flows starts again; one of rows, and a desktop that idled out, do not', async () => {
-    // A pod's phase is the kubelet's to report.
-    const end = ({ metadata: { name } }: Pod, phase: string) =>
-      cluster.kubectl(['patch', 'pod', name, '--subresource=status', `--patch={"status":{"phase":"${phase}"}}`]);
-    for (const [pod] of [pods.flows, pods.rows]) {
-      const { name } = pod.metadata;
-      const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name } };
-      await cluster.kubectl(['create', `--raw=/api/v1/namespaces/deskhand/pods/${name}/eviction`, '-f-'], eviction);
-      await end(pod, 'Failed');
-    }
-    await end(pods.desktop[0], 'Succeeded');
-
-    const statusOf = (job: Job) => expect.poll(async () => (await cluster.get('job', job)).status, { interval: 300 });
-    await statusOf('rows').toMatchObject({ failedIndexes: '0', active: 1 });
-    await statusOf('desktop').toMatchObject({ completedIndexes: '0', active: 1 });
-    const names = pods.flows.map(({ metadata }) => metadata.name);
-    const replacements = async () =>
-      (await cluster.podsOf('flows')).flatMap(({ metadata, spec }) =>
-        names.includes(metadata.name) ? [] : spec.hostname,
-      );
-    await expect.poll(replacements, { interval: 300 }).toEqual(['flows-0']);
   });
 
   describe.skipIf(cannotTest('pods', ['slirp4netns'], { podman: isPodman }))('under podman kube play', () => {
@@ -225,5 +217,17 @@ describe.skipIf(cannotTest('Kubernetes', clusterPrograms))('Kubernetes', () => {
       await expect.poll(probe, { interval: 200 }).toBe(false);
       expect(await served.exitCode('desktop')).toBe(0);
     });
+  });
+
+  test('an evicted shard of flows starts again; one of rows, and a desktop that idled out, do not', async () => {
+    const statusOf = (job: Job) => expect.poll(async () => (await cluster.get('job', job)).status, { interval: 300 });
+    await statusOf('rows').toMatchObject({ failedIndexes: '0', active: 1 });
+    await statusOf('desktop').toMatchObject({ completedIndexes: '0', active: 1 });
+    const names = pods.flows.map(({ metadata }) => metadata.name);
+    const replacements = async () =>
+      (await cluster.podsOf('flows')).flatMap(({ metadata, spec }) =>
+        names.includes(metadata.name) ? [] : spec.hostname,
+      );
+    await expect.poll(replacements, { interval: 300 }).toEqual(['flows-0']);
   });
 });
