@@ -1,5 +1,5 @@
 // The one key table: every vendor's spellings, DOM names and X keysyms, in any letter case.
-import x11 from 'x11';
+import keySyms from 'x11/lib/keysyms.js';
 import { DeskhandError } from '../errors.ts';
 import { nearest } from '../suggest.ts';
 
@@ -66,7 +66,7 @@ const mediaKeys: Record<string, number> = {
 };
 
 const xKeysyms = new Map(
-  Object.entries(x11.keySyms).flatMap(([name, entry]) =>
+  Object.entries(keySyms).flatMap(([name, entry]) =>
     typeof entry === 'object' && name !== 'XK_VoidSymbol' ? [[name.slice('XK_'.length), entry.code] as const] : [],
   ),
 );
@@ -109,7 +109,7 @@ export function characterOf(keysym: number): string | undefined {
   if ((keysym >= 0x20 && keysym < 0x7f) || (keysym >= 0xa0 && keysym < 0x100)) return String.fromCodePoint(keysym);
   if (keysym >= 0x1000100 && keysym <= 0x110ffff) return String.fromCodePoint(keysym - 0x1000000);
   if (keysym >= 0xffaa && keysym <= 0xffb9) return String.fromCodePoint(keysym - 0xff80);
-  const entry = Object.values(x11.keySyms).find((each) => typeof each === 'object' && each.code === keysym);
+  const entry = Object.values(keySyms).find((each) => typeof each === 'object' && each.code === keysym);
   return typeof entry === 'object' ? /^\((.)\)/u.exec(entry.description ?? '')?.[1] : undefined;
 }
 

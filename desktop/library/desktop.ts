@@ -20,7 +20,9 @@ export type OpenOptions = Pick<ActionOf<'open'>, 'env' | 'cwd' | 'window'>;
 export type WindowFacts = QueryResult<'windows'>[number];
 
 export class Desktop extends Scope<Locator> implements AsyncDisposable {
+  /** @internal */
   readonly computer: Computer;
+  /** @internal */
   readonly patience: Patience;
   readonly size: Size;
 
@@ -41,7 +43,7 @@ export class Desktop extends Scope<Locator> implements AsyncDisposable {
     wheel: (dx: number, dy: number): Promise<void> => this.act({ type: 'scroll', dx, dy }),
   };
 
-  /** Crashes from before this moment fail none of its steps. */
+  /** @internal Crashes from before this moment fail none of its steps. */
   static async on(computer: Computer, { timeout = defaultTimeoutMs }: TimeoutOption = {}): Promise<Desktop> {
     const desktop = new Desktop(computer, timeout);
     await desktop.patience.checkApps().catch(() => undefined);
@@ -132,6 +134,7 @@ export class Desktop extends Scope<Locator> implements AsyncDisposable {
     return this.query('reset', {});
   }
 
+  /** @internal */
   query<Name extends QueryName>(name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>> {
     return this.patience.whenFree(() => this.computer.query(name, args));
   }

@@ -33,7 +33,9 @@ export function notOne({ count, matches, nearest, windows, searched, notRespondi
 }
 
 export class Locator extends Scope<Locator> {
+  /** @internal */
   readonly patience: Patience;
+  /** @internal */
   readonly target: Target;
 
   constructor(patience: Patience, target: Target) {
@@ -64,7 +66,7 @@ export class Locator extends Scope<Locator> {
     return this.nth(-1);
   }
 
-  /** One look, with no waiting. */
+  /** @internal One look, with no waiting. */
   look(options: LookOptions = {}): Promise<Seen> {
     return this.patience.computer.query('look', { target: this.target, ...options });
   }

@@ -65,10 +65,11 @@ export function isRunning(pid: number): boolean {
   return stat !== undefined && (stat.state !== 'Z' || threadsOf(pid).length > 1);
 }
 
-const hasSchedstat = /^\d+ \d+ [1-9]/.test(readSmall('/proc/self/schedstat') ?? '');
+let hasSchedstat: boolean | undefined;
 
 /** How long a thread has run or stood in line to run. Kernels without schedstat count only running, in 10 ms steps. */
 export function threadBusyMs(pid: number, thread: number): number | undefined {
+  hasSchedstat ??= /^\d+ \d+ [1-9]/.test(readSmall('/proc/self/schedstat') ?? '');
   if (!hasSchedstat) return processStat(pid, thread)?.cpuMs;
   const fields = readSmall(`/proc/${pid}/task/${thread}/schedstat`)?.split(' ');
   return fields && (Number(fields[0]) + Number(fields[1])) / 1e6;

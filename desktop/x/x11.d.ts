@@ -19,7 +19,11 @@ declare module 'x11' {
       options: { display: string; auth: { name: string; data: string } },
       callback: Callback<Display>,
     ): Client;
-    keySyms: Record<string, { code: number; description?: string | null } | number>;
   };
   export default x11;
+}
+
+declare module 'x11/lib/keysyms.js' {
+  const keySyms: Record<string, { code: number; description?: string | null } | number>;
+  export default keySyms;
 }

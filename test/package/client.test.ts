@@ -10,8 +10,8 @@ import { overStdio } from '../server/mcp-client.ts';
 import { deskhand, type Served, startServe, tokens } from '../support/cli.ts';
 import { jsonLines, readIfThere, root, tempFolder } from '../support/files.ts';
 
-/** A table of key names from a package of plain JavaScript, and a read that may fail. */
-const harmless = [{ package: 'x11', by: 'keys.ts' }, { file: '/proc/self/schedstat' }];
+/** A table of key names, with no code. */
+const harmless = [{ package: 'x11/lib/keysyms.js', by: 'keys.ts' }];
 
 function spy() {
   const log = join(tempFolder(), 'spy.jsonl');
