@@ -10,8 +10,10 @@ import { tempFolder } from '../support/files.ts';
 
 const runs = exampleRuns();
 
-test('no flow is left out', () => {
-  const flows = globSync('**/[!_]*.yaml', { cwd: examples }).map((name) => join(examples, name));
+test('no flow is left out, but for the tasks, which have their own tests', () => {
+  const flows = globSync('**/[!_]*.yaml', { cwd: examples })
+    .filter((name) => !name.startsWith('tasks/'))
+    .map((name) => join(examples, name));
   expect(runs.flatMap((run) => run.flows).toSorted()).toEqual(flows.toSorted());
 });
 

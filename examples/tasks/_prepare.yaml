@@ -1,0 +1,5 @@
+# Builds ~/work from the task's ~/.task/start.txt.
+files: { ~/.task: ./_tools }
+keep: [~/work, ~/.task/received.jsonl]
+steps:
+  - run: [~/.task/prepare]

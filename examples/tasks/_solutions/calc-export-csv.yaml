@@ -1,0 +1,17 @@
+steps:
+  - key: ctrl+shift+F5
+  - type: "8:8\n"
+  - key: ctrl+minus
+  - key: ctrl+shift+F5
+  - type: "6:6\n"
+  - key: ctrl+minus
+  - key: ctrl+shift+F5
+  - type: "3:3\n"
+  - key: ctrl+minus
+  - key: ctrl+shift+F5
+  - type: "D:D\n"
+  - key: ctrl+minus
+  - key: ctrl+shift+s
+  - fill: { label: Name, window: Save, value: ~/work/carrier.csv }
+  - key: Enter
+  - click: { role: button, name: OK, window: Export Text File }

@@ -1,0 +1,15 @@
+steps:
+  - menu: [Sheet, Insert Sheet at End]
+  - expect: { window: Append Sheet }
+  - type: "Summary\n"
+  - key: ctrl+shift+F5
+  - type: "$Summary.A1\n"
+  - type: "Region\nEast\nNorth\nSouth\nWest\n"
+  - key: ctrl+shift+F5
+  - type: "B1\n"
+  - type: "Total\n"
+  - key: ctrl+shift+F5
+  - type: "B2:B5\n"
+  - type: "=SUMIF($Sales.$B$2:$B$46;A2;$Sales.$C$2:$C$46)"
+  - key: alt+Enter
+  - key: ctrl+s

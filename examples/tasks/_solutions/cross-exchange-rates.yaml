@@ -1,0 +1,11 @@
+steps:
+  - click: { role: link, name: March }
+  - expect: { role: heading, name: Exchange rates for March }
+  - activate: expenses.ods
+  - click: { role: cell, name: D2 }
+  - type: "0.085\n1.06\n1.18\n0.085\n0.92\n"
+  - key: ctrl+shift+F5
+  - type: "E2:E6\n"
+  - type: "=C2*D2"
+  - key: alt+Enter
+  - key: ctrl+s

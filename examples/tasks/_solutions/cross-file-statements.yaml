@@ -1,0 +1,23 @@
+steps:
+  - click: { role: link, name: st-9012.txt }
+  - expect: { file: ~/work/st-9012.txt, contains: Closing }
+  - click: { role: link, name: st-9017.txt }
+  - expect: { file: ~/work/st-9017.txt, contains: Closing }
+  - activate: work
+  - key: ctrl+4 # the list view, as the icons may not be in the tree
+  - key: F5
+  - click: { text: st-9012.txt, window: work }
+  - click: { text: st-9017.txt, window: work, hold: [ctrl] }
+  - key: ctrl+x
+  - click: { text: bank, window: work }
+  - key: Enter
+  - expect: { window: bank }
+  - key: ctrl+v
+  - click: { text: st-9012.txt, window: bank }
+  - key: F2
+  - fill: { role: textbox, window: Rename File, value: current-april.txt }
+  - key: Enter
+  - click: { text: st-9017.txt, window: bank }
+  - key: F2
+  - fill: { role: textbox, window: Rename File, value: savings-april.txt }
+  - key: Enter

@@ -1,0 +1,43 @@
+steps:
+  - activate: Register a supplier
+  - fill: { label: Company, value: "Alder Office", window: Firefox }
+  - type: "\t00417"
+  - type: "\tGermany"
+  - check: { label: 30 days, window: Firefox }
+  - key: Enter
+  - expect: { role: heading, name: Received, window: Firefox }
+  - click: { role: link, name: Start page, window: Firefox }
+  - fill: { label: Company, value: "Cedar Trade", window: Firefox }
+  - type: "\t01963"
+  - type: "\tSpain"
+  - check: { label: 60 days, window: Firefox }
+  - key: Enter
+  - expect: { role: heading, name: Received, window: Firefox }
+  - click: { role: link, name: Start page, window: Firefox }
+  - fill: { label: Company, value: "Elm & Oak", window: Firefox }
+  - type: "\t00058"
+  - type: "\tIreland"
+  - check: { label: 30 days, window: Firefox }
+  - key: Enter
+  - expect: { role: heading, name: Received, window: Firefox }
+  - click: { role: link, name: Start page, window: Firefox }
+  - fill: { label: Company, value: "Larch Direct", window: Firefox }
+  - type: "\t02609"
+  - type: "\tNorway"
+  - check: { label: 45 days, window: Firefox }
+  - key: Enter
+  - expect: { role: heading, name: Received, window: Firefox }
+  - click: { role: link, name: Start page, window: Firefox }
+  - fill: { label: Company, value: "Maple Works", window: Firefox }
+  - type: "\t01126"
+  - type: "\tGermany"
+  - check: { label: 14 days, window: Firefox }
+  - key: Enter
+  - expect: { role: heading, name: Received, window: Firefox }
+  - click: { role: link, name: Start page, window: Firefox }
+  - fill: { label: Company, value: "Rowan Labs", window: Firefox }
+  - type: "\t00892"
+  - type: "\tIreland"
+  - check: { label: 60 days, window: Firefox }
+  - key: Enter
+  - expect: { role: heading, name: Received, window: Firefox }

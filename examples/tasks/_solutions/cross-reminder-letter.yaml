@@ -1,0 +1,19 @@
+steps:
+  - activate: template.odt
+  - key: ctrl+h
+  - fill: { role: textbox, window: Find and Replace, nth: 0, value: "[COMPANY]" }
+  - fill: { role: textbox, window: Find and Replace, nth: 1, value: "Cedar Trade" }
+  - click: { role: button, name: Replace All, window: Find and Replace }
+  - fill: { role: textbox, window: Find and Replace, nth: 0, value: "[INVOICE]" }
+  - fill: { role: textbox, window: Find and Replace, nth: 1, value: "INV-2304" }
+  - click: { role: button, name: Replace All, window: Find and Replace }
+  - fill: { role: textbox, window: Find and Replace, nth: 0, value: "[AMOUNT]" }
+  - fill: { role: textbox, window: Find and Replace, nth: 1, value: "1275.50" }
+  - click: { role: button, name: Replace All, window: Find and Replace }
+  - fill: { role: textbox, window: Find and Replace, nth: 0, value: "[DUE]" }
+  - fill: { role: textbox, window: Find and Replace, nth: 1, value: "2024-11-28" }
+  - click: { role: button, name: Replace All, window: Find and Replace }
+  - close: Find and Replace
+  - key: ctrl+shift+s
+  - fill: { label: Name, window: Save, value: ~/work/reminder.docx }
+  - key: Enter

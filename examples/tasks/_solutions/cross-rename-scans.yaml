@@ -1,0 +1,58 @@
+steps:
+  - key: ctrl+4 # the list view, as the icons may not be in the tree
+  - click: { text: scan1.txt, count: 2 }
+  - expect: { text: DN-4471 }
+  - key: ctrl+q
+  - expect: { window: Mousepad, visible: false }
+  - key: F2
+  - fill: { role: textbox, window: Rename File, value: DN-4471.txt }
+  - key: Enter
+  - click: { text: scan2.txt, count: 2 }
+  - expect: { text: DN-0932 }
+  - key: ctrl+q
+  - expect: { window: Mousepad, visible: false }
+  - key: F2
+  - fill: { role: textbox, window: Rename File, value: DN-0932.txt }
+  - key: Enter
+  - click: { text: scan3.txt, count: 2 }
+  - expect: { text: DN-7718 }
+  - key: ctrl+q
+  - expect: { window: Mousepad, visible: false }
+  - key: F2
+  - fill: { role: textbox, window: Rename File, value: DN-7718.txt }
+  - key: Enter
+  - click: { text: scan4.txt, count: 2 }
+  - expect: { text: DN-2205 }
+  - key: ctrl+q
+  - expect: { window: Mousepad, visible: false }
+  - key: F2
+  - fill: { role: textbox, window: Rename File, value: DN-2205.txt }
+  - key: Enter
+  - click: { text: scan5.txt, count: 2 }
+  - expect: { text: DN-0958 }
+  - key: ctrl+q
+  - expect: { window: Mousepad, visible: false }
+  - key: F2
+  - fill: { role: textbox, window: Rename File, value: DN-0958.txt }
+  - key: Enter
+  - click: { text: scan6.txt, count: 2 }
+  - expect: { text: DN-7740 }
+  - key: ctrl+q
+  - expect: { window: Mousepad, visible: false }
+  - key: F2
+  - fill: { role: textbox, window: Rename File, value: DN-7740.txt }
+  - key: Enter
+  - click: { text: scan7.txt, count: 2 }
+  - expect: { text: DN-4503 }
+  - key: ctrl+q
+  - expect: { window: Mousepad, visible: false }
+  - key: F2
+  - fill: { role: textbox, window: Rename File, value: DN-4503.txt }
+  - key: Enter
+  - click: { text: scan8.txt, count: 2 }
+  - expect: { text: DN-2261 }
+  - key: ctrl+q
+  - expect: { window: Mousepad, visible: false }
+  - key: F2
+  - fill: { role: textbox, window: Rename File, value: DN-2261.txt }
+  - key: Enter

@@ -1,0 +1,25 @@
+steps:
+  - key: ctrl+shift+s
+  - fill: { label: Name, window: Save As, value: ~/work/shop.ini.bak }
+  - key: Enter
+  - expect: { file: ~/work/shop.ini.bak, exists: true }
+  - key: ctrl+o
+  - expect: { window: Open File }
+  - type: "~/work/shop.ini\n"
+  - expect: { role: tab, name: shop.ini }
+  - key: ctrl+End
+  - key: Up
+  - key: Up
+  - key: Up
+  - key: Up
+  - key: Up
+  - key: Up
+  - key: Up
+  - key: shift+End
+  - type: "timeout = 90"
+  - key: Down
+  - key: Down
+  - key: Home
+  - key: shift+Down
+  - key: Delete
+  - key: ctrl+s

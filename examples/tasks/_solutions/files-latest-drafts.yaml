@@ -1,0 +1,18 @@
+steps:
+  - key: ctrl+4 # the list view, as the icons may not be in the tree
+  - click: catalogue-v2.txt
+  - click: { text: catalogue-v9.txt, hold: [ctrl] }
+  - click: { text: prices-v1.txt, hold: [ctrl] }
+  - click: { text: terms-v4.txt, hold: [ctrl] }
+  - click: { text: terms-v11.txt, hold: [ctrl] }
+  - key: Delete
+  - click: { role: button, name: "Yes" }
+  - expect: { text: terms-v11.txt, visible: false }
+  - click: catalogue-v10.txt
+  - click: { text: prices-v3.txt, hold: [ctrl] }
+  - click: { text: terms-v12.txt, hold: [ctrl] }
+  - key: ctrl+c
+  - key: alt+Up
+  - click: { text: published, count: 2 }
+  - expect: { window: published }
+  - key: ctrl+v

@@ -1,0 +1,58 @@
+steps:
+  - key: super+Up
+  - key: ctrl+4 # the list view, as the icons may not be in the tree
+  - key: ctrl+shift+n
+  - fill: { role: textbox, window: Creating New Folder, value: "2022" }
+  - key: Enter
+  - key: ctrl+shift+n
+  - fill: { role: textbox, window: Creating New Folder, value: "2023" }
+  - key: Enter
+  - key: ctrl+shift+n
+  - fill: { role: textbox, window: Creating New Folder, value: "2024" }
+  - key: Enter
+  - key: ctrl+shift+n
+  - fill: { role: textbox, window: Creating New Folder, value: "2025" }
+  - key: Enter
+  - click: birch-2022-09.txt
+  - click: { text: cedar-2022-12.txt, hold: [ctrl] }
+  - click: { text: larch-2022-05.txt, hold: [ctrl] }
+  - key: ctrl+x
+  - click: "2022"
+  - key: Enter
+  - expect: { window: "2022" }
+  - key: ctrl+v
+  - expect: { file: ~/work/invoices/2022/larch-2022-05.txt, exists: true }
+  - key: alt+Up
+  - expect: { window: invoices }
+  - click: alder-2023-11.txt
+  - click: { text: birch-2023-03.txt, hold: [ctrl] }
+  - click: { text: cedar-2023-06.txt, hold: [ctrl] }
+  - key: ctrl+x
+  - click: "2023"
+  - key: Enter
+  - expect: { window: "2023" }
+  - key: ctrl+v
+  - expect: { file: ~/work/invoices/2023/cedar-2023-06.txt, exists: true }
+  - key: alt+Up
+  - expect: { window: invoices }
+  - click: alder-2024-02.txt
+  - click: { text: birch-2024-07.txt, hold: [ctrl] }
+  - click: { text: larch-2024-10.txt, hold: [ctrl] }
+  - key: ctrl+x
+  - click: "2024"
+  - key: Enter
+  - expect: { window: "2024" }
+  - key: ctrl+v
+  - expect: { file: ~/work/invoices/2024/larch-2024-10.txt, exists: true }
+  - key: alt+Up
+  - expect: { window: invoices }
+  - click: alder-2025-01.txt
+  - click: { text: cedar-2025-04.txt, hold: [ctrl] }
+  - key: ctrl+x
+  - click: "2025"
+  - key: Enter
+  - expect: { window: "2025" }
+  - key: ctrl+v
+  - expect: { file: ~/work/invoices/2025/cedar-2025-04.txt, exists: true }
+  - key: alt+Up
+  - expect: { window: invoices }

@@ -1,0 +1,18 @@
+steps:
+  - click: { role: link, name: Alder Office }
+  - expect: { role: heading, name: Alder Office }
+  - click: { role: link, name: Start page }
+  - click: { role: link, name: Birch Supply }
+  - expect: { role: heading, name: Birch Supply }
+  - click: { role: link, name: Start page }
+  - click: { role: link, name: Cedar Trade }
+  - expect: { role: heading, name: Cedar Trade }
+  - click: { role: link, name: Start page }
+  - click: { role: link, name: Larch Direct }
+  - expect: { role: heading, name: Larch Direct }
+  - click: { role: link, name: Start page }
+  - select: { label: Supplier, option: Birch Supply }
+  - fill: { label: Quote number, value: "QB-0877" }
+  - fill: { label: Total with delivery, value: "885" }
+  - click: { role: button, name: Accept }
+  - expect: { role: heading, name: Received }

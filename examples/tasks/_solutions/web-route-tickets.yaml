@@ -1,0 +1,42 @@
+steps:
+  - click: { role: link, name: Ticket 311 }
+  - select: { label: Team, option: Billing }
+  - check: { label: Urgent }
+  - click: { role: button, name: Route }
+  - expect: { role: heading, name: Received }
+  - click: { role: link, name: Start page }
+  - click: { role: link, name: Ticket 312 }
+  - select: { label: Team, option: Shipping }
+  - click: { role: button, name: Route }
+  - expect: { role: heading, name: Received }
+  - click: { role: link, name: Start page }
+  - click: { role: link, name: Ticket 313 }
+  - select: { label: Team, option: Accounts }
+  - check: { label: Urgent }
+  - click: { role: button, name: Route }
+  - expect: { role: heading, name: Received }
+  - click: { role: link, name: Start page }
+  - click: { role: link, name: Ticket 314 }
+  - expect: { role: heading, name: Ticket 314 }
+  - click: { role: link, name: Start page }
+  - click: { role: link, name: Ticket 315 }
+  - select: { label: Team, option: Shipping }
+  - check: { label: Urgent }
+  - click: { role: button, name: Route }
+  - expect: { role: heading, name: Received }
+  - click: { role: link, name: Start page }
+  - click: { role: link, name: Ticket 316 }
+  - select: { label: Team, option: Billing }
+  - click: { role: button, name: Route }
+  - expect: { role: heading, name: Received }
+  - click: { role: link, name: Start page }
+  - click: { role: link, name: Ticket 317 }
+  - select: { label: Team, option: Accounts }
+  - click: { role: button, name: Route }
+  - expect: { role: heading, name: Received }
+  - click: { role: link, name: Start page }
+  - click: { role: link, name: Ticket 318 }
+  - select: { label: Team, option: Billing }
+  - check: { label: Urgent }
+  - click: { role: button, name: Route }
+  - expect: { role: heading, name: Received }

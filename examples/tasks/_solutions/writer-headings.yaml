@@ -1,0 +1,20 @@
+steps:
+  - key: ctrl+Home
+  - key: ctrl+Down
+  - key: ctrl+1
+  - key: ctrl+Down
+  - key: ctrl+Down
+  - key: ctrl+1
+  - key: ctrl+Down
+  - key: ctrl+Down
+  - key: ctrl+2
+  - key: ctrl+Down
+  - key: ctrl+Down
+  - key: ctrl+2
+  - key: ctrl+Down
+  - key: ctrl+Down
+  - key: ctrl+1
+  - key: ctrl+s
+  - menu: [File, Export As, Export Directly as PDF]
+  - fill: { label: Name, window: Export, value: ~/work/handbook.pdf }
+  - key: Enter

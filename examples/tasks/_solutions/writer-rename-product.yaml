@@ -1,0 +1,11 @@
+steps:
+  - key: ctrl+h
+  - check: { label: Whole words only, window: Find and Replace }
+  - fill: { role: textbox, window: Find and Replace, nth: 0, value: "Aero" }
+  - fill: { role: textbox, window: Find and Replace, nth: 1, value: "Breeze" }
+  - click: { role: button, name: Replace All, window: Find and Replace }
+  - fill: { role: textbox, window: Find and Replace, nth: 0, value: "lasts 12" }
+  - fill: { role: textbox, window: Find and Replace, nth: 1, value: "lasts 24" }
+  - click: { role: button, name: Replace All, window: Find and Replace }
+  - close: Find and Replace
+  - key: ctrl+s

@@ -1,0 +1,4 @@
+// The tasks in Firefox, and those across apps.
+import { proveTasks, taskNames } from './tasks.ts';
+
+proveTasks(taskNames.filter((name) => /^(web|cross)-/.test(name)));
