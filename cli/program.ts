@@ -135,7 +135,7 @@ program
 
 program
   .command('report <dir>')
-  .description("Rebuild report.html from a run's trace, also a cut-off one, and print its path.")
+  .description('Rebuild the report of a run or a test, or merge the shards in a folder, and print its path.')
   .action(async (folder: string) => (await import('./report.ts')).reportCommand(folder));
 
 program

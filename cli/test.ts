@@ -18,7 +18,7 @@ import { duration, tally } from '../flow/report/words.ts';
 import { writeReports } from '../flow/report/write.ts';
 import type { Results } from '../flow/results.ts';
 import { InvalidFlow } from '../flow/source.ts';
-import { planJobs, runSuite } from '../flow/suite.ts';
+import { planJobs, runSuite, suiteDigest } from '../flow/suite.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
 import { askAtTerminal } from './confirm.ts';
 import { Notifier } from './notify.ts';
@@ -81,7 +81,7 @@ async function offerPatch({ flows }: Results, out: string): Promise<void> {
 }
 
 async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[]): Promise<void> {
-  const { out = join(runsFolder, newRunId()), var: vars = {}, shard, updateSnapshots, heal, data } = flags;
+  const { out = join(runsFolder, newRunId()), var: vars = {}, updateSnapshots, heal, data } = flags;
   const driving = drivingOf(flags);
   const files = await findFlows(paths, out);
   if (data !== undefined && files.length > 1)
@@ -105,6 +105,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   const batch =
     flow && rowVariables && data !== undefined ? await openBatch(flow, rowVariables, { ...flags, data }) : undefined;
   const entry = flow && batch && new DataEntry(flow, batch, out, listRow);
+  const shard = flags.shard && { ...flags.shard, suite: suiteDigest(flows, flags.repeat) };
   // With data, it is the rows that shards share out.
   const jobs = planJobs(flows, entry ? {} : flags);
   const { signal, exitCode } = watchSignals();

@@ -14,6 +14,7 @@ const answerLimitMs = 30_000;
 export class RemoteComputer implements Computer {
   readonly size: Size;
   readonly #client: Client;
+  readonly #closing = new AbortController();
 
   static async connect(url: string, token: string | undefined): Promise<RemoteComputer> {
     const client = new Client(url, token);
@@ -63,7 +64,8 @@ export class RemoteComputer implements Computer {
 
   async query<Name extends QueryName>(name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>> {
     // Both sides are of one version, so the shape is known.
-    return ((await this.#client.call(`internal/query/${name}`, args)) as { result: QueryResult<Name> }).result;
+    const answer = await this.#client.call(`internal/query/${name}`, args, AbortSignal.any([this.#closing.signal]));
+    return (answer as { result: QueryResult<Name> }).result;
   }
 
   /** The claim lasts as long as a request that stays open, so a client that dies frees the desktop. */
@@ -83,6 +85,8 @@ export class RemoteComputer implements Computer {
 
   /** The desktop goes on running: it is not this client's to end. */
   close(): Promise<void> {
+    // A query that nobody waits for any more would keep this process alive.
+    this.#closing.abort();
     return Promise.resolve();
   }
 

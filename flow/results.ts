@@ -90,7 +90,8 @@ export type FlowResult = {
   rows?: RowResult[];
 };
 
-export type Shard = { index: number; count: number };
+/** `suite` is a digest of all shards' flows, which tells shards of different runs apart. */
+export type Shard = { index: number; count: number; suite?: string };
 
 export type Results = {
   version: 1;

@@ -2,7 +2,8 @@
 import { basename } from 'node:path';
 import { errorInfo } from '../desktop/errors.ts';
 import type { Desktop } from '../desktop/library/desktop.ts';
-import type { Flow } from './parse.ts';
+import { digest } from './data/rows.ts';
+import { type Flow, sections } from './parse.ts';
 import { type FlowResult, overallStatus, type Results, type Shard } from './results.ts';
 import { blankResult, type FlowOptions, runFlow } from './run.ts';
 
@@ -26,6 +27,16 @@ export function planJobs(flows: Flow[], { repeat = 1, shard }: { repeat?: number
       return { flow, id: `${String(index + 1).padStart(3, '0')}-${stem}`, repeat: repeat > 1 ? round : undefined };
     })
     .filter((_, index) => !shard || index % shard.count === shard.index - 1);
+}
+
+/** Paths and `--var` may differ from machine to machine, so they do not count. */
+export function suiteDigest(flows: Flow[], repeat = 1): string {
+  const contentOf = (flow: Flow): unknown[] => [
+    basename(flow.file),
+    flow.source.data,
+    sections.flatMap((section) => flow[section].flatMap(({ fragment }) => (fragment ? [contentOf(fragment)] : []))),
+  ];
+  return digest([flows.map(contentOf), repeat]);
 }
 
 async function runJob({ flow, id }: Job, worker: Worker, options: SuiteOptions): Promise<FlowResult> {

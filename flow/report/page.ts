@@ -97,7 +97,7 @@ function flowCard(flow: FlowResult): Html {
 ${steps.length > 0 && html`<table aria-label="Steps">${steps.map(stepRow)}</table>`}
 ${rows && html`<div class="row"><h3>Rows: ${rowTally(rows)}</h3><a href="./results.csv">results.csv</a></div><table aria-label="Rows">${rows.map(dataRow)}</table>`}
 ${apps.length > 0 && html`<h3>Apps</h3>${apps.map(appOutput)}`}
-${kept.length > 0 && html`<h3>Kept files</h3><div class="row">${kept.map((path) => html`<a href="${href(path)}">${path.split('/').slice(2).join('/')}</a>`)}</div>`}
+${kept.length > 0 && html`<h3>Kept files</h3><div class="row">${kept.map((path) => html`<a href="${href(path)}">${path.replace(/^.*?\/kept\//s, '')}</a>`)}</div>`}
 </div></details>`;
 }
 
