@@ -13,11 +13,17 @@ steps:
   - key: Enter
   - expect: { window: bank }
   - key: ctrl+v
+  - expect: { text: st-9012.txt, window: bank }
+  - expect: { text: st-9017.txt, window: bank }
   - click: { text: st-9012.txt, window: bank }
   - key: F2
   - fill: { role: textbox, window: Rename File, value: current-april.txt }
   - key: Enter
+  - expect: { text: current-april.txt, window: bank }
+  - expect: { text: st-9012.txt, window: bank, visible: false }
   - click: { text: st-9017.txt, window: bank }
   - key: F2
   - fill: { role: textbox, window: Rename File, value: savings-april.txt }
   - key: Enter
+  - expect: { text: savings-april.txt, window: bank }
+  - expect: { text: st-9017.txt, window: bank, visible: false }

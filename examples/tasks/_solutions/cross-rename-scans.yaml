@@ -1,58 +1,82 @@
 steps:
   - key: ctrl+4 # the list view, as the icons may not be in the tree
-  - click: { text: scan1.txt, count: 2 }
+  - click: scan1.txt
+  - key: Enter
   - expect: { text: DN-4471 }
   - key: ctrl+q
   - expect: { window: Mousepad, visible: false }
   - key: F2
   - fill: { role: textbox, window: Rename File, value: DN-4471.txt }
   - key: Enter
-  - click: { text: scan2.txt, count: 2 }
+  - expect: { text: DN-4471.txt, window: scans }
+  - expect: { text: scan1.txt, window: scans, visible: false }
+  - click: scan2.txt
+  - key: Enter
   - expect: { text: DN-0932 }
   - key: ctrl+q
   - expect: { window: Mousepad, visible: false }
   - key: F2
   - fill: { role: textbox, window: Rename File, value: DN-0932.txt }
   - key: Enter
-  - click: { text: scan3.txt, count: 2 }
+  - expect: { text: DN-0932.txt, window: scans }
+  - expect: { text: scan2.txt, window: scans, visible: false }
+  - click: scan3.txt
+  - key: Enter
   - expect: { text: DN-7718 }
   - key: ctrl+q
   - expect: { window: Mousepad, visible: false }
   - key: F2
   - fill: { role: textbox, window: Rename File, value: DN-7718.txt }
   - key: Enter
-  - click: { text: scan4.txt, count: 2 }
+  - expect: { text: DN-7718.txt, window: scans }
+  - expect: { text: scan3.txt, window: scans, visible: false }
+  - click: scan4.txt
+  - key: Enter
   - expect: { text: DN-2205 }
   - key: ctrl+q
   - expect: { window: Mousepad, visible: false }
   - key: F2
   - fill: { role: textbox, window: Rename File, value: DN-2205.txt }
   - key: Enter
-  - click: { text: scan5.txt, count: 2 }
+  - expect: { text: DN-2205.txt, window: scans }
+  - expect: { text: scan4.txt, window: scans, visible: false }
+  - click: scan5.txt
+  - key: Enter
   - expect: { text: DN-0958 }
   - key: ctrl+q
   - expect: { window: Mousepad, visible: false }
   - key: F2
   - fill: { role: textbox, window: Rename File, value: DN-0958.txt }
   - key: Enter
-  - click: { text: scan6.txt, count: 2 }
+  - expect: { text: DN-0958.txt, window: scans }
+  - expect: { text: scan5.txt, window: scans, visible: false }
+  - click: scan6.txt
+  - key: Enter
   - expect: { text: DN-7740 }
   - key: ctrl+q
   - expect: { window: Mousepad, visible: false }
   - key: F2
   - fill: { role: textbox, window: Rename File, value: DN-7740.txt }
   - key: Enter
-  - click: { text: scan7.txt, count: 2 }
+  - expect: { text: DN-7740.txt, window: scans }
+  - expect: { text: scan6.txt, window: scans, visible: false }
+  - click: scan7.txt
+  - key: Enter
   - expect: { text: DN-4503 }
   - key: ctrl+q
   - expect: { window: Mousepad, visible: false }
   - key: F2
   - fill: { role: textbox, window: Rename File, value: DN-4503.txt }
   - key: Enter
-  - click: { text: scan8.txt, count: 2 }
+  - expect: { text: DN-4503.txt, window: scans }
+  - expect: { text: scan7.txt, window: scans, visible: false }
+  - click: scan8.txt
+  - key: Enter
   - expect: { text: DN-2261 }
   - key: ctrl+q
   - expect: { window: Mousepad, visible: false }
   - key: F2
   - fill: { role: textbox, window: Rename File, value: DN-2261.txt }
   - key: Enter
+  - expect: { text: DN-2261.txt, window: scans }
+  - expect: { text: scan8.txt, window: scans, visible: false }

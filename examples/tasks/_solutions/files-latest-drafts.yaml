@@ -13,6 +13,7 @@ steps:
   - click: { text: terms-v12.txt, hold: [ctrl] }
   - key: ctrl+c
   - key: alt+Up
-  - click: { text: published, count: 2 }
+  - click: published
+  - key: Enter
   - expect: { window: published }
   - key: ctrl+v
