@@ -1,9 +1,9 @@
 // The manual's flows and commands, run as they are written.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { call, replies } from '../agent/calls.ts';
-import { buildImage, buildTimeoutMs, engine } from '../image/engine.ts';
+import { buildImage, buildTimeoutMs, engine, engineCommand } from '../image/engine.ts';
 import { type Script, type Seen, startModelServer } from '../providers/index.ts';
 import { startServe, tokens } from '../support/cli.ts';
 import { fixture, root } from '../support/files.ts';
@@ -32,7 +32,14 @@ const elsewhere = [
   ['supervising', '--home /data', 'image/home'],
   ['testing', 'my-app.deb', 'image/examples builds examples/own-app'],
   ['testing', 'my-tests test flows', 'image/examples'],
-  ['testing', 'docker exec desk', 'image/image'],
+  ['testing', '--entrypoint node', 'image/build'],
+  ['tasks', '--repeat 3', 'examples/tasks-*, with a scripted model on one task'],
+  ['image/README.md', 'APPS=', 'image/build, with a smaller app'],
+  ['deploying', 'docker compose up', 'deploy/compose'],
+  ['deploying', 'deploy/new-tokens', 'deploy/kubernetes'],
+  ['deploying', 'kubectl apply -k deploy/flows', 'deploy/kubernetes, but for kubectl exec, which needs a kubelet'],
+  ['deploying', 'kubectl port-forward', 'deploy/kubernetes, but for port-forward, which needs a kubelet'],
+  ['deploying', 'micromamba create', 'the set-up of those tests'],
   ['testing', '--target slim', 'image/examples'],
 ];
 for (const [page = '', words = ''] of elsewhere) sample(page, words);
@@ -83,9 +90,32 @@ describe.skipIf(!engine)('in the image', () => {
       [],
     ]);
   });
+
+  const findTargets = sample('testing', 'docker exec desk');
+  test('testing: a desktop in the background gives its tree', async () => {
+    const [user, name] = [reader(), `deskhand-test-desk-${process.pid}`];
+    onTestFinished(async () => {
+      await engineCommand('kill', name);
+    });
+    user.command('docker', `PATH=$ENGINE_PATH exec ${engine} "$@"`);
+    const own = findTargets
+      .replaceAll(/\bdesk\b/g, name)
+      .replace('my-tests', await buildImage('full'))
+      .replace('my-app', 'galculator')
+      .replace(':8080:8080', '::8080');
+    const { PATH, ...env } = process.env;
+    expect(await user.paste(own, { ...env, ENGINE_PATH: PATH })).toContain('- button "7"');
+  });
 });
 
 describe('natively', () => {
+  const merging = sample('deploying', 'deskhand report all');
+  test('deploying: two shards make one report', async () => {
+    const { paste, read } = reader({ 'flows/a.yaml': 'steps: [run: [pwd]]', 'flows/b.yaml': 'steps: [run: [id]]' });
+    await paste(merging);
+    expect(read('all/junit.xml').match(/<testcase /g)).toHaveLength(2);
+  });
+
   const automating = [
     sample('automating', '# checks.yaml'),
     sample('automating', '--save-flow'),
