@@ -20,6 +20,10 @@ export function listFlow(flow: FlowResult): void {
   print(`${verdictOf(flow).padEnd(7)} ${title}`);
   for (const healing of flow.healed ?? []) detail(describeHealing(healing));
   for (const failure of flow.failures) detail(describeFailure(failure));
+  const isListed = ({ file, line }: StepResult): boolean =>
+    flow.failures.some((each) => each.file === file && each.line === line);
+  for (const step of flow.steps)
+    if (step.graded && step.error && !isListed(step)) detail(describeFailure({ ...step, ...step.error }));
   if (!flow.rows) return;
   detail(`Rows: ${rowTally(flow.rows)}`);
   for (const row of flow.rows.filter(({ inDoubt }) => inDoubt))

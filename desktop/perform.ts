@@ -1,9 +1,9 @@
 // Carries out one action. Only the gate calls this.
-import { type Action, targetOf } from './actions.ts';
+import { type Action, type ActionOf, targetOf } from './actions.ts';
 import type { ActionResult } from './computer.ts';
 import { DeskhandError } from './errors.ts';
 import { contains, type Point, type Size, wholeOf } from './geometry.ts';
-import { parseChord, parseHeld } from './input/keys.ts';
+import { keysyms, parseChord, parseHeld } from './input/keys.ts';
 import { textToKeysyms } from './input/text.ts';
 import type { Machine } from './machine.ts';
 import { openApp } from './opener.ts';
@@ -19,6 +19,21 @@ function onScreen({ x, y }: Point, size: Size): Point {
     'off_screen',
     `(${x}, ${y}) is off the screen, which is ${size.width}x${size.height}: x runs from 0 to ${size.width - 1}, y from 0 to ${size.height - 1}.`,
   );
+}
+
+/** The window manager misses the release of an Alt that comes before it has opened its switcher, which then stays open. */
+async function switchWindow(
+  keys: number[],
+  { repeat = 1, holdMs }: ActionOf<'key'>,
+  { keyboard, settler }: Machine,
+  signal: AbortSignal,
+): Promise<void> {
+  const tab = async (): Promise<void> => {
+    await keyboard.press([keysyms.tab], { holdMs }, signal);
+    settler.afterInput();
+    await settler.settle(signal);
+  };
+  for (let count = 0; count < repeat; count++) await keyboard.whileHolding(keys.slice(0, -1), tab, signal);
 }
 
 /** Checks all that can be checked without touching the desktop, and gives the function that does the rest. */
@@ -55,6 +70,8 @@ export function prepare(action: Action, machine: Machine): Performance {
       return (signal) => keyboard.type(text, signal);
     }
     case 'key':
+      if (keys.includes(keysyms.alt) && keys.at(-1) === keysyms.tab)
+        return (signal) => switchWindow(keys, action, machine, signal);
       return (signal) => keyboard.press(keys, action, signal);
     case 'key_down':
       return (signal) => keyboard.down(keys, signal);

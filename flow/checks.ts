@@ -59,7 +59,8 @@ async function checkCommand(
 ): Promise<void> {
   const claim = contains === undefined ? 'succeed' : `print ${show(contains)}`;
   await desktop.patience.until(`see ${shorten(argv.join(' '), 100)} ${claim}`, options, async () => {
-    const timeout = Math.max(options.timeout ?? desktop.patience.timeoutMs, 1000);
+    // A short wait for the result must not kill a program that is merely slow to start.
+    const timeout = Math.max(options.timeout ?? 0, desktop.patience.timeoutMs);
     const result = await desktop.exec(argv, { timeout });
     if (result.code !== 0) return miss(`it ${describeEnding(result)}`);
     return plain(result.stdout).includes(plain(contains ?? '')) || miss(`it printed ${show(result.stdout)}`);

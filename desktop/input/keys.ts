@@ -90,7 +90,7 @@ const friendlyByFolded = new Map([...friendly].map(([name, code]) => [fold(name)
 // Where two keysyms differ only in case, X lists the capital first, so the small letter wins.
 const xByFolded = new Map([...xKeysyms].map(([name, code]) => [fold(name), code]));
 
-export const keysyms = { tab: 0xff09, enter: 0xff0d, shift: 0xffe1 } as const;
+export const keysyms = { tab: 0xff09, enter: 0xff0d, shift: 0xffe1, alt: 0xffe9 } as const;
 
 export function isModifier(keysym: number): boolean {
   return (keysym >= 0xffe1 && keysym <= 0xffee && keysym !== 0xffe5) || keysym === 0xfe03;

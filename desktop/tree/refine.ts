@@ -148,6 +148,15 @@ function childrenOf({ children }: RawNode, { page, inPopup }: Place): RawNode[] 
     : inReadingOrder(children, ({ box }) => box);
 }
 
+/** A native list's rows scroll under its column headers, and keep their whole boxes as they do. */
+function underHeaders({ children }: RawNode, below: Place): Place {
+  const { clip, page, shift, officeShift } = below;
+  const headers = children.filter((child) => ariaRole(child.role) === 'columnheader' && has(child, state.showing));
+  const top = Math.max(...headers.map(({ box }) => box.y + box.height)) + shift.y + officeShift;
+  const body = clip && !page && top > clip.y ? intersection(clip, { ...clip, y: top }) : undefined;
+  return body ? { ...below, clip: body, scroller: body } : below;
+}
+
 function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] {
   const { app, scrub } = around;
   let kind = roleOf(raw, above);
@@ -184,8 +193,9 @@ function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] 
   const said = tidy(`${name} ${value ?? ''}`);
   const repeats = (child: UiNode): boolean =>
     child.role === 'text' && child.children.length === 0 && said.includes(child.name);
+  const body = clips ? underHeaders(raw, below) : below;
   const children = childrenOf(raw, below)
-    .flatMap((child) => refineNode(child, below, around))
+    .flatMap((child) => refineNode(child, ariaRole(child.role) === 'columnheader' ? below : body, around))
     .filter((child) => !repeats(child));
   if (
     view &&

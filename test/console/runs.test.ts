@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { RemoteComputer } from '../../desktop/remote.ts';
 import { runsFolder } from '../../trace/trace.ts';
 import { colours, done, find, type Move, typing } from '../agent/scripted.ts';
 import { type ModelServer, type ScriptedReply, type Seen, startModelServer } from '../providers/index.ts';
@@ -197,11 +198,13 @@ test('shows what a client elsewhere is doing, and answers its approvals', async 
   });
   await buttonIn(page, 'Approve').click();
   await last.asked;
-  await untilText(page, '#control', 'A client elsewhere is driving Click at');
-  expect(await buttonIn(page, 'Start').isDisabled()).toBe(true);
+  await untilText(page, '#control', 'The agent is working Click at');
   last.release();
   expect((await run).exitCode).toBe(0);
   await untilText(page, '#control', 'Watching');
+  await using _claim = await (await RemoteComputer.connect(served.url, tokens.driver)).claim();
+  await untilText(page, '#control', 'A client elsewhere is driving');
+  expect(await page.locator('#send').isDisabled()).toBe(true);
 });
 
 test('the timeline keeps to its end, unless the person has scrolled up', async () => {

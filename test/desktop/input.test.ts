@@ -1,9 +1,11 @@
+import { setPriority } from 'node:os';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { limits } from '../../desktop/actions.ts';
 import { LocalComputer } from '../../desktop/local.ts';
-import { allPids, processStat } from '../../desktop/system/proc.ts';
+import { allPids, commandLineOf, processStat } from '../../desktop/system/proc.ts';
 import { readIfThere } from '../support/files.ts';
 import { act, Probe } from '../support/probe.ts';
+import { variableOf } from '../support/proc.ts';
 
 let computer: LocalComputer;
 let probe: Probe;
@@ -172,4 +174,16 @@ test.each([
   } finally {
     await other.close();
   }
+});
+
+test('alt+Tab switches windows, also when the window manager is slow to answer', async () => {
+  await using other = await Probe.open(computer);
+  const manager = allPids().find(
+    (pid) =>
+      commandLineOf(pid)[0] === 'openbox' && variableOf(pid, 'DISPLAY') === computer.machine.session.info.display,
+  );
+  setPriority(manager ?? -1, 19);
+  for (let round = 0; round < 6; round++)
+    await act(computer, { type: 'key', keys: 'alt+Tab' }, { type: 'type', text: String(round) });
+  await expect.poll(() => [probe.text(), other.text()]).toEqual(['024', '135']);
 });

@@ -117,3 +117,28 @@ test("text that stands directly in a page's body is found, but not clicked at a 
   await see(desktop.getByText('Thank you')).toBeVisible();
   await expect(desktop.getByText('Thank you').click({ timeout: 100 })).rejects.toThrow('loose text');
 });
+
+test('a row that is partly under its header is clicked where it shows', async () => {
+  const script = `
+import gi
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+rows = Gtk.ListStore(str)
+for number in range(60): rows.append([f"Row {number}"])
+view, scrolled, button = Gtk.TreeView(model=rows), Gtk.ScrolledWindow(vexpand=True), Gtk.Button(label="Nudge")
+view.append_column(Gtk.TreeViewColumn("Name", Gtk.CellRendererText(), text=0))
+scrolled.add(view)
+box = Gtk.Box(orientation=1)
+box.add(scrolled)
+box.add(button)
+window = Gtk.Window(title="Rows", child=box, default_height=300, default_width=300)
+button.connect("clicked", lambda _: scrolled.get_vadjustment().set_value(view.get_background_area(Gtk.TreePath(4), None).y - 6))
+view.connect("button-press-event", lambda _, event: window.set_title(rows[view.get_path_at_pos(int(event.x), int(event.y))[0]][0] + " hit"))
+window.show_all()
+Gtk.main()`;
+  await desktop.open(['/usr/bin/python3', '-c', script]);
+  await desktop.getByRole('button', { name: 'Nudge' }).click();
+  await see(cell('Row 1')).not.toBeVisible();
+  await cell('Row 3').click();
+  await see(desktop.window('Row 3 hit')).toBeVisible();
+});
