@@ -59,11 +59,11 @@ RUN npx tsc --project tsconfig.build.json --declaration false \
  && chmod a+x /opt/deskhand/dist/cli/main.js
 
 FROM slim-packages AS slim
-ARG APPS
+ARG APPS=""
 RUN sh /usr/local/share/deskhand/install-packages "$APPS"
 COPY --from=build /opt/deskhand /opt/deskhand
 
 FROM full-packages AS full
-ARG APPS
+ARG APPS=""
 RUN sh /usr/local/share/deskhand/install-packages "$APPS"
 COPY --from=build /opt/deskhand /opt/deskhand

@@ -9,7 +9,7 @@ steps:
   - fill: { role: textbox, window: Creating New Folder, value: Paid }
   - click: { role: button, name: OK }
   - click: invoice.txt
-  - menu: [Edit, Cut]
+  - key: ctrl+x
   - click: { text: Paid, count: 2 }
   - expect: { window: Paid }
   - menu: [Edit, Paste]

@@ -41,7 +41,7 @@ export class Mouse {
       ['mousedown', number],
       ['mouseup', number],
     ];
-    await this.#press(at, button, Array.from({ length: count }, () => once).flat(), signal);
+    await this.#press(at, button, Array.from({ length: count }, () => once).flat(), signal, count > 1);
     this.#held.delete(number);
   }
 
@@ -96,10 +96,19 @@ export class Mouse {
     if (numbers.size > 0) await this.#xdotool.send([...numbers].map((number) => ['mouseup', number]));
   }
 
-  /** Only a press that would merge with the last one into a double click has to wait. */
-  async #press(at: Point, button: Button, commands: InputCommand[], signal: AbortSignal): Promise<void> {
+  /**
+   * Only a press that would merge with the last one into a double click has to wait. GTK 3's lists miscount a double click
+   * that follows a click on any other row, so that one waits wherever it is.
+   */
+  async #press(
+    at: Point,
+    button: Button,
+    commands: InputCommand[],
+    signal: AbortSignal,
+    isMultiple = false,
+  ): Promise<void> {
     const last = this.#lastPress;
-    if (last?.button === button && contains(grow(last.at, doubleClickPixels), at)) {
+    if (last?.button === button && (isMultiple || contains(grow(last.at, doubleClickPixels), at))) {
       const leftMs = last.time + doubleClickMs - performance.now();
       if (leftMs > 0) await sleep(leftMs, signal);
     }

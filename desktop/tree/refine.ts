@@ -50,6 +50,8 @@ const moved = (box: Rect, { x, y }: Point): Rect => ({ ...box, x: box.x + x, y: 
 
 function roleOf(raw: RawNode, { parent, parentRole, combo }: Place): string {
   const kind = ariaRole(raw.role);
+  // LibreOffice calls the arrow of a box that one can type in a combo box too.
+  if (combo && kind === 'combobox' && parent.children.some((other) => has(other, state.editable))) return 'button';
   if (combo && (kind === 'menu' || kind === 'list')) return 'listbox';
   if (itemRoles.has(kind) && (combo || parentRole === 'listbox')) return 'option';
   // One number stands both for an item that opens a menu and for the menu that it opens.

@@ -69,7 +69,7 @@ export const scenes: Scene[] = [
     command: ['pcmanfm', '~/files'],
     window: 'files',
     actions: [
-      ...keys('ctrl+4', 'ctrl+1', 'ctrl+t', 'ctrl+w', 'ctrl+l'),
+      ...keys('ctrl+1', 'ctrl+4', 'ctrl+t', 'ctrl+w', 'ctrl+l'),
       type('~/files/archive\n'),
       scroll(700, 450, 5),
       ...keys('ctrl+a', 'alt+Left', 'ctrl+shift+n', 'Escape'),

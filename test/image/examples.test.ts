@@ -63,6 +63,14 @@ describe.skipIf(!engine)('the examples in the image', () => {
     expect(run.stdout).toContain('1 passed');
   });
 
+  test("a flow fills the combo boxes of the image's LibreOffice", async () => {
+    const source = tempFolder();
+    const steps = ['open: [soffice, --writer]', 'key: ctrl+h', 'fill: { label: Replace, value: Acme }'];
+    writeFileSync(join(source, 'find.yaml'), `steps:\n${steps.map((step) => `  - ${step}\n`).join('')}`);
+    const run = await runInContainer(['test', '.', '--out=out'], { target: 'full', project: privateCopy(source) });
+    expect(run.exitCode, run.stdout).toBe(0);
+  });
+
   test('a failure leaves its screenshot and tree', async () => {
     const source = tempFolder();
     const flow = readFileSync(join(examples, 'calculator.yaml'), 'utf8');

@@ -4,7 +4,6 @@ steps:
   - click: { role: link, name: st-9017.txt }
   - expect: { file: ~/work/st-9017.txt, contains: Closing }
   - activate: work
-  - key: ctrl+4 # the list view, as the icons may not be in the tree
   - key: F5
   - click: { text: st-9012.txt, window: work }
   - click: { text: st-9017.txt, window: work, hold: [ctrl] }

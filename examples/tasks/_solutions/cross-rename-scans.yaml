@@ -1,5 +1,4 @@
 steps:
-  - key: ctrl+4 # the list view, as the icons may not be in the tree
   - click: scan1.txt
   - key: Enter
   - expect: { text: DN-4471 }

@@ -1,5 +1,4 @@
 steps:
-  - key: ctrl+4 # the list view, as the icons may not be in the tree
   - click: catalogue-v2.txt
   - click: { text: catalogue-v9.txt, hold: [ctrl] }
   - click: { text: prices-v1.txt, hold: [ctrl] }

@@ -1,6 +1,5 @@
 steps:
   - key: super+Up
-  - key: ctrl+4 # the list view, as the icons may not be in the tree
   - key: ctrl+shift+n
   - fill: { role: textbox, window: Creating New Folder, value: "2022" }
   - key: Enter
