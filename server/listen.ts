@@ -1,8 +1,11 @@
 // Takes the port before anything is started, so that a taken one costs nothing. It loads no framework.
 import { once } from 'node:events';
-import { createServer, type RequestListener, type Server } from 'node:http';
+import type { RequestListener, Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { codeOf, messageOf, usageError } from '../desktop/errors.ts';
+
+// An import would evaluate all of the module's lazy exports, and its WebSocket client takes 50 ms to load.
+const { createServer } = process.getBuiltinModule('node:http');
 
 export type Listener = { server: Server; url: string; handleWith(handler: RequestListener): void };
 
