@@ -22,7 +22,7 @@ export type FlowOptions = Settings & {
   signal: AbortSignal;
   onStep?: (result: StepResult) => void;
   /** Runs `steps` for rows of data, in place of once. */
-  entry?: { enter(run: FlowRun): Promise<void>; finish(result: FlowResult): Promise<void> };
+  entry?: { isEmpty: boolean; enter(run: FlowRun): Promise<void>; finish(result: FlowResult): Promise<void> };
 };
 
 /** After an interruption, how long a takeover may hold up the collecting of files and output. */
@@ -165,7 +165,7 @@ export class FlowRun {
 
 export async function runFlow(flow: Flow, desktop: Desktop, options: FlowOptions): Promise<FlowResult> {
   const run = new FlowRun(flow, desktop, options);
-  if (await run.prepare()) {
+  if (!options.entry?.isEmpty && (await run.prepare())) {
     if (await run.run(flow.before)) await (options.entry?.enter(run) ?? run.run(flow.steps));
     if (!options.signal.aborted) await run.run(flow.after);
   }

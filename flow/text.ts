@@ -26,7 +26,8 @@ export function decodeText(bytes: Uint8Array, name: string, { fallback }: { fall
       const line = before.split(/\r\n?|\n/).length;
       throw usageError(`${name}:${line}: This is not ${encoding.toUpperCase()} text. Save the file as UTF-8.`);
     }
-    text = new TextDecoder(fallback).decode(bytes);
+    // Unless it streams, Node.js 22 and the early 24 read Windows-1252 as Latin-1, which has no € or curly quotes.
+    text = new TextDecoder(fallback).decode(bytes, { stream: true });
   }
   if (text.includes('\0')) throw usageError(`${name}:1: This is not a text file. Save it as UTF-8.`);
   return text.replace(/^\ufeff+/, '').replaceAll(/\r\n?/g, '\n');

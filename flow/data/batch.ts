@@ -1,13 +1,21 @@
 // Works out, before anything starts, which rows of a data file are still to be entered.
-import { basename, dirname, join } from 'node:path';
 import { usageError } from '../../desktop/errors.ts';
-import { factsOf, listFolder, readInput } from '../../desktop/system/project.ts';
+import { factsOf, readInput } from '../../desktop/system/project.ts';
 import { quote } from '../explain.ts';
 import type { RowVariables } from '../load.ts';
 import type { Flow } from '../parse.ts';
 import type { RowResult, Shard } from '../results.ts';
-import { Ledger, type Opening, type RowEntry } from './ledger.ts';
-import { digestOf, digestOfAll, inShard, type Row, type Sheet, toSheet } from './rows.ts';
+import { Ledger, type RowEntry } from './ledger.ts';
+import {
+  assertNoTwins,
+  assertSameFlow,
+  type Begun,
+  findPrecedents,
+  identify,
+  isInDoubt,
+  placeLedger,
+} from './precedent.ts';
+import { digest, digestOf, digestOfAll, inShard, type Row, type Sheet, toSheet } from './rows.ts';
 import { dataLimits, parseTable, plainName } from './table.ts';
 
 export type BatchOptions = {
@@ -19,51 +27,6 @@ export type BatchOptions = {
   shard?: Shard;
   var?: Record<string, string>;
 };
-
-/** Whether the app may have got the row, though it did not pass. */
-const isInDoubt = (entry?: RowEntry): boolean =>
-  entry?.type === 'started' || (entry?.type === 'failed' && !entry.untouched);
-
-/** Beside the data, so that neither the working folder nor --out decides whether it is found again. */
-async function placeLedger({ file }: Flow, { data, shard, resume }: BatchOptions): Promise<string> {
-  const flow = basename(file).replace(/\.ya?ml$/i, '');
-  const stem = `${basename(data)}.${flow}`;
-  const own = `${stem}${shard ? `.${shard.index}of${shard.count}` : ''}.ledger.jsonl`;
-  const names = await listFolder(dirname(data));
-  for (const name of names) {
-    const [, other, count] = /^(.*?)(?:\.\d+of(\d+))?\.ledger\.jsonl$/.exec(name) ?? [];
-    const path = join(dirname(data), name);
-    if (other === stem && count !== shard?.count.toString())
-      throw usageError(
-        `${path} shows that these rows were begun ${count ? `in ${count} shards` : 'without --shard'}. Go on in the same way.`,
-      );
-    const isRelated = other?.endsWith(`.${flow}`) || other?.startsWith(`${basename(data)}.`);
-    if (resume && !shard && isRelated && !names.includes(own))
-      throw usageError(
-        `There is no ${own} to resume, but there is ${path}. If a file was renamed, give it its earlier name. For new rows, drop --resume.`,
-      );
-  }
-  return join(dirname(data), own);
-}
-
-type Precedent = { path: string; opening: Opening };
-
-/**
- * The ledger that settles how rows are told apart. A run that never reached a row binds the next to nothing, but then
- * any other shard that did reach one does: by another key, or from another file, this shard would get some of its rows.
- */
-async function findPrecedent(own: Ledger, shard: Shard | undefined): Promise<Precedent | undefined> {
-  const of = ({ path, rows, opening }: Ledger): Precedent | undefined =>
-    rows.size > 0 && opening ? { path, opening } : undefined;
-  if (of(own) || !shard) return of(own);
-  const stemOf = (name: string): string => name.replace(/\.\d+(of\d+\.ledger\.jsonl)$/, '.$1');
-  for (const name of await listFolder(dirname(own.path))) {
-    if (stemOf(name) !== stemOf(basename(own.path))) continue;
-    const found = of(await Ledger.peek(join(dirname(own.path), name)));
-    if (found) return found;
-  }
-  return undefined;
-}
 
 async function readData(file: string): Promise<Buffer> {
   const facts = await factsOf(file);
@@ -80,17 +43,21 @@ export class Batch {
   readonly ledger: Ledger;
   /** What a person should know of the rows that were entered earlier. */
   readonly warnings: string[] = [];
+  readonly #flow: Flow;
   readonly #options: BatchOptions;
   readonly #retried: Set<Row>;
   readonly #skipped: Set<Row>;
 
-  private constructor(sheet: Sheet, ledger: Ledger, options: BatchOptions, precedent: Precedent | undefined) {
+  private constructor(flow: Flow, sheet: Sheet, ledger: Ledger, options: BatchOptions, precedents: Begun[]) {
+    this.#flow = flow;
     this.sheet = sheet;
     this.shard = options.shard;
     this.ledger = ledger;
     this.#options = options;
     this.rows = inShard(sheet, options.shard);
-    if (precedent) this.#assertSameData(precedent);
+    if (precedents[0]) this.#assertSameData(precedents[0]);
+    assertNoTwins(precedents, sheet, options.data);
+    this.#warnOfChanges();
     this.#retried = new Set(options.retryRow?.flatMap((id) => this.#named('--retry-row', id)));
     this.#skipped = new Set(options.skipRow?.flatMap((id) => this.#named('--skip-row', id)));
     const both = [...this.#retried].find((row) => this.#skipped.has(row));
@@ -99,15 +66,17 @@ export class Batch {
 
   /** It reserves the ledger, but writes nothing. */
   static async open(flow: Flow, variables: RowVariables, given: BatchOptions): Promise<Batch> {
-    const options = { ...given, resume: given.resume || Boolean(given.retryRow) };
+    const options = { ...given, resume: given.resume || Boolean(given.retryRow ?? given.skipRow) };
     const bytes = await readData(options.data);
     const ledger = await Ledger.open(await placeLedger(flow, options));
     try {
-      if (ledger.rows.size > 0 && !options.resume && !options.skipRow)
+      const precedents = await findPrecedents(ledger, options.shard);
+      const [precedent] = precedents;
+      if (precedent) assertSameFlow(precedent, identify(flow, options.data));
+      if (ledger.rows.size > 0 && !options.resume)
         throw usageError(
           `${ledger.path} shows that ${options.data} was run before. Go on with --resume, or delete that ledger to enter every row again.`,
         );
-      const precedent = await findPrecedent(ledger, options.shard);
       const earlier = precedent?.opening;
       const key = options.key ?? earlier?.key;
       if (earlier && plainName(key ?? '') !== plainName(earlier.key ?? ''))
@@ -116,35 +85,46 @@ export class Batch {
         );
       const table = parseTable(bytes, options.data, [...variables.keys(), ...(key ? [key] : [])]);
       const wishes = { variables, key, given: Object.keys(options.var ?? {}), secrets: flow.secrets };
-      return new Batch(toSheet(table, options.data, wishes), ledger, options, precedent);
+      return new Batch(flow, toSheet(table, options.data, wishes), ledger, options, precedents);
     } catch (error) {
       ledger.close();
       throw error;
     }
   }
 
+  #varsDigest(): string {
+    return digest(
+      Object.entries(this.#options.var ?? {})
+        .map(([name, value]) => `${name}=${value}`)
+        .sort(),
+    );
+  }
+
   #fingerprint(): string | undefined {
     return this.sheet.key ? undefined : digestOfAll(this.sheet);
   }
 
-  #assertSameData({ path, opening }: Precedent): void {
-    const { ledger, sheet } = this;
+  #assertSameData({ path, opening }: Begun): void {
     const { data } = this.#options;
     if (opening.data !== this.#fingerprint())
       throw usageError(
         `${data} has changed since ${path} was begun, and without --key its rows cannot be told apart. Restore it, or move the rows that are still to be entered to a new file.`,
       );
+  }
+
+  #warnOfChanges(): void {
+    const { ledger, sheet } = this;
+    const { vars = this.#varsDigest() } = ledger.opening ?? {};
+    if (ledger.rows.size > 0 && vars !== this.#varsDigest())
+      this.warnings.push(
+        `The last run had other --var values. Its rows are not entered again, unless you delete ${ledger.path}.`,
+      );
     const present = new Map(sheet.rows.map((row) => [row.id, row]));
-    // Saving in a spreadsheet turns 007 into 7, which would pass for a new row.
-    const loosely = (id: string): string => id.toLowerCase().replace(/^'?0*/, '');
-    const fresh = new Map(sheet.rows.filter(({ id }) => !ledger.rows.has(id)).map((row) => [loosely(row.id), row]));
     for (const entry of ledger.rows.values()) {
       if (entry.type !== 'done' && !isInDoubt(entry)) continue;
-      const [row, twin] = [present.get(entry.id), fresh.get(loosely(entry.id))];
+      const row = present.get(entry.id);
       const was = `Row ${quote(entry.id)} ${entry.type === 'done' ? 'was' : 'may have been'} entered`;
-      if (!row && twin)
-        throw usageError(`${was}, and ${data} now has ${quote(twin.id)} in its place. Write the key as it was.`);
-      if (!row) this.warnings.push(`${was}, and is no longer in ${data}.`);
+      if (!row) this.warnings.push(`${was}, and is no longer in ${this.#options.data}.`);
       else if (entry.type === 'done' && entry.values !== digestOf(row, sheet.header))
         this.warnings.push(`${was} with other values than it has now. It is not entered again: correct it in the app.`);
     }
@@ -168,7 +148,14 @@ export class Batch {
 
   /** Records that a run begins, and the rows that a person chose to skip. */
   async begin(): Promise<void> {
-    await this.ledger.add({ type: 'opened', version: 1, key: this.sheet.key, data: this.#fingerprint() });
+    await this.ledger.add({
+      type: 'opened',
+      version: 1,
+      key: this.sheet.key,
+      data: this.#fingerprint(),
+      flow: identify(this.#flow, this.#options.data),
+      vars: this.#varsDigest(),
+    });
     for (const row of this.#skipped) await this.record(row, { type: 'skipped' });
   }
 

@@ -49,6 +49,11 @@ export class DataEntry {
     await this.#writeCsv(batch.rows.filter((row) => !batch.isDue(row)).map((row) => batch.resultOf(row)));
   }
 
+  /** As in a shard that got no row. `after` would then look for what no row has read. */
+  get isEmpty(): boolean {
+    return this.#results().every(({ status }) => status === 'skipped');
+  }
+
   /** Stops at the first row that fails. */
   async enter(run: FlowRun): Promise<void> {
     const { variables, desktop } = run.context;

@@ -13,6 +13,10 @@ const opening = z.object({
   /** The heading of the key's column. Without one, `data` is a digest of all rows. */
   key: z.string().optional(),
   data: z.string().optional(),
+  /** The path is from the data's folder. */
+  flow: z.object({ path: z.string(), digest: z.string() }).optional(),
+  /** A digest of the --var values. */
+  vars: z.string().optional(),
 });
 
 const rowEntry = z.object({

@@ -37,7 +37,14 @@ export function namesRead(steps: Step[]): string[] {
 
 /** The byte-order mark tells Excel that it is UTF-8. */
 export function resultsHeader(key: string | undefined, reads: string[]): string {
-  return `\ufeff${csvLine(['row', ...(key ? [key] : []), 'status', ...reads, 'read by OCR', 'note'])}`;
+  const taken = new Set(['row', 'status', 'read by ocr', 'note']);
+  const apart = (name: string, kind: string): string => {
+    const heading = taken.has(name.toLowerCase()) ? `${name} (${kind})` : name;
+    taken.add(heading.toLowerCase());
+    return heading;
+  };
+  const [keys, values] = [key ? [apart(key, 'key')] : [], reads.map((name) => apart(name, 'read'))];
+  return `\ufeff${csvLine(['row', ...keys, 'status', ...values, 'read by OCR', 'note'])}`;
 }
 
 export function resultsLine(result: RowResult, reads: string[]): string {

@@ -1,7 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { csvLine, resultsLine } from '../../flow/data/results-csv.ts';
+import { csvLine, resultsHeader, resultsLine } from '../../flow/data/results-csv.ts';
 import { parseTable } from '../../flow/data/table.ts';
 
 const settings = { seed: 6, numRuns: 300 };
@@ -55,6 +55,13 @@ test('a result names what OCR read', () => {
     { name: 'total', value: '12', source: 'tree' },
   ];
   expect(resultsLine({ row: 2, status: 'done', read }, ['no', 'total'])).toBe("2,done,'007,12,no,\r\n");
+});
+
+test('no two columns of the results have one heading', () => {
+  expect(resultsHeader('Note', ['status', 'total'])).toBe(
+    '\ufeffrow,Note (key),status,status (read),total,read by OCR,note\r\n',
+  );
+  expect(resultsHeader('id', ['ID'])).toContain('id,status,ID (read),');
 });
 
 test('Windows-1252, a sep= line, a stray quote and a single column are read', () => {

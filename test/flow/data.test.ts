@@ -93,3 +93,10 @@ test('after kill -9 at seeded points, no row is entered twice or silently missed
   expect(await run('--resume', ...settled)).toMatchObject({ exitCode: 0 });
   expect(entered().sort()).toEqual(codes.map((code) => `${code} 1`));
 }, 180_000);
+
+test('a shard that gets no row passes, though `after` uses what a row would read', async () => {
+  const flow = 'steps:\n  - read: { label: "${code}", as: receipt }\nafter:\n  - run: [echo, "${receipt}"]';
+  const cwd = project({ 'add.yaml': flow, 'rows.csv': 'code\na' });
+  await deskhand('test add.yaml --data rows.csv --shard 2/2 --port 0 --out out'.split(' '), { cwd });
+  expect(resultsIn(cwd)).toMatchObject({ status: 'done', flows: [{ steps: [], rows: [] }] });
+});

@@ -19,9 +19,13 @@ const firstFormat = `{"type":"opened","version":1,"key":"Code","at":"2026-12-25T
 {"type":"started","id":"c","values":"0"}
 `;
 
-async function withBatch<Result>(folder: string, options: Partial<BatchOptions>, use: (batch: Batch) => Result) {
+async function withBatch<Result>(
+  folder: string,
+  options: Partial<BatchOptions> & { flow?: string },
+  use: (batch: Batch) => Result,
+) {
   const rowVariables: RowVariables = new Map();
-  const loaded = await loadFlow(join(folder, 'add.yaml'), { rowVariables });
+  const loaded = await loadFlow(join(folder, options.flow ?? 'add.yaml'), { rowVariables });
   const batch = await Batch.open(loaded, rowVariables, { data: join(folder, 'rows.csv'), ...options });
   try {
     return await use(batch);
@@ -90,6 +94,50 @@ test('shards share out every row once, and a key keeps its shard', async () => {
   expect(await shares(rows)).toEqual([['007', 'b', 'c'], ['d']]);
   const moved = await shares(rows.replace('\n', '\nnew,0\n'));
   expect(moved.map((ids) => ids.filter((id) => id !== 'new'))).toEqual(await shares(rows));
+});
+
+const finishAll = async (batch: Batch) => {
+  await batch.begin();
+  for (const row of batch.rows) await batch.record(row, { type: 'done' });
+};
+const shardOf = (index: number) => ({ key: 'code', resume: true, shard: { index, count: 2 } });
+
+test.each([{ resume: true }, { skipRow: ['b'] }, { retryRow: ['b'] }, shardOf(1)])(
+  'a renamed file does not start afresh with %j',
+  async (options) => {
+    const folder = begun({ 'fixed.csv': rows });
+    const renamed = { key: 'code', data: join(folder, 'fixed.csv'), ...options };
+    await expect(withBatch(folder, renamed, due)).rejects.toThrow('If a file was renamed');
+  },
+);
+
+test("a key that was rewritten is refused also if it was skipped, or is now another shard's", async () => {
+  const skipped = project({ 'add.yaml': flow, 'rows.csv': rows });
+  await withBatch(skipped, { key: 'code', skipRow: ['007'] }, (batch) => batch.begin());
+  const sharded = project({ 'add.yaml': flow, 'rows.csv': rows });
+  await withBatch(sharded, shardOf(1), finishAll);
+  for (const folder of [skipped, sharded]) writeFileSync(join(folder, 'rows.csv'), rows.replace('007', '7'));
+  await expect(withBatch(skipped, { resume: true }, due)).rejects.toThrow('now has "7"');
+  await expect(withBatch(sharded, shardOf(2), due)).rejects.toThrow('now has "7"');
+});
+
+test('a ledger follows its flow when that is corrected or moved, but serves no other of that name', async () => {
+  const other = `${flow}  - key: Tab\n`;
+  const folder = project({ 'add.yaml': flow, 'moved/add.yaml': flow, 'other/add.yaml': other, 'rows.csv': rows });
+  await withBatch(folder, {}, finishAll);
+  expect(await withBatch(folder, { resume: true, flow: 'moved/add.yaml' }, due)).toEqual([]);
+  await expect(withBatch(folder, { flow: 'other/add.yaml' }, due)).rejects.toThrow(/is the ledger of .*add\.yaml/);
+  writeFileSync(join(folder, 'add.yaml'), other);
+  expect(await withBatch(folder, { resume: true }, due)).toEqual([]);
+  const warnings = await withBatch(folder, { resume: true, var: { server: 'live' } }, (batch) => batch.warnings);
+  expect(warnings).toEqual([expect.stringContaining('other --var values')]);
+});
+
+test("a fragment's default does not go into every row, but a value that its use gives does", async () => {
+  const using = (use: string) =>
+    project({ 'add.yaml': `steps:\n  - use: ${use}`, '_add.yaml': flow, 'rows.csv': 'Code,Amt\na,1' });
+  await expect(withBatch(using('_add.yaml'), {}, due)).rejects.toThrow('no column "amount"');
+  expect(await withBatch(using('{ flow: _add.yaml, vars: { amount: 2 } }'), {}, due)).toEqual(['2']);
 });
 
 test('two runs never use one ledger', async () => {
