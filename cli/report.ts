@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import { factsOf } from '../desktop/system/project.ts';
 import { rebuildReports } from '../flow/report/rebuild.ts';
+import { scoreOf, scoreText } from '../flow/report/score.ts';
 import { rowTally, tally } from '../flow/report/words.ts';
 import { writeReport } from '../trace/report/report.ts';
 import { print, tell } from './terminal.ts';
@@ -15,6 +16,8 @@ export async function reportCommand(folder: string): Promise<void> {
     if (code.startsWith('shard_')) tell(message);
   if (shard && shard.count > 1)
     tell(`This is only shard ${shard.index} of ${shard.count}. To merge, name the folder that holds each shard's.`);
+  const score = scoreOf(flows);
+  for (const line of score ? scoreText(score).split('\n') : []) tell(line);
   const rows = flows.flatMap((flow) => flow.rows ?? []);
   tell(`${tally(flows)}${rows.length > 0 ? `. Rows: ${rowTally(rows)}` : ''}`);
   print(resolve(page));

@@ -16,7 +16,7 @@ import { writePatch } from '../flow/patch.ts';
 import { scoreOf, scoreText } from '../flow/report/score.ts';
 import { duration, tally } from '../flow/report/words.ts';
 import { writeReports } from '../flow/report/write.ts';
-import type { Results } from '../flow/results.ts';
+import type { FlowResult, Results } from '../flow/results.ts';
 import { InvalidFlow } from '../flow/source.ts';
 import { planJobs, runSuite, suiteDigest } from '../flow/suite.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
@@ -132,7 +132,12 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
     alsoAsk,
     approvalTimeoutMs: flags.approvalTimeout,
   };
-  const listeners = { onFlow: listFlow, onStep: isAlone ? listStep : undefined };
+  const onFlow = async (result: FlowResult, soFar: Results): Promise<void> => {
+    // A kill then loses no finished flow. If the reports cannot be written, the last attempt will say so.
+    await writeReports(soFar, out, flags.junit).catch(() => undefined);
+    listFlow(result);
+  };
+  const listeners = { onFlow, onStep: isAlone ? listStep : undefined };
   const results = await runSuite(jobs, workers, { ...settings, ...listeners, out, vars, shard, signal });
   const score = scoreOf(results.flows);
   if (score) print(`\n${scoreText(score)}\n`);

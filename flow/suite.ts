@@ -12,7 +12,10 @@ export type Worker = { next(signal: AbortSignal): Promise<Desktop> };
 
 export type Job = { flow: Flow; id: string; repeat?: number };
 
-export type SuiteOptions = Omit<FlowOptions, 'id'> & { shard?: Shard; onFlow?: (result: FlowResult) => void };
+export type SuiteOptions = Omit<FlowOptions, 'id'> & {
+  shard?: Shard;
+  onFlow?: (result: FlowResult, soFar: Results) => Promise<void> | void;
+};
 
 /** Ids are numbered before sharding, so the folders of all shards can be put together. */
 export function planJobs(flows: Flow[], { repeat = 1, shard }: { repeat?: number; shard?: Shard } = {}): Job[] {
@@ -53,6 +56,10 @@ async function runJob({ flow, id }: Job, worker: Worker, options: SuiteOptions):
 export async function runSuite(jobs: Job[], workers: Worker[], options: SuiteOptions): Promise<Results> {
   const [startedAt, started] = [new Date().toISOString(), performance.now()];
   const flows: FlowResult[] = jobs.map(({ flow, repeat }) => ({ ...blankResult(flow), repeat }));
+  const soFar = (): Results => {
+    const durationMs = Math.round(performance.now() - started);
+    return { version: 1, status: overallStatus(flows), startedAt, durationMs, shard: options.shard, flows: [...flows] };
+  };
   const queue = jobs.entries();
   await Promise.all(
     workers.map(async (worker) => {
@@ -61,10 +68,9 @@ export async function runSuite(jobs: Job[], workers: Worker[], options: SuiteOpt
         const result = { ...(await runJob(job, worker, options)), repeat: job.repeat };
         await options.entry?.finish(result);
         flows[index] = result;
-        options.onFlow?.(result);
+        await options.onFlow?.(result, soFar());
       }
     }),
   );
-  const durationMs = Math.round(performance.now() - started);
-  return { version: 1, status: overallStatus(flows), startedAt, durationMs, shard: options.shard, flows };
+  return soFar();
 }

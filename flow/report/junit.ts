@@ -41,6 +41,13 @@ const rowVerdicts = {
 
 const healedMark = element('properties', {}, element('property', { name: 'healed', value: 'true' }));
 
+/** Flows that never ran are only skipped, which a CI server would show as a pass. */
+const cutOffCase = element(
+  'testcase',
+  { name: 'The run ends', classname: 'deskhand', time: seconds(0) },
+  element('error', { message: 'It was stopped before every flow had run.', type: 'cancelled' }),
+);
+
 function rowCase(flow: FlowResult, row: RowResult): string {
   const verdict = rowVerdicts[row.status];
   const log = [
@@ -100,6 +107,8 @@ export function junitXml({ flows, startedAt, durationMs }: Results, out: string)
     verdicts[status],
     ...rows.map((row) => rowVerdicts[row.status]),
   ]);
+  const isCutOff = flows.some(({ status }) => status === 'skipped') && !all.includes('error');
+  if (isCutOff) all.push('error');
   const count = (verdict: string): number => all.filter((each) => each === verdict).length;
   const totals = {
     name: 'deskhand',
@@ -114,7 +123,7 @@ export function junitXml({ flows, startedAt, durationMs }: Results, out: string)
   const suite = element(
     'testsuite',
     { ...totals, skipped: count('skipped'), timestamp: startedAt.slice(0, 19) },
-    `\n${cases}`,
+    `\n${cases}${isCutOff ? cutOffCase : ''}`,
   );
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', totals, `\n${suite}`)}`;
 }

@@ -177,3 +177,20 @@ test('Ctrl-C leaves whole reports', async () => {
   });
   expect(read(cwd, 'out/junit.xml')).toMatch(/errors="1".*skipped="1".*<\/testsuites>/s);
 });
+
+test('kill -9 loses no finished flow, and JUnit does not look like a pass', async () => {
+  const cwd = project({
+    'a.yaml': 'steps: [run: [id]]',
+    'b.yaml': 'steps: [{ run: [sleep, 600], timeoutMs: 600000 }]',
+  });
+  const child = run(cwd);
+  child.stdout?.on('data', (chunk) => String(chunk).includes('passed') && child.kill('SIGKILL'));
+  expect(await child).toMatchObject({ signal: 'SIGKILL' });
+  expect(resultsIn(cwd)).toMatchObject({ status: 'cancelled', flows: [{ status: 'done' }, { status: 'skipped' }] });
+  expect(read(cwd, 'out/junit.xml')).toMatch(/tests="3" failures="0" errors="1".*<error message="It was stopped/s);
+});
+
+test('open waits for a window as long as timeoutMs says', async () => {
+  const cwd = project({ 'a.yaml': 'steps: [{ open: [sleep, 600], timeoutMs: 200 }]' });
+  expect((await run(cwd)).stdout).toContain('timeout: sleep showed no window in 0.2 s');
+});

@@ -39,5 +39,6 @@ test('every check after an agent step counts, and a broken provider does not', a
   expect(stdout).toMatch(/^blocked.*\n.*:4: agent.*\n.*Out of turns.*\n.*:6: expect/m);
   expect(stdout).toMatch(/Score of claude-sonnet-5-6\..* All runs cost \$0\.0180\. Left out: 1 of 4/);
   expect(stdout).toMatch(/^All +1\/3 \(33%\) +4\/6 \(66%\) +2\.0 +2,000 +200 +\$0\.0060 +[\d.]+ m?s$/m);
+  expect((await deskhand(['report', 'out'], { cwd })).stderr).toMatch(/^All +1\/3 /m);
   expect(readFileSync(join(cwd, 'out/report.html'), 'utf8')).toMatch(/<td>Two &#60;b&#62;things.*<td>1\/3 \(33%\)/);
 });
