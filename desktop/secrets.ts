@@ -1,9 +1,29 @@
 // Values that can be typed by name, and that are taken out of any text that leaves the desktop.
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { codeOf, DeskhandError, usageError } from './errors.ts';
+import { inImage } from './package.ts';
 
 export const secretNamePattern = /^[A-Za-z_]\w*$/;
 const secretLength = { least: 4, most: 4096 };
+
+const readEarly = new Map<string, string>();
+
+/** For root, before it steps down: a secret's file is often for its owner alone, and flows name their secrets later. */
+export function readSecretFilesEarly(): void {
+  for (const [name, file = ''] of Object.entries(process.env)) {
+    try {
+      const facts = name.endsWith('_FILE') ? statSync(file) : undefined;
+      if (facts?.isFile() && facts.size <= 4 * secretLength.most) readEarly.set(file, readFileSync(file, 'utf8'));
+    } catch {
+      // If it is a secret's, reading it again will say what is wrong.
+    }
+  }
+}
+
+export function missingSecret(name: string): DeskhandError {
+  const passing = inImage ? ` It reaches a container with -e ${name}, or with scripts/start --secret ${name}.` : '';
+  return usageError(`The secret ${name} has no value: set ${name} or ${name}_FILE in the environment.${passing}`);
+}
 
 /** From the variable `NAME`, or the file that `NAME_FILE` names. Nothing if neither is set. */
 export function readSecret(name: string, env: NodeJS.ProcessEnv = process.env): string | undefined {
@@ -11,9 +31,7 @@ export function readSecret(name: string, env: NodeJS.ProcessEnv = process.env): 
   if (env[name] || !file) return env[name] || undefined;
   try {
     // Editors and `echo` add a line break, and some a byte-order mark.
-    return readFileSync(file, 'utf8')
-      .replace(/^\ufeff/, '')
-      .replace(/(\r?\n)+$/, '');
+    return (readEarly.get(file) ?? readFileSync(file, 'utf8')).replace(/^\ufeff/, '').replace(/(\r?\n)+$/, '');
   } catch (error) {
     throw usageError(
       `Cannot read ${file}, which ${name}_FILE names (${codeOf(error)}): correct the path or its rights.`,
@@ -37,8 +55,7 @@ export function readDeclaration(given: string): Declaration {
   if (!secretNamePattern.test(name))
     throw usageError("--secret takes a variable's name, such as PASSWORD or PASSWORD@any, and never its value.");
   const value = readSecret(name);
-  if (value === undefined)
-    throw usageError(`The secret ${name} has no value: set ${name} or ${name}_FILE in the environment.`);
+  if (value === undefined) throw missingSecret(name);
   assertUsableSecret(name, value);
   return { name, value, scope };
 }

@@ -3,7 +3,7 @@ import { basename, dirname, resolve } from 'node:path';
 import type { Driving } from '../agent/driving.ts';
 import { chooseModel } from '../agent/models.ts';
 import { messageOf } from '../desktop/errors.ts';
-import { assertUsableSecret, readSecret } from '../desktop/secrets.ts';
+import { assertUsableSecret, missingSecret, readSecret } from '../desktop/secrets.ts';
 import { factsOf, listFolder, readInput } from '../desktop/system/project.ts';
 import { didYouMean, quote } from './explain.ts';
 import { beside, type Flow, parseFlow, type Step, sections } from './parse.ts';
@@ -80,8 +80,7 @@ class Loader {
       if (knownSecrets.includes(name)) continue;
       const faults = faultOf(() => {
         const value = readSecret(name, env);
-        if (value === undefined)
-          throw new Error(`The secret ${name} has no value. Set ${name} or ${name}_FILE in the environment.`);
+        if (value === undefined) throw missingSecret(name);
         assertUsableSecret(name, value);
       });
       this.#report(at('secrets', index), ...faults);
@@ -183,7 +182,7 @@ class Loader {
       this.problems.push(...problemsOf(error));
       return;
     }
-    const own = Object.keys({ ...step.fragment.vars, ...step.args.vars });
+    const own = Object.keys({ ...(!this.rowVariables && step.fragment.vars), ...step.args.vars });
     await this.checkSteps(step.fragment, step.fragment.steps, [...names, ...own], [...chain, file]);
   }
 

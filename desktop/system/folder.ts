@@ -21,13 +21,8 @@ export type SessionOptions = Region & {
   network?: ProxySettings;
 };
 
-/** Removes what a killed container left. Process ids start again in a container, so our own id is stale too. */
-export function removeAbandonedFolders(): void {
-  for (const name of fs.readdirSync('/tmp')) {
-    const pid = /^deskhand-(\d+)-/.exec(name)?.[1];
-    if (pid && (Number(pid) === process.pid || !fs.existsSync(`/proc/${pid}`))) remove(join('/tmp', name));
-  }
-  // X makes this folder itself only when it is root.
+/** X makes this folder itself only when it is root. */
+export function makeSocketFolder(): void {
   if (fs.mkdirSync('/tmp/.X11-unix', { recursive: true })) fs.chmodSync('/tmp/.X11-unix', 0o1777);
 }
 

@@ -1,9 +1,10 @@
 // The controller's helper processes, and its step down from root.
 import { usageError } from '../errors.ts';
 import { inImage } from '../package.ts';
+import { readSecretFilesEarly } from '../secrets.ts';
 import { Helper } from './channel.ts';
 import type { KeeperApi } from './keeper-main.ts';
-import { endDesktopsOf } from './leftovers.ts';
+import { endDesktopsOf, removeAbandonedFolders } from './leftovers.ts';
 import type { RootApi } from './root-main.ts';
 import { appsUser, become, canChangeUsers, controllerUser } from './users.ts';
 
@@ -15,7 +16,9 @@ let root: Helper<RootApi> | undefined;
 
 /** In the image as root: starts the helpers that need root, then becomes the controller's user for good. */
 export function leaveRoot(): void {
-  if (!inImage || process.getuid?.() !== 0) return;
+  if (!inImage || root) return;
+  removeAbandonedFolders();
+  if (process.getuid?.() !== 0) return;
   const apps = appsUser();
   const controller = controllerUser(apps);
   if (!canChangeUsers()) {
@@ -25,6 +28,7 @@ export function leaveRoot(): void {
   }
   root = new Helper('desktop/system/root-main');
   keeper = new Helper('desktop/system/keeper-main', [JSON.stringify(apps)]);
+  readSecretFilesEarly();
   become(controller);
 }
 

@@ -6,7 +6,7 @@ import type { RawApp } from '../tree/atspi.ts';
 import type { Address } from '../tree/bus.ts';
 import type { WalkOptions } from '../tree/walk.ts';
 import { answerCalls } from './channel.ts';
-import { removeAbandonedFolders, SessionFolder, type SessionOptions } from './folder.ts';
+import { makeSocketFolder, SessionFolder, type SessionOptions } from './folder.ts';
 import type { Content } from './home-files.ts';
 import { endInterpreters, interpreterCalls, startInterpreter } from './interpreters.ts';
 import type { Command, Ending, Executed, Execution } from './processes.ts';
@@ -15,7 +15,7 @@ import { become, type User } from './users.ts';
 
 const user = process.argv[2] ? (JSON.parse(process.argv[2]) as User) : undefined;
 if (user) {
-  removeAbandonedFolders();
+  makeSocketFolder();
   become(user);
 }
 

@@ -1,6 +1,6 @@
 // Clears away what a killed process had no chance to.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { ProcessSet } from './processes.ts';
 
 export function processSetsOf(folder: string): { display: ProcessSet; session: ProcessSet } {
@@ -29,6 +29,28 @@ export function removeSharedMemory(maker: number): void {
     .map((line) => line.trim().split(/\s+/))
     .flatMap(([, id = '', , , creator]) => (Number(creator) === maker ? ['-m', id] : []));
   if (options.length > 0) spawnSync('ipcrm', options, { stdio: 'ignore', env: { PATH: process.env.PATH } });
+}
+
+/**
+ * Removes the folders that a killed container left. Process ids start again in a container, so a live process with a
+ * folder's id proves nothing. The time at which its first process began tells one start from the next.
+ */
+export function removeAbandonedFolders(tmp = '/tmp'): void {
+  const mark = `${tmp}/.deskhand-start`;
+  try {
+    const start = readFileSync('/proc/1/stat', 'latin1').split(') ').at(-1)?.split(' ')[19] ?? '';
+    // Listed first: a folder of this start is made only after the mark is written.
+    const names = readdirSync(tmp);
+    const isNewStart = !existsSync(mark) || readFileSync(mark, 'latin1') !== start;
+    if (isNewStart) writeFileSync(mark, start);
+    for (const name of names) {
+      const pid = /^deskhand-(\d+)-/.exec(name)?.[1];
+      if (pid && (isNewStart || !existsSync(`/proc/${pid}`)))
+        rmSync(`${tmp}/${name}`, { recursive: true, force: true, maxRetries: 3 });
+    }
+  } catch {
+    // What is read-only or another user's is in nobody's way.
+  }
 }
 
 /** Ends the desktops of a keeper that has died. It needs the rights of the keeper's user. */

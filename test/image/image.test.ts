@@ -245,6 +245,21 @@ describe.skipIf(!engine)('the image', () => {
     await act(container, { type: 'open', command: ['firefox-esr', '~/page.html'], window: 'Shown' });
   });
 
+  test('a flow types a secret from a file that only its owner may read, and no app can', async () => {
+    const [project, files, file] = [tempFolder(), tempFolder(), join(tempFolder(), 'pin')];
+    writeFileSync(file, 'sesame\n', { mode: 0o600 });
+    const steps = [
+      { open: ['xterm'] },
+      { type: 'echo ${PIN} > files/pin; cat /host/secrets/pin || touch files/refused\n' },
+      { expect: { file: '~/files/refused', exists: true } },
+    ];
+    writeFileSync(join(project, 'a.yaml'), JSON.stringify({ secrets: ['PIN'], steps }));
+    const flags = ['--volume', `${file}:/host/secrets/pin:ro`];
+    const options = { project, files, flags, env: { PIN_FILE: '/host/secrets/pin' } };
+    const { stdout } = await runInContainer(['test', 'a.yaml', '--secret', 'PIN'], options);
+    expect([stdout, readIfThere(join(files, 'pin'))]).toEqual([expect.stringContaining('1 passed'), 'sesame\n']);
+  });
+
   test('as root with no capabilities, it refuses to start and names the fix', async () => {
     const { exitCode, stderr } = await runInContainer(['serve'], { flags: ['--cap-drop', 'ALL'] });
     expect(exitCode).toBe(2);
