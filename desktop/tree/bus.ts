@@ -7,6 +7,8 @@ export type Address = [app: string, path: string];
 export const nullPath = '/org/a11y/atspi/null';
 const rootPath = '/org/a11y/atspi/accessible/root';
 const callLimitMs = 5000;
+/** GTK takes seconds to list thousands of cells, and answers nothing else meanwhile. */
+const extraMsPerChild = 5;
 /** An app that takes longer than this to say its toolkit's name is not responding. */
 const probeLimitMs = 500;
 const maxCallsInFlight = 256;
@@ -27,6 +29,7 @@ export class App {
   #bus: MessageBus;
   #peer: MessageBus | undefined;
   #inFlight = 0;
+  #extraMs = 0;
   readonly #line: (() => void)[] = [];
   #probe: Promise<unknown> | undefined;
 
@@ -44,7 +47,7 @@ export class App {
     const face = method.startsWith('org.') ? method.slice(0, dot) : `org.a11y.atspi.${method.slice(0, dot)}`;
     const message = { destination: this.name, path, interface: face, member: method.slice(dot + 1), signature, body };
     try {
-      return toPlain<Reply>(await (this.#peer ?? this.#bus).invoke(message, { timeout: callLimitMs }));
+      return toPlain<Reply>(await (this.#peer ?? this.#bus).invoke(message, { timeout: callLimitMs + this.#extraMs }));
     } catch (error) {
       if (!(error instanceof Error && 'timeout' in error)) return undefined;
       // Calls that wait their turn would each time out too.
@@ -53,6 +56,15 @@ export class App {
     } finally {
       this.#inFlight--;
       this.#line.shift()?.();
+    }
+  }
+
+  async children(path: string, count: number): Promise<Address[]> {
+    this.#extraMs += count * extraMsPerChild;
+    try {
+      return (await this.call<Address[]>(path, 'Accessible.GetChildren')) ?? [];
+    } finally {
+      this.#extraMs -= count * extraMsPerChild;
     }
   }
 

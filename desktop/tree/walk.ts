@@ -105,7 +105,7 @@ class Walk {
     const app = this.#app;
     const managed = has(node, state.managesDescendants);
     if (count > 0 && count <= (managed && !this.#offscreen ? maxManagedChildren : maxChildren)) {
-      return this.#nodes((await app.call<Address[]>(node.path, 'Accessible.GetChildren')) ?? [], place);
+      return this.#nodes(await app.children(node.path, count), place);
     }
     return (await sheetCells(app, node)) ?? this.#nodes(await childrenInView(app, node, count), place);
   }

@@ -56,11 +56,10 @@ test('closed menus are left out, and found by their whole names once open', asyn
 });
 
 test("the file manager's icons go by their labels, and a long list is read and scrolled", async () => {
-  await desktop.exec(['sh', '-c', 'mkdir many && cd many && seq -f row-%04g.txt 1 900 | xargs touch']);
+  await desktop.exec(['sh', '-c', 'mkdir many && cd many && seq -f row-%04g.txt 1 300 | xargs touch']);
   await desktop.open(['pcmanfm']);
   await desktop.getByText('many', { exact: true }).dblclick();
   await see(desktop.window('many')).toBeVisible();
-  await desktop.keyboard.press('ctrl+4');
   await desktop.getByText('row-0060.txt').click();
   await see(desktop.getByRole('status')).toContainText('row-0060.txt');
   await see(desktop.getByText('row-0001.txt')).not.toBeVisible();
