@@ -1,4 +1,5 @@
 // The library. Nothing that needs X is loaded until `launch` is called, so `connect` works on any system.
+import type { Asker } from './desktop/consent.ts';
 import { usageError } from './desktop/errors.ts';
 import { Desktop } from './desktop/library/desktop.ts';
 import type { TimeoutOption } from './desktop/library/patience.ts';
@@ -13,10 +14,15 @@ export type { Window } from './desktop/library/window.ts';
 export type { RunResult } from './trace/events.ts';
 export type { Desktop, LaunchOptions };
 
-/** Starts a desktop on this machine, which must be Linux. */
-export async function launch(options: LaunchOptions & TimeoutOption = {}): Promise<Desktop> {
+/** Starts a desktop on this machine, which must be Linux. It has no console, so only `alsoAsk` can answer a guard. */
+export async function launch({
+  alsoAsk,
+  ...options
+}: LaunchOptions & TimeoutOption & { alsoAsk?: Asker } = {}): Promise<Desktop> {
   const { LocalComputer } = await import('./desktop/local.ts');
-  return Desktop.on(await LocalComputer.launch(options), options);
+  const computer = await LocalComputer.launch(options);
+  computer.alsoAsk = alsoAsk;
+  return Desktop.on(computer, options);
 }
 
 /** Uses a running desktop. The defaults are DESKHAND_URL and DESKHAND_TOKEN. */

@@ -7,6 +7,7 @@ export const limits = {
   actionsPerBatch: 1000,
   textCharacters: 200_000,
   waitMs: 300_000,
+  openMs: 86_400_000,
   scrollNotches: 1000,
   keyRepeats: 1000,
   dragPoints: 1000,
@@ -66,6 +67,7 @@ const variants = [
     env: z.record(z.string().regex(/^[^=\0]+$/), argument).optional(),
     cwd: argument.optional(),
     window: z.string().min(1).optional().describe('Wait for a window whose title holds this text'),
+    timeoutMs: z.int().min(1).max(limits.openMs).optional(),
   }),
 ] as const;
 

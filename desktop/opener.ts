@@ -15,7 +15,7 @@ const handOverMs = 10_000;
 const sameWindowMs = 1000;
 
 export async function openApp(
-  { command, env, cwd, window: title }: ActionOf<'open'>,
+  { command, env, cwd, window: title, timeoutMs = windowLimitMs }: ActionOf<'open'>,
   { session, windows, x }: Pick<Machine, 'session' | 'windows' | 'x'>,
   signal: AbortSignal,
 ): Promise<void> {
@@ -48,12 +48,12 @@ export async function openApp(
     return false;
   };
 
-  if (await poll(shown, { timeoutMs: windowLimitMs, signal })) return;
+  if (await poll(shown, { timeoutMs, signal })) return;
   const titles = (await windows.list()).map((window) => JSON.stringify(window.title)).join(', ') || 'none';
   const wanted = title === undefined ? 'window' : `window with ${JSON.stringify(title)} in its title`;
   throw new DeskhandError(
     'timeout',
-    `${program} showed no ${wanted} in ${windowLimitMs / 1000} s. Open windows: ${titles}.`,
+    `${program} showed no ${wanted} in ${timeoutMs / 1000} s. Open windows: ${titles}.`,
   );
 }
 

@@ -120,7 +120,7 @@ export async function performStep(written: Step, context: Context, notes: Notes 
   switch (step.kind) {
     case 'open': {
       const { command, env, cwd, window } = step.args;
-      return desktop.open(command, { env, cwd, window });
+      return desktop.open(command, { env, cwd, window, ...options });
     }
     case 'run': {
       const { command, env, cwd, timeoutMs } = step.args;

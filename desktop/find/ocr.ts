@@ -11,7 +11,7 @@ export type Word = { text: string; box: Rect };
 /** Words with no more than a space between them, such as one button's. */
 export type Phrase = Word & { words: Word[] };
 
-// Measured: cropping and doubling the size find about twice as many words, and one thread is five times as fast.
+// Cropping and doubling the size find about twice as many words, and one thread is five times as fast.
 const scale = 2;
 const margin = 10;
 const keptReadings = 32;

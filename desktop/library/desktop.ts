@@ -57,6 +57,7 @@ export class Desktop extends Scope<Locator> implements AsyncDisposable {
     this.patience = new Patience(computer, timeoutMs);
   }
 
+  /** @internal */
   find(target: Target): Locator {
     return new Locator(this.patience, target);
   }
@@ -71,8 +72,8 @@ export class Desktop extends Scope<Locator> implements AsyncDisposable {
   }
 
   /** Starts an app, with no shell, and waits for its window. */
-  open(command: string[], options: OpenOptions = {}): Promise<void> {
-    return this.act({ type: 'open', command, ...options });
+  open(command: string[], { timeout, ...options }: OpenOptions & TimeoutOption = {}): Promise<void> {
+    return this.act({ type: 'open', command, ...options, timeoutMs: timeout || undefined });
   }
 
   /** A whole title wins; failing that, any part of one will do. */

@@ -44,6 +44,7 @@ export class Locator extends Scope<Locator> {
     this.target = target;
   }
 
+  /** @internal */
   protected find(target: Target): Locator {
     const { window, ...own } = this.target;
     return new Locator(this.patience, { ...target, window, ...(Object.keys(own).length > 0 && { within: own }) });

@@ -18,7 +18,7 @@ export function toMatcher(text: string | RegExp, { exact = false }: ExactOption 
 }
 
 export abstract class Scope<Found> {
-  /** Finds a target as flows give it, within this scope. */
+  /** @internal Finds a target as flows give it, within this scope. */
   protected abstract find(target: Target): Found;
 
   getByRole(role: string, { name, ...options }: ExactOption & { name?: string | RegExp } = {}): Found {

@@ -83,7 +83,7 @@ export const peopleRoutes = [
     takes: z.strictObject({
       decision: z.enum(['approved', 'denied']),
       note: note.describe('The answer to a call for help, or a remark'),
-      always: z.boolean().optional().describe('For a held request: allow its method and path from now on'),
+      always: z.boolean().optional().describe('For a held request: allow its method, path and query from now on'),
     }),
     gives: z.object({}),
     handle: ({ computer, body, params: { id = '' } }) =>

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest';
-import { connect, type Desktop, type Locator, expect as see } from '../../index.ts';
+import { connect, type Desktop, type Locator, launch, expect as see } from '../../index.ts';
 import { traceIn } from '../agent/scripted.ts';
 import { startModelServer } from '../providers/index.ts';
 import { deskhand, type Served, startServe, tokens } from '../support/cli.ts';
@@ -146,4 +146,19 @@ test('a button that was pressed elsewhere is not let go over a refused item', as
   expect(await denied({ type: 'move', ...item }, { type: 'mouse_up' })).toContain('"Crash"');
   await act({ type: 'key', keys: 'Escape' });
   expect([await status().textContent(), await desktop.apps()]).toMatchObject(['Ready', [{ running: true }]]);
+});
+
+test('a launched desktop, which has no console, asks its caller', async () => {
+  const decisions = ['denied', 'approved'] as const;
+  let asked = 0;
+  await using own = await launch({
+    confirm: '^save$',
+    alsoAsk: async () => ({ decision: decisions[asked++] ?? 'denied' }),
+  });
+  await own.open(forms.gtk3);
+  const button = own.getByRole('button', { name: 'Save', exact: true });
+  await expect(button.click()).rejects.toMatchObject({ code: 'blocked' });
+  await see(own.getByText('Ready')).toBeVisible();
+  await button.click();
+  await see(own.getByText(/^Saved/)).toBeVisible();
 });
