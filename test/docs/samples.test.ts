@@ -30,7 +30,7 @@ const elsewhere = [
   ['mcp', '--transport http', 'needs the real clients'],
   ['security', 'NET_ADMIN', 'image/network'],
   ['supervising', '--home /data', 'image/home'],
-  ['testing', 'my-app.deb', 'image/examples builds examples/own-app'],
+  ['testing', 'split-bill.deb', 'image/examples builds examples/own-app'],
   ['testing', 'my-tests test flows', 'image/examples'],
   ['testing', '--entrypoint node', 'image/build'],
   ['tasks', '--repeat 3', 'examples/tasks-*, with a scripted model on one task'],
@@ -95,13 +95,13 @@ describe.skipIf(!engine)('in the image', () => {
   test('testing: a desktop in the background gives its tree', async () => {
     const [user, name] = [reader(), `deskhand-test-desk-${process.pid}`];
     onTestFinished(async () => {
-      await engineCommand('kill', name);
+      await engineCommand('rm', '--force', name).catch(() => undefined);
     });
     user.command('docker', `PATH=$ENGINE_PATH exec ${engine} "$@"`);
     const own = findTargets
       .replaceAll(/\bdesk\b/g, name)
       .replace('my-tests', await buildImage('full'))
-      .replace('my-app', 'galculator')
+      .replace('split-bill', 'galculator')
       .replace(':8080:8080', '::8080');
     const { PATH, ...env } = process.env;
     expect(await user.paste(own, { ...env, ENGINE_PATH: PATH })).toContain('- button "7"');
