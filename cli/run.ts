@@ -87,9 +87,11 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
     process.exitCode = result.status === 'cancelled' ? exitCode() : exitCodes[result.status];
     if (flags.saveFlow && result.status !== 'done') tell('No flow was saved, as the run is not done.');
     else if (flags.saveFlow) {
-      const { writeFlow } = await import('../flow/record/write.ts');
-      await writeFlow(flags.saveFlow, await runs.recording(id));
-      tell(`Flow: ${flags.saveFlow}. Review it, then replay it with "deskhand test".`);
+      const { freePath, writeFlow } = await import('../flow/record/write.ts');
+      // The name may have been taken during the run.
+      const path = await freePath(flags.saveFlow);
+      await writeFlow(path, await runs.recording(id));
+      tell(`Flow: ${path}. Review it, then replay it with "deskhand test".`);
     }
   } finally {
     over.abort();

@@ -92,6 +92,16 @@ export class Secrets {
     throw new DeskhandError('unknown_secret', `This desktop has no secret named ${JSON.stringify(name)}.`);
   }
 
+  /** The text in pieces, with each secret's value apart and by its name. */
+  split(text: string): ({ text: string } | { secret: string })[] {
+    const [found] = [...this.#values]
+      .filter(([, value]) => text.includes(value))
+      .sort(([, a], [, b]) => b.length - a.length);
+    if (!found) return text === '' ? [] : [{ text }];
+    const [secret, value] = found;
+    return text.split(value).flatMap((part, index) => [...(index > 0 ? [{ secret }] : []), ...this.split(part)]);
+  }
+
   /** Puts `${NAME}` in place of each value, the longest first. */
   scrub(text: string): string {
     if (this.#values.size === 0) return text;

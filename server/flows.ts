@@ -5,7 +5,6 @@ import { DeskhandError } from '../desktop/errors.ts';
 import type { LocalComputer } from '../desktop/local.ts';
 import { packagePath } from '../desktop/package.ts';
 import { Queue } from '../desktop/poll.ts';
-import { factsOf } from '../desktop/system/project.ts';
 import type { Recording } from '../flow/record/write.ts';
 import type { FlowResult } from '../flow/results.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
@@ -22,11 +21,12 @@ const saving = new Queue();
 /** The file is named after the flow, and never replaces another. */
 export function saveFlow(recording: Recording): Promise<Saved> {
   return saving.add(async () => {
-    const words = recording.name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['flow'];
+    const { freePath, withoutPasswords, writeFlow } = await import('../flow/record/write.ts');
+    const words = withoutPasswords(recording)
+      .name.toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? ['flow'];
     const stem = Array.from(words.slice(0, 6).join('-')).slice(0, 50).join('');
-    let path = join(flowsFolder, `${stem}.yaml`);
-    for (let number = 2; await factsOf(path); number++) path = join(flowsFolder, `${stem}-${number}.yaml`);
-    const { writeFlow } = await import('../flow/record/write.ts');
+    const path = await freePath(join(flowsFolder, `${stem}.yaml`));
     return { path, text: await writeFlow(path, recording) };
   });
 }

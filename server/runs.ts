@@ -175,14 +175,17 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
   /** Only a run that ended as `done` can become a flow. */
   async recording(id: string): Promise<Recording> {
     await this.#untilEnded(id);
-    const { result, follows } = await this.info(id);
-    if (result?.status !== 'done')
+    const chain: { folder: string; isDone: boolean }[] = [];
+    const seen = new Set<string>();
+    for (let at: string | undefined = id; at !== undefined && !seen.has(at); ) {
+      const { result, follows }: RunInfo = await this.info(at);
+      chain.unshift({ folder: this.folderOf(at), isDone: result?.status === 'done' });
+      seen.add(at);
+      at = follows;
+    }
+    if (!chain.at(-1)?.isDone)
       throw new DeskhandError('not_recordable', 'Only a run that is done can be saved as a flow.');
-    const { stepsOfRun } = await import('../flow/record/from-run.ts');
-    // A follow-up builds on what the runs before it did.
-    const earlier = follows ? await this.recording(follows).catch(() => undefined) : undefined;
-    const own = await stepsOfRun(this.folderOf(id), { goesOn: earlier !== undefined });
-    return earlier ? { ...earlier, steps: [...earlier.steps, ...own.steps] } : own;
+    return (await import('../flow/record/from-run.ts')).stepsOfRuns(chain);
   }
 
   folderOf(id: string): string {

@@ -7,8 +7,8 @@ import type { LocalComputer } from '../desktop/local.ts';
 import type { Machine } from '../desktop/machine.ts';
 import { Queue } from '../desktop/poll.ts';
 import { distil, type Step } from '../flow/record/distil.ts';
-import { secretName } from '../flow/record/secret-name.ts';
-import { type Observed, toMoves } from '../flow/record/moves.ts';
+import { SecretNames, secretName } from '../flow/record/secret-name.ts';
+import { type Observed, toMoves, withHovers } from '../flow/record/moves.ts';
 import type { ViewerInput } from './rfb.ts';
 
 const buttons: [bit: number, button: Button][] = [
@@ -33,6 +33,7 @@ export class Teacher {
   readonly #queue = new Queue();
   readonly #observed: Observed[] = [];
   readonly #modifiers = new Set<string>();
+  readonly #secretNames = new SecretNames();
   #inputs = 0;
   #mask = 0;
   #lastPressAt = 0;
@@ -62,7 +63,12 @@ export class Teacher {
     if (this.#failure) throw this.#failure;
     // Input that was held back behind the last look belongs to the lesson too.
     if (this.#inputs !== inputs) return this.finish();
-    return distil(toMoves(this.#observed, last));
+    const observed = this.#observed.flatMap(({ action, before }): Observed[] =>
+      action.type === 'type' && action.text
+        ? this.#machine.secrets.split(action.text).map((piece) => ({ action: { type: 'type', ...piece }, before }))
+        : [{ action, before }],
+    );
+    return distil(withHovers(toMoves(observed, last)));
   }
 
   async #key({ keysym, down }: { keysym: number; down: boolean }, receivedAt: number): Promise<void> {
@@ -92,7 +98,8 @@ export class Teacher {
     if (pressesControl) typing.action = { type: 'key', keys: 'space' };
     // A password is never kept, not even until the flow is written.
     else if (focus?.passwordLength === undefined) typing.action.text += character;
-    else typing.action = { type: 'type', secret: secretName(focus.target.label) };
+    else
+      typing.action = { type: 'type', secret: this.#secretNames.for(secretName(focus.target.label), focus.ref ?? '') };
   }
 
   async #pointer({ x, y, mask }: Point & { mask: number }, receivedAt: number): Promise<void> {

@@ -1,211 +1,24 @@
-// Turns moves into the few steps that a person would write.
-import { DeskhandError } from '../../desktop/errors.ts';
-import type { Context, Thing } from '../../desktop/find/context.ts';
-import { isOneLineField } from '../../desktop/find/fields.ts';
+// Turns moves into the few steps that a person would write, with those that get each window ready.
+import type { Context } from '../../desktop/find/context.ts';
 import type { Named } from '../../desktop/find/identify.ts';
-import { withoutEnding } from '../../desktop/find/target.ts';
-import { parseChord } from '../../desktop/input/keys.ts';
-import { isThing, type Move } from './moves.ts';
-import { secretName } from './secret-name.ts';
+import type { Move } from './moves.ts';
+import { stepsFor } from './patterns.ts';
+import { withoutEmptyTitles } from './untitled.ts';
 
-/** `secret` stands for the value of a `fill` or the text of a `type`. `travels` marks a Tab or a scroll that only leads somewhere. */
-export type Step = { kind: string; args: unknown; fragile?: string; secret?: string; travels?: boolean };
+export type Step = {
+  kind: string;
+  args: unknown;
+  fragile?: string;
+  /** It stands for the value of a `fill` or the text of a `type`. */
+  secret?: string;
+  /** What was typed into a password field as plain text. It must stay out of the flow. */
+  password?: string;
+  /** A Tab or a scroll that only leads somewhere. */
+  travels?: boolean;
+};
 
-/** The steps for some moves at the head of the list, and how many moves they stand for. */
-type Rule = (moves: [Move, ...Move[]]) => { steps: Step[]; used?: number } | undefined;
-
-const chordsOf = (...chords: string[]): Set<string> => new Set(chords.map((chord) => parseChord(chord).join()));
-const editingKeys = chordsOf(
-  'ctrl+a',
-  'Backspace',
-  'Delete',
-  'Home',
-  'End',
-  'Left',
-  'Right',
-  'shift+Home',
-  'shift+End',
-  'ctrl+Backspace',
-);
-const caretSettingKeys = chordsOf('ctrl+a', 'ctrl+Home', 'ctrl+End');
-const [tabKeys, spaceKey, enterKey] = [chordsOf('Tab', 'shift+Tab'), chordsOf('space'), chordsOf('Enter')];
-
-const presses = (keys: Set<string>, move?: Move): boolean =>
-  move?.action.type === 'key' && keys.has(parseChord(move.action.keys).join());
-const aimed = (kind: string, { target, fragile }: Pick<Thing, 'target' | 'fragile'>, more = {}): Step => ({
-  kind,
-  args: { ...target, ...more },
-  fragile,
-});
-const byPosition = (target: Named): Pick<Thing, 'target' | 'fragile'> => ({ target, fragile: 'it goes by position' });
 const activeIn = (context: Context): Context['windows'][number] | undefined =>
   context.windows.find(({ active }) => active);
-
-/** What a plain left click, or a hover, was on. */
-function clicked(move?: Move, alsoHover = false): Thing | undefined {
-  const action = move?.action;
-  const isPlain =
-    action?.type === 'click'
-      ? (action.button ?? 'left') === 'left' && !action.hold?.length
-      : alsoHover && action?.type === 'move';
-  return isPlain && isThing(move?.before.points[0]) ? move.before.points[0] : undefined;
-}
-
-function takeWhile(moves: Move[], test: (move: Move, index: number) => boolean): Move[] {
-  const end = moves.findIndex((move, index) => !test(move, index));
-  return moves.slice(0, end === -1 ? undefined : end);
-}
-
-/** Clicking into a field, clearing it, typing and correcting are one `fill`, if the field then holds what was typed. */
-const fill: Rule = (moves) => {
-  const [first, second] = moves;
-  const clickedField = clicked(first);
-  // A click on a combo box gives the focus to the text within it.
-  const field = clickedField ? second?.before.focus : first.before.focus;
-  if (!isOneLineField(field) || (clickedField && clickedField.ref !== field.ref)) return undefined;
-  const edits = takeWhile(moves, (move, index) => {
-    if (clicked(move)?.ref === field.ref) return true;
-    const isEdit =
-      (move.action.type === 'type' && !/[\t\r\n]/.test(move.action.text ?? '')) || presses(editingKeys, move);
-    return isEdit && (index === 0 || move.before.focus?.ref === field.ref);
-  });
-  const run = edits.slice(0, edits.findLastIndex(({ action }) => action.type !== 'click') + 1);
-  const typed = run.flatMap(({ action }) => (action.type === 'type' ? [action] : []));
-  const last = run.at(-1);
-  if (!last) return undefined;
-  const secret = typed.find((action) => action.secret)?.secret;
-  if (typed.length > 0 && (field.passwordLength !== undefined || (secret && typed.length === 1))) {
-    return {
-      steps: [{ ...aimed('fill', field), secret: secret ?? secretName(field.target.label ?? field.name) }],
-      used: run.length,
-    };
-  }
-  const { value } = last.after.watched ?? {};
-  // An app that completes or reformats what is typed would do so again, on top of its own work.
-  const given = `${field.value ?? ''}${typed.map(({ text }) => text).join('')}`;
-  const isAsTyped =
-    value !== undefined && value.length <= given.length && Array.from(value).every((letter) => given.includes(letter));
-  if (secret || !isAsTyped || (typed.length === 0 && value === field.value)) return undefined;
-  return { steps: [aimed('fill', field, { value })], used: run.length };
-};
-
-const select: Rule = ([first, ...rest]) => {
-  const box = clicked(first);
-  const between = takeWhile(rest, ({ action }) => action.type === 'move' || action.type === 'scroll');
-  const option = clicked(rest[between.length]);
-  const name = option?.name || option?.target.text;
-  if (box?.role !== 'combobox' || !option || !name || !(option.inPopup || option.target.text)) return undefined;
-  return { steps: [aimed('select', box, { option: name })], used: between.length + 2 };
-};
-
-const menu: Rule = (moves) => {
-  const isItem = (thing?: Thing): thing is Thing => Boolean(thing?.role?.startsWith('menuitem') && thing.name);
-  const top = clicked(moves[0]);
-  if (!isItem(top) || top.inPopup) return undefined;
-  const run = takeWhile(
-    moves,
-    (move, index) => index === 0 || (isItem(clicked(move, true)) && clicked(move, true)?.inPopup === true),
-  );
-  const path = run.slice(0, run.findLastIndex((move) => clicked(move)) + 1);
-  // A hover counts only if it opened the menu that holds the last item.
-  const leading = clicked(path.at(-1))?.menus ?? [];
-  const names = path
-    .filter((move) => clicked(move) ?? leading.includes(clicked(move, true)?.name ?? ''))
-    .map((move) => withoutEnding(clicked(move, true)?.name ?? ''))
-    .filter((name, index, all) => name !== all[index - 1]);
-  return { steps: [{ kind: 'menu', args: names }], used: path.length };
-};
-
-/** Space or Enter on a control does what a click does, and a click does not depend on the order of the fields. */
-const byKeyboard: Rule = ([move]) => {
-  const { focus } = move.before;
-  if (!focus || focus.fragile) return undefined;
-  if (presses(spaceKey, move) && /^(checkbox|radio|switch)$/.test(focus.role ?? '')) return { steps: [toggle(focus)] };
-  const activates = presses(spaceKey, move) || presses(enterKey, move);
-  return activates && focus.role === 'button' && focus.name ? { steps: [aimed('click', focus)] } : undefined;
-};
-
-function toggle(box: Thing): Step {
-  return aimed(box.checked === true && box.role !== 'radio' ? 'uncheck' : 'check', box);
-}
-
-/** The panel and the window frames have no tree, so these moves are known by what came of them. */
-const windowWork: Rule = ([{ action, before, after }]) => {
-  const [pointed] = before.points;
-  if (!pointed || isThing(pointed) || action.type === 'move') return undefined;
-  const opened = after.windows.find(({ id, isDialog }) => !isDialog && !before.windows.some((old) => old.id === id));
-  const own = before.windows.find(({ id }) => id === pointed.window);
-  const isClosing =
-    own && (!after.windows.some(({ id }) => id === own.id) || after.windows.length > before.windows.length);
-  if (pointed.on === 'panel' && opened) return { steps: [{ kind: 'open', args: opened.command }] };
-  if (isClosing && action.type === 'click') return { steps: [{ kind: 'close', args: own.title }] };
-  // Raising and moving windows is only a way to get at them, and each later step gets at its own.
-  return pointed.on === 'desktop' && action.type === 'click' && action.button === 'right' ? undefined : { steps: [] };
-};
-
-const plain: Rule = ([{ action, before }, next]) => {
-  const [first, second] = before.points.map((pointed) => (isThing(pointed) ? pointed : byPosition(pointed.target))) as (
-    | Thing
-    | undefined
-  )[];
-  const exactly = (thing: Thing): Pick<Thing, 'target' | 'fragile'> => (thing.spot ? byPosition(thing.spot) : thing);
-  switch (action.type) {
-    case 'open': {
-      const { type: _type, command, ...more } = action;
-      return { steps: [{ kind: 'open', args: Object.values(more).some(Boolean) ? { command, ...more } : command }] };
-    }
-    case 'type':
-      return {
-        steps: [
-          action.secret ? { kind: 'type', args: '', secret: action.secret } : { kind: 'type', args: action.text },
-        ],
-      };
-    case 'key': {
-      const { focus } = before;
-      // In a text a Tab is a character, and in a sheet it enters the cell.
-      const travels =
-        tabKeys.has(parseChord(action.keys).join()) &&
-        focus &&
-        !focus.multiLine &&
-        !/^(cell|table|paragraph)$/.test(focus.role ?? '');
-      return { steps: Array.from({ length: action.repeat ?? 1 }, () => ({ kind: 'key', args: action.keys, travels })) };
-    }
-    case 'click': {
-      if (!first) return undefined;
-      const { button = 'left', count = 1, hold } = action;
-      const how = { button: button === 'left' ? undefined : button, count: count > 1 ? count : undefined, hold };
-      if (/^(checkbox|radio|switch)$/.test(first.role ?? '') && !Object.values(how).some(Boolean))
-        return { steps: [toggle(first)] };
-      // In a text, a click places the caret, unless the text is empty or the next key places it anew.
-      const placesCaret = first.value && button === 'left' && !presses(caretSettingKeys, next);
-      return { steps: [aimed('click', placesCaret ? exactly(first) : first, how)] };
-    }
-    case 'drag': {
-      if (!first || !second) return undefined;
-      if (action.hold?.length || (action.button ?? 'left') !== 'left') {
-        throw new DeskhandError(
-          'not_recordable',
-          'A flow can drag only with the left button and no key held, so this cannot be saved.',
-        );
-      }
-      const [from, to] = [exactly(first), exactly(second)];
-      return {
-        steps: [{ kind: 'drag', args: { from: from.target, to: to.target }, fragile: from.fragile ?? to.fragile }],
-      };
-    }
-    case 'move':
-      return { steps: first?.inPopup && first.role === 'menuitem' ? [aimed('hover', first)] : [] };
-    case 'scroll': {
-      const place = first?.place ?? first?.target;
-      const turn = { dx: action.dx || undefined, dy: action.dy || undefined };
-      return {
-        steps: action.dx || action.dy ? [{ ...aimed('scroll', byPosition(place ?? {}), turn), travels: true }] : [],
-      };
-    }
-    default:
-      return undefined;
-  }
-};
 
 const findsItsOwn = ({ kind, args, fragile }: Step): boolean =>
   ['fill', 'click', 'check', 'uncheck', 'select'].includes(kind) &&
@@ -244,10 +57,9 @@ function approach(
     seen.previous?.windows.filter(
       ({ id, isDialog }) => isDialog && !move.before.windows.some((now) => now.id === id),
     ) ?? [];
-  if (isBlind)
-    ready.push(
-      ...closed.map(({ title }) => ({ kind: 'expect', args: { role: 'dialog', name: title, visible: false } })),
-    );
+  const count = move.before.windows.filter(({ isDialog }) => isDialog).length;
+  for (const { title } of isBlind ? closed : [])
+    ready.push({ kind: 'expect', args: { role: 'dialog', ...(title ? { name: title, visible: false } : { count }) } });
   const needsRaising = isBlind
     ? seen.current !== window.id && closed.length === 0
     : !wasInFront && !isNew && closed.length === 0;
@@ -279,11 +91,7 @@ export function distil(
   const seen: Parameters<typeof approach>[2] = { known };
   for (let at = 0; at < all.length; ) {
     const moves = all.slice(at) as [Move, ...Move[]];
-    const { steps: made = [], used = 1 } =
-      [windowWork, fill, select, menu, byKeyboard, plain].reduce<ReturnType<Rule>>(
-        (found, rule) => found ?? rule(moves),
-        undefined,
-      ) ?? {};
+    const { steps: made = [], used = 1 } = stepsFor(moves) ?? {};
     at += used;
     if (made.length === 0) continue;
     steps.push(...approach(moves[0], made, seen), ...made);
@@ -292,5 +100,5 @@ export function distil(
     if (made[0]?.kind === 'open') seen.current = activeIn(last.after)?.id;
   }
   for (const id of known) unopened.delete(id);
-  return withoutTravel(steps);
+  return withoutTravel(steps.flatMap(withoutEmptyTitles));
 }

@@ -9,7 +9,7 @@ import { ProgramSteps } from './programs.ts';
 import type { Recording } from './write.ts';
 
 /** What a person did during a takeover is not recorded, so the flow asks for a person at that point. */
-export async function stepsOfRun(folder: string, { goesOn = false } = {}): Promise<Recording> {
+async function readSteps(folder: string, goesOn: boolean): Promise<Recording> {
   const steps: Step[] = [];
   let head: Omit<Recording, 'steps'> = { name: '' };
   let reason = '';
@@ -66,6 +66,26 @@ export async function stepsOfRun(folder: string, { goesOn = false } = {}): Promi
     }
   }
   flush();
-  if (steps.length === 0) throw new DeskhandError('not_recordable', 'The run did nothing that a flow could repeat.');
   return { ...head, steps };
+}
+
+function unlessEmpty(recording: Recording): Recording {
+  if (recording.steps.length > 0) return recording;
+  throw new DeskhandError('not_recordable', 'The run did nothing that a flow could repeat.');
+}
+
+export async function stepsOfRun(folder: string, { goesOn = false } = {}): Promise<Recording> {
+  return unlessEmpty(await readSteps(folder, goesOn));
+}
+
+/** A run and its follow-ups, oldest first. Each builds on what the earlier ones did, however they ended. */
+export async function stepsOfRuns(runs: { folder: string; isDone: boolean }[]): Promise<Recording> {
+  let whole: Recording | undefined;
+  for (const { folder, isDone } of runs) {
+    const own = await readSteps(folder, Boolean(whole?.steps.length));
+    if (whole) whole.steps.push(...own.steps);
+    // One that only answered a question is not what the flow is about.
+    else if (own.steps.length > 0 || !isDone) whole = own;
+  }
+  return unlessEmpty(whole ?? { name: '', steps: [] });
 }

@@ -1,6 +1,7 @@
 // What was done, one move at a time, each with the desktop as it was before and after.
 import type { Action } from '../../desktop/actions.ts';
 import type { Context, Pointed, Thing } from '../../desktop/find/context.ts';
+import { withoutEnding } from '../../desktop/find/target.ts';
 import { contains, grow } from '../../desktop/geometry.ts';
 
 export type Observed = { action: Action; before: Context };
@@ -71,4 +72,30 @@ export function toMoves(observed: Observed[], last: Context): Move[] {
     }
   }
   return moves;
+}
+
+/** A person's hovers are not noted, though they open submenus. The item that was clicked shows which they were. */
+export function withHovers(moves: Move[]): Move[] {
+  let opened: string[] = [];
+  return moves.flatMap((move) => {
+    const [item] = move.before.points;
+    if (move.action.type !== 'click' || !isThing(item) || !item.role?.startsWith('menuitem')) {
+      opened = [];
+      return [move];
+    }
+    const leading = (item.menus ?? []).slice(item.role === 'menuitem' ? 1 : 0).toReversed();
+    const hovers = leading
+      .filter((name) => !opened.includes(name))
+      .map((name): Move => {
+        const target = { role: 'menuitem', name: withoutEnding(name) };
+        const point = { window: item.window, role: 'menuitem', name, inPopup: true, target };
+        return {
+          action: { type: 'move', x: 0, y: 0 },
+          before: { ...move.before, points: [point] },
+          after: move.before,
+        };
+      });
+    opened = [...leading, item.name ?? ''];
+    return [...hovers, move];
+  });
 }

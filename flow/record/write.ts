@@ -3,10 +3,11 @@ import { createHash } from 'node:crypto';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { Document, isScalar, isSeq, parseDocument, visit } from 'yaml';
 import { shorten } from '../../desktop/describe.ts';
-import { writeOutput } from '../../desktop/system/project.ts';
+import { factsOf, writeOutput } from '../../desktop/system/project.ts';
 import { namesFile } from '../expect-file.ts';
 import { beside } from '../parse.ts';
 import type { Step } from './distil.ts';
+import { SecretNames } from './secret-name.ts';
 
 export type Recording = {
   name: string;
@@ -64,7 +65,9 @@ export function toYamlSteps(
       Object.entries(value).flatMap(([inner, item]) => (item === undefined ? [] : [[inner, convert(item, inner)]])),
     );
   };
-  const lines = steps.map(({ kind, args, secret }) => {
+  const names = new SecretNames();
+  const lines = steps.map(({ kind, args, secret: wanted, password }) => {
+    const secret = wanted !== undefined && password !== undefined ? names.for(wanted, password) : wanted;
     const converted = kind === 'key' ? args : convert(args);
     if (secret === undefined) return { [kind]: converted };
     secrets.add(secret);
@@ -120,8 +123,38 @@ function doubtsAbout(vars: Record<string, string>, written: string): string[] {
   });
 }
 
+/** A password that the model typed as text came from the task or from a variable, and the flow would show both. */
+export function withoutPasswords({
+  name,
+  steps,
+  vars = {},
+  checks,
+}: Recording): Required<Pick<Recording, 'name' | 'vars'>> {
+  const passwords = steps.flatMap(({ password }) => (password ? [password] : [])).sort((a, b) => b.length - a.length);
+  const elsewhere = JSON.stringify([
+    toYamlSteps(steps, { vars, imageFolder: '' }).lines.filter((_, at) => !steps[at]?.secret),
+    checks,
+  ]);
+  const isKept = ([key, value]: [string, string]): boolean =>
+    !steps.some(({ secret }) => secret === key) &&
+    (elsewhere.includes(`\${${key}}`) || !passwords.some((password) => value.includes(password)));
+  return {
+    name: passwords.reduce((text, password) => text.replaceAll(password, '…'), name),
+    vars: Object.fromEntries(Object.entries(vars).filter(isKept)),
+  };
+}
+
+/** The path, or if a file is there, the first one with a number that is free. */
+export async function freePath(wanted: string): Promise<string> {
+  let path = wanted;
+  for (let number = 2; await factsOf(path); number++) path = wanted.replace(/(\.ya?ml)?$/i, `-${number}$1`);
+  return path;
+}
+
 /** Gives the flow's text. Its pictures go into a folder beside it. */
-export async function writeFlow(path: string, { name, steps, vars = {}, checks }: Recording): Promise<string> {
+export async function writeFlow(path: string, recording: Recording): Promise<string> {
+  const { steps, checks } = recording;
+  const { name, vars } = withoutPasswords(recording);
   const imageFolder = `${basename(path).replace(/\.ya?ml$/i, '')}-images`;
   const { lines, images, secrets } = toYamlSteps(steps, { vars, imageFolder });
   const written = lines.map((line, index) => {

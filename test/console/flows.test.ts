@@ -186,6 +186,19 @@ describe('with no key', () => {
     expect(files.filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes('sesame'))).toEqual([]);
   });
 
+  test('is taught a secret by its name, wherever it is typed', async () => {
+    await using desktop = await connect(served.url, { token: tokens.driver });
+    await desktop.query('declare', { name: 'TOKEN', value: 'walrus' });
+    const page = await open();
+    await teach(page);
+    await clickOn(page, form.supplier);
+    await page.keyboard.type('id-walrus');
+    await page.keyboard.press('F8');
+    await page.keyboard.type('Token\n');
+    const { text } = await shownFlow(page);
+    expect(text).toContain('- type: id-\n  - type: "${TOKEN}"');
+  });
+
   test('goes on recording when there is nothing to save yet, and takes Space on a checkbox for a tick', async () => {
     const page = await open();
     await teach(page);

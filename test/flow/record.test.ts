@@ -1,12 +1,16 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import type { Action } from '../../desktop/actions.ts';
+import { writeFlow } from '../../flow/record/write.ts';
+import { launch, expect as see } from '../../index.ts';
+import { Recorder } from '../../server/mcp/recorder.ts';
 import { tasks } from '../../scripts/benchmarks/replay/tasks.ts';
 import { changes, record, replay } from '../../scripts/benchmarks/replay/trial.ts';
 import { startModelServer } from '../providers/index.ts';
 import type { ScriptedReply } from '../providers/script.ts';
 import { deskhand } from '../support/cli.ts';
-import { tempFolder } from '../support/files.ts';
+import { fixture, tempFolder } from '../support/files.ts';
 
 test.each([
   ['Save a copy by menu', '- menu: [File, Save As]\n  - fill: { label: Name, window: Save As, value: copy.txt }\n'],
@@ -37,6 +41,31 @@ test('an app with no tree replays by image and text, and stops when its look has
     passed: false,
     failure: expect.stringContaining('found no match'),
   });
+});
+
+test('a message box with no title is recorded, and replays', async () => {
+  const folder = tempFolder();
+  const [log, path] = [join(folder, 'log'), join(folder, 'flow.yaml')];
+  await using desktop = await launch({ timeout: 30_000 });
+  const recorder = new Recorder(desktop.computer);
+  const perform = async (action: Action) => {
+    recorder.add(action, await recorder.context(action));
+    await desktop.act(action);
+  };
+  await perform({ type: 'open', command: ['/usr/bin/python3', fixture('awkward-gtk.py'), log] });
+  for (const name of ['Delete', 'Yes']) {
+    const { x, y } = await desktop.getByRole('button', { name }).boundingBox();
+    await perform({ type: 'click', x: x + 9, y: y + 9 });
+  }
+  await see(desktop.getByRole('dialog')).toHaveCount(0);
+  await perform({ type: 'key', keys: 'F5' });
+  const text = await writeFlow(path, { name: 'Delete', steps: await recorder.steps() });
+  expect(text).toContain('name: "Yes", within: { role: dialog } }\n  - expect: { role: dialog, count: 0 }');
+  const { stdout } = await deskhand(['test', path, '--port', '0']);
+  expect([stdout, readFileSync(log, 'utf8')]).toEqual([
+    expect.stringContaining('1 passed'),
+    'deleted True\n'.repeat(2),
+  ]);
 });
 
 describe('the run command', () => {

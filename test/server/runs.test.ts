@@ -280,3 +280,16 @@ test('a takeover withdraws a question, and is never reported to the vendor as a 
   expect((await nextTurn()).seen.results.at(-1)).toMatchObject({ status: 'failed', acknowledged: false });
   expect(probe.events('press')).toEqual([]);
 });
+
+test('a follow-up is saved with all that the stopped run before it did', async () => {
+  const id = await start();
+  (await nextTurn()).reply(typing('Acme'));
+  await nextTurn();
+  await served.driver.json('POST', `/v1/runs/${id}/cancel`);
+  const next = await served.driver.json('POST', `/v1/runs/${id}/messages`, { text: 'Go on.' });
+  (await nextTurn()).reply(typing(' Ltd'));
+  (await nextTurn()).reply({ text: 'Entered.' });
+  await resultOf(next.id);
+  const { text } = await served.console.json('POST', `/internal/console/runs/${next.id}/flow`, {});
+  expect(text).toMatch(/name: Enter Acme Ltd.*type: Acme\n.*type: " Ltd"/s);
+});

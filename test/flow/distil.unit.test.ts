@@ -1,0 +1,98 @@
+// What is recorded from moves that a flow could get wrong.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import type { Action } from '../../desktop/actions.ts';
+import type { Context, Thing } from '../../desktop/find/context.ts';
+import { Secrets } from '../../desktop/secrets.ts';
+import { distil } from '../../flow/record/distil.ts';
+import { toMoves, withHovers } from '../../flow/record/moves.ts';
+import { freePath, writeFlow } from '../../flow/record/write.ts';
+import { tempFolder } from '../support/files.ts';
+
+const windows = [{ id: 1, title: 'App', isDialog: false, active: true, command: [] }];
+const thing = (role: string, name: string, more: Partial<Thing> = {}): Thing => ({
+  window: 1,
+  ref: name,
+  role,
+  name,
+  target: { role, name },
+  ...more,
+});
+const on = (action: Action, point?: Thing, more: Partial<Context> = {}) => ({
+  action,
+  before: { windows, points: point ? [point] : [], ...more },
+});
+const click = (point: Thing) => on({ type: 'click' }, point);
+const movesOf = (observed: ReturnType<typeof on>[], last: Partial<Context> = {}) =>
+  toMoves(observed, { windows, points: [], ...last });
+const stepsOf = (moves: ReturnType<typeof movesOf>) => distil(moves, true).filter(({ kind }) => kind !== 'activate');
+
+test('replacing what a field held is a fill, and adding to it is not', () => {
+  const focus = thing('textbox', 'Note', { editable: true, value: 'Acme order' });
+  const edit = (keys: string, value: string) =>
+    stepsOf(
+      movesOf(
+        [
+          click(focus),
+          on({ type: 'key', keys }, undefined, { focus }),
+          on({ type: 'type', text: 'paid' }, undefined, { focus }),
+        ],
+        { watched: { value } },
+      ),
+    );
+  expect(edit('ctrl+a', 'paid')).toMatchObject([{ kind: 'fill', args: { value: 'paid' } }]);
+  expect(edit('End', 'Acme orderpaid')).toMatchObject([{ kind: 'click' }, { args: 'End' }, { args: 'paid' }]);
+});
+
+test('a wheel that sets a value stays, and one that only leads to a button goes', () => {
+  const over = (role: string) =>
+    stepsOf(movesOf([on({ type: 'scroll', dy: -4 }, thing(role, 'Count')), click(thing('button', 'Save'))]));
+  expect(over('spinbutton')).toMatchObject([{ kind: 'scroll', args: { name: 'Count', dy: -4 } }, { kind: 'click' }]);
+  expect(over('list')).toMatchObject([{ kind: 'click' }]);
+});
+
+test('the submenus that a person opened by hovering are in the flow', () => {
+  const item = (...menus: string[]) => thing('menuitem', menus[0] ?? '', { inPopup: true, menus });
+  const taught = (...observed: ReturnType<typeof on>[]) => stepsOf(withHovers(movesOf(observed)));
+  expect(taught(click(thing('menuitem', 'Format')), click(item('Bold', 'Text', 'Format')))).toEqual([
+    { kind: 'menu', args: ['Format', 'Text', 'Bold'] },
+  ]);
+  expect(
+    taught(on({ type: 'click', button: 'right' }, thing('cell', 'A1')), click(item('Folder', 'New'))),
+  ).toMatchObject([
+    { kind: 'click' },
+    { kind: 'hover', args: { name: 'New' } },
+    { kind: 'click', args: { name: 'Folder' } },
+  ]);
+});
+
+test('passwords typed as text are in no part of the flow, and each has a name of its own', async () => {
+  const logIn = (ref: string, text: string) => {
+    const focus = thing('textbox', 'Password', { ref, passwordLength: 0 });
+    return [click(focus), on({ type: 'type', text }, undefined, { focus }), click(thing('button', 'Log in'))];
+  };
+  const steps = stepsOf(movesOf([...logIn('a', 'hunter2'), ...logIn('b', 'sesame'), ...logIn('c', 'hunter2')]));
+  const recording = { name: 'Log in with hunter2, then sesame', steps, vars: { pw: 'hunter2', PASSWORD: 'sesame' } };
+  const text = await writeFlow(join(tempFolder(), 'a.yaml'), recording);
+  expect(text).not.toMatch(/hunter2|sesame|vars:/);
+  expect(text.match(/(?<=\$\{)\w+/g)).toEqual(['PASSWORD', 'PASSWORD_2', 'PASSWORD']);
+});
+
+test("typed text comes apart at each secret's value", () => {
+  const secrets = new Secrets();
+  secrets.declare('SHORT', 'abcd');
+  secrets.declare('LONG', 'abcdef');
+  expect(secrets.split('x abcdefabcd y')).toEqual([
+    { text: 'x ' },
+    { secret: 'LONG' },
+    { secret: 'SHORT' },
+    { text: ' y' },
+  ]);
+});
+
+test('a name that is taken gets a number', async () => {
+  const path = join(tempFolder(), 'note.yaml');
+  writeFileSync(path, '');
+  expect(await freePath(path)).toBe(path.replace('note.yaml', 'note-2.yaml'));
+});
