@@ -1,9 +1,11 @@
 // With --heal: a model does the one step whose target has gone, and what it did becomes steps that need no model.
 import { join, resolve } from 'node:path';
 import { codeOf, DeskhandError, messageOf } from '../desktop/errors.ts';
+import type { Thing } from '../desktop/find/context.ts';
 import { isOneLineField } from '../desktop/find/fields.ts';
+import type { Named } from '../desktop/find/identify.ts';
 import { writeOutput } from '../desktop/system/project.ts';
-import type { Context, Notes } from './context.ts';
+import { type Context, type Notes, whole } from './context.ts';
 import type { Step } from './parse.ts';
 import { delegate, performStep } from './perform.ts';
 import type { Step as Recorded } from './record/distil.ts';
@@ -57,7 +59,7 @@ function taskFor(step: Step, error: unknown, { variables, secrets }: Context): s
     `The step: ${step.kind}: ${inline(args)}`,
     `What happened: ${messageOf(error)}`,
     step.kind === 'fill'
-      ? 'Click the field that the step means, so that it has the focus. Type nothing: the script types the value.'
+      ? 'Click the field that the step means, also if it has the focus already. Type nothing: the script types the value.'
       : 'Do that one step, on the control that now serves the same purpose.',
     'Do nothing else, as the script has done the earlier steps and will do the later ones. Then say that you are done.',
     'If nothing clearly serves the same purpose, give up. Never choose another record, option or value in its place.',
@@ -65,10 +67,13 @@ function taskFor(step: Step, error: unknown, { variables, secrets }: Context): s
 }
 
 /** Puts a `fill` of the field that the model chose in place of its click on it. */
-async function endingInFill(steps: Recorded[], { desktop }: Context): Promise<Recorded[]> {
+async function endingInFill(steps: Recorded[], { desktop }: Context, earlier: Thing | undefined): Promise<Recorded[]> {
   const { focus } = await desktop.query('context', { points: [] });
   const last = steps.at(-1);
   if (focus && (focus.editable || isOneLineField(focus))) {
+    // The focus may simply have stayed on the field that an earlier step filled.
+    if (focus.ref === earlier?.ref && !isAimedAt(last, focus))
+      throw new DeskhandError('not_healed', 'The model clicked no field, so nothing was typed. Correct the step.');
     const isOnField = last?.kind === 'fill' || (last?.kind === 'click' && !isOtherControl(last, focus.role));
     return [
       ...steps.slice(0, isOnField ? -1 : undefined),
@@ -77,6 +82,32 @@ async function endingInFill(steps: Recorded[], { desktop }: Context): Promise<Re
   }
   if (last?.kind === 'click') return [...steps.slice(0, -1), { ...last, kind: 'fill' }];
   throw new DeskhandError('not_healed', 'The model gave no field the focus, so nothing was typed. Correct the step.');
+}
+
+function isAimedAt(step: Recorded | undefined, { target }: Thing): boolean {
+  if (typeof step?.args !== 'object') return false;
+  const own = step.args as Named;
+  const named = (own.at && own.within) ?? own;
+  return (['role', 'name', 'label', 'nth'] as const).every((key) => named[key] === target[key]);
+}
+
+/** The model may have clicked a box that was as it should be already. */
+function endingAsAsked(steps: Recorded[], kind: 'check' | 'uncheck'): Recorded[] | undefined {
+  const last = steps.at(-1);
+  const isOpposite = last?.kind === (kind === 'check' ? 'uncheck' : 'check');
+  return isOpposite ? [...steps.slice(0, -1), { ...last, kind }] : undefined;
+}
+
+/** A window that a variable names is the record to work on, so no other may take its place. */
+async function lacksItsWindow({ args }: Step, { desktop, variables, secrets }: Context): Promise<boolean> {
+  const title = 'window' in args ? args.window : undefined;
+  if (title === undefined || variablesIn({ title }).length === 0) return false;
+  return (await desktop.window(whole(substitute(title, variables, secrets))).count()) === 0;
+}
+
+/** What a step aims at, without what it types. */
+function aimOf(line: Record<string, unknown>): unknown {
+  return 'type' in line ? {} : 'fill' in line ? { ...(line.fill as object), value: undefined } : line;
 }
 
 /** Such as a button that opens a dialog, whose field then has the focus. */
@@ -100,7 +131,7 @@ export class Healer {
     try {
       await performStep(step, context, notes);
     } catch (error) {
-      if (!mayHeal(step, error)) throw error;
+      if (!mayHeal(step, error) || (await lacksItsWindow(step, context))) throw error;
       await this.#heal(step, title, error, context, notes);
     }
   }
@@ -124,6 +155,7 @@ export class Healer {
   }
 
   async #heal(step: Step, title: string, missed: unknown, context: Context, notes: Notes): Promise<void> {
+    const { focus } = step.kind === 'fill' ? await context.desktop.query('context', { points: [] }) : {};
     const { folder, actions } = await delegate(
       { task: taskFor(step, missed, context), ...healLimits },
       context,
@@ -133,7 +165,14 @@ export class Healer {
       throw code ? new DeskhandError(code, `${messageOf(missed)}\nIt was not healed. ${messageOf(error)}`) : error;
     });
     const did = step.kind === 'fill' && actions === 0 ? [] : (await stepsOfRun(folder, { goesOn: true })).steps;
-    const recorded = step.kind === 'fill' ? await endingInFill(did, context) : did;
+    // Its last step is still to be performed.
+    const corrected =
+      step.kind === 'fill'
+        ? await endingInFill(did, context, focus)
+        : step.kind === 'check' || step.kind === 'uncheck'
+          ? endingAsAsked(did, step.kind)
+          : undefined;
+    const recorded = corrected ?? did;
     // Only the step's own variables: another one that happens to have the same value means nothing here.
     const used = variablesIn(withoutValue(step));
     const vars = Object.fromEntries(used.map((name) => [name, context.variables.get(name) ?? '']));
@@ -145,20 +184,24 @@ export class Healer {
       );
     // Without the variable, the model may have chosen another record, and every later row would get that one.
     const needed = variablesIn({ ...withoutValue(step), window: undefined });
-    const lost = needed.find((name) => !variablesIn(lines).includes(name));
+    const lost = needed.find((name) => !variablesIn(lines.map(aimOf)).includes(name));
     if (lost !== undefined)
       throw new DeskhandError(
         'not_healed',
         `${messageOf(missed)}\nWhat the model chose is not named by \${${lost}}. Check that value, or correct the step.`,
       );
     const last = lines.at(-1) ?? {};
+    const { window } = withoutValue(step);
+    const aim = last[step.kind];
+    if (variablesIn({ window }).length > 0 && typeof aim === 'object' && !Array.isArray(aim))
+      last[step.kind] = { ...aim, window };
     if (step.kind === 'fill') last.fill = Object.assign({}, last.fill, { value: step.args.value });
     for (const [path, png] of images) await writeOutput(join(this.#out, path), png);
     const steps = lines.map((line): Step => {
       const located = mapTexts(line, (text) => (images.has(text) ? resolve(this.#out, text) : text));
       return { ...stepSchema.parse(located), place: step.place };
     });
-    if (step.kind === 'fill') for (const fill of steps.slice(-1)) await performStep(fill, context);
+    for (const each of corrected ? steps.slice(-1) : []) await performStep(each, context);
     notes.healed = true;
     this.#replacements.set(step, steps);
     this.healings.push({

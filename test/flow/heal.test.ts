@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { clickTarget, colours, done, find, scriptedModel } from '../agent/scripted.ts';
+import { clickTarget, colours, done, find, scriptedModel, typing } from '../agent/scripted.ts';
 import { deskhand } from '../support/cli.ts';
 import { fixture, jsonLines } from '../support/files.ts';
 import { project, resultsIn } from './project.ts';
@@ -74,4 +74,39 @@ test('checks, reads and optional steps never reach the model, and a model that g
   expect(resultsIn(cwd).flows.map(({ failures }) => failures.length)).toEqual([2, 1]);
   expect(model.requests).toHaveLength(1);
   expect(jsonLines(join(cwd, 'log.jsonl'))).toEqual([]);
+});
+
+test('a healing that would fill the previous field, or work on another record, is refused', async () => {
+  const cwd = project({});
+  const flows = {
+    a: ['fill: { label: Code, value: A-1 }', 'fill: { label: Sum, value: 5, timeoutMs: 100 }'],
+    b: ['click: { role: button, name: Book, window: "Invoice ${no}", timeoutMs: 100 }'],
+    c: ['click: { label: Code }', 'click: { text: "${no}", timeoutMs: 100 }'],
+  };
+  for (const [name, steps] of Object.entries(flows)) {
+    const after = name === 'a' ? 'after: [expect: { label: Code, value: A-1 }]\n' : '';
+    writeFileSync(join(cwd, `${name}.yaml`), `${after}steps:\n- ${[renamedApp(cwd), ...steps].join('\n- ')}`);
+  }
+  const model = await scriptedModel('anthropic', [done, typing('Acme'), clickTarget, done]);
+  await run(cwd, '. --heal --var no=Acme --out out', model.env);
+  expect(resultsIn(cwd).flows.map(({ failures }) => failures.map(({ code, message }) => `${code} ${message}`))).toEqual(
+    [
+      [expect.stringMatching(/^not_healed The model clicked no field/)],
+      [expect.stringMatching(/^not_found/)],
+      [expect.stringMatching(/^not_healed.*not named by \$\{no\}/s)],
+    ],
+  );
+});
+
+test('a healed check ends ticked, also if the model clicks a box that was', async () => {
+  const cwd = project({
+    'a.yaml': `steps:
+  - open: [/usr/bin/python3, ${fixture('form-gtk.py')}, 3]
+  - check: Active
+  - check: { role: checkbox, name: Enabled, timeoutMs: 100 }
+  - expect: { role: checkbox, checked: true }`,
+  });
+  const model = await scriptedModel('anthropic', [{ calls: [{ type: 'key', keys: 'space' }] }, done]);
+  expect(await run(cwd, 'a.yaml --heal --out out', model.env)).toMatchObject({ exitCode: 0 });
+  expect(resultsIn(cwd).flows[0]?.healed?.[0]?.steps).toEqual(['check: { role: checkbox, name: Active }']);
 });
