@@ -66,6 +66,9 @@ export class Mouse {
     await this.down(path[0] ?? (await this.position()), button, signal);
     try {
       await this.#follow(path, signal);
+    } catch (error) {
+      await this.#goBack();
+      throw error;
     } finally {
       await this.up(undefined, button, signal);
     }
@@ -90,10 +93,16 @@ export class Mouse {
   async releaseAll(): Promise<void> {
     const { keyMask } = await this.#x.request('QueryPointer', this.#x.root);
     const numbers = new Set([...this.#held, ...[1, 2, 3].filter((number) => keyMask & (0x80 << number))]);
-    // Letting go where the pointer is now could drop a file or pick a menu's item.
-    if (this.#held.size > 0 && this.#lastPress) await this.move(this.#lastPress.at);
+    await this.#goBack();
     this.#held.clear();
     if (numbers.size > 0) await this.#xdotool.send([...numbers].map((number) => ['mouseup', number]));
+  }
+
+  /** Letting go where the pointer is now could drop a file or pick a menu's item. */
+  async #goBack(): Promise<void> {
+    if (this.#held.size === 0 || !this.#lastPress) return;
+    await this.move(this.#lastPress.at);
+    await sleep(dragPace.restMs);
   }
 
   /**

@@ -246,7 +246,7 @@ export class Locator extends Scope<Locator> {
       const scroll = seen.count === 0 ? (sweep ?? seen.scroll) : undefined;
       if (scroll) {
         const { blind, ...turn } = scroll;
-        const screen = await this.patience.perform([{ type: 'scroll', ...turn }], seen.epoch);
+        const screen = await this.patience.perform([{ type: 'scroll', ...turn }], seen.epoch, { resumes: false });
         // With no place to aim for, go on to the end, and then back.
         if (blind) sweep = screen === 'changed' ? scroll : { ...scroll, dy: -scroll.dy };
         return new NotYet('found it out of view, and scrolled toward it');

@@ -128,7 +128,8 @@ export class Patience {
       return screen;
     }
     signal.throwIfAborted();
-    if (!isTakeover(error.code) || !resumes || (epoch !== undefined && at === 0 && sent === 0)) {
+    const isUnsent = at === 0 && sent === 0 && failed.type !== 'drag' && failed.type !== 'scroll';
+    if (!isTakeover(error.code) || !resumes || (epoch !== undefined && isUnsent)) {
       // An app that fails to open is no news to the next step.
       await this.checkApps().catch((crash: unknown) => (failed.type === 'open' ? undefined : Promise.reject(crash)));
       throw new DeskhandError(error.code, error.message);

@@ -1,6 +1,7 @@
 import { setPriority } from 'node:os';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest';
 import { limits } from '../../desktop/actions.ts';
+import { Xdotool } from '../../desktop/input/xdotool.ts';
 import { LocalComputer } from '../../desktop/local.ts';
 import { allPids, commandLineOf, processStat } from '../../desktop/system/proc.ts';
 import { readIfThere } from '../support/files.ts';
@@ -98,20 +99,18 @@ test('cancelled typing says how much was sent, and leaves no key down', async ()
 });
 
 test('when xdotool dies with Shift down, it is released and the next action works', async () => {
-  const typing = computer.act({
-    actions: [
-      { type: 'key_down', keys: 'ctrl' },
-      { type: 'key', keys: 'shift', holdMs: 1, repeat: 1000 },
-      { type: 'cursor', x: 0 },
-    ],
-  });
-  await expect.poll(() => probe.keys().length).toBeGreaterThan(2);
+  await act(computer, { type: 'key_down', keys: 'shift' });
   const ours = allPids().filter(
     (pid) => processStat(pid)?.parent === process.pid && readIfThere(`/proc/${pid}/comm`) === 'xdotool\n',
   );
-  expect(ours).toHaveLength(1);
-  process.kill(ours[0] ?? Number.NaN, 'SIGKILL');
-  expect((await typing).ok).toBe(false);
+  expect([ours.length, await keysDown()]).toEqual([1, 1]);
+  // It dies just as it is given a command. Between two commands, it would simply be started again.
+  using _spy = vi.spyOn(Xdotool.prototype, 'send').mockImplementationOnce(function (this: Xdotool, commands) {
+    process.kill(ours[0] ?? Number.NaN, 'SIGKILL');
+    return this.send(commands);
+  });
+  const { results } = await computer.act({ actions: [{ type: 'move', x: 900, y: 300 }] });
+  expect(results[0]?.error?.code).toBe('input_failed');
   expect(await keysDown()).toBe(0);
   await act(computer, { type: 'type', text: 'next' });
   await expect.poll(() => probe.text()).toBe('next');

@@ -1,9 +1,12 @@
 // What real apps get wrong in their trees.
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest';
+import { Xdotool } from '../../desktop/input/xdotool.ts';
 import { Desktop } from '../../desktop/library/desktop.ts';
 import { LocalComputer } from '../../desktop/local.ts';
 import { expect as see } from '../../index.ts';
+import { fixture } from '../support/files.ts';
 import { forms } from '../support/forms.ts';
+import { Probe } from '../support/probe.ts';
 
 let computer: LocalComputer;
 let desktop: Desktop;
@@ -101,13 +104,20 @@ test('typing pauses for a takeover, and goes on from the character at which it s
   await desktop.open(['mousepad']);
   const text = Array.from({ length: 100 }, (_, line) => `Line ${line} of the text\n`).join('');
   const editor = desktop.getByRole('textbox');
+  const taken = Promise.withResolvers<void>();
+  const failures: unknown[] = [];
+  computer.gate.once('action.ended', ({ result }) => failures.push(result));
+  using _spy = vi.spyOn(Xdotool.prototype, 'send').mockImplementationOnce(async function (this: Xdotool, commands) {
+    await this.send(commands);
+    taken.resolve(computer.control.take());
+  });
   const typing = desktop.keyboard.type(text);
-  await see(editor).toHaveText(/Line 1 /);
-  await computer.control.take();
+  await taken.promise;
   const reading = editor.inputValue();
   await computer.control.handBack();
   await Promise.all([typing, reading]);
   await see(editor).toHaveValue(text);
+  expect(failures).toMatchObject([{ sent: expect.toSatisfy((sent) => sent > 0 && sent < text.length) }]);
 });
 
 test("text that stands directly in a page's body is found, but not clicked at a guess", async () => {
@@ -140,4 +150,26 @@ Gtk.main()`;
   await see(cell('Row 1')).not.toBeVisible();
   await cell('Row 3').click();
   await see(desktop.window('Row 3 hit')).toBeVisible();
+});
+
+test('a button that slides is clicked once it has come to rest', async () => {
+  await desktop.open(['/usr/bin/python3', fixture('awkward-gtk.py'), 'log']);
+  await desktop.getByRole('button', { name: 'Slide' }).click();
+  await desktop.getByRole('button', { name: 'Catch' }).click();
+  await expect.poll(async () => String(await desktop.readFile('~/log').catch(() => ''))).toBe('caught at 500\n');
+});
+
+test('a drag that a takeover cuts short drops nothing, and is not repeated', async () => {
+  const probe = await Probe.open(computer);
+  const at = (x: number) => desktop.find({ at: [x, 50], window: { text: 'Probe', mode: 'whole' } });
+  const { mouse } = computer.machine;
+  const move = mouse.move.bind(mouse);
+  using _spy = vi.spyOn(mouse, 'move').mockImplementation(async (to) => {
+    await move(to);
+    if (to.x === 1230) void computer.control.take().then(() => computer.control.handBack());
+  });
+  await expect(at(690).dragTo(at(1230))).rejects.toMatchObject({ code: 'interrupted' });
+  await desktop.keyboard.type('after');
+  await expect.poll(() => probe.text()).toBe('after');
+  expect(probe.events('drop')).toEqual([]);
 });

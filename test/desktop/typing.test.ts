@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import * as fc from 'fast-check';
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { sleep } from '../../desktop/poll.ts';
@@ -97,7 +98,8 @@ describe.each(Object.entries(apps))('%s', (app, keyNames) => {
     const text = `é${cjk(230, 1000)}`;
     process.kill(probe.pid, 'SIGSTOP');
     // The pause is the fault under test: typing must still be unfinished when it ends, as the keys run out.
-    await Promise.all([type(text), sleep(500).then(() => process.kill(probe.pid, 'SIGCONT'))]);
+    const begun = once(computer.gate, 'action.started').then(() => sleep(500));
+    await Promise.all([type(text), begun.then(() => process.kill(probe.pid, 'SIGCONT'))]);
     await expect.poll(() => probe.text()).toBe(text);
   });
 
