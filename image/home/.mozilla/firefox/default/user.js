@@ -52,6 +52,7 @@ user_pref("browser.download.useDownloadDir", true);
 user_pref("ui.caretBlinkTime", 0);
 user_pref("ui.prefersReducedMotion", 1);
 user_pref("general.smoothScroll", false);
+user_pref("accessibility.typeaheadfind.flashBar", 0);
 user_pref("widget.gtk.overlay-scrollbars.enabled", false);
 user_pref("full-screen-api.warning.timeout", 0);
 
