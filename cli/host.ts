@@ -23,7 +23,7 @@ export type DesktopFlags = Guards & {
   timezone?: string;
   approvalTimeout?: number;
   notify?: string;
-  /** Natively, ~/files is an empty folder of the desktop's own in place of ./files. */
+  /** ~/files is an empty folder of the desktop's own, in place of ./files or /files. */
   ownFiles?: boolean;
 };
 

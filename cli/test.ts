@@ -25,7 +25,7 @@ import { Notifier } from './notify.ts';
 import { watchSignals } from './signals.ts';
 import { print, tell } from './terminal.ts';
 import { listFlow, listRow, listStep } from './test-list.ts';
-import { assertWorkable, DesktopWorker, type WorkerFlags } from './workers.ts';
+import { assertWorkable, DesktopWorker, sharesFiles, type WorkerFlags } from './workers.ts';
 
 type Flags = WorkerFlags &
   Driving &
@@ -87,7 +87,12 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   if (data !== undefined && files.length > 1)
     throw usageError(`--data goes with one flow, and these are ${files.length}. Name one.`);
   const rowVariables: RowVariables | undefined = data === undefined ? undefined : new Map();
-  const first = new DesktopWorker(flags);
+  const alsoAsk: Asker = async (question, asking) => {
+    tell(`Waiting for a person: ${question.reason}`);
+    if (flags.url && flags.notify) new Notifier(flags.notify, flags.url).asked(question);
+    return workers.length === 1 ? askAtTerminal(question, asking) : undefined;
+  };
+  const first = new DesktopWorker(flags, alsoAsk);
   workers.push(first);
   const shared = flags.url ? await Desktop.on((await first.open()).computer) : undefined;
   await assertMayRunPrograms(driving, shared?.computer);
@@ -115,14 +120,11 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   await entry?.begin().catch(asUsageError);
 
   while (workers.length < Math.min(flags.workers ?? 1, jobs.length))
-    workers.push(new DesktopWorker({ ...flags, port: 0 }));
+    workers.push(new DesktopWorker({ ...flags, port: 0 }, alsoAsk));
+  if (!flags.url && (workers.length > 1 || (flags.repeat ?? 1) > 1) && sharesFiles())
+    tell('All runs share the /files mount, so each can find there what another has left.');
   if (jobs.length > 0) await first.open();
   const isAlone = workers.length === 1;
-  const alsoAsk: Asker = async (question, asking) => {
-    tell(`Waiting for a person: ${question.reason}`);
-    if (flags.url && flags.notify) new Notifier(flags.notify, flags.url).asked(question);
-    return isAlone ? askAtTerminal(question, asking) : undefined;
-  };
   const settings = {
     driving,
     limits: { maxTurns: flags.maxTurns, maxCostUsd: flags.maxCost },

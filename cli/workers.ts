@@ -1,6 +1,9 @@
 // The desktops of `deskhand test`. Each is kept from flow to flow and reset, so its console link stays valid.
+import type { Asker } from '../desktop/consent.ts';
 import { usageError } from '../desktop/errors.ts';
 import { Desktop } from '../desktop/library/desktop.ts';
+import { inImage } from '../desktop/package.ts';
+import { hasGivenFiles } from '../desktop/system/users.ts';
 import type { Worker } from '../flow/suite.ts';
 import { type DesktopChoice, type Used, useDesktop } from './desktop.ts';
 
@@ -14,19 +17,26 @@ export function assertWorkable({ url, home, workers = 1, reset }: WorkerFlags): 
   if (reset && home) throw usageError('--reset would wipe the --home folder: drop one.');
 }
 
+/** Otherwise each flow has an empty ~/files of its own. */
+export const sharesFiles = (): boolean => inImage && hasGivenFiles();
+
 export class DesktopWorker implements Worker {
   readonly #flags: WorkerFlags;
+  readonly #alsoAsk: Asker;
   #used: Used | undefined;
   #claim: AsyncDisposable | undefined;
   #isSpent = false;
 
-  constructor(flags: WorkerFlags) {
+  /** `alsoAsk` gets the questions of the desktop's guards. */
+  constructor(flags: WorkerFlags, alsoAsk: Asker) {
+    this.#alsoAsk = alsoAsk;
     this.#flags = flags;
   }
 
   /** Starts or reaches the desktop, and reserves it. */
   async open(): Promise<Used> {
-    this.#used ??= await useDesktop({ ...this.#flags, ownFiles: true });
+    this.#used ??= await useDesktop({ ...this.#flags, ownFiles: !sharesFiles() });
+    if (this.#used.hosted) this.#used.hosted.computer.alsoAsk = this.#alsoAsk;
     this.#claim ??= await this.#used.computer.claim();
     return this.#used;
   }

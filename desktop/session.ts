@@ -28,6 +28,8 @@ export type LaunchOptions = Region &
     size?: string | Size;
     /** A folder that appears as `~/files`. In the image it is /files. */
     files?: string;
+    /** @internal `~/files` is an empty folder of the desktop's own, also in the image. */
+    ownFiles?: boolean;
     /** A home that is kept, with its logins and settings. Only one desktop can use it at a time. */
     home?: string;
     /** How long a question waits for a person before silence counts as no. The default is five minutes. */
@@ -65,7 +67,7 @@ export class Session {
     const secrets = (options.secret ?? []).map(readDeclaration);
     const home = options.home ? resolve(options.home) : undefined;
     const keeper = await getKeeper(home);
-    const files = options.files ? resolve(options.files) : inImage ? filesMount : undefined;
+    const files = options.files ? resolve(options.files) : inImage && !options.ownFiles ? filesMount : undefined;
     const proxy = guardsNetwork(guards)
       ? await (await import('./network/enclose.ts')).encloseNetwork(guards)
       : undefined;

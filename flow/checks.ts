@@ -47,7 +47,9 @@ async function checkFile(desktop: Desktop, path: string, check: Check, options: 
     if ('entries' in content) return miss('it is a folder');
     const text = plain(textOf(Buffer.from(content.base64, 'base64')));
     const holds = text.includes(plain(contains ?? '')) && (equals === undefined || text === plain(equals));
-    return holds || miss(`it holds ${show(text)}`);
+    if (holds) return true;
+    // Scrubbed before it is shortened, or the start of a secret would be left.
+    return miss(`it holds ${show(await desktop.computer.query('scrub', { text: text.slice(0, 20_000) }))}`);
   });
 }
 

@@ -33,6 +33,8 @@ export type Context = Settings & {
   folder: string;
   /** With `heal`, it performs each step. */
   healer?: { perform(step: Step, title: string, context: Context, notes: Notes): Promise<void> };
+  /** A step fails if this rejects. */
+  afterStep?: () => Promise<void>;
   /** Told as each step ends. A `use` step is told as it starts. */
   onStep?: (result: StepResult) => void;
 };

@@ -40,7 +40,7 @@ export async function loadChecks(file: string, vars: Record<string, string> = {}
 
 /** Checks that came over HTTP. They may be a bare list of steps, and can name no file of ours. */
 export function parseChecks(given: string, vars: Record<string, string> = {}): Checks {
-  const isBare = !/^\s*\{|^steps:/m.test(given);
+  const isBare = !/^(\s|#.*\n)*\{|(^|\n)steps:/.test(given);
   const text = isBare ? `steps:\n${given}` : given;
   try {
     const flow = parseFlow(text, 'checks');

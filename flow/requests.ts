@@ -3,21 +3,24 @@ import { DeskhandError } from '../desktop/errors.ts';
 import type { GuardEvent } from '../desktop/guard/journal.ts';
 import type { Desktop } from '../desktop/library/desktop.ts';
 import { NotYet, type TimeoutOption } from '../desktop/library/patience.ts';
-import { parseRequestRule } from '../desktop/network/rules.ts';
+import { parseRequestCheck } from './rules.ts';
 import type { ArgsOf } from './schema.ts';
 
 type Caught = Extract<GuardEvent, { type: 'request' }>;
 
-/** Where in the journal each desktop's current list of steps began. */
-const starts = new WeakMap<Desktop, number>();
+/** Where in the journal each desktop's current list of steps began, and whether requests are held there. */
+const starts = new WeakMap<Desktop, { position: number; holds: boolean }>();
 
 /** Requests from before this, such as an earlier row's, satisfy no check. */
 export async function beginRequests(desktop: Desktop): Promise<void> {
-  starts.set(desktop, (await desktop.computer.query('guards', {})).position);
+  const { position, guards } = await desktop.computer.query('guards', {});
+  starts.set(desktop, { position, holds: Boolean(guards.hold?.length) });
 }
 
+export const mayBeDenied = (desktop: Desktop): boolean => starts.get(desktop)?.holds ?? false;
+
 async function caught(desktop: Desktop): Promise<Caught[]> {
-  const { events } = await desktop.computer.query('journal', { after: starts.get(desktop) ?? 0 });
+  const { events } = await desktop.computer.query('journal', { after: starts.get(desktop)?.position ?? 0 });
   return events.filter((event) => event.type === 'request');
 }
 
@@ -27,7 +30,7 @@ export async function checkRequest(
   { fields = {}, count }: ArgsOf<'expect'>,
   options: TimeoutOption,
 ): Promise<void> {
-  const wanted = parseRequestRule(text);
+  const wanted = parseRequestCheck(text);
   const { hold = [], block = [] } = (await desktop.computer.query('guards', {})).guards;
   if (hold.length + block.length === 0) {
     throw new DeskhandError('expect_failed', `No request is seen on this desktop: start it with --block '${text}'.`);

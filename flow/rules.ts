@@ -1,8 +1,8 @@
 // What makes no sense in one step, although each of its keys is in order.
-import { messageOf } from '../desktop/errors.ts';
+import { messageOf, usageError } from '../desktop/errors.ts';
 import { parseChord, parseHeld } from '../desktop/input/keys.ts';
 import { parseTree } from '../desktop/library/aria-pattern.ts';
-import { parseRequestRule } from '../desktop/network/rules.ts';
+import { parseRequestRule, type RequestRule } from '../desktop/network/rules.ts';
 import type { ArgsOf, FlowTarget, Instruction } from './schema.ts';
 
 const finders = ['role', 'name', 'label', 'text', 'image', 'at'] as const;
@@ -56,7 +56,7 @@ function expectFaults(args: ArgsOf<'expect'>): string[] {
   const stray = given.find((key) => !allowed.includes(key));
   if (stray) return [`${stray} does not go with a check of a ${kind ?? 'target'}, which takes ${allowed.join(', ')}.`];
   if (kind === 'command') return [];
-  if (args.request) return args.request.includes('${') ? [] : faultOf(() => parseRequestRule(args.request ?? ''));
+  if (args.request) return args.request.includes('${') ? [] : faultOf(() => parseRequestCheck(args.request ?? ''));
   if (kind === 'file') {
     if (given.length === 1) return ['This check asserts nothing. Add contains, equals or exists.'];
     return args.exists === false && given.length > 2
@@ -109,4 +109,10 @@ export function stepFaults({ kind, args }: Instruction): string[] {
     default:
       return [];
   }
+}
+
+/** The log has a request's query among its fields, and not in its address. */
+export function parseRequestCheck(text: string): RequestRule {
+  if (text.includes('?')) throw usageError('A check of a request takes no query. Move what follows the ? to fields.');
+  return parseRequestRule(text);
 }

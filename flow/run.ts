@@ -10,7 +10,7 @@ import { Healer } from './heal.ts';
 import type { Flow, Step } from './parse.ts';
 import { type Failure, type FlowResult, type StepResult, statusOf } from './results.ts';
 import type { Path } from './source.ts';
-import { assertNoneDenied, beginRequests, unmatchedRules } from './requests.ts';
+import { assertNoneDenied, beginRequests, mayBeDenied, unmatchedRules } from './requests.ts';
 import { describeStep, interrupted, runSteps } from './steps.ts';
 import { copyIn, copyOut } from './transfer.ts';
 
@@ -22,7 +22,12 @@ export type FlowOptions = Settings & {
   signal: AbortSignal;
   onStep?: (result: StepResult) => void;
   /** Runs `steps` for rows of data, in place of once. */
-  entry?: { isEmpty: boolean; enter(run: FlowRun): Promise<void>; finish(result: FlowResult): Promise<void> };
+  entry?: {
+    isEmpty: boolean;
+    isResumed: boolean;
+    enter(run: FlowRun): Promise<void>;
+    finish(result: FlowResult): Promise<void>;
+  };
 };
 
 /** After an interruption, how long a takeover may hold up the collecting of files and output. */
@@ -82,7 +87,7 @@ export class FlowRun {
       declared &&
       this.attempt(['files'], async () => {
         await desktop.query('makeFolder', { path: '~/files' });
-        for (const { from, to } of files) await copyIn(desktop, from, to);
+        for (const { from, to } of files) await copyIn(desktop, from, to, !this.#options.entry?.isResumed);
       })
     );
   }
@@ -92,7 +97,8 @@ export class FlowRun {
     const { desktop } = this.context;
     if (steps.length === 0) return true;
     if (!(await this.attempt(['steps'], () => beginRequests(desktop)))) return false;
-    const { results, failed } = await runSteps(steps, { ...this.context, ...own });
+    const afterStep = mayBeDenied(desktop) ? (): Promise<void> => assertNoneDenied(desktop) : undefined;
+    const { results, failed } = await runSteps(steps, { ...this.context, afterStep, ...own });
     for (const step of results) this.result.steps.push({ ...step, run: step.run && this.#within(step.run) });
     // A request that was not let through is the cause of whatever went wrong after it.
     if (!this.#options.signal.aborted && !(await this.attempt(['steps'], () => assertNoneDenied(desktop))))

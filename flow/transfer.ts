@@ -8,17 +8,24 @@ const maxFileBytes = 100 * 2 ** 20;
 /** Links can make folders endless. */
 const maxDepth = 20;
 
+const exists = (desktop: Desktop, path: string): Promise<boolean> =>
+  desktop.query('readFile', { path }).then(
+    () => true,
+    (error: unknown) => codeOf(error) !== 'not_found',
+  );
+
 /** A folder's content goes into `to`. A file goes into it only if it ends with a slash. */
-export async function copyIn(desktop: Desktop, from: string, to: string): Promise<void> {
+export async function copyIn(desktop: Desktop, from: string, to: string, replace = true): Promise<void> {
   const facts = await factsOf(from);
   if (facts?.isFolder) {
     await desktop.query('makeFolder', { path: to });
-    for (const name of await listFolder(from)) await copyIn(desktop, join(from, name), posix.join(to, name));
+    for (const name of await listFolder(from)) await copyIn(desktop, join(from, name), posix.join(to, name), replace);
     return;
   }
   if (facts && facts.bytes > maxFileBytes)
     throw new DeskhandError('too_large', `${from} is larger than 100 MB. Put it in the image, or in the /files mount.`);
   const path = /(^~|\/)$/.test(to) ? posix.join(to, basename(from)) : to;
+  if (!replace && (await exists(desktop, path))) return;
   await desktop.writeFile(path, await readInput(from), { mode: (facts?.mode ?? 0) & 0o100 ? 0o755 : 0o644 });
 }
 
@@ -32,7 +39,8 @@ async function* matching(desktop: Desktop, folder: string, parts: string[], dept
   if (!content || !('entries' in content) || depth > maxDepth) return;
   if (part === '**' && rest.length > 0) yield* matching(desktop, folder, rest, depth);
   for (const { name, type } of content.entries) {
-    if (name !== part && !posix.matchesGlob(name, part)) continue;
+    const isInWhole = parts.length === 0 && depth > 0;
+    if (!isInWhole && name !== part && !posix.matchesGlob(name, part)) continue;
     const path = posix.join(folder, name);
     if (type === 'folder') yield* matching(desktop, path, part === '**' ? parts : rest, depth + 1);
     else if (type === 'file' && rest.length === 0) yield path;

@@ -1,8 +1,13 @@
 // Who is who in the image. The Dockerfile creates these users and folders.
-import { statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 
 export const projectMount = '/host/project';
 export const filesMount = '/files';
+
+/** Whether anyone has mounted that folder, or built files into it. */
+export function hasGivenFiles(): boolean {
+  return readFileSync('/proc/self/mountinfo', 'utf8').includes(` ${filesMount} `) || readdirSync(filesMount).length > 0;
+}
 
 /** The apps' own user and group. The project mount's parent is closed to this group. */
 export const appsId = 1500;

@@ -49,6 +49,11 @@ export class DataEntry {
     await this.#writeCsv(batch.rows.filter((row) => !batch.isDue(row)).map((row) => batch.resultOf(row)));
   }
 
+  /** The flow's `files` may then hold earlier rows, as a spreadsheet does, and must not be copied over. */
+  get isResumed(): boolean {
+    return this.#batch.ledger.rows.size > 0;
+  }
+
   /** As in a shard that got no row. `after` would then look for what no row has read. */
   get isEmpty(): boolean {
     return this.#results().every(({ status }) => status === 'skipped');

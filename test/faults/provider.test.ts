@@ -42,10 +42,11 @@ describe.concurrent.each(vendors)('%s', (vendor) => {
   });
 
   test('gives up on a reply that never ends, and hangs up', async () => {
-    let open = 0;
+    let [open, arrived] = [0, 0];
     const contentType = vendor === 'anthropic' ? 'text/event-stream' : 'application/json';
     const server = createServer((_request, response) => {
       open++;
+      arrived++;
       response
         .on('close', () => open--)
         .writeHead(200, { 'content-type': contentType })
@@ -54,9 +55,9 @@ describe.concurrent.each(vendors)('%s', (vendor) => {
     await once(server.listen(0, '127.0.0.1'), 'listening');
     try {
       const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-      const asked = ask(vendor, { url, apiKey: 'any' }, { attemptMs: 500, totalMs: 1500 });
+      const asked = ask(vendor, { url, apiKey: 'any' }, { attemptMs: 1500, totalMs: 3000 });
       await expect(asked).rejects.toThrow('No whole reply came from the provider');
-      await vi.waitUntil(() => open === 0, 30_000);
+      await vi.waitUntil(() => arrived > 0 && open === 0, 30_000);
     } finally {
       server.close().closeAllConnections();
     }

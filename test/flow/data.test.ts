@@ -4,7 +4,7 @@ import { parse } from 'csv-parse/sync';
 import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { deskhand } from '../support/cli.ts';
-import { fixture, jsonLines, readIfThere } from '../support/files.ts';
+import { fixture, jsonLines, readIfThere, tempFolder } from '../support/files.ts';
 import { project, resultsIn } from './project.ts';
 
 const env = { PASSWORD: 'open sesame' };
@@ -99,4 +99,18 @@ test('a shard that gets no row passes, though `after` uses what a row would read
   const cwd = project({ 'add.yaml': flow, 'rows.csv': 'code\na' });
   await deskhand('test add.yaml --data rows.csv --shard 2/2 --port 0 --out out'.split(' '), { cwd });
   expect(resultsIn(cwd)).toMatchObject({ status: 'done', flows: [{ steps: [], rows: [] }] });
+});
+
+test('resuming does not copy a template over the rows that are in it', async () => {
+  const flow = `files: { ~/book: ./blank }
+steps:
+  - run: [sh, -c, 'test $1 != bad && echo $1 >> book', sh, "\${value}"]`;
+  const cwd = project({ 'add.yaml': flow, blank: '', 'rows.csv': 'id,value\n1,a\n2,bad' });
+  const home = tempFolder();
+  const run = (...more: string[]) =>
+    deskhand([...'test add.yaml --data rows.csv --key id --port 0 --home'.split(' '), home, ...more], { cwd });
+  await run();
+  writeFileSync(join(cwd, 'rows.csv'), 'id,value\n1,a\n2,b');
+  expect(await run('--retry-row', '2')).toMatchObject({ exitCode: 0 });
+  expect(readIfThere(join(home, 'book'))).toBe('a\nb\n');
 });

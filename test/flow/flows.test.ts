@@ -194,3 +194,20 @@ test('open waits for a window as long as timeoutMs says', async () => {
   const cwd = project({ 'a.yaml': 'steps: [{ open: [sleep, 600], timeoutMs: 200 }]' });
   expect((await run(cwd)).stdout).toContain('timeout: sleep showed no window in 0.2 s');
 });
+
+test('a file check shows no secret, a kept folder has its dotfiles, and a guard says that it waits', async () => {
+  const cwd = project({
+    'a.yaml': `secrets: [TOKEN]
+files: { ~/app/.env: ./saved }
+keep: [~/app]
+steps: [expect: { file: ~/app/.env, contains: other, timeoutMs: 1 }]`,
+    saved: `${'x'.repeat(280)} Quince-Walrus-1959-and-more`,
+    'b.yaml': `steps: [open: [${python}, ${fixture('form-gtk.py')}, 3], click: Save As]`,
+  });
+  const flags = ['--confirm', 'save', '--approval-timeout', '100ms'];
+  const { stdout, stderr } = await run(cwd, flags, { TOKEN: 'Quince-Walrus-1959-and-more' });
+  expect(stdout).toContain('x ${TOKEN}"');
+  expect(read(cwd, 'out/results.json') + stdout).not.toContain('Quince');
+  expect(resultsIn(cwd).flows[0]?.kept).toEqual(['001-a/kept/app/.env']);
+  expect(stderr).toContain('Waiting for a person: It may use "Save As"');
+});

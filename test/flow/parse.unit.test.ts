@@ -4,6 +4,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { findFlows } from '../../flow/discover.ts';
+import { parseChecks } from '../../flow/expect-file.ts';
 import { loadFlow, problemsOf } from '../../flow/load.ts';
 import { parseFlow } from '../../flow/parse.ts';
 import { jsonSchema } from '../../flow/schema.ts';
@@ -171,4 +172,10 @@ test('flow.schema.json is current; DESKHAND_UPDATE_SNAPSHOTS=1 rewrites it', () 
   if (process.env.DESKHAND_UPDATE_SNAPSHOTS === '1')
     writeFileSync(path, `${JSON.stringify(jsonSchema(), undefined, 2)}\n`);
   expect(JSON.parse(readFileSync(path, 'utf8'))).toEqual(jsonSchema());
+});
+
+test('a bare list of checks may hold JSON, and a check of a request no query', () => {
+  expect(parseChecks('- expect:\n    file: ~/a\n    equals: |\n      {"a": 1}\n').flow.steps).toHaveLength(1);
+  expect(parseChecks('# As JSON\n{"steps": [{"expect": "Saved"}]}').flow.steps).toHaveLength(1);
+  expect(() => parseChecks('- expect: { request: "POST shop.example/?do=buy", count: 0 }')).toThrow('to fields');
 });

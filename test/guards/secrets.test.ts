@@ -116,12 +116,12 @@ test("in a run, the value reaches the app and nothing else: no request, record, 
   writeFileSync(file, `\ufeff${secret}\r\n`);
   const probe = new Probe();
   const script: ScriptedReply[] = [{ calls: [{ type: 'type', text: 'a${TOKEN}b ${HOME}' }] }, { text: 'Done.' }];
-  let exposed: number[] = [];
+  const exposed = new Set<number>();
   await using model = await startModelServer('openai', ({ turn }) => {
     // The command's own arguments hold the task, in which this test has put the value.
     const holds = (pid: number, part: string) =>
       readIfThere(`/proc/${pid}/${part}`)?.replace(`Log in with ${secret}`, '').includes(secret);
-    exposed = allPids().filter((pid) => holds(pid, 'cmdline') || holds(pid, 'environ'));
+    for (const pid of allPids()) if (holds(pid, 'cmdline') || holds(pid, 'environ')) exposed.add(pid);
     return script[turn - 1] ?? {};
   });
   const args = [
@@ -136,8 +136,10 @@ test("in a run, the value reaches the app and nothing else: no request, record, 
     '--save-flow',
     'flow.yaml',
   ];
-  const { exitCode, stdout, stderr } = await deskhand(args, { cwd, env: { ...model.env, TOKEN_FILE: file } });
-  expect([exitCode, probe.text(), exposed]).toEqual([0, `a${secret}b \${HOME}`, []]);
+  // The second variable shows whether the controller's environment is handed down.
+  const controller = deskhand(args, { cwd, env: { ...model.env, TOKEN_FILE: file, COPY: secret } });
+  const { exitCode, stdout, stderr } = await controller;
+  expect([exitCode, probe.text(), [...exposed]]).toEqual([0, `a${secret}b \${HOME}`, [controller.pid]]);
   expect(model.requests[0]?.seen?.text).toMatch(/Log in with \$\{TOKEN\}.*You may use these secrets/s);
   const written = readdirSync(cwd, { recursive: true, encoding: 'utf8' })
     .map((name) => join(cwd, name))

@@ -209,6 +209,12 @@ describe.skipIf(!engine)('the image', () => {
       expect(asRoot).toEqual([expect.stringMatching(/^tini /), expect.stringContaining('root-main.js')]);
     });
 
+    test('orphans leave no zombie', async () => {
+      await inTerminal(container, '(true &)');
+      const zombies = () => container.exec('sh', '-c', 'cat /proc/[0-9]*/stat 2>/dev/null | grep ") Z " || true');
+      await expect.poll(zombies, { interval: 250 }).toBe('');
+    });
+
     test('ours is the only TCP listener', async () => {
       const sockets = await container.exec('sh', '-c', 'cat /proc/net/tcp*');
       const listening = sockets
@@ -258,6 +264,13 @@ describe.skipIf(!engine)('the image', () => {
     const options = { project, files, flags, env: { PIN_FILE: '/host/secrets/pin' } };
     const { stdout } = await runInContainer(['test', 'a.yaml', '--secret', 'PIN'], options);
     expect([stdout, readIfThere(join(files, 'pin'))]).toEqual([expect.stringContaining('1 passed'), 'sesame\n']);
+  });
+
+  test('with no /files mount, a flow finds nothing that the last one left', async () => {
+    const project = tempFolder();
+    writeFileSync(join(project, 'a.yaml'), 'steps: [run: [mkdir, files/made]]');
+    const { stdout } = await runInContainer(['test', 'a.yaml', '--repeat', '2'], { project });
+    expect(stdout).toContain('2 passed');
   });
 
   test('as root with no capabilities, it refuses to start and names the fix', async () => {

@@ -156,10 +156,10 @@ describe.skipIf(!engine)('network guards', () => {
       expect.stringContaining('"POST shop.test/refund" never matched'),
     ]);
     const [denied, asked] = await Promise.all([
-      runFlow('https://shop.test:8443/', '{ text: Thank you, timeoutMs: 500 }'),
+      runFlow('https://shop.test:8443/', '{ command: [touch, went-on] }'),
       answer('denied'),
     ]);
-    expect(denied.exitCode).toBe(3);
+    expect([denied.exitCode, (await desktop.exec(['ls'])).stdout]).toEqual([3, expect.not.stringContaining('went-on')]);
     expect(asked.request).toEqual({
       method: 'POST',
       url: 'https://shop.test:8443/checkout',

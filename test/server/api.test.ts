@@ -98,3 +98,17 @@ test('the snapshot is text with references that last, and a reset empties it', a
   expect(await served.driver.json('POST', '/v1/reset')).toEqual({});
   expect(await snapshot()).toBe('');
 });
+
+test("the console's cookie is hidden from scripts and other sites, and its page loads nothing from outside", async () => {
+  const signedIn = await served.console.send('POST', '/internal/console/sign-in', {});
+  const [cookie = '', ...attributes] = signedIn.headers.getSetCookie()[0]?.split('; ') ?? [];
+  expect(attributes).toEqual(['Path=/', 'HttpOnly', 'SameSite=Strict']);
+  expect(cookie).not.toContain(tokens.console);
+  const statusFrom = async (site: string) =>
+    (
+      await once(get(`${served.url}/v1/control`, { headers: { cookie, 'sec-fetch-site': site } }), 'response')
+    )[0].resume().statusCode;
+  expect(await Promise.all(['same-origin', 'same-site', 'cross-site'].map(statusFrom))).toEqual([200, 401, 401]);
+  const policy = (await fetch(served.url)).headers.get('content-security-policy');
+  expect(policy).toMatch(/^default-src 'none'; script-src 'self';.*frame-ancestors 'none'/);
+});
