@@ -121,4 +121,22 @@ describe.each(Object.entries(apps))('%s', (app, keyNames) => {
     const pressed = () => probe.keys().filter((key) => !/Control/.test(key));
     await expect.poll(() => pressed().join('')).toBe(keyNames.join(''));
   });
+
+  // A terminal has no bytes for these.
+  test.skipIf(app === 'xterm')('gets chords with Super and with a plus', async () => {
+    probe.forget();
+    await press('cmd+b', 'ctrl++');
+    await expect.poll(() => probe.keys().join(' ')).toMatch(/super\+b .*ctrl\+shift\+(plus|\+)$/i);
+  });
+
+  test('gets two single clicks, one notch and a drop', async () => {
+    const [from, to] = app === 'gtk' ? [690, 1230].map((x) => ({ x, y: 50 })) : [540, 740].map((x) => ({ x, y: 400 }));
+    const at = { x: 740, y: 400 };
+    await act(computer, { type: 'click', ...at }, { type: 'click', ...at }, { type: 'scroll', ...at, dx: 0, dy: 1 });
+    await expect
+      .poll(() => probe.events('press', 'scroll'))
+      .toMatchObject([{ count: 1 }, { count: 1 }, { way: 'down' }]);
+    await act(computer, { type: 'drag', path: [from, to] });
+    await expect.poll(() => probe.events('drop')).toHaveLength(1);
+  });
 });
