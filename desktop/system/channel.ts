@@ -1,7 +1,7 @@
 // Calls between the controller and its helper processes, over a pipe that only the two of them hold.
 import { type ChildProcess, fork } from 'node:child_process';
 import { codeOf, DeskhandError, type ErrorInfo, messageOf } from '../errors.ts';
-import { scriptPath } from '../package.ts';
+import { inImage, scriptPath } from '../package.ts';
 
 type Handlers = Record<string, (...args: never[]) => unknown>;
 type Request = { id: number; name: string; args: never[] };
@@ -30,7 +30,7 @@ export function answerCalls(handlers: Handlers, finish: () => unknown): void {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => undefined);
 }
 
-/** The controller's side. The helper inherits no environment but `PATH`, so it holds no keys. */
+/** The controller's side. The helper inherits no environment but `PATH` and Node's cache, so it holds no keys. */
 export class Helper<Api extends Handlers> {
   readonly #process: ChildProcess;
   readonly #exited: Promise<void>;
@@ -41,7 +41,8 @@ export class Helper<Api extends Handlers> {
   constructor(module: string, args: string[] = [], afterDeath?: (pid: number) => Promise<void>) {
     this.#process = fork(scriptPath(module), args, {
       cwd: '/',
-      env: { PATH: process.env.PATH },
+      // In the image the helpers are other users, who must share no compiled code with the controller.
+      env: { PATH: process.env.PATH, ...(!inImage && { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE }) },
       // Left alone, V8 grows its young heap by some 30 MB over a helper's life.
       execArgv: ['--disable-warning=ExperimentalWarning', '--max-semi-space-size=4'],
       detached: true,

@@ -8,7 +8,7 @@ export const mainScript = join(root, 'cli/main.ts');
 
 type CliOptions = Omit<Options, 'env'> & { env?: Record<string, string> };
 
-/** It sees no variable of the caller's but PATH, runs in an empty folder unless given one, and never rejects. */
+/** It sees no variable of the caller's but PATH and Node's cache, runs in an empty folder unless given one, and never rejects. */
 export function deskhand(args: string[], { env, ...options }: CliOptions = {}) {
   return execa(process.execPath, [mainScript, ...args], {
     cwd: tempFolder(),
@@ -16,7 +16,7 @@ export function deskhand(args: string[], { env, ...options }: CliOptions = {}) {
     ...options,
     encoding: 'utf8',
     lines: false,
-    env: { PATH: process.env.PATH, ...env },
+    env: { PATH: process.env.PATH, NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE, ...env },
     extendEnv: false,
     reject: false,
   });
