@@ -1,4 +1,4 @@
-import { sleep, unlessAborted } from '../desktop/poll.ts';
+import { anySignal, sleep, unlessAborted } from '../desktop/poll.ts';
 import { type Conversation, ProviderError, type Reply } from './provider.ts';
 
 type Sender = Pick<Conversation, 'send'>;
@@ -20,7 +20,7 @@ async function sendWithin(conversation: Sender, signal: AbortSignal, limitMs: nu
     () => stall.abort(new ProviderError('provider_error', message, { retryable: true })),
     limitMs,
   );
-  const either = AbortSignal.any([signal, stall.signal]);
+  const either = anySignal([signal, stall.signal]);
   return unlessAborted(conversation.send(either), either).finally(() => clearTimeout(timer));
 }
 

@@ -2,6 +2,7 @@
 import type { Computer } from '../desktop/computer.ts';
 import { isTakeover } from '../desktop/control.ts';
 import { messageOf } from '../desktop/errors.ts';
+import { anySignal } from '../desktop/poll.ts';
 import type { RunResult, TraceEvent } from '../trace/events.ts';
 import { Trace } from '../trace/trace.ts';
 import { Video } from '../trace/video.ts';
@@ -66,7 +67,7 @@ export class Run {
     this.#trace = new Trace(options.out, options.onEvent);
     this.#budget = new Budget(options, options.model);
     this.#space = new Space(computer.size, options.model);
-    this.#signal = AbortSignal.any([this.#budget.signal, ...(options.signal ? [options.signal] : [])]);
+    this.#signal = anySignal([this.#budget.signal, ...(options.signal ? [options.signal] : [])]);
     this.people = new Supervision({
       ...options,
       computer,

@@ -5,7 +5,7 @@ import { chooseModel } from '../agent/models.ts';
 import { assertMayRunPrograms } from '../agent/tools/programs.ts';
 import type { Computer } from '../desktop/computer.ts';
 import { messageOf, usageError } from '../desktop/errors.ts';
-import { sleep } from '../desktop/poll.ts';
+import { anySignal, sleep } from '../desktop/poll.ts';
 import { factsOf } from '../desktop/system/project.ts';
 import type { Runs } from '../server/runs.ts';
 import type { RunStatus } from '../trace/events.ts';
@@ -70,7 +70,7 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
       (reason) => over.abort(new RunEnding('error', reason)),
       () => undefined,
     );
-  const signal = AbortSignal.any([interruption, over.signal]);
+  const signal = anySignal([interruption, over.signal]);
   const runs = desktop.hosted?.service.runs ?? new Runs(desktop.computer);
   const relay = flags.url ? new Relay(runs, flags.url) : undefined;
   try {

@@ -1,6 +1,6 @@
 import { type Driving, drivingOf } from '../agent/driving.ts';
 import { chooseModel } from '../agent/models.ts';
-import { sleep } from '../desktop/poll.ts';
+import { anySignal, sleep } from '../desktop/poll.ts';
 import type { Service } from '../server/app.ts';
 import { type DesktopFlags, hostDesktop } from './host.ts';
 import { watchSignals } from './signals.ts';
@@ -18,7 +18,7 @@ export async function serveCommand(flags: DesktopFlags & Driving & { idleTimeout
   const ended = new AbortController();
   void computer.lost.then((error) => ended.abort(error));
   try {
-    await untilIdle(service, flags.idleTimeout ?? Infinity, AbortSignal.any([interruption.signal, ended.signal]));
+    await untilIdle(service, flags.idleTimeout ?? Infinity, anySignal([interruption.signal, ended.signal]));
     tell('Nobody has used the desktop for the time of --idle-timeout, so it is closing.');
   } catch (error) {
     if (!interruption.signal.aborted) throw error;

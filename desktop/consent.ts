@@ -3,6 +3,7 @@ import { targetOf } from './actions.ts';
 import type { Answer, Question } from './approvals.ts';
 import type { Computer, Observation } from './computer.ts';
 import { unlessTakeover } from './control.ts';
+import { anySignal } from './poll.ts';
 import { hasShifted } from './shift.ts';
 
 /** `stale` is a yes that came after the screen had changed. The action must not run. */
@@ -27,7 +28,7 @@ export function firstAnswer(
   { signal, timeoutMs, alsoAsk }: AskOptions,
 ): Promise<Answer> {
   const answered = new AbortController();
-  const asking = AbortSignal.any([signal, answered.signal]);
+  const asking = anySignal([signal, answered.signal]);
   const listed = computer.ask(question, { signal: asking, timeoutMs });
   const elsewhere = alsoAsk?.(question, asking).then((answer) => answer ?? listed) ?? listed;
   return Promise.race([listed, elsewhere]).finally(() => answered.abort());

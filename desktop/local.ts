@@ -10,7 +10,7 @@ import { installGuards } from './guard/install.ts';
 import { Journal } from './guard/journal.ts';
 import { TypingLog } from './guard/typing-log.ts';
 import { connectMachine, type Machine, waitForSession } from './machine.ts';
-import { poll } from './poll.ts';
+import { anySignal, poll } from './poll.ts';
 import { Programs } from './programs/programs.ts';
 import type { QueryArgs, QueryName, QueryResult } from './queries.ts';
 import type { Frame } from './screen/frame.ts';
@@ -98,11 +98,11 @@ export class LocalComputer implements Computer {
   }
 
   untilHandedBack(sinceEpoch: number | undefined, signal: AbortSignal): Promise<HandBack> {
-    return this.control.untilAgent(sinceEpoch, AbortSignal.any([signal, this.#ended.signal]));
+    return this.control.untilAgent(sinceEpoch, anySignal([signal, this.#ended.signal]));
   }
 
   ask(question: Question, { signal, timeoutMs }: { signal: AbortSignal; timeoutMs?: number }): Promise<Answer> {
-    return this.approvals.ask(question, AbortSignal.any([signal, this.#ended.signal]), timeoutMs);
+    return this.approvals.ask(question, anySignal([signal, this.#ended.signal]), timeoutMs);
   }
 
   async query<Name extends QueryName>(name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>> {

@@ -5,6 +5,16 @@ export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   await setTimeout(ms, undefined, { signal }).catch(() => signal?.throwIfAborted());
 }
 
+const sourcesOf = new WeakMap<AbortSignal, AbortSignal[]>();
+
+/** Node.js 24's own forgets an abort that nobody was listening for, once its source is collected. This holds on to them. */
+export function anySignal(sources: AbortSignal[]): AbortSignal {
+  // oxlint-disable-next-line no-restricted-properties
+  const signal = AbortSignal.any(sources);
+  sourcesOf.set(signal, sources);
+  return signal;
+}
+
 export type PollOptions = { timeoutMs: number; signal?: AbortSignal; maxIntervalMs?: number };
 
 /** Looks until `look` finds something, backing off. Gives `undefined` when time is up; a throw ends the wait. */

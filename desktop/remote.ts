@@ -5,6 +5,7 @@ import { Client } from './client.ts';
 import type { ActOptions, Batch, BatchResult, Computer, Observation } from './computer.ts';
 import type { HandBack } from './control.ts';
 import type { Size } from './geometry.ts';
+import { anySignal } from './poll.ts';
 import type { QueryArgs, QueryName, QueryResult } from './queries.ts';
 import { decodeBatchResult, decodeObservation } from './wire.ts';
 
@@ -64,7 +65,7 @@ export class RemoteComputer implements Computer {
 
   async query<Name extends QueryName>(name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>> {
     // Both sides are of one version, so the shape is known.
-    const answer = await this.#client.call(`internal/query/${name}`, args, AbortSignal.any([this.#closing.signal]));
+    const answer = await this.#client.call(`internal/query/${name}`, args, anySignal([this.#closing.signal]));
     return (answer as { result: QueryResult<Name> }).result;
   }
 

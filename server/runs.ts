@@ -10,6 +10,7 @@ import { chooseModel } from '../agent/models.ts';
 import type { Run, RunOptions } from '../agent/run.ts';
 import type { Computer } from '../desktop/computer.ts';
 import { DeskhandError } from '../desktop/errors.ts';
+import { anySignal } from '../desktop/poll.ts';
 import { factsOf, listFolder, readInput } from '../desktop/system/project.ts';
 import type { Checks } from '../flow/expect-file.ts';
 import type { Recording } from '../flow/record/write.ts';
@@ -81,7 +82,7 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
       check: checks && checking?.checkerFor(checks, this.#computer, this.folderOf(id)),
       forFlow: { vars: { ...checks?.vars, ...vars }, checks: checks && { file: checks.flow.file, text: checks.text } },
       out: this.folderOf(id),
-      signal: AbortSignal.any([stop.signal, ...(request.signal ? [request.signal] : [])]),
+      signal: anySignal([stop.signal, ...(request.signal ? [request.signal] : [])]),
       onEvent: (event) => {
         setImmediate(started.resolve); // Later than a failure to write that line.
         request.onEvent?.(event);

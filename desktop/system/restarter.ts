@@ -1,6 +1,6 @@
 // Keeps a desktop's parts running: waits until each is ready, starts it again when it ends, and knows when to give up.
 import { DeskhandError, messageOf } from '../errors.ts';
-import { sleep, unlessAborted } from '../poll.ts';
+import { anySignal, sleep, unlessAborted } from '../poll.ts';
 import { type Child, describeEnding } from './processes.ts';
 
 export type Part = {
@@ -41,7 +41,7 @@ export class Restarter {
   async keep(part: Part): Promise<Child> {
     const release = new AbortController();
     this.#releases.set(part, release);
-    const watch: Watch = { part, signal: AbortSignal.any([release.signal, this.#over.signal]), restartedAt: [] };
+    const watch: Watch = { part, signal: anySignal([release.signal, this.#over.signal]), restartedAt: [] };
     try {
       return await this.#start(watch);
     } catch (error) {
@@ -72,7 +72,7 @@ export class Restarter {
     const fate = child.ending.then((ending) => `The desktop's ${part.name} ${describeEnding(ending)}.`);
     const ended = new AbortController();
     void fate.then((reason) => ended.abort(new DeskhandError('desktop_lost', reason)));
-    const signal = AbortSignal.any([watch.signal, ended.signal]);
+    const signal = anySignal([watch.signal, ended.signal]);
     const late = `The desktop's ${part.name} was not ready after ${startLimitMs / 1000} s.`;
     const timer = setTimeout(() => this.giveUp(late), startLimitMs);
     const ready = Promise.all([part.ready?.(child, signal), again && part.readyAgain?.(signal)]);

@@ -5,6 +5,7 @@ import { questionSchema } from '../../desktop/approvals.ts';
 import { DeskhandError } from '../../desktop/errors.ts';
 import type { LocalComputer } from '../../desktop/local.ts';
 import { version } from '../../desktop/package.ts';
+import { anySignal } from '../../desktop/poll.ts';
 import type { QueryName } from '../../desktop/queries.ts';
 import { maxFileMegabytes } from '../../desktop/system/home-files.ts';
 import { batchSchema, encodeBatchResult, encodeObservation, versionHeader } from '../../desktop/wire.ts';
@@ -61,7 +62,7 @@ export function internalRoutes(computer: LocalComputer): Router {
       .post('/act', async (request, response) => {
         const { id, batch, patient, scripted, cancelled } = bodyOf(request, actSchema);
         if (cancelled) cancellation(id).abort();
-        const signal = AbortSignal.any([cancellation(id).signal, hangUpSignal(response)]);
+        const signal = anySignal([cancellation(id).signal, hangUpSignal(response)]);
         try {
           response.json(encodeBatchResult(await computer.act(batch, { caller: 'api', patient, scripted, signal })));
         } finally {
