@@ -121,8 +121,8 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
 
   while (workers.length < Math.min(flags.workers ?? 1, jobs.length))
     workers.push(new DesktopWorker({ ...flags, port: 0 }, alsoAsk));
-  if (!flags.url && (workers.length > 1 || (flags.repeat ?? 1) > 1) && sharesFiles())
-    tell('All runs share the /files mount, so each can find there what another has left.');
+  if (!flags.url && (workers.length > 1 || (flags.repeat ?? 1) > 1) && sharesFiles(flags))
+    tell('All runs share ~/files, so each can find there what another has left.');
   if (jobs.length > 0) await first.open();
   const isAlone = workers.length === 1;
   const settings = {

@@ -18,7 +18,7 @@ export function assertWorkable({ url, home, workers = 1, reset }: WorkerFlags): 
 }
 
 /** Otherwise each flow has an empty ~/files of its own. */
-export const sharesFiles = (): boolean => inImage && hasGivenFiles();
+export const sharesFiles = ({ home }: WorkerFlags): boolean => Boolean(home) || (inImage && hasGivenFiles());
 
 export class DesktopWorker implements Worker {
   readonly #flags: WorkerFlags;
@@ -35,7 +35,7 @@ export class DesktopWorker implements Worker {
 
   /** Starts or reaches the desktop, and reserves it. */
   async open(): Promise<Used> {
-    this.#used ??= await useDesktop({ ...this.#flags, ownFiles: !sharesFiles() });
+    this.#used ??= await useDesktop({ ...this.#flags, ownFiles: !sharesFiles(this.#flags) });
     if (this.#used.hosted) this.#used.hosted.computer.alsoAsk = this.#alsoAsk;
     this.#claim ??= await this.#used.computer.claim();
     return this.#used;

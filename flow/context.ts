@@ -33,7 +33,7 @@ export type Context = Settings & {
   folder: string;
   /** With `heal`, it performs each step. */
   healer?: { perform(step: Step, title: string, context: Context, notes: Notes): Promise<void> };
-  /** A step fails if this rejects. */
+  /** A step fails if this rejects. A check that grades a model is spared, so that its result is its own. */
   afterStep?: () => Promise<void>;
   /** Told as each step ends. A `use` step is told as it starts. */
   onStep?: (result: StepResult) => void;

@@ -105,6 +105,15 @@ async function lacksItsWindow({ args }: Step, { desktop, variables, secrets }: C
   return (await desktop.window(whole(substitute(title, variables, secrets))).count()) === 0;
 }
 
+/** Keeps a window that a variable names, unless the target has moved to one of another kind, such as a dialog. */
+function inOwnWindow(aim: unknown, { args }: Step): unknown {
+  const window = ('window' in args && args.window) || '';
+  if (variablesIn({ window }).length === 0 || typeof aim !== 'object' || Array.isArray(aim)) return aim;
+  const found = (aim as Named).window;
+  const isAlike = parseTemplate(window).every((piece) => typeof piece !== 'string' || found?.includes(piece));
+  return found === undefined || isAlike ? { ...aim, window } : aim;
+}
+
 /** What a step aims at, without what it types. */
 function aimOf(line: Record<string, unknown>): unknown {
   return 'type' in line ? {} : 'fill' in line ? { ...(line.fill as object), value: undefined } : line;
@@ -191,10 +200,7 @@ export class Healer {
         `${messageOf(missed)}\nWhat the model chose is not named by \${${lost}}. Check that value, or correct the step.`,
       );
     const last = lines.at(-1) ?? {};
-    const { window } = withoutValue(step);
-    const aim = last[step.kind];
-    if (variablesIn({ window }).length > 0 && typeof aim === 'object' && !Array.isArray(aim))
-      last[step.kind] = { ...aim, window };
+    if (step.kind in last) last[step.kind] = inOwnWindow(last[step.kind], step);
     if (step.kind === 'fill') last.fill = Object.assign({}, last.fill, { value: step.args.value });
     for (const [path, png] of images) await writeOutput(join(this.#out, path), png);
     const steps = lines.map((line): Step => {

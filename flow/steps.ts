@@ -96,7 +96,7 @@ export async function runSteps(steps: Step[], context: Context, depth = 0): Prom
           context.healer?.perform(step, describeStep(step), context, notes) ?? performStep(step, context, notes);
         // A model's run ends by itself, with its trace whole.
         await orInterrupted(work, signal).catch((error: unknown) => (notes.run ? work : Promise.reject(error)));
-        await context.afterStep?.();
+        if (!graded) await context.afterStep?.();
         record();
       }
     } catch (thrown) {

@@ -1,12 +1,17 @@
 // Copies a flow's `files` into the desktop's home, and what it `keep`s out of it.
+import { existsSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
 import { codeOf, DeskhandError } from '../desktop/errors.ts';
 import type { Desktop } from '../desktop/library/desktop.ts';
+import { packagePath } from '../desktop/package.ts';
 import { factsOf, listFolder, readInput, writeOutput } from '../desktop/system/project.ts';
 
 const maxFileBytes = 100 * 2 ** 20;
 /** Links can make folders endless. */
 const maxDepth = 20;
+
+/** Every fresh home has these, so their being there says nothing of an earlier run. */
+const isStockSetting = (path: string): boolean => existsSync(join(packagePath('image/home'), path.replace(/^~\//, '')));
 
 const exists = (desktop: Desktop, path: string): Promise<boolean> =>
   desktop.query('readFile', { path }).then(
@@ -25,7 +30,7 @@ export async function copyIn(desktop: Desktop, from: string, to: string, replace
   if (facts && facts.bytes > maxFileBytes)
     throw new DeskhandError('too_large', `${from} is larger than 100 MB. Put it in the image, or in the /files mount.`);
   const path = /(^~|\/)$/.test(to) ? posix.join(to, basename(from)) : to;
-  if (!replace && (await exists(desktop, path))) return;
+  if (!replace && !isStockSetting(path) && (await exists(desktop, path))) return;
   await desktop.writeFile(path, await readInput(from), { mode: (facts?.mode ?? 0) & 0o100 ? 0o755 : 0o644 });
 }
 

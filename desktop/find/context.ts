@@ -89,7 +89,8 @@ async function thingOf(
   const isControl = node && !identifier.isSurface(node);
   if (named && (isControl || !point)) {
     const fragile = identifier.hasTwin(named, window) ? 'another of this name is out of view' : undefined;
-    return { ...facts, target: named, fragile, spot: multiLine ? spot : undefined };
+    const hasCaret = multiLine || (role === 'textbox' && editable && Boolean(node?.value));
+    return { ...facts, target: named, fragile, spot: hasCaret ? spot : undefined };
   }
   const area =
     isControl && !editable

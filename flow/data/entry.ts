@@ -51,7 +51,7 @@ export class DataEntry {
 
   /** The flow's `files` may then hold earlier rows, as a spreadsheet does, and must not be copied over. */
   get isResumed(): boolean {
-    return this.#batch.ledger.rows.size > 0;
+    return this.#batch.ledger.rows.values().some(({ type }) => type !== 'skipped');
   }
 
   /** As in a shard that got no row. `after` would then look for what no row has read. */

@@ -26,6 +26,7 @@ const editingKeys = chordsOf(
   'ctrl+Backspace',
 );
 const caretSettingKeys = chordsOf('ctrl+a', 'ctrl+Home', 'ctrl+End');
+const lineEndKeys = chordsOf('Home', 'End');
 const [tabKeys, spaceKey, enterKey] = [chordsOf('Tab', 'shift+Tab'), chordsOf('space'), chordsOf('Enter')];
 
 const presses = (keys: Set<string>, move?: Move): boolean =>
@@ -70,12 +71,13 @@ const fill: Rule = (moves) => {
   const last = run.at(-1);
   if (!last) return undefined;
   const secret = typed.find((action) => action.secret)?.secret;
-  const given = typed.map(({ text }) => text ?? '').join('');
+  const pieces = typed.map(({ text }) => text ?? '');
+  const given = pieces.join('');
   const { value } = last.after.watched ?? {};
   // A snapshot has a secret's name in place of its value.
   const isOnlySecret = secret && typed.length === 1 && (value ?? `\${${secret}}`) === `\${${secret}}`;
   if (typed.length > 0 && (field.passwordLength !== undefined || isOnlySecret)) {
-    const hidden = secret ? { secret } : { secret: secretName(field.target.label ?? field.name), password: given };
+    const hidden = secret ? { secret } : { secret: secretName(field.target.label ?? field.name), password: pieces };
     return { steps: [{ ...aimed('fill', field), ...hidden }], used: run.length };
   }
   // An app that completes or reformats what is typed would do so again, on top of its own work.
@@ -174,7 +176,8 @@ const plain: Rule = ([{ action, before }, next]) => {
       if (/^(checkbox|radio|switch)$/.test(first.role ?? '') && !Object.values(how).some(Boolean))
         return { steps: [toggle(first)] };
       // In a text, a click places the caret, unless the text is empty or the next key places it anew.
-      const placesCaret = first.value && button === 'left' && !presses(caretSettingKeys, next);
+      const isPlacedAnew = presses(caretSettingKeys, next) || (!first.multiLine && presses(lineEndKeys, next));
+      const placesCaret = first.value && button === 'left' && !isPlacedAnew;
       return { steps: [aimed('click', placesCaret ? exactly(first) : first, how)] };
     }
     case 'drag': {

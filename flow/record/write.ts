@@ -66,8 +66,10 @@ export function toYamlSteps(
     );
   };
   const names = new SecretNames();
+  // A declared secret keeps its name.
+  for (const { secret, password } of steps) if (secret !== undefined && !password) names.for(secret, '\0');
   const lines = steps.map(({ kind, args, secret: wanted, password }) => {
-    const secret = wanted !== undefined && password !== undefined ? names.for(wanted, password) : wanted;
+    const secret = wanted !== undefined && password !== undefined ? names.for(wanted, password.join('')) : wanted;
     const converted = kind === 'key' ? args : convert(args);
     if (secret === undefined) return { [kind]: converted };
     secrets.add(secret);
@@ -130,7 +132,11 @@ export function withoutPasswords({
   vars = {},
   checks,
 }: Recording): Required<Pick<Recording, 'name' | 'vars'>> {
-  const passwords = steps.flatMap(({ password }) => (password ? [password] : [])).sort((a, b) => b.length - a.length);
+  // It may have been typed twice, or in parts. A part of a letter or two is in any text.
+  const passwords = steps
+    .flatMap(({ password = [] }) => [password.join(''), ...password.filter(({ length }) => length > 2)])
+    .filter(Boolean)
+    .sort((a, b) => b.length - a.length);
   const elsewhere = JSON.stringify([
     toYamlSteps(steps, { vars, imageFolder: '' }).lines.filter((_, at) => !steps[at]?.secret),
     checks,

@@ -102,15 +102,16 @@ test('a shard that gets no row passes, though `after` uses what a row would read
 });
 
 test('resuming does not copy a template over the rows that are in it', async () => {
-  const flow = `files: { ~/book: ./blank }
+  const flow = `files: { ~/book: ./blank, ~/.bashrc: ./settings }
 steps:
   - run: [sh, -c, 'test $1 != bad && echo $1 >> book', sh, "\${value}"]`;
-  const cwd = project({ 'add.yaml': flow, blank: '', 'rows.csv': 'id,value\n1,a\n2,bad' });
+  const cwd = project({ 'add.yaml': flow, blank: '', settings: '# old', 'rows.csv': 'id,value\n1,a\n2,bad' });
   const home = tempFolder();
   const run = (...more: string[]) =>
     deskhand([...'test add.yaml --data rows.csv --key id --port 0 --home'.split(' '), home, ...more], { cwd });
   await run();
   writeFileSync(join(cwd, 'rows.csv'), 'id,value\n1,a\n2,b');
+  writeFileSync(join(cwd, 'settings'), '# new');
   expect(await run('--retry-row', '2')).toMatchObject({ exitCode: 0 });
-  expect(readIfThere(join(home, 'book'))).toBe('a\nb\n');
+  expect(['book', '.bashrc'].map((name) => readIfThere(join(home, name)))).toEqual(['a\nb\n', '# new']);
 });

@@ -79,6 +79,19 @@ test('passwords typed as text are in no part of the flow, and each has a name of
   expect(text.match(/(?<=\$\{)\w+/g)).toEqual(['PASSWORD', 'PASSWORD_2', 'PASSWORD']);
 });
 
+test('nor is one that was typed twice, and it does not take the name of a declared secret', async () => {
+  const focus = thing('textbox', 'Password', { passwordLength: 0 });
+  const actions: Action[] = [
+    { type: 'type', text: 'hunter2' },
+    { type: 'key', keys: 'ctrl+a' },
+    { type: 'type', text: 'hunter2' },
+  ];
+  const typed = stepsOf(movesOf(actions.map((action) => on(action, undefined, { focus }))));
+  const steps = [...typed, { kind: 'type', args: '', secret: 'PASSWORD' }];
+  const text = await writeFlow(join(tempFolder(), 'a.yaml'), { name: 'Log in with hunter2', steps });
+  expect(text).toContain('name: "Log in with …"\nsecrets: [PASSWORD_2, PASSWORD]');
+});
+
 test("typed text comes apart at each secret's value", () => {
   const secrets = new Secrets();
   secrets.declare('SHORT', 'abcd');

@@ -110,3 +110,14 @@ test('a healed check ends ticked, also if the model clicks a box that was', asyn
   expect(await run(cwd, 'a.yaml --heal --out out', model.env)).toMatchObject({ exitCode: 0 });
   expect(resultsIn(cwd).flows[0]?.healed?.[0]?.steps).toEqual(['check: { role: checkbox, name: Active }']);
 });
+
+test('a healed step stays in the window that a variable names', async () => {
+  const step = 'click: { role: button, name: Save, window: "${title}", timeoutMs: 100 }';
+  const cwd = project({});
+  writeFileSync(join(cwd, 'a.yaml'), `steps:\n- ${renamedApp(cwd)}\n- ${step}`);
+  const model = await scriptedModel('anthropic', [clickTarget, done]);
+  await run(cwd, 'a.yaml --heal --var title=Entry --out out', model.env);
+  expect(resultsIn(cwd).flows[0]?.healed?.[0]?.steps).toEqual([
+    'click: { role: button, name: Book, window: "${title}" }',
+  ]);
+});

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Action } from '../../desktop/actions.ts';
 import { writeFlow } from '../../flow/record/write.ts';
-import { launch, expect as see } from '../../index.ts';
+import { type Desktop, launch, expect as see } from '../../index.ts';
 import { Recorder } from '../../server/mcp/recorder.ts';
 import { tasks } from '../../scripts/benchmarks/replay/tasks.ts';
 import { changes, record, replay } from '../../scripts/benchmarks/replay/trial.ts';
@@ -11,6 +11,7 @@ import { startModelServer } from '../providers/index.ts';
 import type { ScriptedReply } from '../providers/script.ts';
 import { deskhand } from '../support/cli.ts';
 import { fixture, tempFolder } from '../support/files.ts';
+import { forms } from '../support/forms.ts';
 
 test.each([
   ['Save a copy by menu', '- menu: [File, Save As]\n  - fill: { label: Name, window: Save As, value: copy.txt }\n'],
@@ -43,15 +44,34 @@ test('an app with no tree replays by image and text, and stops when its look has
   });
 });
 
-test('a message box with no title is recorded, and replays', async () => {
-  const folder = tempFolder();
-  const [log, path] = [join(folder, 'log'), join(folder, 'flow.yaml')];
-  await using desktop = await launch({ timeout: 30_000 });
+function recording(desktop: Desktop) {
   const recorder = new Recorder(desktop.computer);
   const perform = async (action: Action) => {
     recorder.add(action, await recorder.context(action));
     await desktop.act(action);
   };
+  return { recorder, perform };
+}
+
+test('a click that puts the caret within a filled field is kept by its place', async () => {
+  await using desktop = await launch({ timeout: 30_000 });
+  await desktop.open(forms.gtk3);
+  await desktop.getByLabel('Supplier').fill('Acme');
+  const { recorder, perform } = recording(desktop);
+  const { x, y } = await desktop.getByLabel('Supplier').boundingBox();
+  await perform({ type: 'click', x: x + 5, y: y + 9 });
+  await perform({ type: 'type', text: 'Re: ' });
+  expect((await recorder.steps()).slice(-2)).toMatchObject([
+    { kind: 'click', args: { at: [5, 9], within: { label: 'Supplier' } } },
+    { kind: 'type', args: 'Re: ' },
+  ]);
+});
+
+test('a message box with no title is recorded, and replays', async () => {
+  const folder = tempFolder();
+  const [log, path] = [join(folder, 'log'), join(folder, 'flow.yaml')];
+  await using desktop = await launch({ timeout: 30_000 });
+  const { recorder, perform } = recording(desktop);
   await perform({ type: 'open', command: ['/usr/bin/python3', fixture('awkward-gtk.py'), log] });
   for (const name of ['Delete', 'Yes']) {
     const { x, y } = await desktop.getByRole('button', { name }).boundingBox();
