@@ -7,7 +7,7 @@ import { codeOf, DeskhandError, errorInfo } from './errors.ts';
 import { TypingError } from './input/keyboard.ts';
 import type { Machine } from './machine.ts';
 import { prepare } from './perform.ts';
-import { poll, Queue } from './poll.ts';
+import { poll, Queue, unlessAborted } from './poll.ts';
 import type { Frame } from './screen/frame.ts';
 import { knownTimer, type Timer } from './screen/timers.ts';
 
@@ -168,6 +168,8 @@ export class Gate extends EventEmitter<GateEvents> {
       this.emit('action.started', { action, caller });
       for (const hook of this.hooks) await hook.before?.(context);
       signal.throwIfAborted();
+      // While a new window manager takes the windows over, none of them gets what is sent.
+      if (isInput(action)) await unlessAborted(this.#machine.session.whole(), signal);
       const settles = isInput(action) || action.type === 'wait';
       const before = settles ? await settler.beforeInput() : await mirror.frame();
       progress.before ??= before;

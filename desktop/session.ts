@@ -98,6 +98,11 @@ export class Session {
     return { pid, ending };
   }
 
+  /** Waits until no part of the desktop is being restarted. */
+  whole(): Promise<void> {
+    return this.keeper.call('whole', this.info.id);
+  }
+
   walk(options: WalkOptions): Promise<RawApp[]> {
     return this.keeper.call('walk', this.info.id, options);
   }

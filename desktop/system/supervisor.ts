@@ -69,6 +69,10 @@ export class Supervisor {
     return new HomeFiles(this.#folder.home, this.#options.files);
   }
 
+  whole(): Promise<void> {
+    return this.#restarter.whole();
+  }
+
   /** Waits out a restart: an app that starts while a bus is away never gets a tree. */
   async launch(command: Command): Promise<number> {
     await this.#restarter.whole();
