@@ -92,7 +92,8 @@ function isAimedAt(step: Recorded | undefined, { target }: Thing): boolean {
 }
 
 /** The model may have clicked a box that was as it should be already. */
-function endingAsAsked(steps: Recorded[], kind: 'check' | 'uncheck'): Recorded[] | undefined {
+function endingAsAsked(steps: Recorded[], { kind }: Step): Recorded[] | undefined {
+  if (kind !== 'check' && kind !== 'uncheck') return undefined;
   const last = steps.at(-1);
   const isOpposite = last?.kind === (kind === 'check' ? 'uncheck' : 'check');
   return isOpposite ? [...steps.slice(0, -1), { ...last, kind }] : undefined;
@@ -175,12 +176,7 @@ export class Healer {
     });
     const did = step.kind === 'fill' && actions === 0 ? [] : (await stepsOfRun(folder, { goesOn: true })).steps;
     // Its last step is still to be performed.
-    const corrected =
-      step.kind === 'fill'
-        ? await endingInFill(did, context, focus)
-        : step.kind === 'check' || step.kind === 'uncheck'
-          ? endingAsAsked(did, step.kind)
-          : undefined;
+    const corrected = step.kind === 'fill' ? await endingInFill(did, context, focus) : endingAsAsked(did, step);
     const recorded = corrected ?? did;
     // Only the step's own variables: another one that happens to have the same value means nothing here.
     const used = variablesIn(withoutValue(step));
@@ -193,7 +189,8 @@ export class Healer {
       );
     // Without the variable, the model may have chosen another record, and every later row would get that one.
     const needed = variablesIn({ ...withoutValue(step), window: undefined });
-    const lost = needed.find((name) => !variablesIn(lines.map(aimOf)).includes(name));
+    const aimedBy = variablesIn(lines.map(aimOf));
+    const lost = needed.find((name) => !aimedBy.includes(name));
     if (lost !== undefined)
       throw new DeskhandError(
         'not_healed',
@@ -207,7 +204,8 @@ export class Healer {
       const located = mapTexts(line, (text) => (images.has(text) ? resolve(this.#out, text) : text));
       return { ...stepSchema.parse(located), place: step.place };
     });
-    for (const each of corrected ? steps.slice(-1) : []) await performStep(each, context);
+    const ending = steps.at(-1);
+    if (corrected && ending) await performStep(ending, context);
     notes.healed = true;
     this.#replacements.set(step, steps);
     this.healings.push({

@@ -11,11 +11,12 @@ import {
   assertSameFlow,
   type Begun,
   findPrecedents,
-  identify,
   isInDoubt,
+  type Origin,
+  originOf,
   placeLedger,
 } from './precedent.ts';
-import { digest, digestOf, digestOfAll, inShard, type Row, type Sheet, toSheet } from './rows.ts';
+import { digestOf, digestOfAll, inShard, type Row, type Sheet, toSheet } from './rows.ts';
 import { dataLimits, parseTable, plainName } from './table.ts';
 
 export type BatchOptions = {
@@ -43,13 +44,13 @@ export class Batch {
   readonly ledger: Ledger;
   /** What a person should know of the rows that were entered earlier. */
   readonly warnings: string[] = [];
-  readonly #flow: Flow;
+  readonly #origin: Origin;
   readonly #options: BatchOptions;
   readonly #retried: Set<Row>;
   readonly #skipped: Set<Row>;
 
-  private constructor(flow: Flow, sheet: Sheet, ledger: Ledger, options: BatchOptions, precedents: Begun[]) {
-    this.#flow = flow;
+  private constructor(origin: Origin, sheet: Sheet, ledger: Ledger, options: BatchOptions, precedents: Begun[]) {
+    this.#origin = origin;
     this.sheet = sheet;
     this.shard = options.shard;
     this.ledger = ledger;
@@ -72,7 +73,8 @@ export class Batch {
     try {
       const precedents = await findPrecedents(ledger, options.shard);
       const [precedent] = precedents;
-      if (precedent) assertSameFlow(precedent, identify(flow, options.data));
+      const origin = originOf(flow, options);
+      if (precedent) assertSameFlow(precedent, origin);
       if (ledger.rows.size > 0 && !options.resume)
         throw usageError(
           `${ledger.path} shows that ${options.data} was run before. Go on with --resume, or delete that ledger to enter every row again.`,
@@ -85,19 +87,11 @@ export class Batch {
         );
       const table = parseTable(bytes, options.data, [...variables.keys(), ...(key ? [key] : [])]);
       const wishes = { variables, key, given: Object.keys(options.var ?? {}), secrets: flow.secrets };
-      return new Batch(flow, toSheet(table, options.data, wishes), ledger, options, precedents);
+      return new Batch(origin, toSheet(table, options.data, wishes), ledger, options, precedents);
     } catch (error) {
       ledger.close();
       throw error;
     }
-  }
-
-  #varsDigest(): string {
-    return digest(
-      Object.entries(this.#options.var ?? {})
-        .map(([name, value]) => `${name}=${value}`)
-        .sort(),
-    );
   }
 
   #fingerprint(): string | undefined {
@@ -114,8 +108,8 @@ export class Batch {
 
   #warnOfChanges(): void {
     const { ledger, sheet } = this;
-    const { vars = this.#varsDigest() } = ledger.opening ?? {};
-    if (ledger.rows.size > 0 && vars !== this.#varsDigest())
+    const { vars } = ledger.opening ?? {};
+    if (ledger.rows.size > 0 && vars !== undefined && vars !== this.#origin.vars)
       this.warnings.push(
         `The last run had other --var values. Its rows are not entered again, unless you delete ${ledger.path}.`,
       );
@@ -153,8 +147,7 @@ export class Batch {
       version: 1,
       key: this.sheet.key,
       data: this.#fingerprint(),
-      flow: identify(this.#flow, this.#options.data),
-      vars: this.#varsDigest(),
+      ...this.#origin,
     });
     for (const row of this.#skipped) await this.record(row, { type: 'skipped' });
   }

@@ -7,7 +7,7 @@ import type { Flow } from '../parse.ts';
 import type { Shard } from '../results.ts';
 import { suiteDigest } from '../suite.ts';
 import { Ledger, type Opening, type RowEntry } from './ledger.ts';
-import type { Sheet } from './rows.ts';
+import { digest, type Sheet } from './rows.ts';
 
 /** Whether the app may have got the row, though it did not pass. */
 export const isInDoubt = (entry?: RowEntry): boolean =>
@@ -55,12 +55,22 @@ export async function findPrecedents(own: Ledger, shard: Shard | undefined): Pro
   return all.filter((ledger): ledger is Begun => ledger.rows.size > 0 && ledger.opening !== undefined);
 }
 
-export function identify(flow: Flow, data: string): NonNullable<Opening['flow']> {
-  return { path: relative(dirname(data), flow.file).replaceAll(sep, posix.sep), digest: suiteDigest([flow]) };
+/** What a ledger notes of the flow and the --var values that a run enters its rows with. */
+export type Origin = Required<Pick<Opening, 'flow' | 'vars'>>;
+
+export function originOf(
+  flow: Flow,
+  { data, var: given = {} }: { data: string; var?: Record<string, string> },
+): Origin {
+  const values = Object.entries(given).map(([name, value]) => `${name}=${value}`);
+  return {
+    flow: { path: relative(dirname(data), flow.file).replaceAll(sep, posix.sep), digest: suiteDigest([flow]) },
+    vars: digest(values.sort()),
+  };
 }
 
 /** A flow may be corrected, or moved. One that differs in both only has the same name. */
-export function assertSameFlow({ path, opening: { flow } }: Begun, now: ReturnType<typeof identify>): void {
+export function assertSameFlow({ path, opening: { flow } }: Begun, { flow: now }: Origin): void {
   if (!flow || flow.path === now.path || flow.digest === now.digest) return;
   throw usageError(
     `${path} is the ledger of ${join(dirname(path), flow.path)}. If this is that flow, put it back there. If it is another, give it a name of its own.`,
