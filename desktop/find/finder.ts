@@ -45,7 +45,7 @@ export type Sighting = {
   count: number;
   /** The first few that are in view. */
   matches: Match[];
-  /** No pixel changed during the look, nor just before it. */
+  /** No pixel changed during the look, nor just before it, and nothing has been moving where the match is. */
   calm: boolean;
   /** With no match in view: a turn of the wheel that would bring one nearer. */
   scroll?: Scroll;
@@ -116,7 +116,7 @@ export class Finder {
         ...reached,
         ...(tree && { tree: renderNode(hit.node, { refs: false }) }),
       })),
-      calm: settler.stillMs >= performance.now() - start + calmMs,
+      calm: settler.stillMs >= performance.now() - start + calmMs && !(only && settler.isStirring(only.node.box)),
       scroll: inView.length === 0 && hits[0] ? scrollToward(hits[0].node) : undefined,
       nearest: inView.length === 0 ? [...nearestNodes(scopes, target), ...alike()] : [],
       windows: snapshot.windows.map(({ name, minimized }) => JSON.stringify(name) + (minimized ? ' (minimized)' : '')),

@@ -5,6 +5,7 @@ import type { LookOptions, Match } from '../find/finder.ts';
 import type { Scroll } from '../find/scroll.ts';
 import { describeTarget, type Target } from '../find/target.ts';
 import { intersection, type Point, type Rect, wholeOf } from '../geometry.ts';
+import { sleep } from '../poll.ts';
 import type { QueryResult } from '../queries.ts';
 import { type Keystrokes, planFill } from './fill.ts';
 import { NotYet, type Patience, type TimeoutOption } from './patience.ts';
@@ -16,6 +17,8 @@ type Ready = Match & { point: Point; epoch: number };
 
 /** Reading what is scrolled away can take a second, so it is done only now and then. */
 const deepLookEveryMs = 1500;
+/** How long what may be moving must keep its place. A busy machine leaves gaps of several frames in an animation. */
+const restMs = 200;
 
 /** Why a look did not give exactly one match. */
 export function notOne({ count, matches, nearest, windows, searched, notResponding }: Seen): NotYet {
@@ -236,7 +239,7 @@ export class Locator extends Scope<Locator> {
     options: TimeoutOption & { evenDisabled?: boolean },
     plan: (match: Ready) => Action[] | Promise<Action[] | NotYet>,
   ): Promise<Ready> {
-    let lastPlace = '';
+    let lastPlace: string | undefined;
     let sweep: Scroll | undefined;
     let deepLookAt = performance.now() + 100;
     return this.patience.until(`${verb} ${this.toString()}`, options, async () => {
@@ -256,9 +259,12 @@ export class Locator extends Scope<Locator> {
       const { point, obstacle, disabled, summary, box } = match;
       if (disabled && !options.evenDisabled) return new NotYet(`found ${summary}, but it is disabled`);
       if (!point) return new NotYet(`found ${summary}, but it is ${obstacle}`);
-      const hasMoved = lastPlace !== JSON.stringify(box);
-      lastPlace = JSON.stringify(box);
-      if (!seen.calm && hasMoved) return new NotYet('found it, but it may still be moving');
+      const place = JSON.stringify(box);
+      if (lastPlace === undefined ? !seen.calm : place !== lastPlace) {
+        lastPlace = place;
+        await sleep(restMs, this.patience.signal);
+        return new NotYet('found it, but it may still be moving');
+      }
       const actions = await plan({ ...match, point, epoch: seen.epoch });
       if (actions instanceof NotYet) return actions;
       if (actions.length > 0) await this.patience.perform(actions, seen.epoch);

@@ -109,6 +109,14 @@ export class Motion {
     return this.restless(now).some(({ width }) => width > caretWidth);
   }
 
+  /** Whether an area has changed several times of late. If it is still now, that may be a gap between two frames. */
+  isStirring(area: Rect, now: number): boolean {
+    this.#expire(now);
+    const tracks = [...this.#tiles.values()].filter(({ count, blinks }) => count >= restlessCount && !blinks);
+    const stirring = [...tracks.map(areaOf), ...this.#lostCauses.map((cause) => cause.area)];
+    return stirring.some((each) => intersection(each, area));
+  }
+
   /** A new tile beside a moving one is the same thing having moved on, unless it is the edge of something larger. */
   #inheritance(newTiles: number[]): Map<number, Track> {
     const around = (tile: number): number[] => neighbours.map((step) => tile + step);

@@ -50,6 +50,10 @@ export class Settler {
     return this.#motion.restless(performance.now());
   }
 
+  isStirring(area: Rect): boolean {
+    return this.#motion.isStirring(area, performance.now());
+  }
+
   /** Takes stock just before an input, and gives the screen as it is. */
   async beforeInput(): Promise<Frame> {
     const { x, mirror, workload } = this.#parts;

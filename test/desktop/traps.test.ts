@@ -155,8 +155,14 @@ Gtk.main()`;
 test('a button that slides is clicked once it has come to rest', async () => {
   await desktop.open(['/usr/bin/python3', fixture('awkward-gtk.py'), 'log']);
   await desktop.getByRole('button', { name: 'Slide' }).click();
-  await desktop.getByRole('button', { name: 'Catch' }).click();
-  await expect.poll(async () => String(await desktop.readFile('~/log').catch(() => ''))).toBe('caught at 500\n');
+  const runner = desktop.getByRole('button', { name: 'Catch' });
+  const stop = desktop.getByRole('button', { name: 'Stop' });
+  // From this input on, the motion is no news to settling.
+  await stop.hover();
+  await expect(runner.click({ timeout: 1000 })).rejects.toThrow('still be moving');
+  await stop.click();
+  await runner.click();
+  await expect.poll(async () => String(await desktop.readFile('~/log').catch(() => ''))).toBe('caught at rest\n');
 });
 
 test('a drag that a takeover cuts short drops nothing, and is not repeated', async () => {
