@@ -1,5 +1,4 @@
 // The library. Nothing that needs X is loaded until `launch` is called, so `connect` works on any system.
-import type { Asker } from './desktop/consent.ts';
 import { usageError } from './desktop/errors.ts';
 import { Desktop } from './desktop/library/desktop.ts';
 import type { TimeoutOption } from './desktop/library/patience.ts';
@@ -15,14 +14,9 @@ export type { RunResult } from './trace/events.ts';
 export type { Desktop, LaunchOptions };
 
 /** Starts a desktop on this machine, which must be Linux. It has no console, so only `alsoAsk` can answer a guard. */
-export async function launch({
-  alsoAsk,
-  ...options
-}: LaunchOptions & TimeoutOption & { alsoAsk?: Asker } = {}): Promise<Desktop> {
+export async function launch(options: LaunchOptions & TimeoutOption = {}): Promise<Desktop> {
   const { LocalComputer } = await import('./desktop/local.ts');
-  const computer = await LocalComputer.launch(options);
-  computer.alsoAsk = alsoAsk;
-  return Desktop.on(computer, options);
+  return Desktop.on(await LocalComputer.launch(options), options);
 }
 
 /** Uses a running desktop. The defaults are DESKHAND_URL and DESKHAND_TOKEN. */

@@ -2,10 +2,9 @@
 import { writeFileSync } from 'node:fs';
 import { RunEnding } from '../agent/ending.ts';
 import { codeOf } from '../desktop/errors.ts';
-import type { Guards } from '../desktop/guard/settings.ts';
 import type { LocalComputer } from '../desktop/local.ts';
 import { inImage } from '../desktop/package.ts';
-import { parseSize, Session } from '../desktop/session.ts';
+import { type LaunchOptions, parseSize, Session } from '../desktop/session.ts';
 import { type Isolation, isolation } from '../desktop/system/helpers.ts';
 import type { Service } from '../server/app.ts';
 import { listen } from '../server/listen.ts';
@@ -13,18 +12,12 @@ import { Tokens } from '../server/tokens.ts';
 import { addressFile } from './health.ts';
 import { tell } from './terminal.ts';
 
-export type DesktopFlags = Guards & {
-  secret?: string[];
+export type DesktopFlags = Omit<LaunchOptions, 'size' | 'files' | 'approvalTimeoutMs'> & {
   size?: string;
   port?: number;
   host?: string;
-  home?: string;
-  locale?: string;
-  timezone?: string;
   approvalTimeout?: number;
   notify?: string;
-  /** ~/files is an empty folder of the desktop's own, in place of ./files or /files. */
-  ownFiles?: boolean;
 };
 
 export type Hosted = {
@@ -60,7 +53,7 @@ export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {})
       Session.start({
         ...flags,
         size,
-        files: inImage || flags.ownFiles ? undefined : 'files',
+        files: inImage ? undefined : 'files',
         approvalTimeoutMs: flags.approvalTimeout,
       }),
       import('../desktop/local.ts'),

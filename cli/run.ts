@@ -59,7 +59,7 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
 
   const { signal: interruption, exitCode } = watchSignals();
   const [desktop, { Runs }] = await Promise.all([
-    useDesktop(flags),
+    useDesktop({ ...flags, alsoAsk: askAtTerminal }),
     import('../server/runs.ts'),
     import('../agent/run.ts'),
   ]);
@@ -75,7 +75,6 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
   const relay = flags.url ? new Relay(runs, flags.url) : undefined;
   try {
     if (flags.url && flags.notify) notifyOfRuns(runs, new Notifier(flags.notify, flags.url));
-    if (desktop.hosted) desktop.hosted.computer.alsoAsk = askAtTerminal;
     runs.driving = drivingOf(flags);
     const { open, out, video, approvalTimeout: approvalTimeoutMs } = flags;
     const request = { task, open, out, video, ...limits, signal, approvalTimeoutMs, alsoAsk: askAtTerminal };

@@ -92,7 +92,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
     if (flags.url && flags.notify) new Notifier(flags.notify, flags.url).asked(question);
     return workers.length === 1 ? askAtTerminal(question, asking) : undefined;
   };
-  const first = new DesktopWorker(flags, alsoAsk);
+  const first = new DesktopWorker({ ...flags, alsoAsk });
   workers.push(first);
   const shared = flags.url ? await Desktop.on((await first.open()).computer) : undefined;
   await assertMayRunPrograms(driving, shared?.computer);
@@ -120,7 +120,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   await entry?.begin().catch(asUsageError);
 
   while (workers.length < Math.min(flags.workers ?? 1, jobs.length))
-    workers.push(new DesktopWorker({ ...flags, port: 0 }, alsoAsk));
+    workers.push(new DesktopWorker({ ...flags, alsoAsk, port: 0 }));
   if (!flags.url && (workers.length > 1 || (flags.repeat ?? 1) > 1) && sharesFiles(flags))
     tell('All runs share ~/files, so each can find there what another has left.');
   if (jobs.length > 0) await first.open();

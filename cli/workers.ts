@@ -1,5 +1,4 @@
 // The desktops of `deskhand test`. Each is kept from flow to flow and reset, so its console link stays valid.
-import type { Asker } from '../desktop/consent.ts';
 import { usageError } from '../desktop/errors.ts';
 import { Desktop } from '../desktop/library/desktop.ts';
 import { inImage } from '../desktop/package.ts';
@@ -22,21 +21,17 @@ export const sharesFiles = ({ home }: WorkerFlags): boolean => Boolean(home) || 
 
 export class DesktopWorker implements Worker {
   readonly #flags: WorkerFlags;
-  readonly #alsoAsk: Asker;
   #used: Used | undefined;
   #claim: AsyncDisposable | undefined;
   #isSpent = false;
 
-  /** `alsoAsk` gets the questions of the desktop's guards. */
-  constructor(flags: WorkerFlags, alsoAsk: Asker) {
-    this.#alsoAsk = alsoAsk;
+  constructor(flags: WorkerFlags) {
     this.#flags = flags;
   }
 
   /** Starts or reaches the desktop, and reserves it. */
   async open(): Promise<Used> {
     this.#used ??= await useDesktop({ ...this.#flags, ownFiles: !sharesFiles(this.#flags) });
-    if (this.#used.hosted) this.#used.hosted.computer.alsoAsk = this.#alsoAsk;
     this.#claim ??= await this.#used.computer.claim();
     return this.#used;
   }

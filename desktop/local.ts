@@ -1,7 +1,6 @@
 import { type Answer, Approvals, type Question } from './approvals.ts';
 import { Clipboard } from './clipboard.ts';
 import type { ActOptions, Batch, BatchResult, Computer, Observation } from './computer.ts';
-import type { Asker } from './consent.ts';
 import { Control, type HandBack } from './control.ts';
 import { DeskhandError } from './errors.ts';
 import { type Caller, Gate } from './gate.ts';
@@ -30,8 +29,6 @@ export class LocalComputer implements Computer {
   readonly clipboard: Clipboard;
   readonly journal = new Journal();
   readonly typing = new TypingLog();
-  /** Where the guards' questions go too, beside the list of approvals. */
-  alsoAsk: Asker | undefined;
   /** Paints over the secrets in a frame. The camera does so by itself. */
   readonly mask: (frame: Frame) => Promise<Frame>;
   readonly machine: Machine;

@@ -1,6 +1,7 @@
 // The controller's handle on one desktop's processes. It loads little, so they start while the rest is imported.
 import { resolve } from 'node:path';
 import { Apps } from './apps.ts';
+import type { Asker } from './consent.ts';
 import { usageError } from './errors.ts';
 import type { Point, Size } from './geometry.ts';
 import { type Guards, guardsNetwork, readGuards } from './guard/settings.ts';
@@ -34,6 +35,8 @@ export type LaunchOptions = Region &
     home?: string;
     /** How long a question waits for a person before silence counts as no. The default is five minutes. */
     approvalTimeoutMs?: number;
+    /** Where the guards' questions go too, beside the list of approvals. */
+    alsoAsk?: Asker;
   };
 
 export function parseSize(size: string | Size = '1280x800'): Size {
@@ -45,6 +48,13 @@ export function parseSize(size: string | Size = '1280x800'): Size {
     );
   }
   return { width, height };
+}
+
+/** The folder that appears as `~/files`, unless the desktop has its own. */
+function sharedFolder({ files, ownFiles }: LaunchOptions): string | undefined {
+  if (ownFiles) return undefined;
+  if (files) return resolve(files);
+  return inImage ? filesMount : undefined;
 }
 
 type SetUp = { options: LaunchOptions; guards: Guards; secrets: Declaration[]; proxy?: GuardProxy };
@@ -67,13 +77,12 @@ export class Session {
     const secrets = (options.secret ?? []).map(readDeclaration);
     const home = options.home ? resolve(options.home) : undefined;
     const keeper = await getKeeper(home);
-    const files = options.files ? resolve(options.files) : inImage && !options.ownFiles ? filesMount : undefined;
     const proxy = guardsNetwork(guards)
       ? await (await import('./network/enclose.ts')).encloseNetwork(guards)
       : undefined;
     try {
       const network = proxy && { port: proxy.port, certificate: proxy.authority?.certificate };
-      const info = await keeper.call('open', { size, files, home, locale, timezone, network });
+      const info = await keeper.call('open', { size, files: sharedFolder(options), home, locale, timezone, network });
       return new Session(keeper, info, { options, guards, secrets, proxy });
     } catch (error) {
       await proxy?.end();

@@ -8,19 +8,16 @@ import type { ArgsOf } from './schema.ts';
 
 type Caught = Extract<GuardEvent, { type: 'request' }>;
 
-/** Where in the journal each desktop's current list of steps began, and whether requests are held there. */
-const starts = new WeakMap<Desktop, { position: number; holds: boolean }>();
+/** Where in the journal each desktop's current list of steps began. */
+const starts = new WeakMap<Desktop, number>();
 
 /** Requests from before this, such as an earlier row's, satisfy no check. */
 export async function beginRequests(desktop: Desktop): Promise<void> {
-  const { position, guards } = await desktop.computer.query('guards', {});
-  starts.set(desktop, { position, holds: Boolean(guards.hold?.length) });
+  starts.set(desktop, (await desktop.computer.query('guards', {})).position);
 }
 
-export const mayBeDenied = (desktop: Desktop): boolean => starts.get(desktop)?.holds ?? false;
-
 async function caught(desktop: Desktop): Promise<Caught[]> {
-  const { events } = await desktop.computer.query('journal', { after: starts.get(desktop)?.position ?? 0 });
+  const { events } = await desktop.computer.query('journal', { after: starts.get(desktop) ?? 0 });
   return events.filter((event) => event.type === 'request');
 }
 
@@ -62,6 +59,7 @@ export async function checkRequest(
 /** Waits while a request is held, and fails if one was not let through. */
 export async function assertNoneDenied(desktop: Desktop): Promise<void> {
   await desktop.patience.untilNobodyIsAsked();
+  if (!desktop.patience.mayHold) return;
   const denied = (await caught(desktop)).find(({ outcome }) => outcome === 'denied');
   if (denied)
     throw new DeskhandError(

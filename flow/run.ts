@@ -10,7 +10,7 @@ import { Healer } from './heal.ts';
 import type { Flow, Step } from './parse.ts';
 import { type Failure, type FlowResult, type StepResult, statusOf } from './results.ts';
 import type { Path } from './source.ts';
-import { assertNoneDenied, beginRequests, mayBeDenied, unmatchedRules } from './requests.ts';
+import { assertNoneDenied, beginRequests, unmatchedRules } from './requests.ts';
 import { describeStep, interrupted, runSteps } from './steps.ts';
 import { copyIn, copyOut } from './transfer.ts';
 
@@ -97,7 +97,7 @@ export class FlowRun {
     const { desktop } = this.context;
     if (steps.length === 0) return true;
     if (!(await this.attempt(['steps'], () => beginRequests(desktop)))) return false;
-    const afterStep = mayBeDenied(desktop) ? (): Promise<void> => assertNoneDenied(desktop) : undefined;
+    const afterStep = (): Promise<void> => assertNoneDenied(desktop);
     const { results, failed } = await runSteps(steps, { ...this.context, afterStep, ...own });
     for (const step of results) this.result.steps.push({ ...step, run: step.run && this.#within(step.run) });
     // A request that was not let through is the cause of whatever went wrong after it.

@@ -122,7 +122,7 @@ export function confirmByName(computer: LocalComputer, pattern: RegExp): Hook {
         typed: computer.typing.list(action),
       };
       const { decision, note } = await journal.asking(question, summarise(question), () =>
-        seekConsent(computer, question, { signal, alsoAsk: computer.alsoAsk }),
+        seekConsent(computer, question, { signal, alsoAsk: machine.session.options.alsoAsk }),
       );
       if (decision === 'stale')
         throw new DeskhandError('stale_target', 'The screen changed while a person was being asked. Look again.');

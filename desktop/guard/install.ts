@@ -58,7 +58,7 @@ export function installGuards(computer: LocalComputer): Masker['mask'] {
       isPrivate: () => control.holder === 'human',
       ask(request, signal) {
         const question = { ...request, typed: typing.list() };
-        const ask = () => firstAnswer(computer, question, { signal, alsoAsk: computer.alsoAsk });
+        const ask = () => firstAnswer(computer, question, { signal, alsoAsk: machine.session.options.alsoAsk });
         return control.holder === 'human' ? ask() : journal.asking(question, summarise(question), ask);
       },
     };

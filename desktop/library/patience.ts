@@ -55,6 +55,11 @@ export class Patience {
     }
   }
 
+  /** False once the desktop is known to hold no requests. */
+  get mayHold(): boolean {
+    return this.#mayHold;
+  }
+
   /** Waits while a held request waits for a person. Gives whether one did. */
   async untilNobodyIsAsked(): Promise<boolean> {
     for (let waited = false; this.#mayHold; waited = true) {

@@ -1,6 +1,7 @@
 // Clears away what a killed process had no chance to.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { processStat } from './proc.ts';
 import { ProcessSet } from './processes.ts';
 
 export function processSetsOf(folder: string): { display: ProcessSet; session: ProcessSet } {
@@ -38,7 +39,7 @@ export function removeSharedMemory(maker: number): void {
 export function removeAbandonedFolders(tmp = '/tmp'): void {
   const mark = `${tmp}/.deskhand-start`;
   try {
-    const start = readFileSync('/proc/1/stat', 'latin1').split(') ').at(-1)?.split(' ')[19] ?? '';
+    const start = String(processStat(1)?.startedAt);
     // Listed first: a folder of this start is made only after the mark is written.
     const names = readdirSync(tmp);
     const isNewStart = !existsSync(mark) || readFileSync(mark, 'latin1') !== start;

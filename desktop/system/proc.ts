@@ -1,7 +1,8 @@
 // Facts about processes from /proc. A process can end at any moment, so each of these may find nothing.
 import { closeSync, openSync, readdirSync, readSync } from 'node:fs';
 
-export type ProcessStat = { state: string; parent: number; session: number; cpuMs: number };
+/** `startedAt` is in clock ticks since the machine's boot. */
+export type ProcessStat = { state: string; parent: number; session: number; cpuMs: number; startedAt: number };
 
 const scratch = Buffer.alloc(1024);
 
@@ -39,12 +40,13 @@ export function processStat(pid: number, thread?: number): ProcessStat | undefin
   const text = readSmall(thread ? `/proc/${pid}/task/${thread}/stat` : `/proc/${pid}/stat`);
   if (!text) return undefined;
   // The program's name comes first, and may hold spaces and brackets.
-  const fields = text.slice(text.lastIndexOf(')') + 2).split(' ', 13);
+  const fields = text.slice(text.lastIndexOf(')') + 2).split(' ', 20);
   return {
     state: fields[0] ?? '',
     parent: Number(fields[1]),
     session: Number(fields[3]),
     cpuMs: (Number(fields[11]) + Number(fields[12])) * 10,
+    startedAt: Number(fields[19]),
   };
 }
 
