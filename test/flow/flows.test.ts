@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { startModelServer } from '../providers/index.ts';
 import { deskhand } from '../support/cli.ts';
-import { fixture } from '../support/files.ts';
+import { fixture, tempFolder } from '../support/files.ts';
 import { openReport } from '../trace/browser.ts';
 import { project, resultsIn } from './project.ts';
 
@@ -210,4 +210,10 @@ steps: [expect: { file: ~/app/.env, contains: other, timeoutMs: 1 }]`,
   expect(read(cwd, 'out/results.json') + stdout).not.toContain('Quince');
   expect(resultsIn(cwd).flows[0]?.kept).toEqual(['001-a/kept/app/.env']);
   expect(stderr).toContain('Waiting for a person: It may use "Save As"');
+});
+
+test('with --home, ~/files is the folder ./files', async () => {
+  const cwd = project({ 'files/in.txt': 'mine', 'a.yaml': 'steps: [run: [cp, files/in.txt, files/out.txt]]' });
+  expect(await run(cwd, ['--home', tempFolder()])).toMatchObject({ exitCode: 0 });
+  expect(read(cwd, 'files/out.txt')).toBe('mine');
 });

@@ -22,9 +22,9 @@ export async function clientOn(transport: Transport) {
       images: content.flatMap((part) => (part.type === 'image' ? [Buffer.from(part.data, 'base64')] : [])),
     };
   };
-  /** A call that must succeed. */
+  /** A call that must succeed, also on a machine too busy for the five seconds that `act` waits by default. */
   const ok = async (name: string, args: Record<string, unknown> = {}) => {
-    const result = await call(name, args);
+    const result = await call(name, name === 'act' ? { timeoutMs: 30_000, ...args } : args);
     expect(result.isError, result.text).toBe(false);
     return result;
   };

@@ -302,6 +302,26 @@ test('a client that stays connected, after a cancelled call, does not hold off -
 });
 
 describe('on stdio', () => {
+  test('of pictures too large for one reply, the latest are sent', async () => {
+    await using mcp = await overStdio(['--port', '0'], tempFolder());
+    const noise = `import os, tkinter
+window = tkinter.Tk()
+picture = tkinter.PhotoImage(data=b"P6 1200 700 255 " + os.urandom(1200 * 700 * 3))
+tkinter.Label(image=picture).pack()
+window.update()
+window.title("Noise")
+window.mainloop()`;
+    await mcp.ok('actions', {
+      actions: [{ type: 'open', command: ['/usr/bin/python3', '-c', noise], window: 'Noise' }],
+    });
+    const corner = { type: 'screenshot', region: { x: 0, y: 0, width: 40, height: 10 } };
+    const { text, images } = await mcp.ok('actions', { actions: [...Array(3).fill({ type: 'screenshot' }), corner] });
+    const dropped = Number(/The first (\d) pictures did not fit/.exec(text)?.[1]);
+    expect(images).toHaveLength(4 - dropped);
+    expect(Buffer.concat(images).length).toBeLessThanOrEqual(6 * 2 ** 20);
+    expect(await sizeOf(images.at(-2))).not.toEqual(await sizeOf(images.at(-1)));
+  });
+
   test('what a client did is saved as a flow that replays', async () => {
     const cwd = tempFolder();
     put(cwd, 'flows/add-a-supplier.yaml', 'earlier');

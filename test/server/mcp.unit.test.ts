@@ -1,6 +1,6 @@
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import * as fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { actionSchema } from '../../desktop/actions.ts';
 import type { Plain } from '../../server/mcp/schema.ts';
 import { connectionTo } from '../../server/mcp/server.ts';
@@ -8,12 +8,28 @@ import { messageToModel, spaceFor } from '../../server/mcp/view.ts';
 import { clientOn } from './mcp-client.ts';
 
 /** With a desktop that never finishes starting. */
-async function listTools() {
+async function connect() {
   const [ours, theirs] = InMemoryTransport.createLinkedPair();
   await connectionTo(new Promise(() => undefined), '.').server.connect(ours);
-  await using mcp = await clientOn(theirs);
+  return clientOn(theirs);
+}
+
+async function listTools() {
+  await using mcp = await connect();
   return JSON.stringify(await mcp.client.listTools());
 }
+
+test("a call that waits reports progress, and so outlasts the client's patience", async () => {
+  await using mcp = await connect();
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const [onprogress, onFailure] = [vi.fn(), vi.fn()];
+  const options = { onprogress, timeout: 15_000, resetTimeoutOnProgress: true };
+  mcp.client.callTool({ name: 'screenshot' }, undefined, options).catch(onFailure);
+  await vi.advanceTimersByTimeAsync(35_000);
+  expect(onprogress.mock.calls).toEqual([1, 2, 3].map((progress) => [{ progress }]));
+  expect(onFailure).not.toHaveBeenCalled();
+});
 
 test('the tools are listed before the desktop is up, in under 12 kB', async () => {
   const listing = await listTools();
