@@ -7,7 +7,7 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
-    // Tests wait on apps for much of their time, so three keep two cores busy.
-    maxWorkers: 3,
+    // Each test drives whole apps, so on two cores a third worker adds load and saves no time.
+    maxWorkers: 2,
   },
 });

@@ -80,7 +80,7 @@ test('a command that takes too long is ended', async () => {
 });
 
 test('during a takeover no job writes, and the wait is off the clock', async () => {
-  limitSeconds(3);
+  limitSeconds(6);
   const folder = tempFolder();
   const files = ['own', 'job', 'daemon', 'bare'].map((name) => join(folder, name));
   const sizes = () => files.map((file) => readIfThere(file)?.length ?? 0);
@@ -93,7 +93,7 @@ test('during a takeover no job writes, and the wait is off the clock', async () 
   await computer.control.take();
   const frozen = sizes();
   // That nothing happens takes time to show, and this outlasts the command's limit.
-  await sleep(3200);
+  await sleep(6200);
   expect(sizes()).toEqual(frozen);
   await computer.control.handBack();
   await vi.waitUntil(() => files.every((file, index) => statSync(file).size > (frozen[index] ?? 0)), 30_000);

@@ -113,17 +113,17 @@ after:
 });
 
 test('baselines are written on request, and then compared', async () => {
-  const flow = (value: string) => `steps:
+  const flow = (value: string, timeoutMs: number) => `steps:
   - open: [${python}, ${fixture('form-gtk.py')}, 3]
   - fill: { label: Supplier, value: ${value} }
   - click: Active
   - expect: { snapshot: form.aria.yaml, role: checkbox }
   - expect: { screenshot: masked.png, window: Supplier form, mask: [{ label: Supplier }], maxDiffPixels: 20 }
-  - expect: { screenshot: field.png, label: Supplier, timeoutMs: 1500 }`;
-  const cwd = project({ 'a.yaml': flow('one') });
+  - expect: { screenshot: field.png, label: Supplier, timeoutMs: ${timeoutMs} }`;
+  const cwd = project({ 'a.yaml': flow('one', 30_000) });
   expect(await run(cwd, ['--update-snapshots'])).toMatchObject({ exitCode: 0 });
   expect(read(cwd, 'form.aria.yaml')).toMatch(/checkbox "Active".*\[checked\]/);
-  writeFileSync(join(cwd, 'a.yaml'), flow('another'));
+  writeFileSync(join(cwd, 'a.yaml'), flow('another', 4000));
   await run(cwd);
   expect(resultsIn(cwd).flows[0]?.failures).toMatchObject([
     { line: 7, code: 'expect_failed', pictures: ['001-a/field-actual.png', '001-a/field-diff.png'] },

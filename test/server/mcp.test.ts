@@ -281,7 +281,7 @@ describe('at /mcp, on a large screen', () => {
 });
 
 test('a client that stays connected, after a cancelled call, does not hold off --idle-timeout', async () => {
-  await using served = await startServe(['--idle-timeout', '3s']);
+  await using served = await startServe(['--idle-timeout', '6s']);
   await using mcp = await overHttp(served.url);
   const probe = await openProbe(mcp);
   const stop = new AbortController();
