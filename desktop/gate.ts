@@ -9,7 +9,7 @@ import type { Machine } from './machine.ts';
 import { prepare } from './perform.ts';
 import { poll, Queue, unlessAborted } from './poll.ts';
 import type { Frame } from './screen/frame.ts';
-import { knownTimer, type Timer } from './screen/timers.ts';
+import { type Timer, timerAfter, timerBefore } from './screen/timers.ts';
 
 /** Who sent a batch: a program in this process, a run, or a client of the HTTP API. */
 export type Caller = 'library' | 'run' | 'api';
@@ -166,6 +166,7 @@ export class Gate extends EventEmitter<GateEvents> {
       const perform = prepare(action, this.#machine);
       context = { action, caller, scripted, signal };
       this.emit('action.started', { action, caller });
+      await this.#outlast(await timerBefore(windows, action, settler.stillMs), signal);
       for (const hook of this.hooks) await hook.before?.(context);
       signal.throwIfAborted();
       // While a new window manager takes the windows over, none of them gets what is sent.
@@ -177,7 +178,7 @@ export class Gate extends EventEmitter<GateEvents> {
       const output = await perform(signal).finally(() => isInput(action) && settler.afterInput());
       result = { status: 'ok', ...output };
       const timer = (): Promise<Timer | undefined> =>
-        knownTimer(windows, action, window, wantsPicture && isInput(action));
+        timerAfter(windows, action, window, wantsPicture && isInput(action));
       if (settles) progress.settled = await this.#settle(signal, wantsPicture, timer);
     } catch (error) {
       if (codeOf(error) === 'desktop_lost') throw error;
@@ -197,23 +198,24 @@ export class Gate extends EventEmitter<GateEvents> {
 
   /** The input has been sent by now, so being stopped here is no failure of the action. */
   async #settle(signal: AbortSignal, forPicture = false, timerOf?: () => Promise<Timer | undefined>): Promise<boolean> {
-    const { settler, camera, windows } = this.#machine;
-    const settle = (): Promise<boolean> => settler.settle(signal, forPicture ? () => camera.prepare() : undefined);
+    const { settler, camera } = this.#machine;
+    const onStill = forPicture ? (): void => camera.prepare() : undefined;
     try {
-      if (!(await settle())) return false;
-      const timer = await timerOf?.();
-      const leftMs = (timer?.ms ?? 0) - settler.stillMs;
-      if (leftMs <= 0) return true;
-      const window = await windows.active();
-      await poll(async () => timer?.endsWithWindow && (await windows.active()) !== window, {
-        timeoutMs: leftMs,
-        signal,
-      });
-      return await settle();
+      return (await settler.settle(signal, onStill)) && (await this.#outlast(await timerOf?.(), signal, onStill));
     } catch (error) {
       if (!signal.aborted) throw error;
       return false;
     }
+  }
+
+  /** Waits until an app's timer is due, and then for what it sets off. False if that never settled. */
+  async #outlast(timer: Timer | undefined, signal: AbortSignal, onStill?: () => void): Promise<boolean> {
+    const { settler, windows } = this.#machine;
+    const leftMs = (timer?.ms ?? 0) - settler.stillMs;
+    if (leftMs <= 0) return true;
+    const window = await windows.active();
+    await poll(async () => timer?.endsWithWindow && (await windows.active()) !== window, { timeoutMs: leftMs, signal });
+    return settler.settle(signal, onStill);
   }
 
   async #screenState({ before, settled }: Progress, patient: boolean, signal: AbortSignal): Promise<ScreenState> {

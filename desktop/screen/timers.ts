@@ -1,4 +1,4 @@
-// Timers of common toolkits that are known to change the screen after an input. Nothing else announces them.
+// Timers of common toolkits that are known to run on after an input. Nothing else announces them.
 import type { Action } from '../actions.ts';
 import { parseChord } from '../input/keys.ts';
 import type { Windows } from '../x/windows.ts';
@@ -11,6 +11,10 @@ const toolbarRefreshMs = 300;
 const toolbarSwitchMs = 1000;
 /** Firefox fills its sidebars, and shows the link under the pointer, a moment after it has drawn a page. */
 const browserAfterthoughtMs = 110;
+/** PCManFM draws a new selection at once, but may go on cutting, deleting and opening the old one for 200 ms. */
+const selectionLagMs = 230;
+
+const mayUseSelection = new Set<Action['type']>(['click', 'drag', 'mouse_down', 'key', 'key_down', 'type']);
 
 const activatingKeys = new Set(['Enter', 'KP_Enter', 'space', 'alt'].flatMap(parseChord));
 
@@ -22,11 +26,19 @@ function mayActivateButton(action: Action): boolean {
 /** `endsWithWindow`: the wait is over as soon as the active window changes. */
 export type Timer = { ms: number; endsWithWindow: boolean };
 
+/** How long the screen must have been still before an input. Waiting then, not after the last one, is free to a slow caller. */
+export async function timerBefore(windows: Windows, action: Action, stillMs: number): Promise<Timer | undefined> {
+  if (stillMs >= selectionLagMs || !mayUseSelection.has(action.type)) return undefined;
+  const active = await windows.active();
+  if (!active || !/^pcmanfm/i.test((await windows.info(active)).className)) return undefined;
+  return (await windows.isDialog(active)) ? undefined : { ms: selectionLagMs, endsWithWindow: false };
+}
+
 /**
- * How long the screen must have been still. `before` is the window that was active before the input.
+ * How long the screen must have been still after an input. `before` is the window that was active before the input.
  * A dialog that is about to close matters to the next action too; a toolbar only to a picture.
  */
-export async function knownTimer(
+export async function timerAfter(
   windows: Windows,
   action: Action,
   before: number,

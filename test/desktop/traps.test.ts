@@ -79,6 +79,29 @@ test("the file manager's menus are in the tree only while open, a new icon is se
   expect((await desktop.apps()).at(-1)?.output).not.toContain('ATK_IS_');
 });
 
+test.each([
+  ['a click', [{ file: 'b' }], ['a', 'c']],
+  ['a click with Ctrl', [{ file: 'c', hold: ['ctrl'] }], ['b']],
+  ['a repeated arrow key', [{ type: 'key', keys: 'Down', repeat: 2 }], ['a', 'b']],
+])('the file manager deletes what %s has only just selected', async (_name, choices, left) => {
+  await desktop.exec(['sh', '-c', 'mkdir few && cd few && touch a.txt b.txt c.txt']);
+  await desktop.open(['pcmanfm', '~/few'], { window: 'few' });
+  const choose = async (choice: object) => {
+    const { file, ...rest } = choice as { file?: string };
+    if (!file) return choice;
+    const { x, y, height } = await desktop.getByText(`${file}.txt`, { exact: true }).boundingBox();
+    return { type: 'click', x: x + 40, y: y + height / 2, ...rest };
+  };
+  // After a pause it takes in the first selection at once, and holds back those that follow.
+  const steps = [{ type: 'wait', ms: 300 }, { file: 'a' }, ...choices, { type: 'key', keys: 'shift+Delete' }];
+  const actions = await Promise.all(steps.map(choose));
+  expect(await computer.act({ actions })).toMatchObject({ ok: true });
+  await desktop.getByRole('button', { name: 'Yes' }).click();
+  await expect
+    .poll(async () => (await desktop.exec(['ls', 'few'])).output)
+    .toBe(left.map((name) => `${name}.txt\n`).join(''));
+});
+
 test('in Firefox a veil keeps a click back, a canvas is read by OCR, and boxes at -1,-1 do not count', async () => {
   await desktop.open(forms.firefox, { window: 'Supplier form' });
   await see(desktop.getByText('Painted words')).toBeVisible();
