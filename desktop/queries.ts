@@ -25,6 +25,7 @@ function query<Takes extends z.ZodType, Result>(
   return { takes, run };
 }
 
+const flag = z.boolean().optional();
 const nothing = z.object({});
 const path = z.object({ path: z.string() });
 const windowId = z.object({ id: z.int() });
@@ -50,7 +51,7 @@ export const queries = {
   launchers: query(nothing, ({ machine }) => listLaunchers(machine.session)),
 
   look: query(
-    z.object({ target: targetSchema, offscreen: z.boolean().optional(), tree: z.boolean().optional() }),
+    z.object({ target: targetSchema, offscreen: flag, tree: flag, painted: flag, thorough: flag }),
     async ({ machine, control: { epoch } }, { target, ...options }) => ({
       ...(await new Finder(machine).look(target, options)),
       epoch,
@@ -152,6 +153,12 @@ export const queries = {
     z.object({ name: z.string().regex(secretNamePattern), value: z.string(), scope: z.string().optional() }),
     async ({ machine }, { name, value, scope }) => machine.secrets.declare(name, value, scope),
   ),
+
+  /** In characters and in UTF-16 units, as toolkits count either. A password field that holds it tells as much. */
+  secretLength: query(z.object({ name: z.string() }), async ({ machine }, { name }) => {
+    const value = machine.secrets.valueOf(name);
+    return { characters: Array.from(value).length, units: value.length };
+  }),
 
   scrub: query(z.object({ text: z.string() }), async ({ machine }, { text }) => machine.secrets.scrub(text)),
 

@@ -107,14 +107,11 @@ const waitTool = defineTool({
   async run({ text, gone = false, seconds = 30 }, context) {
     const desktop = await borrowDesktop(context, seconds * 1000);
     await desktop.patience.until(`see ${JSON.stringify(text)}${gone ? ' go' : ''}`, {}, async () => {
-      const { count, notResponding, epoch } = await desktop.getByText(text).look();
+      const { count, doubt, epoch } = await desktop.getByText(text).look();
       if (context.people.hasNews || epoch !== context.epoch)
         throw new DeskhandError('overtaken', 'A person stepped in during the wait.');
-      // A frozen app shows no text, and has not finished either.
-      if (gone ? count === 0 && notResponding.length === 0 : count > 0) return true;
-      return new NotYet(
-        notResponding.length > 0 ? 'an app is not responding' : gone ? 'it is still there' : 'it is not there',
-      );
+      if (gone ? count === 0 && !doubt : count > 0) return true;
+      return new NotYet(count > 0 ? 'it is still there' : (doubt?.message ?? 'it is not there'));
     });
     return { text: gone ? 'It has gone.' : 'It is there.' };
   },

@@ -1,10 +1,12 @@
 // One look for a target: in the tree, then in the pixels. Waiting and looking again are the caller's.
-import { contains, inReadingOrder, intersection, type Point, type Rect, wholeOf } from '../geometry.ts';
+import type { ErrorInfo } from '../errors.ts';
+import { contains, grow, inReadingOrder, intersection, type Point, type Rect, wholeOf } from '../geometry.ts';
 import type { Machine } from '../machine.ts';
 import type { Frame } from '../screen/frame.ts';
 import { nearest } from '../suggest.ts';
 import { descendants, type Snapshot, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
 import { describeNode, renderNode } from '../tree/render.ts';
+import { doubtAboutText, doubtWithoutTree, outage } from './doubt.ts';
 import { decodeImage, findImage } from './image.ts';
 import { type Phrase, phraseOf, readPhrases } from './ocr.ts';
 import { coverAt, type Reach, reach } from './reach.ts';
@@ -34,6 +36,10 @@ export type Match = Pick<
   /** Such as `button "Save" in "Invoice"`. */
   summary: string;
   text: string;
+  /** Why `text` may not be all that it holds. */
+  doubt?: ErrorInfo;
+  /** The words in its pixels, if those were asked for. */
+  painted?: string;
   /** Where a click would reach it. Only a single match has this, or else an `obstacle`. */
   point?: Point;
   obstacle?: string;
@@ -50,18 +56,28 @@ export type Sighting = {
   /** With no match in view: a turn of the wheel that would bring one nearer. */
   scroll?: Scroll;
   nearest: string[];
-  /** The titles of all windows; of those that were searched; and of those that gave no answer. */
+  /** The titles of all windows, and how many were searched. */
   windows: string[];
   searched: number;
-  notResponding: string[];
+  /** Why there may be more matches than `count`. */
+  doubt?: ErrorInfo;
 };
 
-export type LookOptions = { offscreen?: boolean; tree?: boolean };
+export type LookOptions = {
+  offscreen?: boolean;
+  tree?: boolean;
+  /** @internal Also read a single match by OCR. */
+  painted?: boolean;
+  /** @internal Finding nothing will count as an answer, so windows without a tree are read for signs of it. */
+  thorough?: boolean;
+};
 
 type Search = { hits: Hit[]; scopes: Hit[]; source: Source; phrases?: Phrase[] };
 
 const listedMatches = 10;
 const calmMs = 30;
+/** OCR takes a control's border for letters. */
+const borderWidth = 3;
 
 function fromPixels(role: string, name: string, box: Rect, window: UiWindow, snapshot: Snapshot): Hit {
   const inPopup = snapshot.popups.some((popup) => contains(popup, box));
@@ -88,7 +104,7 @@ export class Finder {
     this.#frame = frame;
   }
 
-  async look(target: Target, { offscreen, tree }: LookOptions = {}): Promise<Sighting> {
+  async look(target: Target, { offscreen, tree, painted, thorough }: LookOptions = {}): Promise<Sighting> {
     const { mirror, settler } = this.#machine;
     const start = performance.now();
     const window = target.window ?? target.within?.window;
@@ -101,6 +117,9 @@ export class Finder {
     const inView = hits.filter(({ node }) => node.view);
     const [only] = inView.length === 1 ? inView : [];
     const reached = only && (await this.#reach(only, target, snapshot));
+    const inside = painted && only?.node.view && intersection(only.node.view, grow(only.node.box, -borderWidth));
+    const read = inside && (await readPhrases(await this.#frame(), inside));
+    const doubt = await this.#doubt(target, snapshot, searched, thorough && inView.length === 0);
     await mirror.refresh();
     const wanted = target.text && 'text' in target.text ? target.text.text : '';
     const alike = (): string[] =>
@@ -114,6 +133,7 @@ export class Finder {
       matches: inView.slice(0, listedMatches).map((hit) => ({
         ...describe(hit, source),
         ...reached,
+        ...(read && { painted: this.#machine.secrets.scrub(read.map(({ text }) => text).join('\n')) }),
         ...(tree && { tree: renderNode(hit.node, { refs: false }) }),
       })),
       calm: settler.stillMs >= performance.now() - start + calmMs && !(only && settler.isStirring(only.node.box)),
@@ -121,7 +141,7 @@ export class Finder {
       nearest: inView.length === 0 ? [...nearestNodes(scopes, target), ...alike()] : [],
       windows: snapshot.windows.map(({ name, minimized }) => JSON.stringify(name) + (minimized ? ' (minimized)' : '')),
       searched: searched.length,
-      notResponding: searched.filter((each) => each.tree === 'not responding').map(({ name }) => name),
+      doubt,
     };
   }
 
@@ -138,6 +158,14 @@ export class Finder {
     if (target.nth === undefined) return { ...found, scopes, hits: ordered };
     const picked = ordered.at(target.nth);
     return { ...found, scopes, hits: picked ? [picked] : [] };
+  }
+
+  async #doubt(target: Target, snapshot: Snapshot, windows: UiWindow[], reads = false): Promise<ErrorInfo | undefined> {
+    const { text, role, name, label, ref, within } = target;
+    if (!(text ?? role ?? name ?? label ?? ref ?? within)) return undefined;
+    const shows = async (window: UiWindow, words: Matcher): Promise<boolean> =>
+      (await this.#words([{ node: window, window }], words, snapshot)).hits.length > 0;
+    return windows.map(outage).find(Boolean) ?? (reads ? doubtWithoutTree(target, windows, shows) : undefined);
   }
 
   async #reach(hit: Hit, { at, text }: Target, snapshot: Snapshot): Promise<Reach> {
@@ -230,5 +258,6 @@ function describe({ node, window }: Hit, source: Source): Match {
     source,
     summary,
     text: textContent(node),
+    doubt: doubtAboutText({ node, window }),
   };
 }

@@ -2,15 +2,16 @@
 import { basename, dirname, join } from 'node:path';
 import { shorten } from '../describe.ts';
 import { codeOf, DeskhandError, usageError } from '../errors.ts';
-import type { Match } from '../find/finder.ts';
+import type { LookOptions, Match } from '../find/finder.ts';
 import type { Rect } from '../geometry.ts';
 import { factsOf, readInput, writeOutput } from '../system/project.ts';
 import { tidy } from '../tree/node.ts';
 import { describeLine, firstMissing, parseTree } from './aria-pattern.ts';
 import type { Desktop } from './desktop.ts';
-import { Locator, notOne, type Seen } from './locator.ts';
+import { Locator } from './locator.ts';
 import { NotYet, type TimeoutOption } from './patience.ts';
 import { compare, masked, type Tolerance } from './pictures.ts';
+import { cannotTell, notOne, type Seen } from './seen.ts';
 
 export type ScreenshotOptions = TimeoutOption &
   Tolerance & {
@@ -24,6 +25,8 @@ export type ScreenshotOptions = TimeoutOption &
 
 /** `holds` is the positive form's verdict. `seen` says why, in either case. */
 type Verdict = { holds: boolean; seen: string; details?: string[] };
+
+const unseenCodes = new Set(['not_responding', 'no_tree']);
 
 const show = (text: string | RegExp): string =>
   typeof text === 'string' ? JSON.stringify(shorten(text, 300)) : String(text);
@@ -43,29 +46,29 @@ export class Assertions {
 
   /** At least one match is in view. */
   toBeVisible(options?: TimeoutOption): Promise<void> {
-    return this.#ofMatches('be visible', options, (seen) =>
-      seen.matches[0] ? { holds: true, seen: `found ${seen.matches[0].summary}` } : { ...notOne(seen), holds: false },
-    );
+    const judge = (seen: Seen): Verdict =>
+      seen.matches[0] ? { holds: true, seen: `found ${seen.matches[0].summary}` } : { ...notOne(seen), holds: false };
+    return this.#ofMatches('be visible', options, judge, { thorough: this.#negated });
   }
 
   toHaveCount(count: number, options?: TimeoutOption): Promise<void> {
-    return this.#ofMatches(`have ${count} matches`, options, (seen) => ({
-      holds: seen.count === count,
-      seen: `found ${seen.count}`,
-      details: seen.matches.map(({ summary }) => `- ${summary}`),
-    }));
+    const judge = ({ count: found, matches, doubt }: Seen): Verdict | NotYet =>
+      doubt && found <= count
+        ? cannotTell(doubt)
+        : { holds: found === count, seen: `found ${found}`, details: matches.map(({ summary }) => `- ${summary}`) };
+    return this.#ofMatches(`have ${count} matches`, options, judge, { thorough: (count === 0) !== this.#negated });
   }
 
   /** All of its text, with runs of white space as one space. */
   toHaveText(expected: string | RegExp, options?: TimeoutOption): Promise<void> {
-    return this.#ofOne(`have the text ${show(expected)}`, options, ({ text }) => ({
+    return this.#ofText(`have the text ${show(expected)}`, options, (text) => ({
       holds: typeof expected === 'string' ? tidy(text) === tidy(expected) : text.search(expected) !== -1,
       seen: `its text is ${show(text)}`,
     }));
   }
 
   toContainText(expected: string, options?: TimeoutOption): Promise<void> {
-    return this.#ofOne(`contain the text ${show(expected)}`, options, ({ text }) => ({
+    return this.#ofText(`contain the text ${show(expected)}`, options, (text) => ({
       holds: tidy(text).includes(tidy(expected)),
       seen: `its text is ${show(text)}`,
     }));
@@ -112,11 +115,16 @@ export class Assertions {
         details,
       };
     };
-    if (subject instanceof Locator)
-      return this.#ofOne('match the snapshot', options, ({ tree = '' }) => judge(tree), true);
-    return this.#until('match the snapshot', options, async () =>
-      judge(await subject.computer.query('snapshot', { refs: false })),
-    );
+    if (subject instanceof Locator) {
+      const ofMatch = ({ tree = '', doubt }: Match): Verdict | NotYet =>
+        doubt && this.#negated ? cannotTell(doubt) : judge(tree);
+      return this.#ofOne('match the snapshot', options, ofMatch, { tree: true });
+    }
+    return this.#until('match the snapshot', options, async () => {
+      const verdict = judge(await subject.computer.query('snapshot', { refs: false }));
+      const doubt = this.#negated && (await subject.find({ role: 'window' }).look()).doubt;
+      return doubt ? cannotTell(doubt) : verdict;
+    });
   }
 
   /** `path` is a PNG. If it is missing it is written, and the assertion fails, so that somebody looks at it. */
@@ -172,17 +180,21 @@ export class Assertions {
     });
   }
 
+  #ofText(claim: string, options: TimeoutOption | undefined, judge: (text: string) => Verdict): Promise<void> {
+    return this.#ofOne(claim, options, ({ text, doubt }) => (doubt ? cannotTell(doubt) : judge(text)));
+  }
+
   #ofOne(
     claim: string,
     options: TimeoutOption | undefined,
     judge: (match: Match) => Verdict | NotYet,
-    tree = false,
+    how?: LookOptions,
   ): Promise<void> {
     return this.#ofMatches(
       claim,
       options,
       (seen) => (seen.count === 1 && seen.matches[0] ? judge(seen.matches[0]) : notOne(seen)),
-      tree,
+      how,
     );
   }
 
@@ -190,15 +202,14 @@ export class Assertions {
     claim: string,
     options: TimeoutOption | undefined,
     judge: (seen: Seen) => Verdict | NotYet,
-    tree = false,
+    how?: LookOptions,
   ): Promise<void> {
     const subject = this.#subject;
     if (!(subject instanceof Locator))
       return Promise.reject(usageError(`Only a locator can ${claim}: give expect one from getByRole or the like.`));
     return this.#until(claim, options, async () => {
-      const seen = await subject.look({ tree });
-      // That a frozen app shows nothing proves nothing.
-      return seen.count === 0 && seen.notResponding.length > 0 ? notOne(seen) : judge(seen);
+      const seen = await subject.look(how);
+      return seen.count === 0 && seen.doubt ? cannotTell(seen.doubt) : judge(seen);
     });
   }
 
@@ -210,7 +221,7 @@ export class Assertions {
       if (!(verdict instanceof NotYet) && verdict.holds !== this.#negated) return true;
       return new NotYet(
         verdict.seen,
-        verdict instanceof NotYet && verdict.code === 'not_responding' ? verdict.code : 'expect_failed',
+        verdict instanceof NotYet && unseenCodes.has(verdict.code) ? verdict.code : 'expect_failed',
         verdict.details,
       );
     });

@@ -1,8 +1,10 @@
-// How a value gets into each kind of field. It is always typed: some apps accept a value set through the tree, and drop it.
+// How a value gets into each kind of field, and is read back. It is always typed: some apps drop one set through the tree.
 import type { Action } from '../actions.ts';
+import type { Computer } from '../computer.ts';
 import { shorten } from '../describe.ts';
 import { DeskhandError } from '../errors.ts';
 import type { Match } from '../find/finder.ts';
+import { matches } from '../find/target.ts';
 
 /** Text, with secrets in it by name. */
 export type Keystrokes = (string | { secret: string })[];
@@ -20,7 +22,31 @@ export function typing(parts: Keystrokes): Action[] {
   return parts.filter(Boolean).map((part) => ({ type: 'type', ...(typeof part === 'string' ? { text: part } : part) }));
 }
 
-export function planFill(field: Match, parts: Keystrokes): Plan {
+/** How long a password field that holds them says it is: in characters, or in UTF-16 units. */
+export async function lengthsOf(parts: Keystrokes, computer: Computer): Promise<number[]> {
+  let [characters, units] = [0, 0];
+  for (const part of parts) {
+    const length =
+      typeof part === 'string'
+        ? { characters: Array.from(part).length, units: part.length }
+        : await computer.query('secretLength', { name: part.secret });
+    characters += length.characters;
+    units += length.units;
+  }
+  return [characters, units];
+}
+
+/** What a combo box shows in place of the option, if anything. One that tells no value is read by OCR. */
+export async function otherChoice(computer: Computer, list: Match, option: string): Promise<string | undefined> {
+  const { ref, value } = list;
+  if (value) return value.trim() === option.trim() ? undefined : `it shows ${JSON.stringify(value)}`;
+  const [{ painted = '' } = {}] = (await computer.query('look', { target: { ref }, painted: true })).matches;
+  // Its arrow may be read as a further line.
+  if (painted.split('\n').some((line) => matches({ text: option, mode: 'whole' }, line))) return undefined;
+  return `it tells no value, and OCR reads ${painted ? JSON.stringify(painted) : 'nothing'} in it`;
+}
+
+export function planFill(field: Match, parts: Keystrokes, lengths: number[] = []): Plan {
   const hasSecret = parts.some((part) => typeof part !== 'string');
   // The desktop shows a secret's value as its name, so this is what a field that holds it reads as.
   const text = parts
@@ -37,14 +63,12 @@ export function planFill(field: Match, parts: Keystrokes): Plan {
   if (field.source !== 'tree') return { keys: [key('End'), key('shift+Home'), ...typed], needsFocus: false };
   if (!field.editable && field.passwordLength === undefined && field.role !== 'spinbutton')
     refuse('it is not editable');
-  const differs = ({ value = '', passwordLength }: Match): string | undefined => {
-    if (passwordLength !== undefined) {
-      const fits = hasSecret
-        ? passwordLength > 0
-        : passwordLength === Array.from(text).length || passwordLength === text.length;
-      // Qt and Swing may hide even the length.
-      return fits || passwordLength === 0 ? undefined : `it holds ${passwordLength} characters`;
-    }
+  const differs = ({ value, passwordLength, role }: Match): string | undefined => {
+    if (text !== '' && (passwordLength === 0 || value === '')) return 'it is empty after typing';
+    if (passwordLength !== undefined)
+      return lengths.includes(passwordLength) ? undefined : `it holds ${passwordLength} characters, not ${lengths[0]}`;
+    // A list's empty cell has no value.
+    if (value === undefined) return role === 'cell' && text === '' ? undefined : 'it does not tell what it holds';
     return value === text
       ? undefined
       : `it reads ${hasSecret ? 'something else' : JSON.stringify(shorten(value, 200))} after typing ${JSON.stringify(shorten(text, 200))}`;

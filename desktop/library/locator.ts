@@ -6,12 +6,11 @@ import type { Scroll } from '../find/scroll.ts';
 import { describeTarget, type Target } from '../find/target.ts';
 import { intersection, type Point, type Rect, wholeOf } from '../geometry.ts';
 import { sleep } from '../poll.ts';
-import type { QueryResult } from '../queries.ts';
-import { type Keystrokes, planFill } from './fill.ts';
+import { type Keystrokes, lengthsOf, otherChoice, planFill } from './fill.ts';
 import { NotYet, type Patience, type TimeoutOption } from './patience.ts';
 import { Scope } from './scope.ts';
+import { cannotTell, notOne, type Seen } from './seen.ts';
 
-export type Seen = QueryResult<'look'>;
 export type ClickOptions = TimeoutOption & { button?: Button; clickCount?: number; modifiers?: string[] };
 type Ready = Match & { point: Point; epoch: number };
 
@@ -19,21 +18,6 @@ type Ready = Match & { point: Point; epoch: number };
 const deepLookEveryMs = 1500;
 /** How long what may be moving must keep its place. A busy machine leaves gaps of several frames in an animation. */
 const restMs = 200;
-
-/** Why a look did not give exactly one match. */
-export function notOne({ count, matches, nearest, windows, searched, notResponding }: Seen): NotYet {
-  if (count > 1) {
-    const hint = 'Narrow it with a window, a parent, an exact name, or nth.';
-    return new NotYet(`found ${count} matches`, 'ambiguous', [...matches.map(({ summary }) => `- ${summary}`), hint]);
-  }
-  if (notResponding.length > 0)
-    return new NotYet(`the window ${JSON.stringify(notResponding[0])} is not responding`, 'not_responding');
-  const details = [
-    ...(nearest.length > 0 ? [`Nearest: ${nearest.join(', ')}`] : []),
-    `Windows: ${windows.join(', ') || 'none'}`,
-  ];
-  return new NotYet(searched === 0 ? 'found no such window' : 'found no match', 'not_found', details);
-}
 
 export class Locator extends Scope<Locator> {
   /** @internal */
@@ -75,8 +59,12 @@ export class Locator extends Scope<Locator> {
     return this.patience.computer.query('look', { target: this.target, ...options });
   }
 
-  async count(): Promise<number> {
-    return (await this.patience.whenFree(() => this.look())).count;
+  /** It waits only while it finds none in a window that cannot be read. */
+  count(): Promise<number> {
+    return this.patience.until(`count ${this.toString()}`, {}, async () => {
+      const { count, doubt } = await this.look({ thorough: true });
+      return count === 0 && doubt ? cannotTell(doubt) : count;
+    });
   }
 
   async isVisible(): Promise<boolean> {
@@ -140,7 +128,7 @@ export class Locator extends Scope<Locator> {
   }
 
   async scrollIntoViewIfNeeded(options: TimeoutOption = {}): Promise<void> {
-    await this.#act('scroll to', { ...options, evenDisabled: true }, () => []);
+    await this.#act('scroll to', { ...options, evenDisabled: true, thorough: true }, () => []);
   }
 
   /** Turns the wheel over it, in notches. Positive is right and down. */
@@ -183,7 +171,7 @@ export class Locator extends Scope<Locator> {
       planFill(match, parts); // It throws now, before the click, if this cannot be filled.
       return match.focused && match.role !== 'cell' ? [] : [{ type: 'click', ...match.point }];
     });
-    const { keys, needsFocus, differs } = planFill(field, parts);
+    const { keys, needsFocus, differs } = planFill(field, parts, await lengthsOf(parts, this.patience.computer));
     if (needsFocus && !field.focused)
       await this.#untilItself(field, 'focus', options, ({ focused }) =>
         focused ? undefined : 'a click did not give it the focus',
@@ -228,15 +216,13 @@ export class Locator extends Scope<Locator> {
     if (list.role !== 'combobox') return this.find({ name }).click(options);
     if (list.value === option) return;
     await new Locator(this.patience, { text: name, inPopup: true }).click(options);
-    await this.#untilItself(list, 'select in', options, ({ value }) =>
-      !value || value.trim() === option.trim() ? undefined : `it shows ${JSON.stringify(value)}`,
-    );
+    await this.#untilItself(list, 'select in', options, (now) => otherChoice(this.patience.computer, now, option));
   }
 
   /** Waits until the target is unique, enabled, still and not covered, and then acts, once. */
   #act(
     verb: string,
-    options: TimeoutOption & { evenDisabled?: boolean },
+    options: TimeoutOption & LookOptions & { evenDisabled?: boolean },
     plan: (match: Ready) => Action[] | Promise<Action[] | NotYet>,
   ): Promise<Ready> {
     let lastPlace: string | undefined;
@@ -244,7 +230,7 @@ export class Locator extends Scope<Locator> {
     let deepLookAt = performance.now() + 100;
     return this.patience.until(`${verb} ${this.toString()}`, options, async () => {
       const offscreen = !sweep && performance.now() >= deepLookAt;
-      const seen = await this.look({ offscreen });
+      const seen = await this.look({ offscreen, thorough: options.thorough });
       if (offscreen && !seen.scroll) deepLookAt = performance.now() + deepLookEveryMs;
       const scroll = seen.count === 0 ? (sweep ?? seen.scroll) : undefined;
       if (scroll) {
@@ -277,13 +263,13 @@ export class Locator extends Scope<Locator> {
     { ref, summary }: Match,
     verb: string,
     options: TimeoutOption,
-    fault: (now: Match) => string | undefined,
+    fault: (now: Match) => string | undefined | Promise<string | undefined>,
   ): Promise<void> {
     const itself = new Locator(this.patience, { ref });
     await this.patience.until(`${verb} ${summary}`, options, async () => {
       // An app may have built the control anew.
       const [now] = await itself.look().then(async (seen) => (seen.count > 0 ? seen : await this.look()).matches);
-      const found = now ? fault(now) : 'it has gone';
+      const found = now ? await fault(now) : 'it has gone';
       return found === undefined ? true : new NotYet(found, 'no_effect');
     });
   }

@@ -10,10 +10,8 @@ export async function followMenu(
 ): Promise<void> {
   for (const [index, text] of path.entries()) {
     const name = { text, mode: 'whole' } as const;
-    const { count, notResponding } = await patience.whenFree(() =>
-      new Locator(patience, { role: 'menuitem', window }).look(),
-    );
-    const item = count + notResponding.length > 0 ? { role: 'menuitem', name } : { text: name };
+    const { count, doubt } = await patience.whenFree(() => new Locator(patience, { role: 'menuitem', window }).look());
+    const item = count > 0 || doubt?.code === 'not_responding' ? { role: 'menuitem', name } : { text: name };
     await new Locator(patience, { ...item, inPopup: index > 0, window }).click(options);
   }
 }

@@ -120,8 +120,8 @@ export type RawNode = {
   children: RawNode[];
 };
 
-/** `windows` is missing when the app does not answer. */
-export type RawApp = { name: string; pid: number; toolkit: string; windows?: RawNode[] };
+/** `windows` is missing when the app does not answer. A lost app was on a bus that has ended. */
+export type RawApp = { name: string; pid: number; toolkit: string; windows?: RawNode[]; isLost?: boolean };
 
 export function has({ states }: Pick<RawNode, 'states'>, bit: number): boolean {
   return (((states[bit >> 5] ?? 0) >>> (bit & 31)) & 1) === 1;

@@ -1,5 +1,6 @@
 // Calls on the accessibility bus. It admits only the apps' user, so this runs in the keeper.
 import { createClient, type MessageBus, toPlain } from 'dbus-native';
+import { processStat } from '../system/proc.ts';
 
 /** An object of an app's: the app's name on the bus, and a path. */
 export type Address = [app: string, path: string];
@@ -21,11 +22,18 @@ function connect(busAddress: string, onEnd: () => void, direct = false): Message
   return bus;
 }
 
+function pidOf(bus: MessageBus, name: string): Promise<number> {
+  const ask = { member: 'GetConnectionUnixProcessID', signature: 's', body: [name] };
+  return bus.invokeDbus<number>(ask, { timeout: callLimitMs }).catch(() => 0);
+}
+
 export class App {
   readonly name: string;
   readonly root: Address;
   pid = 0;
   toolkit = '';
+  /** The registry has named it. Other connections may be no apps at all. */
+  isListed = false;
   #bus: MessageBus;
   #peer: MessageBus | undefined;
   #inFlight = 0;
@@ -119,20 +127,27 @@ export class AccessibilityBus {
     this.#sessionAddress = sessionAddress;
   }
 
-  async apps(): Promise<App[]> {
+  /** The apps on the bus, and when its process started. A bus that gives no answer has yet to start. */
+  async roll(): Promise<{ apps: App[]; startedAt: number }> {
     this.#bus ??= this.#open();
-    const bus = await this.#bus.catch((error: unknown) => {
-      this.close();
-      throw error;
-    });
-    const registry = new App(bus, 'org.a11y.atspi.Registry');
-    const names = ((await registry.call<Address[]>(rootPath, 'Accessible.GetChildren')) ?? []).map(([name]) => name);
+    const bus = await this.#bus.catch(() => this.close());
+    const registry = bus && new App(bus, 'org.a11y.atspi.Registry');
+    const listed = await registry?.call<Address[]>(rootPath, 'Accessible.GetChildren').catch(() => undefined);
+    if (!bus || !listed) return { apps: [], startedAt: Infinity };
+    // A registry that has been started again knows nothing of the apps that joined before.
+    const [connected, pid] = await Promise.all([
+      bus.invokeDbus<string[]>({ member: 'ListNames' }, { timeout: callLimitMs }).catch((): string[] => []),
+      pidOf(bus, 'org.freedesktop.DBus'),
+    ]);
+    const names = connected.filter((name) => name.startsWith(':'));
     for (const [name, app] of this.#apps) {
       if (names.includes(name)) continue;
       app.close();
       this.#apps.delete(name);
     }
-    return Promise.all(names.map((name) => this.#app(bus, name)));
+    const apps = await Promise.all(names.map((name) => this.#app(bus, name)));
+    for (const app of apps) app.isListed ||= listed.some(([name]) => name === app.name);
+    return { apps, startedAt: processStat(pid)?.startedAt ?? Infinity };
   }
 
   /** Whether a launcher has announced the bus. Asking for the address would start a second one. */
@@ -158,8 +173,7 @@ export class AccessibilityBus {
   async #app(bus: MessageBus, name: string): Promise<App> {
     const app = this.#apps.get(name) ?? new App(bus, name);
     this.#apps.set(name, app);
-    const ask = { member: 'GetConnectionUnixProcessID', signature: 's', body: [name] };
-    app.pid ||= await bus.invokeDbus<number>(ask, { timeout: callLimitMs }).catch(() => 0);
+    app.pid ||= await pidOf(bus, name);
     return app;
   }
 

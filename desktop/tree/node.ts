@@ -41,6 +41,8 @@ export type UiWindow = UiNode & {
   active: boolean;
   minimized: boolean;
   tree: 'present' | 'none' | 'not responding';
+  /** It has no tree because the accessibility bus stopped. */
+  lostTree?: boolean;
   /** The title of a modal dialog that takes all of its input. */
   blockedBy?: string;
   /** Areas that the tree says nothing about, where only OCR can read. */

@@ -90,6 +90,7 @@ export class TreeReader {
       view: minimized ? undefined : intersection(content, screen),
       blockedBy: blocker && scrub(blocker.title),
       tree: apps.some(({ windows }) => !windows) ? 'not responding' : 'none',
+      lostTree: apps.some(({ isLost }) => isLost),
     };
     for (const app of apps) {
       const tops = app.windows ?? [];

@@ -3,10 +3,11 @@ import { intersection, type Point, type Rect } from '../geometry.ts';
 import { ariaRole, fieldRoles, has, isGtk2, isGtk4, type RawApp, type RawNode, role, state } from './atspi.ts';
 import { type AccessibilityBus, type Address, type App, NotAnswering, nullPath } from './bus.ts';
 import { childrenInView, extentsOf, sheetCells } from './large.ts';
+import { hasBridge, hasLostTree, lostApp } from './lost.ts';
 
 export type WalkOptions = {
   /** Only apps with one of these process ids. */
-  pids?: number[];
+  pids: number[];
   /** Also what has been scrolled out of view. */
   offscreen?: boolean;
 };
@@ -18,6 +19,7 @@ const maxChildren = 5000;
 const maxManagedChildren = 600;
 const maxTextCharacters = 200_000;
 const labelledByRelation = 2;
+const lineGranularity = 3;
 const scrollingRoles = new Set(['document', 'table', 'tree', 'treegrid', 'list', 'listbox']);
 const rolesWithoutText = new Set([
   'window',
@@ -130,6 +132,18 @@ class Walk {
         app.get<string>(path, 'Accessible.Description').then((description) => Object.assign(node, { description })),
     ]);
     if (kind === 'combobox' && !node.text?.replaceAll('\ufffc', '')) node.text = await this.#chosenOption(path);
+    if (kind === 'combobox' && !node.text && (await this.#hasStaleName(node))) node.name = '';
+  }
+
+  /** GTK 3 names a combo box after its choice, and keeps that name when the app clears the choice. */
+  async #hasStaleName({ path, name }: RawNode): Promise<boolean> {
+    const app = this.#app;
+    if (!name || !app.toolkit.startsWith('gtk 3') || !(await this.#offers(path, 'Selection'))) return false;
+    if ((await app.get<number>(path, 'Selection.NSelectedChildren')) !== 0) return false;
+    const list = (await app.call<Address[]>(path, 'Accessible.GetChildren'))?.[0]?.[1] ?? nullPath;
+    const count = (await app.get<number>(list, 'Accessible.ChildCount')) ?? 0;
+    const options = count > 0 && count <= maxManagedChildren ? await app.children(list, count) : [];
+    return (await Promise.all(options.map(([, option]) => app.get(option, 'Accessible.Name')))).includes(name);
   }
 
   async #text(node: RawNode, kind: string): Promise<void> {
@@ -148,6 +162,21 @@ class Walk {
     if (node.role === role.password) node.length = length ?? 0;
     else if (isGauge) node.text = (await app.get<number>(path, 'Value.CurrentValue'))?.toString();
     else node.text = await app.call<string>(path, 'Text.GetText', 'ii', 0, end);
+    if (kind !== 'textbox' || has(node, state.multiLine) || !(await this.#isMasked(node))) return;
+    node.length = Array.from(node.text ?? '').length;
+    node.text = undefined;
+  }
+
+  /** A field can hide its text without having a password's role. An empty one does not give that away. */
+  async #isMasked({ path, text }: RawNode): Promise<boolean> {
+    if (!text) return false;
+    // A page's style sheet.
+    if (/^[•●]+$/.test(text)) return true;
+    if (!isGtk4(this.#app.toolkit)) return false;
+    // GTK 4 gives the content as the text, and what is drawn as the line.
+    const [drawn = text] =
+      (await this.#app.call<[string]>(path, 'Text.GetStringAtOffset', 'iu', 0, lineGranularity)) ?? [];
+    return drawn !== text && (drawn[0] !== text[0] || new Set(drawn).size === 1);
   }
 
   /** GTK logs a critical error, which can be set to be fatal, at each call to an interface that an object lacks. */
@@ -176,18 +205,24 @@ class Walk {
 }
 
 export async function walkApps(bus: AccessibilityBus, options: WalkOptions): Promise<RawApp[]> {
-  const apps = (await bus.apps()).filter(({ pid }) => options.pids?.includes(pid) ?? true);
-  return Promise.all(
-    apps.map(async (app) => {
-      const read = (): Promise<RawNode[] | undefined> =>
-        new Walk(app, options).windows().catch((error: unknown) => {
+  const { apps, startedAt } = await bus.roll();
+  const isSpare = (app: App): boolean => !app.isListed && apps.some(({ pid, isListed }) => isListed && pid === app.pid);
+  const read = async (app: App): Promise<RawApp[]> => {
+    const { name, pid } = app;
+    const responds = await app.responds();
+    if (!app.isListed && !app.toolkit && (responds || !hasBridge(pid))) return [];
+    const windows = responds
+      ? await new Walk(app, options).windows().catch((error: unknown) => {
           if (!(error instanceof NotAnswering)) throw error;
           return undefined;
-        });
-      const windows = (await app.responds()) ? await read() : undefined;
-      return { name: app.name, pid: app.pid, toolkit: app.toolkit, windows };
-    }),
-  );
+        })
+      : undefined;
+    // If the bus ended meanwhile, this is only a part of the tree.
+    return [bus.known(name) === app ? { name, pid, toolkit: app.toolkit, windows } : lostApp(pid)];
+  };
+  const found = await Promise.all(apps.filter((app) => options.pids.includes(app.pid) && !isSpare(app)).map(read));
+  const missing = [...new Set(options.pids)].filter((pid) => !found.flat().some((app) => app.pid === pid));
+  return [...found.flat(), ...missing.filter((pid) => hasLostTree(pid, startedAt)).map(lostApp)];
 }
 
 /** What a web page draws at a point, and then its parents. Only the page knows what covers what within it. */

@@ -40,13 +40,25 @@ test("Calc's visible cells are read and hit, also far down, and it has one menu 
   expect(tree.match(/menuitem "File"/g)).toHaveLength(1);
 });
 
-test('a masked GTK 4 entry, which gives its text away, shows a known secret only by name', async () => {
+test('a masked GTK 4 entry is a password field, and a plain one is not', async () => {
   await desktop.open(forms.gtk4);
-  await desktop.query('declare', { name: 'PIN', value: 'sesame-4711' });
-  await desktop.getByLabel('PIN').fill([{ secret: 'PIN' }]);
-  const tree = await desktop.ariaSnapshot();
-  expect(tree).toContain(': "${PIN}"');
-  expect(tree).not.toContain('sesame');
+  const pin = desktop.getByLabel('PIN');
+  await desktop.getByLabel('Supplier').fill('aaa שלום 東京');
+  for (const value of ['sesame-4711', '●sesame']) {
+    await pin.fill(value);
+    const tree = await desktop.ariaSnapshot();
+    expect(tree).toMatch(/textbox "PIN:".*\[password\]\n/);
+    const told = [
+      tree,
+      await desktop.query('text', {}),
+      await pin.read(),
+      await desktop.query('context', { points: [] }),
+    ];
+    expect(JSON.stringify(told)).not.toContain('sesame');
+  }
+  await expect(pin.inputValue()).rejects.toThrow('is never read');
+  await expect(see(pin).toHaveValue('x', { timeout: 0 })).rejects.toThrow('no value that can be read');
+  await see(desktop.getByText('sesame')).not.toBeVisible();
 });
 
 test('closed menus are left out, and found by their whole names once open', async () => {
