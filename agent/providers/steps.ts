@@ -7,6 +7,10 @@ import type { Step, ToolSpec } from '../provider.ts';
 export type ActionTable = Record<string, z.ZodType<Action | Action[]>>;
 
 export const direction = z.enum(['up', 'down', 'left', 'right']);
+/** Where it is optional, only leaving it out means "at the pointer". A null is a model that has failed to aim. */
+export const point = z
+  .tuple([z.number(), z.number()], { error: 'must be [x, y], two numbers' })
+  .transform(([x, y]) => ({ x, y }));
 export const keyName = z.string().min(1);
 /** For models that write every key in capitals: CTRL with A means ctrl+a, and not ctrl+shift+a. */
 export const uncapitalisedKey = keyName.transform((name) => (/^\p{Lu}$/u.test(name) ? name.toLowerCase() : name));

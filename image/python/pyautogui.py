@@ -7,6 +7,7 @@ import base64 as _base64
 import contextlib as _contextlib
 import io as _io
 import math as _math
+import numbers as _numbers
 from collections import namedtuple as _namedtuple
 from time import sleep
 
@@ -47,6 +48,8 @@ _KEYS = {
     "stop": "MediaStop",
 }
 _DOUBLE_CLICK_SECONDS = 0.3
+# Not None, which is what a script has in hand when its search for a point has failed.
+_OMITTED = object()
 
 
 def __getattr__(name):
@@ -86,15 +89,34 @@ def _pair(x, y):
         raise PyAutoGUIException("Finding a picture on the screen is not supported. Give coordinates.")
     if not hasattr(x, "__len__"):
         return x, y
-    if y is not None or len(x) not in (2, 4):
+    if (y is not None and y is not _OMITTED) or len(x) not in (2, 4):
         raise PyAutoGUIException("Give x and y, or one (x, y), or one (left, top, width, height).")
     return tuple(x) if len(x) == 2 else center(x)
 
 
+def _is_number(value):
+    return isinstance(value, _numbers.Real) and not isinstance(value, bool) and _math.isfinite(value)
+
+
+def _point(x, y):
+    x, y = _pair(x, y)
+    if _is_number(x) and _is_number(y):
+        return position(x, y)._asdict()
+    given = ", ".join("nothing" if value is _OMITTED else repr(value) for value in (x, y))
+    raise PyAutoGUIException(f"A point needs two numbers, x and y, not ({given}). Nothing was sent.")
+
+
 def _at(x, y):
     """The fields of an action. With none, it happens where the pointer is."""
+    return {} if x is _OMITTED and y is _OMITTED else _point(x, y)
+
+
+def _goal(x, y):
+    """Where a movement ends. None on one axis keeps the pointer's place on it."""
     x, y = _pair(x, y)
-    return {} if x is None and y is None else position(x, y)._asdict()
+    if (x is None and _is_number(y)) or (y is None and _is_number(x)):
+        x, y = position(x, y)
+    return _point(x, y)
 
 
 def _offset(dx, dy):
@@ -124,10 +146,11 @@ def center(coords):
     return Point(left + int(width / 2), top + int(height / 2))
 
 
-def click(x=None, y=None, clicks=1, interval=0.0, button=PRIMARY, duration=0.0, tween=linear, logScreenshot=None, _pause=True):
-    fields = {**_at(x, y), "button": _button(button)}
+def click(x=_OMITTED, y=_OMITTED, clicks=1, interval=0.0, button=PRIMARY, duration=0.0, tween=linear, logScreenshot=None, _pause=True):
+    at = _at(x, y)
+    fields = {**at, "button": _button(button)}
     if clicks < 1:
-        return moveTo(x, y)
+        return moveTo(**at) if at else None
     if clicks <= 3 and interval < _DOUBLE_CLICK_SECONDS:
         _act("click", **fields, count=int(clicks))
         return
@@ -136,48 +159,46 @@ def click(x=None, y=None, clicks=1, interval=0.0, button=PRIMARY, duration=0.0, 
         sleep(interval)
 
 
-def leftClick(x=None, y=None, interval=0.0, duration=0.0, tween=linear, logScreenshot=None, _pause=True):
+def leftClick(x=_OMITTED, y=_OMITTED, interval=0.0, duration=0.0, tween=linear, logScreenshot=None, _pause=True):
     click(x, y, 1, interval, LEFT)
 
 
-def rightClick(x=None, y=None, interval=0.0, duration=0.0, tween=linear, logScreenshot=None, _pause=True):
+def rightClick(x=_OMITTED, y=_OMITTED, interval=0.0, duration=0.0, tween=linear, logScreenshot=None, _pause=True):
     click(x, y, 1, interval, RIGHT)
 
 
-def middleClick(x=None, y=None, interval=0.0, duration=0.0, tween=linear, logScreenshot=None, _pause=True):
+def middleClick(x=_OMITTED, y=_OMITTED, interval=0.0, duration=0.0, tween=linear, logScreenshot=None, _pause=True):
     click(x, y, 1, interval, MIDDLE)
 
 
-def doubleClick(x=None, y=None, interval=0.0, button=LEFT, duration=0.0, tween=linear, logScreenshot=None, _pause=True):
+def doubleClick(x=_OMITTED, y=_OMITTED, interval=0.0, button=LEFT, duration=0.0, tween=linear, logScreenshot=None, _pause=True):
     click(x, y, 2, interval, button)
 
 
-def tripleClick(x=None, y=None, interval=0.0, button=LEFT, duration=0.0, tween=linear, logScreenshot=None, _pause=True):
+def tripleClick(x=_OMITTED, y=_OMITTED, interval=0.0, button=LEFT, duration=0.0, tween=linear, logScreenshot=None, _pause=True):
     click(x, y, 3, interval, button)
 
 
-def mouseDown(x=None, y=None, button=PRIMARY, duration=0.0, tween=linear, logScreenshot=None, _pause=True):
+def mouseDown(x=_OMITTED, y=_OMITTED, button=PRIMARY, duration=0.0, tween=linear, logScreenshot=None, _pause=True):
     _act("mouse_down", **_at(x, y), button=_button(button))
 
 
-def mouseUp(x=None, y=None, button=PRIMARY, duration=0.0, tween=linear, logScreenshot=None, _pause=True):
+def mouseUp(x=_OMITTED, y=_OMITTED, button=PRIMARY, duration=0.0, tween=linear, logScreenshot=None, _pause=True):
     _act("mouse_up", **_at(x, y), button=_button(button))
 
 
-def moveTo(x=None, y=None, duration=0.0, tween=linear, logScreenshot=False, _pause=True):
-    if target := _at(x, y):
-        _act("move", **target)
+def moveTo(x=_OMITTED, y=_OMITTED, duration=0.0, tween=linear, logScreenshot=False, _pause=True):
+    _act("move", **_goal(x, y))
 
 
 def moveRel(xOffset=None, yOffset=None, duration=0.0, tween=linear, logScreenshot=False, _pause=True):
     moveTo(_offset(xOffset, yOffset))
 
 
-def dragTo(x=None, y=None, duration=0.0, tween=linear, button=PRIMARY, logScreenshot=None, _pause=True, mouseDownUp=True):
+def dragTo(x=_OMITTED, y=_OMITTED, duration=0.0, tween=linear, button=PRIMARY, logScreenshot=None, _pause=True, mouseDownUp=True):
     if not mouseDownUp:
         return moveTo(x, y)
-    start = position()._asdict()
-    _act("drag", path=[start, _at(x, y) or start], button=_button(button))
+    _act("drag", path=[position()._asdict(), _goal(x, y)], button=_button(button))
 
 
 def dragRel(xOffset=0, yOffset=0, duration=0.0, tween=linear, button=PRIMARY, logScreenshot=None, _pause=True, mouseDownUp=True):
@@ -185,12 +206,12 @@ def dragRel(xOffset=0, yOffset=0, duration=0.0, tween=linear, button=PRIMARY, lo
         dragTo(_offset(xOffset, yOffset), button=button, mouseDownUp=mouseDownUp)
 
 
-def scroll(clicks, x=None, y=None, logScreenshot=None, _pause=True):
+def scroll(clicks, x=_OMITTED, y=_OMITTED, logScreenshot=None, _pause=True):
     """In notches of the wheel. Positive is up."""
     _act("scroll", **_at(x, y), dy=-int(clicks))
 
 
-def hscroll(clicks, x=None, y=None, logScreenshot=None, _pause=True):
+def hscroll(clicks, x=_OMITTED, y=_OMITTED, logScreenshot=None, _pause=True):
     """Positive is right."""
     _act("scroll", **_at(x, y), dx=int(clicks))
 

@@ -49,7 +49,8 @@ const [at, coordinate] = [{ x: 10, y: 20 }, [10, 20]];
 it.each<[string, Record<string, unknown>, Action]>([
   ['key', { keys: ['CTRL', 'A'] }, { type: 'key', keys: 'CTRL+a' }],
   ['key', { keys: 'ctrl+s' }, { type: 'key', keys: 'ctrl+s' }],
-  ['left_click', { coordinate: null, text: null }, { type: 'click' }],
+  ['left_click', { start_coordinate: null, text: null }, { type: 'click' }],
+  ['type', { coordinate: null, text: 'a' }, { type: 'type', text: 'a' }],
   ['triple_click', { coordinate }, { type: 'click', ...at, count: 3 }],
   ['left_click_drag', { start_coordinate: [1, 2], coordinate }, { type: 'drag', path: [{ x: 1, y: 2 }, at] }],
   ['scroll', { pixels: 300 }, { type: 'scroll', dy: -3 }],
@@ -63,6 +64,10 @@ it.each<[string, Record<string, unknown>, Action]>([
 
 it.each<[string, ScriptedReply]>([
   ['coordinates', { calls: [raw('left_click', { coordinates: coordinate })] }],
+  ['coordinate: must be [x, y]', { calls: [raw('left_click', { coordinate: null })] }],
+  ['coordinate: must be [x, y]', { calls: [raw('scroll', { coordinate: null, pixels: 3 })] }],
+  ['start_coordinate: must be', { calls: [raw('left_click_drag', { start_coordinate: null, coordinate })] }],
+  ['"x", "y"', { calls: [raw('scroll', { ...at, pixels: 3 })] }],
   ['no action "teleport"', { calls: [raw('teleport')] }],
   ['success or failure', { calls: [raw('terminate', { status: 'maybe' })] }],
   ['could not be read', { text: '<tool_call>{"name": "computer_use", "arguments": {"action": </tool_call>' }],

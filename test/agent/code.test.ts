@@ -93,6 +93,34 @@ describe('on a local desktop', () => {
     expect(probe.text()).toBe('c*D ');
   });
 
+  test('a point that is None, half given or no number raises and sends nothing', async () => {
+    const calls = [
+      'click(None)',
+      'click(x=None, y=None)',
+      'rightClick(900)',
+      'doubleClick((900, None))',
+      'mouseDown(y=300)',
+      'click(True, False)',
+      'click(900, float("nan"))',
+      'click({"x": 900, "y": 300})',
+      'scroll(1, None, None)',
+      'moveTo(None)',
+      'dragTo(None, None)',
+    ];
+    const told = await run(
+      python(
+        'import pyautogui as p',
+        'p.moveTo(900, 200); p.moveTo(None, 300)',
+        `for call in ${JSON.stringify(calls)}:`,
+        '  try: eval("p." + call); print(call, "ran")',
+        '  except p.PyAutoGUIException as error: print(str(error)[:25])',
+        'tuple(p.position())',
+      ),
+    );
+    expect(told[0]?.split('\n')).toEqual([...calls.map(() => 'A point needs two numbers'), '(900, 300)']);
+    expect(probe.events('press', 'scroll')).toEqual([]);
+  });
+
   test('after an error, a timeout or a crash the model learns what ran and what is left', async () => {
     const told = await run(
       python('kept = 7', 'pyautogui.write("a")', 'pyautogui.click(5000, 1)', 'pyautogui.write("b")'),

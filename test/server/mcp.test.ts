@@ -83,6 +83,12 @@ describe('at /mcp, on a large screen', () => {
     });
     expect(outside).toMatchObject({ isError: true, text: expect.stringMatching(/0 to 1455[^]*Action 2 of 2 failed/) });
     expect(await pointer()).toEqual({ x: 2, y: 2 });
+    for (const point of [{ x: null, y: null }, { x: 5 }, { coordinate: null }]) {
+      const unaimed = await mcp.call('actions', { actions: [{ type: 'click', ...point }] });
+      expect(unaimed).toMatchObject({ isError: true, text: expect.stringContaining('Invalid action') });
+    }
+    for (const target of [{ at: null }, { at: [5] }, {}])
+      expect(await mcp.call('act', { action: 'click', target })).toMatchObject({ isError: true });
 
     // The place that a message names is where the control is in the picture.
     await openForm(mcp);

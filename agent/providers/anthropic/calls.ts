@@ -9,6 +9,7 @@ import {
   holding,
   invalid,
   keyName,
+  point,
   secondsAsMs,
   toolStep,
   wheel,
@@ -16,7 +17,6 @@ import {
 
 export type ToolUse = { id: string; name: string; input?: unknown; toolset_name?: string | null };
 
-const point = z.tuple([z.number(), z.number()]).transform(([x, y]) => ({ x, y }));
 const modifiers = z
   .string()
   .nullish()
@@ -28,7 +28,7 @@ const region = z
 
 function click(how: Pick<ActionOf<'click'>, 'button' | 'count'>) {
   return z
-    .strictObject({ coordinate: point.nullish(), text: modifiers })
+    .strictObject({ coordinate: point.optional(), text: modifiers })
     .transform(({ coordinate, text }): Action => ({ type: 'click', ...coordinate, ...how, ...text }));
 }
 
@@ -58,7 +58,7 @@ const members: ActionTable = {
     .strictObject({
       scroll_direction: direction,
       scroll_amount: z.int().min(0),
-      coordinate: point.nullish(),
+      coordinate: point.optional(),
       text: modifiers,
     })
     .transform(({ scroll_direction, scroll_amount, coordinate, text }): Action => {

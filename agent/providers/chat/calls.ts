@@ -8,6 +8,7 @@ import {
   holding,
   invalid,
   notchesFor,
+  point,
   secondsAsMs,
   toolStep,
   uncapitalisedKey,
@@ -19,16 +20,16 @@ export const computerUse = 'computer_use';
 /** Models give a scroll in pixels or in notches, and none means to scroll by this few pixels. */
 const mostNotches = 20;
 
-const point = z.tuple([z.number(), z.number()]).transform(([x, y]) => ({ x, y }));
 const keys = z.preprocess((given) => (typeof given === 'string' ? [given] : given), z.array(uncapitalisedKey).min(1));
 const held = z.array(uncapitalisedKey).nullish();
 const distance = z.number().transform((far) => (Math.abs(far) <= mostNotches ? Math.round(far) : notchesFor(far)));
-const scroll = z.object({ coordinate: point.nullish(), pixels: distance, keys: held });
 
-// Unknown fields are errors: a click with a misspelt coordinate would otherwise land wherever the pointer is.
+// Unknown fields are errors: with a misspelt coordinate, these would otherwise land wherever the pointer is.
+const scroll = z.strictObject({ coordinate: point.optional(), pixels: distance, keys: held });
+
 function click(how: Pick<ActionOf<'click'>, 'button' | 'count'>) {
   return z
-    .strictObject({ coordinate: point.nullish(), keys: held })
+    .strictObject({ coordinate: point.optional(), keys: held })
     .transform((input): Action => ({ type: 'click', ...input.coordinate, ...how, ...holding(input.keys) }));
 }
 
@@ -42,7 +43,7 @@ const actions: ActionTable = {
   double_click: click({ count: 2 }),
   triple_click: click({ count: 3 }),
   left_click_drag: z
-    .strictObject({ start_coordinate: point.nullish(), coordinate: point })
+    .strictObject({ start_coordinate: point.optional(), coordinate: point })
     .transform(({ start_coordinate: start, coordinate: end }): Action[] =>
       start
         ? [{ type: 'drag', path: [start, end] }]
@@ -123,5 +124,9 @@ export function stepsOf(call: WrittenCall, { tools, computer }: ConversationOpti
   const { action, ...given } = input;
   if (typeof action !== 'string') return [invalid('The call needs an action.')];
   if (action === 'terminate') return [invalid('status must be success or failure.')];
-  return actionSteps(actions, action, Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)));
+  // Some models write null for every argument that the action does not take. The action's own points are checked.
+  const isAim = (key: string): boolean =>
+    key === 'coordinate' || (key === 'start_coordinate' && action === 'left_click_drag');
+  const meant = Object.entries(given).filter(([key, value]) => value !== null || isAim(key));
+  return actionSteps(actions, action, Object.fromEntries(meant));
 }
