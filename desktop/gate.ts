@@ -52,9 +52,9 @@ export class Gate extends EventEmitter<GateEvents> {
     });
     control.changeovers.add((to) =>
       this.#queue.add(async () => {
-        // A viewer's last input may still be on its way through the VNC server.
-        if (to === 'agent') await this.#settle(AbortSignal.timeout(500));
+        await machine.person.leave();
         await this.#releaseAll();
+        await (to === 'human' ? machine.person.arrive() : this.#settle(AbortSignal.timeout(500)));
       }),
     );
   }
@@ -102,7 +102,7 @@ export class Gate extends EventEmitter<GateEvents> {
   async close(reason: DeskhandError): Promise<void> {
     this.#closed ??= reason;
     for (const stop of this.#running) stop.abort(this.#closed);
-    await this.#queue.add(() => Promise.resolve());
+    await this.#queue.add(() => this.#machine.person.letGo().catch(() => undefined));
   }
 
   #admit({ actions, epoch }: Batch): void {

@@ -2,6 +2,7 @@
 import { DeskhandError } from './errors.ts';
 import { Keyboard } from './input/keyboard.ts';
 import { Mouse } from './input/mouse.ts';
+import { Person } from './input/person.ts';
 import { Xdotool } from './input/xdotool.ts';
 import { poll } from './poll.ts';
 import { Camera } from './screen/camera.ts';
@@ -23,6 +24,7 @@ export type Machine = {
   windows: Windows;
   keyboard: Keyboard;
   mouse: Mouse;
+  person: Person;
   mirror: Mirror;
   camera: Camera;
   settler: Settler;
@@ -53,13 +55,15 @@ export async function connectMachine(session: Session): Promise<Machine> {
     const [mirror] = await Promise.all([Mirror.open(x), waitForSession(session, x, windows)]);
     const workload = new AppsWorkload([process.pid]);
     const secrets = new Secrets();
+    const keyboard = new Keyboard({ x, xdotool, windows, pinger });
     let tree: Promise<TreeReader> | undefined;
     return {
       session,
       x,
       windows,
-      keyboard: new Keyboard({ x, xdotool, windows, pinger }),
+      keyboard,
       mouse: new Mouse(x, xdotool),
+      person: new Person({ x, xdotool, keyboard }),
       mirror,
       camera: new Camera(mirror),
       settler: new Settler({ x, mirror, windows, pinger, workload }),

@@ -2,13 +2,13 @@
 import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
 import { DeskhandError } from '../desktop/errors.ts';
+import type { PersonInput } from '../desktop/input/person.ts';
 import type { LocalComputer } from '../desktop/local.ts';
 import { packagePath } from '../desktop/package.ts';
 import { Queue } from '../desktop/poll.ts';
 import type { Recording } from '../flow/record/write.ts';
 import type { FlowResult } from '../flow/results.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
-import type { ViewerInput } from './rfb.ts';
 import type { Teacher } from './teacher.ts';
 
 export type Saved = { path: string; text: string };
@@ -52,7 +52,7 @@ export class Flows extends EventEmitter<{ changed: [] }> {
     return this.#lesson !== undefined;
   }
 
-  notice(input: ViewerInput): Promise<void> | undefined {
+  notice(input: PersonInput): Promise<void> | undefined {
     return this.#lesson?.teacher.notice(input);
   }
 

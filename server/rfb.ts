@@ -1,4 +1,6 @@
 // Reads what a VNC viewer sends, and passes on only whole messages that it may send. Chunks can split anywhere.
+import type { PersonInput } from '../desktop/input/person.ts';
+
 const keyEvent = 4;
 const pointerEvent = 5;
 const setEncodings = 2;
@@ -25,10 +27,8 @@ function isHarmless(encoding: number): boolean {
   return isHint || [0, 1, 2, 5, 6, 7, 16, -223, -224, -232, -239].includes(encoding);
 }
 
-export type ViewerInput = { keysym: number; down: boolean } | { x: number; y: number; mask: number };
-
 /** What a message from `RfbFilter` does, if it is a key or the pointer. */
-export function inputIn(message: Buffer): ViewerInput | undefined {
+export function inputIn(message: Buffer): PersonInput | undefined {
   if (message[0] === keyEvent) return { down: message.readUInt8(1) !== 0, keysym: message.readUInt32BE(4) };
   if (message[0] === pointerEvent)
     return { mask: message.readUInt8(1), x: message.readUInt16BE(2), y: message.readUInt16BE(4) };

@@ -54,6 +54,7 @@ export class Sockets {
     const viewer = url.searchParams.get('viewer') ?? undefined;
     return (client) =>
       bridgeVnc(client, computer.machine.session.info.vncSocket, {
+        person: computer.machine.person,
         mayAct: () => computer.control.admits(viewer),
         beforeInput: (input) => flows.notice(input),
       });

@@ -3,13 +3,13 @@ import type { Action, Button } from '../desktop/actions.ts';
 import { type Context, readContext } from '../desktop/find/context.ts';
 import { contains, grow, type Point } from '../desktop/geometry.ts';
 import { characterOf, isModifier, nameOf } from '../desktop/input/keys.ts';
+import type { KeyInput, PersonInput, PointerInput } from '../desktop/input/person.ts';
 import type { LocalComputer } from '../desktop/local.ts';
 import type { Machine } from '../desktop/machine.ts';
 import { Queue } from '../desktop/poll.ts';
 import { distil, type Step } from '../flow/record/distil.ts';
 import { SecretNames, secretName } from '../flow/record/secret-name.ts';
 import { type Observed, toMoves, withHovers } from '../flow/record/moves.ts';
-import type { ViewerInput } from './rfb.ts';
 
 const buttons: [bit: number, button: Button][] = [
   [1, 'left'],
@@ -32,10 +32,8 @@ export class Teacher {
   readonly #masked: LocalComputer['mask'];
   readonly #queue = new Queue();
   readonly #observed: Observed[] = [];
-  readonly #modifiers = new Set<string>();
   readonly #secretNames = new SecretNames();
   #inputs = 0;
-  #mask = 0;
   #lastPressAt = 0;
   #lastTypedAt = 0;
   #focus: string | undefined;
@@ -47,7 +45,7 @@ export class Teacher {
   }
 
   /** The input is held back until this resolves, so that the desktop is seen as it was before. */
-  notice(input: ViewerInput): Promise<void> {
+  notice(input: PersonInput): Promise<void> {
     const receivedAt = performance.now();
     this.#inputs++;
     return this.#queue
@@ -71,17 +69,12 @@ export class Teacher {
     return distil(withHovers(toMoves(observed, last)));
   }
 
-  async #key({ keysym, down }: { keysym: number; down: boolean }, receivedAt: number): Promise<void> {
-    if (isModifier(keysym)) {
-      if (down) this.#modifiers.add(nameOf(keysym));
-      else this.#modifiers.delete(nameOf(keysym));
-      return;
-    }
-    if (!down || nameOf(keysym) === 'CapsLock') return;
+  async #key({ keysym, down }: KeyInput, receivedAt: number): Promise<void> {
+    if (!down || isModifier(keysym)) return;
     const character = characterOf(keysym);
-    // Shift and AltGr are in the character already.
-    const held = [...this.#modifiers].filter((name) => name !== 'AltGr');
+    const held = this.#machine.person.modifiers;
     const last = this.#observed.at(-1);
+    // Shift is in the character already.
     const isText = character !== undefined && held.every((name) => name === 'shift');
     if (!isText)
       return this.#add({ type: 'key', keys: [...held, character?.toLowerCase() ?? nameOf(keysym)].join('+') });
@@ -102,9 +95,9 @@ export class Teacher {
       typing.action = { type: 'type', secret: this.#secretNames.for(secretName(focus.target.label), focus.ref ?? '') };
   }
 
-  async #pointer({ x, y, mask }: Point & { mask: number }, receivedAt: number): Promise<void> {
-    const [pressed, released] = [mask & ~this.#mask, this.#mask & ~mask];
-    this.#mask = mask;
+  async #pointer({ x, y, mask }: PointerInput, receivedAt: number): Promise<void> {
+    const { mask: before, modifiers } = this.#machine.person;
+    const [pressed, released] = [mask & ~before, before & ~mask];
     const last = this.#observed.at(-1)?.action;
     const isNear = last !== undefined && 'x' in last && contains(grow({ x: last.x ?? 0, y: last.y ?? 0 }, 5), { x, y });
     for (const [bit, dx, dy] of wheels) {
@@ -119,7 +112,7 @@ export class Teacher {
         if (isRepeat) last.count = Math.min((last.count ?? 1) + 1, 3);
         else
           await this.#add(
-            { type: 'click', x, y, button, hold: this.#modifiers.size > 0 ? [...this.#modifiers] : undefined },
+            { type: 'click', x, y, button, hold: modifiers.length > 0 ? modifiers : undefined },
             { x, y },
           );
         // The app counts from when it gets the press, which is now.

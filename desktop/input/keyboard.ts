@@ -5,7 +5,7 @@ import type { Pinger } from '../x/ping.ts';
 import type { Windows } from '../x/windows.ts';
 import { catchUpLimitMs, type Key, Keymap, notTakingKeys } from './keymap.ts';
 import { isModifier, keysyms } from './keys.ts';
-import type { InputCommand, Xdotool } from './xdotool.ts';
+import { down, type InputCommand, up, type Xdotool } from './xdotool.ts';
 
 type Parts = { x: XConnection; xdotool: Xdotool; windows: Windows; pinger: Pinger };
 
@@ -17,9 +17,11 @@ const dialogCheckMs = 200;
 const coreKeyboard = 0x100;
 const capsLock = 2;
 
-const down = (code: number): InputCommand => ['keydown', code];
-const up = (code: number): InputCommand => ['keyup', code];
 const chord = (codes: number[]): InputCommand[] => [...codes.map(down), ...codes.toReversed().map(up)];
+
+function noKeyLeft(): DeskhandError {
+  return new DeskhandError('too_many', 'Too many keys are held down to press another. Lift some first.');
+}
 
 export class TypingError extends DeskhandError {
   readonly sent: number;
@@ -55,6 +57,7 @@ export class Keyboard {
           while (sent < end) {
             const window = await windows.active();
             const keys = await this.#keymap.keysFor(text, { start: sent, end, window, held: this.#held, signal });
+            if (keys.length === 0) throw noKeyLeft();
             for (let index = 0; index < keys.length; index += chunkKeys) {
               if (sent - confirmed >= keysAhead) {
                 if (!(await pinger.drain(await windows.active(), catchUpLimitMs, signal))) throw notTakingKeys();
@@ -104,7 +107,7 @@ export class Keyboard {
     await this.#parts.xdotool.send(codes.toReversed().map(up));
   }
 
-  /** Asks X what is down, so it also covers keys that a viewer or a dead xdotool left. */
+  /** Asks X what is down, so it also covers keys that a dead xdotool left. */
   async releaseAll(): Promise<void> {
     this.#held.clear();
     this.heldKeysyms.clear();
@@ -113,6 +116,17 @@ export class Keyboard {
       (code) => (bits[code >> 3] ?? 0) & (1 << (code & 7)),
     );
     if (codes.length > 0) await this.#parts.xdotool.send(codes.map(up));
+  }
+
+  /** A key for each keysym, to be pressed in the active window. The keys in `held` keep their meaning. */
+  async keysFor(
+    wanted: number[],
+    held: Set<number>,
+    signal: AbortSignal = new AbortController().signal,
+  ): Promise<Key[]> {
+    const keys = await this.#keymap.keysFor(wanted, { window: await this.#parts.windows.active(), held, signal });
+    if (keys.length < wanted.length) throw noKeyLeft();
+    return keys;
   }
 
   forgetLentKeys(): Promise<void> {
@@ -145,12 +159,7 @@ export class Keyboard {
   /** Keycodes in the order in which they go down: modifiers first, and Shift before a key that needs it. */
   async #codesOf(keys: number[], signal: AbortSignal): Promise<number[]> {
     const ordered = [...keys.filter(isModifier), ...keys.filter((key) => !isModifier(key))];
-    const window = await this.#parts.windows.active();
-    const [shift, ...found] = await this.#keymap.keysFor([keysyms.shift, ...ordered], {
-      window,
-      held: this.#held,
-      signal,
-    });
+    const [shift, ...found] = await this.keysFor([keysyms.shift, ...ordered], this.#held, signal);
     return [...new Set(found.flatMap(({ code, shifted }) => (shifted && shift ? [shift.code, code] : [code])))];
   }
 

@@ -43,7 +43,7 @@ export class Keymap {
     keysyms: readonly number[],
     { start = 0, end: last = keysyms.length, window, held, signal }: Request,
   ): Promise<Key[]> {
-    // Read afresh each time, since a viewer or an app may have changed it.
+    // Read afresh each time, since an app may have changed it.
     const rows = await this.#x.request('GetKeyboardMapping', firstKeycode, 256 - firstKeycode);
     const known = indexKeys(rows);
     const kept = new Set([...held].filter((code) => spare.has(code)));

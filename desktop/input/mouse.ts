@@ -2,7 +2,7 @@ import type { Button } from '../actions.ts';
 import { contains, grow, type Point } from '../geometry.ts';
 import { sleep } from '../poll.ts';
 import type { XConnection } from '../x/connection.ts';
-import type { InputCommand, Xdotool } from './xdotool.ts';
+import { type InputCommand, moveTo, type Xdotool } from './xdotool.ts';
 
 const buttonNumbers: Record<Button, number> = { left: 1, middle: 2, right: 3, back: 8, forward: 9 };
 
@@ -13,7 +13,11 @@ const doubleClickPixels = 10;
 /** Toolkits start a drag only after some movement, and must hear back from the target before they can drop. */
 const dragPace = { holdMs: 50, steps: 10, stepMs: 20, restMs: 100 };
 
-const moveTo = ({ x, y }: Point): InputCommand => ['mousemove', x, y];
+/** Letting go where the pointer is now could drop a file or pick a menu's item. */
+export async function backOutOfDrag(xdotool: Xdotool, pressedAt: Point): Promise<void> {
+  await xdotool.send([moveTo(pressedAt)]);
+  await sleep(dragPace.restMs);
+}
 
 export class Mouse {
   readonly #x: XConnection;
@@ -89,7 +93,7 @@ export class Mouse {
     }
   }
 
-  /** Covers buttons that a viewer left down too. X reports the first three; the others only we can have pressed. */
+  /** Covers buttons that a dead xdotool left down too. X reports the first three; the others only we can have pressed. */
   async releaseAll(): Promise<void> {
     const { keyMask } = await this.#x.request('QueryPointer', this.#x.root);
     const numbers = new Set([...this.#held, ...[1, 2, 3].filter((number) => keyMask & (0x80 << number))]);
@@ -98,11 +102,8 @@ export class Mouse {
     if (numbers.size > 0) await this.#xdotool.send([...numbers].map((number) => ['mouseup', number]));
   }
 
-  /** Letting go where the pointer is now could drop a file or pick a menu's item. */
   async #goBack(): Promise<void> {
-    if (this.#held.size === 0 || !this.#lastPress) return;
-    await this.move(this.#lastPress.at);
-    await sleep(dragPace.restMs);
+    if (this.#held.size > 0 && this.#lastPress) await backOutOfDrag(this.#xdotool, this.#lastPress.at);
   }
 
   /**

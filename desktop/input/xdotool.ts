@@ -2,12 +2,17 @@
 // each action. Commands hold nothing but numbers, so no text of a model's or a user's is ever parsed by it.
 import { createInterface } from 'node:readline';
 import { DeskhandError } from '../errors.ts';
+import type { Point } from '../geometry.ts';
 import { unlessAborted } from '../poll.ts';
 
 export type InputCommand =
   | readonly ['mousemove', x: number, y: number]
   | readonly ['mousedown' | 'mouseup', button: number]
   | readonly ['keydown' | 'keyup', keycode: number];
+
+export const down = (code: number): InputCommand => ['keydown', code];
+export const up = (code: number): InputCommand => ['keyup', code];
+export const moveTo = ({ x, y }: Point): InputCommand => ['mousemove', x, y];
 
 type Running = { write(text: string): void; answers: AsyncIterator<string>; end(): void; commands: number };
 

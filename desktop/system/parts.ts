@@ -24,9 +24,11 @@ type Setting = {
 const vncCommand = [
   // x11vnc walks every possible descriptor, which takes minutes under the limit that some engines set.
   'prlimit --nofile=1024',
-  'x11vnc -norc -quiet -forever -shared -nopw -xkb -nosel -nobell -noscr -nowf -nolookup -nodpms -wait 30',
+  'x11vnc -norc -quiet -forever -shared -nopw -nosel -nobell -noscr -nowf -nolookup -nodpms -wait 30',
   // Without these it also listens on TCP, and any X client can reconfigure it.
   '-rfbport 0 -rfbportv6 0 -safer -nocmds',
+  // A person's input goes through xdotool. x11vnc never sees it, so it must not doze until some comes.
+  '-viewonly -nonap',
   // Without this a viewer turns key repeat off, so watching would change the result.
   '-repeat',
 ].flatMap((words) => words.split(' '));

@@ -17,6 +17,7 @@ type Core = {
   GetInputFocus(): { focus: number };
   GetKeyboardMapping(first: number, count: number): number[][];
   ChangeKeyboardMapping(first: number, perKey: number, keysyms: number[]): void;
+  ChangeKeyboardControl(values: { autoRepeatMode: 0 | 1 }): void;
   ChangeWindowAttributes(window: number, values: { eventMask?: number; backgroundPixel?: number }): void;
   ClearArea(window: number, x: 0, y: 0, width: 0, height: 0, exposures: 0): void;
   SendClientMessage(to: number, about: number, type: number, format: 32, data: number[], mask: number): void;

@@ -99,6 +99,25 @@ test('takes over, types and hands back by keyboard alone, and keeps control thro
   await expect.poll(holder).toBe('agent');
 });
 
+test("what noVNC sends for accents, locks and the number pad is typed as on the person's keyboard", async () => {
+  await act({ type: 'key', keys: 'ctrl+a' }, { type: 'key', keys: 'Delete' });
+  const page = await open();
+  await takeOver(page);
+  // Playwright's own keyboard knows only the US layout.
+  const browserInput = await page.context().newCDPSession(page);
+  const press = async (key: string, code = 'KeyQ') => {
+    for (const type of ['keyDown', 'keyUp'] as const)
+      await browserInput.send('Input.dispatchKeyEvent', { type, key, code, isKeypad: code.startsWith('Numpad') });
+  };
+  const text = 'Příliš žluťoučký kůň úpěl ďábelské ódy, žijí v Ústí, Žižkově a Ελλάδα za 5 € ';
+  for (const character of text) await press(character);
+  await press('CapsLock', 'CapsLock');
+  for (const character of 'AČ') await press(character);
+  await press('CapsLock', 'CapsLock');
+  for (const digit of '407') await press(digit, `Numpad${digit}`);
+  await expect.poll(() => probe.text()).toBe(`${text}AČ407`);
+});
+
 test('closing the tab does not hand back, and another tab can take control', async () => {
   const [first, second] = await Promise.all([open(), open()]);
   await takeOver(first);

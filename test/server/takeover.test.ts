@@ -1,5 +1,7 @@
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
+import { parseChord } from '../../desktop/input/keys.ts';
 import { type Served, startServe } from '../support/cli.ts';
 import { Probe } from '../support/probe.ts';
 import { openViewer, rfb } from '../support/viewer.ts';
@@ -10,6 +12,13 @@ const act = (...actions: unknown[]) => served.driver.json('POST', '/v1/actions',
 const take = (viewer?: string) => served.console.json('PUT', '/v1/control', { holder: 'human', viewer });
 const handBack = () => served.console.json('PUT', '/v1/control', { holder: 'agent' });
 const clipboard = async () => (await served.driver.send('GET', '/v1/clipboard')).text();
+const keysym = (name: string) => parseChord(name)[0] ?? 0;
+/** `+name` puts a key down, `-name` lifts it, and a bare name does both. */
+const keys = (script: string) =>
+  script.split(' ').map((word) => {
+    const [, sign, name = ''] = /^([+-]?)(.+)$/.exec(word) ?? [];
+    return sign ? rfb.key(keysym(name), sign === '+') : rfb.tap(keysym(name));
+  });
 
 beforeAll(async () => {
   served = await startServe();
@@ -101,17 +110,95 @@ test('while a person holds control, the driver gets nothing and nobody gets a pi
   });
 });
 
-test('a viewer that leaves with Ctrl down keeps control, and the key is lifted at hand-back', async () => {
+test('a person types any number of different characters at full speed, and so does the agent afterwards', async () => {
+  const han = (from: number) => String.fromCodePoint(...Array.from({ length: 120 }, (_, index) => from + index));
+  const text = `Příliš žluťoučký kůň úpěl ďábelské ódy, žijí v Ústí. ÉÀŽ ${han(0x4e00)} Ústí`;
+  using viewer = await openViewer(served.url);
   await take();
-  {
-    using viewer = await openViewer(served.url);
-    await viewer.send(rfb.key(0xffe3, true));
-    await expect.poll(() => probe.keys()).toEqual(['Control_L']);
-  }
-  expect(await served.driver.json('GET', '/v1/control')).toMatchObject({ holder: 'human' });
+  await viewer.type(text);
   await handBack();
-  await act({ type: 'key', keys: 'a' });
-  expect(probe.keys().at(-1)).toBe('a');
+  await act({ type: 'type', text: ' Žižkov ßøĞ' });
+  await expect.poll(() => probe.text()).toBe(`${text} Žižkov ßøĞ`);
+});
+
+// A viewer sends what each key means on the person's own keyboard, with its locks and its layout applied.
+test.each([
+  ['the number pad', 'KP_1 Num_Lock KP_2 KP_Decimal KP_0 KP_Add KP_Separator +shift KP_5 -shift', '12.0+,5'],
+  ['the number pad with Num Lock off', 'a b c KP_Left +shift KP_Left -shift KP_Delete KP_End', 'ac'],
+  ['Caps Lock, and Shift with it', 'Caps_Lock A Ú Zcaron 1 +shift b zcaron exclam -shift C Caps_Lock d', 'AÚŽ1bž!Cd'],
+  ['Shift on another layout', '+shift 1 slash Eacute -shift plus less greater', '1/É+<>'],
+  ['AltGr and Option', '+AltGr at EuroSign bar less q -AltGr +Mode_switch bracketleft -Mode_switch', '@€|<q['],
+  ['dead keys', 'dead_acute e +shift dead_caron Z -shift', 'éŽ'],
+  ['keys that overlap', '+shift +A -shift +a +b -A -a -b +c +c +c -c', 'Aabccc'],
+  ['a shortcut under Caps Lock', 'x Caps_Lock +ctrl A -ctrl Y Caps_Lock', 'Y'],
+])('%s types what the person meant', async (_what, script, text) => {
+  using viewer = await openViewer(served.url);
+  await take();
+  await viewer.send(...keys(`${script} period`));
+  await expect.poll(() => probe.text()).toBe(`${text}.`);
+});
+
+test('a key whose release is held up on the network is typed once', async () => {
+  using viewer = await openViewer(served.url);
+  await take();
+  await viewer.send(...keys('+x'));
+  await sleep(1000); // Longer than X waits before it repeats a key.
+  await viewer.send(...keys('-x period'));
+  await expect.poll(() => probe.text()).toBe('x.');
+});
+
+test('clicks and keys arrive in the order in which they were made', async () => {
+  using viewer = await openViewer(served.url);
+  await take();
+  const click = (x: number) => [rfb.pointer(x, 300, 1), rfb.pointer(x, 300, 0)];
+  const wheel = [rfb.pointer(800, 300, 16), rfb.pointer(800, 300, 0)];
+  await viewer.send(...click(700), ...keys('+shift'), ...click(800), ...keys('-shift'), ...wheel, ...keys('a'));
+  await expect
+    .poll(() => probe.events('press', 'scroll', 'keydown'))
+    .toMatchObject([
+      { x: 700, held: [] },
+      { key: 'Shift_L' },
+      { x: 800, held: ['shift'] },
+      { way: 'down' },
+      { key: 'a' },
+    ]);
+});
+
+test('no lock or held key passes from the agent to a person, or back', async () => {
+  await act({ type: 'key', keys: 'CapsLock' }, { type: 'key', keys: 'NumLock' });
+  using viewer = await openViewer(served.url);
+  await take();
+  await viewer.send(...keys('a KP_Left B Caps_Lock Num_Lock +shift +ctrl'));
+  await handBack();
+  await act({ type: 'key', keys: 'c' }, { type: 'key', keys: 'KP_End' }, { type: 'key', keys: 'd' });
+  await take();
+  await viewer.type('eF');
+  await expect.poll(() => probe.text()).toBe('BcadeF');
+});
+
+test('a viewer that leaves keeps control, but its keys are lifted and its drag drops nothing', async () => {
+  using watcher = await openViewer(served.url, 'other');
+  await take('mine');
+  {
+    using viewer = await openViewer(served.url, 'mine');
+    await viewer.send(...keys('+ctrl'), rfb.pointer(900, 300, 1), rfb.pointer(1000, 400, 1));
+    watcher.socket.close();
+    await once(watcher.socket, 'close');
+    await viewer.send(...keys('b'));
+    await expect.poll(() => probe.keys()).toEqual(['Control_L', 'ctrl+b']);
+  }
+  await expect.poll(() => probe.events('keyup').at(-1)).toMatchObject({ key: 'Control_L' });
+  expect(probe.events('release')).toMatchObject([{ x: 900, y: 300 }]);
+  expect(await served.driver.json('GET', '/v1/control')).toMatchObject({ holder: 'human' });
+});
+
+test('a viewer that reconnects starts with nothing down, though its old connection has not closed', async () => {
+  await take('mine');
+  using stale = await openViewer(served.url, 'mine');
+  await stale.send(...keys('+ctrl'));
+  using viewer = await openViewer(served.url, 'mine');
+  await viewer.type('ab');
+  await expect.poll(() => probe.text()).toBe('ab');
 });
 
 test('what a person pasted in during a takeover is not left for the agent', async () => {

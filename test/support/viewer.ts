@@ -2,11 +2,14 @@
 import { once } from 'node:events';
 import { vi } from 'vitest';
 import { WebSocket } from 'ws';
+import { keysymOf } from '../../desktop/input/keys.ts';
 import { tokens } from './cli.ts';
 
 export const rfb = {
   handshake: [Buffer.from('RFB 003.008\n'), Buffer.from([1]), Buffer.from([1])],
-  key: (keysym: number, down: boolean) => Buffer.from([4, Number(down), 0, 0, 0, 0, keysym >> 8, keysym & 0xff]),
+  key: (keysym: number, down: boolean) =>
+    Buffer.from([4, Number(down), 0, 0, keysym >> 24, keysym >> 16, keysym >> 8, keysym]),
+  tap: (keysym: number): Buffer => Buffer.concat([rfb.key(keysym, true), rfb.key(keysym, false)]),
   pointer: (x: number, y: number, buttons: number) => Buffer.from([5, buttons, x >> 8, x & 0xff, y >> 8, y & 0xff]),
   cutText: (text: string) =>
     Buffer.concat([Buffer.from([6, 0, 0, 0, 0, 0, text.length >> 8, text.length & 0xff]), Buffer.from(text, 'latin1')]),
@@ -32,9 +35,7 @@ export async function openViewer(url: string, id?: string) {
     /** Resolves once the server has answered a request that was sent after these messages. */
     send: (...messages: Buffer[]) => exchange(Buffer.concat([...messages, rfb.update()])),
     type(text: string) {
-      return this.send(
-        ...Array.from(text).flatMap((letter) => [true, false].map((down) => rfb.key(letter.charCodeAt(0), down))),
-      );
+      return this.send(...Array.from(text, (letter) => rfb.tap(keysymOf(letter))));
     },
     [Symbol.dispose]: () => socket.terminate(),
   };
