@@ -4,10 +4,11 @@ import { DeskhandError } from '../errors.ts';
 import type { LookOptions, Match } from '../find/finder.ts';
 import type { Scroll } from '../find/scroll.ts';
 import { describeTarget, type Target } from '../find/target.ts';
-import { intersection, type Point, type Rect, wholeOf } from '../geometry.ts';
+import type { Point, Rect } from '../geometry.ts';
 import { sleep } from '../poll.ts';
 import { type Keystrokes, lengthsOf, otherChoice, planFill } from './fill.ts';
 import { NotYet, type Patience, type TimeoutOption } from './patience.ts';
+import { pictureOf } from './picture-of.ts';
 import { Scope } from './scope.ts';
 import { cannotTell, notOne, type Seen } from './seen.ts';
 
@@ -108,11 +109,11 @@ export class Locator extends Scope<Locator> {
     return (await this.read({ ...options, tree: true })).tree ?? '';
   }
 
-  async screenshot(options?: TimeoutOption): Promise<Buffer> {
-    const { computer } = this.patience;
-    const region = intersection(await this.boundingBox(options), wholeOf(computer.size));
-    const { results } = await this.patience.whenFree(() => computer.act({ actions: [{ type: 'screenshot', region }] }));
-    return results[0]?.screenshot?.png ?? this.screenshot(options);
+  screenshot(options: TimeoutOption = {}): Promise<Buffer> {
+    return this.patience.until(`take a screenshot of ${this.toString()}`, options, async () => {
+      const seen = await this.look();
+      return seen.count === 1 && seen.matches[0] ? pictureOf(seen.matches[0], this.patience) : notOne(seen);
+    });
   }
 
   async click({ button, clickCount: count, modifiers: hold, ...options }: ClickOptions = {}): Promise<void> {

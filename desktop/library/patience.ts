@@ -1,9 +1,10 @@
 // The waiting that every step shares: look again until a deadline, stop at once for a crash, and pause for a person.
 import { basename } from 'node:path';
+import { inspect } from 'node:util';
 import type { Action } from '../actions.ts';
 import type { Computer, ScreenState } from '../computer.ts';
 import { isTakeover } from '../control.ts';
-import { codeOf, DeskhandError } from '../errors.ts';
+import { codeOf, DeskhandError, usageError } from '../errors.ts';
 import { sleep } from '../poll.ts';
 import { describeEnding } from '../system/processes.ts';
 
@@ -86,6 +87,9 @@ export class Patience {
     { timeout = this.timeoutMs }: TimeoutOption,
     attempt: () => Promise<Result | NotYet>,
   ): Promise<Result> {
+    // No moment is later than NaN, so the wait would never end.
+    if (typeof timeout !== 'number' || Number.isNaN(timeout))
+      throw usageError(`A timeout is a number of milliseconds, not ${inspect(timeout)}.`);
     let deadline = performance.now() + timeout;
     const log: { seen: string; times: number }[] = [];
     for (let pauseMs = 20; ; pauseMs = Math.min(pauseMs * 1.3, 200)) {
