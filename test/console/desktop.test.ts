@@ -99,7 +99,7 @@ test('takes over, types and hands back by keyboard alone, and keeps control thro
   await expect.poll(holder).toBe('agent');
 });
 
-test("what noVNC sends for accents, locks and the number pad is typed as on the person's keyboard", async () => {
+test("what noVNC sends for accents, dead keys, locks and the number pad is typed as on the person's keyboard", async () => {
   await act({ type: 'key', keys: 'ctrl+a' }, { type: 'key', keys: 'Delete' });
   const page = await open();
   await takeOver(page);
@@ -115,7 +115,25 @@ test("what noVNC sends for accents, locks and the number pad is typed as on the 
   for (const character of 'AČ') await press(character);
   await press('CapsLock', 'CapsLock');
   for (const digit of '407') await press(digit, `Numpad${digit}`);
-  await expect.poll(() => probe.text()).toBe(`${text}AČ407`);
+  // A dead key, and then an input method.
+  for (const [unfinished, composed] of [
+    ['´', 'Ú'],
+    ['nihon', '日本'],
+  ] as const) {
+    await press('Dead', 'Equal');
+    await browserInput.send('Input.imeSetComposition', { text: unfinished, selectionStart: 0, selectionEnd: 0 });
+    await browserInput.send('Input.insertText', { text: composed });
+  }
+  await press('.');
+  await expect.poll(() => probe.text()).toBe(`${text}AČ407Ú日本.`);
+
+  probe.forget();
+  await page.keyboard.down('Shift');
+  await page.locator('#screen canvas').click({ position: { x: 600, y: 200 } });
+  await page.keyboard.up('Shift');
+  await browserInput.send('Input.insertText', { text: '😀' });
+  await expect.poll(() => probe.text()).toBe(`${text}AČ407Ú日本.😀`);
+  expect(probe.events('press')).toMatchObject([{ held: ['shift'] }]);
 });
 
 test('closing the tab does not hand back, and another tab can take control', async () => {

@@ -4,11 +4,16 @@ import { socketUrl } from '../lib/api.js';
 import { byId, setText } from '../lib/dom.js';
 import { state, watch } from '../lib/store.js';
 import { bannerField, hasControl, viewer } from './control.js';
+import { keyboardField } from './keyboard.js';
 
 const retryMs = 1000;
 const screen = byId('screen');
 const status = byId('screen-status');
 let rfb;
+const keyboard = keyboardField(
+  () => screen.querySelector('canvas'),
+  (keysym) => rfb?.sendKey(keysym),
+);
 
 const hasKeyboard = () => screen.contains(document.activeElement);
 
@@ -19,7 +24,7 @@ function connect() {
   screen.querySelector('canvas').setAttribute('aria-label', 'The live desktop');
   rfb.addEventListener('connect', () => {
     status.hidden = true;
-    if (hasControl(state) && document.activeElement === document.body) rfb.focus();
+    if (hasControl(state) && document.activeElement === document.body) keyboard.focus();
   });
   rfb.addEventListener('disconnect', () => {
     rfb = undefined;
@@ -54,13 +59,18 @@ function onEscapeKey(event) {
   event.stopPropagation();
   if (event.repeat) return;
   if (hasKeyboard()) bannerField().focus();
-  else rfb?.focus();
+  else keyboard.focus();
 }
 
 export function mountScreen() {
   addEventListener('keydown', onEscapeKey, { capture: true });
-  screen.addEventListener('focusin', drawHint);
-  screen.addEventListener('focusout', () => {
+  screen.append(keyboard);
+  screen.addEventListener('focusin', () => {
+    if (hasControl(state)) keyboard.focus();
+    drawHint();
+  });
+  screen.addEventListener('focusout', ({ relatedTarget }) => {
+    if (screen.contains(relatedTarget)) return;
     // noVNC lets go of held keys only when the whole window loses the focus.
     dispatchEvent(new Event('blur'));
     drawHint();
@@ -73,7 +83,7 @@ export function mountScreen() {
     connect();
     applyControl();
     // After the banner has changed, which would otherwise move the focus again.
-    if (hasControl(now) && !hasControl(before)) queueMicrotask(() => rfb?.focus());
+    if (hasControl(now) && !hasControl(before)) queueMicrotask(() => keyboard.focus());
     if (!hasControl(now) && hasKeyboard()) document.activeElement.blur();
   });
 }
