@@ -3,7 +3,10 @@ import { readPhrases } from '../find/ocr.ts';
 import { grow, intersection, type Rect, union, wholeOf } from '../geometry.ts';
 import type { Machine } from '../machine.ts';
 import { crop, differences, type Frame } from '../screen/frame.ts';
-import { descendants, type UiWindow } from '../tree/node.ts';
+import { isInstalled } from '../system/programs.ts';
+import { descendants, type Snapshot, type UiWindow } from '../tree/node.ts';
+import { PatchReader } from './patch-reader.ts';
+import { unchartedText } from './uncharted.ts';
 
 const paint = 0x55;
 /** OCR misreads a random string here and there, so this share of its characters may be wrong. */
@@ -41,6 +44,9 @@ export class Masker {
   #typed: { box: Rect; pixels: Buffer; drawn: number[] }[] = [];
   /** By window. One that stops answering keeps those that it had. */
   #lastMasks = new Map<number, Rect[]>();
+  /** Where a tree has shown a secret. */
+  #told: { window: UiWindow; box: Rect }[] = [];
+  readonly #reader = new PatchReader();
   #latest: { frame: Frame; secrets: number; masked: Promise<Frame> } | undefined;
 
   constructor(machine: Machine) {
@@ -94,7 +100,8 @@ export class Masker {
   }
 
   async #find(frame: Frame): Promise<Rect[]> {
-    const { windows, docks } = await (await this.#machine.tree()).snapshot();
+    const snapshot = await (await this.#machine.tree()).snapshot();
+    const { windows, docks } = snapshot;
     const masks = new Map<number, Rect[]>();
     for (const window of windows.filter(({ minimized }) => !minimized)) {
       const isSilent = window.tree === 'not responding';
@@ -112,7 +119,8 @@ export class Masker {
       const { rgb } = crop(frame, box);
       return drawn.filter((at) => rgb[at] === pixels[at]).length > drawn.length / 2;
     });
-    return [...[...masks.values()].flat(), ...panel, ...this.#typed.map(({ box }) => grow(box, 2))];
+    const uncharted = await this.#inUncharted(snapshot, frame);
+    return [...[...masks.values()].flat(), ...uncharted, ...panel, ...this.#typed.map(({ box }) => grow(box, 2))];
   }
 
   /** A snapshot has each value replaced by its name already. */
@@ -132,18 +140,33 @@ export class Masker {
   }
 
   async #byOcr(frame: Frame, areas: Rect[]): Promise<Rect[]> {
-    const { secrets } = this.#machine;
-    const values = secrets.names.map((name) => alike(secrets.valueOf(name)).slice(0, 24));
     const boxes: Rect[] = [];
     for (const region of areas) {
-      for (const { text, box } of await readPhrases(frame, region)) {
-        const holds = values.some(
-          (value) => editsToFind(value, alike(text)) <= Math.floor((value.length - 2) * misreadShare),
-        );
-        // The rest of the line goes too, as a misread part may have been taken for other words.
-        if (holds) boxes.push({ ...grow(box, 2), x: region.x, width: region.width });
-      }
+      // The rest of the line goes too, as a misread part may have been taken for other words.
+      for (const { text, box } of await readPhrases(frame, region))
+        if (this.#readsLikeSecret(text)) boxes.push({ ...grow(box, 2), x: region.x, width: region.width });
     }
     return boxes;
+  }
+
+  /** What the tree has stopped telling stays covered while there is writing in its place, whether OCR reads it or not. */
+  async #inUncharted(snapshot: Snapshot, frame: Frame): Promise<Rect[]> {
+    const patches = unchartedText(snapshot, frame);
+    const isWritten = (place: Rect): boolean => patches.some(({ box }) => intersection(box, place));
+    const isOpen = ({ id, name }: UiWindow): boolean =>
+      snapshot.windows.some((window) => window.id === id && window.name === name);
+    const left = this.#told.filter(({ window, box }) => isOpen(window) && isWritten(box));
+    const told = snapshot.windows.flatMap((window) => this.#byTree(window).map((box) => ({ window, box })));
+    this.#told = [...new Map([...left, ...told].map((each) => [JSON.stringify(each.box), each])).values()];
+    if (!isInstalled('tesseract')) return patches.map(({ box }) => box);
+    const read = (await this.#reader.read(patches)).filter(({ text }) => this.#readsLikeSecret(text));
+    return [...left.map(({ box }) => box), ...read.map(({ box }) => grow(box, 3))];
+  }
+
+  #readsLikeSecret(text: string): boolean {
+    const { secrets } = this.#machine;
+    return secrets.names
+      .map((name) => alike(secrets.valueOf(name)).slice(0, 24))
+      .some((value) => editsToFind(value, alike(text)) <= Math.floor((value.length - 2) * misreadShare));
   }
 }

@@ -9,7 +9,7 @@ import { allPids } from '../../desktop/system/proc.ts';
 import { expect as see } from '../../index.ts';
 import { type ScriptedReply, startModelServer } from '../providers/index.ts';
 import { deskhand } from '../support/cli.ts';
-import { readIfThere, tempFolder } from '../support/files.ts';
+import { fixture, readIfThere, tempFolder } from '../support/files.ts';
 import { forms } from '../support/forms.ts';
 import { Probe } from '../support/probe.ts';
 
@@ -108,6 +108,34 @@ test.each([
   expect(words).toContain('Country');
   expect(JSON.stringify([await desktop.ariaSnapshot(), await desktop.windows()])).not.toContain(value);
 });
+
+test.each([
+  ['firefox', 'page', (url: string) => ['firefox-esr', url]],
+  ['chromium', 'browser', (url: string) => [...forms.chromium.slice(0, -1), `--app=${url}`]],
+])(
+  "on a page in %s it stays masked behind the %s's dialog, which hides the page's tree",
+  async (_name, owner, open) => {
+    await desktop.open(open(`file://${fixture('masked.html')}#${value}`), { window: 'Masked page' });
+    await desktop.getByLabel('Code').fill('styled as dots');
+    const line = await desktop.getByText('Your key is').boundingBox();
+    await desktop.getByRole('button', { name: `Ask in the ${owner}` }).click();
+    await see(desktop.getByRole('button', { name: 'OK', exact: true })).toBeVisible();
+    expect(await desktop.ariaSnapshot()).not.toContain('Your key');
+
+    const { rgb, ...size } = await computer.machine.mirror.frame();
+    const partOf = (image: sharp.Sharp, top: number) =>
+      image
+        .extract({ left: line.x, top: top - 4, width: 290, height: 30 })
+        .normalise({ lower: 0, upper: 100 })
+        .png()
+        .toBuffer();
+    const bare = sharp(rgb, { raw: { ...size, channels: 3 } });
+    expect(await legible(await partOf(bare, line.y))).toMatch(/arma[li]ade/);
+    const shown = await desktop.screenshot();
+    expect(await legible(await partOf(sharp(shown), line.y))).not.toMatch(/arma[li]|Ostri/);
+    expect(await legible(await partOf(sharp(shown), line.y - 40))).toContain('Code');
+  },
+);
 
 test("in a run, the value reaches the app and nothing else: no request, record, log, argument or app's environment", async () => {
   const secret = 'Quince-Walrus-1959';
