@@ -4,17 +4,21 @@ import type { ActionResult, BatchResult, Computer, Observation, ScreenState } fr
 import { humanInControl, isTakeover } from '../desktop/control.ts';
 import { describeAction } from '../desktop/describe.ts';
 import { codeOf, errorInfo } from '../desktop/errors.ts';
-import { isOneLineField } from '../desktop/find/fields.ts';
+import type { Context } from '../desktop/find/context.ts';
+import { focusMovers } from '../desktop/find/fields.ts';
+import { textOf } from '../desktop/input/typed.ts';
 import type { QueryResult } from '../desktop/queries.ts';
 import type { Trace } from '../trace/trace.ts';
 import { RunEnding } from './ending.ts';
+import { PasswordEntry } from './password-entry.ts';
 import type { Supervision } from './supervision.ts';
 
 export type Done = ActionResult & { screen: ScreenState };
+type Sent = Done & { recorded: Action };
 
 /** A secret goes by itself. So does each value of a one-line field, so that the record shows which field got which. */
-export function firstPiece(text: string, secrets: string[], inOneLineField: boolean): [piece: Action, rest: string] {
-  const marks = [...secrets.map((name) => `\${${name}}`), ...(inOneLineField ? ['\t', '\r\n', '\r', '\n'] : [])];
+export function firstPiece(text: string, secrets: string[], movers: string[]): [piece: Action, rest: string] {
+  const marks = [...secrets.map((name) => `\${${name}}`), ...movers];
   const at = Math.min(text.length, ...marks.map((mark) => text.indexOf(mark)).filter((index) => index !== -1));
   const mark = marks.find((each) => text.startsWith(each));
   if (!mark) return [{ type: 'type', text: text.slice(0, at) }, text.slice(at)];
@@ -33,6 +37,7 @@ export class Hands {
   readonly #trace: Trace;
   readonly #signal: AbortSignal;
   readonly #people: Supervision;
+  readonly #passwords: PasswordEntry;
   #lastScreen: string | undefined;
   #focus: string | undefined;
   #scrolled = false;
@@ -45,6 +50,7 @@ export class Hands {
     this.#people = people;
     this.computer = computer;
     this.#trace = trace;
+    this.#passwords = new PasswordEntry(computer);
     this.#signal = signal;
   }
 
@@ -52,13 +58,13 @@ export class Hands {
     this.#signal.throwIfAborted();
     const context = isInput(action) ? await this.#context(action) : undefined;
     if (action.type !== 'type' || !action.text) return this.#send(action, context, patient);
-    const [piece, rest] = firstPiece(action.text, this.secrets, isOneLineField(context?.focus));
+    const [piece, rest] = firstPiece(action.text, this.secrets, focusMovers(context));
     const first = await this.#send(piece, context, patient && !rest);
     if (!rest || first.status !== 'ok') return first;
     const later = await this.act({ type: 'type', text: rest }, patient);
     const error = later.error && {
       ...later.error,
-      message: `After the step "${describeAction(piece)}": ${later.error.message}`,
+      message: `After the step "${describeAction(first.recorded)}": ${later.error.message}`,
     };
     return { ...later, error, screen: later.screen === 'unchanged' ? first.screen : later.screen };
   }
@@ -80,12 +86,14 @@ export class Hands {
     return context;
   }
 
-  async #send(action: Action, context: QueryResult<'context'> | undefined, patient: boolean): Promise<Done> {
+  async #send(action: Action, context: QueryResult<'context'> | undefined, patient: boolean): Promise<Sent> {
     const signal = this.#signal;
     signal.throwIfAborted();
     const id = ++this.count;
     if (isInput(action)) this.inputs++;
-    await this.#trace.record({ type: 'action.started', id, action, summary: describeAction(action), context });
+    // Where only typing shows whether a field is masked, the action's first line has to wait for that.
+    const isUnsure = context?.password === 'unknown' && textOf(action) !== undefined;
+    let recorded = isUnsure ? undefined : await this.#noteStart(id, action, context);
     const start = performance.now();
     const ended = (): { type: 'action.ended'; id: number; durationMs: number } => ({
       type: 'action.ended',
@@ -94,6 +102,9 @@ export class Hands {
     });
     const batch = await this.computer
       .act({ actions: [action], screenshot: true, epoch: this.seen?.epoch }, { signal, patient })
+      .finally(async () => {
+        recorded ??= await this.#noteStart(id, action, context, await this.#maskedField(context));
+      })
       .catch(async (error: unknown): Promise<Omit<BatchResult, 'epoch'>> => {
         if (isTakeover(codeOf(error))) {
           return { ok: false, results: [{ status: 'failed', error: errorInfo(humanInControl()) }], screen: 'changed' };
@@ -110,7 +121,27 @@ export class Hands {
     await this.#trace.record({ ...line, status: batch.ok ? 'ok' : 'failed', screenshot: this.#lastScreen });
     signal.throwIfAborted();
     if (result.error?.code === 'blocked') throw new RunEnding('blocked', result.error.message);
-    return { ...result, screen };
+    return { ...result, screen, recorded: recorded ?? action };
+  }
+
+  async #noteStart(
+    id: number,
+    sent: Action,
+    context?: QueryResult<'context'>,
+    focus = context?.focus,
+  ): Promise<Action> {
+    const action = await this.#passwords.recordable(sent, focus);
+    const text = textOf(sent);
+    if (text) this.#trace.file.clear((expected) => text.includes(expected));
+    await this.#trace.record({ type: 'action.started', id, action, summary: describeAction(action), context });
+    return action;
+  }
+
+  /** The field that has just been typed into, as it was before, if it has turned out to be masked. */
+  async #maskedField({ focus: before }: Partial<Context> = {}): Promise<Context['focus']> {
+    const now = await this.computer.query('context', { points: [], watch: before?.ref }).catch(() => undefined);
+    const field = before ?? now?.focus;
+    return field && (before ? now?.watched : field)?.passwordLength ? { ...field, passwordLength: 0 } : undefined;
   }
 
   /** Looks at the screen for the model. The trace gets the picture unless it has it already. */

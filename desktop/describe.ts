@@ -1,5 +1,6 @@
 import { type Action, targetOf } from './actions.ts';
 import type { Point } from './geometry.ts';
+import { isTypedPassword } from './passwords.ts';
 
 export function shorten(text: string, length: number): string {
   const characters = Array.from(text.slice(0, 2 * length + 2));
@@ -32,6 +33,7 @@ export function describeAction(action: Action): string {
       return `scroll ${ways.join(' and ') || 'nowhere'}${where}${holding}`;
     }
     case 'type':
+      if (isTypedPassword(action.secret)) return 'type a password';
       return action.text === undefined
         ? `type the secret ${action.secret}`
         : `type ${JSON.stringify(shorten(action.text, 80))}`;

@@ -11,6 +11,7 @@ import { matcherSchema, targetSchema } from './find/target.ts';
 import { collectRefusals } from './guard/install.ts';
 import { listLaunchers } from './launchers.ts';
 import type { LocalComputer } from './local.ts';
+import { passwordsOf } from './passwords.ts';
 import { poll } from './poll.ts';
 import { editSchema } from './programs/edit-schema.ts';
 import { programSupport } from './programs/python.ts';
@@ -159,6 +160,11 @@ export const queries = {
     const value = machine.secrets.valueOf(name);
     return { characters: Array.from(value).length, units: value.length };
   }),
+
+  /** Notes what a run types into a password field, so that no approval card shows it. */
+  typedPassword: query(z.object({ id: z.string(), pieces: z.array(z.string()) }), async (computer, { id, pieces }) =>
+    passwordsOf(computer).note(id, pieces),
+  ),
 
   scrub: query(z.object({ text: z.string() }), async ({ machine }, { text }) => machine.secrets.scrub(text)),
 

@@ -60,6 +60,18 @@ export function readDeclaration(given: string): Declaration {
   return { name, value, scope };
 }
 
+/** A value as it is, and as it appears in an address, in a form's body, in JSON, and with its spaces tidied. */
+export function spellingsOf(value: string): string[] {
+  const spellings = [
+    value,
+    encodeURIComponent(value.toWellFormed()),
+    new URLSearchParams({ v: value }).toString().slice(2),
+    JSON.stringify(value).slice(1, -1),
+    value.replaceAll(/\s+/g, ' ').trim(),
+  ];
+  return [...new Set(spellings)].filter(Boolean);
+}
+
 export class Secrets {
   readonly #values = new Map<string, string>();
   readonly #scopes = new Map<string, string>();
@@ -105,16 +117,8 @@ export class Secrets {
   /** Puts `${NAME}` in place of each value, the longest first. */
   scrub(text: string): string {
     if (this.#values.size === 0) return text;
-    // Also as it appears in an address, in a form's body, in JSON, and with its spaces tidied.
-    const spellings = (value: string): string[] => [
-      value,
-      encodeURIComponent(value),
-      new URLSearchParams({ v: value }).toString().slice(2),
-      JSON.stringify(value).slice(1, -1),
-      value.replaceAll(/\s+/g, ' ').trim(),
-    ];
     const all = [...this.#values].flatMap(([name, value]) =>
-      [...new Set(spellings(value))].filter(Boolean).map((spelling) => [name, spelling] as const),
+      spellingsOf(value).map((spelling) => [name, spelling] as const),
     );
     const longestFirst = all.sort(([, a], [, b]) => b.length - a.length);
     const pattern = new RegExp(

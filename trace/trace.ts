@@ -3,9 +3,11 @@ import { randomBytes } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import type { Picture } from '../desktop/computer.ts';
 import { messageOf, usageError } from '../desktop/errors.ts';
+import { Passwords } from '../desktop/passwords.ts';
 import { Queue } from '../desktop/poll.ts';
 import { factsOf, writeOutput } from '../desktop/system/project.ts';
 import type { RunEvent, RunResult, TraceEvent } from './events.ts';
+import { TraceFile, withTextsHidden } from './file.ts';
 
 export const runsFolder = 'deskhand-runs';
 
@@ -23,14 +25,17 @@ export async function assertNoRunIn(folder: string): Promise<void> {
 
 export class Trace {
   readonly folder: string;
+  readonly file: TraceFile;
+  readonly #passwords: Passwords;
   readonly #onEvent: ((event: TraceEvent) => void) | undefined;
   readonly #queue = new Queue();
   #screens = 0;
-  #writeFailure: unknown;
   #latest: { png: Buffer; path: string } | undefined;
 
-  constructor(folder: string, onEvent?: (event: TraceEvent) => void) {
+  constructor(folder: string, onEvent?: (event: TraceEvent) => void, passwords = new Passwords()) {
     this.folder = resolve(folder);
+    this.file = new TraceFile(this.folder, passwords);
+    this.#passwords = passwords;
     this.#onEvent = onEvent;
   }
 
@@ -39,14 +44,14 @@ export class Trace {
   }
 
   record(event: RunEvent): Promise<void> {
-    const stamped = { ...event, at: new Date().toISOString() };
+    const { shown, write } = this.file.prepare({ ...event, at: new Date().toISOString() });
     return this.#queue.add(async () => {
       try {
-        await this.#append(`${JSON.stringify(stamped)}\n`);
+        await write();
         // Whoever hears that the run has ended can open its report at once.
         if (event.type === 'run.ended') await this.#writeReport();
       } finally {
-        this.#onEvent?.(stamped);
+        this.#onEvent?.(shown);
       }
     });
   }
@@ -60,24 +65,15 @@ export class Trace {
     return path;
   }
 
-  /** Writes result.json, the trace's last line and the report, in that order. */
-  async finish(result: RunResult): Promise<void> {
+  /** Writes result.json, the trace's last line and the report, in that order. Gives the result as it was written. */
+  async finish(given: RunResult): Promise<RunResult> {
+    const result = withTextsHidden(given, (text) => this.#passwords.hide(text));
     try {
       await writeOutput(join(this.folder, 'result.json'), `${JSON.stringify(result, null, 2)}\n`);
     } finally {
       await this.record({ type: 'run.ended', result });
     }
-  }
-
-  /** A full disk can take half a line. Nothing may follow that, so the file reads as a trace that was cut off. */
-  async #append(line: string): Promise<void> {
-    if (this.#writeFailure) throw this.#writeFailure;
-    try {
-      await writeOutput(join(this.folder, 'trace.jsonl'), line, { append: true });
-    } catch (error) {
-      this.#writeFailure = error;
-      throw error;
-    }
+    return result;
   }
 
   /** The report can be rebuilt from the trace, so a failure here does not fail the run. */

@@ -14,6 +14,18 @@ const coordinateNotes = {
   grid: "Coordinates, also those of regions and pixel(), run from 0 to 999 across and down the screen, whatever an image's size in pixels.",
 };
 
+const typingCall = /\b(write|typewrite|press|keyDown)\b/;
+/** A string that is given straight to one of these is a key's name, or is only shown. */
+const harmlessCall = /\b(press|hotkey|keyDown|keyUp|hold|log|print)\(\s*$|\bbutton\s*=\s*$/;
+
+/** Any of a script's strings may be what it types. One that is a list of letters counts as a word. */
+function stringsIn(code: string): string[] {
+  const joined = code.replaceAll(/(?<=(['"]).)\1\s*,\s*\1(?=.\1)/g, '');
+  return [...joined.matchAll(/(['"])((?:\\.|(?!\1)[^\\\n])*)\1/g)]
+    .filter(({ index }) => !harmlessCall.test(joined.slice(Math.max(index - 20, 0), index)))
+    .flatMap(([, , text = '']) => text.split(/\\[tnr]/));
+}
+
 /** `lost` says why the process is of no more use. */
 type Ending = { error?: string; lost?: string };
 
@@ -81,6 +93,7 @@ export function codeTool(coordinates: 'pixels' | 'grid'): Tool {
       code: z.string().refine((code) => Buffer.byteLength(code) <= maxCodeBytes, 'must be at most 64 KiB'),
     }),
     describe: ({ code }) => `run Python: ${shorten(code.trim().replaceAll(/\s*\n\s*/g, '; '), 120)}`,
+    mayType: ({ code }) => (typingCall.test(code) ? stringsIn(code) : []),
     run: ({ code }, context) => runCode(python, code, context),
     close: () => python.end(),
   });

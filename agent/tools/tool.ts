@@ -27,6 +27,8 @@ export type Tool = {
   spec: ToolSpec;
   /** What the call does, in plain words for the timeline. */
   describe?(input: unknown): string;
+  /** The texts that the call may type. */
+  mayType?(input: unknown): string[];
   /** A `DeskhandError` that it throws fails the call, and the run goes on. */
   run(input: unknown, context: ToolContext): Promise<ToolResult>;
   /** Ends whatever the tool started. It is called however the run ends. */
@@ -36,6 +38,7 @@ export type Tool = {
 type Definition<Takes extends z.ZodObject> = Pick<ToolSpec, 'name' | 'description' | 'native'> & {
   takes: Takes;
   describe?(input: z.output<Takes>): string;
+  mayType?(input: z.output<Takes>): string[];
   run(input: z.output<Takes>, context: ToolContext): Promise<ToolResult>;
   close?: () => Promise<void>;
 };
@@ -57,6 +60,10 @@ export function defineTool<Takes extends z.ZodObject>(definition: Definition<Tak
         const { data } = takes.safeParse(withoutNulls(input));
         return (data && definition.describe?.(data)) ?? `call ${name}`;
       }),
+    mayType(input) {
+      const { data } = takes.safeParse(withoutNulls(input));
+      return (data && definition.mayType?.(data)) ?? [];
+    },
     async run(input, context) {
       const { data, error } = takes.safeParse(withoutNulls(input));
       if (error) throw new DeskhandError('bad_request', `Invalid input for ${name}: ${explainIssues(error)}.`);

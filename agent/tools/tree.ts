@@ -86,6 +86,7 @@ function actTool(refs: Refs): Tool {
       .refine(({ action, text }) => text !== undefined || !/fill|select/.test(action), 'fill and select need text'),
     describe: ({ ref, action, text }) =>
       `${action.replace('_', ' ')} ${refs.describe(ref)}${text && /fill|select/.test(action) ? `: ${JSON.stringify(shorten(text, 80))}` : ''}`,
+    mayType: ({ action, text }) => (action === 'fill' && text ? [text] : []),
     async run({ ref, action, text = '' }, context) {
       const locator = (await borrowDesktop(context, readyLimitMs)).find({ ref });
       await refs.assertCurrent(ref, locator);

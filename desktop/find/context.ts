@@ -6,6 +6,7 @@ import type { Machine } from '../machine.ts';
 import type { Frame } from '../screen/frame.ts';
 import { processStat } from '../system/proc.ts';
 import { descendants, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
+import { passwordRisk } from './fields.ts';
 import { Finder } from './finder.ts';
 import { Identifier, lastingTitle, lineOf, type Named, nodeAt } from './identify.ts';
 
@@ -32,6 +33,8 @@ export type Context = {
   windows: { id: number; title: string; isDialog: boolean; active: boolean; command: string[] }[];
   points: Pointed[];
   focus?: Thing;
+  /** Whether typing here may go into a password field: one nearby, or one that shows itself only once it has text. */
+  password?: 'near' | 'unknown';
   /** What the field that had the focus before the previous action holds now. */
   watched?: Pick<Thing, 'value' | 'passwordLength'>;
 };
@@ -155,6 +158,7 @@ export async function readContext(
       points.map((point) => pointedAt(identifier, snapshot, { x: Math.floor(point.x), y: Math.floor(point.y) })),
     ),
     focus: active && focused && (await thingOf(identifier, snapshot, active, focused)),
+    password: active && passwordRisk(active, focused),
     watched: watched && valueOf(watched),
   };
 }

@@ -1,4 +1,6 @@
-import type { Thing } from './context.ts';
+import { isGtk4 } from '../tree/atspi.ts';
+import { descendants, type UiNode, type UiWindow } from '../tree/node.ts';
+import type { Context, Thing } from './context.ts';
 
 /** Whether typing here ends at a tab or a line break, so that what follows goes somewhere else. */
 export function isOneLineField(thing: Thing | undefined): thing is Thing {
@@ -9,4 +11,18 @@ export function isOneLineField(thing: Thing | undefined): thing is Thing {
     !thing.multiLine &&
     (thing.editable === true || thing.passwordLength !== undefined)
   );
+}
+
+export function passwordRisk(window: UiWindow, focus: UiNode | undefined): Context['password'] {
+  const isEmpty = focus?.role === 'textbox' && !focus.multiLine && focus.value === '';
+  const mayBeMasked = isEmpty && (focus.page !== undefined || isGtk4(window.toolkit ?? ''));
+  if (mayBeMasked || window.tree === 'not responding') return 'unknown';
+  return descendants(window).some(({ passwordLength }) => passwordLength !== undefined) ? 'near' : undefined;
+}
+
+/** The characters that may move the focus if they are typed now, perhaps into a password field. */
+export function focusMovers({ focus, password }: Pick<Context, 'focus' | 'password'> = {}): string[] {
+  const isControl = /^(button|link|checkbox|radio|switch|combobox|listbox|option|menuitem)/.test(focus?.role ?? '');
+  if (focus?.multiLine && !isControl) return password ? ['\t'] : [];
+  return password || isControl || isOneLineField(focus) ? ['\t', '\r\n', '\r', '\n'] : [];
 }

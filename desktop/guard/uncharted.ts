@@ -83,7 +83,8 @@ function redraw(frame: Frame, unknown: Uint8Array, { x, y, width, height }: Rect
   const columns = Array.from({ length: width }, (_, column) => isRule(column, width, height));
   const rgb = Buffer.alloc(lights.length * 3, 255);
   for (const [at, light] of lights.entries())
-    if (light >= 0 && !rows[Math.floor(at / width)] && !columns[at % width]) rgb.fill(255 - Math.round((Math.abs(light - paper) * 255) / ink), at * 3, at * 3 + 3);
+    if (light >= 0 && !rows[Math.floor(at / width)] && !columns[at % width])
+      rgb.fill(255 - Math.round((Math.abs(light - paper) * 255) / ink), at * 3, at * 3 + 3);
   return { width, height, rgb };
 }
 

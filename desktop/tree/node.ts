@@ -41,6 +41,8 @@ export type UiWindow = UiNode & {
   active: boolean;
   minimized: boolean;
   tree: 'present' | 'none' | 'not responding';
+  /** As its app names it, such as `gtk 4.8.3`. */
+  toolkit?: string;
   /** It has no tree because the accessibility bus stopped. */
   lostTree?: boolean;
   /** The title of a modal dialog that takes all of its input. */

@@ -97,6 +97,7 @@ export class TreeReader {
       const paired = pairUp(siblings, tops);
       const top = paired.get(id);
       if (!top) continue;
+      window.toolkit = app.toolkit;
       const around = {
         app,
         screen,

@@ -1,10 +1,12 @@
 // Makes a flow's steps from a run's trace.
 import { DeskhandError } from '../../desktop/errors.ts';
 import type { Context } from '../../desktop/find/context.ts';
+import { passwordMark } from '../../desktop/passwords.ts';
 import type { TraceEvent } from '../../trace/events.ts';
 import { TraceReader } from '../../trace/reader.ts';
 import { appWindows, distil, type Step } from './distil.ts';
 import { type Observed, toMoves } from './moves.ts';
+import { withoutRepeatedPasswords } from './passwords.ts';
 import { ProgramSteps } from './programs.ts';
 import type { Recording } from './write.ts';
 
@@ -66,7 +68,9 @@ async function readSteps(folder: string, goesOn: boolean): Promise<Recording> {
     }
   }
   flush();
-  return { ...head, steps };
+  // A variable that held a password has lost its value.
+  const kept = Object.entries(head.vars ?? {}).filter(([, value]) => !value.includes(passwordMark));
+  return { ...head, vars: head.vars && Object.fromEntries(kept), steps: withoutRepeatedPasswords(steps) };
 }
 
 function unlessEmpty(recording: Recording): Recording {

@@ -3,6 +3,7 @@ import type { Action } from '../../desktop/actions.ts';
 import type { Context, Pointed, Thing } from '../../desktop/find/context.ts';
 import { withoutEnding } from '../../desktop/find/target.ts';
 import { contains, grow } from '../../desktop/geometry.ts';
+import { textOf } from '../../desktop/input/typed.ts';
 
 export type Observed = { action: Action; before: Context };
 export type Move = Observed & { after: Context };
@@ -11,14 +12,22 @@ export function isThing(pointed: Pointed | undefined): pointed is Thing {
   return pointed !== undefined && !('on' in pointed);
 }
 
+/** The password field that had the focus. A masked one may show what it is only once it holds text. */
+export function passwordField({ before: { focus }, after }: Omit<Move, 'action'>): Thing | undefined {
+  return (focus?.passwordLength ?? after.watched?.passwordLength) === undefined ? undefined : focus;
+}
+
 /** Looks and waits go, and keys and buttons that were put down and lifted become the chords and clicks that they made. */
 export function toMoves(observed: Observed[], last: Context): Move[] {
   const moves: Move[] = [];
   let held: string[] = [];
   let pressed: Observed | undefined;
   let unused: Observed | undefined;
-  for (const [index, { action, before }] of observed.entries()) {
+  for (const [index, { action: given, before }] of observed.entries()) {
     const after = observed[index + 1]?.before ?? last;
+    // A password that is pressed key by key is text, and so is never written as keys.
+    const text = given.type !== 'type' && passwordField({ before, after }) && textOf(given);
+    const action: Action = text && held.every((keys) => /^shift/i.test(keys)) ? { type: 'type', text } : given;
     const add = (done: Action, from = before): void => {
       unused = undefined;
       moves.push({ action: done, before: from, after });

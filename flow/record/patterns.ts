@@ -1,12 +1,14 @@
 // Which step a person would write for a move, or for a few that belong together.
+import type { ActionOf } from '../../desktop/actions.ts';
 import { DeskhandError } from '../../desktop/errors.ts';
 import type { Thing } from '../../desktop/find/context.ts';
 import { isOneLineField } from '../../desktop/find/fields.ts';
 import type { Named } from '../../desktop/find/identify.ts';
 import { withoutEnding } from '../../desktop/find/target.ts';
 import { parseChord } from '../../desktop/input/keys.ts';
+import { isTypedPassword } from '../../desktop/passwords.ts';
 import type { Step } from './distil.ts';
-import { isThing, type Move } from './moves.ts';
+import { isThing, type Move, passwordField } from './moves.ts';
 import { secretName } from './secret-name.ts';
 
 /** The steps for some moves at the head of the list, and how many moves they stand for. */
@@ -53,6 +55,15 @@ function takeWhile(moves: Move[], test: (move: Move, index: number) => boolean):
   return moves.slice(0, end === -1 ? undefined : end);
 }
 
+/** The secret that stands for what was typed. A password that was typed as text is named after its field. */
+function hidden(typed: ActionOf<'type'>[], field?: Thing): Pick<Step, 'secret' | 'password'> {
+  const declared = typed.find(({ secret }) => secret && !isTypedPassword(secret));
+  if (declared) return { secret: declared.secret };
+  const label = typed.find(({ secret }) => secret)?.secret;
+  const password = label ? [label] : typed.map(({ text = '' }) => text);
+  return { secret: secretName(field?.target.label ?? field?.name), password };
+}
+
 /** Clicking into a field, clearing it, typing and correcting are one `fill`, if the field then holds what was typed. */
 const fill: Rule = (moves) => {
   const [first, second] = moves;
@@ -71,15 +82,12 @@ const fill: Rule = (moves) => {
   const last = run.at(-1);
   if (!last) return undefined;
   const secret = typed.find((action) => action.secret)?.secret;
-  const pieces = typed.map(({ text }) => text ?? '');
-  const given = pieces.join('');
+  const given = typed.map(({ text }) => text ?? '').join('');
   const { value } = last.after.watched ?? {};
   // A snapshot has a secret's name in place of its value.
   const isOnlySecret = secret && typed.length === 1 && (value ?? `\${${secret}}`) === `\${${secret}}`;
-  if (typed.length > 0 && (field.passwordLength !== undefined || isOnlySecret)) {
-    const hidden = secret ? { secret } : { secret: secretName(field.target.label ?? field.name), password: pieces };
-    return { steps: [{ ...aimed('fill', field), ...hidden }], used: run.length };
-  }
+  if (typed.length > 0 && (run.some(passwordField) || isOnlySecret))
+    return { steps: [{ ...aimed('fill', field), ...hidden(typed, field) }], used: run.length };
   // An app that completes or reformats what is typed would do so again, on top of its own work.
   // And what the field held before belongs to this record alone, so adding to it is no `fill`.
   const isAsTyped =
@@ -142,7 +150,7 @@ const windowWork: Rule = ([{ action, before, after }]) => {
   return pointed.on === 'desktop' && action.type === 'click' && action.button === 'right' ? undefined : { steps: [] };
 };
 
-const plain: Rule = ([{ action, before }, next]) => {
+const plain: Rule = ([{ action, before, after }, next]) => {
   const [first, second] = before.points.map((pointed) => (isThing(pointed) ? pointed : byPosition(pointed.target))) as (
     | Thing
     | undefined
@@ -153,12 +161,11 @@ const plain: Rule = ([{ action, before }, next]) => {
       const { type: _type, command, ...more } = action;
       return { steps: [{ kind: 'open', args: Object.values(more).some(Boolean) ? { command, ...more } : command }] };
     }
-    case 'type':
-      return {
-        steps: [
-          action.secret ? { kind: 'type', args: '', secret: action.secret } : { kind: 'type', args: action.text },
-        ],
-      };
+    case 'type': {
+      const field = passwordField({ before, after });
+      const typed = action.secret || field ? { args: '', ...hidden([action], field) } : { args: action.text };
+      return { steps: [{ kind: 'type', ...typed }] };
+    }
     case 'key': {
       const { focus } = before;
       // In a text a Tab is a character, and in a sheet it enters the cell.

@@ -5,7 +5,7 @@ import { type Action, isInput, parseAction } from '../../desktop/actions.ts';
 import type { ActionResult, ActOptions, Batch, BatchResult, Computer } from '../../desktop/computer.ts';
 import type { HandBack } from '../../desktop/control.ts';
 import { codeOf, errorInfo } from '../../desktop/errors.ts';
-import { isOneLineField } from '../../desktop/find/fields.ts';
+import { focusMovers } from '../../desktop/find/fields.ts';
 import type { Size } from '../../desktop/geometry.ts';
 import type { QueryArgs, QueryName, QueryResult } from '../../desktop/queries.ts';
 import type { News } from './news.ts';
@@ -56,7 +56,7 @@ export class Driven implements Computer {
       for (let next = action; ; ) {
         const context = isInput(next) ? await recorder.context(next) : undefined;
         const [piece, rest] =
-          next.type === 'type' && next.text ? firstPiece(next.text, [], isOneLineField(context?.focus)) : [next, ''];
+          next.type === 'type' && next.text ? firstPiece(next.text, [], focusMovers(context)) : [next, ''];
         const { results, screen } = await computer.act(
           { actions: [piece], epoch: batch.epoch },
           { signal: options.signal, patient: options.patient && !rest },

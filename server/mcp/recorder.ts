@@ -6,6 +6,7 @@ import type { Context } from '../../desktop/find/context.ts';
 import type { QueryResult } from '../../desktop/queries.ts';
 import { distil, type Step } from '../../flow/record/distil.ts';
 import { type Observed, toMoves } from '../../flow/record/moves.ts';
+import { withoutRepeatedPasswords } from '../../flow/record/passwords.ts';
 
 /** Inputs in a row, and the step that is no input which ended them. */
 type Stretch = { observed: Observed[]; last?: Context; ending?: Step };
@@ -75,7 +76,7 @@ export class Recorder {
       this.clear();
       throw new DeskhandError(error.code, `${error.message} The recording starts again from here.`);
     }
-    return steps;
+    return withoutRepeatedPasswords(steps);
   }
 
   clear(): void {

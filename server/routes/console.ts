@@ -5,6 +5,7 @@ import { z } from 'zod';
 import type { Driving } from '../../agent/driving.ts';
 import { knownModels, providers } from '../../agent/models.ts';
 import { describeAction } from '../../desktop/describe.ts';
+import { textOf } from '../../desktop/input/typed.ts';
 import { DeskhandError } from '../../desktop/errors.ts';
 import { loadSharp } from '../../desktop/screen/sharp.ts';
 import { maxFileMegabytes } from '../../desktop/system/home-files.ts';
@@ -110,7 +111,10 @@ export function streamState(page: WebSocket, { computer, runs, flows }: Services
     });
   };
   const onAction: Parameters<typeof gate.on<'action.started'>>[1] = ({ action }) => {
-    lastAction = describeAction(action);
+    // It is not known here whether the text goes into a password field.
+    lastAction = textOf(action.type === 'key_up' ? { ...action, type: 'key_down' } : action)
+      ? 'type'
+      : describeAction(action);
     send();
   };
   const sources: NodeJS.EventEmitter[] = [control, approvals, runs, flows];

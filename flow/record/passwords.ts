@@ -1,0 +1,26 @@
+// Keeps a password out of a flow when it was also typed somewhere else than in a password field.
+import { passwordMark, replacing } from '../../desktop/passwords.ts';
+import type { Step } from './distil.ts';
+
+/** What a step enters or runs, without the target that it goes by. */
+function givenBy({ kind, args }: Step): unknown {
+  if (kind === 'fill') return (args as { value?: string }).value;
+  return ['type', 'open', 'run', 'ask'].includes(kind) ? args : undefined;
+}
+
+/** A step that repeats an earlier step's password becomes a question, so that a replay stops there. */
+export function withoutRepeatedPasswords(steps: Step[]): Step[] {
+  const known: string[] = [];
+  let hide = replacing([], passwordMark);
+  return steps.map((step) => {
+    if (step.password) {
+      known.push(step.password.join(''));
+      hide = replacing(known, passwordMark);
+    }
+    const given = hide(JSON.stringify(givenBy(step)) ?? '');
+    if (!given.includes(passwordMark)) return step;
+    if (step.kind === 'ask') return { ...step, args: hide(String(step.args)) };
+    const review = 'Review: a password was repeated here, and is not kept. Do this by hand, or put a step here';
+    return { kind: 'ask', args: `${review}: ${step.kind} ${hide(JSON.stringify(step.args))}` };
+  });
+}

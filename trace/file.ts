@@ -1,0 +1,125 @@
+// trace.jsonl, without the passwords that were typed. A password is known only once it is typed, so earlier lines
+// are written again. Each keeps its length, as readers follow the file by their place in it.
+import { join } from 'node:path';
+import { leastCharacters, type Passwords, replacing } from '../desktop/passwords.ts';
+import { readInput, writeOutput } from '../desktop/system/project.ts';
+import type { TraceEvent } from './events.ts';
+
+type Line = { event: TraceEvent; start: number; written: Buffer; unsure: string[] };
+
+/** Fields that hold our own words and names, which readers go by, and what a flow finds its controls by. */
+const fixedFields =
+  /^(type|at|status|kind|decision|holder|source|outcome|screen|screenshot|model|follows|keys|button|hold|secret|password|ref|role|target|place|spot|title|menus)$/;
+
+function isFixed(key: string, holder: object): boolean {
+  if (key === 'code') return 'message' in holder;
+  if (key === 'name') return 'type' in holder || 'target' in holder;
+  return key === 'checks' ? 'task' in holder : fixedFields.test(key);
+}
+
+/** A copy in which each free text has gone through `hide`. */
+export function withTextsHidden<Value>(value: Value, hide: (text: string) => string): Value {
+  // The names within variables and a tool's input are not ours.
+  const convert = (each: unknown, isOurs: boolean): unknown => {
+    if (typeof each === 'string') return hide(each);
+    if (Array.isArray(each)) return each.map((item) => convert(item, isOurs));
+    if (typeof each !== 'object' || each === null) return each;
+    const fields = Object.entries(each).map(([key, inner]: [string, unknown]) => [
+      key,
+      isOurs && isFixed(key, each) ? inner : convert(inner, isOurs && key !== 'vars' && key !== 'input'),
+    ]);
+    return Object.fromEntries(fields);
+  };
+  return convert(value, true) as Value;
+}
+
+/** A short text is left out only where it stands alone or in quotes. */
+function leavingOut(texts: string[]): (text: string) => string {
+  const withoutLong = replacing(texts, '…');
+  const withoutShort = (text: string, short: string): string => {
+    const stars = '*'.repeat(short.length);
+    return text === short ? stars : text.replaceAll(`"${short}"`, `"${stars}"`).replaceAll(`'${short}'`, `'${stars}'`);
+  };
+  return (text) => texts.filter(({ length }) => length < leastCharacters).reduce(withoutShort, withoutLong(text));
+}
+
+export class TraceFile {
+  readonly #path: string;
+  readonly #passwords: Passwords;
+  readonly #lines: Line[] = [];
+  #bytes = 0;
+  #version = 0;
+  #failure: unknown;
+  /** The texts that the model is about to type, and the lines that have been written without them. */
+  #unsure: { texts: string[]; lines: Line[] } = { texts: [], lines: [] };
+
+  constructor(folder: string, passwords: Passwords) {
+    this.#path = join(folder, 'trace.jsonl');
+    this.#passwords = passwords;
+  }
+
+  /** The model's words may quote these before it is known where they go, so they are left out for now. */
+  expectTyping(texts: string[]): void {
+    this.#unsure = { texts, lines: [] };
+  }
+
+  /** These were no passwords, or are known as such by now. The end of the trace puts them back. */
+  clear(isCleared: (text: string) => boolean): void {
+    const unsure = this.#unsure;
+    const isShortPassword = (text: string): boolean => text.length < leastCharacters && this.#passwords.wasTyped(text);
+    unsure.texts = unsure.texts.filter((text) => isShortPassword(text) || !isCleared(text));
+    for (const line of unsure.lines) line.unsure = unsure.texts;
+  }
+
+  /** `shown` is the event as it may be told to others. Calls of `write` must not overlap. */
+  prepare(event: TraceEvent): { shown: TraceEvent; write: () => Promise<void> } {
+    const quotes = event.type === 'turn' || event.type.startsWith('tool.');
+    const line: Line = { event, start: 0, written: Buffer.alloc(0), unsure: quotes ? this.#unsure.texts : [] };
+    if (quotes) this.#unsure.lines.push(line);
+    const shown = this.#shown(line);
+    return { shown, write: () => this.#append(line, shown) };
+  }
+
+  #shown({ event, unsure }: Line): TraceEvent {
+    const leaveOut = leavingOut(unsure);
+    return withTextsHidden(event, (text) => leaveOut(this.#passwords.hide(text)));
+  }
+
+  /** A full disk can take half a line. Nothing may follow that, so the file reads as a trace that was cut off. */
+  async #append(line: Line, shown: TraceEvent): Promise<void> {
+    if (this.#failure) throw this.#failure;
+    const { type } = line.event;
+    // What an action typed in the open before it was a password stays, as a saved flow needs it.
+    const isFinal = type === 'action.started' || type === 'context' || type === 'screen';
+    const length = Buffer.byteLength(JSON.stringify(isFinal ? shown : line.event));
+    Object.assign(line, { start: this.#bytes, written: padded(shown, length) });
+    if (!isFinal) this.#lines.push(line);
+    this.#bytes += line.written.length;
+    try {
+      await writeOutput(this.#path, line.written, { append: true });
+      if (type === 'run.ended' || this.#version !== this.#passwords.version) await this.#revise();
+    } catch (error) {
+      this.#failure = error;
+      throw error;
+    }
+  }
+
+  async #revise(): Promise<void> {
+    this.#version = this.#passwords.version;
+    let file: Buffer | undefined;
+    for (const line of this.#lines) {
+      const now = padded(this.#shown(line), line.written.length - 1);
+      if (now.equals(line.written)) continue;
+      file ??= await readInput(this.#path);
+      now.copy(file, line.start);
+      line.written = now;
+    }
+    if (file) await writeOutput(this.#path, file);
+  }
+}
+
+/** No mark is longer than the text that it stands for. */
+function padded(event: TraceEvent, bytes: number): Buffer {
+  const json = JSON.stringify(event);
+  return Buffer.from(`${json}${' '.repeat(bytes - Buffer.byteLength(json))}\n`);
+}
