@@ -212,7 +212,7 @@ describe('over --url', () => {
     await act(computer, { type: 'open', command: ['galculator'] });
     const snapshot = () => computer.query('snapshot', {});
     const before = await snapshot();
-    const { x, y } = await new Desktop(computer).getByRole('button', { name: '7' }).boundingBox();
+    const { x, y } = await (await Desktop.on(computer)).getByRole('button', { name: '7' }).boundingBox();
     const click = `pyautogui.click(${x + 9}, ${y + 9})`;
     const script = python(click, 'try: pyautogui.click()', 'except BaseException: pyautogui.write("1")');
     const running = runScript(computer, 'openai', [script], code);
