@@ -1,6 +1,7 @@
 // The loop: ask the model, do what it says, show it the result, until it has an answer or a limit is reached.
 import { targetOf } from '../desktop/actions.ts';
 import type { Observation } from '../desktop/computer.ts';
+import { overtaken } from '../desktop/consent.ts';
 import { hasShifted } from '../desktop/shift.ts';
 import type { Trace } from '../trace/trace.ts';
 import type { Budget } from './budget.ts';
@@ -12,7 +13,7 @@ import type { Space } from './space.ts';
 import { StuckWatch, stuckWarning } from './stuck.ts';
 import type { Supervision } from './supervision.ts';
 import type { Tool } from './tools/tool.ts';
-import { notRun, overtaken, screenAction, Turn } from './turn.ts';
+import { notRun, screenAction, Turn } from './turn.ts';
 import type { Verifier } from './verifier.ts';
 
 type Parts = {
@@ -49,6 +50,7 @@ export class Loop {
   async run(opening: string[], aside?: string): Promise<string> {
     const { history, people, hands, verifier, onAnswer } = this.#parts;
     history.keep([opening.join('\n\n')]);
+    if (aside) history.keepRecord(aside);
     await this.#say(...(aside ? [aside] : []), ...opening);
     for (let empty = 0; ; ) {
       const reply = await this.#ask();

@@ -88,7 +88,7 @@ export class Run {
 
   /** Resolves however the run ends, after its keys are released and its folder is whole. */
   async run(): Promise<RunResult> {
-    const { model, follows } = this.#options;
+    const { model, follows, maxTurns, maxCostUsd, timeoutMs } = this.#options;
     const { computer } = this.#hands;
     const task = await this.people.scrub(this.#options.task);
     await this.#trace.record({
@@ -98,6 +98,7 @@ export class Run {
       model: model.id,
       size: computer.size,
       follows: follows?.id,
+      limits: { maxTurns, maxCostUsd, timeoutMs },
       ...this.#options.forFlow,
     });
     const video = this.#options.video ? new Video(computer, this.#trace) : undefined;
@@ -155,14 +156,19 @@ export class Run {
         this.#finished = history;
       },
     });
-    const { words = [], aside } = follows && !follows.conversation ? recap(follows) : {};
+    // At four characters a token, the record takes up to a quarter of the budget.
+    const { words = [], aside } = follows && !follows.conversation ? recap(follows, this.#historyBudget.tokens) : {};
     return loop.run([...words, task, ...secretsNote(this.#hands.secrets)], aside);
   }
 
+  get #historyBudget(): HistorySize {
+    return { ...budgetFor(this.#options.model), ...this.#options.historyBudget };
+  }
+
   async #openHistory(): Promise<History> {
-    const { model, apiKey, baseUrl, follows, route, store = true, historyBudget } = this.#options;
+    const { model, apiKey, baseUrl, follows, route, store = true } = this.#options;
     if (follows?.conversation instanceof History) return follows.conversation;
-    const budget = { ...budgetFor(model), ...historyBudget };
+    const budget = this.#historyBudget;
     const { pictureSize } = this.#space;
     const options = {
       model: model.id,

@@ -1,10 +1,11 @@
 // A run's dealings with people: pauses, messages, takeovers, approvals and calls for help.
-import { EventEmitter, once } from 'node:events';
 import type { Action } from '../desktop/actions.ts';
 import { type Question, summarise } from '../desktop/approvals.ts';
 import type { Computer, Observation } from '../desktop/computer.ts';
 import { type Asker, type Consent, seekConsent } from '../desktop/consent.ts';
 import { unlessTakeover } from '../desktop/control.ts';
+import { Queue } from '../desktop/poll.ts';
+import { Steering } from '../desktop/steering.ts';
 import type { Trace } from '../trace/trace.ts';
 import type { Budget } from './budget.ts';
 import { RunEnding } from './ending.ts';
@@ -24,9 +25,12 @@ export class Supervision {
   readonly said: { task: string[]; person: string[] } = { task: [], person: [] };
   readonly guards: GuardWatch;
   readonly #parts: Parts;
-  readonly #events = new EventEmitter<{ resumed: [] }>();
+  readonly #steering = new Steering();
+  readonly #sharing = new Queue();
+  #shared = this.#steering.state;
   #news: string[] = [];
-  #paused = false;
+  /** Whether a call for help has been answered in words that the model has yet to read. */
+  #isAnswered = false;
   #epoch: number | undefined;
   /** Notes that came with a yes. They wait for the turn's end, and do not stop it. */
   #asides: string[] = [];
@@ -43,23 +47,34 @@ export class Supervision {
   }
 
   get paused(): boolean {
-    return this.#paused;
+    return this.#steering.state.paused;
   }
 
-  /** Whether the model has yet to hear of a message or a takeover. What it planned without knowing does not run. */
+  /** Whether the model has yet to hear of a message, an answer or a takeover. What it planned without knowing does not run. */
   get hasNews(): boolean {
-    return this.#news.length > 0;
+    return this.#news.length > 0 || this.#isAnswered;
   }
 
   takeNews(): string[] {
+    this.#isAnswered = false;
+    this.#steering.set({ corrected: false });
     return [...this.guards.takeNotes(), ...this.#asides.splice(0), ...this.#news.splice(0)];
   }
 
   async setPaused(paused: boolean): Promise<void> {
-    if (paused === this.#paused) return;
-    this.#paused = paused;
-    if (!paused) this.#events.emit('resumed');
-    await this.#parts.trace.record({ type: 'paused', paused });
+    if (paused === this.paused) return;
+    this.#steering.set({ paused });
+    await this.#shareSteering().finally(() => this.#parts.trace.record({ type: 'paused', paused }));
+  }
+
+  /** The desktop's guards ask their own questions, so they must know too. */
+  #shareSteering(): Promise<void> {
+    return this.#sharing.add(async () => {
+      const { state } = this.#steering;
+      if (state.paused === this.#shared.paused && state.corrected === this.#shared.corrected) return;
+      await this.#parts.computer.query('steer', state);
+      this.#shared = state;
+    });
   }
 
   /** People paste passwords into messages. */
@@ -71,12 +86,13 @@ export class Supervision {
     const text = await this.scrub(given);
     this.said.person.push(text);
     this.#news.push(`A message from the person: ${text}`);
-    await this.#parts.trace.record({ type: 'message', text });
+    this.#steering.set({ corrected: true });
+    await this.#shareSteering().finally(() => this.#parts.trace.record({ type: 'message', text }));
   }
 
   async untilResumed(): Promise<void> {
     const { budget, signal } = this.#parts;
-    while (this.#paused) await budget.offTheClock(() => once(this.#events, 'resumed', { signal }));
+    while (this.paused) await budget.offTheClock(() => this.#steering.untilResumed(signal));
   }
 
   /** Looks at the screen, once the run is not paused and no person holds the desktop. */
@@ -84,6 +100,7 @@ export class Supervision {
     const { computer, budget, trace, signal } = this.#parts;
     for (;;) {
       await this.untilResumed();
+      await this.#shareSteering();
       await this.guards.catchUp();
       await computer.query('typed', { said: this.said });
       const observation = await computer.observe().catch(unlessTakeover);
@@ -100,10 +117,10 @@ export class Supervision {
     }
   }
 
-  /** Gives nothing if a person took over before they could be asked. If nobody agrees, the run ends. */
+  /** Gives nothing if a person took over or sent a message in place of an answer. If nobody agrees, the run ends. */
   async confirm(reason: string, actions: Action[]): Promise<'approved' | 'stale' | undefined> {
     const { decision, note } = (await this.#ask('approval', reason, actions)) ?? {};
-    if (!decision) return undefined;
+    if (!decision || decision === 'withdrawn') return undefined;
     if (decision === 'approved' || decision === 'stale') {
       if (note) this.#asides.push(`The person agreed, and said: ${note}`);
       return decision;
@@ -115,6 +132,8 @@ export class Supervision {
   /** Gives what the model is told. If nobody helps, the run ends. */
   async callForHelp(reason: string): Promise<string> {
     const { decision, note } = (await this.#ask('help', reason, [])) ?? {};
+    if (note) this.#isAnswered = true;
+    if (decision === 'withdrawn') return 'The person has sent a message.';
     if (decision === 'approved') return note ? `The person answered: ${note}` : 'The person has dealt with it.';
     if (!decision) return 'A person has taken over the desktop.';
     const outcome = decision === 'denied' ? `they declined${note ? `: ${note}` : '.'}` : 'nobody came.';
@@ -125,7 +144,7 @@ export class Supervision {
   async callForRescue(): Promise<string> {
     const reason = 'The model is stuck: the same actions keep leading to the same screens.';
     const { decision, note } = (await this.#ask('help', reason, [])) ?? { decision: 'approved' };
-    if (decision !== 'approved')
+    if (decision !== 'approved' && decision !== 'withdrawn')
       throw new RunEnding('limit', `${reason} Give it a hint in the task, or try another model.`);
     return `You were stuck, so a person was called.${note ? ` They said: ${note}` : ''}`;
   }
@@ -137,7 +156,7 @@ export class Supervision {
     const summary = summarise({ actions });
     await trace.record({ type: 'approval.asked', ...question, summary, screenshot: trace.latestScreen });
     const consent = await budget.offTheClock(() =>
-      seekConsent(computer, question, { signal, timeoutMs, alsoAsk }).catch(unlessTakeover),
+      seekConsent(computer, question, { signal, timeoutMs, alsoAsk, steering: this.#steering }).catch(unlessTakeover),
     );
     const note = consent?.note && (await this.scrub(consent.note));
     if (note) this.said.person.push(note);

@@ -1,6 +1,7 @@
 // Runs the calls of one reply, in order, up to the first that fails, and says what became of each.
 import { type Action, isInput, parseAction } from '../desktop/actions.ts';
 import type { Picture, ScreenState } from '../desktop/computer.ts';
+import { overtaken } from '../desktop/consent.ts';
 import { describeAction } from '../desktop/describe.ts';
 import { messageOf } from '../desktop/errors.ts';
 import type { Trace } from '../trace/trace.ts';
@@ -42,8 +43,6 @@ export function screenAction(step: Step, space: Space): Action | undefined {
 export function notRun(calls: Call[], reason: string): Outcome[] {
   return calls.map((_, index) => (index === 0 ? { status: 'failed', text: `Not executed: ${reason}` } : skipped));
 }
-
-export const overtaken = 'a person stepped in before it could run.';
 
 const skipped: Outcome = { status: 'skipped', text: 'Not executed: an earlier action in this turn failed.' };
 

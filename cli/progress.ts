@@ -8,6 +8,7 @@ const decisions = {
   denied: 'A person said no.',
   unanswered: 'Nobody answered, so the action did not run.',
   stale: 'The screen changed while a person was being asked, so the action did not run.',
+  withdrawn: 'The question was withdrawn, as a person stepped in.',
 };
 
 function tellQuestion({

@@ -1,4 +1,5 @@
 // The desktops of `deskhand test`. Each is kept from flow to flow and reset, so its console link stays valid.
+import { assertNoWayPastConfirm } from '../agent/tools/programs.ts';
 import { usageError } from '../desktop/errors.ts';
 import { Desktop } from '../desktop/library/desktop.ts';
 import { inImage } from '../desktop/package.ts';
@@ -6,9 +7,10 @@ import { hasGivenFiles } from '../desktop/system/users.ts';
 import type { Worker } from '../flow/suite.ts';
 import { type DesktopChoice, type Used, useDesktop } from './desktop.ts';
 
-export type WorkerFlags = DesktopChoice & { reset?: boolean; workers?: number };
+export type WorkerFlags = DesktopChoice & { reset?: boolean; workers?: number; shell?: boolean };
 
-export function assertWorkable({ url, home, workers = 1, reset }: WorkerFlags): void {
+export function assertWorkable({ url, home, workers = 1, reset, shell, confirm }: WorkerFlags): void {
+  assertNoWayPastConfirm({ shell, confirm });
   if (workers > 1 && (url || home))
     throw usageError(
       `${url ? '--url' : '--home'} serves one flow at a time, so it cannot go with --workers: drop one.`,

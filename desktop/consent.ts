@@ -5,9 +5,15 @@ import type { Computer, Observation } from './computer.ts';
 import { unlessTakeover } from './control.ts';
 import { anySignal } from './poll.ts';
 import { hasShifted } from './shift.ts';
+import { Steering } from './steering.ts';
 
-/** `stale` is a yes that came after the screen had changed. The action must not run. */
-export type Consent = { decision: Answer['decision'] | 'stale'; note?: string };
+/**
+ * `stale` is a yes that came after the screen had changed. `withdrawn` is a question that a person's message to the run
+ * has overtaken. In both cases the action must not run.
+ */
+export type Consent = Omit<Answer, 'decision'> & { decision: Answer['decision'] | 'stale' | 'withdrawn' };
+
+export const overtaken = 'a person stepped in before it could run.';
 
 /** Another way to reach a person, such as the terminal. It gives nothing if nobody is there. */
 export type Asker = (question: Question, signal: AbortSignal) => Promise<Answer | undefined>;
@@ -34,9 +40,22 @@ export function firstAnswer(
   return Promise.race([listed, elsewhere]).finally(() => answered.abort());
 }
 
-export async function seekConsent(computer: Computer, question: Question, options: AskOptions): Promise<Consent> {
-  const before = await computer.observe();
-  const answer = await firstAnswer(computer, question, options);
-  const checked = answer.decision === 'approved' && question.kind === 'approval';
-  return checked && (await hasChanged(computer, before, question)) ? { ...answer, decision: 'stale' } : answer;
+/** With the `steering` of a run, a yes counts only once that run is not paused, and a correction withdraws the question. */
+export async function seekConsent(
+  computer: Computer,
+  question: Question,
+  { steering = new Steering(), ...options }: AskOptions & { steering?: Steering },
+): Promise<Consent> {
+  const consent = await steering.unlessCorrected(options.signal, async (signal): Promise<Consent> => {
+    // A held request is the same whatever the screen shows.
+    const before = question.request ? undefined : await computer.observe();
+    const answer = await firstAnswer(computer, question, { ...options, signal });
+    if (answer.decision !== 'approved' || question.kind !== 'approval') return answer;
+    do {
+      await steering.untilResumed(signal);
+      if (before && (await hasChanged(computer, before, question))) return { ...answer, decision: 'stale' };
+    } while (steering.state.paused);
+    return answer;
+  });
+  return consent ?? { decision: 'withdrawn' };
 }

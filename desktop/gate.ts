@@ -7,6 +7,7 @@ import { codeOf, DeskhandError, errorInfo } from './errors.ts';
 import { TypingError } from './input/keyboard.ts';
 import type { Machine } from './machine.ts';
 import { prepare } from './perform.ts';
+import { runInPieces } from './pieces.ts';
 import { poll, Queue, unlessAborted } from './poll.ts';
 import type { Frame } from './screen/frame.ts';
 import { type Timer, timerAfter, timerBefore } from './screen/timers.ts';
@@ -17,6 +18,8 @@ export type Caller = 'library' | 'run' | 'api';
 export type ActionContext = { action: Action; caller: Caller; scripted: boolean; signal: AbortSignal };
 
 export type Hook = {
+  /** Gives the pieces of a valid action. If there are several, each goes through the gate by itself. */
+  cut?(action: Action): Promise<Action[]>;
   /** Runs once the action is known to be valid. A throw fails the action with nothing sent. */
   before?(context: ActionContext): void | Promise<void>;
   /** Runs after the screen has settled, or the action has failed. */
@@ -136,7 +139,7 @@ export class Gate extends EventEmitter<GateEvents> {
     for (const [index, input] of batch.actions.entries()) {
       const wantsPicture = batch.screenshot === true && index === batch.actions.length - 1;
       const result: ActionResult = ok
-        ? await this.#runAction(input, sender, progress, wantsPicture)
+        ? await runInPieces(input, (piece) => this.#runAction(piece, sender, progress, wantsPicture))
         : { status: 'skipped' };
       results.push(result);
       if (result.status !== 'failed') continue;
@@ -155,7 +158,7 @@ export class Gate extends EventEmitter<GateEvents> {
     { caller, scripted, signal }: Omit<ActionContext, 'action'>,
     progress: Progress,
     wantsPicture: boolean,
-  ): Promise<ActionResult> {
+  ): Promise<ActionResult | Action[]> {
     const { settler, mirror, windows } = this.#machine;
     const start = performance.now();
     let context: ActionContext | undefined;
@@ -164,6 +167,10 @@ export class Gate extends EventEmitter<GateEvents> {
       signal.throwIfAborted();
       const action = parseAction(input, this.#machine.x.size);
       const perform = prepare(action, this.#machine);
+      for (const hook of this.hooks) {
+        const pieces = (await hook.cut?.(action)) ?? [];
+        if (pieces.length > 1) return pieces;
+      }
       context = { action, caller, scripted, signal };
       this.emit('action.started', { action, caller });
       await this.#outlast(await timerBefore(windows, action, settler.stillMs), signal);

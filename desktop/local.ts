@@ -14,6 +14,7 @@ import { Programs } from './programs/programs.ts';
 import type { QueryArgs, QueryName, QueryResult } from './queries.ts';
 import type { Frame } from './screen/frame.ts';
 import { type LaunchOptions, Session } from './session.ts';
+import { Steering } from './steering.ts';
 import { isRunning } from './system/proc.ts';
 
 /** With the session's own three seconds, this fits in the ten that `docker stop` allows. */
@@ -28,6 +29,8 @@ export class LocalComputer implements Computer {
   readonly approvals: Approvals;
   readonly clipboard: Clipboard;
   readonly journal = new Journal();
+  /** Of the run that has claimed the desktop. */
+  readonly steering = new Steering();
   readonly typing = new TypingLog();
   /** Paints over the secrets in a frame. The camera does so by itself. */
   readonly mask: (frame: Frame) => Promise<Frame>;
@@ -133,6 +136,7 @@ export class LocalComputer implements Computer {
     const setClaimed = (claimed: boolean): void => {
       this.#claimed = claimed;
       if (!claimed) this.approvals.dropRequests();
+      this.steering.clear();
       this.control.emit('changed');
     };
     this.typing.clear();

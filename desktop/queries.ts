@@ -16,6 +16,7 @@ import { poll } from './poll.ts';
 import { editSchema } from './programs/edit-schema.ts';
 import { programSupport } from './programs/python.ts';
 import { secretNamePattern } from './secrets.ts';
+import { steeringSchema } from './steering.ts';
 import { renderSnapshot } from './tree/render.ts';
 import { readStack } from './x/stack.ts';
 
@@ -199,6 +200,9 @@ export const queries = {
     },
   ),
 
+  /** Tells the guards what a person has done to the run that has claimed the desktop. */
+  steer: query(steeringSchema, async ({ claimed, steering }, state) => (claimed ? steering.set(state) : undefined)),
+
   reset: query(nothing, (computer) => computer.reset()),
 };
 
@@ -213,6 +217,7 @@ const allowedInTakeover = [
   'guards',
   'journal',
   'typed',
+  'steer',
   'programSupport',
   'interruptProgram',
   'endProgram',

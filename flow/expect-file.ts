@@ -80,10 +80,10 @@ export function namesFile(key: string, value: string): boolean {
   return key === 'image' || key === 'screenshot' || (key === 'snapshot' && !isInlineSnapshot(value));
 }
 
-/** Every check runs, so that the model hears of all that is missing at once. */
-export function checkerFor({ flow, vars }: Checks, computer: Computer, folder: string): Checker {
+/** Every check runs, so that the model hears of all that is missing at once. Requests count from the journal's position `since`. */
+export function checkerFor({ flow, vars }: Checks, computer: Computer, folder: string, since?: number): Checker {
   // From the run's start: an earlier run's request proves nothing, and a crash during this one counts.
-  const ready = Desktop.on(computer).then((desktop) => beginRequests(desktop).then(() => desktop));
+  const ready = Desktop.on(computer).then((desktop) => beginRequests(desktop, since).then(() => desktop));
   ready.catch(() => undefined);
   return async (signal) => {
     const desktop = await ready;

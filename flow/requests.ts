@@ -11,9 +11,9 @@ type Caught = Extract<GuardEvent, { type: 'request' }>;
 /** Where in the journal each desktop's current list of steps began. */
 const starts = new WeakMap<Desktop, number>();
 
-/** Requests from before this, such as an earlier row's, satisfy no check. */
-export async function beginRequests(desktop: Desktop): Promise<void> {
-  starts.set(desktop, (await desktop.computer.query('guards', {})).position);
+/** Requests from before this, or before the position `since`, such as an earlier row's, satisfy no check. */
+export async function beginRequests(desktop: Desktop, since?: number): Promise<void> {
+  starts.set(desktop, since ?? (await desktop.computer.query('guards', {})).position);
 }
 
 async function caught(desktop: Desktop): Promise<Caught[]> {
@@ -34,7 +34,8 @@ export async function checkRequest(
   }
   await desktop.patience.until(`see the request ${text}`, options, async () => {
     const requests = (await caught(desktop)).filter(
-      ({ method, url, rule }) => rule && URL.canParse(url) && wanted.matches(method, new URL(url)),
+      ({ method, url, rule, outcome }) =>
+        rule && outcome !== 'withdrawn' && URL.canParse(url) && wanted.matches(method, new URL(url)),
     );
     const fitting = requests.filter((request) =>
       Object.entries(fields).every(([name, value]) =>

@@ -1,7 +1,7 @@
 // A run that goes on in another process (`run --url`). It sends its trace here, and fetches what people want of it.
 import { join } from 'node:path';
 import { z } from 'zod';
-import { Queue } from '../desktop/poll.ts';
+import { poll, Queue } from '../desktop/poll.ts';
 import { writeOutput } from '../desktop/system/project.ts';
 import type { TraceEvent } from '../trace/events.ts';
 
@@ -27,7 +27,11 @@ export class Guest {
         this.#unheard.push(resolve);
         this.#give({ message });
       }),
-    setPaused: async (paused: boolean): Promise<void> => this.#give({ paused }),
+    /** Resolves once the run has taken it in, so that an approval that comes next is held. */
+    setPaused: async (paused: boolean): Promise<void> => {
+      this.#give({ paused });
+      await poll(() => this.isEnding || this.people.paused === paused, { timeoutMs: absenceLimitMs });
+    },
   };
   /** Missing when the guest itself writes to the folder that this desktop reads. */
   readonly #folder: string | undefined;

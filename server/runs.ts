@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { assertEnforceable } from '../agent/budget.ts';
 import type { Driving } from '../agent/driving.ts';
-import { type Earlier, wordsUpTo } from '../agent/earlier.ts';
+import { readEarlier } from '../agent/earlier.ts';
 import type { RunEnding } from '../agent/ending.ts';
 import { chooseModel } from '../agent/models.ts';
 import type { Run, RunOptions } from '../agent/run.ts';
@@ -17,6 +17,7 @@ import type { Recording } from '../flow/record/write.ts';
 import type { RunResult, TraceEvent } from '../trace/events.ts';
 import { TraceReader } from '../trace/reader.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
+import { underTerms } from './follow-up.ts';
 import { Guest } from './guest.ts';
 
 export const runInfoSchema = z.object({
@@ -49,6 +50,8 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
   readonly #elsewhere = new Map<string, string>();
   #active: Active | undefined;
   #latest: { id: string; run: Run } | undefined;
+  /** Where the journal stood when the last run's checks came into force. A request that it sent must not be sent again. */
+  #checksBegan: { id: string; position: number } | undefined;
 
   constructor(computer: Computer) {
     super();
@@ -68,10 +71,14 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
     await (await import('../agent/tools/programs.ts')).assertMayRunPrograms(this.driving, this.#computer);
     const { checks, vars = {} } = request;
     const checking = checks && (await import('../flow/expect-file.ts'));
+    const { position: now } = await this.#computer.query('guards', {});
     const claim = await this.#computer.claim();
     this.#dropGuest();
     const id = newRunId();
     if (request.out) this.#elsewhere.set(id, request.out);
+    const began = this.#checksBegan;
+    const position = checks && began && began.id === request.follows?.id ? began.position : now;
+    this.#checksBegan = { id, position };
     const stop = new AbortController();
     const started = Promise.withResolvers<void>();
     const run = new Run(this.#computer, {
@@ -79,7 +86,7 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
       ...request,
       ...choice,
       task: withValues(request.task, vars),
-      check: checks && checking?.checkerFor(checks, this.#computer, this.folderOf(id)),
+      check: checks && checking?.checkerFor(checks, this.#computer, this.folderOf(id), position),
       forFlow: { vars: { ...checks?.vars, ...vars }, checks: checks && { file: checks.flow.file, text: checks.text } },
       out: this.folderOf(id),
       signal: anySignal([stop.signal, ...(request.signal ? [request.signal] : [])]),
@@ -121,8 +128,10 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
   async #admitGuest(id: string): Promise<void> {
     const folder = this.folderOf(id);
     const isShared = await factsOf(folder);
+    const { position } = await this.#computer.query('guards', {});
     this.#dropGuest();
     if (this.#active) throw new DeskhandError('busy', 'Another run is using this desktop.');
+    this.#checksBegan = { id, position };
     const run = new Guest(isShared ? undefined : folder);
     const ended = run.ended.then(() => {
       if (this.#active?.run === run) this.#active = undefined;
@@ -148,11 +157,22 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
   async tell(id: string, text: string): Promise<string> {
     if (await this.steer(id, text)) return id;
     await this.#untilEnded(id);
-    const { model, result } = await this.info(id);
-    const said = await wordsUpTo(id, (each) => this.folderOf(each));
-    const follows: Earlier = { id, said, outcome: result?.answer ?? result?.reason ?? 'It was interrupted.' };
-    if (this.#latest?.id === id) follows.conversation = this.#latest.run.conversation;
-    return (await this.start({ task: text, model, follows })).id;
+    const last = await this.#lastOfChain(id);
+    const { terms, ...follows } = await readEarlier(last.id, (each) => this.folderOf(each));
+    if (this.#latest?.id === last.id) follows.conversation = this.#latest.run.conversation;
+    return (await this.start({ ...(await underTerms(terms)), task: text, model: last.model, follows })).id;
+  }
+
+  /** A run may have been followed up already, and the next follow-up must know what was done then. */
+  async #lastOfChain(id: string): Promise<RunInfo> {
+    let last = await this.info(id);
+    const chain = new Set([id]);
+    for (const run of (await this.list()).toReversed()) {
+      if (run.follows === undefined || !chain.has(run.follows)) continue;
+      chain.add(run.id);
+      last = run;
+    }
+    return last;
   }
 
   async setPaused(id: string, paused: boolean): Promise<void> {

@@ -44,6 +44,8 @@ export type RunEvent =
       model: string;
       size: Size;
       follows?: string;
+      /** Those that were given. A follow-up gets the same. */
+      limits?: { maxTurns?: number; maxCostUsd?: number; timeoutMs?: number };
       vars?: Record<string, string>;
       checks?: { file: string; text: string };
     }

@@ -61,6 +61,11 @@ export class History {
     this.#memory.keep(words);
   }
 
+  /** So does this record of earlier runs. */
+  keepRecord(record: string): void {
+    this.#memory.keepRecord(record);
+  }
+
   say(text: string, picture: Picture): void {
     this.#memory.noteSaid(text);
     this.#picture = picture;

@@ -25,6 +25,7 @@ function quoted(text: string): string {
 
 export class Memory {
   readonly #words: string[] = [];
+  #earlier: string[] = [];
   #summary = '';
   #lines: string[] = [];
   #calls: Call[] = [];
@@ -33,6 +34,10 @@ export class Memory {
 
   keep(words: string[]): void {
     this.#words.push(...words);
+  }
+
+  keepRecord(record: string): void {
+    this.#earlier = [record];
   }
 
   noteSaid(text: string): void {
@@ -59,10 +64,10 @@ export class Memory {
     this.#lines = this.#lines.slice(-linesAfterSummary);
   }
 
-  /** Everything that people have said, word for word. */
+  /** What earlier runs did, and everything that people have said, word for word. */
   reminder(): string {
     const lead = 'Earlier turns were cleared to save room. Here again is all that the person has said, oldest first.';
-    return [lead, ...this.#words].join('\n\n');
+    return [...this.#earlier, lead, ...this.#words].join('\n\n');
   }
 
   /** What follows the vendor's own summary or, `withSummary`, opens a new conversation. The steps get `room` characters. */

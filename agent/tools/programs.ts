@@ -1,6 +1,7 @@
 // The tools with which a model runs programs of its own.
 import type { Computer } from '../../desktop/computer.ts';
 import { usageError } from '../../desktop/errors.ts';
+import type { Guards } from '../../desktop/guard/settings.ts';
 import { programSupport, pythonMissing } from '../../desktop/programs/python.ts';
 import type { ToolOptions } from '../driving.ts';
 import type { Model } from '../models.ts';
@@ -8,10 +9,22 @@ import { codeTool } from './code.ts';
 import { bashTool, editorTool } from './shell.ts';
 import type { Tool } from './tool.ts';
 
+export function assertNoWayPastConfirm({ shell, confirm }: ToolOptions & Pick<Guards, 'confirm'>): void {
+  if (!shell || confirm === undefined) return;
+  throw usageError(
+    '--shell cannot go with --confirm, as a command can click and type without anyone being asked. Drop --shell, or use a desktop without --confirm.',
+  );
+}
+
 /** Throws a usage error if this desktop may not, or cannot, run what the options ask for. */
-export async function assertMayRunPrograms(options: ToolOptions, computer?: Computer): Promise<void> {
+export async function assertMayRunPrograms(
+  options: ToolOptions & Pick<Guards, 'confirm'>,
+  computer?: Computer,
+): Promise<void> {
   const { route, shell, unsandboxed } = options;
   if (route !== 'code' && !shell) return;
+  const { confirm } = computer ? (await computer.query('guards', {})).guards : options;
+  assertNoWayPastConfirm({ shell, confirm });
   const { isolation, hasPython } = computer ? await computer.query('programSupport', {}) : programSupport();
   if (isolation !== 'separate-users' && !unsandboxed) {
     const where =

@@ -1,6 +1,6 @@
 // Attaches a desktop's guards to its gate, its camera and its proxy, where they cover every caller.
 import { summarise } from '../approvals.ts';
-import { firstAnswer } from '../consent.ts';
+import { firstAnswer, seekConsent } from '../consent.ts';
 import type { Hook } from '../gate.ts';
 import type { LocalComputer } from '../local.ts';
 import { rootHelper } from '../system/helpers.ts';
@@ -43,7 +43,10 @@ export function installGuards(computer: LocalComputer): Masker['mask'] {
   if (guards.confirm !== undefined) {
     const pattern = confirmPattern(guards.confirm);
     const hook = import('./confirm.ts').then(({ confirmByName }) => confirmByName(computer, pattern));
-    gate.hooks.add({ before: async (context) => (await hook).before?.(context) });
+    gate.hooks.add({
+      cut: async (action) => (await hook).cut?.(action) ?? [action],
+      before: async (context) => (await hook).before?.(context),
+    });
   }
   // After any wait for a person, so that it judges the field that has the focus now.
   gate.hooks.add(guard);
@@ -58,8 +61,12 @@ export function installGuards(computer: LocalComputer): Masker['mask'] {
       isPrivate: () => control.holder === 'human',
       ask(request, signal) {
         const question = { ...request, typed: typing.list() };
-        const ask = () => firstAnswer(computer, question, { signal, alsoAsk: machine.session.options.alsoAsk });
-        return control.holder === 'human' ? ask() : journal.asking(question, summarise(question), ask);
+        const options = { signal, alsoAsk: machine.session.options.alsoAsk };
+        // A request that a person makes is not the run's, so neither its pause nor its record applies.
+        if (control.holder === 'human') return firstAnswer(computer, question, options);
+        return journal.asking(question, summarise(question), () =>
+          seekConsent(computer, question, { ...options, steering: computer.steering }),
+        );
       },
     };
   }

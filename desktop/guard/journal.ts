@@ -12,7 +12,11 @@ export type GuardEvent =
   | ({ type: 'approval.asked'; summary: string } & Question)
   | ({ type: 'approval'; kind: Question['kind']; reason: string; summary: string } & Consent)
   | { type: 'refusal'; host: string; message: string }
-  | ({ type: 'request'; outcome: 'sent' | 'blocked' | 'denied' | 'abandoned'; rule?: string } & LoggedRequest);
+  | ({
+      type: 'request';
+      outcome: 'sent' | 'blocked' | 'denied' | 'abandoned' | 'withdrawn';
+      rule?: string;
+    } & LoggedRequest);
 
 /** What a model must hear of a connection or a request that did not go out. */
 export function noteForModel(event: GuardEvent): string | undefined {
@@ -22,6 +26,7 @@ export function noteForModel(event: GuardEvent): string | undefined {
     blocked: 'this is a dry run, so it was only recorded. Do not send it again',
     denied: 'a person must agree to it, and none did',
     abandoned: 'the app gave it up while it waited for a person',
+    withdrawn: 'a person stepped in while it waited',
   };
   return `The request ${event.method} ${event.url} was not sent: ${why[event.outcome]}.`;
 }
@@ -53,7 +58,7 @@ export class Journal {
     this.#changes.emit('added');
   }
 
-  /** Notes a question and its answer. One that is withdrawn counts as unanswered. */
+  /** Notes a question and its answer. One that is broken off counts as unanswered. */
   async asking<Answer extends Consent>(
     question: Question,
     summary: string,

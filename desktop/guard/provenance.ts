@@ -3,29 +3,39 @@ import type { Typed } from '../approvals.ts';
 
 export type Said = { task: string[]; person: string[] };
 
-/** Letters and digits alone, with one space between words, so that case and punctuation do not count. */
-function words(text: string): string {
-  return ` ${text
+/** In scripts that are written without spaces, each character stands for itself. So does a currency sign. */
+const loner = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{Sc}]`;
+const letter = String.raw`(?:(?!${loner})[\p{L}\p{M}\p{N}])`;
+const sign = String.raw`(?<!${letter})(?:-\.?|\.)(?=\p{N})`;
+const joint = String.raw`[-.'/\\@_+&]+|(?<=\p{N})[,:](?=\p{N})`;
+const unit = new RegExp(String.raw`${loner}|(?:${sign})?${letter}+(?:(?:${joint})${letter}+)*(?:(?<=\p{N})-)?`, 'gu');
+
+/**
+ * The values in a text, with one space between them, so that case and a sentence's punctuation do not count.
+ * What belongs to a value stays in it: `-1,200.50`, `inv-7-2` and `ann@shop.example` are one each.
+ */
+function units(text: string): string {
+  const plain = text
     .normalize('NFKC')
     .toLowerCase()
-    .replaceAll(/[^\p{L}\p{M}\p{N}]+/gu, ' ')
-    .trim()} `;
+    .replaceAll(/[\u2010-\u2013\u2212]/g, '-')
+    .replaceAll('’', "'")
+    .replaceAll(/'s\b/g, ' s')
+    .replaceAll(/-(\p{Sc}) ?/gu, '$1-')
+    // Digits in groups are one number, as in `1 200` or `(555) 0199`.
+    .replaceAll(/(?<=\p{N})(?:\) ?| \(?)(?=\p{N})/gu, '-');
+  return ` ${(plain.match(unit) ?? plain.split(/\s+/)).join(' ')} `;
 }
 
-/** Scripts that are written without spaces have no word edges to match. */
-const unspaced = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
-
-/** Tabs and line breaks part one value from the next. Each must appear as whole words: `10` is not in `100`. */
+/** Tabs and line breaks part one value from the next. Each must appear whole: `200` is not in `1,200` or `200.50`. */
 export function sourceOf(text: string, said: Said): Typed['source'] {
   const values = text
     .split(/[\t\r\n]/)
-    .map(words)
-    .filter((value) => value.trim() !== '');
+    .filter((value) => value.trim() !== '')
+    .map(units);
   const allIn = (texts: string[]): boolean => {
-    const known = texts.map(words);
-    return values.every((value) =>
-      known.some((source) => source.includes(unspaced.test(value) ? value.trim() : value)),
-    );
+    const known = texts.map(units);
+    return values.every((value) => known.some((source) => source.includes(value)));
   };
   if (allIn(said.task)) return 'task';
   return allIn([...said.task, ...said.person]) ? 'person' : 'unknown';

@@ -4,6 +4,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { BlockList, isIP, type LookupFunction, type Socket } from 'node:net';
 import { RequestError, Server } from 'proxy-chain';
 import type { Answer, Question } from '../approvals.ts';
+import type { Consent } from '../consent.ts';
 import type { Journal } from '../guard/journal.ts';
 import type { Guards } from '../guard/settings.ts';
 import { Authority } from './authority.ts';
@@ -26,7 +27,7 @@ export type Overseer = {
   scrub: (text: string) => string;
   /** During a takeover, what is sent is the person's, and goes into no record. */
   isPrivate: () => boolean;
-  ask: (question: Omit<Question, 'typed'>, signal: AbortSignal) => Promise<Answer>;
+  ask: (question: Omit<Question, 'typed'>, signal: AbortSignal) => Promise<Consent>;
 };
 
 /** A page asks for the same things over and over. */
@@ -152,7 +153,7 @@ export class GuardProxy extends Server {
     const { methods, url, headers } = inspected;
     const request = await logOf(methods.join(' as '), url, headers, body, scrub);
     const rule = this.#ruleFor(inspected);
-    const log = (outcome: 'sent' | 'blocked' | 'denied' | 'abandoned'): undefined => {
+    const log = (outcome: 'sent' | 'blocked' | 'denied' | 'abandoned' | 'withdrawn'): undefined => {
       if (isLogged) journal.add({ type: 'request', outcome, rule: rule?.text, ...request });
     };
     const path = `${request.method} ${url.origin}${plainPath(url.pathname)}${url.search}`;
@@ -167,6 +168,7 @@ export class GuardProxy extends Server {
     };
     const { decision, always } = await ask(question, signal).catch((): Answer => ({ decision: 'unanswered' }));
     if (signal.aborted) return log('abandoned') ?? 'the app stopped waiting for it';
+    if (decision === 'withdrawn') return log('withdrawn') ?? 'a person stepped in while it waited';
     if (decision !== 'approved')
       return log('denied') ?? (decision === 'denied' ? 'a person said no' : 'nobody approved it');
     if (always) this.#trusted.add(path);

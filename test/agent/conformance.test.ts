@@ -173,7 +173,7 @@ describe.each(['anthropic', 'openai', 'gemini', 'chat-grid'] as const)('a long h
     ).toContainEqual(expect.stringMatching(/a history of/));
 
     [goal, shrinks] = [12, 0];
-    await start('Go on to l.', { id: 'earlier', said: ['Unused.'], outcome: 'Unused.', conversation });
+    await start('Go on to l.', { id: 'earlier', said: ['Unused.'], record: ['Unused.'], conversation });
     expect(shrinks).toBeGreaterThan(0);
     expect(probe.text()).toBe('abcdefghijkl');
     expect(server.requests.at(-1)?.seen?.context).toMatch(/Type the alphabet\..*Use account 4711\..*Go on to l\./s);

@@ -1,14 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest';
-import { connect, type Desktop, type Locator, launch, expect as see } from '../../index.ts';
+import { connect, type Desktop, type Locator, launch, runTask, expect as see } from '../../index.ts';
 import { traceIn } from '../agent/scripted.ts';
 import { startModelServer } from '../providers/index.ts';
 import { deskhand, type Served, startServe, tokens } from '../support/cli.ts';
-import { tempFolder } from '../support/files.ts';
+import { fixture, tempFolder } from '../support/files.ts';
 import { forms, noTreeApp } from '../support/forms.ts';
 
-const names = '^save$|crash|book later';
+const names = '^save$|^send$|crash|book later';
 let served: Served;
 let desktop: Desktop;
 
@@ -81,6 +81,70 @@ test('so do Enter in a form, an item of a menu, and a button that only OCR can r
     '"Book later"',
   );
   await see(desktop.getByText('Nothing booked')).toBeVisible();
+});
+
+test('keys are judged where the keys before them have put the focus', async () => {
+  await desktop.open([...forms.chromium.slice(0, -1), `--app=file://${fixture('message.html')}`]);
+  const [message, more] = [desktop.getByLabel('Message'), desktop.getByRole('button', { name: 'More' })];
+  const ways: [string, ...unknown[]][] = [
+    ['"Send"', { type: 'type', text: 'Hello\t\n' }],
+    ['"Send"', { type: 'type', text: 'Hello\t ' }],
+    ['"Send"', { type: 'key', keys: 'Tab+Enter' }],
+    ['held down', { type: 'key_down', keys: 'space' }, { type: 'type', text: '\t' }, { type: 'key_up', keys: 'space' }],
+    ['"Send"', { type: 'key', keys: 'Tab' }, { type: 'scroll', dy: 0, hold: ['Enter'] }],
+    ['"Crash"', { type: 'key', keys: 'Tab', repeat: 2 }, { type: 'key', keys: 'Enter', repeat: 2 }],
+    ['"Crash"', { type: 'type', text: '\t\t  ' }],
+  ];
+  await see(more).toBeVisible();
+  for (const [name, ...actions] of ways) {
+    await message.fill('');
+    expect(await denied(...actions)).toContain(name);
+  }
+  await see(desktop.getByText('Ready')).toBeVisible();
+
+  await message.fill('');
+  const [{ results }] = await Promise.all([act({ type: 'type', text: 'a\r\nb\t\n' }), answer('denied')]);
+  expect(results).toMatchObject([{ status: 'failed', sent: 4 }]);
+  await message.fill('');
+  await Promise.all([act({ type: 'type', text: 'Hello there\t\n' }), answer('approved')]);
+  await see(desktop.getByText('Sent Hello there')).toBeVisible();
+});
+
+test('a drag from a menu to its item asks, though the item is not there when it starts', async () => {
+  await desktop.open(forms.qt);
+  const tools = await middleOf(desktop.getByRole('menuitem', { name: 'Tools' }));
+  await desktop.menu(['Tools']);
+  const item = await middleOf(desktop.getByRole('menuitem', { name: 'Crash' }));
+  await act({ type: 'key', keys: 'Escape', repeat: 2 });
+  expect(await denied({ type: 'drag', path: [tools, item] })).toContain('"Crash"');
+  expect(await desktop.apps()).toMatchObject([{ running: true }]);
+});
+
+test('--shell is refused wherever --confirm is in force', async () => {
+  await using model = await startModelServer('anthropic', []);
+  const [folder, refusal] = [tempFolder(), '--shell cannot go with --confirm'];
+  const flow = join(folder, 'save.yaml');
+  writeFileSync(flow, 'steps:\n  - agent: Save it\n');
+  const [own, theirs] = [
+    ['--confirm', 'pay'],
+    ['--url', served.url],
+  ];
+  for (const args of [
+    ['serve', '--port', '0', ...own],
+    ['run', 'Pay', ...own],
+    ['run', 'Pay', ...theirs],
+    ['test', flow, ...own],
+    ['test', flow, ...theirs],
+  ]) {
+    const env = { ...model.env, DESKHAND_TOKEN: tokens.driver };
+    expect(await deskhand([...args, '--shell', '--unsandboxed'], { env })).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining(refusal),
+    });
+  }
+  const options = { shell: true, unsandboxed: true, model: 'any', baseUrl: served.url, out: folder };
+  await expect(runTask(desktop, 'Pay', options)).rejects.toThrow(refusal);
+  expect(model.requests).toEqual([]);
 });
 
 test("a model's run ends blocked with the decision in its trace, and so does a flow", async () => {

@@ -1,6 +1,6 @@
 // Runs, approvals and takeovers through the API, with a model whose every reply the test hands over.
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
@@ -292,4 +292,67 @@ test('a follow-up is saved with all that the stopped run before it did', async (
   await resultOf(next.id);
   const { text } = await served.console.json('POST', `/internal/console/runs/${next.id}/flow`, {});
   expect(text).toMatch(/name: Enter Acme Ltd.*type: Acme\n.*type: " Ltd"/s);
+});
+
+const followUp = async (id: string, text = 'Go on.') =>
+  (await served.driver.json('POST', `/v1/runs/${id}/messages`, { text })).id;
+const stop = (id: string) => served.driver.json('POST', `/v1/runs/${id}/cancel`);
+
+test('a follow-up is told what its chain has done, and which action was cut off', async () => {
+  const id = await start();
+  (await nextTurn()).reply({
+    calls: [
+      { type: 'type', text: 'paid' },
+      { type: 'type', text: 'x'.repeat(100_000) },
+    ],
+  });
+  await vi.waitUntil(() => probe.keys().length > 10, 30_000);
+  await stop(id);
+  const next = await followUp(id);
+  const second = await nextTurn();
+  expect(second.seen.text).toMatch(/> type "paid".*: done\n> type "x+…".*: cut off.* \d+ of 100000 characters/);
+  second.reply(typing('again'));
+  await nextTurn();
+  await stop(next);
+  // Also when the message goes to the chain's first run.
+  await followUp(id);
+  expect((await nextTurn()).seen.text).toMatch(/"paid".*ended as cancelled.*"again".*ended as cancelled/s);
+});
+
+test('so is one after a crash, whose record has no end and no limits', async () => {
+  const click = { type: 'click', x: 5, y: 5 };
+  const context = { windows: [{ id: 1, title: 'Bank' }], points: [{ window: 1, role: 'button', name: 'Pay' }] };
+  const lines = [
+    { type: 'run.started', version: 1, task: 'Pay.', model: model.model, size: { width: 1280, height: 800 } },
+    { type: 'action.started', id: 1, action: click, summary: 'click at (5, 5)', context },
+  ].map((event) => `${JSON.stringify({ ...event, at: '2026-01-01T00:00:00.000Z' })}\n`);
+  mkdirSync(folderOf('crashed'), { recursive: true });
+  writeFileSync(join(folderOf('crashed'), 'trace.jsonl'), lines.join(''));
+  await followUp('crashed');
+  expect((await nextTurn()).seen.text).toMatch(/on button "Pay", in "Bank": cut off.*\n> The run was interrupted/);
+});
+
+test('follow-ups keep the limits and variables, and the checks until those have passed', async () => {
+  const limits = { maxTurns: 2, maxCostUsd: 5, timeoutMs: 600_000 };
+  const checks = '- expect: { file: "~/${name}.txt", contains: paid }';
+  let id = await start('Pay ${name}.', { ...limits, vars: { name: 'acme' }, expect: checks });
+  await nextTurn();
+  await stop(id);
+
+  id = await followUp(id, 'Finish ${name}.');
+  const first = await nextTurn();
+  expect(first.seen.text).toContain('Finish acme.');
+  first.reply({ text: 'Done.' });
+  const second = await nextTurn();
+  expect(second.seen.text).toContain('These checks of the result failed');
+  second.reply(typing('a'));
+  expect(await resultOf(id)).toMatchObject({ status: 'limit', verified: false, turns: 2 });
+
+  await served.driver.send('PUT', '/v1/files/acme.txt', 'paid');
+  for (const verified of [true, null]) {
+    id = await followUp(id);
+    (await nextTurn()).reply({ text: 'Done.' });
+    expect(await resultOf(id)).toMatchObject({ status: 'done', verified });
+    expect(traceIn(folderOf(id)).all('run.started')).toMatchObject([{ limits, model: model.model }]);
+  }
 });

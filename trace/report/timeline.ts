@@ -26,6 +26,8 @@ export function decisionOn({ kind, answer }: Asked): Verdict {
       return ['bad', 'Nobody answered'];
     case 'stale':
       return ['warn', kind === 'help' ? 'A person took over' : 'Not run: the screen changed'];
+    case 'withdrawn':
+      return ['warn', kind === 'help' ? 'A person sent a message' : 'Not run: a person stepped in'];
     default:
       return ['warn', answer?.decision || 'No answer recorded'];
   }

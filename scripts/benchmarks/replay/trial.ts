@@ -84,7 +84,7 @@ export async function record(task: Task, folder: string): Promise<Recorded> {
       out,
       open: [task.open],
       maxTurns: 30,
-      follows: { id: '', said: [], outcome: '', conversation: scripted(task.moves, desktop) },
+      follows: { id: '', said: [], record: [], conversation: scripted(task.moves, desktop) },
       check: checkerFor(checks, computer, out),
       forFlow: { checks: { file: 'checks', text: checks.text } },
     }).run();

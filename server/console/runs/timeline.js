@@ -12,8 +12,15 @@ const decisions = {
     denied: 'Denied',
     unanswered: 'Nobody answered in time',
     stale: 'Not run, as the screen changed while it waited',
+    withdrawn: 'Not run, as a person stepped in',
   },
-  help: { approved: 'A person helped', denied: 'Declined', unanswered: 'Nobody came', stale: 'A person took over' },
+  help: {
+    approved: 'A person helped',
+    denied: 'Declined',
+    unanswered: 'Nobody came',
+    stale: 'A person took over',
+    withdrawn: 'A person sent a message',
+  },
 };
 
 const row = (kind, ...content) => h('li', { class: kind }, ...content);
