@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Desktop } from '../desktop/library/desktop.ts';
 import type { RunResult } from '../trace/events.ts';
-import { assertNoRunIn, newRunId, runsFolder } from '../trace/trace.ts';
+import { assertFreeForRun } from '../trace/outputs.ts';
+import { newRunId, runsFolder } from '../trace/trace.ts';
 import type { Driving } from './driving.ts';
 import { chooseModel } from './models.ts';
 import type { RunOptions } from './run.ts';
@@ -22,7 +23,7 @@ export async function runOn(
   { model, out = join(runsFolder, newRunId()), ...options }: TaskOptions = {},
 ): Promise<RunResult> {
   const choice = chooseModel(model, process.env, options);
-  await assertNoRunIn(out);
+  await assertFreeForRun(out);
   const { Run } = await import('./run.ts');
   await (await import('./tools/programs.ts')).assertMayRunPrograms(options, desktop.computer);
   return new Run(desktop.computer, { ...options, ...choice, task, out }).run();

@@ -99,8 +99,18 @@ drivingCommand('test <flows...>', 'Run flow files, or folders of them, each on a
   .option('--data <file>', "run the flow's steps once for each row of this CSV file")
   .option('--key <column>', 'the column that identifies a row, so that a corrected file can resume')
   .option('--resume', 'go on with the rows that the ledger does not have')
-  .option('--retry-row <row>', 'enter this uncertain row again; can be repeated', several)
+  .option(
+    '--retry-row <row>',
+    'enter this row, though it is uncertain or looks like no entry; can be repeated',
+    several,
+  )
   .option('--skip-row <row>', 'leave this row out for good; can be repeated', several)
+  .addOption(
+    new Option('--unsaved <choice>', 'settle every row that was entered, but may not have been saved').choices([
+      'retry',
+      'skip',
+    ]),
+  )
   .option('--heal', 'have a model do a step whose target is not found, and write the change as a patch')
   .option(
     '--max-turns <count>',

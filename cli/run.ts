@@ -9,7 +9,7 @@ import { anySignal, sleep } from '../desktop/poll.ts';
 import { factsOf } from '../desktop/system/project.ts';
 import type { Runs } from '../server/runs.ts';
 import type { RunStatus } from '../trace/events.ts';
-import { assertNoRunIn } from '../trace/trace.ts';
+import { assertFreeForRun } from '../trace/outputs.ts';
 import { assertCanRecord } from '../trace/video.ts';
 import { askAtTerminal } from './confirm.ts';
 import { type DesktopChoice, useDesktop } from './desktop.ts';
@@ -49,7 +49,7 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
   assertEnforceable(limits, chooseModel(flags.model, process.env, flags).model);
   if (!flags.url) await assertMayRunPrograms(flags);
   if (flags.video) assertCanRecord();
-  if (flags.out) await assertNoRunIn(flags.out);
+  if (flags.out) await assertFreeForRun(flags.out);
   if (flags.saveFlow && (await factsOf(flags.saveFlow))) {
     throw usageError(`${flags.saveFlow} exists already: give --save-flow another name, or remove that file.`);
   }

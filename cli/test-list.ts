@@ -4,6 +4,7 @@ import {
   describeFailure,
   describeHealing,
   duration,
+  flowNote,
   rowNote,
   rowTally,
   rowTitle,
@@ -24,10 +25,14 @@ export function listFlow(flow: FlowResult): void {
     flow.failures.some((each) => each.file === file && each.line === line);
   for (const step of flow.steps)
     if (step.graded && step.error && !isListed(step)) detail(describeFailure({ ...step, ...step.error }));
+  const note = flowNote(flow);
+  if (note) detail(note);
   if (!flow.rows) return;
   detail(`Rows: ${rowTally(flow.rows)}`);
   for (const row of flow.rows.filter(({ inDoubt }) => inDoubt))
     detail(`${rowTitle(row)}: ${row.status}. ${rowNote(row)}`);
+  if (flow.rows.filter(({ unsaved }) => unsaved).length > 1)
+    detail('To settle all the rows that may not have been saved, add --unsaved skip or --unsaved retry.');
 }
 
 export function listStep({ depth, status, title, healed }: StepResult): void {
@@ -38,6 +43,8 @@ export function listStep({ depth, status, title, healed }: StepResult): void {
 export function listRow({ result, done, due, elapsedMs }: Progress): void {
   const seconds = Math.ceil(((elapsedMs / done) * (due - done)) / 1000);
   const left = seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
-  const outlook = result.status === 'done' && done < due ? `, about ${left} left` : '';
-  tell(`  [${done}/${due}] ${rowTitle(result)}: ${result.status}${result.healed ? ' (healed)' : ''}${outlook}`);
+  const status = result.unsaved ? 'entered' : result.status;
+  const marks = [result.healed && ' (healed)', result.verified === false && ' (not verified)'].filter(Boolean).join('');
+  const outlook = status !== 'failed' && done < due ? `, about ${left} left` : '';
+  tell(`  [${done}/${due}] ${rowTitle(result)}: ${status}${marks}${outlook}`);
 }

@@ -8,9 +8,11 @@ import { messageOf, usageError } from '../desktop/errors.ts';
 import { Desktop } from '../desktop/library/desktop.ts';
 import { Batch, type BatchOptions } from '../flow/data/batch.ts';
 import { DataEntry } from '../flow/data/entry.ts';
+import { RowReports } from '../flow/data/row-reports.ts';
 import { findFlows } from '../flow/discover.ts';
 import { healedImages } from '../flow/heal.ts';
 import { loadFlows, type RowVariables } from '../flow/load.ts';
+import { assertOutputsAreFree } from '../flow/outputs.ts';
 import type { Flow } from '../flow/parse.ts';
 import { writePatch } from '../flow/patch.ts';
 import { scoreOf, scoreText } from '../flow/report/score.ts';
@@ -42,9 +44,9 @@ type Flags = WorkerFlags &
 const exitCodes = { done: 0, failed: 1, blocked: 3, error: 4 };
 const maxProblems = 50;
 
-function assertDataFlags({ data, key, resume, retryRow, skipRow, repeat, workers = 1 }: Flags): void {
-  if (data === undefined && (key !== undefined || resume || retryRow || skipRow))
-    throw usageError('--key, --resume, --retry-row and --skip-row are about rows of data. Add --data FILE.');
+function assertDataFlags({ data, key, resume, retryRow, skipRow, unsaved, repeat, workers = 1 }: Flags): void {
+  if (data === undefined && (key !== undefined || resume || retryRow || skipRow || unsaved))
+    throw usageError('--key, --resume, --retry-row, --skip-row and --unsaved are about rows of data. Add --data FILE.');
   if (data === undefined) return;
   if (repeat !== undefined) throw usageError('--repeat would enter each row of --data again. Drop it.');
   if (workers > 1) throw usageError('--data enters rows in order on one desktop. Drop --workers, or use --shard.');
@@ -104,20 +106,20 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
     updateSnapshots,
     rowVariables,
   });
-  const secret = flows.flatMap(({ secrets }) => secrets).find((name) => Object.hasOwn(vars, name));
-  if (secret) throw usageError(`${secret} is a secret: set it in the environment, not with --var.`);
   const [flow] = flows;
   const batch =
     flow && rowVariables && data !== undefined ? await openBatch(flow, rowVariables, { ...flags, data }) : undefined;
-  const entry = flow && batch && new DataEntry(flow, batch, out, listRow);
+  const entry = flow && batch && new DataEntry(flow, batch, new RowReports(flow, batch, out), listRow);
   const shard = flags.shard && { ...flags.shard, suite: suiteDigest(flows, flags.repeat) };
   // With data, it is the rows that shards share out.
   const jobs = planJobs(flows, entry ? {} : flags);
   const { signal, exitCode } = watchSignals();
+  await assertOutputsAreFree(flows, jobs, { ...flags, out, batch });
+  await batch?.begin().catch(asUsageError);
+  await entry?.reports.begin().catch(asUsageError);
   // This finds a place that cannot be written now, and leaves no earlier run's verdict to be taken for this one's.
-  const notRun = await runSuite(jobs, [], { out, shard, signal });
+  const notRun = await runSuite(jobs, [], { out, shard, signal, entry });
   await writeReports(notRun, out, flags.junit).catch(asUsageError);
-  await entry?.begin().catch(asUsageError);
 
   while (workers.length < Math.min(flags.workers ?? 1, jobs.length))
     workers.push(new DesktopWorker({ ...flags, alsoAsk, port: 0 }));
@@ -147,8 +149,10 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   const inEvery = (warning: string): boolean => results.flows.every(({ warnings }) => warnings?.includes(warning));
   for (const warning of results.flows[0]?.warnings?.filter(inEvery) ?? []) tell(`Warning: ${warning}`);
   await offerPatch(results, out);
-  if (entry) tell(`Results: ${entry.csvPath}`);
-  tell(`Report: ${await writeReports(results, out, flags.junit)}`);
+  const page = await writeReports(results, out, flags.junit);
+  if (entry && results.flows[0]) await entry.reports.finish(results.flows[0]);
+  if (entry) tell(`Results: ${entry.reports.csvPath}`);
+  tell(`Report: ${page}`);
   process.exitCode = results.status === 'cancelled' ? exitCode() : exitCodes[results.status];
 }
 

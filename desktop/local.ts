@@ -17,8 +17,11 @@ import { type LaunchOptions, Session } from './session.ts';
 import { Steering } from './steering.ts';
 import { isRunning } from './system/proc.ts';
 
-/** With the session's own three seconds, this fits in the ten that `docker stop` allows. */
+/** With the session's own three seconds, these fit in the ten that `docker stop` allows. */
 const closeAppsLimitMs = 5000;
+const lastInputLimitMs = 1500;
+/** GTK's file chooser saves a quarter of a second after the click. */
+const lastInputMs = 600;
 
 /** A desktop on this machine's own X display. */
 export class LocalComputer implements Computer {
@@ -147,9 +150,13 @@ export class LocalComputer implements Computer {
 
   close(): Promise<void> {
     this.#closing ??= (async () => {
+      const wasHealthy = this.#healthy;
       this.#healthy = false;
       await this.gate.close(new DeskhandError('desktop_lost', 'The desktop is closed.'));
       await this.programs.endAll();
+      const { settler } = this.machine;
+      if (wasHealthy && settler.sinceInputMs < lastInputLimitMs)
+        await settler.rest(lastInputMs, lastInputLimitMs).catch(() => undefined);
       if (this.machine.session.options.home) await this.#closeApps().catch(() => undefined);
       this.machine.disconnect();
       await this.machine.session.close();

@@ -80,13 +80,14 @@ export const queries = {
     z.object({ window: matcherSchema.optional() }),
     async ({ machine: { x, windows, secrets } }, { window }) =>
       windowsNamed((await readStack(x, windows)).windows, ({ title }) => title, window).map(
-        ({ id, title, className, content, active, minimized }) => ({
+        ({ id, title, className, content, active, minimized, isDialog, modal, owner }) => ({
           id,
           title: secrets.scrub(title),
           app: className,
           box: content,
           active,
           minimized,
+          isDialog: isDialog || modal || owner !== 0,
         }),
       ),
   ),
@@ -104,6 +105,11 @@ export const queries = {
       session.apps.expectExit(await x.pids(id));
       await windows.close(id);
     }),
+  ),
+
+  rest: query(
+    z.object({ quietMs: z.number().min(0), limitMs: z.number().min(0).max(60_000) }),
+    ({ machine }, { quietMs, limitMs }) => machine.settler.rest(quietMs, limitMs),
   ),
 
   apps: query(z.object({ output: z.boolean().optional() }), async ({ machine: { session, secrets } }, { output }) =>

@@ -15,14 +15,14 @@ import { hasTarget, isInlineSnapshot } from './rules.ts';
 import type { ArgsOf } from './schema.ts';
 import { decodeText } from './text.ts';
 
-type Check = ArgsOf<'expect'>;
+export type Check = ArgsOf<'expect'>;
 
 const show = (text: string): string => JSON.stringify(shorten(text, 300));
 const miss = (seen: string): NotYet => new NotYet(seen, 'expect_failed');
-const plain = (text: string): string => text.replaceAll('\r\n', '\n').normalize('NFC');
+export const plain = (text: string): string => text.replaceAll('\r\n', '\n').normalize('NFC');
 
 /** A file that is not text may still hold some. */
-function textOf(bytes: Buffer): string {
+export function textOf(bytes: Buffer): string {
   try {
     return decodeText(bytes, '', { fallback: 'windows-1252' });
   } catch {

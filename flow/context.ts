@@ -6,6 +6,7 @@ import type { Matcher, Target } from '../desktop/find/target.ts';
 import type { Desktop } from '../desktop/library/desktop.ts';
 import type { Locator } from '../desktop/library/locator.ts';
 import { readInput } from '../desktop/system/project.ts';
+import type { Evidence } from './evidence.ts';
 import { beside, type Step } from './parse.ts';
 import type { StepResult } from './results.ts';
 import type { FlowTarget } from './schema.ts';
@@ -33,6 +34,9 @@ export type Context = Settings & {
   folder: string;
   /** With `heal`, it performs each step. */
   healer?: { perform(step: Step, title: string, context: Context, notes: Notes): Promise<void> };
+  /** Without it, a check may pass on what was there before the input. */
+  evidence?: Pick<Evidence, 'check' | 'enterFragment' | 'leaveFragment'>;
+  beforeStep?: (step: Step, variables: Variables) => Promise<void>;
   /** A step fails if this rejects. A check that grades a model is spared, so that its result is its own. */
   afterStep?: () => Promise<void>;
   /** Told as each step ends. A `use` step is told as it starts. */

@@ -13,7 +13,7 @@ import { stepsOfRun } from './record/from-run.ts';
 import { inline, toYamlSteps } from './record/write.ts';
 import type { Healing } from './results.ts';
 import { stepSchema } from './schema.ts';
-import { mapTexts, parseTemplate, substitute } from './variables.ts';
+import { mapTexts, parseTemplate, substitute, variablesIn } from './variables.ts';
 
 const healLimits = { maxTurns: 8, timeoutMs: 180_000 } as const;
 export const healedImages = 'healed-images';
@@ -34,15 +34,6 @@ const healable = new Set([
 
 function mayHeal({ kind, args }: Step, error: unknown): boolean {
   return codeOf(error) === 'not_found' && healable.has(kind) && !('optional' in args && args.optional);
-}
-
-function variablesIn(data: unknown): string[] {
-  const names: string[] = [];
-  mapTexts(data, (text) => {
-    names.push(...parseTemplate(text).flatMap((piece) => (typeof piece === 'string' ? [] : [piece.name])));
-    return text;
-  });
-  return names;
 }
 
 /** The model never gets the value of a `fill`: it finds the field, and the value is typed and read back as ever. */

@@ -11,16 +11,19 @@ import { faultOf, isInlineSnapshot, snapshotFaults, stepFaults } from './rules.t
 import { namePattern } from './schema.ts';
 import { flowLimits, InvalidFlow, type Path, type Place, problemAt } from './source.ts';
 import { decodeText } from './text.ts';
-import { mapTexts, parseTemplate } from './variables.ts';
+import { mapTexts, parseTemplate, variablesIn } from './variables.ts';
 
-/** The variables that `steps` use. One that has no other value than the flow's default is `required`. */
-export type RowVariables = Map<string, { required: boolean }>;
+/** The variables that `steps` use or declare. One that has no other value than the flow's default is `required`. */
+export type RowVariables = Map<string, { required: boolean; isUsed: boolean }>;
+
+/** `passed` gives, for each variable that a `use` has set, the flow's own that its value is made of. */
+type Scope = { names: string[]; passed: Map<string, string[]>; chain: string[] };
 
 export type LoadOptions = {
   /** For a flow that runs on rows of data. It is filled in, and no variable of `steps` counts as unknown. */
   rowVariables?: RowVariables;
   /** The names of the variables that come from outside. */
-  given?: Iterable<string>;
+  given?: string[];
   /** The secrets that a running desktop has already. */
   knownSecrets?: string[];
   /** Missing screenshots and snapshots are about to be written. */
@@ -49,10 +52,24 @@ function fileKindOf({ kind }: Step, path: Path, text: string): string | undefine
   return key === 'screenshot' || (key === 'snapshot' && !isInlineSnapshot(text)) ? key : undefined;
 }
 
+/** A misspelt name would leave the fragment with its default. */
+function unknownToFragment({ fragment, args }: Extract<Step, { kind: 'use' }>): string[] {
+  const namesOf = ({ vars, steps }: Flow): string[] => [
+    ...Object.keys(vars),
+    ...steps.flatMap((step) => [...variablesIn(step.args), ...(step.fragment ? namesOf(step.fragment) : [])]),
+  ];
+  const known = fragment && args.vars ? namesOf(fragment) : [];
+  return Object.keys(args.vars ?? {})
+    .filter((name) => !known.includes(name))
+    .map((name) => `${args.flow} has no variable ${quote(name)}.${didYouMean(name, known)} Correct it, or remove it.`);
+}
+
 class Loader {
   readonly problems: string[] = [];
   /** Set while the steps that run for each row are checked. */
   rowVariables: RowVariables | undefined;
+  /** The variables from outside that reach a step. */
+  readonly used = new Set<string>();
   readonly #top: Flow;
   readonly #options: LoadOptions;
   readonly #fragments = new Map<string, Flow>();
@@ -92,7 +109,7 @@ class Loader {
     }
   }
 
-  async checkSteps(flow: Flow, steps: Step[], names: string[], chain: string[]): Promise<void> {
+  async checkSteps(flow: Flow, steps: Step[], scope: Scope): Promise<void> {
     for (const step of steps) {
       if (++this.#steps > flowLimits.steps) {
         const message = `With its fragments, this flow has more than ${flowLimits.steps} steps. Split it.`;
@@ -107,7 +124,7 @@ class Loader {
         if (fileKind && text.includes('${'))
           this.#report(place(), `The path of ${quote(text)} cannot hold a variable. Write it out.`);
         else if (fileKind) await this.#checkFile(fileKind, beside(flow.file, text), place());
-        else if (text.includes('${')) this.#report(place(), ...this.#variableFaults(step, text, path, names));
+        else if (text.includes('${')) this.#report(place(), ...this.#variableFaults(step, text, path, scope));
       }
       if (step.kind === 'read') {
         if (this.#top.secrets.includes(step.args.as))
@@ -123,11 +140,11 @@ class Loader {
           ),
         );
       }
-      if (step.kind === 'use') await this.#follow(step, names, chain);
+      if (step.kind === 'use') await this.#follow(step, scope);
     }
   }
 
-  #variableFaults({ kind }: Step, text: string, path: Path, names: string[]): string[] {
+  #variableFaults({ kind }: Step, text: string, path: Path, { names, passed }: Scope): string[] {
     const faults = faultOf(() => parseTemplate(text));
     if (faults.length > 0) return faults;
     const { secrets } = this.#top;
@@ -137,17 +154,30 @@ class Loader {
       const { name } = piece;
       if (secrets.includes(name))
         return isTyped ? [] : [`The secret ${name} can only be typed. Use it in type, or as the value of fill.`];
-      if (this.rowVariables && !this.#read.has(name)) {
-        const hasValue = names.includes(name);
-        if (!this.rowVariables.get(name)?.required) this.rowVariables.set(name, { required: !hasValue });
-        return [];
-      }
+      const isOwn = !passed.has(name) && !this.#read.has(name);
+      if (isOwn) this.declare([name], !names.includes(name));
+      // What a `use` passes on counts once the fragment uses it.
+      for (const source of kind === 'use' ? [] : (passed.get(name) ?? (isOwn ? [name] : []))) this.#use(source);
+      if (this.rowVariables) return [];
       if (names.includes(name) || this.#read.has(name)) return [];
       const guess = didYouMean(name, [...names, ...this.#read, ...secrets]);
       return [
         `Unknown variable ${quote(name)}.${guess} Set it in vars or with --var, or write $\${ for a literal \${.`,
       ];
     });
+  }
+
+  declare(names: string[], required = false): void {
+    for (const name of names) {
+      const known = this.rowVariables?.get(name);
+      this.rowVariables?.set(name, { required: required || Boolean(known?.required), isUsed: Boolean(known?.isUsed) });
+    }
+  }
+
+  #use(name: string): void {
+    this.used.add(name);
+    const known = this.rowVariables?.get(name);
+    if (known) known.isUsed = true;
   }
 
   async #checkFile(kind: string, file: string, place: Place): Promise<void> {
@@ -166,7 +196,7 @@ class Loader {
     }
   }
 
-  async #follow(step: Extract<Step, { kind: 'use' }>, names: string[], chain: string[]): Promise<void> {
+  async #follow(step: Extract<Step, { kind: 'use' }>, { names, passed, chain }: Scope): Promise<void> {
     const file = beside(step.place.file, step.args.flow);
     if (chain.some((each) => resolve(each) === resolve(file)))
       return this.#report(
@@ -183,7 +213,17 @@ class Loader {
       return;
     }
     const own = Object.keys({ ...(!this.rowVariables && step.fragment.vars), ...step.args.vars });
-    await this.checkSteps(step.fragment, step.fragment.steps, [...names, ...own], [...chain, file]);
+    const { fragment, args } = step;
+    this.declare(Object.keys(fragment.vars).filter((name) => !args.vars?.[name]?.includes('${')));
+    const sourcesOf = (value: string): string[] =>
+      faultOf(() => parseTemplate(value)).length > 0
+        ? []
+        : variablesIn(value).flatMap((name) => passed.get(name) ?? [name]);
+    const given = Object.entries(args.vars ?? {}).map(([name, value]) => [name, sourcesOf(value)] as const);
+    const inner = { names: [...names, ...own], passed: new Map([...passed, ...given]), chain: [...chain, file] };
+    const problems = this.problems.length;
+    await this.checkSteps(fragment, fragment.steps, inner);
+    if (this.problems.length === problems) this.#report(step.place, ...unknownToFragment(step));
   }
 
   /** A fragment's secrets and files become the flow's. */
@@ -217,13 +257,15 @@ export async function loadFlow(file: string, options: LoadOptions = {}): Promise
   const flow = parseFlow(text, file);
   const loader = new Loader(flow, options);
   await loader.checkHead(flow);
-  const given = [...(options.given ?? [])];
+  const { given = [] } = options;
   for (const section of sections) {
     loader.rowVariables = section === 'steps' ? options.rowVariables : undefined;
     // A recorded flow has a default for each variable, which a misspelt heading must not put into every row.
     const names = loader.rowVariables ? given : [...Object.keys(flow.vars), ...given];
-    await loader.checkSteps(flow, flow[section], names, [file]);
+    loader.declare(Object.keys(flow.vars));
+    await loader.checkSteps(flow, flow[section], { names, passed: new Map(), chain: [file] });
   }
+  flow.usedVars = [...loader.used];
   if (loader.problems.length > 0) throw new InvalidFlow(loader.problems);
   return flow;
 }
@@ -236,6 +278,15 @@ export async function loadFlows(files: string[], options: LoadOptions = {}): Pro
       (flow) => flows.push(flow),
       (error: unknown) => problems.push(...problemsOf(error)),
     );
+  }
+  const used = flows.flatMap(({ usedVars }) => usedVars);
+  const isSecret = (name: string): boolean => flows.some(({ secrets }) => secrets.includes(name));
+  for (const name of problems.length > 0 ? [] : (options.given ?? [])) {
+    if (isSecret(name)) problems.push(`${name} is a secret: set it in the environment, not with --var.`);
+    else if (!used.includes(name))
+      problems.push(
+        `No step uses the variable ${quote(name)}.${didYouMean(name, used)} Correct its name, or leave it out.`,
+      );
   }
   if (problems.length > 0) throw new InvalidFlow(problems);
   return flows;

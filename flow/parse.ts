@@ -14,6 +14,8 @@ export type Flow = Record<Section, Step[]> & {
   file: string;
   name: string;
   vars: Record<string, string>;
+  /** Once it is loaded: the variables whose value from outside reaches a step. */
+  usedVars: string[];
   secrets: string[];
   /** `from` is a path on this machine, and `to` one in the desktop's home. */
   files: { from: string; to: string; place: Place }[];
@@ -44,6 +46,7 @@ export function parseFlow(text: string, file: string): Flow {
     file,
     name,
     vars: Object.fromEntries(Object.entries(vars).map(([key, value]) => [key.normalize('NFC'), value])),
+    usedVars: [],
     secrets,
     files: Object.entries(files).map(([to, from]) => ({
       to,

@@ -3,15 +3,17 @@ import { join } from 'node:path';
 import { runOn } from '../agent/task.ts';
 import { seekConsent } from '../desktop/consent.ts';
 import { codeOf, DeskhandError } from '../desktop/errors.ts';
+import { hasBreak, typeAsText } from '../desktop/library/line-breaks.ts';
 import type { Locator } from '../desktop/library/locator.ts';
 import { describeEnding } from '../desktop/system/processes.ts';
 import { newRunId } from '../trace/trace.ts';
 import { runCheck } from './checks.ts';
 import { type Context, locate, type Notes, whole } from './context.ts';
 import type { Step } from './parse.ts';
+import type { Reading } from './results.ts';
 import { hasTarget } from './rules.ts';
 import type { ArgsOf, Instruction } from './schema.ts';
-import { mapTexts, substitute, toKeystrokes } from './variables.ts';
+import { mapTexts, parseTemplate, substitute, toKeystrokes, type Variables } from './variables.ts';
 
 const optionalWaitMs = 1000;
 const agentCodes = {
@@ -71,6 +73,11 @@ function isAbsent(locator: Locator, timeout = optionalWaitMs): Promise<boolean> 
   );
 }
 
+function keepReading(reading: Reading, variables: Variables, notes: Notes): void {
+  notes.read = { ...reading, name: reading.name.normalize('NFC') };
+  variables.set(notes.read.name, reading.value);
+}
+
 type Aimed = Extract<
   Instruction,
   { kind: 'click' | 'hover' | 'check' | 'uncheck' | 'fill' | 'select' | 'read' | 'scroll' }
@@ -83,7 +90,7 @@ async function performAimed({ kind, args }: Aimed, written: Step, context: Conte
   const options = { timeout: args.timeoutMs };
   if (args.optional && (await isAbsent(locator, args.timeoutMs))) {
     notes.status = 'skipped';
-    if (kind === 'read') variables.set(args.as.normalize('NFC'), '');
+    if (kind === 'read') keepReading({ name: args.as, value: '', source: 'none' }, variables, notes);
     return;
   }
   if (written.kind === 'fill') return locator.fill(toKeystrokes(written.args.value, variables, secrets), options);
@@ -98,20 +105,33 @@ async function performAimed({ kind, args }: Aimed, written: Step, context: Conte
       const { text, value = text, source, summary, passwordLength } = await locator.read(options);
       if (passwordLength !== undefined)
         throw new DeskhandError('wrong_kind', `${summary} holds a password, which is never read.`);
-      notes.read = { name: args.as.normalize('NFC'), value, source };
-      variables.set(notes.read.name, value);
-      return;
+      return keepReading({ name: args.as, value, source }, variables, notes);
     }
     default:
       return kind === 'hover' ? locator.hover(options) : locator.setChecked(kind === 'check', options);
   }
 }
 
+/** A tab or a line break that is written in the step is a key. One that comes in a variable is text. */
+async function typeTemplate(template: string, { desktop, variables, secrets }: Context): Promise<void> {
+  const pieces = parseTemplate(template);
+  const parts = toKeystrokes(template, variables, secrets);
+  let sent = 0;
+  for (const [at, part] of parts.entries()) {
+    const piece = pieces[at];
+    if (typeof piece !== 'object' || typeof part !== 'string' || !hasBreak(part)) continue;
+    if (at > sent) await desktop.keyboard.type(parts.slice(sent, at));
+    await typeAsText(desktop.patience, part, `\${${piece.name}}`);
+    sent = at + 1;
+  }
+  if (sent < parts.length) await desktop.keyboard.type(parts.slice(sent));
+}
+
 /** Any step but `use`, which is a list of them. */
 export async function performStep(written: Step, context: Context, notes: Notes = {}): Promise<void> {
   const { desktop, variables, secrets } = context;
   const { file } = written.place;
-  if (written.kind === 'type') return desktop.keyboard.type(toKeystrokes(written.args.text, variables, secrets));
+  if (written.kind === 'type') return typeTemplate(written.args.text, context);
   const step = {
     kind: written.kind,
     args: mapTexts(written.args, (text) => substitute(text, variables, secrets)),
@@ -153,7 +173,7 @@ export async function performStep(written: Step, context: Context, notes: Notes 
         });
     }
     case 'expect':
-      return runCheck(step.args, file, context);
+      return context.evidence?.check(written, step.args, context) ?? runCheck(step.args, file, context);
     case 'type':
     case 'use':
       throw new DeskhandError('internal', `A ${step.kind} step cannot be performed here.`);

@@ -8,7 +8,8 @@ import type { Place } from './source.ts';
 
 export type FlowStatus = 'done' | 'failed' | 'blocked' | 'error' | 'cancelled';
 
-export type Reading = { name: string; value: string; source: Match['source'] };
+/** The source of a `read` that was skipped is `none`. */
+export type Reading = { name: string; value: string; source: Match['source'] | 'none' };
 
 export type StepResult = Place & {
   kind: StepKind;
@@ -46,10 +47,14 @@ export type RowResult = {
   /** As a spreadsheet numbers it. */
   row: number;
   key?: string;
-  /** `uncertain` began and has no recorded end, `skipped` was a person's choice, and `pending` has not begun. */
+  /** `uncertain` began and is not known to be saved, `skipped` was a person's choice, and `pending` has not begun. */
   status: 'done' | 'failed' | 'uncertain' | 'skipped' | 'pending';
   /** It did not pass, but the app may have it. Only a person can settle that. */
   inDoubt?: boolean;
+  /** Its steps passed, but the run ended before the app was known to have saved it. */
+  unsaved?: boolean;
+  /** As for a flow. */
+  verified?: boolean;
   /** It was entered with other values than the file has now. */
   changed?: boolean;
   healed?: boolean;
@@ -78,6 +83,8 @@ export type FlowResult = {
   repeat?: number;
   /** `skipped` was never started, as the run was interrupted. */
   status: FlowStatus | 'skipped';
+  /** Only once it has passed: whether a check found something that was not there before the input. */
+  verified?: boolean;
   startedAt: string;
   durationMs: number;
   steps: StepResult[];
@@ -88,6 +95,17 @@ export type FlowResult = {
   healed?: Healing[];
   /** With `--data`: every row, also those of earlier runs. `steps` then leaves out the rows that passed. */
   rows?: RowResult[];
+  sheet?: SheetFacts;
+};
+
+/** What results.json says of the data, so that results.csv can be made from it. */
+export type SheetFacts = {
+  /** The heading of the key's column, and the names that the flow reads. */
+  key?: string;
+  reads: string[];
+  /** How many rows all shards have together, and with `--shard` a digest of them. */
+  rows: number;
+  digest?: string;
 };
 
 /** `suite` is a digest of all shards' flows, which tells shards of different runs apart. */

@@ -1,18 +1,22 @@
 // One flow on one desktop: the set-up around its steps, and the evidence of each failure.
 import { basename, join, posix, relative, sep } from 'node:path';
-import { type ErrorInfo, errorInfo } from '../desktop/errors.ts';
+import { DeskhandError, type ErrorInfo, errorInfo } from '../desktop/errors.ts';
 import { neverMatched } from '../desktop/guard/settings.ts';
 import type { Desktop } from '../desktop/library/desktop.ts';
+import type { QueryResult } from '../desktop/queries.ts';
 import { readSecret } from '../desktop/secrets.ts';
 import { factsOf } from '../desktop/system/project.ts';
 import type { Context, Settings } from './context.ts';
+import { Evidence } from './evidence.ts';
 import { Healer } from './heal.ts';
 import type { Flow, Step } from './parse.ts';
 import { type Failure, type FlowResult, type StepResult, statusOf } from './results.ts';
 import type { Path } from './source.ts';
 import { assertNoneDenied, beginRequests, unmatchedRules } from './requests.ts';
+import { effectOf } from './step-kinds.ts';
 import { describeStep, interrupted, runSteps } from './steps.ts';
-import { copyIn, copyOut } from './transfer.ts';
+import { type Copying, copyIn, copyOut } from './transfer.ts';
+import type { Variables } from './variables.ts';
 
 export type FlowOptions = Settings & {
   /** The folder of the reports, and the name of this flow's own within it. */
@@ -21,17 +25,17 @@ export type FlowOptions = Settings & {
   vars?: Record<string, string>;
   signal: AbortSignal;
   onStep?: (result: StepResult) => void;
-  /** Runs `steps` for rows of data, in place of once. */
-  entry?: {
-    isEmpty: boolean;
-    isResumed: boolean;
-    enter(run: FlowRun): Promise<void>;
-    finish(result: FlowResult): Promise<void>;
-  };
+  /** Runs the flow for rows of data, in place of once. */
+  entry?: { perform(run: FlowRun): Promise<void>; reports: { describe(result: FlowResult): void } };
 };
 
 /** After an interruption, how long a takeover may hold up the collecting of files and output. */
-const lastLookMs = 3000;
+const lastLookMs = 6000;
+/** Nothing announces a save that a timer will start. An app gets this long, from the last sign of life. */
+export const restMs = 2000;
+/** The same before a command, which may be there to use what was saved. */
+const restBeforeCommandMs = 600;
+const restLimitMs = 30_000;
 
 export function blankResult({ name, file }: Flow): FlowResult {
   return {
@@ -51,10 +55,14 @@ export function blankResult({ name, file }: Flow): FlowResult {
 export class FlowRun {
   readonly context: Context;
   readonly result: FlowResult;
+  readonly evidence: Evidence;
   readonly #flow: Flow;
   readonly #options: FlowOptions;
   readonly #healer: Healer | undefined;
   readonly #started = performance.now();
+  /** An app has had input since it was last seen at rest. */
+  #mayBeWorking = false;
+  #isLookingLast = false;
 
   constructor(flow: Flow, desktop: Desktop, options: FlowOptions) {
     this.#flow = flow;
@@ -71,10 +79,15 @@ export class FlowRun {
       secrets: flow.secrets,
       folder: join(options.out, options.id),
     };
+    this.evidence = new Evidence(this.context);
+  }
+
+  get isInterrupted(): boolean {
+    return this.#options.signal.aborted;
   }
 
   /** Declares the secrets and copies the files in. */
-  async prepare(): Promise<boolean> {
+  async prepare(copying?: Copying): Promise<boolean> {
     const { desktop } = this.context;
     const { secrets, files } = this.#flow;
     const declared = await this.attempt(['secrets'], async () => {
@@ -87,7 +100,7 @@ export class FlowRun {
       declared &&
       this.attempt(['files'], async () => {
         await desktop.query('makeFolder', { path: '~/files' });
-        for (const { from, to } of files) await copyIn(desktop, from, to, !this.#options.entry?.isResumed);
+        for (const { from, to } of files) await copyIn(desktop, from, to, copying);
       })
     );
   }
@@ -98,7 +111,13 @@ export class FlowRun {
     if (steps.length === 0) return true;
     if (!(await this.attempt(['steps'], () => beginRequests(desktop)))) return false;
     const afterStep = (): Promise<void> => assertNoneDenied(desktop);
-    const { results, failed } = await runSteps(steps, { ...this.context, afterStep, ...own });
+    const { evidence } = this;
+    const beforeStep = async (step: Step, variables: Variables): Promise<void> => {
+      if (step.kind === 'run' && !evidence.isLastInputProven) await this.#awaitRest(restBeforeCommandMs);
+      await evidence.beforeStep(step, variables, own.variables ?? this.context.variables);
+      this.#mayBeWorking ||= effectOf[step.kind] === 'input';
+    };
+    const { results, failed } = await runSteps(steps, { ...this.context, evidence, beforeStep, afterStep, ...own });
     for (const step of results) this.result.steps.push({ ...step, run: step.run && this.#within(step.run) });
     // A request that was not let through is the cause of whatever went wrong after it.
     if (!this.#options.signal.aborted && !(await this.attempt(['steps'], () => assertNoneDenied(desktop))))
@@ -110,12 +129,44 @@ export class FlowRun {
     return false;
   }
 
+  /** Lets the last input have its effect, unless a check has seen that. Gives false if an app never came to rest. */
+  async rest(): Promise<boolean> {
+    const { evidence, result } = this;
+    this.#lookLast();
+    const hasFiles = this.#flow.keep.length > 0 || this.#options.entry !== undefined;
+    const isSeen = evidence.isLastInputProven && (evidence.isStored || !hasFiles);
+    if (isSeen || result.failures.some(({ code }) => code === 'desktop_lost')) return true;
+    return this.attempt(['steps'], async () => {
+      const state = await this.#awaitRest(restMs);
+      if (state === 'at rest' || evidence.isLastInputProven || (state === 'working' && !hasFiles)) return;
+      throw new DeskhandError(
+        'still_busy',
+        `An app is still ${state} ${restLimitMs / 1000} s after the last input, so its work may not be saved. End with an expect step that waits for the result.`,
+      );
+    });
+  }
+
+  async #awaitRest(quietMs: number): Promise<QueryResult<'rest'>> {
+    if (!this.#mayBeWorking) return 'at rest';
+    // After a failure, the verdict no longer depends on it.
+    const isOver = this.isInterrupted || this.result.failures.length > 0;
+    const state = await this.context.desktop.query('rest', { quietMs, limitMs: isOver ? quietMs * 1.5 : restLimitMs });
+    this.#mayBeWorking = quietMs < restMs;
+    return isOver ? 'at rest' : state;
+  }
+
+  #lookLast(): void {
+    if (!this.isInterrupted || this.#isLookingLast) return;
+    this.#isLookingLast = true;
+    this.context.desktop.patience.signal = AbortSignal.timeout(lastLookMs);
+  }
+
   /** Collects the kept files and the apps' output. */
   async finish(): Promise<FlowResult> {
     const { result } = this;
     const { desktop, folder } = this.context;
     if (result.failures.length === 0) await this.attempt(['steps'], () => desktop.patience.checkApps());
-    if (this.#options.signal.aborted) desktop.patience.signal = AbortSignal.timeout(lastLookMs);
+    this.#lookLast();
     await this.attempt(['keep'], async () => {
       for await (const path of copyOut(desktop, this.#flow.keep, join(folder, 'kept')))
         result.kept.push(this.#within(path));
@@ -126,6 +177,7 @@ export class FlowRun {
     const healed = this.#healer?.healings.map((each) => ({ ...each, run: each.run && this.#within(each.run) }));
     if (healed?.length) result.healed = healed;
     result.status = statusOf(result.failures[0]);
+    if (result.status === 'done') result.verified = this.evidence.isVerified;
     result.durationMs = Math.round(performance.now() - this.#started);
     return result;
   }
@@ -171,9 +223,15 @@ export class FlowRun {
 
 export async function runFlow(flow: Flow, desktop: Desktop, options: FlowOptions): Promise<FlowResult> {
   const run = new FlowRun(flow, desktop, options);
-  if (!options.entry?.isEmpty && (await run.prepare())) {
-    if (await run.run(flow.before)) await (options.entry?.enter(run) ?? run.run(flow.steps));
-    if (!options.signal.aborted) await run.run(flow.after);
+  if (options.entry) await options.entry.perform(run);
+  else if (await run.prepare()) {
+    if (await run.run(flow.before)) {
+      run.evidence.begin([...flow.steps, ...flow.after]);
+      await run.run(flow.steps);
+    }
+    await run.rest();
+    if (!run.isInterrupted) await run.run(flow.after);
+    await run.rest();
   }
   return run.finish();
 }

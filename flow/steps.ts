@@ -6,7 +6,7 @@ import type { Context, Notes } from './context.ts';
 import type { Step } from './parse.ts';
 import { performStep } from './perform.ts';
 import { type StepResult, statusOf } from './results.ts';
-import { substitute } from './variables.ts';
+import { variablesOfUse } from './variables.ts';
 
 export type Outcome = {
   results: StepResult[];
@@ -36,23 +36,19 @@ async function orInterrupted(work: Promise<void>, signal: AbortSignal): Promise<
   await Promise.race([work, promise]).finally(() => signal.removeEventListener('abort', stop));
 }
 
-/** A fragment sees its defaults, then its caller's variables, then those of the `use`. What it reads stays set. */
+/** What a fragment reads stays set. */
 async function runFragment(step: Extract<Step, { kind: 'use' }>, context: Context, depth: number): Promise<Outcome> {
   const { fragment, args } = step;
   if (!fragment) throw new DeskhandError('internal', `${args.flow} was not loaded.`);
-  const passed = Object.entries(args.vars ?? {}).map(
-    ([name, value]) => [name, substitute(value, context.variables)] as const,
-  );
-  const variables = new Map([...Object.entries(fragment.vars), ...context.variables, ...passed]);
+  const variables = variablesOfUse(step, context.variables);
   const { patience } = context.desktop;
   const usualMs = patience.timeoutMs;
   patience.timeoutMs = args.timeoutMs ?? usualMs;
+  context.evidence?.enterFragment(fragment.steps, variables);
   const outcome = await runSteps(fragment.steps, { ...context, variables }, depth + 1);
+  context.evidence?.leaveFragment(fragment.steps);
   patience.timeoutMs = usualMs;
-  for (const [name, value] of variables) {
-    const wasRead = outcome.results.some(({ read }) => read?.name === name);
-    if (wasRead) context.variables.set(name, value);
-  }
+  for (const { read } of outcome.results) if (read) context.variables.set(read.name, read.value);
   return outcome;
 }
 
@@ -92,6 +88,7 @@ export async function runSteps(steps: Step[], context: Context, depth = 0): Prom
         results.push(...inner.results);
         if (inner.failed) return { results, failed: inner.failed };
       } else {
+        await context.beforeStep?.(step, context.variables);
         const work =
           context.healer?.perform(step, describeStep(step), context, notes) ?? performStep(step, context, notes);
         // A model's run ends by itself, with its trace whole.

@@ -56,6 +56,7 @@ async function runJob({ flow, id }: Job, worker: Worker, options: SuiteOptions):
 export async function runSuite(jobs: Job[], workers: Worker[], options: SuiteOptions): Promise<Results> {
   const [startedAt, started] = [new Date().toISOString(), performance.now()];
   const flows: FlowResult[] = jobs.map(({ flow, repeat }) => ({ ...blankResult(flow), repeat }));
+  for (const flow of flows) options.entry?.reports.describe(flow);
   const soFar = (): Results => {
     const durationMs = Math.round(performance.now() - started);
     return { version: 1, status: overallStatus(flows), startedAt, durationMs, shard: options.shard, flows: [...flows] };
@@ -66,7 +67,7 @@ export async function runSuite(jobs: Job[], workers: Worker[], options: SuiteOpt
       for (const [index, job] of queue) {
         if (options.signal.aborted) return;
         const result = { ...(await runJob(job, worker, options)), repeat: job.repeat };
-        await options.entry?.finish(result);
+        options.entry?.reports.describe(result);
         flows[index] = result;
         await options.onFlow?.(result, soFar());
       }

@@ -10,31 +10,59 @@ const maxFileBytes = 100 * 2 ** 20;
 /** Links can make folders endless. */
 const maxDepth = 20;
 
-/** Every fresh home has these, so their being there says nothing of an earlier run. */
-const isStockSetting = (path: string): boolean => existsSync(join(packagePath('image/home'), path.replace(/^~\//, '')));
+/** How `files` are copied in. Paths are below the home. */
+export type Copying = { replace?: boolean; leavesOut?: (path: string) => boolean };
 
-const exists = (desktop: Desktop, path: string): Promise<boolean> =>
+const belowHome = (path: string): string => posix.normalize(path.replace(/^~(\/|$)/, ''));
+
+/** Every fresh home has these, so their being there says nothing of an earlier run. */
+export const isStockSetting = (path: string): boolean => existsSync(join(packagePath('image/home'), belowHome(path)));
+
+export const hasFile = (desktop: Desktop, path: string): Promise<boolean> =>
   desktop.query('readFile', { path }).then(
     () => true,
     (error: unknown) => codeOf(error) !== 'not_found',
   );
 
-/** A folder's content goes into `to`. A file goes into it only if it ends with a slash. */
-export async function copyIn(desktop: Desktop, from: string, to: string, replace = true): Promise<void> {
+/** A file goes into `to` only if that ends with a slash. */
+const placeOfFile = (from: string, to: string): string => (/(^~|\/)$/.test(to) ? posix.join(to, basename(from)) : to);
+
+/** Globs for what `files` copies in. Of the home, and of the folders that it comes with, only that is meant. */
+export async function globsOfFiles(files: { from: string; to: string }[]): Promise<string[]> {
+  const globs: string[] = [];
+  for (const { from, to } of files) {
+    if (!(await factsOf(from))?.isFolder) globs.push(placeOfFile(from, to));
+    else if (!isStockSetting(to)) globs.push(to);
+    else {
+      const inner = (await listFolder(from)).map((name) => ({ from: join(from, name), to: posix.join(to, name) }));
+      globs.push(...(await globsOfFiles(inner)));
+    }
+  }
+  return globs;
+}
+
+/** A folder's content goes into `to`. */
+export async function copyIn(desktop: Desktop, from: string, to: string, how: Copying = {}): Promise<void> {
   const facts = await factsOf(from);
   if (facts?.isFolder) {
     await desktop.query('makeFolder', { path: to });
-    for (const name of await listFolder(from)) await copyIn(desktop, join(from, name), posix.join(to, name), replace);
+    for (const name of await listFolder(from)) await copyIn(desktop, join(from, name), posix.join(to, name), how);
     return;
   }
   if (facts && facts.bytes > maxFileBytes)
     throw new DeskhandError('too_large', `${from} is larger than 100 MB. Put it in the image, or in the /files mount.`);
-  const path = /(^~|\/)$/.test(to) ? posix.join(to, basename(from)) : to;
-  if (!replace && !isStockSetting(path) && (await exists(desktop, path))) return;
+  const path = placeOfFile(from, to);
+  if (how.leavesOut?.(belowHome(path))) return;
+  if (how.replace === false && !isStockSetting(path) && (await hasFile(desktop, path))) return;
   await desktop.writeFile(path, await readInput(from), { mode: (facts?.mode ?? 0) & 0o100 ? 0o755 : 0o644 });
 }
 
-async function* matching(desktop: Desktop, folder: string, parts: string[], depth = 0): AsyncGenerator<string> {
+async function* matching(
+  desktop: Desktop,
+  folder: string,
+  parts: string[],
+  depth = 0,
+): AsyncGenerator<[string, string]> {
   const [part = '**', ...rest] = parts;
   const content = await desktop
     .query('readFile', { path: `~/${folder}` })
@@ -43,28 +71,31 @@ async function* matching(desktop: Desktop, folder: string, parts: string[], dept
     );
   if (!content || !('entries' in content) || depth > maxDepth) return;
   if (part === '**' && rest.length > 0) yield* matching(desktop, folder, rest, depth);
-  for (const { name, type } of content.entries) {
+  for (const { name, type, bytes, modifiedAt } of content.entries) {
     const isInWhole = parts.length === 0 && depth > 0;
     if (!isInWhole && name !== part && !posix.matchesGlob(name, part)) continue;
     const path = posix.join(folder, name);
     if (type === 'folder') yield* matching(desktop, path, part === '**' ? parts : rest, depth + 1);
-    else if (type === 'file' && rest.length === 0) yield path;
+    else if (type === 'file' && rest.length === 0) yield [path, `${bytes} ${modifiedAt}`];
   }
+}
+
+/** The files that match, by their paths below the home, each with a stamp that changes when it is written. */
+export async function stampsOf(desktop: Desktop, globs: string[]): Promise<Map<string, string>> {
+  const stamps = new Map<string, string>();
+  for (const glob of globs) {
+    const parts = belowHome(glob)
+      .split('/')
+      .filter((part) => part !== '' && part !== '.');
+    for await (const [path, stamp] of matching(desktop, '', parts)) stamps.set(path, stamp);
+  }
+  return stamps;
 }
 
 /** Yields each copy as it is made. A folder that matches is copied whole, and paths below the home are kept. */
 export async function* copyOut(desktop: Desktop, globs: string[], folder: string): AsyncGenerator<string> {
-  const copied = new Set<string>();
-  for (const glob of globs) {
-    const parts = glob
-      .replace(/^~(\/|$)/, '')
-      .split('/')
-      .filter((part) => part !== '' && part !== '.');
-    for await (const path of matching(desktop, '', parts)) {
-      if (copied.has(path)) continue;
-      copied.add(path);
-      await writeOutput(join(folder, path), await desktop.readFile(`~/${path}`));
-      yield join(folder, path);
-    }
+  for (const path of (await stampsOf(desktop, globs)).keys()) {
+    await writeOutput(join(folder, path), await desktop.readFile(`~/${path}`));
+    yield join(folder, path);
   }
 }

@@ -1,6 +1,7 @@
 // `${name}` in a flow's text. It is replaced in one pass, so a value is never read as a template.
 import { DeskhandError } from '../desktop/errors.ts';
 import type { Keystrokes } from '../desktop/library/fill.ts';
+import type { Step } from './parse.ts';
 import type { Path } from './source.ts';
 
 export type Variables = Map<string, string>;
@@ -39,6 +40,22 @@ export function substitute(template: string, variables: Variables, secrets: read
   return toKeystrokes(template, variables, secrets)
     .map((part) => (typeof part === 'string' ? part : `\${${part.secret}}`))
     .join('');
+}
+
+/** The names of the variables that some data uses. */
+export function variablesIn(data: unknown): string[] {
+  const names: string[] = [];
+  mapTexts(data, (text) => {
+    names.push(...parseTemplate(text).flatMap((piece) => (typeof piece === 'string' ? [] : [piece.name])));
+    return text;
+  });
+  return names;
+}
+
+/** A fragment sees its defaults, then its caller's variables, then those of the `use`. */
+export function variablesOfUse({ fragment, args }: Extract<Step, { kind: 'use' }>, outer: Variables): Variables {
+  const passed = Object.entries(args.vars ?? {}).map(([name, value]) => [name, substitute(value, outer)] as const);
+  return new Map([...Object.entries(fragment?.vars ?? {}), ...outer, ...passed]);
 }
 
 /** A copy of some data, with each text in it changed. */

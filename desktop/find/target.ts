@@ -46,10 +46,10 @@ function holdsWords(text: string, words: string): boolean {
   const joins = (a = '', b = ''): boolean => wordCharacter.test(a) && wordCharacter.test(b);
   for (let at = text.indexOf(words); at !== -1 && words; at = text.indexOf(words, at + 1)) {
     const end = at + words.length;
-    // 42 is not in 42.5, nor in 1,042 or -42.
+    // 42 is not in 42.5, nor in 1,042 or -42. INV-7 is not in INV-7-2.
     const inNumber =
-      (/^\d/.test(words) && /(\d[.,]|(^|\s)[-−])$/.test(text.slice(Math.max(at - 2, 0), at))) ||
-      (/\d$/.test(words) && /^[.,]\d/.test(text.slice(end, end + 2)));
+      (/^\d/.test(words) && /(\d[.,/-]|(^|\s)[-−])$/.test(text.slice(Math.max(at - 2, 0), at))) ||
+      (/\d$/.test(words) && /^[.,/-]\d/.test(text.slice(end, end + 2)));
     if (!inNumber && !joins(text[at - 1], words[0]) && !joins(words.at(-1), text[end])) return true;
   }
   return false;

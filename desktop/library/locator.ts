@@ -7,6 +7,7 @@ import { describeTarget, type Target } from '../find/target.ts';
 import type { Point, Rect } from '../geometry.ts';
 import { sleep } from '../poll.ts';
 import { type Keystrokes, lengthsOf, otherChoice, planFill } from './fill.ts';
+import { sendAsText } from './line-breaks.ts';
 import { NotYet, type Patience, type TimeoutOption } from './patience.ts';
 import { pictureOf } from './picture-of.ts';
 import { Scope } from './scope.ts';
@@ -177,7 +178,7 @@ export class Locator extends Scope<Locator> {
       await this.#untilItself(field, 'focus', options, ({ focused }) =>
         focused ? undefined : 'a click did not give it the focus',
       );
-    await this.patience.perform(keys, field.epoch, { resumes: false });
+    await sendAsText(this.patience, keys, field.epoch);
     if (differs) await this.#untilItself(field, 'fill', options, differs);
   }
 

@@ -19,7 +19,7 @@ type Track = {
 const restlessCount = 3;
 const restlessAfterMs = 600;
 const longestGapMs = 1500;
-const caretWidth = 3;
+export const caretWidth = 3;
 const tilesPerRow = 1000;
 const neighbours = [-1, 0, 1].flatMap((row) => [-1, 0, 1].map((column) => row * tilesPerRow + column));
 

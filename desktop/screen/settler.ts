@@ -7,7 +7,7 @@ import type { Ping, Pinger } from '../x/ping.ts';
 import type { Windows } from '../x/windows.ts';
 import { differences, type Frame } from './frame.ts';
 import type { Mirror } from './mirror.ts';
-import { Motion } from './motion.ts';
+import { caretWidth, Motion } from './motion.ts';
 import type { Sample, Workload } from './workload.ts';
 
 /** Longer than two frames at 60 Hz, since apps draw on a clock and may do nothing between its ticks. */
@@ -19,12 +19,21 @@ const firstChangeMs = 500;
 /** A ping answered later than this was held up by work, whose result may not be drawn yet. */
 const promptAnswerMs = 10;
 
+const restLookMs = 150;
+/** Pixels that go on changing for this long after an input, with no work behind them, are a clock or the like. */
+const restPixelLimitMs = 10_000;
+
+export type Rest = 'at rest' | 'working' | 'not answering';
+
 type Parts = { x: XConnection; mirror: Mirror; windows: Windows; pinger: Pinger; workload: Workload };
 
 export class Settler {
   readonly #parts: Parts;
   readonly #motion = new Motion();
   #lastChangeAt = 0;
+  #lastInputAt = -Infinity;
+  /** The last change that was more than a caret's. */
+  #lastNewsAt = 0;
   /** What the current wait has seen change in its second half. */
   #lateChanges: Rect | undefined;
   #waitStart = 0;
@@ -44,6 +53,10 @@ export class Settler {
   /** For how long no pixel has changed, apart from what moves by itself. */
   get stillMs(): number {
     return performance.now() - this.#lastChangeAt;
+  }
+
+  get sinceInputMs(): number {
+    return performance.now() - this.#lastInputAt;
   }
 
   restless(): Rect[] {
@@ -69,11 +82,36 @@ export class Settler {
       }
       this.#previous = sample;
     }
+    workload.beforeInput();
     return frame;
   }
 
   afterInput(): void {
+    this.#lastInputAt = performance.now();
     this.#motion.afterInput();
+  }
+
+  /**
+   * Waits until the apps have done all that the last input set off, for a caller who is about to stop them or to take
+   * their files. They must have shown no sign of life for `quietMs`, as a save may wait for a timer or a server.
+   */
+  async rest(quietMs: number, limitMs: number): Promise<Rest> {
+    const { x, mirror, windows, workload } = this.#parts;
+    const deadline = performance.now() + limitMs;
+    if (this.#lastInputAt === -Infinity) return 'at rest';
+    for (let earlier = workload.sample(); ; ) {
+      await sleep(restLookMs);
+      workload.include(await x.pids());
+      const sample = workload.sample();
+      const isWorking = workload.shareSinceInput(earlier, sample) > quietShare;
+      earlier = sample;
+      await mirror.refresh();
+      const answers = (await this.#askActiveApp(Math.min(deadline, sample.at + 1000))) !== 'none';
+      const lastSign = Math.max(this.#lastInputAt, Math.min(this.#lastNewsAt, this.#lastInputAt + restPixelLimitMs));
+      const state = !answers ? 'not answering' : isWorking ? 'working' : 'at rest';
+      const isQuiet = sample.at - lastSign >= quietMs || (await windows.list()).length === 0;
+      if ((state === 'at rest' && isQuiet) || performance.now() >= deadline) return state;
+    }
   }
 
   /** Waits until the pixels are still, the apps are idle and the active one has answered. False if that never came. */
@@ -133,7 +171,7 @@ export class Settler {
     return now !== before && differences(before.rgb, now.rgb, now.width).some((box) => !this.#motion.isBackground(box));
   }
 
-  async #askActiveApp(deadline: number, signal: AbortSignal): Promise<'prompt' | 'late' | 'none'> {
+  async #askActiveApp(deadline: number, signal?: AbortSignal): Promise<'prompt' | 'late' | 'none'> {
     const { windows, pinger } = this.#parts;
     const window = await windows.active();
     if (this.#unanswered?.window === window && !(await this.#unanswered.ping.answered())) return 'none';
@@ -161,6 +199,7 @@ export class Settler {
     const news = boxes.filter((box) => !this.#motion.isBackground(box));
     if (news.length === 0) return;
     this.#lastChangeAt = now;
+    if (news.some(({ width }) => width > caretWidth)) this.#lastNewsAt = now;
     if (now - this.#waitStart > limitMs / 2)
       this.#lateChanges = news.reduce(union, this.#lateChanges ?? (news[0] as Rect));
   }

@@ -16,6 +16,9 @@ export class Workload {
   /** Processes that work whatever we do, and the share of a core that they were seen to use. */
   readonly #alwaysBusy = new Map<number, number>();
 
+  /** Those of them that were so before the last input. The others may be working on it. */
+  #busyBeforeInput = new Set<number>();
+
   constructor(excluded: number[]) {
     this.#excluded = new Set(excluded);
   }
@@ -51,6 +54,15 @@ export class Workload {
     let total = 0;
     for (const [pid, share] of shares(from, to)) if (!this.#alwaysBusy.has(pid)) total += share;
     return total;
+  }
+
+  beforeInput(): void {
+    this.#busyBeforeInput = new Set(this.#alwaysBusy.keys());
+  }
+
+  /** Like `share`, with those too that have only been busy since the last input. */
+  shareSinceInput(from: Sample, to: Sample): number {
+    return shares(from, to).reduce((total, [pid, share]) => total + (this.#busyBeforeInput.has(pid) ? 0 : share), 0);
   }
 
   /** Whether some thread is running, or waiting for a core or the disk. Such waits are counted only once they end. */

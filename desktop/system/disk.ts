@@ -2,7 +2,8 @@
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
 
-export type FileFacts = { isFolder: boolean; bytes: number; mode: number };
+/** `identity` is the same for all paths that lead to one file. */
+export type FileFacts = { isFolder: boolean; bytes: number; mode: number; identity: string };
 
 export const disk = {
   /** Makes missing folders. A file is replaced in one step, so that a reader never finds half of it. */
@@ -28,11 +29,29 @@ export const disk = {
     }
   },
 
+  /** Also removes the folders that this leaves empty, up to `root`. */
+  remove(path: string, root: string): void {
+    fs.rmSync(path, { force: true });
+    for (
+      let folder = dirname(path);
+      folder.length > root.length && fs.readdirSync(folder).length === 0;
+      folder = dirname(folder)
+    )
+      fs.rmdirSync(folder);
+  },
+
   list: (path: string): string[] => fs.readdirSync(path).sort(),
 
   facts(path: string): FileFacts | undefined {
     const stat = fs.existsSync(path) ? fs.statSync(path) : undefined;
-    return stat && { isFolder: stat.isDirectory(), bytes: stat.size, mode: stat.mode & 0o777 };
+    return (
+      stat && {
+        isFolder: stat.isDirectory(),
+        bytes: stat.size,
+        mode: stat.mode & 0o777,
+        identity: fs.realpathSync.native(path),
+      }
+    );
   },
 };
 

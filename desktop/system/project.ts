@@ -21,7 +21,7 @@ async function onDisk<Name extends keyof Disk>(
     return result as ReturnType<Disk[Name]>;
   } catch (error) {
     const options = { cause: error };
-    if (name === 'write') {
+    if (name === 'write' || name === 'remove') {
       const fix = 'Choose a folder that is writable and has room.';
       throw new DeskhandError('write_failed', `Cannot write ${path} (${messageOf(error)}). ${fix}`, options);
     }
@@ -33,6 +33,11 @@ async function onDisk<Name extends keyof Disk>(
 /** In the image's project mount, what is written belongs to that folder's owner. `durable` waits for the disk. */
 export function writeOutput(path: string, data: string | Uint8Array, options: Rest<'write'>[1] = {}): Promise<void> {
   return onDisk('write', path, data, options);
+}
+
+/** Folders below `root` that are left empty go too. */
+export function removeOutput(path: string, root: string): Promise<void> {
+  return onDisk('remove', path, resolve(root));
 }
 
 export async function readInput(path: string, { start = 0, maxBytes = 2 ** 30 } = {}): Promise<Buffer> {

@@ -4,9 +4,13 @@ import { factsOf, readInput } from '../../desktop/system/project.ts';
 import { quote } from '../explain.ts';
 import type { RowVariables } from '../load.ts';
 import type { Flow } from '../parse.ts';
+import { asArgument } from '../report/words.ts';
 import type { RowResult, Shard } from '../results.ts';
+import { InvalidFlow } from '../source.ts';
+import { doubtsAbout } from './doubts.ts';
 import { Ledger, type RowEntry } from './ledger.ts';
 import {
+  assertNoCopy,
   assertNoTwins,
   assertSameFlow,
   type Begun,
@@ -16,8 +20,9 @@ import {
   originOf,
   placeLedger,
 } from './precedent.ts';
-import { digestOf, digestOfAll, inShard, type Row, type Sheet, toSheet } from './rows.ts';
-import { dataLimits, parseTable, plainName } from './table.ts';
+import { digestOf, digestOfAll, idOf, inShard, type Row, type Sheet, toId, toSheet } from './rows.ts';
+import { assertCopiesExist } from './store.ts';
+import { dataLimits, parseTable, plainName, type Table } from './table.ts';
 
 export type BatchOptions = {
   data: string;
@@ -25,15 +30,38 @@ export type BatchOptions = {
   resume?: boolean;
   retryRow?: string[];
   skipRow?: string[];
+  /** Settles every row that passed its steps, and was not known to be saved when its run ended. */
+  unsaved?: 'retry' | 'skip';
   shard?: Shard;
   var?: Record<string, string>;
 };
+
+export type Outcome = Omit<RowEntry, 'id' | 'values'>;
+
+const maxDoubts = 20;
 
 async function readData(file: string): Promise<Buffer> {
   const facts = await factsOf(file);
   if (!facts || facts.isFolder) throw usageError(`${file} is not a file. Give --data the path of a CSV file.`);
   if (facts.bytes > dataLimits.fileBytes) throw usageError(`${file} is larger than 50 MB. Split it.`);
   return readInput(file);
+}
+
+/** A row that may be no entry stops the run, unless a person has said what it is, or an earlier run has dealt with it. */
+function assertNoDoubts(table: Table, wanted: string[], options: BatchOptions, precedents: Begun[]): void {
+  const { data, key, retryRow = [], skipRow = [] } = options;
+  const named = new Set([...retryRow, ...skipRow].map(toId));
+  const keyAt = key === undefined ? -1 : table.header.findIndex((heading) => plainName(heading) === plainName(key));
+  const problems = doubtsAbout(table, wanted)
+    .map((doubt) => ({ ...doubt, id: idOf(doubt.row, keyAt) }))
+    .filter(({ id }) => !named.has(id) && !precedents.some(({ rows }) => rows.has(id)))
+    .take(maxDoubts)
+    .map(({ row, id, what, fix }) => {
+      const otherwise = id === '' ? '' : ` If it is one entry as it stands, add --retry-row ${asArgument(id)}.`;
+      return `${data}, row ${row.number} (${quote(row.cells.join(table.delimiter))}): ${what}. ${fix}.${otherwise}`;
+    })
+    .toArray();
+  if (problems.length > 0) throw new InvalidFlow(problems);
 }
 
 export class Batch {
@@ -61,20 +89,23 @@ export class Batch {
     this.#warnOfChanges();
     this.#retried = new Set(options.retryRow?.flatMap((id) => this.#named('--retry-row', id)));
     this.#skipped = new Set(options.skipRow?.flatMap((id) => this.#named('--skip-row', id)));
+    const unsaved = this.rows.filter(({ id }) => ledger.rows.get(id)?.type === 'entered');
+    for (const row of unsaved.filter((each) => !this.#retried.has(each) && !this.#skipped.has(each)))
+      if (options.unsaved) (options.unsaved === 'retry' ? this.#retried : this.#skipped).add(row);
     const both = [...this.#retried].find((row) => this.#skipped.has(row));
     if (both) throw usageError(`Row ${both.id} cannot be both retried and skipped. Drop one.`);
   }
 
   /** It reserves the ledger, but writes nothing. */
   static async open(flow: Flow, variables: RowVariables, given: BatchOptions): Promise<Batch> {
-    const options = { ...given, resume: given.resume || Boolean(given.retryRow ?? given.skipRow) };
+    const options = { ...given, resume: given.resume || Boolean(given.retryRow ?? given.skipRow ?? given.unsaved) };
     const bytes = await readData(options.data);
     const ledger = await Ledger.open(await placeLedger(flow, options));
     try {
       const precedents = await findPrecedents(ledger, options.shard);
       const [precedent] = precedents;
       const origin = originOf(flow, options);
-      if (precedent) assertSameFlow(precedent, origin);
+      if (precedent) assertSameFlow(precedent, flow, origin);
       if (ledger.rows.size > 0 && !options.resume)
         throw usageError(
           `${ledger.path} shows that ${options.data} was run before. Go on with --resume, or delete that ledger to enter every row again.`,
@@ -85,9 +116,14 @@ export class Batch {
         throw usageError(
           `${precedent.path} was begun ${earlier.key ? `with --key ${quote(earlier.key)}` : 'without --key'}. Resume it in the same way.`,
         );
-      const table = parseTable(bytes, options.data, [...variables.keys(), ...(key ? [key] : [])]);
+      await assertCopiesExist(ledger);
+      const wanted = [...variables.keys(), ...(key ? [key] : [])];
+      const table = parseTable(bytes, options.data, wanted);
+      assertNoDoubts(table, wanted, { ...options, key }, precedents);
       const wishes = { variables, key, given: Object.keys(options.var ?? {}), secrets: flow.secrets };
-      return new Batch(origin, toSheet(table, options.data, wishes), ledger, options, precedents);
+      const sheet = toSheet(table, options.data, wishes);
+      if (!precedent) await assertNoCopy(flow, sheet, options.data);
+      return new Batch(origin, sheet, ledger, options, precedents);
     } catch (error) {
       ledger.close();
       throw error;
@@ -109,6 +145,8 @@ export class Batch {
   #warnOfChanges(): void {
     const { ledger, sheet } = this;
     const { vars } = ledger.opening ?? {};
+    if (sheet.unused.length > 0)
+      this.warnings.push(`No step uses these columns of ${this.#options.data}: ${sheet.unused.map(quote).join(', ')}.`);
     if (ledger.rows.size > 0 && vars !== undefined && vars !== this.#origin.vars)
       this.warnings.push(
         `The last run had other --var values. Its rows are not entered again, unless you delete ${ledger.path}.`,
@@ -128,7 +166,7 @@ export class Batch {
   #named(flag: string, id: string): Row[] {
     const { key, rows } = this.sheet;
     const { data } = this.#options;
-    const row = rows.find((each) => each.id === id.trim().normalize('NFC'));
+    const row = rows.find((each) => each.id === toId(id));
     if (!row)
       throw usageError(`${flag} ${id}: There is no such row in ${data}. Give its ${key ? quote(key) : 'number'}.`);
     if (!this.rows.includes(row)) {
@@ -142,18 +180,17 @@ export class Batch {
 
   /** Records that a run begins, and the rows that a person chose to skip. */
   async begin(): Promise<void> {
-    await this.ledger.add({
-      type: 'opened',
-      version: 1,
-      key: this.sheet.key,
-      data: this.#fingerprint(),
-      ...this.#origin,
-    });
-    for (const row of this.#skipped) await this.record(row, { type: 'skipped' });
+    const { ledger, sheet } = this;
+    await ledger.add([{ type: 'opened', version: 1, key: sheet.key, data: this.#fingerprint(), ...this.#origin }]);
+    const skipped = [...this.#skipped];
+    await this.record(skipped.map((row) => [row, { type: 'skipped', read: ledger.rows.get(row.id)?.read }]));
   }
 
-  record(row: Row, entry: Omit<RowEntry, 'id' | 'values'>): Promise<void> {
-    return this.ledger.add({ ...entry, id: row.id, values: digestOf(row, this.sheet.header) });
+  record(outcomes: [Row, Outcome][]): Promise<void> {
+    const { header } = this.sheet;
+    return this.ledger.add(
+      outcomes.map(([row, outcome]) => ({ ...outcome, id: row.id, values: digestOf(row, header) })),
+    );
   }
 
   isDue(row: Row): boolean {
@@ -163,13 +200,15 @@ export class Batch {
 
   resultOf(row: Row): RowResult {
     const entry = this.ledger.rows.get(row.id);
-    const { type, durationMs, read, healed, error, values } = entry ?? {};
+    const { type, durationMs, read, healed, verified, error, values } = entry ?? {};
     const isChanged = type === 'done' && values !== digestOf(row, this.sheet.header);
     return {
       row: row.number,
       key: this.sheet.key && row.id,
-      status: type === 'started' ? 'uncertain' : (type ?? 'pending'),
+      status: type === 'started' || type === 'entered' ? 'uncertain' : (type ?? 'pending'),
       inDoubt: isInDoubt(entry) || undefined,
+      unsaved: type === 'entered' || undefined,
+      verified,
       changed: isChanged || undefined,
       durationMs,
       read,

@@ -1,17 +1,23 @@
 // Runs a flow's steps once for each row that is due, with the ledger written on both sides of each.
-import { join } from 'node:path';
-import { writeOutput } from '../../desktop/system/project.ts';
 import type { Flow } from '../parse.ts';
-import type { FlowResult, RowResult, StepResult } from '../results.ts';
-import type { FlowRun } from '../run.ts';
-import type { Batch } from './batch.ts';
-import { namesRead, resultsCsv, resultsLine, type SheetFacts } from './results-csv.ts';
-import { digestOfAll, type Row } from './rows.ts';
+import type { RowResult, StepResult } from '../results.ts';
+import { type FlowRun, restMs } from '../run.ts';
+import { canStore, stepsIn } from '../step-kinds.ts';
+import { globsOfFiles } from '../transfer.ts';
+import type { Batch, Outcome } from './batch.ts';
+import type { RowReports } from './row-reports.ts';
+import type { Row } from './rows.ts';
+import { FileStore } from './store.ts';
 
 export type Progress = { result: RowResult; done: number; due: number; elapsedMs: number };
 
+/** A row whose steps have passed, and that is not yet known to be saved. It waits for `after`, or only for some time. */
+type Unsaved = { row: Row; outcome: Outcome; endedAt: number; awaitsAfter: boolean };
+
 /** These look for one target, and send nothing until they have it. */
 const aimsFirst = new Set(['click', 'hover', 'check', 'uncheck', 'fill', 'drag', 'activate', 'close']);
+/** After one of these, what the app had not saved may be gone. */
+const losesWork = new Set(['app_crashed', 'not_responding', 'desktop_lost', 'still_busy']);
 
 /** Nothing tells which input makes an app save, so any input counts. */
 function sentNothing({ kind, status, error, run, healed }: StepResult): boolean {
@@ -20,91 +26,137 @@ function sentNothing({ kind, status, error, run, healed }: StepResult): boolean 
 }
 
 export class DataEntry {
-  readonly csvPath: string;
+  readonly reports: RowReports;
   readonly #flow: Flow;
   readonly #batch: Batch;
-  readonly #reads: string[];
+  readonly #store: FileStore;
   readonly #onRow: ((progress: Progress) => void) | undefined;
+  readonly #afterMaySave: boolean;
+  #unsaved: Unsaved[] = [];
 
-  constructor(flow: Flow, batch: Batch, out: string, onRow?: (progress: Progress) => void) {
-    this.csvPath = join(out, 'results.csv');
+  constructor(flow: Flow, batch: Batch, reports: RowReports, onRow?: (progress: Progress) => void) {
+    this.reports = reports;
     this.#flow = flow;
     this.#batch = batch;
-    this.#reads = namesRead(flow.steps);
+    this.#store = new FileStore(batch.ledger);
     this.#onRow = onRow;
+    this.#afterMaySave = stepsIn(flow.after).some(canStore);
   }
 
-  #results(): RowResult[] {
-    return this.#batch.rows.map((row) => this.#batch.resultOf(row));
+  /** Takes the place of a flow's usual course, from `files` to the end of `after`. */
+  async perform(run: FlowRun): Promise<void> {
+    const { before, after } = this.#flow;
+    const { desktop } = run.context;
+    // As in a shard that got no row. `after` would then look for what no row has read.
+    if (this.#batch.rows.every((row) => this.#batch.resultOf(row).status === 'skipped')) return;
+    // Commands that open `before` may make a blank book, so the stored one comes in after them.
+    const firstApp = before.findIndex((step) => !stepsIn([step]).every(({ kind }) => kind === 'run'));
+    const setUp = firstApp === -1 ? before : before.slice(0, firstApp);
+    if (!(await this.#prepare(run))) return;
+    const isSetUp = await run.run(setUp);
+    if (!(await run.attempt(['files'], () => this.#store.restore(desktop)))) return;
+    const isReady = isSetUp && (await run.run(before.slice(setUp.length)));
+    if (isReady) await run.attempt(['steps'], () => this.#enterRows(run));
+    await run.rest();
+    await run.attempt(['keep'], () => this.#finishUnsaved(run, ({ awaitsAfter }) => !awaitsAfter));
+    if (after.length === 0 || run.isInterrupted) return;
+    run.evidence.begin(after);
+    const hasPassed = (await run.run(after)) && (await run.rest());
+    await run.attempt(['keep'], async () => {
+      const hasWritten = (await this.#store.save(desktop)).hasChanged && run.result.failures.length === 0;
+      // While a dialog asks something, the keys that save may have gone to it, or it asks whether to save.
+      const hasSaved = hasPassed && (hasWritten || run.evidence.isVerified || !(await run.evidence.asksSomething()));
+      if (hasSaved) await this.#finishUnsaved(run, () => true, run.evidence.isVerified);
+    });
   }
 
-  async #writeCsv(rows: RowResult[]): Promise<void> {
-    await writeOutput(this.csvPath, resultsCsv(rows, { key: this.#batch.sheet.key, reads: this.#reads }));
-  }
-
-  /** The results file starts with the rows that this run leaves alone, and grows by a line for each of the others. */
-  async begin(): Promise<void> {
-    const batch = this.#batch;
-    await batch.begin();
-    await this.#writeCsv(batch.rows.filter((row) => !batch.isDue(row)).map((row) => batch.resultOf(row)));
-  }
-
-  /** The flow's `files` may then hold earlier rows, as a spreadsheet does, and must not be copied over. */
-  get isResumed(): boolean {
-    return this.#batch.ledger.rows.values().some(({ type }) => type !== 'skipped');
-  }
-
-  /** As in a shard that got no row. `after` would then look for what no row has read. */
-  get isEmpty(): boolean {
-    return this.#results().every(({ status }) => status === 'skipped');
+  async #prepare(run: FlowRun): Promise<boolean> {
+    const { desktop } = run.context;
+    const { files, keep } = this.#flow;
+    // The flow's `files` may then hold earlier rows, as a spreadsheet does, and must not be copied over.
+    const isResumed = this.#batch.ledger.rows.values().some(({ type }) => type !== 'skipped');
+    return (
+      (await run.attempt(['files'], () => this.#store.findMissing(desktop))) &&
+      (await run.prepare({ replace: !isResumed, leavesOut: (path) => this.#store.wasRemoved(path) })) &&
+      run.attempt(['keep'], async () => this.#store.watch(desktop, await globsOfFiles(files), keep))
+    );
   }
 
   /** Stops at the first row that fails. */
-  async enter(run: FlowRun): Promise<void> {
+  async #enterRows(run: FlowRun): Promise<void> {
     const { variables, desktop } = run.context;
     const due = this.#batch.rows.filter((row) => this.#batch.isDue(row));
     const started = performance.now();
-    await run.attempt(['steps'], async () => {
-      for (const [index, row] of due.entries()) {
-        desktop.patience.signal.throwIfAborted();
-        await this.#enterRow(run, row);
-        const result = this.#batch.resultOf(row);
-        await writeOutput(this.csvPath, resultsLine(result, this.#reads), { append: true });
-        this.#onRow?.({ result, done: index + 1, due: due.length, elapsedMs: performance.now() - started });
-        if (result.status !== 'done') return;
-      }
-    });
-    const last = this.#results().findLast(({ status }) => status === 'done');
-    for (const { name, value } of last?.read ?? []) variables.set(name, value);
+    await this.#store.save(desktop);
+    for (const [index, row] of due.entries()) {
+      desktop.patience.signal.throwIfAborted();
+      const passed = await this.#enterRow(run, row);
+      const result = this.#batch.resultOf(row);
+      this.#onRow?.({ result, done: index + 1, due: due.length, elapsedMs: performance.now() - started });
+      if (!passed) break;
+    }
+    const entered = new Set(this.#unsaved.map(({ row }) => row));
+    const last = this.#batch.rows.findLast((row) => entered.has(row) || this.#batch.resultOf(row).status === 'done');
+    for (const { name, value } of (last && this.#batch.resultOf(last).read) ?? []) variables.set(name, value);
   }
 
-  async #enterRow(run: FlowRun, row: Row): Promise<void> {
+  async #enterRow(run: FlowRun, row: Row): Promise<boolean> {
+    const { evidence, context } = run;
     const { steps, failures } = run.result;
-    const variables = new Map(run.context.variables);
-    for (const [name, at] of this.#batch.sheet.columns) variables.set(name, row.cells[at] ?? '');
+    const values = new Map([...this.#batch.sheet.columns].map(([name, at]) => [name, row.cells[at] ?? '']));
     const [kept, started] = [steps.length, performance.now()];
-    await this.#batch.record(row, { type: 'started' });
+    await this.#record([[row, { type: 'started' }]]);
+    evidence.begin(this.#flow.steps, [...values.values()]);
+    const variables = new Map([...context.variables, ...values]);
     const passed = await run.run(this.#flow.steps, { variables, onStep: undefined });
     // Only the steps of the row that failed stay in the report.
     const own = passed ? steps.splice(kept) : steps.slice(kept);
     const failure = passed ? undefined : failures.at(-1);
     if (failure) failure.title = `row ${row.id}: ${failure.title}`;
-    await this.#batch.record(row, {
-      type: passed ? 'done' : 'failed',
+    const outcome = {
       durationMs: Math.round(performance.now() - started),
       read: own.flatMap(({ read }) => read ?? []),
       healed: own.some(({ healed }) => healed) || undefined,
-      error: failure && { code: failure.code, message: failure.message.split('\n', 2).join('') },
-      untouched: passed ? undefined : own.every(sentNothing),
-    });
+    };
+    if (!passed) {
+      const error = failure && { code: failure.code, message: failure.message.split('\n', 2).join('') };
+      await this.#record([[row, { ...outcome, type: 'failed', error, untouched: own.every(sentNothing) }]]);
+      return false;
+    }
+    const endedAt = performance.now();
+    // A short value could stand in a file by chance.
+    const [mark] = [...values.values()].filter(({ length }) => length >= 4).sort((a, b) => b.length - a.length);
+    const { hasChanged, hasGained } = await this.#store.save(context.desktop, mark);
+    const awaitsAfter = this.#afterMaySave && !evidence.isStored && !hasGained;
+    const isShown = evidence.isLastInputProven && (hasChanged || !this.#store.watchesAny);
+    const isSaved = evidence.isStored || (isShown && !awaitsAfter);
+    const entry: Outcome = { ...outcome, type: isSaved ? 'done' : 'entered', verified: evidence.isVerified };
+    // The app has since had as long to save these as it gets at the end of a flow.
+    const rested = this.#takeUnsaved((each) => !each.awaitsAfter && endedAt - each.endedAt >= restMs);
+    await this.#record([...rested, [row, entry]]);
+    if (!isSaved) this.#unsaved.push({ row, outcome: entry, endedAt, awaitsAfter });
+    return true;
   }
 
-  /** Adds every row to the flow's result, and writes the results file in the data's order. */
-  async finish(result: FlowResult & { sheet?: SheetFacts }): Promise<void> {
-    const { sheet, shard } = this.#batch;
-    result.sheet = { key: sheet.key, reads: this.#reads, rows: sheet.rows.length, digest: shard && digestOfAll(sheet) };
-    result.rows = this.#results();
-    if (result.status === 'done' && result.rows.some(({ inDoubt }) => inDoubt)) result.status = 'blocked';
-    await this.#writeCsv(result.rows);
+  /** Stores the files, and then has these rows done. `isVerified` is whether a later check saw new evidence for them. */
+  async #finishUnsaved(run: FlowRun, isDue: (each: Unsaved) => boolean, isVerified = false): Promise<void> {
+    const { failures } = run.result;
+    if (failures.some(({ code }) => code === 'desktop_lost')) return;
+    await this.#store.save(run.context.desktop);
+    if (!isVerified && failures.some(({ code }) => losesWork.has(code))) return;
+    const done = this.#takeUnsaved(isDue);
+    await this.#record(done.map(([row, entry]) => [row, { ...entry, verified: entry.verified || isVerified }]));
+  }
+
+  #takeUnsaved(isDue: (each: Unsaved) => boolean): [Row, Outcome][] {
+    const { due = [], later = [] } = Object.groupBy(this.#unsaved, (each) => (isDue(each) ? 'due' : 'later'));
+    this.#unsaved = later;
+    return due.map(({ row, outcome }) => [row, { ...outcome, type: 'done' }]);
+  }
+
+  async #record(outcomes: [Row, Outcome][]): Promise<void> {
+    if (outcomes.length === 0) return;
+    await this.#batch.record(outcomes);
+    await this.reports.add(outcomes.map(([row]) => this.#batch.resultOf(row)));
   }
 }

@@ -20,24 +20,32 @@ const opening = z.object({
 });
 
 const rowEntry = z.object({
-  type: z.enum(['started', 'done', 'failed', 'skipped']),
+  /** `entered` has passed its steps, and becomes `done` once it is known to be saved. */
+  type: z.enum(['started', 'entered', 'done', 'failed', 'skipped']),
   id: z.string(),
   /** A digest of the row's values. */
   values: z.string(),
   durationMs: z.number().optional(),
   read: z.array(z.object({ name: z.string(), value: z.string(), source: z.string() })).optional(),
   healed: z.boolean().optional(),
+  verified: z.boolean().optional(),
   error: z.object({ code: z.string(), message: z.string() }).optional(),
   /** It failed before any input was sent. */
   untouched: z.boolean().optional(),
 });
 
-const entrySchema = z.discriminatedUnion('type', [opening, rowEntry]);
+const inner = z.string().refine((path) => !/^[/\\]/.test(path) && !path.split(/[/\\]/).includes('..'));
+
+/** For each file of the home that has changed, the path of its copy from the data's folder, or null if it has gone. */
+const filesEntry = z.object({ type: z.literal('files'), files: z.record(inner, inner.nullable()) });
+
+const entrySchema = z.discriminatedUnion('type', [opening, rowEntry, filesEntry]);
 const anyEntry = z.object({ type: z.string(), version: z.number().optional() });
-const knownTypes = new Set<string>(['opened', ...rowEntry.shape.type.options]);
+const knownTypes = new Set<string>(['opened', 'files', ...rowEntry.shape.type.options]);
 
 export type Opening = z.output<typeof opening>;
 export type RowEntry = z.output<typeof rowEntry>;
+type Entry = z.output<typeof entrySchema>;
 
 function parseLine(line: string): z.output<typeof anyEntry> | undefined {
   try {
@@ -68,6 +76,8 @@ export class Ledger {
   opening: Opening | undefined;
   /** The latest entry of each row. */
   readonly rows = new Map<string, RowEntry>();
+  /** The latest copy of each file. */
+  readonly files = new Map<string, string | null>();
   readonly #reservation: Disposable | undefined;
   #bytes = 0;
   #isTorn = false;
@@ -125,26 +135,28 @@ export class Ledger {
     if (brokenAt !== undefined && !this.#isTorn) throw damaged(brokenAt);
   }
 
-  #note(entry: Opening | RowEntry): void {
+  #note(entry: Entry): void {
     if (entry.type === 'opened') this.opening = entry;
+    else if (entry.type === 'files') for (const [path, copy] of Object.entries(entry.files)) this.files.set(path, copy);
     else this.rows.set(entry.id, entry);
   }
 
   /**
-   * Resolves once the entry is on the disk. It rejects if anyone else has written since the ledger was read,
+   * Resolves once the entries are on the disk. It rejects if anyone else has written since the ledger was read,
    * which is how runs in separate containers notice each other before both can enter a row.
    */
-  async add(entry: Opening | RowEntry): Promise<void> {
+  async add(entries: Entry[]): Promise<void> {
     const assertAlone = async (): Promise<void> => {
       if (((await factsOf(this.path))?.bytes ?? 0) !== this.#bytes) throw inUse(this.path);
     };
     // How a row ended is worth recording even then.
-    if (entry.type !== 'done' && entry.type !== 'failed') await assertAlone();
-    const line = `${this.#isTorn ? '\n' : ''}${JSON.stringify({ ...entry, at: new Date().toISOString() })}\n`;
-    await writeOutput(this.path, line, { append: true, durable: true });
+    if (entries.some(({ type }) => ['opened', 'started', 'skipped'].includes(type))) await assertAlone();
+    const at = new Date().toISOString();
+    const text = (this.#isTorn ? '\n' : '') + entries.map((entry) => `${JSON.stringify({ ...entry, at })}\n`).join('');
+    await writeOutput(this.path, text, { append: true, durable: true });
     this.#isTorn = false;
-    this.#bytes += Buffer.byteLength(line);
-    this.#note(entry);
+    this.#bytes += Buffer.byteLength(text);
+    for (const entry of entries) this.#note(entry);
     await assertAlone();
   }
 

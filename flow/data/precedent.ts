@@ -1,37 +1,71 @@
 // Finds a run's ledger, and refuses a run that what was entered before would not protect from entering a row twice.
 import { basename, dirname, join, posix, relative, sep } from 'node:path';
 import { usageError } from '../../desktop/errors.ts';
-import { listFolder } from '../../desktop/system/project.ts';
+import { factsOf, listFolder } from '../../desktop/system/project.ts';
 import { quote } from '../explain.ts';
 import type { Flow } from '../parse.ts';
 import type { Shard } from '../results.ts';
 import { suiteDigest } from '../suite.ts';
 import { Ledger, type Opening, type RowEntry } from './ledger.ts';
-import { digest, type Sheet } from './rows.ts';
+import { digest, digestOf, type Sheet } from './rows.ts';
 
-/** Whether the app may have got the row, though it did not pass. */
+/** Whether the app may have the row, though it is not done. */
 export const isInDoubt = (entry?: RowEntry): boolean =>
-  entry?.type === 'started' || (entry?.type === 'failed' && !entry.untouched);
+  entry?.type === 'started' || entry?.type === 'entered' || (entry?.type === 'failed' && !entry.untouched);
 
-/** Beside the data, so that neither the working folder nor --out decides whether it is found again. */
-export async function placeLedger(
-  { file }: Flow,
-  { data, shard, resume }: { data: string; shard?: Shard; resume?: boolean },
-): Promise<string> {
-  const flow = basename(file).replace(/\.ya?ml$/i, '');
-  const stem = `${basename(data)}.${flow}`;
-  const own = `${stem}${shard ? `.${shard.index}of${shard.count}` : ''}.ledger.jsonl`;
-  const found = (await listFolder(dirname(data))).flatMap((name) => {
+type Found = { other: string; count?: string; path: string };
+
+/** `other` is what a ledger's name has of the names of its data and its flow. */
+async function ledgersBeside(data: string): Promise<Found[]> {
+  return (await listFolder(dirname(data))).flatMap((name) => {
     const [, other, count] = /^(.*?)(?:\.\d+of(\d+))?\.ledger\.jsonl$/.exec(name) ?? [];
     return other === undefined ? [] : [{ other, count, path: join(dirname(data), name) }];
   });
+}
+
+const nameOf = ({ file }: Flow): string => basename(file).replace(/\.ya?ml$/i, '');
+
+/** A flow's digest covers its file's name. */
+const hasContent = (flow: Flow, noted: Origin['flow']): boolean =>
+  suiteDigest([{ ...flow, file: noted.path }]) === noted.digest;
+
+/** The name under which this flow's ledgers of the data are kept. A flow that was renamed goes on with its first. */
+async function stemOfLedgers(flow: Flow, options: Placing, found: Found[]): Promise<string> {
+  const { data } = options;
+  const stem = `${basename(data)}.${nameOf(flow)}`;
+  if (found.some(({ other }) => other === stem)) return stem;
+  const now = originOf(flow, options);
+  let orphan: string | undefined;
+  for (const { other, path } of found.filter((each) => each.other.startsWith(`${basename(data)}.`))) {
+    const { opening, rows } = await Ledger.peek(path);
+    if (!opening?.flow || rows.size === 0) continue;
+    const isGone = !(await factsOf(join(dirname(data), opening.flow.path)));
+    if (opening.flow.path === now.flow.path) return other;
+    if (hasContent(flow, opening.flow) && (isGone || opening.vars === now.vars)) return other;
+    if (isGone)
+      orphan ??= `${path} shows that these rows were run with ${opening.flow.path}, which is no longer there. If ${flow.file} is that flow, give it its earlier name and use --resume. If it is another, move that ledger to another folder.`;
+  }
+  if (orphan) throw usageError(orphan);
+  return stem;
+}
+
+type Placing = { data: string; shard?: Shard; resume?: boolean; var?: Record<string, string> };
+
+/** Beside the data, so that neither the working folder nor --out decides whether it is found again. */
+export async function placeLedger(flow: Flow, options: Placing): Promise<string> {
+  const { data, shard, resume } = options;
+  const found = await ledgersBeside(data);
+  const stem = await stemOfLedgers(flow, options, found);
+  const own = `${stem}${shard ? `.${shard.index}of${shard.count}` : ''}.ledger.jsonl`;
   const begun = found.filter(({ other }) => other === stem);
   const otherwise = begun.find(({ count }) => count !== shard?.count.toString());
   if (otherwise)
     throw usageError(
       `${otherwise.path} shows that these rows were begun ${otherwise.count ? `in ${otherwise.count} shards` : 'without --shard'}. Go on in the same way.`,
     );
-  const related = found.find(({ other }) => other.endsWith(`.${flow}`) || other.startsWith(`${basename(data)}.`));
+  const related = found.find(
+    ({ other }) => other.endsWith(`.${nameOf(flow)}`) || other.startsWith(`${basename(data)}.`),
+  );
   if (resume && begun.length === 0 && related)
     throw usageError(
       `There is no ${own} to resume, but there is ${related.path}. If a file was renamed, give it its earlier name. For new rows, drop --resume, --retry-row and --skip-row, or give them a folder of their own.`,
@@ -69,12 +103,27 @@ export function originOf(
   };
 }
 
-/** A flow may be corrected, or moved. One that differs in both only has the same name. */
-export function assertSameFlow({ path, opening: { flow } }: Begun, { flow: now }: Origin): void {
-  if (!flow || flow.path === now.path || flow.digest === now.digest) return;
+/** A flow may be corrected, or moved and renamed. One that differs in both only has the same name. */
+export function assertSameFlow({ path, opening: { flow } }: Begun, now: Flow, origin: Origin): void {
+  if (!flow || flow.path === origin.flow.path || hasContent(now, flow)) return;
   throw usageError(
     `${path} is the ledger of ${join(dirname(path), flow.path)}. If this is that flow, put it back there. If it is another, give it a name of its own.`,
   );
+}
+
+/** A copy of a data file, or that file under a new name, has no ledger, and would be entered again. */
+export async function assertNoCopy(flow: Flow, { rows, header }: Sheet, data: string): Promise<void> {
+  const others = (await ledgersBeside(data)).filter(
+    ({ other }) => other.endsWith(`.${nameOf(flow)}`) && !other.startsWith(`${basename(data)}.`),
+  );
+  const present = new Set(others.length > 0 ? rows.map((row) => digestOf(row, header)) : []);
+  for (const { path } of others) {
+    const entered = [...(await Ledger.peek(path)).rows.values()].filter(({ type }) => type === 'done');
+    if (entered.length > 0 && entered.every(({ values }) => present.has(values)))
+      throw usageError(
+        `${data} holds every row that ${path} shows as entered. If the file was renamed or copied, give it the earlier name and use --resume. To enter these rows again, move that ledger to another folder.`,
+      );
+  }
 }
 
 /** Saving in a spreadsheet turns 007 into 7, which would pass for a new row, perhaps of another shard. */

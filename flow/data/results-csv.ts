@@ -1,17 +1,8 @@
 // The results of data entry, as a CSV file that is safe to open in a spreadsheet.
 import type { Step } from '../parse.ts';
 import { rowNote } from '../report/words.ts';
-import type { RowResult } from '../results.ts';
-
-/** What results.json says of the data, so that results.csv can be made from it. */
-export type SheetFacts = {
-  /** The heading of the key's column, and the names that the flow reads. */
-  key?: string;
-  reads: string[];
-  /** How many rows all shards have together, and with `--shard` a digest of them. */
-  rows: number;
-  digest?: string;
-};
+import type { RowResult, SheetFacts } from '../results.ts';
+import { stepsIn } from '../step-kinds.ts';
 
 const startsFormula = /^(\s*[=+\-@＝＋－＠]|['\t\r\n])/;
 /** A spreadsheet would drop the zeros of 007 and 1.50, round a long number, and take 1-2 for a date. */
@@ -29,9 +20,7 @@ export function csvLine(cells: string[]): string {
 }
 
 export function namesRead(steps: Step[]): string[] {
-  const names = steps.flatMap((step) =>
-    step.kind === 'read' ? [step.args.as.normalize('NFC')] : namesRead(step.fragment?.steps ?? []),
-  );
+  const names = stepsIn(steps).flatMap((step) => (step.kind === 'read' ? [step.args.as.normalize('NFC')] : []));
   return [...new Set(names)];
 }
 

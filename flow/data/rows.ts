@@ -17,6 +17,8 @@ export type Sheet = {
   key?: string;
   /** The index of each variable's column. */
   columns: Map<string, number>;
+  /** The headings of the other columns, apart from the key's. */
+  unused: string[];
 };
 
 type Wishes = { variables: RowVariables; given: string[]; secrets: string[]; key?: string };
@@ -41,6 +43,12 @@ export function inShard({ rows, key }: Sheet, shard: Shard | undefined): Row[] {
   return rows.filter((row, index) => turnOf(row, index) % shard.count === shard.index - 1);
 }
 
+export const toId = (key: string): string => key.trim().normalize('NFC');
+
+/** `keyAt` is -1 where there is no key. */
+export const idOf = ({ number, cells }: TableRow, keyAt: number): string =>
+  keyAt === -1 ? String(number) : toId(cells[keyAt] ?? '');
+
 function keyProblems(rows: Row[], file: string, key: string): string[] {
   const first = new Map<string, number>();
   return rows.flatMap(({ id, number }) => {
@@ -62,8 +70,12 @@ export function toSheet({ header, rows }: Table, file: string, { variables, give
   const missing = (name: string): string =>
     `${file} has no column ${quote(name)}.${didYouMean(name, header)} Its columns are ${header.slice(0, 30).map(quote).join(', ')}.`;
   const columns = new Map<string, number>();
-  for (const [name, { required }] of variables) {
+  for (const [name, { required, isUsed }] of variables) {
     const at = find(name);
+    if (at !== undefined && !isUsed)
+      problems.push(
+        `The flow has the variable ${quote(name)} and ${file} has that column, but nothing in steps uses it, so every row would get the same value. Write \${${name}} in the step that enters it, or remove the variable.`,
+      );
     if (at !== undefined) columns.set(name, at);
     if (at !== undefined && given.includes(name))
       problems.push(`${quote(name)} is both a column of ${file} and a --var. Drop one.`);
@@ -74,13 +86,12 @@ export function toSheet({ header, rows }: Table, file: string, { variables, give
     problems.push(`${secret} is a secret, which only the environment can set. Remove that column from ${file}.`);
   const keyAt = key === undefined ? undefined : find(key);
   if (key !== undefined && keyAt === undefined) problems.push(`${missing(key)} Name one of them in --key.`);
-  const named = rows.map((row) => ({
-    ...row,
-    id: keyAt === undefined ? String(row.number) : (row.cells[keyAt] ?? '').trim().normalize('NFC'),
-  }));
+  const named = rows.map((row) => ({ ...row, id: idOf(row, keyAt ?? -1) }));
   const heading = keyAt === undefined ? undefined : header[keyAt];
   const all = [...problems, ...(heading === undefined ? [] : keyProblems(named, file, heading))];
   if (all.length > 0) throw new InvalidFlow(all);
   if (rows.length === 0) throw usageError(`${file} has a header but no rows. Add one for each entry.`);
-  return { header, rows: named, key: heading, columns };
+  const used = new Set([...columns.values(), keyAt]);
+  const unused = header.filter((name, at) => name !== '' && !used.has(at));
+  return { header, rows: named, key: heading, columns, unused };
 }

@@ -1,10 +1,19 @@
 // JUnit XML, with one test case for each run of a flow, and one for each row of data.
 import { join } from 'node:path';
 import type { FlowResult, Results, RowResult } from '../results.ts';
-import { describeFailure, describeHealing, endingOf, rowNote, rowTitle, statusWords, titleOf } from './words.ts';
+import {
+  describeFailure,
+  describeHealing,
+  endingOf,
+  flowNote,
+  rowNote,
+  rowTitle,
+  statusWords,
+  titleOf,
+} from './words.ts';
 
 /** XML has no way to write most control characters, or half a surrogate pair, so they are spelt out. */
-function escaped(text: string): string {
+function asXml(text: string): string {
   return text
     .replaceAll(
       /(?![\t\n\r])[\p{Cc}\p{Cs}\ufffe\uffff]/gu,
@@ -12,6 +21,9 @@ function escaped(text: string): string {
     )
     .replaceAll(/[&<>"\r]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
+
+/** CI servers obey a marker such as `[[ATTACHMENT|path]]` wherever it stands, so a space goes between its brackets. */
+const escaped = (text: string): string => asXml(text.replaceAll(/\[(?=\[\s*\w+\s*\|)/g, '[ '));
 
 function element(name: string, attributes: Record<string, string | number>, content = ''): string {
   const written = Object.entries(attributes).map(
@@ -39,7 +51,13 @@ const rowVerdicts = {
   pending: 'skipped',
 };
 
-const healedMark = element('properties', {}, element('property', { name: 'healed', value: 'true' }));
+function properties({ healed, verified }: FlowResult | RowResult): string {
+  const all = [
+    healed ? element('property', { name: 'healed', value: 'true' }) : '',
+    verified === false ? element('property', { name: 'verified', value: 'false' }) : '',
+  ].join('');
+  return all && element('properties', {}, all);
+}
 
 /** Flows that never ran are only skipped, which a CI server would show as a pass. */
 const cutOffCase = element(
@@ -67,7 +85,7 @@ function rowCase(flow: FlowResult, row: RowResult): string {
       time: seconds(row.durationMs ?? 0),
     },
     [
-      row.healed ? healedMark : '',
+      properties(row),
       verdict ? element(verdict, attributes) : '',
       element('system-out', {}, escaped(log.join('\n').trim())),
     ].join(''),
@@ -79,20 +97,23 @@ function testCase(flow: FlowResult, out: string): string {
   const verdict = verdicts[status];
   const { code: type = status, message = statusWords[status] } = failures[0] ?? {};
   const log = [
+    ...[flowNote(flow) ?? []].flat(),
     ...(flow.healed ?? []).map(describeHealing),
     ...steps.map(
       (step) =>
         `${'  '.repeat(step.depth)}${step.healed && step.status === 'ok' ? 'healed' : step.status} ${step.title}`,
     ),
     ...apps.map((app) => `\n--- ${app.command.join(' ')}: ${endingOf(app)}\n${app.output}`),
-    // Jenkins and GitLab show the files that are named in this form.
-    ...failures.flatMap(({ screenshot }) => (screenshot ? [`[[ATTACHMENT|${join(out, screenshot)}]]`] : [])),
   ];
+  // Jenkins and GitLab show the files that are named in this form.
+  const attachments = failures.flatMap(({ screenshot }) =>
+    screenshot ? [`\n[[ATTACHMENT|${escaped(join(out, screenshot))}]]`] : [],
+  );
   const attributes = { message: message.split('\n')[0] ?? '', ...(verdict !== 'skipped' && { type }) };
   const content = [
-    flow.healed ? healedMark : '',
+    properties(flow),
     verdict ? element(verdict, attributes, escaped(failures.map(describeFailure).join('\n\n'))) : '',
-    element('system-out', {}, escaped(log.join('\n'))),
+    element('system-out', {}, escaped(log.join('\n')) + attachments.join('')),
   ];
   return element(
     'testcase',

@@ -1,6 +1,6 @@
 // Puts the results of shards together. Whatever keeps them from being one whole run becomes a failure in the report.
 import { type FlowResult, overallStatus } from '../results.ts';
-import type { SavedFlow, SavedResults } from './read.ts';
+import type { SavedResults } from './read.ts';
 import { titleOf } from './words.ts';
 
 /** A shard's folder, by its name, with its results or the reason why they cannot be read. */
@@ -17,7 +17,7 @@ function repeated<Item>(items: Item[], keyOf: (item: Item) => unknown): Item[][]
   return [...Map.groupBy(items, keyOf).values()].filter(({ length }) => length > 1);
 }
 
-function relocated(flow: SavedFlow, folder: string): SavedFlow {
+function relocated(flow: FlowResult, folder: string): FlowResult {
   const inside = (path: string): string => `${folder}/${path}`;
   const withRun = <Owner extends { run?: string }>(owner: Owner): Owner => ({
     ...owner,
@@ -44,16 +44,18 @@ function spanOf(all: { startedAt: string; durationMs: number }[]): { startedAt: 
 }
 
 /** Every shard of data has run the same flow, on rows of its own. */
-function joinRows(flows: SavedFlow[]): SavedFlow[] {
+function joinRows(flows: FlowResult[]): FlowResult[] {
   const [first] = flows;
   if (!first) return [];
   const healed = flows.flatMap((flow) => flow.healed ?? []);
+  const verdicts = flows.flatMap(({ verified }) => verified ?? []);
   const warnings = [...new Set(flows.flatMap((flow) => flow.warnings ?? []))];
   return [
     {
       ...first,
       ...spanOf(flows),
       status: overallStatus(flows),
+      verified: overallStatus(flows) === 'done' && verdicts.length > 0 ? verdicts.every(Boolean) : undefined,
       steps: flows.flatMap(({ steps }) => steps),
       failures: flows.flatMap(({ failures }) => failures),
       apps: flows.flatMap(({ apps }) => apps),

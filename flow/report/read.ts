@@ -1,15 +1,12 @@
 // Reads a results.json that anyone may have written. Fields that it does not know are kept.
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { messageOf, usageError } from '../../desktop/errors.ts';
 import { factsOf, readInput } from '../../desktop/system/project.ts';
-import type { SheetFacts } from '../data/results-csv.ts';
-import { type FlowResult, overallStatus, type Results, type Shard } from '../results.ts';
+import { rowNewsFile } from '../data/row-reports.ts';
+import { overallStatus, type Results, type RowResult } from '../results.ts';
 
-export type SavedFlow = FlowResult & { sheet?: SheetFacts };
-
-export type SavedResults = Omit<Results, 'flows' | 'shard'> & {
-  flows: SavedFlow[];
-  shard?: Shard & { suite?: string };
+export type SavedResults = Results & {
   /** Only in merged results: the folders that they were made from. */
   merged?: string[];
 };
@@ -120,10 +117,21 @@ export function parseResults(json: string): SavedResults {
   return results;
 }
 
+/** A data run that has not ended has its latest rows in a file of their own, whose last line may be cut off. */
+async function withRowNews(results: SavedResults, file: string): Promise<SavedResults> {
+  const [flow] = results.flows;
+  if (!flow?.rows || flow.status !== 'skipped' || !(await factsOf(file))) return results;
+  const lines = (await readInput(file, { maxBytes: limits.bytes })).toString().split('\n').slice(0, -1);
+  const news = lines.map((line) => row.loose().parse(JSON.parse(line)) as RowResult);
+  const latest = new Map(news.map((each) => [each.row, each]));
+  return { ...results, flows: [{ ...flow, rows: flow.rows.map((each) => latest.get(each.row) ?? each) }] };
+}
+
 export async function readResults(file: string): Promise<SavedResults> {
   try {
     if (((await factsOf(file))?.bytes ?? 0) > limits.bytes) throw new Error('It is larger than 256 MB');
-    return parseResults((await readInput(file, { maxBytes: limits.bytes })).toString());
+    const results = parseResults((await readInput(file, { maxBytes: limits.bytes })).toString());
+    return await withRowNews(results, join(dirname(file), rowNewsFile));
   } catch (cause) {
     throw usageError(`${file} is not the results of "deskhand test" (${messageOf(cause)}). Run that again.`, cause);
   }

@@ -5,7 +5,7 @@ import { factsOf, listFolder, writeOutput } from '../../desktop/system/project.t
 import { resultsCsv } from '../data/results-csv.ts';
 import { mergeShards, type Part } from './merge.ts';
 import { readResults, type SavedResults } from './read.ts';
-import { writeReports } from './write.ts';
+import { assertReportsReplaceable, writeReports } from './write.ts';
 
 const resultsIn = (folder: string): string => join(folder, 'results.json');
 
@@ -43,6 +43,7 @@ async function resultsOf(folder: string): Promise<SavedResults> {
 export async function rebuildReports(folder: string): Promise<{ results: SavedResults; page: string }> {
   const results = await resultsOf(folder);
   const { rows, sheet } = results.flows.find((flow) => flow.sheet) ?? {};
+  await assertReportsReplaceable(folder, { hasRows: Boolean(rows) });
   if (rows && sheet) await writeOutput(join(folder, 'results.csv'), resultsCsv(rows, sheet));
   return { results, page: await writeReports(results, folder) };
 }

@@ -46,13 +46,28 @@ export function rowTally(rows: RowResult[]): string {
   return [...groups].map(([status, { length }]) => `${length} ${status}`).join(', ') || 'none';
 }
 
-export function rowNote({ row, key, status, inDoubt, changed, healed, error }: RowResult): string {
-  const id = key === undefined || /^\w[\w.-]*$/.test(key) ? (key ?? row) : `'${key.replaceAll("'", String.raw`'\''`)}'`;
+/** As it is typed in a shell. */
+export const asArgument = (id: string): string =>
+  /^\w[\w.-]*$/.test(id) ? id : `'${id.replaceAll("'", String.raw`'\''`)}'`;
+
+const notVerified = 'Not verified: no check found anything that was not there before the input.';
+
+/** What must be said beside a flow's verdict. */
+export function flowNote({ verified, rows }: FlowResult): string | undefined {
+  const count = rows?.filter((row) => row.status === 'done' && row.verified === false).length;
+  if (count) return `${notVerified.slice(0, -1)}, in ${count} of ${rows?.length} rows.`;
+  return verified === false ? notVerified : undefined;
+}
+
+export function rowNote(result: RowResult): string {
+  const { row, key, status, inDoubt, unsaved, verified, changed, healed, error } = result;
+  const id = asArgument(key ?? String(row));
   const notes = [
     error && `${error.code}: ${error.message.replace(/\.?$/, '.')}`,
-    inDoubt &&
-      `It may have been entered. Look in the app, then add --skip-row ${id} if it is there, or --retry-row ${id} if not.`,
+    inDoubt && (unsaved ? 'It was entered, but may not have been saved.' : 'It may have been entered.'),
+    inDoubt && `Look in the app, then add --skip-row ${id} if it is there, or --retry-row ${id} if not.`,
     status === 'failed' && !inDoubt && 'Nothing was sent, so --resume runs it again.',
+    status === 'done' && verified === false && notVerified,
     changed && 'Its values have changed since it was entered.',
     healed && 'A step was healed.',
   ];

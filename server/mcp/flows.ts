@@ -1,7 +1,8 @@
 // The tools that run and save flows.
 import { DeskhandError } from '../../desktop/errors.ts';
 import { parseChecks } from '../../flow/expect-file.ts';
-import { loadFlow } from '../../flow/load.ts';
+import { loadFlows } from '../../flow/load.ts';
+import { flowNote } from '../../flow/report/words.ts';
 import { runFlow } from '../../flow/run.ts';
 import { runSteps } from '../../flow/steps.ts';
 import { newRunId, runsFolder } from '../../trace/trace.ts';
@@ -18,26 +19,24 @@ export async function runClientFlow({ path, vars = {} }: Vars & { path: string }
   const { computer } = session;
   const { secrets } = await computer.query('guards', {});
   await assertConfined(path, { root: session.flowRoot, secrets });
-  const flow = await loadFlow(path, { given: Object.keys(vars), knownSecrets: secrets, env: {} });
+  const [flow] = await loadFlows([path], { given: Object.keys(vars), knownSecrets: secrets, env: {} });
+  if (!flow) return;
   const desktop = await session.desktop(signal, { waitsForPeople: true });
   const claim = await computer.claim();
   reply.withScreen = true;
-  const {
-    steps,
-    failures,
-    kept,
-    warnings = [],
-  } = await runFlow(flow, desktop, {
+  const result = await runFlow(flow, desktop, {
     out: runsFolder,
     id: newRunId(),
     vars,
     signal,
   }).finally(() => claim[Symbol.asyncDispose]());
+  const { steps, failures, kept, warnings = [] } = result;
   reply.lines.push(
     `${steps.filter(({ status }) => status !== 'failed').length} steps passed.`,
     ...steps.flatMap(({ read }) => (read ? [`Read ${read.name}: ${JSON.stringify(read.value)}`] : [])),
     ...kept.map((file) => `Kept ${runsFolder}/${file}`),
     ...warnings,
+    ...[flowNote(result) ?? []].flat(),
   );
   const messages = failures.map(({ file, line, title, message }) => `${file}:${line}: ${title}\n${message}`);
   if (failures[0]) throw new DeskhandError(failures[0].code, messages.join('\n'));

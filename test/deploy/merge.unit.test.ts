@@ -5,20 +5,20 @@ import { expect, test } from 'vitest';
 import { Batch, type BatchOptions } from '../../flow/data/batch.ts';
 import { loadFlow, type RowVariables } from '../../flow/load.ts';
 import { mergeShards } from '../../flow/report/merge.ts';
-import { parseResults, type SavedFlow, type SavedResults } from '../../flow/report/read.ts';
+import { parseResults, type SavedResults } from '../../flow/report/read.ts';
 import { rebuildReports } from '../../flow/report/rebuild.ts';
-import { overallStatus } from '../../flow/results.ts';
+import { type FlowResult, overallStatus } from '../../flow/results.ts';
 import { project } from '../flow/project.ts';
 import { deskhand } from '../support/cli.ts';
 
 const startedAt = '2026-03-02T09:00:00.000Z';
 
-function flow(name: string, more: Partial<SavedFlow> = {}): SavedFlow {
+function flow(name: string, more: Partial<FlowResult> = {}): FlowResult {
   const lists = { steps: [], failures: [], apps: [], kept: [] };
   return { name, file: `${name}.yaml`, status: 'done', startedAt, durationMs: 5, ...lists, ...more };
 }
 
-function shard(index: number, count: number, flows: SavedFlow[], suite?: string): SavedResults {
+function shard(index: number, count: number, flows: FlowResult[], suite?: string): SavedResults {
   return { version: 1, status: overallStatus(flows), startedAt, durationMs: 9, shard: { index, count, suite }, flows };
 }
 
@@ -137,7 +137,7 @@ async function dueIn(folder: string, index: number, options: Partial<BatchOption
   const batch = await Batch.open(loaded, rowVariables, given);
   try {
     await batch.begin();
-    if (enterFirst && batch.rows[0]) await batch.record(batch.rows[0], { type: 'done' });
+    if (enterFirst && batch.rows[0]) await batch.record([[batch.rows[0], { type: 'done' }]]);
     return batch.rows.filter((row) => batch.isDue(row)).map(({ id }) => id);
   } finally {
     batch.ledger.close();

@@ -1,6 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { doubtsAbout } from '../../flow/data/doubts.ts';
 import { csvLine, resultsHeader, resultsLine } from '../../flow/data/results-csv.ts';
 import { parseTable } from '../../flow/data/table.ts';
 
@@ -32,7 +33,7 @@ test('values come back as written, however a spreadsheet saved them', async () =
         text.includes(delimiter) || /["\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
       const text = [...title, header, ...rows].map((row) => row.map(quoted).join(delimiter) + newline).join('');
       const expected = rows.map((cells, index) => ({ number: title.length + 2 + index, cells }));
-      expect(read(encode(text)).rows).toEqual(expected.filter(({ cells }) => cells.join('').trim() !== ''));
+      expect(read(encode(text)).rows).toMatchObject(expected.filter(({ cells }) => cells.join('').trim() !== ''));
     }),
     settings,
   );
@@ -72,7 +73,6 @@ test('Windows-1252, a sep= line, a stray quote and a single column are read', ()
 });
 
 test.each([
-  ['code,name,unit price\na,b,1\nTotal,,1', 'row 3: It looks like a row of totals'],
   ['code,unit price\n\x1b[32ma,1', 'row 2: It holds a control character'],
   ['', 'rows.csv is empty'],
   ['PK\x03\x04', 'is a workbook'],
@@ -82,4 +82,48 @@ test.each([
   ['code,unit price\na,1\nCode,Unit price', 'row 3: It repeats the header'],
 ])('%j is refused', (text, message) => {
   expect(() => read(text)).toThrow(message);
+});
+
+const doubts = (text: string, wanted = ['supplier', 'amount']) =>
+  [...doubtsAbout(read(text, wanted), wanted)].map(({ row, what }) => `${row.number}: ${what}`);
+
+test.each([
+  ['supplier,amount,note\nA,1,x\n\nB,2,"\nC,3,"\nD,4,y', /^4: .*lines 4 to 5/],
+  ['supplier;amount;note\nB;2;"rush\nC;3;\nD;4;5 inch"', /^2: .*lines 2 to 4/],
+  ['supplier\nA\n"\nC\n"', /^3: .*lines 3 to 5/],
+  ['supplier,amount\n,EUR\nA,1', /^2: .*units/],
+  ['supplier,amount\nname,euros\nA,1\nB,2.50', /^2: .*units/],
+  ['supplier,amount\n(text),(text)\nA,b', /^2: .*units/],
+  ['supplier,amount\nA,1\nTotal,1', /^3: .*totals/],
+  ['supplier,note,amount\nA,b,1\nTotal,,1', /^3: .*totals/],
+  ['supplier;amount\nA;1,5\nB;2\nZwischensumme;3,5\nC;1', /^4: .*totals/],
+  ['supplier,amount\nA,1\nB,"1,200.50"\nTotal for May,"1,201.50"\nChecked,yes', /^4: .*totals/],
+  ['supplier,amount\nA,1\nB,2\n,3', /^4: .*totals/],
+  ['supplier,amount\nA,1\nB,2\n\nPrinted on 3 May,', /^5: .*footer/],
+])('%j has a row that is no entry', (text, doubt) => {
+  expect(doubts(text)).toEqual([expect.stringMatching(doubt)]);
+});
+
+test('the true header is not entered when a title was taken for it', () => {
+  expect(doubts('Supplier,all\nsupplier,note\nA,x', ['supplier'])).toEqual([expect.stringMatching(/^2: .*the header/)]);
+});
+
+test.each([
+  'supplier,amount,note\nA,1,"1 Long Road\nLeeds, West Yorkshire, UK"\nB,2,x',
+  'supplier,address,amount\nA,"1 Long Road\nLeeds,UK",1',
+  'supplier,amount\nA,10\nB,20\nC,30',
+  'supplier,amount\nTotal Oil,5\nA,7\nSum Ltd,9',
+  'supplier,amount\nA,1\nB,n/a\nC,\nD,',
+  'supplier,amount\nA,bad\nB,2',
+])('%j holds only entries', (text) => {
+  expect(doubts(text)).toEqual([]);
+});
+
+test('a million blank lines keep the numbers of the rows, and ten million rows are refused', () => {
+  for (const blank of ['\n', ',,\n', ' \r\n'])
+    expect(read(`code,unit price\n${blank.repeat(1e6)}a,1`).rows).toMatchObject([
+      { number: 1e6 + 2, cells: ['a', '1'] },
+    ]);
+  expect(() => read(`code,unit price\n${'a,1\n'.repeat(1e7)}`)).toThrow('more than 100,000 rows');
+  expect(() => read(`code,unit price\na${','.repeat(1e7)}`)).toThrow('a line of more than 1 MB');
 });

@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Batch, type BatchOptions } from '../../flow/data/batch.ts';
@@ -98,7 +98,7 @@ test('shards share out every row once, and a key keeps its shard', async () => {
 
 const finishAll = async (batch: Batch) => {
   await batch.begin();
-  for (const row of batch.rows) await batch.record(row, { type: 'done' });
+  await batch.record(batch.rows.map((row) => [row, { type: 'done' }]));
 };
 const shardOf = (index: number) => ({ key: 'code', resume: true, shard: { index, count: 2 } });
 
@@ -133,6 +133,36 @@ test('a ledger follows its flow when that is corrected or moved, but serves no o
   expect(warnings).toEqual([expect.stringContaining('other --var values')]);
 });
 
+test('a renamed flow goes on with its ledger, and one that was also edited is refused', async () => {
+  const folder = project({ 'add.yaml': flow, 'rows.csv': rows });
+  await withBatch(folder, {}, finishAll);
+  renameSync(join(folder, 'add.yaml'), join(folder, 'book.yaml'));
+  await expect(withBatch(folder, { flow: 'book.yaml' }, due)).rejects.toThrow('was run before');
+  expect(await withBatch(folder, { flow: 'book.yaml', resume: true }, due)).toEqual([]);
+  appendFileSync(join(folder, 'book.yaml'), '  - key: Tab\n');
+  await expect(withBatch(folder, { flow: 'book.yaml' }, due)).rejects.toThrow('add.yaml, which is no longer there');
+});
+
+test('a copy of the data is not entered again, but new rows beside it are', async () => {
+  const folder = project({
+    'add.yaml': flow,
+    'rows.csv': rows,
+    'copy.csv': `${rows}e,5`,
+    'new.csv': 'Code,Amount\nb,2',
+  });
+  await withBatch(folder, {}, finishAll);
+  await expect(withBatch(folder, { data: join(folder, 'copy.csv') }, due)).rejects.toThrow('holds every row');
+  expect(await withBatch(folder, { data: join(folder, 'new.csv') }, due)).toEqual(['2']);
+});
+
+test('a person can say that a doubtful row is an entry, and unused columns are named', async () => {
+  const folder = project({ 'add.yaml': flow, 'rows.csv': 'Code,Amount,Due\na,1,x\nTotal,1,y' });
+  await expect(withBatch(folder, {}, due)).rejects.toThrow('add --retry-row 3');
+  await withBatch(folder, { retryRow: ['3'] }, (batch) => {
+    expect([due(batch), batch.warnings]).toEqual([['2', '3'], [expect.stringMatching(/No step uses .*: "Due"/)]]);
+  });
+});
+
 test("a fragment's default does not go into every row, but a value that its use gives does", async () => {
   const using = (use: string) =>
     project({ 'add.yaml': `steps:\n  - use: ${use}`, '_add.yaml': flow, 'rows.csv': 'Code,Amt\na,1' });
@@ -146,7 +176,7 @@ test('two runs never use one ledger', async () => {
   await expect(Ledger.open(path)).rejects.toThrow('Another run is using');
   // A run in another container shows only by what it writes.
   appendFileSync(path, '{"type":"opened","version":1,"key":"Code"}\n');
-  await expect(ledger.add({ type: 'started', id: 'd', values: '0' })).rejects.toThrow('Another run is using');
+  await expect(ledger.add([{ type: 'started', id: 'd', values: '0' }])).rejects.toThrow('Another run is using');
   expect(readFileSync(path, 'utf8')).not.toContain('"d"');
   ledger.close();
 });

@@ -1,0 +1,61 @@
+// A tab or a line break in a value is text. Many controls take it for a key, and the rest of the value lands elsewhere.
+import type { Action } from '../actions.ts';
+import { DeskhandError } from '../errors.ts';
+import type { Thing } from '../find/context.ts';
+import type { Patience } from './patience.ts';
+
+const breaks = /(\t|\r\n?|\n)/;
+const nameOf = (key: string): string => (key === '\t' ? 'tab' : 'line break');
+
+export const hasBreak = (text: string): boolean => breaks.test(text);
+
+async function focusedText(patience: Patience): Promise<Thing | undefined> {
+  const { focus } = await patience.whenFree(() => patience.computer.query('context', { points: [] }));
+  const takesLines = focus?.editable && focus.role !== 'cell' && (focus.multiLine || focus.role === 'paragraph');
+  return takesLines ? focus : undefined;
+}
+
+async function wasTakenAsText(patience: Patience, key: string, field: Thing): Promise<boolean> {
+  const now = await focusedText(patience);
+  // In a document, each line break starts a paragraph, which is a control of its own.
+  if (now?.ref !== field.ref) return key !== '\t' && now?.role === 'paragraph' && now.window === field.window;
+  if (key === '\t') return true;
+  const { matches } = await patience.whenFree(() => patience.computer.query('look', { target: { ref: field.ref } }));
+  return matches[0]?.value?.includes('\n') ?? false;
+}
+
+/** Types into the control that has the focus. It stops at the first tab or line break that does not stay in it. */
+export async function typeAsText(
+  patience: Patience,
+  text: string,
+  what: string,
+  send: (actions: Action[]) => Promise<unknown> = (actions) => patience.perform(actions),
+): Promise<void> {
+  const tried = new Set<string>();
+  let unsent = '';
+  for (const piece of text.split(breaks)) {
+    unsent += piece;
+    if (!hasBreak(piece) || tried.has(nameOf(piece))) continue;
+    tried.add(nameOf(piece));
+    const field = await focusedText(patience);
+    const refuse = (why: string): never => {
+      const message = `${what} holds a ${nameOf(piece)}, ${why}. Remove it from the value. To press that key, write it in a type step itself.`;
+      throw new DeskhandError('wrong_kind', message);
+    };
+    if (!field) return refuse('and the control that has the focus is not known to take one as text');
+    await send([{ type: 'type', text: unsent }]);
+    unsent = '';
+    if (!(await wasTakenAsText(patience, piece, field)))
+      refuse('which the control took as a key, so the rest was not typed');
+  }
+  if (unsent) await send([{ type: 'type', text: unsent }]);
+}
+
+/** Sends the keys that fill a field. A takeover throws. */
+export async function sendAsText(patience: Patience, actions: Action[], epoch: number): Promise<unknown> {
+  const send = (some: Action[]): Promise<unknown> => patience.perform(some, epoch, { resumes: false });
+  const textOf = (action: Action): string => (action.type === 'type' && action.text) || '';
+  if (!actions.map(textOf).some(hasBreak)) return send(actions);
+  for (const action of actions)
+    await (textOf(action) ? typeAsText(patience, textOf(action), 'The value', send) : send([action]));
+}

@@ -1,0 +1,137 @@
+// Copies of the files that a data run's app writes, kept beside the ledger, so that a resumed run goes on from them.
+import { basename, dirname, join, posix } from 'node:path';
+import { DeskhandError, usageError } from '../../desktop/errors.ts';
+import type { Desktop } from '../../desktop/library/desktop.ts';
+import { factsOf, listFolder, readInput, removeOutput, writeOutput } from '../../desktop/system/project.ts';
+import { hasFile, isStockSetting, stampsOf } from '../transfer.ts';
+import type { Ledger } from './ledger.ts';
+
+/** A file that changes while it is read is read again, this often at most. */
+const maxReadings = 20;
+
+const copyOf = (ledger: Ledger, copy: string): string => join(dirname(ledger.path), copy);
+
+export async function assertCopiesExist(ledger: Ledger): Promise<void> {
+  for (const [path, copy] of ledger.files)
+    if (copy !== null && !(await factsOf(copyOf(ledger, copy))))
+      throw usageError(
+        `${copyOf(ledger, copy)} is missing. It is ~/${path} with the rows entered so far. Put it back, or delete ${ledger.path} to enter every row again.`,
+      );
+}
+
+/** Paths are below the desktop's home. Each set of changes gets a numbered folder, and counts once the ledger names it. */
+export class FileStore {
+  readonly folder: string;
+  readonly #ledger: Ledger;
+  #globs: string[] = [];
+  #stamps = new Map<string, string>();
+  #missing: [path: string, copy: string][] = [];
+  /** The copies that this run has made of each file. What earlier runs left is never removed. */
+  readonly #made = new Map<string, string[]>();
+  #number: number | undefined;
+  /** The files that `files` brought in, which are the app's data and no log, as they were last stored. */
+  readonly #books = new Map<string, Buffer | undefined>();
+
+  constructor(ledger: Ledger) {
+    this.#ledger = ledger;
+    this.folder = ledger.path.replace(/\.ledger\.jsonl$/, '.files');
+  }
+
+  wasRemoved(path: string): boolean {
+    return this.#ledger.files.get(path) === null;
+  }
+
+  /**
+   * Call it before the flow's `files` come in. A folder that still has one of its files has outlasted the last run,
+   * as with --home, and is at least as new as our copies.
+   */
+  async findMissing(desktop: Desktop): Promise<void> {
+    const copies = [...this.#ledger.files].filter((file): file is [string, string] => file[1] !== null);
+    const lasting = new Set<string>();
+    for (const [path] of copies)
+      if (!isStockSetting(path) && (await hasFile(desktop, `~/${path}`))) lasting.add(posix.dirname(path));
+    this.#missing = copies.filter(([path]) => !lasting.has(posix.dirname(path)));
+  }
+
+  /** From now on, a change to a file that these globs match is stored. */
+  async watch(desktop: Desktop, given: string[], kept: string[]): Promise<void> {
+    for (const path of (await stampsOf(desktop, given)).keys()) this.#books.set(path, undefined);
+    const globs = [...given, ...kept];
+    // SQLite keeps its latest changes in a file beside the database.
+    this.#globs = globs.flatMap((glob) => (/[/*~]$/.test(glob) ? [glob] : [glob, `${glob}-{wal,journal}`]));
+    this.#stamps = await stampsOf(desktop, this.#globs);
+  }
+
+  async restore(desktop: Desktop): Promise<void> {
+    for (const [path, copy] of this.#missing)
+      await desktop.writeFile(`~/${path}`, await readInput(copyOf(this.#ledger, copy)));
+    const now = await stampsOf(desktop, this.#globs);
+    for (const [path] of this.#missing) this.#stamps.set(path, now.get(path) ?? '');
+  }
+
+  /** Whether there is a file that could hold the rows. */
+  get watchesAny(): boolean {
+    return this.#globs.length > 0;
+  }
+
+  /** Resolves once every change is on the disk. It tells whether there was one, and whether one put `text` into a book. */
+  async save(desktop: Desktop, text?: string): Promise<{ hasChanged: boolean; hasGained: boolean }> {
+    const { stamps, changed } = await this.#readChanges(desktop);
+    const gone = [...this.#stamps.keys()].filter((path) => !stamps.has(path));
+    if (changed.size + gone.length === 0) return { hasChanged: false, hasGained: false };
+    const folder = `${basename(this.folder)}/${await this.#nextNumber()}`;
+    const files: Record<string, string | null> = Object.fromEntries(gone.map((path) => [path, null]));
+    for (const [path, data] of changed) {
+      files[path] = `${folder}/${path}`;
+      await writeOutput(copyOf(this.#ledger, files[path]), data, { durable: true });
+    }
+    await this.#ledger.add([{ type: 'files', files }]);
+    this.#stamps = stamps;
+    for (const path of changed.keys()) await this.#dropOldCopy(path, `${folder}/${path}`);
+    let hasGained = false;
+    for (const [path, data] of [...changed].filter(([each]) => this.#books.has(each))) {
+      if (text && data.includes(text) && !this.#books.get(path)?.includes(text)) hasGained = true;
+      this.#books.set(path, data);
+    }
+    return { hasChanged: true, hasGained };
+  }
+
+  /** All come from one state of the home, so that a database and its journal belong together. */
+  async #readChanges(desktop: Desktop): Promise<{ stamps: Map<string, string>; changed: Map<string, Buffer> }> {
+    let stamps = await stampsOf(desktop, this.#globs);
+    const changed = new Map<string, Buffer>();
+    const readAt = new Map(this.#stamps);
+    for (let reading = 0; reading < maxReadings; reading++) {
+      const stale = [...stamps].filter(([path, stamp]) => readAt.get(path) !== stamp);
+      if (stale.length === 0) break;
+      for (const [path, stamp] of stale) {
+        const data = await desktop
+          .readFile(`~/${path}`)
+          .catch((error: unknown) =>
+            error instanceof DeskhandError && error.code === 'not_found' ? undefined : Promise.reject(error),
+          );
+        if (data) changed.set(path, data);
+        readAt.set(path, stamp);
+      }
+      stamps = await stampsOf(desktop, this.#globs);
+    }
+    // One that never rests, such as a log, is stored as it was last read, and again next time.
+    const read = new Map([...readAt].filter(([path]) => stamps.has(path)));
+    return { stamps: read, changed: new Map([...changed].filter(([path]) => stamps.has(path))) };
+  }
+
+  async #nextNumber(): Promise<number> {
+    this.#number ??= ((await factsOf(this.folder)) ? await listFolder(this.folder) : []).reduce(
+      (most, name) => Math.max(most, Number(name) || 0),
+      0,
+    );
+    return ++this.#number;
+  }
+
+  /** The copy before the latest stays too, in case the app was cut off while it wrote that one. */
+  async #dropOldCopy(path: string, latest: string): Promise<void> {
+    const copies = [...(this.#made.get(path) ?? []), latest];
+    this.#made.set(path, copies.slice(-2));
+    for (const copy of copies.slice(0, -2)) await removeOutput(copyOf(this.#ledger, copy), this.folder);
+  }
+}

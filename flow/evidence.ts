@@ -1,0 +1,196 @@
+// A message, a record or a file that was there before some input says nothing about that input.
+// This notes what each check finds before the input, and holds what it finds afterwards against that.
+import { NotYet } from '../desktop/library/patience.ts';
+import { tidy } from '../desktop/tree/node.ts';
+import { type Check, plain, runCheck } from './checks.ts';
+import type { Context } from './context.ts';
+import { quote } from './explain.ts';
+import type { Step } from './parse.ts';
+import { hasNewLine, type Sighting, sight, soughtText } from './sighting.ts';
+import { effectOf } from './step-kinds.ts';
+import { mapTexts, parseTemplate, substitute, type Variables, variablesIn, variablesOfUse } from './variables.ts';
+
+type Upcoming = { step: Step; check: Check };
+
+/** A look costs time. Checks that hold no variable can only add evidence, so the last few of them will do. */
+const maxPlainLooks = 8;
+/** How long a file that already fits gets to be written again, or its app to ask something. */
+const rewriteMs = 1500;
+
+const keyOf = (check: Check): string => JSON.stringify({ ...check, timeoutMs: undefined });
+const isLasting = ({ file, command, request }: Check): boolean => Boolean(file ?? command ?? request);
+
+const tooOld = (seen: string): NotYet =>
+  new NotYet(seen, 'expect_failed', ['If a flow means it to stay as it was, put the same check before the input too.']);
+
+/** The checks that follow `from`, as far as their variables have values yet. */
+function checksAfter(from: Step, steps: Step[], variables: Variables): Upcoming[] {
+  const all: (Upcoming | undefined)[] = [];
+  const walk = (list: Step[], known: Variables): void => {
+    for (const step of list) {
+      if (step === from && !all.includes(undefined)) all.push(undefined);
+      const fill = (text: string): string => substitute(text, known);
+      if (!variablesIn(step.args).every((name) => known.has(name))) continue;
+      if (step.kind === 'use') walk(step.fragment?.steps ?? [], variablesOfUse(step, known));
+      if (step.kind === 'expect') all.push({ step, check: mapTexts(step.args, fill) });
+    }
+  };
+  walk(steps, variables);
+  return all.slice(all.indexOf(undefined) + 1).filter((each) => each !== undefined);
+}
+
+/** Whether a line holds the very value, and not a longer one that starts or ends with it. */
+function holdsWhole(line: string, sought: string, template: string): boolean {
+  const pieces = parseTemplate(template);
+  const [text, wanted] = [line, sought].map((side) => tidy(plain(side).replaceAll('\t', '|'))) as [string, string];
+  const at = text.indexOf(wanted);
+  const starts = typeof pieces[0] === 'string' || /(^|[,;:|"(>] ?)$/.test(text.slice(0, at));
+  const ends = typeof pieces.at(-1) === 'string' || /^([.!]?$| ?[;|")<]|,(?! ))/.test(text.slice(at + wanted.length));
+  return at !== -1 && starts && ends;
+}
+
+export class Evidence {
+  /** Since the last input, a check has found something new. */
+  isLastInputProven = true;
+  /** That was a check of a file, a command or a request. */
+  isStored = false;
+  readonly #context: Context;
+  /** Steps whose checks are still to be looked at, just before their first input. */
+  #due: { steps: Step[]; variables?: Variables }[] = [];
+  readonly #before = new Map<string, Sighting>();
+  /** Checks that have passed before any input. When one comes again, it asks that nothing has changed. */
+  readonly #preconditions = new Set<string>();
+  /** Each check as it was the last time that it passed. */
+  readonly #lastPassed = new Map<Step, string>();
+  readonly #usedFragments = new Set<Step[]>();
+  /** The row's values, and whatever else the input has held. */
+  #entered = new Set<string | undefined>();
+  /** The captions of the fields that were filled. */
+  readonly #filled = new Set<string | undefined>();
+  /** Those that were open before the very first input. */
+  #dialogs: number[] | undefined;
+  #isRow = false;
+  #hasActed = false;
+  #hasPassed = false;
+  #hasSeenNew = false;
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  /** With no input there is nothing for a check to be older than. */
+  get isVerified(): boolean {
+    return this.#hasActed ? this.#hasSeenNew : this.#hasPassed;
+  }
+
+  /** Starts on a flow's steps, or with `values` on those of one row. */
+  begin(steps: Step[], values?: string[]): void {
+    this.#due = [{ steps }];
+    this.#entered = new Set(values);
+    this.#isRow = values !== undefined;
+    this.#hasActed = this.#hasPassed = this.#hasSeenNew = this.isStored = false;
+    for (const kept of [this.#before, this.#preconditions, this.#usedFragments, this.#filled]) kept.clear();
+  }
+
+  /** A fragment that runs a second time must not live on what its first run left. */
+  enterFragment(steps: Step[], variables: Variables): void {
+    if (this.#usedFragments.has(steps)) this.#due.push({ steps, variables });
+    this.#usedFragments.add(steps);
+  }
+
+  leaveFragment(steps: Step[]): void {
+    this.#due = this.#due.filter((due) => due.steps !== steps);
+  }
+
+  /** `outermost` are the variables of the steps that `begin` was given. */
+  async beforeStep(step: Step, variables: Variables, outermost: Variables): Promise<void> {
+    const effect = effectOf[step.kind];
+    // A flow's commands set the scene. A row's may be its whole work.
+    if (effect === 'none' || (effect === 'command' && !this.#isRow)) return;
+    for (const due of this.#due.splice(0)) await this.note(checksAfter(step, due.steps, due.variables ?? outermost));
+    for (const name of variablesIn(step.args)) this.#entered.add(variables.get(name) ?? '');
+    const typed = step.kind === 'type' ? step.args.text : step.kind === 'fill' ? step.args.value : '';
+    if (variablesIn(typed).length === 0) this.#entered.add(typed.trim());
+    if (step.kind === 'fill') this.#filled.add(step.args.label ?? step.args.name);
+    this.isStored = false;
+    if (effect === 'input') this.isLastInputProven = false;
+  }
+
+  /** Looks at what these checks find now. Whatever follows counts as input. */
+  async note(upcoming: Upcoming[]): Promise<void> {
+    const { desktop } = this.#context;
+    // A picture's check writes files, and a request's sees only new ones. A command may be slow, so only rows run it.
+    const lookable = upcoming.filter(
+      ({ check }) => !check.screenshot && !check.request && (this.#isRow || !check.command),
+    );
+    const isPlain = ({ step, check }: Upcoming): boolean => !check.file && variablesIn(step.args).length === 0;
+    const spared = new Set(lookable.filter(isPlain).slice(0, -maxPlainLooks));
+    this.#dialogs ??= (await desktop.windows()).filter(({ isDialog }) => isDialog).map(({ id }) => id);
+    for (const { step, check } of lookable.filter((each) => !spared.has(each)))
+      this.#before.set(keyOf(check), await sight(check, step.place.file, this.#context));
+    this.#hasActed = true;
+  }
+
+  /** Whether a dialog has opened since the first input, and is still there. */
+  async asksSomething(): Promise<string | undefined> {
+    const windows = await this.#context.desktop.windows();
+    const dialog = windows.find(
+      ({ id, isDialog, minimized }) => isDialog && !minimized && !this.#dialogs?.includes(id),
+    );
+    return dialog && `the dialog ${quote(dialog.title)} is still open`;
+  }
+
+  /** Runs an `expect` step. `check` is its arguments with the variables replaced. */
+  async check(step: Step, check: Check, context: Context): Promise<void> {
+    const key = keyOf(check);
+    const before = this.#before.get(key);
+    await runCheck(check, step.place.file, context);
+    const isUnseen = Boolean(check.screenshot ?? check.request ?? (!this.#isRow && check.command));
+    const isNew = before ? await this.#awaitNews(step, check, before, context) : isUnseen;
+    this.#lastPassed.set(step, key);
+    this.#hasPassed = true;
+    if (!this.#hasActed) this.#preconditions.add(key);
+    if (!isNew) return;
+    this.#hasSeenNew = this.isLastInputProven = true;
+    this.isStored ||= isLasting(check);
+  }
+
+  /** The check holds. This gives whether on new evidence, and rejects if old evidence is all there is, and will not do. */
+  async #awaitNews(step: Step, check: Check, before: Sighting, context: Context): Promise<boolean> {
+    const { patience } = context.desktop;
+    const sought = soughtText(check);
+    if (check.exists === false) return before.stamp !== undefined;
+    // What a row has typed is no sign that the app took it.
+    const mayBeEcho = this.#isRow && !isLasting(check) && this.#entered.has(sought ?? check.value);
+    if (before.lines.length === 0 && !mayBeEcho) return true;
+    if (!check.file && sought === undefined)
+      return before.lines.length === 0 && !this.#filled.has(check.label ?? check.name);
+    const key = keyOf(check);
+    const isAboutInput = this.#isAboutInput(step, check, context.variables);
+    const mustBeNew = isAboutInput && this.#lastPassed.get(step) !== key;
+    const template = step.kind === 'expect' ? (soughtText(step.args) ?? '') : '';
+    const patientUntil = performance.now() + Math.min(rewriteMs, check.timeoutMs ?? patience.timeoutMs);
+    return patience.until(`see ${quote(sought ?? check.file ?? '')} anew`, { timeout: check.timeoutMs }, async () => {
+      const now = await sight(check, step.place.file, context);
+      const isWritten = now.stamp !== before.stamp;
+      if (hasNewLine(now, before)) return !(mayBeEcho && now.isInFields);
+      if (this.#preconditions.has(key)) return isWritten;
+      if (check.file && !isWritten) {
+        const asking = await this.asksSomething();
+        if (!asking && !mustBeNew && performance.now() >= patientUntil) return false;
+        return tooOld(`${check.file} has not been written since before the input${asking ? `, and ${asking}` : ''}`);
+      }
+      if (mustBeNew && sought && !now.lines.some((line) => holdsWhole(line, sought, template)))
+        return tooOld(`found only ${quote(now.lines[0] ?? '')}, which was there before the input`);
+      // A book may be written again also for a row that was turned down.
+      return isWritten && !(this.#isRow && sought);
+    });
+  }
+
+  /** Whether the check looks for a value that the input held. */
+  #isAboutInput(step: Step, { contains, equals }: Check, variables: Variables): boolean {
+    const written = step.kind === 'expect' ? [soughtText(step.args), step.args.equals, step.args.file] : [];
+    const values = [...variablesIn(written).map((name) => variables.get(name)), contains?.trim(), equals?.trim()];
+    return values.some((value) => value && this.#entered.has(value));
+  }
+}

@@ -1,0 +1,57 @@
+// Refuses a test run whose outputs would replace one of its inputs, another kind of record, or each other.
+import { basename, dirname, join, resolve, sep } from 'node:path';
+import { usageError } from '../desktop/errors.ts';
+import { factsOf } from '../desktop/system/project.ts';
+import type { Batch } from './data/batch.ts';
+import { type Flow, sections, type Step } from './parse.ts';
+import { assertReportsReplaceable } from './report/write.ts';
+import type { Job } from './suite.ts';
+
+type Places = { out: string; junit?: string; heal?: boolean; data?: string; batch?: Batch };
+
+/** The same for all paths that lead to one file, whether or not that exists yet. */
+async function identityOf(given: string): Promise<string> {
+  const path = resolve(given);
+  const facts = await factsOf(path);
+  return facts?.identity ?? (dirname(path) === path ? path : join(await identityOf(dirname(path)), basename(path)));
+}
+
+const fragmentsOf = (steps: Step[]): string[] =>
+  steps.flatMap(({ fragment }) => (fragment ? [fragment.file, ...fragmentsOf(fragment.steps)] : []));
+
+const inputsOf = (flow: Flow): string[] => [
+  flow.file,
+  ...sections.flatMap((section) => fragmentsOf(flow[section])),
+  ...flow.files.map(({ from }) => from),
+];
+
+export async function assertOutputsAreFree(flows: Flow[], jobs: Job[], places: Places): Promise<void> {
+  const { out, junit, heal, data, batch } = places;
+  const inputs = new Map<string, string>();
+  for (const path of new Set([...flows.flatMap(inputsOf), ...(data && batch ? [data, batch.ledger.path] : [])]))
+    inputs.set(await identityOf(path), path);
+  const outputs = new Map<string, string>();
+  for (const path of await assertReportsReplaceable(out, { junit, heal, hasRows: data !== undefined })) {
+    const identity = await identityOf(path);
+    const other = inputs.get(identity) ?? outputs.get(identity);
+    if (other !== undefined)
+      throw usageError(`${path} would replace ${other}, which this run needs. Choose another --out or --junit.`);
+    outputs.set(identity, path);
+  }
+  const root = (await identityOf(out)) + sep;
+  const ids = new Set(jobs.map(({ id }) => id));
+  for (const [identity, path] of inputs)
+    if (identity.startsWith(root) && ids.has(identity.slice(root.length).split(sep)[0] ?? ''))
+      throw usageError(`${path} lies where this run writes its kept files. Move it, or choose another --out folder.`);
+  // The rows in such a file are in no stored copy, so the resumed run starts without them.
+  const { rows, files } = batch?.ledger ?? {};
+  const kept = join(out, jobs[0]?.id ?? '', 'kept');
+  if (
+    files?.size === 0 &&
+    rows?.values().some(({ type, verified }) => type === 'done' && verified === undefined) &&
+    (await factsOf(kept))
+  )
+    throw usageError(
+      `${kept} may be the only copy of the rows entered so far. Copy its files over those that the flow's files names, and choose another --out folder.`,
+    );
+}

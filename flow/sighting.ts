@@ -1,0 +1,92 @@
+// What a check finds at one moment, in a form that can be compared with what it finds later.
+import { posix } from 'node:path';
+import { codeOf } from '../desktop/errors.ts';
+import { matches } from '../desktop/find/target.ts';
+import type { Desktop } from '../desktop/library/desktop.ts';
+import { type Check, plain, runCheck, textOf } from './checks.ts';
+import { type Context, locate } from './context.ts';
+
+export type Sighting = {
+  /** The lines that hold the text which it looks for. For any other check, one empty line if it holds. */
+  lines: string[];
+  /** For a file: it changes with each write. */
+  stamp?: string;
+  /** All that it found is in fields that take typing. */
+  isInFields?: boolean;
+};
+
+/** These stop a flow wherever they come. Any other error only means that the check does not hold yet. */
+const fatal = new Set(['app_crashed', 'desktop_lost', 'cancelled']);
+
+/** The text that may stand anywhere within what a check looks at. */
+export function soughtText({
+  file,
+  command,
+  contains,
+  text,
+  visible,
+  count,
+  screenshot,
+  snapshot,
+}: Check): string | undefined {
+  if (file || command) return contains;
+  return visible === false || count === 0 || screenshot || snapshot ? undefined : text;
+}
+
+/** The whole lines in which `sought` stands, once for each time. */
+function linesAround(text: string, sought: string): string[] {
+  const lines: string[] = [];
+  for (let at = text.indexOf(sought); at !== -1 && sought; at = text.indexOf(sought, at + sought.length)) {
+    const end = text.indexOf('\n', at + sought.length - 1);
+    // A file may be one long line.
+    const from = Math.max(at === 0 ? 0 : text.lastIndexOf('\n', at - 1) + 1, at - 200);
+    lines.push(text.slice(from, Math.min(end === -1 ? text.length : end + 1, at + sought.length + 200)));
+  }
+  return lines.map((line) => (sought.endsWith('\n') ? line : line.replace(/\n$/, '')));
+}
+
+async function sightFile(desktop: Desktop, path: string, { contains }: Check): Promise<Sighting> {
+  const folder = await desktop.query('readFile', { path: posix.dirname(path) });
+  const entry = 'entries' in folder ? folder.entries.find(({ name }) => name === posix.basename(path)) : undefined;
+  if (!entry) return { lines: [] };
+  const stamp = `${entry.bytes} ${entry.modifiedAt}`;
+  if (contains === undefined) return { lines: [''], stamp };
+  return { lines: linesAround(plain(textOf(await desktop.readFile(path))), plain(contains)), stamp };
+}
+
+async function sightText(check: Check, text: string, file: string, { desktop }: Context): Promise<Sighting> {
+  const locator = await locate(desktop, check, file, 'words');
+  const seen = await desktop.patience.whenFree(() => locator.look());
+  const lines = seen.matches.flatMap((match) => {
+    const own = match.text.split('\n').filter((line) => matches({ text, mode: 'words' }, line));
+    return own.length > 0 ? own : [match.text];
+  });
+  // A look lists only its first few matches.
+  const unlisted = Array.from({ length: seen.count - seen.matches.length }, () => '');
+  return { lines: [...lines, ...unlisted], isInFields: seen.matches.every(({ editable }) => editable) };
+}
+
+/** One look, with no waiting. `check` has its variables replaced, and `file` is the flow in which it is written. */
+export async function sight(check: Check, file: string, context: Context): Promise<Sighting> {
+  const { desktop } = context;
+  const sought = soughtText(check);
+  try {
+    if (check.file) return await sightFile(desktop, check.file, check);
+    if (check.command && sought) {
+      const { code, stdout } = await desktop.exec(check.command, { timeout: desktop.patience.timeoutMs });
+      return { lines: code === 0 ? linesAround(plain(stdout), plain(sought)) : [] };
+    }
+    if (sought) return await sightText(check, sought, file, context);
+    await runCheck({ ...check, timeoutMs: 0 }, file, { ...context, updateSnapshots: false });
+    return { lines: [''] };
+  } catch (error) {
+    if (desktop.patience.signal.aborted || fatal.has(codeOf(error) ?? '')) throw error;
+    return { lines: [] };
+  }
+}
+
+/** Whether some line of `now` was not in `before`, or not as often. */
+export function hasNewLine(now: Sighting, before: Sighting): boolean {
+  const earlier = Map.groupBy(before.lines, (line) => line);
+  return now.lines.some((line) => earlier.get(line)?.pop() === undefined);
+}

@@ -1,0 +1,121 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { deskhand, type Served, startServe, tokens } from '../support/cli.ts';
+import { readIfThere } from '../support/files.ts';
+import { adds, book, opening } from './book.ts';
+import { project, resultsIn } from './project.ts';
+
+let served: Served;
+beforeAll(async () => {
+  served = await startServe();
+});
+afterAll(() => served.stop());
+
+const env = { DESKHAND_TOKEN: tokens.driver };
+async function run(cwd: string, ...args: string[]) {
+  const ended = await deskhand(['test', 'add.yaml', `--url=${served.url}`, '--reset', '--out=out', ...args], {
+    cwd,
+    env,
+  });
+  return { ...ended, flow: resultsIn(cwd).flows[0] };
+}
+const enter = async (check: string, rows: string[]) => {
+  const { cwd, kept } = book('now', `${adds}  - expect: { ${check}, timeoutMs: 1500 }`, rows);
+  const { flow, stdout } = await run(cwd, '--data=rows.csv');
+  return { cwd, stdout, kept: kept(), rows: flow?.rows?.map(({ status, verified }) => [status, verified]) };
+};
+const once = (steps: string, more = {}) => run(project({ 'add.yaml': opening('now') + steps, seed: '', ...more }));
+
+test.each([
+  ['text: "Saved ${invoice}"', 'INV-7-2', 'INV-7'],
+  ['text: "Saved ${invoice}"', 'Acme Ltd', 'Acme'],
+  ['file: ~/book, contains: "${invoice}"', 'Acme Ltd', 'Acme'],
+  ['command: [cat, book], contains: "${invoice}"', 'Acme Ltd', 'Acme'],
+])('%s is not met by what %s left, when %s is rejected', async (check, first, second) => {
+  const { rows, kept } = await enter(check, [`${first},1`, `${second},bad`]);
+  expect(kept).toEqual(['old,0', `${first},1`]);
+  expect(rows).toEqual([
+    ['done', true],
+    ['failed', undefined],
+  ]);
+});
+
+test('a row with no new evidence passes, and every output says that it is not verified', async () => {
+  const { cwd, rows, stdout } = await enter('text: "Saved ${invoice}"', ['a,1', 'a,bad', 'b,3']);
+  expect(rows?.map(([, verified]) => verified)).toEqual([true, false, true]);
+  expect(stdout).toMatch(/^passed.*\n +Not verified.* in 1 of 3 rows/);
+  expect(readIfThere(join(cwd, 'out/results.csv'))).toMatch(/^3,done,,"?Not verified/m);
+  expect(readIfThere(join(cwd, 'out/junit.xml'))).toMatch(
+    /row 3"[^>]*><properties><property name="verified" value="false"/,
+  );
+  expect(readIfThere(join(cwd, 'out/report.html'))).toContain('not verified');
+});
+
+test('what a row has typed is no evidence that the app took it', async () => {
+  for (const check of ['text: "${invoice}"', 'label: Invoice, value: "${invoice}"'])
+    expect((await enter(check, ['a,bad'])).rows).toEqual([['done', false]]);
+});
+
+test('a flow is verified only by a check that did not hold before its input', async () => {
+  expect((await once('  - click: Add\n  - expect: Invoice')).flow).toMatchObject({ status: 'done', verified: false });
+  expect((await once('  - click: Add\n  - expect: Saved')).flow).toMatchObject({ status: 'done', verified: true });
+});
+
+test("a fragment's second use does not pass on the message of its first", async () => {
+  const use = (invoice: string, amount: string) =>
+    `  - use: { flow: _add.yaml, vars: { invoice: ${invoice}, amount: ${amount} } }\n`;
+  const fragment = `steps:\n${adds}  - expect: { text: "Saved \${invoice}", timeoutMs: 1500 }`;
+  const { flow } = await once(use('Acme Ltd', '1') + use('Acme', 'bad'), { '_add.yaml': fragment });
+  expect(flow?.failures[0]?.message).toContain('"Saved Acme Ltd", which was there before the input');
+});
+
+test("a file check does not pass on the last replay's file while the app asks whether to replace it", async () => {
+  const flow = (replace: string) => `files: { ~/note.txt: ./old }
+steps:
+  - open: [mousepad]
+  - type: Call Acme
+  - key: ctrl+s
+  - fill: { label: Name, value: ~/note.txt }
+  - key: Enter
+${replace}  - expect: { file: ~/note.txt, contains: Acme, timeoutMs: 4000 }`;
+  const cwd = project({ 'add.yaml': flow(''), old: 'Call Acme' });
+  expect((await run(cwd)).flow?.failures[0]?.message).toMatch(/has not been written.*dialog.*is still open/);
+  writeFileSync(join(cwd, 'add.yaml'), flow('  - click: Replace\n'));
+  expect((await run(cwd)).flow).toMatchObject({ status: 'done', verified: true });
+});
+
+test('a file can still be checked for staying as it is', async () => {
+  const check = '  - expect: { file: ~/book, equals: "" }\n';
+  const ask = '  - fill: { label: Amount, value: ask }\n  - click: Add\n';
+  expect((await once(check + ask + check)).flow?.status).toBe('done');
+  expect((await once(`  - click: Invoice\n${check}`)).flow?.status).toBe('done');
+});
+
+test("a variable's tab or line break goes only into a control that takes it as text", async () => {
+  const typing = async (label: string, value: string, step = 'type: "${value}"') => {
+    const steps = `  - fill: { label: Amount, value: 5 }\n  - click: { label: ${label} }\n  - ${step}
+after:\n  - read: { label: ${label}, as: own }\n  - read: { label: Amount, as: amount }`;
+    const { flow } = await run(project({ 'add.yaml': opening('now') + steps, seed: '' }), `--var=value=${value}`);
+    return [flow?.failures[0]?.code, ...(flow?.steps.flatMap(({ read }) => read?.value ?? []) ?? [])];
+  };
+  expect(await typing('Notes', 'a\tb\nc\td')).toEqual([undefined, 'a\tb\nc\td', '5']);
+  expect(await typing('Invoice', 'a\tb')).toEqual(['wrong_kind', '', '5']);
+  expect(await typing('Remarks', 'a\tb')).toEqual(['wrong_kind', 'a', '5']);
+  expect(await typing('Remarks', 'a\tb', 'fill: { label: Remarks, value: "${value}" }')).toEqual([
+    'wrong_kind',
+    'a',
+    '5',
+  ]);
+});
+
+test("a fragment's skipped read does not keep the value of its last use", async () => {
+  const fragment = 'steps: [read: { label: "${field}", as: got, optional: true, timeoutMs: 100 }]';
+  const steps = `  - fill: { label: Amount, value: 5 }
+  - use: { flow: _read.yaml, vars: { field: Amount } }
+  - use: { flow: _read.yaml, vars: { field: Discount } }
+  - fill: { label: Invoice, value: "<\${got}>" }
+  - click: Add
+  - expect: { file: ~/book, equals: "<>,5\\n", timeoutMs: 1500 }`;
+  expect((await once(steps, { '_read.yaml': fragment })).flow?.failures).toEqual([]);
+});
