@@ -92,7 +92,7 @@ export class Hands {
     const id = ++this.count;
     if (isInput(action)) this.inputs++;
     // Where only typing shows whether a field is masked, the action's first line has to wait for that.
-    const isUnsure = context?.password === 'unknown' && textOf(action) !== undefined;
+    const isUnsure = context?.mayBeMasked && textOf(action) !== undefined;
     let recorded = isUnsure ? undefined : await this.#noteStart(id, action, context);
     const start = performance.now();
     const ended = (): { type: 'action.ended'; id: number; durationMs: number } => ({

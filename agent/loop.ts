@@ -6,6 +6,7 @@ import { hasShifted } from '../desktop/shift.ts';
 import type { Trace } from '../trace/trace.ts';
 import type { Budget } from './budget.ts';
 import { RunEnding } from './ending.ts';
+import { expectedTyping } from './expected-typing.ts';
 import type { Hands } from './hands.ts';
 import type { History } from './history/history.ts';
 import type { Call, Feedback, Reply } from './provider.ts';
@@ -90,7 +91,7 @@ export class Loop {
   }
 
   async #ask(): Promise<Reply> {
-    const { history, budget, trace, signal } = this.#parts;
+    const { history, budget, tools, trace, signal } = this.#parts;
     signal.throwIfAborted();
     budget.assertAnotherTurn();
     const start = performance.now();
@@ -105,6 +106,7 @@ export class Loop {
     const { text, reasoning, usage } = reply;
     const costUsd = budget.spend(usage);
     const durationMs = Math.round(performance.now() - start);
+    trace.file.expectTyping(reply.kind === 'calls' ? expectedTyping(reply.calls, tools) : []);
     await trace.record({ type: 'turn', turn: budget.turns, text, reasoning, usage, costUsd, durationMs });
     for (const warning of reply.warnings) await this.#notice(warning);
     return reply;
@@ -127,7 +129,8 @@ export class Loop {
 
   /** Looks at what came of a turn, and tells a model that is getting nowhere. */
   async #feedback(calls: Call[], { outcomes, notes }: Pick<Feedback, 'outcomes' | 'notes'>): Promise<Feedback> {
-    const { hands, people, space } = this.#parts;
+    const { hands, people, space, trace } = this.#parts;
+    if (outcomes.every(({ status }) => status === 'ok')) trace.file.clear(() => true);
     let screen = await hands.look();
     const sentInput = hands.inputs > this.#inputsSoFar;
     this.#inputsSoFar = hands.inputs;

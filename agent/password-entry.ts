@@ -4,7 +4,7 @@ import type { Action } from '../desktop/actions.ts';
 import type { Computer } from '../desktop/computer.ts';
 import type { Context } from '../desktop/find/context.ts';
 import { textOf } from '../desktop/input/typed.ts';
-import { passwordMark, passwordsOf, typedPasswordPrefix } from '../desktop/passwords.ts';
+import { notePassword, passwordMark, typedPasswordPrefix } from '../desktop/passwords.ts';
 
 export class PasswordEntry {
   readonly #computer: Computer;
@@ -33,10 +33,7 @@ export class PasswordEntry {
     const entry = (goesOn && this.#current) || this.#begin(text, focus.ref);
     entry.pieces = [...entry.pieces, text];
     this.#current = entry;
-    const { id, pieces } = entry;
-    passwordsOf(this.#computer).note(id, pieces);
-    // A desktop elsewhere keeps its own list, for its approval cards. One that is gone fails the action.
-    await this.#computer.query('typedPassword', { id, pieces }).catch(() => undefined);
+    await notePassword(this.#computer, entry.id, entry.pieces);
     return { type: 'type', secret: entry.label };
   }
 

@@ -2,6 +2,7 @@
 import type { Computer } from '../desktop/computer.ts';
 import { isTakeover } from '../desktop/control.ts';
 import { messageOf } from '../desktop/errors.ts';
+import { passwordsOf } from '../desktop/passwords.ts';
 import { anySignal } from '../desktop/poll.ts';
 import type { RunResult, TraceEvent } from '../trace/events.ts';
 import { Trace } from '../trace/trace.ts';
@@ -64,7 +65,7 @@ export class Run {
 
   constructor(computer: Computer, options: RunOptions) {
     this.#options = options;
-    this.#trace = new Trace(options.out, options.onEvent);
+    this.#trace = new Trace(options.out, options.onEvent, passwordsOf(computer));
     this.#budget = new Budget(options, options.model);
     this.#space = new Space(computer.size, options.model);
     this.#signal = anySignal([this.#budget.signal, ...(options.signal ? [options.signal] : [])]);
@@ -126,8 +127,7 @@ export class Run {
       usage,
       costUsd,
     };
-    await this.#trace.finish(result);
-    return result;
+    return this.#trace.finish(result);
   }
 
   #explain(error: unknown): { status: RunEnding['status']; reason: string } {

@@ -4,6 +4,7 @@ import { type Question, summarise } from '../desktop/approvals.ts';
 import type { Computer, Observation } from '../desktop/computer.ts';
 import { type Asker, type Consent, seekConsent } from '../desktop/consent.ts';
 import { unlessTakeover } from '../desktop/control.ts';
+import { withoutPasswords } from '../desktop/guard/password-typing.ts';
 import { Queue } from '../desktop/poll.ts';
 import { Steering } from '../desktop/steering.ts';
 import type { Trace } from '../trace/trace.ts';
@@ -119,14 +120,17 @@ export class Supervision {
 
   /** Gives nothing if a person took over or sent a message in place of an answer. If nobody agrees, the run ends. */
   async confirm(reason: string, actions: Action[]): Promise<'approved' | 'stale' | undefined> {
-    const { decision, note } = (await this.#ask('approval', reason, actions)) ?? {};
-    if (!decision || decision === 'withdrawn') return undefined;
+    const { decision, note, question } = (await this.#ask('approval', reason, actions)) ?? {};
+    if (!question || decision === 'withdrawn') return undefined;
     if (decision === 'approved' || decision === 'stale') {
       if (note) this.#asides.push(`The person agreed, and said: ${note}`);
       return decision;
     }
     const outcome = decision === 'denied' ? `said no${note ? `: ${note}` : '.'}` : 'nobody did.';
-    throw new RunEnding('blocked', `A person must agree to "${summarise({ actions })}" (${reason}), and ${outcome}`);
+    throw new RunEnding(
+      'blocked',
+      `A person must agree to "${summarise(question)}" (${question.reason}), and ${outcome}`,
+    );
   }
 
   /** Gives what the model is told. If nobody helps, the run ends. */
@@ -149,18 +153,29 @@ export class Supervision {
     return `You were stuck, so a person was called.${note ? ` They said: ${note}` : ''}`;
   }
 
-  async #ask(kind: Question['kind'], reason: string, actions: Action[]): Promise<Consent | undefined> {
+  async #ask(
+    kind: Question['kind'],
+    reason: string,
+    actions: Action[],
+  ): Promise<(Consent & { question: Question }) | undefined> {
     const { computer, trace, budget, signal, alsoAsk, approvalTimeoutMs: timeoutMs } = this.#parts;
     const typed = await computer.query('typed', { said: this.said, pending: actions });
-    const question = { kind, reason, actions, typed };
-    const summary = summarise({ actions });
+    const question = await withoutPasswords(computer, { kind, reason, actions, typed });
+    const summary = summarise(question);
     await trace.record({ type: 'approval.asked', ...question, summary, screenshot: trace.latestScreen });
     const consent = await budget.offTheClock(() =>
       seekConsent(computer, question, { signal, timeoutMs, alsoAsk, steering: this.#steering }).catch(unlessTakeover),
     );
     const note = consent?.note && (await this.scrub(consent.note));
     if (note) this.said.person.push(note);
-    await trace.record({ type: 'approval', kind, reason, summary, decision: consent?.decision ?? 'unanswered', note });
-    return consent && { decision: consent.decision, note };
+    await trace.record({
+      type: 'approval',
+      kind,
+      reason: question.reason,
+      summary,
+      decision: consent?.decision ?? 'unanswered',
+      note,
+    });
+    return consent && { decision: consent.decision, note, question };
   }
 }

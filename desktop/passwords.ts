@@ -1,5 +1,6 @@
 // What was typed into password fields as plain text. Unlike a secret it stays visible to the model, which has it
 // already, and is kept out of what people are shown and what is stored.
+import type { Computer } from './computer.ts';
 import { spellingsOf } from './secrets.ts';
 
 export const passwordMark = '****';
@@ -58,4 +59,10 @@ export function passwordsOf(computer: object): Passwords {
   const passwords = byComputer.get(computer) ?? new Passwords();
   byComputer.set(computer, passwords);
   return passwords;
+}
+
+/** A desktop elsewhere keeps its own list, for its approval cards. One that is gone fails the typing itself. */
+export async function notePassword(computer: Computer, id: string, pieces: string[]): Promise<void> {
+  passwordsOf(computer).note(id, pieces);
+  await computer.query('typedPassword', { id, pieces }).catch(() => undefined);
 }

@@ -1,9 +1,11 @@
 // A run that goes on in another process (`run --url`). It sends its trace here, and fetches what people want of it.
 import { join } from 'node:path';
 import { z } from 'zod';
+import type { Passwords } from '../desktop/passwords.ts';
 import { poll, Queue } from '../desktop/poll.ts';
 import { writeOutput } from '../desktop/system/project.ts';
 import type { TraceEvent } from '../trace/events.ts';
+import { TraceFile } from '../trace/file.ts';
 
 export const orderSchema = z.union([
   z.object({ message: z.string() }),
@@ -35,6 +37,7 @@ export class Guest {
   };
   /** Missing when the guest itself writes to the folder that this desktop reads. */
   readonly #folder: string | undefined;
+  readonly #trace: TraceFile | undefined;
   readonly #writes = new Queue();
   readonly #ended = Promise.withResolvers<void>();
   readonly #orders: Order[] = [];
@@ -42,8 +45,9 @@ export class Guest {
   #wake: (() => void) | undefined;
   readonly #absence = setTimeout(() => (this.#wake ? this.#absence.refresh() : this.leave()), absenceLimitMs).unref();
 
-  constructor(folder: string | undefined) {
+  constructor(folder: string | undefined, passwords: Passwords) {
     this.#folder = folder;
+    this.#trace = folder === undefined ? undefined : new TraceFile(folder, passwords);
   }
 
   get ended(): Promise<void> {
@@ -70,7 +74,7 @@ export class Guest {
     await this.#writes.add(async () => {
       if (screen) await writeOutput(join(folder, screen.path), screen.png);
       if (event.type === 'run.ended') await writeOutput(join(folder, 'result.json'), JSON.stringify(event.result));
-      await writeOutput(join(folder, 'trace.jsonl'), `${JSON.stringify(event)}\n`, { append: true });
+      await this.#trace?.prepare(event).write();
     });
   }
 

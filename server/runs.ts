@@ -10,6 +10,7 @@ import { chooseModel } from '../agent/models.ts';
 import type { Run, RunOptions } from '../agent/run.ts';
 import type { Computer } from '../desktop/computer.ts';
 import { DeskhandError } from '../desktop/errors.ts';
+import { passwordsOf } from '../desktop/passwords.ts';
 import { anySignal } from '../desktop/poll.ts';
 import { factsOf, listFolder, readInput } from '../desktop/system/project.ts';
 import type { Checks } from '../flow/expect-file.ts';
@@ -132,7 +133,7 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
     this.#dropGuest();
     if (this.#active) throw new DeskhandError('busy', 'Another run is using this desktop.');
     this.#checksBegan = { id, position };
-    const run = new Guest(isShared ? undefined : folder);
+    const run = new Guest(isShared ? undefined : folder, passwordsOf(this.#computer));
     const ended = run.ended.then(() => {
       if (this.#active?.run === run) this.#active = undefined;
       this.emit('changed');

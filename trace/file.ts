@@ -9,7 +9,7 @@ type Line = { event: TraceEvent; start: number; written: Buffer; unsure: string[
 
 /** Fields that hold our own words and names, which readers go by, and what a flow finds its controls by. */
 const fixedFields =
-  /^(type|at|status|kind|decision|holder|source|outcome|screen|screenshot|model|follows|keys|button|hold|secret|password|ref|role|target|place|spot|title|menus)$/;
+  /^(type|at|status|kind|decision|holder|source|outcome|screen|screenshot|model|follows|keys|button|hold|secret|ref|role|target|place|spot|title|menus)$/;
 
 function isFixed(key: string, holder: object): boolean {
   if (key === 'code') return 'message' in holder;

@@ -33,8 +33,10 @@ export type Context = {
   windows: { id: number; title: string; isDialog: boolean; active: boolean; command: string[] }[];
   points: Pointed[];
   focus?: Thing;
-  /** Whether typing here may go into a password field: one nearby, or one that shows itself only once it has text. */
-  password?: 'near' | 'unknown';
+  /** The active window has a password field. */
+  nearPassword?: boolean;
+  /** The focus may be in a password field that shows what it is only once it holds text. */
+  mayBeMasked?: boolean;
   /** What the field that had the focus before the previous action holds now. */
   watched?: Pick<Thing, 'value' | 'passwordLength'>;
 };
@@ -158,7 +160,7 @@ export async function readContext(
       points.map((point) => pointedAt(identifier, snapshot, { x: Math.floor(point.x), y: Math.floor(point.y) })),
     ),
     focus: active && focused && (await thingOf(identifier, snapshot, active, focused)),
-    password: active && passwordRisk(active, focused),
+    ...(active && passwordRisk(active, focused)),
     watched: watched && valueOf(watched),
   };
 }

@@ -13,16 +13,21 @@ export function isOneLineField(thing: Thing | undefined): thing is Thing {
   );
 }
 
-export function passwordRisk(window: UiWindow, focus: UiNode | undefined): Context['password'] {
+export function passwordRisk(
+  window: UiWindow,
+  focus: UiNode | undefined,
+): Pick<Context, 'nearPassword' | 'mayBeMasked'> {
   const isEmpty = focus?.role === 'textbox' && !focus.multiLine && focus.value === '';
-  const mayBeMasked = isEmpty && (focus.page !== undefined || isGtk4(window.toolkit ?? ''));
-  if (mayBeMasked || window.tree === 'not responding') return 'unknown';
-  return descendants(window).some(({ passwordLength }) => passwordLength !== undefined) ? 'near' : undefined;
+  const canMask = focus?.page !== undefined || isGtk4(window.toolkit ?? '');
+  return {
+    nearPassword: descendants(window).some(({ passwordLength }) => passwordLength !== undefined) || undefined,
+    mayBeMasked: (isEmpty && canMask) || window.tree === 'not responding' || undefined,
+  };
 }
 
 /** The characters that may move the focus if they are typed now, perhaps into a password field. */
-export function focusMovers({ focus, password }: Pick<Context, 'focus' | 'password'> = {}): string[] {
+export function focusMovers({ focus, nearPassword, mayBeMasked }: Partial<Context> = {}): string[] {
   const isControl = /^(button|link|checkbox|radio|switch|combobox|listbox|option|menuitem)/.test(focus?.role ?? '');
-  if (focus?.multiLine && !isControl) return password ? ['\t'] : [];
-  return password || isControl || isOneLineField(focus) ? ['\t', '\r\n', '\r', '\n'] : [];
+  if (focus?.multiLine && !isControl) return nearPassword ? ['\t'] : [];
+  return nearPassword || mayBeMasked || isControl || isOneLineField(focus) ? ['\t', '\r\n', '\r', '\n'] : [];
 }

@@ -12,6 +12,7 @@ import type { LocalComputer } from '../local.ts';
 import type { Machine } from '../machine.ts';
 import { cut } from './cut.ts';
 import { activates, type Keys, namesAt, namesForKeys, type Reader } from './reach.ts';
+import { withoutPasswords } from './password-typing.ts';
 
 /** X starts to repeat a key after 660 ms. */
 const repeatsAfterMs = 500;
@@ -82,12 +83,12 @@ export function confirmByName(computer: LocalComputer, pattern: RegExp): Hook {
       if (action.type !== 'move') agreed = undefined;
       if (control === undefined || wasAgreed) return;
       const isAtPointer = /^(click|mouse_)/.test(action.type) && !targetOf(action);
-      const question = {
-        kind: 'approval' as const,
+      const question = await withoutPasswords(computer, {
+        kind: 'approval',
         reason: `It may use ${control}, so --confirm asks first.`,
         actions: [isAtPointer ? { ...action, ...(await machine.mouse.position()) } : action],
         typed: computer.typing.list(action),
-      };
+      });
       const { decision, note } = await journal.asking(question, summarise(question), () =>
         seekConsent(computer, question, { signal, steering, alsoAsk: machine.session.options.alsoAsk }),
       );

@@ -50,6 +50,14 @@ export function installGuards(computer: LocalComputer): Masker['mask'] {
   }
   // After any wait for a person, so that it judges the field that has the focus now.
   gate.hooks.add(guard);
+  // A run notes its own passwords. Only these guards show a person what other callers have typed.
+  if (guards.confirm !== undefined || guards.hold?.length) {
+    const hook = import('./password-typing.ts').then(({ notePasswords }) => notePasswords(computer));
+    gate.hooks.add({
+      before: async (context) => (await hook).before?.(context),
+      after: async (context, result) => (await hook).after?.(context, result),
+    });
+  }
   gate.hooks.add({
     after: ({ action, scripted }, { status }) => (status === 'ok' ? typing.note(action, scripted) : undefined),
   });
@@ -59,8 +67,9 @@ export function installGuards(computer: LocalComputer): Masker['mask'] {
       journal,
       scrub: (text) => machine.secrets.scrub(text),
       isPrivate: () => control.holder === 'human',
-      ask(request, signal) {
-        const question = { ...request, typed: typing.list() };
+      async ask(request, signal) {
+        const { withoutPasswords } = await import('./password-typing.ts');
+        const question = await withoutPasswords(computer, { ...request, typed: typing.list() });
         const options = { signal, alsoAsk: machine.session.options.alsoAsk };
         // A request that a person makes is not the run's, so neither its pause nor its record applies.
         if (control.holder === 'human') return firstAnswer(computer, question, options);
