@@ -189,13 +189,32 @@ describe('on a local desktop', () => {
   });
 });
 
+test('--confirm holds a click from Python, and a no ends the run', async () => {
+  await using served = await startServe(['--confirm', '^7$']);
+  const computer = await RemoteComputer.connect(served.url, tokens.driver);
+  await act(computer, { type: 'open', command: ['galculator'] });
+  const snapshot = () => computer.query('snapshot', {});
+  const before = await snapshot();
+  const { x, y } = await (await Desktop.on(computer)).getByRole('button', { name: '7' }).boundingBox();
+  const click = `pyautogui.click(${x + 9}, ${y + 9})`;
+  const script = python(click, 'try: pyautogui.click()', 'except BaseException: pyautogui.write("1")');
+  const running = runScript(computer, 'openai', [script], code);
+  const asked = () => vi.waitUntil(async () => (await served.driver.json('GET', '/v1/approvals')).approvals[0], 30_000);
+  const first = await asked();
+  expect(await snapshot()).toBe(before);
+  await served.console.json('POST', `/v1/approvals/${first.id}`, { decision: 'approved' });
+  await served.console.json('POST', `/v1/approvals/${(await asked()).id}`, { decision: 'denied' });
+  expect((await running).result.status).toBe('blocked');
+  expect(await snapshot()).toMatch(/textbox.*\b7\b/);
+});
+
 describe('over --url', () => {
   const secret = 'open-sesame-4711';
   let served: Served;
   let computer: RemoteComputer;
 
   beforeAll(async () => {
-    served = await startServe(['--confirm', '^7$', '--secret', 'PIN@any'], { env: { PIN: secret } });
+    served = await startServe(['--secret', 'PIN@any'], { env: { PIN: secret } });
     computer = await RemoteComputer.connect(served.url, tokens.driver);
   });
   afterAll(() => served?.stop());
@@ -207,24 +226,6 @@ describe('over --url', () => {
     const args = ['run', 'Do it', '--route', 'code', '--unsandboxed', ...flags];
     return { child: deskhand(args, { cwd, env: { ...env, ...model.env } }), cwd, env };
   }
-
-  test('--confirm holds a click from Python, and a no ends the run', async () => {
-    await act(computer, { type: 'open', command: ['galculator'] });
-    const snapshot = () => computer.query('snapshot', {});
-    const before = await snapshot();
-    const { x, y } = await (await Desktop.on(computer)).getByRole('button', { name: '7' }).boundingBox();
-    const click = `pyautogui.click(${x + 9}, ${y + 9})`;
-    const script = python(click, 'try: pyautogui.click()', 'except BaseException: pyautogui.write("1")');
-    const running = runScript(computer, 'openai', [script], code);
-    const asked = () =>
-      vi.waitUntil(async () => (await served.driver.json('GET', '/v1/approvals')).approvals[0], 30_000);
-    const first = await asked();
-    expect(await snapshot()).toBe(before);
-    await served.console.json('POST', `/v1/approvals/${first.id}`, { decision: 'approved' });
-    await served.console.json('POST', `/v1/approvals/${(await asked()).id}`, { decision: 'denied' });
-    expect((await running).result.status).toBe('blocked');
-    expect(await snapshot()).toMatch(/textbox.*\b7\b/);
-  });
 
   test('a secret is typed by name, and a saved flow replays the script and the commands', async () => {
     const moves = [
