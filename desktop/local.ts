@@ -121,6 +121,7 @@ export class LocalComputer implements Computer {
       throw new DeskhandError('lasting_home', 'A reset would wipe the --home folder, so it is refused.');
     await this.gate.arrange(async () => {
       await this.programs.endAll();
+      await this.#closeApps().catch(() => undefined);
       await mouse.releaseAll();
       await keyboard.reset();
       await x.request('DeleteProperty', x.root, await x.atom('AT_SPI_BUS'));
@@ -157,19 +158,28 @@ export class LocalComputer implements Computer {
       const { settler } = this.machine;
       if (wasHealthy && settler.sinceInputMs < lastInputLimitMs)
         await settler.rest(lastInputMs, lastInputLimitMs).catch(() => undefined);
-      if (this.machine.session.options.home) await this.#closeApps().catch(() => undefined);
+      if (wasHealthy) await this.#closeApps().catch(() => undefined);
       this.machine.disconnect();
       await this.machine.session.close();
     })();
     return this.#closing;
   }
 
-  /** Lets apps write their logins and settings. One that asks a question instead is ended with the session. */
+  /**
+   * Where files outlast the desktop, this lets apps write their logins and settings, and remove their locks on documents.
+   * One that asks a question instead is ended with the session.
+   */
   async #closeApps(): Promise<void> {
-    const { windows, x } = this.machine;
-    const open = await windows.list();
-    const pids = (await Promise.all(open.map(({ id }) => x.pids(id)))).flat();
-    for (const { id } of open.toReversed()) await windows.close(id);
-    await poll(() => !pids.some(isRunning), { timeoutMs: closeAppsLimitMs });
+    const { windows, x, session } = this.machine;
+    if (!(await session.hasLastingFiles())) return;
+    const open = (await windows.list()).map(({ id }) => id);
+    const owners = new Map(await Promise.all(open.map(async (id) => [id, await x.pids(id)] as const)));
+    for (const id of open.toReversed()) await windows.close(id);
+    const haveEnded = async (): Promise<boolean> => {
+      const fresh = (await windows.list()).filter(({ id }) => !owners.has(id));
+      const asking = (await Promise.all(fresh.map(({ id }) => x.pids(id)))).flat();
+      return [...owners.values()].flat().every((pid) => asking.includes(pid) || !isRunning(pid));
+    };
+    await poll(haveEnded, { timeoutMs: closeAppsLimitMs });
   }
 }

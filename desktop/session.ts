@@ -125,6 +125,12 @@ export class Session {
     this.apps.clear();
   }
 
+  async hasLastingFiles(): Promise<boolean> {
+    if (this.options.home) return true;
+    const content = sharedFolder(this.options) === undefined ? undefined : await this.readFile('~/files');
+    return content !== undefined && 'entries' in content && content.entries.length > 0;
+  }
+
   /** Runs a program as the apps' user. */
   exec(execution: Execution): Promise<Executed> {
     return this.keeper.call('execute', this.info.id, execution);

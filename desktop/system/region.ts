@@ -28,13 +28,38 @@ export function checkRegion({ locale, timezone }: Region): void {
   }
 }
 
+/** The C locale has no decimal point for money, so a bookkeeping app shows 42.50 as 4250. This gives it one. */
+const plainMoney = `LC_MONETARY
+int_curr_symbol ""
+currency_symbol ""
+mon_decimal_point "."
+mon_thousands_sep ""
+mon_grouping -1
+positive_sign ""
+negative_sign "-"
+int_frac_digits 2
+frac_digits 2
+p_cs_precedes 1
+p_sep_by_space 0
+n_cs_precedes 1
+n_sep_by_space 0
+p_sign_posn 1
+n_sign_posn 1
+END LC_MONETARY
+`;
+
 /** Compiles the locale into the desktop's own folder, so that it needs no root and works on a read-only image. */
 export function regionEnvironment({ locale, timezone }: Region, folder: string): Record<string, string> {
   const env = { TZ: timezone ?? 'UTC' };
-  if (!locale) return env;
-  const name = localeName(locale);
   const LOCPATH = join(folder, 'locale');
   mkdirSync(LOCPATH, { recursive: true });
+  if (!locale) {
+    const LC_MONETARY = 'C@money';
+    // It ends with a warning about the categories that are left out, so only its output tells whether it worked.
+    spawnSync('localedef', ['--force', '--quiet', join(LOCPATH, LC_MONETARY)], { input: plainMoney });
+    return existsSync(join(LOCPATH, LC_MONETARY, 'LC_MONETARY')) ? { ...env, LOCPATH, LC_MONETARY } : env;
+  }
+  const name = localeName(locale);
   const { status, stderr } = spawnSync('localedef', ['-i', name, '-f', 'UTF-8', join(LOCPATH, `${name}.UTF-8`)], {
     encoding: 'utf8',
   });

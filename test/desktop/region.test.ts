@@ -15,3 +15,8 @@ test.each([
 ])('%j is refused', async (options, message) => {
   await expect(launch(options)).rejects.toThrow(message);
 });
+
+test('with no locale, money has a decimal point', async () => {
+  await using desktop = await launch();
+  expect((await desktop.exec(['locale', 'mon_decimal_point', 'charmap'])).stdout).toBe('.\nUTF-8\n');
+});

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { launch } from '../../index.ts';
 import { deskhand } from '../support/cli.ts';
-import { readIfThere, tempFolder } from '../support/files.ts';
+import { fixture, readIfThere, tempFolder } from '../support/files.ts';
 import { adds, book, opening } from './book.ts';
 import { project, resultsIn } from './project.ts';
 
@@ -49,6 +49,15 @@ test("a script's last click has its effect before its desktop closes", async () 
   await desktop.getByRole('button', { name: 'Save', exact: true }).click();
   await desktop.close();
   expect(readIfThere(join(files, 'note.txt'))).toBe('Hello');
+});
+
+test.each(['close', 'reset'] as const)('an app can remove its lock on a lasting file at a %s', async (ending) => {
+  const files = tempFolder();
+  await using desktop = await launch({ files });
+  await desktop.open(['/usr/bin/python3', fixture('book-gtk.py'), '~/files/book', 'now']);
+  expect(existsSync(join(files, 'book.lock'))).toBe(true);
+  await desktop[ending]();
+  expect(existsSync(join(files, 'book.lock'))).toBe(false);
 });
 
 test('the book holds every done row after a failure, a kill, and a resume with nothing to do', async () => {
