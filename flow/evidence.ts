@@ -92,6 +92,12 @@ export class Evidence {
     for (const kept of [this.#before, this.#preconditions, this.#usedFragments, this.#filled]) kept.clear();
   }
 
+  /** Starts on a model's task, whose input is not known step by step. `values` are those that it is to enter. */
+  beginTask(checks: Upcoming[], values: string[]): Promise<void> {
+    this.#entered = new Set(values);
+    return this.#note(checks);
+  }
+
   /** A fragment that runs a second time must not live on what its first run left. */
   enterFragment(steps: Step[], variables: Variables): void {
     if (this.#usedFragments.has(steps)) this.#due.push({ steps, variables });
@@ -107,7 +113,7 @@ export class Evidence {
     const effect = effectOf[step.kind];
     // A flow's commands set the scene. A row's may be its whole work.
     if (effect === 'none' || (effect === 'command' && !this.#isRow)) return;
-    for (const due of this.#due.splice(0)) await this.note(checksAfter(step, due.steps, due.variables ?? outermost));
+    for (const due of this.#due.splice(0)) await this.#note(checksAfter(step, due.steps, due.variables ?? outermost));
     for (const name of variablesIn(step.args)) this.#entered.add(variables.get(name) ?? '');
     const typed = step.kind === 'type' ? step.args.text : step.kind === 'fill' ? step.args.value : '';
     if (variablesIn(typed).length === 0) this.#entered.add(typed.trim());
@@ -117,7 +123,7 @@ export class Evidence {
   }
 
   /** Looks at what these checks find now. Whatever follows counts as input. */
-  async note(upcoming: Upcoming[]): Promise<void> {
+  async #note(upcoming: Upcoming[]): Promise<void> {
     const { desktop } = this.#context;
     // A picture's check writes files, and a request's sees only new ones. A command may be slow, so only rows run it.
     const lookable = upcoming.filter(

@@ -4,7 +4,7 @@ import type { Computer } from '../desktop/computer.ts';
 import { codeOf, messageOf } from '../desktop/errors.ts';
 import { Desktop } from '../desktop/library/desktop.ts';
 import type { Check } from '../trace/events.ts';
-import { runCheck } from './checks.ts';
+import { Evidence } from './evidence.ts';
 import { loadFlow, readText } from './load.ts';
 import { type Flow, parseFlow } from './parse.ts';
 import { beginRequests } from './requests.ts';
@@ -80,22 +80,35 @@ export function namesFile(key: string, value: string): boolean {
   return key === 'image' || key === 'screenshot' || (key === 'snapshot' && !isInlineSnapshot(value));
 }
 
-/** Every check runs, so that the model hears of all that is missing at once. Requests count from the journal's position `since`. */
-export function checkerFor({ flow, vars }: Checks, computer: Computer, folder: string, since?: number): Checker {
-  // From the run's start: an earlier run's request proves nothing, and a crash during this one counts.
-  const ready = Desktop.on(computer).then((desktop) => beginRequests(desktop, since).then(() => desktop));
+/** A follow-up's checks go on from the run before it, whose requests began at the journal's position `since`. */
+export type Earlier = { since?: number; isFollowUp?: boolean };
+
+/** Every check runs, so that the model hears of all that is missing at once. */
+export function checkerFor({ flow, vars }: Checks, computer: Computer, folder: string, earlier: Earlier = {}): Checker {
+  const variables = new Map(Object.entries(vars));
+  const all = flow.steps
+    .filter((step) => step.kind === 'expect')
+    .map((step) => ({ step, check: mapTexts(step.args, (text) => substitute(text, variables)) }));
+  // From the run's start: an earlier run's request or file proves nothing, and a crash during this one counts.
+  const ready = Desktop.on(computer).then(async (desktop) => {
+    const context = { desktop, variables, secrets: [], folder };
+    const evidence = new Evidence(context);
+    await beginRequests(desktop, earlier.since);
+    const files = all.filter(({ check }) => check.file);
+    if (files.length > 0) await evidence.beginTask(files, earlier.isFollowUp ? [] : Object.values(vars));
+    return { context, evidence };
+  });
   ready.catch(() => undefined);
   return async (signal) => {
-    const desktop = await ready;
+    const { context, evidence } = await ready;
+    const { desktop } = context;
     desktop.setDefaultTimeout(patienceMs);
     desktop.patience.signal = signal;
-    const variables = new Map(Object.entries(vars));
     const checks: Check[] = [];
-    for (const step of flow.steps.filter((each) => each.kind === 'expect')) {
-      const args = mapTexts(step.args, (text) => substitute(text, variables));
-      const name = describeStep({ ...step, args });
+    for (const { step, check } of all) {
+      const name = describeStep({ ...step, args: check });
       try {
-        await runCheck(args, flow.file, { desktop, variables, secrets: [], folder });
+        await evidence.check(step, check, context);
         checks.push({ name, passed: true });
       } catch (error) {
         if (signal.aborted || codeOf(error) === 'desktop_lost') throw error;

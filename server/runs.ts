@@ -87,7 +87,12 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
       ...request,
       ...choice,
       task: withValues(request.task, vars),
-      check: checks && checking?.checkerFor(checks, this.#computer, this.folderOf(id), position),
+      check:
+        checks &&
+        checking?.checkerFor(checks, this.#computer, this.folderOf(id), {
+          since: position,
+          isFollowUp: Boolean(request.follows),
+        }),
       forFlow: { vars: { ...checks?.vars, ...vars }, checks: checks && { file: checks.flow.file, text: checks.text } },
       out: this.folderOf(id),
       signal: anySignal([stop.signal, ...(request.signal ? [request.signal] : [])]),

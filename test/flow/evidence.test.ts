@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { startModelServer } from '../providers/index.ts';
 import { deskhand, type Served, startServe, tokens } from '../support/cli.ts';
 import { readIfThere } from '../support/files.ts';
 import { adds, book, opening } from './book.ts';
@@ -118,4 +119,16 @@ test("a fragment's skipped read does not keep the value of its last use", async 
   - click: Add
   - expect: { file: ~/book, equals: "<>,5\\n", timeoutMs: 1500 }`;
   expect((await once(steps, { '_read.yaml': fragment })).flow?.failures).toEqual([]);
+});
+
+test("a model's word is not verified by the file that an earlier run left", async () => {
+  await using model = await startModelServer('anthropic', [{ text: 'Done' }, { text: 'Done' }, { text: 'Done' }]);
+  await served.driver.send('PUT', '/v1/files/note.txt', 'Call Acme');
+  const cwd = project({ 'checks.yaml': 'steps: [expect: { file: ~/note.txt, contains: "${name}", timeoutMs: 100 }]' });
+  const args = ['run', 'Note ${name}', `--url=${served.url}`, '--var=name=Acme', '--expect=checks.yaml', '--json'];
+  const { stdout } = await deskhand(args, { cwd, env: { ...env, ...model.env } });
+  expect(JSON.parse(stdout)).toMatchObject({
+    verified: false,
+    checks: [{ message: expect.stringContaining('not been written') }],
+  });
 });
