@@ -6,6 +6,7 @@ import { DeskhandError } from '../desktop/errors.ts';
 import type { LocalComputer } from '../desktop/local.ts';
 import { packagePath } from '../desktop/package.ts';
 import { Access } from './access.ts';
+import { Activity } from './activity.ts';
 import { Flows } from './flows.ts';
 import { json, sendError } from './http.ts';
 import type { Listener } from './listen.ts';
@@ -43,7 +44,7 @@ const headers = {
 export function serve(listener: Listener, computer: LocalComputer, tokens: Tokens): Service {
   const access = new Access(tokens, process.env.DESKHAND_HOSTS);
   const runs = new Runs(computer);
-  const services = { computer, runs, flows: new Flows(computer), access };
+  const services = { computer, runs, flows: new Flows(computer), access, activity: new Activity(computer, runs) };
   let clients = 0;
   let lastLeftAt = performance.now();
   runs.on('changed', () => {

@@ -50,6 +50,8 @@ export type RunEvent =
       checks?: { file: string; text: string };
     }
   | { type: 'screen'; screenshot: string }
+  /** The model is being asked. */
+  | { type: 'turn.started' }
   | {
       type: 'turn';
       turn: number;

@@ -79,12 +79,10 @@ function card(approval) {
     return toast('Write an answer, or take over and hand back when it is dealt with.');
   };
   if (isHelp) note.addEventListener('keydown', (event) => event.key === 'Enter' && !event.isComposing && reply());
-  // The second half of a double click could land on the next card.
-  const approve = (event) => event.detail < 2 && answer('approved');
   const take = button('Take over', takeOver);
   const choices = isHelp
     ? [button('Decline', () => answer('denied')), take, button('Answer', reply, { class: 'primary' })]
-    : [button('Deny', () => answer('denied')), button('Approve', approve, { class: 'primary' })];
+    : [button('Deny', () => answer('denied')), button('Approve', () => answer('approved'), { class: 'primary' })];
   const clock = h('span', { role: 'timer', 'aria-live': 'off', title: 'No answer in time means no' });
   const action = !isHelp && h('div', {}, h('h4', {}, 'It wants to'), h('p', { class: 'action' }, capitalise(summary)));
   const element = h(
@@ -97,7 +95,7 @@ function card(approval) {
       h('p', { class: 'reason' }, reason),
       h('div', { class: 'target' }, markedScreen(approval), action),
       request && requestFields(request),
-      request && button('Allow this path from now on', (event) => event.detail < 2 && answer('approved', true)),
+      request && button('Allow this path from now on', () => answer('approved', true)),
       typedValues(typed),
     ),
     h('footer', {}, note, choices),

@@ -8,6 +8,7 @@ import { mountFiles } from './desktop/files.js';
 import { mountScreen } from './desktop/screen.js';
 import { mountExample } from './flows/example.js';
 import { mountTeach } from './flows/teach.js';
+import { guardDoubleClicks } from './lib/double-click.js';
 import { mountShortcuts } from './lib/shortcuts.js';
 import { mountChecks } from './runs/checks.js';
 import { mountComposer } from './runs/composer.js';
@@ -15,6 +16,7 @@ import { mountHistory } from './runs/history.js';
 import { mountRunPanel } from './runs/panel.js';
 import { mountTheme } from './theme.js';
 
+guardDoubleClicks();
 mountScreen();
 mountControl();
 mountTeach();

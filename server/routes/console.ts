@@ -4,8 +4,6 @@ import type { WebSocket } from 'ws';
 import { z } from 'zod';
 import type { Driving } from '../../agent/driving.ts';
 import { knownModels, providers } from '../../agent/models.ts';
-import { describeAction } from '../../desktop/describe.ts';
-import { textOf } from '../../desktop/input/typed.ts';
 import { DeskhandError } from '../../desktop/errors.ts';
 import { loadSharp } from '../../desktop/screen/sharp.ts';
 import { maxFileMegabytes } from '../../desktop/system/home-files.ts';
@@ -87,9 +85,8 @@ export const consoleRoutes = [
 ];
 
 /** Sends how things stand, whole, at each change. A slow page gets only the latest. */
-export function streamState(page: WebSocket, { computer, runs, flows }: Services): void {
-  const { control, approvals, gate } = computer;
-  let lastAction: string | undefined;
+export function streamState(page: WebSocket, { computer, runs, flows, activity }: Services): void {
+  const { control, approvals } = computer;
   let sending = false;
   let outdated = false;
   const send = (): void => {
@@ -101,7 +98,7 @@ export function streamState(page: WebSocket, { computer, runs, flows }: Services
       approvals: approvals.list().map(withoutPicture),
       activeRun: runs.activeId,
       busy: computer.claimed,
-      lastAction,
+      ...activity.state,
       teaching: flows.teaching,
       now: Date.now(),
     };
@@ -110,20 +107,11 @@ export function streamState(page: WebSocket, { computer, runs, flows }: Services
       if (outdated && !error) send();
     });
   };
-  const onAction: Parameters<typeof gate.on<'action.started'>>[1] = ({ action }) => {
-    // It is not known here whether the text goes into a password field.
-    lastAction = textOf(action.type === 'key_up' ? { ...action, type: 'key_down' } : action)
-      ? 'type'
-      : describeAction(action);
-    send();
-  };
-  const sources: NodeJS.EventEmitter[] = [control, approvals, runs, flows];
+  const sources: NodeJS.EventEmitter[] = [control, approvals, runs, flows, activity];
   for (const source of sources) source.on('changed', send);
-  gate.on('action.started', onAction);
   page.on('error', () => page.terminate());
   page.once('close', () => {
     for (const source of sources) source.off('changed', send);
-    gate.off('action.started', onAction);
   });
   send();
 }

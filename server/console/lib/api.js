@@ -6,18 +6,26 @@ class ApiError extends Error {
   }
 }
 
+/** The desktop explains its own failures in JSON, so any other answer is from something in between. */
+function fromProxy(status) {
+  return [502, 503, 504].includes(status)
+    ? `A proxy on the way could not reach the desktop (HTTP ${status}). Check that the desktop is running.`
+    : `Something other than the desktop answered (HTTP ${status}). If a proxy wants you to sign in, reload the page.`;
+}
+
 export async function request(method, path, body, headers) {
   const response = await fetch(path, { method, body, headers }).catch(() => {
     throw new ApiError(0, 'The desktop does not answer.');
   });
   if (response.ok) return response;
   const failure = await response.json().catch(() => undefined);
-  throw new ApiError(response.status, failure?.error?.message ?? `The desktop answered with ${response.status}.`);
+  throw new ApiError(response.status, failure?.error?.message ?? fromProxy(response.status));
 }
 
 export async function call(method, path, body) {
   const headers = body && { 'content-type': 'application/json' };
-  return (await request(method, path, body && JSON.stringify(body), headers)).json();
+  const response = await request(method, path, body && JSON.stringify(body), headers);
+  return response.json().catch(() => Promise.reject(new ApiError(response.status, fromProxy(response.status))));
 }
 
 export function socketUrl(path) {

@@ -10,6 +10,8 @@ export const state = {
   activeRun: undefined,
   busy: false,
   lastAction: undefined,
+  /** When the run in progress asked its model, by the desktop's clock, until the reply comes. */
+  modelAskedAt: undefined,
   /** Whether what the person in control does is being recorded. */
   teaching: false,
   /** How far the desktop's clock is ahead of this browser's. */
