@@ -4,27 +4,36 @@ import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { DeskhandError } from '../desktop/errors.ts';
 import { describeFailure } from './http.ts';
+import { Paster } from './paste.ts';
 import type { Services } from './route.ts';
 import { streamState } from './routes/console.ts';
 import { bridgeVnc } from './vnc.ts';
 
 const maxSockets = 256;
+const beatMs = 2000;
 
 export class Sockets {
   readonly #services: Services;
   readonly #server = new WebSocketServer({ noServer: true, maxPayload: 2 ** 21 });
+  /** The consoles' sockets, by path and page. */
+  readonly #ofPages = new Map<string, WebSocket>();
+  readonly #paster: Paster;
 
   constructor(services: Services) {
     this.#services = services;
+    this.#paster = new Paster(services.computer, () => services.flows.teaching);
   }
 
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer, onOpen: (client: WebSocket) => void): void {
     try {
-      const serve = this.#handlerFor(request);
+      const url = URL.parse(request.url ?? '', 'http://desktop');
+      const page = url?.searchParams.get('page');
+      const serve = this.#handlerFor(request, url);
       // A laptop that was closed sends no goodbye.
       request.socket.setKeepAlive(true, 30_000);
       this.#server.handleUpgrade(request, socket, head, (client) => {
         onOpen(client);
+        if (page) this.#keepInTouch(`${url?.pathname} ${page}`, client);
         serve(client);
       });
     } catch (thrown) {
@@ -42,13 +51,26 @@ export class Sockets {
     for (const client of this.#server.clients) client.terminate();
   }
 
-  #handlerFor(request: IncomingMessage): (client: WebSocket) => void {
+  /**
+   * A page takes silence for a lost connection, and opens another. The old one is ended then, as keys that the network
+   * held up could still arrive on it, long after the person has typed them again.
+   */
+  #keepInTouch(key: string, client: WebSocket): void {
+    this.#ofPages.get(key)?.terminate();
+    this.#ofPages.set(key, client);
+    const beat = setInterval(() => client.bufferedAmount > 0 || client.send(''), beatMs);
+    client.once('close', () => {
+      clearInterval(beat);
+      if (this.#ofPages.get(key) === client) this.#ofPages.delete(key);
+    });
+  }
+
+  #handlerFor(request: IncomingMessage, url: URL | null): (client: WebSocket) => void {
     const { access, computer, flows } = this.#services;
     access.checkSource(request);
     access.requireConsole(request);
     if (this.#server.clients.size >= maxSockets)
       throw new DeskhandError('too_many', `${maxSockets} sockets are open already.`);
-    const url = URL.parse(request.url ?? '', 'http://desktop');
     if (url?.pathname === '/internal/console/state') return (page) => streamState(page, this.#services);
     if (url?.pathname !== '/v1/vnc') throw new DeskhandError('not_found', 'The only public WebSocket is /v1/vnc.');
     const viewer = url.searchParams.get('viewer') ?? undefined;
@@ -57,6 +79,7 @@ export class Sockets {
         person: computer.machine.person,
         mayAct: () => computer.control.admits(viewer),
         beforeInput: (input) => flows.notice(input),
+        paster: url.searchParams.has('page') ? this.#paster : undefined,
       });
   }
 }

@@ -3,7 +3,9 @@
 import { connect } from 'node:net';
 import { pipeline } from 'node:stream';
 import { createWebSocketStream, type WebSocket } from 'ws';
+import { messageOf } from '../desktop/errors.ts';
 import { isForDesktop, type Person, type PersonInput } from '../desktop/input/person.ts';
+import type { Paster } from './paste.ts';
 import { inputIn, RfbFilter } from './rfb.ts';
 
 export type Seat = {
@@ -11,28 +13,35 @@ export type Seat = {
   mayAct: () => boolean;
   /** If this gives a promise, the input goes on only once that has resolved, and before the next is read. */
   beforeInput: (input: PersonInput) => Promise<void> | undefined;
+  /** For the console's page, whose text messages are about pasting. It is sent the reason when one fails. */
+  paster?: Paster;
 };
 
 /** Input is read ahead of the desktop, so that what was typed just before a hand-back still counts. */
 const maxBacklog = 1000;
 
-export function bridgeVnc(viewer: WebSocket, socketPath: string, { person, mayAct, beforeInput }: Seat): void {
-  const stream = createWebSocketStream(viewer);
+export function bridgeVnc(viewer: WebSocket, socketPath: string, { person, mayAct, beforeInput, paster }: Seat): void {
+  const stream = createWebSocketStream(viewer, { readableObjectMode: paster !== undefined });
   const filter = new RfbFilter(mayAct);
   const server = connect(socketPath);
   const end = (): void => {
     viewer.terminate();
     server.destroy();
   };
+  const isSeated = (): boolean => mayAct() && !server.destroyed;
   async function deliver(input: PersonInput): Promise<void> {
     const looking = beforeInput(input);
     if (looking) await looking;
-    if (!mayAct() || server.destroyed) return;
+    if (!isSeated()) return;
     const sent = person.send(input, viewer).catch(end);
     if (looking || person.backlog > maxBacklog) await sent;
   }
-  async function* filtered(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  async function* filtered(chunks: AsyncIterable<Buffer | string>): AsyncGenerator<Buffer> {
     for await (const chunk of chunks) {
+      if (typeof chunk === 'string') {
+        if (isSeated()) await paster?.take(chunk, deliver, isSeated).catch((error) => viewer.send(messageOf(error)));
+        continue;
+      }
       for (const message of filter.push(chunk)) {
         const input = inputIn(message);
         if (!input) yield message;

@@ -59,7 +59,11 @@ export class Person {
 
   /** The names of the modifiers that are down. */
   get modifiers(): string[] {
-    return [...new Set([...this.#keys.values()].filter(isModifier).map(nameOf))];
+    return [...new Set(this.heldModifiers.map(nameOf))];
+  }
+
+  get heldModifiers(): number[] {
+    return [...this.#keys.values()].filter(isModifier);
   }
 
   /** The buttons that are down. */
@@ -89,6 +93,11 @@ export class Person {
       if (!('keysym' in input)) return this.#point(input);
       return input.down ? this.#press(input.keysym) : this.#lift((keysym) => keysym === input.keysym);
     });
+  }
+
+  /** Resolves when the input that waits has gone to the desktop. */
+  delivered(): Promise<void> {
+    return this.#queue.add(async () => undefined);
   }
 
   /** Lifts all that is down, after the input that waits. Given a sender, it does so only if no other has sent since. */

@@ -34,6 +34,7 @@ type SegmentProvider = { create(bytes: number): unknown; destroy(segment: unknow
 
 type Extensions = {
   damage: { Create(id: number, window: number, level: number): void };
+  fixes: { SelectSelectionInput(window: number, selection: number, mask: number): void };
   shm: { provider?: SegmentProvider | null; createSegment(bytes: number, done: Callback<SharedSegment>): void };
   res: {
     QueryClientIds(specs: { client: number; mask: number }[], done: Callback<{ value: number[] }[]>): void;
@@ -46,6 +47,7 @@ type Extensions = {
 
 export type XEvent =
   | { name: 'DamageNotify'; area: { x: number; y: number; w: number; h: number } }
+  | { name: 'SelectionNotify'; selection: number }
   | { name: 'ClientMessage'; message_type: number; data: number[] };
 
 /** Apps answer pings to the root window: Qt with the structure mask, the others with the substructure mask. */

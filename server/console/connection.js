@@ -1,21 +1,65 @@
 // Signs in, and keeps the store in step with the desktop for as long as the page is open.
-import { request, socketUrl } from './lib/api.js';
-import { byId } from './lib/dom.js';
-import { update } from './lib/store.js';
+import { abandonRequests, request } from './lib/api.js';
+import { byId, setText } from './lib/dom.js';
+import { openSocket } from './lib/socket.js';
+import { state, update } from './lib/store.js';
 
-const longestRetryMs = 5000;
+const longestRetryMs = 3000;
+const signInLimitMs = 6000;
+const mostStrayMarks = 6;
 
-const tokenInAddress = () => new URLSearchParams(location.hash.slice(1)).get('token');
-
-async function signIn(token) {
-  const headers = token ? { authorization: `Bearer ${token}` } : {};
-  return (await request('POST', 'internal/console/sign-in', undefined, headers)).json();
+function tokenInAddress() {
+  const written = /[#&]token=([^&]+)/.exec(location.hash)?.[1];
+  return written?.replaceAll(/%([0-9a-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
 }
 
-function followUntilClosed(onMessage) {
-  const socket = new WebSocket(socketUrl('internal/console/state'));
-  socket.addEventListener('message', ({ data }) => onMessage(JSON.parse(data)));
-  return new Promise((resolve) => socket.addEventListener('close', resolve));
+/** A chat or a mail may have joined its punctuation to the link. A token is printable ASCII, and may end in a mark itself. */
+function readingsOf(written = '') {
+  const readings = [/[!-~]+/.exec(written)?.[0] ?? ''];
+  while (readings.length <= mostStrayMarks && /[^a-z\d]$/i.test(readings.at(-1)))
+    readings.push(readings.at(-1).slice(0, -1));
+  return readings.filter(Boolean);
+}
+
+/** Tries each token, and then the cookie, which another tab may have renewed. */
+async function signIn([token, ...others]) {
+  const headers = token ? { authorization: `Bearer ${token}` } : {};
+  const limit = setTimeout(abandonRequests, signInLimitMs);
+  try {
+    return await (await request('POST', 'internal/console/sign-in', undefined, headers)).json();
+  } catch (error) {
+    if (error.status !== 401 || !token) throw error;
+  } finally {
+    clearTimeout(limit);
+  }
+  return signIn(others);
+}
+
+function followUntilLost(onMessage) {
+  return new Promise((resolve) => {
+    const onSilence = () => {
+      abandonRequests();
+      resolve();
+    };
+    const onText = (text) => onMessage(JSON.parse(text));
+    openSocket('internal/console/state', { onText, onSilence }).addEventListener('close', resolve);
+  });
+}
+
+function causeOf(refusal, token) {
+  if (refusal.status === 403) return ['This console needs its link', refusal.message];
+  if (state.offer) return ['The desktop has restarted', 'The link that opened this page no longer works.'];
+  if (token) return ['This link does not work', 'It was cut short or changed, or the desktop has restarted since.'];
+  return ['This console needs its link', ''];
+}
+
+function showSignedOut([title, cause]) {
+  for (const box of document.querySelectorAll('dialog[open]')) box.close();
+  setText(byId('signed-out-title'), title);
+  setText(byId('signed-out-cause'), cause);
+  byId('app').hidden = true;
+  byId('signed-out').hidden = false;
+  byId('signed-out-title').focus();
 }
 
 export async function stayConnected() {
@@ -27,18 +71,16 @@ export async function stayConnected() {
 
   for (let failures = 0; ; failures++) {
     try {
-      const offer = await signIn(token);
-      await followUntilClosed(({ control, approvals, activeRun, busy, lastAction, teaching, now }) => {
+      const offer = await signIn(readingsOf(token));
+      await followUntilLost(({ control, approvals, activeRun, busy, lastAction, teaching, now }) => {
         failures = 0;
         const skewMs = now - Date.now();
         update({ online: true, offer, control, approvals, activeRun, busy, lastAction, teaching, skewMs });
       });
     } catch (error) {
-      if (error.status === 401 || error.status === 403) break;
+      if (error.status === 401 || error.status === 403) return showSignedOut(causeOf(error, token));
     }
     update({ online: false, approvals: [] });
     await new Promise((resolve) => setTimeout(resolve, Math.min(250 * 2 ** failures, longestRetryMs)));
   }
-  byId('app').hidden = true;
-  byId('signed-out').hidden = false;
 }

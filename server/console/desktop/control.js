@@ -3,11 +3,12 @@ import { call } from '../lib/api.js';
 import { byId, setText } from '../lib/dom.js';
 import { capitalise } from '../lib/format.js';
 import { addShortcut } from '../lib/shortcuts.js';
+import { randomId } from '../lib/socket.js';
 import { state, tabMemory, watch } from '../lib/store.js';
 import { oneAtATime } from '../lib/toast.js';
 
 /** Names this tab to the desktop. It outlives a reload, and so does control. */
-export const viewer = tabMemory.get('viewer') ?? crypto.getRandomValues(new Uint32Array(4)).join('-');
+export const viewer = tabMemory.get('viewer') ?? randomId();
 tabMemory.set('viewer', viewer);
 
 export function hasControl({ control }) {
@@ -71,7 +72,7 @@ export function mountControl() {
     setText(byId('control-detail'), detail);
     form.hidden = !hasControl(now) || now.teaching;
     take.hidden = hasControl(now);
-    take.disabled = !now.online;
+    take.disabled = form.querySelector('button').disabled = !now.online;
     setText(take, mode === 'theirs' ? 'Take control here' : 'Take over');
     if (hadFocus && form.hidden) byId('words').focus();
   });

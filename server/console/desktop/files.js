@@ -7,6 +7,7 @@ import { state } from '../lib/store.js';
 import { reporting, toast } from '../lib/toast.js';
 
 const top = ['files'];
+const keptDownloadMs = 60_000;
 let folder = top;
 
 const urlOf = (path) => `v1/files/${path.map(encodeURIComponent).join('/')}`;
@@ -36,10 +37,33 @@ function folderLink(label, path) {
   return button(label, enter, { class: 'link' });
 }
 
+/** A plain link would fail in the browser's list of downloads, with no reason. */
+const download = reporting(async (path) => {
+  const name = path.at(-1);
+  toast(`Fetching ${name}…`);
+  try {
+    const href = URL.createObjectURL(await (await request('GET', urlOf(path))).blob());
+    h('a', { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), keptDownloadMs);
+    toast(`Downloaded ${name}.`);
+  } catch (error) {
+    const reasons = {
+      404: 'It is no longer there.',
+      413: `It is larger than ${state.offer.maxFileMegabytes} MB. Take it from the folder that the desktop shares as ~/files.`,
+    };
+    if (error.status === 404) await show(folder).catch(() => show(top));
+    throw new Error(`${name} was not downloaded. ${reasons[error.status] ?? error.message}`);
+  }
+});
+
 function row({ name, type, bytes, modifiedAt }) {
   const path = [...folder, name];
   if (type === 'folder') return h('li', {}, folderLink(`${name}/`, path));
-  const link = type === 'file' ? h('a', { href: urlOf(path), download: name }, name) : name;
+  const onclick = (event) => {
+    event.preventDefault();
+    void download(path);
+  };
+  const link = type === 'file' ? h('a', { href: urlOf(path), download: name, onclick }, name) : name;
   return h('li', {}, link, h('small', {}, `${formatBytes(bytes)} · ${formatMoment(modifiedAt)}`));
 }
 

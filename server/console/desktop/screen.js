@@ -1,56 +1,106 @@
 // The live desktop. `viewOnly` here is a courtesy: it is the server that drops a watcher's input.
 import RFB from '../../novnc/core/rfb.js';
-import { socketUrl } from '../lib/api.js';
 import { byId, setText } from '../lib/dom.js';
+import { openSocket } from '../lib/socket.js';
 import { state, watch } from '../lib/store.js';
+import { toast } from '../lib/toast.js';
 import { bannerField, hasControl, viewer } from './control.js';
-import { keyboardField } from './keyboard.js';
+import { KeyboardField, touchScreen } from './keyboard.js';
+import { mountTouchBar } from './touch.js';
 
 const retryMs = 1000;
+/** Just over what the desktop takes, so that it can tell a text that is too long. */
+const mostPastedBytes = 2 ** 20 + 8;
 const screen = byId('screen');
 const status = byId('screen-status');
 let rfb;
-const keyboard = keyboardField(
-  () => screen.querySelector('canvas'),
-  (keysym) => rfb?.sendKey(keysym),
-);
+let socket;
+let isZoomed = false;
+
+const sendKey = (keysym, down) => rfb?.sendKey(keysym, undefined, down);
+const keyboard = new KeyboardField({ canvas: () => screen.querySelector('canvas'), sendKey, paste });
 
 const hasKeyboard = () => screen.contains(document.activeElement);
+const isLive = () => status.hidden;
+
+/** On the screen's own socket, so that it keeps its place among the keys. */
+function tell(text) {
+  if (isLive() && hasControl(state)) socket.send(text);
+}
+
+function paste(chord, text) {
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(mostPastedBytes));
+  tell(`${chord}\n${text.slice(0, read)}`);
+}
+
+const mayHaveCopied = () => tell('returned');
 
 function connect() {
   if (rfb || !state.online) return;
-  rfb = new RFB(screen, socketUrl(`v1/vnc?viewer=${viewer}`));
-  Object.assign(rfb, { scaleViewport: true, qualityLevel: 9, background: 'transparent' });
+  const whileCurrent = (work) => () => rfb === opened && work();
+  socket = openSocket(`v1/vnc?viewer=${viewer}`, {
+    onText: (text) => toast(text, 'bad'),
+    onSilence: whileCurrent(disconnect),
+  });
+  const opened = new RFB(screen, socket);
+  rfb = Object.assign(opened, { qualityLevel: 9, background: 'transparent' });
   screen.querySelector('canvas').setAttribute('aria-label', 'The live desktop');
   rfb.addEventListener('connect', () => {
     status.hidden = true;
-    if (hasControl(state) && document.activeElement === document.body) keyboard.focus();
+    mayHaveCopied();
+    if (hasControl(state) && document.activeElement === document.body) keyboard.element.focus();
+    drawHint();
   });
-  rfb.addEventListener('disconnect', () => {
-    rfb = undefined;
-    status.textContent = 'Reconnecting…';
-    status.hidden = false;
-    setTimeout(connect, retryMs);
-  });
+  rfb.addEventListener('disconnect', whileCurrent(connectAgain));
+  zoom(isZoomed);
   applyControl();
+}
+
+/** Does not wait for a goodbye, which a stalled network never brings. */
+function disconnect() {
+  const lost = rfb;
+  connectAgain();
+  lost.disconnect();
+}
+
+function connectAgain() {
+  rfb = undefined;
+  status.textContent = 'Reconnecting…';
+  status.hidden = false;
+  drawHint();
+  setTimeout(connect, retryMs);
+}
+
+/** At full size, a drag moves the view. */
+function zoom(wanted) {
+  isZoomed = wanted;
+  screen.toggleAttribute('data-zoomed', wanted);
+  if (rfb) Object.assign(rfb, { scaleViewport: !wanted, clipViewport: wanted, dragViewport: wanted });
+  drawHint();
 }
 
 function applyControl() {
   const mine = hasControl(state);
   if (rfb) {
     if (rfb.viewOnly === mine) rfb.viewOnly = !mine;
-    rfb.focusOnClick = mine;
+    // A phone's keyboard would close as the focus passed through the canvas.
+    rfb.focusOnClick = mine && !touchScreen.matches;
     screen.querySelector('canvas').tabIndex = mine ? 0 : -1;
   }
   drawHint();
 }
 
-function drawHint() {
-  const inControl = hasKeyboard()
+function hintNow() {
+  if (!isLive()) return hasControl(state) ? 'Your keys and clicks do not reach the desktop.' : '';
+  if (touchScreen.matches && isZoomed) return 'Drag to move around the desktop.';
+  if (!hasControl(state)) return 'View only. Take over to use the mouse and keyboard.';
+  if (touchScreen.matches) return 'Tap to click, hold to right-click, and scroll with two fingers.';
+  return hasKeyboard()
     ? 'Your keys go to the desktop. Press F8 to leave it.'
     : 'Click the desktop, or press F8, to type in it.';
-  setText(byId('screen-hint'), hasControl(state) ? inControl : 'View only. Take over to use the mouse and keyboard.');
 }
+
+const drawHint = () => setText(byId('screen-hint'), hintNow());
 
 /** Runs before noVNC, which keeps every key, Tab included. */
 function onEscapeKey(event) {
@@ -59,14 +109,21 @@ function onEscapeKey(event) {
   event.stopPropagation();
   if (event.repeat) return;
   if (hasKeyboard()) bannerField().focus();
-  else keyboard.focus();
+  else keyboard.element.focus();
 }
 
 export function mountScreen() {
   addEventListener('keydown', onEscapeKey, { capture: true });
-  screen.append(keyboard);
+  for (const type of ['focus', 'copy', 'cut']) addEventListener(type, mayHaveCopied);
+  document.addEventListener('visibilitychange', mayHaveCopied);
+  screen.append(keyboard.element);
+  mountTouchBar({ keyboard, sendKey, zoom });
+  screen.addEventListener('pointerdown', () => {
+    keyboard.beforePointer();
+    if (hasControl(state)) keyboard.element.focus({ preventScroll: true });
+  });
   screen.addEventListener('focusin', () => {
-    if (hasControl(state)) keyboard.focus();
+    if (hasControl(state)) keyboard.element.focus();
     drawHint();
   });
   screen.addEventListener('focusout', ({ relatedTarget }) => {
@@ -80,10 +137,11 @@ export function mountScreen() {
       const { width, height } = now.offer.size;
       document.documentElement.style.setProperty('--aspect', width / height);
     }
+    if (rfb && !now.online) disconnect();
     connect();
     applyControl();
     // After the banner has changed, which would otherwise move the focus again.
-    if (hasControl(now) && !hasControl(before)) queueMicrotask(() => keyboard.focus());
+    if (hasControl(now) && !hasControl(before)) queueMicrotask(() => keyboard.element.focus());
     if (!hasControl(now) && hasKeyboard()) document.activeElement.blur();
   });
 }

@@ -13,8 +13,16 @@ function fromProxy(status) {
     : `Something other than the desktop answered (HTTP ${status}). If a proxy wants you to sign in, reload the page.`;
 }
 
+let waiting = new AbortController();
+
+/** For when the network has stalled. A request would wait for minutes, and its button with it. */
+export function abandonRequests() {
+  waiting.abort(new ApiError(0, 'The connection was lost.'));
+  waiting = new AbortController();
+}
+
 export async function request(method, path, body, headers) {
-  const response = await fetch(path, { method, body, headers }).catch(() => {
+  const response = await fetch(path, { method, body, headers, signal: waiting.signal }).catch(() => {
     throw new ApiError(0, 'The desktop does not answer.');
   });
   if (response.ok) return response;
@@ -26,8 +34,4 @@ export async function call(method, path, body) {
   const headers = body && { 'content-type': 'application/json' };
   const response = await request(method, path, body && JSON.stringify(body), headers);
   return response.json().catch(() => Promise.reject(new ApiError(response.status, fromProxy(response.status))));
-}
-
-export function socketUrl(path) {
-  return new URL(path, location.href).href.replace(/^http/, 'ws');
 }

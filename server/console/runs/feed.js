@@ -28,11 +28,6 @@ export class Feed {
     this.#source.addEventListener('error', () => void this.#explainBreak(onMissing));
   }
 
-  /** Whether the browser has given up on the stream before its end. */
-  get isBroken() {
-    return !this.ending && this.#source.readyState === EventSource.CLOSED;
-  }
-
   close() {
     this.#closed = true;
     this.#source.close();

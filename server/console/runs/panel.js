@@ -26,7 +26,8 @@ const fresh = button('New task', () => {
   byId('words').focus();
 });
 
-function statusOf({ shownRun, activeRun, paused, approvals, control }) {
+function statusOf({ online, shownRun, activeRun, paused, approvals, control }) {
+  if (!online && !feed?.ending) return { label: 'Not connected', tone: 'plain' };
   if (!shownRun) return { label: 'Ready', tone: 'plain' };
   if (feed.ending) return describeStatus(feed.ending);
   if (shownRun !== activeRun) return { label: 'Loading…', tone: 'plain' };
@@ -96,7 +97,8 @@ export function mountRunPanel() {
     const started = now.activeRun !== before.activeRun && now.activeRun;
     const wanted = started || (now.offer && !before.offer && tabMemory.get('run'));
     if (wanted && wanted !== state.shownRun) return update({ shownRun: wanted });
-    if (state.shownRun !== feed?.id || (now.online && !before.online && feed?.isBroken)) show(state.shownRun);
+    // A stream that the network has stalled looks open, so it is always opened anew.
+    if (state.shownRun !== feed?.id || (now.online && !before.online && !feed?.ending)) show(state.shownRun);
     draw();
   });
 }
