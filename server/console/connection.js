@@ -47,7 +47,7 @@ function followUntilLost(onMessage) {
 }
 
 function causeOf(refusal, token) {
-  if (refusal.status === 403) return ['This console needs its link', refusal.message];
+  if (refusal.code !== 'unauthorized') return ['This console needs its link', refusal.message];
   if (state.offer) return ['The desktop has restarted', 'The link that opened this page no longer works.'];
   if (token) return ['This link does not work', 'It was cut short or changed, or the desktop has restarted since.'];
   return ['This console needs its link', ''];

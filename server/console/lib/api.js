@@ -1,8 +1,10 @@
 // Requests to the desktop. Paths are relative, so the page also works under a proxy's prefix.
 class ApiError extends Error {
-  constructor(status, message) {
+  /** `code` is missing unless the answer was the desktop's own. */
+  constructor(status, message, code) {
     super(message);
     this.status = status;
+    this.code = code;
   }
 }
 
@@ -27,7 +29,7 @@ export async function request(method, path, body, headers) {
   });
   if (response.ok) return response;
   const failure = await response.json().catch(() => undefined);
-  throw new ApiError(response.status, failure?.error?.message ?? fromProxy(response.status));
+  throw new ApiError(response.status, failure?.error?.message ?? fromProxy(response.status), failure?.error?.code);
 }
 
 export async function call(method, path, body) {
