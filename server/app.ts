@@ -8,7 +8,7 @@ import { packagePath } from '../desktop/package.ts';
 import { Access } from './access.ts';
 import { Activity } from './activity.ts';
 import { Flows } from './flows.ts';
-import { json, sendError } from './http.ts';
+import { sendError } from './http.ts';
 import type { Listener } from './listen.ts';
 import type { McpEndpoint } from './mcp/http.ts';
 import { describeApi } from './openapi.ts';
@@ -67,7 +67,7 @@ export function serve(listener: Listener, computer: LocalComputer, tokens: Token
       next();
     })
     .get('/openapi.json', (_request, response) => void response.json(describeApi(publicApi)))
-    .all('/mcp', json, async (request, response) => {
+    .all('/mcp', async (request, response) => {
       mcp ??= import('./mcp/http.ts').then(({ McpEndpoint }) => new McpEndpoint(computer));
       await (await mcp).handle(request, response);
     })

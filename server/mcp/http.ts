@@ -1,17 +1,33 @@
 // MCP over Streamable HTTP. No connection stays open between calls, so a client that has gone keeps nothing busy.
 import { randomUUID } from 'node:crypto';
+import { promisify } from 'node:util';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { CancelledNotificationSchema, isInitializeRequest, isJSONRPCRequest } from '@modelcontextprotocol/sdk/types.js';
+import {
+  CancelledNotificationSchema,
+  ErrorCode,
+  isInitializeRequest,
+  isJSONRPCRequest,
+} from '@modelcontextprotocol/sdk/types.js';
 import type { Request, Response } from 'express';
 import type { Computer } from '../../desktop/computer.ts';
 import { DeskhandError } from '../../desktop/errors.ts';
 import { flowsFolder } from '../flows.ts';
-import { hangUpSignal } from '../http.ts';
+import { describeFailure, hangUpSignal, json } from '../http.ts';
 import { connectionTo } from './server.ts';
 
 type Client = { transport: StreamableHTTPServerTransport; requests: number };
 
 const maxSessions = 32;
+
+const methods = ['initialize', 'ping', 'tools/list', 'tools/call'];
+
+/** A client reads any failure as JSON-RPC. Newer ones first try a method that we lack, and go by its code. */
+function refuse(response: Response, status: number, code: ErrorCode, message: string): void {
+  const { body } = response.req;
+  response
+    .status(status)
+    .json({ jsonrpc: '2.0', id: isJSONRPCRequest(body) ? body.id : null, error: { code, message } });
+}
 
 export class McpEndpoint {
   readonly #computer: Computer;
@@ -24,9 +40,25 @@ export class McpEndpoint {
 
   async handle(request: Request, response: Response): Promise<void> {
     if (request.method !== 'POST' && request.method !== 'DELETE') {
-      const error = { code: 'bad_request', message: 'This is MCP over Streamable HTTP: POST to it.' };
-      return void response.status(405).set('allow', 'POST, DELETE').json({ error });
+      response.set('allow', 'POST, DELETE');
+      return refuse(response, 405, ErrorCode.InvalidRequest, 'This is MCP over Streamable HTTP: POST to it.');
     }
+    try {
+      await promisify(json)(request, response);
+      const { body } = request;
+      // Within a session, the SDK gives this answer.
+      if (!request.get('mcp-session-id') && isJSONRPCRequest(body) && !methods.includes(body.method))
+        return refuse(response, 400, ErrorCode.MethodNotFound, 'Method not found. Send initialize first.');
+      await this.#pass(request, response);
+    } catch (thrown) {
+      if (response.headersSent) throw thrown;
+      const { status, error } = describeFailure(thrown);
+      const fault = thrown instanceof SyntaxError ? ErrorCode.ParseError : ErrorCode.InvalidRequest;
+      refuse(response, status, status < 500 ? fault : ErrorCode.InternalError, error.message);
+    }
+  }
+
+  async #pass(request: Request, response: Response): Promise<void> {
     const client = await this.#clientOf(request);
     const { transport } = client;
     const messages: unknown[] = [request.body].flat();

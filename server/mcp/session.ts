@@ -84,9 +84,12 @@ export class Session {
     // A client that has cancelled reads no answer, so its news waits for the next.
     const news = signal.aborted ? '' : await this.#parts.news.take().catch(() => '');
     const fault = failure && `${failure.code}: ${takeoverMessages[failure.code] ?? this.toModel(failure.message)}`;
+    // Some clients refuse an error that holds a picture, and others paste it into the text as base64.
     const pictures = await Promise.all(
-      (isTakeover(failure?.code) ? [] : reply.pictures).map((picture) => this.space.pictureToModel(picture)),
+      (failure ? [] : reply.pictures).map((picture) => this.space.pictureToModel(picture)),
     );
+    if (failure && reply.pictures.length > 0 && !isTakeover(failure.code))
+      reply.lines.push('Call screenshot to see the screen now.');
     const count = pictures.length;
     while (pictures.reduce((bytes, { png }) => bytes + png.length, 0) > maxPictureBytes) pictures.shift();
     if (pictures.length < count) reply.lines.push(`The first ${count - pictures.length} pictures did not fit.`);

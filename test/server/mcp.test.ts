@@ -1,7 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { JSONRPCErrorResponseSchema } from '@modelcontextprotocol/sdk/types.js';
 import sharp from 'sharp';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
+import { z } from 'zod';
 import { deskhand, type Served, startServe, tokens } from '../support/cli.ts';
 import { tempFolder } from '../support/files.ts';
 import { forms } from '../support/forms.ts';
@@ -82,13 +84,14 @@ describe('at /mcp, on a large screen', () => {
       ],
     });
     expect(outside).toMatchObject({ isError: true, text: expect.stringMatching(/0 to 1455[^]*Action 2 of 2 failed/) });
+    expect(outside).toMatchObject({ images: [], text: expect.stringContaining('Call screenshot') });
     expect(await pointer()).toEqual({ x: 2, y: 2 });
     for (const point of [{ x: null, y: null }, { x: 5 }, { coordinate: null }]) {
       const unaimed = await mcp.call('actions', { actions: [{ type: 'click', ...point }] });
       expect(unaimed).toMatchObject({ isError: true, text: expect.stringContaining('Invalid action') });
     }
     for (const target of [{ at: null }, { at: [5] }, {}])
-      expect(await mcp.call('act', { action: 'click', target })).toMatchObject({ isError: true });
+      expect(await mcp.call('act', { action: 'click', target })).toMatchObject({ isError: true, images: [] });
 
     // The place that a message names is where the control is in the picture.
     await openForm(mcp);
@@ -253,6 +256,22 @@ describe('at /mcp, on a large screen', () => {
     probe.forget();
     await mcp.ok('actions', { actions: [{ type: 'key', keys: 'b' }] });
     expect(probe.keys()).toEqual(['b']);
+  });
+
+  test('what it cannot serve gets a JSON-RPC error, with or without a session', async () => {
+    const post = async (body: unknown, headers = {}) => {
+      const response = await served.driver.send('POST', '/mcp', body, { ...mcpHeaders, ...headers });
+      const { id, error } = JSONRPCErrorResponseSchema.extend({ id: z.unknown() }).parse(
+        JSON.parse(/\{.*/.exec(await response.text())?.[0] ?? ''),
+      );
+      return [response.status, id, error.code];
+    };
+    const unknown = { jsonrpc: '2.0', id: 'first', method: 'server/discover' };
+    expect(await post(unknown, { 'mcp-protocol-version': '2026-07-28' })).toEqual([400, 'first', -32601]);
+    expect(await post(unknown, { 'mcp-session-id': mcp.client.transport?.sessionId })).toEqual([200, 'first', -32601]);
+    expect(await post(unknown, { 'mcp-session-id': 'gone' })).toEqual([404, 'first', -32600]);
+    expect(await post({ ...unknown, method: 'tools/list' })).toEqual([400, 'first', -32600]);
+    expect(await post('{"jsonrpc"')).toEqual([400, null, -32700]);
   });
 
   test('it needs the token, and bounds bodies and sessions', async () => {
