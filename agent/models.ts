@@ -1,6 +1,7 @@
 // Which models there are, what they cost and which key each needs. No SDK is imported here.
 import { usageError } from '../desktop/errors.ts';
 import type { ModelOptions } from './driving.ts';
+import { proxyFor } from './network/proxy.ts';
 import type { ImageLimits, Usage } from './provider.ts';
 
 export type ProviderName = 'anthropic' | 'openai' | 'gemini';
@@ -181,9 +182,16 @@ function keyIn(env: NodeJS.ProcessEnv, variable: string): string | undefined {
   const key = setting(env, variable);
   // Left to fetch, this is refused with a message that quotes the header, key and all.
   if (key !== undefined && !/^[!-~]+$/.test(key)) {
-    throw usageError(`${variable} holds a space, a line break or a non-ASCII character: copy the key again.`);
+    throw usageError(`${variable} holds a space, a line break or a non-ASCII character: copy it again.`);
   }
   return key;
+}
+
+export const workspaceVariable = 'ANTHROPIC_WORKSPACE_ID';
+
+/** An Anthropic key that is not tied to one workspace must name one in each request. */
+export function workspaceIn(env: NodeJS.ProcessEnv): string | undefined {
+  return keyIn(env, workspaceVariable);
 }
 
 function assertAddress(address: string, source: string, fix: string): void {
@@ -221,6 +229,7 @@ function chooseOpenModel(
 ): Choice {
   const { baseUrl, coordinates = 'grid', effort } = options;
   assertAddress(baseUrl, '--base-url', 'give one such as http://localhost:11434/v1');
+  proxyFor(baseUrl, env);
   if (!id?.trim()) throw usageError('--base-url needs a model: give --model the name that the server has for it.');
   if (!['pixels', 'grid'].includes(coordinates)) throw usageError('--coordinates must be pixels or grid.');
   const model: Model = { id, provider: 'chat', imageLimits: chatImageLimits, coordinates };
@@ -234,14 +243,16 @@ export function chooseModel(id: string | undefined, env: NodeJS.ProcessEnv, opti
     throw usageError("--coordinates is for a model on --base-url: leave it out, as each vendor's way is known.");
   }
   const found = findModel(id ?? defaultModelId(env));
-  const { keyVariable, baseUrlVariable, label } = providers[found.provider];
+  const { keyVariable, baseUrlVariable, defaultBaseUrl, label } = providers[found.provider];
   const model = withEffort(found, options.effort);
   const apiKey = keyIn(env, keyVariable);
   if (!apiKey) throw usageError(`The model ${model.id} needs a key: set ${keyVariable} to your ${label} API key.`);
   const baseUrl = setting(env, baseUrlVariable);
-  if (baseUrl === undefined) return { model, apiKey };
-  assertAddress(baseUrl, baseUrlVariable, 'correct it, or unset it');
-  return { model, apiKey, baseUrl };
+  if (baseUrl !== undefined) assertAddress(baseUrl, baseUrlVariable, 'correct it, or unset it');
+  // These are used later, but a mistake in them is told before a desktop starts.
+  proxyFor(baseUrl ?? defaultBaseUrl, env);
+  if (found.provider === 'anthropic') workspaceIn(env);
+  return baseUrl === undefined ? { model, apiKey } : { model, apiKey, baseUrl };
 }
 
 /** The cost of one request, or null when the price is unknown. Tiers apply per request, so never pass a run's total. */

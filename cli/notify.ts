@@ -1,7 +1,9 @@
 // Tells a webhook when a person is needed, and when a run has ended.
+import { fetchOutside } from '../agent/network/fetch.ts';
+import { systemCode, Unreached } from '../agent/network/unreached.ts';
 import { type Question, summarise } from '../desktop/approvals.ts';
 import { shorten } from '../desktop/describe.ts';
-import { codeOf, messageOf } from '../desktop/errors.ts';
+import { messageOf } from '../desktop/errors.ts';
 import type { RunResult } from '../trace/events.ts';
 import { tell } from './terminal.ts';
 
@@ -34,7 +36,7 @@ export class Notifier {
   #send(event: string, text: string, more = {}): void {
     if (!this.#url) return;
     const body = JSON.stringify({ event, text: asChatText(text), desktop: this.#desktop, ...more });
-    fetch(this.#url, {
+    fetchOutside(this.#url, {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
       body,
@@ -44,6 +46,9 @@ export class Notifier {
         await response.body?.cancel();
         if (!response.ok) throw new Error(`HTTP ${response.status}`);
       })
-      .catch((error: Error) => tell(`The --notify address was not told (${codeOf(error.cause) ?? messageOf(error)}).`));
+      .catch((error: unknown) => {
+        const { why, fix } = error instanceof Unreached ? error : { why: systemCode(error) ?? messageOf(error) };
+        tell(`The --notify address was not told (${why})${fix ? `: ${fix}` : ''}.`);
+      });
   }
 }

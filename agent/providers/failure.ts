@@ -1,19 +1,33 @@
 // Puts a failed request into one sentence with its fix, and says whether trying again may help.
-import { codeOf, messageOf } from '../../desktop/errors.ts';
-import { type AdapterName, chatKeyVariable, type ProviderName, providers } from '../models.ts';
+import { messageOf } from '../../desktop/errors.ts';
+import { type AdapterName, chatKeyVariable, type ProviderName, providers, workspaceVariable } from '../models.ts';
+import { type ProxyChoice, proxyFor } from '../network/proxy.ts';
+import { chainOf, systemCode, Unreached } from '../network/unreached.ts';
 import { type ConversationOptions, ProviderError, type Usage } from '../provider.ts';
 
 /** An error as the vendor reported it. One that came under HTTP 200 has the status that it stands for. */
-export type Failure = { status: number; code?: string | null; message?: string | null; headers?: Headers };
+export type Failure = {
+  status: number;
+  code?: string | null;
+  /** OpenAI's wider class of error. */
+  type?: string | null;
+  message?: string | null;
+  headers?: Headers;
+  /** How long the body says to wait. */
+  delayMs?: number;
+  /** Whether the quota that ran out is a day's. */
+  isDaily?: boolean;
+};
 
 /** Some of these come as a 429, yet waiting does not clear them. */
-const spentCodes = new Set([
-  'enforced_spend_limit_reached',
-  'contract_spend_limit_reached',
-  'insufficient_quota',
-  'billing_hard_limit_reached',
-  'quota_exceeded',
-]);
+const spentCodes =
+  /^(insufficient_quota|quota_exceeded|credit_balance_exhausted|billing_hard_limit_reached)$|(spend|usage)_limit_(reached|exceeded)$/;
+
+/** A 429 that asks for a longer wait is a spent quota, which the retries would not outlast. */
+const longestRateLimitMs = 10 * 60_000;
+
+/** Vendors' keys, also as a vendor quotes one with its middle masked. */
+const keyShapes = /\b(sk-|AIza)[\w*-]{8,}|[\w-]+\*{4,}[\w-]*/g;
 
 /** The model wrote a bad call. This comes as a 400, yet the same request usually works next time. */
 const malformedCodes = new Set(['malformed_function_call', 'malformed_tool_call', 'unexpected_tool_call']);
@@ -34,9 +48,6 @@ function sentence(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-const unreachableCodes =
-  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|ETIMEDOUT|UND_ERR_CONNECT_TIMEOUT)$|CERT|SSL|TLS/;
-
 function retryAfterMs(headers: Headers | undefined): number | undefined {
   const exact = Number.parseFloat(headers?.get('retry-after-ms') ?? '');
   const value = headers?.get('retry-after') ?? '';
@@ -45,39 +56,54 @@ function retryAfterMs(headers: Headers | undefined): number | undefined {
   return delayMs === undefined ? undefined : Math.max(0, delayMs);
 }
 
-/** The system's code for a failed connection, which fetch and then each SDK wrap in errors of their own. */
-function systemCode(error: unknown): string | undefined {
-  return (error instanceof Error ? systemCode(error.cause) : undefined) ?? codeOf(error);
+function roughly(delayMs: number): string {
+  const minutes = Math.round(delayMs / 60_000);
+  return minutes < 120 ? `${minutes} minutes` : `${Math.round(minutes / 60)} hours`;
+}
+
+/** A gateway answers with a web page, whose title says enough. */
+function withoutMarkup(text: string): string {
+  if (!/^\s*<[!?a-z]/i.test(text)) return text;
+  return /<(?:title|h1)[^<>]*>([^<]+)/i.exec(text)?.[1] ?? 'a web page';
 }
 
 /** No error made here has a `cause`: an SDK's error can hold the key, and causes get printed. */
 export class Failures {
   readonly #provider: (typeof providers)[ProviderName];
   readonly #options: ConversationOptions;
+  readonly #proxy: ProxyChoice | undefined;
   readonly baseUrl: string;
 
   constructor(provider: AdapterName, options: ConversationOptions) {
     this.#provider = provider === 'chat' ? chatServer : providers[provider];
     this.#options = options;
     this.baseUrl = options.baseUrl ?? this.#provider.defaultBaseUrl;
+    this.#proxy = proxyFor(this.baseUrl);
   }
 
-  reported({ status, code, message, headers }: Failure): ProviderError {
+  reported(failure: Failure): ProviderError {
+    const { status, code, type, message, headers } = failure;
     const { label, keyVariable, baseUrlVariable, defaultModel } = this.#provider;
     const { model } = this.#options;
-    const detail = `${[status, code].filter(Boolean).join(' ')}${message ? `: ${this.#quote(message)}` : ''}`;
+    const detail = [[status, code].filter(Boolean).join(' '), message ?? '']
+      .map((text) => this.#quote(text))
+      .filter(Boolean)
+      .join(': ');
+    const delayMs = failure.delayMs ?? retryAfterMs(headers);
     const fatal = (text: string) => new ProviderError('provider_error', sentence(text));
     const denied = (text: string) => new ProviderError('provider_error', sentence(text), { trouble: 'denied' });
 
+    if (status < 429 && /anthropic-workspace-id/.test(message ?? '')) {
+      const fix = `set ${workspaceVariable} to the id of a workspace that the key may use`;
+      return new ProviderError('bad_key', sentence(`${label} needs a workspace for this key (${detail}): ${fix}.`));
+    }
     if (status === 401) {
-      return new ProviderError(
-        'bad_key',
-        sentence(`${label} rejected the API key: set ${keyVariable} to a valid key.`),
-      );
+      const text = `${label} rejected the API key (${detail}): set ${keyVariable} to a valid key.`;
+      return new ProviderError('bad_key', sentence(text));
     }
     if (code === 'model_not_found' || (status === 404 && /\bmodel/i.test(message ?? ''))) {
       const example = !defaultModel || model === defaultModel ? '' : `, such as ${defaultModel}`;
-      const text = `${label} has no model ${model}${this.#options.apiKey && ' for this key'}: give --model one that it can use${example}.`;
+      const text = `${label} has no model ${model}${this.#options.apiKey && ' for this key'} (${detail}): give --model one that it can use${example}.`;
       return new ProviderError('unknown_model', sentence(text));
     }
     if (code === 'misalignment_policy_violation') {
@@ -85,17 +111,29 @@ export class Failures {
         `${label}'s safety monitoring ended the run (${detail}): review the trace before running it again.`,
       );
     }
-    if (status === 402 || spentCodes.has(code ?? '')) {
+    const longWait = status === 429 && delayMs && delayMs > longestRateLimitMs ? roughly(delayMs) : undefined;
+    if (failure.isDaily || longWait) {
+      const when = longWait ? `in about ${longWait}` : 'when it resets';
+      return denied(
+        `The ${failure.isDaily ? 'daily ' : ''}quota with ${label} is spent (${detail}): try again ${when}, raise the quota, or use another --model.`,
+      );
+    }
+    if (status === 402 || [code, type].some((name) => spentCodes.test(name ?? ''))) {
       return denied(`The account with ${label} is out of credit or quota (${detail}): check its billing and limits.`);
     }
-    if (status === 403) return denied(`${label} denied access (${detail}): check what ${keyVariable} may use.`);
+    // A proxy that reads the request can answer in the server's place, and gives no vendor's code.
+    const doubt =
+      this.#proxy && !code
+        ? ` If that answer is from the proxy at ${this.#proxy.origin}, have it allow ${this.#host}, or add that host to NO_PROXY.`
+        : '';
+    if (status === 403) return denied(`${label} denied access (${detail}): check what ${keyVariable} may use.${doubt}`);
     if (status === 404) return fatal(`${label} found nothing at ${this.#host} (${detail}): check ${baseUrlVariable}.`);
     if (status === 413 || (status !== 429 && overflowWords.test(detail))) return this.overflow(detail);
     const retryable = status >= 500 || [408, 409, 429].includes(status) || malformedCodes.has(code ?? '');
     if (!retryable) return fatal(`${label} rejected the request (${detail}).`);
-    return new ProviderError('provider_error', sentence(`${label} could not answer (${detail}).`), {
+    return new ProviderError('provider_error', sentence(`${label} could not answer (${detail}).${doubt}`), {
       retryable,
-      retryAfterMs: retryAfterMs(headers),
+      retryAfterMs: delayMs,
     });
   }
 
@@ -108,12 +146,13 @@ export class Failures {
   /** For whatever kept a whole reply from arriving. */
   interrupted(error: unknown): ProviderError {
     const { label, baseUrlVariable } = this.#provider;
-    const code = systemCode(error);
-    const text = unreachableCodes.test(code ?? '')
-      ? `Cannot reach ${label} at ${this.#host} (${code})`
-      : `No whole reply came from ${label} at ${this.#host} (${code ?? this.#quote(messageOf(error))})`;
-    return new ProviderError('provider_error', `${text}: check the network and ${baseUrlVariable}.`, {
-      retryable: true,
+    const usualFix = `check the network, ${baseUrlVariable} and ${this.#proxy?.variable ?? 'any proxy settings'}`;
+    const unreached = chainOf(error).find((each) => each instanceof Unreached);
+    const text = unreached
+      ? `Cannot reach ${label} at ${this.#host} (${unreached.why})`
+      : `No whole reply came from ${label} at ${this.#host} (${systemCode(error) ?? this.#quote(messageOf(error))})`;
+    return new ProviderError('provider_error', `${text}: ${unreached?.fix ?? usualFix}.`, {
+      retryable: unreached?.retryable ?? true,
     });
   }
 
@@ -128,8 +167,13 @@ export class Failures {
   }
 
   #quote(text: string): string {
-    const { apiKey } = this.#options;
-    const line = (apiKey ? text.replaceAll(apiKey, '[key]') : text).replace(/[\s\p{Cc}]+/gu, ' ').trim();
+    const secrets = [this.#options.apiKey, ...(this.#proxy?.secrets ?? [])].filter(Boolean);
+    const hidden = secrets.reduce((rest, secret) => rest.replaceAll(secret, '[key]'), text);
+    const line = withoutMarkup(hidden)
+      .slice(0, 2000)
+      .replace(keyShapes, '[key]')
+      .replace(/[\s\p{Cc}]+/gu, ' ')
+      .trim();
     return line.slice(0, 400).replace(/\.$/, '');
   }
 }

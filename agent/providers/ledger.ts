@@ -11,7 +11,9 @@ export class Ledger<Item, Call> {
   previousId: string | undefined;
   /** The last screenshot that the model has. */
   shown: Picture | undefined;
-  readonly #isStored: boolean;
+  #isStored: boolean;
+  /** The first exchange, kept until the vendor has shown that it stores it. */
+  #unproven: Item[] | undefined;
   #items: Item[] = [];
   #openCalls: Call[] = [];
   #images = 0;
@@ -19,6 +21,26 @@ export class Ledger<Item, Call> {
 
   constructor(isStored: boolean) {
     this.#isStored = isStored;
+  }
+
+  get isStored(): boolean {
+    return this.#isStored;
+  }
+
+  /** Whether the next reply that is kept might have to be sent back. */
+  get mayBeReplayed(): boolean {
+    return !this.#isStored || this.previousId === undefined;
+  }
+
+  /** For a vendor that turns out to store nothing. It returns whether the input is now the whole history. */
+  stopStoring(): boolean {
+    if (!this.#unproven) return false;
+    this.#items.unshift(...wellFormed(this.#unproven));
+    this.#bytes += Buffer.byteLength(JSON.stringify(this.#unproven));
+    this.#isStored = false;
+    this.#unproven = undefined;
+    this.previousId = undefined;
+    return true;
   }
 
   get input(): Item[] {
@@ -44,6 +66,7 @@ export class Ledger<Item, Call> {
   /** Goes on from this reply. After one that is not kept, the next request branches from the reply before it. */
   keep(output: Item[], calls: Call[], id?: string | null): void {
     if (this.#isStored) {
+      this.#unproven = this.mayBeReplayed ? [...this.#items, ...output] : undefined;
       this.previousId = id ?? undefined;
       this.#items = [];
       this.#bytes = 0;

@@ -29,6 +29,8 @@ export function leaveRoot(): void {
   root = new Helper('desktop/system/root-main');
   keeper = new Helper('desktop/system/keeper-main', [JSON.stringify(apps)]);
   readSecretFilesEarly();
+  // Node would read this file at its first connection, when only root may be able to.
+  if (process.env.NODE_EXTRA_CA_CERTS) process.getBuiltinModule('node:tls').getCACertificates('extra');
   become(controller);
 }
 

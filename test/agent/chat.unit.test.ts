@@ -124,8 +124,12 @@ it.each(['', 'own-key'])("sends the key %j, and nothing of OpenAI's", async (api
 });
 
 it.each<[Partial<ConversationOptions>, ScriptedReply, RegExp]>([
-  [{ apiKey: 'wrong' }, done, /^The model server rejected the API key: set DESKHAND_MODEL_KEY/],
-  [{ model: 'typo' }, done, /^The model server has no model typo: give --model/],
+  [
+    { apiKey: 'wrong' },
+    done,
+    /^The model server rejected the API key \(401.*Wrong key: \[key\]\): set DESKHAND_MODEL_KEY/,
+  ],
+  [{ model: 'typo' }, done, /^The model server has no model typo \(404.*\): give --model/],
   [{}, { error: { status: 400, code: 'exceed_context_size_error' } }, /too large/],
   [{}, { error: { status: 400, message: 'At most 4 image(s) may be provided in one request.' } }, /too large/],
   [{}, { fault: 'rubbish' }, /not in the model server's format: check --base-url/],

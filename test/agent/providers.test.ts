@@ -1,74 +1,14 @@
 // The adapters, through the vendors' real SDKs, against the strict servers. No desktop is needed.
 import { inspect } from 'node:util';
-import sharp from 'sharp';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { type ProviderName, providers } from '../../agent/models.ts';
 import { systemPrompt } from '../../agent/prompt.ts';
-import { peopleTools } from '../../agent/tools/people.ts';
-import { type ConversationOptions, type Outcome, ProviderError, type ToolSpec } from '../../agent/provider.ts';
-import { openConversation } from '../../agent/providers/index.ts';
+import type { Outcome, ToolSpec } from '../../agent/provider.ts';
 import { replayOf } from '../../agent/providers/openai/replay.ts';
 import { sendWithRetries } from '../../agent/retry.ts';
-import type { Picture } from '../../desktop/computer.ts';
-import { type ScriptedCall, type ScriptedReply, startModelServer, vendors } from '../providers/index.ts';
+import { type ScriptedCall, type ScriptedReply, vendors } from '../providers/index.ts';
+import { after, before, click, done, failed, never, ok, plain, skipped, start } from './conversation.ts';
 import { translations, untranslatable } from './translations.ts';
-
-const pictureSize = { width: 1000, height: 500 };
-const never = new AbortController().signal;
-
-async function plain(background: string, size = pictureSize): Promise<Picture> {
-  const image = sharp({ create: { ...size, channels: 3, background } });
-  return { ...size, png: await image.png().toBuffer() };
-}
-
-const [before, after] = [await plain('red'), await plain('blue')];
-const click: ScriptedCall = { type: 'click', x: 10, y: 20 };
-const done: ScriptedReply = { text: 'Done.' };
-const ok: Outcome = { status: 'ok', text: 'OK' };
-const failed: Outcome = { status: 'failed', text: 'It broke.' };
-const skipped: Outcome = { status: 'skipped', text: 'Not executed.' };
-
-/** A conversation that has been given its task. The test fails if it breaks one of the server's rules. */
-async function start(vendor: ProviderName, script: ScriptedReply[], options: Partial<ConversationOptions> = {}) {
-  const server = await startModelServer(vendor, script);
-  onTestFinished(async () => {
-    await server.close();
-    expect(server.violations).toEqual([]);
-  });
-  const { model, apiKey, url: baseUrl } = server;
-  const settings = {
-    model,
-    apiKey,
-    baseUrl,
-    system: systemPrompt,
-    tools: peopleTools.slice(0, 1).map(({ spec }) => spec),
-    pictureSize,
-    computer: true,
-    coordinates: 'pixels' as const,
-    store: true,
-    effort: 'low',
-    ...options,
-  };
-  const conversation = await openConversation(vendor, settings);
-  conversation.say('Do the task.', before);
-  const send = () => conversation.send(never);
-  return {
-    server,
-    conversation,
-    send,
-    failure: async (): Promise<ProviderError> => {
-      const error = await send().catch((thrown: unknown) => thrown);
-      if (error instanceof ProviderError) return error;
-      throw new Error(`Expected a ProviderError, and got ${inspect(error)}`);
-    },
-    answer: async (outcomes: Outcome[], notes: string[] = [], picture = after) => {
-      conversation.answer({ outcomes, notes, picture });
-      await send();
-      const { body = {}, seen } = server.requests.at(-1) ?? {};
-      return { body, seen };
-    },
-  };
-}
 
 describe.each(vendors)('%s', (vendor) => {
   it('sends the prompt, the task, the screen and give_up, and reads the answer', async () => {
@@ -183,7 +123,7 @@ describe.each(vendors)('%s', (vendor) => {
     const { failure } = await start(vendor, [], { apiKey: 'wrong-secret-123' });
     const error = await failure();
     expect(error).toMatchObject({ code: 'bad_key', retryable: false });
-    expect(error.message).toContain(providers[vendor].keyVariable);
+    expect(error.message).toContain(`Wrong key: [key]): set ${providers[vendor].keyVariable}`);
     expect(inspect(error)).not.toContain('wrong-secret-123');
   });
 

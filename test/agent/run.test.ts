@@ -257,7 +257,7 @@ describe('deskhand run', () => {
     const { args, env, out, server } = await prepare('openai', []);
     const { exitCode, stdout, stderr } = await deskhand(args, { env: { ...env, OPENAI_API_KEY: 'wrong-secret' } });
     expect({ exitCode, stdout }).toEqual({ exitCode: 4, stdout: '' });
-    expect(stderr).toContain('OpenAI rejected the API key: set OPENAI_API_KEY to a valid key.');
+    expect(stderr).toMatch(/OpenAI rejected the API key \(401 .*\): set OPENAI_API_KEY to a valid key/);
     expect(`${String(stderr)}${JSON.stringify(traceIn(out).events)}`).not.toContain('wrong-secret');
     expect(server.requests).toHaveLength(1);
   });

@@ -18,13 +18,18 @@ import {
   type Target,
 } from './engine.ts';
 
+/** With its key. */
+async function shopCertificate() {
+  const request =
+    'req -x509 -newkey rsa:2048 -nodes -subj /CN=shop.test -addext subjectAltName=DNS:shop.test -keyout -';
+  return (await execa('openssl', request.split(' '))).stdout;
+}
+
 async function startShop(target: Target, args: string[]) {
   const project = tempFolder();
   chmodSync(project, 0o755);
   copyFileSync(fixture('shop.mjs'), join(project, 'shop.mjs'));
-  const request =
-    'req -x509 -newkey rsa:2048 -nodes -subj /CN=shop.test -addext subjectAltName=DNS:shop.test -keyout -';
-  const pem = (await execa('openssl', request.split(' '))).stdout;
+  const pem = await shopCertificate();
   writeFileSync(join(project, 'shop.pem'), pem);
   writeFileSync(join(project, 'trusted.pem'), pem.slice(pem.indexOf('-----BEGIN CERT')));
   const hosts = ['shop.test', 'other.test'].map((name) => `--add-host=${name}:127.0.0.1`);
@@ -88,14 +93,27 @@ describe.skipIf(!engine)('network guards', () => {
     });
   });
 
-  test('offline, the controller still reaches its provider', async () => {
+  test('offline, the controller still reaches its provider, by a proxy whose certificate only root can read', async () => {
+    const project = tempFolder();
+    const pem = await shopCertificate();
+    writeFileSync(join(project, 'shop.pem'), pem, { mode: 0o600 });
+    chmodSync(project, 0o755);
     await using shop = await startContainer({
+      project,
       flags: ['--cap-add=NET_ADMIN'],
       args: ['--offline'],
-      env: { OPENAI_API_KEY: 'key', OPENAI_BASE_URL: 'http://127.0.0.1:8000/v1' },
+      env: {
+        OPENAI_API_KEY: 'key',
+        OPENAI_BASE_URL: 'https://shop.test/v1',
+        HTTPS_PROXY: 'http://127.0.0.1:8000',
+        NODE_EXTRA_CA_CERTS: '/host/project/shop.pem',
+      },
     });
-    const provider = "http.createServer((_, reply) => reply.writeHead(401).end('{}')).listen(8000, '127.0.0.1')";
-    await engineCommand('exec', '--detach', shop.name, 'node', '-e', provider);
+    const proxy = `const pem = fs.readFileSync('shop.pem');
+      const provider = https.createServer({ key: pem, cert: pem }, (_, reply) => reply.writeHead(401).end('{}'));
+      http.createServer().listen(8000, '127.0.0.1').on('connect', (_, socket) =>
+        socket.write('HTTP/1.1 200 OK\\r\\n\\r\\n', () => provider.emit('connection', socket)));`;
+    await engineCommand('exec', '--detach', shop.name, 'node', '-e', proxy);
     const { id } = await shop.driver.json('POST', '/v1/runs', { task: 'Anything' });
     await expect
       .poll(async () => (await shop.driver.json('GET', `/v1/runs/${id}`)).result?.reason, { timeout: 60_000 })

@@ -30,6 +30,8 @@ export type ServerOptions = {
   measured?: boolean;
   /** In place of the model's own context window. */
   contextTokens?: number;
+  /** An OpenAI organisation for which nothing is stored, whatever a request says. */
+  zeroRetention?: boolean;
   /** By default a chat server wants none. */
   apiKey?: string;
 };
@@ -89,7 +91,7 @@ async function nextReply(script: Script, seen: Seen): Promise<ScriptedReply> {
 function sendError(response: ServerResponse, protocol: Protocol, error: ScriptedError): void {
   if (error.retryAfterSeconds !== undefined) response.setHeader('retry-after', error.retryAfterSeconds);
   response.writeHead(error.status, { 'content-type': 'application/json' });
-  response.end(JSON.stringify(protocol.errorBody(error)));
+  response.end(JSON.stringify(error.body ?? protocol.errorBody(error)));
 }
 
 function sendReply(response: ServerResponse, contentType: string, body: string, fault: ScriptedReply['fault']): void {
@@ -130,6 +132,11 @@ export async function startModelServer(
     const asked = body.model;
     if (typeof asked === 'string' && asked !== model && !protocol.models.includes(asked)) {
       return sendError(response, protocol, { status: 404, message: `model: ${asked}` });
+    }
+
+    if (options.zeroRetention && body.previous_response_id) {
+      const message = 'Previous response cannot be used for this organization due to Zero Data Retention.';
+      return sendError(response, protocol, { status: 400, code: 'unsupported_parameter', message });
     }
 
     const accepted = await protocol.accept(body, headers);

@@ -31,6 +31,8 @@ export type ScriptedError = {
   message?: string;
   param?: string;
   retryAfterSeconds?: number;
+  /** The whole body, in place of the vendor's usual one. */
+  body?: unknown;
   /** Report it under HTTP 200: as an event in Anthropic's stream, or as a response whose status is `failed`. */
   inBody?: boolean;
 };

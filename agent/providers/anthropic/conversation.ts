@@ -2,9 +2,11 @@
 import Anthropic, { APIError } from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import type { Picture } from '../../../desktop/computer.ts';
+import { workspaceIn } from '../../models.ts';
 import type { Conversation, ConversationOptions, Feedback, Reply, ToolSpec } from '../../provider.ts';
 import { Failures } from '../failure.ts';
 import { Ledger } from '../ledger.ts';
+import { clientOptions } from '../sdk.ts';
 import { dropped, emptyReply, hasWords, listOf, nudge, paragraphs, refused, tokenCount, wellFormed } from '../wire.ts';
 import { type ToolUse, translateCall } from './calls.ts';
 import { answerBlocks, type UserBlock, userBlocks } from './results.ts';
@@ -102,9 +104,15 @@ export class AnthropicConversation implements Conversation {
     const effort = options.effort as Anthropic.OutputConfig['effort'];
     this.#options = options;
     this.#failures = new Failures('anthropic', options);
-    this.#client = new Anthropic({ apiKey, baseURL: this.#failures.baseUrl, maxRetries: 0 });
+    this.#client = new Anthropic({
+      ...clientOptions,
+      apiKey,
+      baseURL: this.#failures.baseUrl,
+      streamIdleTimeout: null,
+    });
     this.#settings = wellFormed({
       model,
+      workspace_id: workspaceIn(process.env),
       system: hasWords(system) ? [{ type: 'text', text: system, cache_control: cacheMarker }] : undefined,
       tools: [...(computer ? [{ type: 'computer_toolset_20260801' } as const] : []), ...tools.map(declare)],
       thinking: { type: 'adaptive', display: 'summarized' },
@@ -195,7 +203,7 @@ export class AnthropicConversation implements Conversation {
       throw this.#failures.reported({
         status: error.status ?? statusOfType[error.type ?? ''] ?? 500,
         code: error.errorCode ?? error.type,
-        message: error.apiMessage,
+        message: error.apiMessage ?? error.message.replace(/^\d+ | \(path: \S+\)$/g, ''),
         headers: error.headers,
       });
     }

@@ -2,9 +2,11 @@
 import OpenAI, { APIError } from 'openai';
 import { z } from 'zod';
 import type { Picture } from '../../../desktop/computer.ts';
+import { fetchOutside } from '../../network/fetch.ts';
 import type { Conversation, ConversationOptions, Feedback, Reply, ToolSpec } from '../../provider.ts';
 import { Failures } from '../failure.ts';
 import { Ledger } from '../ledger.ts';
+import { clientOptions } from '../sdk.ts';
 import { dropped, emptyReply, nudge, paragraphs, refused, tokenCount, wellFormed } from '../wire.ts';
 import { answerIn, computerSpec, computerUse, stepsOf } from './calls.ts';
 import { objectIn, parseContent, type WrittenCall } from './content.ts';
@@ -40,10 +42,10 @@ type Completion = z.infer<typeof completionSchema>;
 function clientFor(baseURL: string, apiKey: string): OpenAI {
   const headers = { 'content-type': 'application/json', ...(apiKey && { authorization: `Bearer ${apiKey}` }) };
   return new OpenAI({
+    ...clientOptions,
     baseURL,
     apiKey: 'unused',
-    maxRetries: 0,
-    fetch: (url, init) => fetch(url, { ...init, headers }),
+    fetch: (url, init) => fetchOutside(url, { ...init, headers }),
   });
 }
 
@@ -124,10 +126,10 @@ export class ChatConversation implements Conversation {
     } catch (error) {
       signal.throwIfAborted();
       if (!(error instanceof APIError) || error.status === undefined) throw this.#failures.interrupted(error);
-      const { status, headers, message } = error;
+      const { status, type, headers, message } = error;
       // Some servers give the status again as the code.
-      const code = typeof error.code === 'string' ? error.code : error.type;
-      throw this.#failures.reported({ status, code, headers, message: message.replace(/^\d+ /, '') });
+      const code = typeof error.code === 'string' ? error.code : type;
+      throw this.#failures.reported({ status, code, type, headers, message: message.replace(/^\d+ /, '') });
     }
   }
 

@@ -2,15 +2,14 @@
 import { GoogleGenAI, type Interactions } from '@google/genai';
 import { z } from 'zod';
 import type { Picture } from '../../../desktop/computer.ts';
+import { fetchOutside } from '../../network/fetch.ts';
 import type { Call, Conversation, ConversationOptions, Feedback, Reply } from '../../provider.ts';
 import { type Failure, Failures } from '../failure.ts';
 import { Ledger } from '../ledger.ts';
 import { dropped, emptyReply, listOf, nudge, paragraphs, refused, tokenCount, wellFormed } from '../wire.ts';
 import { callTranslator, type FunctionCall, intentOf } from './calls.ts';
+import { errorSchema, failureFrom, failureOf } from './errors.ts';
 import { answerSteps, userStep } from './results.ts';
-
-/** Google's advice for Gemini 4. */
-const timeoutMs = 15 * 60_000;
 
 const blockCodes = new Set(['safety', 'prohibited_content', 'content_blocked', 'recitation', 'spii', 'blocklist']);
 
@@ -23,14 +22,6 @@ const statusOfCode: Record<string, number> = {
   deadline_exceeded: 504,
 };
 
-// Google's front end answers some requests itself, with a number for the code.
-const errorSchema = z.object({ code: z.string().nullish().catch(undefined), message: z.string().nullish() });
-// The SDK does not export the classes of these errors.
-const thrownSchema = z.object({
-  status: z.number().min(300),
-  headers: z.instanceof(Headers).optional().catch(undefined),
-  body: z.string().catch(''),
-});
 const texts = listOf(['text'], z.object({ text: z.string() })).transform((items) => items.map(({ text }) => text));
 const interactionSchema = z.object({
   id: z.string().nullish(),
@@ -61,26 +52,6 @@ const interactionSchema = z.object({
 
 type Interaction = z.infer<typeof interactionSchema>;
 
-function errorIn(body: string): z.infer<typeof errorSchema> | undefined {
-  try {
-    return z.object({ error: errorSchema }).parse([JSON.parse(body)].flat()[0]).error;
-  } catch {
-    return undefined;
-  }
-}
-
-function failureOf(error: unknown): Failure | undefined {
-  const thrown = thrownSchema.safeParse(error).data;
-  if (!thrown) return undefined;
-  const reported = errorIn(thrown.body);
-  // The front end reports a wrong key as a 400.
-  const status =
-    thrown.body.includes('API_KEY_INVALID') || /^API key (not valid|expired)/.test(reported?.message ?? '')
-      ? 401
-      : thrown.status;
-  return { status, headers: thrown.headers, ...reported };
-}
-
 function readReply({ steps, usage }: Interaction): Reply {
   const cacheReadTokens = usage?.total_cached_tokens ?? 0;
   const thoughts = steps.flatMap((step) => (step.type === 'thought' ? step.summary : []));
@@ -100,7 +71,7 @@ function readReply({ steps, usage }: Interaction): Reply {
 
 export class GeminiConversation implements Conversation {
   readonly #failures: Failures;
-  readonly #client: GoogleGenAI;
+  readonly #apiKey: string;
   readonly #settings: Interactions.CreateModelInteractionParamsNonStreaming;
   readonly #translate: (call: FunctionCall) => Call;
   readonly #computer: boolean;
@@ -111,8 +82,7 @@ export class GeminiConversation implements Conversation {
     this.#ledger = new Ledger(store);
     this.#computer = computer;
     this.#failures = new Failures('gemini', options);
-    // Left unsaid, `vertexai` is read from the environment, and the key would go to another service.
-    this.#client = new GoogleGenAI({ apiKey, vertexai: false, httpOptions: { baseUrl: this.#failures.baseUrl } });
+    this.#apiKey = apiKey;
     this.#translate = callTranslator(options);
     this.#settings = {
       model,
@@ -158,11 +128,15 @@ export class GeminiConversation implements Conversation {
 
   #request(input: Interactions.Step[], signal: AbortSignal): Promise<unknown> {
     const body = { ...wellFormed(this.#settings), previous_interaction_id: this.#ledger.previousId, input };
+    const client = new GoogleGenAI({
+      apiKey: this.#apiKey,
+      // Left unsaid, this is read from the environment, and the key would go to another service.
+      vertexai: false,
+      // The SDK's own request stops following the signal once it is garbage collected.
+      httpOptions: { baseUrl: this.#failures.baseUrl, fetch: (request) => fetchOutside(request, { signal }) },
+    });
     // Automatic continuation would make further requests, each billed, out of sight of the run's limits.
-    return this.#client.interactions.create(
-      { ...body, automatic_continuation: false },
-      { signal, maxRetries: 0, timeout: timeoutMs },
-    );
+    return client.interactions.create({ ...body, automatic_continuation: false }, { signal, maxRetries: 0 });
   }
 
   #refuseOrThrow(reply: Reply, failure: Failure): Reply {
@@ -177,7 +151,7 @@ export class GeminiConversation implements Conversation {
     const block = errors?.find(({ code }) => blockCodes.has(code ?? ''));
     if (block || status === 'failed') {
       const error = block ?? errors?.[0];
-      return this.#refuseOrThrow(reply, { status: statusOfCode[error?.code ?? 'api_error'] ?? 400, ...error });
+      return this.#refuseOrThrow(reply, failureFrom(statusOfCode[error?.code ?? 'api_error'] ?? 400, error));
     }
     const isWhole = status === 'completed' || (status === 'requires_action' && calls.length > 0);
     if (!isWhole) return dropped(reply, `it was cut off (${status})`);

@@ -6,6 +6,7 @@ import { fullness } from '../../history/size.ts';
 import type { Conversation, ConversationOptions, Feedback, Reply } from '../../provider.ts';
 import { Failures } from '../failure.ts';
 import { Ledger } from '../ledger.ts';
+import { clientOptions } from '../sdk.ts';
 import { dropped, emptyReply, nudge, refused, wellFormed } from '../wire.ts';
 import { hasNoActions, type OpenAICall, translateCall } from './calls.ts';
 import { replayOf } from './replay.ts';
@@ -43,7 +44,7 @@ export class OpenAIConversation implements Conversation {
   constructor(options: ConversationOptions) {
     this.#options = options;
     this.#failures = new Failures('openai', options);
-    this.#client = new OpenAI({ apiKey: options.apiKey, baseURL: this.#failures.baseUrl, maxRetries: 0 });
+    this.#client = new OpenAI({ ...clientOptions, apiKey: options.apiKey, baseURL: this.#failures.baseUrl });
     this.#tools = declareTools(options);
     this.#ledger = new Ledger(options.store);
   }
@@ -75,10 +76,10 @@ export class OpenAIConversation implements Conversation {
     } catch (error) {
       signal.throwIfAborted();
       if (!(error instanceof APIError) || error.status === undefined) throw this.#failures.interrupted(error);
-      const { status, code, headers, param } = error;
+      const { status, code, type, headers, param } = error;
       const warning = status === 400 && this.#doWithout(param ?? '', error.message);
       if (warning) return { ...emptyReply(), warnings: [warning] };
-      throw this.#failures.reported({ status, code, headers, message: error.message.replace(/^\d+ /, '') });
+      throw this.#failures.reported({ status, code, type, headers, message: error.message.replace(/^\d+ /, '') });
     }
     const response = responseSchema.safeParse(raw).data;
     if (!response) throw this.#failures.unreadable();
@@ -91,6 +92,9 @@ export class OpenAIConversation implements Conversation {
 
   #doWithout(param: string, complaint: string): string | undefined {
     const declined = this.#declined;
+    if ((param === 'previous_response_id' || /zero data retention/i.test(complaint)) && this.#ledger.stopStoring()) {
+      return 'OpenAI does not store conversations for this organisation, so each request carries the whole history, as with --no-store.';
+    }
     if (param === 'reasoning.summary' && !declined.summaries) {
       declined.summaries = true;
       return 'OpenAI declined to summarise reasoning, so the run goes on without it.';
@@ -105,7 +109,8 @@ export class OpenAIConversation implements Conversation {
   }
 
   #request(input: ResponseInputItem[], signal: AbortSignal): Promise<unknown> {
-    const { model, effort, computer, store, budget } = this.#options;
+    const { model, effort, computer, budget } = this.#options;
+    const store = this.#ledger.isStored;
     // The threshold is in tokens, and it may be the images or the bytes that have run out.
     const tokens = this.#isNearlyFull ? 0 : Math.round((budget?.tokens ?? 0) * compactAtShare);
     const compaction = { type: 'compaction', compact_threshold: Math.max(tokens, lowestThreshold) } as const;
@@ -156,7 +161,7 @@ export class OpenAIConversation implements Conversation {
       return dropped(reply, `it was cut off (${reason ?? 'unfinished'})`);
     }
     // A call with no actions cannot be sent back.
-    if ((calls.length === 0 && !reply.text) || (!this.#options.store && calls.some(hasNoActions))) {
+    if ((calls.length === 0 && !reply.text) || (this.#ledger.mayBeReplayed && calls.some(hasNoActions))) {
       this.#ledger.add(message('user', [nudge]));
       return dropped(reply, 'it was empty');
     }
