@@ -10,7 +10,8 @@ x-common: &common
   pull_policy: never
   read_only: true
   tmpfs: ["/tmp:exec,mode=1777"]
-  security_opt: ["no-new-privileges:true"]
+  # Without the second, SELinux keeps the containers out of the mounted folders.
+  security_opt: ["no-new-privileges:true", "label=disable"]
   cap_drop: [NET_RAW]
 
 # These have a leg in each network, and must not pass packets from one to the other.
@@ -57,12 +58,21 @@ services:
       DESKHAND_TOKEN: ${DESKHAND_TOKEN:?}
       ANTHROPIC_API_KEY:
       ANTHROPIC_BASE_URL:
+      ANTHROPIC_WORKSPACE_ID:
       OPENAI_API_KEY:
       OPENAI_BASE_URL:
       GEMINI_API_KEY:
       GOOGLE_GEMINI_BASE_URL:
       DESKHAND_MODEL_KEY:
-    volumes: [".:/host/project"]
+      HTTPS_PROXY:
+      https_proxy:
+      HTTP_PROXY:
+      http_proxy:
+      NO_PROXY:
+      no_proxy:
+      NODE_EXTRA_CA_CERTS: ${NODE_EXTRA_CA_CERTS:+/host/ca.pem}
+    # A mount cannot be left out, so with no certificates any file stands in.
+    volumes: [".:/host/project", "${NODE_EXTRA_CA_CERTS:-./compose.yaml}:/host/ca.pem:ro"]
 
 networks:
   inside:

@@ -3,20 +3,22 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { root, tempFolder } from '../support/files.ts';
+import { readIfThere, root, tempFolder } from '../support/files.ts';
 
 async function start(args: string[], env: Record<string, string> = {}) {
   const cwd = tempFolder();
-  const engine = '#!/bin/sh\nif [ "$1" = run ]; then echo "$@" >&2; cat; else echo noise; fi\n';
+  const engine =
+    '#!/bin/sh\nif [ "$1" = run ]; then echo "$@" >&2; cat; env >env.txt; else echo "${SYSTEM:-noise}"; fi\n';
   writeFileSync(join(cwd, 'docker'), engine, { mode: 0o755 });
   writeFileSync(join(cwd, 'pin.txt'), '1234');
-  return execa(join(root, 'scripts/start'), args, {
+  const ended = await execa(join(root, 'scripts/start'), args, {
     cwd,
     env: { PATH: `${cwd}:${process.env.PATH}`, ...env },
     extendEnv: false,
     input: 'a message',
     reject: false,
   });
+  return { ...ended, env: readIfThere(join(cwd, 'env.txt')) };
 }
 
 test('mcp has stdin and stdout to itself, its secrets by name, and the right to its firewall', async () => {
@@ -48,4 +50,39 @@ test.each([
 ])('%s is refused, as the file would go with the container', async (args) => {
   const ended = await start(args.split(' '));
   expect(ended).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('sees only this folder') });
+});
+
+test('a proxy and its certificates reach the container, and SELinux lets it use its mounts', async () => {
+  const env = { HTTPS_PROXY: 'http://me:hidden@proxy:3128', no_proxy: 'a', NODE_EXTRA_CA_CERTS: 'pin.txt' };
+  const { stderr } = await start(['run', 'Task'], env);
+  for (const part of ['--env HTTPS_PROXY ', '--env no_proxy ', '--security-opt label=disable'])
+    expect(stderr).toContain(part);
+  expect(stderr).toMatch(/pin.txt:(\S+):ro --env NODE_EXTRA_CA_CERTS=\1 /);
+  expect(stderr).not.toMatch(/hidden|--network/);
+  const local = await start(['run', 'Task'], { https_proxy: '127.0.0.1:3128', OPENAI_API_KEY: 'k' });
+  expect(local.stderr).toContain('--network host');
+});
+
+test('on Docker Desktop, an address on this machine goes by the name that the engine has for it', async () => {
+  const desktop = { SYSTEM: 'Docker Desktop' };
+  const model = await start(['run', 'http://localhost/', '--base-url', 'http://localhost:11434/v1'], desktop);
+  expect(model.stderr).toMatch(/--publish .* http:\/\/localhost\/ --base-url http:\/\/host.docker.internal:11434\/v1$/);
+  const proxied = { ...desktop, DESKHAND_URL: 'http://[::1]:1', HTTPS_PROXY: 'http://me:pw@127.0.0.1:3128' };
+  const remote = await start(['snapshot', '--url=http://127.0.0.1:8080'], proxied);
+  expect(remote.stderr).toMatch(/--url=http:\/\/host.docker.internal:8080$/);
+  expect(remote.env?.split('\n')).toEqual(
+    expect.arrayContaining([
+      'DESKHAND_URL=http://host.docker.internal:1',
+      'HTTPS_PROXY=http://me:pw@host.docker.internal:3128',
+      'no_proxy=host.docker.internal,',
+    ]),
+  );
+  expect(model.stderr + remote.stderr).not.toContain('--network');
+});
+
+test('a checkout with the line endings of Windows still has scripts that Linux can run', async () => {
+  const folder = tempFolder();
+  const paths = ['scripts/start', 'image/install-packages', 'image/packages/slim.txt'];
+  await execa('git', ['-c', 'core.autocrlf=true', 'checkout-index', `--prefix=${folder}/`, ...paths], { cwd: root });
+  for (const path of paths) expect(readIfThere(join(folder, path))).toMatch(/^[^\r]+$/);
 });
