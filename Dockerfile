@@ -30,6 +30,9 @@ RUN userdel --remove node \
  && mkdir /node_modules \
  && ln -s /opt/deskhand /node_modules/deskhand
 
+COPY image/chromium-flags /etc/chromium.d/deskhand
+RUN chmod -R a+rX /etc/chromium.d
+
 ENV DESKHAND_IMAGE=1
 WORKDIR /host/project
 EXPOSE 8080

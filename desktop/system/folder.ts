@@ -5,6 +5,7 @@ import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import type { Size } from '../geometry.ts';
 import { packagePath } from '../package.ts';
+import { sandboxEnvironment } from './browser-sandbox.ts';
 import { claimHome } from './lasting-home.ts';
 import { type ProxySettings, pointFirefoxAt, proxyEnvironment } from './proxy-settings.ts';
 import { type Region, regionEnvironment } from './region.ts';
@@ -97,6 +98,7 @@ export class SessionFolder {
       XCOMPOSEFILE: '/dev/null',
       // Firefox's tabs crash where it can make a user namespace but not chroot in it. Its seccomp sandbox stays on.
       ...(!mayEverChroot() && { MOZ_ASSUME_USER_NS: '0' }),
+      ...sandboxEnvironment(),
       // Swing has a tree only through this bridge, and refuses to start if it is asked for and missing.
       ...(fs.existsSync(javaBridge) && {
         JAVA_TOOL_OPTIONS: `-Xbootclasspath/a:${javaBridge} -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper`,

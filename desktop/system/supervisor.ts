@@ -3,6 +3,7 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { DeskhandError } from '../errors.ts';
 import type { AccessibilityBus } from '../tree/bus.ts';
+import { withSandboxFlags } from './browser-sandbox.ts';
 import type { SessionFolder, SessionOptions } from './folder.ts';
 import { HomeFiles } from './home-files.ts';
 import { processSetsOf, socketRemover } from './leftovers.ts';
@@ -94,7 +95,8 @@ export class Supervisor {
     if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
       throw new DeskhandError('open_failed', `The folder ${JSON.stringify(cwd)} does not exist on the desktop.`);
     }
-    return { argv: argv.map(expand), env: { ...this.#env, ...env }, cwd: folder };
+    // With PWD, a dialog shows ~/files under that name, and not the folder that it leads to.
+    return withSandboxFlags({ argv: argv.map(expand), env: { ...this.#env, PWD: folder, ...env }, cwd: folder });
   }
 
   /** How a launched app ended. It is forgotten after that. */
