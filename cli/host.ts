@@ -10,6 +10,7 @@ import type { Service } from '../server/app.ts';
 import { listen } from '../server/listen.ts';
 import { Tokens } from '../server/tokens.ts';
 import { addressFile } from './health.ts';
+import { rescueStrayFiles } from './stray-files.ts';
 import { tell } from './terminal.ts';
 
 export type DesktopFlags = Omit<LaunchOptions, 'size' | 'files' | 'approvalTimeoutMs'> & {
@@ -74,7 +75,8 @@ export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {})
     void computer.lost.then(({ message }) => service.runs.close(new RunEnding('error', message)));
     const close = async (): Promise<void> => {
       await service.runs.close();
-      await computer.close();
+      // A flow's own files are kept with its report.
+      await computer.close(flags.home || flags.ownFiles !== undefined ? undefined : () => rescueStrayFiles(session));
       await service.close();
     };
     return { computer, service, tokens, url, link, close };

@@ -21,5 +21,6 @@ export async function reportCommand(folder: string): Promise<void> {
   const rows = flows.flatMap((flow) => flow.rows ?? []);
   tell(`${tally(flows)}${rows.length > 0 ? `. Rows: ${rowTally(rows)}` : ''}`);
   print(resolve(page));
-  process.exitCode = exitCodes[status];
+  process.exitCode =
+    flows.length > 0 && flows.every(({ lacks }) => lacks) && (shard?.count ?? 1) === 1 ? 2 : exitCodes[status];
 }

@@ -27,6 +27,10 @@ export function listFlow(flow: FlowResult): void {
     if (step.graded && step.error && !isListed(step)) detail(describeFailure({ ...step, ...step.error }));
   const note = flowNote(flow);
   if (note) detail(note);
+  if (flow.kept.length > 0)
+    tell(
+      `        Kept: ${flow.kept.length === 1 ? flow.kept[0] : `${flow.kept.length} files`}, in the reports' folder`,
+    );
   if (!flow.rows) return;
   detail(`Rows: ${rowTally(flow.rows)}`);
   for (const row of flow.rows.filter(({ inDoubt }) => inDoubt))

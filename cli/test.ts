@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { assertEnforceable } from '../agent/budget.ts';
 import { type Driving, drivingOf } from '../agent/driving.ts';
 import { chooseModel } from '../agent/models.ts';
@@ -105,6 +105,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
     driving,
     updateSnapshots,
     rowVariables,
+    skippable: data === undefined ? files.filter((file) => !paths.some((path) => resolve(path) === resolve(file))) : [],
   });
   const [flow] = flows;
   const batch =
@@ -125,13 +126,14 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
     workers.push(new DesktopWorker({ ...flags, alsoAsk, port: 0 }));
   if (!flags.url && (workers.length > 1 || (flags.repeat ?? 1) > 1) && sharesFiles(flags))
     tell('All runs share ~/files, so each can find there what another has left.');
-  if (jobs.length > 0) await first.open();
+  if (jobs.some((job) => !job.flow.lacks)) await first.open();
   const isAlone = workers.length === 1;
   const settings = {
     driving,
     limits: { maxTurns: flags.maxTurns, maxCostUsd: flags.maxCost },
     updateSnapshots,
     heal,
+    fleeting: flags.url || flags.home ? [] : ['~/*', ...(sharesFiles(flags) ? [] : ['~/files/**'])],
     entry,
     alsoAsk,
     approvalTimeoutMs: flags.approvalTimeout,
@@ -154,6 +156,8 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   if (entry) tell(`Results: ${entry.reports.csvPath}`);
   tell(`Report: ${page}`);
   process.exitCode = results.status === 'cancelled' ? exitCode() : exitCodes[results.status];
+  if (!shard && results.flows.every(({ lacks }) => lacks))
+    throw usageError('None of these flows can run here, so nothing was tested.');
 }
 
 export async function testCommand(paths: string[], flags: Flags): Promise<void> {

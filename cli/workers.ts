@@ -1,5 +1,6 @@
 // The desktops of `deskhand test`. Each is kept from flow to flow and reset, so its console link stays valid.
 import { assertNoWayPastConfirm } from '../agent/tools/programs.ts';
+import { statSync } from 'node:fs';
 import { usageError } from '../desktop/errors.ts';
 import { Desktop } from '../desktop/library/desktop.ts';
 import { inImage } from '../desktop/package.ts';
@@ -19,7 +20,8 @@ export function assertWorkable({ url, home, workers = 1, reset, shell, confirm }
 }
 
 /** Otherwise each flow has an empty ~/files of its own. */
-export const sharesFiles = ({ home }: WorkerFlags): boolean => Boolean(home) || (inImage && hasGivenFiles());
+export const sharesFiles = ({ home }: WorkerFlags): boolean =>
+  Boolean(home) || (inImage ? hasGivenFiles() : (statSync('files', { throwIfNoEntry: false })?.isDirectory() ?? false));
 
 export class DesktopWorker implements Worker {
   readonly #flags: WorkerFlags;

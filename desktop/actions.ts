@@ -65,7 +65,7 @@ const variants = [
     type: z.literal('open'),
     command: z.array(argument).min(1).max(1000).describe('The program and its arguments; no shell reads them'),
     env: z.record(z.string().regex(/^[^=\0]+$/), argument).optional(),
-    cwd: argument.optional(),
+    cwd: argument.optional().describe('By default ~/files, or the home if the command holds a relative path'),
     window: z.string().min(1).optional().describe('Wait for a window whose title holds this text'),
     timeoutMs: z.int().min(1).max(limits.openMs).optional(),
   }),
@@ -125,4 +125,11 @@ export function aimOf(action: Action | undefined): { points: Point[]; atPointer:
     points: [...(target ? [target] : []), ...(action?.type === 'drag' ? action.path.slice(-1) : [])],
     atPointer: !target && /^(click|scroll|mouse_)/.test(action?.type ?? ''),
   };
+}
+
+/** Where an app starts, and so its Save As: in the folder that lasts. A relative path is one from the home, though. */
+export function startFolderOf(command: string[]): string {
+  const isRelativePath = (word: string, at: number): boolean =>
+    !/^([-/~]|\w+:)/.test(word) && (at === 0 ? /^\S*\// : /^[^/]*\.\w+$|^\S*\//).test(word);
+  return command.some(isRelativePath) ? '~' : '~/files';
 }

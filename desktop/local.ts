@@ -149,7 +149,8 @@ export class LocalComputer implements Computer {
     return { [Symbol.asyncDispose]: () => this.programs.endAll().then(() => setClaimed(false)) };
   }
 
-  close(): Promise<void> {
+  /** `lastLook` runs once the apps have saved what they will, while their files are still there. */
+  close(lastLook?: () => Promise<void>): Promise<void> {
     this.#closing ??= (async () => {
       const wasHealthy = this.#healthy;
       this.#healthy = false;
@@ -159,6 +160,7 @@ export class LocalComputer implements Computer {
       if (wasHealthy && settler.sinceInputMs < lastInputLimitMs)
         await settler.rest(lastInputMs, lastInputLimitMs).catch(() => undefined);
       if (wasHealthy) await this.#closeApps().catch(() => undefined);
+      await lastLook?.().catch(() => undefined);
       this.machine.disconnect();
       await this.machine.session.close();
     })();

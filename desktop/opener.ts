@@ -1,6 +1,6 @@
 // Starts an app and waits for its window.
 import { basename } from 'node:path';
-import type { ActionOf } from './actions.ts';
+import { type ActionOf, startFolderOf } from './actions.ts';
 import { DeskhandError } from './errors.ts';
 import type { Machine } from './machine.ts';
 import { poll } from './poll.ts';
@@ -15,7 +15,7 @@ const handOverMs = 10_000;
 const sameWindowMs = 1000;
 
 export async function openApp(
-  { command, env, cwd, window: title, timeoutMs = windowLimitMs }: ActionOf<'open'>,
+  { command, env, cwd = startFolderOf(command), window: title, timeoutMs = windowLimitMs }: ActionOf<'open'>,
   { session, windows, x }: Pick<Machine, 'session' | 'windows' | 'x'>,
   signal: AbortSignal,
 ): Promise<void> {

@@ -67,6 +67,7 @@ export class Session {
   /** Resolves, with the reason, when the desktop can no longer work or is closed. */
   readonly lost: Promise<string>;
   readonly keeper: Helper<KeeperApi>;
+  readonly #uploaded = new Set<string>();
 
   static async start(options: LaunchOptions): Promise<Session> {
     const size = parseSize(options.size);
@@ -142,7 +143,13 @@ export class Session {
   }
 
   writeFile(path: string, data: Uint8Array, mode?: number): Promise<void> {
+    this.#uploaded.add(path.replace(/^~\//, ''));
     return this.keeper.call('writeFile', this.info.id, path, data, mode);
+  }
+
+  /** Whether a file at the top of the home came from a client, and not from an app. */
+  wasUploaded(name: string): boolean {
+    return this.#uploaded.has(name);
   }
 
   makeFolder(path: string): Promise<void> {

@@ -1,5 +1,6 @@
 version: 1
 name: Send a form in Firefox
+needs: { the default image or Firefox: [which, firefox-esr] }
 files: { ~/site: ./firefox-form }
 steps:
   - open: { command: [node, ~/site/serve.mjs], window: New order }

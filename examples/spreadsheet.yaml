@@ -1,5 +1,6 @@
 version: 1
 name: Add up a column in Calc
+needs: { the default image or LibreOffice: [which, soffice] }
 keep: [~/costs.csv]
 steps:
   - open: { command: [soffice, --calc], window: LibreOffice Calc }

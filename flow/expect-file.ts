@@ -25,6 +25,8 @@ function onlyChecking(flow: Flow, text: string, given: Record<string, string>, p
   for (const key of ['before', 'after', 'files', 'keep', 'secrets'] as const) {
     if (flow[key].length > 0) problems.push(problemAt(at(key), `Checks cannot have ${key}. Keep only vars and steps.`));
   }
+  if (Object.keys(flow.needs).length > 0)
+    problems.push(problemAt(at('needs'), 'Checks cannot have needs. Keep only vars and steps.'));
   if (flow.steps.length === 0)
     problems.push(problemAt(at('steps'), 'There is no check. Give at least one expect step.'));
   for (const { kind, place } of flow.steps) {

@@ -1,13 +1,13 @@
 // Reads a flow with its fragments, and finds all that can be found wrong before a desktop starts.
 import { basename, dirname, resolve } from 'node:path';
 import type { Driving } from '../agent/driving.ts';
-import { chooseModel } from '../agent/models.ts';
+import { chooseModel, providers } from '../agent/models.ts';
 import { messageOf } from '../desktop/errors.ts';
 import { assertUsableSecret, missingSecret, readSecret } from '../desktop/secrets.ts';
 import { factsOf, listFolder, readInput } from '../desktop/system/project.ts';
 import { didYouMean, quote } from './explain.ts';
 import { beside, type Flow, parseFlow, type Step, sections } from './parse.ts';
-import { faultOf, isInlineSnapshot, snapshotFaults, stepFaults } from './rules.ts';
+import { faultOf, fileKindOf, snapshotFaults, stepFaults, unknownToFragment } from './rules.ts';
 import { namePattern } from './schema.ts';
 import { flowLimits, InvalidFlow, type Path, type Place, problemAt } from './source.ts';
 import { decodeText } from './text.ts';
@@ -29,6 +29,8 @@ export type LoadOptions = {
   /** Missing screenshots and snapshots are about to be written. */
   updateSnapshots?: boolean;
   driving?: Driving;
+  /** The flows that were found in a folder. */
+  skippable?: string[];
   env?: NodeJS.ProcessEnv;
 };
 
@@ -42,26 +44,6 @@ export async function readText(file: string): Promise<string> {
 
 export function problemsOf(error: unknown): string[] {
   return error instanceof InvalidFlow ? error.problems : [messageOf(error)];
-}
-
-/** What a text of a step stands for, if it names a file beside the flow. */
-function fileKindOf({ kind }: Step, path: Path, text: string): string | undefined {
-  const key = path.join('.');
-  if (kind === 'use') return key === 'flow' ? 'fragment' : undefined;
-  if (path.at(-1) === 'image' && path[0] !== 'env') return 'image';
-  return key === 'screenshot' || (key === 'snapshot' && !isInlineSnapshot(text)) ? key : undefined;
-}
-
-/** A misspelt name would leave the fragment with its default. */
-function unknownToFragment({ fragment, args }: Extract<Step, { kind: 'use' }>): string[] {
-  const namesOf = ({ vars, steps }: Flow): string[] => [
-    ...Object.keys(vars),
-    ...steps.flatMap((step) => [...variablesIn(step.args), ...(step.fragment ? namesOf(step.fragment) : [])]),
-  ];
-  const known = fragment && args.vars ? namesOf(fragment) : [];
-  return Object.keys(args.vars ?? {})
-    .filter((name) => !known.includes(name))
-    .map((name) => `${args.flow} has no variable ${quote(name)}.${didYouMean(name, known)} Correct it, or remove it.`);
 }
 
 class Loader {
@@ -131,17 +113,19 @@ class Loader {
           this.#report(step.place, `${step.args.as} is a secret. Choose another name.`);
         this.#read.add(step.args.as.normalize('NFC'));
       }
-      if (step.kind === 'agent') {
-        const { driving, env = process.env } = this.#options;
-        this.#report(
-          step.place,
-          ...faultOf(() => chooseModel(driving?.model, env, driving)).map(
-            (fault) => `An agent step needs a model. ${fault}`,
-          ),
-        );
-      }
+      if (step.kind === 'agent') this.#checkModel(step);
       if (step.kind === 'use') await this.#follow(step, scope);
     }
+  }
+
+  #checkModel({ place }: Step): void {
+    const { driving = {}, env = process.env } = this.#options;
+    const keys = Object.values(providers).map(({ keyVariable }) => keyVariable);
+    const isUnasked = !driving.model && !driving.baseUrl && !keys.some((key) => env[key]?.trim());
+    if (isUnasked && this.#top.maySkip) this.#top.lacks = `a model's key in one of ${keys.join(', ')}`;
+    else
+      for (const fault of faultOf(() => chooseModel(driving.model, env, driving)))
+        this.#report(place, `An agent step needs a model. ${fault}`);
   }
 
   #variableFaults({ kind }: Step, text: string, path: Path, { names, passed }: Scope): string[] {
@@ -236,6 +220,7 @@ class Loader {
     this.#top.secrets.push(...fragment.secrets);
     this.#top.files.push(...fragment.files);
     this.#top.keep.push(...fragment.keep);
+    Object.assign(this.#top.needs, fragment.needs);
     return fragment;
   }
 
@@ -255,6 +240,7 @@ class Loader {
 export async function loadFlow(file: string, options: LoadOptions = {}): Promise<Flow> {
   const text = await readText(file).catch((error: unknown) => Promise.reject(new InvalidFlow(problemsOf(error))));
   const flow = parseFlow(text, file);
+  flow.maySkip = options.skippable?.includes(file);
   const loader = new Loader(flow, options);
   await loader.checkHead(flow);
   const { given = [] } = options;

@@ -20,6 +20,11 @@ export type Flow = Record<Section, Step[]> & {
   /** `from` is a path on this machine, and `to` one in the desktop's home. */
   files: { from: string; to: string; place: Place }[];
   keep: string[];
+  needs: Record<string, string[]>;
+  /** It was found in a folder, so it is skipped where it cannot run. One that was named fails. */
+  maySkip?: boolean;
+  /** What it is known to lack before any desktop starts. */
+  lacks?: string;
   source: Source;
 };
 
@@ -39,6 +44,7 @@ export function parseFlow(text: string, file: string): Flow {
     secrets = [],
     files = {},
     keep = [],
+    needs = {},
   } = parsed.data;
   const stepsOf = (section: Section): Step[] =>
     (parsed.data[section] ?? []).map((step, index) => ({ ...step, place: source.placeOf([section, index]) }));
@@ -54,6 +60,7 @@ export function parseFlow(text: string, file: string): Flow {
       place: source.placeOf(['files', to]),
     })),
     keep,
+    needs,
     before: stepsOf('before'),
     steps: stepsOf('steps'),
     after: stepsOf('after'),

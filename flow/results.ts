@@ -81,8 +81,9 @@ export type FlowResult = {
   file: string;
   /** From 1. Only with `--repeat`. */
   repeat?: number;
-  /** `skipped` was never started, as the run was interrupted. */
+  /** `skipped` was never started: it `lacks` something here, or else the run was interrupted. */
   status: FlowStatus | 'skipped';
+  lacks?: string;
   /** Only once it has passed: whether a check found something that was not there before the input. */
   verified?: boolean;
   startedAt: string;
@@ -135,6 +136,6 @@ export function statusOf(failure: ErrorInfo | undefined): FlowStatus {
 }
 
 export function overallStatus(flows: FlowResult[]): FlowStatus {
-  const all = new Set(flows.map(({ status }) => (status === 'skipped' ? 'cancelled' : status)));
+  const all = new Set(flows.map(({ status, lacks }) => (status === 'skipped' && !lacks ? 'cancelled' : status)));
   return (['cancelled', 'error', 'failed', 'blocked'] as const).find((status) => all.has(status)) ?? 'done';
 }

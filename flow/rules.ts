@@ -3,7 +3,11 @@ import { messageOf, usageError } from '../desktop/errors.ts';
 import { parseChord, parseHeld } from '../desktop/input/keys.ts';
 import { parseTree } from '../desktop/library/aria-pattern.ts';
 import { parseRequestRule, type RequestRule } from '../desktop/network/rules.ts';
+import { didYouMean, quote } from './explain.ts';
+import type { Flow, Step } from './parse.ts';
 import type { ArgsOf, FlowTarget, Instruction } from './schema.ts';
+import type { Path } from './source.ts';
+import { variablesIn } from './variables.ts';
 
 const finders = ['role', 'name', 'label', 'text', 'image', 'at'] as const;
 const targetKeys = [...finders, 'window', 'within', 'nth'] as const;
@@ -115,4 +119,24 @@ export function stepFaults({ kind, args }: Instruction): string[] {
 export function parseRequestCheck(text: string): RequestRule {
   if (text.includes('?')) throw usageError('A check of a request takes no query. Move what follows the ? to fields.');
   return parseRequestRule(text);
+}
+
+/** What a text of a step stands for, if it names a file beside the flow. */
+export function fileKindOf({ kind }: Step, path: Path, text: string): string | undefined {
+  const key = path.join('.');
+  if (kind === 'use') return key === 'flow' ? 'fragment' : undefined;
+  if (path.at(-1) === 'image' && path[0] !== 'env') return 'image';
+  return key === 'screenshot' || (key === 'snapshot' && !isInlineSnapshot(text)) ? key : undefined;
+}
+
+/** A misspelt name would leave the fragment with its default. */
+export function unknownToFragment({ fragment, args }: Extract<Step, { kind: 'use' }>): string[] {
+  const namesOf = ({ vars, steps }: Flow): string[] => [
+    ...Object.keys(vars),
+    ...steps.flatMap((step) => [...variablesIn(step.args), ...(step.fragment ? namesOf(step.fragment) : [])]),
+  ];
+  const known = fragment && args.vars ? namesOf(fragment) : [];
+  return Object.keys(args.vars ?? {})
+    .filter((name) => !known.includes(name))
+    .map((name) => `${args.flow} has no variable ${quote(name)}.${didYouMean(name, known)} Correct it, or remove it.`);
 }

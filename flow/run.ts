@@ -1,6 +1,6 @@
 // One flow on one desktop: the set-up around its steps, and the evidence of each failure.
 import { basename, join, posix, relative, sep } from 'node:path';
-import { DeskhandError, type ErrorInfo, errorInfo } from '../desktop/errors.ts';
+import { codeOf, DeskhandError, type ErrorInfo, errorInfo } from '../desktop/errors.ts';
 import { neverMatched } from '../desktop/guard/settings.ts';
 import type { Desktop } from '../desktop/library/desktop.ts';
 import type { QueryResult } from '../desktop/queries.ts';
@@ -15,13 +15,15 @@ import type { Path } from './source.ts';
 import { assertNoneDenied, beginRequests, unmatchedRules } from './requests.ts';
 import { effectOf } from './step-kinds.ts';
 import { describeStep, interrupted, runSteps } from './steps.ts';
-import { type Copying, copyIn, copyOut } from './transfer.ts';
+import { type Copying, copyIn, copyOut, stampsOf } from './transfer.ts';
 import type { Variables } from './variables.ts';
 
 export type FlowOptions = Settings & {
   /** The folder of the reports, and the name of this flow's own within it. */
   out: string;
   id: string;
+  /** Globs for the files that end with the desktop. A flow with no `keep` keeps those of them that its input has changed. */
+  fleeting?: string[];
   vars?: Record<string, string>;
   signal: AbortSignal;
   onStep?: (result: StepResult) => void;
@@ -63,6 +65,7 @@ export class FlowRun {
   /** An app has had input since it was last seen at rest. */
   #mayBeWorking = false;
   #isLookingLast = false;
+  #fleetingBefore: Map<string, string> | undefined;
 
   constructor(flow: Flow, desktop: Desktop, options: FlowOptions) {
     this.#flow = flow;
@@ -86,10 +89,11 @@ export class FlowRun {
     return this.#options.signal.aborted;
   }
 
-  /** Declares the secrets and copies the files in. */
+  /** Sees that the desktop has what the flow needs, declares the secrets and copies the files in. */
   async prepare(copying?: Copying): Promise<boolean> {
     const { desktop } = this.context;
     const { secrets, files } = this.#flow;
+    if (!(await this.attempt(['needs'], () => this.#checkNeeds())) || this.result.lacks) return false;
     const declared = await this.attempt(['secrets'], async () => {
       if (secrets.length === 0) return;
       const { secrets: known } = await desktop.query('guards', {});
@@ -105,6 +109,18 @@ export class FlowRun {
     );
   }
 
+  async #checkNeeds(): Promise<void> {
+    for (const [need, command] of Object.entries(this.#flow.needs)) {
+      const { code } = await this.context.desktop
+        .exec(command)
+        .catch((error: unknown) => (codeOf(error) === 'missing_program' ? { code: 127 } : Promise.reject(error)));
+      if (code === 0) continue;
+      if (!this.#flow.maySkip) throw new DeskhandError('missing_need', `This flow needs ${need}.`);
+      this.result.lacks = need;
+      return;
+    }
+  }
+
   /** Gives whether every step passed. */
   async run(steps: Step[], own: Partial<Context> = {}): Promise<boolean> {
     const { desktop } = this.context;
@@ -115,7 +131,9 @@ export class FlowRun {
     const beforeStep = async (step: Step, variables: Variables): Promise<void> => {
       if (step.kind === 'run' && !evidence.isLastInputProven) await this.#awaitRest(restBeforeCommandMs);
       await evidence.beforeStep(step, variables, own.variables ?? this.context.variables);
-      this.#mayBeWorking ||= effectOf[step.kind] === 'input';
+      if (effectOf[step.kind] !== 'input') return;
+      this.#mayBeWorking = true;
+      this.#fleetingBefore ??= await this.fleetingStamps();
     };
     const { results, failed } = await runSteps(steps, { ...this.context, evidence, beforeStep, afterStep, ...own });
     for (const step of results) this.result.steps.push({ ...step, run: step.run && this.#within(step.run) });
@@ -155,6 +173,11 @@ export class FlowRun {
     return isOver ? 'at rest' : state;
   }
 
+  fleetingStamps(): Promise<Map<string, string>> {
+    const { fleeting = [] } = this.#options;
+    return stampsOf(this.context.desktop, this.#flow.keep.length > 0 ? [] : fleeting, { onlyFiles: true });
+  }
+
   #lookLast(): void {
     if (!this.isInterrupted || this.#isLookingLast) return;
     this.#isLookingLast = true;
@@ -168,15 +191,20 @@ export class FlowRun {
     if (result.failures.length === 0) await this.attempt(['steps'], () => desktop.patience.checkApps());
     this.#lookLast();
     await this.attempt(['keep'], async () => {
-      for await (const path of copyOut(desktop, this.#flow.keep, join(folder, 'kept')))
-        result.kept.push(this.#within(path));
+      // The rows of earlier runs belong with them, also where this run has added none.
+      const before = this.#options.entry ? new Map<string, string>() : this.#fleetingBefore;
+      const saved = before
+        ? [...(await this.fleetingStamps())].filter(([path, stamp]) => before.get(path) !== stamp)
+        : [];
+      const paths = [...(await stampsOf(desktop, this.#flow.keep)), ...saved].map(([path]) => path);
+      for await (const path of copyOut(desktop, paths, join(folder, 'kept'))) result.kept.push(this.#within(path));
     });
     result.apps = await desktop.apps().catch(() => []);
     const warnings = (await unmatchedRules(desktop).catch(() => [])).map(neverMatched);
     if (warnings.length > 0) result.warnings = warnings;
     const healed = this.#healer?.healings.map((each) => ({ ...each, run: each.run && this.#within(each.run) }));
     if (healed?.length) result.healed = healed;
-    result.status = statusOf(result.failures[0]);
+    result.status = result.lacks ? 'skipped' : statusOf(result.failures[0]);
     if (result.status === 'done') result.verified = this.evidence.isVerified;
     result.durationMs = Math.round(performance.now() - this.#started);
     return result;

@@ -163,6 +163,10 @@ export const flowSchema = z.strictObject({
   name: words.optional(),
   vars: variables.optional().describe('Variables and their defaults'),
   secrets: z.array(z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable')).optional(),
+  needs: z
+    .record(words, argv)
+    .optional()
+    .describe('What the desktop must have, each with a command that succeeds if it does'),
   files: z.record(z.string(), words).optional().describe('Copied in first: a place in the home, and a file or folder'),
   keep: z.array(homePath).optional().describe('Globs of files that are copied out at the end'),
   before: steps.optional(),

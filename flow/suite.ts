@@ -43,6 +43,7 @@ export function suiteDigest(flows: Flow[], repeat = 1): string {
 }
 
 async function runJob({ flow, id }: Job, worker: Worker, options: SuiteOptions): Promise<FlowResult> {
+  if (flow.lacks) return { ...blankResult(flow), lacks: flow.lacks };
   try {
     return await runFlow(flow, await worker.next(options.signal), { ...options, id });
   } catch (error) {

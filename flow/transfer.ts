@@ -61,6 +61,7 @@ async function* matching(
   desktop: Desktop,
   folder: string,
   parts: string[],
+  onlyFiles: boolean,
   depth = 0,
 ): AsyncGenerator<[string, string]> {
   const [part = '**', ...rest] = parts;
@@ -70,31 +71,39 @@ async function* matching(
       ['not_found', 'forbidden'].includes(codeOf(error) ?? '') ? undefined : Promise.reject(error),
     );
   if (!content || !('entries' in content) || depth > maxDepth) return;
-  if (part === '**' && rest.length > 0) yield* matching(desktop, folder, rest, depth);
+  if (part === '**' && rest.length > 0) yield* matching(desktop, folder, rest, onlyFiles, depth);
   for (const { name, type, bytes, modifiedAt } of content.entries) {
     const isInWhole = parts.length === 0 && depth > 0;
     if (!isInWhole && name !== part && !posix.matchesGlob(name, part)) continue;
     const path = posix.join(folder, name);
-    if (type === 'folder') yield* matching(desktop, path, part === '**' ? parts : rest, depth + 1);
+    if (onlyFiles && (type === 'folder' ? part !== '**' && rest.length === 0 : bytes > maxFileBytes)) continue;
+    if (type === 'folder') yield* matching(desktop, path, part === '**' ? parts : rest, onlyFiles, depth + 1);
     else if (type === 'file' && rest.length === 0) yield [path, `${bytes} ${modifiedAt}`];
   }
 }
 
-/** The files that match, by their paths below the home, each with a stamp that changes when it is written. */
-export async function stampsOf(desktop: Desktop, globs: string[]): Promise<Map<string, string>> {
+/**
+ * The files that match, by their paths below the home, each with a stamp that changes when it is written.
+ * A folder that matches counts with all that it holds. `onlyFiles` leaves such folders out, and what is too large to copy.
+ */
+export async function stampsOf(
+  desktop: Desktop,
+  globs: string[],
+  { onlyFiles = false } = {},
+): Promise<Map<string, string>> {
   const stamps = new Map<string, string>();
   for (const glob of globs) {
     const parts = belowHome(glob)
       .split('/')
       .filter((part) => part !== '' && part !== '.');
-    for await (const [path, stamp] of matching(desktop, '', parts)) stamps.set(path, stamp);
+    for await (const [path, stamp] of matching(desktop, '', parts, onlyFiles)) stamps.set(path, stamp);
   }
   return stamps;
 }
 
-/** Yields each copy as it is made. A folder that matches is copied whole, and paths below the home are kept. */
-export async function* copyOut(desktop: Desktop, globs: string[], folder: string): AsyncGenerator<string> {
-  for (const path of (await stampsOf(desktop, globs)).keys()) {
+/** Yields each copy as it is made. Paths below the home are kept. */
+export async function* copyOut(desktop: Desktop, paths: string[], folder: string): AsyncGenerator<string> {
+  for (const path of paths) {
     await writeOutput(join(folder, path), await desktop.readFile(`~/${path}`));
     yield join(folder, path);
   }

@@ -71,9 +71,9 @@ export class Desktop extends Scope<Locator> implements AsyncDisposable {
     await this.patience.perform(actions);
   }
 
-  /** Starts an app, with no shell, and waits for its window. */
-  open(command: string[], { timeout, ...options }: OpenOptions & TimeoutOption = {}): Promise<void> {
-    return this.act({ type: 'open', command, ...options, timeoutMs: timeout || undefined });
+  /** Starts an app, by default in the home, with no shell, and waits for its window. */
+  open(command: string[], { timeout, cwd = '~', ...options }: OpenOptions & TimeoutOption = {}): Promise<void> {
+    return this.act({ type: 'open', command, cwd, ...options, timeoutMs: timeout || undefined });
   }
 
   /** A whole title wins; failing that, any part of one will do. */

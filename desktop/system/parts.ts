@@ -1,5 +1,6 @@
 // The programs that make up a desktop: how each one starts, and how it shows that it is ready.
 import { chmodSync, existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Size } from '../geometry.ts';
 import { poll } from '../poll.ts';
 import type { AccessibilityBus } from '../tree/bus.ts';
@@ -50,6 +51,12 @@ export function partsOf(setting: Setting): Parts {
     display.start({ argv, env: setting.environment(), cwd: folder.path });
   const inSession = (...argv: string[]): Promise<Child> =>
     session.start({ argv, env: setting.environment(), cwd: folder.home });
+  /** The apps that these start open Save As where they were started. */
+  const launcher = (...argv: string[]): Promise<Child> => {
+    const files = join(folder.home, 'files');
+    const cwd = existsSync(files) ? files : folder.home;
+    return session.start({ argv, env: { ...setting.environment(), PWD: cwd }, cwd });
+  };
   const endAccessibility = async (): Promise<void> => {
     await session.end(servesAccessibility);
     (await setting.accessibility()).close();
@@ -97,9 +104,9 @@ export function partsOf(setting: Setting): Parts {
       name: 'openbox',
       // Openbox announces itself on the root window before it manages windows. It runs --startup only after.
       // X may not have noticed yet that the last one has ended, and without --replace this one would give up.
-      spawn: () => inSession('openbox', '--replace', '--sm-disable', '--startup', 'echo ready'),
+      spawn: () => launcher('openbox', '--replace', '--sm-disable', '--startup', 'echo ready'),
       ready: firstLine,
     },
-    panel: { name: 'tint2', spawn: () => inSession('tint2') },
+    panel: { name: 'tint2', spawn: () => launcher('tint2') },
   };
 }

@@ -1,6 +1,7 @@
-# Needs the package tk. Text is read by OCR, and plus.png is cut from a screenshot.
+# Text is read by OCR, and plus.png is cut from a screenshot.
 version: 1
 name: Count stock in an app with no tree
+needs: { the package tk: [which, wish] }
 files: { ~/stock.tcl: ./stock.tcl }
 steps:
   - open: [wish, ~/stock.tcl]

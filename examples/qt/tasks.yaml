@@ -1,6 +1,6 @@
-# Needs the package python3-pyqt5.
 version: 1
 name: Add a task in a Qt app
+needs: { the package python3-pyqt5: [/usr/bin/python3, -c, import PyQt5.QtWidgets] }
 files: { ~/tasks.py: ./tasks.py }
 steps:
   - open: [/usr/bin/python3, ~/tasks.py]

@@ -1,6 +1,8 @@
-# Needs the packages default-jdk and libatk-wrapper-java-jni.
 version: 1
 name: Convert a temperature in a Swing app
+needs:
+  the package default-jdk: [which, javac]
+  the package libatk-wrapper-java-jni: [test, -e, /usr/share/java/java-atk-wrapper.jar]
 files: { ~/Converter.java: ./Converter.java }
 steps:
   - open: [java, ~/Converter.java]

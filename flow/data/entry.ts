@@ -78,7 +78,9 @@ export class DataEntry {
     return (
       (await run.attempt(['files'], () => this.#store.findMissing(desktop))) &&
       (await run.prepare({ replace: !isResumed, leavesOut: (path) => this.#store.wasRemoved(path) })) &&
-      run.attempt(['keep'], async () => this.#store.watch(desktop, await globsOfFiles(files), keep))
+      run.attempt(['keep'], async () =>
+        this.#store.watch(desktop, await globsOfFiles(files), keep, () => run.fleetingStamps()),
+      )
     );
   }
 

@@ -5,14 +5,20 @@ import type { RowResult, SheetFacts } from '../results.ts';
 import { stepsIn } from '../step-kinds.ts';
 
 const startsFormula = /^(\s*[=+\-@＝＋－＠]|['\t\r\n])/;
-/** A spreadsheet would drop the zeros of 007 and 1.50, round a long number, and take 1-2 for a date. */
+/** A spreadsheet would drop the zeros of 007, round a long number, and take 1-2 for a date. */
 const readsAsNumber = /^\s*[.,]?\d[\d.,:/ -]*(e[+-]?\d+|%)?\s*$/i;
-const survivesAsNumber = /^(0|[1-9]\d{0,10})$/;
+const wholeNumber = /^(0|-?[1-9]\d{0,10})$/;
+/** Such as 798.26, -0.5, 1,50 and 1,200.50. A spreadsheet keeps 15 digits. */
+const decimal = /^-?(?=(?:\D*\d){1,15}$)((0|[1-9]\d*)[.,]|[1-9]\d{0,2}((,\d{3})+\.|(\.\d{3})+,))\d+$/;
 
-/** An apostrophe goes before whatever a spreadsheet would run or rewrite. Dropping one leading apostrophe undoes it. */
-export function csvLine(cells: string[]): string {
-  const written = cells.map((cell) => {
-    const isAtRisk = startsFormula.test(cell) || (readsAsNumber.test(cell) && !survivesAsNumber.test(cell));
+/**
+ * An apostrophe goes before whatever a spreadsheet would run or turn into another value. Dropping one leading apostrophe
+ * undoes it. The cell at `keyAt` is a name, in which 1.10 is not 1.1.
+ */
+export function csvLine(cells: string[], keyAt?: number): string {
+  const written = cells.map((cell, at) => {
+    const isAmount = wholeNumber.test(cell) || (at !== keyAt && decimal.test(cell));
+    const isAtRisk = !isAmount && (startsFormula.test(cell) || readsAsNumber.test(cell));
     const text = isAtRisk ? `'${cell}` : cell;
     return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   });
@@ -41,7 +47,10 @@ export function resultsLine(result: RowResult, reads: string[]): string {
   const values = reads.map((name) => read.findLast((each) => each.name === name));
   const byOcr = values.flatMap((each) => (each?.source === 'ocr' ? [each.name] : []));
   const cells = values.map((each) => each?.value ?? '');
-  return csvLine([String(row), ...(key ? [key] : []), status, ...cells, byOcr.join(', '), rowNote(result)]);
+  return csvLine(
+    [String(row), ...(key ? [key] : []), status, ...cells, byOcr.join(', '), rowNote(result)],
+    key ? 1 : undefined,
+  );
 }
 
 export function resultsCsv(rows: RowResult[], { key, reads }: Pick<SheetFacts, 'key' | 'reads'>): string {

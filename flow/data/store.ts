@@ -24,6 +24,7 @@ export class FileStore {
   readonly folder: string;
   readonly #ledger: Ledger;
   #globs: string[] = [];
+  #others: (() => Promise<Map<string, string>>) | undefined;
   #stamps = new Map<string, string>();
   #missing: [path: string, copy: string][] = [];
   /** The copies that this run has made of each file. What earlier runs left is never removed. */
@@ -53,19 +54,25 @@ export class FileStore {
     this.#missing = copies.filter(([path]) => !lasting.has(posix.dirname(path)));
   }
 
-  /** From now on, a change to a file that these globs match is stored. */
-  async watch(desktop: Desktop, given: string[], kept: string[]): Promise<void> {
+  /** From now on, a change to a file that these globs match, or that `others` finds, is stored. */
+  async watch(
+    desktop: Desktop,
+    given: string[],
+    kept: string[],
+    others: () => Promise<Map<string, string>>,
+  ): Promise<void> {
+    this.#others = others;
     for (const path of (await stampsOf(desktop, given)).keys()) this.#books.set(path, undefined);
     const globs = [...given, ...kept];
     // SQLite keeps its latest changes in a file beside the database.
     this.#globs = globs.flatMap((glob) => (/[/*~]$/.test(glob) ? [glob] : [glob, `${glob}-{wal,journal}`]));
-    this.#stamps = await stampsOf(desktop, this.#globs);
+    this.#stamps = await this.#look(desktop);
   }
 
   async restore(desktop: Desktop): Promise<void> {
     for (const [path, copy] of this.#missing)
       await desktop.writeFile(`~/${path}`, await readInput(copyOf(this.#ledger, copy)));
-    const now = await stampsOf(desktop, this.#globs);
+    const now = await this.#look(desktop);
     for (const [path] of this.#missing) this.#stamps.set(path, now.get(path) ?? '');
   }
 
@@ -98,7 +105,7 @@ export class FileStore {
 
   /** All come from one state of the home, so that a database and its journal belong together. */
   async #readChanges(desktop: Desktop): Promise<{ stamps: Map<string, string>; changed: Map<string, Buffer> }> {
-    let stamps = await stampsOf(desktop, this.#globs);
+    let stamps = await this.#look(desktop);
     const changed = new Map<string, Buffer>();
     const readAt = new Map(this.#stamps);
     for (let reading = 0; reading < maxReadings; reading++) {
@@ -113,11 +120,15 @@ export class FileStore {
         if (data) changed.set(path, data);
         readAt.set(path, stamp);
       }
-      stamps = await stampsOf(desktop, this.#globs);
+      stamps = await this.#look(desktop);
     }
     // One that never rests, such as a log, is stored as it was last read, and again next time.
     const read = new Map([...readAt].filter(([path]) => stamps.has(path)));
     return { stamps: read, changed: new Map([...changed].filter(([path]) => stamps.has(path))) };
+  }
+
+  async #look(desktop: Desktop): Promise<Map<string, string>> {
+    return new Map([...(await stampsOf(desktop, this.#globs)), ...((await this.#others?.()) ?? [])]);
   }
 
   async #nextNumber(): Promise<number> {

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { Document, isScalar, isSeq, parseDocument, visit } from 'yaml';
+import { type ActionOf, startFolderOf } from '../../desktop/actions.ts';
 import { shorten } from '../../desktop/describe.ts';
 import { factsOf, writeOutput } from '../../desktop/system/project.ts';
 import { namesFile } from '../expect-file.ts';
@@ -70,7 +71,7 @@ export function toYamlSteps(
   for (const { secret, password } of steps) if (secret !== undefined && !password) names.for(secret, '\0');
   const lines = steps.map(({ kind, args, secret: wanted, password }) => {
     const secret = wanted !== undefined && password !== undefined ? names.for(wanted, password.join('')) : wanted;
-    const converted = kind === 'key' ? args : convert(args);
+    const converted = kind === 'key' ? args : convert(kind === 'open' ? inItsFolder(args) : args);
     if (secret === undefined) return { [kind]: converted };
     secrets.add(secret);
     const value = `\${${secret}}`;
@@ -78,6 +79,15 @@ export function toYamlSteps(
   });
   return { lines, images, secrets: [...secrets] };
 }
+
+/** A flow starts an app in the home, unless it says otherwise. */
+function inItsFolder(args: unknown): unknown {
+  const open = (Array.isArray(args) ? { command: args } : args) as Pick<ActionOf<'open'>, 'command' | 'cwd'>;
+  const cwd = open.cwd ?? startFolderOf(open.command);
+  return cwd === '~' && !open.cwd ? args : { ...open, cwd };
+}
+
+const imageFolderOf = (flow: string): string => `${flow.replace(/\.ya?ml$/i, '')}-images`;
 
 /** A value on one line, as people write it in a flow. */
 export function inline(value: unknown): string {
@@ -153,7 +163,8 @@ export function withoutPasswords({
 /** The path, or if a file is there, the first one with a number that is free. */
 export async function freePath(wanted: string): Promise<string> {
   let path = wanted;
-  for (let number = 2; await factsOf(path); number++) path = wanted.replace(/(\.ya?ml)?$/i, `-${number}$1`);
+  const isTaken = async (): Promise<boolean> => Boolean((await factsOf(path)) ?? (await factsOf(imageFolderOf(path))));
+  for (let number = 2; await isTaken(); number++) path = wanted.replace(/(\.ya?ml)?$/i, `-${number}$1`);
   return path;
 }
 
@@ -161,7 +172,7 @@ export async function freePath(wanted: string): Promise<string> {
 export async function writeFlow(path: string, recording: Recording): Promise<string> {
   const { steps, checks } = recording;
   const { name, vars } = withoutPasswords(recording);
-  const imageFolder = `${basename(path).replace(/\.ya?ml$/i, '')}-images`;
+  const imageFolder = basename(imageFolderOf(path));
   const { lines, images, secrets } = toYamlSteps(steps, { vars, imageFolder });
   const written = lines.map((line, index) => {
     const fragile = steps[index]?.fragile;

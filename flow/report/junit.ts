@@ -95,7 +95,7 @@ function rowCase(flow: FlowResult, row: RowResult): string {
 function testCase(flow: FlowResult, out: string): string {
   const { file, status, failures, steps, apps } = flow;
   const verdict = verdicts[status];
-  const { code: type = status, message = statusWords[status] } = failures[0] ?? {};
+  const { code: type = status, message = (flow.lacks && flowNote(flow)) || statusWords[status] } = failures[0] ?? {};
   const log = [
     ...[flowNote(flow) ?? []].flat(),
     ...(flow.healed ?? []).map(describeHealing),
@@ -128,7 +128,7 @@ export function junitXml({ flows, startedAt, durationMs }: Results, out: string)
     verdicts[status],
     ...rows.map((row) => rowVerdicts[row.status]),
   ]);
-  const isCutOff = flows.some(({ status }) => status === 'skipped') && !all.includes('error');
+  const isCutOff = flows.some(({ status, lacks }) => status === 'skipped' && !lacks) && !all.includes('error');
   if (isCutOff) all.push('error');
   const count = (verdict: string): number => all.filter((each) => each === verdict).length;
   const totals = {

@@ -93,8 +93,8 @@ function appOutput(app: AppRecord): Html {
 function flowCard(flow: FlowResult): Html {
   const { status, file, durationMs, failures, steps, apps, kept, healed, rows } = flow;
   const note = flowNote(flow);
-  return html`<details class="card flow" ${Boolean(failures.length > 0 || healed || rows) && 'open'}>
-<summary class="row">${badge(healed && status === 'done' ? 'warn' : tones[status], verdictOf(flow))}${note && badge('warn', 'not verified')}<h3>${titleOf(flow)}</h3><small>${file}</small><small class="end">${duration(durationMs)}</small></summary>
+  return html`<details class="card flow" ${Boolean(failures.length > 0 || healed || rows || flow.lacks) && 'open'}>
+<summary class="row">${badge(healed && status === 'done' ? 'warn' : tones[status], verdictOf(flow))}${note && !flow.lacks && badge('warn', 'not verified')}<h3>${titleOf(flow)}</h3><small>${file}</small><small class="end">${duration(durationMs)}</small></summary>
 <div class="stack">${note && html`<p class="note warn">${note}</p>`}${failures.map(failureNote)}${healed?.map(healingNote)}
 ${steps.length > 0 && html`<table aria-label="Steps">${steps.map(stepRow)}</table>`}
 ${rows && html`<div class="row"><h3>Rows: ${rowTally(rows)}</h3><a href="./results.csv">results.csv</a></div><table aria-label="Rows">${rows.map(dataRow)}</table>`}

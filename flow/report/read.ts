@@ -75,6 +75,7 @@ const flow = z
       z.object({ command: z.array(text), code: z.int().nullable(), signal: text.nullable(), output: text }),
     ),
     kept: z.array(path),
+    lacks: text.optional(),
     warnings: z.array(text).optional(),
     healed: z
       .array(z.object({ ...place, steps: z.array(text), unpatched: text.optional(), run: path.optional() }))

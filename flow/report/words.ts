@@ -11,15 +11,15 @@ export const statusWords: Record<FlowResult['status'], string> = {
   skipped: 'not run',
 };
 
-export const verdictOf = ({ status, healed }: FlowResult): string =>
-  status === 'done' && healed ? 'healed' : statusWords[status];
+export const verdictOf = ({ status, healed, lacks }: FlowResult): string =>
+  lacks ? 'skipped' : status === 'done' && healed ? 'healed' : statusWords[status];
 
 export const titleOf = ({ name, repeat }: FlowResult): string => (repeat ? `${name} (repeat ${repeat})` : name);
 
 export const duration = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
 
 export function tally(flows: FlowResult[]): string {
-  const counts = [...Object.values(statusWords), 'healed'].flatMap((word) => {
+  const counts = [...Object.values(statusWords), 'healed', 'skipped'].flatMap((word) => {
     const count = flows.filter((flow) => verdictOf(flow) === word).length;
     return count > 0 ? [`${count} ${word}`] : [];
   });
@@ -53,7 +53,8 @@ export const asArgument = (id: string): string =>
 const notVerified = 'Not verified: no check found anything that was not there before the input.';
 
 /** What must be said beside a flow's verdict. */
-export function flowNote({ verified, rows }: FlowResult): string | undefined {
+export function flowNote({ verified, rows, lacks }: FlowResult): string | undefined {
+  if (lacks) return `It needs ${lacks}.`;
   const count = rows?.filter((row) => row.status === 'done' && row.verified === false).length;
   if (count) return `${notVerified.slice(0, -1)}, in ${count} of ${rows?.length} rows.`;
   return verified === false ? notVerified : undefined;

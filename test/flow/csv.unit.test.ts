@@ -43,11 +43,21 @@ test('what is written reads back, and no cell is a formula', async () => {
   await fc.assert(
     fc.asyncProperty(fc.array(cell, { minLength: 2, maxLength: 5 }), async (cells) => {
       const [written = []]: string[][] = parse(csvLine(cells));
-      expect(written.filter((each) => /^\s*[=+\-@]|^0\d+$/.test(each))).toEqual([]);
+      const unsafe = written.filter((each) => /^\s*[=+\-@]|^0\d+$/.test(each) && !/^-[\d.,]+$/.test(each));
+      expect(unsafe).toEqual([]);
       expect(written.map((each) => each.replace(/^'/, ''))).toEqual(cells);
     }),
     settings,
   );
+});
+
+test('an amount stays a number that can be summed, and a key stays as written', () => {
+  expect(csvLine(['798.26', '120.50', '-42.5', '-7', '1,50', '1,200.50'])).toBe(
+    '798.26,120.50,-42.5,-7,"1,50","1,200.50"\r\n',
+  );
+  for (const cell of ['007', '00.5', '1.2.3', '3-4', '1e5', '-1+2', '4111111111111111', '0.1234567890123456'])
+    expect(csvLine([cell])).toBe(`'${cell}\r\n`);
+  expect(resultsLine({ row: 2, key: '1.10', status: 'done' }, [])).toBe("2,'1.10,done,,\r\n");
 });
 
 test('a result names what OCR read', () => {

@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { startModelServer } from '../providers/index.ts';
 import { deskhand } from '../support/cli.ts';
-import { fixture, tempFolder } from '../support/files.ts';
+import { fixture } from '../support/files.ts';
 import { openReport } from '../trace/browser.ts';
 import { project, resultsIn } from './project.ts';
 
@@ -16,7 +16,6 @@ const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
 test('flows drive real apps, each in a fresh home', async () => {
   const cwd = project({
     'data/deep/stamp': '#!/bin/sh\nprintf %s "$1" > ~/files/stamp.txt\n',
-    'files/mine.txt': 'not for the flows',
     '_login.yaml': `vars: { user: nobody }
 secrets: [PASSWORD]
 steps:
@@ -49,7 +48,6 @@ after:
     'b-editor.yaml': `keep: [~/note.txt]
 steps:
   - expect: { file: ~/files/stamp.txt, exists: false }
-  - expect: { file: ~/files/mine.txt, exists: false }
   - run: [touch, note.txt]
   - open: [mousepad, ~/note.txt]
   - open: [galculator]
@@ -212,8 +210,24 @@ steps: [expect: { file: ~/app/.env, contains: other, timeoutMs: 1 }]`,
   expect(stderr).toContain('Waiting for a person: It may use "Save As"');
 });
 
-test('with --home, ~/files is the folder ./files', async () => {
+test('~/files is the folder ./files, if there is one', async () => {
   const cwd = project({ 'files/in.txt': 'mine', 'a.yaml': 'steps: [run: [cp, files/in.txt, files/out.txt]]' });
-  expect(await run(cwd, ['--home', tempFolder()])).toMatchObject({ exitCode: 0 });
+  expect(await run(cwd)).toMatchObject({ exitCode: 0 });
   expect(read(cwd, 'files/out.txt')).toBe('mine');
+});
+
+test('a flow in a folder is skipped where it cannot run, but one that is named fails, and so does a run of none', async () => {
+  const cwd = project({
+    'a.yaml': 'steps: [run: [id]]',
+    'more/b.yaml': 'needs: { the app: [no-such-app] }\nsteps: [open: [no-such-app]]',
+    'more/c.yaml': 'steps: [agent: Do it]',
+  });
+  const { stdout, exitCode } = await run(cwd);
+  expect([exitCode, stdout]).toEqual([
+    0,
+    expect.stringMatching(/It needs the app\..*model's key.*1 passed, 2 skipped/s),
+  ]);
+  expect(read(cwd, 'out/junit.xml')).toMatch(/errors="0".*skipped="2".*<skipped message="It needs the app."/s);
+  const exitOf = async (path: string) => (await deskhand(['test', path, '--port=0'], { cwd })).exitCode;
+  expect(await Promise.all(['more/b.yaml', 'more/c.yaml', 'more'].map(exitOf))).toEqual([1, 2, 2]);
 });

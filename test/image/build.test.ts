@@ -76,6 +76,63 @@ describe.skipIf(!engine)('the build', { timeout: buildTimeoutMs }, () => {
     expect(await run('deskhand', ['test', 'added.yaml'], { image: after, project })).toContain('1 passed');
   });
 
+  test('Chromium starts as it is written where no namespace can be made, as under Docker', async () => {
+    const image = 'deskhand-test:chromium';
+    await buildWith('--target=slim', '--build-arg=APPS=chromium', '--tag', image, original);
+    const newUser = 0x10000000;
+    const profile = {
+      defaultAction: 'SCMP_ACT_ALLOW',
+      syscalls: [
+        { names: ['clone3'], action: 'SCMP_ACT_ERRNO', errnoRet: 38 },
+        { names: ['unshare'], action: 'SCMP_ACT_ERRNO' },
+        {
+          names: ['clone'],
+          action: 'SCMP_ACT_ERRNO',
+          args: [{ index: 0, value: newUser, valueTwo: newUser, op: 'SCMP_CMP_MASKED_EQ' }],
+        },
+      ],
+    };
+    const quiet = '--disable-background-networking, --disable-component-update, --disable-sync, --no-first-run';
+    // Debian's script, through a shell as a menu would start it; and the program itself, as other builds are started.
+    const flow = (start: string) => `files: { ~/page.html: page.html }
+steps:
+  - open: [${start}, ${quiet}, ~/page.html]
+  - click: { role: button, name: Greet, timeoutMs: 60000 }
+  - expect: { text: Hello, timeoutMs: 60000 }
+  - expect: { command: [printenv, ELECTRON_DISABLE_SANDBOX], contains: 1 }`;
+    const project = projectWith('page.html', '<button onclick="this.after(`Hello`)">Greet</button>');
+    writeFileSync(join(project, 'a.yaml'), flow(`sh, -c, 'chromium "$@"', sh`));
+    writeFileSync(join(project, 'b.yaml'), flow('/usr/lib/chromium/chromium'));
+    writeFileSync(join(project, 'seccomp.json'), JSON.stringify(profile));
+    const flags = ['--network=none', `--security-opt=seccomp=${project}/seccomp.json`];
+    const { stdout } = await runInContainer(['test', '.'], { image, project, flags });
+    expect(stdout).toContain('2 passed');
+  });
+
+  test('every major script has a font', async () => {
+    const languages = [
+      'th',
+      'hi',
+      'ta',
+      'bn',
+      'gu',
+      'pa',
+      'kn',
+      'ml',
+      'or',
+      'te',
+      'si',
+      'km',
+      'my',
+      'am',
+      'ar',
+      'he',
+      'ja',
+    ];
+    const lacking = 'for each; do [ -n "$(fc-list ":lang=$each")" ] || echo "$each"; done; fc-match sans-serif family';
+    expect(await run('sh', ['-c', lacking, 'sh', ...languages], {})).toBe('DejaVu Sans');
+  });
+
   test('APPS refuses what is not a package name', async () => {
     await expect(buildWith('--target=slim', '--build-arg', 'APPS=tree $(id)', original)).rejects.toThrow(
       '"$(id)" is not a Debian package name',
@@ -94,6 +151,13 @@ describe.skipIf(!engine)('the build', { timeout: buildTimeoutMs }, () => {
         target,
       }),
     ).toBe('');
+  });
+
+  test('slim runs the examples that it can with no key, and lists the others with the reason', async () => {
+    const said = await run('deskhand', ['test', '/opt/deskhand/examples'], {});
+    expect(said).toMatch(/^skipped .*stock\.yaml.*\n +It needs the package tk\.$/m);
+    expect(said).toMatch(/^skipped .*writer-table\.yaml.*\n +It needs a model's key/m);
+    expect(said).toMatch(/^3 passed, 27 skipped in /m);
   });
 
   test('a script imports the library, and finds OCR and Pillow but no LLVM in slim', async () => {

@@ -1,5 +1,6 @@
 version: 1
 name: Split a bill
+needs: { the image that ../Dockerfile builds: [which, split-bill] }
 steps:
   - open: [split-bill]
   - fill: { label: Total, value: "84.60" }
