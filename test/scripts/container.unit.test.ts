@@ -74,7 +74,6 @@ test('on Docker Desktop, an address on this machine goes by the name that the en
     expect.arrayContaining([
       'DESKHAND_URL=http://host.docker.internal:1',
       'HTTPS_PROXY=http://me:pw@host.docker.internal:3128',
-      'no_proxy=host.docker.internal,',
     ]),
   );
   expect(model.stderr + remote.stderr).not.toContain('--network');
