@@ -30,13 +30,17 @@ export function mountTouchBar({ keyboard, sendKey, zoom }) {
     setText(closer, wanted ? 'Zoom out' : 'Zoom in');
     zoom(wanted);
   });
+  // On a phone the question is out of sight, below the screen.
+  const showQuestion = () => byId('approvals').scrollIntoView({ block: 'center' });
+  const toQuestion = button('See the question', showQuestion, { class: 'primary' });
 
   setRaised(false);
   field.addEventListener('blur', () => setRaised(false));
   // The field keeps the focus, and so the keyboard stays up.
   byId('touch-bar').addEventListener('mousedown', (event) => event.preventDefault());
-  byId('touch-bar').append(...keys, closer);
+  byId('touch-bar').append(...keys, closer, toQuestion);
   watch((now) => {
+    toQuestion.hidden = now.approvals.length === 0 || hasControl(now);
     for (const each of keys) each.hidden = !hasControl(now);
     for (const each of keys) each.disabled = !now.online;
   });
