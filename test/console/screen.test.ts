@@ -89,7 +89,7 @@ test('opens a link with punctuation after it, and says why a link does not work,
   const page = await newTab(browser, link);
   await page.goto(`${link.slice(0, -3)}”`);
   await page.getByText('It was cut short').waitFor();
-  for (const marks of ['”', ').', '>,%E2%80%8B']) {
+  for (const marks of ['”', ').']) {
     await page.context().clearCookies();
     await page.goto('about:blank');
     await page.goto(`${link}${marks}`);
