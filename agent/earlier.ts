@@ -1,5 +1,5 @@
 // What a follow-up knows of the runs before it, and what it takes over from them.
-import { shorten } from '../desktop/describe.ts';
+import { describeAction, shorten } from '../desktop/describe.ts';
 import { noteForModel } from '../desktop/guard/journal.ts';
 import type { TraceEvent } from '../trace/events.ts';
 import { TraceReader } from '../trace/reader.ts';
@@ -25,11 +25,11 @@ const lineLength = 400;
 const leavesNoMark = ['wait', 'screenshot', 'cursor', 'move', 'scroll'];
 const cutOff = 'cut off, so all, part or none of it may have happened';
 
-function describeStep({ action, summary, context }: EventOf<'action.started'>): string {
+function describeStep({ action, context }: EventOf<'action.started'>): string {
   const thing = context?.points[0] ?? (action.type === 'open' ? undefined : context?.focus);
   const name = thing && 'name' in thing && thing.name ? `, on ${thing.role} ${JSON.stringify(thing.name)}` : '';
   const title = context?.windows.find(({ id }) => id === thing?.window)?.title;
-  return `${summary}${shorten(name, 80)}${title ? `, in ${JSON.stringify(shorten(title, 60))}` : ''}`;
+  return `${describeAction(action)}${shorten(name, 80)}${title ? `, in ${JSON.stringify(shorten(title, 60))}` : ''}`;
 }
 
 function fateOf({ status, error }: EventOf<'action.ended'>): string {

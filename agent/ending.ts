@@ -9,3 +9,9 @@ export class RunEnding extends Error {
     this.status = status;
   }
 }
+
+/** Why a run's signal has fired, if it has. */
+export function endingOf({ aborted, reason }: AbortSignal): RunEnding | undefined {
+  if (!aborted) return undefined;
+  return reason instanceof RunEnding ? reason : new RunEnding('cancelled', 'The run was interrupted.');
+}

@@ -2,7 +2,7 @@
 import { type Action, aimOf, isInput } from '../desktop/actions.ts';
 import type { ActionResult, BatchResult, Computer, Observation, ScreenState } from '../desktop/computer.ts';
 import { humanInControl, isTakeover } from '../desktop/control.ts';
-import { describeAction } from '../desktop/describe.ts';
+import { controlsIn, describeAction } from '../desktop/describe.ts';
 import { codeOf, errorInfo } from '../desktop/errors.ts';
 import type { Context } from '../desktop/find/context.ts';
 import { focusMovers } from '../desktop/find/fields.ts';
@@ -133,7 +133,8 @@ export class Hands {
     const action = await this.#passwords.recordable(sent, focus);
     const text = textOf(sent);
     if (text) this.#trace.file.clear((expected) => text.includes(expected));
-    await this.#trace.record({ type: 'action.started', id, action, summary: describeAction(action), context });
+    const summary = describeAction(action, controlsIn(context));
+    await this.#trace.record({ type: 'action.started', id, action, summary, context });
     return action;
   }
 

@@ -94,6 +94,7 @@ export class Loop {
     const { history, budget, tools, trace, signal } = this.#parts;
     signal.throwIfAborted();
     budget.assertAnotherTurn();
+    await trace.record({ type: 'turn.started' });
     const start = performance.now();
     const reply = await history.send({
       signal,

@@ -10,7 +10,7 @@ import { Video } from '../trace/video.ts';
 import { Budget, type Limits } from './budget.ts';
 import type { Driving, ModelOptions } from './driving.ts';
 import { type Earlier, recap } from './earlier.ts';
-import { RunEnding } from './ending.ts';
+import { endingOf, RunEnding } from './ending.ts';
 import { Hands } from './hands.ts';
 import { History } from './history/history.ts';
 import { budgetFor } from './history/size.ts';
@@ -121,6 +121,7 @@ export class Run {
       status,
       ...this.#verifier.verdict(status),
       ...words,
+      ...('reason' in words && { reason: this.#withWhatWaited(words.reason) }),
       ...(warnings.length > 0 && { warnings }),
       turns,
       actions: this.#hands.count,
@@ -131,10 +132,16 @@ export class Run {
   }
 
   #explain(error: unknown): { status: RunEnding['status']; reason: string } {
-    const cause: unknown = this.#signal.aborted ? this.#signal.reason : error;
-    if (cause instanceof RunEnding) return { status: cause.status, reason: cause.message };
-    if (this.#signal.aborted) return { status: 'cancelled', reason: 'The run was interrupted.' };
-    return { status: 'error', reason: messageOf(error) };
+    const cause = endingOf(this.#signal) ?? error;
+    return { status: cause instanceof RunEnding ? cause.status : 'error', reason: messageOf(cause) };
+  }
+
+  #withWhatWaited(reason: string): string {
+    const question = this.people.guards.cutOff;
+    if (!question) return reason;
+    return question.kind === 'help'
+      ? `${reason} It was waiting for a person: ${question.reason}`
+      : `${reason} It was waiting for approval to ${question.summary}, which was not done.`;
   }
 
   async #converse(task: string): Promise<string> {

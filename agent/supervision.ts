@@ -2,7 +2,7 @@
 import type { Action } from '../desktop/actions.ts';
 import { type Question, summarise } from '../desktop/approvals.ts';
 import type { Computer, Observation } from '../desktop/computer.ts';
-import { type Asker, type Consent, seekConsent } from '../desktop/consent.ts';
+import { type Asker, type Consent, seekConsent, withControls } from '../desktop/consent.ts';
 import { unlessTakeover } from '../desktop/control.ts';
 import { withoutPasswords } from '../desktop/guard/password-typing.ts';
 import { Queue } from '../desktop/poll.ts';
@@ -160,22 +160,20 @@ export class Supervision {
   ): Promise<(Consent & { question: Question }) | undefined> {
     const { computer, trace, budget, signal, alsoAsk, approvalTimeoutMs: timeoutMs } = this.#parts;
     const typed = await computer.query('typed', { said: this.said, pending: actions });
-    const question = await withoutPasswords(computer, { kind, reason, actions, typed });
+    const question = await withControls(computer, await withoutPasswords(computer, { kind, reason, actions, typed }));
     const summary = summarise(question);
     await trace.record({ type: 'approval.asked', ...question, summary, screenshot: trace.latestScreen });
-    const consent = await budget.offTheClock(() =>
-      seekConsent(computer, question, { signal, timeoutMs, alsoAsk, steering: this.#steering }).catch(unlessTakeover),
-    );
+    const line = { type: 'approval', kind, reason: question.reason, summary } as const;
+    const consent = await budget
+      .offTheClock(() => seekConsent(computer, question, { signal, timeoutMs, alsoAsk, steering: this.#steering }))
+      .catch(unlessTakeover)
+      .catch(async (error: unknown) => {
+        await this.guards.recordOutcome({ ...line, decision: 'stopped' });
+        throw error;
+      });
     const note = consent?.note && (await this.scrub(consent.note));
     if (note) this.said.person.push(note);
-    await trace.record({
-      type: 'approval',
-      kind,
-      reason: question.reason,
-      summary,
-      decision: consent?.decision ?? 'unanswered',
-      note,
-    });
+    await this.guards.recordOutcome({ ...line, decision: consent?.decision ?? 'taken_over', note });
     return consent && { decision: consent.decision, note, question };
   }
 }

@@ -5,17 +5,22 @@ import { type Guards, guardsNetwork, neverMatched } from '../desktop/guard/setti
 import { Queue } from '../desktop/poll.ts';
 import type { Trace } from '../trace/trace.ts';
 import type { Budget } from './budget.ts';
-import { RunEnding } from './ending.ts';
+import { endingOf, RunEnding } from './ending.ts';
 
 type Parts = { computer: Computer; trace: Trace; budget: Budget; signal: AbortSignal; onAgreed(note: string): void };
+
+type Decided = Extract<GuardEvent, { type: 'approval' }>;
 
 const waitMs = 1000;
 const toldRefusals = 5;
 
 export class GuardWatch {
+  /** The question, a guard's or the run's own, that the end of the run has cut off. */
+  cutOff: Decided | undefined;
   readonly #parts: Parts;
   readonly #queue = new Queue();
   readonly #matched = new Set<string>();
+  readonly #open: Pick<Decided, 'kind' | 'reason' | 'summary'>[] = [];
   #guards: Guards = {};
   #position = 0;
   #isOn = false;
@@ -60,8 +65,18 @@ export class GuardWatch {
   async stop(): Promise<string[]> {
     if (this.#isOn) await this.#read(0).catch(() => undefined);
     this.#isOn = false;
+    // A held request is dropped only once the run has let go of the desktop, which is after the trace's last line.
+    for (const question of this.#open.splice(0))
+      await this.recordOutcome({ type: 'approval', ...question, decision: 'stopped' }).catch(() => undefined);
     const { hold = [], block = [] } = this.#guards;
     return [...hold, ...block].filter((rule) => !this.#matched.has(rule)).map(neverMatched);
+  }
+
+  recordOutcome(event: Decided): Promise<void> {
+    const { trace, signal } = this.#parts;
+    if (event.decision !== 'stopped') return trace.record(event);
+    this.cutOff = event;
+    return trace.record({ ...event, cause: endingOf(signal)?.message });
   }
 
   async #follow(): Promise<void> {
@@ -87,7 +102,12 @@ export class GuardWatch {
     if (told) this.#notes.push(told);
     if (event.type === 'request' && event.rule) this.#matched.add(event.rule);
     if (event.type === 'request' && event.outcome === 'denied') this.#denied ??= told;
-    if (event.type !== 'approval' || !event.note) return this.#parts.trace.record(event);
+    if (event.type === 'approval.asked')
+      this.#open.push({ kind: event.kind, reason: event.reason, summary: event.summary });
+    if (event.type !== 'approval') return this.#parts.trace.record(event);
+    const asked = this.#open.findIndex(({ summary }) => summary === event.summary);
+    if (asked !== -1) this.#open.splice(asked, 1);
+    if (!event.note) return this.recordOutcome(event);
     const note = await this.#parts.computer.query('scrub', { text: event.note });
     if (event.decision === 'approved') this.#parts.onAgreed(note);
     await this.#parts.trace.record({ ...event, note });

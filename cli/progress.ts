@@ -9,6 +9,9 @@ const decisions = {
   unanswered: 'Nobody answered, so the action did not run.',
   stale: 'The screen changed while a person was being asked, so the action did not run.',
   withdrawn: 'The question was withdrawn, as a person stepped in.',
+  taken_over: 'A person took over in place of an answer, so nothing was done.',
+  stopped: 'The run was stopped while it waited, so nothing was done.',
+  abandoned: 'The app gave up its request while it waited, so it was not sent.',
 };
 
 function tellQuestion({

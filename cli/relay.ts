@@ -1,6 +1,7 @@
 // Shows a run with --url in that desktop's console, and lets people steer it from there. The run never depends on it.
 import { join } from 'node:path';
 import { z } from 'zod';
+import { RunEnding } from '../agent/ending.ts';
 import { Client } from '../desktop/client.ts';
 import { messageOf } from '../desktop/errors.ts';
 import { Queue } from '../desktop/poll.ts';
@@ -53,7 +54,8 @@ export class Relay {
     while (runs.activeId === id) {
       const answer = await this.#client.call(`internal/guests/${id}/orders`, {}, this.#over.signal);
       for (const order of z.object({ orders: z.array(orderSchema) }).parse(answer).orders) {
-        if ('cancel' in order) await runs.cancel(id);
+        if ('cancel' in order)
+          await runs.cancel(id, order.reason ? new RunEnding('cancelled', order.reason) : undefined);
         else if ('paused' in order) await runs.setPaused(id, order.paused).catch(() => undefined);
         else await runs.steer(id, order.message);
       }
@@ -64,6 +66,10 @@ export class Relay {
     if (!this.#over.signal.aborted) tell(`The desktop's console no longer follows this run: ${messageOf(error)}`);
     this.#over.abort();
     // Nobody could resume it any more, and it must not go on against the wish of whoever paused it.
-    if (this.#isPaused) void this.#runs.cancel();
+    if (this.#isPaused)
+      void this.#runs.cancel(
+        undefined,
+        new RunEnding('cancelled', 'The run was paused from a console that can no longer resume it.'),
+      );
   }
 }

@@ -5,7 +5,7 @@ import { chooseModel } from '../agent/models.ts';
 import { assertMayRunPrograms } from '../agent/tools/programs.ts';
 import type { Computer } from '../desktop/computer.ts';
 import { messageOf, usageError } from '../desktop/errors.ts';
-import { anySignal, sleep } from '../desktop/poll.ts';
+import { sleep } from '../desktop/poll.ts';
 import { factsOf } from '../desktop/system/project.ts';
 import type { Runs } from '../server/runs.ts';
 import type { RunStatus } from '../trace/events.ts';
@@ -70,7 +70,13 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
       (reason) => over.abort(new RunEnding('error', reason)),
       () => undefined,
     );
-  const signal = anySignal([interruption, over.signal]);
+  const interrupt = (): void => {
+    const by = exitCode() === 130 ? 'Ctrl-C' : `signal ${exitCode() - 128}`;
+    over.abort(new RunEnding('cancelled', `The run was interrupted by ${by}.`));
+  };
+  if (interruption.aborted) interrupt();
+  interruption.addEventListener('abort', interrupt);
+  const { signal } = over;
   const runs = desktop.hosted?.service.runs ?? new Runs(desktop.computer);
   const relay = flags.url ? new Relay(runs, flags.url) : undefined;
   try {

@@ -22,6 +22,7 @@ export const questionSchema = z.object({
   kind: z.enum(['approval', 'help']),
   reason: z.string(),
   actions: z.array(actionSchema).max(limits.actionsPerBatch),
+  controls: z.array(z.string()).max(2).optional().describe('What the first action aims at, in words'),
   request: z
     .object({ method: z.string(), url: z.string(), fields: z.array(z.object({ name: z.string(), value: z.string() })) })
     .optional()
@@ -41,10 +42,12 @@ export type Answer = z.infer<typeof answerSchema>;
 export type Pending = Question & { id: string; summary: string; expiresAt: string; screenshot?: Picture };
 
 /** A person who agrees to text must see all of it. */
-export function summarise({ actions, request }: Pick<Question, 'actions' | 'request'>): string {
+export function summarise({ actions, controls, request }: Pick<Question, 'actions' | 'controls' | 'request'>): string {
   if (request) return `send ${request.method} ${request.url}`;
-  const inFull = (action: Action): string =>
-    action.type === 'type' && action.text ? `type ${JSON.stringify(action.text)}` : describeAction(action);
+  const inFull = (action: Action, index: number): string =>
+    action.type === 'type' && action.text
+      ? `type ${JSON.stringify(action.text)}`
+      : describeAction(action, index === 0 ? controls : []);
   return actions.map(inFull).join(', then ') || 'carry on';
 }
 

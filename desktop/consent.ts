@@ -1,8 +1,10 @@
 // Puts a question to a person, and checks that a yes is still about what is on the screen.
-import { targetOf } from './actions.ts';
+import { aimOf, targetOf } from './actions.ts';
 import type { Answer, Question } from './approvals.ts';
 import type { Computer, Observation } from './computer.ts';
 import { unlessTakeover } from './control.ts';
+import { controlsIn } from './describe.ts';
+import { passwordsOf } from './passwords.ts';
 import { anySignal } from './poll.ts';
 import { hasShifted } from './shift.ts';
 import { Steering } from './steering.ts';
@@ -17,6 +19,14 @@ export const overtaken = 'a person stepped in before it could run.';
 
 /** Another way to reach a person, such as the terminal. It gives nothing if nobody is there. */
 export type Asker = (question: Question, signal: AbortSignal) => Promise<Answer | undefined>;
+
+/** Names only what the first action aims at: the later ones meet a screen that it may have changed. */
+export async function withControls(computer: Computer, question: Question): Promise<Question> {
+  const aim = aimOf(question.actions[0]);
+  if (aim.points.length === 0 && !aim.atPointer) return question;
+  const context = await computer.query('context', aim).catch(() => undefined);
+  return { ...question, controls: controlsIn(context).map((name) => passwordsOf(computer).hide(name)) };
+}
 
 async function hasChanged(computer: Computer, before: Observation, { actions }: Question): Promise<boolean> {
   const now = await computer.observe().catch(unlessTakeover);

@@ -10,7 +10,7 @@ import { TraceFile } from '../trace/file.ts';
 export const orderSchema = z.union([
   z.object({ message: z.string() }),
   z.object({ paused: z.boolean() }),
-  z.object({ cancel: z.literal(true) }),
+  z.object({ cancel: z.literal(true), reason: z.string().optional() }),
 ]);
 type Order = z.infer<typeof orderSchema>;
 
@@ -54,8 +54,8 @@ export class Guest {
     return this.#ended.promise;
   }
 
-  cancel(): void {
-    this.#give({ cancel: true });
+  cancel(reason?: string): void {
+    this.#give({ cancel: true, reason });
   }
 
   leave(): void {

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { assertEnforceable } from '../agent/budget.ts';
 import type { Driving } from '../agent/driving.ts';
 import { readEarlier } from '../agent/earlier.ts';
-import type { RunEnding } from '../agent/ending.ts';
+import { RunEnding } from '../agent/ending.ts';
 import { chooseModel } from '../agent/models.ts';
 import type { Run, RunOptions } from '../agent/run.ts';
 import type { Computer } from '../desktop/computer.ts';
@@ -143,7 +143,7 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
       if (this.#active?.run === run) this.#active = undefined;
       this.emit('changed');
     });
-    this.#active = { id, run, cancel: () => run.cancel(), ended };
+    this.#active = { id, run, cancel: (reason) => run.cancel(reason?.message), ended };
   }
 
   /** Whoever comes now has the desktop's claim, so the last guest is gone. */
@@ -194,7 +194,7 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
   }
 
   /** Ends a run of this process. A guest finds out for itself that the desktop has gone. */
-  close(reason?: RunEnding): Promise<void> {
+  close(reason = new RunEnding('cancelled', 'The desktop was shut down.')): Promise<void> {
     this.#dropGuest();
     return this.cancel(undefined, reason);
   }

@@ -1,7 +1,7 @@
 // The reverse of finding: the sturdiest target that names what is at a point, and nothing else.
 import { area, contains, intersection, type Point, type Rect } from '../geometry.ts';
 import { crop, type Frame, toPicture } from '../screen/frame.ts';
-import { descendants, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
+import { descendants, ownText, type Snapshot, surfaceRoles, type UiNode, type UiWindow } from '../tree/node.ts';
 import type { Finder } from './finder.ts';
 import { findImage, marksOf } from './image.ts';
 import { readPhrases } from './ocr.ts';
@@ -15,27 +15,6 @@ export type Named = Partial<Record<'role' | 'name' | 'label' | 'text' | 'image' 
   nth?: number;
 };
 
-/** Clicking one of these means clicking a place in it. */
-const surfaceRoles = new Set([
-  'canvas',
-  'document',
-  'group',
-  'table',
-  'toolbar',
-  'menubar',
-  'menu',
-  'tablist',
-  'list',
-  'listbox',
-  'tree',
-  'treegrid',
-  'region',
-  'form',
-  'log',
-  'slider',
-  'paragraph',
-  'status',
-]);
 const longestName = 100;
 /** Tried in turn until one is unique. The wide ones take in the caption beside an empty field. */
 const imageSizes = [

@@ -1,7 +1,7 @@
 // --confirm: asks a person before a control with a certain name is used, by pointer or by key.
 import { type Action, targetOf } from '../actions.ts';
 import { summarise } from '../approvals.ts';
-import { overtaken, seekConsent } from '../consent.ts';
+import { overtaken, seekConsent, withControls } from '../consent.ts';
 import { DeskhandError } from '../errors.ts';
 import { readPhrases } from '../find/ocr.ts';
 import type { Hook } from '../gate.ts';
@@ -83,12 +83,13 @@ export function confirmByName(computer: LocalComputer, pattern: RegExp): Hook {
       if (action.type !== 'move') agreed = undefined;
       if (control === undefined || wasAgreed) return;
       const isAtPointer = /^(click|mouse_)/.test(action.type) && !targetOf(action);
-      const question = await withoutPasswords(computer, {
+      const unnamed = await withoutPasswords(computer, {
         kind: 'approval',
         reason: `It may use ${control}, so --confirm asks first.`,
         actions: [isAtPointer ? { ...action, ...(await machine.mouse.position()) } : action],
         typed: computer.typing.list(action),
       });
+      const question = await withControls(computer, unnamed);
       const { decision, note } = await journal.asking(question, summarise(question), () =>
         seekConsent(computer, question, { signal, steering, alsoAsk: machine.session.options.alsoAsk }),
       );

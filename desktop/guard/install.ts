@@ -73,9 +73,8 @@ export function installGuards(computer: LocalComputer): Masker['mask'] {
         const options = { signal, alsoAsk: machine.session.options.alsoAsk };
         // A request that a person makes is not the run's, so neither its pause nor its record applies.
         if (control.holder === 'human') return firstAnswer(computer, question, options);
-        return journal.asking(question, summarise(question), () =>
-          seekConsent(computer, question, { ...options, steering: computer.steering }),
-        );
+        const ask = () => seekConsent(computer, question, { ...options, steering: computer.steering });
+        return journal.asking(question, summarise(question), ask, 'abandoned');
       },
     };
   }

@@ -2,15 +2,26 @@
 import { EventEmitter, once } from 'node:events';
 import type { Question } from '../approvals.ts';
 import type { Consent } from '../consent.ts';
+import { isTakeover } from '../control.ts';
+import { codeOf } from '../errors.ts';
 
 export type Field = { name: string; value: string };
 
 /** It holds no header, and no value of a field that looks like a credential. */
 export type LoggedRequest = { method: string; url: string; fields: Field[] };
 
+/**
+ * How a question ended. It is broken off when a person takes over, when what asked it is `stopped`, or when the app
+ * has `abandoned` its request. `cause` says who or what stopped the run.
+ */
+export type Outcome = Omit<Consent, 'decision'> & {
+  decision: Consent['decision'] | 'taken_over' | 'stopped' | 'abandoned';
+  cause?: string;
+};
+
 export type GuardEvent =
   | ({ type: 'approval.asked'; summary: string } & Question)
-  | ({ type: 'approval'; kind: Question['kind']; reason: string; summary: string } & Consent)
+  | ({ type: 'approval'; kind: Question['kind']; reason: string; summary: string } & Outcome)
   | { type: 'refusal'; host: string; message: string }
   | ({
       type: 'request';
@@ -58,23 +69,27 @@ export class Journal {
     this.#changes.emit('added');
   }
 
-  /** Notes a question and its answer. One that is broken off counts as unanswered. */
+  /** Notes a question and its answer. `onAbort` is what a break other than a takeover means. */
   async asking<Answer extends Consent>(
     question: Question,
     summary: string,
     ask: () => Promise<Answer>,
+    onAbort: 'stopped' | 'abandoned' = 'stopped',
   ): Promise<Answer> {
     const { kind, reason } = question;
-    let consent: Consent = { decision: 'unanswered' };
+    let outcome: Outcome = { decision: onAbort };
     this.#asking++;
     this.add({ type: 'approval.asked', ...question, summary });
     try {
       const answer = await ask();
-      consent = { decision: answer.decision, note: answer.note };
+      outcome = { decision: answer.decision, note: answer.note };
       return answer;
+    } catch (error) {
+      if (isTakeover(codeOf(error))) outcome = { decision: 'taken_over' };
+      throw error;
     } finally {
       this.#asking--;
-      this.add({ type: 'approval', kind, reason, summary, ...consent });
+      this.add({ type: 'approval', kind, reason, summary, ...outcome });
     }
   }
 

@@ -105,3 +105,25 @@ export function textContent(node: UiNode): string {
     .filter(Boolean)
     .join('\n');
 }
+
+/** Clicking one of these means clicking a place in it. */
+export const surfaceRoles = new Set([
+  'canvas',
+  'document',
+  'group',
+  'table',
+  'toolbar',
+  'menubar',
+  'menu',
+  'tablist',
+  'list',
+  'listbox',
+  'tree',
+  'treegrid',
+  'region',
+  'form',
+  'log',
+  'slider',
+  'paragraph',
+  'status',
+]);

@@ -72,10 +72,21 @@ export async function stayConnected() {
   for (let failures = 0; ; failures++) {
     try {
       const offer = await signIn(readingsOf(token));
-      await followUntilLost(({ control, approvals, activeRun, busy, lastAction, teaching, now }) => {
+      await followUntilLost(({ control, approvals, activeRun, busy, lastAction, modelAskedAt, teaching, now }) => {
         failures = 0;
         const skewMs = now - Date.now();
-        update({ online: true, offer, control, approvals, activeRun, busy, lastAction, teaching, skewMs });
+        update({
+          online: true,
+          offer,
+          control,
+          approvals,
+          activeRun,
+          busy,
+          lastAction,
+          modelAskedAt,
+          teaching,
+          skewMs,
+        });
       });
     } catch (error) {
       if (error.status === 401 || error.status === 403) return showSignedOut(causeOf(error, token));

@@ -13,12 +13,14 @@ import { mountShortcuts } from './lib/shortcuts.js';
 import { mountChecks } from './runs/checks.js';
 import { mountComposer } from './runs/composer.js';
 import { mountHistory } from './runs/history.js';
+import { mountModelWait } from './runs/model-wait.js';
 import { mountRunPanel } from './runs/panel.js';
 import { mountTheme } from './theme.js';
 
 guardDoubleClicks();
 mountScreen();
 mountControl();
+mountModelWait();
 mountTeach();
 mountApprovals();
 mountComposer();

@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import type { Response } from 'express';
 import { z } from 'zod';
+import { RunEnding } from '../../agent/ending.ts';
+import { DeskhandError } from '../../desktop/errors.ts';
 import { TraceReader } from '../../trace/reader.ts';
 import { route } from '../route.ts';
 import { type Runs, runInfoSchema } from '../runs.ts';
@@ -100,17 +102,30 @@ export const runRoutes = [
     method: 'post',
     path: '/v1/runs/:id/messages',
     summary: 'Steer a run in progress, or follow up one that has ended. Gives the run that has the message',
-    takes: z.strictObject({ text: words }),
+    takes: z.strictObject({
+      text: words,
+      followUp: z.boolean().default(true).describe('If false, a run that has ended gives 409, and no new run starts'),
+    }),
     gives: runInfoSchema,
-    handle: async ({ runs, body, params: { id = '' } }) => runs.info(await runs.tell(id, body.text)),
+    async handle({ runs, body: { text, followUp }, params: { id = '' } }) {
+      if (followUp) return runs.info(await runs.tell(id, text));
+      const wasHeard = await runs.steer(id, text);
+      const run = await runs.info(id);
+      if (!wasHeard) throw new DeskhandError('not_running', 'That run has ended, so it did not get the message.');
+      return run;
+    },
   }),
   route({
     method: 'post',
     path: '/v1/runs/:id/cancel',
     summary: 'Stop a run, and answer once it has ended',
     gives: runInfoSchema,
-    async handle({ runs, params: { id = '' } }) {
-      await runs.cancel(id);
+    async handle({ runs, role, params: { id = '' } }) {
+      const reason =
+        role === 'console'
+          ? 'A person stopped the run from the console.'
+          : 'A program stopped the run through the API.';
+      await runs.cancel(id, new RunEnding('cancelled', reason));
       return runs.info(id);
     },
   }),

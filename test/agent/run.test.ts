@@ -56,12 +56,15 @@ describe('a run', () => {
     expect(trace.events).toMatchObject([
       { type: 'run.started', version: 1, task: 'Do the task.', size: { width: 1280, height: 800 } },
       { type: 'screen' },
+      { type: 'turn.started' },
       { type: 'turn', turn: 1, reasoning: 'Press it.', usage },
       { type: 'action.started', id: 1, action: { type: 'click' } },
       { type: 'action.ended', id: 1, status: 'ok', screen: 'changed' },
+      { type: 'turn.started' },
       { type: 'turn', turn: 2 },
       { type: 'action.started', id: 2, action: { type: 'type', text: 'hi' } },
       { type: 'action.ended', id: 2, status: 'ok', screen: 'changed' },
+      { type: 'turn.started' },
       { type: 'turn', turn: 3, text: 'Done.' },
       { type: 'context' },
       { type: 'run.ended', result },
@@ -274,7 +277,8 @@ describe('deskhand run', () => {
 
     expect((await child).exitCode).toBe(code);
     await expect.poll(shiftEvents).toEqual(['keydown Shift_L', 'keyup Shift_L']);
-    expect(savedResult(out).status).toBe('cancelled');
+    const reason = `The run was interrupted by ${signal === 'SIGINT' ? 'Ctrl-C' : 'signal 15'}.`;
+    expect(savedResult(out)).toMatchObject({ status: 'cancelled', reason });
     expect(traceIn(out).events.slice(-2)).toMatchObject([
       { type: 'action.ended', id: 2, status: 'failed' },
       { type: 'run.ended', result: savedResult(out) },

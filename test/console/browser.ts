@@ -37,7 +37,7 @@ export const untilText = (page: Page, selector: string, text: string) =>
   expect.poll(async () => (await page.locator(selector).allTextContents()).join('\n')).toContain(text);
 
 /** Writes in the task box, once it is in the named mode, and sends. */
-export async function say(page: Page, mode: 'Task' | 'Message' | 'Follow-up', text: string) {
+export async function say(page: Page, mode: 'Task' | 'Message' | 'Answer' | 'Follow-up', text: string) {
   await page.locator('#send:enabled').waitFor();
   await page.getByLabel(mode, { exact: true }).fill(text);
   await page.keyboard.press('Enter');

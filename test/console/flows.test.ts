@@ -220,7 +220,11 @@ describe('with no key', () => {
     const page = await open();
     await teach(page);
     await clickOn(page, form.active);
+    await buttonIn(page, 'Discard').dblclick();
+    await buttonIn(page, 'Keep teaching').click();
+    expect(await served.driver.json('GET', '/v1/control')).toMatchObject({ holder: 'human' });
     await buttonIn(page, 'Discard').click();
+    await buttonIn(page, 'Discard the lesson').click();
     await buttonIn(page, 'Take over').click();
     await untilText(page, '#control-detail', 'Nothing is being captured');
     await clickOn(page, form.active);

@@ -59,14 +59,21 @@ test('is stopped from the desktop, and is listed once when both share a folder',
   await expect.poll(latest).toMatchObject({ state: 'running' });
   const { id } = await latest();
   expect(await served.console.json('POST', `/v1/runs/${id}/cancel`)).toMatchObject({ result: { status: 'cancelled' } });
-  expect(await run).toMatchObject({ exitCode: 130 });
+  const stderr = expect.stringContaining('A person stopped the run from the console.');
+  expect(await run).toMatchObject({ exitCode: 130, stderr });
   const events = await (await served.driver.send('GET', `/v1/runs/${id}/events`)).text();
   expect(events.match(/"run\.(started|ended)"/g)).toHaveLength(2);
 });
 
-test('counts as interrupted once its process is killed', async () => {
+test('counts as interrupted once its process is killed, and still has a report', async () => {
   const { run } = await startRun(() => undefined);
   await expect.poll(latest).toMatchObject({ state: 'running' });
+  const page = await newTab(browser, served.link);
+  await page.goto(served.link);
+  await untilText(page, '#timeline', 'Move to (');
   run.kill('SIGKILL');
   await expect.poll(latest).toMatchObject({ state: 'interrupted' });
+  const [report] = await Promise.all([page.context().waitForEvent('page'), page.getByText('Open the report').click()]);
+  await untilText(report, 'header', 'The trace has no end');
+  await untilText(report, '.step', 'move to (');
 });

@@ -16,7 +16,7 @@ let model: ModelServer;
 let served: Served;
 let moves: Move[] = [];
 let seen: Seen[] = [];
-const probe = new Probe();
+const probe = new Probe('probe-gtk.py', 'pay');
 
 beforeAll(async () => {
   model = await startModelServer('openai', async (request) => {
@@ -70,7 +70,21 @@ function held(reply: ScriptedReply) {
 }
 
 const untilState = (page: Page, state: string) => untilText(page, '#run-state', state);
+const latestRun = async () => (await served.driver.json('GET', '/v1/runs')).runs[0];
+const untilIdle = (page: Page) => untilText(page, '#control-title', 'Watching');
 const heard = () => seen.flatMap(({ text, results }) => [text, ...results.map((result) => result.text)]).join('\n');
+async function reportIn(page: Page) {
+  const [report] = await Promise.all([page.context().waitForEvent('page'), page.getByText('Open the report').click()]);
+  await report.waitForLoadState();
+  return report.locator('body').innerText();
+}
+/** Two clicks at one spot, with time in between for the page to change. */
+async function doubleClick(page: Page, name: string, between: () => Promise<unknown>) {
+  await buttonIn(page, name).click();
+  await between();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+}
 const askFirst =
   (confirm: string): Move =>
   (target) => ({ calls: [{ type: 'click', ...target, confirm }] });
@@ -131,7 +145,7 @@ test('an approval shows what is at stake, and runs the action only on a yes', as
   const script = [typing('Acme'), typing('555-0100'), askFirst('This places an order.'), askFirst('This pays.')];
   const page = await start('Order from Acme', script);
   await untilText(page, '.approval', 'This places an order.');
-  expect(await page.locator('.approval .action').innerText()).toMatch(/^Click at/);
+  expect(await page.locator('.approval .action').innerText()).toBe('Click the button "Pay"');
   expect(await page.locator('[data-source=unknown] code').allInnerTexts()).toEqual(['555-0100']);
   expect(await page.locator('[data-source=task] code').allInnerTexts()).toEqual(['Acme']);
   expect(await page.getByRole('timer').innerText()).toMatch(/^\d:\d\d left$/);
@@ -156,17 +170,126 @@ test('a call for help is answered, dealt with by taking over, or declined', asyn
   const page = await start('Book a room', ['Which day?', 'A CAPTCHA.', 'Which card?'].map(askForHelp));
   await untilText(page, '.approval', 'Which day?');
   expect(await page.title()).toBe('(1) The agent needs help · deskhand');
-  await page.getByLabel('Your answer').fill('Friday');
-  await page.keyboard.press('Enter');
+  await say(page, 'Answer', 'Friday');
 
   await untilText(page, '.approval', 'A CAPTCHA.');
-  expect(heard()).toContain('Friday');
+  expect(heard()).toContain('The person answered: Friday');
   await page.locator('.approval').getByRole('button', { name: 'Take over' }).click();
   await buttonIn(page, 'Hand back').click();
 
   await untilText(page, '.approval', 'Which card?');
   await buttonIn(page, 'Decline').click();
   await untilState(page, 'Blocked');
+});
+
+test('words in the main box never approve an action, even if they were begun as an answer', async () => {
+  const page = await start('Pay', [askForHelp('Shall I?'), askFirst('This pays.'), done]);
+  await page.getByLabel('Answer', { exact: true }).fill('yes');
+  await page.getByLabel('Your answer').fill('Ask me again');
+  await page.keyboard.press('Enter');
+  await untilText(page, '.approval', 'This pays.');
+  await untilText(page, '#draft-notice', 'The question is no longer waiting.');
+  await page.locator('#words').press('Enter');
+  await buttonIn(page, 'Make it a message to the agent').click();
+  await untilText(page, '#composer-hint', 'Sending cancels the waiting action');
+  await page.keyboard.press('Enter');
+  await untilText(page, '.ending', 'Done');
+  await untilText(page, '#timeline', 'Not run, as a person sent a message');
+  expect(heard()).toContain('A message from the person: yes');
+  expect(probe.events('press')).toEqual([]);
+});
+
+test('says who broke an approval off, and a double click does not undo its own first half', async () => {
+  const page = await start('Pay', [askFirst('This pays.'), askFirst('This pays after all.')]);
+  await untilText(page, '.approval', 'This pays.');
+  await doubleClick(page, 'Take over', () => buttonIn(page, 'Hand back').waitFor());
+  await untilText(page, '#timeline', 'Not run, as a person took over');
+  expect(await served.driver.json('GET', '/v1/control')).toMatchObject({ holder: 'human' });
+  await buttonIn(page, 'Hand back').click();
+
+  await untilText(page, '.approval', 'This pays after all.');
+  await doubleClick(page, 'Stop', () => buttonIn(page, 'New task').waitFor());
+  const why = `A person stopped the run from the console. It was waiting for approval to click the button "Pay", which was not done.`;
+  await untilText(page, '.ending', why);
+  expect(await page.locator('#timeline').isVisible()).toBe(true);
+  await untilText(page, '#timeline', 'Not run, as the run was stopped');
+  const report = await reportIn(page);
+  for (const words of [why, 'Not run, as a person took over', 'Not run, as the run was stopped'])
+    expect(report).toContain(words);
+  expect(report).not.toMatch(/Nobody|No answer/);
+  expect(probe.events('press')).toEqual([]);
+});
+
+test("names the control, and says how long the model has kept it waiting, without an earlier run's action", async () => {
+  const page = await start('Pay', [(target) => ({ calls: [{ type: 'click', ...target }] })]);
+  await untilText(page, '.ending', 'Done');
+  expect(await page.locator('.step:not(.look)').allTextContents()).toEqual(['Click the button "Pay"']);
+  expect(await reportIn(page)).toContain('1. click the button "Pay"');
+  await page.bringToFront();
+
+  const hang = held(done);
+  moves = [hang.move];
+  await say(page, 'Follow-up', 'And now?');
+  await untilText(page, '#control-title', 'Waiting for the model');
+  expect(await page.locator('#control-detail').innerText()).toBe('');
+  const waited = async () => Number((await page.locator('#model-wait').innerText()).replace(/\D/g, ''));
+  await expect.poll(waited).toBeGreaterThan(1);
+  await page.reload();
+  await untilText(page, '#control-title', 'Waiting for the model');
+  expect(await waited()).toBeGreaterThan(1);
+  await buttonIn(page, 'Stop').click();
+  await untilIdle(page);
+  expect(await page.locator('#model-wait').innerText()).toBe('');
+});
+
+test('a draft keeps its meaning when a run starts or ends', async () => {
+  const [first, second] = [held(done), held(done)];
+  moves = [first.move, second.move];
+  const page = await open();
+  await page.getByLabel('Task', { exact: true }).fill('My own task');
+  await served.driver.json('POST', '/v1/runs', { task: 'From elsewhere' });
+  await untilText(page, '#draft-notice', 'This is still a new task.');
+  await page.keyboard.press('Enter');
+  first.release();
+  await untilIdle(page);
+  await page.keyboard.press('Enter');
+  await second.asked;
+  const own = await latestRun();
+  expect([own.task, own.follows]).toEqual(['My own task', undefined]);
+
+  await page.getByLabel('Message', { exact: true }).fill('Not that one');
+  second.release();
+  await untilText(page, '#draft-notice', 'The run ended before you sent this.');
+  await page.keyboard.press('Enter');
+  // The run can also end while the message is on its way.
+  const late = await served.console.send('POST', `/v1/runs/${own.id}/messages`, { text: 'Late', followUp: false });
+  expect([late.status, (await latestRun()).id]).toEqual([409, own.id]);
+  await buttonIn(page, 'Make it a follow-up to this run').click();
+  await page.keyboard.press('Enter');
+  await expect.poll(latestRun).toMatchObject({ task: 'Not that one', follows: own.id, state: 'ended' });
+
+  await page.getByLabel('Follow-up', { exact: true }).fill('Something else');
+  await buttonIn(page, 'New task').click();
+  expect(await page.getByLabel('Task', { exact: true }).inputValue()).toBe('Something else');
+});
+
+test("a proxy's error page is told in plain words, and costs neither the draft nor the timeline", async () => {
+  moves = [{ text: 'Got through.' }];
+  const page = await open();
+  const refuseOnce = (path: string, status: number) =>
+    page.route(path, (route) => route.fulfill({ status, contentType: 'text/html', body: '<html><h1>No</h1></html>' }), {
+      times: 1,
+    });
+  await refuseOnce('**/v1/runs', 502);
+  await say(page, 'Task', 'Try');
+  await untilText(page, '.toast', 'A proxy on the way could not reach the desktop (HTTP 502).');
+  await refuseOnce('**/v1/runs', 200);
+  await page.keyboard.press('Enter');
+  await untilText(page, '.toast', 'Something other than the desktop answered');
+  await refuseOnce('**/events', 502);
+  await page.keyboard.press('Enter');
+  await untilText(page, '.ending', 'Got through.');
+  expect(await page.locator('.said .words').allInnerTexts()).toEqual(['Try']);
 });
 
 test('pauses, passes on a message, resumes and stops', async () => {
@@ -198,7 +321,8 @@ test('shows what a client elsewhere is doing, and answers its approvals', async 
   });
   await buttonIn(page, 'Approve').click();
   await last.asked;
-  await untilText(page, '#control', 'The agent is working Click at');
+  await untilText(page, '#control-title', 'Waiting for the model');
+  await untilText(page, '#control-detail', 'Last action: click the button "Pay"');
   last.release();
   expect((await run).exitCode).toBe(0);
   await untilText(page, '#control', 'Watching');

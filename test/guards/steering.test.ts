@@ -2,6 +2,7 @@
 import { rmSync } from 'node:fs';
 import { execa } from 'execa';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { RunEnding } from '../../agent/ending.ts';
 import { LocalComputer } from '../../desktop/local.ts';
 import { GuardProxy } from '../../desktop/network/proxy.ts';
 import { RemoteComputer } from '../../desktop/remote.ts';
@@ -135,6 +136,39 @@ describe.each(Object.entries(kinds))('%s', (name, ask) => {
       expect(effects()).toBeGreaterThan(0);
     },
   );
+
+  test('a stop while it waits is recorded as that, with who did it', async () => {
+    const { id, ...turn } = await start(remote);
+    const effects = await ask(turn);
+    const { summary } = await question();
+    if (name === '--confirm') expect(summary).toBe('click the button "Pay"');
+    await runs.cancel(id, new RunEnding('cancelled', 'Stopped by hand.'));
+    expect(traceIn(runs.folderOf(id)).all('approval')).toMatchObject([
+      { decision: 'stopped', cause: 'Stopped by hand.' },
+    ]);
+    const { result } = await runs.info(id);
+    expect(result?.reason).toBe(`Stopped by hand. It was waiting for approval to ${summary}, which was not done.`);
+    await expect.poll(() => computer.approvals.list()).toEqual([]);
+    expect(effects()).toBe(0);
+  });
+});
+
+test("a takeover while --confirm waits is recorded as that, and a request's end as the app's doing", async () => {
+  const { id, ...turn } = await start(computer);
+  const decisions = () =>
+    traceIn(runs.folderOf(id))
+      .all('approval')
+      .map(({ decision }) => decision);
+  const curl = pay();
+  await question();
+  curl.kill('SIGKILL');
+  await curl.catch(() => undefined);
+  await expect.poll(decisions).toEqual(['abandoned']);
+  await kinds['--confirm']?.(turn);
+  await question();
+  await computer.control.take();
+  onTestFinished(() => computer.control.handBack());
+  await expect.poll(decisions).toEqual(['abandoned', 'taken_over']);
 });
 
 test('a request that was approved during a pause is not sent when the run is stopped', async () => {

@@ -107,7 +107,9 @@ test('a busy desktop refuses a second run, also from --url; a cancelled run is f
   await nextTurn();
   await served.driver.json('POST', `/v1/runs/${next.id}/cancel`);
   await served.driver.json('POST', `/v1/runs/${next.id}/messages`, { text: 'Go on.' });
-  expect((await nextTurn()).seen.text).toMatch(/interrupted.*Enter Acme Ltd\..*In capitals\..*Try again\..*Go on\./s);
+  expect((await nextTurn()).seen.text).toMatch(
+    /A program stopped the run through the API.*Enter Acme Ltd\..*In capitals\..*Try again\..*Go on\./s,
+  );
 });
 
 test('a message drops what the model had planned, and keeps a final reply from ending the run', async () => {

@@ -33,6 +33,7 @@ const line = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shap
 export const lineSchema = z.discriminatedUnion('type', [
   line('run.started', { task: text, model: text, size: size.catch({ width: 1280, height: 800 }), follows: text }),
   line('screen', { screenshot }),
+  line('turn.started', {}),
   line('turn', { turn: amount, text, reasoning: text, usage, costUsd: figure, durationMs: amount }),
   line('action.started', { id: amount, action, summary: text }),
   line('action.ended', {
@@ -54,7 +55,7 @@ export const lineSchema = z.discriminatedUnion('type', [
     typed: z.array(z.object({ text, source: text })).catch([]),
     screenshot,
   }),
-  line('approval', { decision: text, note: text }),
+  line('approval', { decision: text, note: text, cause: text, summary: text }),
   line('checks', { checks }),
   line('control', { holder: text, note: text }),
   line('paused', { paused: z.boolean() }),

@@ -24,12 +24,16 @@ export function statusOf({ result }: Story): [Tone, string] {
 }
 
 function outcome(story: Story): Content {
-  const { result, entries } = story;
+  const { result, entries, awaitsModel } = story;
   const note = (title: string, body: Content): Html =>
     html`<section class="note ${statusOf(story)[0]}"><h3>${title}</h3>${body}</section>`;
   if (!result) {
     const running = entries.filter((entry) => entry.type === 'action.started').findLast(({ end }) => !end);
-    const during = running ? ` It stops during action ${running.id}: ${running.summary}.` : '';
+    const during = running
+      ? ` It stops during action ${running.id}: ${running.summary}.`
+      : awaitsModel
+        ? ' It stops while waiting for the model.'
+        : '';
     return note(
       'The trace has no end',
       paragraph(`The run was killed, or was still going when this was written.${during}`),

@@ -25,12 +25,15 @@ export type Story = {
   result?: LineOf<'run.ended'>['result'];
   lastAt?: number;
   lastScreen?: string;
+  /** Whether the trace ends with a request to the model that has no reply. */
+  awaitsModel?: boolean;
 };
 
 class Folding {
   readonly story: Story;
   readonly #running = new Map<number, Step>();
-  #asked: Asked | undefined;
+  /** Several held requests can wait at once. */
+  readonly #asked: Asked[] = [];
   #tool: ToolCall | undefined;
   #screen: string | undefined;
   #pointer: Point | undefined;
@@ -42,8 +45,10 @@ class Folding {
   add(line: Line): void {
     const { story } = this;
     story.lastAt = line.at ?? story.lastAt;
+    if (line.type.startsWith('turn')) story.awaitsModel = line.type === 'turn.started';
     switch (line.type) {
       case 'run.started':
+      case 'turn.started':
         break;
       case 'screen':
         this.#screen = line.screenshot;
@@ -68,13 +73,15 @@ class Folding {
         this.#tool = undefined;
         break;
       case 'approval.asked':
-        this.#asked = line;
+        this.#asked.push(line);
         story.entries.push(line);
         break;
-      case 'approval':
-        if (this.#asked) this.#asked.answer = line;
-        this.#asked = undefined;
+      case 'approval': {
+        const open = this.#asked.filter(({ answer }) => !answer);
+        const asked = open.find(({ summary }) => summary === line.summary) ?? open.at(-1);
+        if (asked) asked.answer = line;
         break;
+      }
       case 'run.ended':
         story.result = line.result;
         break;

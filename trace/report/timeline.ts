@@ -27,7 +27,13 @@ export function decisionOn({ kind, answer }: Asked): Verdict {
     case 'stale':
       return ['warn', kind === 'help' ? 'A person took over' : 'Not run: the screen changed'];
     case 'withdrawn':
-      return ['warn', kind === 'help' ? 'A person sent a message' : 'Not run: a person stepped in'];
+      return ['warn', kind === 'help' ? 'A person sent a message' : 'Not run, as a person sent a message'];
+    case 'taken_over':
+      return ['warn', kind === 'help' ? 'A person took over' : 'Not run, as a person took over'];
+    case 'stopped':
+      return ['warn', kind === 'help' ? 'The run was stopped first' : 'Not run, as the run was stopped'];
+    case 'abandoned':
+      return ['warn', 'Not sent, as the app gave up waiting'];
     default:
       return ['warn', answer?.decision || 'No answer recorded'];
   }
@@ -81,7 +87,7 @@ function askedView(asked: Asked, place: Place): Html {
   );
   const marks = actions.map((action) => marksOf(action, size));
   const body = html`<div class="pair"><div><div class="stack">${paragraph(reason)}${texts}
-<p>${badge(...decision)} <small>${waited && `after ${waited}`}</small></p>${paragraph(answer?.note)}</div></div>
+<p>${badge(...decision)} <small>${waited && `after ${waited}`}</small></p>${paragraph(answer?.note || answer?.cause)}</div></div>
 ${screenshot && figure('When asked', screenshot, size, marks)}</div>`;
   return note(decision[0], kind === 'help' ? 'The model called for a person' : `Approval to ${summary}`, place, body);
 }

@@ -39,7 +39,9 @@ function describe(now) {
   if (hasControl(now)) return ['mine', 'You have control', 'Nothing is being captured for the model or the trace.'];
   if (control.holder === 'human') return ['theirs', 'Someone else has control', 'Nothing is being captured.'];
   if (approvals.length > 0) return ['waiting', 'The agent is waiting for you', ''];
-  if (activeRun) return paused ? ['waiting', 'The agent is paused', ''] : ['agent', 'The agent is working', latest];
+  if (activeRun && paused) return ['waiting', 'The agent is paused', ''];
+  if (now.modelAskedAt) return ['agent', 'Waiting for the model', latest && `Last action: ${lastAction}`];
+  if (activeRun) return ['agent', 'The agent is working', latest];
   if (exampleRunning) return ['agent', 'The example is running', latest];
   if (busy) return ['agent', 'A client elsewhere is driving', latest];
   return ['idle', 'Watching', latest ? `Last action: ${lastAction}` : 'No run is in progress.'];

@@ -1,7 +1,7 @@
 // Teach mode: the person's own use of the desktop is recorded, and then saved as a flow or thrown away.
 import { hasControl, viewer } from '../desktop/control.js';
 import { call } from '../lib/api.js';
-import { byId } from '../lib/dom.js';
+import { button, byId, dialog, h } from '../lib/dom.js';
 import { withShortcut } from '../lib/shortcuts.js';
 import { watch } from '../lib/store.js';
 import { oneAtATime, toast } from '../lib/toast.js';
@@ -18,12 +18,24 @@ export function mountTeach() {
     showFlow(saved);
   });
   const discard = oneAtATime(async () => {
+    question.close();
     await call('PUT', 'v1/control', { holder: 'agent' });
     name.value = '';
     toast('The recording was discarded.');
   });
+  const question = dialog(
+    'discard-lesson',
+    'Discard this lesson?',
+    h('p', {}, 'No flow is saved, and the recording cannot be brought back. What you did in the apps stays done.'),
+    h(
+      'footer',
+      {},
+      button('Keep teaching', () => question.close(), { autofocus: true }),
+      button('Discard the lesson', discard, { class: 'danger' }),
+    ),
+  );
   teach.addEventListener('click', () => void start());
-  byId('lesson-discard').addEventListener('click', () => void discard());
+  byId('lesson-discard').addEventListener('click', () => question.showModal());
   form.addEventListener('submit', (event) => {
     event.preventDefault();
     void save();
@@ -32,6 +44,7 @@ export function mountTeach() {
   watch((now) => {
     const hadFocus = form.contains(document.activeElement);
     form.hidden = !now.teaching || !hasControl(now);
+    if (form.hidden) question.close();
     teach.hidden = now.control.holder === 'human';
     teach.disabled = !now.online || now.busy;
     if (hadFocus && form.hidden) byId('words').focus();

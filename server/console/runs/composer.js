@@ -1,6 +1,6 @@
-// The one text box: a new task, a message to the running agent, or a follow-up to a run that has ended.
+// The one text box: a new task, a message to the running agent, the answer to its question, or a follow-up.
 import { call } from '../lib/api.js';
-import { byId, h, setText } from '../lib/dom.js';
+import { button, byId, h, setText } from '../lib/dom.js';
 import { addShortcut } from '../lib/shortcuts.js';
 import { preferences, state, update, watch } from '../lib/store.js';
 import { oneAtATime } from '../lib/toast.js';
@@ -8,32 +8,72 @@ import { withChecks } from './checks.js';
 
 const words = byId('words');
 const model = byId('model');
+const checks = byId('checks-text');
+const convert = button('', () => writeAfresh(), { class: 'link' });
+const note = h('span', { role: 'status' });
+const notice = h('p', { id: 'draft-notice', hidden: true }, note, ' ', convert);
 
-const tell = (text) => call('POST', `v1/runs/${state.shownRun}/messages`, { text });
-
-/** Each `send` gives the run to show, or nothing if what was written needs correcting. */
+/**
+ * Each `send` gives the run to show, or nothing if what was written needs correcting. `to` is the run or the question
+ * that the words are for.
+ */
 const modes = {
   task: {
     label: 'Task',
+    noun: 'a new task',
     placeholder: 'Describe a task…',
     action: 'Start',
     send: (task) => withChecks((expect) => call('POST', 'v1/runs', { task, model: model.value, expect })),
   },
-  message: { label: 'Message', placeholder: 'Tell the agent something…', action: 'Send', send: tell },
-  followUp: { label: 'Follow-up', placeholder: 'Ask for something more…', action: 'Follow up', send: tell },
+  message: {
+    label: 'Message',
+    noun: 'a message to the agent',
+    placeholder: 'Tell the agent something…',
+    action: 'Send',
+    send: (text, to) => call('POST', `v1/runs/${to}/messages`, { text, followUp: false }),
+    lapsed: (to, { activeRun }) => to !== activeRun && 'The run ended before you sent this.',
+  },
+  answer: {
+    label: 'Answer',
+    noun: 'the answer',
+    placeholder: 'Answer the agent’s question…',
+    action: 'Send answer',
+    async send(text, to) {
+      await call('POST', `v1/approvals/${to}`, { decision: 'approved', note: text });
+      return { id: state.activeRun ?? state.shownRun };
+    },
+    lapsed: (to, { approvals }) => !approvals.some(({ id }) => id === to) && 'The question is no longer waiting.',
+  },
+  followUp: {
+    label: 'Follow-up',
+    noun: 'a follow-up',
+    placeholder: 'Ask for something more…',
+    action: 'Follow up',
+    send: (text, to) => call('POST', `v1/runs/${to}/messages`, { text }),
+  },
 };
 
-function modeOf({ shownRun, activeRun }) {
-  if (!shownRun) return modes.task;
-  return shownRun === activeRun ? modes.message : modes.followUp;
+const awaitsApproval = ({ approvals }) => approvals.some(({ kind }) => kind !== 'help');
+
+/** What words that were begun now would be for. They never answer an approval: as a message, they withdraw it. */
+function purposeOf(now) {
+  const { shownRun, activeRun, approvals } = now;
+  if (activeRun && approvals.length > 0 && !awaitsApproval(now)) return { mode: modes.answer, to: approvals[0].id };
+  if (!shownRun) return { mode: modes.task };
+  return { mode: shownRun === activeRun ? modes.message : modes.followUp, to: shownRun };
 }
 
+/** What the words in the box are for. Once there are any, only the person changes that. */
+let draft = { mode: modes.task };
+
+const isWriting = () => Boolean(words.value.trim() || (draft.mode === modes.task && checks.value.trim()));
 const hasKey = ({ offer }) => offer?.providers.some((provider) => provider.hasKey);
+const lapseOf = (now) => now.online && draft.mode.lapsed?.(draft.to, now);
 
 /** Why nothing can be sent just now. */
 function obstacleOf(now) {
   if (!now.online) return 'Not connected';
-  if (modeOf(now) === modes.message) return undefined;
+  if (draft.mode.lapsed) return lapseOf(now) ? 'Not sent' : undefined;
   if (!hasKey(now)) return 'Needs a key';
   return now.activeRun || now.busy ? 'The desktop is busy' : undefined;
 }
@@ -60,24 +100,52 @@ function drawModels(providers) {
   );
 }
 
-function draw(now) {
-  const mode = modeOf(now);
-  const obstacle = obstacleOf(now);
+/** Says so when the draft is no longer what new words would be, and offers to make it that. */
+function drawNotice(now, fresh) {
+  notice.hidden = !now.online || (fresh.mode === draft.mode && fresh.to === draft.to);
+  const isOtherRun = draft.mode === modes.followUp && draft.to !== now.shownRun;
+  const still = `This is still ${draft.mode.noun}${isOtherRun ? ' to the run that you had open' : ''}.`;
+  setText(note, notice.hidden ? '' : lapseOf(now) || still);
+  setText(convert, `Make it ${fresh.mode.noun}${fresh.mode === modes.followUp ? ' to this run' : ''}`);
+}
+
+function hintOf(now) {
+  if (draft.mode === modes.task) return '';
+  return draft.mode === modes.message && awaitsApproval(now) ? 'Sending cancels the waiting action' : 'Enter sends';
+}
+
+function draw() {
+  const fresh = purposeOf(state);
+  if (!isWriting()) draft = fresh;
+  const { mode } = draft;
+  const obstacle = obstacleOf(state);
   words.placeholder = mode.placeholder;
   words.setAttribute('aria-label', mode.label);
-  byId('task-options').hidden = byId('checks').hidden = mode !== modes.task || !hasKey(now);
+  byId('task-options').hidden = byId('checks').hidden = mode !== modes.task || !hasKey(state);
   byId('send').disabled = Boolean(obstacle);
   setText(byId('send'), mode.action);
-  setText(byId('composer-hint'), obstacle ?? (mode === modes.task ? '' : 'Enter sends'));
+  setText(byId('composer-hint'), obstacle ?? hintOf(state));
+  drawNotice(state, fresh);
+}
+
+/** Gives whatever is in the box the meaning that new words would have, and the focus. */
+export function writeAfresh() {
+  draft = purposeOf(state);
+  draw();
+  words.focus();
 }
 
 const send = oneAtATime(async () => {
   const text = words.value;
   if (!text.trim() || obstacleOf(state)) return words.focus();
-  const run = await modeOf(state).send(text);
+  // What is sent changes how things stand, and that can be heard of before the reply.
+  notice.classList.add('sending');
+  const run = await draft.mode.send(text, draft.to).finally(() => notice.classList.remove('sending'));
   if (!run) return;
   if (words.value.startsWith(text)) words.value = words.value.slice(text.length);
   update({ shownRun: run.id });
+  draft = purposeOf(state);
+  draw();
 });
 
 export function mountComposer() {
@@ -85,7 +153,9 @@ export function mountComposer() {
     event.preventDefault();
     void send();
   };
+  words.before(notice);
   byId('composer').addEventListener('submit', submit);
+  byId('composer').addEventListener('input', draw);
   words.addEventListener('keydown', (event) => {
     if (event.key === 'Enter' && !event.shiftKey && !event.isComposing) submit(event);
   });
@@ -93,6 +163,6 @@ export function mountComposer() {
   addShortcut('M', 'Write a task or a message', () => words.focus());
   watch((now, before) => {
     if (now.offer !== before.offer) drawModels(now.offer.providers);
-    draw(now);
+    draw();
   });
 }

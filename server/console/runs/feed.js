@@ -1,7 +1,9 @@
 // Follows one run's events and keeps its totals.
 import { call } from '../lib/api.js';
+import { state } from '../lib/store.js';
 
 const batchMs = 30;
+const retryMs = 2000;
 
 export class Feed {
   task = '';
@@ -17,15 +19,17 @@ export class Feed {
   #waiting = [];
   #timer;
   #onEvents;
+  #onMissing;
+  /** The number of the last event that was taken. */
+  #taken = 0;
   #closed = false;
 
   /** Events come in batches, so that a long trace is drawn in a few steps. */
   constructor(id, { onEvents, onMissing }) {
     this.id = id;
     this.#onEvents = onEvents;
-    this.#source = new EventSource(`v1/runs/${id}/events`);
-    this.#source.addEventListener('message', ({ data }) => this.#take(JSON.parse(data)));
-    this.#source.addEventListener('error', () => void this.#explainBreak(onMissing));
+    this.#onMissing = onMissing;
+    this.#open();
   }
 
   close() {
@@ -34,12 +38,29 @@ export class Feed {
     clearTimeout(this.#timer);
   }
 
-  /** The browser resumes a broken stream by itself. A trace that was cut off has no last event, and would never end. */
-  async #explainBreak(onMissing) {
+  #open() {
+    this.#source = new EventSource(`v1/runs/${this.id}/events`);
+    this.#source.addEventListener('message', ({ data, lastEventId }) => {
+      if (Number(lastEventId) <= this.#taken) return;
+      this.#taken = Number(lastEventId);
+      this.#take(JSON.parse(data));
+    });
+    this.#source.addEventListener('error', () => void this.#explainBreak());
+  }
+
+  /** The browser resumes a broken stream by itself, but gives up for good at an error page, such as a proxy's 502. */
+  #openAgain() {
+    setTimeout(() => this.#closed || (state.online ? this.#open() : this.#openAgain()), retryMs);
+  }
+
+  /** A trace that was cut off has no last event, and would never end. */
+  async #explainBreak() {
+    const wasRefused = this.#source.readyState === EventSource.CLOSED;
     const run = await call('GET', `v1/runs/${this.id}`).catch((error) => error);
     if (this.#closed) return;
-    if (run.state === 'interrupted') this.#take({ type: 'run.interrupted' });
-    else if (run.status === 404) onMissing();
+    if (run.status === 404) this.#onMissing();
+    else if (wasRefused) this.#openAgain();
+    else if (run.state === 'interrupted') this.#take({ type: 'run.interrupted' });
   }
 
   #take(event) {

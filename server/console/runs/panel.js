@@ -5,6 +5,7 @@ import { describeStatus, formatCost, formatCount } from '../lib/format.js';
 import { withShortcut } from '../lib/shortcuts.js';
 import { state, tabMemory, update, watch } from '../lib/store.js';
 import { oneAtATime } from '../lib/toast.js';
+import { writeAfresh } from './composer.js';
 import { Feed } from './feed.js';
 import { Timeline } from './timeline.js';
 
@@ -23,7 +24,7 @@ const stop = button(
 const current = button('Current run', () => update({ shownRun: state.activeRun }));
 const fresh = button('New task', () => {
   update({ shownRun: undefined });
-  byId('words').focus();
+  writeAfresh();
 });
 
 function statusOf({ online, shownRun, activeRun, paused, approvals, control }) {

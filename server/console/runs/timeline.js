@@ -12,7 +12,10 @@ const decisions = {
     denied: 'Denied',
     unanswered: 'Nobody answered in time',
     stale: 'Not run, as the screen changed while it waited',
-    withdrawn: 'Not run, as a person stepped in',
+    withdrawn: 'Not run, as a person sent a message',
+    taken_over: 'Not run, as a person took over',
+    stopped: 'Not run, as the run was stopped',
+    abandoned: 'Not sent, as the app gave up waiting',
   },
   help: {
     approved: 'A person helped',
@@ -20,8 +23,11 @@ const decisions = {
     unanswered: 'Nobody came',
     stale: 'A person took over',
     withdrawn: 'A person sent a message',
+    taken_over: 'A person took over',
+    stopped: 'The run was stopped first',
   },
 };
+const decisionTones = { approved: 'good', denied: 'bad', unanswered: 'bad' };
 
 const row = (kind, ...content) => h('li', { class: kind }, ...content);
 const paragraph = (kind, text) => text && h('p', { class: kind }, text);
@@ -79,7 +85,7 @@ export class Timeline {
       return asked;
     },
     approval: ({ kind, decision, note }) =>
-      remark(decision === 'approved' ? 'good' : 'bad', decisions[kind]?.[decision] ?? decision, note),
+      remark(decisionTones[decision] ?? 'plain', decisions[kind]?.[decision] ?? decision, note),
     control: ({ holder, note }) =>
       holder === 'human' ? remark('person', 'A person took control') : remark('person', 'Handed back', note),
     checks: ({ checks }) => checksRow(checks),
@@ -129,7 +135,10 @@ export class Timeline {
 
   #ending(result) {
     const { label, tone } = describeStatus(result.status);
-    for (const step of this.#underWay.values()) step.classList.remove('under-way');
+    for (const step of this.#underWay.values()) {
+      step.classList.remove('under-way');
+      step.firstChild.append(paragraph('failure', 'Cut off. It may have run in full, in part or not at all.'));
+    }
     if (this.#lastWords && this.#lastWords.textContent === result.answer) this.#lastWords.remove();
     const report = h('a', { href: `internal/console/runs/${this.#id}/report`, target: '_blank' }, 'Open the report');
     const verdict = verdictOf(result);
@@ -144,7 +153,7 @@ export class Timeline {
         'footer',
         {},
         verdict && h('p', { class: 'verdict' }, verdict),
-        result.status !== 'interrupted' && report,
+        report,
         result.status === 'done' && saveAsFlowButton(this.#id),
       ),
     );
