@@ -89,7 +89,9 @@ export class Evidence {
     this.#entered = new Set(values);
     this.#isRow = values !== undefined;
     this.#hasActed = this.#hasPassed = this.#hasSeenNew = this.isStored = false;
-    for (const kept of [this.#before, this.#preconditions, this.#usedFragments, this.#filled]) kept.clear();
+    for (const kept of [this.#before, this.#usedFragments, this.#filled]) kept.clear();
+    // What a flow's `before` has checked counts for its steps.
+    if (this.#isRow) this.#preconditions.clear();
   }
 
   /** Starts on a model's task, whose input is not known step by step. `values` are those that it is to enter. */
@@ -151,7 +153,7 @@ export class Evidence {
     const key = keyOf(check);
     const before = this.#before.get(key);
     await runCheck(check, step.place.file, context);
-    const isUnseen = Boolean(check.screenshot ?? check.request ?? (!this.#isRow && check.command));
+    const isUnseen = check.count !== 0 && Boolean(check.screenshot ?? check.request ?? (!this.#isRow && check.command));
     const isNew = before ? await this.#awaitNews(step, check, before, context) : isUnseen;
     this.#lastPassed.set(step, key);
     this.#hasPassed = true;

@@ -43,14 +43,8 @@ export async function assertOutputsAreFree(flows: Flow[], jobs: Job[], places: P
   for (const [identity, path] of inputs)
     if (identity.startsWith(root) && ids.has(identity.slice(root.length).split(sep)[0] ?? ''))
       throw usageError(`${path} lies where this run writes its kept files. Move it, or choose another --out folder.`);
-  // The rows in such a file are in no stored copy, so the resumed run starts without them.
-  const { rows, files } = batch?.ledger ?? {};
   const kept = join(out, jobs[0]?.id ?? '', 'kept');
-  if (
-    files?.size === 0 &&
-    rows?.values().some(({ type, verified }) => type === 'done' && verified === undefined) &&
-    (await factsOf(kept))
-  )
+  if (batch?.lacksCopies && (await factsOf(kept)))
     throw usageError(
       `${kept} may be the only copy of the rows entered so far. Copy its files over those that the flow's files names, and choose another --out folder.`,
     );

@@ -123,11 +123,22 @@ export class Batch {
       const wishes = { variables, key, given: Object.keys(options.var ?? {}), secrets: flow.secrets };
       const sheet = toSheet(table, options.data, wishes);
       if (!precedent) await assertNoCopy(flow, sheet, options.data);
-      return new Batch(origin, sheet, ledger, options, precedents);
+      const batch = new Batch(origin, sheet, ledger, options, precedents);
+      if (batch.lacksCopies && flow.keep.length > 0)
+        batch.warnings.push(
+          `${ledger.path} has no copy of the app's files, so what this run keeps holds its earlier rows only if the flow's files do.`,
+        );
+      return batch;
     } catch (error) {
       ledger.close();
       throw error;
     }
+  }
+
+  /** A ledger of the first release has done rows, and no copy of the files that they went into. */
+  get lacksCopies(): boolean {
+    const { files, rows } = this.ledger;
+    return files.size === 0 && rows.values().some(({ type, verified }) => type === 'done' && verified === undefined);
   }
 
   #fingerprint(): string | undefined {

@@ -170,6 +170,12 @@ test("a fragment's default does not go into every row, but a value that its use 
   expect(await withBatch(using('{ flow: _add.yaml, vars: { amount: 2 } }'), {}, due)).toEqual(['2']);
 });
 
+test('the book that a ledger of the first release has kept is not replaced by one without its rows', async () => {
+  const cwd = begun({ 'add.yaml': `keep: [~/book]\n${flow}`, 'out/001-add/kept/book': '007' });
+  const ended = await deskhand('test add.yaml --data rows.csv --resume --out out'.split(' '), { cwd });
+  expect(ended).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('may be the only copy') });
+});
+
 test('two runs never use one ledger', async () => {
   const path = join(begun(), ledgerName);
   const ledger = await Ledger.open(path);
