@@ -7,7 +7,7 @@ import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { colours } from '../agent/scripted.ts';
 import { clientOf, type Served, startServe } from '../support/cli.ts';
-import { tempFolder } from '../support/files.ts';
+import { readIfThere, tempFolder } from '../support/files.ts';
 import { Probe } from '../support/probe.ts';
 import { startRelay } from '../support/relay.ts';
 import { buttonIn, launchBrowser, newTab, screenShows, untilConnected, untilText } from './browser.ts';
@@ -238,4 +238,12 @@ test('says why a file that is too large or gone was not downloaded', async () =>
   await page.getByRole('link', { name: 'gone.txt' }).click();
   await untilText(page, '.toast', 'gone.txt was not downloaded. It is no longer there.');
   expect(await page.getByRole('link', { name: 'gone.txt' }).count()).toBe(0);
+});
+
+test('Files also offers what an app has saved in the home', async () => {
+  await served.driver.send('PUT', '/v1/files/stray.txt', 'saved');
+  const page = await open();
+  await buttonIn(page, 'Files').click();
+  const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('~/stray.txt').click()]);
+  expect(readIfThere(await download.path())).toBe('saved');
 });

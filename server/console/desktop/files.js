@@ -56,23 +56,31 @@ const download = reporting(async (path) => {
   }
 });
 
-function row({ name, type, bytes, modifiedAt }) {
-  const path = [...folder, name];
+function row({ name, type, bytes, modifiedAt }, parent) {
+  const path = [...parent, name];
   if (type === 'folder') return h('li', {}, folderLink(`${name}/`, path));
   const onclick = (event) => {
     event.preventDefault();
     void download(path);
   };
-  const link = type === 'file' ? h('a', { href: urlOf(path), download: name, onclick }, name) : name;
+  const label = parent.length === 0 ? `~/${name}` : name;
+  const link = type === 'file' ? h('a', { href: urlOf(path), download: name, onclick }, label) : name;
   return h('li', {}, link, h('small', {}, `${formatBytes(bytes)} · ${formatMoment(modifiedAt)}`));
+}
+
+/** Some apps start Save As in the home, so what is saved there is listed too. */
+async function strayRows() {
+  const { entries } = await call('GET', urlOf([]));
+  return entries.filter(({ name, type }) => type === 'file' && !name.startsWith('.')).map((entry) => row(entry, []));
 }
 
 async function show(path) {
   const { entries } = await call('GET', urlOf(path));
+  const rows = [...entries.map((entry) => row(entry, path)), ...(path.length === top.length ? await strayRows() : [])];
   folder = path;
   place.textContent = `~/${path.join('/')}`;
   const up = path.length > top.length ? [h('li', {}, folderLink('Up one folder', path.slice(0, -1)))] : [];
-  const rows = entries.length > 0 ? entries.map(row) : [h('li', { class: 'empty' }, 'No files here yet.')];
+  if (rows.length === 0) rows.push(h('li', { class: 'empty' }, 'No files here yet.'));
   list.replaceChildren(...up, ...rows);
 }
 
