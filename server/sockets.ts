@@ -16,7 +16,7 @@ export class Sockets {
   readonly #services: Services;
   readonly #server = new WebSocketServer({ noServer: true, maxPayload: 2 ** 21 });
   /** The consoles' sockets, by path and page. */
-  readonly #ofPages = new Map<string, WebSocket>();
+  readonly #ofPages = new Map<string, { client: WebSocket; serial: number }>();
   readonly #paster: Paster;
 
   constructor(services: Services) {
@@ -28,12 +28,16 @@ export class Sockets {
     try {
       const url = URL.parse(request.url ?? '', 'http://desktop');
       const page = url?.searchParams.get('page');
+      const key = `${url?.pathname} ${page}`;
+      const serial = Number(url?.searchParams.get('serial'));
       const serve = this.#handlerFor(request, url);
       // A laptop that was closed sends no goodbye.
       request.socket.setKeepAlive(true, 30_000);
       this.#server.handleUpgrade(request, socket, head, (client) => {
+        // The network can hold up a handshake too, until the page has long had a newer socket.
+        if (serial < (this.#ofPages.get(key)?.serial ?? 0)) return client.terminate();
         onOpen(client);
-        if (page) this.#keepInTouch(`${url?.pathname} ${page}`, client);
+        if (page) this.#keepInTouch(key, serial, client);
         serve(client);
       });
     } catch (thrown) {
@@ -55,13 +59,13 @@ export class Sockets {
    * A page takes silence for a lost connection, and opens another. The old one is ended then, as keys that the network
    * held up could still arrive on it, long after the person has typed them again.
    */
-  #keepInTouch(key: string, client: WebSocket): void {
-    this.#ofPages.get(key)?.terminate();
-    this.#ofPages.set(key, client);
+  #keepInTouch(key: string, serial: number, client: WebSocket): void {
+    this.#ofPages.get(key)?.client.terminate();
+    this.#ofPages.set(key, { client, serial });
     const beat = setInterval(() => client.bufferedAmount > 0 || client.send(''), beatMs);
     client.once('close', () => {
       clearInterval(beat);
-      if (this.#ofPages.get(key) === client) this.#ofPages.delete(key);
+      if (this.#ofPages.get(key)?.client === client) this.#ofPages.delete(key);
     });
   }
 

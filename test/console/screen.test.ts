@@ -71,11 +71,25 @@ test('says so when the network stalls, recovers by itself, and drops the keys th
   await untilText(page, '.toast', 'does not answer');
   expect(await page.locator('#app').innerText()).not.toMatch(/Ready|You have control|Your keys go/);
 
+  let screenUrl = '';
+  page.on('websocket', (socket) => {
+    if (socket.url().includes('/v1/vnc')) screenUrl = socket.url();
+  });
   relay.recover();
   await untilText(page, '#control-title', 'You have control');
   await untilConnected(page);
   await expect.poll(() => screenShows(page, colours.target)).toBe(true);
   relay.deliverLate();
+  const lateHandshake = await page.evaluate(
+    (url) =>
+      new Promise((resolve) => {
+        const socket = new WebSocket(url);
+        socket.onmessage = () => resolve('served');
+        socket.onclose = () => resolve('refused');
+      }),
+    screenUrl.replace(/serial=\d+/, 'serial=1'),
+  );
+  expect(lateHandshake).toBe('refused');
   await page.getByLabel('Keys for the desktop').press('b');
   await untilAppHas('ab');
   await buttonIn(page, 'Hand back').click();

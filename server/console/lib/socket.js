@@ -6,13 +6,15 @@ const graceMs = 1000;
 
 export const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
 
-/** By this the desktop knows which socket a new one replaces. */
+/** By these the desktop knows which socket a new one replaces. */
 const page = randomId();
+let serial = 0;
 
 /** `onText` gets each text message, and `onSilence` is called once, before the socket is closed. */
 export function openSocket(path, { onText, onSilence }) {
   const url = new URL(path, location.href);
   url.searchParams.set('page', page);
+  url.searchParams.set('serial', ++serial);
   const socket = new WebSocket(url.href.replace(/^http/, 'ws'));
   let timer;
   const giveUp = () => {
