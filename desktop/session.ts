@@ -83,7 +83,15 @@ export class Session {
       : undefined;
     try {
       const network = proxy && { port: proxy.port, certificate: proxy.authority?.certificate };
-      const info = await keeper.call('open', { size, files: sharedFolder(options), home, locale, timezone, network });
+      const info = await keeper.call('open', {
+        size,
+        files: sharedFolder(options),
+        home,
+        locale,
+        timezone,
+        network,
+        inImage,
+      });
       return new Session(keeper, info, { options, guards, secrets, proxy });
     } catch (error) {
       await proxy?.end();

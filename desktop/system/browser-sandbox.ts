@@ -3,16 +3,14 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { inImage } from '../package.ts';
 import type { Command } from './processes.ts';
 
 /** `--test-type` takes away the bar that warns of the first. Docker's /dev/shm is too small for a page's pictures. */
 const chromiumFlags = ['--no-sandbox', '--test-type', '--disable-dev-shm-usage'];
 const marker = 'DESKHAND_CHROMIUM_FLAGS';
 
-/** Variables for the apps. image/chromium-flags hands the marker's flags to Debian's Chromium, however that is started. */
+/** Variables for the apps in our image. image/chromium-flags hands the marker's flags to Debian's Chromium, however that is started. */
 export function sandboxEnvironment(): Record<string, string> {
-  if (!inImage) return {};
   const { status } = spawnSync('unshare', ['--map-root-user', '--pid', '--net', '--fork', '--root=/', 'true']);
   if (status === 0) return {};
   return {

@@ -20,6 +20,8 @@ export type SessionOptions = Region & {
   /** A home that is kept. Without it, the desktop gets a fresh one that ends with it. */
   home?: string;
   network?: ProxySettings;
+  /** The keeper inherits no variable that would tell it. */
+  inImage?: boolean;
 };
 
 /** X makes this folder itself only when it is root. */
@@ -98,7 +100,7 @@ export class SessionFolder {
       XCOMPOSEFILE: '/dev/null',
       // Firefox's tabs crash where it can make a user namespace but not chroot in it. Its seccomp sandbox stays on.
       ...(!mayEverChroot() && { MOZ_ASSUME_USER_NS: '0' }),
-      ...sandboxEnvironment(),
+      ...(this.#options.inImage && sandboxEnvironment()),
       // Swing has a tree only through this bridge, and refuses to start if it is asked for and missing.
       ...(fs.existsSync(javaBridge) && {
         JAVA_TOOL_OPTIONS: `-Xbootclasspath/a:${javaBridge} -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper`,
