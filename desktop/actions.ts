@@ -65,7 +65,9 @@ const variants = [
     type: z.literal('open'),
     command: z.array(argument).min(1).max(1000).describe('The program and its arguments; no shell reads them'),
     env: z.record(z.string().regex(/^[^=\0]+$/), argument).optional(),
-    cwd: argument.optional().describe('By default ~/files, or the home if the command holds a relative path'),
+    cwd: argument
+      .optional()
+      .describe('By default ~/files, or the home for a terminal or a command with a relative path'),
     window: z.string().min(1).optional().describe('Wait for a window whose title holds this text'),
     timeoutMs: z.int().min(1).max(limits.openMs).optional(),
   }),
@@ -127,9 +129,10 @@ export function aimOf(action: Action | undefined): { points: Point[]; atPointer:
   };
 }
 
-/** Where an app starts, and so its Save As: in the folder that lasts. A relative path is one from the home, though. */
+/** Where an app starts, and so its Save As: in the folder that lasts. Shells and relative paths start from the home. */
 export function startFolderOf(command: string[]): string {
   const isRelativePath = (word: string, at: number): boolean =>
     !/^([-/~]|\w+:)/.test(word) && (at === 0 ? /^\S*\// : /^[^/]*\.\w+$|^\S*\//).test(word);
-  return command.some(isRelativePath) ? '~' : '~/files';
+  const isShell = /(^|\/)((ba|da|z)?sh|u?xterm|[\w-]*terminal|konsole)$/.test(command[0] ?? '');
+  return isShell || command.some(isRelativePath) ? '~' : '~/files';
 }

@@ -55,7 +55,7 @@ export function partsOf(setting: Setting): Parts {
   const launcher = (...argv: string[]): Promise<Child> => {
     const files = join(folder.home, 'files');
     const cwd = existsSync(files) ? files : folder.home;
-    return session.start({ argv, env: { ...setting.environment(), PWD: cwd }, cwd });
+    return session.start({ argv, env: { ...setting.environment(), PWD: cwd, DESKHAND_FROM_PANEL: '1' }, cwd });
   };
   const endAccessibility = async (): Promise<void> => {
     await session.end(servesAccessibility);

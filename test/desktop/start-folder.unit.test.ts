@@ -1,0 +1,14 @@
+import { expect, test } from 'vitest';
+import { startFolderOf } from '../../desktop/actions.ts';
+
+test.each([
+  ['mousepad', '~/files'],
+  ['soffice.bin --calc --infilter=a/b ~/a.csv', '~/files'],
+  ['firefox-esr https://shop.example/a.html', '~/files'],
+  ['mousepad files/note.txt', '~'],
+  ['/usr/bin/python3 app.py', '~'],
+  ['./app', '~'],
+  ['xterm', '~'],
+])('%s starts in %s', (command, folder) => {
+  expect(startFolderOf(command.split(' '))).toBe(folder);
+});
