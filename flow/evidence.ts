@@ -6,7 +6,7 @@ import { type Check, plain, runCheck } from './checks.ts';
 import type { Context } from './context.ts';
 import { quote } from './explain.ts';
 import type { Step } from './parse.ts';
-import { hasNewLine, type Sighting, sight, soughtText } from './sighting.ts';
+import { hasNewLine, type Sighting, sight, sightTarget, soughtText } from './sighting.ts';
 import { effectOf } from './step-kinds.ts';
 import { mapTexts, parseTemplate, substitute, type Variables, variablesIn, variablesOfUse } from './variables.ts';
 
@@ -30,9 +30,13 @@ function checksAfter(from: Step, steps: Step[], variables: Variables): Upcoming[
     for (const step of list) {
       if (step === from && !all.includes(undefined)) all.push(undefined);
       const fill = (text: string): string => substitute(text, known);
-      if (!variablesIn(step.args).every((name) => known.has(name))) continue;
-      if (step.kind === 'use') walk(step.fragment?.steps ?? [], variablesOfUse(step, known));
-      if (step.kind === 'expect') all.push({ step, check: mapTexts(step.args, fill) });
+      const isKnown = (data: unknown): boolean => variablesIn(data).every((name) => known.has(name));
+      if (step.kind === 'use' && isKnown(step.args)) walk(step.fragment?.steps ?? [], variablesOfUse(step, known));
+      if (step.kind !== 'expect') continue;
+      const { args } = step;
+      if (isKnown(args)) all.push({ step, check: mapTexts(args, fill) });
+      // Its text may be still to be read, but whether the file is written again can be told.
+      else if (args.file && isKnown(args.file)) all.push({ step, check: { file: fill(args.file) } });
     }
   };
   walk(steps, variables);
@@ -65,8 +69,7 @@ export class Evidence {
   readonly #usedFragments = new Set<Step[]>();
   /** The row's values, and whatever else the input has held. */
   #entered = new Set<string | undefined>();
-  /** The captions of the fields that were filled. */
-  readonly #filled = new Set<string | undefined>();
+  #lastInput: Step | undefined;
   /** Those that were open before the very first input. */
   #dialogs: number[] | undefined;
   #isRow = false;
@@ -89,7 +92,7 @@ export class Evidence {
     this.#entered = new Set(values);
     this.#isRow = values !== undefined;
     this.#hasActed = this.#hasPassed = this.#hasSeenNew = this.isStored = false;
-    for (const kept of [this.#before, this.#usedFragments, this.#filled]) kept.clear();
+    for (const kept of [this.#before, this.#usedFragments]) kept.clear();
     // What a flow's `before` has checked counts for its steps.
     if (this.#isRow) this.#preconditions.clear();
   }
@@ -119,7 +122,7 @@ export class Evidence {
     for (const name of variablesIn(step.args)) this.#entered.add(variables.get(name) ?? '');
     const typed = step.kind === 'type' ? step.args.text : step.kind === 'fill' ? step.args.value : '';
     if (variablesIn(typed).length === 0) this.#entered.add(typed.trim());
-    if (step.kind === 'fill') this.#filled.add(step.args.label ?? step.args.name);
+    this.#lastInput = step;
     this.isStored = false;
     if (effect === 'input') this.isLastInputProven = false;
   }
@@ -151,7 +154,7 @@ export class Evidence {
   /** Runs an `expect` step. `check` is its arguments with the variables replaced. */
   async check(step: Step, check: Check, context: Context): Promise<void> {
     const key = keyOf(check);
-    const before = this.#before.get(key);
+    const before = this.#before.get(key) ?? (check.file && this.#before.get(keyOf({ file: check.file })));
     await runCheck(check, step.place.file, context);
     const isUnseen = check.count !== 0 && Boolean(check.screenshot ?? check.request ?? (!this.#isRow && check.command));
     const isNew = before ? await this.#awaitNews(step, check, before, context) : isUnseen;
@@ -159,7 +162,10 @@ export class Evidence {
     this.#hasPassed = true;
     if (!this.#hasActed) this.#preconditions.add(key);
     if (!isNew) return;
-    this.#hasSeenNew = this.isLastInputProven = true;
+    this.#hasSeenNew = true;
+    // Text that was typed earlier was on the screen before the click on Save, too.
+    const isTyping = this.#lastInput?.kind === 'type' || this.#lastInput?.kind === 'fill';
+    this.isLastInputProven ||= isLasting(check) || isTyping || !this.#entered.has(soughtText(check) ?? check.value);
     this.isStored ||= isLasting(check);
   }
 
@@ -172,23 +178,26 @@ export class Evidence {
     const mayBeEcho = this.#isRow && !isLasting(check) && this.#entered.has(sought ?? check.value);
     if (before.lines.length === 0 && !mayBeEcho) return true;
     if (!check.file && sought === undefined)
-      return before.lines.length === 0 && !this.#filled.has(check.label ?? check.name);
+      return before.lines.length === 0 && !(await sightTarget(check, step.place.file, context)).isInFields;
     const key = keyOf(check);
     const isAboutInput = this.#isAboutInput(step, check, context.variables);
-    const mustBeNew = isAboutInput && this.#lastPassed.get(step) !== key;
+    const mustBeNew = isAboutInput && (check.file !== undefined || this.#lastPassed.get(step) !== key);
     const template = step.kind === 'expect' ? (soughtText(step.args) ?? '') : '';
     const patientUntil = performance.now() + Math.min(rewriteMs, check.timeoutMs ?? patience.timeoutMs);
     return patience.until(`see ${quote(sought ?? check.file ?? '')} anew`, { timeout: check.timeoutMs }, async () => {
       const now = await sight(check, step.place.file, context);
       const isWritten = now.stamp !== before.stamp;
-      if (hasNewLine(now, before)) return !(mayBeEcho && now.isInFields);
+      const isLonger = sought !== undefined && !now.lines.some((line) => holdsWhole(line, sought, template));
+      // A clock on the same line does not make an old value new.
+      const isNew = hasNewLine(now, before, mustBeNew && isLonger ? sought : undefined);
+      if (isNew && (isWritten || !check.file)) return !(mayBeEcho && now.isInFields);
       if (this.#preconditions.has(key)) return isWritten;
       if (check.file && !isWritten) {
         const asking = await this.asksSomething();
         if (!asking && !mustBeNew && performance.now() >= patientUntil) return false;
         return tooOld(`${check.file} has not been written since before the input${asking ? `, and ${asking}` : ''}`);
       }
-      if (mustBeNew && sought && !now.lines.some((line) => holdsWhole(line, sought, template)))
+      if (mustBeNew && isLonger && this.#lastPassed.get(step) !== key)
         return tooOld(`found only ${quote(now.lines[0] ?? '')}, which was there before the input`);
       // A book may be written again also for a row that was turned down.
       return isWritten && !(this.#isRow && sought);

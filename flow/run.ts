@@ -35,8 +35,8 @@ export type FlowOptions = Settings & {
 const lastLookMs = 6000;
 /** Nothing announces a save that a timer will start. An app gets this long, from the last sign of life. */
 export const restMs = 2000;
-/** The same before a command, which may be there to use what was saved. */
-const restBeforeCommandMs = 600;
+/** The same before a command, which may be there to use what was saved, and where the screen has shown the effect. */
+const briefRestMs = 600;
 const restLimitMs = 30_000;
 
 export function blankResult({ name, file }: Flow): FlowResult {
@@ -129,13 +129,14 @@ export class FlowRun {
     const afterStep = (): Promise<void> => assertNoneDenied(desktop);
     const { evidence } = this;
     const beforeStep = async (step: Step, variables: Variables): Promise<void> => {
-      if (step.kind === 'run' && !evidence.isLastInputProven) await this.#awaitRest(restBeforeCommandMs);
+      await own.beforeStep?.(step, variables);
+      if (step.kind === 'run' && !evidence.isLastInputProven) await this.#awaitRest(briefRestMs);
       await evidence.beforeStep(step, variables, own.variables ?? this.context.variables);
       if (effectOf[step.kind] !== 'input') return;
       this.#mayBeWorking = true;
       this.#fleetingBefore ??= await this.fleetingStamps();
     };
-    const { results, failed } = await runSteps(steps, { ...this.context, evidence, beforeStep, afterStep, ...own });
+    const { results, failed } = await runSteps(steps, { ...this.context, ...own, evidence, beforeStep, afterStep });
     for (const step of results) this.result.steps.push({ ...step, run: step.run && this.#within(step.run) });
     // A request that was not let through is the cause of whatever went wrong after it.
     if (!this.#options.signal.aborted && !(await this.attempt(['steps'], () => assertNoneDenied(desktop))))
@@ -147,15 +148,16 @@ export class FlowRun {
     return false;
   }
 
-  /** Lets the last input have its effect, unless a check has seen that. Gives false if an app never came to rest. */
+  /** Lets the last input have its effect, unless a check has seen that stored. Gives false if an app never came to rest. */
   async rest(): Promise<boolean> {
     const { evidence, result } = this;
     this.#lookLast();
     const hasFiles = this.#flow.keep.length > 0 || this.#options.entry !== undefined;
-    const isSeen = evidence.isLastInputProven && (evidence.isStored || !hasFiles);
-    if (isSeen || result.failures.some(({ code }) => code === 'desktop_lost')) return true;
+    const isShown = evidence.isLastInputProven && !hasFiles;
+    const isStored = evidence.isLastInputProven && evidence.isStored;
+    if (isStored || result.failures.some(({ code }) => code === 'desktop_lost')) return true;
     return this.attempt(['steps'], async () => {
-      const state = await this.#awaitRest(restMs);
+      const state = await this.#awaitRest(isShown ? briefRestMs : restMs, isShown);
       if (state === 'at rest' || evidence.isLastInputProven || (state === 'working' && !hasFiles)) return;
       throw new DeskhandError(
         'still_busy',
@@ -164,10 +166,10 @@ export class FlowRun {
     });
   }
 
-  async #awaitRest(quietMs: number): Promise<QueryResult<'rest'>> {
+  async #awaitRest(quietMs: number, isShown = false): Promise<QueryResult<'rest'>> {
     if (!this.#mayBeWorking) return 'at rest';
-    // After a failure, the verdict no longer depends on it.
-    const isOver = this.isInterrupted || this.result.failures.length > 0;
+    // After a failure or a check of the screen, the verdict no longer depends on it.
+    const isOver = isShown || this.isInterrupted || this.result.failures.length > 0;
     const state = await this.context.desktop.query('rest', { quietMs, limitMs: isOver ? quietMs * 1.5 : restLimitMs });
     this.#mayBeWorking = quietMs < restMs;
     return isOver ? 'at rest' : state;

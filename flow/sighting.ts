@@ -54,7 +54,8 @@ async function sightFile(desktop: Desktop, path: string, { contains }: Check): P
   return { lines: linesAround(plain(textOf(await desktop.readFile(path))), plain(contains)), stamp };
 }
 
-async function sightText(check: Check, text: string, file: string, { desktop }: Context): Promise<Sighting> {
+export async function sightTarget(check: Check, file: string, { desktop }: Context): Promise<Sighting> {
+  const { text = '' } = check;
   const locator = await locate(desktop, check, file, 'words');
   const seen = await desktop.patience.whenFree(() => locator.look());
   const lines = seen.matches.flatMap((match) => {
@@ -76,7 +77,7 @@ export async function sight(check: Check, file: string, context: Context): Promi
       const { code, stdout } = await desktop.exec(check.command, { timeout: desktop.patience.timeoutMs });
       return { lines: code === 0 ? linesAround(plain(stdout), plain(sought)) : [] };
     }
-    if (sought) return await sightText(check, sought, file, context);
+    if (sought) return await sightTarget(check, file, context);
     await runCheck({ ...check, timeoutMs: 0 }, file, { ...context, updateSnapshots: false });
     return { lines: [''] };
   } catch (error) {
@@ -85,8 +86,18 @@ export async function sight(check: Check, file: string, context: Context): Promi
   }
 }
 
-/** Whether some line of `now` was not in `before`, or not as often. */
-export function hasNewLine(now: Sighting, before: Sighting): boolean {
-  const earlier = Map.groupBy(before.lines, (line) => line);
-  return now.lines.some((line) => earlier.get(line)?.pop() === undefined);
+/** The text and the word on each side of it. */
+function withNeighbours(line: string, text: string): string {
+  const at = line.indexOf(text);
+  if (at === -1) return line;
+  const [left] = /[\p{L}\p{N}]*[^\p{L}\p{N}]*$/u.exec(line.slice(Math.max(at - 50, 0), at)) ?? [];
+  const [right] = /^[^\p{L}\p{N}]*[\p{L}\p{N}]*/u.exec(line.slice(at + text.length)) ?? [];
+  return `${left}${text}${right}`;
+}
+
+/** Whether some line of `now` was not in `before`, or not as often. With `around`, only what is next to that text counts. */
+export function hasNewLine(now: Sighting, before: Sighting, around?: string): boolean {
+  const partOf = (line: string): string => (around === undefined ? line : withNeighbours(line, around));
+  const earlier = Map.groupBy(before.lines, partOf);
+  return now.lines.some((line) => earlier.get(partOf(line))?.pop() === undefined);
 }

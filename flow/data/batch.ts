@@ -47,21 +47,24 @@ async function readData(file: string): Promise<Buffer> {
   return readInput(file);
 }
 
-/** A row that may be no entry stops the run, unless a person has said what it is, or an earlier run has dealt with it. */
-function assertNoDoubts(table: Table, wanted: string[], options: BatchOptions, precedents: Begun[]): void {
+/**
+ * A row that may be no entry stops the run, unless a person has said what it is, or an earlier run has dealt with it.
+ * Gives those rows.
+ */
+function settleDoubts(table: Table, wanted: string[], options: BatchOptions, precedents: Begun[]): Set<string> {
   const { data, key, retryRow = [], skipRow = [] } = options;
   const named = new Set([...retryRow, ...skipRow].map(toId));
   const keyAt = key === undefined ? -1 : table.header.findIndex((heading) => plainName(heading) === plainName(key));
-  const problems = doubtsAbout(table, wanted)
-    .map((doubt) => ({ ...doubt, id: idOf(doubt.row, keyAt) }))
+  const doubts = Array.from(doubtsAbout(table, wanted), (doubt) => ({ ...doubt, id: idOf(doubt.row, keyAt) }));
+  const problems = doubts
     .filter(({ id }) => !named.has(id) && !precedents.some(({ rows }) => rows.has(id)))
-    .take(maxDoubts)
+    .slice(0, maxDoubts)
     .map(({ row, id, what, fix }) => {
       const otherwise = id === '' ? '' : ` If it is one entry as it stands, add --retry-row ${asArgument(id)}.`;
       return `${data}, row ${row.number} (${quote(row.cells.join(table.delimiter))}): ${what}. ${fix}.${otherwise}`;
-    })
-    .toArray();
+    });
   if (problems.length > 0) throw new InvalidFlow(problems);
+  return new Set(doubts.map(({ id }) => id));
 }
 
 export class Batch {
@@ -100,7 +103,8 @@ export class Batch {
   static async open(flow: Flow, variables: RowVariables, given: BatchOptions): Promise<Batch> {
     const options = { ...given, resume: given.resume || Boolean(given.retryRow ?? given.skipRow ?? given.unsaved) };
     const bytes = await readData(options.data);
-    const ledger = await Ledger.open(await placeLedger(flow, options));
+    const { path, stranger } = await placeLedger(flow, options);
+    const ledger = await Ledger.open(path);
     try {
       const precedents = await findPrecedents(ledger, options.shard);
       const [precedent] = precedents;
@@ -119,7 +123,12 @@ export class Batch {
       await assertCopiesExist(ledger);
       const wanted = [...variables.keys(), ...(key ? [key] : [])];
       const table = parseTable(bytes, options.data, wanted);
-      assertNoDoubts(table, wanted, { ...options, key }, precedents);
+      const doubted = settleDoubts(table, wanted, { ...options, key }, precedents);
+      const named = [...(given.retryRow ?? []), ...(given.skipRow ?? [])].map(toId);
+      if (stranger && (given.resume || given.unsaved || named.some((id) => !doubted.has(id))))
+        throw usageError(
+          `There is no ${path} to resume, but there is ${stranger}. If a file was renamed, give it its earlier name. For new rows, drop --resume, --retry-row and --skip-row, or give them a folder of their own.`,
+        );
       const wishes = { variables, key, given: Object.keys(options.var ?? {}), secrets: flow.secrets };
       const sheet = toSheet(table, options.data, wishes);
       if (!precedent) await assertNoCopy(flow, sheet, options.data);

@@ -16,6 +16,11 @@ type Rule = (row: TableRow, index: number, survey: Survey) => Omit<Doubt, 'row'>
 
 const totalWords = String.raw`(grand |sub-? ?|sous-|zwischen|gesamt|end)?(totals?|totale|totaal|totalt|sum|summe|summa|gesamt|somme|suma|soma|razem|celkem|итого|всего|合計|合计|总计|小計|합계)`;
 const onlyTotal = new RegExp(String.raw`^[*=\s]*${totalWords}( (general|général|geral))?[:*=\s]*$`, 'iu');
+/** As spreadsheets label a group's total, or with a word that no firm has in its name. */
+const kindOfTotal = new RegExp(
+  String.raw`\s(sub-?)?total:?$|^${totalWords}\s+(amount|due|for|incl|excl|net|gross|brutto|netto|eur|usd|gbp|chf|\p{Sc}|\(\d*)(?!\p{L})`,
+  'iu',
+);
 const holdsTotal = new RegExp(String.raw`(?<!\p{L})${totalWords}(?!\p{L})`, 'iu');
 const unit =
   /^(in )?([([<].*[)\]>]|\p{Sc}|%|[A-Z]{3}|[kmc]?[glm][²³23]?|pcs|pieces|units?|h|hours|min|days|text|string|number|integer|decimal|date|[ydmjt]{2,4}([./-][ydmjt]{2,4}){2})$/iu;
@@ -23,7 +28,7 @@ const unit =
 const isFigure = (cell: string): boolean =>
   /^[-−+(\s]*(\p{Sc}|[A-Z]{3} )?\s*[-−]?[.,]?\d[\d.,'’:/\s-]*(\p{Sc}|%|[A-Z]{3})?[)\s]*$/u.test(cell);
 
-/** Which mark is the decimal one does not matter to a sum, as long as the last mark has at most two digits after it. */
+/** Which mark is the decimal one does not matter to a sum: one with three digits after it counts as parting thousands. */
 function amountOf(cell: string): number {
   const [, whole = '', cents = ''] = /^(.*?)(?:[.,](\d{1,2}))?$/.exec(cell.replaceAll(/[^\d.,]/g, '')) ?? [];
   return (/[-−(]/.test(cell) ? -1 : 1) * Number(whole.replaceAll(/\D/g, '') + cents.padEnd(2, '0'));
@@ -57,12 +62,17 @@ const joinedRows: Rule = ({ cells, line }, _index, { delimiter, width, counts })
     return figures === 0 || words > 0 || !isFilled(cell) || isFigure(cell);
   };
   const looksLikeRow = (own: string[], at: number): boolean =>
-    own.length >= width && !own.slice(width).some(isFilled) && own.some(isFilled) && own.every(fits) && !isProse(at);
+    own.length >= Math.min(cells.length, width) &&
+    !own.slice(width).some(isFilled) &&
+    own.some(isFilled) &&
+    own.every(fits) &&
+    !isProse(at);
   const [first = [], ...later] = lines;
+  // A lone quote, meaning "as above", ends one line and a later one.
+  const isDitto = !isFilled(parts[0] ?? '') && (width === 1 || parts.at(-1)?.endsWith(delimiter));
   const isJoined =
-    width === 1
-      ? !isFilled(parts[0] ?? '')
-      : first.length >= width && later.some((own, at) => looksLikeRow(own, at + 1));
+    isDitto ||
+    (width > 1 && first.length >= Math.min(cells.length, width) && later.some((own, at) => looksLikeRow(own, at + 1)));
   if (!isJoined) return undefined;
   return {
     what: `A quote on line ${line} makes one cell of lines ${line} to ${line + parts.length - 1}, which look like rows of their own`,
@@ -83,10 +93,11 @@ const units: Rule = (row, index, survey) => {
   if (index > 1 || row.cells.some(isFigure)) return undefined;
   const cellAt = (at: number): string => row.cells[at]?.trim() ?? '';
   const isUnit = (cell: string): boolean => unit.test(cell) && !/^[a-z]{3}$/.test(cell.replace(/^(pcs|min)$/, ''));
+  const isHeading = (cell: string): boolean => /\p{L}/u.test(cell) && !/\d|^(n\/?a|none|unknown|tb[acd])$/i.test(cell);
   const filled = row.cells.map((cell) => cell.trim()).filter((cell) => /[^-–—]/.test(cell));
   const isOdd =
     figureColumns(row, survey, 1).some((at) => isUnit(cellAt(at))) ||
-    (index === 0 && figureColumns(row, survey, 2).some((at) => isFilled(cellAt(at)))) ||
+    (index === 0 && figureColumns(row, survey, 2).some((at) => isHeading(cellAt(at)))) ||
     (index === 0 && filled.length > 0 && filled.every((cell) => /^[([].*[)\]]$/.test(cell)));
   if (!isOdd) return undefined;
   return { what: 'It looks like a row of units, or a second header', fix: 'Remove it' };
@@ -101,24 +112,34 @@ const totals: Rule = (row, index, survey) => {
     const sum = above.filter(isFigure).reduce((all, cell) => all + amountOf(cell), 0);
     return above.length > 1 && sum !== 0 && sum === amountOf(cells[at] ?? '');
   };
-  const hasLostItsLabel = !label && !isFilled(cells[0] ?? '');
-  const isFirstWord = label === cells.find(isFilled)?.trim();
+  const hasLabel = (each: TableRow): boolean => isFilled(each.cells[0] ?? '');
+  const hasLostItsLabel = (): boolean => !label && !hasLabel(row) && survey.rows.slice(0, index).every(hasLabel);
+  const hasFigure = cells.some(isFigure);
+  // Most rows fill a column that this one leaves empty.
+  const hasGap = survey.counts.some(
+    ({ figures, words }, at) => !isFilled(cells[at] ?? '') && (figures + words) * 2 >= survey.rows.length,
+  );
+  const isFirstWord = index > 0 && survey.width > 1 && label === cells.find(isFilled)?.trim();
   const isTotal =
-    (index > 0 && survey.width > 1 && isFirstWord && onlyTotal.test(label ?? '')) ||
+    (isFirstWord && (hasFigure || hasGap) && onlyTotal.test(label ?? '')) ||
+    (isFirstWord && hasFigure && (hasGap || isNearEnd) && kindOfTotal.test(label ?? '')) ||
+    (isFirstWord && hasFigure && hasGap && holdsTotal.test(label ?? '')) ||
     (isNearEnd &&
-      (hasLostItsLabel || holdsTotal.test(label ?? '')) &&
+      (holdsTotal.test(label ?? '') || hasLostItsLabel()) &&
       cells.some((cell, at) => isFigure(cell) && addsUp(at)));
   return isTotal ? { what: 'It looks like a row of totals', fix: 'Remove it' } : undefined;
 };
 
-const footer: Rule = (row, index, survey) => {
-  const { rows } = survey;
-  const [only, ...others] = row.cells.filter(isFilled);
-  if (index < rows.length - 1 || others.length > 0 || !only || only !== row.cells[0]) return undefined;
-  const standsApart =
-    row.number > (rows[index - 1]?.number ?? Infinity) + 1 || (/[:\d]/.test(only) && /\S\s+\S/.test(only));
-  const lacksFigure = figureColumns(row, survey, Math.max(rows.length - 1, 1)).some((at) => at > 0);
-  return standsApart && lacksFigure ? { what: 'It looks like a footer', fix: 'Remove it' } : undefined;
+/** Lines at the end that fill only the first column, where every row above has a figure in another. */
+const footer: Rule = (_row, index, { rows, counts }) => {
+  const isLine = ({ cells }: TableRow): boolean => !cells.slice(1).some(isFilled);
+  if (index < rows.length - 10 || !rows.slice(index).every(isLine)) return undefined;
+  const start = rows.findLastIndex((each) => !isLine(each)) + 1;
+  const isApart = (rows[start]?.number ?? 0) > (rows[start - 1]?.number ?? Infinity) + 1;
+  const text = rows[index]?.cells[0] ?? '';
+  const lacksFigure = start > 0 && counts.slice(1).some(({ figures }) => figures === start);
+  const isFooter = lacksFigure && (isApart || (/[:\d]/.test(text) && /\S\s+\S/.test(text)));
+  return isFooter ? { what: 'It looks like a footer', fix: 'Remove it' } : undefined;
 };
 
 const rules = [joinedRows, trueHeader, units, totals, footer];

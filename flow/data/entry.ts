@@ -1,5 +1,6 @@
 // Runs a flow's steps once for each row that is due, with the ledger written on both sides of each.
-import type { Flow } from '../parse.ts';
+import { DeskhandError } from '../../desktop/errors.ts';
+import type { Flow, Step } from '../parse.ts';
 import type { RowResult, StepResult } from '../results.ts';
 import { type FlowRun, restMs } from '../run.ts';
 import { canStore, stepsIn } from '../step-kinds.ts';
@@ -45,22 +46,17 @@ export class DataEntry {
 
   /** Takes the place of a flow's usual course, from `files` to the end of `after`. */
   async perform(run: FlowRun): Promise<void> {
-    const { before, after } = this.#flow;
+    const { after } = this.#flow;
     const { desktop } = run.context;
     // As in a shard that got no row. `after` would then look for what no row has read.
     if (this.#batch.rows.every((row) => this.#batch.resultOf(row).status === 'skipped')) return;
-    // Commands that open `before` may make a blank book, so the stored one comes in after them.
-    const firstApp = before.findIndex((step) => !stepsIn([step]).every(({ kind }) => kind === 'run'));
-    const setUp = firstApp === -1 ? before : before.slice(0, firstApp);
     if (!(await this.#prepare(run))) return;
-    const isSetUp = await run.run(setUp);
-    if (!(await run.attempt(['files'], () => this.#store.restore(desktop)))) return;
-    const isReady = isSetUp && (await run.run(before.slice(setUp.length)));
+    const isReady = await this.#runBefore(run);
     if (isReady) await run.attempt(['steps'], () => this.#enterRows(run));
     await run.rest();
     await run.attempt(['keep'], () => this.#finishUnsaved(run, ({ awaitsAfter }) => !awaitsAfter));
     if (after.length === 0 || run.isInterrupted) return;
-    run.evidence.begin(after);
+    run.evidence.begin(after, []);
     const hasPassed = (await run.run(after)) && (await run.rest());
     await run.attempt(['keep'], async () => {
       const hasWritten = (await this.#store.save(desktop)).hasChanged && run.result.failures.length === 0;
@@ -84,12 +80,33 @@ export class DataEntry {
     );
   }
 
+  /** A command in `before` may make a blank book. The stored one takes its place, until an app may have opened that. */
+  async #runBefore(run: FlowRun): Promise<boolean> {
+    const { desktop } = run.context;
+    let [isInUse, hasRunCommand] = [false, true];
+    const guard = async (step?: Step): Promise<void> => {
+      const wasCommand = hasRunCommand;
+      hasRunCommand = step?.kind === 'run';
+      const cut = wasCommand && isInUse ? await this.#store.findCutShort(desktop) : undefined;
+      if (wasCommand && (!isInUse || cut)) await this.#store.restore(desktop);
+      isInUse ||= step !== undefined && step.kind !== 'run' && canStore(step);
+      if (cut)
+        throw new DeskhandError(
+          'book_reset',
+          `A run step in before has cut ~/${cut} short, which holds the rows entered so far. It is put back. Move that step ahead of the first open.`,
+        );
+    };
+    const hasPassed = await run.run(this.#flow.before, { beforeStep: guard });
+    return (await run.attempt(['before'], guard)) && hasPassed;
+  }
+
   /** Stops at the first row that fails. */
   async #enterRows(run: FlowRun): Promise<void> {
     const { variables, desktop } = run.context;
     const due = this.#batch.rows.filter((row) => this.#batch.isDue(row));
     const started = performance.now();
     await this.#store.save(desktop);
+    if (this.#afterMaySave) await this.#store.readBooks(desktop);
     for (const [index, row] of due.entries()) {
       desktop.patience.signal.throwIfAborted();
       const passed = await this.#enterRow(run, row);
@@ -126,11 +143,14 @@ export class DataEntry {
       return false;
     }
     const endedAt = performance.now();
-    // A short value could stand in a file by chance.
-    const [mark] = [...values.values()].filter(({ length }) => length >= 4).sort((a, b) => b.length - a.length);
-    const { hasChanged, hasGained } = await this.#store.save(context.desktop, mark);
+    const { hasChanged, gained } = await this.#store.save(context.desktop, [...values.values()]);
+    // A write may be the late one of an earlier row, and a short value could stand in a file by chance.
+    const isOwn = (value: string): boolean =>
+      value.length >= 4 && !this.#unsaved.some((each) => each.row.cells.some((cell) => cell.includes(value)));
+    const hasGained = gained.some(isOwn);
+    const isWritten = hasGained || (hasChanged && this.#unsaved.length === 0);
     const awaitsAfter = this.#afterMaySave && !evidence.isStored && !hasGained;
-    const isShown = evidence.isLastInputProven && (hasChanged || !this.#store.watchesAny);
+    const isShown = evidence.isLastInputProven && (isWritten || !this.#store.watchesAny);
     const isSaved = evidence.isStored || (isShown && !awaitsAfter);
     const entry: Outcome = { ...outcome, type: isSaved ? 'done' : 'entered', verified: evidence.isVerified };
     // The app has since had as long to save these as it gets at the end of a flow.
@@ -145,7 +165,7 @@ export class DataEntry {
     const { failures } = run.result;
     if (failures.some(({ code }) => code === 'desktop_lost')) return;
     await this.#store.save(run.context.desktop);
-    if (!isVerified && failures.some(({ code }) => losesWork.has(code))) return;
+    if (failures.some(({ code }) => losesWork.has(code))) return;
     const done = this.#takeUnsaved(isDue);
     await this.#record(done.map(([row, entry]) => [row, { ...entry, verified: entry.verified || isVerified }]));
   }

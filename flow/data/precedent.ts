@@ -49,11 +49,14 @@ async function stemOfLedgers(flow: Flow, options: Placing, found: Found[]): Prom
   return stem;
 }
 
-type Placing = { data: string; shard?: Shard; resume?: boolean; var?: Record<string, string> };
+type Placing = { data: string; shard?: Shard; var?: Record<string, string> };
 
-/** Beside the data, so that neither the working folder nor --out decides whether it is found again. */
-export async function placeLedger(flow: Flow, options: Placing): Promise<string> {
-  const { data, shard, resume } = options;
+/**
+ * Beside the data, so that neither the working folder nor --out decides whether it is found again. Where none was begun,
+ * `stranger` is one of the same flow or the same data.
+ */
+export async function placeLedger(flow: Flow, options: Placing): Promise<{ path: string; stranger?: string }> {
+  const { data, shard } = options;
   const found = await ledgersBeside(data);
   const stem = await stemOfLedgers(flow, options, found);
   const own = `${stem}${shard ? `.${shard.index}of${shard.count}` : ''}.ledger.jsonl`;
@@ -66,11 +69,7 @@ export async function placeLedger(flow: Flow, options: Placing): Promise<string>
   const related = found.find(
     ({ other }) => other.endsWith(`.${nameOf(flow)}`) || other.startsWith(`${basename(data)}.`),
   );
-  if (resume && begun.length === 0 && related)
-    throw usageError(
-      `There is no ${own} to resume, but there is ${related.path}. If a file was renamed, give it its earlier name. For new rows, drop --resume, --retry-row and --skip-row, or give them a folder of their own.`,
-    );
-  return join(dirname(data), own);
+  return { path: join(dirname(data), own), stranger: begun.length === 0 ? related?.path : undefined };
 }
 
 export type Begun = Ledger & { opening: Opening };
@@ -118,7 +117,9 @@ export async function assertNoCopy(flow: Flow, { rows, header }: Sheet, data: st
   );
   const present = new Set(others.length > 0 ? rows.map((row) => digestOf(row, header)) : []);
   for (const { path } of others) {
-    const entered = [...(await Ledger.peek(path)).rows.values()].filter(({ type }) => type === 'done');
+    const entered = [...(await Ledger.peek(path)).rows.values()].filter(
+      (entry) => entry.type === 'done' || isInDoubt(entry),
+    );
     if (entered.length > 0 && entered.every(({ values }) => present.has(values)))
       throw usageError(
         `${data} holds every row that ${path} shows as entered. If the file was renamed or copied, give it the earlier name and use --resume. To enter these rows again, move that ledger to another folder.`,

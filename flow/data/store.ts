@@ -76,16 +76,30 @@ export class FileStore {
     for (const [path] of this.#missing) this.#stamps.set(path, now.get(path) ?? '');
   }
 
+  /** A restored file that is now shorter than its copy, or gone. */
+  async findCutShort(desktop: Desktop): Promise<string | undefined> {
+    const now = await this.#look(desktop);
+    const bytesOf = (stamp = '-1'): number => Number.parseInt(stamp, 10);
+    const paths = this.#missing.map(([path]) => path).filter((path) => !/-(wal|journal)$/.test(path));
+    return paths.find((path) => this.#stamps.get(path) && bytesOf(now.get(path)) < bytesOf(this.#stamps.get(path)));
+  }
+
+  /** Notes what the books hold, so that `save` can tell what they gain. */
+  async readBooks(desktop: Desktop): Promise<void> {
+    for (const path of [...this.#books.keys()].filter((each) => this.#stamps.has(each)))
+      this.#books.set(path, await desktop.readFile(`~/${path}`));
+  }
+
   /** Whether there is a file that could hold the rows. */
   get watchesAny(): boolean {
     return this.#globs.length > 0;
   }
 
-  /** Resolves once every change is on the disk. It tells whether there was one, and whether one put `text` into a book. */
-  async save(desktop: Desktop, text?: string): Promise<{ hasChanged: boolean; hasGained: boolean }> {
+  /** Resolves once every change is on the disk. It tells whether there was one, and which `texts` it put into a book. */
+  async save(desktop: Desktop, texts: string[] = []): Promise<{ hasChanged: boolean; gained: string[] }> {
     const { stamps, changed } = await this.#readChanges(desktop);
     const gone = [...this.#stamps.keys()].filter((path) => !stamps.has(path));
-    if (changed.size + gone.length === 0) return { hasChanged: false, hasGained: false };
+    if (changed.size + gone.length === 0) return { hasChanged: false, gained: [] };
     const folder = `${basename(this.folder)}/${await this.#nextNumber()}`;
     const files: Record<string, string | null> = Object.fromEntries(gone.map((path) => [path, null]));
     for (const [path, data] of changed) {
@@ -95,12 +109,14 @@ export class FileStore {
     await this.#ledger.add([{ type: 'files', files }]);
     this.#stamps = stamps;
     for (const path of changed.keys()) await this.#dropOldCopy(path, `${folder}/${path}`);
-    let hasGained = false;
-    for (const [path, data] of [...changed].filter(([each]) => this.#books.has(each))) {
-      if (text && data.includes(text) && !this.#books.get(path)?.includes(text)) hasGained = true;
+    const gained: string[] = [];
+    for (const [path, data] of changed) {
+      const old = this.#books.get(path);
+      if (!old) continue;
+      gained.push(...texts.filter((text) => data.includes(text) && !old.includes(text)));
       this.#books.set(path, data);
     }
-    return { hasChanged: true, hasGained };
+    return { hasChanged: true, gained };
   }
 
   /** All come from one state of the home, so that a database and its journal belong together. */

@@ -101,6 +101,11 @@ test.each([
   ['supplier,amount,note\nA,1,x\n\nB,2,"\nC,3,"\nD,4,y', /^4: .*lines 4 to 5/],
   ['supplier;amount;note\nB;2;"rush\nC;3;\nD;4;5 inch"', /^2: .*lines 2 to 4/],
   ['supplier\nA\n"\nC\n"', /^3: .*lines 3 to 5/],
+  ['supplier,amount,note,extra\nA,1,x\nB,2,"\nC,3,"', /^3: .*lines 3 to 4/],
+  ['supplier,amount,note\nA,1,x\nB,2,"\nC,3.5 kg,"', /^3: .*lines 3 to 4/],
+  ['supplier,amount,note\nA,100,x\nB,200,y\nTotal incl. VAT,357,', /^4: .*totals/],
+  ['supplier,amount\nA,100\nTotal EUR,100', /^3: .*totals/],
+  ['supplier,amount\nA,1\nB,4\nB,5\nB Total,9', /^5: .*totals/],
   ['supplier,amount\n,EUR\nA,1', /^2: .*units/],
   ['supplier,amount\nname,euros\nA,1\nB,2.50', /^2: .*units/],
   ['supplier,amount\n(text),(text)\nA,b', /^2: .*units/],
@@ -114,6 +119,10 @@ test.each([
   expect(doubts(text)).toEqual([expect.stringMatching(doubt)]);
 });
 
+test('each line of a footer is named', () => {
+  expect(doubts('supplier,amount\nA,1\n\nPrinted for review,\nPage 1 of 1,')).toHaveLength(2);
+});
+
 test('the true header is not entered when a title was taken for it', () => {
   expect(doubts('Supplier,all\nsupplier,note\nA,x', ['supplier'])).toEqual([expect.stringMatching(/^2: .*the header/)]);
 });
@@ -125,6 +134,11 @@ test.each([
   'supplier,amount\nTotal Oil,5\nA,7\nSum Ltd,9',
   'supplier,amount\nA,1\nB,n/a\nC,\nD,',
   'supplier,amount\nA,bad\nB,2',
+  'supplier,amount\nA,12a\nB,2\nC,3',
+  'supplier,amount\nA,n/a\nB,2\nC,3',
+  'supplier,name\nAnn,Lee\nSuma,Rao',
+  'supplier,amount,size\n,1,5\n,1,6\n,2,7',
+  'supplier,amount\nA,1\nTotal Europe,5',
 ])('%j holds only entries', (text) => {
   expect(doubts(text)).toEqual([]);
 });

@@ -156,7 +156,8 @@ test('a copy of the data is not entered again, but new rows beside it are', asyn
 });
 
 test('a person can say that a doubtful row is an entry, and unused columns are named', async () => {
-  const folder = project({ 'add.yaml': flow, 'rows.csv': 'Code,Amount,Due\na,1,x\nTotal,1,y' });
+  const earlier = { 'may.csv.add.ledger.jsonl': firstFormat };
+  const folder = project({ 'add.yaml': flow, 'rows.csv': 'Code,Amount,Due\na,1,x\nTotal,1,y', ...earlier });
   await expect(withBatch(folder, {}, due)).rejects.toThrow('add --retry-row 3');
   await withBatch(folder, { retryRow: ['3'] }, (batch) => {
     expect([due(batch), batch.warnings]).toEqual([['2', '3'], [expect.stringMatching(/No step uses .*: "Due"/)]]);

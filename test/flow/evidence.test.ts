@@ -63,6 +63,23 @@ test('a flow is verified only by a check that did not hold before its input', as
   expect((await once('  - click: Add\n  - expect: Saved')).flow).toMatchObject({ status: 'done', verified: true });
 });
 
+test('a file that is written again for a rejected row does not make an old value new', async () => {
+  const flow = `steps:
+  - run: [sh, -c, 'echo "Acme Ltd at $0" > book', "\${amount}"]
+  - expect: { file: ~/book, contains: "\${invoice}", timeoutMs: 200 }`;
+  const { cwd, statuses } = book('', '', ['Acme Ltd,1', 'Acme,2'], { 'add.yaml': flow });
+  await run(cwd, '--data=rows.csv');
+  expect(statuses()).toEqual(['done', 'failed']);
+});
+
+test('a file check of what was read does not pass on an old file', async () => {
+  const steps = `  - fill: { label: Amount, value: ask }
+  - read: { label: Amount, as: got }
+  - click: Add
+  - expect: { file: ~/book, contains: "\${got}", timeoutMs: 500 }`;
+  expect((await once(steps, { seed: 'ask' })).flow?.failures[0]?.message).toContain('has not been written');
+});
+
 test("a fragment's second use does not pass on the message of its first", async () => {
   const use = (invoice: string, amount: string) =>
     `  - use: { flow: _add.yaml, vars: { invoice: ${invoice}, amount: ${amount} } }\n`;

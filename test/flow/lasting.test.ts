@@ -83,12 +83,16 @@ test('the book holds every done row after a failure, a kill, and a resume with n
 
 test('a resumed run goes on from the book also where `before` makes a blank one', async () => {
   const flow = `keep: [~/book]
-before: [run: [sh, -c, 'echo head > book']]
+before: [run: [id], expect: { command: [id] }, run: [sh, -c, 'echo head > book']]
 steps: [run: [sh, -c, 'echo $0 >> book', "\${invoice}"]]`;
   const { cwd, run, kept } = book('', '', ['a,1'], { 'add.yaml': flow });
   await run();
   writeFileSync(join(cwd, 'rows.csv'), 'invoice,amount\na,1\nb,2');
   await run('--resume');
+  expect(kept()).toEqual(['head', 'a', 'b']);
+  // Once an app may have it open, the book cannot be swapped.
+  writeFileSync(join(cwd, 'add.yaml'), flow.replace('run: [id]', 'open: [galculator]'));
+  expect(await run('--resume')).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('has cut ~/book short') });
   expect(kept()).toEqual(['head', 'a', 'b']);
 });
 
@@ -116,6 +120,15 @@ test('a row that is in the book does not wait for `after`', async () => {
   const { run, ledger } = book('now', `${hanging(checked, marker)}after:\n  - close: Book`, ['Acme,1', 'wait,2']);
   await stopAtWait(run(), marker, 'SIGKILL');
   expect(ledger()).toMatch(/"type":"done".*"id":"Acme"/);
+});
+
+test("an earlier row's autosave does not make a row done, nor does an `after` that fails", async () => {
+  const lagging = `files: { ~/book: ./seed }
+steps: [run: [sh, -c, 'touch memory; cp memory book; echo $0 $1 >> memory', "\${invoice}", "\${amount}"]]
+after: [run: ['false']]`;
+  const { run, statuses } = book('', '', ['Acme,1200.50', 'Hooli,1200.50'], { 'add.yaml': lagging });
+  await run();
+  expect(statuses()).toEqual(['uncertain', 'uncertain']);
 });
 
 test('rows are not done when the keys of `after` went to a dialog', async () => {
