@@ -67,7 +67,7 @@ const variants = [
     env: z.record(z.string().regex(/^[^=\0]+$/), argument).optional(),
     cwd: argument
       .optional()
-      .describe('By default ~/files, or the home for a terminal or a command with a relative path'),
+      .describe('By default ~/files, or the home for a terminal, a script or a command with a relative path'),
     window: z.string().min(1).optional().describe('Wait for a window whose title holds this text'),
     timeoutMs: z.int().min(1).max(limits.openMs).optional(),
   }),
@@ -129,10 +129,15 @@ export function aimOf(action: Action | undefined): { points: Point[]; atPointer:
   };
 }
 
-/** Where an app starts, and so its Save As: in the folder that lasts. Shells and relative paths start from the home. */
+/**
+ * Where an app starts, and so its Save As: in the folder that lasts.
+ * Terminals, scripts and commands with a relative path start in the home, from which their paths lead.
+ */
 export function startFolderOf(command: string[]): string {
   const isRelativePath = (word: string, at: number): boolean =>
     !/^([-/~]|\w+:)/.test(word) && (at === 0 ? /^\S*\// : /^[^/]*\.\w+$|^\S*\//).test(word);
-  const isShell = /(^|\/)((ba|da|z)?sh|u?xterm|[\w-]*terminal|konsole)$/.test(command[0] ?? '');
-  return isShell || command.some(isRelativePath) ? '~' : '~/files';
+  const runsScripts = /(^|\/)((ba|da|z)?sh|u?xterm|[\w-]*terminal|konsole|python[\d.]*|node|perl|ruby|wish)$/.test(
+    command[0] ?? '',
+  );
+  return runsScripts || command.some(isRelativePath) ? '~' : '~/files';
 }

@@ -169,7 +169,7 @@ test.each([
       { type: 'key', keys: 'ctrl+s' },
       ...naming,
     );
-    expect(readIfThere(`${other.machine.session.info.home}/note.txt`)).toBe('kept');
+    expect(readIfThere(`${other.machine.session.info.home}/files/note.txt`)).toBe('kept');
   } finally {
     await other.close();
   }

@@ -6,7 +6,8 @@ test.each([
   ['soffice.bin --calc --infilter=a/b ~/a.csv', '~/files'],
   ['firefox-esr https://shop.example/a.html', '~/files'],
   ['mousepad files/note.txt', '~'],
-  ['/usr/bin/python3 app.py', '~'],
+  ['java -jar app.jar', '~'],
+  ['/usr/bin/python3 /opt/app.py', '~'],
   ['./app', '~'],
   ['xterm', '~'],
 ])('%s starts in %s', (command, folder) => {

@@ -127,7 +127,7 @@ describe('natively', () => {
     await using model = await startModelServer('anthropic', writeNote);
     expect(await paste(commands, model.env)).toContain('1 passed');
     expect(read('note.yaml')).toContain(recorded);
-    expect(await paste('deskhand test shown.yaml --var supplier=Acme')).toContain('1 passed');
+    expect(await paste('rm files/note.txt; deskhand test shown.yaml --var supplier=Acme')).toContain('1 passed');
   });
 
   const [note, runNote] = [sample('flows', 'name: Save a note'), sample('flows', 'greeting=Hallo')];

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Action } from '../../desktop/actions.ts';
@@ -152,6 +152,7 @@ steps:
   - expect: { file: ~/files/note.txt, equals: "Pay \${who} 007", timeoutMs: 200 }
   - expect: { role: textbox }
 `);
+    rmSync(join(cwd, 'files/note.txt'));
     const again = await deskhand(['test', 'flows/note.yaml', '--port', '0', '--var', 'who=Zoë & Co'], { cwd });
     expect(again.exitCode, String(again.stdout)).toBe(0);
   });

@@ -100,7 +100,7 @@ steps:
   - click: { role: button, name: Greet, timeoutMs: 60000 }
   - expect: { text: Hello, timeoutMs: 60000 }
   - expect: { command: [printenv, ELECTRON_DISABLE_SANDBOX], contains: 1 }`;
-    const project = projectWith('page.html', '<button onclick="this.after(`Hello`)">Greet</button>');
+    const project = projectWith('page.html', '<button onclick="this.textContent = `Hello`">Greet</button>');
     writeFileSync(join(project, 'a.yaml'), flow(`sh, -c, 'chromium "$@"', sh`));
     writeFileSync(join(project, 'b.yaml'), flow('/usr/lib/chromium/chromium'));
     writeFileSync(join(project, 'seccomp.json'), JSON.stringify(profile));
