@@ -66,9 +66,9 @@ export type Sighting = {
 export type LookOptions = {
   offscreen?: boolean;
   tree?: boolean;
-  /** @internal Also read a single match by OCR. */
+  /** Also read a single match by OCR. */
   painted?: boolean;
-  /** @internal Finding nothing will count as an answer, so windows without a tree are read for signs of it. */
+  /** Finding nothing will count as an answer, so windows without a tree are read for signs of it. */
   thorough?: boolean;
 };
 
