@@ -7,7 +7,7 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
-    // Each test drives whole apps, so on two cores a third worker adds load and saves no time.
-    maxWorkers: 2,
+    // Tests spend much of their time waiting for apps to rest, so two cores can carry a third worker.
+    maxWorkers: 3,
   },
 });
