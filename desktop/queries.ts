@@ -17,6 +17,7 @@ import { editSchema } from './programs/edit-schema.ts';
 import { programSupport } from './programs/python.ts';
 import { secretNamePattern } from './secrets.ts';
 import { steeringSchema } from './steering.ts';
+import { descendants } from './tree/node.ts';
 import { renderSnapshot } from './tree/render.ts';
 import { readStack } from './x/stack.ts';
 
@@ -75,6 +76,16 @@ export const queries = {
       };
     },
   ),
+
+  /** What kind of control has the keyboard, also where `context` could give it no name. */
+  focus: query(nothing, async ({ machine }) => {
+    const { windows } = await (await machine.tree()).snapshot({ read: (all) => all.filter(({ active }) => active) });
+    const window = windows.find(({ active }) => active);
+    const node = window && [...descendants(window)].findLast(({ focused }) => focused);
+    if (!node) return null;
+    const { ref, role, editable, multiLine, value } = node;
+    return { window: window.id, ref, role, editable, multiLine, hasLines: value?.includes('\n') };
+  }),
 
   windows: query(
     z.object({ window: matcherSchema.optional() }),
@@ -237,6 +248,6 @@ export async function runQuery(computer: LocalComputer, name: string, args: unkn
   if (!parsed.success) throw new DeskhandError('bad_request', `Invalid request: ${explainIssues(parsed.error)}.`);
   if (!allowedInTakeover.includes(name)) computer.control.assertAgent();
   const result = await run(computer, parsed.data);
-  if (['snapshot', 'text', 'look', 'context', 'windows'].includes(name)) computer.control.assertAgent();
+  if (['snapshot', 'text', 'look', 'context', 'focus', 'windows'].includes(name)) computer.control.assertAgent();
   return result;
 }

@@ -1,27 +1,27 @@
 // A tab or a line break in a value is text. Many controls take it for a key, and the rest of the value lands elsewhere.
 import type { Action } from '../actions.ts';
 import { DeskhandError } from '../errors.ts';
-import type { Thing } from '../find/context.ts';
+import type { QueryResult } from '../queries.ts';
 import type { Patience } from './patience.ts';
+
+type Focus = NonNullable<QueryResult<'focus'>>;
 
 const breaks = /(\t|\r\n?|\n)/;
 const nameOf = (key: string): string => (key === '\t' ? 'tab' : 'line break');
 
 export const hasBreak = (text: string): boolean => breaks.test(text);
 
-async function focusedText(patience: Patience): Promise<Thing | undefined> {
-  const { focus } = await patience.whenFree(() => patience.computer.query('context', { points: [] }));
+async function focusedText(patience: Patience): Promise<Focus | undefined> {
+  const focus = await patience.whenFree(() => patience.computer.query('focus', {}));
   const takesLines = focus?.editable && focus.role !== 'cell' && (focus.multiLine || focus.role === 'paragraph');
   return takesLines ? focus : undefined;
 }
 
-async function wasTakenAsText(patience: Patience, key: string, field: Thing): Promise<boolean> {
+async function wasTakenAsText(patience: Patience, key: string, field: Focus): Promise<boolean> {
   const now = await focusedText(patience);
   // In a document, each line break starts a paragraph, which is a control of its own.
   if (now?.ref !== field.ref) return key !== '\t' && now?.role === 'paragraph' && now.window === field.window;
-  if (key === '\t') return true;
-  const { matches } = await patience.whenFree(() => patience.computer.query('look', { target: { ref: field.ref } }));
-  return matches[0]?.value?.includes('\n') ?? false;
+  return key === '\t' || now.hasLines === true;
 }
 
 /** Types into the control that has the focus. It stops at the first tab or line break that does not stay in it. */

@@ -149,3 +149,13 @@ test("a model's word is not verified by the file that an earlier run left", asyn
     checks: [{ message: expect.stringContaining('not been written') }],
   });
 });
+
+test("a variable's lines go into a document, as paragraphs", async () => {
+  const flow = `steps:
+  - open: { command: [soffice, --writer], window: Writer }
+  - type: "\${value}"
+  - expect: { role: paragraph, count: 2 }
+  - expect: two three`;
+  const { flow: result } = await run(project({ 'add.yaml': flow }), '--var=value=one\ntwo\tthree');
+  expect(result?.failures).toEqual([]);
+});
