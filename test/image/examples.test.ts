@@ -50,6 +50,8 @@ describe.skipIf(!engine)('the examples in the image', () => {
     const kept = expectReports(project, names.length).flatMap((flow) => flow.kept);
     expect(kept.map((path) => readFileSync(join(project, 'out', path), 'utf8'))).toEqual([
       'Order 12 boxes of paper',
+      // This flow has no `keep`, so what its page has saved is kept.
+      '{"item":"Paper & pens","delivery":"Express","receipt":"on"}',
       '1200\n345\n1545\n',
     ]);
   }, 300_000);
