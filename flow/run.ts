@@ -260,8 +260,10 @@ export async function runFlow(flow: Flow, desktop: Desktop, options: FlowOptions
       await run.run(flow.steps);
     }
     await run.rest();
-    if (!run.isInterrupted) await run.run(flow.after);
-    await run.rest();
+    if (flow.after.length > 0 && !run.isInterrupted) {
+      await run.run(flow.after);
+      await run.rest();
+    }
   }
   return run.finish();
 }

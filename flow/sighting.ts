@@ -5,6 +5,7 @@ import { matches } from '../desktop/find/target.ts';
 import type { Desktop } from '../desktop/library/desktop.ts';
 import { type Check, plain, runCheck, textOf } from './checks.ts';
 import { type Context, locate } from './context.ts';
+import { stampOf } from './transfer.ts';
 
 export type Sighting = {
   /** The lines that hold the text which it looks for. For any other check, one empty line if it holds. */
@@ -49,7 +50,7 @@ async function sightFile(desktop: Desktop, path: string, { contains }: Check): P
   const folder = await desktop.query('readFile', { path: posix.dirname(path) });
   const entry = 'entries' in folder ? folder.entries.find(({ name }) => name === posix.basename(path)) : undefined;
   if (!entry) return { lines: [] };
-  const stamp = `${entry.bytes} ${entry.modifiedAt}`;
+  const stamp = stampOf(entry);
   if (contains === undefined) return { lines: [''], stamp };
   return { lines: linesAround(plain(textOf(await desktop.readFile(path))), plain(contains)), stamp };
 }

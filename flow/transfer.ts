@@ -24,6 +24,10 @@ export const hasFile = (desktop: Desktop, path: string): Promise<boolean> =>
     (error: unknown) => codeOf(error) !== 'not_found',
   );
 
+/** It starts with the file's size, and changes with each write. */
+export const stampOf = ({ bytes, modifiedAt }: { bytes: number; modifiedAt: string }): string =>
+  `${bytes} ${modifiedAt}`;
+
 /** A file goes into `to` only if that ends with a slash. */
 const placeOfFile = (from: string, to: string): string => (/(^~|\/)$/.test(to) ? posix.join(to, basename(from)) : to);
 
@@ -78,7 +82,7 @@ async function* matching(
     const path = posix.join(folder, name);
     if (onlyFiles && (type === 'folder' ? part !== '**' && rest.length === 0 : bytes > maxFileBytes)) continue;
     if (type === 'folder') yield* matching(desktop, path, part === '**' ? parts : rest, onlyFiles, depth + 1);
-    else if (type === 'file' && rest.length === 0) yield [path, `${bytes} ${modifiedAt}`];
+    else if (type === 'file' && rest.length === 0) yield [path, stampOf({ bytes, modifiedAt })];
   }
 }
 

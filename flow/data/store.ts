@@ -1,6 +1,6 @@
 // Copies of the files that a data run's app writes, kept beside the ledger, so that a resumed run goes on from them.
 import { basename, dirname, join, posix } from 'node:path';
-import { DeskhandError, usageError } from '../../desktop/errors.ts';
+import { codeOf, usageError } from '../../desktop/errors.ts';
 import type { Desktop } from '../../desktop/library/desktop.ts';
 import { factsOf, listFolder, readInput, removeOutput, writeOutput } from '../../desktop/system/project.ts';
 import { hasFile, isStockSetting, stampsOf } from '../transfer.ts';
@@ -130,9 +130,7 @@ export class FileStore {
       for (const [path, stamp] of stale) {
         const data = await desktop
           .readFile(`~/${path}`)
-          .catch((error: unknown) =>
-            error instanceof DeskhandError && error.code === 'not_found' ? undefined : Promise.reject(error),
-          );
+          .catch((error: unknown) => (codeOf(error) === 'not_found' ? undefined : Promise.reject(error)));
         if (data) changed.set(path, data);
         readAt.set(path, stamp);
       }
