@@ -276,19 +276,24 @@ test('a draft keeps its meaning when a run starts or ends', async () => {
 test("a proxy's error page is told in plain words, and costs neither the draft nor the timeline", async () => {
   moves = [{ text: 'Got through.' }];
   const page = await open();
-  const refuseOnce = (path: string, status: number) =>
-    page.route(path, (route) => route.fulfill({ status, contentType: 'text/html', body: '<html><h1>No</h1></html>' }), {
-      times: 1,
-    });
-  await refuseOnce('**/v1/runs', 502);
+  // One standing route: a request can slip through while Playwright turns its interception off and on again.
+  let refusal: { path: string; status: number } | undefined;
+  await page.route(/\/v1\/runs/, (route) => {
+    if (!refusal || !route.request().url().endsWith(refusal.path)) return route.fallback();
+    const { status } = refusal;
+    refusal = undefined;
+    return route.fulfill({ status, contentType: 'text/html', body: '<html><h1>No</h1></html>' });
+  });
+  refusal = { path: '/v1/runs', status: 502 };
   await say(page, 'Task', 'Try');
   await untilText(page, '.toast', 'A proxy on the way could not reach the desktop (HTTP 502).');
-  await refuseOnce('**/v1/runs', 200);
-  await page.keyboard.press('Enter');
+  refusal = { path: '/v1/runs', status: 200 };
+  await buttonIn(page, 'Start').click();
   await untilText(page, '.toast', 'Something other than the desktop answered');
-  await refuseOnce('**/events', 502);
-  await page.keyboard.press('Enter');
+  refusal = { path: '/events', status: 502 };
+  await buttonIn(page, 'Start').click();
   await untilText(page, '.ending', 'Got through.');
+  expect(refusal).toBeUndefined();
   expect(await page.locator('.said .words').allInnerTexts()).toEqual(['Try']);
 });
 
