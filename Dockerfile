@@ -57,7 +57,7 @@ RUN npx tsc --project tsconfig.build.json --declaration false \
  && sh image/trim/node-modules \
  && mkdir -p /opt/deskhand \
  && mv package.json LICENSE node_modules dist examples image /opt/deskhand/ \
- && cp -R --parents server/console /opt/deskhand/ \
+ && cp -R --parents console /opt/deskhand/ \
  && chmod -R a+rX,go-w /opt/deskhand \
  && chmod a+x /opt/deskhand/dist/cli/main.js
 

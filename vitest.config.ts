@@ -1,13 +1,34 @@
+import { statSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
+
+const unit = ['test/**/*.unit.test.ts'];
+const image = ['test/{image,deploy}/*.test.ts'];
+const examples = ['test/{examples,docs}/*.test.ts'];
+
+/** The image's first build and the longest files start at once, and the quick ones fill the gaps at the end. */
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId, project }: TestSpecification): number =>
+      project.name === 'unit' ? 2 : project.name === 'examples' || moduleId.endsWith('/image.test.ts') ? 0 : 1;
+    return files.toSorted((a, b) => rank(a) - rank(b) || statSync(b.moduleId).size - statSync(a.moduleId).size);
+  }
+}
 
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
     // Limits are for finding hangs, not for measuring speed: a loaded machine must still pass.
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
     // Tests spend much of their time waiting for apps to rest, so two cores can carry a third worker.
     maxWorkers: 3,
+    sequence: { sequencer: LongestFirst },
+    projects: [
+      { name: 'unit', include: unit },
+      { name: 'desktop', include: ['test/**/*.test.ts'], exclude: [...unit, ...image, ...examples] },
+      { name: 'image', include: image, exclude: unit },
+      { name: 'examples', include: examples, exclude: unit },
+    ].map((test) => ({ extends: true, test })),
   },
 });

@@ -1,5 +1,5 @@
 // What a run may spend, in turns, money and time, and what it has spent.
-import { usageError } from '../desktop/errors.ts';
+import { usageError } from '../base/errors.ts';
 import type { Usage } from '../trace/events.ts';
 import { RunEnding } from './ending.ts';
 import { costUsd, type Model } from './models.ts';

@@ -1,5 +1,7 @@
 // What a reply is about to type. Its words may quote a password before any field has shown it to be one.
-import { textOf } from '../desktop/input/typed.ts';
+import { parseTemplate } from '../base/template.ts';
+import { secretNamePattern } from '../protocol/secrets.ts';
+import { textOf } from '../protocol/typed.ts';
 import type { Call } from './provider.ts';
 import type { Tool } from './tools/tool.ts';
 
@@ -18,6 +20,8 @@ export function expectedTyping(calls: Call[], tools: Tool[]): string[] {
     });
   // Single keys in a row are one text.
   const joined = texts.map((text) => (text.length > 1 ? `\n${text}\n` : text)).join('');
-  const lines = joined.split(/[\t\r\n]|\$\{\w+\}/).filter(({ length }) => length > 0 && length <= mostCharacters);
+  const lines = parseTemplate(joined, (name) => secretNamePattern.test(name))
+    .flatMap((piece) => (typeof piece === 'string' ? piece.split(/[\t\r\n]/) : []))
+    .filter(({ length }) => length > 0 && length <= mostCharacters);
   return [...new Set(lines)].slice(0, mostTexts);
 }

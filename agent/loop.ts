@@ -1,17 +1,17 @@
 // The loop: ask the model, do what it says, show it the result, until it has an answer or a limit is reached.
-import { targetOf } from '../desktop/actions.ts';
-import type { Observation } from '../desktop/computer.ts';
-import { overtaken } from '../desktop/consent.ts';
-import { hasShifted } from '../desktop/shift.ts';
+import { targetOf } from '../protocol/action-facts.ts';
+import type { Observation } from '../protocol/computer.ts';
+import { overtaken } from '../protocol/consent.ts';
+import { hasShifted } from '../protocol/shift.ts';
 import type { Trace } from '../trace/trace.ts';
+import type { ActionTracer } from './action-tracer.ts';
 import type { Budget } from './budget.ts';
 import { RunEnding } from './ending.ts';
 import { expectedTyping } from './expected-typing.ts';
-import type { Hands } from './hands.ts';
 import type { History } from './history/history.ts';
 import type { Call, Feedback, Reply } from './provider.ts';
 import type { Space } from './space.ts';
-import { StuckWatch, stuckWarning } from './stuck.ts';
+import { stuckWarning, StuckWatch } from './stuck.ts';
 import type { Supervision } from './supervision.ts';
 import type { Tool } from './tools/tool.ts';
 import { notRun, screenAction, Turn } from './turn.ts';
@@ -19,7 +19,7 @@ import type { Verifier } from './verifier.ts';
 
 type Parts = {
   history: History;
-  hands: Hands;
+  tracer: ActionTracer;
   space: Space;
   people: Supervision;
   tools: Tool[];
@@ -49,7 +49,7 @@ export class Loop {
 
   /** Gives the model's answer. Any other ending is thrown. */
   async run(opening: string[], aside?: string): Promise<string> {
-    const { history, people, hands, verifier, onAnswer } = this.#parts;
+    const { history, people, tracer, verifier, onAnswer } = this.#parts;
     history.keep([opening.join('\n\n')]);
     if (aside) history.keepRecord(aside);
     await this.#say(...(aside ? [aside] : []), ...opening);
@@ -66,7 +66,7 @@ export class Loop {
         history.answer(await this.#feedback(reply.calls, await this.#runCalls(reply.calls, now)));
       } else if (people.hasNews) await this.#say();
       else {
-        await hands.finish();
+        await tracer.finish();
         const complaint = await verifier.judge(reply.text);
         if (complaint || people.hasNews) await this.#say(...(complaint ? [complaint] : []));
         else {
@@ -85,8 +85,8 @@ export class Loop {
   }
 
   async #say(...texts: string[]): Promise<void> {
-    const { history, space, hands } = this.#parts;
-    const picture = await space.pictureToModel((await hands.look()).picture);
+    const { history, space, tracer } = this.#parts;
+    const picture = await space.pictureToModel((await tracer.look()).picture);
     history.say([...texts, ...this.#takeNews()].join('\n\n'), picture);
   }
 
@@ -130,28 +130,28 @@ export class Loop {
 
   /** Looks at what came of a turn, and tells a model that is getting nowhere. */
   async #feedback(calls: Call[], { outcomes, notes }: Pick<Feedback, 'outcomes' | 'notes'>): Promise<Feedback> {
-    const { hands, people, space, trace } = this.#parts;
+    const { tracer, people, space, trace } = this.#parts;
     if (outcomes.every(({ status }) => status === 'ok')) trace.file.clear(() => true);
-    let screen = await hands.look();
-    const sentInput = hands.inputs > this.#inputsSoFar;
-    this.#inputsSoFar = hands.inputs;
+    let screen = await tracer.look();
+    const sentInput = tracer.inputs > this.#inputsSoFar;
+    this.#inputsSoFar = tracer.inputs;
     const verdict = people.hasNews ? 'fine' : await this.#stuck.judge(calls, outcomes, screen, sentInput);
     const advice = verdict === 'fine' ? [] : [verdict === 'warn' ? stuckWarning : await people.callForRescue()];
     if (verdict === 'warn') await this.#notice('Told the model that it is repeating itself.');
-    if (verdict === 'stuck') screen = await hands.look();
+    if (verdict === 'stuck') screen = await tracer.look();
     const picture = await space.pictureToModel(screen.picture);
     return { outcomes, notes: [...notes, ...advice, ...this.#takeNews()], picture };
   }
 
   /** Whether the first spot aimed at looks different now. A model that waits first expects that, and is let be. */
   async #isStale(calls: Call[], now: Observation): Promise<boolean> {
-    const { hands, space } = this.#parts;
+    const { tracer, space } = this.#parts;
     const first = calls
       .flatMap(({ steps }) => steps)
       .flatMap((step) => screenAction(step, space) ?? [])
       .find((action) => action.type === 'wait' || targetOf(action));
     const target = first && targetOf(first);
-    const { seen } = hands;
+    const { seen } = tracer;
     return target !== undefined && seen !== undefined && hasShifted(seen, now, target);
   }
 

@@ -1,8 +1,8 @@
 // Which models there are, what they cost and which key each needs. No SDK is imported here.
-import { usageError } from '../desktop/errors.ts';
-import type { ModelOptions } from './driving.ts';
+import { usageError } from '../base/errors.ts';
 import { proxyFor } from './network/proxy.ts';
 import type { ImageLimits, Usage } from './provider.ts';
+import type { ModelOptions } from './settings.ts';
 
 export type ProviderName = 'anthropic' | 'openai' | 'gemini';
 /** `chat` is any chat-completions server. */

@@ -1,10 +1,11 @@
 // Follows what a run types into password fields, and gives the actions that stand for it in the record.
 import { randomUUID } from 'node:crypto';
-import type { Action } from '../desktop/actions.ts';
-import type { Computer } from '../desktop/computer.ts';
-import type { Context } from '../desktop/find/context.ts';
-import { textOf } from '../desktop/input/typed.ts';
-import { notePassword, passwordMark, typedPasswordPrefix } from '../desktop/passwords.ts';
+import type { Action } from '../protocol/actions.ts';
+import type { Computer } from '../protocol/computer.ts';
+import type { InputContext } from '../protocol/context.ts';
+import { notePassword, passwordMark } from '../protocol/passwords.ts';
+import { typedPasswordPrefix } from '../protocol/secrets.ts';
+import { textOf } from '../protocol/typed.ts';
 
 export class PasswordEntry {
   readonly #computer: Computer;
@@ -17,7 +18,7 @@ export class PasswordEntry {
   }
 
   /** The action as it may be recorded, given the control that has the focus. */
-  async recordable(action: Action, focus: Context['focus']): Promise<Action> {
+  async recordable(action: Action, focus: InputContext['focus']): Promise<Action> {
     if (focus?.passwordLength === undefined) {
       if (focus) this.#current = undefined;
       return action;

@@ -1,8 +1,8 @@
 // What the loop and a vendor's adapter say to each other. Adapters translate; they decide nothing.
-import type { Action } from '../desktop/actions.ts';
-import type { Picture } from '../desktop/computer.ts';
-import { DeskhandError } from '../desktop/errors.ts';
-import type { Size } from '../desktop/geometry.ts';
+import { DeskhandError } from '../base/errors.ts';
+import type { Size } from '../base/geometry.ts';
+import type { Action } from '../protocol/actions.ts';
+import type { Picture } from '../protocol/computer.ts';
 import type { Usage } from '../trace/events.ts';
 
 /** The largest screenshot that a model takes unchanged. Its image is cut into square patches, which are counted. */
@@ -19,7 +19,7 @@ export type ToolSpec = {
   native?: 'bash_20250124' | 'text_editor_20250728';
 };
 
-export type Step =
+export type Operation =
   /** Coordinates and regions are as the model gave them. The loop checks them and scales them to the screen. */
   | { kind: 'action'; action: Action }
   | { kind: 'tool'; name: string; input: unknown }
@@ -29,7 +29,7 @@ export type Step =
 /** A unit that the vendor wants one result for. */
 export type Call = {
   id: string;
-  steps: Step[];
+  steps: Operation[];
   /** The vendor's reason why a person must agree before this call runs. */
   confirmation?: string;
 };
@@ -61,6 +61,8 @@ export type Outcome = {
   status: 'ok' | 'failed' | 'skipped';
   /** Never empty: `OK`, a cursor report, or which steps ran, which failed and why, and which were skipped. */
   text: string;
+  /** Of the error with which one of our functions failed. */
+  code?: string;
   /** What a screenshot or zoom step captured, already scaled. */
   picture?: Picture;
   /** What one of our functions shows, already scaled. It may come with a failure too. */

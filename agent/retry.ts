@@ -1,4 +1,4 @@
-import { anySignal, sleep, unlessAborted } from '../desktop/poll.ts';
+import { anySignal, sleep, unlessAborted } from '../base/poll.ts';
 import { type Conversation, ProviderError, type Reply } from './provider.ts';
 
 type Sender = Pick<Conversation, 'send'>;
@@ -8,9 +8,9 @@ const firstDelayMs = 500;
 const longestDelayMs = 120_000;
 
 /** How long one attempt may take, and all the attempts at one request together. */
-export type Patience = { attemptMs: number; totalMs: number };
+export type RetryOptions = { attemptMs: number; totalMs: number };
 
-export const defaultPatience: Patience = { attemptMs: 10 * 60_000, totalMs: 20 * 60_000 };
+export const defaultRetries: RetryOptions = { attemptMs: 10 * 60_000, totalMs: 20 * 60_000 };
 
 /** The SDKs' own limits differ, and end with the headers: a reply that trickles for ever passes them all. */
 async function sendWithin(conversation: Sender, signal: AbortSignal, limitMs: number): Promise<Reply> {
@@ -29,7 +29,7 @@ export async function sendWithRetries(
   conversation: Sender,
   signal: AbortSignal,
   report: (message: string) => Promise<void>,
-  { attemptMs, totalMs } = defaultPatience,
+  { attemptMs, totalMs } = defaultRetries,
 ): Promise<Reply> {
   const deadline = performance.now() + totalMs;
   for (let attempt = 1; ; attempt++) {

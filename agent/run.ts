@@ -1,17 +1,16 @@
 // One run from start to finish: it sets up the loop's parts, and leaves a whole record however the loop ends.
-import type { Computer } from '../desktop/computer.ts';
-import { isTakeover } from '../desktop/control.ts';
-import { messageOf } from '../desktop/errors.ts';
-import { passwordsOf } from '../desktop/passwords.ts';
-import { anySignal } from '../desktop/poll.ts';
+import { messageOf } from '../base/errors.ts';
+import { anySignal } from '../base/poll.ts';
+import type { Computer } from '../protocol/computer.ts';
+import { passwordsOf } from '../protocol/passwords.ts';
+import { isTakeover } from '../protocol/takeover.ts';
 import type { RunResult, TraceEvent } from '../trace/events.ts';
 import { Trace } from '../trace/trace.ts';
 import { Video } from '../trace/video.ts';
+import { ActionTracer } from './action-tracer.ts';
 import { Budget, type Limits } from './budget.ts';
-import type { Driving, ModelOptions } from './driving.ts';
-import { type Earlier, recap } from './earlier.ts';
+import { type EarlierRun, recap } from './earlier.ts';
 import { endingOf, RunEnding } from './ending.ts';
-import { Hands } from './hands.ts';
 import { History } from './history/history.ts';
 import { budgetFor } from './history/size.ts';
 import { Loop } from './loop.ts';
@@ -19,6 +18,7 @@ import type { Model } from './models.ts';
 import { secretsNote, systemPrompt } from './prompt.ts';
 import type { HistorySize } from './provider.ts';
 import { openConversation } from './providers/index.ts';
+import type { AgentSettings, ModelOptions } from './settings.ts';
 import { Space } from './space.ts';
 import { Supervision, type SupervisionOptions } from './supervision.ts';
 import { toolsFor } from './tools/index.ts';
@@ -27,7 +27,7 @@ import { type Checker, Verifier } from './verifier.ts';
 
 export type RunOptions = Limits &
   SupervisionOptions &
-  Omit<Driving, keyof ModelOptions> & {
+  Omit<AgentSettings, keyof ModelOptions> & {
     task: string;
     model: Model;
     apiKey: string;
@@ -40,7 +40,7 @@ export type RunOptions = Limits &
     video?: boolean;
     signal?: AbortSignal;
     onEvent?: (event: TraceEvent) => void;
-    follows?: Earlier;
+    follows?: EarlierRun;
     /** In place of the model's own limits on its history. */
     historyBudget?: Partial<HistorySize>;
     /** Runs when the model says that it is done. */
@@ -55,7 +55,7 @@ export class Run {
   readonly #trace: Trace;
   readonly #budget: Budget;
   readonly #space: Space;
-  readonly #hands: Hands;
+  readonly #tracer: ActionTracer;
   readonly #verifier: Verifier;
   readonly #signal: AbortSignal;
   readonly #tools: Tool[];
@@ -68,7 +68,7 @@ export class Run {
     this.#trace = new Trace(options.out, options.onEvent, passwordsOf(computer));
     this.#budget = new Budget(options, options.model);
     this.#space = new Space(computer.size, options.model);
-    this.#signal = anySignal([this.#budget.signal, ...(options.signal ? [options.signal] : [])]);
+    this.#signal = anySignal([this.#budget.signal, options.signal]);
     this.people = new Supervision({
       ...options,
       computer,
@@ -77,7 +77,7 @@ export class Run {
       signal: this.#signal,
     });
     this.people.said.task.push(options.task, ...(options.follows?.said ?? []));
-    this.#hands = new Hands(computer, this.#trace, this.people, this.#signal);
+    this.#tracer = new ActionTracer(computer, this.#trace, this.people, this.#signal);
     this.#tools = toolsFor(options);
     this.#verifier = new Verifier(options.check, this.#trace, this.#signal);
   }
@@ -90,7 +90,7 @@ export class Run {
   /** Resolves however the run ends, after its keys are released and its folder is whole. */
   async run(): Promise<RunResult> {
     const { model, follows, maxTurns, maxCostUsd, timeoutMs } = this.#options;
-    const { computer } = this.#hands;
+    const { computer } = this.#tracer;
     const task = await this.people.scrub(this.#options.task);
     await this.#trace.record({
       type: 'run.started',
@@ -124,7 +124,7 @@ export class Run {
       ...('reason' in words && { reason: this.#withWhatWaited(words.reason) }),
       ...(warnings.length > 0 && { warnings }),
       turns,
-      actions: this.#hands.count,
+      actions: this.#tracer.count,
       usage,
       costUsd,
     };
@@ -145,12 +145,12 @@ export class Run {
   }
 
   async #converse(task: string): Promise<string> {
-    this.#hands.secrets = await this.people.guards.start();
+    this.#tracer.observer.secrets = await this.people.guards.start();
     const { follows, open = [] } = this.#options;
     const [history] = await Promise.all([this.#openHistory(), this.#openApps(open)]);
     const loop = new Loop({
       history,
-      hands: this.#hands,
+      tracer: this.#tracer,
       space: this.#space,
       people: this.people,
       tools: this.#tools,
@@ -165,7 +165,7 @@ export class Run {
     });
     // At four characters a token, the record takes up to a quarter of the budget.
     const { words = [], aside } = follows && !follows.conversation ? recap(follows, this.#historyBudget.tokens) : {};
-    return loop.run([...words, task, ...secretsNote(this.#hands.secrets)], aside);
+    return loop.run([...words, task, ...secretsNote(this.#tracer.observer.secrets)], aside);
   }
 
   get #historyBudget(): HistorySize {
@@ -197,7 +197,7 @@ export class Run {
   async #openApps(commands: string[][]): Promise<void> {
     for (const command of commands) {
       await this.people.observe();
-      const { error } = await this.#hands.act({ type: 'open', command });
+      const { error } = await this.#tracer.act({ type: 'open', command });
       if (error && !isTakeover(error.code)) throw new RunEnding('error', error.message);
     }
   }

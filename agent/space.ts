@@ -1,9 +1,9 @@
 // The only place that converts between the screen's pixels and the coordinates and pictures that a model sees.
 import sharp from 'sharp';
-import type { Action } from '../desktop/actions.ts';
-import type { Picture } from '../desktop/computer.ts';
-import { DeskhandError } from '../desktop/errors.ts';
-import type { Point, Rect, Size } from '../desktop/geometry.ts';
+import { DeskhandError } from '../base/errors.ts';
+import { describePoint, type Point, type Rect, type Size } from '../base/geometry.ts';
+import type { Action } from '../protocol/actions.ts';
+import type { Picture } from '../protocol/computer.ts';
 import type { ImageLimits } from './provider.ts';
 
 const gridSize = 1000;
@@ -63,6 +63,9 @@ export class Space {
     };
   }
 
+  /** A place on the screen, as a message gives it to the model. */
+  readonly placeOf = (point: Point): string => describePoint(this.pointToModel(point));
+
   /** The smallest part of the screen that covers the model's region. */
   regionToScreen({ x, y, width, height }: Rect): Rect {
     const extent = this.#extent;
@@ -83,8 +86,8 @@ export class Space {
   }
 
   actionToScreen(action: Action): Action {
-    if (action.type === 'drag') return { ...action, path: action.path.map((point) => this.pointToScreen(point)) };
-    if (action.type === 'screenshot' && action.region) return { ...action, region: this.regionToScreen(action.region) };
+    if ('path' in action) return { ...action, path: action.path.map((point) => this.pointToScreen(point)) };
+    if ('region' in action && action.region) return { ...action, region: this.regionToScreen(action.region) };
     if (!('x' in action) || action.x === undefined || action.y === undefined) return action;
     return { ...action, ...this.pointToScreen({ x: action.x, y: action.y }) };
   }

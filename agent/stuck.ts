@@ -1,8 +1,8 @@
 // Notices a model that goes round in circles: the same actions, again and again, with the same outcome.
-import type { Observation } from '../desktop/computer.ts';
-import type { Point } from '../desktop/geometry.ts';
-import { looksTheSame } from '../desktop/shift.ts';
-import type { Call, Outcome, Step } from './provider.ts';
+import type { Point } from '../base/geometry.ts';
+import type { Observation } from '../protocol/computer.ts';
+import { looksTheSame } from '../protocol/shift.ts';
+import type { Call, Operation, Outcome } from './provider.ts';
 
 type Lap = { plan: string; points: Point[]; screen: Observation; waited: boolean };
 
@@ -18,15 +18,15 @@ const patienceMs = 120_000;
 export const stuckWarning =
   'You are repeating yourself: your last actions led to screens that the same actions led to before. Try another way, or call ask_person or give_up.';
 
-function isWait(step: Step): boolean {
+function isWait(step: Operation): boolean {
   if (step.kind !== 'tool') return step.kind === 'action' && step.action.type === 'wait';
   return step.name === 'wait_for_text' || /\bsleep\b/.test(JSON.stringify(step.input ?? ''));
 }
 
-function lapOf(steps: Step[], outcomes: Outcome[], screen: Observation): Lap {
+function lapOf(steps: Operation[], outcomes: Outcome[], screen: Observation): Lap {
   const points: Point[] = [];
   // A wait that fails says how often it looked, which differs each time.
-  const told = outcomes.map(({ text }) => text.replaceAll(/^  \d+ x /gm, '  '));
+  const told = outcomes.map(({ code, text }) => code ?? text);
   const plan = JSON.stringify([steps, told], (_key, value: unknown) => {
     if (typeof value !== 'object' || value === null || !('x' in value && 'y' in value)) return value;
     const { x, y, ...rest } = value;

@@ -1,12 +1,12 @@
 // A run's dealings with people: pauses, messages, takeovers, approvals and calls for help.
-import type { Action } from '../desktop/actions.ts';
-import { type Question, summarise } from '../desktop/approvals.ts';
-import type { Computer, Observation } from '../desktop/computer.ts';
-import { type Asker, type Consent, seekConsent, withControls } from '../desktop/consent.ts';
-import { unlessTakeover } from '../desktop/control.ts';
-import { withoutPasswords } from '../desktop/guard/password-typing.ts';
-import { Queue } from '../desktop/poll.ts';
-import { Steering } from '../desktop/steering.ts';
+import { Queue } from '../base/poll.ts';
+import type { Action } from '../protocol/actions.ts';
+import type { Computer, Observation } from '../protocol/computer.ts';
+import { seekConsent, withControls } from '../protocol/consent.ts';
+import { withoutPasswords } from '../protocol/password-foresight.ts';
+import { type Asker, type Consent, type Question, summarise } from '../protocol/questions.ts';
+import { Steering } from '../protocol/steering.ts';
+import { unlessTakeover } from '../protocol/takeover.ts';
 import type { Trace } from '../trace/trace.ts';
 import type { Budget } from './budget.ts';
 import { RunEnding } from './ending.ts';

@@ -1,36 +1,45 @@
 import { join } from 'node:path';
-import type { Desktop } from '../desktop/library/desktop.ts';
+import type { Desktop } from '../library/desktop.ts';
+import type { Computer } from '../protocol/computer.ts';
 import type { RunResult } from '../trace/events.ts';
 import { assertFreeForRun } from '../trace/outputs.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
-import type { Driving } from './driving.ts';
+import { assertEnforceable } from './budget.ts';
 import { chooseModel } from './models.ts';
-import type { RunOptions } from './run.ts';
+import type { Run, RunOptions } from './run.ts';
+import type { AgentSettings, ModelOptions } from './settings.ts';
 
 export type TaskOptions = Pick<
   RunOptions,
   'maxTurns' | 'maxCostUsd' | 'timeoutMs' | 'signal' | 'onEvent' | 'approvalTimeoutMs' | 'alsoAsk'
 > &
-  Driving & {
+  AgentSettings & {
     /** The run's folder. By default, a new one in deskhand-runs/. */
     out?: string;
   };
 
-/** Has a model do a task on a desktop that the caller has to itself. */
-export async function runOn(
-  desktop: Desktop,
-  task: string,
-  { model, out = join(runsFolder, newRunId()), ...options }: TaskOptions = {},
-): Promise<RunResult> {
-  const choice = chooseModel(model, process.env, options);
-  await assertFreeForRun(out);
-  const { Run } = await import('./run.ts');
-  await (await import('./tools/programs.ts')).assertMayRunPrograms(options, desktop.computer);
-  return new Run(desktop.computer, { ...options, ...choice, task, out }).run();
+export type RunRequest = Omit<RunOptions, 'model' | 'apiKey' | 'out'> & Pick<TaskOptions, keyof ModelOptions | 'out'>;
+
+/** Refuses what cannot run, which a command can ask before it has a desktop. Gives the model and its key. */
+export async function checkRunRequest(request: Omit<RunRequest, 'task'>): Promise<ReturnType<typeof chooseModel>> {
+  const choice = chooseModel(request.model, process.env, request);
+  assertEnforceable(request, choice.model);
+  if (request.out) await assertFreeForRun(request.out);
+  return choice;
+}
+
+/** Every run begins here, be it a command's, the API's, a flow's or the library's. The caller holds the desktop's claim. */
+export async function prepareRun(computer: Computer, request: RunRequest): Promise<Run> {
+  const choice = await checkRunRequest(request);
+  const [{ Run }, { assertMayRunPrograms }] = await Promise.all([import('./run.ts'), import('./tools/programs.ts')]);
+  await assertMayRunPrograms(request, computer);
+  return new Run(computer, { ...request, ...choice, out: request.out ?? join(runsFolder, newRunId()) });
 }
 
 /** Has a model do a task. It resolves however the run ends, so look at `status`. */
-export async function runTask(desktop: Desktop, task: string, options?: TaskOptions): Promise<RunResult> {
-  const claim = await desktop.computer.claim();
-  return runOn(desktop, task, options).finally(() => claim[Symbol.asyncDispose]());
+export async function runTask({ computer }: Desktop, task: string, options?: TaskOptions): Promise<RunResult> {
+  const claim = await computer.claim();
+  return prepareRun(computer, { ...options, task })
+    .then((run) => run.run())
+    .finally(() => claim[Symbol.asyncDispose]());
 }

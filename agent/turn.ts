@@ -1,19 +1,20 @@
 // Runs the calls of one reply, in order, up to the first that fails, and says what became of each.
-import { type Action, isInput, parseAction } from '../desktop/actions.ts';
-import type { Picture, ScreenState } from '../desktop/computer.ts';
-import { overtaken } from '../desktop/consent.ts';
-import { describeAction } from '../desktop/describe.ts';
-import { messageOf } from '../desktop/errors.ts';
+import { messageOf } from '../base/errors.ts';
+import { describeAction, isInput } from '../protocol/action-facts.ts';
+import { type Action, parseAction } from '../protocol/actions.ts';
+import type { Picture, ScreenState } from '../protocol/computer.ts';
+import { overtaken } from '../protocol/consent.ts';
+import type { SentAction } from '../protocol/relayed.ts';
 import type { Trace } from '../trace/trace.ts';
-import type { Done, Hands } from './hands.ts';
-import type { Call, Outcome, Step } from './provider.ts';
+import type { ActionTracer } from './action-tracer.ts';
+import type { Call, Operation, Outcome } from './provider.ts';
 import type { Space } from './space.ts';
 import type { Supervision } from './supervision.ts';
 import { callTool } from './tools/call.ts';
 import type { Tool, ToolResult } from './tools/tool.ts';
 
 type Parts = {
-  hands: Hands;
+  tracer: ActionTracer;
   space: Space;
   people: Supervision;
   tools: Tool[];
@@ -31,7 +32,7 @@ const screenNotes: Record<ScreenState, string[]> = {
 };
 
 /** The step's action in screen pixels, if it has a valid one. */
-export function screenAction(step: Step, space: Space): Action | undefined {
+export function screenAction(step: Operation, space: Space): Action | undefined {
   try {
     return step.kind === 'action' ? parseAction(space.actionToScreen(step.action)) : undefined;
   } catch {
@@ -49,7 +50,7 @@ const skipped: Outcome = { status: 'skipped', text: 'Not executed: an earlier ac
 export class Turn {
   readonly #parts: Parts;
   readonly #calls: Call[];
-  readonly #lastInput: Step | undefined;
+  readonly #lastInput: Operation | undefined;
   #screen: ScreenState | undefined;
 
   constructor(calls: Call[], parts: Parts) {
@@ -69,7 +70,7 @@ export class Turn {
       ok = outcome.status === 'ok';
     }
     // The gate does this for its own failures. A step can also fail before it gets there.
-    if (!ok) await this.#parts.hands.computer.release();
+    if (!ok) await this.#parts.tracer.computer.release();
     return { outcomes, notes: this.#screen ? screenNotes[this.#screen] : [] };
   }
 
@@ -94,6 +95,7 @@ export class Turn {
         return {
           status: 'failed',
           text: explainFailure(steps, index, last.error),
+          code: last.code,
           pictures: last.pictures,
           ...approval,
         };
@@ -101,7 +103,7 @@ export class Turn {
     return { status: 'ok', text: last.text || 'OK', picture: last.picture, pictures: last.pictures, ...approval };
   }
 
-  async #runStep(step: Step): Promise<StepResult> {
+  async #runStep(step: Operation): Promise<StepResult> {
     const { space } = this.#parts;
     if (await this.#isOvertaken()) return { error: `Not executed: ${overtaken}` };
     if (step.kind === 'tool') return this.#runTool(step);
@@ -131,8 +133,8 @@ export class Turn {
     return people.hasNews;
   }
 
-  async #act(action: Action, patient = false): Promise<Done> {
-    const done = await this.#parts.hands.act(action, patient);
+  async #act(action: Action, patient = false): Promise<SentAction> {
+    const done = await this.#parts.tracer.act(action, patient);
     const { status, screen } = done;
     if (status === 'ok' && (isInput(action) || (action.type === 'wait' && (this.#screen || screen === 'busy')))) {
       this.#screen = screen === 'unchanged' && this.#screen && this.#screen !== 'unchanged' ? 'changed' : screen;
@@ -140,23 +142,23 @@ export class Turn {
     return done;
   }
 
-  async #runTool({ name, input }: Extract<Step, { kind: 'tool' }>): Promise<StepResult> {
-    const { hands, space, people, signal, tools, trace } = this.#parts;
+  async #runTool({ name, input }: Extract<Operation, { kind: 'tool' }>): Promise<StepResult> {
+    const { tracer, space, people, signal, tools, trace } = this.#parts;
     const tool = tools.find(({ spec }) => spec.name === name);
     if (!tool) return { error: `There is no function named ${JSON.stringify(name)}.` };
     // Only input meets the gate, which would notice a takeover that has come and gone.
     await people.observe();
     if (people.hasNews) return { error: `Not executed: ${overtaken}` };
-    const act = async (action: Action): Promise<Done> =>
+    const act = async (action: Action): Promise<SentAction> =>
       (await this.#isOvertaken())
         ? { status: 'failed', error: { code: 'overtaken', message: `Not executed: ${overtaken}` }, screen: 'unchanged' }
         : this.#act(action);
-    const context = { computer: hands.computer, epoch: hands.seen?.epoch, space, people, signal, act };
+    const context = { computer: tracer.computer, epoch: tracer.seen?.epoch, space, people, signal, act };
     return callTool(tool, input, context, trace);
   }
 }
 
-function explainFailure(steps: Step[], failed: number, error: string): string {
+function explainFailure(steps: Operation[], failed: number, error: string): string {
   if (steps.length === 1) return error;
   const lines = steps.map((step, index) => {
     const name = step.kind === 'action' ? describeAction(step.action) : 'an invalid action';

@@ -1,9 +1,9 @@
 // "Done" means checked: the model's word is tested, and it gets a few chances to mend what is missing.
-import type { Check, RunResult, RunStatus } from '../trace/events.ts';
+import type { CheckResult, RunResult, RunStatus } from '../trace/events.ts';
 import type { Trace } from '../trace/trace.ts';
 import { RunEnding } from './ending.ts';
 
-export type Checker = (signal: AbortSignal) => Promise<Check[]>;
+export type Checker = (signal: AbortSignal) => Promise<CheckResult[]>;
 
 const secondChances = 2;
 
@@ -13,7 +13,7 @@ export class Verifier {
   readonly #check: Checker | undefined;
   readonly #trace: Trace;
   readonly #signal: AbortSignal;
-  #checks: Check[] = [];
+  #checks: CheckResult[] = [];
   #misses = 0;
 
   constructor(check: Checker | undefined, trace: Trace, signal: AbortSignal) {

@@ -1,8 +1,8 @@
 // Follows what the desktop's guards do during a run: into the trace, off the clock, and to the model.
-import type { Computer } from '../desktop/computer.ts';
-import { type GuardEvent, noteForModel } from '../desktop/guard/journal.ts';
-import { type Guards, guardsNetwork, neverMatched } from '../desktop/guard/settings.ts';
-import { Queue } from '../desktop/poll.ts';
+import type { Computer } from '../protocol/computer.ts';
+import { JournalFollower } from '../protocol/follower.ts';
+import { type Guards, guardsNetwork, neverMatched } from '../protocol/guards.ts';
+import { type GuardEvent, isDenied, noteForModel } from '../protocol/journal.ts';
 import type { Trace } from '../trace/trace.ts';
 import type { Budget } from './budget.ts';
 import { endingOf, RunEnding } from './ending.ts';
@@ -18,12 +18,11 @@ export class GuardWatch {
   /** The question, a guard's or the run's own, that the end of the run has cut off. */
   cutOff: Decided | undefined;
   readonly #parts: Parts;
-  readonly #queue = new Queue();
   readonly #matched = new Set<string>();
   readonly #open: Pick<Decided, 'kind' | 'reason' | 'summary'>[] = [];
   #guards: Guards = {};
-  #position = 0;
-  #isOn = false;
+  /** Missing where the desktop has no guard, and once the run is over. */
+  #journal: JournalFollower | undefined;
   #isAsking = false;
   #notes: string[] = [];
   #denied: string | undefined;
@@ -36,21 +35,16 @@ export class GuardWatch {
   async start(): Promise<string[]> {
     const { guards, secrets, position } = await this.#parts.computer.query('guards', {});
     this.#guards = guards;
-    this.#position = position;
-    this.#isOn = guardsNetwork(guards) || guards.confirm !== undefined;
+    if (guardsNetwork(guards) || guards.confirm !== undefined)
+      this.#journal = new JournalFollower(this.#parts.computer, position, (events) => this.#takeAll(events));
     // A desktop that is gone is noticed by the run itself.
-    if (this.#isOn) this.#follow().catch(() => undefined);
+    this.#follow().catch(() => undefined);
     return secrets;
   }
 
   /** Waits while a guard waits for a person. If that person does not agree, the run ends. */
   async catchUp(): Promise<void> {
-    if (!this.#isOn) return;
-    await this.#read(0);
-    while (this.#isAsking) {
-      this.#parts.signal.throwIfAborted();
-      await this.#read(100);
-    }
+    await this.#journal?.untilNobodyIsAsked(this.#parts.signal);
     if (this.#denied) throw new RunEnding('blocked', this.#denied);
   }
 
@@ -63,8 +57,8 @@ export class GuardWatch {
 
   /** Gives warnings for the result. */
   async stop(): Promise<string[]> {
-    if (this.#isOn) await this.#read(0).catch(() => undefined);
-    this.#isOn = false;
+    await this.#journal?.read().catch(() => undefined);
+    this.#journal = undefined;
     // A held request is dropped only once the run has let go of the desktop, which is after the trace's last line.
     for (const question of this.#open.splice(0))
       await this.recordOutcome({ type: 'approval', ...question, decision: 'stopped' }).catch(() => undefined);
@@ -80,28 +74,22 @@ export class GuardWatch {
   }
 
   async #follow(): Promise<void> {
-    while (this.#isOn) await this.#read(waitMs);
+    while (this.#journal) await this.#journal.read(undefined, waitMs);
   }
 
-  async #read(wait: number): Promise<void> {
-    const after = this.#position;
-    const { events, position, isAsking } = await this.#parts.computer.query('journal', { after, waitMs: wait });
-    // Two reads can overlap, and each event counts once.
-    await this.#queue.add(async () => {
-      if (!this.#isOn || position < this.#position) return;
-      const fresh = position === this.#position ? [] : events.slice(this.#position - position);
-      this.#position = position;
-      if (isAsking !== this.#isAsking) this.#parts.budget.setWaiting(this, isAsking);
-      this.#isAsking = isAsking;
-      for (const event of fresh) await this.#take(event);
-    });
+  async #takeAll(events: GuardEvent[]): Promise<void> {
+    if (!this.#journal) return;
+    const { isAsking } = this.#journal;
+    if (isAsking !== this.#isAsking) this.#parts.budget.setWaiting(this, isAsking);
+    this.#isAsking = isAsking;
+    for (const event of events) await this.#take(event);
   }
 
   async #take(event: GuardEvent): Promise<void> {
     const told = noteForModel(event);
     if (told) this.#notes.push(told);
     if (event.type === 'request' && event.rule) this.#matched.add(event.rule);
-    if (event.type === 'request' && event.outcome === 'denied') this.#denied ??= told;
+    if (isDenied(event)) this.#denied ??= told;
     if (event.type === 'approval.asked')
       this.#open.push({ kind: event.kind, reason: event.reason, summary: event.summary });
     if (event.type !== 'approval') return this.#parts.trace.record(event);

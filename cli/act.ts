@@ -1,6 +1,6 @@
-import { type Action, parseAction } from '../desktop/actions.ts';
-import { isTakeover } from '../desktop/control.ts';
-import { messageOf, usageError } from '../desktop/errors.ts';
+import { messageOf, usageError } from '../base/errors.ts';
+import { type Action, parseAction } from '../protocol/actions.ts';
+import { isTakeover } from '../protocol/takeover.ts';
 import { onRunningDesktop, type RunningFlags } from './running.ts';
 import { print, tell } from './terminal.ts';
 

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
-import { type Answer, type Question, summarise } from '../desktop/approvals.ts';
-import { Queue, sleep } from '../desktop/poll.ts';
+import { Queue, sleep } from '../base/poll.ts';
+import { type Answer, type Question, summarise } from '../protocol/questions.ts';
 import { tell } from './terminal.ts';
 
 const questions = new Queue();

@@ -1,17 +1,17 @@
 // Gives a command its desktop: the running one at --url, or a new one.
-import type { Computer } from '../desktop/computer.ts';
-import { messageOf, usageError } from '../desktop/errors.ts';
-import { missingGuard, readGuards } from '../desktop/guard/settings.ts';
-import { readDeclaration } from '../desktop/secrets.ts';
-import { type DesktopFlags, type Hosted, hostDesktop } from './host.ts';
+import { messageOf, usageError } from '../base/errors.ts';
+import type { Computer } from '../protocol/computer.ts';
+import { missingGuard, readGuards } from '../protocol/guards.ts';
+import { readDeclaration } from '../protocol/secrets.ts';
+import { type DesktopFlags, hostDesktop, type HostedDesktop } from './host.ts';
 import { tell } from './terminal.ts';
 
 export type DesktopChoice = DesktopFlags & { url?: string };
 
 /** `hosted` is there when the desktop is this process's own. */
-export type Used = { computer: Computer; hosted?: Hosted; close(): Promise<void> };
+export type OpenDesktop = { computer: Computer; hosted?: HostedDesktop; close(): Promise<void> };
 
-export async function useDesktop(flags: DesktopChoice): Promise<Used> {
+export async function useDesktop(flags: DesktopChoice): Promise<OpenDesktop> {
   if (!flags.url) {
     const hosted = await hostDesktop(flags, { anyPort: true });
     tell(`Watch: ${hosted.link}`);
@@ -22,7 +22,7 @@ export async function useDesktop(flags: DesktopChoice): Promise<Used> {
   );
   if (misplaced)
     throw usageError(`--${misplaced} sets up a new desktop, so it cannot go with --url or DESKHAND_URL: drop one.`);
-  const { RemoteComputer } = await import('../desktop/remote.ts');
+  const { RemoteComputer } = await import('../protocol/remote.ts');
   const computer = await RemoteComputer.connect(flags.url, process.env.DESKHAND_TOKEN).catch((error: unknown) => {
     throw usageError(messageOf(error), error);
   });

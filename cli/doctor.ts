@@ -1,11 +1,12 @@
 // Checks what deskhand needs from this machine. It sends no request to any provider.
 import { accessSync, constants } from 'node:fs';
 import { chooseModel, providers } from '../agent/models.ts';
-import { messageOf } from '../desktop/errors.ts';
-import { inImage } from '../desktop/package.ts';
-import { programSupport, pythonMissing } from '../desktop/programs/python.ts';
+import { messageOf } from '../base/errors.ts';
+import { isInstalled } from '../base/installed.ts';
+import { inImage } from '../base/package.ts';
+import { programSupport } from '../desktop/programs/python.ts';
 import { isolation } from '../desktop/system/helpers.ts';
-import { isInstalled } from '../desktop/system/programs.ts';
+import { pythonMissing } from '../protocol/programs.ts';
 import { isolationNotes } from './host.ts';
 import { print } from './terminal.ts';
 

@@ -1,11 +1,12 @@
 // Starts a desktop together with its console, for the commands that need one.
 import { writeFileSync } from 'node:fs';
 import { RunEnding } from '../agent/ending.ts';
-import { codeOf } from '../desktop/errors.ts';
+import { codeOf } from '../base/errors.ts';
+import { inImage } from '../base/package.ts';
 import type { LocalComputer } from '../desktop/local.ts';
-import { inImage } from '../desktop/package.ts';
 import { type LaunchOptions, parseSize, Session } from '../desktop/session.ts';
-import { type Isolation, isolation } from '../desktop/system/helpers.ts';
+import { isolation } from '../desktop/system/helpers.ts';
+import type { Isolation } from '../protocol/programs.ts';
 import type { Service } from '../server/app.ts';
 import { listen } from '../server/listen.ts';
 import { Tokens } from '../server/tokens.ts';
@@ -21,7 +22,7 @@ export type DesktopFlags = Omit<LaunchOptions, 'size' | 'files' | 'approvalTimeo
   notify?: string;
 };
 
-export type Hosted = {
+export type HostedDesktop = {
   computer: LocalComputer;
   service: Service;
   tokens: Tokens;
@@ -40,7 +41,7 @@ export const isolationNotes: Record<Isolation, string | undefined> = {
 };
 
 /** With `anyPort`, a taken default port is no error: the console is then an extra, not what was asked for. */
-export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {}): Promise<Hosted> {
+export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {}): Promise<HostedDesktop> {
   const size = parseSize(flags.size);
   const tokens = new Tokens(process.env);
   const host = flags.host ?? (inImage ? '0.0.0.0' : '127.0.0.1');

@@ -1,8 +1,9 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from 'node:v8';
-import { codeOf, DeskhandError } from '../desktop/errors.ts';
-import { inImage } from '../desktop/package.ts';
-import { endHelpers, getKeeper, leaveRoot } from '../desktop/system/helpers.ts';
+import { codeOf, DeskhandError } from '../base/errors.ts';
+import { useFileAccess } from '../base/files.ts';
+import { inImage } from '../base/package.ts';
+import { asProjectOwner, endHelpers, getKeeper, leaveRoot } from '../desktop/system/helpers.ts';
 import { tell } from './terminal.ts';
 
 // Left alone, V8 keeps doubling its young heap over the first thousand steps, which costs 80 MB and gains nothing.
@@ -13,6 +14,7 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 
 try {
   leaveRoot();
+  useFileAccess(asProjectOwner);
   // The keeper starts up while the rest loads. In the image, leaving root has started it.
   if (!inImage && process.argv[2] === 'serve') await getKeeper();
   await (await import('./program.ts')).runProgram();

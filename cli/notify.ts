@@ -1,9 +1,9 @@
 // Tells a webhook when a person is needed, and when a run has ended.
 import { fetchOutside } from '../agent/network/fetch.ts';
 import { systemCode, Unreached } from '../agent/network/unreached.ts';
-import { type Question, summarise } from '../desktop/approvals.ts';
-import { shorten } from '../desktop/describe.ts';
-import { messageOf } from '../desktop/errors.ts';
+import { messageOf } from '../base/errors.ts';
+import { shorten } from '../base/text.ts';
+import { type Question, summarise } from '../protocol/questions.ts';
 import type { RunResult } from '../trace/events.ts';
 import { tell } from './terminal.ts';
 

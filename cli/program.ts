@@ -1,6 +1,6 @@
 // Declares the commands. Each one's code is imported only when it runs.
 import { Command, CommanderError, Option } from 'commander';
-import { inImage, version } from '../desktop/package.ts';
+import { inImage, version } from '../base/package.ts';
 import { tell } from './terminal.ts';
 import { assignment, commandWords, dollars, durationMs, several, shard, webAddress, wholeNumber } from './values.ts';
 

@@ -1,5 +1,5 @@
 // One readable line on stderr for each step of a run.
-import { shorten } from '../desktop/describe.ts';
+import { shorten } from '../base/text.ts';
 import type { RunResult, TraceEvent } from '../trace/events.ts';
 import { tell } from './terminal.ts';
 

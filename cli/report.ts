@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { factsOf } from '../desktop/system/project.ts';
+import { factsOf } from '../base/files.ts';
 import { rebuildReports } from '../flow/report/rebuild.ts';
 import { scoreOf, scoreText } from '../flow/report/score.ts';
 import { rowTally, tally } from '../flow/report/words.ts';

@@ -1,26 +1,25 @@
-import { assertEnforceable } from '../agent/budget.ts';
-import { type Driving, drivingOf } from '../agent/driving.ts';
 import { RunEnding } from '../agent/ending.ts';
-import { chooseModel } from '../agent/models.ts';
+import { type AgentSettings, agentSettingsOf } from '../agent/settings.ts';
+import { checkRunRequest } from '../agent/task.ts';
 import { assertMayRunPrograms } from '../agent/tools/programs.ts';
-import type { Computer } from '../desktop/computer.ts';
-import { messageOf, usageError } from '../desktop/errors.ts';
-import { sleep } from '../desktop/poll.ts';
-import { factsOf } from '../desktop/system/project.ts';
-import type { Runs } from '../server/runs.ts';
+import { messageOf, usageError } from '../base/errors.ts';
+import { factsOf } from '../base/files.ts';
+import { sleep } from '../base/poll.ts';
+import { programSupport } from '../desktop/programs/python.ts';
+import type { Computer } from '../protocol/computer.ts';
+import { Relay } from '../runs/relay.ts';
+import type { Runs } from '../runs/runs.ts';
 import type { RunStatus } from '../trace/events.ts';
-import { assertFreeForRun } from '../trace/outputs.ts';
 import { assertCanRecord } from '../trace/video.ts';
 import { askAtTerminal } from './confirm.ts';
 import { type DesktopChoice, useDesktop } from './desktop.ts';
 import { Notifier } from './notify.ts';
 import { progressPrinter } from './progress.ts';
-import { Relay } from './relay.ts';
 import { watchSignals } from './signals.ts';
 import { print, tell } from './terminal.ts';
 
 type Flags = DesktopChoice &
-  Driving & {
+  AgentSettings & {
     open?: string[][];
     out?: string;
     maxTurns?: number;
@@ -46,10 +45,9 @@ const maxMisses = 5;
 export async function runCommand(task: string, flags: Flags): Promise<void> {
   if (task.trim() === '') throw usageError('The task is empty: say in words what the model should do.');
   const limits = { maxTurns: flags.maxTurns, maxCostUsd: flags.maxCost, timeoutMs: flags.timeout };
-  assertEnforceable(limits, chooseModel(flags.model, process.env, flags).model);
-  if (!flags.url) await assertMayRunPrograms(flags);
+  await checkRunRequest({ ...agentSettingsOf(flags), ...limits, out: flags.out });
+  if (!flags.url) await assertMayRunPrograms(flags, programSupport);
   if (flags.video) assertCanRecord();
-  if (flags.out) await assertFreeForRun(flags.out);
   if (flags.saveFlow && (await factsOf(flags.saveFlow))) {
     throw usageError(`${flags.saveFlow} exists already: give --save-flow another name, or remove that file.`);
   }
@@ -60,7 +58,7 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
   const { signal: interruption, exitCode } = watchSignals();
   const [desktop, { Runs }] = await Promise.all([
     useDesktop({ ...flags, alsoAsk: askAtTerminal }),
-    import('../server/runs.ts'),
+    import('../runs/runs.ts'),
     import('../agent/run.ts'),
   ]);
   const over = new AbortController();
@@ -78,10 +76,10 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
   interruption.addEventListener('abort', interrupt);
   const { signal } = over;
   const runs = desktop.hosted?.service.runs ?? new Runs(desktop.computer);
-  const relay = flags.url ? new Relay(runs, flags.url) : undefined;
+  const relay = flags.url ? new Relay(runs, flags.url, tell) : undefined;
   try {
     if (flags.url && flags.notify) notifyOfRuns(runs, new Notifier(flags.notify, flags.url));
-    runs.driving = drivingOf(flags);
+    runs.agent = agentSettingsOf(flags);
     const { open, out, video, approvalTimeout: approvalTimeoutMs } = flags;
     const request = { task, open, out, video, ...limits, signal, approvalTimeoutMs, alsoAsk: askAtTerminal };
     const { id, ended } = await runs.start({ ...request, checks, vars: flags.var, onEvent: progressPrinter() });

@@ -1,7 +1,7 @@
 // For the commands that do one thing on a desktop that is already running.
-import type { Computer } from '../desktop/computer.ts';
-import { isTakeover } from '../desktop/control.ts';
-import { codeOf, messageOf, usageError } from '../desktop/errors.ts';
+import { codeOf, messageOf, usageError } from '../base/errors.ts';
+import type { Computer } from '../protocol/computer.ts';
+import { isTakeover } from '../protocol/takeover.ts';
 import { useDesktop } from './desktop.ts';
 import { tell } from './terminal.ts';
 

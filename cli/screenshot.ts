@@ -1,4 +1,4 @@
-import { writeOutput } from '../desktop/system/project.ts';
+import { writeOutput } from '../base/files.ts';
 import { assertReplaceable } from '../trace/outputs.ts';
 import { onRunningDesktop, type RunningFlags } from './running.ts';
 

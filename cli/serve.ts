@@ -1,18 +1,20 @@
-import { type Driving, drivingOf } from '../agent/driving.ts';
 import { chooseModel } from '../agent/models.ts';
-import { anySignal, sleep } from '../desktop/poll.ts';
+import { type AgentSettings, agentSettingsOf } from '../agent/settings.ts';
+import { anySignal, sleep } from '../base/poll.ts';
+import { programSupport } from '../desktop/programs/python.ts';
 import type { Service } from '../server/app.ts';
 import { type DesktopFlags, hostDesktop } from './host.ts';
 import { watchSignals } from './signals.ts';
 import { print, tell } from './terminal.ts';
 
-export async function serveCommand(flags: DesktopFlags & Driving & { idleTimeout?: number }): Promise<void> {
+export async function serveCommand(flags: DesktopFlags & AgentSettings & { idleTimeout?: number }): Promise<void> {
   if (flags.model ?? flags.baseUrl ?? flags.coordinates ?? flags.effort) chooseModel(flags.model, process.env, flags);
-  if (flags.shell || flags.route) await (await import('../agent/tools/programs.ts')).assertMayRunPrograms(flags);
+  if (flags.shell || flags.route)
+    await (await import('../agent/tools/programs.ts')).assertMayRunPrograms(flags, programSupport);
   const interruption = watchSignals();
   const hosted = await hostDesktop(flags);
   const { computer, service, tokens, url, link } = hosted;
-  service.runs.driving = drivingOf(flags);
+  service.runs.agent = agentSettingsOf(flags);
   print(`Console: ${link}`);
   print(`API:     DESKHAND_URL=${url}${tokens.driver.generated ? ` DESKHAND_TOKEN=${tokens.driver.text}` : ''}`);
   const ended = new AbortController();

@@ -1,6 +1,6 @@
 // Some apps start Save As in the home, whatever folder they were started in, and a fresh home ends with its desktop.
 import { extname } from 'node:path';
-import { messageOf } from '../desktop/errors.ts';
+import { messageOf } from '../base/errors.ts';
 import type { Session } from '../desktop/session.ts';
 import { tell } from './terminal.ts';
 

@@ -1,12 +1,11 @@
 import { join, resolve } from 'node:path';
 import { assertEnforceable } from '../agent/budget.ts';
-import { type Driving, drivingOf } from '../agent/driving.ts';
 import { chooseModel } from '../agent/models.ts';
+import { type AgentSettings, agentSettingsOf } from '../agent/settings.ts';
 import { assertMayRunPrograms } from '../agent/tools/programs.ts';
-import type { Asker } from '../desktop/consent.ts';
-import { messageOf, usageError } from '../desktop/errors.ts';
-import { Desktop } from '../desktop/library/desktop.ts';
-import { Batch, type BatchOptions } from '../flow/data/batch.ts';
+import { messageOf, usageError } from '../base/errors.ts';
+import { programSupport } from '../desktop/programs/python.ts';
+import { type DataOptions, DataRun } from '../flow/data/batch.ts';
 import { DataEntry } from '../flow/data/entry.ts';
 import { RowReports } from '../flow/data/row-reports.ts';
 import { findFlows } from '../flow/discover.ts';
@@ -21,6 +20,8 @@ import { writeReports } from '../flow/report/write.ts';
 import type { FlowResult, Results } from '../flow/results.ts';
 import { InvalidFlow } from '../flow/source.ts';
 import { planJobs, runSuite, suiteDigest } from '../flow/suite.ts';
+import { Desktop } from '../library/desktop.ts';
+import type { Asker } from '../protocol/questions.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
 import { askAtTerminal } from './confirm.ts';
 import { Notifier } from './notify.ts';
@@ -30,8 +31,8 @@ import { listFlow, listRow, listStep } from './test-list.ts';
 import { assertWorkable, DesktopWorker, sharesFiles, type WorkerFlags } from './workers.ts';
 
 type Flags = WorkerFlags &
-  Driving &
-  Partial<BatchOptions> & {
+  AgentSettings &
+  Partial<DataOptions> & {
     out?: string;
     junit?: string;
     heal?: boolean;
@@ -52,9 +53,9 @@ function assertDataFlags({ data, key, resume, retryRow, skipRow, unsaved, repeat
   if (workers > 1) throw usageError('--data enters rows in order on one desktop. Drop --workers, or use --shard.');
 }
 
-function assertCanHeal(driving: Driving): void {
+function assertCanHeal(agent: AgentSettings): void {
   try {
-    chooseModel(driving.model, process.env, driving);
+    chooseModel(agent.model, process.env, agent);
   } catch (error) {
     throw usageError(`--heal needs a model. ${messageOf(error)}`, error);
   }
@@ -62,8 +63,8 @@ function assertCanHeal(driving: Driving): void {
 
 const asUsageError = (error: Error): Promise<never> => Promise.reject(usageError(error.message, error));
 
-async function openBatch(flow: Flow, variables: RowVariables, options: BatchOptions): Promise<Batch> {
-  const batch = await Batch.open(flow, variables, options);
+async function openBatch(flow: Flow, variables: RowVariables, options: DataOptions): Promise<DataRun> {
+  const batch = await DataRun.open(flow, variables, options);
   tell(`Ledger: ${batch.ledger.path}${batch.ledger.rows.size === 0 ? ' (new)' : ''}`);
   for (const warning of batch.warnings) tell(warning);
   return batch;
@@ -84,7 +85,7 @@ async function offerPatch({ flows }: Results, out: string): Promise<void> {
 
 async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[]): Promise<void> {
   const { out = join(runsFolder, newRunId()), var: vars = {}, updateSnapshots, heal, data } = flags;
-  const driving = drivingOf(flags);
+  const agent = agentSettingsOf(flags);
   const files = await findFlows(paths, out);
   if (data !== undefined && files.length > 1)
     throw usageError(`--data goes with one flow, and these are ${files.length}. Name one.`);
@@ -97,12 +98,12 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   const first = new DesktopWorker({ ...flags, alsoAsk });
   workers.push(first);
   const shared = flags.url ? await Desktop.on((await first.open()).computer) : undefined;
-  await assertMayRunPrograms(driving, shared?.computer);
+  await assertMayRunPrograms(agent, shared?.computer ?? programSupport);
   const knownSecrets = (await shared?.query('guards', {}))?.secrets;
   const flows = await loadFlows(files, {
     given: Object.keys(vars),
     knownSecrets,
-    driving,
+    agent,
     updateSnapshots,
     rowVariables,
     skippable: data === undefined ? files.filter((file) => !paths.some((path) => resolve(path) === resolve(file))) : [],
@@ -129,7 +130,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   if (jobs.some((job) => !job.flow.lacks)) await first.open();
   const isAlone = workers.length === 1;
   const settings = {
-    driving,
+    agent,
     limits: { maxTurns: flags.maxTurns, maxCostUsd: flags.maxCost },
     updateSnapshots,
     heal,

@@ -1,12 +1,12 @@
 // The desktops of `deskhand test`. Each is kept from flow to flow and reset, so its console link stays valid.
-import { assertNoWayPastConfirm } from '../agent/tools/programs.ts';
 import { statSync } from 'node:fs';
-import { usageError } from '../desktop/errors.ts';
-import { Desktop } from '../desktop/library/desktop.ts';
-import { inImage } from '../desktop/package.ts';
+import { assertNoWayPastConfirm } from '../agent/tools/programs.ts';
+import { usageError } from '../base/errors.ts';
+import { inImage } from '../base/package.ts';
 import { hasGivenFiles } from '../desktop/system/users.ts';
 import type { Worker } from '../flow/suite.ts';
-import { type DesktopChoice, type Used, useDesktop } from './desktop.ts';
+import { Desktop } from '../library/desktop.ts';
+import { type DesktopChoice, type OpenDesktop, useDesktop } from './desktop.ts';
 
 export type WorkerFlags = DesktopChoice & { reset?: boolean; workers?: number; shell?: boolean };
 
@@ -25,7 +25,7 @@ export const sharesFiles = ({ home }: WorkerFlags): boolean =>
 
 export class DesktopWorker implements Worker {
   readonly #flags: WorkerFlags;
-  #used: Used | undefined;
+  #used: OpenDesktop | undefined;
   #claim: AsyncDisposable | undefined;
   #isSpent = false;
 
@@ -34,7 +34,7 @@ export class DesktopWorker implements Worker {
   }
 
   /** Starts or reaches the desktop, and reserves it. */
-  async open(): Promise<Used> {
+  async open(): Promise<OpenDesktop> {
     this.#used ??= await useDesktop({ ...this.#flags, ownFiles: !sharesFiles(this.#flags) });
     this.#claim ??= await this.#used.computer.claim();
     return this.#used;
@@ -46,8 +46,7 @@ export class DesktopWorker implements Worker {
     if (this.#used?.hosted?.computer.healthy === false || (this.#isSpent && home)) await this.close();
     const { computer } = await this.open();
     await computer.untilHandedBack(undefined, signal);
-    const desktop = await Desktop.on(computer);
-    desktop.patience.signal = signal;
+    const desktop = await Desktop.on(computer, { signal });
     const needsReset = url ? reset : this.#isSpent;
     this.#isSpent = true;
     if (needsReset) await desktop.reset();

@@ -1,63 +1,27 @@
 // What waits for a person: an action to agree to, or a call for help. One list serves every provider and caller.
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { z } from 'zod';
-import { type Action, actionSchema, limits, targetOf } from './actions.ts';
-import type { Picture } from './computer.ts';
-import { type Control, humanInControl, unlessTakeover } from './control.ts';
-import { describeAction } from './describe.ts';
-import { DeskhandError } from './errors.ts';
+import { DeskhandError } from '../base/errors.ts';
+import { targetOf } from '../protocol/action-facts.ts';
+import type { Picture } from '../protocol/computer.ts';
+import { type Answer, type Question, summarise } from '../protocol/questions.ts';
+import { humanInControl, unlessTakeover } from '../protocol/takeover.ts';
+import type { Control } from './control.ts';
 import type { Camera } from './screen/camera.ts';
 import { markTargets } from './screen/mark.ts';
 
 const defaultApprovalTimeoutMs = 300_000;
 const maxWaiting = 100;
 
-const typedSchema = z.object({
-  text: z.string(),
-  source: z.enum(['task', 'person', 'unknown']).describe('`unknown` came from neither the task nor a person'),
-});
+export type PendingQuestion = Question & { id: string; summary: string; expiresAt: string; screenshot?: Picture };
 
-export const questionSchema = z.object({
-  kind: z.enum(['approval', 'help']),
-  reason: z.string(),
-  actions: z.array(actionSchema).max(limits.actionsPerBatch),
-  controls: z.array(z.string()).max(2).optional().describe('What the first action aims at, in words'),
-  request: z
-    .object({ method: z.string(), url: z.string(), fields: z.array(z.object({ name: z.string(), value: z.string() })) })
-    .optional()
-    .describe('A request that --hold has stopped'),
-  typed: z.array(typedSchema).describe('What the agent has typed so far'),
-});
-
-export const answerSchema = z.object({
-  decision: z.enum(['approved', 'denied', 'unanswered']),
-  note: z.string().optional(),
-  always: z.boolean().optional(),
-});
-
-export type Typed = z.infer<typeof typedSchema>;
-export type Question = z.infer<typeof questionSchema>;
-export type Answer = z.infer<typeof answerSchema>;
-export type Pending = Question & { id: string; summary: string; expiresAt: string; screenshot?: Picture };
-
-/** A person who agrees to text must see all of it. */
-export function summarise({ actions, controls, request }: Pick<Question, 'actions' | 'controls' | 'request'>): string {
-  if (request) return `send ${request.method} ${request.url}`;
-  const inFull = (action: Action, index: number): string =>
-    action.type === 'type' && action.text
-      ? `type ${JSON.stringify(action.text)}`
-      : describeAction(action, index === 0 ? controls : []);
-  return actions.map(inFull).join(', then ') || 'carry on';
-}
-
-export class Approvals extends EventEmitter<{ asked: [Pending]; changed: [] }> {
+export class Approvals extends EventEmitter<{ asked: [PendingQuestion]; changed: [] }> {
   readonly #control: Control;
   readonly #camera: Camera;
   readonly #timeoutMs: number;
   readonly #waiting = new Map<
     string,
-    { pending: Pending; settle: (answer: Answer) => void; fail: (error: Error) => void }
+    { pending: PendingQuestion; settle: (answer: Answer) => void; fail: (error: Error) => void }
   >();
 
   constructor(control: Control, camera: Camera, timeoutMs = defaultApprovalTimeoutMs) {
@@ -79,11 +43,11 @@ export class Approvals extends EventEmitter<{ asked: [Pending]; changed: [] }> {
     });
   }
 
-  list(): Pending[] {
+  list(): PendingQuestion[] {
     return [...this.#waiting.values()].map(({ pending }) => pending);
   }
 
-  get(id: string): Pending {
+  get(id: string): PendingQuestion {
     const found = this.#waiting.get(id);
     if (found) return found.pending;
     throw new DeskhandError('not_found', 'Nothing waits under that id: it was answered, withdrawn, or timed out.');

@@ -1,16 +1,18 @@
 // The one gate. Every batch, whoever sends it, is validated, acted on, settled and reported here, one at a time.
 import { EventEmitter } from 'node:events';
-import { type Action, isInput, limits, parseAction } from './actions.ts';
-import type { ActionResult, ActOptions, Batch, BatchResult, ScreenState } from './computer.ts';
-import { type Control, humanInControl, isTakeover, unlessTakeover } from './control.ts';
-import { codeOf, DeskhandError, errorInfo } from './errors.ts';
+import { codeOf, DeskhandError, errorInfo } from '../base/errors.ts';
+import { poll, Queue, unlessAborted } from '../base/poll.ts';
+import { isInput } from '../protocol/action-facts.ts';
+import { type Action, limits, parseAction, traitsOf } from '../protocol/actions.ts';
+import type { ActionResult, ActOptions, Batch, BatchResult, ScreenState } from '../protocol/computer.ts';
+import { humanInControl, isTakeover, unlessTakeover } from '../protocol/takeover.ts';
+import type { Control } from './control.ts';
+import { runInPieces } from './guard/pieces.ts';
 import { TypingError } from './input/keyboard.ts';
+import { prepare } from './input/perform.ts';
 import type { Machine } from './machine.ts';
-import { prepare } from './perform.ts';
-import { runInPieces } from './pieces.ts';
-import { poll, Queue, unlessAborted } from './poll.ts';
+import { type Timer, timerAfter, timerBefore } from './quirks/timers.ts';
 import type { Frame } from './screen/frame.ts';
-import { type Timer, timerAfter, timerBefore } from './screen/timers.ts';
 
 /** Who sent a batch: a program in this process, a run, or a client of the HTTP API. */
 export type Caller = 'library' | 'run' | 'api';
@@ -86,11 +88,12 @@ export class Gate extends EventEmitter<GateEvents> {
   }
 
   /** For changes that are no input, such as raising a window. They take their turn, and settle, like a batch. */
-  async arrange(change: () => Promise<void>): Promise<void> {
+  async arrange(change: () => Promise<void>, signal?: AbortSignal): Promise<void> {
     this.#admit({ actions: [] });
     await this.#queue.add(async () => {
       this.#control.assertAgent();
       await this.#machine.settler.beforeInput();
+      signal?.throwIfAborted();
       await change();
       await this.#settle(new AbortController().signal);
     });
@@ -178,7 +181,7 @@ export class Gate extends EventEmitter<GateEvents> {
       signal.throwIfAborted();
       // While a new window manager takes the windows over, none of them gets what is sent.
       if (isInput(action)) await unlessAborted(this.#machine.session.whole(), signal);
-      const settles = isInput(action) || action.type === 'wait';
+      const settles = traitsOf(action).effect !== 'look';
       const before = settles ? await settler.beforeInput() : await mirror.frame();
       progress.before ??= before;
       const window = await windows.active();

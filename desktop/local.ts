@@ -1,30 +1,31 @@
-import { type Answer, Approvals, type Question } from './approvals.ts';
-import { Clipboard } from './clipboard.ts';
-import type { ActOptions, Batch, BatchResult, Computer, Observation } from './computer.ts';
-import { Control, type HandBack } from './control.ts';
-import { DeskhandError } from './errors.ts';
+import { DeskhandError } from '../base/errors.ts';
+import type { Size } from '../base/geometry.ts';
+import { anySignal, poll, unlessAborted } from '../base/poll.ts';
+import type { ActOptions, Batch, BatchResult, Observation } from '../protocol/computer.ts';
+import { briefRestMs, type QueryArgs, type QueryName, type QueryResult } from '../protocol/queries.ts';
+import type { Answer, Question } from '../protocol/questions.ts';
+import { Steering } from '../protocol/steering.ts';
+import type { HandBack } from '../protocol/takeover.ts';
+import { Approvals } from './approvals.ts';
+import { Control } from './control.ts';
 import { type Caller, Gate } from './gate.ts';
-import type { Size } from './geometry.ts';
 import { installGuards } from './guard/install.ts';
 import { Journal } from './guard/journal.ts';
 import { TypingLog } from './guard/typing-log.ts';
 import { connectMachine, type Machine, waitForSession } from './machine.ts';
-import { anySignal, poll } from './poll.ts';
+import type { DesktopParts } from './parts.ts';
 import { Programs } from './programs/programs.ts';
-import type { QueryArgs, QueryName, QueryResult } from './queries.ts';
 import type { Frame } from './screen/frame.ts';
 import { type LaunchOptions, Session } from './session.ts';
-import { Steering } from './steering.ts';
 import { isRunning } from './system/proc.ts';
+import { Clipboard } from './x/clipboard.ts';
 
 /** With the session's own three seconds, these fit in the ten that `docker stop` allows. */
 const closeAppsLimitMs = 5000;
 const lastInputLimitMs = 1500;
-/** GTK's file chooser saves a quarter of a second after the click. */
-const lastInputMs = 600;
 
 /** A desktop on this machine's own X display. */
-export class LocalComputer implements Computer {
+export class LocalComputer implements DesktopParts {
   readonly size: Size;
   readonly control = new Control();
   readonly gate: Gate;
@@ -85,19 +86,18 @@ export class LocalComputer implements Computer {
     return this.gate.run(batch, options.caller ?? 'library', options);
   }
 
-  async observe(): Promise<Observation> {
+  async observe(signal?: AbortSignal): Promise<Observation> {
     const { camera, settler, windows } = this.machine;
     const { epoch } = this.control;
-    const [picture, tooltips, activeWindow] = await Promise.all([
-      camera.capture(),
-      windows.tooltips(),
-      windows.active(),
-    ]);
+    const [picture, tooltips, activeWindow] = await unlessAborted(
+      Promise.all([camera.capture(), windows.tooltips(), windows.active()]),
+      signal,
+    );
     return { picture, unsteady: [...settler.restless(), ...tooltips], activeWindow, epoch };
   }
 
-  release(): Promise<void> {
-    return this.gate.release();
+  release(signal?: AbortSignal): Promise<void> {
+    return unlessAborted(this.gate.release(), signal);
   }
 
   untilHandedBack(sinceEpoch: number | undefined, signal: AbortSignal): Promise<HandBack> {
@@ -108,10 +108,14 @@ export class LocalComputer implements Computer {
     return this.approvals.ask(question, anySignal([signal, this.#ended.signal]), timeoutMs);
   }
 
-  async query<Name extends QueryName>(name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>> {
+  async query<Name extends QueryName>(
+    name: Name,
+    args: QueryArgs<Name>,
+    signal?: AbortSignal,
+  ): Promise<QueryResult<Name>> {
     this.#ended.signal.throwIfAborted();
     const { runQuery } = await import('./queries.ts');
-    return (await runQuery(this, name, args)) as QueryResult<Name>;
+    return unlessAborted(runQuery(this, name, args, signal), signal);
   }
 
   /** Ends every app, and makes a fresh home. What is in a mounted ~/files stays. */
@@ -135,7 +139,8 @@ export class LocalComputer implements Computer {
     return this.#claimed;
   }
 
-  async claim(): Promise<AsyncDisposable> {
+  async claim(signal?: AbortSignal): Promise<AsyncDisposable> {
+    signal?.throwIfAborted();
     if (this.#claimed) throw new DeskhandError('busy', 'Another run is using this desktop. Wait for it, or cancel it.');
     const setClaimed = (claimed: boolean): void => {
       this.#claimed = claimed;
@@ -158,7 +163,7 @@ export class LocalComputer implements Computer {
       await this.programs.endAll();
       const { settler } = this.machine;
       if (wasHealthy && settler.sinceInputMs < lastInputLimitMs)
-        await settler.rest(lastInputMs, lastInputLimitMs).catch(() => undefined);
+        await settler.rest(briefRestMs, lastInputLimitMs).catch(() => undefined);
       if (wasHealthy) await this.#closeApps().catch(() => undefined);
       await lastLook?.().catch(() => undefined);
       this.machine.disconnect();

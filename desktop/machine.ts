@@ -1,15 +1,15 @@
 // Wires the controller's eyes and hands to a running session.
-import { DeskhandError } from './errors.ts';
+import { DeskhandError } from '../base/errors.ts';
+import { poll } from '../base/poll.ts';
+import { Secrets } from './guard/secrets.ts';
 import { Keyboard } from './input/keyboard.ts';
 import { Mouse } from './input/mouse.ts';
 import { Person } from './input/person.ts';
 import { Xdotool } from './input/xdotool.ts';
-import { poll } from './poll.ts';
 import { Camera } from './screen/camera.ts';
 import { Mirror } from './screen/mirror.ts';
 import { Settler } from './screen/settler.ts';
 import { Workload } from './screen/workload.ts';
-import { Secrets } from './secrets.ts';
 import type { Session } from './session.ts';
 import { commandLineOf } from './system/proc.ts';
 import { startLimitMs } from './system/restarter.ts';

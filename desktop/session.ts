@@ -1,18 +1,19 @@
 // The controller's handle on one desktop's processes. It loads little, so they start while the rest is imported.
 import { resolve } from 'node:path';
-import { Apps } from './apps.ts';
-import type { Asker } from './consent.ts';
-import { usageError } from './errors.ts';
-import type { Point, Size } from './geometry.ts';
-import { type Guards, guardsNetwork, readGuards } from './guard/settings.ts';
+import { usageError } from '../base/errors.ts';
+import type { Point, Size } from '../base/geometry.ts';
+import { inImage } from '../base/package.ts';
+import { type Guards, guardsNetwork, readGuards } from '../protocol/guards.ts';
+import type { Command, Executed, ProgramEnding } from '../protocol/programs.ts';
+import type { Asker } from '../protocol/questions.ts';
+import { type Declaration, readDeclaration } from '../protocol/secrets.ts';
+import { Apps } from './apps/apps.ts';
 import type { GuardProxy } from './network/proxy.ts';
-import { inImage } from './package.ts';
-import { type Declaration, readDeclaration } from './secrets.ts';
 import type { Helper } from './system/channel.ts';
 import { getKeeper } from './system/helpers.ts';
 import type { Content } from './system/home-files.ts';
 import type { KeeperApi } from './system/keeper-main.ts';
-import type { Command, Ending, Executed, Execution } from './system/processes.ts';
+import type { Execution } from './system/processes.ts';
 import { assertCanRunDesktop } from './system/programs.ts';
 import { checkRegion, type Region } from './system/region.ts';
 import type { SessionInfo } from './system/supervisor.ts';
@@ -107,7 +108,7 @@ export class Session {
     this.lost = keeper.call('lost', info.id).catch((error: Error) => error.message);
   }
 
-  async launch(command: Command): Promise<{ pid: number; ending: Promise<Ending> }> {
+  async launch(command: Command): Promise<{ pid: number; ending: Promise<ProgramEnding> }> {
     const pid = await this.keeper.call('launch', this.info.id, command);
     const ending = this.keeper
       .call('ending', this.info.id, pid)

@@ -1,28 +1,26 @@
 // The `expect` step. Every kind of check looks again until it holds or its time is up.
-import { shorten } from '../desktop/describe.ts';
-import { codeOf, DeskhandError } from '../desktop/errors.ts';
-import type { Desktop } from '../desktop/library/desktop.ts';
-import { expect } from '../desktop/library/expect.ts';
-import type { Locator } from '../desktop/library/locator.ts';
-import { NotYet, type TimeoutOption } from '../desktop/library/patience.ts';
-import { describeEnding } from '../desktop/system/processes.ts';
-import { factsOf, writeOutput } from '../desktop/system/project.ts';
-import { type Context, locate } from './context.ts';
-import { readText } from './load.ts';
+import { decodeText } from '../base/decode.ts';
+import { codeOf, DeskhandError } from '../base/errors.ts';
+import { factsOf, writeOutput } from '../base/files.ts';
+import { shorten } from '../base/text.ts';
+import type { Desktop } from '../library/desktop.ts';
+import { expect } from '../library/expect.ts';
+import type { Locator } from '../library/locator.ts';
+import { NotYet, type TimeoutOption } from '../library/waiter.ts';
+import { describeEnding } from '../protocol/programs.ts';
+import { locate, type StepContext } from './context.ts';
+import type { Check } from './fields.ts';
+import { readText } from './named-files.ts';
 import { beside } from './parse.ts';
 import { checkRequest } from './requests.ts';
 import { hasTarget, isInlineSnapshot } from './rules.ts';
-import type { ArgsOf } from './schema.ts';
-import { decodeText } from './text.ts';
-
-export type Check = ArgsOf<'expect'>;
 
 const show = (text: string): string => JSON.stringify(shorten(text, 300));
 const miss = (seen: string): NotYet => new NotYet(seen, 'expect_failed');
 export const plain = (text: string): string => text.replaceAll('\r\n', '\n').normalize('NFC');
 
 /** A file that is not text may still hold some. */
-export function textOf(bytes: Buffer): string {
+export function readableText(bytes: Buffer): string {
   try {
     return decodeText(bytes, '', { fallback: 'windows-1252' });
   } catch {
@@ -37,19 +35,19 @@ async function checkFile(desktop: Desktop, path: string, check: Check, options: 
     equals !== undefined && `equal ${show(equals)}`,
   ];
   const claim = claims.filter(Boolean).join(' and ');
-  await desktop.patience.until(`see ${path} ${claim || (exists ? 'exist' : 'not exist')}`, options, async () => {
-    const content = await desktop.computer.query('readFile', { path }).catch((error: unknown) => {
+  await desktop.waiter.until(`see ${path} ${claim || (exists ? 'exist' : 'not exist')}`, options, async () => {
+    const content = await desktop.waiter.query('readFile', { path }).catch((error: unknown) => {
       if (codeOf(error) === 'too_large' && !claim) return { entries: [] };
       return codeOf(error) === 'not_found' ? undefined : Promise.reject(error);
     });
     if (!content) return exists ? miss('it does not exist') : true;
     if (!claim) return exists || miss('it exists');
     if ('entries' in content) return miss('it is a folder');
-    const text = plain(textOf(Buffer.from(content.base64, 'base64')));
+    const text = plain(readableText(Buffer.from(content.base64, 'base64')));
     const holds = text.includes(plain(contains ?? '')) && (equals === undefined || text === plain(equals));
     if (holds) return true;
     // Scrubbed before it is shortened, or the start of a secret would be left.
-    return miss(`it holds ${show(await desktop.computer.query('scrub', { text: text.slice(0, 20_000) }))}`);
+    return miss(`it holds ${show(await desktop.waiter.query('scrub', { text: text.slice(0, 20_000) }))}`);
   });
 }
 
@@ -60,9 +58,9 @@ async function checkCommand(
   options: TimeoutOption,
 ): Promise<void> {
   const claim = contains === undefined ? 'succeed' : `print ${show(contains)}`;
-  await desktop.patience.until(`see ${shorten(argv.join(' '), 100)} ${claim}`, options, async () => {
+  await desktop.waiter.until(`see ${shorten(argv.join(' '), 100)} ${claim}`, options, async () => {
     // A short wait for the result must not kill a program that is merely slow to start.
-    const timeout = Math.max(options.timeout ?? 0, desktop.patience.timeoutMs);
+    const timeout = Math.max(options.timeout ?? 0, desktop.waiter.timeoutMs);
     const result = await desktop.exec(argv, { timeout });
     if (result.code !== 0) return miss(`it ${describeEnding(result)}`);
     return plain(result.stdout).includes(plain(contains ?? '')) || miss(`it printed ${show(result.stdout)}`);
@@ -99,7 +97,7 @@ async function checkStates(locator: Locator, check: Check, options: TimeoutOptio
 }
 
 /** `check` has its variables replaced. `file` is the flow in which it is written. */
-export async function runCheck(check: Check, file: string, context: Context): Promise<void> {
+export async function runCheck(check: Check, file: string, context: StepContext): Promise<void> {
   const { desktop, folder, updateSnapshots: update = false } = context;
   const options = { timeout: check.timeoutMs };
   const empty = (['contains', 'text', 'name', 'label', 'window', 'file'] as const).find(
@@ -111,7 +109,7 @@ export async function runCheck(check: Check, file: string, context: Context): Pr
       `${empty} is empty once its variables are replaced, so this check asserts nothing.`,
     );
   if (check.file) return checkFile(desktop, check.file, check, options);
-  if (check.request) return checkRequest(desktop, check.request, check, options);
+  if (check.request) return checkRequest(context, check.request, check, options);
   if (check.command) return checkCommand(desktop, check.command, check, options);
   const locator = await locate(desktop, check, file, 'words');
   const subject = hasTarget(check) ? locator : desktop;

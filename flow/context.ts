@@ -1,19 +1,19 @@
 // What the steps of a running flow share, and how their targets become locators.
 import type { Limits } from '../agent/budget.ts';
-import type { Driving } from '../agent/driving.ts';
-import type { Asker } from '../desktop/consent.ts';
-import type { Matcher, Target } from '../desktop/find/target.ts';
-import type { Desktop } from '../desktop/library/desktop.ts';
-import type { Locator } from '../desktop/library/locator.ts';
-import { readInput } from '../desktop/system/project.ts';
-import type { Evidence } from './evidence.ts';
+import type { AgentSettings } from '../agent/settings.ts';
+import { readInput } from '../base/files.ts';
+import type { Desktop } from '../library/desktop.ts';
+import type { Locator } from '../library/locator.ts';
+import type { Asker } from '../protocol/questions.ts';
+import { toTarget, type WrittenTarget } from '../protocol/targets.ts';
+import type { Check } from './fields.ts';
 import { beside, type Step } from './parse.ts';
+import type { RequestLog } from './requests.ts';
 import type { StepResult } from './results.ts';
-import type { FlowTarget } from './schema.ts';
 import type { Variables } from './variables.ts';
 
 export type Settings = {
-  driving?: Driving;
+  agent?: AgentSettings;
   /** For each run of a model. */
   limits?: Limits;
   updateSnapshots?: boolean;
@@ -25,7 +25,7 @@ export type Settings = {
 /** What a step has to tell. It is filled in as the step goes, so a failure loses none of it. */
 export type Notes = Partial<Pick<StepResult, 'status' | 'read' | 'run' | 'agent' | 'healed'>>;
 
-export type Context = Settings & {
+export type StepContext = Settings & {
   desktop: Desktop;
   /** `read` steps add to it. */
   variables: Variables;
@@ -33,9 +33,15 @@ export type Context = Settings & {
   /** Where pictures of differences and agents' runs go. */
   folder: string;
   /** With `heal`, it performs each step. */
-  healer?: { perform(step: Step, title: string, context: Context, notes: Notes): Promise<void> };
+  healer?: { perform(step: Step, title: string, context: StepContext, notes: Notes): Promise<void> };
   /** Without it, a check may pass on what was there before the input. */
-  evidence?: Pick<Evidence, 'check' | 'enterFragment' | 'leaveFragment'>;
+  evidence?: {
+    check(step: Step, check: Check, context: StepContext): Promise<void>;
+    enterFragment(steps: Step[], variables: Variables): void;
+    leaveFragment(steps: Step[]): void;
+  };
+  /** The requests that the guards have caught since these steps began. */
+  requests?: RequestLog;
   beforeStep?: (step: Step, variables: Variables) => Promise<void>;
   /** A step fails if this rejects. A check that grades a model is spared, so that its result is its own. */
   afterStep?: () => Promise<void>;
@@ -43,31 +49,18 @@ export type Context = Settings & {
   onStep?: (result: StepResult) => void;
 };
 
-export const whole = (text: string): Matcher => ({ text, mode: 'whole' });
-
-async function toTarget(given: FlowTarget, file: string, mode: 'whole' | 'words'): Promise<Target> {
-  const { role, name, label, text, image, at, window, within, nth } = given;
-  // A variable may be empty. That must not widen the target, so only a missing key is left out.
-  const exactly = (value: string | undefined): Matcher | undefined => (value === undefined ? undefined : whole(value));
-  return {
-    role,
-    name: exactly(name),
-    label: exactly(label),
-    text: text === undefined ? undefined : { text, mode },
-    image: image ? { name: image, png: (await readInput(beside(file, image))).toString('base64') } : undefined,
-    at,
-    window: exactly(window),
-    within: within && (await toTarget(within, file, mode)),
-    nth,
-  };
+async function withImages(target: WrittenTarget, file: string): Promise<WrittenTarget> {
+  const { image: imageName, within } = target;
+  const image = imageName && (await readInput(beside(file, imageName))).toString('base64');
+  return { ...target, image, imageName, within: within && (await withImages(within, file)) };
 }
 
 /** `file` is the flow that names the target. `mode` is how its `text` matches. */
 export async function locate(
   desktop: Desktop,
-  target: FlowTarget,
+  target: WrittenTarget,
   file: string,
   mode: 'whole' | 'words' = 'whole',
 ): Promise<Locator> {
-  return desktop.find(await toTarget(target, file, mode));
+  return desktop.find(toTarget(await withImages(target, file), mode));
 }

@@ -1,9 +1,9 @@
 // Finds the flow files that some paths stand for.
 import { basename, dirname, join, normalize, resolve } from 'node:path';
-import { usageError } from '../desktop/errors.ts';
-import { factsOf, listFolder } from '../desktop/system/project.ts';
+import { usageError } from '../base/errors.ts';
+import { factsOf, listFolder } from '../base/files.ts';
+import { didYouMean } from '../base/suggest.ts';
 import { runsFolder } from '../trace/trace.ts';
-import { didYouMean } from './explain.ts';
 
 /** Fragments and tree snapshots are YAML too. */
 const isFlowName = (name: string): boolean => /^[^_].*\.ya?ml$/i.test(name) && !/\.aria\.ya?ml$/i.test(name);

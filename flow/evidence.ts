@@ -1,14 +1,17 @@
 // A message, a record or a file that was there before some input says nothing about that input.
 // This notes what each check finds before the input, and holds what it finds afterwards against that.
-import { NotYet } from '../desktop/library/patience.ts';
-import { tidy } from '../desktop/tree/node.ts';
-import { type Check, plain, runCheck } from './checks.ts';
-import type { Context } from './context.ts';
-import { quote } from './explain.ts';
+import { parseTemplate } from '../base/template.ts';
+import { quote, tidy } from '../base/text.ts';
+import { NotYet } from '../library/waiter.ts';
+import { plain, runCheck } from './checks.ts';
+import type { StepContext } from './context.ts';
+import type { Check } from './fields.ts';
 import type { Step } from './parse.ts';
-import { hasNewLine, type Sighting, sight, sightTarget, soughtText } from './sighting.ts';
-import { effectOf } from './step-kinds.ts';
-import { mapTexts, parseTemplate, substitute, type Variables, variablesIn, variablesOfUse } from './variables.ts';
+import { type Finding, hasNewLine, sight, sightTarget, soughtText } from './sighting.ts';
+import { argOf, kindOf } from './step-kinds.ts';
+import { isSameStamp } from './transfer.ts';
+import { childrenOf, stepsIn, variablesBelow, walk } from './tree.ts';
+import { mapTexts, substitute, textOfVariable, type Variables, variablesIn } from './variables.ts';
 
 type Upcoming = { step: Step; check: Check };
 
@@ -25,22 +28,25 @@ const tooOld = (seen: string): NotYet =>
 
 /** The checks that follow `from`, as far as their variables have values yet. */
 function checksAfter(from: Step, steps: Step[], variables: Variables): Upcoming[] {
-  const all: (Upcoming | undefined)[] = [];
-  const walk = (list: Step[], known: Variables): void => {
-    for (const step of list) {
-      if (step === from && !all.includes(undefined)) all.push(undefined);
-      const fill = (text: string): string => substitute(text, known);
-      const isKnown = (data: unknown): boolean => variablesIn(data).every((name) => known.has(name));
-      if (step.kind === 'use' && isKnown(step.args)) walk(step.fragment?.steps ?? [], variablesOfUse(step, known));
-      if (step.kind !== 'expect') continue;
-      const { args } = step;
-      if (isKnown(args)) all.push({ step, check: mapTexts(args, fill) });
-      // Its text may be still to be read, but whether the file is written again can be told.
-      else if (args.file && isKnown(args.file)) all.push({ step, check: { file: fill(args.file) } });
-    }
-  };
-  walk(steps, variables);
-  return all.slice(all.indexOf(undefined) + 1).filter((each) => each !== undefined);
+  const upcoming: Upcoming[] = [];
+  const scopes = new Map<Step | undefined, Variables>([[undefined, variables]]);
+  let hasBegun = !stepsIn(steps).includes(from);
+  for (const { step, parent } of walk(steps)) {
+    hasBegun ||= step === from;
+    const known = scopes.get(parent);
+    scopes.delete(step);
+    if (!known) continue;
+    const fill = (text: string): string => substitute(text, known);
+    const isKnown = (data: unknown): boolean =>
+      variablesIn(data).every((name) => textOfVariable(name, known) !== undefined);
+    if (childrenOf(step).length > 0 && isKnown(step.args)) scopes.set(step, variablesBelow(step, known));
+    if (step.kind !== 'expect' || !hasBegun) continue;
+    const { args } = step;
+    if (isKnown(args)) upcoming.push({ step, check: mapTexts(args, fill) });
+    // Its text may be still to be read, but whether the file is written again can be told.
+    else if (args.file && isKnown(args.file)) upcoming.push({ step, check: { file: fill(args.file) } });
+  }
+  return upcoming;
 }
 
 /** Whether a line holds the very value, and not a longer one that starts or ends with it. */
@@ -58,10 +64,10 @@ export class Evidence {
   isLastInputProven = true;
   /** That was a check of a file, a command or a request. */
   isStored = false;
-  readonly #context: Context;
+  readonly #context: StepContext;
   /** Steps whose checks are still to be looked at, just before their first input. */
   #due: { steps: Step[]; variables?: Variables }[] = [];
-  readonly #before = new Map<string, Sighting>();
+  readonly #before = new Map<string, Finding>();
   /** Checks that have passed before any input. When one comes again, it asks that nothing has changed. */
   readonly #preconditions = new Set<string>();
   /** Each check as it was the last time that it passed. */
@@ -77,7 +83,7 @@ export class Evidence {
   #hasPassed = false;
   #hasSeenNew = false;
 
-  constructor(context: Context) {
+  constructor(context: StepContext) {
     this.#context = context;
   }
 
@@ -115,12 +121,12 @@ export class Evidence {
 
   /** `outermost` are the variables of the steps that `begin` was given. */
   async beforeStep(step: Step, variables: Variables, outermost: Variables): Promise<void> {
-    const effect = effectOf[step.kind];
+    const { effect } = kindOf(step);
     // A flow's commands set the scene. A row's may be its whole work.
     if (effect === 'none' || (effect === 'command' && !this.#isRow)) return;
     for (const due of this.#due.splice(0)) await this.#note(checksAfter(step, due.steps, due.variables ?? outermost));
-    for (const name of variablesIn(step.args)) this.#entered.add(variables.get(name) ?? '');
-    const typed = step.kind === 'type' ? step.args.text : step.kind === 'fill' ? step.args.value : '';
+    for (const name of variablesIn(step.args)) this.#entered.add(textOfVariable(name, variables) ?? '');
+    const typed = argOf(step, 'types') ?? '';
     if (variablesIn(typed).length === 0) this.#entered.add(typed.trim());
     this.#lastInput = step;
     this.isStored = false;
@@ -152,7 +158,7 @@ export class Evidence {
   }
 
   /** Runs an `expect` step. `check` is its arguments with the variables replaced. */
-  async check(step: Step, check: Check, context: Context): Promise<void> {
+  async check(step: Step, check: Check, context: StepContext): Promise<void> {
     const key = keyOf(check);
     const before = this.#before.get(key) ?? (check.file && this.#before.get(keyOf({ file: check.file })));
     await runCheck(check, step.place.file, context);
@@ -164,14 +170,14 @@ export class Evidence {
     if (!isNew) return;
     this.#hasSeenNew = true;
     // Text that was typed earlier was on the screen before the click on Save, too.
-    const isTyping = this.#lastInput?.kind === 'type' || this.#lastInput?.kind === 'fill';
+    const isTyping = this.#lastInput !== undefined && argOf(this.#lastInput, 'types') !== undefined;
     this.isLastInputProven ||= isLasting(check) || isTyping || !this.#entered.has(soughtText(check) ?? check.value);
     this.isStored ||= isLasting(check);
   }
 
   /** The check holds. This gives whether on new evidence, and rejects if old evidence is all there is, and will not do. */
-  async #awaitNews(step: Step, check: Check, before: Sighting, context: Context): Promise<boolean> {
-    const { patience } = context.desktop;
+  async #awaitNews(step: Step, check: Check, before: Finding, context: StepContext): Promise<boolean> {
+    const { waiter } = context.desktop;
     const sought = soughtText(check);
     if (check.exists === false) return before.stamp !== undefined;
     // What a row has typed is no sign that the app took it.
@@ -183,10 +189,10 @@ export class Evidence {
     const isAboutInput = this.#isAboutInput(step, check, context.variables);
     const mustBeNew = isAboutInput && (check.file !== undefined || this.#lastPassed.get(step) !== key);
     const template = step.kind === 'expect' ? (soughtText(step.args) ?? '') : '';
-    const patientUntil = performance.now() + Math.min(rewriteMs, check.timeoutMs ?? patience.timeoutMs);
-    return patience.until(`see ${quote(sought ?? check.file ?? '')} anew`, { timeout: check.timeoutMs }, async () => {
+    const patientUntil = performance.now() + Math.min(rewriteMs, check.timeoutMs ?? waiter.timeoutMs);
+    return waiter.until(`see ${quote(sought ?? check.file ?? '')} anew`, { timeout: check.timeoutMs }, async () => {
       const now = await sight(check, step.place.file, context);
-      const isWritten = now.stamp !== before.stamp;
+      const isWritten = !isSameStamp(now.stamp, before.stamp);
       const isLonger = sought !== undefined && !now.lines.some((line) => holdsWhole(line, sought, template));
       // A clock on the same line does not make an old value new.
       const isNew = hasNewLine(now, before, mustBeNew && isLonger ? sought : undefined);
@@ -207,7 +213,11 @@ export class Evidence {
   /** Whether the check looks for a value that the input held. */
   #isAboutInput(step: Step, { contains, equals }: Check, variables: Variables): boolean {
     const written = step.kind === 'expect' ? [soughtText(step.args), step.args.equals, step.args.file] : [];
-    const values = [...variablesIn(written).map((name) => variables.get(name)), contains?.trim(), equals?.trim()];
+    const values = [
+      ...variablesIn(written).map((name) => textOfVariable(name, variables)),
+      contains?.trim(),
+      equals?.trim(),
+    ];
     return values.some((value) => value && this.#entered.has(value));
   }
 }

@@ -1,16 +1,18 @@
 // The checks of a run: a flow whose steps all check.
 import type { Checker } from '../agent/verifier.ts';
-import type { Computer } from '../desktop/computer.ts';
-import { codeOf, messageOf } from '../desktop/errors.ts';
-import { Desktop } from '../desktop/library/desktop.ts';
-import type { Check } from '../trace/events.ts';
+import { codeOf, faultOf, messageOf } from '../base/errors.ts';
+import { Desktop } from '../library/desktop.ts';
+import type { Computer } from '../protocol/computer.ts';
+import type { CheckResult } from '../trace/events.ts';
 import { Evidence } from './evidence.ts';
-import { loadFlow, readText } from './load.ts';
+import { loadFlow } from './load.ts';
+import { readText } from './named-files.ts';
 import { type Flow, parseFlow } from './parse.ts';
-import { beginRequests } from './requests.ts';
-import { isInlineSnapshot, stepFaults } from './rules.ts';
+import { RequestLog } from './requests.ts';
 import { InvalidFlow, problemAt } from './source.ts';
+import { stepFaults } from './step-kinds.ts';
 import { describeStep } from './steps.ts';
+import { stepsIn, textsOf } from './tree.ts';
 import { mapTexts, substitute } from './variables.ts';
 
 /** `text` goes into the trace, so that a flow saved from the run can end with these checks. */
@@ -44,42 +46,16 @@ export async function loadChecks(file: string, vars: Record<string, string> = {}
 export function parseChecks(given: string, vars: Record<string, string> = {}): Checks {
   const isBare = !/^(\s|#.*\n)*\{|(^|\n)steps:/.test(given);
   const text = isBare ? `steps:\n${given}` : given;
-  try {
-    const flow = parseFlow(text, 'checks');
-    const variables = new Map(Object.entries({ ...flow.vars, ...vars }));
-    const problems = flow.steps.flatMap((step) => {
-      const faults = stepFaults(step);
-      mapTexts(step.args, (value, path) => {
-        if (namesFile(String(path.at(-1)), value))
-          faults.push(`${value} is a file. Use run --expect for checks that need one.`);
-        if (value.includes('${') && !tryTo(() => substitute(value, variables)))
-          faults.push(`${value} has an unknown variable. Set it in vars.`);
-        return value;
-      });
-      return faults.map((fault) => problemAt(step.place, fault));
+  const flow = parseFlow(text, 'checks', isBare ? 1 : 0);
+  const variables = new Map(Object.entries({ ...flow.vars, ...vars }));
+  const problems = stepsIn(flow.steps).flatMap((step) => {
+    const faults = textsOf(step).flatMap(({ text: value, fileKind }) => {
+      if (fileKind) return [`${value} is a file. Use run --expect for checks that need one.`];
+      return faultOf(() => substitute(value, variables)).map(() => `${value} has an unknown variable. Set it in vars.`);
     });
-    return onlyChecking(flow, text, vars, problems);
-  } catch (error) {
-    if (!(error instanceof InvalidFlow) || !isBare) throw error;
-    throw new InvalidFlow(
-      error.problems.map((problem) =>
-        problem.replace(/(?<=^checks:)\d+/, (line) => String(Math.max(Number(line) - 1, 1))),
-      ),
-    );
-  }
-}
-
-function tryTo(work: () => unknown): boolean {
-  try {
-    work();
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-export function namesFile(key: string, value: string): boolean {
-  return key === 'image' || key === 'screenshot' || (key === 'snapshot' && !isInlineSnapshot(value));
+    return [...stepFaults(step), ...faults].map((fault) => problemAt(step.place, fault));
+  });
+  return onlyChecking(flow, text, vars, problems);
 }
 
 /** A follow-up's checks go on from the run before it, whose requests began at the journal's position `since`. */
@@ -93,9 +69,14 @@ export function checkerFor({ flow, vars }: Checks, computer: Computer, folder: s
     .map((step) => ({ step, check: mapTexts(step.args, (text) => substitute(text, variables)) }));
   // From the run's start: an earlier run's request or file proves nothing, and a crash during this one counts.
   const ready = Desktop.on(computer).then(async (desktop) => {
-    const context = { desktop, variables, secrets: [], folder };
+    const context = {
+      desktop,
+      variables,
+      secrets: [],
+      folder,
+      requests: await RequestLog.begin(desktop, earlier.since),
+    };
     const evidence = new Evidence(context);
-    await beginRequests(desktop, earlier.since);
     const files = all.filter(({ check }) => check.file);
     if (files.length > 0) await evidence.beginTask(files, earlier.isFollowUp ? [] : Object.values(vars));
     return { context, evidence };
@@ -103,14 +84,12 @@ export function checkerFor({ flow, vars }: Checks, computer: Computer, folder: s
   ready.catch(() => undefined);
   return async (signal) => {
     const { context, evidence } = await ready;
-    const { desktop } = context;
-    desktop.setDefaultTimeout(patienceMs);
-    desktop.patience.signal = signal;
-    const checks: Check[] = [];
+    const desktop = context.desktop.with({ signal, timeout: patienceMs });
+    const checks: CheckResult[] = [];
     for (const { step, check } of all) {
       const name = describeStep({ ...step, args: check });
       try {
-        await evidence.check(step, check, context);
+        await evidence.check(step, check, { ...context, desktop });
         checks.push({ name, passed: true });
       } catch (error) {
         if (signal.aborted || codeOf(error) === 'desktop_lost') throw error;

@@ -1,23 +1,20 @@
 // Puts the schema's complaints into words that name a line and a fix.
 import { z } from 'zod';
-import { shorten } from '../desktop/describe.ts';
-import { nearest } from '../desktop/suggest.ts';
+import { didYouMean } from '../base/suggest.ts';
+import { quote } from '../base/text.ts';
 import { type Path, problemAt, type Source } from './source.ts';
 
 type Issue = z.core.$ZodIssue;
 
-export const quote = (text: string): string => JSON.stringify(shorten(text, 80));
+/** The keys that a mapping has, by the list of those that it was wrongly given. */
+const knownKeys = new WeakMap<string[], string[]>();
 
-export function didYouMean(word: string, candidates: Iterable<string>): string {
-  const [best] = nearest(word, candidates);
-  return best === undefined ? '' : ` Did you mean ${quote(best)}?`;
-}
-
-/** An error map for `safeParse`: only here is the schema of a mapping at hand, to say which keys it has. */
-export const withKnownKeys: z.core.$ZodErrorMap = (issue) =>
-  issue.code === 'unrecognized_keys' && issue.inst instanceof z.ZodObject
-    ? Object.keys(issue.inst.shape).join(', ')
-    : undefined;
+/** An error map for `safeParse`. An issue then has a message only where the schema has words of its own. */
+export const withoutStockWords: z.core.$ZodErrorMap = (issue) => {
+  if (issue.code === 'unrecognized_keys' && issue.inst instanceof z.ZodObject)
+    knownKeys.set(issue.keys, Object.keys(issue.inst.shape));
+  return ['invalid_union', 'invalid_value', 'invalid_type', 'too_small'].includes(issue.code) ? '' : undefined;
+};
 
 const isWrongShape = (issue: Issue): boolean =>
   issue.path.length === 0 &&
@@ -46,7 +43,7 @@ function explain(issue: Issue, source: Source, above: Path): string[] {
   const value = valueAt(source.data, path);
   if (value === undefined) return [say(`${subject} is missing. Add it.`)];
   if (issue.code === 'unrecognized_keys') {
-    const known = issue.message.split(', ');
+    const known = knownKeys.get(issue.keys) ?? [];
     return issue.keys.map((each) => {
       const hint =
         valueAt(value, [each]) === null
@@ -55,24 +52,24 @@ function explain(issue: Issue, source: Source, above: Path): string[] {
       return say(`Unknown key ${quote(each)}.${hint}`, [...path, each]);
     });
   }
-  if (issue.code === 'invalid_union' && issue.message === 'Invalid input') {
+  if (issue.message) return [say(`${subject} ${issue.message}.`)];
+  if (issue.code === 'invalid_union') {
     // Of the short and the full form, the one with the value's shape is the one that was meant.
     const meant = issue.errors.find((branch) => !branch.some(isWrongShape)) ?? issue.errors[0] ?? [];
     return meant.flatMap((each) => explain(each, source, path));
   }
-  if (issue.code === 'invalid_value' && issue.message.startsWith('Invalid') && typeof value === 'string')
-    return [say(`Unknown ${subject} ${quote(value)}.${didYouMean(value, issue.values.map(String))}`)];
-  if (issue.code === 'invalid_type' && issue.message.startsWith('Invalid'))
-    return [
-      say(
-        `${subject} must be ${shapes[issue.expected] ?? issue.expected}${key === undefined ? ', such as steps: […]' : ''}.`,
-      ),
-    ];
-  if (issue.code === 'too_small' && issue.message.startsWith('Too'))
-    return [say(`${subject} is empty. Give at least one item.`)];
-  return [say(`${subject} ${issue.message}.`)];
+  if (issue.code === 'invalid_value') {
+    const word = typeof value === 'string' ? value : JSON.stringify(value);
+    return [say(`Unknown ${subject} ${quote(word)}.${didYouMean(word, issue.values.map(String))}`)];
+  }
+  if (issue.code !== 'invalid_type') return [say(`${subject} is empty. Give at least one item.`)];
+  return [
+    say(
+      `${subject} must be ${shapes[issue.expected] ?? issue.expected}${key === undefined ? ', such as steps: […]' : ''}.`,
+    ),
+  ];
 }
 
-export function explainIssues(issues: Issue[], source: Source): string[] {
+export function explainFlowIssues(issues: Issue[], source: Source): string[] {
   return issues.flatMap((issue) => explain(issue, source, []));
 }

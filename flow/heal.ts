@@ -1,39 +1,26 @@
 // With --heal: a model does the one step whose target has gone, and what it did becomes steps that need no model.
 import { join, resolve } from 'node:path';
-import { codeOf, DeskhandError, messageOf } from '../desktop/errors.ts';
-import type { Thing } from '../desktop/find/context.ts';
-import { isOneLineField } from '../desktop/find/fields.ts';
-import type { Named } from '../desktop/find/identify.ts';
-import { writeOutput } from '../desktop/system/project.ts';
-import { type Context, type Notes, whole } from './context.ts';
+import { codeOf, DeskhandError, messageOf } from '../base/errors.ts';
+import { writeOutput } from '../base/files.ts';
+import { parseTemplate } from '../base/template.ts';
+import { type ControlFacts, isOneLineField } from '../protocol/context.ts';
+import { whole, type WrittenTarget } from '../protocol/targets.ts';
+import type { Notes, StepContext } from './context.ts';
 import type { Step } from './parse.ts';
 import { delegate, performStep } from './perform.ts';
-import type { Step as Recorded } from './record/distil.ts';
 import { stepsOfRun } from './record/from-run.ts';
+import type { RecordedStep } from './record/recorded-step.ts';
 import { inline, toYamlSteps } from './record/write.ts';
 import type { Healing } from './results.ts';
 import { stepSchema } from './schema.ts';
-import { mapTexts, parseTemplate, substitute, variablesIn } from './variables.ts';
+import { kindOf } from './step-kinds.ts';
+import { mapTexts, substitute, textOfVariable, variablesIn } from './variables.ts';
 
 const healLimits = { maxTurns: 8, timeoutMs: 180_000 } as const;
 export const healedImages = 'healed-images';
 
-const healable = new Set([
-  'click',
-  'hover',
-  'check',
-  'uncheck',
-  'fill',
-  'select',
-  'menu',
-  'drag',
-  'scroll',
-  'activate',
-  'close',
-]);
-
 function mayHeal({ kind, args }: Step, error: unknown): boolean {
-  return codeOf(error) === 'not_found' && healable.has(kind) && !('optional' in args && args.optional);
+  return codeOf(error) === 'not_found' && kindOf({ kind }).heals && !('optional' in args && args.optional);
 }
 
 /** The model never gets the value of a `fill`: it finds the field, and the value is typed and read back as ever. */
@@ -43,7 +30,7 @@ function withoutValue({ args }: Step): Record<string, unknown> {
   );
 }
 
-function taskFor(step: Step, error: unknown, { variables, secrets }: Context): string {
+function taskFor(step: Step, error: unknown, { variables, secrets }: StepContext): string {
   const args = mapTexts(withoutValue(step), (text) => substitute(text, variables, secrets));
   return [
     'A script is working in an app, and one of its steps cannot find its target. It may have been renamed or moved.',
@@ -58,7 +45,11 @@ function taskFor(step: Step, error: unknown, { variables, secrets }: Context): s
 }
 
 /** Puts a `fill` of the field that the model chose in place of its click on it. */
-async function endingInFill(steps: Recorded[], { desktop }: Context, earlier: Thing | undefined): Promise<Recorded[]> {
+async function endingInFill(
+  steps: RecordedStep[],
+  { desktop }: StepContext,
+  earlier: ControlFacts | undefined,
+): Promise<RecordedStep[]> {
   const { focus } = await desktop.query('context', { points: [] });
   const last = steps.at(-1);
   if (focus && (focus.editable || isOneLineField(focus))) {
@@ -75,15 +66,15 @@ async function endingInFill(steps: Recorded[], { desktop }: Context, earlier: Th
   throw new DeskhandError('not_healed', 'The model gave no field the focus, so nothing was typed. Correct the step.');
 }
 
-function isAimedAt(step: Recorded | undefined, { target }: Thing): boolean {
+function isAimedAt(step: RecordedStep | undefined, { target }: ControlFacts): boolean {
   if (typeof step?.args !== 'object') return false;
-  const own = step.args as Named;
+  const own = step.args as WrittenTarget;
   const named = (own.at && own.within) ?? own;
   return (['role', 'name', 'label', 'nth'] as const).every((key) => named[key] === target[key]);
 }
 
 /** The model may have clicked a box that was as it should be already. */
-function endingAsAsked(steps: Recorded[], { kind }: Step): Recorded[] | undefined {
+function endingAsAsked(steps: RecordedStep[], { kind }: Step): RecordedStep[] | undefined {
   if (kind !== 'check' && kind !== 'uncheck') return undefined;
   const last = steps.at(-1);
   const isOpposite = last?.kind === (kind === 'check' ? 'uncheck' : 'check');
@@ -91,7 +82,7 @@ function endingAsAsked(steps: Recorded[], { kind }: Step): Recorded[] | undefine
 }
 
 /** A window that a variable names is the record to work on, so no other may take its place. */
-async function lacksItsWindow({ args }: Step, { desktop, variables, secrets }: Context): Promise<boolean> {
+async function lacksItsWindow({ args }: Step, { desktop, variables, secrets }: StepContext): Promise<boolean> {
   const title = 'window' in args ? args.window : undefined;
   if (title === undefined || variablesIn({ title }).length === 0) return false;
   return (await desktop.window(whole(substitute(title, variables, secrets))).count()) === 0;
@@ -101,7 +92,7 @@ async function lacksItsWindow({ args }: Step, { desktop, variables, secrets }: C
 function inOwnWindow(aim: unknown, { args }: Step): unknown {
   const window = ('window' in args && args.window) || '';
   if (variablesIn({ window }).length === 0 || typeof aim !== 'object' || Array.isArray(aim)) return aim;
-  const found = (aim as Named).window;
+  const found = (aim as WrittenTarget).window;
   const isAlike = parseTemplate(window).every((piece) => typeof piece !== 'string' || found?.includes(piece));
   return found === undefined || isAlike ? { ...aim, window } : aim;
 }
@@ -112,7 +103,7 @@ function aimOf(line: Record<string, unknown>): unknown {
 }
 
 /** Such as a button that opens a dialog, whose field then has the focus. */
-function isOtherControl({ args }: Recorded, role: string | undefined): boolean {
+function isOtherControl({ args }: RecordedStep, role: string | undefined): boolean {
   if (typeof args !== 'object' || args === null) return true;
   return 'role' in args ? args.role !== role : 'text' in args || 'image' in args;
 }
@@ -127,7 +118,7 @@ export class Healer {
     this.#out = out;
   }
 
-  async perform(step: Step, title: string, context: Context, notes: Notes): Promise<void> {
+  async perform(step: Step, title: string, context: StepContext, notes: Notes): Promise<void> {
     if (await this.#reuse(step, context, notes)) return;
     try {
       await performStep(step, context, notes);
@@ -138,7 +129,7 @@ export class Healer {
   }
 
   /** A replacement that cannot even begin, as when it closed a dialog that came only once, is dropped. */
-  async #reuse(step: Step, context: Context, notes: Notes): Promise<boolean> {
+  async #reuse(step: Step, context: StepContext, notes: Notes): Promise<boolean> {
     const steps = this.#replacements.get(step);
     if (!steps) return false;
     notes.healed = true;
@@ -155,7 +146,7 @@ export class Healer {
     return true;
   }
 
-  async #heal(step: Step, title: string, missed: unknown, context: Context, notes: Notes): Promise<void> {
+  async #heal(step: Step, title: string, missed: unknown, context: StepContext, notes: Notes): Promise<void> {
     const { focus } = step.kind === 'fill' ? await context.desktop.query('context', { points: [] }) : {};
     const { folder, actions } = await delegate(
       { task: taskFor(step, missed, context), ...healLimits },
@@ -171,7 +162,7 @@ export class Healer {
     const recorded = corrected ?? did;
     // Only the step's own variables: another one that happens to have the same value means nothing here.
     const used = variablesIn(withoutValue(step));
-    const vars = Object.fromEntries(used.map((name) => [name, context.variables.get(name) ?? '']));
+    const vars = Object.fromEntries(used.map((name) => [name, textOfVariable(name, context.variables) ?? '']));
     const { lines, images, secrets } = toYamlSteps(recorded, { vars, imageFolder: healedImages });
     if (secrets.length > 0)
       throw new DeskhandError(

@@ -1,23 +1,26 @@
 // Reads a flow with its fragments, and finds all that can be found wrong before a desktop starts.
-import { basename, dirname, resolve } from 'node:path';
-import type { Driving } from '../agent/driving.ts';
+import { resolve } from 'node:path';
 import { chooseModel, providers } from '../agent/models.ts';
-import { messageOf } from '../desktop/errors.ts';
-import { assertUsableSecret, missingSecret, readSecret } from '../desktop/secrets.ts';
-import { factsOf, listFolder, readInput } from '../desktop/system/project.ts';
-import { didYouMean, quote } from './explain.ts';
-import { beside, type Flow, parseFlow, type Step, sections } from './parse.ts';
-import { faultOf, fileKindOf, snapshotFaults, stepFaults, unknownToFragment } from './rules.ts';
-import { namePattern } from './schema.ts';
+import type { AgentSettings } from '../agent/settings.ts';
+import { faultOf, messageOf } from '../base/errors.ts';
+import { factsOf } from '../base/files.ts';
+import { didYouMean } from '../base/suggest.ts';
+import { parseTemplate } from '../base/template.ts';
+import { quote } from '../base/text.ts';
+import { assertUsableSecret, missingSecret, readSecret } from '../protocol/secrets.ts';
+import { namePattern } from './fields.ts';
+import { fileFaults, missingFile, readText } from './named-files.ts';
+import { beside, type Flow, parseFlow, sections, type Step } from './parse.ts';
 import { flowLimits, InvalidFlow, type Path, type Place, problemAt } from './source.ts';
-import { decodeText } from './text.ts';
-import { mapTexts, parseTemplate, variablesIn } from './variables.ts';
+import { argOf, kindOf, stepFaults } from './step-kinds.ts';
+import { stepsIn, textsOf, walk } from './tree.ts';
+import { variablesIn } from './variables.ts';
 
 /** The variables that `steps` use or declare. One that has no other value than the flow's default is `required`. */
 export type RowVariables = Map<string, { required: boolean; isUsed: boolean }>;
 
 /** `passed` gives, for each variable that a `use` has set, the flow's own that its value is made of. */
-type Scope = { names: string[]; passed: Map<string, string[]>; chain: string[] };
+type Scope = { flow: Flow; names: string[]; passed: Map<string, string[]>; chain: string[] };
 
 export type LoadOptions = {
   /** For a flow that runs on rows of data. It is filled in, and no variable of `steps` counts as unknown. */
@@ -28,22 +31,28 @@ export type LoadOptions = {
   knownSecrets?: string[];
   /** Missing screenshots and snapshots are about to be written. */
   updateSnapshots?: boolean;
-  driving?: Driving;
+  agent?: AgentSettings;
   /** The flows that were found in a folder. */
   skippable?: string[];
   env?: NodeJS.ProcessEnv;
 };
 
-const pngStart = Buffer.from('89504e47', 'hex');
-
-export async function readText(file: string): Promise<string> {
-  const bytes = await readInput(file, { maxBytes: flowLimits.fileBytes + 1 });
-  if (bytes.length > flowLimits.fileBytes) throw new InvalidFlow([`${file}:1: This is larger than 1 MB. Split it.`]);
-  return decodeText(bytes, file);
-}
-
 export function problemsOf(error: unknown): string[] {
   return error instanceof InvalidFlow ? error.problems : [messageOf(error)];
+}
+
+/** A misspelt name would leave the fragment with its default. */
+function unknownToFragment(step: Step): string[] {
+  if (step.kind !== 'use' || !step.args.vars) return [];
+  const known = stepsIn([step]).flatMap((each) => [
+    ...Object.keys(each.fragment?.vars ?? {}),
+    ...(each === step ? [] : variablesIn(each.args)),
+  ]);
+  return Object.keys(step.args.vars)
+    .filter((name) => !known.includes(name))
+    .map(
+      (name) => `${step.args.flow} has no variable ${quote(name)}.${didYouMean(name, known)} Correct it, or remove it.`,
+    );
 }
 
 class Loader {
@@ -87,52 +96,54 @@ class Loader {
     for (const { from, to, place } of flow.files) {
       if (/^\/|(^|\/)\.\.(\/|$)/.test(to))
         this.#report(place, `${quote(to)} is outside the desktop's home. Start it with ~/.`);
-      await this.#exists(from, place);
+      this.#report(place, ...(await missingFile(from)));
     }
   }
 
-  async checkSteps(flow: Flow, steps: Step[], scope: Scope): Promise<void> {
-    for (const step of steps) {
+  async checkSteps(steps: Step[], top: Scope): Promise<void> {
+    const scopes = new Map<Step | undefined, Scope | void>();
+    for (const { step, parent } of walk(steps)) {
       if (++this.#steps > flowLimits.steps) {
         const message = `With its fragments, this flow has more than ${flowLimits.steps} steps. Split it.`;
         throw new InvalidFlow([problemAt(this.#top.source.placeOf(['steps']), message)]);
       }
+      const scope = scopes.get(parent) ?? top;
+      const { source, file } = scope.flow;
       this.#report(step.place, ...stepFaults(step));
-      const texts: [string, Path][] = [];
-      mapTexts(step.args, (text, path) => String(texts.push([text, path])));
-      for (const [text, path] of texts) {
-        const fileKind = fileKindOf(step, path, text);
-        const place = (): Place => flow.source.placeOf([...step.place.path, step.kind, ...path]);
+      for (const { text, path, fileKind } of textsOf(step)) {
+        const place = (): Place => source.placeOf([...step.place.path, step.kind, ...path]);
         if (fileKind && text.includes('${'))
           this.#report(place(), `The path of ${quote(text)} cannot hold a variable. Write it out.`);
-        else if (fileKind) await this.#checkFile(fileKind, beside(flow.file, text), place());
+        else if (fileKind)
+          this.#report(place(), ...(await fileFaults(fileKind, beside(file, text), this.#options.updateSnapshots)));
         else if (text.includes('${')) this.#report(place(), ...this.#variableFaults(step, text, path, scope));
       }
-      if (step.kind === 'read') {
-        if (this.#top.secrets.includes(step.args.as))
-          this.#report(step.place, `${step.args.as} is a secret. Choose another name.`);
-        this.#read.add(step.args.as.normalize('NFC'));
-      }
-      if (step.kind === 'agent') this.#checkModel(step);
-      if (step.kind === 'use') await this.#follow(step, scope);
+      const name = argOf(step, 'sets');
+      if (name && this.#top.secrets.includes(name))
+        this.#report(step.place, `${name} is a secret. Choose another name.`);
+      if (name) this.#read.add(name.normalize('NFC'));
+      if (kindOf(step).usesModel) this.#checkModel(step);
+      scopes.set(step, step.kind === 'use' ? await this.#follow(step, scope) : scope);
     }
+    if (this.problems.length === 0)
+      for (const step of stepsIn(steps)) this.#report(step.place, ...unknownToFragment(step));
   }
 
   #checkModel({ place }: Step): void {
-    const { driving = {}, env = process.env } = this.#options;
+    const { agent = {}, env = process.env } = this.#options;
     const keys = Object.values(providers).map(({ keyVariable }) => keyVariable);
-    const isUnasked = !driving.model && !driving.baseUrl && !keys.some((key) => env[key]?.trim());
+    const isUnasked = !agent.model && !agent.baseUrl && !keys.some((key) => env[key]?.trim());
     if (isUnasked && this.#top.maySkip) this.#top.lacks = `a model's key in one of ${keys.join(', ')}`;
     else
-      for (const fault of faultOf(() => chooseModel(driving.model, env, driving)))
+      for (const fault of faultOf(() => chooseModel(agent.model, env, agent)))
         this.#report(place, `An agent step needs a model. ${fault}`);
   }
 
-  #variableFaults({ kind }: Step, text: string, path: Path, { names, passed }: Scope): string[] {
+  #variableFaults(step: Step, text: string, path: Path, { names, passed }: Scope): string[] {
     const faults = faultOf(() => parseTemplate(text));
     if (faults.length > 0) return faults;
     const { secrets } = this.#top;
-    const isTyped = ['type.text', 'fill.value'].includes([kind, ...path].join('.'));
+    const isTyped = path.join('.') === kindOf(step).types;
     return parseTemplate(text).flatMap((piece) => {
       if (typeof piece === 'string') return [];
       const { name } = piece;
@@ -141,7 +152,7 @@ class Loader {
       const isOwn = !passed.has(name) && !this.#read.has(name);
       if (isOwn) this.declare([name], !names.includes(name));
       // What a `use` passes on counts once the fragment uses it.
-      for (const source of kind === 'use' ? [] : (passed.get(name) ?? (isOwn ? [name] : []))) this.#use(source);
+      for (const source of step.kind === 'use' ? [] : (passed.get(name) ?? (isOwn ? [name] : []))) this.#use(source);
       if (this.rowVariables) return [];
       if (names.includes(name) || this.#read.has(name)) return [];
       const guess = didYouMean(name, [...names, ...this.#read, ...secrets]);
@@ -164,23 +175,10 @@ class Loader {
     if (known) known.isUsed = true;
   }
 
-  async #checkFile(kind: string, file: string, place: Place): Promise<void> {
-    const isBaseline = kind === 'screenshot' || kind === 'snapshot';
-    if (kind === 'screenshot' && !/\.png$/i.test(file))
-      return this.#report(place, 'A screenshot is a PNG. End its name with .png.');
-    if (isBaseline && this.#options.updateSnapshots) return;
-    if (!(await this.#exists(file, place, isBaseline ? ' Write it with --update-snapshots.' : undefined))) return;
-    try {
-      if (kind === 'snapshot')
-        this.#report(place, ...snapshotFaults(await readText(file)).map((fault) => `${file}: ${fault}`));
-      else if (kind !== 'fragment' && !pngStart.equals(await readInput(file, { maxBytes: pngStart.length })))
-        this.#report(place, `${file} is not a PNG. Save it as one.`);
-    } catch (error) {
-      this.#report(place, messageOf(error));
-    }
-  }
-
-  async #follow(step: Extract<Step, { kind: 'use' }>, { names, passed, chain }: Scope): Promise<void> {
+  /** Gives the scope of the fragment's steps. */
+  async #follow(step: Extract<Step, { kind: 'use' }>, { names, passed, chain }: Scope): Promise<Scope | void> {
+    // A step of a fragment that is used twice comes here twice, and the walk must not enter a circle.
+    step.fragment = undefined;
     const file = beside(step.place.file, step.args.flow);
     if (chain.some((each) => resolve(each) === resolve(file)))
       return this.#report(
@@ -204,10 +202,12 @@ class Loader {
         ? []
         : variablesIn(value).flatMap((name) => passed.get(name) ?? [name]);
     const given = Object.entries(args.vars ?? {}).map(([name, value]) => [name, sourcesOf(value)] as const);
-    const inner = { names: [...names, ...own], passed: new Map([...passed, ...given]), chain: [...chain, file] };
-    const problems = this.problems.length;
-    await this.checkSteps(fragment, fragment.steps, inner);
-    if (this.problems.length === problems) this.#report(step.place, ...unknownToFragment(step));
+    return {
+      flow: fragment,
+      names: [...names, ...own],
+      passed: new Map([...passed, ...given]),
+      chain: [...chain, file],
+    };
   }
 
   /** A fragment's secrets and files become the flow's. */
@@ -222,13 +222,6 @@ class Loader {
     this.#top.keep.push(...fragment.keep);
     Object.assign(this.#top.needs, fragment.needs);
     return fragment;
-  }
-
-  async #exists(file: string, place: Place, fix?: string): Promise<boolean> {
-    if (await factsOf(file)) return true;
-    const hint = fix ?? didYouMean(basename(file), await listFolder(dirname(file)).catch(() => []));
-    this.#report(place, `${file} does not exist.${hint} Paths are relative to the flow.`);
-    return false;
   }
 
   #report(place: Place, ...messages: string[]): void {
@@ -249,7 +242,7 @@ export async function loadFlow(file: string, options: LoadOptions = {}): Promise
     // A recorded flow has a default for each variable, which a misspelt heading must not put into every row.
     const names = loader.rowVariables ? given : [...Object.keys(flow.vars), ...given];
     loader.declare(Object.keys(flow.vars));
-    await loader.checkSteps(flow, flow[section], { names, passed: new Map(), chain: [file] });
+    await loader.checkSteps(flow[section], { flow, names, passed: new Map(), chain: [file] });
   }
   flow.usedVars = [...loader.used];
   if (loader.problems.length > 0) throw new InvalidFlow(loader.problems);

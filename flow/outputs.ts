@@ -1,13 +1,14 @@
 // Refuses a test run whose outputs would replace one of its inputs, another kind of record, or each other.
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { usageError } from '../desktop/errors.ts';
-import { factsOf } from '../desktop/system/project.ts';
-import type { Batch } from './data/batch.ts';
-import { type Flow, sections, type Step } from './parse.ts';
+import { usageError } from '../base/errors.ts';
+import { factsOf } from '../base/files.ts';
+import type { DataRun } from './data/batch.ts';
+import type { Flow } from './parse.ts';
 import { assertReportsReplaceable } from './report/write.ts';
 import type { Job } from './suite.ts';
+import { allStepsOf } from './tree.ts';
 
-type Places = { out: string; junit?: string; heal?: boolean; data?: string; batch?: Batch };
+type Places = { out: string; junit?: string; heal?: boolean; data?: string; batch?: DataRun };
 
 /** The same for all paths that lead to one file, whether or not that exists yet. */
 async function identityOf(given: string): Promise<string> {
@@ -16,12 +17,9 @@ async function identityOf(given: string): Promise<string> {
   return facts?.identity ?? (dirname(path) === path ? path : join(await identityOf(dirname(path)), basename(path)));
 }
 
-const fragmentsOf = (steps: Step[]): string[] =>
-  steps.flatMap(({ fragment }) => (fragment ? [fragment.file, ...fragmentsOf(fragment.steps)] : []));
-
 const inputsOf = (flow: Flow): string[] => [
   flow.file,
-  ...sections.flatMap((section) => fragmentsOf(flow[section])),
+  ...allStepsOf(flow).flatMap(({ fragment }) => fragment?.file ?? []),
   ...flow.files.map(({ from }) => from),
 ];
 

@@ -1,8 +1,9 @@
 // One flow file's text, as steps that remember where they were written. It reads no other file.
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { explainIssues, withKnownKeys } from './explain.ts';
-import { flowSchema, type Instruction } from './schema.ts';
-import { InvalidFlow, type Place, parseSource, type Source } from './source.ts';
+import { explainFlowIssues, withoutStockWords } from './explain.ts';
+import { flowSchema } from './schema.ts';
+import { InvalidFlow, parseSource, type Place, type Source } from './source.ts';
+import type { Instruction } from './step-kinds.ts';
 
 /** `fragment` is there for `use`, once the flow is loaded. */
 export type Step = Instruction & { place: Place; fragment?: Flow };
@@ -34,10 +35,11 @@ export function beside(file: string, path: string): string {
   return isAbsolute(slashed) ? slashed : join(dirname(file), slashed);
 }
 
-export function parseFlow(text: string, file: string): Flow {
-  const source = parseSource(text, file);
-  const parsed = flowSchema.safeParse(source.data, { error: withKnownKeys });
-  if (!parsed.success) throw new InvalidFlow(explainIssues(parsed.error.issues, source));
+/** `addedLines` at the start of the text are not its author's, and do not count in messages. */
+export function parseFlow(text: string, file: string, addedLines = 0): Flow {
+  const source = parseSource(text, file, addedLines);
+  const parsed = flowSchema.safeParse(source.data, { error: withoutStockWords });
+  if (!parsed.success) throw new InvalidFlow(explainFlowIssues(parsed.error.issues, source));
   const {
     name = basename(file).replace(/\.ya?ml$/i, ''),
     vars = {},

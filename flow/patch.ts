@@ -1,13 +1,14 @@
 // Healed steps as a unified diff of their flows, in which nothing but those steps changes.
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { structuredPatch } from 'diff';
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { CST, isCollection, isNode, isPair, isSeq, Lexer, type Node, parseDocument } from 'yaml';
-import { messageOf } from '../desktop/errors.ts';
-import { readInput, writeOutput } from '../desktop/system/project.ts';
-import { parseFlow, sections } from './parse.ts';
+import { messageOf } from '../base/errors.ts';
+import { readInput, writeOutput } from '../base/files.ts';
+import { parseFlow, type Step } from './parse.ts';
 import type { Healing } from './results.ts';
 import { describeStep } from './steps.ts';
+import { allStepsOf } from './tree.ts';
 
 /** A block's own range takes in the comments after it. */
 function endOf(node: Node): number {
@@ -25,7 +26,7 @@ function commentsIn(yaml: string): string[] {
 
 function withStep(text: string, { path, steps, review }: Healing): string {
   const document = parseDocument(text, { schema: 'failsafe' });
-  const [list, node] = [document.getIn(path.slice(0, 1), true), document.getIn(path, true)];
+  const [list, node] = [document.getIn(path.slice(0, -1), true), document.getIn(path, true)];
   if (!isSeq(list) || !isNode(node) || !node.range) throw new Error('the step comes from an alias');
   if (node.anchor) throw new Error('the step has an anchor, so an alias may share it');
   const [start] = node.range;
@@ -45,31 +46,29 @@ function withStep(text: string, { path, steps, review }: Healing): string {
   return text.slice(0, lineStart) + above + lead + steps.join(`${newline}${indent}- `) + rest;
 }
 
-function stepsIn(text: string, file: string): Record<string, string[]> {
-  const flow = parseFlow(text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n'), file);
-  return Object.fromEntries(sections.map((section) => [section, flow[section].map(describeStep)]));
+function stepsOf(text: string, file: string): Step[] {
+  return allStepsOf(parseFlow(text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n'), file));
 }
 
 /** Throws unless the result reads as the same flow with just that step replaced. */
 export function applyHealing(text: string, healing: Healing): string {
   const { file, path, title, steps } = healing;
-  const expected = stepsIn(text, file);
-  const added = stepsIn(`steps:\n${steps.map((step) => `- ${step}\n`).join('')}`, file).steps ?? [];
-  const [replaced] = expected[String(path[0])]?.splice(Number(path[1]), 1, ...added) ?? [];
-  if (replaced !== title) throw new Error('the file has changed since the run began');
+  const before = stepsOf(text, file);
+  const at = before.findIndex(({ place }) => isDeepStrictEqual(place.path, path));
+  if (!before[at] || describeStep(before[at]) !== title) throw new Error('the file has changed since the run began');
+  const added = stepsOf(`steps:\n${steps.map((step) => `- ${step}\n`).join('')}`, file);
   const patched = withStep(text, healing);
-  if (!isDeepStrictEqual(stepsIn(patched, file), expected)) throw new Error('other steps share it through an alias');
+  if (!isDeepStrictEqual(stepsOf(patched, file).map(describeStep), before.toSpliced(at, 1, ...added).map(describeStep)))
+    throw new Error('other steps share it through an alias');
   return patched;
 }
 
 export function unifiedDiff(name: string, before: string, after: string): string {
-  const { hunks } = structuredPatch(name, name, before, after, undefined, undefined, { context: 3 });
-  const body = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
-    ...lines,
-  ]);
-  // The tab ends a name that holds spaces.
-  return body.length === 0 ? '' : [`--- a/${name}\t`, `+++ b/${name}\t`, ...body, ''].join('\n');
+  // Each header comes after a tab, which ends a name that holds spaces.
+  const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
+  return before === after
+    ? ''
+    : createTwoFilesPatch(`a/${name}`, `b/${name}`, before, after, 'written', 'healed', options);
 }
 
 /** The working folder, or the nearest above it that holds every file: neither git nor patch follows `..`. */
@@ -85,7 +84,9 @@ async function patchOf(file: string, name: string, healings: Healing[]): Promise
   let text = before;
   // From the end, so that earlier steps keep their places. Of several healings of one step, the last counts.
   const distinct = new Map(healings.map((healing) => [healing.path.join(), healing]));
-  for (const healing of [...distinct.values()].sort((a, b) => Number(b.path[1]) - Number(a.path[1]))) {
+  for (const healing of [...distinct.values()].sort(
+    (a, b) => b.line - a.line || Number(b.path.at(-1)) - Number(a.path.at(-1)),
+  )) {
     try {
       if (bytes.includes(0) || /\r(?!\n)/.test(before)) throw new Error('a patch needs UTF-8, with LF or CRLF');
       text = applyHealing(text, healing);

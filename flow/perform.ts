@@ -1,19 +1,23 @@
-// One step, as a call into the library.
+// One handler for each row of the table of steps.
 import { join } from 'node:path';
-import { runOn } from '../agent/task.ts';
-import { seekConsent } from '../desktop/consent.ts';
-import { codeOf, DeskhandError } from '../desktop/errors.ts';
-import { hasBreak, typeAsText } from '../desktop/library/line-breaks.ts';
-import type { Locator } from '../desktop/library/locator.ts';
-import { describeEnding } from '../desktop/system/processes.ts';
+import { prepareRun } from '../agent/task.ts';
+import { codeOf, DeskhandError } from '../base/errors.ts';
+import { parseTemplate } from '../base/template.ts';
+import { hasBreak, typeAsText } from '../library/line-breaks.ts';
+import type { Locator } from '../library/locator.ts';
+import type { TimeoutOption } from '../library/waiter.ts';
+import { seekConsent } from '../protocol/consent.ts';
+import { describeEnding } from '../protocol/programs.ts';
+import { whole } from '../protocol/targets.ts';
 import { newRunId } from '../trace/trace.ts';
 import { runCheck } from './checks.ts';
-import { type Context, locate, type Notes, whole } from './context.ts';
+import { locate, type Notes, type StepContext } from './context.ts';
 import type { Step } from './parse.ts';
-import type { Reading } from './results.ts';
+import type { Reading, StepResult } from './results.ts';
 import { hasTarget } from './rules.ts';
-import type { ArgsOf, Instruction } from './schema.ts';
-import { mapTexts, parseTemplate, substitute, toKeystrokes, type Variables } from './variables.ts';
+import { argOf, type ArgsOf, type StepKind } from './step-kinds.ts';
+import { childrenOf, variablesBelow } from './tree.ts';
+import { mapTexts, substitute, toKeystrokes, type Variables } from './variables.ts';
 
 const optionalWaitMs = 1000;
 const agentCodes = {
@@ -26,12 +30,12 @@ const agentCodes = {
 
 async function ask(
   { text, timeoutMs }: ArgsOf<'ask'>,
-  { desktop, alsoAsk, approvalTimeoutMs }: Context,
+  { desktop, alsoAsk, approvalTimeoutMs }: StepContext,
 ): Promise<void> {
-  const { computer, patience } = desktop;
-  const options = { signal: patience.signal, timeoutMs: timeoutMs ?? approvalTimeoutMs, alsoAsk };
+  const { computer, waiter } = desktop;
+  const options = { signal: waiter.signal, timeoutMs: timeoutMs ?? approvalTimeoutMs, alsoAsk };
   const question = { kind: 'help' as const, reason: text, actions: [], typed: [] };
-  const { decision } = await patience.whenFree(() => seekConsent(computer, question, options));
+  const { decision } = await waiter.whenFree(() => seekConsent(computer, question, options));
   if (decision !== 'approved')
     throw new DeskhandError('blocked', `${decision === 'denied' ? 'A person declined' : 'Nobody answered'}: ${text}`);
 }
@@ -39,29 +43,30 @@ async function ask(
 /** Has the model do a task, and gives the folder of its run. It rejects unless that ends as `done`. */
 export async function delegate(
   { task, timeoutMs, maxTurns }: ArgsOf<'agent'> & { maxTurns?: number },
-  context: Context,
+  context: StepContext,
   notes: Notes,
 ): Promise<{ folder: string; actions: number }> {
-  const { desktop, driving, limits, approvalTimeoutMs, alsoAsk } = context;
+  const { desktop, agent, limits, approvalTimeoutMs, alsoAsk } = context;
   const out = join(context.folder, `agent-${newRunId()}`);
   notes.run = join(out, 'report.html');
   let model = '';
-  const { status, reason, actions, turns, usage, costUsd } = await runOn(desktop, task, {
-    ...driving,
+  const { status, reason, actions, turns, usage, costUsd } = await prepareRun(desktop.computer, {
+    task,
+    ...agent,
     out,
     timeoutMs,
     maxTurns: maxTurns ?? limits?.maxTurns,
     maxCostUsd: limits?.maxCostUsd,
     approvalTimeoutMs,
     alsoAsk,
-    signal: desktop.patience.signal,
+    signal: desktop.waiter.signal,
     onEvent(event) {
       if (event.type === 'run.started') model = event.model;
     },
-  });
+  }).then((run) => run.run());
   notes.agent = { model, turns, usage, costUsd };
   if (status !== 'done') throw new DeskhandError(agentCodes[status], `The model did not finish: ${reason ?? status}`);
-  await desktop.patience.checkApps();
+  await desktop.waiter.checkApps();
   return { folder: out, actions };
 }
 
@@ -78,42 +83,8 @@ function keepReading(reading: Reading, variables: Variables, notes: Notes): void
   variables.set(notes.read.name, reading.value);
 }
 
-type Aimed = Extract<
-  Instruction,
-  { kind: 'click' | 'hover' | 'check' | 'uncheck' | 'fill' | 'select' | 'read' | 'scroll' }
->;
-
-async function performAimed({ kind, args }: Aimed, written: Step, context: Context, notes: Notes): Promise<void> {
-  const { desktop, variables, secrets } = context;
-  if (kind === 'scroll' && !hasTarget(args)) return desktop.mouse.wheel(args.dx ?? 0, args.dy ?? 0);
-  const locator = await locate(desktop, args, written.place.file, kind === 'read' ? 'words' : 'whole');
-  const options = { timeout: args.timeoutMs };
-  if (args.optional && (await isAbsent(locator, args.timeoutMs))) {
-    notes.status = 'skipped';
-    if (kind === 'read') keepReading({ name: args.as, value: '', source: 'none' }, variables, notes);
-    return;
-  }
-  if (written.kind === 'fill') return locator.fill(toKeystrokes(written.args.value, variables, secrets), options);
-  switch (kind) {
-    case 'click':
-      return locator.click({ ...options, button: args.button, clickCount: args.count, modifiers: args.hold });
-    case 'select':
-      return locator.selectOption(args.option, options);
-    case 'scroll':
-      return locator.wheel(args.dx ?? 0, args.dy ?? 0, options);
-    case 'read': {
-      const { text, value = text, source, summary, passwordLength } = await locator.read(options);
-      if (passwordLength !== undefined)
-        throw new DeskhandError('wrong_kind', `${summary} holds a password, which is never read.`);
-      return keepReading({ name: args.as, value, source }, variables, notes);
-    }
-    default:
-      return kind === 'hover' ? locator.hover(options) : locator.setChecked(kind === 'check', options);
-  }
-}
-
 /** A tab or a line break that is written in the step is a key. One that comes in a variable is text. */
-async function typeTemplate(template: string, { desktop, variables, secrets }: Context): Promise<void> {
+async function typeTemplate(template: string, { desktop, variables, secrets }: StepContext): Promise<void> {
   const pieces = parseTemplate(template);
   const parts = toKeystrokes(template, variables, secrets);
   let sent = 0;
@@ -121,63 +92,110 @@ async function typeTemplate(template: string, { desktop, variables, secrets }: C
     const piece = pieces[at];
     if (typeof piece !== 'object' || typeof part !== 'string' || !hasBreak(part)) continue;
     if (at > sent) await desktop.keyboard.type(parts.slice(sent, at));
-    await typeAsText(desktop.patience, part, `\${${piece.name}}`);
+    await typeAsText(desktop.waiter, part, `\${${piece.name}}`);
     sent = at + 1;
   }
   if (sent < parts.length) await desktop.keyboard.type(parts.slice(sent));
 }
 
-/** Any step but `use`, which is a list of them. */
-export async function performStep(written: Step, context: Context, notes: Notes = {}): Promise<void> {
-  const { desktop, variables, secrets } = context;
-  const { file } = written.place;
-  if (written.kind === 'type') return typeTemplate(written.args.text, context);
-  const step = {
-    kind: written.kind,
-    args: mapTexts(written.args, (text) => substitute(text, variables, secrets)),
-  } as Instruction;
-  const options = { timeout: step.args.timeoutMs };
-  switch (step.kind) {
-    case 'open': {
-      const { command, env, cwd, window } = step.args;
-      return desktop.open(command, { env, cwd, window, ...options });
+/** Runs the steps below a step, and gives what came of them. If one fails, that is the failure of the whole. */
+export type Descend = (steps: Step[], context: StepContext) => Promise<StepResult[]>;
+
+/** `written` is the step with its variables still in it. */
+type Performing = StepContext & { written: Step; notes: Notes; options: TimeoutOption; descend?: Descend };
+type Handler<Args> = (args: Args, performing: Performing) => Promise<unknown>;
+
+function onTarget<Args extends ArgsOf<'hover'>>(
+  act: (locator: Locator, args: Args, performing: Performing) => Promise<unknown>,
+  mode?: 'words',
+): Handler<Args> {
+  return async (args, performing) => {
+    const { desktop, written, notes } = performing;
+    const locator = await locate(desktop, args, written.place.file, mode);
+    if (args.optional && (await isAbsent(locator, args.timeoutMs))) notes.status = 'skipped';
+    else await act(locator, args, performing);
+  };
+}
+
+function onWindow(verb: 'activate' | 'close'): Handler<ArgsOf<'close'>> {
+  return async (
+    { window, optional, timeoutMs: timeout = optional ? optionalWaitMs : undefined },
+    { desktop, notes },
+  ) => {
+    try {
+      await desktop.window(whole(window))[verb]({ timeout });
+    } catch (error) {
+      if (!optional || codeOf(error) !== 'not_found') throw error;
+      notes.status = 'skipped';
     }
-    case 'run': {
-      const { command, env, cwd, timeoutMs } = step.args;
-      const result = await desktop.exec(command, { env, cwd, timeout: timeoutMs || undefined });
-      if (result.code !== 0) throw new DeskhandError('command_failed', `${command[0]} ${describeEnding(result)}.`);
-      return;
-    }
-    case 'ask':
-      return ask(step.args, context);
-    case 'agent':
-      await delegate(step.args, context, notes);
-      return;
-    case 'key':
-      return desktop.keyboard.press(step.args.keys);
-    case 'menu': {
-      const { path, window } = step.args;
-      return (window === undefined ? desktop : desktop.window(whole(window))).menu(path, options);
-    }
-    case 'drag':
-      return (await locate(desktop, step.args.from, file)).dragTo(await locate(desktop, step.args.to, file), options);
-    case 'activate':
-    case 'close': {
-      const { window, optional, timeoutMs: timeout = optional ? optionalWaitMs : undefined } = step.args;
-      return desktop
-        .window(whole(window))
-        [step.kind]({ timeout })
-        .catch((error: unknown) => {
-          if (!optional || codeOf(error) !== 'not_found') throw error;
-          notes.status = 'skipped';
-        });
-    }
-    case 'expect':
-      return context.evidence?.check(written, step.args, context) ?? runCheck(step.args, file, context);
-    case 'type':
-    case 'use':
-      throw new DeskhandError('internal', `A ${step.kind} step cannot be performed here.`);
-    default:
-      return performAimed(step, written, context, notes);
-  }
+  };
+}
+
+const readTarget = onTarget<ArgsOf<'read'>>(async (locator, { as: name }, { options, variables, notes }) => {
+  const { text, value = text, source, summary, passwordLength } = await locator.read(options);
+  if (passwordLength !== undefined)
+    throw new DeskhandError('wrong_kind', `${summary} holds a password, which is never read.`);
+  keepReading({ name, value, source }, variables, notes);
+}, 'words');
+
+const scrollTarget = onTarget<ArgsOf<'scroll'>>((locator, { dx = 0, dy = 0 }, { options }) =>
+  locator.wheel(dx, dy, options),
+);
+
+const handlers: { [Kind in StepKind]: Handler<ArgsOf<Kind>> } = {
+  open: ({ command, env, cwd, window }, { desktop, options }) =>
+    desktop.open(command, { env, cwd, window, ...options }),
+  async run({ command, env, cwd, timeoutMs }, { desktop }) {
+    const result = await desktop.exec(command, { env, cwd, timeout: timeoutMs || undefined });
+    if (result.code !== 0) throw new DeskhandError('command_failed', `${command[0]} ${describeEnding(result)}.`);
+  },
+  async use(_args, { written, descend, options, ...context }) {
+    const [steps, variables] = [childrenOf(written), variablesBelow(written, context.variables)];
+    if (!descend || !written.fragment) throw new DeskhandError('internal', 'The fragment was not loaded.');
+    context.evidence?.enterFragment(steps, variables);
+    const results = await descend(steps, { ...context, variables, desktop: context.desktop.with(options) });
+    context.evidence?.leaveFragment(steps);
+    // What a fragment reads stays set.
+    for (const { read } of results) if (read) context.variables.set(read.name, read.value);
+  },
+  ask,
+  agent: (args, performing) => delegate(args, performing, performing.notes),
+  click: onTarget((locator, { button, count, hold }, { options }) =>
+    locator.click({ ...options, button, clickCount: count, modifiers: hold }),
+  ),
+  hover: onTarget((locator, _args, { options }) => locator.hover(options)),
+  check: onTarget((locator, _args, { options }) => locator.check(options)),
+  uncheck: onTarget((locator, _args, { options }) => locator.uncheck(options)),
+  fill: onTarget((locator, _args, { written, variables, secrets, options }) =>
+    locator.fill(toKeystrokes(argOf(written, 'types') ?? '', variables, secrets), options),
+  ),
+  select: onTarget((locator, { option }, { options }) => locator.selectOption(option, options)),
+  async read(args, performing) {
+    await readTarget(args, performing);
+    const { notes, variables } = performing;
+    if (!notes.read) keepReading({ name: args.as, value: '', source: 'none' }, variables, notes);
+  },
+  menu: ({ path, window }, { desktop, options }) =>
+    (window === undefined ? desktop : desktop.window(whole(window))).menu(path, options),
+  drag: async ({ from, to }, { desktop, written: { place }, options }) =>
+    (await locate(desktop, from, place.file)).dragTo(await locate(desktop, to, place.file), options),
+  scroll: (args, performing) =>
+    hasTarget(args) ? scrollTarget(args, performing) : performing.desktop.mouse.wheel(args.dx ?? 0, args.dy ?? 0),
+  activate: onWindow('activate'),
+  close: onWindow('close'),
+  key: ({ keys }, { desktop }) => desktop.keyboard.press(keys),
+  type: (_args, performing) => typeTemplate(argOf(performing.written, 'types') ?? '', performing),
+  expect: (check, { written, ...context }) =>
+    context.evidence?.check(written, check, context) ?? runCheck(check, written.place.file, context),
+};
+
+export async function performStep(
+  written: Step,
+  context: StepContext,
+  notes: Notes = {},
+  descend?: Descend,
+): Promise<void> {
+  const args = mapTexts(written.args, (text) => substitute(text, context.variables, context.secrets));
+  const handler = handlers[written.kind] as Handler<unknown>;
+  await handler(args, { ...context, written, notes, options: { timeout: args.timeoutMs }, descend });
 }

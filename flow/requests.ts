@@ -1,39 +1,61 @@
 // What a flow knows of the requests that the desktop's guards have caught.
-import { DeskhandError } from '../desktop/errors.ts';
-import type { GuardEvent } from '../desktop/guard/journal.ts';
-import type { Desktop } from '../desktop/library/desktop.ts';
-import { NotYet, type TimeoutOption } from '../desktop/library/patience.ts';
+import { DeskhandError } from '../base/errors.ts';
+import type { Desktop } from '../library/desktop.ts';
+import { NotYet, type TimeoutOption } from '../library/waiter.ts';
+import type { Computer } from '../protocol/computer.ts';
+import { JournalFollower } from '../protocol/follower.ts';
+import { type GuardEvent, isDenied } from '../protocol/journal.ts';
+import type { Check } from './fields.ts';
 import { parseRequestCheck } from './rules.ts';
-import type { ArgsOf } from './schema.ts';
 
 type Caught = Extract<GuardEvent, { type: 'request' }>;
 
-/** Where in the journal each desktop's current list of steps began. */
-const starts = new WeakMap<Desktop, number>();
+/** Requests from before it began, such as an earlier row's, satisfy no check. */
+export class RequestLog {
+  readonly #journal: JournalFollower;
+  readonly #caught: Caught[] = [];
 
-/** Requests from before this, or before the position `since`, such as an earlier row's, satisfy no check. */
-export async function beginRequests(desktop: Desktop, since?: number): Promise<void> {
-  starts.set(desktop, since ?? (await desktop.computer.query('guards', {})).position);
-}
+  /** From the journal's position `since`, or else from now. */
+  static async begin({ waiter }: Desktop, since?: number): Promise<RequestLog> {
+    return new RequestLog(waiter.computer, since ?? (await waiter.query('guards', {})).position);
+  }
 
-async function caught(desktop: Desktop): Promise<Caught[]> {
-  const { events } = await desktop.computer.query('journal', { after: starts.get(desktop) ?? 0 });
-  return events.filter((event) => event.type === 'request');
+  constructor(computer: Computer, position: number) {
+    this.#journal = new JournalFollower(computer, position, (events) =>
+      this.#caught.push(...events.filter((event) => event.type === 'request')),
+    );
+  }
+
+  async read({ waiter }: Desktop): Promise<Caught[]> {
+    await this.#journal.read(waiter.signal);
+    return this.#caught;
+  }
+
+  /** Waits while a request is held, and fails if one was not let through. */
+  async assertNoneDenied(desktop: Desktop): Promise<void> {
+    await desktop.waiter.untilNobodyIsAsked();
+    const denied = desktop.waiter.mayHold && (await this.read(desktop)).find(isDenied);
+    if (denied)
+      throw new DeskhandError(
+        'blocked',
+        `A person must agree to the request ${denied.method} ${denied.url}, and none did.`,
+      );
+  }
 }
 
 export async function checkRequest(
-  desktop: Desktop,
+  { desktop, requests: log = new RequestLog(desktop.computer, 0) }: { desktop: Desktop; requests?: RequestLog },
   text: string,
-  { fields = {}, count }: ArgsOf<'expect'>,
+  { fields = {}, count }: Check,
   options: TimeoutOption,
 ): Promise<void> {
   const wanted = parseRequestCheck(text);
-  const { hold = [], block = [] } = (await desktop.computer.query('guards', {})).guards;
+  const { hold = [], block = [] } = (await desktop.waiter.query('guards', {})).guards;
   if (hold.length + block.length === 0) {
     throw new DeskhandError('expect_failed', `No request is seen on this desktop: start it with --block '${text}'.`);
   }
-  await desktop.patience.until(`see the request ${text}`, options, async () => {
-    const requests = (await caught(desktop)).filter(
+  await desktop.waiter.until(`see the request ${text}`, options, async () => {
+    const requests = (await log.read(desktop)).filter(
       ({ method, url, rule, outcome }) =>
         rule && outcome !== 'withdrawn' && URL.canParse(url) && wanted.matches(method, new URL(url)),
     );
@@ -57,20 +79,8 @@ export async function checkRequest(
   });
 }
 
-/** Waits while a request is held, and fails if one was not let through. */
-export async function assertNoneDenied(desktop: Desktop): Promise<void> {
-  await desktop.patience.untilNobodyIsAsked();
-  if (!desktop.patience.mayHold) return;
-  const denied = (await caught(desktop)).find(({ outcome }) => outcome === 'denied');
-  if (denied)
-    throw new DeskhandError(
-      'blocked',
-      `A person must agree to the request ${denied.method} ${denied.url}, and none did.`,
-    );
-}
-
 /** The rules that have matched nothing since the desktop started. */
 export async function unmatchedRules(desktop: Desktop): Promise<string[]> {
-  const { guards, matchedRules } = await desktop.computer.query('guards', {});
+  const { guards, matchedRules } = await desktop.waiter.query('guards', {});
   return [...(guards.hold ?? []), ...(guards.block ?? [])].filter((rule) => !matchedRules.includes(rule));
 }

@@ -1,125 +1,168 @@
 // What results.json holds. Every report is made from this alone, and its paths are relative to its folder.
-import type { AppRecord } from '../desktop/apps.ts';
-import type { ErrorInfo } from '../desktop/errors.ts';
-import type { Match } from '../desktop/find/finder.ts';
-import type { RunResult } from '../trace/events.ts';
-import type { StepKind } from './schema.ts';
-import type { Place } from './source.ts';
+import { z } from 'zod';
+import type { ErrorInfo } from '../base/errors.ts';
+import { errorSchema } from '../protocol/wire.ts';
 
-export type FlowStatus = 'done' | 'failed' | 'blocked' | 'error' | 'cancelled';
+const text = z.string();
+const flag = z.boolean().optional();
+const time = z.iso.datetime();
+const ms = z.number().min(0).max(1e12);
+/** Reports link to these, and CI servers attach them. */
+const path = text.refine(
+  (value) => !/^[/\\]|\p{Cc}/u.test(value) && !value.split(/[/\\]/).includes('..'),
+  'This path leads out of the folder',
+);
+/** `title` is the step on one line, or the part of the set-up. */
+const place = { file: text, line: z.int(), title: text };
+/** Where a step stands in its file, such as `['steps', 2]`. */
+const stepPath = z.array(z.union([text, z.int()]));
+const status = z.enum(['done', 'failed', 'blocked', 'error', 'cancelled']);
 
-/** The source of a `read` that was skipped is `none`. */
-export type Reading = { name: string; value: string; source: Match['source'] | 'none' };
+/** The source is that of the match, or `none` for a `read` that was skipped. */
+const reading = z.object({ name: text, value: text, source: text });
 
-export type StepResult = Place & {
-  kind: StepKind;
-  /** The step as written, on one line. */
-  title: string;
-  /** How many fragments deep it is. */
-  depth: number;
+const tokens = z.number();
+const usage = z.object({
+  inputTokens: tokens,
+  outputTokens: tokens,
+  cacheReadTokens: tokens,
+  cacheWriteTokens: tokens,
+});
+
+const step = z.object({
+  ...place,
+  path: stepPath.optional(),
+  kind: text,
+  /** How many steps it lies below. */
+  depth: z.int().min(0).max(64),
   /** `skipped` is an optional step whose target was not there. */
-  status: 'ok' | 'skipped' | 'failed';
-  durationMs: number;
-  error?: ErrorInfo;
-  read?: Reading;
+  status: z.enum(['ok', 'skipped', 'failed']),
+  durationMs: ms,
+  error: errorSchema.optional(),
+  read: reading.optional(),
   /** The report of the model's run, for an agent step or one that it was asked to heal. */
-  run?: string;
+  run: path.optional(),
   /** What that run used. */
-  agent?: { model: string } & Pick<RunResult, 'turns' | 'usage' | 'costUsd'>;
+  agent: z.object({ model: text, turns: z.int(), usage, costUsd: z.number().nullable() }).optional(),
   /** It is one of the checks that follow an agent step. */
-  graded?: boolean;
+  graded: flag,
   /** Other steps than the written one did its work. */
-  healed?: boolean;
-};
+  healed: flag,
+});
 
-export type Healing = Place & {
-  title: string;
+const healing = z.object({
+  ...place,
+  path: stepPath,
   /** What takes its place, each as a line of YAML. */
-  steps: string[];
+  steps: z.array(text),
   /** Why they are less sturdy than most. */
-  review?: string;
+  review: text.optional(),
   /** Why the patch leaves them out. */
-  unpatched?: string;
-  run?: string;
-};
+  unpatched: text.optional(),
+  run: path.optional(),
+});
 
-export type RowResult = {
+export const rowResultSchema = z.object({
   /** As a spreadsheet numbers it. */
-  row: number;
-  key?: string;
+  row: z.int(),
+  key: text.optional(),
   /** `uncertain` began and is not known to be saved, `skipped` was a person's choice, and `pending` has not begun. */
-  status: 'done' | 'failed' | 'uncertain' | 'skipped' | 'pending';
+  status: z.enum(['done', 'failed', 'uncertain', 'skipped', 'pending']),
   /** It did not pass, but the app may have it. Only a person can settle that. */
-  inDoubt?: boolean;
+  inDoubt: flag,
   /** Its steps passed, but the run ended before the app was known to have saved it. */
-  unsaved?: boolean;
-  /** As for a flow. */
-  verified?: boolean;
+  unsaved: flag,
+  verified: flag,
   /** It was entered with other values than the file has now. */
-  changed?: boolean;
-  healed?: boolean;
-  durationMs?: number;
-  read?: { name: string; value: string; source: string }[];
-  error?: ErrorInfo;
-};
+  changed: flag,
+  healed: flag,
+  durationMs: ms.optional(),
+  read: z.array(reading).optional(),
+  error: errorSchema.optional(),
+});
 
-export type Failure = ErrorInfo & {
-  file: string;
-  line: number;
-  /** The step, or the part of the set-up, that failed. */
-  title: string;
-  screenshot?: string;
-  /** What a screenshot check saw, and how that differs. */
-  pictures?: string[];
-  tree?: string;
-};
+/** `pictures` are what a screenshot check saw, and how that differs. */
+const failure = errorSchema.extend({
+  ...place,
+  screenshot: path.optional(),
+  pictures: z.array(path).optional(),
+  tree: text.optional(),
+});
 
-export type FlowResult = {
-  /** Such as a --hold rule that never matched. */
-  warnings?: string[];
-  name: string;
-  file: string;
-  /** From 1. Only with `--repeat`. */
-  repeat?: number;
-  /** `skipped` was never started: it `lacks` something here, or else the run was interrupted. */
-  status: FlowStatus | 'skipped';
-  lacks?: string;
-  /** Only once it has passed: whether a check found something that was not there before the input. */
-  verified?: boolean;
-  startedAt: string;
-  durationMs: number;
-  steps: StepResult[];
-  /** The first one decides the status. A later one comes from `after` or `keep`. */
-  failures: Failure[];
-  apps: AppRecord[];
-  kept: string[];
-  healed?: Healing[];
-  /** With `--data`: every row, also those of earlier runs. `steps` then leaves out the rows that passed. */
-  rows?: RowResult[];
-  sheet?: SheetFacts;
-};
+/**
+ * What results.csv is made from: the heading of the key's column, the names that the flow reads, how many rows all
+ * shards have together, and with `--shard` a digest of them.
+ */
+const sheet = z.object({ key: text.optional(), reads: z.array(text), rows: z.int(), digest: text.optional() });
 
-/** What results.json says of the data, so that results.csv can be made from it. */
-export type SheetFacts = {
-  /** The heading of the key's column, and the names that the flow reads. */
-  key?: string;
-  reads: string[];
-  /** How many rows all shards have together, and with `--shard` a digest of them. */
-  rows: number;
-  digest?: string;
-};
+const app = z.object({
+  command: z.array(text),
+  code: z.int().nullable(),
+  signal: text.nullable(),
+  output: text,
+  id: z.int().optional(),
+  running: flag,
+  crashed: flag,
+});
+
+const flow = z
+  .object({
+    name: text,
+    file: text,
+    /** From 1. Only with `--repeat`. */
+    repeat: z.int().optional(),
+    /** `skipped` was never started: it `lacks` something here, or else the run was interrupted. */
+    status: z.enum([...status.options, 'skipped']),
+    lacks: text.optional(),
+    /** Only once it has passed: whether a check found something that was not there before the input. */
+    verified: flag,
+    /** Such as a --hold rule that never matched. */
+    warnings: z.array(text).optional(),
+    startedAt: time,
+    durationMs: ms,
+    steps: z.array(step),
+    /** The first one decides the status. A later one comes from `after` or `keep`. */
+    failures: z.array(failure),
+    apps: z.array(app),
+    kept: z.array(path),
+    healed: z.array(healing).optional(),
+    /** With `--data`: every row, also those of earlier runs. `steps` then leaves out the rows that passed. */
+    rows: z.array(rowResultSchema).optional(),
+    sheet: sheet.optional(),
+  })
+  .refine(
+    ({ status: verdict, failures, rows = [] }) =>
+      verdict !== 'done' || (failures.length === 0 && rows.every((each) => ['done', 'skipped'].includes(each.status))),
+    'It has passed, yet has a failure or an open row',
+  );
 
 /** `suite` is a digest of all shards' flows, which tells shards of different runs apart. */
-export type Shard = { index: number; count: number; suite?: string };
+const shard = z
+  .object({ index: z.int().min(1), count: z.int().max(100_000), suite: text.optional() })
+  .refine(({ index, count }) => index <= count, 'The index is above the count');
 
-export type Results = {
-  version: 1;
-  status: FlowStatus;
-  startedAt: string;
-  durationMs: number;
-  shard?: Shard;
-  flows: FlowResult[];
-};
+export const resultsSchema = z.object({
+  version: z.literal(1, 'This deskhand reads only version 1'),
+  status,
+  startedAt: time,
+  durationMs: ms,
+  shard: shard.optional(),
+  /** Only in merged results: the folders that they were made from. */
+  merged: z.array(text).optional(),
+  flows: z.array(flow),
+});
+
+export type FlowStatus = z.infer<typeof status>;
+export type Reading = z.infer<typeof reading>;
+export type StepResult = z.infer<typeof step>;
+export type Healing = z.infer<typeof healing>;
+export type RowResult = z.infer<typeof rowResultSchema>;
+export type AppResult = z.infer<typeof app>;
+export type Failure = z.infer<typeof failure>;
+export type SheetFacts = z.infer<typeof sheet>;
+export type FlowResult = z.infer<typeof flow>;
+export type Shard = z.infer<typeof shard>;
+export type Results = z.infer<typeof resultsSchema>;
 
 const statusByCode: Record<string, FlowStatus> = {
   cancelled: 'cancelled',

@@ -1,13 +1,9 @@
 // What makes no sense in one step, although each of its keys is in order.
-import { messageOf, usageError } from '../desktop/errors.ts';
-import { parseChord, parseHeld } from '../desktop/input/keys.ts';
-import { parseTree } from '../desktop/library/aria-pattern.ts';
-import { parseRequestRule, type RequestRule } from '../desktop/network/rules.ts';
-import { didYouMean, quote } from './explain.ts';
-import type { Flow, Step } from './parse.ts';
-import type { ArgsOf, FlowTarget, Instruction } from './schema.ts';
-import type { Path } from './source.ts';
-import { variablesIn } from './variables.ts';
+import { faultOf, usageError } from '../base/errors.ts';
+import { parseTree } from '../library/aria-pattern.ts';
+import { parseRequestRule, type RequestRule } from '../protocol/network-rules.ts';
+import type { WrittenTarget } from '../protocol/targets.ts';
+import type { Check } from './fields.ts';
 
 const finders = ['role', 'name', 'label', 'text', 'image', 'at'] as const;
 const targetKeys = [...finders, 'window', 'within', 'nth'] as const;
@@ -21,19 +17,10 @@ const checkKeys: Record<string, readonly string[]> = {
   snapshot: targetKeys,
 };
 
-export const hasTarget = (args: FlowTarget): boolean => targetKeys.some((key) => args[key] !== undefined);
+export const hasTarget = (args: WrittenTarget): boolean => targetKeys.some((key) => args[key] !== undefined);
 
 /** A snapshot is written in place if it starts as a tree does. Otherwise it names a file. */
 export const isInlineSnapshot = (snapshot: string): boolean => /^\s*- |\n./.test(snapshot);
-
-export function faultOf(attempt: () => unknown): string[] {
-  try {
-    attempt();
-    return [];
-  } catch (error) {
-    return [messageOf(error)];
-  }
-}
 
 export function snapshotFaults(pattern: string): string[] {
   const faults = faultOf(() => parseTree(pattern));
@@ -42,16 +29,17 @@ export function snapshotFaults(pattern: string): string[] {
     : ['The snapshot is empty, so it asserts nothing. Give at least one line.'];
 }
 
-function targetFaults(target: FlowTarget): string[] {
+/** `offered` are the keys that its author can use. */
+export function targetFaults(target: WrittenTarget, offered: readonly string[] = finders): string[] {
   const given = finders.filter((key) => target[key] !== undefined);
   const alone = given.find((key) => key === 'at' || key === 'image');
-  if (given.length === 0 && !target.window) return [`This needs a target: give ${finders.join(', ')} or window.`];
+  if (given.length === 0 && !target.window) return [`This needs a target: give ${offered.join(', ')} or window.`];
   if (alone && given.length > 1)
     return [`${alone} cannot go with ${given.find((key) => key !== alone)}. Keep one, or use within.`];
   return target.within ? targetFaults(target.within) : [];
 }
 
-function expectFaults(args: ArgsOf<'expect'>): string[] {
+export function expectFaults(args: Check): string[] {
   const given = Object.entries(args).flatMap(([key, value]) =>
     value === undefined || key === 'timeoutMs' ? [] : [key],
   );
@@ -87,56 +75,12 @@ function expectFaults(args: ArgsOf<'expect'>): string[] {
   return targetFaults(args);
 }
 
-export function stepFaults({ kind, args }: Instruction): string[] {
-  switch (kind) {
-    case 'click':
-      return [...targetFaults(args), ...faultOf(() => parseHeld(args.hold?.filter((key) => !key.includes('${'))))];
-    case 'hover':
-    case 'check':
-    case 'uncheck':
-    case 'fill':
-    case 'select':
-    case 'read':
-      return targetFaults(args);
-    case 'drag':
-      return [args.from, args.to].flatMap(targetFaults);
-    case 'scroll':
-      if (!args.dx && !args.dy) return ['This scrolls nowhere. Give dy or dx, in notches.'];
-      return hasTarget(args) ? targetFaults(args) : [];
-    case 'key':
-      return args.keys.includes('${') ? [] : faultOf(() => parseChord(args.keys));
-    case 'open':
-    case 'run':
-      return args.command[0]?.trim() ? [] : ['The program has no name. Give it first in the list.'];
-    case 'expect':
-      return expectFaults(args);
-    default:
-      return [];
-  }
-}
-
 /** The log has a request's query among its fields, and not in its address. */
 export function parseRequestCheck(text: string): RequestRule {
   if (text.includes('?')) throw usageError('A check of a request takes no query. Move what follows the ? to fields.');
   return parseRequestRule(text);
 }
 
-/** What a text of a step stands for, if it names a file beside the flow. */
-export function fileKindOf({ kind }: Step, path: Path, text: string): string | undefined {
-  const key = path.join('.');
-  if (kind === 'use') return key === 'flow' ? 'fragment' : undefined;
-  if (path.at(-1) === 'image' && path[0] !== 'env') return 'image';
-  return key === 'screenshot' || (key === 'snapshot' && !isInlineSnapshot(text)) ? key : undefined;
-}
-
-/** A misspelt name would leave the fragment with its default. */
-export function unknownToFragment({ fragment, args }: Extract<Step, { kind: 'use' }>): string[] {
-  const namesOf = ({ vars, steps }: Flow): string[] => [
-    ...Object.keys(vars),
-    ...steps.flatMap((step) => [...variablesIn(step.args), ...(step.fragment ? namesOf(step.fragment) : [])]),
-  ];
-  const known = fragment && args.vars ? namesOf(fragment) : [];
-  return Object.keys(args.vars ?? {})
-    .filter((name) => !known.includes(name))
-    .map((name) => `${args.flow} has no variable ${quote(name)}.${didYouMean(name, known)} Correct it, or remove it.`);
+export function namesFile(key: string, value: string): boolean {
+  return key === 'image' || key === 'screenshot' || (key === 'snapshot' && !isInlineSnapshot(value));
 }

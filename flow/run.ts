@@ -1,21 +1,21 @@
 // One flow on one desktop: the set-up around its steps, and the evidence of each failure.
 import { basename, join, posix, relative, sep } from 'node:path';
-import { codeOf, DeskhandError, type ErrorInfo, errorInfo } from '../desktop/errors.ts';
-import { neverMatched } from '../desktop/guard/settings.ts';
-import type { Desktop } from '../desktop/library/desktop.ts';
-import type { QueryResult } from '../desktop/queries.ts';
-import { readSecret } from '../desktop/secrets.ts';
-import { factsOf } from '../desktop/system/project.ts';
-import type { Context, Settings } from './context.ts';
+import { codeOf, DeskhandError, type ErrorInfo, errorInfo } from '../base/errors.ts';
+import { factsOf } from '../base/files.ts';
+import type { Desktop } from '../library/desktop.ts';
+import { neverMatched } from '../protocol/guards.ts';
+import { briefRestMs, type Rest } from '../protocol/queries.ts';
+import { readSecret } from '../protocol/secrets.ts';
+import type { Settings, StepContext } from './context.ts';
 import { Evidence } from './evidence.ts';
 import { Healer } from './heal.ts';
 import type { Flow, Step } from './parse.ts';
-import { type Failure, type FlowResult, type StepResult, statusOf } from './results.ts';
+import { RequestLog, unmatchedRules } from './requests.ts';
+import { type Failure, type FlowResult, statusOf, type StepResult } from './results.ts';
 import type { Path } from './source.ts';
-import { assertNoneDenied, beginRequests, unmatchedRules } from './requests.ts';
-import { effectOf } from './step-kinds.ts';
+import { kindOf } from './step-kinds.ts';
 import { describeStep, interrupted, runSteps } from './steps.ts';
-import { type Copying, copyIn, copyOut, stampsOf } from './transfer.ts';
+import { copyIn, type Copying, copyOut, isSameStamp, type Stamp, stampsOf } from './transfer.ts';
 import type { Variables } from './variables.ts';
 
 export type FlowOptions = Settings & {
@@ -35,8 +35,6 @@ export type FlowOptions = Settings & {
 const lastLookMs = 6000;
 /** Nothing announces a save that a timer will start. An app gets this long, from the last sign of life. */
 export const restMs = 2000;
-/** The same before a command, which may be there to use what was saved, and where the screen has shown the effect. */
-const briefRestMs = 600;
 const restLimitMs = 30_000;
 
 export function blankResult({ name, file }: Flow): FlowResult {
@@ -55,7 +53,7 @@ export function blankResult({ name, file }: Flow): FlowResult {
 
 /** Call `prepare`, then `run` for each list of steps, then `finish`. None of them rejects. */
 export class FlowRun {
-  readonly context: Context;
+  readonly context: StepContext;
   readonly result: FlowResult;
   readonly evidence: Evidence;
   readonly #flow: Flow;
@@ -65,19 +63,18 @@ export class FlowRun {
   /** An app has had input since it was last seen at rest. */
   #mayBeWorking = false;
   #isLookingLast = false;
-  #fleetingBefore: Map<string, string> | undefined;
+  #fleetingBefore: Map<string, Stamp> | undefined;
 
   constructor(flow: Flow, desktop: Desktop, options: FlowOptions) {
     this.#flow = flow;
     this.#options = options;
     this.result = blankResult(flow);
-    desktop.patience.signal = options.signal;
     const variables = new Map(Object.entries({ ...flow.vars, ...options.vars }));
     this.#healer = options.heal ? new Healer(options.out) : undefined;
     this.context = {
       ...options,
       healer: this.#healer,
-      desktop,
+      desktop: desktop.with({ signal: options.signal }),
       variables,
       secrets: flow.secrets,
       folder: join(options.out, options.id),
@@ -122,25 +119,32 @@ export class FlowRun {
   }
 
   /** Gives whether every step passed. */
-  async run(steps: Step[], own: Partial<Context> = {}): Promise<boolean> {
+  async run(steps: Step[], own: Partial<StepContext> = {}): Promise<boolean> {
     const { desktop } = this.context;
     if (steps.length === 0) return true;
-    if (!(await this.attempt(['steps'], () => beginRequests(desktop)))) return false;
-    const afterStep = (): Promise<void> => assertNoneDenied(desktop);
+    let requests: RequestLog | undefined;
+    if (!(await this.attempt(['steps'], async () => void (requests = await RequestLog.begin(desktop))))) return false;
+    const afterStep = async (): Promise<void> => requests?.assertNoneDenied(desktop);
     const { evidence } = this;
     const beforeStep = async (step: Step, variables: Variables): Promise<void> => {
       await own.beforeStep?.(step, variables);
       if (step.kind === 'run' && !evidence.isLastInputProven) await this.#awaitRest(briefRestMs);
       await evidence.beforeStep(step, variables, own.variables ?? this.context.variables);
-      if (effectOf[step.kind] !== 'input') return;
+      if (kindOf(step).effect !== 'input') return;
       this.#mayBeWorking = true;
       this.#fleetingBefore ??= await this.fleetingStamps();
     };
-    const { results, failed } = await runSteps(steps, { ...this.context, ...own, evidence, beforeStep, afterStep });
+    const { results, failed } = await runSteps(steps, {
+      ...this.context,
+      ...own,
+      evidence,
+      requests,
+      beforeStep,
+      afterStep,
+    });
     for (const step of results) this.result.steps.push({ ...step, run: step.run && this.#within(step.run) });
     // A request that was not let through is the cause of whatever went wrong after it.
-    if (!this.#options.signal.aborted && !(await this.attempt(['steps'], () => assertNoneDenied(desktop))))
-      return false;
+    if (!this.#options.signal.aborted && !(await this.attempt(['steps'], afterStep))) return false;
     if (!failed) return true;
     const { step, error } = failed;
     const { file, line } = step.place;
@@ -166,7 +170,7 @@ export class FlowRun {
     });
   }
 
-  async #awaitRest(quietMs: number, isShown = false): Promise<QueryResult<'rest'>> {
+  async #awaitRest(quietMs: number, isShown = false): Promise<Rest> {
     if (!this.#mayBeWorking) return 'at rest';
     // After a failure or a check of the screen, the verdict no longer depends on it.
     const isOver = isShown || this.isInterrupted || this.result.failures.length > 0;
@@ -175,7 +179,7 @@ export class FlowRun {
     return isOver ? 'at rest' : state;
   }
 
-  fleetingStamps(): Promise<Map<string, string>> {
+  fleetingStamps(): Promise<Map<string, Stamp>> {
     const { fleeting = [] } = this.#options;
     return stampsOf(this.context.desktop, this.#flow.keep.length > 0 ? [] : fleeting, { onlyFiles: true });
   }
@@ -183,20 +187,20 @@ export class FlowRun {
   #lookLast(): void {
     if (!this.isInterrupted || this.#isLookingLast) return;
     this.#isLookingLast = true;
-    this.context.desktop.patience.signal = AbortSignal.timeout(lastLookMs);
+    this.context.desktop = this.context.desktop.with({ signal: AbortSignal.timeout(lastLookMs) });
   }
 
   /** Collects the kept files and the apps' output. */
   async finish(): Promise<FlowResult> {
     const { result } = this;
-    const { desktop, folder } = this.context;
-    if (result.failures.length === 0) await this.attempt(['steps'], () => desktop.patience.checkApps());
+    if (result.failures.length === 0) await this.attempt(['steps'], () => this.context.desktop.waiter.checkApps());
     this.#lookLast();
+    const { desktop, folder } = this.context;
     await this.attempt(['keep'], async () => {
       // The rows of earlier runs belong with them, also where this run has added none.
-      const before = this.#options.entry ? new Map<string, string>() : this.#fleetingBefore;
+      const before = this.#options.entry ? new Map<string, Stamp>() : this.#fleetingBefore;
       const saved = before
-        ? [...(await this.fleetingStamps())].filter(([path, stamp]) => before.get(path) !== stamp)
+        ? [...(await this.fleetingStamps())].filter(([path, stamp]) => !isSameStamp(before.get(path), stamp))
         : [];
       const paths = [...(await stampsOf(desktop, this.#flow.keep)), ...saved].map(([path]) => path);
       for await (const path of copyOut(desktop, paths, join(folder, 'kept'))) result.kept.push(this.#within(path));

@@ -1,17 +1,17 @@
 // What a check finds at one moment, in a form that can be compared with what it finds later.
 import { posix } from 'node:path';
-import { codeOf } from '../desktop/errors.ts';
-import { matches } from '../desktop/find/target.ts';
-import type { Desktop } from '../desktop/library/desktop.ts';
-import { type Check, plain, runCheck, textOf } from './checks.ts';
-import { type Context, locate } from './context.ts';
-import { stampOf } from './transfer.ts';
+import { codeOf } from '../base/errors.ts';
+import type { Desktop } from '../library/desktop.ts';
+import { matches } from '../protocol/targets.ts';
+import { plain, readableText, runCheck } from './checks.ts';
+import { locate, type StepContext } from './context.ts';
+import type { Check } from './fields.ts';
+import type { Stamp } from './transfer.ts';
 
-export type Sighting = {
+export type Finding = {
   /** The lines that hold the text which it looks for. For any other check, one empty line if it holds. */
   lines: string[];
-  /** For a file: it changes with each write. */
-  stamp?: string;
+  stamp?: Stamp;
   /** All that it found is in fields that take typing. */
   isInFields?: boolean;
 };
@@ -46,19 +46,18 @@ function linesAround(text: string, sought: string): string[] {
   return lines.map((line) => (sought.endsWith('\n') ? line : line.replace(/\n$/, '')));
 }
 
-async function sightFile(desktop: Desktop, path: string, { contains }: Check): Promise<Sighting> {
+async function sightFile(desktop: Desktop, path: string, { contains }: Check): Promise<Finding> {
   const folder = await desktop.query('readFile', { path: posix.dirname(path) });
-  const entry = 'entries' in folder ? folder.entries.find(({ name }) => name === posix.basename(path)) : undefined;
-  if (!entry) return { lines: [] };
-  const stamp = stampOf(entry);
+  const stamp = 'entries' in folder ? folder.entries.find(({ name }) => name === posix.basename(path)) : undefined;
+  if (!stamp) return { lines: [] };
   if (contains === undefined) return { lines: [''], stamp };
-  return { lines: linesAround(plain(textOf(await desktop.readFile(path))), plain(contains)), stamp };
+  return { lines: linesAround(plain(readableText(await desktop.readFile(path))), plain(contains)), stamp };
 }
 
-export async function sightTarget(check: Check, file: string, { desktop }: Context): Promise<Sighting> {
+export async function sightTarget(check: Check, file: string, { desktop }: StepContext): Promise<Finding> {
   const { text = '' } = check;
   const locator = await locate(desktop, check, file, 'words');
-  const seen = await desktop.patience.whenFree(() => locator.look());
+  const seen = await desktop.waiter.whenFree(() => locator.look());
   const lines = seen.matches.flatMap((match) => {
     const own = match.text.split('\n').filter((line) => matches({ text, mode: 'words' }, line));
     return own.length > 0 ? own : [match.text];
@@ -69,20 +68,20 @@ export async function sightTarget(check: Check, file: string, { desktop }: Conte
 }
 
 /** One look, with no waiting. `check` has its variables replaced, and `file` is the flow in which it is written. */
-export async function sight(check: Check, file: string, context: Context): Promise<Sighting> {
+export async function sight(check: Check, file: string, context: StepContext): Promise<Finding> {
   const { desktop } = context;
   const sought = soughtText(check);
   try {
     if (check.file) return await sightFile(desktop, check.file, check);
     if (check.command && sought) {
-      const { code, stdout } = await desktop.exec(check.command, { timeout: desktop.patience.timeoutMs });
+      const { code, stdout } = await desktop.exec(check.command, { timeout: desktop.waiter.timeoutMs });
       return { lines: code === 0 ? linesAround(plain(stdout), plain(sought)) : [] };
     }
     if (sought) return await sightTarget(check, file, context);
     await runCheck({ ...check, timeoutMs: 0 }, file, { ...context, updateSnapshots: false });
     return { lines: [''] };
   } catch (error) {
-    if (desktop.patience.signal.aborted || fatal.has(codeOf(error) ?? '')) throw error;
+    if (desktop.waiter.signal.aborted || fatal.has(codeOf(error) ?? '')) throw error;
     return { lines: [] };
   }
 }
@@ -97,7 +96,7 @@ function withNeighbours(line: string, text: string): string {
 }
 
 /** Whether some line of `now` was not in `before`, or not as often. With `around`, only what is next to that text counts. */
-export function hasNewLine(now: Sighting, before: Sighting, around?: string): boolean {
+export function hasNewLine(now: Finding, before: Finding, around?: string): boolean {
   const partOf = (line: string): string => (around === undefined ? line : withNeighbours(line, around));
   const earlier = Map.groupBy(before.lines, partOf);
   return now.lines.some((line) => earlier.get(partOf(line))?.pop() === undefined);

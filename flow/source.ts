@@ -1,6 +1,6 @@
 // A YAML file as plain data in which every scalar is text, with a way back from any part of it to its line.
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
-import { DeskhandError, messageOf } from '../desktop/errors.ts';
+import { DeskhandError, messageOf } from '../base/errors.ts';
 
 export const flowLimits = {
   fileBytes: 2 ** 20,
@@ -74,16 +74,16 @@ function excessOf(data: unknown): string | undefined {
   return undefined;
 }
 
-export function parseSource(text: string, file: string): Source {
+export function parseSource(text: string, file: string, addedLines = 0): Source {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { schema: 'failsafe', lineCounter, prettyErrors: false, stringKeys: true });
-  const lineAt = (offset: number): number => Math.max(lineCounter.linePos(offset).line, 1);
+  const lineAt = (offset: number): number => Math.max(lineCounter.linePos(offset).line - addedLines, 1);
   const refuse = (offset: number, message: string): never => {
     throw new InvalidFlow([problemAt({ file, line: lineAt(offset) }, message)]);
   };
   const [fault] = [...document.errors, ...document.warnings];
   if (fault) {
-    const line = text.split('\n')[lineAt(fault.pos[0]) - 1] ?? '';
+    const line = text.split('\n')[lineAt(fault.pos[0]) + addedLines - 1] ?? '';
     refuse(fault.pos[0], ownWords[fault.code] ?? `${fault.message}. ${hintFor(line)}`);
   }
   let data: unknown;

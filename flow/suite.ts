@@ -1,7 +1,7 @@
 // Shares flows out among desktops.
 import { basename } from 'node:path';
-import { errorInfo } from '../desktop/errors.ts';
-import type { Desktop } from '../desktop/library/desktop.ts';
+import { errorInfo } from '../base/errors.ts';
+import type { Desktop } from '../library/desktop.ts';
 import { digest } from './data/rows.ts';
 import { type Flow, sections } from './parse.ts';
 import { type FlowResult, overallStatus, type Results, type Shard } from './results.ts';

@@ -1,10 +1,11 @@
 // Copies a flow's `files` into the desktop's home, and what it `keep`s out of it.
 import { existsSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
-import { codeOf, DeskhandError } from '../desktop/errors.ts';
-import type { Desktop } from '../desktop/library/desktop.ts';
-import { packagePath } from '../desktop/package.ts';
-import { factsOf, listFolder, readInput, writeOutput } from '../desktop/system/project.ts';
+import { codeOf, DeskhandError } from '../base/errors.ts';
+import { factsOf, listFolder, readInput, writeOutput } from '../base/files.ts';
+import { packagePath } from '../base/package.ts';
+import type { Desktop } from '../library/desktop.ts';
+import type { FolderEntry } from '../protocol/queries.ts';
 
 const maxFileBytes = 100 * 2 ** 20;
 /** Links can make folders endless. */
@@ -24,9 +25,11 @@ export const hasFile = (desktop: Desktop, path: string): Promise<boolean> =>
     (error: unknown) => codeOf(error) !== 'not_found',
   );
 
-/** It starts with the file's size, and changes with each write. */
-export const stampOf = ({ bytes, modifiedAt }: { bytes: number; modifiedAt: string }): string =>
-  `${bytes} ${modifiedAt}`;
+/** It changes with each write. */
+export type Stamp = Pick<FolderEntry, 'bytes' | 'modifiedAt'>;
+
+export const isSameStamp = (a: Stamp | undefined, b: Stamp | undefined): boolean =>
+  a?.bytes === b?.bytes && a?.modifiedAt === b?.modifiedAt;
 
 /** A file goes into `to` only if that ends with a slash. */
 const placeOfFile = (from: string, to: string): string => (/(^~|\/)$/.test(to) ? posix.join(to, basename(from)) : to);
@@ -67,7 +70,7 @@ async function* matching(
   parts: string[],
   onlyFiles: boolean,
   depth = 0,
-): AsyncGenerator<[string, string]> {
+): AsyncGenerator<[string, Stamp]> {
   const [part = '**', ...rest] = parts;
   const content = await desktop
     .query('readFile', { path: `~/${folder}` })
@@ -82,7 +85,7 @@ async function* matching(
     const path = posix.join(folder, name);
     if (onlyFiles && (type === 'folder' ? part !== '**' && rest.length === 0 : bytes > maxFileBytes)) continue;
     if (type === 'folder') yield* matching(desktop, path, part === '**' ? parts : rest, onlyFiles, depth + 1);
-    else if (type === 'file' && rest.length === 0) yield [path, stampOf({ bytes, modifiedAt })];
+    else if (type === 'file' && rest.length === 0) yield [path, { bytes, modifiedAt }];
   }
 }
 
@@ -94,8 +97,8 @@ export async function stampsOf(
   desktop: Desktop,
   globs: string[],
   { onlyFiles = false } = {},
-): Promise<Map<string, string>> {
-  const stamps = new Map<string, string>();
+): Promise<Map<string, Stamp>> {
+  const stamps = new Map<string, Stamp>();
   for (const glob of globs) {
     const parts = belowHome(glob)
       .split('/')

@@ -1,24 +1,25 @@
-// `${name}` in a flow's text. It is replaced in one pass, so a value is never read as a template.
-import { DeskhandError } from '../desktop/errors.ts';
-import type { Keystrokes } from '../desktop/library/fill.ts';
-import type { Step } from './parse.ts';
+// A flow's variables, and their place in its texts.
+import { DeskhandError } from '../base/errors.ts';
+import { parseTemplate } from '../base/template.ts';
+import { type Keystrokes, showKeystrokes } from '../protocol/secrets.ts';
 import type { Path } from './source.ts';
 
-export type Variables = Map<string, string>;
-export type Piece = string | { name: string };
+export type Value = string | number | boolean | Value[] | { [key: string]: Value };
+export type Variables = Map<string, Value>;
 
-export function parseTemplate(template: string): Piece[] {
-  return template.split(/(\$\$\{|\$\{[^{}]*\}|\$\{)/).flatMap((piece, index): Piece[] => {
-    if (index % 2 === 0) return piece === '' ? [] : [piece];
-    if (piece === '$${') return ['${'];
-    if (piece !== '${') return [{ name: piece.slice(2, -1).trim().normalize('NFC') }];
-    throw new DeskhandError('bad_template', 'A ${ is not closed. Add the }, or write $${ for a literal ${.');
-  });
+/** A name may hold dots itself. Failing that, `part.Qty` is the `Qty` of the variable `part`. */
+function valueOf(name: string, variables: Variables): Value | undefined {
+  const dot = name.lastIndexOf('.');
+  if (variables.has(name) || dot === -1) return variables.get(name);
+  const [holder, key] = [valueOf(name.slice(0, dot), variables), name.slice(dot + 1)];
+  return typeof holder === 'object' && Object.hasOwn(holder, key) ? Reflect.get(holder, key) : undefined;
 }
 
-/** The template that stands for exactly this text. */
-export function literal(text: string): string {
-  return text.replaceAll('${', () => '$${');
+/** Nothing if the variable has no value. */
+export function textOfVariable(name: string, variables: Variables): string | undefined {
+  const value = valueOf(name, variables);
+  if (typeof value !== 'object') return value?.toString();
+  throw new DeskhandError('wrong_kind', `\${${name}} holds several values, so it is no text. Name one of them.`);
 }
 
 /** Secrets stay names, so that their values never pass through a flow. */
@@ -26,7 +27,7 @@ export function toKeystrokes(template: string, variables: Variables, secrets: re
   return parseTemplate(template).map((piece) => {
     if (typeof piece === 'string') return piece;
     if (secrets.includes(piece.name)) return { secret: piece.name };
-    const value = variables.get(piece.name);
+    const value = textOfVariable(piece.name, variables);
     if (value !== undefined) return value;
     throw new DeskhandError(
       'unknown_variable',
@@ -37,9 +38,7 @@ export function toKeystrokes(template: string, variables: Variables, secrets: re
 
 /** A secret comes out as `${NAME}`. */
 export function substitute(template: string, variables: Variables, secrets: readonly string[] = []): string {
-  return toKeystrokes(template, variables, secrets)
-    .map((part) => (typeof part === 'string' ? part : `\${${part.secret}}`))
-    .join('');
+  return showKeystrokes(toKeystrokes(template, variables, secrets));
 }
 
 /** The names of the variables that some data uses. */
@@ -50,12 +49,6 @@ export function variablesIn(data: unknown): string[] {
     return text;
   });
   return names;
-}
-
-/** A fragment sees its defaults, then its caller's variables, then those of the `use`. */
-export function variablesOfUse({ fragment, args }: Extract<Step, { kind: 'use' }>, outer: Variables): Variables {
-  const passed = Object.entries(args.vars ?? {}).map(([name, value]) => [name, substitute(value, outer)] as const);
-  return new Map([...Object.entries(fragment?.vars ?? {}), ...outer, ...passed]);
 }
 
 /** A copy of some data, with each text in it changed. */

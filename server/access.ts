@@ -2,7 +2,7 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
-import { DeskhandError } from '../desktop/errors.ts';
+import { DeskhandError } from '../base/errors.ts';
 import type { Role, Tokens } from './tokens.ts';
 
 /** Names that nobody on the internet can point at this machine: those without a dot, and the private domains. */

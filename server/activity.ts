@@ -1,9 +1,9 @@
 // What is being done on the desktop just now, for the console's banner. It forgets all when a run or a client begins.
 import { EventEmitter } from 'node:events';
-import { describeAction } from '../desktop/describe.ts';
-import { textOf } from '../desktop/input/typed.ts';
 import type { LocalComputer } from '../desktop/local.ts';
-import type { Runs } from './runs.ts';
+import { describeAction } from '../protocol/action-facts.ts';
+import { textOf } from '../protocol/typed.ts';
+import type { Runs } from '../runs/runs.ts';
 
 export class Activity extends EventEmitter<{ changed: [] }> {
   readonly #runs: Runs;

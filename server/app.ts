@@ -2,9 +2,10 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import express, { type Express } from 'express';
-import { DeskhandError } from '../desktop/errors.ts';
+import { DeskhandError } from '../base/errors.ts';
+import { packagePath } from '../base/package.ts';
 import type { LocalComputer } from '../desktop/local.ts';
-import { packagePath } from '../desktop/package.ts';
+import { Runs } from '../runs/runs.ts';
 import { Access } from './access.ts';
 import { Activity } from './activity.ts';
 import { Flows } from './flows.ts';
@@ -20,7 +21,6 @@ import { flowRoutes } from './routes/flows.ts';
 import { internalRoutes } from './routes/internal.ts';
 import { peopleRoutes } from './routes/people.ts';
 import { runRoutes } from './routes/runs.ts';
-import { Runs } from './runs.ts';
 import type { Sockets } from './sockets.ts';
 import type { Tokens } from './tokens.ts';
 
@@ -114,8 +114,8 @@ function publicRoutes(computer: LocalComputer, access: Access): Express {
       access.checkSource(request);
       next();
     })
-    .get('/', (_request, response) => response.sendFile('index.html', { root: packagePath('server/console') }))
-    .use('/console', express.static(packagePath('server/console')))
+    .get('/', (_request, response) => response.sendFile('index.html', { root: packagePath('console') }))
+    .use('/console', express.static(packagePath('console')))
     .use('/novnc/core', express.static(join(noVnc, 'core')))
     .use('/novnc/vendor', express.static(join(noVnc, 'vendor')));
 }

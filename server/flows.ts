@@ -1,17 +1,17 @@
 // Flows in the console: being taught one, saving one, and trying the example.
 import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
-import { DeskhandError } from '../desktop/errors.ts';
+import { DeskhandError } from '../base/errors.ts';
+import { packagePath } from '../base/package.ts';
+import { Queue } from '../base/poll.ts';
 import type { PersonInput } from '../desktop/input/person.ts';
 import type { LocalComputer } from '../desktop/local.ts';
-import { packagePath } from '../desktop/package.ts';
-import { Queue } from '../desktop/poll.ts';
 import type { Recording } from '../flow/record/write.ts';
 import type { FlowResult } from '../flow/results.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
 import type { Teacher } from './teacher.ts';
 
-export type Saved = { path: string; text: string };
+export type SavedFlow = { path: string; text: string };
 
 export const flowsFolder = 'flows';
 
@@ -19,10 +19,10 @@ export const flowsFolder = 'flows';
 const saving = new Queue();
 
 /** The file is named after the flow, and never replaces another. */
-export function saveFlow(recording: Recording): Promise<Saved> {
+export function saveFlow(recording: Recording): Promise<SavedFlow> {
   return saving.add(async () => {
-    const { freePath, withoutPasswords, writeFlow } = await import('../flow/record/write.ts');
-    const words = withoutPasswords(recording)
+    const { freePath, headWithoutPasswords, writeFlow } = await import('../flow/record/write.ts');
+    const words = headWithoutPasswords(recording)
       .name.toLowerCase()
       .match(/[\p{L}\p{N}]+/gu) ?? ['flow'];
     const stem = Array.from(words.slice(0, 6).join('-')).slice(0, 50).join('');
@@ -68,7 +68,7 @@ export class Flows extends EventEmitter<{ changed: [] }> {
   }
 
   /** Saves, and then hands back. If saving fails, the recording goes on. */
-  async finishTeaching(name: string): Promise<Saved> {
+  async finishTeaching(name: string): Promise<SavedFlow> {
     const lesson = this.#lesson;
     const steps = await lesson?.teacher.finish();
     if (!steps || lesson !== this.#lesson) throw new DeskhandError('not_recordable', 'Nothing is being taught.');
@@ -79,7 +79,7 @@ export class Flows extends EventEmitter<{ changed: [] }> {
     return saved;
   }
 
-  save(recording: Recording): Promise<Saved> {
+  save(recording: Recording): Promise<SavedFlow> {
     return saveFlow(recording);
   }
 
@@ -88,7 +88,7 @@ export class Flows extends EventEmitter<{ changed: [] }> {
     const [{ loadFlow }, { runFlow }, { Desktop }] = await Promise.all([
       import('../flow/load.ts'),
       import('../flow/run.ts'),
-      import('../desktop/library/desktop.ts'),
+      import('../library/desktop.ts'),
     ]);
     const flow = await loadFlow(packagePath('examples/calculator.yaml'));
     this.#computer.control.assertAgent();

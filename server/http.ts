@@ -1,8 +1,7 @@
 // What all routes share: reading a JSON body, and turning an error into a response.
 import express, { type ErrorRequestHandler, type Request, type RequestHandler, type Response } from 'express';
 import type { z } from 'zod';
-import { explainIssues } from '../desktop/actions.ts';
-import { DeskhandError, type ErrorInfo, errorInfo, messageOf } from '../desktop/errors.ts';
+import { DeskhandError, type ErrorInfo, errorInfo, explainIssues, messageOf } from '../base/errors.ts';
 
 const maxJsonMegabytes = 4;
 

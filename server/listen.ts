@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import type { RequestListener, Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { codeOf, messageOf, usageError } from '../desktop/errors.ts';
+import { codeOf, messageOf, usageError } from '../base/errors.ts';
 
 // An import would evaluate all of the module's lazy exports, and its WebSocket client takes 50 ms to load.
 const { createServer } = process.getBuiltinModule('node:http');

@@ -1,7 +1,7 @@
 // Describes the public routes, from the schemas that check them.
 import { z } from 'zod';
-import { version } from '../desktop/package.ts';
-import { errorSchema } from '../desktop/wire.ts';
+import { version } from '../base/package.ts';
+import { errorSchema } from '../protocol/wire.ts';
 import { isRaw, type Raw, type Route } from './route.ts';
 
 function content(shape: z.ZodType | Raw, io: 'input' | 'output'): object {

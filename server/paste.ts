@@ -1,9 +1,9 @@
 // A paste key on the live screen. It pastes the newer of what the person copied on their own machine and on the desktop.
-import { maxClipboardBytes } from '../desktop/clipboard.ts';
-import { DeskhandError } from '../desktop/errors.ts';
-import { keysymOf, nameOf, parseChord } from '../desktop/input/keys.ts';
+import { DeskhandError } from '../base/errors.ts';
 import type { KeyInput } from '../desktop/input/person.ts';
 import type { LocalComputer } from '../desktop/local.ts';
+import { maxClipboardBytes } from '../desktop/x/clipboard.ts';
+import { keysymOf, nameOf, parseChord } from '../protocol/keys.ts';
 
 const chords = ['ctrl+v', 'shift+Insert'];
 const newOwnerMask = 1;

@@ -2,11 +2,11 @@
 import express, { type Request, type Response, Router } from 'express';
 import type { z } from 'zod';
 import type { LocalComputer } from '../desktop/local.ts';
+import type { Runs } from '../runs/runs.ts';
 import type { Access } from './access.ts';
 import type { Activity } from './activity.ts';
 import type { Flows } from './flows.ts';
 import { bodyOf, hangUpSignal, json } from './http.ts';
-import type { Runs } from './runs.ts';
 import type { Role } from './tokens.ts';
 
 export type Services = { computer: LocalComputer; runs: Runs; flows: Flows; access: Access; activity: Activity };

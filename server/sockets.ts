@@ -2,7 +2,7 @@
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
-import { DeskhandError } from '../desktop/errors.ts';
+import { DeskhandError } from '../base/errors.ts';
 import { describeFailure } from './http.ts';
 import { Paster } from './paste.ts';
 import type { Services } from './route.ts';

@@ -1,6 +1,6 @@
 // Two tokens, so that an agent is never its own supervisor: one drives, and the other can also watch and decide.
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
-import { usageError } from '../desktop/errors.ts';
+import { usageError } from '../base/errors.ts';
 
 export type Role = 'driver' | 'console';
 

@@ -3,7 +3,7 @@
 import { connect } from 'node:net';
 import { pipeline } from 'node:stream';
 import { createWebSocketStream, type WebSocket } from 'ws';
-import { messageOf } from '../desktop/errors.ts';
+import { messageOf } from '../base/errors.ts';
 import { isForDesktop, type Person, type PersonInput } from '../desktop/input/person.ts';
 import type { Paster } from './paste.ts';
 import { inputIn, RfbFilter } from './rfb.ts';

@@ -1,11 +1,11 @@
 // The one stream of events that feeds the terminal and trace.jsonl. Readers ignore what they do not know.
-import type { Action } from '../desktop/actions.ts';
-import type { ScreenState } from '../desktop/computer.ts';
-import type { Holder } from '../desktop/control.ts';
-import type { ErrorInfo } from '../desktop/errors.ts';
-import type { Context } from '../desktop/find/context.ts';
-import type { Point, Size } from '../desktop/geometry.ts';
-import type { GuardEvent } from '../desktop/guard/journal.ts';
+import type { ErrorInfo } from '../base/errors.ts';
+import type { Point, Size } from '../base/geometry.ts';
+import type { Action } from '../protocol/actions.ts';
+import type { ScreenState } from '../protocol/computer.ts';
+import type { InputContext } from '../protocol/context.ts';
+import type { GuardEvent } from '../protocol/journal.ts';
+import type { Holder } from '../protocol/takeover.ts';
 
 /** Tokens, in four parts that do not overlap. Thinking counts as output. */
 export type Usage = { inputTokens: number; cacheReadTokens: number; cacheWriteTokens: number; outputTokens: number };
@@ -13,7 +13,7 @@ export type Usage = { inputTokens: number; cacheReadTokens: number; cacheWriteTo
 export type RunStatus = 'done' | 'failed' | 'limit' | 'blocked' | 'error' | 'cancelled';
 
 /** `message` says what was seen instead. */
-export type Check = { name: string; passed: boolean; message?: string };
+export type CheckResult = { name: string; passed: boolean; message?: string };
 
 export type RunResult = {
   version: 1;
@@ -21,7 +21,7 @@ export type RunResult = {
   /** Null when no check was given. */
   verified: boolean | null;
   /** How each check came out the last time that they ran. */
-  checks?: Check[];
+  checks?: CheckResult[];
   /** The model's final reply; null unless it gave one. */
   answer: string | null;
   /** Why the run is not `done`. */
@@ -61,13 +61,13 @@ export type RunEvent =
       costUsd: number | null;
       durationMs: number;
     }
-  | { type: 'action.started'; id: number; action: Action; summary: string; context?: Context & { at?: Point } }
+  | { type: 'action.started'; id: number; action: Action; summary: string; context?: InputContext }
   /** A call of one of our own functions. The actions that it sends have their own lines, between these two. */
   | { type: 'tool.started'; name: string; summary: string; input: unknown }
   | { type: 'tool.ended'; name: string; status: 'ok' | 'failed'; output: string; durationMs: number }
   /** How things stood when the model had finished. */
-  | { type: 'context'; context: Context }
-  | { type: 'checks'; checks: Check[] }
+  | { type: 'context'; context: InputContext }
+  | { type: 'checks'; checks: CheckResult[] }
   | {
       type: 'action.ended';
       id: number;

@@ -1,8 +1,8 @@
 // trace.jsonl, without the passwords that were typed. A password is known only once it is typed, so earlier lines
 // are written again. Each keeps its length, as readers follow the file by their place in it.
 import { join } from 'node:path';
-import { leastCharacters, type Passwords, replacing } from '../desktop/passwords.ts';
-import { readInput, writeOutput } from '../desktop/system/project.ts';
+import { readInput, writeOutput } from '../base/files.ts';
+import { leastCharacters, type Passwords, replacing } from '../protocol/passwords.ts';
 import type { TraceEvent } from './events.ts';
 
 type Line = { event: TraceEvent; start: number; written: Buffer; unsure: string[] };

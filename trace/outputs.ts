@@ -1,7 +1,7 @@
 // An output may replace only an earlier one of its own kind.
 import { join } from 'node:path';
-import { usageError } from '../desktop/errors.ts';
-import { factsOf, readInput } from '../desktop/system/project.ts';
+import { usageError } from '../base/errors.ts';
+import { factsOf, readInput } from '../base/files.ts';
 import { assertNoRunIn } from './trace.ts';
 
 /** How each kind of file that may be written again begins, and what it is called. */

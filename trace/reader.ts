@@ -1,7 +1,7 @@
 // Reads a trace a part at a time, also one that is still growing or was cut off.
 import { join } from 'node:path';
-import { DeskhandError } from '../desktop/errors.ts';
-import { readInput } from '../desktop/system/project.ts';
+import { DeskhandError } from '../base/errors.ts';
+import { readInput } from '../base/files.ts';
 import type { TraceEvent } from './events.ts';
 
 const partBytes = 1 << 16;

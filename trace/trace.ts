@@ -1,11 +1,11 @@
 // Writes a run's folder as the run goes, so that a crash shows what was running.
 import { randomBytes } from 'node:crypto';
 import { join, resolve } from 'node:path';
-import type { Picture } from '../desktop/computer.ts';
-import { messageOf, usageError } from '../desktop/errors.ts';
-import { Passwords } from '../desktop/passwords.ts';
-import { Queue } from '../desktop/poll.ts';
-import { factsOf, writeOutput } from '../desktop/system/project.ts';
+import { messageOf, usageError } from '../base/errors.ts';
+import { factsOf, writeOutput } from '../base/files.ts';
+import { Queue } from '../base/poll.ts';
+import type { Picture } from '../protocol/computer.ts';
+import { Passwords } from '../protocol/passwords.ts';
 import type { RunEvent, RunResult, TraceEvent } from './events.ts';
 import { TraceFile, withTextsHidden } from './file.ts';
 

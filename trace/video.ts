@@ -3,12 +3,12 @@ import { setPriority } from 'node:os';
 import { join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { execa } from 'execa';
-import type { Computer } from '../desktop/computer.ts';
-import { unlessTakeover } from '../desktop/control.ts';
-import { messageOf, usageError } from '../desktop/errors.ts';
-import { sleep, unlessAborted } from '../desktop/poll.ts';
-import { isInstalled } from '../desktop/system/programs.ts';
-import { writeOutput } from '../desktop/system/project.ts';
+import { messageOf, usageError } from '../base/errors.ts';
+import { writeOutput } from '../base/files.ts';
+import { isInstalled } from '../base/installed.ts';
+import { sleep, unlessAborted } from '../base/poll.ts';
+import type { Computer } from '../protocol/computer.ts';
+import { unlessTakeover } from '../protocol/takeover.ts';
 import type { RunEvent } from './events.ts';
 
 export const videoFile = 'video.mp4';

@@ -1,5 +1,5 @@
 // Keeps a conversation within its budget. Turns are never edited: a summary replaces all of them at once.
-import type { Picture } from '../../desktop/computer.ts';
+import type { Picture } from '../../protocol/computer.ts';
 import {
   type Conversation,
   type Feedback,

@@ -1,6 +1,7 @@
 // What a model is told once its history is gone: people's exact words, its own summary, and its latest steps.
-import { describeAction, shorten } from '../../desktop/describe.ts';
-import type { Call, Feedback, Reply, Step } from '../provider.ts';
+import { shorten } from '../../base/text.ts';
+import { describeAction } from '../../protocol/action-facts.ts';
+import type { Call, Feedback, Operation, Reply } from '../provider.ts';
 
 export const summaryRequest = `This conversation is about to be cleared, and you will carry on from your own notes. \
 Call no tool now. Reply with a summary of the work: what is done, what is left, the state of each app and file, every \
@@ -13,7 +14,7 @@ const keptLines = 100;
 /** A summary covers the steps before it, but the last few are what the model was about to build on. */
 const linesAfterSummary = 6;
 
-function describeStep(step: Step): string {
+function describeStep(step: Operation): string {
   if (step.kind === 'tool') return `${step.name} ${JSON.stringify(step.input)}`;
   return step.kind === 'action' ? describeAction(step.action) : 'an invalid call';
 }

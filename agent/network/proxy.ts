@@ -1,7 +1,7 @@
 // Which proxy, if any, the environment names for an address.
 import { BlockList, isIP } from 'node:net';
 import { unescape as percentDecoded } from 'node:querystring';
-import { usageError } from '../../desktop/errors.ts';
+import { usageError } from '../../base/errors.ts';
 
 export type ProxyChoice = {
   /** The variable that names it, as the user spelt it. */

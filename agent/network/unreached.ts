@@ -1,5 +1,5 @@
 // Says why a request did not get to its server, and what to do about it.
-import { codeOf, messageOf } from '../../desktop/errors.ts';
+import { codeOf, messageOf } from '../../base/errors.ts';
 import type { ProxyChoice } from './proxy.ts';
 
 const noConnectionCodes =

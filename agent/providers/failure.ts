@@ -1,5 +1,5 @@
 // Puts a failed request into one sentence with its fix, and says whether trying again may help.
-import { messageOf } from '../../desktop/errors.ts';
+import { messageOf } from '../../base/errors.ts';
 import { type AdapterName, chatKeyVariable, type ProviderName, providers, workspaceVariable } from '../models.ts';
 import { type ProxyChoice, proxyFor } from '../network/proxy.ts';
 import { chainOf, systemCode, Unreached } from '../network/unreached.ts';

@@ -1,5 +1,5 @@
 // One call of a tool: into the trace, with secrets out of what it says, and its failure as words for the model.
-import { DeskhandError } from '../../desktop/errors.ts';
+import { DeskhandError } from '../../base/errors.ts';
 import type { Trace } from '../../trace/trace.ts';
 import type { Tool, ToolContext, ToolResult } from './tool.ts';
 
@@ -17,10 +17,10 @@ export async function callTool(tool: Tool, input: unknown, context: ToolContext,
   const summary = tool.describe?.(input);
   if (summary !== undefined) await trace.record({ type: 'tool.started', name, summary, input });
   const start = performance.now();
-  const { error, text, pictures } = await tool.run(input, context).catch((thrown: unknown): ToolResult => {
+  const { error, code, text, pictures } = await tool.run(input, context).catch((thrown: unknown): ToolResult => {
     signal.throwIfAborted();
     if (!(thrown instanceof DeskhandError) || thrown.code === 'desktop_lost') throw thrown;
-    return { error: thrown.message };
+    return { error: thrown.message, code: thrown.code };
   });
   const output = await people.scrub(error ?? text ?? '');
   if (summary !== undefined) {
@@ -28,5 +28,5 @@ export async function callTool(tool: Tool, input: unknown, context: ToolContext,
     const status = error === undefined ? 'ok' : 'failed';
     await trace.record({ type: 'tool.ended', name, status, output: bothEnds(output), durationMs });
   }
-  return error === undefined ? { text: output, pictures } : { error: output, pictures };
+  return error === undefined ? { text: output, pictures } : { error: output, code, pictures };
 }

@@ -1,6 +1,6 @@
 // The code route: the model writes Python, whose `pyautogui` sends each action back here and so through the gate.
 import { z } from 'zod';
-import { shorten } from '../../desktop/describe.ts';
+import { shorten } from '../../base/text.ts';
 import { describeCut, type Exchange, Interpreter, paragraphs, programLimits } from './interpreter.ts';
 import { parseMessage, Script, scriptLimits } from './script.ts';
 import { defineTool, type Tool, type ToolContext, type ToolResult } from './tool.ts';

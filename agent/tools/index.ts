@@ -1,4 +1,4 @@
-import type { ToolOptions } from '../driving.ts';
+import type { ToolOptions } from '../settings.ts';
 import { peopleTools } from './people.ts';
 import { programTools } from './programs.ts';
 import type { Tool } from './tool.ts';

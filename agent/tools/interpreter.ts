@@ -1,8 +1,8 @@
 // A run's line to its bash or Python, which runs beside the desktop. What comes back is output, with messages among it:
 // each is the call's mark and then one line.
 import { randomUUID } from 'node:crypto';
-import type { Computer } from '../../desktop/computer.ts';
-import { unlessTakeover } from '../../desktop/control.ts';
+import type { Computer } from '../../protocol/computer.ts';
+import { unlessTakeover } from '../../protocol/takeover.ts';
 import type { ToolContext } from './tool.ts';
 
 /** For one call. */
@@ -14,7 +14,7 @@ export const programLimits = {
   messageCharacters: 32_000_000,
 };
 
-export type News =
+export type ProgramEvent =
   | { kind: 'message'; text: string }
   | { kind: 'ended'; how: string }
   /** A person has had the desktop, and has handed it back. */
@@ -82,7 +82,7 @@ export class Exchange {
     return this.#context.computer.query('interruptProgram', { id: this.#id });
   }
 
-  async next(): Promise<News> {
+  async next(): Promise<ProgramEvent> {
     const { computer, people, signal } = this.#context;
     for (;;) {
       signal.throwIfAborted();
@@ -131,7 +131,7 @@ export class Exchange {
 }
 
 /** Completes "It …", for news that ends a call before its time. */
-export function describeCut(news: Extract<News, { kind: 'ended' | 'time' | 'output' }>): string {
+export function describeCut(news: Extract<ProgramEvent, { kind: 'ended' | 'time' | 'output' }>): string {
   if (news.kind === 'ended') return news.how;
   const { seconds, printedCharacters } = programLimits;
   return `was stopped after ${news.kind === 'time' ? `${seconds} s` : `printing ${printedCharacters} characters`}`;

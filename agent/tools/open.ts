@@ -1,7 +1,7 @@
 // Opens only what a menu offers, with no arguments of the model's: running commands is for --shell.
 import { z } from 'zod';
-import { DeskhandError } from '../../desktop/errors.ts';
-import type { Launcher } from '../../desktop/launchers.ts';
+import { DeskhandError } from '../../base/errors.ts';
+import type { Launcher } from '../../protocol/programs.ts';
 import { defineTool } from './tool.ts';
 
 const isAddress = (text: string): boolean => /^(https?|file):\/\//i.test(text);

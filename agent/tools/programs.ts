@@ -1,10 +1,10 @@
 // The tools with which a model runs programs of its own.
-import type { Computer } from '../../desktop/computer.ts';
-import { usageError } from '../../desktop/errors.ts';
-import type { Guards } from '../../desktop/guard/settings.ts';
-import { programSupport, pythonMissing } from '../../desktop/programs/python.ts';
-import type { ToolOptions } from '../driving.ts';
+import { usageError } from '../../base/errors.ts';
+import type { Computer } from '../../protocol/computer.ts';
+import type { Guards } from '../../protocol/guards.ts';
+import { type ProgramSupport, pythonMissing } from '../../protocol/programs.ts';
 import type { Model } from '../models.ts';
+import type { ToolOptions } from '../settings.ts';
 import { codeTool } from './code.ts';
 import { bashTool, editorTool } from './shell.ts';
 import type { Tool } from './tool.ts';
@@ -16,16 +16,16 @@ export function assertNoWayPastConfirm({ shell, confirm }: ToolOptions & Pick<Gu
   );
 }
 
-/** Throws a usage error if this desktop may not, or cannot, run what the options ask for. */
+/** Refuses what the desktop may not, or cannot, run. One that is yet to start is known by what this machine supports. */
 export async function assertMayRunPrograms(
   options: ToolOptions & Pick<Guards, 'confirm'>,
-  computer?: Computer,
+  desktop: Computer | (() => ProgramSupport),
 ): Promise<void> {
   const { route, shell, unsandboxed } = options;
   if (route !== 'code' && !shell) return;
-  const { confirm } = computer ? (await computer.query('guards', {})).guards : options;
+  const { confirm } = 'query' in desktop ? (await desktop.query('guards', {})).guards : options;
   assertNoWayPastConfirm({ shell, confirm });
-  const { isolation, hasPython } = computer ? await computer.query('programSupport', {}) : programSupport();
+  const { isolation, hasPython } = 'query' in desktop ? await desktop.query('programSupport', {}) : desktop();
   if (isolation !== 'separate-users' && !unsandboxed) {
     const where =
       isolation === 'native'

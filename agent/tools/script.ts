@@ -1,12 +1,12 @@
 // What one Python script asks of the desktop. The script can forge any of it, so all of it is checked and bounded.
 import sharp from 'sharp';
 import { z } from 'zod';
-import { type Action, isInput, parseAction } from '../../desktop/actions.ts';
-import type { Picture } from '../../desktop/computer.ts';
-import { isTakeover } from '../../desktop/control.ts';
-import { describeAction } from '../../desktop/describe.ts';
-import { messageOf } from '../../desktop/errors.ts';
-import type { Point } from '../../desktop/geometry.ts';
+import { messageOf } from '../../base/errors.ts';
+import type { Point } from '../../base/geometry.ts';
+import { describeAction, isInput } from '../../protocol/action-facts.ts';
+import { type Action, parseAction } from '../../protocol/actions.ts';
+import type { Picture } from '../../protocol/computer.ts';
+import { isTakeover } from '../../protocol/takeover.ts';
 import type { ToolContext } from './tool.ts';
 
 export const scriptLimits = { actions: 500, images: 8, imagePixels: 4096 * 4096 };

@@ -1,7 +1,7 @@
 // Commands and file edits, as the apps' user.
 import { z } from 'zod';
-import { shorten } from '../../desktop/describe.ts';
-import { editSchema } from '../../desktop/programs/edit-schema.ts';
+import { shorten } from '../../base/text.ts';
+import { editSchema } from '../../protocol/edits.ts';
 import { describeCut, Interpreter, paragraphs, programLimits } from './interpreter.ts';
 import { defineTool, type Tool, type ToolContext, type ToolResult } from './tool.ts';
 

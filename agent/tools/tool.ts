@@ -1,9 +1,9 @@
 // Our own functions, which a model gets beside or in place of its vendor's computer tool.
 import { z } from 'zod';
-import { type Action, explainIssues } from '../../desktop/actions.ts';
-import type { Computer, Picture } from '../../desktop/computer.ts';
-import { DeskhandError } from '../../desktop/errors.ts';
-import type { Done } from '../hands.ts';
+import { DeskhandError, explainIssues } from '../../base/errors.ts';
+import type { Action } from '../../protocol/actions.ts';
+import type { Computer, Picture } from '../../protocol/computer.ts';
+import type { SentAction } from '../../protocol/relayed.ts';
 import type { ToolSpec } from '../provider.ts';
 import type { Space } from '../space.ts';
 import type { Supervision } from '../supervision.ts';
@@ -17,11 +17,11 @@ export type ToolContext = {
   /** That of the screen which the model last saw. */
   epoch: number | undefined;
   /** Sends one action, in screen pixels, as the model's own. It waits out a pause, and fails once a person has stepped in. */
-  act(action: Action): Promise<Done>;
+  act(action: Action): Promise<SentAction>;
 };
 
 /** The model is told `error` if there is one, and else `text`. Pictures are already scaled. */
-export type ToolResult = { error?: string; text?: string; pictures?: Picture[] };
+export type ToolResult = { error?: string; code?: string; text?: string; pictures?: Picture[] };
 
 export type Tool = {
   spec: ToolSpec;

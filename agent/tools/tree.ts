@@ -1,13 +1,15 @@
 // What a model can do beside looking at pixels: read, act on what it has read, and wait for words.
 import { z } from 'zod';
-import { shorten } from '../../desktop/describe.ts';
-import { DeskhandError } from '../../desktop/errors.ts';
-import type { Keystrokes } from '../../desktop/library/fill.ts';
-import type { Locator } from '../../desktop/library/locator.ts';
-import { NotYet } from '../../desktop/library/patience.ts';
-import { toMatcher } from '../../desktop/library/scope.ts';
-import { Refs } from '../../desktop/tree/refs.ts';
-import { borrowDesktop } from './borrowed.ts';
+import { DeskhandError } from '../../base/errors.ts';
+import { shorten } from '../../base/text.ts';
+import { Desktop } from '../../library/desktop.ts';
+import type { Locator } from '../../library/locator.ts';
+import { Refs } from '../../library/refs.ts';
+import { toMatcher } from '../../library/scope.ts';
+import { NotYet } from '../../library/waiter.ts';
+import type { Action } from '../../protocol/actions.ts';
+import { relayed, type SentAction } from '../../protocol/relayed.ts';
+import { withSecrets } from '../../protocol/secrets.ts';
 import { openTool } from './open.ts';
 import { defineTool, type Tool, type ToolContext } from './tool.ts';
 
@@ -53,11 +55,15 @@ function readTool(refs: Refs): Tool {
   });
 }
 
-async function withSecrets(text: string, { computer }: ToolContext): Promise<Keystrokes> {
-  const { secrets } = await computer.query('guards', {});
-  return text.split(/(\$\{\w+\})/).map((part) => {
-    const secret = secrets.find((name) => part === `\${${name}}`);
-    return secret ? { secret } : part;
+/** The library, whose locators wait and check as in a test, but act as the model. */
+function desktopOf(context: ToolContext, timeout: number): Promise<Desktop> {
+  const { computer, signal, space, epoch } = context;
+  const send = (action: Action): Promise<SentAction> => context.act(action);
+  return Desktop.on(relayed(computer, { epoch, send }), {
+    timeout,
+    signal,
+    failsOnTakeover: true,
+    placeOf: space.placeOf,
   });
 }
 
@@ -66,11 +72,11 @@ const verbs = {
   double_click: (it) => it.dblclick(),
   right_click: (it) => it.click({ button: 'right' }),
   hover: (it) => it.hover(),
-  fill: async (it, text, context) => it.fill(await withSecrets(text, context)),
+  fill: async (it, text) => it.fill(withSecrets(text, (await it.waiter.query('guards', {})).secrets)),
   select: (it, text) => it.selectOption(text),
   check: (it) => it.check(),
   uncheck: (it) => it.uncheck(),
-} satisfies Record<string, (it: Locator, text: string, context: ToolContext) => Promise<void>>;
+} satisfies Record<string, (it: Locator, text: string) => Promise<void>>;
 
 function actTool(refs: Refs): Tool {
   return defineTool({
@@ -88,9 +94,9 @@ function actTool(refs: Refs): Tool {
       `${action.replace('_', ' ')} ${refs.describe(ref)}${text && /fill|select/.test(action) ? `: ${JSON.stringify(shorten(text, 80))}` : ''}`,
     mayType: ({ action, text }) => (action === 'fill' && text ? [text] : []),
     async run({ ref, action, text = '' }, context) {
-      const locator = (await borrowDesktop(context, readyLimitMs)).find({ ref });
+      const locator = (await desktopOf(context, readyLimitMs)).find({ ref });
       await refs.assertCurrent(ref, locator);
-      await verbs[action](locator, text, context);
+      await verbs[action](locator, text);
       return {};
     },
   });
@@ -106,8 +112,8 @@ const waitTool = defineTool({
   }),
   describe: ({ text, gone }) => `wait for ${JSON.stringify(text)}${gone ? ' to go' : ''}`,
   async run({ text, gone = false, seconds = 30 }, context) {
-    const desktop = await borrowDesktop(context, seconds * 1000);
-    await desktop.patience.until(`see ${JSON.stringify(text)}${gone ? ' go' : ''}`, {}, async () => {
+    const desktop = await desktopOf(context, seconds * 1000);
+    await desktop.waiter.until(`see ${JSON.stringify(text)}${gone ? ' go' : ''}`, {}, async () => {
       const { count, doubt, epoch } = await desktop.getByText(text).look();
       if (context.people.hasNews || epoch !== context.epoch)
         throw new DeskhandError('overtaken', 'A person stepped in during the wait.');

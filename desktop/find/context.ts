@@ -1,49 +1,20 @@
-// What an action is about to be done to, in terms that will still hold on another day. Flows are recorded from this.
+// Reads what an action is about to be done to.
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { contains, intersection, type Point, wholeOf } from '../geometry.ts';
+import { contains, intersection, type Point, wholeOf } from '../../base/geometry.ts';
+import type { ControlFacts, InputContext, PointedAt } from '../../protocol/context.ts';
+import type { WrittenTarget } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
+import { isGtk4 } from '../quirks/toolkits.ts';
 import type { Frame } from '../screen/frame.ts';
 import { processStat } from '../system/proc.ts';
 import { descendants, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
-import { passwordRisk } from './fields.ts';
 import { Finder } from './finder.ts';
-import { Identifier, lastingTitle, lineOf, type Named, nodeAt } from './identify.ts';
-
-export type Thing = Partial<
-  Pick<UiNode, 'ref' | 'role' | 'name' | 'checked' | 'editable' | 'multiLine' | 'inPopup' | 'passwordLength'>
-> & {
-  window: number;
-  target: Named;
-  /** Why the target may not survive a change of layout. */
-  fragile?: string;
-  /** The point, from its window's corner. */
-  place?: Named;
-  /** The names of the menu items that lead to it. */
-  menus?: string[];
-  /** The very spot, for a thing in which the place matters, such as a text with a caret. */
-  spot?: Named;
-  /** A one-line field's content. For any other, only whether it has any. */
-  value?: string;
-};
-
-export type Pointed = Thing | { on: 'panel' | 'desktop' | 'frame'; window?: number; target: Named };
-
-export type Context = {
-  windows: { id: number; title: string; isDialog: boolean; active: boolean; command: string[] }[];
-  points: Pointed[];
-  focus?: Thing;
-  /** The active window has a password field. */
-  nearPassword?: boolean;
-  /** The focus may be in a password field that shows what it is only once it holds text. */
-  mayBeMasked?: boolean;
-  /** What the field that had the focus before the previous action holds now. */
-  watched?: Pick<Thing, 'value' | 'passwordLength'>;
-};
+import { Identifier, lastingTitle, lineOf, nodeAt } from './identify.ts';
 
 const byPosition = 'it goes by position';
 
-function valueOf({ value, multiLine, passwordLength }: UiNode): Pick<Thing, 'value' | 'passwordLength'> {
+function valueOf({ value, multiLine, passwordLength }: UiNode): Pick<ControlFacts, 'value' | 'passwordLength'> {
   return { value: multiLine && value ? '…' : value, passwordLength };
 }
 
@@ -60,17 +31,17 @@ function commandOf({ session, secrets }: Machine, pid: number): string[] {
   return [launcher, ...args].map((word) => secrets.scrub(word.replace(session.info.home, '~')));
 }
 
-async function thingOf(
+async function factsOfControl(
   identifier: Identifier,
   snapshot: Snapshot,
   window: UiWindow,
   node?: UiNode,
   point?: Point,
-): Promise<Thing | undefined> {
+): Promise<ControlFacts | undefined> {
   const title = lastingTitle(window, snapshot);
   const named = node && (await identifier.byName(node, window));
   const from = (named && node ? node : window).box;
-  const spot: Named | undefined = point && {
+  const spot: WrittenTarget | undefined = point && {
     at: [point.x - from.x, point.y - from.y],
     ...(named ? { within: { ...named, window: undefined } } : {}),
     window: title,
@@ -93,7 +64,7 @@ async function thingOf(
   };
   const isControl = node && !identifier.isSurface(node);
   if (named && (isControl || !point)) {
-    const fragile = identifier.hasTwin(named, window) ? 'another of this name is out of view' : undefined;
+    const fragile = identifier.hasNamesakeOutOfView(named, window) ? 'another of this name is out of view' : undefined;
     const hasCaret = multiLine || (role === 'textbox' && editable && Boolean(node?.value));
     return { ...facts, target: named, fragile, spot: hasCaret ? spot : undefined };
   }
@@ -115,8 +86,8 @@ async function thingOf(
   return target && { ...facts, target, fragile: byPosition };
 }
 
-async function pointedAt(identifier: Identifier, snapshot: Snapshot, point: Point): Promise<Pointed> {
-  const target: Named = { at: [point.x, point.y] };
+async function pointedAt(identifier: Identifier, snapshot: Snapshot, point: Point): Promise<PointedAt> {
+  const target: WrittenTarget = { at: [point.x, point.y] };
   const inPopup = snapshot.popups.some((popup) => contains(popup, point));
   if (
     !inPopup &&
@@ -131,7 +102,10 @@ async function pointedAt(identifier: Identifier, snapshot: Snapshot, point: Poin
   if (!window) return { on: 'desktop', target };
   if (!inPopup && !contains(window.box, point)) return { on: 'frame', window: window.id, target };
   return (
-    (await thingOf(identifier, snapshot, window, nodeAt(window, point, inPopup), point)) ?? { on: 'desktop', target }
+    (await factsOfControl(identifier, snapshot, window, nodeAt(window, point, inPopup), point)) ?? {
+      on: 'desktop',
+      target,
+    }
   );
 }
 
@@ -140,7 +114,7 @@ export async function readContext(
   machine: Machine,
   frame: Frame,
   { points, watch, scrolled }: { points: Point[]; watch?: string; scrolled?: boolean },
-): Promise<Context> {
+): Promise<InputContext> {
   const snapshot = await (await machine.tree()).snapshot({ offscreen: scrolled });
   const identifier = new Identifier(new Finder(machine, async () => frame), snapshot, frame);
   const active = snapshot.windows.find((window) => window.active);
@@ -156,11 +130,21 @@ export async function readContext(
       active: window.active,
       command: commandOf(machine, window.pid),
     })),
+    at: points[0],
     points: await Promise.all(
       points.map((point) => pointedAt(identifier, snapshot, { x: Math.floor(point.x), y: Math.floor(point.y) })),
     ),
-    focus: active && focused && (await thingOf(identifier, snapshot, active, focused)),
+    focus: active && focused && (await factsOfControl(identifier, snapshot, active, focused)),
     ...(active && passwordRisk(active, focused)),
     watched: watched && valueOf(watched),
+  };
+}
+
+function passwordRisk(window: UiWindow, focus: UiNode | undefined): Pick<InputContext, 'nearPassword' | 'mayBeMasked'> {
+  const isEmpty = focus?.role === 'textbox' && !focus.multiLine && focus.value === '';
+  const canMask = focus?.page !== undefined || isGtk4(window.toolkit ?? '');
+  return {
+    nearPassword: descendants(window).some(({ passwordLength }) => passwordLength !== undefined) || undefined,
+    mayBeMasked: (isEmpty && canMask) || window.tree === 'not responding' || undefined,
   };
 }

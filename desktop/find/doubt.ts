@@ -1,8 +1,8 @@
 // Finding nothing shows that a target is absent only where the place could be seen.
-import type { ErrorInfo } from '../errors.ts';
+import type { ErrorInfo } from '../../base/errors.ts';
+import { describeMatcher, type Matcher, type Target } from '../../protocol/targets.ts';
 import type { UiWindow } from '../tree/node.ts';
 import type { Hit } from './select.ts';
-import { describeMatcher, type Matcher, type Target } from './target.ts';
 
 const nameOf = ({ name }: UiWindow): string => `the window ${JSON.stringify(name)}`;
 

@@ -1,78 +1,21 @@
 // One look for a target: in the tree, then in the pixels. Waiting and looking again are the caller's.
-import type { ErrorInfo } from '../errors.ts';
-import { contains, grow, inReadingOrder, intersection, type Point, type Rect, wholeOf } from '../geometry.ts';
+import type { ErrorInfo } from '../../base/errors.ts';
+import { contains, grow, inReadingOrder, intersection, type Rect, wholeOf } from '../../base/geometry.ts';
+import { nearest } from '../../base/suggest.ts';
+import type { Found, LookOptions, MatchSource, Sighting } from '../../protocol/matches.ts';
+import { type Matcher, matches, type Target } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
 import type { Frame } from '../screen/frame.ts';
-import { nearest } from '../suggest.ts';
-import { descendants, type Snapshot, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
+import { descendants, type Snapshot, textContent, type UiWindow } from '../tree/node.ts';
 import { describeNode, renderNode } from '../tree/render.ts';
+import { decodeImage, findImage } from '../vision/image.ts';
+import { type Phrase, phraseOf, readPhrases } from '../vision/ocr.ts';
 import { doubtAboutText, doubtWithoutTree, outage } from './doubt.ts';
-import { decodeImage, findImage } from './image.ts';
-import { type Phrase, phraseOf, readPhrases } from './ocr.ts';
 import { coverAt, type Reach, reach } from './reach.ts';
-import { type Scroll, scrollToward } from './scroll.ts';
+import { scrollToward } from './scroll.ts';
 import { type Hit, nearestNodes, selectNodes, windowsNamed } from './select.ts';
-import { type Matcher, matches, type Target } from './target.ts';
 
-export type Source = 'tree' | 'ocr' | 'image' | 'point';
-
-export type Match = Pick<
-  UiNode,
-  | 'ref'
-  | 'role'
-  | 'name'
-  | 'label'
-  | 'value'
-  | 'passwordLength'
-  | 'box'
-  | 'disabled'
-  | 'checked'
-  | 'focused'
-  | 'selected'
-  | 'editable'
-  | 'multiLine'
-> & {
-  source: Source;
-  /** Such as `button "Save" in "Invoice"`. */
-  summary: string;
-  text: string;
-  /** Why `text` may not be all that it holds. */
-  doubt?: ErrorInfo;
-  /** The words in its pixels, if those were asked for. */
-  painted?: string;
-  /** Where a click would reach it. Only a single match has this, or else an `obstacle`. */
-  point?: Point;
-  obstacle?: string;
-  /** Its part of the tree, if that was asked for. */
-  tree?: string;
-};
-
-export type Sighting = {
-  count: number;
-  /** The first few that are in view. */
-  matches: Match[];
-  /** No pixel changed during the look, nor just before it, and nothing has been moving where the match is. */
-  calm: boolean;
-  /** With no match in view: a turn of the wheel that would bring one nearer. */
-  scroll?: Scroll;
-  nearest: string[];
-  /** The titles of all windows, and how many were searched. */
-  windows: string[];
-  searched: number;
-  /** Why there may be more matches than `count`. */
-  doubt?: ErrorInfo;
-};
-
-export type LookOptions = {
-  offscreen?: boolean;
-  tree?: boolean;
-  /** Also read a single match by OCR. */
-  painted?: boolean;
-  /** Finding nothing will count as an answer, so windows without a tree are read for signs of it. */
-  thorough?: boolean;
-};
-
-type Search = { hits: Hit[]; scopes: Hit[]; source: Source; phrases?: Phrase[] };
+type Search = { hits: Hit[]; scopes: Hit[]; source: MatchSource; phrases?: Phrase[] };
 
 const listedMatches = 10;
 const calmMs = 30;
@@ -178,7 +121,7 @@ export class Finder {
   async #searchIn(scopes: Hit[], target: Target, snapshot: Snapshot): Promise<Omit<Search, 'scopes'>> {
     const { at, image, text, role, name, label, ref } = target;
     if (at) return { source: 'point', hits: this.#point(scopes, target, snapshot) };
-    if (image) return { source: 'image', hits: await this.#pictures(scopes, image, snapshot) };
+    if (image) return { source: 'image', hits: await this.#pictures(scopes, target, snapshot) };
     if (!text && !role && !name && !label && !ref) return { source: 'tree', hits: scopes };
     const hits = selectNodes(scopes, target, !target.within);
     if (hits.length > 0 || !text || role || name || label) return { source: 'tree', hits };
@@ -196,7 +139,11 @@ export class Finder {
     );
   }
 
-  async #pictures(scopes: Hit[], { name, png }: NonNullable<Target['image']>, snapshot: Snapshot): Promise<Hit[]> {
+  async #pictures(
+    scopes: Hit[],
+    { image: png = '', imageName: name = '' }: Target,
+    snapshot: Snapshot,
+  ): Promise<Hit[]> {
     const [frame, picture] = await Promise.all([this.#frame(), decodeImage(name, Buffer.from(png, 'base64'))]);
     return findImage(frame, picture, wholeOf(frame)).flatMap((box) => {
       const middle = { x: box.x + (box.width >> 1), y: box.y + (box.height >> 1) };
@@ -233,13 +180,9 @@ export class Finder {
   }
 }
 
-function describe({ node, window }: Hit, source: Source): Match {
+function describe({ node, window }: Hit, source: MatchSource): Found {
   const { ref, role, name, label, value, passwordLength, box, disabled, checked, selected, editable, multiLine } = node;
   const focused = node.focused || descendants(node).some((inner) => inner.focused);
-  const summary =
-    node === window
-      ? describeNode(node)
-      : `${describeNode(node)} at (${box.x}, ${box.y}) in ${JSON.stringify(window.name)}`;
   const inner = role === 'combobox' ? descendants(node).find((child) => child.editable) : undefined;
   return {
     ref,
@@ -256,7 +199,8 @@ function describe({ node, window }: Hit, source: Source): Match {
     editable: editable || inner?.editable,
     multiLine,
     source,
-    summary,
+    title: describeNode(node),
+    inWindow: node === window ? undefined : window.name,
     text: textContent(node),
     doubt: doubtAboutText({ node, window }),
   };

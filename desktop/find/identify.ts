@@ -1,19 +1,13 @@
 // The reverse of finding: the sturdiest target that names what is at a point, and nothing else.
-import { area, contains, intersection, type Point, type Rect } from '../geometry.ts';
+import { area, contains, intersection, type Point, type Rect } from '../../base/geometry.ts';
+import { surfaceRoles } from '../../protocol/roles.ts';
+import { toTarget, whole, withoutEnding, type WrittenTarget } from '../../protocol/targets.ts';
 import { crop, type Frame, toPicture } from '../screen/frame.ts';
-import { descendants, ownText, type Snapshot, surfaceRoles, type UiNode, type UiWindow } from '../tree/node.ts';
+import { descendants, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
+import { findImage, marksOf } from '../vision/image.ts';
+import { readPhrases } from '../vision/ocr.ts';
 import type { Finder } from './finder.ts';
-import { findImage, marksOf } from './image.ts';
-import { readPhrases } from './ocr.ts';
 import { selectNodes, windowsNamed } from './select.ts';
-import { type Matcher, type Target, withoutEnding } from './target.ts';
-
-/** A target as a flow writes it. `image` is a PNG in base64. */
-export type Named = Partial<Record<'role' | 'name' | 'label' | 'text' | 'image' | 'window', string>> & {
-  at?: [number, number];
-  within?: Named;
-  nth?: number;
-};
 
 const longestName = 100;
 /** Tried in turn until one is unique. The wide ones take in the caption beside an empty field. */
@@ -26,20 +20,6 @@ const imageSizes = [
   [420, 80],
 ] as const;
 const leastMarks = 40;
-
-const whole = (text?: string): Matcher | undefined => (text === undefined ? undefined : { text, mode: 'whole' });
-
-function toTarget({ role, name, label, text, window, within, nth }: Named): Target {
-  return {
-    role,
-    name: whole(name),
-    label: whole(label),
-    text: whole(text),
-    window: whole(window),
-    within: within && toTarget(within),
-    nth,
-  };
-}
 
 /** A title without the document's name, which changes, unless another window would then fit too. */
 export function lastingTitle(window: UiWindow, { windows }: Snapshot): string {
@@ -82,7 +62,7 @@ export function nodeAt(window: UiWindow, point: Point, inPopup: boolean): UiNode
     : smallest;
 }
 
-function waysToName(node: UiNode): Named[] {
+function waysToName(node: UiNode): WrittenTarget[] {
   const usable = (text?: string): string | undefined =>
     text && text.length <= longestName && !text.includes('\n') ? withoutEnding(text) : undefined;
   const [name, label] = [usable(node.name), usable(node.label)];
@@ -113,7 +93,7 @@ export class Identifier {
   }
 
   /** By what the tree says of it, narrowed only as far as is needed. */
-  async byName(node: UiNode, window: UiWindow): Promise<Named | undefined> {
+  async byName(node: UiNode, window: UiWindow): Promise<WrittenTarget | undefined> {
     const holder = lineOf(window, node)?.[1];
     if (node.editable && holder?.role === 'combobox') return this.byName(holder, window);
     const title = { window: lastingTitle(window, this.#snapshot) };
@@ -138,19 +118,19 @@ export class Identifier {
   }
 
   /** Whether something out of view has the same name, so that the name alone does not say where to scroll. */
-  hasTwin(named: Named, window: UiWindow): boolean {
+  hasNamesakeOutOfView(named: WrittenTarget, window: UiWindow): boolean {
     return !named.within && selectNodes([{ node: window, window }], toTarget(named), false).length > 1;
   }
 
   /** By its place among others that look the same. */
-  async byOrder(node: UiNode, window: UiWindow): Promise<Named | undefined> {
+  async byOrder(node: UiNode, window: UiWindow): Promise<WrittenTarget | undefined> {
     const named = { ...(waysToName(node)[0] ?? { role: node.role }), window: lastingTitle(window, this.#snapshot) };
     const nth = (await this.#search(named)).hits.findIndex((hit) => hit.node === node);
     return nth === -1 ? undefined : { ...named, nth };
   }
 
   /** By the words at a point, where the tree says nothing. */
-  async byWords(point: Point, window: UiWindow): Promise<Named | undefined> {
+  async byWords(point: Point, window: UiWindow): Promise<WrittenTarget | undefined> {
     const region = window.unread.findLast((unread) => contains(unread, point));
     const phrases = region ? await readPhrases(this.#frame, region) : [];
     const phrase = phrases.find(({ box }) =>
@@ -165,7 +145,7 @@ export class Identifier {
   }
 
   /** By a picture that has the point in its middle. */
-  async byImage(point: Point, window: UiWindow, within: Rect): Promise<Named | undefined> {
+  async byImage(point: Point, window: UiWindow, within: Rect): Promise<WrittenTarget | undefined> {
     const room = (at: number, from: number, length: number, wanted: number): number =>
       Math.min(wanted >> 1, at - from, from + length - 1 - at);
     for (const [width, height] of imageSizes) {
@@ -179,7 +159,7 @@ export class Identifier {
     return undefined;
   }
 
-  #search(named: Named): ReturnType<Finder['search']> {
+  #search(named: WrittenTarget): ReturnType<Finder['search']> {
     const target = toTarget(named);
     return this.#finder.search(
       target,

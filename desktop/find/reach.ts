@@ -1,5 +1,5 @@
 // Whether a click at a node would reach it, and where to click.
-import { contains, type Point, type Rect } from '../geometry.ts';
+import { contains, type Point, type Rect } from '../../base/geometry.ts';
 import type { Session } from '../session.ts';
 import { descendants, type Snapshot } from '../tree/node.ts';
 import type { Hit } from './select.ts';

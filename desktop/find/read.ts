@@ -1,11 +1,11 @@
 // A window's words as plain text: from its tree, scrolled-away parts included, and by OCR where it has none.
-import { DeskhandError } from '../errors.ts';
+import { DeskhandError } from '../../base/errors.ts';
+import { describeMatcher, type Matcher } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
 import { ownText, type UiNode, type UiWindow } from '../tree/node.ts';
-import { type Phrase, readPhrases } from './ocr.ts';
+import { type Phrase, readPhrases } from '../vision/ocr.ts';
 import { coverAt } from './reach.ts';
 import { windowsNamed } from './select.ts';
-import { describeMatcher, type Matcher } from './target.ts';
 
 const furniture = new Set(['menubar', 'toolbar', 'scrollbar']);
 

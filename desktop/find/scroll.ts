@@ -1,9 +1,6 @@
 // Which way to turn the wheel for a node that is out of view.
-import type { Point } from '../geometry.ts';
+import type { Scroll } from '../../protocol/matches.ts';
 import type { UiNode } from '../tree/node.ts';
-
-/** With `blind`, the app does not say where the node is, so the way is a guess and the step is less than a page. */
-export type Scroll = Point & { dx: number; dy: number; blind: boolean };
 
 const pixelsPerNotch = 120;
 const mostNotches = 50;

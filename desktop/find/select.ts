@@ -1,9 +1,9 @@
 // Which nodes of a snapshot a target names.
-import { nearest } from '../suggest.ts';
-import { checkableRoles, fieldRoles } from '../tree/atspi.ts';
+import { nearest } from '../../base/suggest.ts';
+import { checkableRoles, fieldRoles } from '../../protocol/roles.ts';
+import { type Matcher, matches, type Target } from '../../protocol/targets.ts';
 import { descendants, ownText, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
 import { describeNode } from '../tree/render.ts';
-import { type Matcher, matches, type Target } from './target.ts';
 
 export type Hit = { node: UiNode; window: UiWindow };
 

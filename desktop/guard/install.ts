@@ -1,14 +1,15 @@
 // Attaches a desktop's guards to its gate, its camera and its proxy, where they cover every caller.
-import { summarise } from '../approvals.ts';
-import { firstAnswer, seekConsent } from '../consent.ts';
+import { firstAnswer, seekConsent } from '../../protocol/consent.ts';
+import { confirmPattern } from '../../protocol/guards.ts';
+import { withoutPasswords } from '../../protocol/password-foresight.ts';
+import { summarise } from '../../protocol/questions.ts';
 import type { Hook } from '../gate.ts';
-import type { LocalComputer } from '../local.ts';
+import type { DesktopParts } from '../parts.ts';
 import { rootHelper } from '../system/helpers.ts';
 import type { Masker } from './masker.ts';
-import { confirmPattern } from './settings.ts';
 
 /** Secrets can be declared at any time, so their guard is always there. Its code is loaded with the first of them. */
-function secretGuard({ machine }: LocalComputer): Hook & Pick<Masker, 'mask'> {
+function secretGuard({ machine }: DesktopParts): Hook & Pick<Masker, 'mask'> {
   let loading: Promise<{ masker: Masker; hook: Hook }> | undefined;
   const load = () => {
     if (machine.secrets.names.length === 0) return undefined;
@@ -28,7 +29,7 @@ function secretGuard({ machine }: LocalComputer): Hook & Pick<Masker, 'mask'> {
 }
 
 /** Gives the function that masks a frame. */
-export function installGuards(computer: LocalComputer): Masker['mask'] {
+export function installGuards(computer: DesktopParts): Masker['mask'] {
   const { machine, gate, control, journal, typing } = computer;
   const { guards, secrets, proxy } = machine.session.setUp;
   for (const { name, value, scope } of secrets) machine.secrets.declare(name, value, scope);
@@ -68,7 +69,6 @@ export function installGuards(computer: LocalComputer): Masker['mask'] {
       scrub: (text) => machine.secrets.scrub(text),
       isPrivate: () => control.holder === 'human',
       async ask(request, signal) {
-        const { withoutPasswords } = await import('./password-typing.ts');
         const question = await withoutPasswords(computer, { ...request, typed: typing.list() });
         const options = { signal, alsoAsk: machine.session.options.alsoAsk };
         // A request that a person makes is not the run's, so neither its pause nor its record applies.
@@ -82,7 +82,7 @@ export function installGuards(computer: LocalComputer): Masker['mask'] {
 }
 
 /** The firewall only keeps a list, so its refusals reach the journal when somebody reads that. */
-export async function collectRefusals({ machine }: LocalComputer): Promise<void> {
+export async function collectRefusals({ machine }: DesktopParts): Promise<void> {
   const { proxy } = machine.session.setUp;
   const attempts = proxy ? await rootHelper()?.call('takeAttempts') : [];
   for (const attempt of attempts ?? []) proxy?.refuse(attempt, "it did not go through the desktop's proxy");

@@ -1,10 +1,10 @@
 // Paints over secrets in every picture that leaves the desktop.
-import { readPhrases } from '../find/ocr.ts';
-import { grow, intersection, type Rect, union, wholeOf } from '../geometry.ts';
+import { grow, intersection, type Rect, union, wholeOf } from '../../base/geometry.ts';
+import { isInstalled } from '../../base/installed.ts';
 import type { Machine } from '../machine.ts';
 import { crop, differences, type Frame } from '../screen/frame.ts';
-import { isInstalled } from '../system/programs.ts';
 import { descendants, type Snapshot, type UiWindow } from '../tree/node.ts';
+import { readPhrases } from '../vision/ocr.ts';
 import { PatchReader } from './patch-reader.ts';
 import { unchartedText } from './uncharted.ts';
 

@@ -1,8 +1,8 @@
 // Reads many small pictures in one run of the OCR engine, and each only once.
 import { createHash } from 'node:crypto';
-import { readPhrases, type Word } from '../find/ocr.ts';
-import { intersection, type Rect, wholeOf } from '../geometry.ts';
+import { intersection, type Rect, wholeOf } from '../../base/geometry.ts';
 import type { Frame } from '../screen/frame.ts';
+import { readPhrases, type Word } from '../vision/ocr.ts';
 import type { Patch } from './uncharted.ts';
 
 /** Wide enough that two pictures never make one phrase. */

@@ -1,7 +1,7 @@
 // Where a typed value came from. Models invent phone numbers and addresses, and a person who approves should know.
-import type { Typed } from '../approvals.ts';
+import type { TypedText } from '../../protocol/questions.ts';
 
-export type Said = { task: string[]; person: string[] };
+export type TrustedTexts = { task: string[]; person: string[] };
 
 /** In scripts that are written without spaces, each character stands for itself. So does a currency sign. */
 const loner = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{Sc}]`;
@@ -28,7 +28,7 @@ function units(text: string): string {
 }
 
 /** Tabs and line breaks part one value from the next. Each must appear whole: `200` is not in `1,200` or `200.50`. */
-export function sourceOf(text: string, said: Said): Typed['source'] {
+export function sourceOf(text: string, said: TrustedTexts): TypedText['source'] {
   const values = text
     .split(/[\t\r\n]/)
     .filter((value) => value.trim() !== '')

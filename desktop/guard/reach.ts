@@ -1,6 +1,6 @@
 // Which controls an input may work, judged from one snapshot.
-import { contains, grow, type Point } from '../geometry.ts';
-import { characterOf, keysyms, parseChord } from '../input/keys.ts';
+import { contains, grow, type Point } from '../../base/geometry.ts';
+import { characterOf, keysyms, parseChord } from '../../protocol/keys.ts';
 import { descendants, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
 
 export const controlRoles = /^(button|link|menuitem|option|checkbox|radio|switch|tab$)/;

@@ -1,6 +1,6 @@
 // Where a secret may be typed. A script names its field itself; a model may have been talked into anything.
-import { DeskhandError } from '../errors.ts';
-import { matches } from '../find/target.ts';
+import { DeskhandError } from '../../base/errors.ts';
+import { matches } from '../../protocol/targets.ts';
 import type { Hook } from '../gate.ts';
 import type { Machine } from '../machine.ts';
 import type { Frame } from '../screen/frame.ts';

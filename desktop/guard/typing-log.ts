@@ -1,15 +1,15 @@
 // What has been typed of late, for a person who is asked to approve something.
-import type { Action } from '../actions.ts';
-import type { Typed } from '../approvals.ts';
-import { shorten } from '../describe.ts';
-import { type Said, sourceOf } from './provenance.ts';
+import { shorten } from '../../base/text.ts';
+import type { Action } from '../../protocol/actions.ts';
+import type { TypedText } from '../../protocol/questions.ts';
+import { sourceOf, type TrustedTexts } from './provenance.ts';
 
 const shownTexts = 50;
 const shownCharacters = 2000;
 
 export class TypingLog {
   /** What the task says, and what people have said since. Anything else that gets typed is the agent's own. */
-  said: Said = { task: [], person: [] };
+  said: TrustedTexts = { task: [], person: [] };
   #entries: { text: string; scripted: boolean }[] = [];
 
   note(action: Action, scripted = false): void {
@@ -19,7 +19,7 @@ export class TypingLog {
   }
 
   /** With what the `pending` actions are about to type. A script's texts and secrets count as the task's. */
-  list(...pending: Action[]): Typed[] {
+  list(...pending: Action[]): TypedText[] {
     const coming = pending.flatMap((action) =>
       action.type === 'type' && action.text?.trim() ? [{ text: action.text, scripted: false }] : [],
     );

@@ -1,5 +1,5 @@
 // The writing on the screen that no tree accounts for: a page behind a modal dialog, a picture, what an app draws itself.
-import { grow, intersection, type Rect, union, wholeOf } from '../geometry.ts';
+import { grow, intersection, type Rect, union, wholeOf } from '../../base/geometry.ts';
 import type { Frame } from '../screen/frame.ts';
 import { descendants, ownText, type Snapshot, type UiNode } from '../tree/node.ts';
 

@@ -1,10 +1,10 @@
-import { codeOf, DeskhandError, messageOf } from '../errors.ts';
-import { sleep } from '../poll.ts';
+import { codeOf, DeskhandError, messageOf } from '../../base/errors.ts';
+import { sleep } from '../../base/poll.ts';
+import { isModifier, keysyms } from '../../protocol/keys.ts';
 import type { XConnection } from '../x/connection.ts';
 import type { Pinger } from '../x/ping.ts';
 import type { Windows } from '../x/windows.ts';
 import { catchUpLimitMs, type Key, Keymap, notTakingKeys } from './keymap.ts';
-import { isModifier, keysyms } from './keys.ts';
 import { down, type InputCommand, up, type Xdotool } from './xdotool.ts';
 
 type Parts = { x: XConnection; xdotool: Xdotool; windows: Windows; pinger: Pinger };
@@ -88,9 +88,9 @@ export class Keyboard {
     }
   }
 
-  async whileHolding(keys: number[], work: () => Promise<void>, signal: AbortSignal): Promise<void> {
+  async whileHolding<Result>(keys: number[], work: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
     if (keys.length === 0) return work();
-    await this.#holding(await this.#freeCodesOf(keys, signal), work);
+    return this.#holding(await this.#freeCodesOf(keys, signal), work);
   }
 
   async down(keys: number[], signal: AbortSignal): Promise<void> {
@@ -147,10 +147,10 @@ export class Keyboard {
     await pinger.drain(window, catchUpLimitMs, signal);
   }
 
-  async #holding(codes: number[], work: () => Promise<void>): Promise<void> {
+  async #holding<Result>(codes: number[], work: () => Promise<Result>): Promise<Result> {
     await this.#parts.xdotool.send(codes.map(down));
     try {
-      await work();
+      return await work();
     } finally {
       await this.#parts.xdotool.send(codes.toReversed().map(up));
     }

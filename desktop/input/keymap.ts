@@ -2,7 +2,7 @@
 //
 // An app reads the keymap when it handles a key, not when the key was pressed. So a lent key is never given back on
 // a timer: it stays bound, and is lent again only after every app that was sent it has caught up.
-import { DeskhandError } from '../errors.ts';
+import { DeskhandError } from '../../base/errors.ts';
 import type { XConnection } from '../x/connection.ts';
 import type { Pinger } from '../x/ping.ts';
 

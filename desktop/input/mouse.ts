@@ -1,6 +1,6 @@
-import type { Button } from '../actions.ts';
-import { contains, grow, type Point } from '../geometry.ts';
-import { sleep } from '../poll.ts';
+import { contains, grow, type Point } from '../../base/geometry.ts';
+import { sleep } from '../../base/poll.ts';
+import type { Button } from '../../protocol/actions.ts';
 import type { XConnection } from '../x/connection.ts';
 import { type InputCommand, moveTo, type Xdotool } from './xdotool.ts';
 

@@ -2,11 +2,11 @@
 //
 // A viewer sends what each key means on the person's own keyboard, with its layout, locks and AltGr already applied.
 // So the desktop's locks stay off, and Shift goes down or up as each character needs.
-import type { Point } from '../geometry.ts';
-import { Queue } from '../poll.ts';
+import type { Point } from '../../base/geometry.ts';
+import { Queue } from '../../base/poll.ts';
+import { isModifier, keysyms, nameOf } from '../../protocol/keys.ts';
 import type { XConnection } from '../x/connection.ts';
 import type { Keyboard } from './keyboard.ts';
-import { isModifier, keysyms, nameOf } from './keys.ts';
 import { backOutOfDrag } from './mouse.ts';
 import { down, type InputCommand, moveTo, up, type Xdotool } from './xdotool.ts';
 

@@ -1,6 +1,6 @@
-import { limits } from '../actions.ts';
-import { DeskhandError } from '../errors.ts';
-import { keysymOf } from './keys.ts';
+import { DeskhandError } from '../../base/errors.ts';
+import { limits } from '../../protocol/actions.ts';
+import { keysymOf } from '../../protocol/keys.ts';
 
 /** One keysym for each character of literal text. A line break is one Return, however it is written. */
 export function textToKeysyms(text: string): number[] {

@@ -1,9 +1,9 @@
 // The only file that sends input. One xdotool process reads commands from its stdin, which saves starting one for
 // each action. Commands hold nothing but numbers, so no text of a model's or a user's is ever parsed by it.
 import { createInterface } from 'node:readline';
-import { DeskhandError } from '../errors.ts';
-import type { Point } from '../geometry.ts';
-import { unlessAborted } from '../poll.ts';
+import { DeskhandError } from '../../base/errors.ts';
+import type { Point } from '../../base/geometry.ts';
+import { unlessAborted } from '../../base/poll.ts';
 
 export type InputCommand =
   | readonly ['mousemove', x: number, y: number]

@@ -1,6 +1,6 @@
-import { usageError } from '../errors.ts';
-import type { Guards } from '../guard/settings.ts';
-import { inImage } from '../package.ts';
+import { usageError } from '../../base/errors.ts';
+import { inImage } from '../../base/package.ts';
+import type { Guards } from '../../protocol/guards.ts';
 import { rootHelper } from '../system/helpers.ts';
 import { GuardProxy } from './proxy.ts';
 

@@ -1,7 +1,7 @@
 // A request's fields, as a person would want to see them, and with nothing in them to log in with.
 import type { IncomingHttpHeaders } from 'node:http';
-import { shorten } from '../describe.ts';
-import type { Field, LoggedRequest } from '../guard/journal.ts';
+import { shorten } from '../../base/text.ts';
+import type { Field, LoggedRequest } from '../../protocol/journal.ts';
 
 const credential =
   /pass(word|wd|code|phrase)?(?![a-z])|pwd|secret|token|api.?key|^key$|auth(?!or(?!i[sz]))|credential|session|cookie|csrf|signature|card.?(no|num)|cc.?num|cv[vc]|(^|[^a-z])(pin|otp)($|[^a-z])/i;

@@ -11,9 +11,9 @@ import { request as requestHttps } from 'node:https';
 import type { LookupFunction } from 'node:net';
 import { type Duplex, pipeline, Readable } from 'node:stream';
 import { TLSSocket } from 'node:tls';
-import { codeOf, messageOf } from '../errors.ts';
+import { codeOf, messageOf } from '../../base/errors.ts';
+import { type Endpoint, endpointOf } from '../../protocol/network-rules.ts';
 import type { Authority } from './authority.ts';
-import { type Place, placeOf } from './rules.ts';
 
 export type Inspected = { methods: string[]; url: URL; headers: IncomingHttpHeaders };
 
@@ -23,7 +23,7 @@ export type Policy = {
   concerns(request: Inspected): boolean;
   /** Nothing if it may go, and otherwise why not. `body` is missing unless it `concerns`. */
   judge(request: Inspected, body: Buffer | undefined, signal: AbortSignal): Promise<string | undefined>;
-  refuse(place: Place, message: string): void;
+  refuse(place: Endpoint, message: string): void;
 };
 
 const maxHeldMegabytes = 10;
@@ -78,13 +78,13 @@ export class Inspector {
     this.#policy = policy;
     this.#server.on('upgrade', (_request, socket: Duplex) => {
       const origin = this.#origins.get(socket);
-      if (origin) policy.refuse(placeOf(origin), 'a WebSocket could carry a request past --hold or --block');
+      if (origin) policy.refuse(endpointOf(origin), 'a WebSocket could carry a request past --hold or --block');
       socket.end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n');
     });
   }
 
   /** Takes over a tunnel that has been granted. Anything in it but HTTP/1, plain or under TLS, ends it. */
-  async adopt(socket: Duplex, { host, port }: Place): Promise<void> {
+  async adopt(socket: Duplex, { host, port }: Endpoint): Promise<void> {
     const secureContext = await this.#authority.contextFor(host);
     if (socket.readableLength === 0) await once(socket, 'readable');
     const start = socket.read() as Buffer | null;
@@ -127,7 +127,10 @@ export class Inspector {
     const isRead = this.#policy.concerns(inspected);
     const body = isRead ? await readWhole(request) : undefined;
     if (isRead && !body) {
-      this.#policy.refuse(placeOf(url), `a request that is held or blocked may carry at most ${maxHeldMegabytes} MB`);
+      this.#policy.refuse(
+        endpointOf(url),
+        `a request that is held or blocked may carry at most ${maxHeldMegabytes} MB`,
+      );
       return answer(response, 413, `deskhand did not send this request: it is larger than ${maxHeldMegabytes} MB.`);
     }
     const objection = await this.#policy.judge(inspected, body, gone.signal);

@@ -3,23 +3,22 @@ import { lookup } from 'node:dns';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { BlockList, isIP, type LookupFunction, type Socket } from 'node:net';
 import { RequestError, Server } from 'proxy-chain';
-import type { Answer, Question } from '../approvals.ts';
-import type { Consent } from '../consent.ts';
-import type { Journal } from '../guard/journal.ts';
-import type { Guards } from '../guard/settings.ts';
-import { Authority } from './authority.ts';
-import { logOf } from './fields.ts';
-import { type Inspected, Inspector } from './inspector.ts';
+import type { Guards } from '../../protocol/guards.ts';
 import {
+  type Endpoint,
+  endpointOf,
   type HostRule,
-  type Place,
   parseHostRule,
   parseRequestRule,
-  placeOf,
   plainHost,
   plainPath,
   type RequestRule,
-} from './rules.ts';
+} from '../../protocol/network-rules.ts';
+import type { Answer, Consent, Question } from '../../protocol/questions.ts';
+import type { Journal } from '../guard/journal.ts';
+import { Authority } from './authority.ts';
+import { logOf } from './fields.ts';
+import { type Inspected, Inspector } from './inspector.ts';
 
 /** The desktop's side. It is there before any app runs. */
 export type Overseer = {
@@ -91,7 +90,7 @@ export class GuardProxy extends Server {
 
   override async onRequest(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const url = URL.parse(request.url ?? '');
-    if (url?.protocol === 'http:' && this.#inspects(placeOf(url))) return this.#inspector?.handle(request, response);
+    if (url?.protocol === 'http:' && this.#inspects(endpointOf(url))) return this.#inspector?.handle(request, response);
     // A server goes by this header, so it must not name another site than the one that was judged.
     if (url)
       request.rawHeaders = request.rawHeaders.map((item, at, all) =>
@@ -102,13 +101,13 @@ export class GuardProxy extends Server {
 
   override async onConnect(request: IncomingMessage, socket: Socket, head: Buffer): Promise<void> {
     const url = URL.parse(`connect://${request.url}`);
-    if (!url?.port || !this.#inspects(placeOf(url))) return super.onConnect(request, socket, head);
+    if (!url?.port || !this.#inspects(endpointOf(url))) return super.onConnect(request, socket, head);
     socket.write('HTTP/1.1 200 Connection Established\r\n\r\n');
     if (head.length > 0) socket.unshift(head);
-    await this.#inspector?.adopt(socket, placeOf(url)).catch(() => socket.destroy());
+    await this.#inspector?.adopt(socket, endpointOf(url)).catch(() => socket.destroy());
   }
 
-  refuse({ host, port }: Place, why: string): void {
+  refuse({ host, port }: Endpoint, why: string): void {
     const name = this.overseer?.scrub(`${host.includes(':') ? `[${host}]` : host}:${port}`) ?? '';
     const now = performance.now();
     for (const [key, at] of this.#refusedAt)
@@ -127,7 +126,7 @@ export class GuardProxy extends Server {
     this.authority?.close();
   }
 
-  #objectionTo(place: Place): string | undefined {
+  #objectionTo(place: Endpoint): string | undefined {
     if (this.#allowed) {
       if (this.#allowed.some((rule) => rule.matches(place))) return undefined;
       return this.#allowed.length > 0 ? 'it is not one of the allowed hosts' : 'this desktop is offline';
@@ -138,7 +137,7 @@ export class GuardProxy extends Server {
       : undefined;
   }
 
-  #inspects(place: Place): boolean {
+  #inspects(place: Endpoint): boolean {
     return !this.#objectionTo(place) && [...this.#hold, ...this.#block].some(({ host }) => host.matches(place));
   }
 

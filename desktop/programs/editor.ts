@@ -4,8 +4,8 @@
 import { isUtf8 } from 'node:buffer';
 import * as fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { codeOf, DeskhandError, messageOf } from '../errors.ts';
-import type { Edit } from './edit-schema.ts';
+import { codeOf, DeskhandError, messageOf } from '../../base/errors.ts';
+import type { Edit } from '../../protocol/edits.ts';
 
 const maxMegabytes = 32;
 const shownCharacters = 30_000;

@@ -1,13 +1,14 @@
 // A desktop's bash and Python processes that models use. They stand still during a takeover, and end with their run.
 import { randomUUID } from 'node:crypto';
+import { DeskhandError, usageError } from '../../base/errors.ts';
+import { unlessAborted } from '../../base/poll.ts';
+import { type ProgramOutput, pythonMissing } from '../../protocol/programs.ts';
 import type { Control } from '../control.ts';
-import { DeskhandError, usageError } from '../errors.ts';
-import { unlessAborted } from '../poll.ts';
 import type { Session } from '../session.ts';
 import type { Helper } from '../system/channel.ts';
 import { rootHelper } from '../system/helpers.ts';
-import type { Heard, interpreterCalls } from '../system/interpreters.ts';
-import { pythonCommand, pythonMissing } from './python.ts';
+import type { interpreterCalls } from '../system/interpreters.ts';
+import { pythonCommand } from './python.ts';
 
 type Holder = Pick<Helper<typeof interpreterCalls>, 'call'>;
 
@@ -55,14 +56,13 @@ export class Programs {
     return id;
   }
 
-  /** Gives the epoch, by which a later `read` shows whether a person has been there since. */
   async write(id: string, text: string): Promise<number> {
     const { epoch } = this.#control;
     await this.#holders.get(id)?.call('writeTo', id, text);
     return epoch;
   }
 
-  async read(id: string, waitMs: number): Promise<Heard & { epoch: number }> {
+  async read(id: string, waitMs: number): Promise<ProgramOutput & { epoch: number }> {
     const heard = (await this.#holders.get(id)?.call('readFrom', id, waitMs)) ?? { text: '', ended: 'was ended' };
     return { ...heard, epoch: this.#control.epoch };
   }

@@ -1,11 +1,8 @@
 // The Python of the code route.
 import { spawnSync } from 'node:child_process';
-import { packagePath } from '../package.ts';
-import { type Isolation, isolation } from '../system/helpers.ts';
-import type { Command } from '../system/processes.ts';
-
-export const pythonMissing =
-  'The code route needs Python 3 with Pillow beside the desktop: run scripts/setup, or "sudo apt-get install python3-pil".';
+import { packagePath } from '../../base/package.ts';
+import type { Command, ProgramSupport } from '../../protocol/programs.ts';
+import { isolation } from '../system/helpers.ts';
 
 /** No display, cookie, bus or key. */
 const env = { PATH: process.env.PATH ?? '/usr/bin:/bin', LANG: 'C.UTF-8' };
@@ -19,7 +16,6 @@ export function pythonCommand(): Command | undefined {
   return found ? { argv: [found, '-I', '-B', '-u', packagePath('image/python/runner.py')], env } : undefined;
 }
 
-/** What decides whether a model may, and can, run programs beside this process's desktops. */
-export function programSupport(): { isolation: Isolation; hasPython: boolean } {
+export function programSupport(): ProgramSupport {
   return { isolation: isolation(), hasPython: pythonCommand() !== undefined };
 }

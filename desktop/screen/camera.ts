@@ -1,7 +1,7 @@
 // The one way out for pixels.
-import type { Picture } from '../computer.ts';
-import { DeskhandError } from '../errors.ts';
-import { contains, type Rect, wholeOf } from '../geometry.ts';
+import { DeskhandError } from '../../base/errors.ts';
+import { contains, type Rect, wholeOf } from '../../base/geometry.ts';
+import type { Picture } from '../../protocol/computer.ts';
 import { type Frame, toPicture } from './frame.ts';
 import type { Mirror } from './mirror.ts';
 

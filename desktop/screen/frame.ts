@@ -1,7 +1,7 @@
 // Pixels as packed RGB, and what can be told from two sets of them.
-import type { Picture } from '../computer.ts';
-import type { Rect, Size } from '../geometry.ts';
-import { loadSharp } from './sharp.ts';
+import type { Rect, Size } from '../../base/geometry.ts';
+import { loadSharp } from '../../base/sharp.ts';
+import type { Picture } from '../../protocol/computer.ts';
 
 /** Three bytes a pixel, row after row. A frame is never changed once it has been handed out. */
 export type Frame = Size & { rgb: Buffer };

@@ -1,6 +1,6 @@
-import type { Picture } from '../computer.ts';
-import type { Point } from '../geometry.ts';
-import { loadSharp } from './sharp.ts';
+import type { Point } from '../../base/geometry.ts';
+import { loadSharp } from '../../base/sharp.ts';
+import type { Picture } from '../../protocol/computer.ts';
 
 /** Rings each point, red within white so that it shows on any background, and leaves the point itself visible. */
 export async function markTargets(picture: Picture, points: Point[]): Promise<Picture> {

@@ -1,7 +1,7 @@
 // A copy of the screen in this process. Only rows that X reports as drawn on are fetched again.
 import { EventEmitter } from 'node:events';
-import type { Rect } from '../geometry.ts';
-import { Queue } from '../poll.ts';
+import type { Rect } from '../../base/geometry.ts';
+import { Queue } from '../../base/poll.ts';
 import type { SharedSegment, XConnection } from '../x/connection.ts';
 import { differences, type Frame, packRgb } from './frame.ts';
 

@@ -1,6 +1,6 @@
 // Learns which parts of the screen move by themselves (a video, a spinner, a caret), so that no step waits for them.
 // It judges tile by tile: an area that changed once must not pass for restless because something inside it is.
-import { contains, grow, intersection, type Rect, union } from '../geometry.ts';
+import { contains, grow, intersection, type Rect, union } from '../../base/geometry.ts';
 import { tileSize } from './frame.ts';
 
 type Track = {
@@ -44,7 +44,7 @@ function areaOf({ latest, blinks }: Track): Rect {
 export class Motion {
   readonly #tiles = new Map<number, Track>();
   /** Areas that a whole wait was spent on in vain, such as the path of something that travels fast. */
-  #lostCauses: { area: Rect; seenAt: number }[] = [];
+  #neverSettled: { area: Rect; seenAt: number }[] = [];
   #wasAnimating = false;
 
   /** Takes the boxes of one look, each within one tile. */
@@ -54,7 +54,7 @@ export class Motion {
     for (const box of boxes) changed.set(tileOf(box), union(box, changed.get(tileOf(box)) ?? box));
     const inherited = this.#inheritance([...changed.keys()].filter((tile) => !this.#tiles.has(tile)));
     for (const [tile, box] of changed) {
-      for (const cause of this.#lostCauses) if (contains(cause.area, box)) cause.seenAt = now;
+      for (const each of this.#neverSettled) if (contains(each.area, box)) each.seenAt = now;
       const track = this.#tiles.get(tile) ?? inherited.get(tile);
       if (!track || (track.blinks && !contains(track.latest, box))) {
         const fresh = { latest: box, since: now, seenAt: now, gapMs: longestGapMs, count: 1 };
@@ -84,19 +84,19 @@ export class Motion {
   }
 
   giveUpOn(area: Rect, now: number): void {
-    this.#lostCauses.push({ area, seenAt: now });
+    this.#neverSettled.push({ area, seenAt: now });
   }
 
   isBackground(box: Rect): boolean {
     const track = this.#tiles.get(tileOf(box));
     if (track?.background && contains(areaOf(track), box)) return true;
-    return this.#lostCauses.some(({ area }) => contains(area, box));
+    return this.#neverSettled.some(({ area }) => contains(area, box));
   }
 
   /** One rectangle for each group of restless tiles. */
   restless(now: number): Rect[] {
     this.#expire(now);
-    let groups = this.#lostCauses.map(({ area }) => area);
+    let groups = this.#neverSettled.map(({ area }) => area);
     for (const area of [...this.#tiles.values()].filter(isRestless).map(areaOf)) {
       const touching = groups.filter((group) => intersection(group, grow(area, 1)));
       groups = [...groups.filter((group) => !touching.includes(group)), touching.reduce(union, area)];
@@ -113,7 +113,7 @@ export class Motion {
   isStirring(area: Rect, now: number): boolean {
     this.#expire(now);
     const tracks = [...this.#tiles.values()].filter(({ count, blinks }) => count >= restlessCount && !blinks);
-    const stirring = [...tracks.map(areaOf), ...this.#lostCauses.map((cause) => cause.area)];
+    const stirring = [...tracks.map(areaOf), ...this.#neverSettled.map(({ area: each }) => each)];
     return stirring.some((each) => intersection(each, area));
   }
 
@@ -137,6 +137,6 @@ export class Motion {
     for (const [tile, { seenAt, gapMs }] of this.#tiles) {
       if (now - seenAt > Math.min(gapMs * 2 + 300, longestGapMs)) this.#tiles.delete(tile);
     }
-    this.#lostCauses = this.#lostCauses.filter(({ seenAt }) => now - seenAt <= restlessAfterMs);
+    this.#neverSettled = this.#neverSettled.filter(({ seenAt }) => now - seenAt <= restlessAfterMs);
   }
 }

@@ -1,7 +1,8 @@
 // Decides when the screen shows the whole effect of an input. docs/performance.md has the evidence for the numbers.
-import type { ScreenState } from '../computer.ts';
-import { type Rect, union } from '../geometry.ts';
-import { sleep } from '../poll.ts';
+import { type Rect, union } from '../../base/geometry.ts';
+import { sleep } from '../../base/poll.ts';
+import type { ScreenState } from '../../protocol/computer.ts';
+import type { Rest } from '../../protocol/queries.ts';
 import type { XConnection } from '../x/connection.ts';
 import type { Ping, Pinger } from '../x/ping.ts';
 import type { Windows } from '../x/windows.ts';
@@ -22,8 +23,6 @@ const promptAnswerMs = 10;
 const restLookMs = 150;
 /** Pixels that go on changing for this long after an input, with no work behind them, are a clock or the like. */
 const restPixelLimitMs = 10_000;
-
-export type Rest = 'at rest' | 'working' | 'not answering';
 
 type Parts = { x: XConnection; mirror: Mirror; windows: Windows; pinger: Pinger; workload: Workload };
 
@@ -95,12 +94,12 @@ export class Settler {
    * Waits until the apps have done all that the last input set off, for a caller who is about to stop them or to take
    * their files. They must have shown no sign of life for `quietMs`, as a save may wait for a timer or a server.
    */
-  async rest(quietMs: number, limitMs: number): Promise<Rest> {
+  async rest(quietMs: number, limitMs: number, signal?: AbortSignal): Promise<Rest> {
     const { x, mirror, windows, workload } = this.#parts;
     const deadline = performance.now() + limitMs;
     if (this.#lastInputAt === -Infinity) return 'at rest';
     for (let earlier = workload.sample(); ; ) {
-      await sleep(restLookMs);
+      await sleep(restLookMs, signal);
       workload.include(await x.pids());
       const sample = workload.sample();
       const isWorking = workload.shareSinceInput(earlier, sample) > quietShare;

@@ -1,7 +1,7 @@
 // Calls between the controller and its helper processes, over a pipe that only the two of them hold.
 import { type ChildProcess, fork } from 'node:child_process';
-import { codeOf, DeskhandError, type ErrorInfo, messageOf } from '../errors.ts';
-import { inImage, scriptPath } from '../package.ts';
+import { codeOf, DeskhandError, type ErrorInfo, messageOf } from '../../base/errors.ts';
+import { inImage, scriptPath } from '../../base/package.ts';
 
 type Handlers = Record<string, (...args: never[]) => unknown>;
 type Request = { id: number; name: string; args: never[] };

@@ -1,5 +1,5 @@
 // A program together with all that it has started, which can be stopped, continued and killed as one.
-import { poll } from '../poll.ts';
+import { poll } from '../../base/poll.ts';
 import { allPids, isRunning, processStat, threadsOf, userOf } from './proc.ts';
 import { isMarked, signalProcess } from './processes.ts';
 

@@ -1,7 +1,7 @@
 // Closes the container's network to the apps, but for the proxy's port. Only the root helper can.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
-import { usageError } from '../errors.ts';
+import { usageError } from '../../base/errors.ts';
 
 export type Attempt = { host: string; port: number };
 

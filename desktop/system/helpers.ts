@@ -1,15 +1,14 @@
 // The controller's helper processes, and its step down from root.
-import { usageError } from '../errors.ts';
-import { inImage } from '../package.ts';
-import { readSecretFilesEarly } from '../secrets.ts';
+import { usageError } from '../../base/errors.ts';
+import type { FileAccess } from '../../base/files.ts';
+import { inImage } from '../../base/package.ts';
+import type { Isolation } from '../../protocol/programs.ts';
+import { readSecretFilesEarly } from '../../protocol/secrets.ts';
 import { Helper } from './channel.ts';
 import type { KeeperApi } from './keeper-main.ts';
 import { endDesktopsOf, removeAbandonedFolders } from './leftovers.ts';
 import type { RootApi } from './root-main.ts';
-import { appsUser, become, canChangeUsers, controllerUser } from './users.ts';
-
-/** How far apps are kept from the controller: by another user, by the container alone, or not at all. */
-export type Isolation = 'separate-users' | 'one-user' | 'native';
+import { appsUser, become, canChangeUsers, controllerUser, projectMount } from './users.ts';
 
 let keeper: Helper<KeeperApi> | undefined;
 let root: Helper<RootApi> | undefined;
@@ -56,3 +55,7 @@ export async function endHelpers(): Promise<void> {
   await keeper?.end();
   await root?.end();
 }
+
+/** In the image, the root helper reaches the project's mount, as that folder's owner. */
+export const asProjectOwner: FileAccess = (name, path, args) =>
+  `${path}/`.startsWith(`${projectMount}/`) ? root?.call('asOwner', name, path, args) : undefined;

@@ -4,13 +4,13 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
-import { codeOf, DeskhandError, messageOf } from '../errors.ts';
+import { codeOf, DeskhandError, messageOf } from '../../base/errors.ts';
+import type { FolderEntry } from '../../protocol/queries.ts';
 
 export const maxFileMegabytes = 100;
 const maxEntries = 10_000;
 
-export type Entry = { name: string; type: 'file' | 'folder' | 'other'; bytes: number; modifiedAt: string };
-export type Content = { data: Uint8Array } | { entries: Entry[] };
+export type Content = { data: Uint8Array } | { entries: FolderEntry[] };
 
 const faults: Record<string, [code: string, words: string]> = {
   ENOENT: ['not_found', 'does not exist'],
@@ -122,7 +122,7 @@ function outside(): DeskhandError {
   return new DeskhandError('forbidden', "That path leads out of the desktop's home.");
 }
 
-function list(folder: string): Entry[] {
+function list(folder: string): FolderEntry[] {
   const names = fs.readdirSync(folder).sort();
   if (names.length > maxEntries)
     throw new DeskhandError('too_large', `The folder has more than ${maxEntries} entries.`);

@@ -2,12 +2,9 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { chownSync, mkdtempSync, rmSync } from 'node:fs';
-import { messageOf } from '../errors.ts';
+import { messageOf } from '../../base/errors.ts';
+import type { Command, ProgramOutput } from '../../protocol/programs.ts';
 import { Family } from './family.ts';
-import type { Command } from './processes.ts';
-
-/** `ended` says how, once there is nothing more to read. */
-export type Heard = { text: string; ended?: string };
 
 /** Beyond this much unread output, a program has to wait. */
 const bufferedCharacters = 1 << 20;
@@ -20,7 +17,7 @@ class Interpreter {
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #folder = mkdtempSync(`/tmp/deskhand-${process.pid}-program-`);
   readonly #events = new EventEmitter<{ news: [] }>();
-  #heard: Heard = { text: '' };
+  #heard: ProgramOutput = { text: '' };
 
   /** Unless the command says otherwise, its home is a folder of its own, which ends with it. */
   constructor({ argv: [program = '', ...args], env, cwd }: Command, user?: { uid: number; gid: number }) {
@@ -61,7 +58,7 @@ class Interpreter {
     this.#child.stdin.write(text);
   }
 
-  async read(waitMs: number): Promise<Heard> {
+  async read(waitMs: number): Promise<ProgramOutput> {
     if (!this.#heard.text && !this.#heard.ended)
       await once(this.#events, 'news', { signal: AbortSignal.timeout(waitMs) }).catch(() => undefined);
     const heard = this.#heard;
@@ -96,7 +93,7 @@ async function endInterpreter(id: string): Promise<void> {
 /** What both helpers answer. How one is started is each helper's own affair. */
 export const interpreterCalls = {
   writeTo: (id: string, text: string): void => all.get(id)?.write(text),
-  readFrom: async (id: string, waitMs: number): Promise<Heard> =>
+  readFrom: async (id: string, waitMs: number): Promise<ProgramOutput> =>
     (await all.get(id)?.read(waitMs)) ?? { text: '', ended: 'was ended' },
   signal: async (id: string, what: 'pause' | 'resume' | 'interrupt'): Promise<void> => all.get(id)?.family?.[what](),
   endInterpreter,

@@ -1,7 +1,8 @@
 // The keeper runs desktops as the apps' user. It outlives a killed controller just long enough to end them.
-import { DeskhandError } from '../errors.ts';
-import type { Point } from '../geometry.ts';
-import type { Edit } from '../programs/edit-schema.ts';
+import { DeskhandError } from '../../base/errors.ts';
+import type { Point } from '../../base/geometry.ts';
+import type { Edit } from '../../protocol/edits.ts';
+import type { Command, Executed, ProgramEnding } from '../../protocol/programs.ts';
 import type { RawApp } from '../tree/atspi.ts';
 import type { Address } from '../tree/bus.ts';
 import type { WalkOptions } from '../tree/walk.ts';
@@ -9,7 +10,7 @@ import { answerCalls } from './channel.ts';
 import { makeSocketFolder, SessionFolder, type SessionOptions } from './folder.ts';
 import type { Content } from './home-files.ts';
 import { endInterpreters, interpreterCalls, startInterpreter } from './interpreters.ts';
-import type { Command, Ending, Executed, Execution } from './processes.ts';
+import type { Execution } from './processes.ts';
 import { type SessionInfo, Supervisor } from './supervisor.ts';
 import { become, type User } from './users.ts';
 
@@ -43,7 +44,7 @@ const handlers = {
   lost: (id: string): Promise<string> => session(id).lost,
   whole: (id: string): Promise<void> => session(id).whole(),
   launch: (id: string, command: Command): Promise<number> => session(id).launch(command),
-  ending: (id: string, pid: number): Promise<Ending> => session(id).ending(pid),
+  ending: (id: string, pid: number): Promise<ProgramEnding> => session(id).ending(pid),
   output: (id: string, pid: number): string => session(id).output(pid),
   reset: (id: string): Promise<void> => session(id).reset(),
   walk: async (id: string, options: WalkOptions): Promise<RawApp[]> =>

@@ -1,7 +1,7 @@
 // A home that outlives its desktop, given with --home.
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { codeOf, DeskhandError, usageError } from '../errors.ts';
+import { codeOf, DeskhandError, usageError } from '../../base/errors.ts';
 import { lock } from './lock.ts';
 
 const marker = '.deskhand-home';

@@ -1,7 +1,7 @@
 // Lets the apps use folders that are not theirs, for as long as the container runs. Only the root helper can.
 import { spawnSync } from 'node:child_process';
 import { chmodSync, chownSync, mkdirSync, openSync, realpathSync, statSync } from 'node:fs';
-import { usageError } from '../errors.ts';
+import { usageError } from '../../base/errors.ts';
 import { assertUsableAsHome, homeInUse } from './lasting-home.ts';
 import { lock } from './lock.ts';
 import { appsId, appsUser, filesMount } from './users.ts';

@@ -1,8 +1,8 @@
 // The programs that make up a desktop: how each one starts, and how it shows that it is ready.
 import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Size } from '../geometry.ts';
-import { poll } from '../poll.ts';
+import type { Size } from '../../base/geometry.ts';
+import { poll } from '../../base/poll.ts';
 import type { AccessibilityBus } from '../tree/bus.ts';
 import type { SessionFolder } from './folder.ts';
 import { removeSharedMemory } from './leftovers.ts';

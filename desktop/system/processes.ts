@@ -3,24 +3,16 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import { codeOf, DeskhandError, messageOf } from '../errors.ts';
-import { poll } from '../poll.ts';
+import { codeOf, DeskhandError, messageOf } from '../../base/errors.ts';
+import { poll } from '../../base/poll.ts';
+import type { Command, Executed, ProgramEnding } from '../../protocol/programs.ts';
 import { allPids, isRunning, processStat } from './proc.ts';
 
-export type Command = { argv: string[]; env?: Record<string, string>; cwd?: string };
-export type Ending = { code: number | null; signal: string | null; output: string };
-export type Child = { pid: number; firstLine: Promise<string>; ending: Promise<Ending>; output(): string };
+export type Child = { pid: number; firstLine: Promise<string>; ending: Promise<ProgramEnding>; output(): string };
 export type Execution = Command & { input?: string; timeoutMs: number; maxOutputBytes?: number };
-/** `cutShort` says which limit ended the program, if one did. */
-export type Executed = Ending & { stdout: string; cutShort?: 'time' | 'output' };
 
 const keptOutputCharacters = 16_000;
 const graceMs = 3000;
-
-export function describeEnding({ code, signal, output }: Ending): string {
-  const lastLines = output.trim().split('\n').slice(-3).join(' ').slice(-400);
-  return `${signal ? `was ended by ${signal}` : `exited with code ${code}`}${lastLines ? ` (${lastLines})` : ''}`;
-}
 
 export class ProcessSet {
   readonly #name: string;
@@ -65,7 +57,7 @@ export class ProcessSet {
       });
     }
     // Not `close`: a program's children can hold its pipes open long after it has ended.
-    const ending = once(child, 'exit').then(async ([code, signal]): Promise<Ending> => {
+    const ending = once(child, 'exit').then(async ([code, signal]): Promise<ProgramEnding> => {
       if (!signalProcess(-pid, 0)) this.#groups.delete(pid);
       // Its last words are in the pipes by now, and each turn of the event loop reads what is there.
       for (let seen = -1, turn = 0; seen !== reads && turn < 20; turn++) {

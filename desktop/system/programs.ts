@@ -1,7 +1,6 @@
 // The programs that a desktop cannot start without, and the Debian packages that hold them.
-import { accessSync, constants } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
-import { usageError } from '../errors.ts';
+import { usageError } from '../../base/errors.ts';
+import { isInstalled } from '../../base/installed.ts';
 
 export const accessibilityLauncher = '/usr/libexec/at-spi-bus-launcher';
 
@@ -15,17 +14,6 @@ const requiredPrograms: Record<string, string> = {
   'dbus-daemon': 'dbus',
   [accessibilityLauncher]: 'at-spi2-core',
 };
-
-export function isInstalled(program: string): boolean {
-  return (process.env.PATH ?? '').split(delimiter).some((folder) => {
-    try {
-      accessSync(resolve(folder, program), constants.X_OK);
-      return true;
-    } catch {
-      return false;
-    }
-  });
-}
 
 export function assertCanRunDesktop(): void {
   if (process.platform !== 'linux') {

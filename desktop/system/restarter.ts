@@ -1,7 +1,8 @@
 // Keeps a desktop's parts running: waits until each is ready, starts it again when it ends, and knows when to give up.
-import { DeskhandError, messageOf } from '../errors.ts';
-import { anySignal, sleep, unlessAborted } from '../poll.ts';
-import { type Child, describeEnding } from './processes.ts';
+import { DeskhandError, messageOf } from '../../base/errors.ts';
+import { anySignal, sleep, unlessAborted } from '../../base/poll.ts';
+import { describeEnding } from '../../protocol/programs.ts';
+import type { Child } from './processes.ts';
 
 export type Part = {
   name: string;

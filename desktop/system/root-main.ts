@@ -2,12 +2,12 @@
 // and starts the code route's Python as a user of its own.
 import { lstatSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { type Disk, disk } from '../../base/disk.ts';
+import type { Command } from '../../protocol/programs.ts';
 import { answerCalls } from './channel.ts';
-import { type Disk, disk } from './disk.ts';
 import { allowOnlyPort, takeAttempts } from './firewall.ts';
 import { endInterpreters, interpreterCalls, startInterpreter, uidsInUse } from './interpreters.ts';
 import { lendFiles, lendHome } from './lending.ts';
-import type { Command } from './processes.ts';
 import { projectMount, userApart } from './users.ts';
 
 let giveFilesBack: (() => void) | undefined;

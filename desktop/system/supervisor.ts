@@ -1,14 +1,15 @@
 // Starts a desktop's parts, each on the readiness signal of the one that it needs, and ends them all.
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { DeskhandError } from '../errors.ts';
+import { DeskhandError } from '../../base/errors.ts';
+import type { Command, Executed, ProgramEnding } from '../../protocol/programs.ts';
+import { withSandboxFlags } from '../quirks/browser-sandbox.ts';
 import type { AccessibilityBus } from '../tree/bus.ts';
-import { withSandboxFlags } from './browser-sandbox.ts';
 import type { SessionFolder, SessionOptions } from './folder.ts';
 import { HomeFiles } from './home-files.ts';
 import { processSetsOf, socketRemover } from './leftovers.ts';
 import { type Parts, partsOf } from './parts.ts';
-import type { Child, Command, Ending, Executed, Execution, ProcessSet } from './processes.ts';
+import type { Child, Execution, ProcessSet } from './processes.ts';
 import { Restarter } from './restarter.ts';
 
 export type SessionInfo = {
@@ -100,7 +101,7 @@ export class Supervisor {
   }
 
   /** How a launched app ended. It is forgotten after that. */
-  async ending(pid: number): Promise<Ending> {
+  async ending(pid: number): Promise<ProgramEnding> {
     const app = this.#apps.get(pid);
     if (!app) throw new Error(`No app was launched as process ${pid}.`);
     return app.ending.finally(() => this.#apps.delete(pid));

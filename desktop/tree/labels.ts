@@ -1,6 +1,6 @@
 // Most native fields have no name and no tie to their caption. People go by position, and so does this.
-import type { Rect } from '../geometry.ts';
-import { fieldRoles } from './atspi.ts';
+import type { Rect } from '../../base/geometry.ts';
+import { fieldRoles } from '../../protocol/roles.ts';
 import { descendants, type UiNode } from './node.ts';
 
 const longestCaption = 80;

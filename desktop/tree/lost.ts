@@ -1,6 +1,6 @@
 // Tells an app that has lost its tree from one that never had any.
 import { readFileSync } from 'node:fs';
-import { codeOf } from '../errors.ts';
+import { codeOf } from '../../base/errors.ts';
 import { processStat } from '../system/proc.ts';
 import type { RawApp } from './atspi.ts';
 

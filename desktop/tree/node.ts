@@ -1,32 +1,13 @@
 // The tree as people, tests and models see it: ARIA roles, screen pixels, and nothing that only lays things out.
-import type { Rect } from '../geometry.ts';
+import type { Rect } from '../../base/geometry.ts';
+import type { ControlState } from '../../protocol/matches.ts';
 import type { Address } from './bus.ts';
 
-export type UiNode = {
-  /** Stays the same for as long as the object lives. */
-  ref: string;
-  role: string;
-  name: string;
-  /** The caption of a field: the one that the app names, or else the nearest to its left or above it. */
-  label?: string;
-  /** A field's content, a cell's, or a paragraph's words. Never a password. */
-  value?: string;
-  /** How many characters a password field holds. */
-  passwordLength?: number;
-  box: Rect;
+export type UiNode = ControlState & {
   /** The part of `box` that is not scrolled away. Without it, the node is out of view. */
   view?: Rect;
   /** For a node that is out of view: the area to scroll. */
   scroller?: Rect;
-  disabled?: boolean;
-  checked?: boolean | 'mixed';
-  selected?: boolean;
-  expanded?: boolean;
-  focused?: boolean;
-  editable?: boolean;
-  multiLine?: boolean;
-  /** It is in an open menu or drop-down list. */
-  inPopup?: boolean;
   path: string;
   /** The web page that holds it. */
   page?: Address;
@@ -67,10 +48,6 @@ export function* descendants(node: UiNode): Generator<UiNode> {
   }
 }
 
-export function tidy(text: string): string {
-  return text.replaceAll(/[\s\ufffc\u200b]+/g, ' ').trim();
-}
-
 /** Their names are not written on the screen. */
 const silentRoles = new Set([
   'window',
@@ -105,25 +82,3 @@ export function textContent(node: UiNode): string {
     .filter(Boolean)
     .join('\n');
 }
-
-/** Clicking one of these means clicking a place in it. */
-export const surfaceRoles = new Set([
-  'canvas',
-  'document',
-  'group',
-  'table',
-  'toolbar',
-  'menubar',
-  'menu',
-  'tablist',
-  'list',
-  'listbox',
-  'tree',
-  'treegrid',
-  'region',
-  'form',
-  'log',
-  'slider',
-  'paragraph',
-  'status',
-]);

@@ -1,20 +1,13 @@
 // Turns one window's raw tree into ours, and makes up for each toolkit's errors on the way.
-import { inReadingOrder, intersection, type Point, type Rect } from '../geometry.ts';
-import {
-  ariaRole,
-  checkableRoles,
-  fieldRoles,
-  has,
-  isGtk2,
-  isGtk4,
-  isSwing,
-  type RawApp,
-  type RawNode,
-  role,
-  state,
-} from './atspi.ts';
+import { inReadingOrder, intersection, type Point, type Rect } from '../../base/geometry.ts';
+import { tidy } from '../../base/text.ts';
+import { ariaRole, checkableRoles, fieldRoles } from '../../protocol/roles.ts';
+import { isRowOf, noShift, officeShiftOf, shiftOf } from '../quirks/places.ts';
+import { plainNameOf } from '../quirks/states.ts';
+import { isGtk2, isGtk4, isSwing } from '../quirks/toolkits.ts';
+import { has, type RawApp, type RawNode, role, state } from './atspi.ts';
 import type { Address } from './bus.ts';
-import { tidy, type UiNode } from './node.ts';
+import type { UiNode } from './node.ts';
 
 export type Surroundings = {
   app: RawApp;
@@ -45,7 +38,6 @@ const clippingRoles = new Set(['generic', 'document', 'table', 'tree', 'treegrid
 /** Toolkits leave these without the state of being enabled, whether they are or not. */
 const containerRoles = new Set(['document', 'table', 'group', 'tab', 'tablist']);
 const itemRoles = new Set(['menuitem', 'menuitemradio', 'menuitemcheckbox', 'listitem']);
-const noShift = { x: 0, y: 0 };
 const moved = (box: Rect, { x, y }: Point): Rect => ({ ...box, x: box.x + x, y: box.y + y });
 
 function roleOf(raw: RawNode, { parent, parentRole, combo }: Place): string {
@@ -60,12 +52,6 @@ function roleOf(raw: RawNode, { parent, parentRole, combo }: Place): string {
   return kind === 'window' ? 'generic' : kind;
 }
 
-function nameOf(raw: RawNode, toolkit: string): string {
-  const name = tidy(raw.name);
-  // GTK 4 names a widget after its class, or says its label twice.
-  return isGtk4(toolkit) ? name.replace(/^(Gtk|Adw)[A-Z]\w+$/, '').replace(/^(.+) \1$/, '$1') : name;
-}
-
 /** A node's text, with each child's words where the child stands in it. */
 function wordsOf(raw: RawNode): string {
   const embedded = raw.children.filter((child) => child.role !== role.static);
@@ -76,18 +62,7 @@ function wordsOf(raw: RawNode): string {
 }
 
 function placeOf(raw: RawNode, kind: string, above: Place, { app, screen, popups }: Surroundings): Place {
-  const place = { ...above };
-  const { parent } = above;
-  // LibreOffice measures its own widgets as if there were no menu bar, at times. The GTK widgets within them are right.
-  if (raw.role === role.rootPane && app.toolkit.startsWith('gtk') && parent.box.height === raw.box.height) {
-    place.officeShift = parent.box.y - raw.box.y;
-  } else if (
-    above.officeShift &&
-    raw.box.y === parent.box.y + above.officeShift &&
-    raw.box.height === parent.box.height
-  ) {
-    place.officeShift = 0;
-  }
+  const place = { ...above, officeShift: officeShiftOf(raw, above.parent, above.officeShift, app.toolkit) };
   const opensPopup =
     kind === 'menu' ||
     /^Gtk\w*Popover/.test(raw.name) ||
@@ -98,16 +73,6 @@ function placeOf(raw: RawNode, kind: string, above: Place, { app, screen, popups
   if (opensPopup && isSwing(app.toolkit) && popups.some((popup) => intersection(popup, raw.box))) place.shift = noShift;
   place.disabled = !(has(raw, state.sensitive) || has(raw, state.enabled)) || (isGtk4(app.toolkit) && above.disabled);
   return place;
-}
-
-/** GTK 2's items keep their places when their menu closes, and another menu may then open over them. */
-function isRowOf(popup: Rect, item: Rect): boolean {
-  const border = 4;
-  return (
-    Math.abs(item.x - popup.x) <= border &&
-    Math.abs(item.width - popup.width) <= 2 * border &&
-    intersection(popup, item) !== undefined
-  );
 }
 
 function isLeftOut(
@@ -178,7 +143,7 @@ function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] 
     ...(kind === 'combobox' && { combo: raw }),
     ...(raw.role === role.webDocument && { page: place.page ?? [app.name, raw.path] }),
   };
-  let name = scrub(nameOf(raw, app.toolkit));
+  let name = scrub(plainNameOf(raw, app.toolkit));
   const isField = fieldRoles.has(kind);
   const hasWords = tidy(raw.text ?? '') !== '';
   const holdsValue = isField || ['cell', 'log', 'progressbar'].includes(kind) || has(raw, state.editable);
@@ -241,19 +206,6 @@ function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] 
       children,
     },
   ];
-}
-
-/** What to add to a window's boxes to get places on the screen. */
-function shiftOf(top: RawNode, content: Rect, { toolkit }: RawApp): Point {
-  // GTK 4 measures from within the shadow that it draws around a window.
-  const inset = (outer: number, inner: number): number => Math.floor((outer - inner) / 2);
-  if (isGtk4(toolkit))
-    return { x: content.x + inset(content.width, top.box.width), y: content.y + inset(content.height, top.box.height) };
-  // Swing can miss a move of its window at start-up, and then measures from where the window was.
-  const pane = isSwing(toolkit) ? top.children.find((child) => child.role === role.rootPane)?.box : undefined;
-  return pane?.width === content.width && pane.height === content.height
-    ? { x: content.x - pane.x, y: content.y - pane.y }
-    : noShift;
 }
 
 /** `content` is where X has the window. Without it, `top` is a menu or a list in a window of its own. */

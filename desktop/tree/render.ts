@@ -1,5 +1,5 @@
 // The tree as compact text, one node to a line. Snapshots, errors and models all get this form.
-import { shorten } from '../describe.ts';
+import { shorten } from '../../base/text.ts';
 import type { Snapshot, UiNode, UiWindow } from './node.ts';
 
 const shownCharacters = 2000;

@@ -1,18 +1,20 @@
 // Joins what the apps say about their windows with what X knows: which exist, where they are, and which is on top.
-import { contains, intersection, type Rect, wholeOf } from '../geometry.ts';
-import type { Secrets } from '../secrets.ts';
+import { contains, intersection, type Rect, wholeOf } from '../../base/geometry.ts';
+import { tidy } from '../../base/text.ts';
+import { ariaRole } from '../../protocol/roles.ts';
+import type { Secrets } from '../guard/secrets.ts';
 import type { Session } from '../session.ts';
-import { type Placed, readStack } from '../x/stack.ts';
 import type { XConnection } from '../x/connection.ts';
+import { type PlacedWindow, readStack } from '../x/stack.ts';
 import type { Windows } from '../x/windows.ts';
-import { ariaRole, type RawApp, type RawNode } from './atspi.ts';
+import type { RawApp, RawNode } from './atspi.ts';
 import { labelFields } from './labels.ts';
-import { type Snapshot, tidy, type UiWindow } from './node.ts';
+import type { Snapshot, UiWindow } from './node.ts';
 import { refine } from './refine.ts';
 
 export type SnapshotOptions = {
   /** Picks the windows whose trees are read. The others are still listed, as they can cover things. */
-  read?: (windows: Placed[]) => Placed[];
+  read?: (windows: PlacedWindow[]) => PlacedWindow[];
   offscreen?: boolean;
 };
 
@@ -21,8 +23,8 @@ type Parts = { x: XConnection; windows: Windows; session: Session; secrets: Secr
 const keptRefs = 50_000;
 
 /** Pairs each X window with the app's own account of it, best pairs first. */
-function pairUp(placed: Placed[], tops: RawNode[]): Map<number, RawNode> {
-  const unlikeness = ({ title, content }: Placed, { name, box, role }: RawNode): number => {
+function pairUp(placed: PlacedWindow[], tops: RawNode[]): Map<number, RawNode> {
+  const unlikeness = ({ title, content }: PlacedWindow, { name, box, role }: RawNode): number => {
     const apart = Math.abs(box.x - content.x) + Math.abs(box.y - content.y) + Math.abs(box.width - content.width);
     const isWindow = ['window', 'dialog', 'alert'].includes(ariaRole(role));
     return (tidy(name) === tidy(title) ? 0 : 1e5) + (isWindow ? 0 : 1e4) + apart;
@@ -65,7 +67,7 @@ export class TreeReader {
     };
   }
 
-  #window(placed: Placed, siblings: Placed[], apps: RawApp[], popups: Rect[]): UiWindow {
+  #window(placed: PlacedWindow, siblings: PlacedWindow[], apps: RawApp[], popups: Rect[]): UiWindow {
     const { x, secrets } = this.#parts;
     const { id, pid, content, frame, active, minimized } = placed;
     const screen = wholeOf(x.size);

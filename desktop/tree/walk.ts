@@ -1,8 +1,12 @@
 // Reads one app's tree: many calls at once, and only as far as things are shown.
-import { intersection, type Point, type Rect } from '../geometry.ts';
-import { ariaRole, fieldRoles, has, isGtk2, isGtk4, type RawApp, type RawNode, role, state } from './atspi.ts';
+import type { Point, Rect } from '../../base/geometry.ts';
+import { ariaRole, fieldRoles } from '../../protocol/roles.ts';
+import { sheetCells } from '../quirks/sheet.ts';
+import { hasStaleName, isLostViewport, isMasked, isShownUnawares, offers } from '../quirks/states.ts';
+import { isGtk4 } from '../quirks/toolkits.ts';
+import { has, type RawApp, type RawNode, role, state } from './atspi.ts';
 import { type AccessibilityBus, type Address, type App, NotAnswering, nullPath } from './bus.ts';
-import { childrenInView, extentsOf, sheetCells } from './large.ts';
+import { childrenInView, extentsOf } from './large.ts';
 import { hasBridge, hasLostTree, lostApp } from './lost.ts';
 
 export type WalkOptions = {
@@ -19,7 +23,6 @@ const maxChildren = 5000;
 const maxManagedChildren = 600;
 const maxTextCharacters = 200_000;
 const labelledByRelation = 2;
-const lineGranularity = 3;
 const scrollingRoles = new Set(['document', 'table', 'tree', 'treegrid', 'list', 'listbox']);
 const rolesWithoutText = new Set([
   'window',
@@ -63,13 +66,8 @@ class Walk {
     this.#seen.add(path);
     const app = this.#app;
     const states = (await app.call<number[]>(path, 'Accessible.GetState')) ?? [];
-    // GTK 3 takes a viewport for hidden, and misplaces it, once it has been scrolled by more than its height.
-    const isLost =
-      place.pane &&
-      !has({ states }, state.showing) &&
-      has({ states }, state.visible) &&
-      (await app.call(path, 'Accessible.GetRole')) === role.viewport;
-    if (isLost || (await this.#isShownUnawares(path, states, place)))
+    const isLost = place.pane && (await isLostViewport(app, path, states));
+    if (isLost || (await isShownUnawares(app, path, states, place.parent)))
       states[0] = (states[0] ?? 0) | (1 << state.showing);
     const visibleWillDo = (isGtk4(app.toolkit) && place.depth > 0) || (this.#offscreen && place.scrolls);
     if (!has({ states }, state.showing) && !(visibleWillDo && has({ states }, state.visible))) return undefined;
@@ -89,17 +87,6 @@ class Walk {
     };
     [node.children] = await Promise.all([this.#children(node, count, below), this.#details(node, count, place)]);
     return node;
-  }
-
-  /** Some things are drawn while their state says that they are not showing. Their place gives them away. */
-  async #isShownUnawares(path: string, states: number[], { parent }: Place): Promise<boolean> {
-    if (!parent || has({ states }, state.showing) || !has({ states }, state.visible)) return false;
-    const app = this.#app;
-    // GTK 2's menu items have a place once their menu has been opened.
-    if (parent.role === role.menu && isGtk2(app.toolkit)) return (await extentsOf(app, path)).y > -1e9;
-    // An icon view judges a new icon before it has placed it, and not again until it scrolls.
-    const isIcon = parent.role === role.layeredPane && (await app.call(path, 'Accessible.GetRole')) === role.icon;
-    return isIcon && intersection(await extentsOf(app, path), parent.box) !== undefined;
   }
 
   async #children(node: RawNode, count: number, place: Place): Promise<RawNode[]> {
@@ -132,18 +119,7 @@ class Walk {
         app.get<string>(path, 'Accessible.Description').then((description) => Object.assign(node, { description })),
     ]);
     if (kind === 'combobox' && !node.text?.replaceAll('\ufffc', '')) node.text = await this.#chosenOption(path);
-    if (kind === 'combobox' && !node.text && (await this.#hasStaleName(node))) node.name = '';
-  }
-
-  /** GTK 3 names a combo box after its choice, and keeps that name when the app clears the choice. */
-  async #hasStaleName({ path, name }: RawNode): Promise<boolean> {
-    const app = this.#app;
-    if (!name || !app.toolkit.startsWith('gtk 3') || !(await this.#offers(path, 'Selection'))) return false;
-    if ((await app.get<number>(path, 'Selection.NSelectedChildren')) !== 0) return false;
-    const list = (await app.call<Address[]>(path, 'Accessible.GetChildren'))?.[0]?.[1] ?? nullPath;
-    const count = (await app.get<number>(list, 'Accessible.ChildCount')) ?? 0;
-    const options = count > 0 && count <= maxManagedChildren ? await app.children(list, count) : [];
-    return (await Promise.all(options.map(([, option]) => app.get(option, 'Accessible.Name')))).includes(name);
+    if (kind === 'combobox' && !node.text && (await hasStaleName(app, node))) node.name = '';
   }
 
   async #text(node: RawNode, kind: string): Promise<void> {
@@ -151,7 +127,7 @@ class Walk {
     const { path } = node;
     const isGauge = kind === 'slider' || kind === 'progressbar';
     // A password is known by having a length, so it must get one in any case.
-    if (node.role !== role.password && !(await this.#offers(path, isGauge ? 'Value' : 'Text'))) return;
+    if (node.role !== role.password && !(await offers(app, path, isGauge ? 'Value' : 'Text'))) return;
     // GTK 4 would give the password itself.
     const isCounted = isGtk4(app.toolkit); // It also takes no -1 for the end.
     const length =
@@ -162,27 +138,9 @@ class Walk {
     if (node.role === role.password) node.length = length ?? 0;
     else if (isGauge) node.text = (await app.get<number>(path, 'Value.CurrentValue'))?.toString();
     else node.text = await app.call<string>(path, 'Text.GetText', 'ii', 0, end);
-    if (kind !== 'textbox' || has(node, state.multiLine) || !(await this.#isMasked(node))) return;
+    if (kind !== 'textbox' || has(node, state.multiLine) || !(await isMasked(app, node))) return;
     node.length = Array.from(node.text ?? '').length;
     node.text = undefined;
-  }
-
-  /** A field can hide its text without having a password's role. An empty one does not give that away. */
-  async #isMasked({ path, text }: RawNode): Promise<boolean> {
-    if (!text) return false;
-    // A page's style sheet.
-    if (/^[•●]+$/.test(text)) return true;
-    if (!isGtk4(this.#app.toolkit)) return false;
-    // GTK 4 gives the content as the text, and what is drawn as the line.
-    const [drawn = text] =
-      (await this.#app.call<[string]>(path, 'Text.GetStringAtOffset', 'iu', 0, lineGranularity)) ?? [];
-    return drawn !== text && (drawn[0] !== text[0] || new Set(drawn).size === 1);
-  }
-
-  /** GTK logs a critical error, which can be set to be fatal, at each call to an interface that an object lacks. */
-  async #offers(path: string, face: string): Promise<boolean> {
-    const faces = await this.#app.call<string[]>(path, 'Accessible.GetInterfaces');
-    return faces?.includes(`org.a11y.atspi.${face}`) ?? true;
   }
 
   /** The list of a closed combo box is not shown, so the walk does not reach its selected option. */
@@ -190,7 +148,7 @@ class Walk {
     const app = this.#app;
     const [list] = (await app.call<Address[]>(path, 'Accessible.GetChildren')) ?? [];
     for (const holder of list ? [path, list[1]] : [path]) {
-      if (!(await this.#offers(holder, 'Selection'))) continue;
+      if (!(await offers(app, holder, 'Selection'))) continue;
       const [, chosen = nullPath] = (await app.call<Address>(holder, 'Selection.GetSelectedChild', 'i', 0)) ?? [];
       if (chosen !== nullPath) return app.get<string>(chosen, 'Accessible.Name');
     }

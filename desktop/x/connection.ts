@@ -1,8 +1,8 @@
 // The controller's connection to X, with promises and types. It reads and configures; input goes through xdotool.
 import { EventEmitter } from 'node:events';
 import x11, { type Callback, type Client, type Display } from 'x11';
-import { DeskhandError } from '../errors.ts';
-import type { Size } from '../geometry.ts';
+import { DeskhandError } from '../../base/errors.ts';
+import type { Size } from '../../base/geometry.ts';
 
 type Core = {
   InternAtom(onlyIfExists: boolean, name: string): number;

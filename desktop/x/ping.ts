@@ -1,5 +1,5 @@
 // Finds out whether an app has dealt with everything that it was sent.
-import { poll } from '../poll.ts';
+import { poll } from '../../base/poll.ts';
 import { processStat } from '../system/proc.ts';
 import { ifStillThere, type XConnection } from './connection.ts';
 import type { Windows } from './windows.ts';

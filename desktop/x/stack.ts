@@ -1,9 +1,9 @@
 // What lies where on the screen, and on top of what.
-import { intersection, type Rect, wholeOf } from '../geometry.ts';
+import { intersection, type Rect, wholeOf } from '../../base/geometry.ts';
 import { ifStillThere, type XConnection } from './connection.ts';
 import type { WindowInfo, Windows } from './windows.ts';
 
-export type Placed = WindowInfo & {
+export type PlacedWindow = WindowInfo & {
   pid: number;
   content: Rect;
   /** With the window manager's decoration, and without a shadow that the app draws. */
@@ -17,11 +17,11 @@ export type Placed = WindowInfo & {
 };
 
 /** `windows` has the topmost first. */
-export type Stack = { windows: Placed[]; popups: { pid: number; box: Rect }[]; docks: Rect[] };
+export type Stack = { windows: PlacedWindow[]; popups: { pid: number; box: Rect }[]; docks: Rect[] };
 
 const viewable = 2;
 
-async function place(x: XConnection, windows: Windows, info: WindowInfo, active: number): Promise<Placed[]> {
+async function place(x: XConnection, windows: Windows, info: WindowInfo, active: number): Promise<PlacedWindow[]> {
   const { id } = info;
   const [content, shown, [pid = 0], isDialog, states, modalState, [owner = 0], border, shadow] = await Promise.all([
     windows.bounds(id),

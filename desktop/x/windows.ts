@@ -1,5 +1,5 @@
 // What the window manager knows about the apps' windows.
-import type { Rect } from '../geometry.ts';
+import type { Rect } from '../../base/geometry.ts';
 import { ifStillThere, type XConnection } from './connection.ts';
 
 export type WindowInfo = { id: number; title: string; className: string };

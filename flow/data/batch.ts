@@ -1,7 +1,7 @@
 // Works out, before anything starts, which rows of a data file are still to be entered.
-import { usageError } from '../../desktop/errors.ts';
-import { factsOf, readInput } from '../../desktop/system/project.ts';
-import { quote } from '../explain.ts';
+import { usageError } from '../../base/errors.ts';
+import { factsOf, readInput } from '../../base/files.ts';
+import { quote } from '../../base/text.ts';
 import type { RowVariables } from '../load.ts';
 import type { Flow } from '../parse.ts';
 import { asArgument } from '../report/words.ts';
@@ -10,21 +10,21 @@ import { InvalidFlow } from '../source.ts';
 import { doubtsAbout } from './doubts.ts';
 import { Ledger, type RowEntry } from './ledger.ts';
 import {
+  assertNoAlteredKeys,
   assertNoCopy,
-  assertNoTwins,
   assertSameFlow,
-  type Begun,
   findPrecedents,
   isInDoubt,
   type Origin,
   originOf,
   placeLedger,
+  type StartedLedger,
 } from './precedent.ts';
 import { digestOf, digestOfAll, idOf, inShard, type Row, type Sheet, toId, toSheet } from './rows.ts';
 import { assertCopiesExist } from './store.ts';
 import { dataLimits, parseTable, plainName, type Table } from './table.ts';
 
-export type BatchOptions = {
+export type DataOptions = {
   data: string;
   key?: string;
   resume?: boolean;
@@ -36,7 +36,7 @@ export type BatchOptions = {
   var?: Record<string, string>;
 };
 
-export type Outcome = Omit<RowEntry, 'id' | 'values'>;
+export type RowOutcome = Omit<RowEntry, 'id' | 'values'>;
 
 const maxDoubts = 20;
 
@@ -51,7 +51,7 @@ async function readData(file: string): Promise<Buffer> {
  * A row that may be no entry stops the run, unless a person has said what it is, or an earlier run has dealt with it.
  * Gives those rows.
  */
-function settleDoubts(table: Table, wanted: string[], options: BatchOptions, precedents: Begun[]): Set<string> {
+function settleDoubts(table: Table, wanted: string[], options: DataOptions, precedents: StartedLedger[]): Set<string> {
   const { data, key, retryRow = [], skipRow = [] } = options;
   const named = new Set([...retryRow, ...skipRow].map(toId));
   const keyAt = key === undefined ? -1 : table.header.findIndex((heading) => plainName(heading) === plainName(key));
@@ -67,7 +67,7 @@ function settleDoubts(table: Table, wanted: string[], options: BatchOptions, pre
   return new Set(doubts.map(({ id }) => id));
 }
 
-export class Batch {
+export class DataRun {
   readonly sheet: Sheet;
   /** Those of this shard. */
   readonly rows: Row[];
@@ -76,11 +76,11 @@ export class Batch {
   /** What a person should know of the rows that were entered earlier. */
   readonly warnings: string[] = [];
   readonly #origin: Origin;
-  readonly #options: BatchOptions;
+  readonly #options: DataOptions;
   readonly #retried: Set<Row>;
   readonly #skipped: Set<Row>;
 
-  private constructor(origin: Origin, sheet: Sheet, ledger: Ledger, options: BatchOptions, precedents: Begun[]) {
+  private constructor(origin: Origin, sheet: Sheet, ledger: Ledger, options: DataOptions, precedents: StartedLedger[]) {
     this.#origin = origin;
     this.sheet = sheet;
     this.shard = options.shard;
@@ -88,7 +88,7 @@ export class Batch {
     this.#options = options;
     this.rows = inShard(sheet, options.shard);
     if (precedents[0]) this.#assertSameData(precedents[0]);
-    assertNoTwins(precedents, sheet, options.data);
+    assertNoAlteredKeys(precedents, sheet, options.data);
     this.#warnOfChanges();
     this.#retried = new Set(options.retryRow?.flatMap((id) => this.#named('--retry-row', id)));
     this.#skipped = new Set(options.skipRow?.flatMap((id) => this.#named('--skip-row', id)));
@@ -100,7 +100,7 @@ export class Batch {
   }
 
   /** It reserves the ledger, but writes nothing. */
-  static async open(flow: Flow, variables: RowVariables, given: BatchOptions): Promise<Batch> {
+  static async open(flow: Flow, variables: RowVariables, given: DataOptions): Promise<DataRun> {
     const options = { ...given, resume: given.resume || Boolean(given.retryRow ?? given.skipRow ?? given.unsaved) };
     const bytes = await readData(options.data);
     const { path, stranger } = await placeLedger(flow, options);
@@ -132,7 +132,7 @@ export class Batch {
       const wishes = { variables, key, given: Object.keys(options.var ?? {}), secrets: flow.secrets };
       const sheet = toSheet(table, options.data, wishes);
       if (!precedent) await assertNoCopy(flow, sheet, options.data);
-      const batch = new Batch(origin, sheet, ledger, options, precedents);
+      const batch = new DataRun(origin, sheet, ledger, options, precedents);
       if (batch.lacksCopies && flow.keep.length > 0)
         batch.warnings.push(
           `${ledger.path} has no copy of the app's files, so what this run keeps holds its earlier rows only if the flow's files do.`,
@@ -154,7 +154,7 @@ export class Batch {
     return this.sheet.key ? undefined : digestOfAll(this.sheet);
   }
 
-  #assertSameData({ path, opening }: Begun): void {
+  #assertSameData({ path, opening }: StartedLedger): void {
     const { data } = this.#options;
     if (opening.data !== this.#fingerprint())
       throw usageError(
@@ -206,7 +206,7 @@ export class Batch {
     await this.record(skipped.map((row) => [row, { type: 'skipped', read: ledger.rows.get(row.id)?.read }]));
   }
 
-  record(outcomes: [Row, Outcome][]): Promise<void> {
+  record(outcomes: [Row, RowOutcome][]): Promise<void> {
     const { header } = this.sheet;
     return this.ledger.add(
       outcomes.map(([row, outcome]) => ({ ...outcome, id: row.id, values: digestOf(row, header) })),

@@ -1,5 +1,5 @@
 // Finds the rows of a table that may be no entries: a header, units, totals, a footer, or rows that a quote has joined.
-import { quote } from '../explain.ts';
+import { quote } from '../../base/text.ts';
 import { isFilled, plainName, type Table, type TableRow } from './table.ts';
 
 /** `fix` says how to mend the file. */

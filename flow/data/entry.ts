@@ -1,11 +1,12 @@
 // Runs a flow's steps once for each row that is due, with the ledger written on both sides of each.
-import { DeskhandError } from '../../desktop/errors.ts';
+import { DeskhandError } from '../../base/errors.ts';
 import type { Flow, Step } from '../parse.ts';
 import type { RowResult, StepResult } from '../results.ts';
 import { type FlowRun, restMs } from '../run.ts';
-import { canStore, stepsIn } from '../step-kinds.ts';
+import { canStore } from '../step-kinds.ts';
 import { globsOfFiles } from '../transfer.ts';
-import type { Batch, Outcome } from './batch.ts';
+import { stepsIn } from '../tree.ts';
+import type { DataRun, RowOutcome } from './batch.ts';
 import type { RowReports } from './row-reports.ts';
 import type { Row } from './rows.ts';
 import { FileStore } from './store.ts';
@@ -13,7 +14,7 @@ import { FileStore } from './store.ts';
 export type Progress = { result: RowResult; done: number; due: number; elapsedMs: number };
 
 /** A row whose steps have passed, and that is not yet known to be saved. It waits for `after`, or only for some time. */
-type Unsaved = { row: Row; outcome: Outcome; endedAt: number; awaitsAfter: boolean };
+type Unsaved = { row: Row; outcome: RowOutcome; endedAt: number; awaitsAfter: boolean };
 
 /** These look for one target, and send nothing until they have it. */
 const aimsFirst = new Set(['click', 'hover', 'check', 'uncheck', 'fill', 'drag', 'activate', 'close']);
@@ -29,13 +30,13 @@ function sentNothing({ kind, status, error, run, healed }: StepResult): boolean 
 export class DataEntry {
   readonly reports: RowReports;
   readonly #flow: Flow;
-  readonly #batch: Batch;
+  readonly #batch: DataRun;
   readonly #store: FileStore;
   readonly #onRow: ((progress: Progress) => void) | undefined;
   readonly #afterMaySave: boolean;
   #unsaved: Unsaved[] = [];
 
-  constructor(flow: Flow, batch: Batch, reports: RowReports, onRow?: (progress: Progress) => void) {
+  constructor(flow: Flow, batch: DataRun, reports: RowReports, onRow?: (progress: Progress) => void) {
     this.reports = reports;
     this.#flow = flow;
     this.#batch = batch;
@@ -47,7 +48,6 @@ export class DataEntry {
   /** Takes the place of a flow's usual course, from `files` to the end of `after`. */
   async perform(run: FlowRun): Promise<void> {
     const { after } = this.#flow;
-    const { desktop } = run.context;
     // As in a shard that got no row. `after` would then look for what no row has read.
     if (this.#batch.rows.every((row) => this.#batch.resultOf(row).status === 'skipped')) return;
     if (!(await this.#prepare(run))) return;
@@ -59,7 +59,7 @@ export class DataEntry {
     run.evidence.begin(after, []);
     const hasPassed = (await run.run(after)) && (await run.rest());
     await run.attempt(['keep'], async () => {
-      const hasWritten = (await this.#store.save(desktop)).hasChanged && run.result.failures.length === 0;
+      const hasWritten = (await this.#store.save(run.context.desktop)).hasChanged && run.result.failures.length === 0;
       // While a dialog asks something, the keys that save may have gone to it, or it asks whether to save.
       const hasSaved = hasPassed && (hasWritten || run.evidence.isVerified || !(await run.evidence.asksSomething()));
       if (hasSaved) await this.#finishUnsaved(run, () => true, run.evidence.isVerified);
@@ -108,7 +108,7 @@ export class DataEntry {
     await this.#store.save(desktop);
     if (this.#afterMaySave) await this.#store.readBooks(desktop);
     for (const [index, row] of due.entries()) {
-      desktop.patience.signal.throwIfAborted();
+      desktop.waiter.signal.throwIfAborted();
       const passed = await this.#enterRow(run, row);
       const result = this.#batch.resultOf(row);
       this.#onRow?.({ result, done: index + 1, due: due.length, elapsedMs: performance.now() - started });
@@ -152,7 +152,7 @@ export class DataEntry {
     const awaitsAfter = this.#afterMaySave && !evidence.isStored && !hasGained;
     const isShown = evidence.isLastInputProven && (isWritten || !this.#store.watchesAny);
     const isSaved = evidence.isStored || (isShown && !awaitsAfter);
-    const entry: Outcome = { ...outcome, type: isSaved ? 'done' : 'entered', verified: evidence.isVerified };
+    const entry: RowOutcome = { ...outcome, type: isSaved ? 'done' : 'entered', verified: evidence.isVerified };
     // The app has since had as long to save these as it gets at the end of a flow.
     const rested = this.#takeUnsaved((each) => !each.awaitsAfter && endedAt - each.endedAt >= restMs);
     await this.#record([...rested, [row, entry]]);
@@ -170,13 +170,13 @@ export class DataEntry {
     await this.#record(done.map(([row, entry]) => [row, { ...entry, verified: entry.verified || isVerified }]));
   }
 
-  #takeUnsaved(isDue: (each: Unsaved) => boolean): [Row, Outcome][] {
+  #takeUnsaved(isDue: (each: Unsaved) => boolean): [Row, RowOutcome][] {
     const { due = [], later = [] } = Object.groupBy(this.#unsaved, (each) => (isDue(each) ? 'due' : 'later'));
     this.#unsaved = later;
     return due.map(({ row, outcome }) => [row, { ...outcome, type: 'done' }]);
   }
 
-  async #record(outcomes: [Row, Outcome][]): Promise<void> {
+  async #record(outcomes: [Row, RowOutcome][]): Promise<void> {
     if (outcomes.length === 0) return;
     await this.#batch.record(outcomes);
     await this.reports.add(outcomes.map(([row]) => this.#batch.resultOf(row)));

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { codeOf, DeskhandError, usageError } from '../../desktop/errors.ts';
-import { factsOf, readInput, writeOutput } from '../../desktop/system/project.ts';
+import { codeOf, DeskhandError, usageError } from '../../base/errors.ts';
+import { factsOf, readInput, writeOutput } from '../../base/files.ts';
 import { digest } from './rows.ts';
 
 const opening = z.object({

@@ -1,8 +1,8 @@
 // Finds a run's ledger, and refuses a run that what was entered before would not protect from entering a row twice.
 import { basename, dirname, join, posix, relative, sep } from 'node:path';
-import { usageError } from '../../desktop/errors.ts';
-import { factsOf, listFolder } from '../../desktop/system/project.ts';
-import { quote } from '../explain.ts';
+import { usageError } from '../../base/errors.ts';
+import { factsOf, listFolder } from '../../base/files.ts';
+import { quote } from '../../base/text.ts';
 import type { Flow } from '../parse.ts';
 import type { Shard } from '../results.ts';
 import { suiteDigest } from '../suite.ts';
@@ -72,20 +72,20 @@ export async function placeLedger(flow: Flow, options: Placing): Promise<{ path:
   return { path: join(dirname(data), own), stranger: begun.length === 0 ? related?.path : undefined };
 }
 
-export type Begun = Ledger & { opening: Opening };
+export type StartedLedger = Ledger & { opening: Opening };
 
 /**
  * The ledgers of these rows that have reached one, with the run's own first. A run that never reached a row binds the
  * next to nothing, but any other shard that did reach one does: by another key, this shard would get some of its rows.
  */
-export async function findPrecedents(own: Ledger, shard: Shard | undefined): Promise<Begun[]> {
+export async function findPrecedents(own: Ledger, shard: Shard | undefined): Promise<StartedLedger[]> {
   const stemOf = (name: string): string => name.replace(/\.\d+(of\d+\.ledger\.jsonl)$/, '.$1');
   const ownName = basename(own.path);
   const all = [own];
   for (const name of shard ? await listFolder(dirname(own.path)) : [])
     if (name !== ownName && stemOf(name) === stemOf(ownName))
       all.push(await Ledger.peek(join(dirname(own.path), name)));
-  return all.filter((ledger): ledger is Begun => ledger.rows.size > 0 && ledger.opening !== undefined);
+  return all.filter((ledger): ledger is StartedLedger => ledger.rows.size > 0 && ledger.opening !== undefined);
 }
 
 /** What a ledger notes of the flow and the --var values that a run enters its rows with. */
@@ -103,7 +103,7 @@ export function originOf(
 }
 
 /** A flow may be corrected, or moved and renamed. One that differs in both only has the same name. */
-export function assertSameFlow({ path, opening: { flow } }: Begun, now: Flow, origin: Origin): void {
+export function assertSameFlow({ path, opening: { flow } }: StartedLedger, now: Flow, origin: Origin): void {
   if (!flow || flow.path === origin.flow.path || hasContent(now, flow)) return;
   throw usageError(
     `${path} is the ledger of ${join(dirname(path), flow.path)}. If this is that flow, put it back there. If it is another, give it a name of its own.`,
@@ -128,7 +128,7 @@ export async function assertNoCopy(flow: Flow, { rows, header }: Sheet, data: st
 }
 
 /** Saving in a spreadsheet turns 007 into 7, which would pass for a new row, perhaps of another shard. */
-export function assertNoTwins(ledgers: Ledger[], { rows }: Sheet, data: string): void {
+export function assertNoAlteredKeys(ledgers: Ledger[], { rows }: Sheet, data: string): void {
   const loosely = (id: string): string => id.toLowerCase().replace(/^'?0*/, '');
   const present = new Set(rows.map(({ id }) => id));
   const unseen = rows.filter(({ id }) => !ledgers.some((ledger) => ledger.rows.has(id)));

@@ -1,8 +1,7 @@
 // The results of data entry, as a CSV file that is safe to open in a spreadsheet.
-import type { Step } from '../parse.ts';
+import { stringify } from 'csv-stringify/sync';
 import { rowNote } from '../report/words.ts';
 import type { RowResult, SheetFacts } from '../results.ts';
-import { stepsIn } from '../step-kinds.ts';
 
 const startsFormula = /^(\s*[=+\-@＝＋－＠]|['\t\r\n])/;
 /** A spreadsheet would drop the zeros of 007, round a long number, and take 1-2 for a date. */
@@ -19,15 +18,10 @@ export function csvLine(cells: string[], keyAt?: number): string {
   const written = cells.map((cell, at) => {
     const isAmount = wholeNumber.test(cell) || (at !== keyAt && decimal.test(cell));
     const isAtRisk = !isAmount && (startsFormula.test(cell) || readsAsNumber.test(cell));
-    const text = isAtRisk ? `'${cell}` : cell;
-    return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+    return isAtRisk ? `'${cell}` : cell;
   });
-  return `${written.join(',')}\r\n`;
-}
-
-export function namesRead(steps: Step[]): string[] {
-  const names = stepsIn(steps).flatMap((step) => (step.kind === 'read' ? [step.args.as.normalize('NFC')] : []));
-  return [...new Set(names)];
+  // Some spreadsheets split at semicolons and tabs too.
+  return stringify([written], { record_delimiter: 'windows', quoted_match: /[;\t\r\n]/ });
 }
 
 /** The byte-order mark tells Excel that it is UTF-8. */

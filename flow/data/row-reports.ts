@@ -1,10 +1,11 @@
 // What the reports' folder says of the rows while they are entered, so that a run which is killed loses none of them.
 import { join } from 'node:path';
-import { removeOutput, writeOutput } from '../../desktop/system/project.ts';
+import { removeOutput, writeOutput } from '../../base/files.ts';
 import type { Flow } from '../parse.ts';
 import type { FlowResult, RowResult } from '../results.ts';
-import type { Batch } from './batch.ts';
-import { namesRead, resultsCsv, resultsLine } from './results-csv.ts';
+import { namesRead } from '../tree.ts';
+import type { DataRun } from './batch.ts';
+import { resultsCsv, resultsLine } from './results-csv.ts';
 import { digestOfAll } from './rows.ts';
 
 /** A line for each change to a row since results.json was written. A run that ends removes it. */
@@ -13,10 +14,10 @@ export const rowNewsFile = 'rows.jsonl';
 export class RowReports {
   readonly csvPath: string;
   readonly #out: string;
-  readonly #batch: Batch;
+  readonly #batch: DataRun;
   readonly #reads: string[];
 
-  constructor(flow: Flow, batch: Batch, out: string) {
+  constructor(flow: Flow, batch: DataRun, out: string) {
     this.csvPath = join(out, 'results.csv');
     this.#out = out;
     this.#batch = batch;

@@ -1,7 +1,8 @@
 // Gives each row of a table its identity, and the flow's variables their columns.
 import { createHash } from 'node:crypto';
-import { usageError } from '../../desktop/errors.ts';
-import { didYouMean, quote } from '../explain.ts';
+import { usageError } from '../../base/errors.ts';
+import { didYouMean } from '../../base/suggest.ts';
+import { quote } from '../../base/text.ts';
 import type { RowVariables } from '../load.ts';
 import type { Shard } from '../results.ts';
 import { InvalidFlow } from '../source.ts';

@@ -1,9 +1,9 @@
 // Copies of the files that a data run's app writes, kept beside the ledger, so that a resumed run goes on from them.
 import { basename, dirname, join, posix } from 'node:path';
-import { codeOf, usageError } from '../../desktop/errors.ts';
-import type { Desktop } from '../../desktop/library/desktop.ts';
-import { factsOf, listFolder, readInput, removeOutput, writeOutput } from '../../desktop/system/project.ts';
-import { hasFile, isStockSetting, stampsOf } from '../transfer.ts';
+import { codeOf, usageError } from '../../base/errors.ts';
+import { factsOf, listFolder, readInput, removeOutput, writeOutput } from '../../base/files.ts';
+import type { Desktop } from '../../library/desktop.ts';
+import { hasFile, isSameStamp, isStockSetting, type Stamp, stampsOf } from '../transfer.ts';
 import type { Ledger } from './ledger.ts';
 
 /** A file that changes while it is read is read again, this often at most. */
@@ -24,8 +24,8 @@ export class FileStore {
   readonly folder: string;
   readonly #ledger: Ledger;
   #globs: string[] = [];
-  #others: (() => Promise<Map<string, string>>) | undefined;
-  #stamps = new Map<string, string>();
+  #others: (() => Promise<Map<string, Stamp>>) | undefined;
+  #stamps = new Map<string, Stamp>();
   #missing: [path: string, copy: string][] = [];
   /** The copies that this run has made of each file. What earlier runs left is never removed. */
   readonly #made = new Map<string, string[]>();
@@ -59,7 +59,7 @@ export class FileStore {
     desktop: Desktop,
     given: string[],
     kept: string[],
-    others: () => Promise<Map<string, string>>,
+    others: () => Promise<Map<string, Stamp>>,
   ): Promise<void> {
     this.#others = others;
     for (const path of (await stampsOf(desktop, given)).keys()) this.#books.set(path, undefined);
@@ -73,15 +73,15 @@ export class FileStore {
     for (const [path, copy] of this.#missing)
       await desktop.writeFile(`~/${path}`, await readInput(copyOf(this.#ledger, copy)));
     const now = await this.#look(desktop);
-    for (const [path] of this.#missing) this.#stamps.set(path, now.get(path) ?? '');
+    for (const [path] of this.#missing) this.#stamps.set(path, now.get(path) ?? { bytes: -1, modifiedAt: '' });
   }
 
   /** A restored file that is now shorter than its copy, or gone. */
   async findCutShort(desktop: Desktop): Promise<string | undefined> {
     const now = await this.#look(desktop);
-    const bytesOf = (stamp = '-1'): number => Number.parseInt(stamp, 10);
+    const bytesOf = (stamp?: Stamp): number => stamp?.bytes ?? -1;
     const paths = this.#missing.map(([path]) => path).filter((path) => !/-(wal|journal)$/.test(path));
-    return paths.find((path) => this.#stamps.get(path) && bytesOf(now.get(path)) < bytesOf(this.#stamps.get(path)));
+    return paths.find((path) => bytesOf(now.get(path)) < bytesOf(this.#stamps.get(path)));
   }
 
   /** Notes what the books hold, so that `save` can tell what they gain. */
@@ -120,12 +120,12 @@ export class FileStore {
   }
 
   /** All come from one state of the home, so that a database and its journal belong together. */
-  async #readChanges(desktop: Desktop): Promise<{ stamps: Map<string, string>; changed: Map<string, Buffer> }> {
+  async #readChanges(desktop: Desktop): Promise<{ stamps: Map<string, Stamp>; changed: Map<string, Buffer> }> {
     let stamps = await this.#look(desktop);
     const changed = new Map<string, Buffer>();
     const readAt = new Map(this.#stamps);
     for (let reading = 0; reading < maxReadings; reading++) {
-      const stale = [...stamps].filter(([path, stamp]) => readAt.get(path) !== stamp);
+      const stale = [...stamps].filter(([path, stamp]) => !isSameStamp(readAt.get(path), stamp));
       if (stale.length === 0) break;
       for (const [path, stamp] of stale) {
         const data = await desktop
@@ -141,7 +141,7 @@ export class FileStore {
     return { stamps: read, changed: new Map([...changed].filter(([path]) => stamps.has(path))) };
   }
 
-  async #look(desktop: Desktop): Promise<Map<string, string>> {
+  async #look(desktop: Desktop): Promise<Map<string, Stamp>> {
     return new Map([...(await stampsOf(desktop, this.#globs)), ...((await this.#others?.()) ?? [])]);
   }
 

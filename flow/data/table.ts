@@ -1,7 +1,7 @@
 // Reads a CSV file as spreadsheets save it, into a header and rows of text.
 import { CsvError, parse } from 'csv-parse/sync';
-import { usageError } from '../../desktop/errors.ts';
-import { decodeText } from '../text.ts';
+import { decodeText } from '../../base/decode.ts';
+import { usageError } from '../../base/errors.ts';
 
 export const dataLimits = { fileBytes: 50 * 2 ** 20, rows: 100_000, titleRows: 50, lineBytes: 2 ** 20 } as const;
 

@@ -1,35 +1,24 @@
 // Turns moves into the few steps that a person would write, with those that get each window ready.
-import type { Context } from '../../desktop/find/context.ts';
-import type { Named } from '../../desktop/find/identify.ts';
+import type { InputContext } from '../../protocol/context.ts';
+import type { WrittenTarget } from '../../protocol/targets.ts';
 import type { Move } from './moves.ts';
 import { stepsFor } from './patterns.ts';
+import type { RecordedStep } from './recorded-step.ts';
 import { withoutEmptyTitles } from './untitled.ts';
 
-export type Step = {
-  kind: string;
-  args: unknown;
-  fragile?: string;
-  /** It stands for the value of a `fill` or the text of a `type`. */
-  secret?: string;
-  /** What was typed into a password field as plain text, piece by piece. It must stay out of the flow. */
-  password?: string[];
-  /** A Tab or a scroll that only leads somewhere. */
-  travels?: boolean;
-};
-
-const activeIn = (context: Context): Context['windows'][number] | undefined =>
+const activeIn = (context: InputContext): InputContext['windows'][number] | undefined =>
   context.windows.find(({ active }) => active);
 
-const findsItsOwn = ({ kind, args, fragile }: Step): boolean =>
+const findsItsOwn = ({ kind, args, fragile }: RecordedStep): boolean =>
   ['fill', 'click', 'check', 'uncheck', 'select'].includes(kind) &&
   !fragile &&
-  ((args as Named).label ?? (args as Named).name) !== undefined;
+  ((args as WrittenTarget).label ?? (args as WrittenTarget).name) !== undefined;
 
 /** Tabbing and scrolling only lead to a target, and a step that names its target gets there by itself. */
-function withoutTravel(steps: Step[]): Step[] {
-  return steps.reduceRight<Step[]>((later, step) => {
+function withoutTravel(steps: RecordedStep[]): RecordedStep[] {
+  return steps.reduceRight<RecordedStep[]>((later, step) => {
     const [next] = later;
-    if (next && step.travels && findsItsOwn(next) && (next.args as Named).role !== 'cell') return later;
+    if (next && step.travels && findsItsOwn(next) && (next.args as WrittenTarget).role !== 'cell') return later;
     if (next?.kind === 'type' && step.kind === 'type' && !next.secret && !step.secret) {
       return [{ kind: 'type', args: `${String(step.args)}${String(next.args)}` }, ...later.slice(1)];
     }
@@ -40,14 +29,14 @@ function withoutTravel(steps: Step[]): Step[] {
 /** Steps that get a move's window ready: it must be open and in front, and the dialogs before it must be gone. */
 function approach(
   move: Move,
-  steps: Step[],
-  seen: { known: Set<number>; previous?: Context; current?: number },
-): Step[] {
+  steps: RecordedStep[],
+  seen: { known: Set<number>; previous?: InputContext; current?: number },
+): RecordedStep[] {
   const [pointed] = move.before.points;
   const window = move.before.windows.find(({ id, active }) => (pointed ? id === pointed.window : active));
   const [{ kind } = { kind: 'open' }] = steps;
   if (!window || kind === 'open') return [];
-  const ready: Step[] = [];
+  const ready: RecordedStep[] = [];
   if (!seen.known.has(window.id) && window.command.length > 0) ready.push({ kind: 'open', args: window.command });
   seen.known.add(window.id);
   const isBlind = kind === 'key' || kind === 'type' || kind === 'menu';
@@ -69,20 +58,13 @@ function approach(
   return ready;
 }
 
-export function appWindows(context: Context | undefined): Set<number> {
+export function appWindows(context: InputContext | undefined): Set<number> {
   return new Set(context?.windows.filter(({ isDialog }) => !isDialog).map(({ id }) => id));
 }
 
-/**
- * With `goesOn`, earlier steps have opened whatever is open, but for the `unopened` windows. Each of those is opened,
- * and taken off the set, when a step first needs it.
- */
-export function distil(
-  all: Move[],
-  goesOn = false,
-  unopened = appWindows(goesOn ? undefined : all[0]?.before),
-): Step[] {
-  const steps: Step[] = [];
+/** Each of the `unopened` windows is opened, and taken off the set, when a step first needs it. */
+export function distil(all: Move[], unopened = appWindows(all[0]?.before)): RecordedStep[] {
+  const steps: RecordedStep[] = [];
   const known = new Set(
     all
       .flatMap(({ before, after }) => [...before.windows, ...after.windows].map(({ id }) => id))

@@ -1,24 +1,25 @@
 // What was done, one move at a time, each with the desktop as it was before and after.
-import type { Action } from '../../desktop/actions.ts';
-import type { Context, Pointed, Thing } from '../../desktop/find/context.ts';
-import { withoutEnding } from '../../desktop/find/target.ts';
-import { contains, grow } from '../../desktop/geometry.ts';
-import { textOf } from '../../desktop/input/typed.ts';
+import { contains, grow } from '../../base/geometry.ts';
+import { isInput } from '../../protocol/action-facts.ts';
+import type { Action } from '../../protocol/actions.ts';
+import type { ControlFacts, InputContext, PointedAt } from '../../protocol/context.ts';
+import { withoutEnding } from '../../protocol/targets.ts';
+import { textOf } from '../../protocol/typed.ts';
 
-export type Observed = { action: Action; before: Context };
-export type Move = Observed & { after: Context };
+export type Observed = { action: Action; before: InputContext };
+export type Move = Observed & { after: InputContext };
 
-export function isThing(pointed: Pointed | undefined): pointed is Thing {
+export function isControl(pointed: PointedAt | undefined): pointed is ControlFacts {
   return pointed !== undefined && !('on' in pointed);
 }
 
 /** The password field that had the focus. A masked one may show what it is only once it holds text. */
-export function passwordField({ before: { focus }, after }: Omit<Move, 'action'>): Thing | undefined {
+export function passwordField({ before: { focus }, after }: Omit<Move, 'action'>): ControlFacts | undefined {
   return (focus?.passwordLength ?? after.watched?.passwordLength) === undefined ? undefined : focus;
 }
 
 /** Looks and waits go, and keys and buttons that were put down and lifted become the chords and clicks that they made. */
-export function toMoves(observed: Observed[], last: Context): Move[] {
+export function toMoves(observed: Observed[], last: InputContext): Move[] {
   const moves: Move[] = [];
   let held: string[] = [];
   let pressed: Observed | undefined;
@@ -71,13 +72,8 @@ export function toMoves(observed: Observed[], last: Context): Move[] {
       case 'drag':
         add({ ...action, ...hold(action.hold) });
         break;
-      case 'scroll':
-      case 'type':
-      case 'open':
-        add(action);
-        break;
       default:
-        break;
+        if (isInput(action)) add(action);
     }
   }
   return moves;
@@ -88,7 +84,7 @@ export function withHovers(moves: Move[]): Move[] {
   let opened: string[] = [];
   return moves.flatMap((move) => {
     const [item] = move.before.points;
-    if (move.action.type !== 'click' || !isThing(item) || !item.role?.startsWith('menuitem')) {
+    if (move.action.type !== 'click' || !isControl(item) || !item.role?.startsWith('menuitem')) {
       opened = [];
       return [move];
     }

@@ -1,15 +1,15 @@
 // Keeps a password out of a flow when it was also typed somewhere else than in a password field.
-import { passwordMark, replacing } from '../../desktop/passwords.ts';
-import type { Step } from './distil.ts';
+import { passwordMark, replacing } from '../../protocol/passwords.ts';
+import type { RecordedStep } from './recorded-step.ts';
 
 /** What a step enters or runs, without the target that it goes by. */
-function givenBy({ kind, args }: Step): unknown {
+function givenBy({ kind, args }: RecordedStep): unknown {
   if (kind === 'fill') return (args as { value?: string }).value;
   return ['type', 'open', 'run', 'ask'].includes(kind) ? args : undefined;
 }
 
 /** A step that repeats an earlier step's password becomes a question, so that a replay stops there. */
-export function withoutRepeatedPasswords(steps: Step[]): Step[] {
+export function withoutRepeatedPasswords(steps: RecordedStep[]): RecordedStep[] {
   const known: string[] = [];
   let hide = replacing([], passwordMark);
   return steps.map((step) => {

@@ -1,18 +1,17 @@
 // Which step a person would write for a move, or for a few that belong together.
-import type { ActionOf } from '../../desktop/actions.ts';
-import { DeskhandError } from '../../desktop/errors.ts';
-import type { Thing } from '../../desktop/find/context.ts';
-import { isOneLineField } from '../../desktop/find/fields.ts';
-import type { Named } from '../../desktop/find/identify.ts';
-import { withoutEnding } from '../../desktop/find/target.ts';
-import { parseChord } from '../../desktop/input/keys.ts';
-import { isTypedPassword } from '../../desktop/passwords.ts';
-import type { Step } from './distil.ts';
-import { isThing, type Move, passwordField } from './moves.ts';
+import { DeskhandError } from '../../base/errors.ts';
+import { describeAction } from '../../protocol/action-facts.ts';
+import type { ActionOf } from '../../protocol/actions.ts';
+import { type ControlFacts, isOneLineField } from '../../protocol/context.ts';
+import { parseChord } from '../../protocol/keys.ts';
+import { isTypedPassword } from '../../protocol/secrets.ts';
+import { withoutEnding, type WrittenTarget } from '../../protocol/targets.ts';
+import { isControl, type Move, passwordField } from './moves.ts';
+import type { RecordedStep } from './recorded-step.ts';
 import { secretName } from './secret-name.ts';
 
 /** The steps for some moves at the head of the list, and how many moves they stand for. */
-type Rule = (moves: [Move, ...Move[]]) => { steps: Step[]; used?: number } | undefined;
+type Rule = (moves: [Move, ...Move[]]) => { steps: RecordedStep[]; used?: number } | undefined;
 
 const chordsOf = (...chords: string[]): Set<string> => new Set(chords.map((chord) => parseChord(chord).join()));
 const editingKeys = chordsOf(
@@ -33,21 +32,28 @@ const [tabKeys, spaceKey, enterKey] = [chordsOf('Tab', 'shift+Tab'), chordsOf('s
 
 const presses = (keys: Set<string>, move?: Move): boolean =>
   move?.action.type === 'key' && keys.has(parseChord(move.action.keys).join());
-const aimed = (kind: string, { target, fragile }: Pick<Thing, 'target' | 'fragile'>, more = {}): Step => ({
+const aimed = (
+  kind: string,
+  { target, fragile }: Pick<ControlFacts, 'target' | 'fragile'>,
+  more = {},
+): RecordedStep => ({
   kind,
   args: { ...target, ...more },
   fragile,
 });
-const byPosition = (target: Named): Pick<Thing, 'target' | 'fragile'> => ({ target, fragile: 'it goes by position' });
+const byPosition = (target: WrittenTarget): Pick<ControlFacts, 'target' | 'fragile'> => ({
+  target,
+  fragile: 'it goes by position',
+});
 
 /** What a plain left click, or a hover, was on. */
-function clicked(move?: Move, alsoHover = false): Thing | undefined {
+function clicked(move?: Move, alsoHover = false): ControlFacts | undefined {
   const action = move?.action;
   const isPlain =
     action?.type === 'click'
       ? (action.button ?? 'left') === 'left' && !action.hold?.length
       : alsoHover && action?.type === 'move';
-  return isPlain && isThing(move?.before.points[0]) ? move.before.points[0] : undefined;
+  return isPlain && isControl(move?.before.points[0]) ? move.before.points[0] : undefined;
 }
 
 function takeWhile(moves: Move[], test: (move: Move, index: number) => boolean): Move[] {
@@ -56,7 +62,7 @@ function takeWhile(moves: Move[], test: (move: Move, index: number) => boolean):
 }
 
 /** The secret that stands for what was typed. A password that was typed as text is named after its field. */
-function hidden(typed: ActionOf<'type'>[], field?: Thing): Pick<Step, 'secret' | 'password'> {
+function hidden(typed: ActionOf<'type'>[], field?: ControlFacts): Pick<RecordedStep, 'secret' | 'password'> {
   const declared = typed.find(({ secret }) => secret && !isTypedPassword(secret));
   if (declared) return { secret: declared.secret };
   const label = typed.find(({ secret }) => secret)?.secret;
@@ -106,7 +112,8 @@ const select: Rule = ([first, ...rest]) => {
 };
 
 const menu: Rule = (moves) => {
-  const isItem = (thing?: Thing): thing is Thing => Boolean(thing?.role?.startsWith('menuitem') && thing.name);
+  const isItem = (control?: ControlFacts): control is ControlFacts =>
+    Boolean(control?.role?.startsWith('menuitem') && control.name);
   const top = clicked(moves[0]);
   if (!isItem(top) || top.inPopup) return undefined;
   const run = takeWhile(
@@ -132,14 +139,14 @@ const byKeyboard: Rule = ([move]) => {
   return activates && focus.role === 'button' && focus.name ? { steps: [aimed('click', focus)] } : undefined;
 };
 
-function toggle(box: Thing): Step {
+function toggle(box: ControlFacts): RecordedStep {
   return aimed(box.checked === true && box.role !== 'radio' ? 'uncheck' : 'check', box);
 }
 
 /** The panel and the window frames have no tree, so these moves are known by what came of them. */
 const windowWork: Rule = ([{ action, before, after }]) => {
   const [pointed] = before.points;
-  if (!pointed || isThing(pointed) || action.type === 'move') return undefined;
+  if (!pointed || isControl(pointed) || action.type === 'move') return undefined;
   const opened = after.windows.find(({ id, isDialog }) => !isDialog && !before.windows.some((old) => old.id === id));
   const own = before.windows.find(({ id }) => id === pointed.window);
   const isClosing =
@@ -151,11 +158,11 @@ const windowWork: Rule = ([{ action, before, after }]) => {
 };
 
 const plain: Rule = ([{ action, before, after }, next]) => {
-  const [first, second] = before.points.map((pointed) => (isThing(pointed) ? pointed : byPosition(pointed.target))) as (
-    | Thing
-    | undefined
-  )[];
-  const exactly = (thing: Thing): Pick<Thing, 'target' | 'fragile'> => (thing.spot ? byPosition(thing.spot) : thing);
+  const [first, second] = before.points.map((pointed) =>
+    isControl(pointed) ? pointed : byPosition(pointed.target),
+  ) as (ControlFacts | undefined)[];
+  const exactly = (control: ControlFacts): Pick<ControlFacts, 'target' | 'fragile'> =>
+    control.spot ? byPosition(control.spot) : control;
   switch (action.type) {
     case 'open': {
       const { type: _type, command, ...more } = action;
@@ -210,7 +217,7 @@ const plain: Rule = ([{ action, before, after }, next]) => {
       return { steps: [{ ...aimed('scroll', byPosition(first?.place ?? first?.target ?? {}), turn), travels: true }] };
     }
     default:
-      return undefined;
+      throw new DeskhandError('not_recordable', `No step can ${describeAction(action)}, so this cannot be saved.`);
   }
 };
 

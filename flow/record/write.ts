@@ -2,17 +2,18 @@
 import { createHash } from 'node:crypto';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { Document, isScalar, isSeq, parseDocument, visit } from 'yaml';
-import { type ActionOf, startFolderOf } from '../../desktop/actions.ts';
-import { shorten } from '../../desktop/describe.ts';
-import { factsOf, writeOutput } from '../../desktop/system/project.ts';
-import { namesFile } from '../expect-file.ts';
+import { factsOf, writeOutput } from '../../base/files.ts';
+import { escapeRegExp, shorten } from '../../base/text.ts';
+import { startFolderOf } from '../../protocol/action-facts.ts';
+import type { ActionOf } from '../../protocol/actions.ts';
 import { beside } from '../parse.ts';
-import type { Step } from './distil.ts';
+import { namesFile } from '../rules.ts';
+import type { RecordedStep } from './recorded-step.ts';
 import { SecretNames } from './secret-name.ts';
 
 export type Recording = {
   name: string;
-  steps: Step[];
+  steps: RecordedStep[];
   /** Wherever one of these values was typed or aimed at, its variable is written. */
   vars?: Record<string, string>;
   /** An --expect file, whose steps the flow ends with. */
@@ -28,7 +29,7 @@ export function withVariables(text: string, vars: Record<string, string>): strin
     .filter(([, value]) => value.trim() !== '')
     .sort(([, a], [, b]) => b.length - a.length);
   const edge = String.raw`[\p{L}\p{N}]`;
-  const escaped = named.map(([, value]) => value.replaceAll(/[\\^$.*+?()[\]{}|/]/g, '\\$&'));
+  const escaped = named.map(([, value]) => escapeRegExp(value));
   // After a dollar sign, a variable would read as an escaped one.
   const values =
     escaped.length > 0 ? `(?<!${edge}|\\$|\\d[.,](?=\\d))(?:${escaped.join('|')})(?!${edge}|(?<=\\d)[.,]\\d)|` : '';
@@ -38,7 +39,7 @@ export function withVariables(text: string, vars: Record<string, string>): strin
   });
 }
 
-export type Written = {
+export type YamlSteps = {
   /** One YAML value for each step. */
   lines: Record<string, unknown>[];
   /** Pictures by their path from the flow. */
@@ -47,9 +48,9 @@ export type Written = {
 };
 
 export function toYamlSteps(
-  steps: Step[],
+  steps: RecordedStep[],
   { vars, imageFolder }: { vars: Record<string, string>; imageFolder: string },
-): Written {
+): YamlSteps {
   const images = new Map<string, Buffer>();
   const secrets = new Set<string>();
   const convert = (value: unknown, key = ''): unknown => {
@@ -91,21 +92,19 @@ const imageFolderOf = (flow: string): string => `${flow.replace(/\.ya?ml$/i, '')
 
 /** A value on one line, as people write it in a flow. */
 export function inline(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(inline).join(', ')}]`;
-  if (typeof value === 'object' && value !== null) {
-    return `{ ${Object.entries(value)
-      .map(([key, item]) => `${inline(key)}: ${inline(item)}`)
-      .join(', ')} }`;
-  }
-  if (typeof value !== 'string') return JSON.stringify(value);
-  const isPlain =
-    /^[\p{L}~/_][\p{L}\p{N} ~/_.+()@-]*$/u.test(value) && !/ $|^(true|false|null|yes|no|on|off|~)$/i.test(value);
-  return isPlain
-    ? value
-    : JSON.stringify(value).replaceAll(
-        /[\u007f-\u009f\u2028\u2029\ufeff]/g,
-        (odd) => `\\u${odd.charCodeAt(0).toString(16).padStart(4, '0')}`,
-      );
+  // Within a list it gets the quotes that it would need anywhere.
+  const document = new Document([value], { compat: 'yaml-1.1', aliasDuplicateObjects: false });
+  visit(document, {
+    Scalar(_key, scalar) {
+      if (/[\p{C}\p{Zl}\p{Zp}]/u.test(String(scalar.value))) scalar.type = 'QUOTE_DOUBLE';
+    },
+  });
+  const style = { collectionStyle: 'flow', lineWidth: 0, doubleQuotedAsJSON: true, singleQuote: false } as const;
+  return document
+    .toString({ ...style, flowCollectionPadding: !Array.isArray(value) })
+    .trim()
+    .slice(1, -1)
+    .trim();
 }
 
 /** The checks as their author wrote them, comments and all, with their paths leading from the new flow. */
@@ -136,7 +135,7 @@ function doubtsAbout(vars: Record<string, string>, written: string): string[] {
 }
 
 /** A password that the model typed as text came from the task or from a variable, and the flow would show both. */
-export function withoutPasswords({
+export function headWithoutPasswords({
   name,
   steps,
   vars = {},
@@ -171,7 +170,7 @@ export async function freePath(wanted: string): Promise<string> {
 /** Gives the flow's text. Its pictures go into a folder beside it. */
 export async function writeFlow(path: string, recording: Recording): Promise<string> {
   const { steps, checks } = recording;
-  const { name, vars } = withoutPasswords(recording);
+  const { name, vars } = headWithoutPasswords(recording);
   const imageFolder = basename(imageFolderOf(path));
   const { lines, images, secrets } = toYamlSteps(steps, { vars, imageFolder });
   const written = lines.map((line, index) => {

@@ -1,12 +1,11 @@
 // Puts the results of shards together. Whatever keeps them from being one whole run becomes a failure in the report.
-import { type FlowResult, overallStatus } from '../results.ts';
-import type { SavedResults } from './read.ts';
+import { type FlowResult, overallStatus, type Results } from '../results.ts';
 import { titleOf } from './words.ts';
 
 /** A shard's folder, by its name, with its results or the reason why they cannot be read. */
-export type Part = { folder: string; results?: SavedResults; unreadable?: string };
+export type Part = { folder: string; results?: Results; unreadable?: string };
 
-type Share = SavedResults & { folder: string; shard: NonNullable<SavedResults['shard']> };
+type Share = Results & { folder: string; shard: NonNullable<Results['shard']> };
 type Problem = { code: string; folder?: string; message: string };
 
 function listed(items: (string | number)[]): string {
@@ -122,7 +121,7 @@ function asFlow({ code, folder = '.', message }: Problem, startedAt: string): Fl
 }
 
 /** The result depends on the parts alone. Its paths are relative to the folder that holds theirs. */
-export function mergeShards(parts: Part[]): SavedResults {
+export function mergeShards(parts: Part[]): Results {
   const problems: Problem[] = [];
   const shares: Share[] = [];
   for (const { folder, results, unreadable } of parts) {

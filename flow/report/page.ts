@@ -1,12 +1,11 @@
 // The HTML report of some flows. Those that did not pass come first, opened.
 import { posix } from 'node:path';
-import type { AppRecord } from '../../desktop/apps.ts';
 import { badge, facts, type Html, html, page, type Tone } from '../../trace/report/html.ts';
-import type { Failure, FlowResult, Healing, Results, RowResult, StepResult } from '../results.ts';
+import type { AppResult, Failure, FlowResult, Healing, Results, RowResult, StepResult } from '../results.ts';
 import { type Score, scoreOf } from './score.ts';
 import {
-  duration,
   describeHealing,
+  duration,
   endingOf,
   flowNote,
   rowNote,
@@ -85,7 +84,7 @@ function stepRow({ healed, status, depth, title, read, run, file, line, kind, du
 <td class="muted">${posix.basename(file)}:${line}</td><td class="muted">${kind !== 'use' && duration(durationMs)}</td></tr>`;
 }
 
-function appOutput(app: AppRecord): Html {
+function appOutput(app: AppResult): Html {
   return html`<details ${app.crashed && 'open'}><summary>${app.command.join(' ')} ${badge(app.crashed ? 'bad' : 'plain', endingOf(app))}</summary>
 <pre class="scroll" tabindex="0">${app.output || 'It printed nothing.'}</pre></details>`;
 }

@@ -1,10 +1,11 @@
 // Makes the reports of a folder again: from its own results, or from those of the shards in it.
 import { join } from 'node:path';
-import { messageOf, usageError } from '../../desktop/errors.ts';
-import { factsOf, listFolder, writeOutput } from '../../desktop/system/project.ts';
+import { messageOf, usageError } from '../../base/errors.ts';
+import { factsOf, listFolder, writeOutput } from '../../base/files.ts';
 import { resultsCsv } from '../data/results-csv.ts';
+import type { Results } from '../results.ts';
 import { mergeShards, type Part } from './merge.ts';
-import { readResults, type SavedResults } from './read.ts';
+import { readResults } from './read.ts';
 import { assertReportsReplaceable, writeReports } from './write.ts';
 
 const resultsIn = (folder: string): string => join(folder, 'results.json');
@@ -23,7 +24,7 @@ async function partsIn(parent: string): Promise<Part[]> {
   return parts;
 }
 
-async function resultsOf(folder: string): Promise<SavedResults> {
+async function resultsOf(folder: string): Promise<Results> {
   if (!(await factsOf(folder))?.isFolder) throw usageError(`${folder} is not a folder: name one that a run has made.`);
   const own = (await factsOf(resultsIn(folder))) && (await readResults(resultsIn(folder)));
   const parts = await partsIn(folder);
@@ -40,7 +41,7 @@ async function resultsOf(folder: string): Promise<SavedResults> {
   );
 }
 
-export async function rebuildReports(folder: string): Promise<{ results: SavedResults; page: string }> {
+export async function rebuildReports(folder: string): Promise<{ results: Results; page: string }> {
   const results = await resultsOf(folder);
   const { rows, sheet } = results.flows.find((flow) => flow.sheet) ?? {};
   await assertReportsReplaceable(folder, { hasRows: Boolean(rows) });

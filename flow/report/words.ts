@@ -1,6 +1,5 @@
 // The wording that the list, JUnit and the page share.
-import type { AppRecord } from '../../desktop/apps.ts';
-import type { Failure, FlowResult, Healing, RowResult } from '../results.ts';
+import type { AppResult, Failure, FlowResult, Healing, RowResult } from '../results.ts';
 
 export const statusWords: Record<FlowResult['status'], string> = {
   done: 'passed',
@@ -26,7 +25,7 @@ export function tally(flows: FlowResult[]): string {
   return counts.join(', ') || 'No flows';
 }
 
-export function endingOf({ running, signal, code }: AppRecord): string {
+export function endingOf({ running, signal, code }: AppResult): string {
   return running ? 'still running' : signal ? `ended by ${signal}` : `exited with code ${code}`;
 }
 

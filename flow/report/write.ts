@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { writeOutput } from '../../desktop/system/project.ts';
+import { writeOutput } from '../../base/files.ts';
 import { assertReplaceable, type RecordKind } from '../../trace/outputs.ts';
 import { assertNoRunIn } from '../../trace/trace.ts';
 import type { Results } from '../results.ts';

@@ -2,8 +2,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import type { Action } from '../../desktop/actions.ts';
-import { sleep } from '../../desktop/poll.ts';
+import { sleep } from '../../base/poll.ts';
+import type { Action } from '../../protocol/actions.ts';
 import type { Subject } from './subject.ts';
 
 export class Baseline {

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { sleep } from '../../desktop/poll.ts';
+import { sleep } from '../../base/poll.ts';
 import { loadFlow } from '../../flow/load.ts';
 import { describeFailure } from '../../flow/report/words.ts';
 import { runFlow } from '../../flow/run.ts';

@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { packagePath } from '../../desktop/package.ts';
+import { packagePath } from '../../base/package.ts';
 import { type Row, type Summary, summarise } from './figures.ts';
 import { pssMb } from './subject.ts';
 

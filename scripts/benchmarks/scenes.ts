@@ -1,7 +1,7 @@
 // Varied work in four real apps. Each scene ends as it began, so that it can run twice.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Action } from '../../desktop/actions.ts';
+import type { Action } from '../../protocol/actions.ts';
 
 export type Scene = { name: string; command: string[]; window: string; actions: Action[] };
 

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { execa } from 'execa';
-import { packagePath } from '../../desktop/package.ts';
+import { packagePath } from '../../base/package.ts';
 import type { FlowResult, Results } from '../../flow/results.ts';
 import { exampleRuns, examplesPath } from './examples.ts';
 import { figure, type Row, summarise } from './figures.ts';

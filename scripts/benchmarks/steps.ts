@@ -1,7 +1,7 @@
 // Single steps on an app that repaints at once, at three screen sizes.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { poll } from '../../desktop/poll.ts';
+import { poll } from '../../base/poll.ts';
 import { parseSize } from '../../desktop/session.ts';
 import { Baseline } from './baseline.ts';
 import { comparison, type Row, timeMs } from './figures.ts';

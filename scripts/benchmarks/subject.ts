@@ -4,10 +4,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { execa } from 'execa';
-import type { BatchResult } from '../../desktop/computer.ts';
-import { packagePath } from '../../desktop/package.ts';
+import { packagePath } from '../../base/package.ts';
 import { allPids } from '../../desktop/system/proc.ts';
-import { decodeBatchResult } from '../../desktop/wire.ts';
+import type { BatchResult } from '../../protocol/computer.ts';
+import { decodeBatchResult } from '../../protocol/wire.ts';
 import { descendantsOf, environmentOf, readProc, variableOf } from '../../test/support/proc.ts';
 
 export const token = 'benchmark';

@@ -1,17 +1,16 @@
 // The tool that acts on a target, as a flow's step would.
 import { z } from 'zod';
-import { limits } from '../../desktop/actions.ts';
-import { DeskhandError } from '../../desktop/errors.ts';
-import type { Target } from '../../desktop/find/target.ts';
-import type { Desktop } from '../../desktop/library/desktop.ts';
-import { locate, whole } from '../../flow/context.ts';
-import { stepFaults } from '../../flow/rules.ts';
-import { stepKinds } from '../../flow/schema.ts';
-import type { Call } from './session.ts';
+import { DeskhandError } from '../../base/errors.ts';
+import { targetFaults } from '../../flow/rules.ts';
+import { stepKinds } from '../../flow/step-kinds.ts';
+import type { Desktop } from '../../library/desktop.ts';
+import { limits } from '../../protocol/actions.ts';
+import { toTarget, whole, type WrittenTarget } from '../../protocol/targets.ts';
+import type { McpCall } from './session.ts';
 
-const { role, name, label, text, at, window, nth } = stepKinds.fill.shape;
-const { button, count, hold } = stepKinds.click.options[1].shape;
-const { dx, dy } = stepKinds.scroll.shape;
+const { role, name, label, text, at, window, nth } = stepKinds.fill.full.shape;
+const { button, count, hold } = stepKinds.click.full.shape;
+const { dx, dy } = stepKinds.scroll.full.shape;
 const ref = z.string().max(20).optional().describe('From the snapshot, such as e12. It needs no other key');
 const parent = z.strictObject({ ref, role: z.string().optional(), name, label, text, nth });
 
@@ -76,34 +75,33 @@ function refuse(message: string): never {
   throw new DeskhandError('bad_request', message);
 }
 
-async function toTarget(given: Given, mode: 'whole' | 'words', desktop: Desktop, call: Call): Promise<Target> {
+async function onScreen(given: Given, desktop: Desktop, call: McpCall): Promise<WrittenTarget> {
   const { ref, within, ...own } = given;
   if (ref !== undefined) {
     await call.session.refs.assertCurrent(ref, desktop.find({ ref }));
     return { ref };
   }
-  const [fault] = stepFaults({ kind: 'hover', args: own });
-  if (fault) refuse(fault.replace('image, ', 'ref, '));
+  const [fault] = targetFaults(own, ['ref', 'role', 'name', 'label', 'text', 'at']);
+  if (fault) refuse(fault);
   const point = own.at && call.session.space.pointToScreen({ x: own.at[0], y: own.at[1] });
-  const { target } = await locate(desktop, { ...own, at: point && [point.x, point.y] }, '', mode);
-  return { ...target, within: within && (await toTarget(within, mode, desktop, call)) };
+  return { ...own, at: point && [point.x, point.y], within: within && (await onScreen(within, desktop, call)) };
 }
 
-export async function actOnTarget(args: Args, call: Call): Promise<void> {
+export async function actOnTarget(args: Args, call: McpCall): Promise<void> {
   const { action, target = {}, timeoutMs = defaultTimeoutMs, ...more } = args;
   const { session, reply, signal } = call;
   const stray = Object.keys(more).find((key) => !ownFields[action]?.includes(key));
   if (stray) refuse(`${stray} does not go with ${action}. Leave it out.`);
-  const desktop = await session.desktop(signal);
-  desktop.setDefaultTimeout(timeoutMs);
+  const desktop = await session.desktop(signal, { timeout: timeoutMs });
   const inWindow = target.window === undefined ? undefined : desktop.window(whole(target.window));
-  const find = async (mode: 'whole' | 'words' = 'whole') => desktop.find(await toTarget(target, mode, desktop, call));
+  const find = async (mode: 'whole' | 'words' = 'whole') =>
+    desktop.find(toTarget(await onScreen(target, desktop, call), mode));
   const { value, secret } = args;
   if (action === 'read') {
     const { summary, text, value = text, passwordLength } = await (await find('words')).read();
     if (passwordLength !== undefined) refuse(`${summary} holds a password, which is never read.`);
     // Quoted, so that it cannot pass for the lines that tell of a person.
-    reply.lines.push(`${session.toModel(summary)}: ${JSON.stringify(value)}`);
+    reply.lines.push(`${summary}: ${JSON.stringify(value)}`);
     return;
   }
   const steps = {

@@ -1,12 +1,12 @@
 // What a client's flow may reach. A flow is the controller's to read and run, and that has rights which a client lacks.
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { DeskhandError } from '../../desktop/errors.ts';
-import { factsOf, listFolder } from '../../desktop/system/project.ts';
-import { namesFile } from '../../flow/expect-file.ts';
-import { readText } from '../../flow/load.ts';
-import { beside, parseFlow, sections } from '../../flow/parse.ts';
-import { mapTexts } from '../../flow/variables.ts';
+import { DeskhandError } from '../../base/errors.ts';
+import { factsOf, listFolder } from '../../base/files.ts';
+import { readText } from '../../flow/named-files.ts';
+import { beside, parseFlow } from '../../flow/parse.ts';
+import { kindOf } from '../../flow/step-kinds.ts';
+import { allStepsOf, textsOf } from '../../flow/tree.ts';
 
 /** Apps can write here, so nothing in it is the project's own. */
 const appsFolder = 'files';
@@ -56,15 +56,12 @@ export async function assertConfined(
   if (unknown)
     refuse(`${file} needs the secret ${unknown}. Ask your user to start the desktop with --secret ${unknown}.`);
   for (const { from } of flow.files) await assertAllInside(limits.root, from);
-  for (const step of sections.flatMap((section) => flow[section])) {
-    if (step.kind === 'agent')
+  for (const step of allStepsOf(flow)) {
+    if (kindOf(step).usesModel)
       refuse(`${file}:${step.place.line}: An agent step would use a provider's key. Do that part yourself.`);
-    if (step.kind === 'use') await assertConfined(beside(file, step.args.flow), limits, checked);
-    const paths: string[] = [];
-    mapTexts(step.args, (text, path) => {
-      if (namesFile(String(path.at(-1)), text) && path[0] !== 'env' && path[0] !== 'vars') paths.push(text);
-      return text;
-    });
-    for (const path of paths) await assertInside(limits.root, beside(file, path));
+    for (const { text, fileKind } of textsOf(step)) {
+      if (fileKind === 'flow') await assertConfined(beside(file, text), limits, checked);
+      else if (fileKind) await assertInside(limits.root, beside(file, text));
+    }
   }
 }

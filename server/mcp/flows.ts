@@ -1,5 +1,5 @@
 // The tools that run and save flows.
-import { DeskhandError } from '../../desktop/errors.ts';
+import { DeskhandError } from '../../base/errors.ts';
 import { parseChecks } from '../../flow/expect-file.ts';
 import { loadFlows } from '../../flow/load.ts';
 import { flowNote } from '../../flow/report/words.ts';
@@ -8,13 +8,13 @@ import { runSteps } from '../../flow/steps.ts';
 import { newRunId, runsFolder } from '../../trace/trace.ts';
 import { flowsFolder, saveFlow } from '../flows.ts';
 import { assertConfined, assertInside } from './confine.ts';
-import type { Call } from './session.ts';
+import type { McpCall } from './session.ts';
 
 type Vars = { vars?: Record<string, string> };
 
 const checkTimeoutMs = 5000;
 
-export async function runClientFlow({ path, vars = {} }: Vars & { path: string }, call: Call): Promise<void> {
+export async function runClientFlow({ path, vars = {} }: Vars & { path: string }, call: McpCall): Promise<void> {
   const { session, reply, signal } = call;
   const { computer } = session;
   const { secrets } = await computer.query('guards', {});
@@ -44,18 +44,17 @@ export async function runClientFlow({ path, vars = {} }: Vars & { path: string }
 
 export async function saveClientFlow(
   { name, expect, vars }: Vars & { name: string; expect?: string },
-  { session, reply, signal }: Call,
+  { session, reply, signal }: McpCall,
 ): Promise<void> {
   const checks = expect?.trim() ? parseChecks(expect, vars) : undefined;
   const { secrets } = await session.computer.query('guards', {});
   // A password that was typed as text is named after its field's caption, which a client can choose. The prefix keeps
   // that from naming a variable, such as a provider's key, that the flow would then be given by `deskhand test`.
-  const steps = (await session.recorder.steps()).map((step) =>
+  const steps = (await session.input.steps()).map((step) =>
     step.secret === undefined || secrets.includes(step.secret) ? step : { ...step, secret: `TYPED_${step.secret}` },
   );
   if (checks) {
-    const desktop = await session.desktop(signal);
-    desktop.setDefaultTimeout(checkTimeoutMs);
+    const desktop = await session.desktop(signal, { timeout: checkTimeoutMs });
     const variables = new Map(Object.entries(checks.vars));
     const { failed, results } = await runSteps(checks.flow.steps, {
       desktop,
@@ -78,6 +77,6 @@ export async function saveClientFlow(
     vars: checks?.vars ?? vars,
     checks: checks && { file: checks.flow.file, text: checks.text },
   });
-  session.recorder.clear();
+  session.input.forget();
   reply.lines.push(`Saved ${path}. To prove it, call reset and then run_flow, or run: deskhand test ${path}`, text);
 }

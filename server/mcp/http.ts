@@ -9,8 +9,8 @@ import {
   isJSONRPCRequest,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { Request, Response } from 'express';
-import type { Computer } from '../../desktop/computer.ts';
-import { DeskhandError } from '../../desktop/errors.ts';
+import { DeskhandError } from '../../base/errors.ts';
+import type { Computer } from '../../protocol/computer.ts';
 import { flowsFolder } from '../flows.ts';
 import { describeFailure, hangUpSignal, json } from '../http.ts';
 import { connectionTo } from './server.ts';

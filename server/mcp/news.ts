@@ -1,7 +1,8 @@
 // What a client has yet to hear of: people's notes, and what the guards have done.
-import type { Computer } from '../../desktop/computer.ts';
-import { DeskhandError } from '../../desktop/errors.ts';
-import { type GuardEvent, noteForModel } from '../../desktop/guard/journal.ts';
+import { DeskhandError } from '../../base/errors.ts';
+import type { Computer } from '../../protocol/computer.ts';
+import { JournalFollower } from '../../protocol/follower.ts';
+import { type GuardEvent, isDenied, noteForModel } from '../../protocol/journal.ts';
 
 const toldLines = 20;
 
@@ -12,14 +13,19 @@ function lineFor(event: GuardEvent): string | undefined {
 
 export class News {
   readonly #computer: Computer;
-  #position: number;
+  readonly #journal: JournalFollower;
   #people: string[] = [];
   #guards: string[] = [];
+  #denials = 0;
 
   /** `position` is where the desktop's journal stands. */
   constructor(computer: Computer, position: number) {
     this.#computer = computer;
-    this.#position = position;
+    this.#journal = new JournalFollower(computer, position, (events) => {
+      const lines = events.flatMap((event) => lineFor(event) ?? []);
+      this.#guards = [...new Set([...this.#guards, ...lines])].slice(-toldLines);
+      this.#denials += events.filter(isDenied).length;
+    });
   }
 
   add(...lines: string[]): void {
@@ -27,17 +33,15 @@ export class News {
   }
 
   /** What happened between two calls is told, but fails no action of the second. */
-  async collect(): Promise<void> {
-    await this.#read(0);
+  collect(): Promise<void> {
+    return this.#journal.read();
   }
 
   /** Waits while a request is held for a person, and fails if one was not let through. */
   async untilNothingIsHeld(signal: AbortSignal | undefined): Promise<void> {
-    for (let waitMs = 0; !signal?.aborted; waitMs = 200) {
-      const { isAsking, denied } = await this.#read(waitMs);
-      if (denied) throw new DeskhandError('blocked', 'No person agreed to a request that the app made.');
-      if (!isAsking) return;
-    }
+    const before = this.#denials;
+    await this.#journal.untilNobodyIsAsked(signal);
+    if (this.#denials > before) throw new DeskhandError('blocked', 'No person agreed to a request that the app made.');
   }
 
   /** People paste passwords into notes, so all of it is scrubbed. */
@@ -45,14 +49,5 @@ export class News {
     await this.collect();
     const text = [...this.#people.splice(0), ...this.#guards.splice(0)].join('\n');
     return text && this.#computer.query('scrub', { text });
-  }
-
-  async #read(waitMs: number): Promise<{ isAsking: boolean; denied: boolean }> {
-    const { events, position, isAsking } = await this.#computer.query('journal', { after: this.#position, waitMs });
-    this.#position = position;
-    this.#guards = [...new Set([...this.#guards, ...events.flatMap((event) => lineFor(event) ?? [])])].slice(
-      -toldLines,
-    );
-    return { isAsking, denied: events.some((event) => event.type === 'request' && event.outcome === 'denied') };
   }
 }

@@ -1,6 +1,6 @@
 // Tool schemas in the plain form that every MCP client takes: each node has one type, with no union, reference or tuple.
 import { z } from 'zod';
-import { actionSchema } from '../../desktop/actions.ts';
+import { actionSchema } from '../../protocol/actions.ts';
 
 export type Plain = {
   type?: string;

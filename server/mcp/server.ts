@@ -1,10 +1,10 @@
 // The MCP server for one client, on any transport.
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from '@modelcontextprotocol/sdk/types.js';
-import type { Computer } from '../../desktop/computer.ts';
-import { version } from '../../desktop/package.ts';
-import { Queue } from '../../desktop/poll.ts';
-import { Session } from './session.ts';
+import { version } from '../../base/package.ts';
+import { Queue } from '../../base/poll.ts';
+import type { Computer } from '../../protocol/computer.ts';
+import { McpSession } from './session.ts';
 import { tools } from './tools.ts';
 
 const instructions = [
@@ -28,7 +28,7 @@ export type Connection = { server: Server; ended: Promise<void> };
 export function connectionTo(computer: Promise<Computer>, flowRoot: string): Connection {
   const server = new Server({ name: 'deskhand', version }, { capabilities: { tools: {} }, instructions });
   const queue = new Queue();
-  let session: Session | undefined;
+  let session: McpSession | undefined;
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(({ listed }) => listed) }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, sendNotification }) => {
     const tool = tools.find(({ listed }) => listed.name === params.name);
@@ -48,7 +48,7 @@ export function connectionTo(computer: Promise<Computer>, flowRoot: string): Con
     }, progressEveryMs);
     return queue
       .add(async () => {
-        session ??= await Session.on(await computer, flowRoot);
+        session ??= await McpSession.on(await computer, flowRoot);
         signal.throwIfAborted();
         return session.answer(tool.looks, (call) => tool.run(params.arguments ?? {}, call), signal);
       })

@@ -1,16 +1,16 @@
 // The tools, each declared once: `tools/list` and the checking of a call both come from here.
 import type { Tool as Listed } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import { type Action, explainIssues, limits, parseAction, regionSchema } from '../../desktop/actions.ts';
-import { DeskhandError, errorInfo } from '../../desktop/errors.ts';
-import { whole } from '../../flow/context.ts';
-import { namePattern } from '../../flow/schema.ts';
+import { DeskhandError, errorInfo, explainIssues } from '../../base/errors.ts';
+import { namePattern } from '../../flow/fields.ts';
+import { type Action, limits, parseAction, regionSchema, traitsOf } from '../../protocol/actions.ts';
+import { whole } from '../../protocol/targets.ts';
 import { actOnTarget, actSchema } from './act.ts';
 import { runClientFlow, saveClientFlow } from './flows.ts';
 import { plainAction, plainSchema } from './schema.ts';
-import type { Call } from './session.ts';
+import type { McpCall } from './session.ts';
 
-export type Tool = { listed: Listed; looks: boolean; run(args: unknown, call: Call): Promise<void> };
+export type McpTool = { listed: Listed; looks: boolean; run(args: unknown, call: McpCall): Promise<void> };
 
 const maxZooms = 8;
 /** Clients cut off or refuse a result of more than about 25,000 tokens. */
@@ -19,8 +19,8 @@ const maxSnapshotCharacters = 50_000;
 function tool<Takes extends z.ZodType>(
   name: string,
   { description, takes, looks = false }: { description: string; takes: Takes; looks?: boolean },
-  run: (args: z.output<Takes>, call: Call) => Promise<void>,
-): Tool {
+  run: (args: z.output<Takes>, call: McpCall) => Promise<void>,
+): McpTool {
   const inputSchema = { ...plainSchema(takes), type: 'object' as const };
   return {
     listed: { name, description, inputSchema, annotations: { readOnlyHint: looks } },
@@ -33,7 +33,7 @@ function tool<Takes extends z.ZodType>(
   };
 }
 
-async function runBatch(given: unknown[], { session, reply, signal }: Call): Promise<void> {
+async function runBatch(given: unknown[], { session, reply, signal }: McpCall): Promise<void> {
   const { space } = session;
   // As at the gate, an invalid action fails in its turn, after those before it have run.
   const actions: Action[] = [];
@@ -45,7 +45,7 @@ async function runBatch(given: unknown[], { session, reply, signal }: Call): Pro
   }
   if (actions.filter(({ type }) => type === 'screenshot').length > maxZooms)
     throw new DeskhandError('too_large', `A batch holds at most ${maxZooms} screenshots. Send it in parts.`);
-  session.mayHoldKeys ||= actions.some(({ type }) => type.endsWith('_down'));
+  session.mayHoldKeys ||= actions.some((action) => traitsOf(action).leavesDown);
   const { computer } = await session.desktop(signal);
   const { results, screen } = await computer.act({ actions }, { signal, patient: !invalid });
   for (const { cursor, screenshot } of results) {
@@ -80,7 +80,7 @@ const batchTool = tool(
 );
 batchTool.listed.inputSchema.properties = { actions: { type: 'array', items: plainAction() } };
 
-export const tools: Tool[] = [
+export const tools: McpTool[] = [
   tool(
     'screenshot',
     {
@@ -169,7 +169,7 @@ export const tools: Tool[] = [
     async (_args, { session, reply }) => {
       const claim = await session.computer.claim();
       await session.computer.query('reset', {}).finally(() => claim[Symbol.asyncDispose]());
-      session.recorder.clear();
+      session.input.forget();
       session.refs.forget();
       reply.lines.push('The desktop is fresh, and so is the recording.');
     },

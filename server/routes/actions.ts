@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { actionSchema } from '../../desktop/actions.ts';
-import { batchResultSchema, batchSchema, encodeBatchResult } from '../../desktop/wire.ts';
+import { actionSchema } from '../../protocol/actions.ts';
+import { batchResultSchema, batchSchema, encodeBatchResult } from '../../protocol/wire.ts';
 import { route } from '../route.ts';
 
 // Described as actions, but checked one by one by the gate: an invalid one fails in its turn, not the whole batch.

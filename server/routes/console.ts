@@ -2,21 +2,21 @@
 import { join } from 'node:path';
 import type { WebSocket } from 'ws';
 import { z } from 'zod';
-import type { Driving } from '../../agent/driving.ts';
 import { knownModels, providers } from '../../agent/models.ts';
-import { DeskhandError } from '../../desktop/errors.ts';
-import { loadSharp } from '../../desktop/screen/sharp.ts';
+import type { AgentSettings } from '../../agent/settings.ts';
+import { DeskhandError } from '../../base/errors.ts';
+import { readInput } from '../../base/files.ts';
+import { loadSharp } from '../../base/sharp.ts';
 import { maxFileMegabytes } from '../../desktop/system/home-files.ts';
-import { readInput } from '../../desktop/system/project.ts';
 import { route, type Services } from '../route.ts';
-import { withoutPicture } from './people.ts';
 import { guestRoutes } from './guests.ts';
+import { withoutPicture } from './people.ts';
 
 const nothing = z.object({});
 const thumbnailWidth = 320;
 
 /** The first that has a key holds the console's default. */
-function modelsOnOffer({ model, baseUrl }: Driving) {
+function modelsOnOffer({ model, baseUrl }: AgentSettings) {
   const vendors = Object.entries(providers).map(([name, { label, keyVariable, defaultModel }]) => ({
     label,
     keyVariable,
@@ -38,7 +38,7 @@ export const consoleRoutes = [
     gives: nothing,
     handle({ access, computer, runs, request, response }) {
       response.set('set-cookie', access.cookie(request.get('origin')?.startsWith('https:') ?? false));
-      return { size: computer.size, providers: modelsOnOffer(runs.driving), maxFileMegabytes };
+      return { size: computer.size, providers: modelsOnOffer(runs.agent), maxFileMegabytes };
     },
   }),
   route({

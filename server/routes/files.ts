@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { maxClipboardBytes } from '../../desktop/clipboard.ts';
-import { DeskhandError } from '../../desktop/errors.ts';
+import { DeskhandError } from '../../base/errors.ts';
 import { maxFileMegabytes } from '../../desktop/system/home-files.ts';
+import { maxClipboardBytes } from '../../desktop/x/clipboard.ts';
 import { route } from '../route.ts';
 
 const file = { mediaType: 'application/octet-stream', maxBytes: maxFileMegabytes * 2 ** 20 };

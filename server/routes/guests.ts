@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { orderSchema } from '../../runs/guest.ts';
 import type { TraceEvent } from '../../trace/events.ts';
-import { orderSchema } from '../guest.ts';
 import { route } from '../route.ts';
 
 export const guestRoutes = [

@@ -1,14 +1,14 @@
 // What our own client needs beyond the public API. These routes can change in any release, so versions must match.
 import { Router } from 'express';
 import { z } from 'zod';
-import { questionSchema } from '../../desktop/approvals.ts';
-import { DeskhandError } from '../../desktop/errors.ts';
+import { DeskhandError } from '../../base/errors.ts';
+import { version } from '../../base/package.ts';
+import { anySignal } from '../../base/poll.ts';
 import type { LocalComputer } from '../../desktop/local.ts';
-import { version } from '../../desktop/package.ts';
-import { anySignal } from '../../desktop/poll.ts';
-import type { QueryName } from '../../desktop/queries.ts';
 import { maxFileMegabytes } from '../../desktop/system/home-files.ts';
-import { batchSchema, encodeBatchResult, encodeObservation, versionHeader } from '../../desktop/wire.ts';
+import type { QueryName } from '../../protocol/queries.ts';
+import { questionSchema } from '../../protocol/questions.ts';
+import { batchSchema, encodeBatchResult, encodeObservation, versionHeader } from '../../protocol/wire.ts';
 import { bodyOf, hangUpSignal, json, jsonOfUpTo } from '../http.ts';
 
 const idSchema = z.object({ id: z.uuid() });
@@ -56,7 +56,8 @@ export function internalRoutes(computer: LocalComputer): Router {
       .post('/query/writeFile', jsonOfUpTo(maxFileMegabytes * 1.4))
       .use(json)
       .post('/query/:name', async (request, response) => {
-        response.json({ result: await computer.query(request.params.name as QueryName, request.body) });
+        const name = request.params.name as QueryName;
+        response.json({ result: await computer.query(name, request.body, hangUpSignal(response)) });
       })
       .post('/size', (_request, response) => void response.json(computer.size))
       .post('/act', async (request, response) => {

@@ -1,8 +1,10 @@
 // Control and approvals. Anyone may ask how things stand; only a person decides.
 import { z } from 'zod';
-import { type Pending, questionSchema } from '../../desktop/approvals.ts';
-import { type Control, humanInControl } from '../../desktop/control.ts';
-import { encodePicture, pictureSchema } from '../../desktop/wire.ts';
+import type { PendingQuestion } from '../../desktop/approvals.ts';
+import type { Control } from '../../desktop/control.ts';
+import { questionSchema } from '../../protocol/questions.ts';
+import { humanInControl } from '../../protocol/takeover.ts';
+import { encodePicture, pictureSchema } from '../../protocol/wire.ts';
 import { route } from '../route.ts';
 import type { Role } from '../tokens.ts';
 
@@ -16,14 +18,14 @@ const controlState = (control: Control): z.infer<typeof controlSchema> => ({
   epoch: control.epoch,
 });
 
-export function withoutPicture({ screenshot: _picture, ...rest }: Pending): z.infer<typeof approvalSchema> {
+export function withoutPicture({ screenshot: _picture, ...rest }: PendingQuestion): z.infer<typeof approvalSchema> {
   return rest;
 }
 
 /** A question with no picture is about a request that a person made during a takeover. */
 const isShownTo =
   (role: Role) =>
-  (pending: Pending): boolean =>
+  (pending: PendingQuestion): boolean =>
     role === 'console' || pending.screenshot !== undefined;
 
 export const peopleRoutes = [

@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import type { Response } from 'express';
 import { z } from 'zod';
 import { RunEnding } from '../../agent/ending.ts';
-import { DeskhandError } from '../../desktop/errors.ts';
+import { DeskhandError } from '../../base/errors.ts';
+import { runInfoSchema, type Runs } from '../../runs/runs.ts';
 import { TraceReader } from '../../trace/reader.ts';
 import { route } from '../route.ts';
-import { type Runs, runInfoSchema } from '../runs.ts';
 
 const words = z.string().trim().min(1).max(100_000);
 const keepAliveMs = 15_000;

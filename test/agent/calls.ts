@@ -2,7 +2,7 @@
 import { expect } from 'vitest';
 import { chooseModel, type ProviderName } from '../../agent/models.ts';
 import { Run, type RunOptions } from '../../agent/run.ts';
-import type { Computer } from '../../desktop/computer.ts';
+import type { Computer } from '../../protocol/computer.ts';
 import { type ScriptedCall, type ScriptedReply, type Seen, startModelServer } from '../providers/index.ts';
 import { tempFolder } from '../support/files.ts';
 import { traceIn } from './scripted.ts';

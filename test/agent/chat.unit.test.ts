@@ -7,7 +7,7 @@ import type { ConversationOptions, Outcome } from '../../agent/provider.ts';
 import { parseContent } from '../../agent/providers/chat/content.ts';
 import { openConversation } from '../../agent/providers/index.ts';
 import { peopleTools } from '../../agent/tools/people.ts';
-import type { Action } from '../../desktop/actions.ts';
+import type { Action } from '../../protocol/actions.ts';
 import { type ScriptedCall, type ScriptedReply, type ServerOptions, startModelServer } from '../providers/index.ts';
 
 const size = { width: 100, height: 50 };

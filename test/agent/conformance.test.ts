@@ -1,10 +1,10 @@
 // One suite for all vendors: real SDK, strict server, real app, and a screen that every model sees scaled.
 import sharp from 'sharp';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import type { EarlierRun } from '../../agent/earlier.ts';
 import { chooseModel } from '../../agent/models.ts';
-import type { Earlier } from '../../agent/earlier.ts';
 import { Run, type RunOptions } from '../../agent/run.ts';
-import type { Point, Size } from '../../desktop/geometry.ts';
+import type { Point, Size } from '../../base/geometry.ts';
 import { LocalComputer } from '../../desktop/local.ts';
 import {
   chatServers,
@@ -159,7 +159,7 @@ describe.each(['anthropic', 'openai', 'gemini', 'chat-grid'] as const)('a long h
     };
     await using server = await startModelServer(vendor, script);
     const choice = chooseModel(server.model, server.env, server.options);
-    const start = (task: string, follows?: Earlier) => {
+    const start = (task: string, follows?: EarlierRun) => {
       const out = tempFolder();
       current = new Run(computer, { task, ...choice, out, follows, historyBudget: { images: 5 } });
       return current.run().then((result) => ({ result, out, conversation: current?.conversation }));

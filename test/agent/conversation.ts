@@ -7,7 +7,7 @@ import { systemPrompt } from '../../agent/prompt.ts';
 import { type ConversationOptions, type Outcome, ProviderError } from '../../agent/provider.ts';
 import { openConversation } from '../../agent/providers/index.ts';
 import { peopleTools } from '../../agent/tools/people.ts';
-import type { Picture } from '../../desktop/computer.ts';
+import type { Picture } from '../../protocol/computer.ts';
 import { type ScriptedCall, type ScriptedReply, type ServerOptions, startModelServer } from '../providers/index.ts';
 
 const pictureSize = { width: 1000, height: 500 };

@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import sharp from 'sharp';
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import type { ProviderName } from '../../agent/models.ts';
-import { RemoteComputer } from '../../desktop/remote.ts';
+import { RemoteComputer } from '../../protocol/remote.ts';
 import type { ScriptedReply } from '../providers/index.ts';
 import { deskhand, mainScript, type Served, startServe, tokens } from '../support/cli.ts';
 import { tempFolder } from '../support/files.ts';

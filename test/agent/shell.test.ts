@@ -2,8 +2,8 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { sleep } from '../../base/poll.ts';
 import { LocalComputer } from '../../desktop/local.ts';
-import { sleep } from '../../desktop/poll.ts';
 import { readIfThere, tempFolder } from '../support/files.ts';
 import { isRunning } from '../support/probe.ts';
 import { answers, bash, calling, editing, limitSeconds } from './programs.ts';

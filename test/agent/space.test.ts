@@ -3,7 +3,7 @@ import sharp from 'sharp';
 import { describe, expect, it } from 'vitest';
 import { findModel, providers } from '../../agent/models.ts';
 import { Space } from '../../agent/space.ts';
-import { area, contains, type Point, type Size, wholeOf } from '../../desktop/geometry.ts';
+import { area, contains, type Point, type Size, wholeOf } from '../../base/geometry.ts';
 import { vendors } from '../providers/index.ts';
 
 fc.configureGlobal({ seed: 20_260_801, numRuns: 500 });

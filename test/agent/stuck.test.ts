@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { stuckWarning } from '../../agent/stuck.ts';
-import { Desktop } from '../../desktop/library/desktop.ts';
 import { LocalComputer } from '../../desktop/local.ts';
+import { Desktop } from '../../library/desktop.ts';
 import type { ScriptedCall, Seen } from '../providers/index.ts';
 import { replies, runReplies } from './calls.ts';
 

@@ -4,10 +4,11 @@ import { describe, expect, test } from 'vitest';
 import { StuckWatch } from '../../agent/stuck.ts';
 import { chooseLauncher } from '../../agent/tools/open.ts';
 import { pageOf } from '../../agent/tools/tree.ts';
-import { type Action, isInput } from '../../desktop/actions.ts';
-import { parseDesktopEntry } from '../../desktop/launchers.ts';
-import { Refs } from '../../desktop/tree/refs.ts';
-import { describeNode, renderNode } from '../../desktop/tree/render.ts';
+import { parseDesktopEntry } from '../../desktop/apps/launchers.ts';
+import { renderNode } from '../../desktop/tree/render.ts';
+import { Refs } from '../../library/refs.ts';
+import { isInput } from '../../protocol/action-facts.ts';
+import type { Action } from '../../protocol/actions.ts';
 
 const seeded = { seed: 8, numRuns: 100 };
 
@@ -60,19 +61,25 @@ describe('a stuck run', () => {
     ).toEqual({});
   });
   test('a script that sleeps is waiting, and a wait that keeps failing is not new each time', async () => {
-    const repeat = async (name: string, input: unknown, seconds: number, text: (turn: number) => string) => {
+    const repeat = async (
+      name: string,
+      input: unknown,
+      seconds: number,
+      text: (turn: number) => string,
+      code?: string,
+    ) => {
       let turn = 0;
       const watch = new StuckWatch(() => turn * seconds * 1000);
       const calls = [{ id: '', steps: [{ kind: 'tool' as const, name, input }] }];
       const found = [];
       for (; turn < 12; turn++)
-        found.push(await watch.judge(calls, [{ status: 'failed', text: text(turn) }], await screen({}), false));
+        found.push(await watch.judge(calls, [{ status: 'failed', code, text: text(turn) }], await screen({}), false));
       return found;
     };
     expect(await repeat('exec_py', { code: 'time.sleep(3)' }, 3, () => 'OK')).toEqual(Array(12).fill('fine'));
-    expect(await repeat('wait_for_text', { text: 'a' }, 30, (turn) => `No.\n  ${turn} x it is not there`)).toContain(
-      'stuck',
-    );
+    expect(
+      await repeat('wait_for_text', { text: 'a' }, 30, (turn) => `No.\n  ${turn} x it is not there`, 'timeout'),
+    ).toContain('stuck');
   });
   test('waiting on a dead screen ends', async () => {
     expect(await verdicts(() => [wait, {}])).toEqual({ warn: 15, stuck: 19 });
@@ -112,7 +119,7 @@ test('no name or value on the screen can pass for a reference', async () => {
       const refs = new Refs();
       refs.note(renderNode(node));
       const named = (now: string) => ({
-        look: async () => ({ matches: [{ summary: describeNode({ ...node, name: now }) }] }),
+        look: async () => ({ matches: [{ ...node, name: now }] }),
       });
       await refs.assertCurrent('e1', named(name));
       await expect(refs.assertCurrent('e1', named(`${name}x`))).rejects.toThrow('is now');

@@ -1,6 +1,6 @@
 // What each vendor's calls mean in our actions, for a picture of 1000 by 500. Points are not yet scaled.
 import type { ProviderName } from '../../agent/models.ts';
-import type { Action } from '../../desktop/actions.ts';
+import type { Action } from '../../protocol/actions.ts';
 
 type Input = Record<string, unknown>;
 

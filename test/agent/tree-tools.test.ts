@@ -2,11 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
-import { Desktop } from '../../desktop/library/desktop.ts';
 import { LocalComputer } from '../../desktop/local.ts';
 import { stepsOfRun } from '../../flow/record/from-run.ts';
 import { expect as see } from '../../index.ts';
-import { type Seen } from '../providers/index.ts';
+import { Desktop } from '../../library/desktop.ts';
+import type { Seen } from '../providers/index.ts';
 import { forms, noTreeApp } from '../support/forms.ts';
 import { startPages } from '../support/site.ts';
 import { call, replies, runReplies } from './calls.ts';

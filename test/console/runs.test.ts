@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { RemoteComputer } from '../../desktop/remote.ts';
+import { RemoteComputer } from '../../protocol/remote.ts';
 import { runsFolder } from '../../trace/trace.ts';
 import { colours, done, find, type Move, typing } from '../agent/scripted.ts';
 import { type ModelServer, type ScriptedReply, type Seen, startModelServer } from '../providers/index.ts';

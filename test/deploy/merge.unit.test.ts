@@ -2,12 +2,12 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Batch, type BatchOptions } from '../../flow/data/batch.ts';
+import { type DataOptions, DataRun } from '../../flow/data/batch.ts';
 import { loadFlow, type RowVariables } from '../../flow/load.ts';
 import { mergeShards } from '../../flow/report/merge.ts';
-import { parseResults, type SavedResults } from '../../flow/report/read.ts';
+import { parseResults } from '../../flow/report/read.ts';
 import { rebuildReports } from '../../flow/report/rebuild.ts';
-import { type FlowResult, overallStatus } from '../../flow/results.ts';
+import { type FlowResult, overallStatus, type Results } from '../../flow/results.ts';
 import { project } from '../flow/project.ts';
 import { deskhand } from '../support/cli.ts';
 
@@ -18,7 +18,7 @@ function flow(name: string, more: Partial<FlowResult> = {}): FlowResult {
   return { name, file: `${name}.yaml`, status: 'done', startedAt, durationMs: 5, ...lists, ...more };
 }
 
-function shard(index: number, count: number, flows: FlowResult[], suite?: string): SavedResults {
+function shard(index: number, count: number, flows: FlowResult[], suite?: string): Results {
   return { version: 1, status: overallStatus(flows), startedAt, durationMs: 9, shard: { index, count, suite }, flows };
 }
 
@@ -130,11 +130,11 @@ test('any deal of flows merges back into their order, and no part of it passes',
   await fc.assert(property, { seed: 1 });
 });
 
-async function dueIn(folder: string, index: number, options: Partial<BatchOptions>, enterFirst = false) {
+async function dueIn(folder: string, index: number, options: Partial<DataOptions>, enterFirst = false) {
   const rowVariables: RowVariables = new Map();
   const loaded = await loadFlow(join(folder, 'add.yaml'), { rowVariables });
   const given = { data: join(folder, 'rows.csv'), resume: true, shard: { index, count: 2 }, ...options };
-  const batch = await Batch.open(loaded, rowVariables, given);
+  const batch = await DataRun.open(loaded, rowVariables, given);
   try {
     await batch.begin();
     if (enterFirst && batch.rows[0]) await batch.record([[batch.rows[0], { type: 'done' }]]);

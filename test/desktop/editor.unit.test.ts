@@ -3,8 +3,8 @@ import { lstatSync, mkdirSync, readFileSync, statSync, symlinkSync, truncateSync
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { Edit } from '../../desktop/programs/edit-schema.ts';
 import { applyEdit } from '../../desktop/programs/editor.ts';
+import type { Edit } from '../../protocol/edits.ts';
 import { tempFolder } from '../support/files.ts';
 
 const home = tempFolder();

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { contains } from '../../desktop/geometry.ts';
+import { contains } from '../../base/geometry.ts';
 import { differences, packRgb } from '../../desktop/screen/frame.ts';
 
 test('packing keeps every pixel, at any length and alignment', async () => {

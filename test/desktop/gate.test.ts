@@ -1,6 +1,6 @@
 import sharp from 'sharp';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { DeskhandError } from '../../desktop/errors.ts';
+import { DeskhandError } from '../../base/errors.ts';
 import { LocalComputer } from '../../desktop/local.ts';
 import { act, Probe } from '../support/probe.ts';
 

@@ -1,9 +1,9 @@
 import { setPriority } from 'node:os';
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest';
-import { limits } from '../../desktop/actions.ts';
 import { Xdotool } from '../../desktop/input/xdotool.ts';
 import { LocalComputer } from '../../desktop/local.ts';
 import { allPids, commandLineOf, processStat } from '../../desktop/system/proc.ts';
+import { limits } from '../../protocol/actions.ts';
 import { readIfThere } from '../support/files.ts';
 import { act, Probe } from '../support/probe.ts';
 import { variableOf } from '../support/proc.ts';

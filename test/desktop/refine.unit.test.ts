@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { Rect } from '../../desktop/geometry.ts';
+import type { Rect } from '../../base/geometry.ts';
 import { type RawNode, role, state } from '../../desktop/tree/atspi.ts';
 import { refine } from '../../desktop/tree/refine.ts';
 

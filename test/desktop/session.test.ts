@@ -3,10 +3,10 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { LocalComputer } from '../../desktop/local.ts';
 import { processesOf } from '../faults/processes.ts';
-import { environmentOf, variableOf } from '../support/proc.ts';
 import { startServe } from '../support/cli.ts';
 import { readIfThere } from '../support/files.ts';
 import { act, isRunning, Probe } from '../support/probe.ts';
+import { environmentOf, variableOf } from '../support/proc.ts';
 
 test('desktops run side by side, each with its own input, size and home', async () => {
   const computers = await Promise.all([LocalComputer.launch(), LocalComputer.launch({ size: '800x600' })]);

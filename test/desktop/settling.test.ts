@@ -1,7 +1,7 @@
 import sharp from 'sharp';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { LocalComputer } from '../../desktop/local.ts';
-import { hasShifted } from '../../desktop/shift.ts';
+import { hasShifted } from '../../protocol/shift.ts';
 import { act, Probe } from '../support/probe.ts';
 
 let computer: LocalComputer;

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import * as fc from 'fast-check';
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
-import { sleep } from '../../desktop/poll.ts';
+import { sleep } from '../../base/poll.ts';
 import { LocalComputer } from '../../desktop/local.ts';
 import { act, Probe } from '../support/probe.ts';
 

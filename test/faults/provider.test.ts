@@ -2,12 +2,13 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { setImmediate } from 'node:timers/promises';
 import sharp from 'sharp';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { type ProviderName, providers } from '../../agent/models.ts';
 import { systemPrompt } from '../../agent/prompt.ts';
 import { openConversation } from '../../agent/providers/index.ts';
-import { defaultPatience, type Patience, sendWithRetries } from '../../agent/retry.ts';
+import { type RetryOptions, sendWithRetries } from '../../agent/retry.ts';
 import { typing } from '../agent/scripted.ts';
 import { startModelServer, vendors } from '../providers/index.ts';
 
@@ -16,7 +17,7 @@ const png = await sharp({ create: { ...pictureSize, channels: 3, background: 're
   .png()
   .toBuffer();
 
-async function ask(vendor: ProviderName, { url, apiKey }: { url: string; apiKey: string }, patience?: Patience) {
+async function ask(vendor: ProviderName, { url, apiKey }: { url: string; apiKey: string }, retries?: RetryOptions) {
   const options = { model: providers[vendor].defaultModel, apiKey, baseUrl: url, system: systemPrompt, tools: [] };
   const conversation = await openConversation(vendor, {
     ...options,
@@ -28,7 +29,7 @@ async function ask(vendor: ProviderName, { url, apiKey }: { url: string; apiKey:
   conversation.say('Do the task.', { ...pictureSize, png });
   const notices: string[] = [];
   const report = async (notice: string) => void notices.push(notice);
-  return { reply: await sendWithRetries(conversation, new AbortController().signal, report, patience), notices };
+  return { reply: await sendWithRetries(conversation, new AbortController().signal, report, retries), notices };
 }
 
 describe.concurrent.each(vendors)('%s', (vendor) => {
@@ -64,6 +65,17 @@ describe.concurrent.each(vendors)('%s', (vendor) => {
   });
 });
 
-test("a stall cannot use up half of a run's default hour", () => {
-  expect(defaultPatience.totalMs).toBeLessThan(30 * 60_000);
+test("by default, a provider that never answers is given up within half of a run's hour", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const hungUp: AbortSignal[] = [];
+  const silent = { send: (signal: AbortSignal) => new Promise<never>(() => hungUp.push(signal)) };
+  const failed = vi.fn<(error: unknown) => void>();
+  sendWithRetries(silent, new AbortController().signal, async () => undefined).catch(failed);
+  await vi.advanceTimersByTimeAsync(15 * 60_000);
+  // The pause before the second attempt is on the real clock.
+  while (hungUp.length < 2) await setImmediate();
+  await vi.advanceTimersByTimeAsync(14 * 60_000);
+  expect(failed.mock.calls).toMatchObject([[{ message: expect.stringContaining('No whole reply') }]]);
+  expect(hungUp.map(({ aborted }) => aborted)).toEqual([true, true]);
 });

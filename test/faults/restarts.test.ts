@@ -2,8 +2,8 @@
 import { once } from 'node:events';
 import sharp from 'sharp';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { RemoteComputer } from '../../desktop/remote.ts';
 import { restartLimit } from '../../desktop/system/restarter.ts';
+import { RemoteComputer } from '../../protocol/remote.ts';
 import { type Served, startServe, tokens } from '../support/cli.ts';
 import { readIfThere } from '../support/files.ts';
 import { act, Probe } from '../support/probe.ts';

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { done, type Move, scriptedModel, traceIn, typing } from '../agent/scripted.ts';
+import type { ScriptedReply } from '../providers/index.ts';
 import { deskhand, startServe, tokens } from '../support/cli.ts';
 import { tempFolder } from '../support/files.ts';
 import { isRunning, Probe } from '../support/probe.ts';
-import type { ScriptedReply } from '../providers/index.ts';
 import { kill, watchLeftovers } from './processes.ts';
 
 const stall: ScriptedReply = { fault: 'stall' };

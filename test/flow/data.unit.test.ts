@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Batch, type BatchOptions } from '../../flow/data/batch.ts';
+import { DataRun, type DataOptions } from '../../flow/data/batch.ts';
 import { Ledger } from '../../flow/data/ledger.ts';
 import { loadFlow, type RowVariables } from '../../flow/load.ts';
 import { deskhand } from '../support/cli.ts';
@@ -21,19 +21,19 @@ const firstFormat = `{"type":"opened","version":1,"key":"Code","at":"2026-12-25T
 
 async function withBatch<Result>(
   folder: string,
-  options: Partial<BatchOptions> & { flow?: string },
-  use: (batch: Batch) => Result,
+  options: Partial<DataOptions> & { flow?: string },
+  use: (batch: DataRun) => Result,
 ) {
   const rowVariables: RowVariables = new Map();
   const loaded = await loadFlow(join(folder, options.flow ?? 'add.yaml'), { rowVariables });
-  const batch = await Batch.open(loaded, rowVariables, { data: join(folder, 'rows.csv'), ...options });
+  const batch = await DataRun.open(loaded, rowVariables, { data: join(folder, 'rows.csv'), ...options });
   try {
     return await use(batch);
   } finally {
     batch.ledger.close();
   }
 }
-const due = (batch: Batch) => batch.rows.filter((row) => batch.isDue(row)).map(({ id }) => id);
+const due = (batch: DataRun) => batch.rows.filter((row) => batch.isDue(row)).map(({ id }) => id);
 const begun = (more = {}) => project({ 'add.yaml': flow, 'rows.csv': rows, [ledgerName]: firstFormat, ...more });
 
 test('a ledger of the first release resumes, wherever its last line was cut', async () => {
@@ -60,7 +60,7 @@ test('a person settles a row, and a changed or missing one is reported', async (
   });
 });
 
-test.each<[Partial<BatchOptions>, Record<string, string>, string]>([
+test.each<[Partial<DataOptions>, Record<string, string>, string]>([
   [{ resume: false }, {}, 'was run before. Go on with --resume'],
   [{ key: 'amount' }, {}, 'begun with --key "Code"'],
   [{ retryRow: ['007'] }, {}, 'That row was entered'],
@@ -96,7 +96,7 @@ test('shards share out every row once, and a key keeps its shard', async () => {
   expect(moved.map((ids) => ids.filter((id) => id !== 'new'))).toEqual(await shares(rows));
 });
 
-const finishAll = async (batch: Batch) => {
+const finishAll = async (batch: DataRun) => {
   await batch.begin();
   await batch.record(batch.rows.map((row) => [row, { type: 'done' }]));
 };

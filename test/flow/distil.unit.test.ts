@@ -2,16 +2,16 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { Action } from '../../desktop/actions.ts';
-import type { Context, Thing } from '../../desktop/find/context.ts';
-import { Secrets } from '../../desktop/secrets.ts';
+import { Secrets } from '../../desktop/guard/secrets.ts';
 import { distil } from '../../flow/record/distil.ts';
 import { toMoves, withHovers } from '../../flow/record/moves.ts';
 import { freePath, writeFlow } from '../../flow/record/write.ts';
+import type { Action } from '../../protocol/actions.ts';
+import type { ControlFacts, InputContext } from '../../protocol/context.ts';
 import { tempFolder } from '../support/files.ts';
 
 const windows = [{ id: 1, title: 'App', isDialog: false, active: true, command: [] }];
-const thing = (role: string, name: string, more: Partial<Thing> = {}): Thing => ({
+const thing = (role: string, name: string, more: Partial<ControlFacts> = {}): ControlFacts => ({
   window: 1,
   ref: name,
   role,
@@ -19,14 +19,15 @@ const thing = (role: string, name: string, more: Partial<Thing> = {}): Thing => 
   target: { role, name },
   ...more,
 });
-const on = (action: Action, point?: Thing, more: Partial<Context> = {}) => ({
+const on = (action: Action, point?: ControlFacts, more: Partial<InputContext> = {}) => ({
   action,
   before: { windows, points: point ? [point] : [], ...more },
 });
-const click = (point: Thing) => on({ type: 'click' }, point);
-const movesOf = (observed: ReturnType<typeof on>[], last: Partial<Context> = {}) =>
+const click = (point: ControlFacts) => on({ type: 'click' }, point);
+const movesOf = (observed: ReturnType<typeof on>[], last: Partial<InputContext> = {}) =>
   toMoves(observed, { windows, points: [], ...last });
-const stepsOf = (moves: ReturnType<typeof movesOf>) => distil(moves, true).filter(({ kind }) => kind !== 'activate');
+const stepsOf = (moves: ReturnType<typeof movesOf>) =>
+  distil(moves, new Set()).filter(({ kind }) => kind !== 'activate');
 
 test('replacing what a field held is a fill, and adding to it is not', () => {
   const focus = thing('textbox', 'Note', { editable: true, value: 'Acme order' });

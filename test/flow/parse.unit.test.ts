@@ -3,15 +3,16 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { decodeText } from '../../base/decode.ts';
 import { findFlows } from '../../flow/discover.ts';
 import { parseChecks } from '../../flow/expect-file.ts';
 import { loadFlow, problemsOf } from '../../flow/load.ts';
 import { parseFlow } from '../../flow/parse.ts';
+import { withVariables } from '../../flow/record/write.ts';
 import { jsonSchema } from '../../flow/schema.ts';
 import { InvalidFlow } from '../../flow/source.ts';
 import { planJobs } from '../../flow/suite.ts';
-import { decodeText } from '../../flow/text.ts';
-import { literal, substitute, toKeystrokes } from '../../flow/variables.ts';
+import { substitute, toKeystrokes } from '../../flow/variables.ts';
 import { root } from '../support/files.ts';
 import { project } from './project.ts';
 
@@ -137,7 +138,7 @@ test('a damaged flow is read, or refused with a line', async () => {
 test('variables are replaced in one pass, and any text can be written literally', async () => {
   await fc.assert(
     fc.property(tricky, tricky, (text, value) => {
-      expect(substitute(`${literal(text)}-\${a}`, new Map([['a', value]]))).toBe(`${text}-${value}`);
+      expect(substitute(`${withVariables(text, {})}-\${a}`, new Map([['a', value]]))).toBe(`${text}-${value}`);
     }),
     seeded,
   );

@@ -1,12 +1,13 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import type { Action } from '../../desktop/actions.ts';
 import { writeFlow } from '../../flow/record/write.ts';
-import { type Desktop, launch, expect as see } from '../../index.ts';
-import { Recorder } from '../../server/mcp/recorder.ts';
+import { type Desktop, expect as see, launch } from '../../index.ts';
+import type { Action } from '../../protocol/actions.ts';
 import { tasks } from '../../scripts/benchmarks/replay/tasks.ts';
 import { changes, record, replay } from '../../scripts/benchmarks/replay/trial.ts';
+import { ClientInput } from '../../server/mcp/input.ts';
+import { News } from '../../server/mcp/news.ts';
 import { startModelServer } from '../providers/index.ts';
 import type { ScriptedReply } from '../providers/script.ts';
 import { deskhand } from '../support/cli.ts';
@@ -45,10 +46,9 @@ test('an app with no tree replays by image and text, and stops when its look has
 });
 
 function recording(desktop: Desktop) {
-  const recorder = new Recorder(desktop.computer);
+  const recorder = new ClientInput(desktop.computer, new News(desktop.computer, 0), async () => undefined);
   const perform = async (action: Action) => {
-    recorder.add(action, await recorder.context(action));
-    await desktop.act(action);
+    expect(await recorder.computerAt(undefined).act({ actions: [action] })).toMatchObject({ ok: true });
   };
   return { recorder, perform };
 }

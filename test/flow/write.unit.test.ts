@@ -1,12 +1,12 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { Action } from '../../desktop/actions.ts';
-import type { Thing } from '../../desktop/find/context.ts';
 import { parseFlow } from '../../flow/parse.ts';
 import { distil } from '../../flow/record/distil.ts';
 import { toMoves } from '../../flow/record/moves.ts';
 import { inline, withVariables } from '../../flow/record/write.ts';
 import { substitute } from '../../flow/variables.ts';
+import type { Action } from '../../protocol/actions.ts';
+import type { ControlFacts } from '../../protocol/context.ts';
 
 const awkward = fc.string({
   unit: fc.oneof(
@@ -35,7 +35,7 @@ test('only whole values become variables', () => {
 
 test('a hover over a menu item is no step, and a Tab in a text stays', () => {
   const windows = [{ id: 1, title: 'App', isDialog: false, active: true, command: [] }];
-  const item = (name: string, inPopup = true): Thing => ({
+  const item = (name: string, inPopup = true): ControlFacts => ({
     window: 1,
     role: 'menuitem',
     name,
@@ -43,9 +43,15 @@ test('a hover over a menu item is no step, and a Tab in a text stays', () => {
     menus: [name, 'File'],
     target: { role: 'menuitem', name },
   });
-  const editor: Thing = { window: 1, role: 'textbox', multiLine: true, editable: true, target: { role: 'textbox' } };
-  const save: Thing = { window: 1, role: 'button', name: 'Save', target: { role: 'button', name: 'Save' } };
-  const on = (action: Action, ...points: Thing[]) => ({ action, before: { windows, points, focus: editor } });
+  const editor: ControlFacts = {
+    window: 1,
+    role: 'textbox',
+    multiLine: true,
+    editable: true,
+    target: { role: 'textbox' },
+  };
+  const save: ControlFacts = { window: 1, role: 'button', name: 'Save', target: { role: 'button', name: 'Save' } };
+  const on = (action: Action, ...points: ControlFacts[]) => ({ action, before: { windows, points, focus: editor } });
   const observed = [
     on({ type: 'click' }, item('File', false)),
     on({ type: 'move', x: 0, y: 0 }, item('New')),

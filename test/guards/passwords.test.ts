@@ -3,15 +3,14 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import type { RunOptions } from '../../agent/run.ts';
-import type { Pending } from '../../desktop/approvals.ts';
-import { Desktop } from '../../desktop/library/desktop.ts';
+import type { PendingQuestion } from '../../desktop/approvals.ts';
 import { LocalComputer } from '../../desktop/local.ts';
 import { stepsOfRun } from '../../flow/record/from-run.ts';
 import { writeFlow } from '../../flow/record/write.ts';
 import { expect as see } from '../../index.ts';
-import { Driven } from '../../server/mcp/driven.ts';
-import type { News } from '../../server/mcp/news.ts';
-import { Recorder } from '../../server/mcp/recorder.ts';
+import { Desktop } from '../../library/desktop.ts';
+import { ClientInput } from '../../server/mcp/input.ts';
+import { News } from '../../server/mcp/news.ts';
 import { call, runReplies } from '../agent/calls.ts';
 import { python } from '../agent/programs.ts';
 import { type ScriptedCall, type Seen, startModelServer } from '../providers/index.ts';
@@ -21,7 +20,7 @@ import { forms } from '../support/forms.ts';
 
 let computer: LocalComputer;
 let desktop: Desktop;
-let cards: Pending[];
+let cards: PendingQuestion[];
 beforeAll(async () => {
   computer = await LocalComputer.launch({ confirm: '^save as$' });
   desktop = await Desktop.on(computer, { timeout: 30_000 });
@@ -129,9 +128,8 @@ test("on the card of a vendor's question, before it is typed", async () => {
 
 test("from an MCP client, in its flow and on a guard's card", async () => {
   await openForm(forms.qt);
-  const recorder = new Recorder(computer);
-  const news = { untilNothingIsHeld: async () => undefined } as unknown as News;
-  const client = new Driven({ computer, recorder, news, catchUp: async () => undefined });
+  const recorder = new ClientInput(computer, new News(computer, 0), async () => undefined);
+  const client = recorder.computerAt(undefined);
   const pressed = Array.from('zq', (letter) => ({ type: 'key', keys: letter }));
   await client.act({ actions: [{ type: 'type', text: 'Acme\tlime-1963' }, ...pressed] });
   expect(

@@ -7,11 +7,11 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import type { Answer } from '../../desktop/approvals.ts';
 import { Journal } from '../../desktop/guard/journal.ts';
-import type { Guards } from '../../desktop/guard/settings.ts';
 import { Authority } from '../../desktop/network/authority.ts';
 import { GuardProxy } from '../../desktop/network/proxy.ts';
+import type { Guards } from '../../protocol/guards.ts';
+import type { Answer } from '../../protocol/questions.ts';
 import { tempFolder } from '../support/files.ts';
 
 async function setUp(guards: Guards, answers: Answer[] = []) {

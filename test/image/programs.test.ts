@@ -3,7 +3,7 @@ import { chmodSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { assertMayRunPrograms } from '../../agent/tools/programs.ts';
-import { RemoteComputer } from '../../desktop/remote.ts';
+import { RemoteComputer } from '../../protocol/remote.ts';
 import { answers, bash, editing, python } from '../agent/programs.ts';
 import { done, type Move, runScript } from '../agent/scripted.ts';
 import { tokens } from '../support/cli.ts';

@@ -52,7 +52,7 @@ beforeAll(async () => {
 
 test('the tarball holds only what users need, and Git gives the same', () => {
   const needed =
-    /^(dist\/(index|x11|(agent|cli|desktop|flow|server|trace)\/.*)\.(js|d\.ts)|(docs|examples)\/.*|image\/(README\.md|(home|packages)\/.*|python\/\w+\.py|environment\.json)|server\/console\/.*|flow\/flow\.schema\.json|package\.json|(README|CHANGELOG)\.md|LICENSE)$/;
+    /^(dist\/(index|x11|(agent|base|cli|desktop|flow|library|protocol|runs|server|trace)\/.*)\.(js|d\.ts)|(docs|examples)\/.*|image\/(README\.md|(home|packages)\/.*|python\/\w+\.py|environment\.json)|console\/.*|flow\/flow\.schema\.json|package\.json|(README|CHANGELOG)\.md|LICENSE)$/;
   expect(packed.filter((path) => !needed.test(path))).toEqual([]);
   const [fromTarball, fromGit] = Object.values(projects).map((project) => join(project, 'node_modules/deskhand'));
   expect(filesIn(`${fromGit}`)).toEqual(filesIn(`${fromTarball}`));

@@ -1,5 +1,5 @@
 // Turns a scripted reply into a chat completion, as a Qwen model would word it.
-import type { Point, Size } from '../../desktop/geometry.ts';
+import type { Point, Size } from '../../base/geometry.ts';
 import { chordOf, usageOf } from './protocol.ts';
 import type { ScriptedCall, ScriptedReply } from './script.ts';
 

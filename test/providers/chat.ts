@@ -2,7 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { chatCompletion } from './chat-replies.ts';
-import { type Piece, PromptCache, pieceOf } from './prompt.ts';
+import type { Piece } from './pieces.ts';
+import { pieceOf, PromptCache } from './prompt.ts';
 import {
   bearerToken,
   captions,
@@ -10,8 +11,8 @@ import {
   demand,
   isCaption,
   noPicture,
-  type Protocol,
   patchesOf,
+  type Protocol,
   readVerdict,
   shaped,
   sizeChanges,

@@ -1,5 +1,5 @@
 // Turns a scripted reply into Gemini's interaction object.
-import type { Point, Size } from '../../desktop/geometry.ts';
+import type { Point, Size } from '../../base/geometry.ts';
 import { chordOf, usageOf } from './protocol.ts';
 import type { ScriptedCall, ScriptedError, ScriptedReply } from './script.ts';
 

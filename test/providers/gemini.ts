@@ -1,9 +1,10 @@
 // The rules of Gemini's Interactions API with the desktop environment, for stored and for replayed history.
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import type { Picture } from '../../desktop/computer.ts';
+import type { Picture } from '../../protocol/computer.ts';
 import { type FunctionCall, geminiError, geminiInteraction } from './gemini-replies.ts';
-import { afterReplay, type Piece, PromptCache, pieceOf } from './prompt.ts';
+import type { Piece } from './pieces.ts';
+import { afterReplay, pieceOf, PromptCache } from './prompt.ts';
 import { decodeImage, demand, noPicture, type Protocol, shaped, sizeChanges } from './protocol.ts';
 import type { SeenResult } from './script.ts';
 

@@ -3,14 +3,15 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import type { ModelOptions } from '../../agent/driving.ts';
 import { type ProviderName, providers } from '../../agent/models.ts';
-import { messageOf } from '../../desktop/errors.ts';
+import type { ModelOptions } from '../../agent/settings.ts';
+import { messageOf } from '../../base/errors.ts';
 import { anthropicProtocol } from './anthropic.ts';
 import { chatProtocol } from './chat.ts';
 import { geminiProtocol } from './gemini.ts';
 import { openaiProtocol } from './openai.ts';
-import { type Count, total, wordsOf } from './prompt.ts';
+import type { Count } from './pieces.ts';
+import { total, wordsOf } from './prompt.ts';
 import { demand, type Protocol, Rejection } from './protocol.ts';
 import type { Script, ScriptedError, ScriptedReply, Seen } from './script.ts';
 

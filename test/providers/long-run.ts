@@ -1,13 +1,13 @@
 // A long conversation with no desktop, for the tests and the benchmark of its history.
-import type { ModelOptions } from '../../agent/driving.ts';
 import { History, type Payer } from '../../agent/history/history.ts';
 import { budgetFor } from '../../agent/history/size.ts';
 import { chooseModel } from '../../agent/models.ts';
 import { systemPrompt } from '../../agent/prompt.ts';
 import type { HistorySize, Reply, Usage } from '../../agent/provider.ts';
 import { openConversation } from '../../agent/providers/index.ts';
+import type { ModelOptions } from '../../agent/settings.ts';
 import { toolsFor } from '../../agent/tools/index.ts';
-import type { Picture } from '../../desktop/computer.ts';
+import type { Picture } from '../../protocol/computer.ts';
 import type { RecordedRequest, ServerName } from './index.ts';
 import type { ScriptedReply, Seen } from './script.ts';
 

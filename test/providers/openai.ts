@@ -1,17 +1,18 @@
 // The rules of OpenAI's Responses API with the computer tool, for stored and for replayed history.
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import type { Picture } from '../../desktop/computer.ts';
-import { type OpenCall, openaiError, openaiResponse } from './openai-replies.ts';
-import { afterReplay, type Piece, PromptCache, pieceOf, total } from './prompt.ts';
+import type { Picture } from '../../protocol/computer.ts';
+import { openaiError, openaiResponse, type OpenCall } from './openai-replies.ts';
+import type { Piece } from './pieces.ts';
+import { afterReplay, pieceOf, PromptCache, total } from './prompt.ts';
 import {
   bearerToken,
   captions,
   decodeUrl,
   demand,
   noPicture,
-  type Protocol,
   patchesOf,
+  type Protocol,
   readVerdict,
   shaped,
   sizeChanges,

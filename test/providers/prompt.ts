@@ -1,17 +1,7 @@
 // A request as the model gets it: a row of pieces, from which tokens and cache hits are counted.
 import { hash } from 'node:crypto';
-import type { Usage } from '../../agent/provider.ts';
+import type { Count, Piece } from './pieces.ts';
 import { demand } from './protocol.ts';
-
-export type Piece = {
-  digest: string;
-  tokens: number;
-  images: number;
-  /** What the user says in it. */
-  words: string;
-};
-
-export type Count = Omit<Usage, 'outputTokens'>;
 
 /** No vendor's tokeniser is public, so text is counted at four characters a token. Images follow each vendor's formula. */
 export function pieceOf(value: unknown, imageTokens: number[] = [], words = ''): Piece {

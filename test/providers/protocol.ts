@@ -4,8 +4,8 @@ import type { IncomingHttpHeaders } from 'node:http';
 import sharp from 'sharp';
 import type { z } from 'zod';
 import type { Usage } from '../../agent/provider.ts';
-import type { Picture } from '../../desktop/computer.ts';
-import type { Count, Piece } from './prompt.ts';
+import type { Picture } from '../../protocol/computer.ts';
+import type { Count, Piece } from './pieces.ts';
 import type { ScriptedError, ScriptedReply, Seen, SeenResult } from './script.ts';
 
 export type Accepted = {

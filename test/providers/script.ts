@@ -1,7 +1,7 @@
 // What a test tells a model server to say, and what it learns in return, in no vendor's terms.
 import type { Usage } from '../../agent/provider.ts';
-import type { Picture } from '../../desktop/computer.ts';
-import type { Point } from '../../desktop/geometry.ts';
+import type { Point } from '../../base/geometry.ts';
+import type { Picture } from '../../protocol/computer.ts';
 
 /** Points are in pixels of `Seen.picture`. Each server converts them to its vendor's form. */
 export type ScriptedCall = (

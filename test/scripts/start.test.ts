@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { version } from '../../desktop/package.ts';
+import { version } from '../../base/package.ts';
 import { clientOf } from '../support/cli.ts';
 import { root, tempFolder } from '../support/files.ts';
 

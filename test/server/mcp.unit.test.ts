@@ -1,10 +1,11 @@
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { actionSchema } from '../../desktop/actions.ts';
+import { Space } from '../../agent/space.ts';
+import { actionSchema } from '../../protocol/actions.ts';
 import type { Plain } from '../../server/mcp/schema.ts';
 import { connectionTo } from '../../server/mcp/server.ts';
-import { messageToModel, spaceFor } from '../../server/mcp/view.ts';
+import { imageLimits } from '../../server/mcp/session.ts';
 import { clientOn } from './mcp-client.ts';
 
 /** With a desktop that never finishes starting. */
@@ -19,7 +20,7 @@ async function listTools() {
   return JSON.stringify(await mcp.client.listTools());
 }
 
-test("a call that waits reports progress, and so outlasts the client's patience", async () => {
+test("a call that waits reports progress, and so outlasts the client's waiter", async () => {
   await using mcp = await connect();
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
@@ -75,16 +76,15 @@ test('the batch offers every kind of action, and every field', async () => {
   expect(properties.type.description).toContain('key(keys, repeat?, holdMs?)');
 });
 
-test('a place in a message comes back as the client gave it, and quoted text stays', async () => {
+test('a place in a message comes back as the client gave it', async () => {
   const sizes = fc.record({ width: fc.integer({ min: 800, max: 3840 }), height: fc.integer({ min: 600, max: 2160 }) });
   await fc.assert(
     fc.property(sizes, fc.nat(), fc.nat(), (screen, a, b) => {
-      const space = spaceFor(screen);
+      const space = new Space(screen, { imageLimits, coordinates: 'pixels' });
       const { width, height } = space.pictureSize;
       expect(Math.max(width, height, Math.ceil(width / 28) * Math.ceil(height / 28))).toBeLessThanOrEqual(1568);
       const given = { x: a % width, y: b % height };
-      const message = ({ x, y }: typeof given) => `button "\\" at (900, 700)" at (${x}, ${y}) in "Map"`;
-      expect(messageToModel(message(space.pointToScreen(given)), space)).toBe(message(given));
+      expect(space.placeOf(space.pointToScreen(given))).toBe(`(${given.x}, ${given.y})`);
     }),
     { seed: 1 },
   );

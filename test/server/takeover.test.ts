@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
-import { parseChord } from '../../desktop/input/keys.ts';
+import { parseChord } from '../../protocol/keys.ts';
 import { type Served, startServe } from '../support/cli.ts';
 import { Probe } from '../support/probe.ts';
 import { openViewer, rfb } from '../support/viewer.ts';

@@ -1,8 +1,8 @@
 // Real apps that report what arrived.
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
-import type { Computer } from '../../desktop/computer.ts';
 import { isRunning } from '../../desktop/system/proc.ts';
+import type { Computer } from '../../protocol/computer.ts';
 import { fixture, jsonLines, readIfThere, tempFolder } from './files.ts';
 
 /** Runs a batch that must succeed. */

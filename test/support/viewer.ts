@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { vi } from 'vitest';
 import { WebSocket } from 'ws';
-import { keysymOf } from '../../desktop/input/keys.ts';
+import { keysymOf } from '../../protocol/keys.ts';
 import { tokens } from './cli.ts';
 
 export const rfb = {

@@ -1,5 +1,5 @@
 // The top of the report: how the run ended, what it cost, and where to look.
-import { shorten } from '../../desktop/describe.ts';
+import { shorten } from '../../base/text.ts';
 import type { Usage } from '../events.ts';
 import { between, count, dollars, dotted, duration, tokens } from './figures.ts';
 import { badge, type Content, facts, type Html, html, type Tone } from './html.ts';

@@ -1,8 +1,8 @@
 // Builds a run's report.html from its trace.
 import { join, resolve } from 'node:path';
-import { shorten } from '../../desktop/describe.ts';
-import { usageError } from '../../desktop/errors.ts';
-import { factsOf, writeOutput } from '../../desktop/system/project.ts';
+import { usageError } from '../../base/errors.ts';
+import { factsOf, writeOutput } from '../../base/files.ts';
+import { shorten } from '../../base/text.ts';
 import { videoFile } from '../video.ts';
 import { script, style } from './assets.ts';
 import { type Html, html, page } from './html.ts';

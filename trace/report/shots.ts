@@ -1,5 +1,5 @@
 // A screenshot, with what an action aimed at drawn over it in the screen's own pixels.
-import type { Point, Size } from '../../desktop/geometry.ts';
+import type { Point, Size } from '../../base/geometry.ts';
 import { type Content, type Html, html } from './html.ts';
 import type { RecordedAction } from './lines.ts';
 

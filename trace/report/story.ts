@@ -1,10 +1,10 @@
 // Folds a trace's lines into what a reader follows: each action with its screens, each question with its answer.
-import { usageError } from '../../desktop/errors.ts';
-import type { Point } from '../../desktop/geometry.ts';
+import { usageError } from '../../base/errors.ts';
+import type { Point } from '../../base/geometry.ts';
 import { TraceReader } from '../reader.ts';
 import { type Line, type LineOf, lineSchema } from './lines.ts';
 
-export type Step = LineOf<'action.started'> & {
+export type TracedAction = LineOf<'action.started'> & {
   before?: string;
   /** Where the action aims, or else where the pointer was last known to be. */
   pointer?: Point;
@@ -13,7 +13,7 @@ export type Step = LineOf<'action.started'> & {
 export type Asked = LineOf<'approval.asked'> & { answer?: LineOf<'approval'> };
 export type ToolCall = LineOf<'tool.started'> & { end?: LineOf<'tool.ended'> };
 export type Entry =
-  | Step
+  | TracedAction
   | Asked
   | ToolCall
   | LineOf<'turn' | 'checks' | 'control' | 'paused' | 'message' | 'notice' | 'refusal' | 'request'>;
@@ -31,7 +31,7 @@ export type Story = {
 
 class Folding {
   readonly story: Story;
-  readonly #running = new Map<number, Step>();
+  readonly #running = new Map<number, TracedAction>();
   /** Several held requests can wait at once. */
   readonly #asked: Asked[] = [];
   #tool: ToolCall | undefined;

@@ -3,7 +3,7 @@ import { between, dollars, dotted, duration, tokens } from './figures.ts';
 import { badge, type Content, type Html, html, type Tone } from './html.ts';
 import type { LineOf } from './lines.ts';
 import { figure, marksOf } from './shots.ts';
-import type { Asked, Entry, Step, Story, ToolCall } from './story.ts';
+import type { Asked, Entry, TracedAction, Story, ToolCall } from './story.ts';
 
 type Verdict = [tone: Tone, words: string];
 type Place = { anchor: string; when: string | undefined; story: Story };
@@ -11,7 +11,7 @@ type Place = { anchor: string; when: string | undefined; story: Story };
 export const anchorOf = (index: number): string => `entry-${index + 1}`;
 
 /** Nothing for an action that went well. */
-export function troubleWith({ end }: Step): Verdict | undefined {
+export function troubleWith({ end }: TracedAction): Verdict | undefined {
   if (!end) return ['warn', 'Never ended'];
   return end.status === 'ok' ? undefined : ['bad', 'Failed'];
 }
@@ -46,7 +46,7 @@ const afterCaptions = new Map([
   ['busy', 'After (still changing)'],
 ]);
 
-function stepView(step: Step, { anchor, when, story }: Place): Html {
+function stepView(step: TracedAction, { anchor, when, story }: Place): Html {
   const { id, action, summary, before, pointer, end } = step;
   const { size } = story.start;
   const trouble = troubleWith(step);

@@ -1,10 +1,10 @@
 // Translates calls to the 17 members of Anthropic's computer toolset.
 import { z } from 'zod';
-import type { Action, ActionOf } from '../../../desktop/actions.ts';
-import type { Call, Step, ToolSpec } from '../../provider.ts';
+import type { Action, ActionOf } from '../../../protocol/actions.ts';
+import type { Call, Operation, ToolSpec } from '../../provider.ts';
 import {
   type ActionTable,
-  actionSteps,
+  actionOperations,
   direction,
   holding,
   invalid,
@@ -13,7 +13,7 @@ import {
   secondsAsMs,
   toolStep,
   wheel,
-} from '../steps.ts';
+} from '../operations.ts';
 
 export type ToolUse = { id: string; name: string; input?: unknown; toolset_name?: string | null };
 
@@ -79,8 +79,8 @@ export function isMember(use: ToolUse): boolean {
   return use.toolset_name === 'computer';
 }
 
-function stepsOf(use: ToolUse, tools: ToolSpec[]): Step[] {
-  if (isMember(use)) return actionSteps(members, use.name, use.input);
+function stepsOf(use: ToolUse, tools: ToolSpec[]): Operation[] {
+  if (isMember(use)) return actionOperations(members, use.name, use.input);
   if (use.toolset_name) return [invalid(`There is no toolset "${use.toolset_name}". Use the computer toolset.`)];
   if (use.name === 'computer') {
     return [invalid('None of this ran. Make one call for each action, named after it, such as left_click.')];

@@ -1,12 +1,12 @@
 // A conversation with Claude. The whole history goes with every request and is never edited, as thinking is signed over it.
 import Anthropic, { APIError } from '@anthropic-ai/sdk';
 import { z } from 'zod';
-import type { Picture } from '../../../desktop/computer.ts';
+import type { Picture } from '../../../protocol/computer.ts';
 import { workspaceIn } from '../../models.ts';
 import type { Conversation, ConversationOptions, Feedback, Reply, ToolSpec } from '../../provider.ts';
 import { Failures } from '../failure.ts';
-import { Ledger } from '../ledger.ts';
 import { clientOptions } from '../sdk.ts';
+import { Transcript } from '../transcript.ts';
 import { dropped, emptyReply, hasWords, listOf, nudge, paragraphs, refused, tokenCount, wellFormed } from '../wire.ts';
 import { type ToolUse, translateCall } from './calls.ts';
 import { answerBlocks, type UserBlock, userBlocks } from './results.ts';
@@ -95,7 +95,7 @@ export class AnthropicConversation implements Conversation {
   readonly #failures: Failures;
   readonly #client: Anthropic;
   readonly #settings: Omit<Anthropic.Beta.MessageCreateParamsNonStreaming, 'messages' | 'max_tokens' | 'stream'>;
-  readonly #ledger = new Ledger<Turn, ToolUse>(false);
+  readonly #transcript = new Transcript<Turn, ToolUse>(false);
   #isCompacted = false;
   #maxTokens = outputTokens.first;
 
@@ -122,20 +122,20 @@ export class AnthropicConversation implements Conversation {
   }
 
   say(text: string, picture: Picture): void {
-    const { input, shown } = this.#ledger;
+    const { input, shown } = this.#transcript;
     const isJustShown = input.at(-1)?.role === 'user' && shown?.png.equals(picture.png) && hasWords(text);
-    this.#ledger.add([{ role: 'user', content: userBlocks([text], isJustShown ? undefined : picture) }], picture);
+    this.#transcript.add([{ role: 'user', content: userBlocks([text], isJustShown ? undefined : picture) }], picture);
   }
 
   answer(feedback: Feedback): void {
-    this.#ledger.answer(feedback, (...given) => [{ role: 'user', content: answerBlocks(...given) }]);
+    this.#transcript.answer(feedback, (...given) => [{ role: 'user', content: answerBlocks(...given) }]);
   }
 
   async compact(instructions: string, signal: AbortSignal): Promise<Reply> {
     const [message, raw] = await this.#request(signal, { type: 'summarize', instructions });
     const summary = message.content.find((block) => block.type === 'compaction')?.content;
     if (message.stop_reason !== 'compaction' || !summary) return readReply(message);
-    this.#ledger.clear();
+    this.#transcript.clear();
     this.#keep(raw, []);
     this.#isCompacted = true;
     return { ...readReply(message), text: summary, compacted: true };
@@ -143,7 +143,7 @@ export class AnthropicConversation implements Conversation {
 
   async send(signal: AbortSignal): Promise<Reply> {
     const reply = this.#take(...(await this.#request(signal)));
-    return { ...reply, size: this.#ledger.size(reply.usage) };
+    return { ...reply, size: this.#transcript.size(reply.usage) };
   }
 
   #take(message: Message, raw: Anthropic.Beta.BetaMessage): Reply {
@@ -169,7 +169,7 @@ export class AnthropicConversation implements Conversation {
       return dropped(reply, `it stopped with ${stop}`);
     }
     if (!reply.text) {
-      this.#ledger.add([{ role: 'user', content: userBlocks([nudge], undefined) }]);
+      this.#transcript.add([{ role: 'user', content: userBlocks([nudge], undefined) }]);
       return dropped(reply, 'it was empty');
     }
     this.#keep(raw, []);
@@ -179,7 +179,7 @@ export class AnthropicConversation implements Conversation {
   #keep(raw: Anthropic.Beta.BetaMessage, calls: ToolUse[]): void {
     // The API can write a blank text block, but does not take one back.
     const content = raw.content.filter((block) => block.type !== 'text' || hasWords(block.text));
-    this.#ledger.keep([{ role: 'assistant', content }], calls);
+    this.#transcript.keep([{ role: 'assistant', content }], calls);
   }
 
   async #request(
@@ -189,7 +189,7 @@ export class AnthropicConversation implements Conversation {
     const body = {
       ...this.#settings,
       max_tokens: this.#maxTokens,
-      messages: withCacheMarker(this.#ledger.input),
+      messages: withCacheMarker(this.#transcript.input),
       compaction,
       // Sent only once it is needed, so that a host without the beta still serves every other request.
       betas: compaction || this.#isCompacted ? [compactionBeta] : undefined,

@@ -1,6 +1,6 @@
 // Writes the user message that answers a batch of Claude's calls.
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Picture } from '../../../desktop/computer.ts';
+import type { Picture } from '../../../protocol/computer.ts';
 import type { Feedback, Outcome } from '../../provider.ts';
 import { captions, hasWords, withOutcomes } from '../wire.ts';
 import { isMember, type ToolUse } from './calls.ts';

@@ -1,10 +1,10 @@
 // The `computer_use` function, with the actions and arguments that Qwen's models are trained on.
 import { z } from 'zod';
-import type { Action, ActionOf } from '../../../desktop/actions.ts';
-import type { ConversationOptions, Step, ToolSpec } from '../../provider.ts';
+import type { Action, ActionOf } from '../../../protocol/actions.ts';
+import type { ConversationOptions, Operation, ToolSpec } from '../../provider.ts';
 import {
   type ActionTable,
-  actionSteps,
+  actionOperations,
   holding,
   invalid,
   notchesFor,
@@ -12,7 +12,7 @@ import {
   secondsAsMs,
   toolStep,
   uncapitalisedKey,
-} from '../steps.ts';
+} from '../operations.ts';
 import type { WrittenCall } from './content.ts';
 
 export const computerUse = 'computer_use';
@@ -113,7 +113,7 @@ export function answerIn(calls: WrittenCall[], said: string): string | undefined
   return endings.find((each) => each?.text)?.text || said || 'Done.';
 }
 
-export function stepsOf(call: WrittenCall, { tools, computer }: ConversationOptions, said: string): Step[] {
+export function stepsOf(call: WrittenCall, { tools, computer }: ConversationOptions, said: string): Operation[] {
   const { name, input } = call;
   if (!input) return [invalid('The call could not be read. Give a name, and arguments as one valid JSON object.')];
   if (name !== computerUse || !computer) return [toolStep(tools, name, input)];
@@ -128,5 +128,5 @@ export function stepsOf(call: WrittenCall, { tools, computer }: ConversationOpti
   const isAim = (key: string): boolean =>
     key === 'coordinate' || (key === 'start_coordinate' && action === 'left_click_drag');
   const meant = Object.entries(given).filter(([key, value]) => value !== null || isAim(key));
-  return actionSteps(actions, action, Object.fromEntries(meant));
+  return actionOperations(actions, action, Object.fromEntries(meant));
 }

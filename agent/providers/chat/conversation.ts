@@ -1,12 +1,12 @@
 // A conversation with an open model on a chat-completions server. The whole history goes with every request.
 import OpenAI, { APIError } from 'openai';
 import { z } from 'zod';
-import type { Picture } from '../../../desktop/computer.ts';
+import type { Picture } from '../../../protocol/computer.ts';
 import { fetchOutside } from '../../network/fetch.ts';
 import type { Conversation, ConversationOptions, Feedback, Reply, ToolSpec } from '../../provider.ts';
 import { Failures } from '../failure.ts';
-import { Ledger } from '../ledger.ts';
 import { clientOptions } from '../sdk.ts';
+import { Transcript } from '../transcript.ts';
 import { dropped, emptyReply, nudge, paragraphs, refused, tokenCount, wellFormed } from '../wire.ts';
 import { answerIn, computerSpec, computerUse, stepsOf } from './calls.ts';
 import { objectIn, parseContent, type WrittenCall } from './content.ts';
@@ -75,7 +75,7 @@ export class ChatConversation implements Conversation {
   readonly #failures: Failures;
   readonly #client: OpenAI;
   readonly #tools: ToolSpec[];
-  readonly #ledger = new Ledger<Message, OpenCall>(false);
+  readonly #transcript = new Transcript<Message, OpenCall>(false);
   #callCount = 0;
   #wasCutOff = false;
 
@@ -84,15 +84,15 @@ export class ChatConversation implements Conversation {
     this.#failures = new Failures('chat', options);
     this.#client = clientFor(this.#failures.baseUrl, options.apiKey);
     this.#tools = [...(options.computer ? [computerSpec(options)] : []), ...options.tools];
-    this.#ledger.add([{ role: 'system', content: options.system }]);
+    this.#transcript.add([{ role: 'system', content: options.system }]);
   }
 
   say(text: string, picture: Picture): void {
-    this.#ledger.add(userMessage([text, picture]), picture);
+    this.#transcript.add(userMessage([text, picture]), picture);
   }
 
   answer(feedback: Feedback): void {
-    this.#ledger.answer(feedback, answerMessages);
+    this.#transcript.answer(feedback, answerMessages);
   }
 
   async send(signal: AbortSignal): Promise<Reply> {
@@ -107,10 +107,10 @@ export class ChatConversation implements Conversation {
     if (reason === 'length' || reason === 'abort' || reason === 'error')
       return dropped(reply, `it was cut off (${reason})`);
     if (calls.length === 0 && !reply.text) {
-      this.#ledger.add(userMessage([nudge]));
+      this.#transcript.add(userMessage([nudge]));
       return dropped(reply, 'it was empty');
     }
-    return { ...this.#take(reply, calls), size: this.#ledger.size(reply.usage) };
+    return { ...this.#take(reply, calls), size: this.#transcript.size(reply.usage) };
   }
 
   async #request(signal: AbortSignal): Promise<unknown> {
@@ -120,7 +120,7 @@ export class ChatConversation implements Conversation {
       function: { name, description, parameters },
     }));
     const settings = wellFormed({ model, tools, reasoning_effort: effort as OpenAI.ReasoningEffort });
-    const messages = this.#ledger.input;
+    const messages = this.#transcript.input;
     try {
       return await this.#client.chat.completions.create({ ...settings, messages }, { signal });
     } catch (error) {
@@ -139,7 +139,7 @@ export class ChatConversation implements Conversation {
     const calls = written.map((call) => ({ ...call, id: `call${String(++this.#callCount).padStart(5, '0')}` }));
     const answer = calls.length === 0 ? reply.text : answerIn(calls, reply.text);
     if (answer !== undefined) {
-      this.#ledger.keep([{ role: 'assistant', content: answer }], []);
+      this.#transcript.keep([{ role: 'assistant', content: answer }], []);
       return { ...reply, kind: 'final', text: answer };
     }
     const tool_calls = calls.map(({ id, name, input = {} }) => ({
@@ -147,7 +147,7 @@ export class ChatConversation implements Conversation {
       type: 'function' as const,
       function: { name: name || computerUse, arguments: JSON.stringify(wellFormed(input)) },
     }));
-    this.#ledger.keep([{ role: 'assistant', content: reply.text, tool_calls }], calls);
+    this.#transcript.keep([{ role: 'assistant', content: reply.text, tool_calls }], calls);
     const translated = calls.map((call) => ({ id: call.id, steps: stepsOf(call, this.#options, reply.text) }));
     return { ...reply, kind: 'calls', calls: translated };
   }

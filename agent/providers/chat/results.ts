@@ -1,6 +1,6 @@
 // Writes the messages that go to a chat-completions server. Images go only in the user's: servers drop or refuse others.
 import type { ChatCompletionContentPart, ChatCompletionMessageParam } from 'openai/resources/chat/completions';
-import type { Picture } from '../../../desktop/computer.ts';
+import type { Picture } from '../../../protocol/computer.ts';
 import type { Feedback } from '../../provider.ts';
 import { captions, hasWords, withOutcomes, withVerdict } from '../wire.ts';
 import { computerUse } from './calls.ts';

@@ -1,11 +1,11 @@
 // Translates calls to the 17 functions of Gemini's desktop environment. Points stay on its 1000 by 1000 grid.
 import { z } from 'zod';
-import { type Action, type ActionOf, limits } from '../../../desktop/actions.ts';
-import type { Size } from '../../../desktop/geometry.ts';
-import type { Call, ConversationOptions, Step } from '../../provider.ts';
+import type { Size } from '../../../base/geometry.ts';
+import { type Action, type ActionOf, limits } from '../../../protocol/actions.ts';
+import type { Call, ConversationOptions, Operation } from '../../provider.ts';
 import {
+  actionOperations,
   type ActionTable,
-  actionSteps,
   direction,
   invalid,
   keyName,
@@ -13,7 +13,7 @@ import {
   secondsAsMs,
   toolStep,
   wheel,
-} from '../steps.ts';
+} from '../operations.ts';
 
 export type FunctionCall = { id: string; name: string; arguments?: unknown };
 
@@ -121,7 +121,7 @@ export function callTranslator({
     const { id, name } = call;
     const { intent: _intent, safety_decision, ...input } = argumentsOf(call.arguments);
     const isOurs = !computer || tools.some((tool) => tool.name === name);
-    const steps: Step[] = isOurs ? [toolStep(tools, name, input)] : actionSteps(functions, name, input);
+    const steps: Operation[] = isOurs ? [toolStep(tools, name, input)] : actionOperations(functions, name, input);
     if (!isFlagged(call) || steps[0]?.kind === 'invalid') return { id, steps };
     const request = confirmationRequest.safeParse(safety_decision).data;
     if (!request)

@@ -1,14 +1,14 @@
 // A conversation with Gemini. Unless Google is to store nothing, a request names the last reply kept and carries only what is new.
 import { GoogleGenAI, type Interactions } from '@google/genai';
 import { z } from 'zod';
-import type { Picture } from '../../../desktop/computer.ts';
+import type { Picture } from '../../../protocol/computer.ts';
 import { fetchOutside } from '../../network/fetch.ts';
 import type { Call, Conversation, ConversationOptions, Feedback, Reply } from '../../provider.ts';
 import { type Failure, Failures } from '../failure.ts';
-import { Ledger } from '../ledger.ts';
+import { Transcript } from '../transcript.ts';
 import { dropped, emptyReply, listOf, nudge, paragraphs, refused, tokenCount, wellFormed } from '../wire.ts';
 import { callTranslator, type FunctionCall, intentOf } from './calls.ts';
-import { errorSchema, failureFrom, failureOf } from './errors.ts';
+import { geminiErrorSchema, failureFrom, failureOf } from './errors.ts';
 import { answerSteps, userStep } from './results.ts';
 
 const blockCodes = new Set(['safety', 'prohibited_content', 'content_blocked', 'recitation', 'spii', 'blocklist']);
@@ -26,7 +26,7 @@ const texts = listOf(['text'], z.object({ text: z.string() })).transform((items)
 const interactionSchema = z.object({
   id: z.string().nullish(),
   status: z.string(),
-  errors: z.array(errorSchema).nullish(),
+  errors: z.array(geminiErrorSchema).nullish(),
   steps: listOf(
     ['thought', 'model_output', 'function_call'],
     z.discriminatedUnion('type', [
@@ -75,11 +75,11 @@ export class GeminiConversation implements Conversation {
   readonly #settings: Interactions.CreateModelInteractionParamsNonStreaming;
   readonly #translate: (call: FunctionCall) => Call;
   readonly #computer: boolean;
-  readonly #ledger: Ledger<Interactions.Step, FunctionCall>;
+  readonly #transcript: Transcript<Interactions.Step, FunctionCall>;
 
   constructor(options: ConversationOptions) {
     const { model, apiKey, system, tools, computer, effort, store } = options;
-    this.#ledger = new Ledger(store);
+    this.#transcript = new Transcript(store);
     this.#computer = computer;
     this.#failures = new Failures('gemini', options);
     this.#apiKey = apiKey;
@@ -102,15 +102,15 @@ export class GeminiConversation implements Conversation {
   }
 
   say(text: string, picture: Picture): void {
-    this.#ledger.add([userStep(text, picture)], picture);
+    this.#transcript.add([userStep(text, picture)], picture);
   }
 
   answer(feedback: Feedback): void {
-    this.#ledger.answer(feedback, (calls, _, shown) => answerSteps(calls, feedback, this.#computer, shown));
+    this.#transcript.answer(feedback, (calls, _, shown) => answerSteps(calls, feedback, this.#computer, shown));
   }
 
   async send(signal: AbortSignal): Promise<Reply> {
-    const { input } = this.#ledger;
+    const { input } = this.#transcript;
     let raw: unknown;
     try {
       raw = await this.#request(input, signal);
@@ -123,11 +123,11 @@ export class GeminiConversation implements Conversation {
     const interaction = interactionSchema.safeParse(raw).data;
     if (!interaction || (this.#settings.store && !interaction.id)) throw this.#failures.unreadable();
     const reply = this.#take(interaction, (raw as Interactions.Interaction).steps ?? []);
-    return { ...reply, size: this.#ledger.size(reply.usage) };
+    return { ...reply, size: this.#transcript.size(reply.usage) };
   }
 
   #request(input: Interactions.Step[], signal: AbortSignal): Promise<unknown> {
-    const body = { ...wellFormed(this.#settings), previous_interaction_id: this.#ledger.previousId, input };
+    const body = { ...wellFormed(this.#settings), previous_interaction_id: this.#transcript.previousId, input };
     const client = new GoogleGenAI({
       apiKey: this.#apiKey,
       // Left unsaid, this is read from the environment, and the key would go to another service.
@@ -156,10 +156,10 @@ export class GeminiConversation implements Conversation {
     const isWhole = status === 'completed' || (status === 'requires_action' && calls.length > 0);
     if (!isWhole) return dropped(reply, `it was cut off (${status})`);
 
-    this.#ledger.keep(rawSteps, calls, id);
+    this.#transcript.keep(rawSteps, calls, id);
     if (calls.length > 0) return { ...reply, kind: 'calls', calls: calls.map(this.#translate) };
     if (reply.text) return { ...reply, kind: 'final' };
-    this.#ledger.add([userStep(nudge)]);
+    this.#transcript.add([userStep(nudge)]);
     return dropped(reply, 'it was empty');
   }
 }

@@ -5,7 +5,7 @@ import type { Failure } from '../failure.ts';
 const words = z.string().nullish().catch(undefined);
 
 // The front end has a number for the code.
-export const errorSchema = z.object({
+export const geminiErrorSchema = z.object({
   code: words,
   message: words,
   details: z
@@ -21,7 +21,7 @@ const thrownSchema = z.object({
   body: z.string().catch(''),
 });
 
-type GeminiError = z.infer<typeof errorSchema>;
+type GeminiError = z.infer<typeof geminiErrorSchema>;
 
 const unitMs: Record<string, number> = { h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
 
@@ -41,7 +41,7 @@ export function failureFrom(status: number, error: GeminiError = {}): Failure {
 
 function errorIn(body: string): GeminiError {
   try {
-    return z.object({ error: errorSchema }).parse([JSON.parse(body)].flat()[0]).error;
+    return z.object({ error: geminiErrorSchema }).parse([JSON.parse(body)].flat()[0]).error;
   } catch {
     return { message: body };
   }

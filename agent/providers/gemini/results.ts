@@ -1,6 +1,6 @@
 // Writes the steps that go to Gemini: the user's words, and the results of a batch of calls.
 import type { Interactions } from '@google/genai';
-import type { Picture } from '../../../desktop/computer.ts';
+import type { Picture } from '../../../protocol/computer.ts';
 import type { Feedback } from '../../provider.ts';
 import { hasWords, wellFormed, withOutcomes } from '../wire.ts';
 import { type FunctionCall, isFlagged } from './calls.ts';

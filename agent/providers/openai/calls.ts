@@ -1,8 +1,16 @@
 // Translates calls to OpenAI's computer tool, each of which is a batch of actions.
 import { z } from 'zod';
-import type { Action } from '../../../desktop/actions.ts';
-import type { Call, Step, ToolSpec } from '../../provider.ts';
-import { type ActionTable, actionSteps, holding, invalid, notchesFor, toolStep, uncapitalisedKey } from '../steps.ts';
+import type { Action } from '../../../protocol/actions.ts';
+import type { Call, Operation, ToolSpec } from '../../provider.ts';
+import {
+  type ActionTable,
+  actionOperations,
+  holding,
+  invalid,
+  notchesFor,
+  toolStep,
+  uncapitalisedKey,
+} from '../operations.ts';
 
 const identity = { call_id: z.string(), status: z.string().nullish() };
 
@@ -67,18 +75,18 @@ const actions: ActionTable = {
 
 const named = z.object({ type: z.string() });
 
-function computerSteps(call: ComputerCall): Step[] {
+function computerSteps(call: ComputerCall): Operation[] {
   const batch = call.actions ?? (call.action ? [call.action] : []);
   if (!Array.isArray(batch)) return [invalid('actions must be a list.')];
   // A call with no actions still has to be answered, and its answer is a screenshot.
   if (batch.length === 0) return [{ kind: 'action', action: { type: 'screenshot' } }];
   return batch.flatMap((action: unknown) => {
     const type = named.safeParse(action).data?.type;
-    return type === undefined ? [invalid('Each action needs a type.')] : actionSteps(actions, type, action);
+    return type === undefined ? [invalid('Each action needs a type.')] : actionOperations(actions, type, action);
   });
 }
 
-function functionStep(name: string, json: string, tools: ToolSpec[]): Step {
+function functionStep(name: string, json: string, tools: ToolSpec[]): Operation {
   try {
     return toolStep(tools, name, JSON.parse(json));
   } catch {

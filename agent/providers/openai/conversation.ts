@@ -1,16 +1,16 @@
 // A conversation with GPT. Unless OpenAI is to store nothing, a request names the last reply kept and carries only what is new.
 import OpenAI, { APIError } from 'openai';
 import type { ResponseInputItem, Tool } from 'openai/resources/responses/responses';
-import type { Picture } from '../../../desktop/computer.ts';
+import type { Picture } from '../../../protocol/computer.ts';
 import { fullness } from '../../history/size.ts';
 import type { Conversation, ConversationOptions, Feedback, Reply } from '../../provider.ts';
 import { Failures } from '../failure.ts';
-import { Ledger } from '../ledger.ts';
 import { clientOptions } from '../sdk.ts';
+import { Transcript } from '../transcript.ts';
 import { dropped, emptyReply, nudge, refused, wellFormed } from '../wire.ts';
 import { hasNoActions, type OpenAICall, translateCall } from './calls.ts';
 import { replayOf } from './replay.ts';
-import { type ModelResponse, readReply, responseSchema, textOf } from './response.ts';
+import { type ModelResponse, readReply, responseSchema, textOfResponse } from './response.ts';
 import { answerItems, message, withoutFunctionImages } from './results.ts';
 import { declareTools } from './tools.ts';
 
@@ -33,7 +33,7 @@ export class OpenAIConversation implements Conversation {
   readonly #failures: Failures;
   readonly #client: OpenAI;
   readonly #tools: Tool[];
-  readonly #ledger: Ledger<ResponseInputItem, OpenAICall>;
+  readonly #transcript: Transcript<ResponseInputItem, OpenAICall>;
   #hasMessageImage = false;
   #owesPrompt = true;
   #isNearlyFull = false;
@@ -46,30 +46,30 @@ export class OpenAIConversation implements Conversation {
     this.#failures = new Failures('openai', options);
     this.#client = new OpenAI({ ...clientOptions, apiKey: options.apiKey, baseURL: this.#failures.baseUrl });
     this.#tools = declareTools(options);
-    this.#ledger = new Ledger(options.store);
+    this.#transcript = new Transcript(options.store);
   }
 
   say(text: string, picture: Picture): void {
     this.#addPrompt();
     // Beside the computer tool, only one image is allowed across all messages.
-    if (this.#hasMessageImage) this.#ledger.add(message('user', [text, lookAgain]));
-    else this.#ledger.add(message('user', [text], picture), picture);
+    if (this.#hasMessageImage) this.#transcript.add(message('user', [text, lookAgain]));
+    else this.#transcript.add(message('user', [text], picture), picture);
     this.#hasMessageImage = this.#options.computer;
   }
 
   answer(feedback: Feedback): void {
-    this.#ledger.answer(feedback, answerItems);
+    this.#transcript.answer(feedback, answerItems);
     this.#addPrompt();
   }
 
   /** As `instructions`, the prompt would come after the input and be billed uncached on every turn. */
   #addPrompt(): void {
-    if (this.#owesPrompt) this.#ledger.add(message('developer', [this.#options.system]));
+    if (this.#owesPrompt) this.#transcript.add(message('developer', [this.#options.system]));
     this.#owesPrompt = false;
   }
 
   async send(signal: AbortSignal): Promise<Reply> {
-    const { input } = this.#ledger;
+    const { input } = this.#transcript;
     let raw: unknown;
     try {
       raw = await this.#request(input, signal);
@@ -92,7 +92,10 @@ export class OpenAIConversation implements Conversation {
 
   #doWithout(param: string, complaint: string): string | undefined {
     const declined = this.#declined;
-    if ((param === 'previous_response_id' || /zero data retention/i.test(complaint)) && this.#ledger.stopStoring()) {
+    if (
+      (param === 'previous_response_id' || /zero data retention/i.test(complaint)) &&
+      this.#transcript.stopStoring()
+    ) {
       return 'OpenAI does not store conversations for this organisation, so each request carries the whole history, as with --no-store.';
     }
     if (param === 'reasoning.summary' && !declined.summaries) {
@@ -110,7 +113,7 @@ export class OpenAIConversation implements Conversation {
 
   #request(input: ResponseInputItem[], signal: AbortSignal): Promise<unknown> {
     const { model, effort, computer, budget } = this.#options;
-    const store = this.#ledger.isStored;
+    const store = this.#transcript.isStored;
     // The threshold is in tokens, and it may be the images or the bytes that have run out.
     const tokens = this.#isNearlyFull ? 0 : Math.round((budget?.tokens ?? 0) * compactAtShare);
     const compaction = { type: 'compaction', compact_threshold: Math.max(tokens, lowestThreshold) } as const;
@@ -121,7 +124,7 @@ export class OpenAIConversation implements Conversation {
       reasoning: { effort: effort as OpenAI.ReasoningEffort, summary: this.#declined.summaries ? undefined : 'auto' },
       context_management: budget && !this.#declined.compaction ? [compaction] : undefined,
       store,
-      previous_response_id: this.#ledger.previousId,
+      previous_response_id: this.#transcript.previousId,
       ...(!store && { include: ['reasoning.encrypted_content'], image: this.#image ?? undefined }),
     };
     const items = this.#declined.functionImages ? input.map(withoutFunctionImages) : input;
@@ -137,13 +140,13 @@ export class OpenAIConversation implements Conversation {
     const { budget } = this.#options;
     const compacted = response.output.some(({ type }) => type === 'compaction');
     if (compacted) {
-      this.#ledger.clear();
+      this.#transcript.clear();
       this.#owesPrompt = true;
     }
-    this.#ledger.keep(replayOf(raw), calls, response.id);
+    this.#transcript.keep(replayOf(raw), calls, response.id);
     this.#image = response.image ?? this.#image;
     // The usage of a reply that compacts is that of the history before it.
-    const size = this.#ledger.size(compacted ? emptyReply().usage : usage);
+    const size = this.#transcript.size(compacted ? emptyReply().usage : usage);
     this.#isNearlyFull = budget !== undefined && fullness(size, budget) >= compactAtShare;
     return { size, compacted };
   }
@@ -161,17 +164,17 @@ export class OpenAIConversation implements Conversation {
       return dropped(reply, `it was cut off (${reason ?? 'unfinished'})`);
     }
     // A call with no actions cannot be sent back.
-    if ((calls.length === 0 && !reply.text) || (this.#ledger.mayBeReplayed && calls.some(hasNoActions))) {
-      this.#ledger.add(message('user', [nudge]));
+    if ((calls.length === 0 && !reply.text) || (this.#transcript.mayBeReplayed && calls.some(hasNoActions))) {
+      this.#transcript.add(message('user', [nudge]));
       return dropped(reply, 'it was empty');
     }
 
     const kept = { ...reply, ...this.#keep(response, raw, calls, reply) };
     if (calls.length > 0)
       return { ...kept, kind: 'calls', calls: calls.map((call) => translateCall(call, this.#options.tools)) };
-    const answer = textOf(messages.filter(({ phase }) => phase !== 'commentary'));
+    const answer = textOfResponse(messages.filter(({ phase }) => phase !== 'commentary'));
     if (answer) return { ...kept, kind: 'final', text: answer };
-    this.#ledger.add(message('user', [nudge]));
+    this.#transcript.add(message('user', [nudge]));
     return kept;
   }
 }

@@ -50,7 +50,7 @@ export const responseSchema = z.object({
 
 export type ModelResponse = z.infer<typeof responseSchema>;
 
-export function textOf(messages: z.infer<typeof messageSchema>[]): string {
+export function textOfResponse(messages: z.infer<typeof messageSchema>[]): string {
   const parts = messages.flatMap(({ content }) => content);
   return paragraphs(parts.flatMap((part) => (part.type === 'output_text' ? [part.text] : [])));
 }
@@ -62,7 +62,7 @@ export function readReply({ output, usage, input_transformations }: ModelRespons
   const lost = new Set(input_transformations?.map(({ reason }) => reason ?? 'no reason given'));
   return {
     ...emptyReply(),
-    text: textOf(output.filter((item) => item.type === 'message')),
+    text: textOfResponse(output.filter((item) => item.type === 'message')),
     reasoning: paragraphs(
       output.flatMap((item) => (item.type === 'reasoning' ? item.summary.map(({ text }) => text) : [])),
     ),

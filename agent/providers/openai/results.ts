@@ -1,6 +1,6 @@
 // Writes the input items that go to OpenAI: the user's words, and the outputs of a batch of calls.
 import type { ResponseInputItem } from 'openai/resources/responses/responses';
-import type { Picture } from '../../../desktop/computer.ts';
+import type { Picture } from '../../../protocol/computer.ts';
 import type { Feedback, Outcome } from '../../provider.ts';
 import { captions, hasWords, withOutcomes, withVerdict } from '../wire.ts';
 import type { OpenAICall } from './calls.ts';

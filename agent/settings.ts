@@ -1,0 +1,35 @@
+// The choices of which model drives, and how. `run`, `test`, `serve` and the library all take them.
+
+export type ModelOptions = {
+  /** By default, that of the provider whose key is set. */
+  model?: string;
+  /** A chat-completions server, such as http://localhost:11434/v1, that runs `model`. */
+  baseUrl?: string;
+  /** How that server's model points: in pixels of its screenshot, or on a 1000 by 1000 grid. */
+  coordinates?: 'pixels' | 'grid';
+  /** How hard the model thinks, in its vendor's words, such as `low` or `high`. */
+  effort?: string;
+};
+
+export type ToolOptions = {
+  /** Offer no tools that read the accessibility tree, open apps or wait for text. */
+  pixelsOnly?: boolean;
+  /** With `code`, the model writes Python in place of calling its vendor's computer tool. */
+  route?: 'computer' | 'code';
+  /** Offer commands and file edits, as the apps' user. */
+  shell?: boolean;
+  /** Allow `shell` and the code route on a desktop that is not in a container. */
+  unsandboxed?: boolean;
+};
+
+export type AgentSettings = ModelOptions &
+  ToolOptions & {
+    /** With false, the vendor is asked to keep nothing, and each request carries the whole history. */
+    store?: boolean;
+  };
+
+/** Takes the choices out of a larger set of flags. */
+export function agentSettingsOf({ model, baseUrl, coordinates, effort, ...more }: AgentSettings): AgentSettings {
+  const { pixelsOnly, route, shell, unsandboxed, store } = more;
+  return { model, baseUrl, coordinates, effort, pixelsOnly, route, shell, unsandboxed, store };
+}

@@ -1,0 +1,32 @@
+import { quote } from './text.ts';
+
+/** Edits needed to turn one word into another. Swapping two neighbours counts as one. */
+function distance(a: string, b: string): number {
+  let twoUp: number[] = [];
+  let above = Array.from({ length: b.length + 1 }, (_, index) => index);
+  for (let i = 1; i <= a.length; i++) {
+    const row = [i];
+    for (let j = 1; j <= b.length; j++) {
+      const swapped = a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? (twoUp[j - 2] ?? Infinity) : Infinity;
+      const replaced = (above[j - 1] ?? 0) + (a[i - 1] === b[j - 1] ? 0 : 1);
+      row[j] = Math.min(replaced, Math.min(above[j] ?? 0, row[j - 1] ?? 0, swapped) + 1);
+    }
+    [twoUp, above] = [above, row];
+  }
+  return above[b.length] ?? 0;
+}
+
+/** The candidates most like `word`, best first, ignoring letter case. Of equals, the earlier one wins. */
+export function nearest(word: string, candidates: Iterable<string>, count = 1): string[] {
+  const wanted = word.toLowerCase().slice(0, 100);
+  return [...new Set(candidates)]
+    .map((candidate) => ({ candidate, edits: distance(wanted, candidate.toLowerCase().slice(0, 100)) }))
+    .sort((a, b) => a.edits - b.edits)
+    .slice(0, count)
+    .map(({ candidate }) => candidate);
+}
+
+export function didYouMean(word: string, candidates: Iterable<string>): string {
+  const [best] = nearest(word, candidates);
+  return best === undefined ? '' : ` Did you mean ${quote(best)}?`;
+}

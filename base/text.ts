@@ -1,0 +1,14 @@
+// Small changes to text that every layer needs.
+
+export function shorten(text: string, length: number): string {
+  const characters = Array.from(text.slice(0, 2 * length + 2));
+  return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : text;
+}
+
+export const quote = (text: string): string => JSON.stringify(shorten(text, 80));
+
+export function tidy(text: string): string {
+  return text.replaceAll(/[\s\ufffc\u200b]+/g, ' ').trim();
+}
+
+export const escapeRegExp = (text: string): string => text.replaceAll(/[\\^$.*+?()[\]{}|/]/g, '\\$&');

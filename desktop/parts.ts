@@ -1,0 +1,21 @@
+import type { Computer } from '../protocol/computer.ts';
+import type { Steering } from '../protocol/steering.ts';
+import type { Control } from './control.ts';
+import type { Gate } from './gate.ts';
+import type { Journal } from './guard/journal.ts';
+import type { TypingLog } from './guard/typing-log.ts';
+import type { Machine } from './machine.ts';
+import type { Programs } from './programs/programs.ts';
+
+/** A local computer as its guards and its queries' handlers have it. */
+export type DesktopParts = Computer & {
+  readonly machine: Machine;
+  readonly control: Control;
+  readonly gate: Gate;
+  readonly programs: Programs;
+  readonly journal: Journal;
+  readonly steering: Steering;
+  readonly typing: TypingLog;
+  readonly claimed: boolean;
+  reset(): Promise<void>;
+};

@@ -1,0 +1,61 @@
+// Timers of common toolkits that are known to run on after an input. Nothing else announces them.
+import { keyUseOf } from '../../protocol/action-facts.ts';
+import { type Action, traitsOf } from '../../protocol/actions.ts';
+import { parseChord } from '../../protocol/keys.ts';
+import type { Windows } from '../x/windows.ts';
+
+/** GTK shows a button that a key has activated as pressed for 250 ms, and only then acts. Its file chooser does so twice. */
+const keyboardClickMs = 550;
+/** LibreOffice updates its toolbars and status bar this long after the last change. */
+const toolbarRefreshMs = 300;
+/** When one of its dialogs opens or closes, it goes through all of them, in slices. */
+const toolbarSwitchMs = 1000;
+/** Firefox fills its sidebars, and shows the link under the pointer, a moment after it has drawn a page. */
+const browserAfterthoughtMs = 110;
+/** PCManFM draws a new selection at once, but may go on cutting, deleting and opening the old one for 200 ms. */
+const selectionLagMs = 230;
+
+function mayUseSelection(action: Action): boolean {
+  const { text, secret, chord } = keyUseOf(action);
+  return traitsOf(action).pointer === 'clicks' || (text ?? secret ?? chord) !== undefined;
+}
+
+const activatingKeys = new Set(['Enter', 'KP_Enter', 'space', 'alt'].flatMap(parseChord));
+
+function mayActivateButton(action: Action): boolean {
+  if (action.type === 'type') return /[\r\n]$/.test(action.text ?? '');
+  return action.type === 'key' && parseChord(action.keys).some((key) => activatingKeys.has(key));
+}
+
+/** `endsWithWindow`: the wait is over as soon as the active window changes. */
+export type Timer = { ms: number; endsWithWindow: boolean };
+
+/** How long the screen must have been still before an input. Waiting then, not after the last one, is free to a slow caller. */
+export async function timerBefore(windows: Windows, action: Action, stillMs: number): Promise<Timer | undefined> {
+  if (stillMs >= selectionLagMs || !mayUseSelection(action)) return undefined;
+  const active = await windows.active();
+  if (!active || !/^pcmanfm/i.test((await windows.info(active)).className)) return undefined;
+  return (await windows.isDialog(active)) ? undefined : { ms: selectionLagMs, endsWithWindow: false };
+}
+
+/**
+ * How long the screen must have been still after an input. `before` is the window that was active before the input.
+ * A dialog that is about to close matters to the next action too; a toolbar only to a picture.
+ */
+export async function timerAfter(
+  windows: Windows,
+  action: Action,
+  before: number,
+  forPicture: boolean,
+): Promise<Timer | undefined> {
+  const active = await windows.active();
+  if (active === before && mayActivateButton(action) && (await windows.isDialog(active))) {
+    return { ms: keyboardClickMs, endsWithWindow: true };
+  }
+  if (!forPicture) return undefined;
+  // While a dialog takes or gives back the focus, no window may be active.
+  const { className } = await windows.info(active || before);
+  if (/^firefox/i.test(className)) return { ms: browserAfterthoughtMs, endsWithWindow: false };
+  if (!/^(libreoffice|soffice)/i.test(className)) return undefined;
+  return { ms: active === before ? toolbarRefreshMs : toolbarSwitchMs, endsWithWindow: false };
+}

@@ -1,0 +1,91 @@
+// The values that a flow can hold. Our parser gives every scalar as text and an editor's does not, so both are accepted.
+import { z } from 'zod';
+import { limits } from '../protocol/actions.ts';
+import { roleNames } from '../protocol/roles.ts';
+import type { WrittenTarget } from '../protocol/targets.ts';
+
+export const namePattern = /^[\p{L}_][\p{L}\p{N}_ .-]*$/u;
+
+export const text = z
+  .union([z.string(), z.number(), z.boolean()], { error: 'must be text. If it starts with { or [, put it in quotes' })
+  .transform(String);
+export const words = text.refine((value) => value.trim() !== '', 'is empty. Give some text');
+export const name = text.refine(
+  (value) => namePattern.test(value),
+  'must start with a letter or _, and hold only letters, digits, spaces and _ . -',
+);
+const flag = z
+  .union([z.boolean(), z.enum(['true', 'false', 'True', 'False', 'TRUE', 'FALSE'])], { error: 'must be true or false' })
+  .transform((value) => String(value).toLowerCase() === 'true');
+
+export function number(least: number, most: number, { whole = true } = {}) {
+  const error = `must be a ${whole ? 'whole ' : ''}number from ${least} to ${most}`;
+  return z
+    .union([z.number(), z.string().regex(/^[-+]?(\d+\.?\d*|\.\d+)$/, error)], { error })
+    .transform(Number)
+    .refine((value) => value >= least && value <= most && (!whole || Number.isInteger(value)), error);
+}
+
+const pixels = number(0, 10_000);
+export const notches = number(-limits.scrollNotches, limits.scrollNotches).optional();
+export const argv = z.array(text, { error: 'must be a list of a program and its arguments, such as [ls, -l]' }).min(1);
+export const homePath = words.refine(
+  (path) => !/^\/|(^|\/)\.\.(\/|$)/.test(path),
+  "must be within the desktop's home, such as ~/files/a.txt",
+);
+export const timed = { timeoutMs: number(0, 86_400_000).optional().describe('How long the step may wait') };
+export const skippable = { ...timed, optional: flag.optional().describe('Skip the step if its target is not found') };
+
+const ownFields = {
+  role: z.enum(roleNames).optional().describe('An ARIA role'),
+  name: words.optional().describe('The whole accessible name'),
+  label: words.optional().describe("A field's caption"),
+  text: words.optional().describe('Text in the tree, or else on the screen'),
+  image: words.optional().describe('A PNG cut from a screenshot'),
+  at: z
+    .tuple([pixels, pixels], { error: 'must be [x, y]' })
+    .optional()
+    .describe("From the screen's corner, or the window's"),
+  window: words.optional().describe("The window's title"),
+  nth: number(-10_000, 10_000).optional().describe('From 0, in reading order. -1 is the last'),
+};
+
+const targetFields = { ...ownFields, within: z.lazy((): z.ZodType<WrittenTarget> => target).optional() };
+
+/** A mapping, or in its place just the value of one of its keys. */
+export function orJust<Full extends z.ZodType>(key: string, short: z.ZodType, full: Full) {
+  return z.union([short.transform((value) => ({ [key]: value }) as z.output<Full>), full]);
+}
+
+export const aimed = <Shape extends z.ZodRawShape>(shape: Shape) => z.strictObject({ ...targetFields, ...shape });
+export const target: z.ZodType<WrittenTarget> = orJust('text', words, aimed({})).meta({ id: 'target' });
+export const variables = z.record(z.string(), text);
+
+export const expectation = aimed({
+  visible: flag.optional(),
+  value: text.optional(),
+  checked: flag.optional(),
+  enabled: flag.optional(),
+  count: number(0, 100_000).optional(),
+  file: homePath.optional().describe("A file in the desktop's home"),
+  command: argv.optional().describe('A program that must exit with 0'),
+  request: words
+    .optional()
+    .describe("A request that --block or --hold has caught, such as 'POST shop.example/checkout'"),
+  fields: variables.optional().describe('Values that the request must carry'),
+  contains: words.optional(),
+  equals: text.optional(),
+  exists: flag.optional(),
+  screenshot: words.optional().describe('A PNG that the screen, or the target, must look like'),
+  mask: z
+    .array(z.union([target, z.tuple([pixels, pixels, pixels, pixels])]))
+    .optional()
+    .describe('Targets, or [x, y, width, height]'),
+  threshold: number(0, 1, { whole: false }).optional(),
+  maxDiffPixels: number(0, 100_000_000).optional(),
+  maxDiffPixelRatio: number(0, 1, { whole: false }).optional(),
+  snapshot: words.optional().describe('Lines of the tree, or a file of them'),
+  ...timed,
+});
+
+export type Check = z.output<typeof expectation>;

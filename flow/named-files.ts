@@ -1,0 +1,38 @@
+// The files that a flow names, and what can be wrong with them before a desktop starts.
+import { basename, dirname } from 'node:path';
+import { decodeText } from '../base/decode.ts';
+import { messageOf } from '../base/errors.ts';
+import { factsOf, listFolder, readInput } from '../base/files.ts';
+import { didYouMean } from '../base/suggest.ts';
+import { snapshotFaults } from './rules.ts';
+import { flowLimits, InvalidFlow } from './source.ts';
+
+const pngStart = Buffer.from('89504e47', 'hex');
+
+export async function readText(file: string): Promise<string> {
+  const bytes = await readInput(file, { maxBytes: flowLimits.fileBytes + 1 });
+  if (bytes.length > flowLimits.fileBytes) throw new InvalidFlow([`${file}:1: This is larger than 1 MB. Split it.`]);
+  return decodeText(bytes, file);
+}
+
+export async function missingFile(file: string, fix?: string): Promise<string[]> {
+  if (await factsOf(file)) return [];
+  const hint = fix ?? didYouMean(basename(file), await listFolder(dirname(file)).catch(() => []));
+  return [`${file} does not exist.${hint} Paths are relative to the flow.`];
+}
+
+/** `kind` is the key that names the file. With `willBeWritten`, a screenshot or a snapshot need not be there yet. */
+export async function fileFaults(kind: string, file: string, willBeWritten = false): Promise<string[]> {
+  const isBaseline = kind === 'screenshot' || kind === 'snapshot';
+  if (kind === 'screenshot' && !/\.png$/i.test(file)) return ['A screenshot is a PNG. End its name with .png.'];
+  if (isBaseline && willBeWritten) return [];
+  const missing = await missingFile(file, isBaseline ? ' Write it with --update-snapshots.' : undefined);
+  if (missing.length > 0 || kind === 'flow') return missing;
+  try {
+    if (kind === 'snapshot') return snapshotFaults(await readText(file)).map((fault) => `${file}: ${fault}`);
+    const isPng = pngStart.equals(await readInput(file, { maxBytes: pngStart.length }));
+    return isPng ? [] : [`${file} is not a PNG. Save it as one.`];
+  } catch (error) {
+    return [messageOf(error)];
+  }
+}

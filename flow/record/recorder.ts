@@ -1,0 +1,93 @@
+// Collects what a run, an MCP client or a person has done, and makes steps of it.
+import { isDeepStrictEqual } from 'node:util';
+import { DeskhandError } from '../../base/errors.ts';
+import type { Action } from '../../protocol/actions.ts';
+import type { InputContext } from '../../protocol/context.ts';
+import { appWindows, distil } from './distil.ts';
+import { type Observed, toMoves, withHovers } from './moves.ts';
+import { withoutRepeatedPasswords } from './passwords.ts';
+import type { RecordedStep } from './recorded-step.ts';
+
+/** Inputs in a row, how things stood after them, and the steps that are no input which came next. */
+type Stretch = { observed: Observed[]; after?: InputContext; endings: RecordedStep[] };
+
+/** With `goesOn`, earlier steps have opened whatever is open. A run needs no `maxActions`, as its own limits hold. */
+type Options = { goesOn?: boolean; maxActions?: number; isPerson?: boolean };
+
+export const maxRecordedActions = 5000;
+
+export class Recorder {
+  /** How many inputs it has been given. */
+  count = 0;
+  readonly #options: Options;
+  readonly #stretches: Stretch[] = [{ observed: [], endings: [] }];
+  #fault: string | undefined;
+
+  constructor(options: Options = {}) {
+    this.#options = options;
+  }
+
+  /** The latest input, which a caller may still add to, unless a step has followed it. */
+  get last(): Observed | undefined {
+    const stretch = this.#stretches.at(-1);
+    return stretch?.endings.length ? undefined : stretch?.observed.at(-1);
+  }
+
+  /** An input that has succeeded, and how things stood before it. */
+  add(action: Action, before: InputContext | undefined): void {
+    const { maxActions = Infinity } = this.#options;
+    if (++this.count > maxActions) this.#fault ??= `A recording holds at most ${maxActions} actions. Make it in parts.`;
+    if (!before) this.#fault ??= `What action ${this.count} aimed at is not known, so no flow can repeat it.`;
+    if (this.#fault || !before) return;
+    this.see(before);
+    if (!this.last) this.#stretches.push({ observed: [], endings: [] });
+    const stretch = this.#stretches.at(-1) as Stretch;
+    stretch.observed.push({ action: 'path' in action ? action : { ...before.at, ...action }, before });
+    stretch.after = undefined;
+  }
+
+  /** How things stand now, which is what came of the last input. */
+  see(now: InputContext | undefined): void {
+    const stretch = this.#stretches.at(-1) as Stretch;
+    if (!stretch.endings.length || !stretch.after) stretch.after = now ?? stretch.after;
+  }
+
+  addStep(step: RecordedStep): void {
+    this.#stretches.at(-1)?.endings.push(step);
+  }
+
+  /** What a person did is not recorded, and is no result of the input before it. The flow asks for one at that point. */
+  addTakeover(reason?: string): void {
+    const stretch = this.#stretches.at(-1) as Stretch;
+    const step = { kind: 'ask', args: reason || 'Do by hand what you did here, then hand back.' };
+    stretch.after ??= unchanged(stretch);
+    if (!isDeepStrictEqual(stretch.endings.at(-1), step)) this.addStep(step);
+  }
+
+  /** `split` can cut an input into pieces. */
+  steps(split = (action: Action): Action[] => [action]): RecordedStep[] {
+    if (this.#fault) throw new DeskhandError('not_recordable', this.#fault);
+    const steps: RecordedStep[] = [];
+    let unopened: Set<number> | undefined;
+    for (const stretch of this.#stretches) {
+      const observed = stretch.observed.flatMap(({ action, before }) =>
+        split(action).map((piece) => ({ action: piece, before })),
+      );
+      const after = stretch.after ?? unchanged(stretch);
+      if (after && observed[0]) {
+        // A person or a command may have opened what is open by now.
+        unopened ??= appWindows(this.#options.goesOn || steps.length > 0 ? undefined : observed[0].before);
+        const moves = toMoves(observed, after);
+        steps.push(...distil(this.#options.isPerson ? withHovers(moves) : moves, unopened));
+      }
+      steps.push(...stretch.endings);
+    }
+    return withoutRepeatedPasswords(steps);
+  }
+}
+
+/** If nothing was seen after the last input, what came of it is not known. */
+function unchanged({ observed }: Stretch): InputContext | undefined {
+  const before = observed.at(-1)?.before;
+  return before && { ...before, watched: undefined };
+}

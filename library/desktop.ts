@@ -1,0 +1,155 @@
+// A desktop, as a test or a script sees it.
+import { DeskhandError } from '../base/errors.ts';
+import { writeOutput } from '../base/files.ts';
+import type { Size } from '../base/geometry.ts';
+import type { Action, ActionOf, Button } from '../protocol/actions.ts';
+import type { Computer } from '../protocol/computer.ts';
+import type { AppRecord, Executed } from '../protocol/programs.ts';
+import type { QueryArgs, QueryName, QueryResult, WindowFacts } from '../protocol/queries.ts';
+import type { Keystrokes } from '../protocol/secrets.ts';
+import type { Matcher, Target } from '../protocol/targets.ts';
+import { typing } from './fill.ts';
+import { Locator } from './locator.ts';
+import { Scope, toMatcher } from './scope.ts';
+import { type TimeoutOption, Waiter, type WaiterOptions } from './waiter.ts';
+import { followMenu, Window } from './window.ts';
+
+const execLimitMs = 60_000;
+
+export type OpenOptions = Pick<ActionOf<'open'>, 'env' | 'cwd' | 'window'>;
+
+export class Desktop extends Scope<Locator> implements AsyncDisposable {
+  /** @internal */
+  readonly computer: Computer;
+  /** @internal */
+  readonly waiter: Waiter;
+  readonly size: Size;
+
+  readonly keyboard = {
+    /** One key, or a chord such as `ctrl+s`. */
+    press: (keys: string): Promise<void> => this.act({ type: 'key', keys }),
+    type: (text: string | Keystrokes): Promise<void> => this.act(...typing(typeof text === 'string' ? [text] : text)),
+  };
+
+  readonly mouse = {
+    click: (
+      x: number,
+      y: number,
+      { button, clickCount }: { button?: Button; clickCount?: number } = {},
+    ): Promise<void> => this.act({ type: 'click', x, y, button, count: clickCount }),
+    move: (x: number, y: number): Promise<void> => this.act({ type: 'move', x, y }),
+    /** In notches. Positive is right and down. */
+    wheel: (dx: number, dy: number): Promise<void> => this.act({ type: 'scroll', dx, dy }),
+  };
+
+  /** @internal Crashes from before this moment fail none of its steps. */
+  static async on(computer: Computer, options: WaiterOptions = {}): Promise<Desktop> {
+    const desktop = new Desktop(new Waiter(computer, options));
+    await desktop.waiter.checkApps().catch(() => undefined);
+    return desktop;
+  }
+
+  private constructor(waiter: Waiter) {
+    super();
+    this.computer = waiter.computer;
+    this.size = waiter.computer.size;
+    this.waiter = waiter;
+  }
+
+  /** @internal The same desktop, for steps that have another signal or timeout. */
+  with(options: Parameters<Waiter['with']>[0]): Desktop {
+    return new Desktop(this.waiter.with(options));
+  }
+
+  /** @internal */
+  find(target: Target): Locator {
+    return new Locator(this.waiter, target);
+  }
+
+  setDefaultTimeout(timeoutMs: number): void {
+    this.waiter.timeoutMs = timeoutMs;
+  }
+
+  /** Any actions, in screen pixels. The first that fails throws. */
+  async act(...actions: Action[]): Promise<void> {
+    await this.waiter.perform(actions);
+  }
+
+  /** Starts an app, by default in the home, with no shell, and waits for its window. */
+  open(command: string[], { timeout, cwd = '~', ...options }: OpenOptions & TimeoutOption = {}): Promise<void> {
+    return this.act({ type: 'open', command, cwd, ...options, timeoutMs: timeout || undefined });
+  }
+
+  /** A whole title wins; failing that, any part of one will do. */
+  window(title: string | RegExp | Matcher): Window {
+    return new Window(this.waiter, typeof title === 'string' || title instanceof RegExp ? toMatcher(title) : title);
+  }
+
+  /** Topmost first. */
+  windows(): Promise<WindowFacts[]> {
+    return this.query('windows', {});
+  }
+
+  /** Follows a path such as `['File', 'Save As']` in the active window. */
+  async menu(path: string[], options?: TimeoutOption): Promise<void> {
+    const active = (await this.windows()).find((window) => window.active);
+    await followMenu(this.waiter, active && { text: active.title, mode: 'whole' }, path, options);
+  }
+
+  /** The accessibility tree of every window, as text. */
+  ariaSnapshot({ refs = false } = {}): Promise<string> {
+    return this.query('snapshot', { refs });
+  }
+
+  async screenshot({ path }: { path?: string } = {}): Promise<Buffer> {
+    const { png } = (await this.waiter.whenFree(() => this.computer.observe(this.waiter.signal))).picture;
+    if (path) await writeOutput(path, png);
+    return png;
+  }
+
+  /** Runs a program to its end as the apps' user, with no shell. `output` is the end of stdout and stderr together. */
+  async exec(
+    argv: string[],
+    { timeout = execLimitMs, ...options }: Omit<OpenOptions, 'window'> & TimeoutOption = {},
+  ): Promise<Omit<Executed, 'cutShort'>> {
+    const { cutShort, ...result } = await this.query('exec', { argv, ...options, timeoutMs: timeout });
+    if (cutShort === 'time') throw new DeskhandError('timeout', `${argv[0]} did not end within ${timeout} ms.`);
+    if (cutShort) throw new DeskhandError('too_large', `${argv[0]} printed more than 1 MB. Have it write to a file.`);
+    return result;
+  }
+
+  /** A file in the desktop's home, such as `~/files/a.txt`. */
+  async readFile(path: string): Promise<Buffer> {
+    const content = await this.query('readFile', { path });
+    if ('entries' in content) throw new DeskhandError('bad_request', `${path} is a folder.`);
+    return Buffer.from(content.base64, 'base64');
+  }
+
+  writeFile(path: string, data: string | Uint8Array, { mode }: { mode?: number } = {}): Promise<void> {
+    return this.query('writeFile', { path, base64: Buffer.from(data).toString('base64'), mode });
+  }
+
+  /** The apps that were opened, with their output and how they ended. */
+  apps(): Promise<AppRecord[]> {
+    return this.query('apps', { output: true });
+  }
+
+  /** Closes the apps and makes a fresh home. */
+  reset(): Promise<void> {
+    return this.query('reset', {});
+  }
+
+  /** @internal */
+  query<Name extends QueryName>(name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>> {
+    return this.waiter.whenFree(() => this.waiter.query(name, args));
+  }
+
+  /** Ends a desktop that was launched. One that was connected to goes on running. */
+  close(): Promise<void> {
+    return this.computer.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}

@@ -1,0 +1,50 @@
+// The `getBy…` methods, which a desktop, a window and a locator all have.
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { codeOf, usageError } from '../base/errors.ts';
+import { nearest } from '../base/suggest.ts';
+import { roleNames } from '../protocol/roles.ts';
+import type { Matcher, Target } from '../protocol/targets.ts';
+
+export type ExactOption = {
+  /** Match the whole text, in the same letter case. By default any part of it will do, in any case. */
+  exact?: boolean;
+};
+
+export function toMatcher(text: string | RegExp, { exact = false }: ExactOption = {}): Matcher {
+  return typeof text === 'string'
+    ? { text, mode: exact ? 'whole' : 'part' }
+    : { source: text.source, flags: text.flags };
+}
+
+export abstract class Scope<Found> {
+  /** @internal Finds a target as flows give it, within this scope. */
+  protected abstract find(target: Target): Found;
+
+  getByRole(role: string, { name, ...options }: ExactOption & { name?: string | RegExp } = {}): Found {
+    if (!roleNames.includes(role))
+      throw usageError(`There is no role "${role}". Did you mean "${nearest(role, roleNames)[0]}"?`);
+    return this.find({ role, name: name === undefined ? undefined : toMatcher(name, options) });
+  }
+
+  /** A field, by its own name or else by the nearest caption to its left or above it. */
+  getByLabel(label: string | RegExp, options?: ExactOption): Found {
+    return this.find({ label: toMatcher(label, options) });
+  }
+
+  /** In the tree first; where there is none, by OCR. */
+  getByText(text: string | RegExp, options?: ExactOption): Found {
+    return this.find({ text: toMatcher(text, options) });
+  }
+
+  /** A PNG, or its path, cut from a screenshot at full size. */
+  getByImage(image: string | Uint8Array): Found {
+    if (typeof image !== 'string')
+      return this.find({ imageName: '(given)', image: Buffer.from(image).toString('base64') });
+    try {
+      return this.find({ imageName: basename(image), image: readFileSync(image, 'base64') });
+    } catch (error) {
+      throw usageError(`Cannot read the image ${image} (${codeOf(error)}).`, error);
+    }
+  }
+}

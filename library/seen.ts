@@ -1,0 +1,34 @@
+// One look for a target, and what it gave as a reason to look again.
+import type { ErrorInfo } from '../base/errors.ts';
+import type { Found, LookOptions, Sighting } from '../protocol/matches.ts';
+import type { Target } from '../protocol/targets.ts';
+import { NotYet, type Waiter } from './waiter.ts';
+
+/** `summary` is such as `button "Save" at (10, 20) in "Invoice"`. */
+export type Match = Found & { summary: string };
+export type Seen = Sighting<Match> & { epoch: number };
+
+export async function look(waiter: Waiter, target: Target, options: LookOptions = {}): Promise<Seen> {
+  const seen = await waiter.query('look', { target, ...options });
+  const summaryOf = ({ title, box, inWindow }: Found): string =>
+    inWindow === undefined ? title : `${title} at ${waiter.placeOf(box)} in ${JSON.stringify(inWindow)}`;
+  return { ...seen, matches: seen.matches.map((found) => ({ ...found, summary: summaryOf(found) })) };
+}
+
+export function cannotTell({ message, code }: ErrorInfo): NotYet {
+  return new NotYet(message, code);
+}
+
+/** Why a look did not give exactly one match. */
+export function notOne({ count, matches, nearest, windows, searched, doubt }: Seen): NotYet {
+  if (count > 1) {
+    const hint = 'Narrow it with a window, a parent, an exact name, or nth.';
+    return new NotYet(`found ${count} matches`, 'ambiguous', [...matches.map(({ summary }) => `- ${summary}`), hint]);
+  }
+  if (doubt) return cannotTell(doubt);
+  const details = [
+    ...(nearest.length > 0 ? [`Nearest: ${nearest.join(', ')}`] : []),
+    `Windows: ${windows.join(', ') || 'none'}`,
+  ];
+  return new NotYet(searched === 0 ? 'found no such window' : 'found no match', 'not_found', details);
+}

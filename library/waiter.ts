@@ -1,0 +1,190 @@
+// The waiting that every step shares: look again until a deadline, stop at once for a crash, and pause for a person.
+import { basename } from 'node:path';
+import { inspect } from 'node:util';
+import { codeOf, DeskhandError, usageError } from '../base/errors.ts';
+import { describePoint, type Point } from '../base/geometry.ts';
+import { sleep } from '../base/poll.ts';
+import { type Action, traitsOf } from '../protocol/actions.ts';
+import type { Computer, ScreenState } from '../protocol/computer.ts';
+import { describeEnding } from '../protocol/programs.ts';
+import type { QueryArgs, QueryName, QueryResult } from '../protocol/queries.ts';
+import { isTakeover } from '../protocol/takeover.ts';
+
+export type TimeoutOption = {
+  /** In milliseconds. The default is the desktop's. */
+  timeout?: number;
+};
+
+/** Why an attempt has not succeeded yet. `code` becomes the error's if time runs out. */
+export class NotYet {
+  readonly seen: string;
+  readonly code: string;
+  readonly details: string[];
+
+  constructor(seen: string, code = 'timeout', details: string[] = []) {
+    this.seen = seen;
+    this.code = code;
+    this.details = details;
+  }
+}
+
+/** The screen was looked at before a takeover, so the step must look again. */
+const lookAgain = new NotYet('a person took over');
+
+export type WaiterOptions = TimeoutOption & {
+  /** Stops whatever step is waiting or acting. */
+  signal?: AbortSignal;
+  /** A takeover fails the step, and is not waited out. A model must look again before it goes on. */
+  failsOnTakeover?: boolean;
+  /** How messages give a place on the screen. */
+  placeOf?: (point: Point) => string;
+};
+
+const defaultTimeoutMs = 10_000;
+
+export class Waiter {
+  readonly computer: Computer;
+  readonly signal: AbortSignal;
+  readonly placeOf: (point: Point) => string;
+  timeoutMs: number;
+  readonly #options: WaiterOptions;
+  /** What all waiters on one desktop share. `crashes` have failed a step already, or came before this client did. */
+  readonly #known: { crashes: Set<number>; mayHold: boolean };
+
+  constructor(computer: Computer, options: WaiterOptions, known = { crashes: new Set<number>(), mayHold: true }) {
+    this.computer = computer;
+    this.signal = options.signal ?? new AbortController().signal;
+    this.placeOf = options.placeOf ?? describePoint;
+    this.timeoutMs = options.timeout ?? defaultTimeoutMs;
+    this.#options = options;
+    this.#known = known;
+  }
+
+  with({ signal = this.signal, timeout = this.timeoutMs }: Pick<WaiterOptions, 'signal' | 'timeout'>): Waiter {
+    return new Waiter(this.computer, { ...this.#options, signal, timeout }, this.#known);
+  }
+
+  /** Asks once. A takeover throws. */
+  query<Name extends QueryName>(name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>> {
+    return this.computer.query(name, args, this.signal);
+  }
+
+  #waitsOut(code: string | undefined): boolean {
+    return isTakeover(code) && !this.#options.failsOnTakeover;
+  }
+
+  /** Does something that is refused during a takeover, after the hand-back if need be. */
+  async whenFree<Result>(work: () => Promise<Result>): Promise<Result> {
+    for (;;) {
+      this.signal.throwIfAborted();
+      try {
+        return await work();
+      } catch (error) {
+        if (!this.#waitsOut(codeOf(error))) throw error;
+        await this.computer.untilHandedBack(undefined, this.signal);
+      }
+    }
+  }
+
+  /** False once the desktop is known to hold no requests. */
+  get mayHold(): boolean {
+    return this.#known.mayHold;
+  }
+
+  /** Waits while a held request waits for a person. Gives whether one did. */
+  async untilNobodyIsAsked(): Promise<boolean> {
+    for (let waited = false; this.mayHold; waited = true) {
+      const { guards, isAsking } = await this.query('guards', {});
+      this.#known.mayHold = Boolean(guards.hold?.length);
+      if (!isAsking || !this.mayHold) return waited;
+      await sleep(100, this.signal);
+    }
+    return false;
+  }
+
+  /** Fails if an app has crashed since the last check. Each crash fails one step. */
+  async checkApps(): Promise<void> {
+    const apps = await this.whenFree(() => this.query('apps', {}));
+    const fresh = apps.filter(({ id, crashed }) => crashed && !this.#known.crashes.has(id));
+    for (const { id } of fresh) this.#known.crashes.add(id);
+    const [app] = fresh;
+    if (app) throw new DeskhandError('app_crashed', `${basename(app.command[0] ?? '')} ${describeEnding(app)}.`);
+  }
+
+  /** Tries until an attempt gives something else than `NotYet`. `what` completes "Could not …". */
+  async until<Result>(
+    what: string,
+    { timeout = this.timeoutMs }: TimeoutOption,
+    attempt: () => Promise<Result | NotYet>,
+  ): Promise<Result> {
+    // No moment is later than NaN, so the wait would never end.
+    if (typeof timeout !== 'number' || Number.isNaN(timeout))
+      throw usageError(`A timeout is a number of milliseconds, not ${inspect(timeout)}.`);
+    let deadline = performance.now() + timeout;
+    const log: { seen: string; times: number }[] = [];
+    for (let pauseMs = 20; ; pauseMs = Math.min(pauseMs * 1.3, 200)) {
+      this.signal.throwIfAborted();
+      // An attempt that began in time counts, so one slow look cannot fail a step by itself.
+      const isLast = performance.now() >= deadline;
+      const outcome = await attempt().catch((error: unknown) =>
+        this.#waitsOut(codeOf(error)) ? lookAgain : Promise.reject(error),
+      );
+      if (!(outcome instanceof NotYet)) return outcome;
+      if (outcome === lookAgain || (await this.untilNobodyIsAsked())) {
+        await this.computer.untilHandedBack(undefined, this.signal);
+        deadline = performance.now() + timeout;
+        continue;
+      }
+      await this.checkApps();
+      const last = log.at(-1);
+      if (last?.seen === outcome.seen) last.times++;
+      else log.push({ seen: outcome.seen, times: 1 });
+      if (isLast) {
+        const lines = log.slice(-4).map(({ seen, times }) => (times > 1 ? `${times} x ${seen}` : seen));
+        throw new DeskhandError(
+          outcome.code,
+          [`Could not ${what} within ${timeout} ms.`, ...lines, ...outcome.details].join('\n  '),
+        );
+      }
+      await sleep(Math.max(Math.min(pauseMs, deadline - performance.now()), 0), this.signal);
+    }
+  }
+
+  /**
+   * Sends actions once. With an `epoch`, a takeover before any was sent throws, so that the caller looks again.
+   * Otherwise the rest follows the hand-back, from the very character at which typing stopped. Without `resumes`,
+   * any takeover throws.
+   */
+  async perform(actions: Action[], epoch?: number, { resumes = true } = {}): Promise<ScreenState> {
+    const { signal, computer } = this;
+    const send = () => computer.act({ actions, epoch }, { signal, scripted: true });
+    const { results, screen } = await (epoch === undefined ? this.whenFree(send) : send());
+    const at = results.findIndex(({ error }) => error);
+    const [{ error, sent = 0 } = {}, failed] = [results[at], actions[at]];
+    if (!error || !failed) {
+      await this.untilNobodyIsAsked();
+      await this.checkApps();
+      return screen;
+    }
+    signal.throwIfAborted();
+    const isUnsent = sent === 0 && traitsOf(failed).isAtomic(failed);
+    if (!this.#waitsOut(error.code) || !resumes || (epoch !== undefined && at === 0 && isUnsent)) {
+      // An app that fails to open is no news to the next step.
+      await this.checkApps().catch((crash: unknown) => (failed.type === 'open' ? undefined : Promise.reject(crash)));
+      throw new DeskhandError(error.code, error.message);
+    }
+    const rest = actions.slice(at + 1);
+    if (failed.type === 'open') return this.perform(rest);
+    if (failed.type === 'type' && failed.text !== undefined) {
+      return this.perform([
+        { ...failed, text: Array.from(failed.text.replaceAll('\r\n', '\n')).slice(sent).join('') },
+        ...rest,
+      ]);
+    }
+    if (isUnsent) return this.perform([failed, ...rest]);
+    throw new DeskhandError(
+      'interrupted',
+      `A person took over in the middle of a ${failed.type}, which cannot be repeated safely.`,
+    );
+  }
+}

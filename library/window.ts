@@ -1,0 +1,58 @@
+import { describeMatcher, type Matcher } from '../protocol/targets.ts';
+import { Locator } from './locator.ts';
+import { NotYet, type Waiter, type TimeoutOption } from './waiter.ts';
+
+export async function followMenu(
+  waiter: Waiter,
+  window: Matcher | undefined,
+  path: string[],
+  options?: TimeoutOption,
+): Promise<void> {
+  for (const [index, text] of path.entries()) {
+    const name = { text, mode: 'whole' } as const;
+    const { count, doubt } = await waiter.whenFree(() => new Locator(waiter, { role: 'menuitem', window }).look());
+    const item = count > 0 || doubt?.code === 'not_responding' ? { role: 'menuitem', name } : { text: name };
+    await new Locator(waiter, { ...item, inPopup: index > 0, window }).click(options);
+  }
+}
+
+/** One window, by its title. It scopes the locators made from it. */
+export class Window extends Locator {
+  readonly #title: Matcher;
+
+  constructor(waiter: Waiter, title: Matcher) {
+    super(waiter, { window: title });
+    this.#title = title;
+  }
+
+  override toString(): string {
+    return `window ${describeMatcher(this.#title)}`;
+  }
+
+  /** Raises it, restores it if it is minimized, and gives it the keyboard. */
+  async activate(options: TimeoutOption = {}): Promise<void> {
+    await this.#manage('activate', options);
+  }
+
+  /** Asks it to close, as its close button does. The app may ask a question first. */
+  async close(options: TimeoutOption = {}): Promise<void> {
+    await this.#manage('close', options);
+  }
+
+  menu(path: string[], options?: TimeoutOption): Promise<void> {
+    return followMenu(this.waiter, this.#title, path, options);
+  }
+
+  async #manage(verb: 'activate' | 'close', options: TimeoutOption): Promise<void> {
+    const { waiter } = this;
+    await waiter.until(`${verb} ${this.toString()}`, options, async () => {
+      const [window, ...others] = await waiter.query('windows', { window: this.#title });
+      if (window && others.length === 0) return waiter.query(verb, { id: window.id });
+      const titles = (await waiter.query('windows', {})).map(({ title }) => JSON.stringify(title));
+      const details = [`Windows: ${titles.join(', ') || 'none'}`];
+      return window
+        ? new NotYet(`found ${others.length + 1} windows`, 'ambiguous', details)
+        : new NotYet('found no such window', 'not_found', details);
+    });
+  }
+}

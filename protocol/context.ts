@@ -1,0 +1,81 @@
+// What an action is about to be done to, in terms that will still hold on another day. Flows are recorded from this.
+import type { Point } from '../base/geometry.ts';
+import { shorten } from '../base/text.ts';
+import type { ControlState } from './matches.ts';
+import { surfaceRoles } from './roles.ts';
+import type { WrittenTarget } from './targets.ts';
+
+export type ControlFacts = Partial<ControlState> & {
+  window: number;
+  target: WrittenTarget;
+  /** Why the target may not survive a change of layout. */
+  fragile?: string;
+  /** The point, from its window's corner. */
+  place?: WrittenTarget;
+  /** The names of the menu items that lead to it. */
+  menus?: string[];
+  /** The very spot, for a thing in which the place matters, such as a text with a caret. */
+  spot?: WrittenTarget;
+  /** A one-line field's content. For any other, only whether it has any. */
+  value?: string;
+};
+
+export type PointedAt = ControlFacts | { on: 'panel' | 'desktop' | 'frame'; window?: number; target: WrittenTarget };
+
+export type InputContext = {
+  windows: { id: number; title: string; isDialog: boolean; active: boolean; command: string[] }[];
+  points: PointedAt[];
+  /** The first of the points, on the screen. */
+  at?: Point;
+  focus?: ControlFacts;
+  /** The active window has a password field. */
+  nearPassword?: boolean;
+  /** The focus may be in a password field that shows what it is only once it holds text. */
+  mayBeMasked?: boolean;
+  /** What the field that had the focus before the previous action holds now. */
+  watched?: Pick<ControlFacts, 'value' | 'passwordLength'>;
+};
+
+/** Whether typing here ends at a tab or a line break, so that what follows goes somewhere else. */
+export function isOneLineField(control: ControlFacts | undefined): control is ControlFacts {
+  return (
+    control !== undefined &&
+    control.role !== 'cell' &&
+    control.role !== 'table' &&
+    !control.multiLine &&
+    (control.editable === true || control.passwordLength !== undefined)
+  );
+}
+
+/** The characters that may move the focus if they are typed now, perhaps into a password field. */
+export function focusMovers({ focus, nearPassword, mayBeMasked }: Partial<InputContext> = {}): string[] {
+  const isControl = /^(button|link|checkbox|radio|switch|combobox|listbox|option|menuitem)/.test(focus?.role ?? '');
+  if (focus?.multiLine && !isControl) return nearPassword ? ['\t'] : [];
+  return nearPassword || mayBeMasked || isControl || isOneLineField(focus) ? ['\t', '\r\n', '\r', '\n'] : [];
+}
+
+const roleWords = new Map([
+  ['textbox', 'field'],
+  ['combobox', 'drop-down'],
+  ['menuitem', 'menu item'],
+  ['listitem', 'list item'],
+  ['treeitem', 'tree item'],
+  ['radio', 'radio button'],
+  ['spinbutton', 'number field'],
+  ['columnheader', 'column header'],
+  ['rowheader', 'row header'],
+  ['img', 'picture'],
+]);
+
+function nameOf(pointed: PointedAt): string {
+  if ('on' in pointed) return '';
+  const { role, name, target } = pointed;
+  const own = role && !surfaceRoles.has(role) && (name || target.name || target.label);
+  const words = own || target.text;
+  return words ? `the ${own ? (roleWords.get(role) ?? role) : 'text'} ${JSON.stringify(shorten(words, 60))}` : '';
+}
+
+/** What a person would call the controls that an action aims at, such as `the button "Pay"`. Empty for one with no name. */
+export function controlsIn(context: Pick<InputContext, 'points'> | undefined): string[] {
+  return context?.points.map(nameOf) ?? [];
+}

@@ -1,0 +1,134 @@
+// What can be done beside the desktop, apart from actions. Arguments and results are plain JSON, so that the local and
+// the remote computer share this one table.
+import { z } from 'zod';
+import type { Rect } from '../base/geometry.ts';
+import { actionSchema } from './actions.ts';
+import type { InputContext } from './context.ts';
+import { editSchema } from './edits.ts';
+import type { Guards } from './guards.ts';
+import type { GuardEvent } from './journal.ts';
+import type { ControlState, Sighting } from './matches.ts';
+import type { AppRecord, Executed, Launcher, ProgramOutput, ProgramSupport } from './programs.ts';
+import type { TypedText } from './questions.ts';
+import { secretNamePattern } from './secrets.ts';
+import { steeringSchema } from './steering.ts';
+import { matcherSchema, targetSchema } from './targets.ts';
+
+/** How long an app must be quiet before its last input counts as done. GTK's file chooser saves 250 ms after the click. */
+export const briefRestMs = 600;
+
+export type Rest = 'at rest' | 'working' | 'not answering';
+
+export type FolderEntry = { name: string; type: 'file' | 'folder' | 'other'; bytes: number; modifiedAt: string };
+
+export type WindowFacts = {
+  id: number;
+  title: string;
+  app: string;
+  box: Rect;
+  active: boolean;
+  minimized: boolean;
+  isDialog: boolean;
+};
+
+export type Focus = Pick<ControlState, 'ref' | 'role' | 'editable' | 'multiLine'> & {
+  window: number;
+  hasLines?: boolean;
+};
+
+/** `position` is how many events the journal has had. `isAsking` is whether a guard waits for a person. */
+type JournalState = { position: number; isAsking: boolean };
+
+/** In a takeover only `allowed` queries run. What `readsScreen` is also withheld if a person took over meanwhile. */
+type InTakeover = 'allowed' | 'refused' | 'readsScreen';
+
+/** `result` holds nothing but its type. */
+const gives =
+  <Result>() =>
+  <Takes extends z.ZodType>(inTakeover: InTakeover, takes: Takes) => ({
+    inTakeover,
+    takes,
+    result: undefined as Result,
+  });
+
+const flag = z.boolean().optional();
+const nothing = z.object({});
+const inWindow = z.object({ window: matcherSchema.optional() });
+const path = z.object({ path: z.string() });
+const windowId = z.object({ id: z.int() });
+const program = z.object({ id: z.uuid() });
+const texts = z.array(z.string());
+const waitMs = z.number().min(0).max(10_000);
+
+export const queries = {
+  snapshot: gives<string>()('readsScreen', inWindow.extend({ refs: flag })),
+  text: gives<string>()('readsScreen', inWindow),
+  look: gives<Sighting & { epoch: number }>()(
+    'readsScreen',
+    z.object({ target: targetSchema, offscreen: flag, tree: flag, painted: flag, thorough: flag }),
+  ),
+  context: gives<InputContext>()(
+    'readsScreen',
+    z.object({
+      points: z.array(z.object({ x: z.number(), y: z.number() })).max(2),
+      atPointer: flag,
+      watch: z.string().optional(),
+      scrolled: flag,
+    }),
+  ),
+  /** What kind of control has the keyboard, also where `context` could give it no name. */
+  focus: gives<Focus | null>()('readsScreen', nothing),
+  windows: gives<WindowFacts[]>()('readsScreen', inWindow),
+  activate: gives<void>()('refused', windowId),
+  close: gives<void>()('refused', windowId),
+  rest: gives<Rest>()('refused', z.object({ quietMs: z.number().min(0), limitMs: z.number().min(0).max(60_000) })),
+  launchers: gives<Launcher[]>()('refused', nothing),
+  apps: gives<AppRecord[]>()('refused', z.object({ output: flag })),
+  exec: gives<Executed>()(
+    'refused',
+    z.object({
+      argv: texts.min(1),
+      env: z.record(z.string(), z.string()).optional(),
+      cwd: z.string().optional(),
+      timeoutMs: z.number().positive(),
+    }),
+  ),
+  readFile: gives<{ entries: FolderEntry[] } | { base64: string }>()('refused', path),
+  writeFile: gives<void>()('refused', path.extend({ base64: z.string(), mode: z.int().optional() })),
+  makeFolder: gives<void>()('refused', path),
+  edit: gives<string>()('refused', editSchema),
+  programSupport: gives<ProgramSupport>()('allowed', nothing),
+  startProgram: gives<string>()('refused', z.object({ kind: z.enum(['bash', 'python']) })),
+  /** Gives the epoch, by which a later read shows whether a person has been there since. */
+  writeProgram: gives<number>()('refused', program.extend({ text: z.string() })),
+  readProgram: gives<ProgramOutput & { epoch: number }>()('refused', program.extend({ waitMs })),
+  interruptProgram: gives<void>()('allowed', program),
+  endProgram: gives<void>()('allowed', program),
+  /** Like --secret, for a desktop that is running. */
+  declare: gives<void>()(
+    'allowed',
+    z.object({ name: z.string().regex(secretNamePattern), value: z.string(), scope: z.string().optional() }),
+  ),
+  /** In characters and in UTF-16 units, as toolkits count either. A password field that holds it tells as much. */
+  secretLength: gives<{ characters: number; units: number }>()('refused', z.object({ name: z.string() })),
+  /** Notes what a run types into a password field, so that no approval card shows it. */
+  typedPassword: gives<void>()('refused', z.object({ id: z.string(), pieces: texts })),
+  scrub: gives<string>()('allowed', z.object({ text: z.string() })),
+  guards: gives<JournalState & { guards: Guards; secrets: string[]; matchedRules: string[] }>()('allowed', nothing),
+  journal: gives<JournalState & { events: GuardEvent[] }>()(
+    'allowed',
+    z.object({ after: z.int(), waitMs: waitMs.optional() }),
+  ),
+  /** Sets what the task and people have said, and gives what has been typed, marked by where it came from. */
+  typed: gives<TypedText[]>()(
+    'allowed',
+    z.object({ said: z.object({ task: texts, person: texts }), pending: z.array(actionSchema).optional() }),
+  ),
+  /** Tells the guards what a person has done to the run that has claimed the desktop. */
+  steer: gives<void>()('allowed', steeringSchema),
+  reset: gives<void>()('refused', nothing),
+};
+
+export type QueryName = keyof typeof queries;
+export type QueryArgs<Name extends QueryName> = z.input<(typeof queries)[Name]['takes']>;
+export type QueryResult<Name extends QueryName> = (typeof queries)[Name]['result'];

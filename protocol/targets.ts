@@ -1,0 +1,117 @@
+// What a locator or a flow step looks for, in a form that can cross HTTP.
+import { z } from 'zod';
+import { describePoint } from '../base/geometry.ts';
+import { shorten, tidy } from '../base/text.ts';
+
+/**
+ * - `whole`: all of it, in the same letter case. A closing colon, ellipsis or asterisk does not count.
+ * - `words`: a run of whole words within it, in the same case.
+ * - `part`: anywhere within it, in any case.
+ */
+export const matcherSchema = z.union([
+  z.object({ text: z.string(), mode: z.enum(['whole', 'words', 'part']) }),
+  z.object({ source: z.string(), flags: z.string() }),
+]);
+
+export type Matcher = z.infer<typeof matcherSchema>;
+
+export type Target<Text = Matcher> = {
+  role?: string;
+  name?: Text;
+  label?: Text;
+  text?: Text;
+  /** A PNG in base64. In a flow's file, its path. */
+  image?: string;
+  /** What messages call that picture. */
+  imageName?: string;
+  at?: [number, number];
+  ref?: string;
+  /** Only what is in an open menu or list. */
+  inPopup?: boolean;
+  window?: Text;
+  within?: Target<Text>;
+  /** From 0, in reading order. -1 is the last. */
+  nth?: number;
+};
+
+/** As flows, recordings and MCP clients give it. */
+export type WrittenTarget = Target<string>;
+
+export const targetSchema: z.ZodType<Target, Target> = z
+  .object({
+    role: z.string(),
+    name: matcherSchema,
+    label: matcherSchema,
+    text: matcherSchema,
+    image: z.string(),
+    imageName: z.string(),
+    at: z.tuple([z.number(), z.number()]),
+    ref: z.string(),
+    inPopup: z.boolean(),
+    window: matcherSchema,
+    within: z.lazy(() => targetSchema),
+    nth: z.int(),
+  })
+  .partial();
+
+export const whole = (text: string): Matcher => ({ text, mode: 'whole' });
+
+/** `mode` is how `text` matches. An empty text must not widen the target, so only a missing one is left out. */
+export function toTarget(written: WrittenTarget, mode: 'whole' | 'words' = 'whole'): Target {
+  const { role, image, imageName, at, ref, inPopup, nth, text, within } = written;
+  const [name, label, window] = [written.name, written.label, written.window].map((each) =>
+    each === undefined ? undefined : whole(each),
+  );
+  const own = { role, name, label, image, imageName, at, ref, inPopup, window, nth };
+  return { ...own, text: text === undefined ? undefined : { text, mode }, within: within && toTarget(within, mode) };
+}
+
+export function withoutEnding(text: string): string {
+  const tidied = tidy(text).normalize('NFC');
+  return tidied.replace(/(?<=[^.…:*\s])\s*(\.{3}|…|:|\*|:\s*\*|\*\s*:)$/, '');
+}
+
+/** Scripts that are written without spaces have no word edges. */
+const wordCharacter = /(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}\p{M}]/u;
+
+function holdsWords(text: string, words: string): boolean {
+  const joins = (a = '', b = ''): boolean => wordCharacter.test(a) && wordCharacter.test(b);
+  for (let at = text.indexOf(words); at !== -1 && words; at = text.indexOf(words, at + 1)) {
+    const end = at + words.length;
+    // 42 is not in 42.5, nor in 1,042 or -42. INV-7 is not in INV-7-2.
+    const inNumber =
+      (/^\d/.test(words) && /(\d[.,/-]|(^|\s)[-−])$/.test(text.slice(Math.max(at - 2, 0), at))) ||
+      (/\d$/.test(words) && /^[.,/-]\d/.test(text.slice(end, end + 2)));
+    if (!inNumber && !joins(text[at - 1], words[0]) && !joins(words.at(-1), text[end])) return true;
+  }
+  return false;
+}
+
+export function matches(matcher: Matcher, text: string | undefined): boolean {
+  if (text === undefined) return false;
+  if ('source' in matcher) return new RegExp(matcher.source, matcher.flags).test(text);
+  const [have, want] = [text, matcher.text].map((side) => tidy(side).normalize('NFC')) as [string, string];
+  if (matcher.mode === 'part') return have.toLowerCase().includes(want.toLowerCase());
+  return matcher.mode === 'words' ? holdsWords(have, want) : withoutEnding(have) === withoutEnding(want);
+}
+
+export function describeMatcher(matcher: Matcher): string {
+  return 'source' in matcher ? `/${matcher.source}/${matcher.flags}` : JSON.stringify(shorten(matcher.text, 200));
+}
+
+export function describeTarget(target: Target, placeOf = describePoint): string {
+  const { role, name, label, text, image, imageName, at, ref, window, within, nth } = target;
+  const parts = [
+    role ?? (name && 'something named'),
+    name && describeMatcher(name),
+    label && `${role ? '' : 'field '}labelled ${describeMatcher(label)}`,
+    text && `${role ? 'with ' : ''}text ${describeMatcher(text)}`,
+    image && `image ${imageName}`,
+    at && `point ${placeOf({ x: at[0], y: at[1] })}`,
+    ref,
+    nth !== undefined && `(nth ${nth})`,
+    within && `within ${describeTarget(within, placeOf)}`,
+    window && `in window ${describeMatcher(window)}`,
+  ];
+  return parts.filter(Boolean).join(' ') || 'window';
+}
