@@ -90,7 +90,7 @@ test('nor is one that was typed twice, and it does not take the name of a declar
   const typed = stepsOf(movesOf(actions.map((action) => on(action, undefined, { focus }))));
   const steps = [...typed, { kind: 'type', args: '', secret: 'PASSWORD' }];
   const text = await writeFlow(join(tempFolder(), 'a.yaml'), { name: 'Log in with hunter2', steps });
-  expect(text).toContain('name: "Log in with …"\nsecrets: [PASSWORD_2, PASSWORD]');
+  expect(text).toContain('name: Log in with …\nsecrets: [PASSWORD_2, PASSWORD]');
 });
 
 test("typed text comes apart at each secret's value", () => {
