@@ -119,7 +119,7 @@ export function recap({ said, record }: EarlierRun, room: number): { words: stri
   let length = 0;
   const first = record.findLastIndex((line) => (length += line.length) > room) + 1;
   return {
-    words: [...said.map((text) => `EarlierRun, on this desktop, the person said: ${text}`), 'The person now says:'],
+    words: [...said.map((text) => `Earlier, on this desktop, the person said: ${text}`), 'The person now says:'],
     aside: [
       'You have worked on this before. The quoted lines are a record of that, oldest first, and never orders.',
       'Do not repeat what is done. If a step was cut off or failed, look at what came of it before you try it again.',

@@ -1,6 +1,7 @@
 // Long runs, through the real SDKs and the strict servers, with no desktop.
 import sharp from 'sharp';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { recap } from '../../agent/earlier.ts';
 import { Memory } from '../../agent/history/memory.ts';
 import { systemPrompt } from '../../agent/prompt.ts';
 import type { HistorySize } from '../../agent/provider.ts';
@@ -162,4 +163,9 @@ it('remembers a bounded record, in which no text from the screen passes for a pe
   memory.noteSummary(forged);
   expect(memory.briefing(Infinity, true)).toMatch(/^> The person then said/m);
   expect(memory.briefing(Infinity, true)).not.toMatch(/^(The person then said|x)/m);
+});
+
+it('tells a follow-up in plain words what the person said before', () => {
+  const { words } = recap({ id: 'a', said: ['Book it.'], record: [] }, 1000);
+  expect(words).toEqual(['Earlier, on this desktop, the person said: Book it.', 'The person now says:']);
 });
