@@ -1,14 +1,12 @@
 // What a run may spend, in turns, money and time, and what it has spent.
 import { usageError } from '../base/errors.ts';
-import type { Usage } from '../trace/events.ts';
+import { noUsage, type Usage } from '../trace/events.ts';
 import { RunEnding } from './ending.ts';
 import { costUsd, type Model } from './models.ts';
 
 export type Limits = { maxTurns?: number; maxCostUsd?: number; timeoutMs?: number };
 
 const defaultLimits = { maxTurns: 500, timeoutMs: 3_600_000 };
-
-const noUsage: Usage = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
 
 export function assertEnforceable({ maxCostUsd }: Limits, model: Model): void {
   if (maxCostUsd !== undefined && costUsd(model, noUsage) === null) {
@@ -18,7 +16,7 @@ export function assertEnforceable({ maxCostUsd }: Limits, model: Model): void {
 
 export class Budget {
   turns = 0;
-  readonly usage = { ...noUsage };
+  readonly usage: Usage = { ...noUsage };
   costUsd: number | null;
   readonly #model: Model;
   readonly #limits: Limits;

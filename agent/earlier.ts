@@ -19,7 +19,7 @@ export type EarlierRun = {
 
 type EventOf<Type extends TraceEvent['type']> = Extract<TraceEvent, { type: Type }>;
 export type RunTerms = Pick<EventOf<'run.started'>, 'limits' | 'vars' | 'checks'>;
-type Past = Pick<EarlierRun, 'said' | 'record'> & { start?: EventOf<'run.started'>; isDone: boolean };
+type PastRun = Pick<EarlierRun, 'said' | 'record'> & { start?: EventOf<'run.started'>; isDone: boolean };
 
 const maxRuns = 200;
 const lineLength = 400;
@@ -58,8 +58,8 @@ function linesOf(event: TraceEvent): string[] {
   }
 }
 
-async function readRun(folder: string): Promise<Past> {
-  const past: Past = { said: [], record: [], isDone: false };
+async function readRun(folder: string): Promise<PastRun> {
+  const past: PastRun = { said: [], record: [], isDone: false };
   const { said, record } = past;
   /** A step counts as cut off until the line of its end is read. A function's step can hold those of actions. */
   const open = new Map<number | 'tool', { at: number; step: string }>();
@@ -96,7 +96,7 @@ export async function readEarlier(
   id: string,
   folderOf: (id: string) => string,
 ): Promise<EarlierRun & { terms: RunTerms }> {
-  const runs = new Map<string, Past>();
+  const runs = new Map<string, PastRun>();
   for (let next: string | undefined = id; next !== undefined && !runs.has(next) && runs.size < maxRuns; ) {
     const past = await readRun(folderOf(next));
     runs.set(next, past);

@@ -1,5 +1,6 @@
 // Which models there are, what they cost and which key each needs. No SDK is imported here.
 import { usageError } from '../base/errors.ts';
+import { tokensIn } from '../trace/events.ts';
 import { proxyFor } from './network/proxy.ts';
 import type { ImageLimits, Usage } from './provider.ts';
 import type { ModelOptions } from './settings.ts';
@@ -31,43 +32,20 @@ export type Model = {
 
 type VendorModel = Model & { provider: ProviderName };
 
-export const providers: Record<
-  ProviderName,
-  { label: string; keyVariable: string; baseUrlVariable: string; defaultBaseUrl: string; defaultModel: string }
-> = {
+export type Server = Record<'label' | 'keyVariable' | 'baseUrlVariable' | 'defaultBaseUrl' | 'defaultModel', string>;
+type Provider = Server & Pick<Model, 'imageLimits' | 'coordinates'> & { ids: RegExp; retiredIds: RegExp };
+
+// OpenAI and Gemini take far larger pictures, but above 1920x1080 those only cost more tokens or more upload time.
+const fullHd: ImageLimits = { maxSide: 1920, patchSize: 32, maxPatches: 2040 };
+
+/** In the order that their keys are tried when no model is named. */
+export const providers: Record<ProviderName, Provider> = {
   anthropic: {
     label: 'Anthropic',
     keyVariable: 'ANTHROPIC_API_KEY',
     baseUrlVariable: 'ANTHROPIC_BASE_URL',
     defaultBaseUrl: 'https://api.anthropic.com',
     defaultModel: 'claude-sonnet-5-6',
-  },
-  openai: {
-    label: 'OpenAI',
-    keyVariable: 'OPENAI_API_KEY',
-    baseUrlVariable: 'OPENAI_BASE_URL',
-    defaultBaseUrl: 'https://api.openai.com/v1',
-    defaultModel: 'gpt-6.2-sol',
-  },
-  gemini: {
-    label: 'Gemini',
-    keyVariable: 'GEMINI_API_KEY',
-    baseUrlVariable: 'GOOGLE_GEMINI_BASE_URL',
-    defaultBaseUrl: 'https://generativelanguage.googleapis.com',
-    defaultModel: 'gemini-4-hydrogen',
-  },
-};
-
-/** In the order that their keys are tried when no model is named. */
-const providerNames: readonly ProviderName[] = ['anthropic', 'openai', 'gemini'];
-
-// OpenAI and Gemini take far larger pictures, but above 1920x1080 those only cost more tokens or more upload time.
-const fullHd: ImageLimits = { maxSide: 1920, patchSize: 32, maxPatches: 2040 };
-
-type Family = Pick<Model, 'imageLimits' | 'coordinates'> & { ids: RegExp; retiredIds: RegExp };
-
-const families: Record<ProviderName, Family> = {
-  anthropic: {
     ids: /^claude-/,
     retiredIds: /^claude-(instant|[123]\b|(opus|sonnet|haiku)-4(?!-[89]\b)\b)/,
     // One picture may be 2576 px wide, but once a request holds more than 20, each must be within 2000.
@@ -75,18 +53,30 @@ const families: Record<ProviderName, Family> = {
     coordinates: 'pixels',
   },
   openai: {
+    label: 'OpenAI',
+    keyVariable: 'OPENAI_API_KEY',
+    baseUrlVariable: 'OPENAI_BASE_URL',
+    defaultBaseUrl: 'https://api.openai.com/v1',
+    defaultModel: 'gpt-6.2-sol',
     ids: /^(gpt-|o\d|computer-use-preview)/,
     retiredIds: /^(computer-use-preview|o[134]\b|gpt-([34]|5(\.[0-3])?(-|$)))/,
     imageLimits: fullHd,
     coordinates: 'pixels',
   },
   gemini: {
+    label: 'Gemini',
+    keyVariable: 'GEMINI_API_KEY',
+    baseUrlVariable: 'GOOGLE_GEMINI_BASE_URL',
+    defaultBaseUrl: 'https://generativelanguage.googleapis.com',
+    defaultModel: 'gemini-4-hydrogen',
     ids: /^gemini-/,
     retiredIds: /^gemini-([12]\b|3(\.[0-4])?(-|$))/,
     imageLimits: fullHd,
     coordinates: 'grid',
   },
 };
+
+const providerNames = Object.keys(providers) as ProviderName[];
 
 export const chatKeyVariable = 'DESKHAND_MODEL_KEY';
 
@@ -99,7 +89,7 @@ const over272k = { longContext: { overTokens: 272_000, inputFactor: 2, outputFac
 const from2027 = { change: { from: '2027-01-01', input: 1.5, cacheRead: 0.075, output: 7.5 } };
 
 function unlisted(provider: ProviderName, id: string): VendorModel {
-  const { imageLimits, coordinates } = families[provider];
+  const { imageLimits, coordinates } = providers[provider];
   return { id, provider, imageLimits, coordinates };
 }
 
@@ -151,14 +141,14 @@ const either = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 export function findModel(id: string): VendorModel {
   const known = knownModels.find((model) => model.id === id);
   if (known) return known;
-  const provider = providerNames.find((name) => families[name].ids.test(id));
+  const provider = providerNames.find((name) => providers[name].ids.test(id));
   if (!provider) {
     const examples = either.format(providerNames.map((name) => providers[name].defaultModel));
     throw usageError(
       `Cannot tell which provider runs the model "${id}": give --model an id that starts with claude-, gpt- or gemini-, such as ${examples}.`,
     );
   }
-  if (families[provider].retiredIds.test(id)) {
+  if (providers[provider].retiredIds.test(id)) {
     const { label, defaultModel } = providers[provider];
     throw usageError(
       `The model ${id} does not speak ${label}'s current computer-use protocol: use a newer one, such as --model ${defaultModel}.`,
@@ -172,7 +162,7 @@ function setting(env: NodeJS.ProcessEnv, variable: string): string | undefined {
 }
 
 function defaultModelId(env: NodeJS.ProcessEnv): string {
-  const all = providerNames.map((name) => providers[name]);
+  const all = Object.values(providers);
   const provider = all.find(({ keyVariable }) => setting(env, keyVariable));
   if (provider) return provider.defaultModel;
   throw usageError(`No API key is set: set ${either.format(all.map(({ keyVariable }) => keyVariable))}.`);
@@ -260,8 +250,7 @@ export function costUsd(model: Model, usage: Usage, when = new Date()): number |
   const { price } = model;
   if (!price) return null;
   const rates = price.change && when >= new Date(price.change.from) ? price.change : price;
-  const promptTokens = usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
-  const tier = price.longContext && promptTokens > price.longContext.overTokens ? price.longContext : undefined;
+  const tier = price.longContext && tokensIn(usage) > price.longContext.overTokens ? price.longContext : undefined;
   const input =
     (usage.inputTokens + usage.cacheWriteTokens * cacheWriteFactor) * rates.input +
     usage.cacheReadTokens * rates.cacheRead;

@@ -1,6 +1,6 @@
 // One readable line on stderr for each step of a run.
 import { shorten } from '../base/text.ts';
-import type { RunResult, TraceEvent } from '../trace/events.ts';
+import { type RunResult, tokensIn, type TraceEvent } from '../trace/events.ts';
 import { tell } from './terminal.ts';
 
 const decisions = {
@@ -89,8 +89,7 @@ export function progressPrinter(): (event: TraceEvent) => void {
 function totals({ status, verified, turns, actions, usage, costUsd }: RunResult): string {
   const count = (amount: number, noun: string): string =>
     `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
-  const input = usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
-  const tokens = `${count(input, 'token')} in (${usage.cacheReadTokens.toLocaleString('en')} cached), ${usage.outputTokens.toLocaleString('en')} out`;
+  const tokens = `${count(tokensIn(usage), 'token')} in (${usage.cacheReadTokens.toLocaleString('en')} cached), ${usage.outputTokens.toLocaleString('en')} out`;
   const cost = costUsd === null ? 'price unknown' : `$${costUsd.toFixed(4)}`;
   const checked = verified ? ', and its checks pass' : " by the model's word alone: nothing was checked";
   return `Status: ${status}${status === 'done' ? checked : ''}. ${count(turns, 'turn')}, ${count(actions, 'action')}, ${tokens}, ${cost}.`;

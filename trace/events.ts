@@ -10,6 +10,11 @@ import type { Holder } from '../protocol/takeover.ts';
 /** Tokens, in four parts that do not overlap. Thinking counts as output. */
 export type Usage = { inputTokens: number; cacheReadTokens: number; cacheWriteTokens: number; outputTokens: number };
 
+export const noUsage: Readonly<Usage> = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
+
+/** All that went to the model, cached or not. */
+export const tokensIn = (usage: Usage): number => usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
+
 export type RunStatus = 'done' | 'failed' | 'limit' | 'blocked' | 'error' | 'cancelled';
 
 /** `message` says what was seen instead. */

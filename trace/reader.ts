@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { DeskhandError } from '../base/errors.ts';
 import { readInput } from '../base/files.ts';
+import { parseJson } from '../base/json.ts';
 import type { TraceEvent } from './events.ts';
 
 const partBytes = 1 << 16;
@@ -37,10 +38,6 @@ export class TraceReader {
 }
 
 function parseLine(line: string): TraceEvent | undefined {
-  try {
-    const event = JSON.parse(line.replace(/^\ufeff/, '')) as TraceEvent | null;
-    return typeof event?.type === 'string' ? event : undefined;
-  } catch {
-    return undefined;
-  }
+  const event = parseJson(line.replace(/^\ufeff/, '')) as TraceEvent | null | undefined;
+  return typeof event?.type === 'string' ? event : undefined;
 }

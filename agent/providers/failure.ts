@@ -1,12 +1,12 @@
 // Puts a failed request into one sentence with its fix, and says whether trying again may help.
 import { messageOf } from '../../base/errors.ts';
-import { type AdapterName, chatKeyVariable, type ProviderName, providers, workspaceVariable } from '../models.ts';
+import { type AdapterName, chatKeyVariable, providers, type Server, workspaceVariable } from '../models.ts';
 import { type ProxyChoice, proxyFor } from '../network/proxy.ts';
 import { chainOf, systemCode, Unreached } from '../network/unreached.ts';
 import { type ConversationOptions, ProviderError, type Usage } from '../provider.ts';
 
 /** An error as the vendor reported it. One that came under HTTP 200 has the status that it stands for. */
-export type Failure = {
+export type VendorFailure = {
   status: number;
   code?: string | null;
   /** OpenAI's wider class of error. */
@@ -68,8 +68,8 @@ function withoutMarkup(text: string): string {
 }
 
 /** No error made here has a `cause`: an SDK's error can hold the key, and causes get printed. */
-export class Failures {
-  readonly #provider: (typeof providers)[ProviderName];
+export class FailureExplainer {
+  readonly #provider: Server;
   readonly #options: ConversationOptions;
   readonly #proxy: ProxyChoice | undefined;
   readonly baseUrl: string;
@@ -81,7 +81,7 @@ export class Failures {
     this.#proxy = proxyFor(this.baseUrl);
   }
 
-  reported(failure: Failure): ProviderError {
+  reported(failure: VendorFailure): ProviderError {
     const { status, code, type, message, headers } = failure;
     const { label, keyVariable, baseUrlVariable, defaultModel } = this.#provider;
     const { model } = this.#options;

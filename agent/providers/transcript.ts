@@ -1,5 +1,6 @@
 // What every adapter keeps track of: the input of the next request, the calls that await results, and the history's size.
 import type { Picture } from '../../protocol/computer.ts';
+import { tokensIn } from '../../trace/events.ts';
 import type { Feedback, HistorySize, Usage } from '../provider.ts';
 import { wellFormed } from './wire.ts';
 
@@ -83,9 +84,8 @@ export class Transcript<Item, Call> {
   }
 
   /** `usage` is the latest reply's. */
-  size({ inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens }: Usage): HistorySize {
-    const tokens = inputTokens + cacheReadTokens + cacheWriteTokens + outputTokens;
-    return { tokens, images: this.#images, bytes: this.#bytes };
+  size(usage: Usage): HistorySize {
+    return { tokens: tokensIn(usage) + usage.outputTokens, images: this.#images, bytes: this.#bytes };
   }
 
   #assertAnswered(): void {

@@ -1,6 +1,12 @@
-// What reading replies and writing results have in common across vendors.
+// What making requests, reading replies and writing results have in common across vendors.
 import { z } from 'zod';
-import type { Feedback, Outcome, Reply } from '../provider.ts';
+import { noUsage } from '../../trace/events.ts';
+import { fetchOutside } from '../network/fetch.ts';
+import type { Feedback, Outcome, Reply, ToolSpec } from '../provider.ts';
+import { defaultRetries } from '../retry.ts';
+
+/** For Anthropic's and OpenAI's clients. The loop retries, and its time limit comes before theirs. */
+export const clientOptions = { maxRetries: 0, timeout: defaultRetries.totalMs, fetch: fetchOutside };
 
 export const nudge = 'Carry on with the task. If it is finished, reply with your final answer.';
 
@@ -13,13 +19,16 @@ export const tokenCount = z
   .nullish()
   .transform((count) => count ?? 0);
 
-/** A list of typed items. Types that `item` does not list are left out, as vendors add new ones at any time. */
-export function listOf<Item extends z.ZodType>(types: readonly string[], item: Item) {
+type TypedItem = z.ZodObject<{ type: z.ZodLiteral<string> }>;
+
+/** A list of these kinds of item. Other types are left out, as vendors add new ones at any time. */
+export function listOf<Kinds extends [TypedItem, ...TypedItem[]]>(...kinds: Kinds) {
+  const types = kinds.map(({ shape }) => shape.type.value);
   return z
     .array(z.looseObject({ type: z.string() }))
     .nullish()
     .transform((items): unknown => (items ?? []).filter(({ type }) => types.includes(type)))
-    .pipe(z.array(item));
+    .pipe(z.array(z.discriminatedUnion('type', kinds)));
 }
 
 /** A copy with each lone surrogate replaced, since one of them anywhere makes a whole request invalid. */
@@ -29,7 +38,7 @@ export function wellFormed<Value>(value: Value): Value {
   return JSON.parse(json) as Value;
 }
 
-export function paragraphs(texts: string[]): string {
+export function trimmedParagraphs(texts: string[]): string {
   return texts
     .map((text) => text.trim())
     .filter(Boolean)
@@ -38,6 +47,11 @@ export function paragraphs(texts: string[]): string {
 
 export function hasWords(text: string): boolean {
   return text.trim() !== '';
+}
+
+/** A function as vendors take it, without what only we go by. */
+export function declarationOf({ name, description, parameters }: ToolSpec): Omit<ToolSpec, 'native'> {
+  return { name, description, parameters };
 }
 
 export function withOutcomes<Call>(calls: Call[], { outcomes }: Feedback): { call: Call; outcome: Outcome }[] {
@@ -53,8 +67,7 @@ export function withVerdict({ status, text }: Outcome): string {
 }
 
 export function emptyReply(): Reply {
-  const usage = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
-  return { kind: 'again', text: '', reasoning: '', calls: [], usage, warnings: [] };
+  return { kind: 'again', text: '', reasoning: '', calls: [], usage: { ...noUsage }, warnings: [] };
 }
 
 /** The reply with nothing to run and no answer, and the reason for the operator. */

@@ -27,9 +27,9 @@ function stringsIn(code: string): string[] {
 }
 
 /** `lost` says why the process is of no more use. */
-type Ending = { error?: string; lost?: string };
+type ScriptEnding = { error?: string; lost?: string };
 
-async function follow(exchange: Exchange, script: Script): Promise<Ending> {
+async function follow(exchange: Exchange, script: Script): Promise<ScriptEnding> {
   let refused: number | undefined;
   const stop = async (reason: string): Promise<void> => {
     script.stopped ??= reason;

@@ -3,6 +3,7 @@ import sharp from 'sharp';
 import { z } from 'zod';
 import { messageOf } from '../../base/errors.ts';
 import type { Point } from '../../base/geometry.ts';
+import { parseJson } from '../../base/json.ts';
 import { describeAction, isInput } from '../../protocol/action-facts.ts';
 import { type Action, parseAction } from '../../protocol/actions.ts';
 import type { Picture } from '../../protocol/computer.ts';
@@ -20,15 +21,11 @@ const messageSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('done'), error: z.string().max(16_000).optional() }),
 ]);
 
-type Message = z.infer<typeof messageSchema>;
-type Answer = { stop?: true; error?: string; cursor?: Point; png?: string };
+type ScriptMessage = z.infer<typeof messageSchema>;
+type ScriptAnswer = { stop?: true; error?: string; cursor?: Point; png?: string };
 
-export function parseMessage(line: string): Message | undefined {
-  try {
-    return messageSchema.parse(JSON.parse(line));
-  } catch {
-    return undefined;
-  }
+export function parseMessage(line: string): ScriptMessage | undefined {
+  return messageSchema.safeParse(parseJson(line)).data;
 }
 
 export class Script {
@@ -43,7 +40,7 @@ export class Script {
     this.#context = context;
   }
 
-  async answer(message: Exclude<Message, { kind: 'done' }>): Promise<Answer> {
+  async answer(message: Exclude<ScriptMessage, { kind: 'done' }>): Promise<ScriptAnswer> {
     if (++this.#requests > scriptLimits.actions) this.stopped ??= `it used its ${scriptLimits.actions} actions`;
     if (this.stopped) return { stop: true };
     return message.kind === 'action' ? this.#act(message.action) : this.#display(message.png);
@@ -58,7 +55,7 @@ export class Script {
     return ['These actions had already run, and are not undone:', ...lines].join('\n');
   }
 
-  async #act(given: unknown): Promise<Answer> {
+  async #act(given: unknown): Promise<ScriptAnswer> {
     const { space } = this.#context;
     let action: Action;
     let onScreen: Action;
@@ -85,7 +82,7 @@ export class Script {
     };
   }
 
-  async #display(base64: string): Promise<Answer> {
+  async #display(base64: string): Promise<ScriptAnswer> {
     const { images, imagePixels } = scriptLimits;
     if (this.pictures.length >= images) return { error: `One call can display at most ${images} images.` };
     if (!base64.startsWith(pngStart)) return { error: 'The image is not a PNG.' };

@@ -5,6 +5,7 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { codeOf, DeskhandError, usageError } from '../../base/errors.ts';
 import { factsOf, readInput, writeOutput } from '../../base/files.ts';
+import { parseJson } from '../../base/json.ts';
 import { digest } from './rows.ts';
 
 const opening = z.object({
@@ -40,21 +41,12 @@ const inner = z.string().refine((path) => !/^[/\\]/.test(path) && !path.split(/[
 const filesEntry = z.object({ type: z.literal('files'), files: z.record(inner, inner.nullable()) });
 
 const entrySchema = z.discriminatedUnion('type', [opening, rowEntry, filesEntry]);
-const anyEntry = z.object({ type: z.string(), version: z.number().optional() });
+const anyEntry = z.looseObject({ type: z.string(), version: z.number().optional() });
 const knownTypes = new Set<string>(['opened', 'files', ...rowEntry.shape.type.options]);
 
 export type Opening = z.output<typeof opening>;
 export type RowEntry = z.output<typeof rowEntry>;
 type Entry = z.output<typeof entrySchema>;
-
-function parseLine(line: string): z.output<typeof anyEntry> | undefined {
-  try {
-    const value: unknown = JSON.parse(line);
-    return anyEntry.loose().parse(value);
-  } catch {
-    return undefined;
-  }
-}
 
 const inUse = (path: string): DeskhandError =>
   new DeskhandError('busy', `Another run is using ${path}. Let it end, then go on with --resume.`);
@@ -117,7 +109,7 @@ export class Ledger {
       );
     for (const [index, line] of lines.entries()) {
       if (line.trim() === '') continue;
-      const value = parseLine(line);
+      const value = anyEntry.safeParse(parseJson(line)).data;
       if (!value) {
         brokenAt ??= index;
         continue;

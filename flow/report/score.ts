@@ -1,4 +1,5 @@
 // How well a model did the agent steps of some flows. It is worked out from the results alone, so merged ones have it too.
+import { tokensIn } from '../../trace/events.ts';
 import type { FlowResult, StepResult } from '../results.ts';
 import { duration } from './words.ts';
 
@@ -30,7 +31,7 @@ function rowOf(name: string, attempts: Attempt[]): string[] {
     share(attempts.filter(({ passed }) => passed).length, attempts.length),
     share(checks.filter(({ status }) => status === 'ok').length, checks.length),
     mean(runs.map(({ turns }) => turns)).toFixed(1),
-    count(runs.map(({ usage }) => usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens)),
+    count(runs.map(({ usage }) => tokensIn(usage))),
     count(runs.map(({ usage }) => usage.outputTokens)),
     costs.length === runs.length ? `$${mean(costs).toFixed(4)}` : 'unknown',
     duration(Math.round(mean(steps.map(({ durationMs }) => durationMs)))),

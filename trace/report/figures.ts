@@ -1,5 +1,5 @@
 // Times, counts and money, in words.
-import type { Usage } from '../events.ts';
+import { tokensIn, type Usage } from '../events.ts';
 
 const grouped = new Intl.NumberFormat('en');
 
@@ -20,8 +20,6 @@ export function between(from: number | undefined, to: number | undefined): strin
 
 export const dollars = (usd: number): string => `$${usd.toFixed(usd < 1 ? 4 : 2)}`;
 
-export function tokens({ inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens }: Usage): string {
-  return `${count(inputTokens + cacheReadTokens + cacheWriteTokens)} in, ${count(outputTokens)} out`;
-}
+export const tokens = (usage: Usage): string => `${count(tokensIn(usage))} in, ${count(usage.outputTokens)} out`;
 
 export const dotted = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(' · ');

@@ -1,6 +1,6 @@
 // The top of the report: how the run ended, what it cost, and where to look.
 import { shorten } from '../../base/text.ts';
-import type { Usage } from '../events.ts';
+import { noUsage, type Usage } from '../events.ts';
 import { between, count, dollars, dotted, duration, tokens } from './figures.ts';
 import { badge, type Content, facts, type Html, html, type Tone } from './html.ts';
 import { marksOf, shot } from './shots.ts';
@@ -60,13 +60,9 @@ function totals({ start, entries, result, lastAt }: Story): Html {
   const turns = entries.filter((entry) => entry.type === 'turn');
   const steps = entries.filter((entry) => entry.type === 'action.started');
   const sum = (amounts: (number | undefined)[]): number => amounts.reduce((all: number, one) => all + (one ?? 0), 0);
-  const used = (part: keyof Usage): number => result?.usage?.[part] ?? sum(turns.map(({ usage }) => usage?.[part]));
-  const usage = {
-    inputTokens: used('inputTokens'),
-    cacheReadTokens: used('cacheReadTokens'),
-    cacheWriteTokens: used('cacheWriteTokens'),
-    outputTokens: used('outputTokens'),
-  };
+  const usage = { ...noUsage };
+  for (const part of Object.keys(usage) as (keyof Usage)[])
+    usage[part] = result?.usage?.[part] ?? sum(turns.map((turn) => turn.usage?.[part]));
   const costs = turns.map(({ costUsd }) => costUsd);
   const cost = result ? result.costUsd : costs.includes(undefined) ? undefined : sum(costs);
   const failed = steps.filter(({ end }) => end && end.status !== 'ok').length;

@@ -1,10 +1,10 @@
 // Translates calls to the 17 members of Anthropic's computer toolset.
 import { z } from 'zod';
 import type { Action, ActionOf } from '../../../protocol/actions.ts';
-import type { Call, Operation, ToolSpec } from '../../provider.ts';
+import type { Operation, ToolSpec } from '../../provider.ts';
 import {
-  type ActionTable,
   actionOperations,
+  type ActionTable,
   direction,
   holding,
   invalid,
@@ -79,15 +79,11 @@ export function isMember(use: ToolUse): boolean {
   return use.toolset_name === 'computer';
 }
 
-function stepsOf(use: ToolUse, tools: ToolSpec[]): Operation[] {
+export function stepsOfUse(use: ToolUse, tools: ToolSpec[]): Operation[] {
   if (isMember(use)) return actionOperations(members, use.name, use.input);
   if (use.toolset_name) return [invalid(`There is no toolset "${use.toolset_name}". Use the computer toolset.`)];
   if (use.name === 'computer') {
     return [invalid('None of this ran. Make one call for each action, named after it, such as left_click.')];
   }
   return [toolStep(tools, use.name, use.input)];
-}
-
-export function translateCall(use: ToolUse, tools: ToolSpec[]): Call {
-  return { id: use.id, steps: stepsOf(use, tools) };
 }

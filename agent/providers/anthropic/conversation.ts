@@ -4,11 +4,21 @@ import { z } from 'zod';
 import type { Picture } from '../../../protocol/computer.ts';
 import { workspaceIn } from '../../models.ts';
 import type { Conversation, ConversationOptions, Feedback, Reply, ToolSpec } from '../../provider.ts';
-import { Failures } from '../failure.ts';
-import { clientOptions } from '../sdk.ts';
+import { FailureExplainer } from '../failure.ts';
 import { Transcript } from '../transcript.ts';
-import { dropped, emptyReply, hasWords, listOf, nudge, paragraphs, refused, tokenCount, wellFormed } from '../wire.ts';
-import { type ToolUse, translateCall } from './calls.ts';
+import {
+  clientOptions,
+  dropped,
+  emptyReply,
+  hasWords,
+  listOf,
+  nudge,
+  refused,
+  tokenCount,
+  trimmedParagraphs,
+  wellFormed,
+} from '../wire.ts';
+import { stepsOfUse, type ToolUse } from './calls.ts';
 import { answerBlocks, type UserBlock, userBlocks } from './results.ts';
 
 type Turn = { role: 'user'; content: UserBlock[] } | { role: 'assistant'; content: Anthropic.Beta.BetaContentBlock[] };
@@ -35,19 +45,16 @@ const tokensSchema = z.object({
 });
 const messageSchema = z.object({
   content: listOf(
-    ['text', 'thinking', 'tool_use', 'compaction'],
-    z.discriminatedUnion('type', [
-      z.object({ type: z.literal('text'), text: z.string() }),
-      z.object({ type: z.literal('thinking'), thinking: z.string() }),
-      z.object({ type: z.literal('compaction'), content: z.string().nullish() }),
-      z.object({
-        type: z.literal('tool_use'),
-        id: z.string(),
-        name: z.string(),
-        input: z.unknown(),
-        toolset_name: z.string().nullish(),
-      }),
-    ]),
+    z.object({ type: z.literal('text'), text: z.string() }),
+    z.object({ type: z.literal('thinking'), thinking: z.string() }),
+    z.object({ type: z.literal('compaction'), content: z.string().nullish() }),
+    z.object({
+      type: z.literal('tool_use'),
+      id: z.string(),
+      name: z.string(),
+      input: z.unknown(),
+      toolset_name: z.string().nullish(),
+    }),
   ),
   stop_reason: z.string(),
   stop_details: z.object({ category: z.string().nullish(), explanation: z.string().nullish() }).nullish(),
@@ -62,8 +69,8 @@ function readReply({ content, usage }: Message): Reply {
   const total = (kind: keyof z.infer<typeof tokensSchema>): number => parts.reduce((sum, part) => sum + part[kind], 0);
   return {
     ...emptyReply(),
-    text: paragraphs(content.flatMap((block) => (block.type === 'text' ? [block.text] : []))),
-    reasoning: paragraphs(content.flatMap((block) => (block.type === 'thinking' ? [block.thinking] : []))),
+    text: trimmedParagraphs(content.flatMap((block) => (block.type === 'text' ? [block.text] : []))),
+    reasoning: trimmedParagraphs(content.flatMap((block) => (block.type === 'thinking' ? [block.thinking] : []))),
     usage: {
       inputTokens: total('input_tokens'),
       cacheReadTokens: total('cache_read_input_tokens'),
@@ -92,7 +99,7 @@ function withCacheMarker(history: Turn[]): Turn[] {
 
 export class AnthropicConversation implements Conversation {
   readonly #options: ConversationOptions;
-  readonly #failures: Failures;
+  readonly #failures: FailureExplainer;
   readonly #client: Anthropic;
   readonly #settings: Omit<Anthropic.Beta.MessageCreateParamsNonStreaming, 'messages' | 'max_tokens' | 'stream'>;
   readonly #transcript = new Transcript<Turn, ToolUse>(false);
@@ -103,7 +110,7 @@ export class AnthropicConversation implements Conversation {
     const { model, apiKey, system, tools, computer } = options;
     const effort = options.effort as Anthropic.OutputConfig['effort'];
     this.#options = options;
-    this.#failures = new Failures('anthropic', options);
+    this.#failures = new FailureExplainer('anthropic', options);
     this.#client = new Anthropic({
       ...clientOptions,
       apiKey,
@@ -163,7 +170,8 @@ export class AnthropicConversation implements Conversation {
     }
     if (stop === 'tool_use' && uses.length > 0) {
       this.#keep(raw, uses);
-      return { ...reply, kind: 'calls', calls: uses.map((use) => translateCall(use, this.#options.tools)) };
+      const calls = uses.map((use) => ({ id: use.id, steps: stepsOfUse(use, this.#options.tools) }));
+      return { ...reply, kind: 'calls', calls };
     }
     if (uses.length > 0 || !['end_turn', 'stop_sequence', 'pause_turn'].includes(stop)) {
       return dropped(reply, `it stopped with ${stop}`);

@@ -1,4 +1,5 @@
 // Reads what a server leaves in a reply's text when it has no parser for the model: thoughts, and calls.
+import { parseJson } from '../../../base/json.ts';
 
 /** `input` is missing if the model's arguments could not be read. */
 export type WrittenCall = { name: string; input?: Record<string, unknown> };
@@ -9,14 +10,6 @@ export type IsText = (name: string, parameter: string) => boolean;
 const [opener, closer] = ['<tool_call>', '</tool_call>'];
 /** How often the closing tag may occur inside a call's own arguments. */
 const mostInnerClosers = 20;
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** An object, given as itself or as JSON. */
 export function objectIn(value: unknown): Record<string, unknown> | undefined {

@@ -4,10 +4,19 @@ import { z } from 'zod';
 import type { Picture } from '../../../protocol/computer.ts';
 import { fetchOutside } from '../../network/fetch.ts';
 import type { Conversation, ConversationOptions, Feedback, Reply, ToolSpec } from '../../provider.ts';
-import { Failures } from '../failure.ts';
-import { clientOptions } from '../sdk.ts';
+import { FailureExplainer } from '../failure.ts';
 import { Transcript } from '../transcript.ts';
-import { dropped, emptyReply, nudge, paragraphs, refused, tokenCount, wellFormed } from '../wire.ts';
+import {
+  clientOptions,
+  declarationOf,
+  dropped,
+  emptyReply,
+  nudge,
+  refused,
+  tokenCount,
+  trimmedParagraphs,
+  wellFormed,
+} from '../wire.ts';
 import { answerIn, computerSpec, computerUse, stepsOf } from './calls.ts';
 import { objectIn, parseContent, type WrittenCall } from './content.ts';
 import { answerMessages, type Message, type OpenCall, userMessage } from './results.ts';
@@ -63,7 +72,7 @@ function readReply({ choices: [{ message }], usage }: Completion, tools: ToolSpe
   const reply = {
     ...emptyReply(),
     text,
-    reasoning: paragraphs([message.reasoning ?? message.reasoning_content ?? '', thoughts]),
+    reasoning: trimmedParagraphs([message.reasoning ?? message.reasoning_content ?? '', thoughts]),
     usage: { inputTokens, cacheReadTokens, cacheWriteTokens: 0, outputTokens: usage?.completion_tokens ?? 0 },
   };
   // A server that parses calls may leave them in the text too, and they must not run twice.
@@ -72,7 +81,7 @@ function readReply({ choices: [{ message }], usage }: Completion, tools: ToolSpe
 
 export class ChatConversation implements Conversation {
   readonly #options: ConversationOptions;
-  readonly #failures: Failures;
+  readonly #failures: FailureExplainer;
   readonly #client: OpenAI;
   readonly #tools: ToolSpec[];
   readonly #transcript = new Transcript<Message, OpenCall>(false);
@@ -81,7 +90,7 @@ export class ChatConversation implements Conversation {
 
   constructor(options: ConversationOptions) {
     this.#options = options;
-    this.#failures = new Failures('chat', options);
+    this.#failures = new FailureExplainer('chat', options);
     this.#client = clientFor(this.#failures.baseUrl, options.apiKey);
     this.#tools = [...(options.computer ? [computerSpec(options)] : []), ...options.tools];
     this.#transcript.add([{ role: 'system', content: options.system }]);
@@ -115,10 +124,7 @@ export class ChatConversation implements Conversation {
 
   async #request(signal: AbortSignal): Promise<unknown> {
     const { model, effort } = this.#options;
-    const tools = this.#tools.map(({ name, description, parameters }) => ({
-      type: 'function' as const,
-      function: { name, description, parameters },
-    }));
+    const tools = this.#tools.map((tool) => ({ type: 'function' as const, function: declarationOf(tool) }));
     const settings = wellFormed({ model, tools, reasoning_effort: effort as OpenAI.ReasoningEffort });
     const messages = this.#transcript.input;
     try {

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Size } from '../../../base/geometry.ts';
 import { type Action, type ActionOf, limits } from '../../../protocol/actions.ts';
-import type { Call, ConversationOptions, Operation } from '../../provider.ts';
+import type { Call, ConversationOptions } from '../../provider.ts';
 import {
   actionOperations,
   type ActionTable,
@@ -111,21 +111,13 @@ export function isFlagged(call: FunctionCall): boolean {
   return (argumentsOf(call.arguments).safety_decision ?? null) !== null;
 }
 
-export function callTranslator({
-  tools,
-  computer,
-  pictureSize,
-}: Pick<ConversationOptions, 'tools' | 'computer' | 'pictureSize'>): (call: FunctionCall) => Call {
-  const functions = functionsFor(pictureSize);
-  return (call) => {
-    const { id, name } = call;
-    const { intent: _intent, safety_decision, ...input } = argumentsOf(call.arguments);
-    const isOurs = !computer || tools.some((tool) => tool.name === name);
-    const steps: Operation[] = isOurs ? [toolStep(tools, name, input)] : actionOperations(functions, name, input);
-    if (!isFlagged(call) || steps[0]?.kind === 'invalid') return { id, steps };
-    const request = confirmationRequest.safeParse(safety_decision).data;
-    if (!request)
-      return { id, steps: [invalid('Not run: the call carries a safety decision that is not recognised.')] };
-    return { id, steps, confirmation: request.explanation || 'Gemini asks that a person confirm this action.' };
-  };
+export function translateGeminiCall(call: FunctionCall, { tools, computer, pictureSize }: ConversationOptions): Call {
+  const { id, name } = call;
+  const { intent: _intent, safety_decision, ...input } = argumentsOf(call.arguments);
+  const isOurs = !computer || tools.some((tool) => tool.name === name);
+  const steps = isOurs ? [toolStep(tools, name, input)] : actionOperations(functionsFor(pictureSize), name, input);
+  if (!isFlagged(call) || steps[0]?.kind === 'invalid') return { id, steps };
+  const request = confirmationRequest.safeParse(safety_decision).data;
+  if (!request) return { id, steps: [invalid('Not run: the call carries a safety decision that is not recognised.')] };
+  return { id, steps, confirmation: request.explanation || 'Gemini asks that a person confirm this action.' };
 }

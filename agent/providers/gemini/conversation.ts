@@ -3,12 +3,22 @@ import { GoogleGenAI, type Interactions } from '@google/genai';
 import { z } from 'zod';
 import type { Picture } from '../../../protocol/computer.ts';
 import { fetchOutside } from '../../network/fetch.ts';
-import type { Call, Conversation, ConversationOptions, Feedback, Reply } from '../../provider.ts';
-import { type Failure, Failures } from '../failure.ts';
+import type { Conversation, ConversationOptions, Feedback, Reply } from '../../provider.ts';
+import { FailureExplainer, type VendorFailure } from '../failure.ts';
 import { Transcript } from '../transcript.ts';
-import { dropped, emptyReply, listOf, nudge, paragraphs, refused, tokenCount, wellFormed } from '../wire.ts';
-import { callTranslator, type FunctionCall, intentOf } from './calls.ts';
-import { geminiErrorSchema, failureFrom, failureOf } from './errors.ts';
+import {
+  declarationOf,
+  dropped,
+  emptyReply,
+  listOf,
+  nudge,
+  refused,
+  tokenCount,
+  trimmedParagraphs,
+  wellFormed,
+} from '../wire.ts';
+import { type FunctionCall, intentOf, translateGeminiCall } from './calls.ts';
+import { failureFrom, failureOf, geminiErrorSchema } from './errors.ts';
 import { answerSteps, userStep } from './results.ts';
 
 const blockCodes = new Set(['safety', 'prohibited_content', 'content_blocked', 'recitation', 'spii', 'blocklist']);
@@ -22,23 +32,16 @@ const statusOfCode: Record<string, number> = {
   deadline_exceeded: 504,
 };
 
-const texts = listOf(['text'], z.object({ text: z.string() })).transform((items) => items.map(({ text }) => text));
+const textItem = z.object({ type: z.literal('text'), text: z.string() });
+const texts = listOf(textItem).transform((items) => items.map(({ text }) => text));
 const interactionSchema = z.object({
   id: z.string().nullish(),
   status: z.string(),
   errors: z.array(geminiErrorSchema).nullish(),
   steps: listOf(
-    ['thought', 'model_output', 'function_call'],
-    z.discriminatedUnion('type', [
-      z.object({ type: z.literal('thought'), summary: texts }),
-      z.object({ type: z.literal('model_output'), content: texts }),
-      z.object({
-        type: z.literal('function_call'),
-        id: z.string(),
-        name: z.string(),
-        arguments: z.unknown().optional(),
-      }),
-    ]),
+    z.object({ type: z.literal('thought'), summary: texts }),
+    z.object({ type: z.literal('model_output'), content: texts }),
+    z.object({ type: z.literal('function_call'), id: z.string(), name: z.string(), arguments: z.unknown().optional() }),
   ),
   usage: z
     .object({
@@ -58,8 +61,8 @@ function readReply({ steps, usage }: Interaction): Reply {
   const intents = steps.filter((step) => step.type === 'function_call').map(intentOf);
   return {
     ...emptyReply(),
-    text: paragraphs(steps.map((step) => (step.type === 'model_output' ? step.content.join('') : ''))),
-    reasoning: paragraphs([...thoughts, ...intents]),
+    text: trimmedParagraphs(steps.map((step) => (step.type === 'model_output' ? step.content.join('') : ''))),
+    reasoning: trimmedParagraphs([...thoughts, ...intents]),
     usage: {
       inputTokens: Math.max(0, (usage?.total_input_tokens ?? 0) - cacheReadTokens),
       cacheReadTokens,
@@ -70,31 +73,22 @@ function readReply({ steps, usage }: Interaction): Reply {
 }
 
 export class GeminiConversation implements Conversation {
-  readonly #failures: Failures;
-  readonly #apiKey: string;
+  readonly #options: ConversationOptions;
+  readonly #failures: FailureExplainer;
   readonly #settings: Interactions.CreateModelInteractionParamsNonStreaming;
-  readonly #translate: (call: FunctionCall) => Call;
-  readonly #computer: boolean;
   readonly #transcript: Transcript<Interactions.Step, FunctionCall>;
 
   constructor(options: ConversationOptions) {
-    const { model, apiKey, system, tools, computer, effort, store } = options;
+    const { model, system, tools, computer, effort, store } = options;
     this.#transcript = new Transcript(store);
-    this.#computer = computer;
-    this.#failures = new Failures('gemini', options);
-    this.#apiKey = apiKey;
-    this.#translate = callTranslator(options);
+    this.#options = options;
+    this.#failures = new FailureExplainer('gemini', options);
     this.#settings = {
       model,
       system_instruction: system || undefined,
       tools: [
         ...(computer ? [{ type: 'computer_use', environment: 'desktop' } as const] : []),
-        ...tools.map(({ name, description, parameters }) => ({
-          type: 'function' as const,
-          name,
-          description,
-          parameters,
-        })),
+        ...tools.map((tool) => ({ type: 'function' as const, ...declarationOf(tool) })),
       ],
       generation_config: { thinking_level: effort, thinking_summaries: 'auto' },
       store,
@@ -106,7 +100,7 @@ export class GeminiConversation implements Conversation {
   }
 
   answer(feedback: Feedback): void {
-    this.#transcript.answer(feedback, (calls, _, shown) => answerSteps(calls, feedback, this.#computer, shown));
+    this.#transcript.answer(feedback, (calls, _, shown) => answerSteps(calls, feedback, this.#options.computer, shown));
   }
 
   async send(signal: AbortSignal): Promise<Reply> {
@@ -129,7 +123,7 @@ export class GeminiConversation implements Conversation {
   #request(input: Interactions.Step[], signal: AbortSignal): Promise<unknown> {
     const body = { ...wellFormed(this.#settings), previous_interaction_id: this.#transcript.previousId, input };
     const client = new GoogleGenAI({
-      apiKey: this.#apiKey,
+      apiKey: this.#options.apiKey,
       // Left unsaid, this is read from the environment, and the key would go to another service.
       vertexai: false,
       // The SDK's own request stops following the signal once it is garbage collected.
@@ -139,7 +133,7 @@ export class GeminiConversation implements Conversation {
     return client.interactions.create({ ...body, automatic_continuation: false }, { signal, maxRetries: 0 });
   }
 
-  #refuseOrThrow(reply: Reply, failure: Failure): Reply {
+  #refuseOrThrow(reply: Reply, failure: VendorFailure): Reply {
     if (!blockCodes.has(failure.code ?? '')) throw this.#failures.reported(failure);
     return refused(reply, `${failure.message || 'Gemini blocked the reply.'} (${failure.code})`);
   }
@@ -157,7 +151,8 @@ export class GeminiConversation implements Conversation {
     if (!isWhole) return dropped(reply, `it was cut off (${status})`);
 
     this.#transcript.keep(rawSteps, calls, id);
-    if (calls.length > 0) return { ...reply, kind: 'calls', calls: calls.map(this.#translate) };
+    if (calls.length > 0)
+      return { ...reply, kind: 'calls', calls: calls.map((call) => translateGeminiCall(call, this.#options)) };
     if (reply.text) return { ...reply, kind: 'final' };
     this.#transcript.add([userStep(nudge)]);
     return dropped(reply, 'it was empty');

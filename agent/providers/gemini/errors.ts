@@ -1,6 +1,7 @@
 // Reads an error from Gemini. The API has one form for them, and Google's front end another.
 import { z } from 'zod';
-import type { Failure } from '../failure.ts';
+import { parseJson } from '../../../base/json.ts';
+import type { VendorFailure } from '../failure.ts';
 
 const words = z.string().nullish().catch(undefined);
 
@@ -33,22 +34,19 @@ function delayMsOf({ details, message }: GeminiError): number | undefined {
   return parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (unitMs[unit] ?? 0), 0);
 }
 
-export function failureFrom(status: number, error: GeminiError = {}): Failure {
+export function failureFrom(status: number, error: GeminiError = {}): VendorFailure {
   // The quota's name says so even when the delay is only that to the next minute.
   const isDaily = status === 429 && /per[ _]?day/i.test(JSON.stringify(error));
   return { status, code: error.code, message: error.message, delayMs: delayMsOf(error), isDaily };
 }
 
 function errorIn(body: string): GeminiError {
-  try {
-    return z.object({ error: geminiErrorSchema }).parse([JSON.parse(body)].flat()[0]).error;
-  } catch {
-    return { message: body };
-  }
+  const [first] = [parseJson(body)].flat();
+  return z.object({ error: geminiErrorSchema }).safeParse(first).data?.error ?? { message: body };
 }
 
 /** Nothing, if no answer came. */
-export function failureOf(error: unknown): Failure | undefined {
+export function failureOf(error: unknown): VendorFailure | undefined {
   const thrown = thrownSchema.safeParse(error).data;
   if (!thrown) return undefined;
   const reported = errorIn(thrown.body);

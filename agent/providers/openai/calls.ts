@@ -1,10 +1,11 @@
 // Translates calls to OpenAI's computer tool, each of which is a batch of actions.
 import { z } from 'zod';
+import { parseJson } from '../../../base/json.ts';
 import type { Action } from '../../../protocol/actions.ts';
 import type { Call, Operation, ToolSpec } from '../../provider.ts';
 import {
-  type ActionTable,
   actionOperations,
+  type ActionTable,
   holding,
   invalid,
   notchesFor,
@@ -87,18 +88,15 @@ function computerSteps(call: ComputerCall): Operation[] {
 }
 
 function functionStep(name: string, json: string, tools: ToolSpec[]): Operation {
-  try {
-    return toolStep(tools, name, JSON.parse(json));
-  } catch {
-    return invalid(`The arguments of ${name} are not valid JSON.`);
-  }
+  const input = parseJson(json);
+  return input === undefined ? invalid(`The arguments of ${name} are not valid JSON.`) : toolStep(tools, name, input);
 }
 
 export function hasNoActions(call: OpenAICall): boolean {
   return call.type === 'computer_call' && [call.actions ?? call.action ?? []].flat().length === 0;
 }
 
-export function translateCall(call: OpenAICall, tools: ToolSpec[]): Call {
+export function translateOpenAICall(call: OpenAICall, tools: ToolSpec[]): Call {
   const id = call.call_id;
   if (call.type === 'function_call') return { id, steps: [functionStep(call.name, call.arguments, tools)] };
   const reasons = (call.pending_safety_checks ?? []).map(

@@ -2,13 +2,13 @@
 import OpenAI, { APIError } from 'openai';
 import type { ResponseInputItem, Tool } from 'openai/resources/responses/responses';
 import type { Picture } from '../../../protocol/computer.ts';
+import { noUsage } from '../../../trace/events.ts';
 import { fullness } from '../../history/size.ts';
-import type { Conversation, ConversationOptions, Feedback, Reply } from '../../provider.ts';
-import { Failures } from '../failure.ts';
-import { clientOptions } from '../sdk.ts';
+import type { Conversation, ConversationOptions, Feedback, Reply, Usage } from '../../provider.ts';
+import { FailureExplainer } from '../failure.ts';
 import { Transcript } from '../transcript.ts';
-import { dropped, emptyReply, nudge, refused, wellFormed } from '../wire.ts';
-import { hasNoActions, type OpenAICall, translateCall } from './calls.ts';
+import { clientOptions, dropped, emptyReply, nudge, refused, wellFormed } from '../wire.ts';
+import { hasNoActions, type OpenAICall, translateOpenAICall } from './calls.ts';
 import { replayOf } from './replay.ts';
 import { type ModelResponse, readReply, responseSchema, textOfResponse } from './response.ts';
 import { answerItems, message, withoutFunctionImages } from './results.ts';
@@ -30,7 +30,7 @@ const statusOfCode: Record<string, number> = {
 
 export class OpenAIConversation implements Conversation {
   readonly #options: ConversationOptions;
-  readonly #failures: Failures;
+  readonly #failures: FailureExplainer;
   readonly #client: OpenAI;
   readonly #tools: Tool[];
   readonly #transcript: Transcript<ResponseInputItem, OpenAICall>;
@@ -43,7 +43,7 @@ export class OpenAIConversation implements Conversation {
 
   constructor(options: ConversationOptions) {
     this.#options = options;
-    this.#failures = new Failures('openai', options);
+    this.#failures = new FailureExplainer('openai', options);
     this.#client = new OpenAI({ ...clientOptions, apiKey: options.apiKey, baseURL: this.#failures.baseUrl });
     this.#tools = declareTools(options);
     this.#transcript = new Transcript(options.store);
@@ -131,12 +131,7 @@ export class OpenAIConversation implements Conversation {
     return this.#client.responses.create({ ...wellFormed(settings), input: items }, { signal });
   }
 
-  #keep(
-    response: ModelResponse,
-    raw: unknown,
-    calls: OpenAICall[],
-    { usage }: Reply,
-  ): Pick<Reply, 'size' | 'compacted'> {
+  #keep(response: ModelResponse, raw: unknown, calls: OpenAICall[], usage: Usage): Pick<Reply, 'size' | 'compacted'> {
     const { budget } = this.#options;
     const compacted = response.output.some(({ type }) => type === 'compaction');
     if (compacted) {
@@ -146,7 +141,7 @@ export class OpenAIConversation implements Conversation {
     this.#transcript.keep(replayOf(raw), calls, response.id);
     this.#image = response.image ?? this.#image;
     // The usage of a reply that compacts is that of the history before it.
-    const size = this.#transcript.size(compacted ? emptyReply().usage : usage);
+    const size = this.#transcript.size(compacted ? noUsage : usage);
     this.#isNearlyFull = budget !== undefined && fullness(size, budget) >= compactAtShare;
     return { size, compacted };
   }
@@ -169,9 +164,9 @@ export class OpenAIConversation implements Conversation {
       return dropped(reply, 'it was empty');
     }
 
-    const kept = { ...reply, ...this.#keep(response, raw, calls, reply) };
+    const kept = { ...reply, ...this.#keep(response, raw, calls, reply.usage) };
     if (calls.length > 0)
-      return { ...kept, kind: 'calls', calls: calls.map((call) => translateCall(call, this.#options.tools)) };
+      return { ...kept, kind: 'calls', calls: calls.map((call) => translateOpenAICall(call, this.#options.tools)) };
     const answer = textOfResponse(messages.filter(({ phase }) => phase !== 'commentary'));
     if (answer) return { ...kept, kind: 'final', text: answer };
     this.#transcript.add(message('user', [nudge]));

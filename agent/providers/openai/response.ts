@@ -1,23 +1,20 @@
 // Reads a response from OpenAI.
 import { z } from 'zod';
 import type { Reply } from '../../provider.ts';
-import { emptyReply, listOf, paragraphs, tokenCount } from '../wire.ts';
+import { emptyReply, listOf, trimmedParagraphs, tokenCount } from '../wire.ts';
 import { computerCallSchema, functionCallSchema } from './calls.ts';
 
 const messageSchema = z.object({
   type: z.literal('message'),
   phase: z.string().nullish(),
   content: listOf(
-    ['output_text', 'refusal'],
-    z.discriminatedUnion('type', [
-      z.object({ type: z.literal('output_text'), text: z.string() }),
-      z.object({ type: z.literal('refusal'), refusal: z.string() }),
-    ]),
+    z.object({ type: z.literal('output_text'), text: z.string() }),
+    z.object({ type: z.literal('refusal'), refusal: z.string() }),
   ),
 });
 const reasoningSchema = z.object({
   type: z.literal('reasoning'),
-  summary: listOf(['summary_text'], z.object({ text: z.string() })),
+  summary: listOf(z.object({ type: z.literal('summary_text'), text: z.string() })),
 });
 export const responseSchema = z.object({
   id: z.string().min(1),
@@ -30,14 +27,11 @@ export const responseSchema = z.object({
     .catch(undefined),
   input_transformations: z.array(z.object({ reason: z.string().nullish() })).nullish(),
   output: listOf(
-    ['message', 'reasoning', 'computer_call', 'function_call', 'compaction'],
-    z.discriminatedUnion('type', [
-      messageSchema,
-      reasoningSchema,
-      computerCallSchema,
-      functionCallSchema,
-      z.object({ type: z.literal('compaction') }),
-    ]),
+    messageSchema,
+    reasoningSchema,
+    computerCallSchema,
+    functionCallSchema,
+    z.object({ type: z.literal('compaction') }),
   ),
   usage: z
     .object({
@@ -52,7 +46,7 @@ export type ModelResponse = z.infer<typeof responseSchema>;
 
 export function textOfResponse(messages: z.infer<typeof messageSchema>[]): string {
   const parts = messages.flatMap(({ content }) => content);
-  return paragraphs(parts.flatMap((part) => (part.type === 'output_text' ? [part.text] : [])));
+  return trimmedParagraphs(parts.flatMap((part) => (part.type === 'output_text' ? [part.text] : [])));
 }
 
 export function readReply({ output, usage, input_transformations }: ModelResponse): Reply {
@@ -63,7 +57,7 @@ export function readReply({ output, usage, input_transformations }: ModelRespons
   return {
     ...emptyReply(),
     text: textOfResponse(output.filter((item) => item.type === 'message')),
-    reasoning: paragraphs(
+    reasoning: trimmedParagraphs(
       output.flatMap((item) => (item.type === 'reasoning' ? item.summary.map(({ text }) => text) : [])),
     ),
     usage: { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens: usage?.output_tokens ?? 0 },

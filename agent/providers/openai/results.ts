@@ -10,12 +10,12 @@ function image({ png }: Picture) {
   return { image_url: `data:image/png;base64,${png.toString('base64')}`, detail: 'original' } as const;
 }
 
+const textPart = (text: string) => ({ type: 'input_text', text }) as const;
+const imagePart = (picture: Picture) => ({ type: 'input_image', ...image(picture) }) as const;
+
 /** One message, or none when there is nothing to put in it. */
 export function message(role: 'developer' | 'user', texts: string[], picture?: Picture): ResponseInputItem[] {
-  const content = [
-    ...texts.filter(hasWords).map((text) => ({ type: 'input_text', text }) as const),
-    ...(picture ? [{ type: 'input_image', ...image(picture) } as const] : []),
-  ];
+  const content = [...texts.filter(hasWords).map(textPart), ...(picture ? [imagePart(picture)] : [])];
   return content.length > 0 ? [{ type: 'message', role, content }] : [];
 }
 
@@ -23,22 +23,15 @@ function functionOutput(outcome: Outcome, screen: Picture | undefined) {
   const { pictures = [] } = outcome;
   const words = withVerdict(outcome);
   if (pictures.length === 0 && !screen) return words;
-  const part = (picture: Picture) => ({ type: 'input_image', ...image(picture) }) as const;
-  return [
-    { type: 'input_text', text: words } as const,
-    ...pictures.map(part),
-    ...(screen ? [{ type: 'input_text', text: captions.screen } as const, part(screen)] : []),
-  ];
+  const screenParts = screen ? [textPart(captions.screen), imagePart(screen)] : [];
+  return [textPart(words), ...pictures.map(imagePart), ...screenParts];
 }
 
 function output(call: OpenAICall, outcome: Outcome, picture: Picture, showsScreen: boolean): ResponseInputItem {
   const { call_id } = call;
   if (call.type === 'function_call') {
-    return {
-      type: 'function_call_output',
-      call_id,
-      output: functionOutput(outcome, showsScreen ? picture : undefined),
-    };
+    const screen = showsScreen ? picture : undefined;
+    return { type: 'function_call_output', call_id, output: functionOutput(outcome, screen) };
   }
   const checks = call.pending_safety_checks;
   return {
@@ -49,7 +42,7 @@ function output(call: OpenAICall, outcome: Outcome, picture: Picture, showsScree
   };
 }
 
-const takeScreenshot = { type: 'input_text', text: '(No image can be shown here. Take a screenshot.)' } as const;
+const takeScreenshot = textPart('(No image can be shown here. Take a screenshot.)');
 
 /** For a model that counts these images toward its limit of one beside the computer tool. */
 export function withoutFunctionImages(item: ResponseInputItem): ResponseInputItem {
