@@ -2,7 +2,7 @@
 import { shorten } from '../base/text.ts';
 import { describeAction } from '../protocol/action-facts.ts';
 import { noteForModel } from '../protocol/journal.ts';
-import type { TraceEvent } from '../trace/events.ts';
+import type { EventOf, TraceEvent } from '../trace/events.ts';
 import { TraceReader } from '../trace/reader.ts';
 import type { History } from './history/history.ts';
 import type { Conversation } from './provider.ts';
@@ -17,7 +17,6 @@ export type EarlierRun = {
   conversation?: History | Conversation;
 };
 
-type EventOf<Type extends TraceEvent['type']> = Extract<TraceEvent, { type: Type }>;
 export type RunTerms = Pick<EventOf<'run.started'>, 'limits' | 'vars' | 'checks'>;
 type PastRun = Pick<EarlierRun, 'said' | 'record'> & { start?: EventOf<'run.started'>; isDone: boolean };
 

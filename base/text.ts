@@ -12,3 +12,9 @@ export function tidy(text: string): string {
 }
 
 export const escapeRegExp = (text: string): string => text.replaceAll(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+
+/** A character that cannot be shown, as `\u001b`. */
+export const speltOut = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** A host as it stands before a port, where an IPv6 address needs brackets. */
+export const bracketed = (host: string): string => (host.includes(':') ? `[${host}]` : host);

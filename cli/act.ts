@@ -1,6 +1,7 @@
 import { messageOf, usageError } from '../base/errors.ts';
 import { type Action, parseAction } from '../protocol/actions.ts';
 import { isTakeover } from '../protocol/takeover.ts';
+import { encodeBatchResult } from '../protocol/wire.ts';
 import { onRunningDesktop, type RunningFlags } from './running.ts';
 import { print, tell } from './terminal.ts';
 
@@ -24,13 +25,8 @@ export async function actCommand(texts: string[], flags: RunningFlags): Promise<
   const actions = texts.flatMap(actionsIn);
   await onRunningDesktop(flags, async (computer) => {
     const batch = await computer.act({ actions });
-    const results = batch.results.map(({ screenshot, ...result }) => {
-      if (!screenshot) return result;
-      const { png, ...size } = screenshot;
-      return { ...result, screenshot: { mimeType: 'image/png', data: png.toString('base64'), ...size } };
-    });
-    print(JSON.stringify({ ...batch, results }));
-    const error = results.find((result) => result.error)?.error;
+    print(JSON.stringify(encodeBatchResult(batch)));
+    const error = batch.results.find((result) => result.error)?.error;
     if (!error) return;
     tell(error.message);
     process.exitCode = isTakeover(error.code) ? 3 : 1;

@@ -26,13 +26,12 @@ const optionalPrograms = {
   ffmpeg: 'ffmpeg',
 };
 
-function attempt(check: () => string | Promise<string>): Promise<Finding> {
-  return Promise.resolve()
-    .then(check)
-    .then(
-      (text): Finding => ['ok', text],
-      (error: unknown): Finding => ['fix', messageOf(error)],
-    );
+async function attempt(check: () => string | Promise<string>): Promise<Finding> {
+  try {
+    return ['ok', await check()];
+  } catch (error) {
+    return ['fix', messageOf(error)];
+  }
 }
 
 async function tryDesktop(): Promise<string> {

@@ -1,6 +1,6 @@
 // One readable line on stderr for each step of a run.
 import { shorten } from '../base/text.ts';
-import { type RunResult, tokensIn, type TraceEvent } from '../trace/events.ts';
+import { type EventOf, type RunResult, tokensIn, type TraceEvent } from '../trace/events.ts';
 import { tell } from './terminal.ts';
 
 const decisions = {
@@ -14,14 +14,7 @@ const decisions = {
   abandoned: 'The app gave up its request while it waited, so it was not sent.',
 };
 
-function tellQuestion({
-  kind,
-  reason,
-  summary,
-  typed,
-  request,
-  screenshot,
-}: Extract<TraceEvent, { type: 'approval.asked' }>): void {
+function tellQuestion({ kind, reason, summary, typed, request, screenshot }: EventOf<'approval.asked'>): void {
   tell(kind === 'help' ? `The model needs a person: ${reason}` : `The model needs approval to ${summary}: ${reason}`);
   for (const { name, value } of request?.fields ?? []) tell(`  Field ${name}: ${JSON.stringify(value)}`);
   for (const { text, source } of typed) {

@@ -1,11 +1,8 @@
+import { speltOut } from '../base/text.ts';
+
 /** Text from a model, a screen or a file, with nothing left in it that a terminal would obey. */
 export function printable(text: string): string {
-  return text
-    .replaceAll('\r\n', '\n')
-    .replaceAll(
-      /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
-      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-    );
+  return text.replaceAll('\r\n', '\n').replaceAll(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, speltOut);
 }
 
 /** A result, on stdout. */

@@ -74,13 +74,9 @@ export class Flows extends EventEmitter<{ changed: [] }> {
     if (!steps || lesson !== this.#lesson) throw new DeskhandError('not_recordable', 'Nothing is being taught.');
     if (steps.length === 0)
       throw new DeskhandError('not_recordable', 'Nothing has been done yet that a flow could repeat.');
-    const saved = await this.save({ name, steps });
+    const saved = await saveFlow({ name, steps });
     if (lesson === this.#lesson) await this.#computer.control.handBack();
     return saved;
-  }
-
-  save(recording: Recording): Promise<SavedFlow> {
-    return saveFlow(recording);
   }
 
   /** Runs the first example on the desktop as it is. */

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import type { RequestListener, Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { codeOf, messageOf, usageError } from '../base/errors.ts';
+import { bracketed } from '../base/text.ts';
 
 // An import would evaluate all of the module's lazy exports, and its WebSocket client takes 50 ms to load.
 const { createServer } = process.getBuiltinModule('node:http');
@@ -27,7 +28,7 @@ export async function listen(port: number, host: string): Promise<Listener> {
       error,
     );
   }
-  const name = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;
+  const name = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : bracketed(host);
   return {
     server,
     url: `http://${name}:${(server.address() as AddressInfo).port}`,

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { version } from '../base/package.ts';
 import { errorSchema } from '../protocol/wire.ts';
-import { isRaw, type Raw, type Route } from './route.ts';
+import { isRaw, noContent, type Raw, type Route } from './route.ts';
 
 function content(shape: z.ZodType | Raw, io: 'input' | 'output'): object {
   if (isRaw(shape)) return { [shape.mediaType]: {} };
@@ -12,7 +12,7 @@ function content(shape: z.ZodType | Raw, io: 'input' | 'output'): object {
 
 export function describeApi(routes: Route[]): object {
   const paths: Record<string, Record<string, object>> = {};
-  for (const { method, path, summary, consoleOnly, takes, gives, status = 200 } of routes) {
+  for (const { method, path, summary, consoleOnly, takes, gives = noContent, status = 200 } of routes) {
     const template = path.replace(/\{\/\*(\w+)\}/, '/*$1').replaceAll(/[:*](\w+)/g, '{$1}');
     const names = Array.from(template.matchAll(/\{(\w+)\}/g), (match) => match[1]);
     paths[template] = {

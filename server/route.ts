@@ -1,6 +1,6 @@
 // A public route is declared once. The router and /openapi.json are both made from the declarations.
 import express, { type Request, type Response, Router } from 'express';
-import type { z } from 'zod';
+import { z } from 'zod';
 import type { LocalComputer } from '../desktop/local.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { Access } from './access.ts';
@@ -34,10 +34,13 @@ export type Route<Body = unknown> = {
   private?: boolean;
   takes?: z.ZodType<Body> | Raw;
   /** What `handle` returns is sent as JSON, or as it is if this is `Raw`. A handler may also write the response itself. */
-  gives: z.ZodType | Raw;
+  gives?: z.ZodType | Raw;
   status?: number;
   handle(call: Call<Body>): unknown;
 };
+
+/** What a route gives unless it says otherwise. */
+export const noContent = z.object({});
 
 export function route<Body = Buffer>(declaration: Route<Body>): Route {
   return declaration as Route;
@@ -49,7 +52,7 @@ export function isRaw(shape: z.ZodType | Raw): shape is Raw {
 
 export function routerFor(routes: Route[], services: Services): Router {
   const router = Router();
-  for (const { method, path, consoleOnly, takes, gives, status = 200, ...declared } of routes) {
+  for (const { method, path, consoleOnly, takes, gives = noContent, status = 200, ...declared } of routes) {
     const check = (request: Request): void => {
       if (consoleOnly) services.access.requireConsole(request);
       if (declared.private && services.access.roleOf(request) !== 'console') services.computer.control.assertAgent();

@@ -91,3 +91,5 @@ export type RunEvent =
   | { type: 'run.ended'; result: RunResult };
 
 export type TraceEvent = RunEvent & { at: string };
+
+export type EventOf<Type extends TraceEvent['type']> = Extract<TraceEvent, { type: Type }>;

@@ -13,6 +13,11 @@ const doubleClickPixels = 10;
 /** Toolkits start a drag only after some movement, and must hear back from the target before they can drop. */
 const dragPace = { holdMs: 50, steps: 10, stepMs: 20, restMs: 100 };
 
+const pressAndRelease = (button: number): InputCommand[] => [
+  ['mousedown', button],
+  ['mouseup', button],
+];
+
 /** Letting go where the pointer is now could drop a file or pick a menu's item. */
 export async function backOutOfDrag(xdotool: Xdotool, pressedAt: Point): Promise<void> {
   await xdotool.send([moveTo(pressedAt)]);
@@ -41,11 +46,13 @@ export class Mouse {
 
   async click(at: Point, button: Button, count: number, signal: AbortSignal): Promise<void> {
     const number = buttonNumbers[button];
-    const once: InputCommand[] = [
-      ['mousedown', number],
-      ['mouseup', number],
-    ];
-    await this.#press(at, button, Array.from({ length: count }, () => once).flat(), signal, count > 1);
+    await this.#press(
+      at,
+      button,
+      Array.from({ length: count }, () => pressAndRelease(number)).flat(),
+      signal,
+      count > 1,
+    );
     this.#held.delete(number);
   }
 
@@ -86,10 +93,7 @@ export class Mouse {
     ];
     for (const number of notches) {
       signal.throwIfAborted();
-      await this.#xdotool.send([
-        ['mousedown', number],
-        ['mouseup', number],
-      ]);
+      await this.#xdotool.send(pressAndRelease(number));
     }
   }
 

@@ -10,8 +10,7 @@ import { openApp } from '../apps/open.ts';
 import type { Machine } from '../machine.ts';
 import { textToKeysyms } from './text.ts';
 
-export type Output = Pick<ActionResult, 'cursor' | 'screenshot'> | void;
-export type Performance = (signal: AbortSignal) => Promise<Output>;
+type ActionOutput = Pick<ActionResult, 'cursor' | 'screenshot'> | void;
 
 function onScreen({ x, y }: Point, size: Size): Point {
   const pixel = { x: Math.floor(x), y: Math.floor(y) };
@@ -23,12 +22,8 @@ function onScreen({ x, y }: Point, size: Size): Point {
 }
 
 /** The window manager misses the release of an Alt that comes before it has opened its switcher, which then stays open. */
-async function switchWindow(
-  keys: number[],
-  { repeat = 1, holdMs }: ActionOf<'key'>,
-  { keyboard, settler }: Machine,
-  signal: AbortSignal,
-): Promise<void> {
+async function switchWindow({ repeat = 1, holdMs }: ActionOf<'key'>, given: Given): Promise<void> {
+  const { keys, keyboard, settler, signal } = given;
   const tab = async (): Promise<void> => {
     await keyboard.press([keysyms.tab], { holdMs }, signal);
     settler.afterInput();
@@ -37,75 +32,57 @@ async function switchWindow(
   for (let count = 0; count < repeat; count++) await keyboard.whileHolding(keys.slice(0, -1), tab, signal);
 }
 
-/** What most handlers need, checked. `where` is the action's point, or else the pointer's. */
-type Given = Machine & { point?: Point; where: () => Promise<Point>; button: Button; keys: number[] };
-
-const handlers: { [Type in Action['type']]: (action: ActionOf<Type>, given: Given) => Performance } = {
-  click:
-    ({ count = 1 }, { mouse, where, button }) =>
-    async (signal) =>
-      mouse.click(await where(), button, count, signal),
-  move:
-    (_action, { mouse, where }) =>
-    async (signal) =>
-      mouse.glide(await where(), signal),
-  drag(action, { mouse, button, x }) {
-    const path = action.path.map((stop) => onScreen(stop, x.size));
-    return (signal) => mouse.drag(path, button, signal);
-  },
-  mouse_down:
-    (_action, { mouse, where, button }) =>
-    async (signal) =>
-      mouse.down(await where(), button, signal),
-  mouse_up:
-    (_action, { mouse, point, button }) =>
-    (signal) =>
-      mouse.up(point, button, signal),
-  scroll:
-    ({ dx = 0, dy = 0 }, { mouse, where }) =>
-    async (signal) =>
-      mouse.scroll(await where(), dx, dy, signal),
-  type({ text, secret = '' }, { keyboard, secrets }) {
-    const keys = textToKeysyms(text ?? secrets.valueOf(secret));
-    return (signal) => keyboard.type(keys, signal);
-  },
-  key(action, given) {
-    const { keys, keyboard } = given;
-    const switches = keys.includes(keysyms.alt) && keys.at(-1) === keysyms.tab;
-    return (signal) => (switches ? switchWindow(keys, action, given, signal) : keyboard.press(keys, action, signal));
-  },
-  key_down:
-    (_action, { keyboard, keys }) =>
-    (signal) =>
-      keyboard.down(keys, signal),
-  key_up:
-    (_action, { keyboard, keys }) =>
-    (signal) =>
-      keyboard.up(keys, signal),
-  wait:
-    ({ ms }) =>
-    (signal) =>
-      sleep(ms, signal),
-  screenshot:
-    ({ region }, { camera }) =>
-    async () => ({ screenshot: await camera.capture(region) }),
-  cursor:
-    (_action, { mouse }) =>
-    async () => ({ cursor: await mouse.position() }),
-  open: (action, given) => (signal) => openApp(action, given, signal),
+/** What handlers need, checked. `where` is the action's point, or else the pointer's. */
+type Given = Machine & {
+  point?: Point;
+  where: () => Promise<Point>;
+  path: Point[];
+  button: Button;
+  keys: number[];
+  signal: AbortSignal;
 };
 
+type Handler<Type extends Action['type']> = (action: ActionOf<Type>, given: Given) => Promise<ActionOutput>;
+
+const handlers: { [Type in Action['type']]: Handler<Type> } = {
+  click: async ({ count = 1 }, { mouse, where, button, signal }) => mouse.click(await where(), button, count, signal),
+  move: async (_action, { mouse, where, signal }) => mouse.glide(await where(), signal),
+  drag: (_action, { mouse, path, button, signal }) => mouse.drag(path, button, signal),
+  mouse_down: async (_action, { mouse, where, button, signal }) => mouse.down(await where(), button, signal),
+  mouse_up: (_action, { mouse, point, button, signal }) => mouse.up(point, button, signal),
+  scroll: async ({ dx = 0, dy = 0 }, { mouse, where, signal }) => mouse.scroll(await where(), dx, dy, signal),
+  type: (_action, { keyboard, keys, signal }) => keyboard.type(keys, signal),
+  key(action, given) {
+    const { keys, keyboard, signal } = given;
+    const switches = keys.includes(keysyms.alt) && keys.at(-1) === keysyms.tab;
+    return switches ? switchWindow(action, given) : keyboard.press(keys, action, signal);
+  },
+  key_down: (_action, { keyboard, keys, signal }) => keyboard.down(keys, signal),
+  key_up: (_action, { keyboard, keys, signal }) => keyboard.up(keys, signal),
+  wait: ({ ms }, { signal }) => sleep(ms, signal),
+  screenshot: async ({ region }, { camera }) => ({ screenshot: await camera.capture(region) }),
+  cursor: async (_action, { mouse }) => ({ cursor: await mouse.position() }),
+  open: (action, given) => openApp(action, given, given.signal),
+};
+
+function keysymsIn(action: Action, { secrets }: Machine): number[] {
+  if (action.type === 'type') return textToKeysyms(action.text ?? secrets.valueOf(action.secret ?? ''));
+  return 'keys' in action ? parseChord(action.keys) : [];
+}
+
 /** Checks all that can be checked without touching the desktop, and gives the function that does the rest. */
-export function prepare(action: Action, machine: Machine): Performance {
+export function prepare(action: Action, machine: Machine): (signal: AbortSignal) => Promise<ActionOutput> {
   const target = targetOf(action);
   const point = target && onScreen(target, machine.x.size);
   const held = parseHeld(keyUseOf(action).held);
-  const perform = (handlers[action.type] as (action: Action, given: Given) => Performance)(action, {
+  const given = {
     ...machine,
     point,
     where: async () => point ?? (await machine.mouse.position()),
+    path: action.type === 'drag' ? action.path.map((stop) => onScreen(stop, machine.x.size)) : [],
     button: ('button' in action && action.button) || 'left',
-    keys: 'keys' in action ? parseChord(action.keys) : [],
-  });
-  return (signal) => machine.keyboard.whileHolding(held, () => perform(signal), signal);
+    keys: keysymsIn(action, machine),
+  };
+  const handle = handlers[action.type] as Handler<Action['type']>;
+  return (signal) => machine.keyboard.whileHolding(held, () => handle(action, { ...given, signal }), signal);
 }

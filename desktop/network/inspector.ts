@@ -12,6 +12,7 @@ import type { LookupFunction } from 'node:net';
 import { type Duplex, pipeline, Readable } from 'node:stream';
 import { TLSSocket } from 'node:tls';
 import { codeOf, messageOf } from '../../base/errors.ts';
+import { bracketed } from '../../base/text.ts';
 import { type Endpoint, endpointOf } from '../../protocol/network-rules.ts';
 import type { Authority } from './authority.ts';
 
@@ -94,10 +95,7 @@ export class Inspector {
     const stream = isTls
       ? new TLSSocket(socket, { isServer: true, secureContext, ALPNProtocols: ['http/1.1'] })
       : socket;
-    this.#origins.set(
-      stream,
-      new URL(`${isTls ? 'https' : 'http'}://${host.includes(':') ? `[${host}]` : host}:${port}`),
-    );
+    this.#origins.set(stream, new URL(`${isTls ? 'https' : 'http'}://${bracketed(host)}:${port}`));
     this.#server.emit(
       'connection',
       stream.on('error', () => socket.destroy()),

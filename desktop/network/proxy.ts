@@ -3,6 +3,7 @@ import { lookup } from 'node:dns';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { BlockList, isIP, type LookupFunction, type Socket } from 'node:net';
 import { RequestError, Server } from 'proxy-chain';
+import { bracketed } from '../../base/text.ts';
 import type { Guards } from '../../protocol/guards.ts';
 import {
   type Endpoint,
@@ -108,7 +109,7 @@ export class GuardProxy extends Server {
   }
 
   refuse({ host, port }: Endpoint, why: string): void {
-    const name = this.overseer?.scrub(`${host.includes(':') ? `[${host}]` : host}:${port}`) ?? '';
+    const name = this.overseer?.scrub(`${bracketed(host)}:${port}`) ?? '';
     const now = performance.now();
     for (const [key, at] of this.#refusedAt)
       if (now - at > repeatRefusalMs || this.#refusedAt.size > 1000) this.#refusedAt.delete(key);

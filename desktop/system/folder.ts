@@ -7,7 +7,8 @@ import type { Size } from '../../base/geometry.ts';
 import { packagePath } from '../../base/package.ts';
 import { sandboxEnvironment } from '../quirks/browser-sandbox.ts';
 import { claimHome } from './lasting-home.ts';
-import { type ProxySettings, pointFirefoxAt, proxyEnvironment } from './proxy-settings.ts';
+import { removeFolder } from './leftovers.ts';
+import { pointFirefoxAt, proxyEnvironment, type ProxySettings } from './proxy-settings.ts';
 import { type Region, regionEnvironment } from './region.ts';
 import { appsId } from './users.ts';
 
@@ -27,10 +28,6 @@ export type SessionOptions = Region & {
 /** X makes this folder itself only when it is root. */
 export function makeSocketFolder(): void {
   if (fs.mkdirSync('/tmp/.X11-unix', { recursive: true })) fs.chmodSync('/tmp/.X11-unix', 0o1777);
-}
-
-function remove(path: string): void {
-  fs.rmSync(path, { recursive: true, force: true, maxRetries: 3 });
 }
 
 export class SessionFolder {
@@ -76,17 +73,14 @@ export class SessionFolder {
 
   wipeHome(): void {
     for (const folder of [this.home, this.runtime, join(this.path, 'tmp')]) {
-      remove(folder);
+      removeFolder(folder);
       fs.mkdirSync(folder, { mode: 0o700 });
     }
   }
 
   /** Built from nothing, so that no key or token of the controller's can reach an app. */
   environment(): Record<string, string> {
-    const settings = JSON.parse(fs.readFileSync(packagePath('image/environment.json'), 'utf8')) as Record<
-      string,
-      string
-    >;
+    const settings: Record<string, string> = JSON.parse(fs.readFileSync(packagePath('image/environment.json'), 'utf8'));
     return {
       PATH: process.env.PATH ?? '/usr/local/bin:/usr/bin:/bin',
       HOME: this.home,
@@ -115,7 +109,7 @@ export class SessionFolder {
   }
 
   remove(): void {
-    remove(this.path);
+    removeFolder(this.path);
     this.#releaseHome?.();
   }
 

@@ -1,10 +1,11 @@
 // Holds a model's bash and Python for the controller. It passes their text on, and reads no meaning into it.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
-import { chownSync, mkdtempSync, rmSync } from 'node:fs';
+import { chownSync, mkdtempSync } from 'node:fs';
 import { messageOf } from '../../base/errors.ts';
 import type { Command, ProgramOutput } from '../../protocol/programs.ts';
 import { Family } from './family.ts';
+import { removeFolder } from './leftovers.ts';
 
 /** Beyond this much unread output, a program has to wait. */
 const bufferedCharacters = 1 << 20;
@@ -71,7 +72,7 @@ class Interpreter {
   async end(): Promise<void> {
     await this.family?.kill();
     for (const stream of this.#child.stdio) stream?.destroy();
-    const remove = (): void => rmSync(this.#folder, { recursive: true, force: true, maxRetries: 3 });
+    const remove = (): void => removeFolder(this.#folder);
     try {
       if (this.family) this.family.asOwnUser(remove);
       else remove();

@@ -41,8 +41,8 @@ const handlers = {
     }
   },
   /** Resolves, with the reason, when the desktop can no longer work or is closed. */
-  lost: (id: string): Promise<string> => session(id).lost,
-  whole: (id: string): Promise<void> => session(id).whole(),
+  lost: (id: string): Promise<string> => session(id).restarter.lost,
+  whole: (id: string): Promise<void> => session(id).restarter.whole(),
   launch: (id: string, command: Command): Promise<number> => session(id).launch(command),
   ending: (id: string, pid: number): Promise<ProgramEnding> => session(id).ending(pid),
   output: (id: string, pid: number): string => session(id).output(pid),

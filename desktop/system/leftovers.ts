@@ -4,6 +4,8 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync 
 import { processStat } from './proc.ts';
 import { ProcessSet } from './processes.ts';
 
+export const removeFolder = (path: string): void => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+
 export function processSetsOf(folder: string): { display: ProcessSet; session: ProcessSet } {
   return { display: new ProcessSet(`${folder}:display`), session: new ProcessSet(`${folder}:session`) };
 }
@@ -46,8 +48,7 @@ export function removeAbandonedFolders(tmp = '/tmp'): void {
     if (isNewStart) writeFileSync(mark, start);
     for (const name of names) {
       const pid = /^deskhand-(\d+)-/.exec(name)?.[1];
-      if (pid && (isNewStart || !existsSync(`/proc/${pid}`)))
-        rmSync(`${tmp}/${name}`, { recursive: true, force: true, maxRetries: 3 });
+      if (pid && (isNewStart || !existsSync(`/proc/${pid}`))) removeFolder(`${tmp}/${name}`);
     }
   } catch {
     // What is read-only or another user's is in nobody's way.
@@ -63,7 +64,7 @@ export async function endDesktopsOf(keeper: number): Promise<void> {
       const { display, session } = processSetsOf(folder);
       await session.end();
       await display.end();
-      rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+      removeFolder(folder);
     }),
   );
 }

@@ -24,12 +24,8 @@ export class ProcessSet {
   }
 
   async start(command: Command & { input?: string }, onStdout?: (text: string) => void): Promise<Child> {
-    const {
-      argv: [program = '', ...args],
-      env,
-      cwd,
-      input,
-    } = command;
+    const { argv, env, cwd, input } = command;
+    const [program = '', ...args] = argv;
     const child = spawn(program, args, { cwd, env: { ...env, DESKHAND_PROCESS_SET: this.#name }, detached: true });
     if (child.pid === undefined) {
       const [error] = (await once(child, 'error')) as [unknown];

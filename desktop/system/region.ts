@@ -15,15 +15,14 @@ function localeName(given: string): string {
   throw usageError(`There is no locale ${JSON.stringify(given)}: give one like de_DE, from the "locales" package.`);
 }
 
+function isTimeZone(name: string): boolean {
+  if (!/^[A-Z][\w+-]*(\/[\w+-]+)*$/.test(name)) return false;
+  return statSync(`/usr/share/zoneinfo/${name}`, { throwIfNoEntry: false })?.isFile() ?? false;
+}
+
 export function checkRegion({ locale, timezone }: Region): void {
   if (locale) localeName(locale);
-  if (
-    timezone &&
-    !(
-      /^[A-Z][\w+-]*(\/[\w+-]+)*$/.test(timezone) &&
-      statSync(`/usr/share/zoneinfo/${timezone}`, { throwIfNoEntry: false })?.isFile()
-    )
-  ) {
+  if (timezone && !isTimeZone(timezone)) {
     throw usageError(`There is no time zone ${JSON.stringify(timezone)}: give one like Europe/Berlin.`);
   }
 }

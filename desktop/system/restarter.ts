@@ -24,13 +24,10 @@ type Watch = { part: Part; signal: AbortSignal; restartedAt: number[]; child?: C
 
 export class Restarter {
   readonly #lost = Promise.withResolvers<string>();
+  readonly lost = this.#lost.promise;
   readonly #over = new AbortController();
   readonly #releases = new Map<Part, AbortController>();
   readonly #restarts = new Set<Promise<void>>();
-
-  get lost(): Promise<string> {
-    return this.#lost.promise;
-  }
 
   /** Nothing is started after this. The first reason counts. */
   giveUp(reason: string): void {

@@ -23,12 +23,12 @@ export type SessionInfo = {
 };
 
 export class Supervisor {
+  readonly restarter = new Restarter();
   readonly #folder: SessionFolder;
   readonly #options: SessionOptions;
   readonly #display: ProcessSet;
   readonly #session: ProcessSet;
   readonly #apps = new Map<number, Child>();
-  readonly #restarter = new Restarter();
   readonly #parts: Parts;
   #env: Record<string, string> = {};
   #accessibility: Promise<AccessibilityBus> | undefined;
@@ -50,19 +50,15 @@ export class Supervisor {
     });
   }
 
-  get lost(): Promise<string> {
-    return this.#restarter.lost;
-  }
-
   async start(): Promise<SessionInfo> {
     const { path, cookie, xauthority, vncSocket, home } = this.#folder;
     this.#env = this.#folder.environment();
     const furnished = Promise.resolve().then(() => this.#folder.furnishHome());
-    const [x] = await Promise.all([this.#restarter.keep(this.#parts.x), furnished]);
+    const [x] = await Promise.all([this.restarter.keep(this.#parts.x), furnished]);
     const display = `:${await x.firstLine}`;
     this.#env.DISPLAY = display;
     this.#removeSocket = socketRemover(display);
-    await Promise.all([this.#restarter.keep(this.#parts.vnc), this.#startSession()]);
+    await Promise.all([this.restarter.keep(this.#parts.vnc), this.#startSession()]);
     const busAddress = this.#env.DBUS_SESSION_BUS_ADDRESS ?? '';
     return { id: path, display, cookie, xauthority, vncSocket, home, busAddress };
   }
@@ -71,20 +67,16 @@ export class Supervisor {
     return new HomeFiles(this.#folder.home, this.#options.files);
   }
 
-  whole(): Promise<void> {
-    return this.#restarter.whole();
-  }
-
   /** Waits out a restart: an app that starts while a bus is away never gets a tree. */
   async launch(command: Command): Promise<number> {
-    await this.#restarter.whole();
+    await this.restarter.whole();
     const child = await this.#session.start(this.asApp(command));
     this.#apps.set(child.pid, child);
     return child.pid;
   }
 
   async execute(execution: Execution): Promise<Executed> {
-    await this.#restarter.whole();
+    await this.restarter.whole();
     return this.#session.execute({ ...execution, ...this.asApp(execution) });
   }
 
@@ -112,7 +104,7 @@ export class Supervisor {
   }
 
   async accessibility(): Promise<AccessibilityBus> {
-    await this.#restarter.whole();
+    await this.restarter.whole();
     return this.#accessibilityBus();
   }
 
@@ -132,7 +124,7 @@ export class Supervisor {
 
   async #startSession(): Promise<void> {
     const { sessionBus, accessibilityBus, windowManager, panel } = this.#parts;
-    const restarter = this.#restarter;
+    const { restarter } = this;
     await Promise.all([
       restarter.keep(sessionBus).then(() => restarter.keep(accessibilityBus)),
       restarter.keep(windowManager).then(() => restarter.keep(panel)),
@@ -141,14 +133,14 @@ export class Supervisor {
 
   async #endSession(): Promise<void> {
     const { sessionBus, accessibilityBus, windowManager, panel } = this.#parts;
-    await this.#restarter.release([sessionBus, accessibilityBus, windowManager, panel]);
+    await this.restarter.release([sessionBus, accessibilityBus, windowManager, panel]);
     (await this.#accessibility)?.close();
     await this.#session.end();
   }
 
   stop(): Promise<void> {
     this.#stopped ??= (async () => {
-      this.#restarter.giveUp('The desktop is closed.');
+      this.restarter.giveUp('The desktop is closed.');
       await this.#endSession();
       await this.#display.end();
       this.#removeSocket?.();

@@ -1,7 +1,7 @@
 // What lies where on the screen, and on top of what.
 import { intersection, type Rect, wholeOf } from '../../base/geometry.ts';
 import { ifStillThere, type XConnection } from './connection.ts';
-import type { WindowInfo, Windows } from './windows.ts';
+import { viewable, type WindowInfo, type Windows } from './windows.ts';
 
 export type PlacedWindow = WindowInfo & {
   pid: number;
@@ -18,8 +18,6 @@ export type PlacedWindow = WindowInfo & {
 
 /** `windows` has the topmost first. */
 export type Stack = { windows: PlacedWindow[]; popups: { pid: number; box: Rect }[]; docks: Rect[] };
-
-const viewable = 2;
 
 async function place(x: XConnection, windows: Windows, info: WindowInfo, active: number): Promise<PlacedWindow[]> {
   const { id } = info;

@@ -4,7 +4,7 @@ import { ifStillThere, type XConnection } from './connection.ts';
 
 export type WindowInfo = { id: number; title: string; className: string };
 
-const viewable = 2;
+export const viewable = 2;
 const managerMask = 0x80000 | 0x100000;
 /** Marks a request as the user's own, which the window manager does not second-guess. */
 const fromPager = 2;
@@ -34,10 +34,7 @@ export class Windows {
   /** Where the panel is. */
   async docks(): Promise<Rect[]> {
     const ids = await this.#x.numbers(this.#x.root, '_NET_CLIENT_LIST');
-    const found = await Promise.all(
-      ids.map(async (id) => ((await this.hasType(id, 'DOCK')) ? this.bounds(id) : undefined)),
-    );
-    return found.filter((rect) => rect !== undefined);
+    return this.#boundsOfThose(ids, (id) => this.hasType(id, 'DOCK'));
   }
 
   isDialog(id: number): Promise<boolean> {
@@ -68,11 +65,11 @@ export class Windows {
 
   async tooltips(): Promise<Rect[]> {
     const { children } = await this.#x.request('QueryTree', this.#x.root);
-    const found = await Promise.all(
-      children.map(async (id) =>
-        (await this.isShown(id)) && (await this.hasType(id, 'TOOLTIP')) ? this.bounds(id) : undefined,
-      ),
-    );
+    return this.#boundsOfThose(children, async (id) => (await this.isShown(id)) && this.hasType(id, 'TOOLTIP'));
+  }
+
+  async #boundsOfThose(ids: number[], isWanted: (id: number) => Promise<boolean>): Promise<Rect[]> {
+    const found = await Promise.all(ids.map(async (id) => ((await isWanted(id)) ? this.bounds(id) : undefined)));
     return found.filter((rect) => rect !== undefined);
   }
 

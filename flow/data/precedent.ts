@@ -91,10 +91,7 @@ export async function findPrecedents(own: Ledger, shard: Shard | undefined): Pro
 /** What a ledger notes of the flow and the --var values that a run enters its rows with. */
 export type Origin = Required<Pick<Opening, 'flow' | 'vars'>>;
 
-export function originOf(
-  flow: Flow,
-  { data, var: given = {} }: { data: string; var?: Record<string, string> },
-): Origin {
+export function originOf(flow: Flow, { data, var: given = {} }: Placing): Origin {
   const values = Object.entries(given).map(([name, value]) => `${name}=${value}`);
   return {
     flow: { path: relative(dirname(data), flow.file).replaceAll(sep, posix.sep), digest: suiteDigest([flow]) },

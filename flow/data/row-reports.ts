@@ -43,18 +43,10 @@ export class RowReports {
   }
 
   async add(rows: RowResult[]): Promise<void> {
-    const append = (path: string, lines: string[]): Promise<void> =>
-      writeOutput(path, lines.join(''), { append: true });
-    await append(
-      join(this.#out, rowNewsFile),
-      rows.map((row) => `${JSON.stringify(row)}\n`),
-    );
-    const ended = rows.filter(({ status }) => status !== 'uncertain');
-    if (ended.length > 0)
-      await append(
-        this.csvPath,
-        ended.map((row) => resultsLine(row, this.#reads)),
-      );
+    const news = rows.map((row) => `${JSON.stringify(row)}\n`);
+    await writeOutput(join(this.#out, rowNewsFile), news.join(''), { append: true });
+    const ended = rows.filter(({ status }) => status !== 'uncertain').map((row) => resultsLine(row, this.#reads));
+    if (ended.length > 0) await writeOutput(this.csvPath, ended.join(''), { append: true });
   }
 
   /** Call it once results.json has the rows. It writes the results file in the data's order. */

@@ -1,5 +1,6 @@
 // JUnit XML, with one test case for each run of a flow, and one for each row of data.
 import { join } from 'node:path';
+import { speltOut } from '../../base/text.ts';
 import type { FlowResult, Results, RowResult } from '../results.ts';
 import {
   describeFailure,
@@ -15,10 +16,7 @@ import {
 /** XML has no way to write most control characters, or half a surrogate pair, so they are spelt out. */
 function asXml(text: string): string {
   return text
-    .replaceAll(
-      /(?![\t\n\r])[\p{Cc}\p{Cs}\ufffe\uffff]/gu,
-      (bad) => `\\u${bad.charCodeAt(0).toString(16).padStart(4, '0')}`,
-    )
+    .replaceAll(/(?![\t\n\r])[\p{Cc}\p{Cs}\ufffe\uffff]/gu, speltOut)
     .replaceAll(/[&<>"\r]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
@@ -66,6 +64,10 @@ const cutOffCase = element(
   element('error', { message: 'It was stopped before every flow had run.', type: 'cancelled' }),
 );
 
+function caseElement(name: string, file: string, durationMs: number, content: string): string {
+  return element('testcase', { name, classname: file, file, time: seconds(durationMs) }, content);
+}
+
 function rowCase(flow: FlowResult, row: RowResult): string {
   const verdict = rowVerdicts[row.status];
   const log = [
@@ -76,23 +78,15 @@ function rowCase(flow: FlowResult, row: RowResult): string {
     message: rowNote(row) || row.status,
     ...(verdict !== 'skipped' && { type: row.error?.code ?? row.status }),
   };
-  return element(
-    'testcase',
-    {
-      name: `${titleOf(flow)}: ${rowTitle(row)}`,
-      classname: flow.file,
-      file: flow.file,
-      time: seconds(row.durationMs ?? 0),
-    },
-    [
-      properties(row),
-      verdict ? element(verdict, attributes) : '',
-      element('system-out', {}, escaped(log.join('\n').trim())),
-    ].join(''),
-  );
+  const content = [
+    properties(row),
+    verdict ? element(verdict, attributes) : '',
+    element('system-out', {}, escaped(log.join('\n').trim())),
+  ];
+  return caseElement(`${titleOf(flow)}: ${rowTitle(row)}`, flow.file, row.durationMs ?? 0, content.join(''));
 }
 
-function testCase(flow: FlowResult, out: string): string {
+function flowCase(flow: FlowResult, out: string): string {
   const { file, status, failures, steps, apps } = flow;
   const verdict = verdicts[status];
   const { code: type = status, message = (flow.lacks && flowNote(flow)) || statusWords[status] } = failures[0] ?? {};
@@ -115,11 +109,7 @@ function testCase(flow: FlowResult, out: string): string {
     verdict ? element(verdict, attributes, escaped(failures.map(describeFailure).join('\n\n'))) : '',
     element('system-out', {}, escaped(log.join('\n')) + attachments.join('')),
   ];
-  return element(
-    'testcase',
-    { name: titleOf(flow), classname: file, file, time: seconds(flow.durationMs) },
-    `\n${content.join('')}`,
-  );
+  return caseElement(titleOf(flow), file, flow.durationMs, `\n${content.join('')}`);
 }
 
 /** `out` is the folder that the results' paths are relative to. */
@@ -139,7 +129,7 @@ export function junitXml({ flows, startedAt, durationMs }: Results, out: string)
     time: seconds(durationMs),
   };
   const cases = flows
-    .flatMap((flow) => [testCase(flow, out), ...(flow.rows ?? []).map((row) => rowCase(flow, row))])
+    .flatMap((flow) => [flowCase(flow, out), ...(flow.rows ?? []).map((row) => rowCase(flow, row))])
     .join('');
   const suite = element(
     'testsuite',

@@ -19,7 +19,7 @@ const maxWaitingCalls = 100;
 const progressEveryMs = 10_000;
 
 /** `ended` resolves once the client has gone and its last call has stopped. */
-export type Connection = { server: Server; ended: Promise<void> };
+export type Connection = { server: Server; ended: Promise<unknown> };
 
 /**
  * The desktop may still be starting: only a tool call waits for it. `flowRoot` is the folder whose flows can be run.
@@ -57,11 +57,5 @@ export function connectionTo(computer: Promise<Computer>, flowRoot: string): Con
   const closed = Promise.withResolvers<void>();
   server.onclose = closed.resolve;
   const ended = closed.promise.then(() => Promise.all([session?.close(), queue.add(async () => undefined)]));
-  return {
-    server,
-    ended: ended.then(
-      () => undefined,
-      () => undefined,
-    ),
-  };
+  return { server, ended: ended.catch(() => undefined) };
 }

@@ -34,7 +34,6 @@ export const actionRoutes = [
     method: 'post',
     path: '/v1/reset',
     summary: 'Close the apps and make a fresh home. 409 with --home, or during a run',
-    gives: z.object({}),
     async handle({ computer }) {
       const claim = await computer.claim();
       await computer.reset().finally(() => claim[Symbol.asyncDispose]());

@@ -1,5 +1,4 @@
 import { basename } from 'node:path';
-import { z } from 'zod';
 import { DeskhandError } from '../../base/errors.ts';
 import { maxFileMegabytes } from '../../desktop/system/home-files.ts';
 import { maxClipboardBytes } from '../../desktop/x/clipboard.ts';
@@ -36,7 +35,6 @@ export const fileRoutes = [
     summary: `Write a file of up to ${maxFileMegabytes} MB, making its folders`,
     private: true,
     takes: file,
-    gives: z.object({}),
     handle: ({ computer, body, params: { path = '' } }) => computer.machine.session.writeFile(path, body),
   }),
   route({
@@ -44,7 +42,6 @@ export const fileRoutes = [
     path: '/v1/files/*path',
     summary: 'Remove a file or an empty folder',
     private: true,
-    gives: z.object({}),
     handle: ({ computer, params: { path = '' } }) => computer.machine.session.removeFile(path),
   }),
   route({
@@ -61,7 +58,6 @@ export const fileRoutes = [
     summary: 'Put up to 1 MB of text on the clipboard',
     private: true,
     takes: text,
-    gives: z.object({}),
     handle: ({ computer, body }) => computer.clipboard.write(decodeUtf8(body)),
   }),
 ];

@@ -1,5 +1,6 @@
 // The console's routes for flows. Like its others, they can change in any release.
 import { z } from 'zod';
+import { saveFlow } from '../flows.ts';
 import { route } from '../route.ts';
 
 const saved = z.object({ path: z.string(), text: z.string() });
@@ -11,7 +12,7 @@ export const flowRoutes = [
     summary: 'Saves a run that is done as a flow in flows/',
     consoleOnly: true,
     gives: saved,
-    handle: async ({ runs, flows, params: { id = '' } }) => flows.save(await runs.recording(id)),
+    handle: async ({ runs, params: { id = '' } }) => saveFlow(await runs.recording(id)),
   }),
   route({
     method: 'post',
@@ -19,7 +20,6 @@ export const flowRoutes = [
     summary: 'Takes control, and records what this viewer does. Handing back throws the recording away',
     consoleOnly: true,
     takes: z.object({ viewer: z.string().min(1).max(100) }),
-    gives: z.object({}),
     handle: ({ flows, body }) => flows.startTeaching(body.viewer),
   }),
   route({

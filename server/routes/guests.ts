@@ -14,7 +14,6 @@ export const guestRoutes = [
         .refine(({ type, result }) => type !== 'run.ended' || result, 'run.ended needs a result'),
       screen: z.object({ path: z.string().regex(/^screens\/\d{4,9}\.png$/), base64: z.string() }).optional(),
     }),
-    gives: z.object({}),
     handle: ({ runs, params: { id = '' }, body: { event, screen } }) =>
       runs.hearGuest(
         id,

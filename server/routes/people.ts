@@ -87,7 +87,6 @@ export const peopleRoutes = [
       note: note.describe('The answer to a call for help, or a remark'),
       always: z.boolean().optional().describe('For a held request: allow its method, path and query from now on'),
     }),
-    gives: z.object({}),
     handle: ({ computer, body, params: { id = '' } }) =>
       computer.approvals.answer(id, { ...body, note: body.note || undefined }),
   }),

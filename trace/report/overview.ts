@@ -2,12 +2,12 @@
 import { shorten } from '../../base/text.ts';
 import { noUsage, type Usage } from '../events.ts';
 import { between, count, dollars, dotted, duration, tokens } from './figures.ts';
-import { badge, type Content, facts, type Html, html, type Tone } from './html.ts';
+import { badge, type Content, facts, type Html, html } from './html.ts';
 import { marksOf, shot } from './shots.ts';
 import type { Entry, Story } from './story.ts';
-import { anchorOf, checkList, decisionOn, paragraph, troubleWith, verdictOn } from './timeline.ts';
+import { anchorOf, checkList, decisionOn, paragraph, troubleWith, type Verdict, verdictOn } from './timeline.ts';
 
-const statuses = new Map<string, [Tone, string]>([
+const statuses = new Map<string, Verdict>([
   ['done', ['info', 'Done']],
   ['failed', ['bad', 'Failed']],
   ['limit', ['warn', 'Stopped at a limit']],
@@ -17,7 +17,7 @@ const statuses = new Map<string, [Tone, string]>([
 ]);
 
 /** Only a run that passed a check is green: a model's own word is not one. */
-export function statusOf({ result }: Story): [Tone, string] {
+export function statusOf({ result }: Story): Verdict {
   if (!result) return ['warn', 'Cut off'];
   if (result.status === 'done' && result.verified) return ['good', 'Done'];
   return statuses.get(result.status) ?? ['plain', result.status || 'Ended'];
@@ -78,7 +78,7 @@ function totals({ start, entries, result, lastAt }: Story): Html {
   ]);
 }
 
-function verificationOf({ result }: Story): [Tone, string] {
+function verificationOf({ result }: Story): Verdict {
   if (result?.verified) return ['good', 'Checks passed'];
   // A run can end before its checks have had their turn.
   if (result?.verified === undefined || result.checks?.length === 0) return ['plain', 'Not checked'];

@@ -5,7 +5,7 @@ import type { LineOf } from './lines.ts';
 import { figure, marksOf } from './shots.ts';
 import type { Asked, Entry, TracedAction, Story, ToolCall } from './story.ts';
 
-type Verdict = [tone: Tone, words: string];
+export type Verdict = [tone: Tone, words: string];
 type Place = { anchor: string; when: string | undefined; story: Story };
 
 export const anchorOf = (index: number): string => `entry-${index + 1}`;
@@ -16,27 +16,21 @@ export function troubleWith({ end }: TracedAction): Verdict | undefined {
   return end.status === 'ok' ? undefined : ['bad', 'Failed'];
 }
 
+const decisions = new Map<string, [tone: Tone, onApproval: string, onCallForHelp?: string]>([
+  ['approved', ['good', 'Approved', 'Helped']],
+  ['denied', ['bad', 'Denied', 'Declined']],
+  ['unanswered', ['bad', 'Nobody answered']],
+  ['stale', ['warn', 'Not run: the screen changed', 'A person took over']],
+  ['withdrawn', ['warn', 'Not run, as a person sent a message', 'A person sent a message']],
+  ['taken_over', ['warn', 'Not run, as a person took over', 'A person took over']],
+  ['stopped', ['warn', 'Not run, as the run was stopped', 'The run was stopped first']],
+  ['abandoned', ['warn', 'Not sent, as the app gave up waiting']],
+]);
+
 export function decisionOn({ kind, answer }: Asked): Verdict {
-  switch (answer?.decision) {
-    case 'approved':
-      return ['good', kind === 'help' ? 'Helped' : 'Approved'];
-    case 'denied':
-      return ['bad', kind === 'help' ? 'Declined' : 'Denied'];
-    case 'unanswered':
-      return ['bad', 'Nobody answered'];
-    case 'stale':
-      return ['warn', kind === 'help' ? 'A person took over' : 'Not run: the screen changed'];
-    case 'withdrawn':
-      return ['warn', kind === 'help' ? 'A person sent a message' : 'Not run, as a person sent a message'];
-    case 'taken_over':
-      return ['warn', kind === 'help' ? 'A person took over' : 'Not run, as a person took over'];
-    case 'stopped':
-      return ['warn', kind === 'help' ? 'The run was stopped first' : 'Not run, as the run was stopped'];
-    case 'abandoned':
-      return ['warn', 'Not sent, as the app gave up waiting'];
-    default:
-      return ['warn', answer?.decision || 'No answer recorded'];
-  }
+  const decision = answer?.decision || 'No answer recorded';
+  const [tone, onApproval, onCallForHelp = onApproval] = decisions.get(decision) ?? ['warn', decision];
+  return [tone, kind === 'help' ? onCallForHelp : onApproval];
 }
 
 export const paragraph = (text: string | undefined): Content => text && html`<p class="text">${text}</p>`;
