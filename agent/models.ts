@@ -32,6 +32,7 @@ export type Model = {
 
 type VendorModel = Model & { provider: ProviderName };
 
+/** Where a model runs, and the settings that lead there. */
 export type Server = Record<'label' | 'keyVariable' | 'baseUrlVariable' | 'defaultBaseUrl' | 'defaultModel', string>;
 type Provider = Server & Pick<Model, 'imageLimits' | 'coordinates'> & { ids: RegExp; retiredIds: RegExp };
 

@@ -2,7 +2,7 @@
 import { Command, CommanderError, Option } from 'commander';
 import { inImage, version } from '../base/package.ts';
 import { tell } from './terminal.ts';
-import { assignment, commandWords, dollars, durationMs, several, shard, webAddress, wholeNumber } from './values.ts';
+import { assignment, commandWords, usd, durationMs, several, shard, webAddress, wholeNumber } from './values.ts';
 
 const program = new Command('deskhand')
   .description('A Linux desktop that Claude, GPT, Gemini, a script or a person can drive.')
@@ -74,7 +74,7 @@ drivingCommand('run <task>', 'Have a model do one task, then exit.')
   ])
   .option('--out <dir>', "the run's folder (default: a new one in deskhand-runs/)")
   .option('--max-turns <count>', 'stop after this many model replies (default: 500)', wholeNumber(1, 1_000_000))
-  .option('--max-cost <usd>', 'stop once this many US dollars are spent', dollars)
+  .option('--max-cost <usd>', 'stop once this many US dollars are spent', usd)
   .option('--timeout <time>', 'stop after this long, such as 90s or 10m (default: 1h)', durationMs)
   .option('--expect <file>', 'checks that must pass before the run counts as done')
   .option('--save-flow <file>', 'save a successful run as a flow that needs no model')
@@ -117,7 +117,7 @@ drivingCommand('test <flows...>', 'Run flow files, or folders of them, each on a
     'stop each agent step after this many model replies (default: 500)',
     wholeNumber(1, 1_000_000),
   )
-  .option('--max-cost <usd>', 'stop each run of the model once it has spent this many US dollars', dollars)
+  .option('--max-cost <usd>', 'stop each run of the model once it has spent this many US dollars', usd)
   .option('--update-snapshots', 'write the files of screenshot and snapshot checks')
   .action(async (paths: string[], flags) => (await import('./test.ts')).testCommand(paths, flags));
 

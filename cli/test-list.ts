@@ -1,9 +1,9 @@
 // What `deskhand test` prints as it goes.
-import type { Progress } from '../flow/data/entry.ts';
+import type { RowProgress } from '../flow/data/entry.ts';
 import {
   describeFailure,
   describeHealing,
-  duration,
+  inSeconds,
   flowNote,
   rowNote,
   rowTally,
@@ -17,7 +17,7 @@ import { print, tell } from './terminal.ts';
 const detail = (text: string): void => print(text.replaceAll(/^/gm, '        '));
 
 export function listFlow(flow: FlowResult): void {
-  const title = `${titleOf(flow)} (${flow.file}, ${duration(flow.durationMs)})`.replaceAll('\n', ' ');
+  const title = `${titleOf(flow)} (${flow.file}, ${inSeconds(flow.durationMs)})`.replaceAll('\n', ' ');
   print(`${verdictOf(flow).padEnd(7)} ${title}`);
   for (const healing of flow.healed ?? []) detail(describeHealing(healing));
   for (const failure of flow.failures) detail(describeFailure(failure));
@@ -44,7 +44,7 @@ export function listStep({ depth, status, title, healed }: StepResult): void {
   tell(`${'  '.repeat(depth + 1)}${title}${mark ? ` (${mark})` : ''}`);
 }
 
-export function listRow({ result, done, due, elapsedMs }: Progress): void {
+export function listRow({ result, done, due, elapsedMs }: RowProgress): void {
   const seconds = Math.ceil(((elapsedMs / done) * (due - done)) / 1000);
   const left = seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
   const status = result.unsaved ? 'entered' : result.status;

@@ -15,7 +15,7 @@ import { assertOutputsAreFree } from '../flow/outputs.ts';
 import type { Flow } from '../flow/parse.ts';
 import { writePatch } from '../flow/patch.ts';
 import { scoreOf, scoreText } from '../flow/report/score.ts';
-import { duration, tally } from '../flow/report/words.ts';
+import { inSeconds, tally } from '../flow/report/words.ts';
 import { writeReports } from '../flow/report/write.ts';
 import type { FlowResult, Results } from '../flow/results.ts';
 import { InvalidFlow } from '../flow/source.ts';
@@ -148,7 +148,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   const results = await runSuite(jobs, workers, { ...settings, ...listeners, out, vars, shard, signal });
   const score = scoreOf(results.flows);
   if (score) print(`\n${scoreText(score)}\n`);
-  print(`${tally(results.flows)} in ${duration(results.durationMs)}`);
+  print(`${tally(results.flows)} in ${inSeconds(results.durationMs)}`);
   const inEvery = (warning: string): boolean => results.flows.every(({ warnings }) => warnings?.includes(warning));
   for (const warning of results.flows[0]?.warnings?.filter(inEvery) ?? []) tell(`Warning: ${warning}`);
   await offerPatch(results, out);

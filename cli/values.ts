@@ -8,7 +8,7 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
   };
 }
 
-export function dollars(text: string): number {
+export function usd(text: string): number {
   const amount = Number(/^\$?(\d+\.?\d*|\.\d+)$/.exec(text)?.[1]);
   if (amount > 0) return amount;
   throw new InvalidArgumentError('Give US dollars above zero, such as 0.50.');

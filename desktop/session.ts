@@ -11,7 +11,7 @@ import { Apps } from './apps/apps.ts';
 import type { GuardProxy } from './network/proxy.ts';
 import type { Helper } from './system/channel.ts';
 import { getKeeper } from './system/helpers.ts';
-import type { Content } from './system/home-files.ts';
+import type { FileOrFolder } from './system/home-files.ts';
 import type { KeeperApi } from './system/keeper-main.ts';
 import type { Execution } from './system/processes.ts';
 import { assertCanRunDesktop } from './system/programs.ts';
@@ -147,7 +147,7 @@ export class Session {
   }
 
   /** Paths are within the desktop's home, and may start with `~/`. */
-  readFile(path: string): Promise<Content> {
+  readFile(path: string): Promise<FileOrFolder> {
     return this.keeper.call('readFile', this.info.id, path);
   }
 

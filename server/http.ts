@@ -65,7 +65,7 @@ export function hangUpSignal(response: Response): AbortSignal {
   return controller.signal;
 }
 
-export function describeFailure(error: unknown): { status: number; error: ErrorInfo } {
+export function errorResponseFor(error: unknown): { status: number; error: ErrorInfo } {
   // Express and its body parser mark a client's faults with a status of their own.
   const status = error instanceof Error && 'status' in error ? Number(error.status) : 500;
   if (status === 413) {
@@ -81,7 +81,7 @@ export function describeFailure(error: unknown): { status: number; error: ErrorI
 
 export const sendError: ErrorRequestHandler = (thrown, _request, response, _next) => {
   if (response.headersSent) return void response.destroy();
-  const { status, error } = describeFailure(thrown);
+  const { status, error } = errorResponseFor(thrown);
   if (status === 401) response.set('www-authenticate', 'Bearer');
   response.status(status).type('json').json({ error });
 };

@@ -2,9 +2,9 @@
 import { z } from 'zod';
 import { version } from '../base/package.ts';
 import { errorSchema } from '../protocol/wire.ts';
-import { isRaw, noContent, type Raw, type Route } from './route.ts';
+import { isRaw, noContent, type RawBody, type Route } from './route.ts';
 
-function content(shape: z.ZodType | Raw, io: 'input' | 'output'): object {
+function content(shape: z.ZodType | RawBody, io: 'input' | 'output'): object {
   if (isRaw(shape)) return { [shape.mediaType]: {} };
   const { $schema: _dialect, ...schema } = z.toJSONSchema(shape, { io, unrepresentable: 'any' });
   return { 'application/json': { schema } };

@@ -11,7 +11,7 @@ import type { Role } from './tokens.ts';
 
 export type Services = { computer: LocalComputer; runs: Runs; flows: Flows; access: Access; activity: Activity };
 
-type Call<Body> = Services & {
+type RouteCall<Body> = Services & {
   body: Body;
   /** The path's parameters. A `*path` is joined with slashes. */
   params: Record<string, string>;
@@ -23,7 +23,7 @@ type Call<Body> = Services & {
 };
 
 /** Bytes as they are, with their media type. */
-export type Raw = { mediaType: string; maxBytes?: number };
+export type RawBody = { mediaType: string; maxBytes?: number };
 
 export type Route<Body = unknown> = {
   method: 'get' | 'post' | 'put' | 'delete';
@@ -32,11 +32,11 @@ export type Route<Body = unknown> = {
   consoleOnly?: boolean;
   /** Refused to the driving token while a person holds control. */
   private?: boolean;
-  takes?: z.ZodType<Body> | Raw;
-  /** What `handle` returns is sent as JSON, or as it is if this is `Raw`. A handler may also write the response itself. */
-  gives?: z.ZodType | Raw;
+  takes?: z.ZodType<Body> | RawBody;
+  /** What `handle` returns is sent as JSON, or as it is if this is `RawBody`. A handler may also write the response itself. */
+  gives?: z.ZodType | RawBody;
   status?: number;
-  handle(call: Call<Body>): unknown;
+  handle(call: RouteCall<Body>): unknown;
 };
 
 /** What a route gives unless it says otherwise. */
@@ -46,7 +46,7 @@ export function route<Body = Buffer>(declaration: Route<Body>): Route {
   return declaration as Route;
 }
 
-export function isRaw(shape: z.ZodType | Raw): shape is Raw {
+export function isRaw(shape: z.ZodType | RawBody): shape is RawBody {
   return 'mediaType' in shape;
 }
 

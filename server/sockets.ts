@@ -3,7 +3,7 @@ import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { DeskhandError } from '../base/errors.ts';
-import { describeFailure } from './http.ts';
+import { errorResponseFor } from './http.ts';
 import { Paster } from './paste.ts';
 import type { Services } from './route.ts';
 import { streamState } from './routes/console.ts';
@@ -41,7 +41,7 @@ export class Sockets {
         serve(client);
       });
     } catch (thrown) {
-      const { status, error } = describeFailure(thrown);
+      const { status, error } = errorResponseFor(thrown);
       const lines = [
         `HTTP/1.1 ${status} ${STATUS_CODES[status]}`,
         'content-type: application/json',

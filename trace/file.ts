@@ -5,7 +5,7 @@ import { readInput, writeOutput } from '../base/files.ts';
 import { leastCharacters, type Passwords, replacing } from '../protocol/passwords.ts';
 import type { TraceEvent } from './events.ts';
 
-type Line = { event: TraceEvent; start: number; written: Buffer; unsure: string[] };
+type WrittenLine = { event: TraceEvent; start: number; written: Buffer; unsure: string[] };
 
 /** Fields that hold our own words and names, which readers go by, and what a flow finds its controls by. */
 const fixedFields =
@@ -46,12 +46,12 @@ function leavingOut(texts: string[]): (text: string) => string {
 export class TraceFile {
   readonly #path: string;
   readonly #passwords: Passwords;
-  readonly #lines: Line[] = [];
+  readonly #lines: WrittenLine[] = [];
   #bytes = 0;
   #version = 0;
   #failure: unknown;
   /** The texts that the model is about to type, and the lines that have been written without them. */
-  #unsure: { texts: string[]; lines: Line[] } = { texts: [], lines: [] };
+  #unsure: { texts: string[]; lines: WrittenLine[] } = { texts: [], lines: [] };
 
   constructor(folder: string, passwords: Passwords) {
     this.#path = join(folder, 'trace.jsonl');
@@ -74,19 +74,19 @@ export class TraceFile {
   /** `shown` is the event as it may be told to others. Calls of `write` must not overlap. */
   prepare(event: TraceEvent): { shown: TraceEvent; write: () => Promise<void> } {
     const quotes = event.type === 'turn' || event.type.startsWith('tool.');
-    const line: Line = { event, start: 0, written: Buffer.alloc(0), unsure: quotes ? this.#unsure.texts : [] };
+    const line: WrittenLine = { event, start: 0, written: Buffer.alloc(0), unsure: quotes ? this.#unsure.texts : [] };
     if (quotes) this.#unsure.lines.push(line);
     const shown = this.#shown(line);
     return { shown, write: () => this.#append(line, shown) };
   }
 
-  #shown({ event, unsure }: Line): TraceEvent {
+  #shown({ event, unsure }: WrittenLine): TraceEvent {
     const leaveOut = leavingOut(unsure);
     return withTextsHidden(event, (text) => leaveOut(this.#passwords.hide(text)));
   }
 
   /** A full disk can take half a line. Nothing may follow that, so the file reads as a trace that was cut off. */
-  async #append(line: Line, shown: TraceEvent): Promise<void> {
+  async #append(line: WrittenLine, shown: TraceEvent): Promise<void> {
     if (this.#failure) throw this.#failure;
     const { type } = line.event;
     // What an action typed in the open before it was a password stays, as a saved flow needs it.

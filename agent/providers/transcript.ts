@@ -2,7 +2,7 @@
 import type { Picture } from '../../protocol/computer.ts';
 import { tokensIn } from '../../trace/events.ts';
 import type { Feedback, HistorySize, Usage } from '../provider.ts';
-import { wellFormed } from './wire.ts';
+import { wellFormed } from './requests.ts';
 
 /** Every vendor's form of an image has one value that starts like this. */
 const imageMark = /:"(data:)?image\/png/g;

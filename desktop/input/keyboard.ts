@@ -7,7 +7,7 @@ import type { Windows } from '../x/windows.ts';
 import { catchUpLimitMs, type Key, Keymap, notTakingKeys } from './keymap.ts';
 import { down, type InputCommand, up, type Xdotool } from './xdotool.ts';
 
-type Parts = { x: XConnection; xdotool: Xdotool; windows: Windows; pinger: Pinger };
+type KeyboardDevices = { x: XConnection; xdotool: Xdotool; windows: Windows; pinger: Pinger };
 
 /** Typing can stop between chunks, and runs no further ahead of the app than `keysAhead`. */
 const chunkKeys = 25;
@@ -34,19 +34,19 @@ export class TypingError extends DeskhandError {
 
 export class Keyboard {
   readonly heldKeysyms = new Set<number>();
-  readonly #parts: Parts;
+  readonly #devices: KeyboardDevices;
   readonly #keymap: Keymap;
   /** Keycodes that were put down on purpose, and stay down between batches. */
   readonly #held = new Set<number>();
 
-  constructor(parts: Parts) {
-    this.#parts = parts;
-    this.#keymap = new Keymap(parts.x, parts.pinger);
+  constructor(devices: KeyboardDevices) {
+    this.#devices = devices;
+    this.#keymap = new Keymap(devices.x, devices.pinger);
   }
 
   /** Types exactly these characters, whatever is held or locked. A failure says how many were sent. */
   async type(text: number[], signal: AbortSignal): Promise<void> {
-    const { xdotool, windows, pinger } = this.#parts;
+    const { xdotool, windows, pinger } = this.#devices;
     let sent = 0;
     try {
       const [shift = 0] = await this.#codesOf([keysyms.shift], signal);
@@ -84,7 +84,7 @@ export class Keyboard {
     for (let count = 0; count < repeat; count++) {
       signal.throwIfAborted();
       if (holdMs > 0) await this.#holding(codes, () => sleep(holdMs, signal));
-      else await this.#parts.xdotool.send(chord(codes));
+      else await this.#devices.xdotool.send(chord(codes));
     }
   }
 
@@ -97,25 +97,25 @@ export class Keyboard {
     const codes = await this.#freeCodesOf(keys, signal);
     for (const code of codes) this.#held.add(code);
     for (const key of keys) this.heldKeysyms.add(key);
-    await this.#parts.xdotool.send(codes.map(down));
+    await this.#devices.xdotool.send(codes.map(down));
   }
 
   async up(keys: number[], signal: AbortSignal): Promise<void> {
     const codes = await this.#codesOf(keys, signal);
     for (const code of codes) this.#held.delete(code);
     for (const key of keys) this.heldKeysyms.delete(key);
-    await this.#parts.xdotool.send(codes.toReversed().map(up));
+    await this.#devices.xdotool.send(codes.toReversed().map(up));
   }
 
   /** Asks X what is down, so it also covers keys that a dead xdotool left. */
   async releaseAll(): Promise<void> {
     this.#held.clear();
     this.heldKeysyms.clear();
-    const bits = await this.#parts.x.request('QueryKeymap');
+    const bits = await this.#devices.x.request('QueryKeymap');
     const codes = Array.from({ length: 256 }, (_, code) => code).filter(
       (code) => (bits[code >> 3] ?? 0) & (1 << (code & 7)),
     );
-    if (codes.length > 0) await this.#parts.xdotool.send(codes.map(up));
+    if (codes.length > 0) await this.#devices.xdotool.send(codes.map(up));
   }
 
   /** A key for each keysym, to be pressed in the active window. The keys in `held` keep their meaning. */
@@ -124,7 +124,7 @@ export class Keyboard {
     held: Set<number>,
     signal: AbortSignal = new AbortController().signal,
   ): Promise<Key[]> {
-    const keys = await this.#keymap.keysFor(wanted, { window: await this.#parts.windows.active(), held, signal });
+    const keys = await this.#keymap.keysFor(wanted, { window: await this.#devices.windows.active(), held, signal });
     if (keys.length < wanted.length) throw noKeyLeft();
     return keys;
   }
@@ -136,11 +136,11 @@ export class Keyboard {
   /** Lifts every key, and turns every lock off. */
   async reset(): Promise<void> {
     await this.releaseAll();
-    (await this.#parts.x.extension('xkb')).LatchLockState(coreKeyboard, 0xff, 0, false, 0, 0, 0, false, 0);
+    (await this.#devices.x.extension('xkb')).LatchLockState(coreKeyboard, 0xff, 0, false, 0, 0, 0, false, 0);
   }
 
   async #letDialogCheck(signal: AbortSignal): Promise<void> {
-    const { windows, pinger } = this.#parts;
+    const { windows, pinger } = this.#devices;
     const window = await windows.active();
     if (!(await windows.isDialog(window)) || !(await pinger.drain(window, catchUpLimitMs, signal))) return;
     await sleep(dialogCheckMs, signal);
@@ -148,11 +148,11 @@ export class Keyboard {
   }
 
   async #holding<Result>(codes: number[], work: () => Promise<Result>): Promise<Result> {
-    await this.#parts.xdotool.send(codes.map(down));
+    await this.#devices.xdotool.send(codes.map(down));
     try {
       return await work();
     } finally {
-      await this.#parts.xdotool.send(codes.toReversed().map(up));
+      await this.#devices.xdotool.send(codes.toReversed().map(up));
     }
   }
 
@@ -170,7 +170,7 @@ export class Keyboard {
 
   /** Lifts held keys and Caps Lock for the time of `work`. */
   async #withPlainKeyboard(work: () => Promise<void>): Promise<void> {
-    const { x, xdotool } = this.#parts;
+    const { x, xdotool } = this.#devices;
     const xkb = await x.extension('xkb');
     const { lockedMods } = await x.reply<{ lockedMods: number }>((done) => xkb.GetState(coreKeyboard, done));
     const setCapsLock = async (value: number): Promise<void> => {

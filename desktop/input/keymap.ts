@@ -7,7 +7,7 @@ import type { XConnection } from '../x/connection.ts';
 import type { Pinger } from '../x/ping.ts';
 
 export type Key = { code: number; shifted: boolean };
-type Request = { start?: number; end?: number; window: number; held: Set<number>; signal: AbortSignal };
+type KeysRequest = { start?: number; end?: number; window: number; held: Set<number>; signal: AbortSignal };
 
 const firstKeycode = 8;
 /** Media keys and unassigned codes, first and last of each run. The codes between the runs carry modifiers. */
@@ -41,7 +41,7 @@ export class Keymap {
    */
   async keysFor(
     keysyms: readonly number[],
-    { start = 0, end: last = keysyms.length, window, held, signal }: Request,
+    { start = 0, end: last = keysyms.length, window, held, signal }: KeysRequest,
   ): Promise<Key[]> {
     // Read afresh each time, since an app may have changed it.
     const rows = await this.#x.request('GetKeyboardMapping', firstKeycode, 256 - firstKeycode);

@@ -15,7 +15,7 @@ export type KeyInput = { keysym: number; down: boolean };
 export type PointerInput = Point & { mask: number };
 export type PersonInput = KeyInput | PointerInput;
 
-type Parts = { x: XConnection; xdotool: Xdotool; keyboard: Keyboard };
+type InputDevices = { x: XConnection; xdotool: Xdotool; keyboard: Keyboard };
 
 /** Caps, Shift and Num Lock, and Mode_switch, which is a Mac's Option key. */
 const locks = new Set([0xffe5, 0xffe6, 0xff7f, 0xff7e]);
@@ -45,7 +45,7 @@ function buttonChanges(before: number, after: number): InputCommand[] {
 }
 
 export class Person {
-  readonly #parts: Parts;
+  readonly #devices: InputDevices;
   readonly #queue = new Queue();
   /** The keysym for which each keycode is down. */
   readonly #keys = new Map<number, number>();
@@ -53,8 +53,8 @@ export class Person {
   #pressedAt: Point | undefined;
   #lastSender: object | undefined;
 
-  constructor(parts: Parts) {
-    this.#parts = parts;
+  constructor(devices: InputDevices) {
+    this.#devices = devices;
   }
 
   /** The names of the modifiers that are down. */
@@ -78,13 +78,13 @@ export class Person {
 
   /** The viewer repeats a held key itself. If X did too, a release that the network held up would type more letters. */
   async arrive(): Promise<void> {
-    await this.#parts.keyboard.reset();
-    await this.#parts.x.request('ChangeKeyboardControl', { autoRepeatMode: 0 });
+    await this.#devices.keyboard.reset();
+    await this.#devices.x.request('ChangeKeyboardControl', { autoRepeatMode: 0 });
   }
 
   async leave(): Promise<void> {
     await this.letGo();
-    await this.#parts.x.request('ChangeKeyboardControl', { autoRepeatMode: 1 });
+    await this.#devices.x.request('ChangeKeyboardControl', { autoRepeatMode: 1 });
   }
 
   send(input: PersonInput, sender: object): Promise<void> {
@@ -104,7 +104,7 @@ export class Person {
   async letGo(sender?: object): Promise<void> {
     if (sender && sender !== this.#lastSender) return;
     await this.#queue.add(async () => {
-      const { xdotool } = this.#parts;
+      const { xdotool } = this.#devices;
       const releases = buttonChanges(this.#mask, 0);
       this.#mask = 0;
       if (releases.length > 0 && this.#pressedAt) {
@@ -119,25 +119,25 @@ export class Person {
     const changes = buttonChanges(this.#mask, mask);
     if (this.#mask === 0) this.#pressedAt = at;
     this.#mask = mask;
-    await this.#parts.xdotool.send([moveTo(at), ...changes]);
+    await this.#devices.xdotool.send([moveTo(at), ...changes]);
   }
 
   async #press(keysym: number): Promise<void> {
     // In a shortcut a letter names its key, whatever Caps Lock has made of it.
     const isShortcut = this.modifiers.some((name) => name !== 'shift') && isLetter(keysym);
     const meant = isShortcut ? keysym | 0x20 : offTheNumberPad(keysym);
-    const [shift, key] = await this.#parts.keyboard.keysFor([keysyms.shift, meant], new Set(this.#keys.keys()));
+    const [shift, key] = await this.#devices.keyboard.keysFor([keysyms.shift, meant], new Set(this.#keys.keys()));
     if (!shift || !key) return;
     const isRepeat = this.#keys.has(key.code);
     this.#keys.set(key.code, keysym);
-    if (isModifier(keysym)) return isRepeat ? undefined : this.#parts.xdotool.send([down(key.code)]);
+    if (isModifier(keysym)) return isRepeat ? undefined : this.#devices.xdotool.send([down(key.code)]);
 
     const shifts = this.#codesOf((held) => isModifier(held) && nameOf(held) === 'shift');
     // Only ASCII has keys that Shift changes. With any other, such as Tab or space, it stays as the person holds it.
     const mustBePlain = !key.shifted && !isShortcut && keysym > 0x20 && keysym < 0x7f;
     const added = key.shifted && shifts.length === 0 ? [shift.code] : [];
     const lifted = mustBePlain ? shifts : [];
-    await this.#parts.xdotool.send([
+    await this.#devices.xdotool.send([
       ...(isRepeat ? [key.code, ...lifted] : lifted).map(up),
       ...[...added, key.code, ...lifted].map(down),
       ...added.map(up),
@@ -147,7 +147,7 @@ export class Person {
   async #lift(which: (keysym: number) => boolean): Promise<void> {
     const codes = this.#codesOf(which).toReversed();
     for (const code of codes) this.#keys.delete(code);
-    if (codes.length > 0) await this.#parts.xdotool.send(codes.map(up));
+    if (codes.length > 0) await this.#devices.xdotool.send(codes.map(up));
   }
 
   #codesOf(which: (keysym: number) => boolean): number[] {

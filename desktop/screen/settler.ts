@@ -24,10 +24,10 @@ const restLookMs = 150;
 /** Pixels that go on changing for this long after an input, with no work behind them, are a clock or the like. */
 const restPixelLimitMs = 10_000;
 
-type Parts = { x: XConnection; mirror: Mirror; windows: Windows; pinger: Pinger; workload: Workload };
+type Senses = { x: XConnection; mirror: Mirror; windows: Windows; pinger: Pinger; workload: Workload };
 
 export class Settler {
-  readonly #parts: Parts;
+  readonly #senses: Senses;
   readonly #motion = new Motion();
   #lastChangeAt = 0;
   #lastInputAt = -Infinity;
@@ -43,10 +43,10 @@ export class Settler {
   #idleLook: NodeJS.Timeout | undefined;
   #idleLookMs = 100;
 
-  constructor(parts: Parts) {
-    this.#parts = parts;
-    parts.mirror.on('changed', (boxes) => this.#record(boxes));
-    parts.mirror.on('drawn', () => this.#lookSoon());
+  constructor(senses: Senses) {
+    this.#senses = senses;
+    senses.mirror.on('changed', (boxes) => this.#record(boxes));
+    senses.mirror.on('drawn', () => this.#lookSoon());
   }
 
   /** For how long no pixel has changed, apart from what moves by itself. */
@@ -68,7 +68,7 @@ export class Settler {
 
   /** Takes stock just before an input, and gives the screen as it is. */
   async beforeInput(): Promise<Frame> {
-    const { x, mirror, workload } = this.#parts;
+    const { x, mirror, workload } = this.#senses;
     const [frame, pids] = await Promise.all([mirror.frame(), x.pids()]);
     workload.include(pids);
     const now = performance.now();
@@ -95,7 +95,7 @@ export class Settler {
    * their files. They must have shown no sign of life for `quietMs`, as a save may wait for a timer or a server.
    */
   async rest(quietMs: number, limitMs: number, signal?: AbortSignal): Promise<Rest> {
-    const { x, mirror, windows, workload } = this.#parts;
+    const { x, mirror, windows, workload } = this.#senses;
     const deadline = performance.now() + limitMs;
     if (this.#lastInputAt === -Infinity) return 'at rest';
     for (let earlier = workload.sample(); ; ) {
@@ -115,7 +115,7 @@ export class Settler {
 
   /** Waits until the pixels are still, the apps are idle and the active one has answered. False if that never came. */
   async settle(signal: AbortSignal, onStill?: () => void): Promise<boolean> {
-    const { x, mirror, workload } = this.#parts;
+    const { x, mirror, workload } = this.#senses;
     const start = performance.now();
     this.#waitStart = start;
     this.#lastChangeAt = start;
@@ -166,12 +166,12 @@ export class Settler {
   }
 
   async #differsFrom(before: Frame): Promise<boolean> {
-    const now = await this.#parts.mirror.frame();
+    const now = await this.#senses.mirror.frame();
     return now !== before && differences(before.rgb, now.rgb, now.width).some((box) => !this.#motion.isBackground(box));
   }
 
   async #askActiveApp(deadline: number, signal?: AbortSignal): Promise<'prompt' | 'late' | 'none'> {
-    const { windows, pinger } = this.#parts;
+    const { windows, pinger } = this.#senses;
     const window = await windows.active();
     if (this.#unanswered?.window === window && !(await this.#unanswered.ping.answered())) return 'none';
     this.#unanswered = undefined;
@@ -208,7 +208,7 @@ export class Settler {
     if (this.#idleLook) return;
     this.#idleLook = setTimeout(() => {
       const start = performance.now();
-      void this.#parts.mirror
+      void this.#senses.mirror
         .refresh()
         .catch(() => undefined)
         .then(() => {

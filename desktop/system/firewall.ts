@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { usageError } from '../../base/errors.ts';
 
-export type Attempt = { host: string; port: number };
+export type RefusedConnection = { host: string; port: number };
 
 /**
  * Root is let through beside the controller: no app can become root, and the health check and an engine's own DNS
@@ -65,7 +65,7 @@ export function allowOnlyPort(port: number, controller: number): void {
 }
 
 /** Where apps have tried to connect directly since the last call. */
-export function takeAttempts(): Attempt[] {
+export function takeAttempts(): RefusedConnection[] {
   type Listing = { nftables: { set?: { name: string; elem?: { concat?: [string, number] }[] } }[] };
   const { nftables } = JSON.parse(nft('list table inet deskhand', '--json', '--numeric')) as Listing;
   const pairs = nftables.flatMap(({ set }) => (set?.name.startsWith('refused') ? (set.elem ?? []) : []));

@@ -10,7 +10,7 @@ import type { FolderEntry } from '../../protocol/queries.ts';
 export const maxFileMegabytes = 100;
 const maxEntries = 10_000;
 
-export type Content = { data: Uint8Array } | { entries: FolderEntry[] };
+export type FileOrFolder = { data: Uint8Array } | { entries: FolderEntry[] };
 
 const faults: Record<string, [code: string, words: string]> = {
   ENOENT: ['not_found', 'does not exist'],
@@ -33,7 +33,7 @@ export class HomeFiles {
     this.#roots = [home, ...(files ? [files] : [])].map((root) => fs.realpathSync(root));
   }
 
-  read(path: string): Content {
+  read(path: string): FileOrFolder {
     return this.#explaining(path, (relative) =>
       this.#opened(join(this.#home, relative), (handle) => {
         const stat = fs.statSync(handle);

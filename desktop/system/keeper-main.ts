@@ -8,7 +8,7 @@ import type { Address } from '../tree/bus.ts';
 import type { WalkOptions } from '../tree/walk.ts';
 import { answerCalls } from './channel.ts';
 import { makeSocketFolder, SessionFolder, type SessionOptions } from './folder.ts';
-import type { Content } from './home-files.ts';
+import type { FileOrFolder } from './home-files.ts';
 import { endInterpreters, interpreterCalls, startInterpreter } from './interpreters.ts';
 import type { Execution } from './processes.ts';
 import { type SessionInfo, Supervisor } from './supervisor.ts';
@@ -52,7 +52,7 @@ const handlers = {
   pathsAt: async (id: string, page: Address, point: Point): Promise<string[]> =>
     (await import('../tree/walk.ts')).pathsAt(await session(id).accessibility(), page, point),
   execute: (id: string, execution: Execution): Promise<Executed> => session(id).execute(execution),
-  readFile: (id: string, path: string): Content => session(id).files.read(path),
+  readFile: (id: string, path: string): FileOrFolder => session(id).files.read(path),
   writeFile: (id: string, path: string, data: Uint8Array, mode?: number): void =>
     session(id).files.write(path, data, mode),
   makeFolder: (id: string, path: string): void => session(id).files.makeFolder(path),

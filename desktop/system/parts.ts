@@ -9,9 +9,10 @@ import { removeSharedMemory } from './leftovers.ts';
 import { commandLineOf } from './proc.ts';
 import type { Child, ProcessSet } from './processes.ts';
 import { accessibilityLauncher } from './programs.ts';
-import type { Part } from './restarter.ts';
+import type { DesktopPart } from './restarter.ts';
 
-export type Parts = Record<'x' | 'vnc' | 'sessionBus' | 'accessibilityBus' | 'windowManager' | 'panel', Part>;
+type PartName = 'x' | 'vnc' | 'sessionBus' | 'accessibilityBus' | 'windowManager' | 'panel';
+export type DesktopParts = Record<PartName, DesktopPart>;
 
 type Setting = {
   folder: SessionFolder;
@@ -45,7 +46,7 @@ function servesAccessibility(pid: number): boolean {
 
 const firstLine = (child: Child): Promise<string> => child.firstLine;
 
-export function partsOf(setting: Setting): Parts {
+export function partsOf(setting: Setting): DesktopParts {
   const { folder, size, display, session } = setting;
   const onDisplay = (...argv: string[]): Promise<Child> =>
     display.start({ argv, env: setting.environment(), cwd: folder.path });

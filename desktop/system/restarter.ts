@@ -4,7 +4,7 @@ import { anySignal, sleep, unlessAborted } from '../../base/poll.ts';
 import { describeEnding } from '../../protocol/programs.ts';
 import type { Child } from './processes.ts';
 
-export type Part = {
+export type DesktopPart = {
   name: string;
   spawn(): Promise<Child>;
   ready?(child: Child, signal: AbortSignal): Promise<unknown>;
@@ -20,13 +20,13 @@ export const startLimitMs = 60_000;
 export const restartLimit = { times: 5, withinMs: 60_000 };
 const retryDelayMs = 200;
 
-type Watch = { part: Part; signal: AbortSignal; restartedAt: number[]; child?: Child };
+type Watch = { part: DesktopPart; signal: AbortSignal; restartedAt: number[]; child?: Child };
 
 export class Restarter {
   readonly #lost = Promise.withResolvers<string>();
   readonly lost = this.#lost.promise;
   readonly #over = new AbortController();
-  readonly #releases = new Map<Part, AbortController>();
+  readonly #releases = new Map<DesktopPart, AbortController>();
   readonly #restarts = new Set<Promise<void>>();
 
   /** Nothing is started after this. The first reason counts. */
@@ -36,7 +36,7 @@ export class Restarter {
   }
 
   /** Resolves when the part is ready. One that cannot start at all is not tried again. */
-  async keep(part: Part): Promise<Child> {
+  async keep(part: DesktopPart): Promise<Child> {
     const release = new AbortController();
     this.#releases.set(part, release);
     const watch: Watch = { part, signal: anySignal([release.signal, this.#over.signal]), restartedAt: [] };
@@ -49,7 +49,7 @@ export class Restarter {
   }
 
   /** For parts that are about to be ended on purpose. */
-  async release(parts: Part[]): Promise<void> {
+  async release(parts: DesktopPart[]): Promise<void> {
     for (const part of parts) this.#releases.get(part)?.abort();
     await Promise.all(this.#restarts);
   }

@@ -11,7 +11,7 @@ import type { RowReports } from './row-reports.ts';
 import type { Row } from './rows.ts';
 import { FileStore } from './store.ts';
 
-export type Progress = { result: RowResult; done: number; due: number; elapsedMs: number };
+export type RowProgress = { result: RowResult; done: number; due: number; elapsedMs: number };
 
 /** A row whose steps have passed, and that is not yet known to be saved. It waits for `after`, or only for some time. */
 type Unsaved = { row: Row; outcome: RowOutcome; endedAt: number; awaitsAfter: boolean };
@@ -32,11 +32,11 @@ export class DataEntry {
   readonly #flow: Flow;
   readonly #batch: DataRun;
   readonly #store: FileStore;
-  readonly #onRow: ((progress: Progress) => void) | undefined;
+  readonly #onRow: ((progress: RowProgress) => void) | undefined;
   readonly #afterMaySave: boolean;
   #unsaved: Unsaved[] = [];
 
-  constructor(flow: Flow, batch: DataRun, reports: RowReports, onRow?: (progress: Progress) => void) {
+  constructor(flow: Flow, batch: DataRun, reports: RowReports, onRow?: (progress: RowProgress) => void) {
     this.reports = reports;
     this.#flow = flow;
     this.#batch = batch;

@@ -46,7 +46,7 @@ const knownTypes = new Set<string>(['opened', 'files', ...rowEntry.shape.type.op
 
 export type Opening = z.output<typeof opening>;
 export type RowEntry = z.output<typeof rowEntry>;
-type Entry = z.output<typeof entrySchema>;
+type LedgerEntry = z.output<typeof entrySchema>;
 
 const inUse = (path: string): DeskhandError =>
   new DeskhandError('busy', `Another run is using ${path}. Let it end, then go on with --resume.`);
@@ -127,7 +127,7 @@ export class Ledger {
     if (brokenAt !== undefined && !this.#isTorn) throw damaged(brokenAt);
   }
 
-  #note(entry: Entry): void {
+  #note(entry: LedgerEntry): void {
     if (entry.type === 'opened') this.opening = entry;
     else if (entry.type === 'files') for (const [path, copy] of Object.entries(entry.files)) this.files.set(path, copy);
     else this.rows.set(entry.id, entry);
@@ -137,7 +137,7 @@ export class Ledger {
    * Resolves once the entries are on the disk. It rejects if anyone else has written since the ledger was read,
    * which is how runs in separate containers notice each other before both can enter a row.
    */
-  async add(entries: Entry[]): Promise<void> {
+  async add(entries: LedgerEntry[]): Promise<void> {
     const assertAlone = async (): Promise<void> => {
       if (((await factsOf(this.path))?.bytes ?? 0) !== this.#bytes) throw inUse(this.path);
     };

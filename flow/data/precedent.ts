@@ -13,10 +13,10 @@ import { digest, digestOf, type Sheet } from './rows.ts';
 export const isInDoubt = (entry?: RowEntry): boolean =>
   entry?.type === 'started' || entry?.type === 'entered' || (entry?.type === 'failed' && !entry.untouched);
 
-type Found = { other: string; count?: string; path: string };
+type FoundLedger = { other: string; count?: string; path: string };
 
 /** `other` is what a ledger's name has of the names of its data and its flow. */
-async function ledgersBeside(data: string): Promise<Found[]> {
+async function ledgersBeside(data: string): Promise<FoundLedger[]> {
   return (await listFolder(dirname(data))).flatMap((name) => {
     const [, other, count] = /^(.*?)(?:\.\d+of(\d+))?\.ledger\.jsonl$/.exec(name) ?? [];
     return other === undefined ? [] : [{ other, count, path: join(dirname(data), name) }];
@@ -30,7 +30,7 @@ const hasContent = (flow: Flow, noted: Origin['flow']): boolean =>
   suiteDigest([{ ...flow, file: noted.path }]) === noted.digest;
 
 /** The name under which this flow's ledgers of the data are kept. A flow that was renamed goes on with its first. */
-async function stemOfLedgers(flow: Flow, options: Placing, found: Found[]): Promise<string> {
+async function stemOfLedgers(flow: Flow, options: Placing, found: FoundLedger[]): Promise<string> {
   const { data } = options;
   const stem = `${basename(data)}.${nameOf(flow)}`;
   if (found.some(({ other }) => other === stem)) return stem;

@@ -22,7 +22,7 @@ export type Sheet = {
   unused: string[];
 };
 
-type Wishes = { variables: RowVariables; given: string[]; secrets: string[]; key?: string };
+type Needs = { variables: RowVariables; given: string[]; secrets: string[]; key?: string };
 
 export const digest = (value: unknown): string =>
   createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 32);
@@ -61,7 +61,7 @@ function keyProblems(rows: Row[], file: string, key: string): string[] {
   });
 }
 
-export function toSheet({ header, rows }: Table, file: string, { variables, given, secrets, key }: Wishes): Sheet {
+export function toSheet({ header, rows }: Table, file: string, { variables, given, secrets, key }: Needs): Sheet {
   const problems: string[] = [];
   const find = (name: string): number | undefined => {
     const [at, other] = header.flatMap((heading, index) => (plainName(heading) === plainName(name) ? [index] : []));

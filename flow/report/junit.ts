@@ -5,7 +5,7 @@ import type { FlowResult, Results, RowResult } from '../results.ts';
 import {
   describeFailure,
   describeHealing,
-  endingOf,
+  describeAppEnding,
   flowNote,
   rowNote,
   rowTitle,
@@ -97,7 +97,7 @@ function flowCase(flow: FlowResult, out: string): string {
       (step) =>
         `${'  '.repeat(step.depth)}${step.healed && step.status === 'ok' ? 'healed' : step.status} ${step.title}`,
     ),
-    ...apps.map((app) => `\n--- ${app.command.join(' ')}: ${endingOf(app)}\n${app.output}`),
+    ...apps.map((app) => `\n--- ${app.command.join(' ')}: ${describeAppEnding(app)}\n${app.output}`),
   ];
   // Jenkins and GitLab show the files that are named in this form.
   const attachments = failures.flatMap(({ screenshot }) =>

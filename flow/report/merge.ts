@@ -3,9 +3,9 @@ import { type FlowResult, overallStatus, type Results } from '../results.ts';
 import { titleOf } from './words.ts';
 
 /** A shard's folder, by its name, with its results or the reason why they cannot be read. */
-export type Part = { folder: string; results?: Results; unreadable?: string };
+export type ShardFolder = { folder: string; results?: Results; unreadable?: string };
 
-type Share = Results & { folder: string; shard: NonNullable<Results['shard']> };
+type ShardResults = Results & { folder: string; shard: NonNullable<Results['shard']> };
 type Problem = { code: string; folder?: string; message: string };
 
 function listed(items: (string | number)[]): string {
@@ -66,7 +66,7 @@ function joinRows(flows: FlowResult[]): FlowResult[] {
   ];
 }
 
-function shardProblems(shares: Share[]): Problem[] {
+function shardProblems(shares: ShardResults[]): Problem[] {
   const count = shares[0]?.shard.count ?? 0;
   const present = new Set(shares.map(({ shard }) => shard.index));
   const missing = Array.from({ length: count }, (_, at) => at + 1).filter((index) => !present.has(index));
@@ -91,7 +91,7 @@ function shardProblems(shares: Share[]): Problem[] {
 }
 
 /** What shows that these shards were not cut from one run. */
-function mismatchOf(shares: Share[], isWhole: boolean): string | undefined {
+function mismatchOf(shares: ShardResults[], isWhole: boolean): string | undefined {
   const differ = (values: unknown[]): boolean => new Set(values.map((value) => JSON.stringify(value))).size > 1;
   if (differ(shares.map(({ shard }) => shard.count))) return 'they count their shards differently';
   if (differ(shares.map(({ shard }) => shard.suite))) return 'their flows differ';
@@ -121,9 +121,9 @@ function asFlow({ code, folder = '.', message }: Problem, startedAt: string): Fl
 }
 
 /** The result depends on the parts alone. Its paths are relative to the folder that holds theirs. */
-export function mergeShards(parts: Part[]): Results {
+export function mergeShards(parts: ShardFolder[]): Results {
   const problems: Problem[] = [];
-  const shares: Share[] = [];
+  const shares: ShardResults[] = [];
   for (const { folder, results, unreadable } of parts) {
     if (results?.shard) shares.push({ ...results, folder, shard: results.shard });
     else if (unreadable) problems.push({ code: 'shard_unreadable', folder, message: unreadable });

@@ -5,8 +5,8 @@ import type { AppResult, Failure, FlowResult, Healing, Results, RowResult, StepR
 import { type Score, scoreOf } from './score.ts';
 import {
   describeHealing,
-  duration,
-  endingOf,
+  inSeconds,
+  describeAppEnding,
   flowNote,
   rowNote,
   rowTally,
@@ -73,7 +73,7 @@ function dataRow(row: RowResult): Html {
     ({ name, value, source }) => `${name} → ${JSON.stringify(value)}${source === 'ocr' ? ' (by OCR)' : ''}`,
   );
   return html`<tr><td class="mark ${tones[row.status]}">${row.status}</td><td>${rowTitle(row)}</td>
-<td class="step">${[...readings, rowNote(row)].filter(Boolean).join('\n')}</td><td class="muted">${row.durationMs !== undefined && duration(row.durationMs)}</td></tr>`;
+<td class="step">${[...readings, rowNote(row)].filter(Boolean).join('\n')}</td><td class="muted">${row.durationMs !== undefined && inSeconds(row.durationMs)}</td></tr>`;
 }
 
 function stepRow({ healed, status, depth, title, read, run, file, line, kind, durationMs }: StepResult): Html {
@@ -81,11 +81,11 @@ function stepRow({ healed, status, depth, title, read, run, file, line, kind, du
   const isHealed = healed && status === 'ok';
   return html`<tr><td class="mark ${isHealed ? 'warn' : tones[status]}">${isHealed ? 'healed' : status}</td>
 <td class="step">${'  '.repeat(depth)}${title}${reading}${run && html` <a href="${href(run)}">The model's run</a>`}</td>
-<td class="muted">${posix.basename(file)}:${line}</td><td class="muted">${kind !== 'use' && duration(durationMs)}</td></tr>`;
+<td class="muted">${posix.basename(file)}:${line}</td><td class="muted">${kind !== 'use' && inSeconds(durationMs)}</td></tr>`;
 }
 
 function appOutput(app: AppResult): Html {
-  return html`<details ${app.crashed && 'open'}><summary>${app.command.join(' ')} ${badge(app.crashed ? 'bad' : 'plain', endingOf(app))}</summary>
+  return html`<details ${app.crashed && 'open'}><summary>${app.command.join(' ')} ${badge(app.crashed ? 'bad' : 'plain', describeAppEnding(app))}</summary>
 <pre class="scroll" tabindex="0">${app.output || 'It printed nothing.'}</pre></details>`;
 }
 
@@ -93,7 +93,7 @@ function flowCard(flow: FlowResult): Html {
   const { status, file, durationMs, failures, steps, apps, kept, healed, rows } = flow;
   const note = flowNote(flow);
   return html`<details class="card flow" ${Boolean(failures.length > 0 || healed || rows || flow.lacks) && 'open'}>
-<summary class="row">${badge(healed && status === 'done' ? 'warn' : tones[status], verdictOf(flow))}${note && !flow.lacks && badge('warn', 'not verified')}<h3>${titleOf(flow)}</h3><small>${file}</small><small class="end">${duration(durationMs)}</small></summary>
+<summary class="row">${badge(healed && status === 'done' ? 'warn' : tones[status], verdictOf(flow))}${note && !flow.lacks && badge('warn', 'not verified')}<h3>${titleOf(flow)}</h3><small>${file}</small><small class="end">${inSeconds(durationMs)}</small></summary>
 <div class="stack">${note && html`<p class="note warn">${note}</p>`}${failures.map(failureNote)}${healed?.map(healingNote)}
 ${steps.length > 0 && html`<table aria-label="Steps">${steps.map(stepRow)}</table>`}
 ${rows && html`<div class="row"><h3>Rows: ${rowTally(rows)}</h3><a href="./results.csv">results.csv</a></div><table aria-label="Rows">${rows.map(dataRow)}</table>`}
@@ -115,7 +115,7 @@ export function reportPage({ status, flows, startedAt, durationMs, shard }: Resu
 ${facts([
   ['Flows', flows.length, shard && `shard ${shard.index} of ${shard.count}`],
   ['Steps', flows.reduce((count, { steps }) => count + steps.length, 0)],
-  ['Time', duration(durationMs)],
+  ['Time', inSeconds(durationMs)],
   ['Started', `${startedAt.slice(0, 19).replace('T', ' ')} UTC`],
 ])}
 ${score && scoreCard(score)}${ordered.map(flowCard)}</main>`;

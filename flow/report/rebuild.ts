@@ -4,14 +4,14 @@ import { messageOf, usageError } from '../../base/errors.ts';
 import { factsOf, listFolder, writeOutput } from '../../base/files.ts';
 import { resultsCsv } from '../data/results-csv.ts';
 import type { Results } from '../results.ts';
-import { mergeShards, type Part } from './merge.ts';
+import { mergeShards, type ShardFolder } from './merge.ts';
 import { readResults } from './read.ts';
 import { assertReportsReplaceable, writeReports } from './write.ts';
 
 const resultsIn = (folder: string): string => join(folder, 'results.json');
 
-async function partsIn(parent: string): Promise<Part[]> {
-  const parts: Part[] = [];
+async function shardFoldersIn(parent: string): Promise<ShardFolder[]> {
+  const parts: ShardFolder[] = [];
   for (const folder of await listFolder(parent)) {
     const file = resultsIn(join(parent, folder));
     if (!(await factsOf(file))) continue;
@@ -27,7 +27,7 @@ async function partsIn(parent: string): Promise<Part[]> {
 async function resultsOf(folder: string): Promise<Results> {
   if (!(await factsOf(folder))?.isFolder) throw usageError(`${folder} is not a folder: name one that a run has made.`);
   const own = (await factsOf(resultsIn(folder))) && (await readResults(resultsIn(folder)));
-  const parts = await partsIn(folder);
+  const parts = await shardFoldersIn(folder);
   const hasShards = parts.some(({ results, unreadable }) => results?.shard ?? unreadable);
   if (own && !own.merged) {
     if (!hasShards) return own;

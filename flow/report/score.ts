@@ -1,7 +1,7 @@
 // How well a model did the agent steps of some flows. It is worked out from the results alone, so merged ones have it too.
 import { tokensIn } from '../../trace/events.ts';
 import type { FlowResult, StepResult } from '../results.ts';
-import { duration } from './words.ts';
+import { inSeconds } from './words.ts';
 
 type Attempt = { passed: boolean; agents: StepResult[]; checks: StepResult[] };
 
@@ -34,7 +34,7 @@ function rowOf(name: string, attempts: Attempt[]): string[] {
     count(runs.map(({ usage }) => tokensIn(usage))),
     count(runs.map(({ usage }) => usage.outputTokens)),
     costs.length === runs.length ? `$${mean(costs).toFixed(4)}` : 'unknown',
-    duration(Math.round(mean(steps.map(({ durationMs }) => durationMs)))),
+    inSeconds(Math.round(mean(steps.map(({ durationMs }) => durationMs)))),
   ];
 }
 

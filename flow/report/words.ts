@@ -15,7 +15,8 @@ export const verdictOf = ({ status, healed, lacks }: FlowResult): string =>
 
 export const titleOf = ({ name, repeat }: FlowResult): string => (repeat ? `${name} (repeat ${repeat})` : name);
 
-export const duration = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
+/** Unlike a run's report, a flow's never gives minutes. */
+export const inSeconds = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
 
 export function tally(flows: FlowResult[]): string {
   const counts = [...Object.values(statusWords), 'healed', 'skipped'].flatMap((word) => {
@@ -25,7 +26,7 @@ export function tally(flows: FlowResult[]): string {
   return counts.join(', ') || 'No flows';
 }
 
-export function endingOf({ running, signal, code }: AppResult): string {
+export function describeAppEnding({ running, signal, code }: AppResult): string {
   return running ? 'still running' : signal ? `ended by ${signal}` : `exited with code ${code}`;
 }
 

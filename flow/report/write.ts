@@ -6,10 +6,10 @@ import type { Results } from '../results.ts';
 import { junitXml } from './junit.ts';
 import { reportPage } from './page.ts';
 
-type Wishes = { junit?: string; hasRows?: boolean; heal?: boolean };
+type Extras = { junit?: string; hasRows?: boolean; heal?: boolean };
 
 /** Refuses a folder or a JUnit file in which the reports would replace anything but their like. Gives their paths. */
-export async function assertReportsReplaceable(out: string, { junit, hasRows, heal }: Wishes): Promise<string[]> {
+export async function assertReportsReplaceable(out: string, { junit, hasRows, heal }: Extras): Promise<string[]> {
   const kinds: RecordKind[] = ['results.json', 'report.html', ...(junit ? [] : ['junit.xml' as const])];
   if (hasRows) kinds.push('results.csv', 'rows.jsonl');
   if (heal) kinds.push('heal.patch');

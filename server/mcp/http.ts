@@ -12,7 +12,7 @@ import type { Request, Response } from 'express';
 import { DeskhandError } from '../../base/errors.ts';
 import type { Computer } from '../../protocol/computer.ts';
 import { flowsFolder } from '../flows.ts';
-import { describeFailure, hangUpSignal, json } from '../http.ts';
+import { errorResponseFor, hangUpSignal, json } from '../http.ts';
 import { connectionTo } from './server.ts';
 
 type Client = { transport: StreamableHTTPServerTransport; requests: number };
@@ -52,7 +52,7 @@ export class McpEndpoint {
       await this.#pass(request, response);
     } catch (thrown) {
       if (response.headersSent) throw thrown;
-      const { status, error } = describeFailure(thrown);
+      const { status, error } = errorResponseFor(thrown);
       const fault = thrown instanceof SyntaxError ? ErrorCode.ParseError : ErrorCode.InvalidRequest;
       refuse(response, status, status < 500 ? fault : ErrorCode.InternalError, error.message);
     }

@@ -2,31 +2,31 @@
 import { z } from 'zod';
 import { actionSchema } from '../../protocol/actions.ts';
 
-export type Plain = {
+export type PlainSchema = {
   type?: string;
   description?: string;
   enum?: unknown[];
-  items?: Plain;
-  properties?: Record<string, Plain>;
+  items?: PlainSchema;
+  properties?: Record<string, PlainSchema>;
   required?: string[];
-  additionalProperties?: Plain;
+  additionalProperties?: PlainSchema;
 };
 
-type Full = Omit<Plain, 'type' | 'items' | 'properties' | 'additionalProperties'> & {
+type FullSchema = Omit<PlainSchema, 'type' | 'items' | 'properties' | 'additionalProperties'> & {
   type?: string | string[];
   const?: unknown;
-  anyOf?: Full[];
-  oneOf?: Full[];
-  prefixItems?: Full[];
-  items?: Full | false;
-  properties?: Record<string, Full>;
-  additionalProperties?: Full | false;
+  anyOf?: FullSchema[];
+  oneOf?: FullSchema[];
+  prefixItems?: FullSchema[];
+  items?: FullSchema | false;
+  properties?: Record<string, FullSchema>;
+  additionalProperties?: FullSchema | false;
 };
 
-const fullSchema = (schema: z.ZodType): Full => z.toJSONSchema(schema, { io: 'input' }) as Full;
+const fullSchema = (schema: z.ZodType): FullSchema => z.toJSONSchema(schema, { io: 'input' }) as FullSchema;
 
 /** Limits are left out, and of a union only the first form is offered. The zod schema still checks all of it. */
-function simplify(full: Full): Plain {
+function simplify(full: FullSchema): PlainSchema {
   const [first] = full.anyOf ?? [];
   if (first) return simplify({ ...first, description: full.description });
   const { type, description, properties, required, additionalProperties } = full;
@@ -42,10 +42,10 @@ function simplify(full: Full): Plain {
   };
 }
 
-export const plainSchema = (schema: z.ZodType): Plain => simplify(fullSchema(schema));
+export const plainSchema = (schema: z.ZodType): PlainSchema => simplify(fullSchema(schema));
 
 /** All kinds of action as one object, with the fields of each kind listed beside `type`. */
-export function plainAction(): Plain {
+export function plainAction(): PlainSchema {
   const kinds = (fullSchema(actionSchema).oneOf ?? []).map((variant) => {
     const { properties: { type: _type, ...fields } = {}, required = [] } = simplify(variant);
     const name = String(variant.properties?.type?.const);

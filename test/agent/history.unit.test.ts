@@ -5,7 +5,7 @@ import { recap } from '../../agent/earlier.ts';
 import { Memory } from '../../agent/history/memory.ts';
 import { systemPrompt } from '../../agent/prompt.ts';
 import type { HistorySize } from '../../agent/provider.ts';
-import { emptyReply } from '../../agent/providers/wire.ts';
+import { emptyReply } from '../../agent/providers/replies.ts';
 import type { Picture } from '../../protocol/computer.ts';
 import { type ScriptedReply, type Seen, type ServerName, startModelServer } from '../providers/index.ts';
 import { asksForSummary, busyModel, cachedShare, modes, startLongRun, summary, task } from '../providers/long-run.ts';

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { printable } from '../../cli/terminal.ts';
-import { commandWords, dollars, durationMs } from '../../cli/values.ts';
+import { commandWords, usd, durationMs } from '../../cli/values.ts';
 
 test('quoted words come back as they were', async () => {
   const quote = fc.constantFrom(
@@ -25,10 +25,10 @@ test.each(['', '  ', 'mousepad "a', "it's"])('%j is no command', (text) => {
 
 test('times and money', () => {
   expect(['90', '1.5s', '10m', '2H', '250ms'].map(durationMs)).toEqual([90_000, 1500, 600_000, 7_200_000, 250]);
-  expect(['0.5', '$2', '.25'].map(dollars)).toEqual([0.5, 2, 0.25]);
+  expect(['0.5', '$2', '.25'].map(usd)).toEqual([0.5, 2, 0.25]);
   for (const text of ['', '0', '-1', '1e3', 'soon']) {
     expect(() => durationMs(text)).toThrow('Give seconds');
-    expect(() => dollars(text)).toThrow('Give US dollars');
+    expect(() => usd(text)).toThrow('Give US dollars');
   }
 });
 

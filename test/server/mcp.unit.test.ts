@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Space } from '../../agent/space.ts';
 import { actionSchema } from '../../protocol/actions.ts';
-import type { Plain } from '../../server/mcp/schema.ts';
+import type { PlainSchema } from '../../server/mcp/schema.ts';
 import { connectionTo } from '../../server/mcp/server.ts';
 import { imageLimits } from '../../server/mcp/session.ts';
 import { clientOn } from './mcp-client.ts';
@@ -47,7 +47,7 @@ test('the tools are listed before the desktop is up, in under 12 kB', async () =
 });
 
 test('every schema node has one type, and only keywords that all clients take', async () => {
-  const check = (node: Plain): void => {
+  const check = (node: PlainSchema): void => {
     const {
       type,
       description: _text,

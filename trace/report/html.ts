@@ -17,9 +17,9 @@ class Html {
 export type { Html };
 
 /** `false`, `null` and `undefined` give nothing, so a part can be written as `condition && part`. */
-export type Content = Html | string | number | false | null | undefined | readonly Content[];
+export type HtmlContent = Html | string | number | false | null | undefined | readonly HtmlContent[];
 
-function markupOf(content: Content): string {
+function markupOf(content: HtmlContent): string {
   if (content instanceof Html) return content.toString();
   if (content === false || content === null || content === undefined) return '';
   if (typeof content === 'object') return content.map(markupOf).join('');
@@ -27,12 +27,12 @@ function markupOf(content: Content): string {
 }
 
 /** Escapes every value that is not itself made by `html`. Attribute values must be quoted, and URLs checked. */
-export function html(parts: TemplateStringsArray, ...values: Content[]): Html {
+export function html(parts: TemplateStringsArray, ...values: HtmlContent[]): Html {
   return new Html(parts.map((part, index) => part + markupOf(values[index])).join(''));
 }
 
 /** `style` and `script` are the program's own text, and are not escaped. */
-export type Page = { title: string; body: Content; style?: string; script?: string };
+export type Page = { title: string; body: HtmlContent; style?: string; script?: string };
 
 const hashOf = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
@@ -75,7 +75,7 @@ export function badge(tone: Tone, text: string): Html {
 }
 
 /** A row of labelled figures, each with an optional detail below it. */
-export function facts(rows: [label: string, value: Content, detail?: Content][]): Html {
+export function facts(rows: [label: string, value: HtmlContent, detail?: HtmlContent][]): Html {
   const cells = rows.map(
     ([label, value, detail]) =>
       html`<div><dt>${label}</dt><dd>${value}${detail && html`<small>${detail}</small>`}</dd></div>`,

@@ -83,6 +83,6 @@ export const lineSchema = z.discriminatedUnion('type', [
   }),
 ]);
 
-export type Line = z.infer<typeof lineSchema>;
-export type LineOf<Type extends Line['type']> = Extract<Line, { type: Type }>;
+export type TraceLine = z.infer<typeof lineSchema>;
+export type LineOf<Type extends TraceLine['type']> = Extract<TraceLine, { type: Type }>;
 export type RecordedAction = z.infer<typeof action>;

@@ -2,9 +2,9 @@
 import { shorten } from '../../base/text.ts';
 import { noUsage, type Usage } from '../events.ts';
 import { between, count, dollars, dotted, duration, tokens } from './figures.ts';
-import { badge, type Content, facts, type Html, html } from './html.ts';
-import { marksOf, shot } from './shots.ts';
-import type { Entry, Story } from './story.ts';
+import { badge, type HtmlContent, facts, type Html, html } from './html.ts';
+import { aimMarks, shot } from './shots.ts';
+import type { StoryEntry, Story } from './story.ts';
 import { anchorOf, checkList, decisionOn, paragraph, troubleWith, type Verdict, verdictOn } from './timeline.ts';
 
 const statuses = new Map<string, Verdict>([
@@ -17,16 +17,16 @@ const statuses = new Map<string, Verdict>([
 ]);
 
 /** Only a run that passed a check is green: a model's own word is not one. */
-export function statusOf({ result }: Story): Verdict {
+export function verdictOnRun({ result }: Story): Verdict {
   if (!result) return ['warn', 'Cut off'];
   if (result.status === 'done' && result.verified) return ['good', 'Done'];
   return statuses.get(result.status) ?? ['plain', result.status || 'Ended'];
 }
 
-function outcome(story: Story): Content {
+function outcome(story: Story): HtmlContent {
   const { result, entries, awaitsModel } = story;
-  const note = (title: string, body: Content): Html =>
-    html`<section class="note ${statusOf(story)[0]}"><h3>${title}</h3>${body}</section>`;
+  const note = (title: string, body: HtmlContent): Html =>
+    html`<section class="note ${verdictOnRun(story)[0]}"><h3>${title}</h3>${body}</section>`;
   if (!result) {
     const running = entries.filter((entry) => entry.type === 'action.started').findLast(({ end }) => !end);
     const during = running
@@ -88,12 +88,12 @@ function verificationOf({ result }: Story): Verdict {
 export function header(story: Story): Html {
   const { task, at, follows } = story.start;
   const started = at !== undefined && new Date(at).toUTCString().replace('GMT', 'UTC');
-  return html`<header class="stack"><div class="row">${badge(...statusOf(story))}${badge(...verificationOf(story))}
+  return html`<header class="stack"><div class="row">${badge(...verdictOnRun(story))}${badge(...verificationOf(story))}
 <small class="end">${dotted('deskhand run', started, follows && `follows ${follows}`)}</small></div>
 <h1 class="text">${task}</h1>${outcome(story)}${totals(story)}</header>`;
 }
 
-function callToAttention(entry: Entry): string | undefined {
+function callToAttention(entry: StoryEntry): string | undefined {
   if (entry.type === 'approval.asked') return `${decisionOn(entry)[1]}: ${entry.reason}`;
   if (entry.type === 'control' && entry.holder === 'human') return 'A person took over';
   if (entry.type === 'checks' && entry.checks.some(({ passed }) => !passed)) return verdictOn(entry.checks)[1];
@@ -103,7 +103,7 @@ function callToAttention(entry: Entry): string | undefined {
   return trouble && `${trouble[1]}: action ${entry.id}, ${entry.summary}`;
 }
 
-export function attention({ entries }: Story): Content {
+export function attention({ entries }: Story): HtmlContent {
   const items = entries.flatMap((entry, index) => {
     const words = callToAttention(entry);
     return words ? html`<li><a href="#${anchorOf(index)}">${shorten(words, 160)}</a></li>` : [];
@@ -111,12 +111,12 @@ export function attention({ entries }: Story): Content {
   return items.length > 0 && html`<h2>Errors and interventions</h2><ul class="attention card">${items}</ul>`;
 }
 
-export function filmstrip({ start: { size }, entries, lastScreen }: Story): Content {
+export function filmstrip({ start: { size }, entries, lastScreen }: Story): HtmlContent {
   const frames = entries.flatMap((entry, index) => {
     if (entry.type !== 'action.started') return [];
     const { id, action, summary, before, pointer, end } = entry;
     const path = before ?? end?.screenshot;
-    const picture = path ? shot(path, size, '', marksOf(action, size, pointer)) : html`<span class="absent"></span>`;
+    const picture = path ? shot(path, size, '', aimMarks(action, size, pointer)) : html`<span class="absent"></span>`;
     return html`<a href="#${anchorOf(index)}" class="${troubleWith(entry)?.[0]}">${picture}<span class="label">${id}. ${summary}</span></a>`;
   });
   if (frames.length === 0) return undefined;

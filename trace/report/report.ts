@@ -6,7 +6,7 @@ import { shorten } from '../../base/text.ts';
 import { videoFile } from '../video.ts';
 import { script, style } from './assets.ts';
 import { type Html, html, page } from './html.ts';
-import { attention, filmstrip, header, statusOf } from './overview.ts';
+import { attention, filmstrip, header, verdictOnRun } from './overview.ts';
 import { figure } from './shots.ts';
 import { readStory, type Story } from './story.ts';
 import { entryView } from './timeline.ts';
@@ -30,7 +30,7 @@ export async function buildReport(folder: string): Promise<string> {
   }
   const story = await readStory(folder);
   const hasVideo = ((await factsOf(join(folder, videoFile)))?.bytes ?? 0) > 0;
-  const title = `${statusOf(story)[1]}: ${shorten(story.start.task, 80)}`;
+  const title = `${verdictOnRun(story)[1]}: ${shorten(story.start.task, 80)}`;
   return page({ title, body: body(story, hasVideo), style, script });
 }
 

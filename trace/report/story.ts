@@ -2,7 +2,7 @@
 import { usageError } from '../../base/errors.ts';
 import type { Point } from '../../base/geometry.ts';
 import { TraceReader } from '../reader.ts';
-import { type Line, type LineOf, lineSchema } from './lines.ts';
+import { type TraceLine, type LineOf, lineSchema } from './lines.ts';
 
 export type TracedAction = LineOf<'action.started'> & {
   before?: string;
@@ -12,7 +12,7 @@ export type TracedAction = LineOf<'action.started'> & {
 };
 export type Asked = LineOf<'approval.asked'> & { answer?: LineOf<'approval'> };
 export type ToolCall = LineOf<'tool.started'> & { end?: LineOf<'tool.ended'> };
-export type Entry =
+export type StoryEntry =
   | TracedAction
   | Asked
   | ToolCall
@@ -20,7 +20,7 @@ export type Entry =
 
 export type Story = {
   start: LineOf<'run.started'>;
-  entries: Entry[];
+  entries: StoryEntry[];
   /** Missing when the trace is cut off. */
   result?: LineOf<'run.ended'>['result'];
   lastAt?: number;
@@ -42,7 +42,7 @@ class Folding {
     this.story = { start, entries: [], lastAt: start.at };
   }
 
-  add(line: Line): void {
+  add(line: TraceLine): void {
     const { story } = this;
     story.lastAt = line.at ?? story.lastAt;
     if (line.type.startsWith('turn')) story.awaitsModel = line.type === 'turn.started';

@@ -1,9 +1,9 @@
 // A run's entries, in the order in which they happened.
 import { between, dollars, dotted, duration, tokens } from './figures.ts';
-import { badge, type Content, type Html, html, type Tone } from './html.ts';
+import { badge, type HtmlContent, type Html, html, type Tone } from './html.ts';
 import type { LineOf } from './lines.ts';
-import { figure, marksOf } from './shots.ts';
-import type { Asked, Entry, TracedAction, Story, ToolCall } from './story.ts';
+import { figure, aimMarks } from './shots.ts';
+import type { Asked, StoryEntry, TracedAction, Story, ToolCall } from './story.ts';
 
 export type Verdict = [tone: Tone, words: string];
 type Place = { anchor: string; when: string | undefined; story: Story };
@@ -33,7 +33,7 @@ export function decisionOn({ kind, answer }: Asked): Verdict {
   return [tone, kind === 'help' ? onCallForHelp : onApproval];
 }
 
-export const paragraph = (text: string | undefined): Content => text && html`<p class="text">${text}</p>`;
+export const paragraph = (text: string | undefined): HtmlContent => text && html`<p class="text">${text}</p>`;
 
 const afterCaptions = new Map([
   ['unchanged', 'After (no change)'],
@@ -52,7 +52,7 @@ function stepView(step: TracedAction, { anchor, when, story }: Place): Html {
 <small class="end">${dotted(end && `took ${duration(end.durationMs)}`, when)}</small></div>
 ${problem && html`<p class="text problem">${problem}</p>`}
 ${end?.cursor && html`<p>The pointer is at (${end.cursor.x}, ${end.cursor.y}).</p>`}
-<div class="pair">${figure('Before', before, size, marksOf(action, size, pointer))}
+<div class="pair">${figure('Before', before, size, aimMarks(action, size, pointer))}
 ${figure(afterCaptions.get(end?.screen ?? '') ?? 'After', end?.screenshot, size)}</div>
 <details><summary>Exact action</summary><pre>${JSON.stringify(action)}</pre></details></article>`;
 }
@@ -65,7 +65,7 @@ function turnView(turn: LineOf<'turn'>, { anchor, when }: Place): Html {
 ${reasoning && html`<p class="text reasoning">${reasoning}</p>`}${paragraph(text)}</article>`;
 }
 
-function note(tone: Tone, title: string, { anchor, when }: Place, body?: Content): Html {
+function note(tone: Tone, title: string, { anchor, when }: Place, body?: HtmlContent): Html {
   return html`<article id="${anchor}" class="entry note stack ${tone}" tabindex="-1">
 <div class="row"><h3>${title}</h3><small class="end">${when}</small></div>${body}</article>`;
 }
@@ -79,7 +79,7 @@ function askedView(asked: Asked, place: Place): Html {
     ({ text, source }) =>
       html`<p class="text"><small>Typed:</small> ${text} ${source === 'unknown' && badge('warn', 'From neither the task nor a person')}</p>`,
   );
-  const marks = actions.map((action) => marksOf(action, size));
+  const marks = actions.map((action) => aimMarks(action, size));
   const body = html`<div class="pair"><div><div class="stack">${paragraph(reason)}${texts}
 <p>${badge(...decision)} <small>${waited && `after ${waited}`}</small></p>${paragraph(answer?.note || answer?.cause)}</div></div>
 ${screenshot && figure('When asked', screenshot, size, marks)}</div>`;
@@ -119,7 +119,7 @@ export function checkList(checks: Checks): Html {
   return html`<ul class="checks stack">${items}</ul>`;
 }
 
-export function entryView(entry: Entry, index: number, story: Story): Html {
+export function entryView(entry: StoryEntry, index: number, story: Story): Html {
   const elapsed = between(story.start.at, entry.at);
   const place = { anchor: anchorOf(index), when: elapsed && `at ${elapsed}`, story };
   switch (entry.type) {

@@ -5,19 +5,9 @@ import type { Picture } from '../../../protocol/computer.ts';
 import { workspaceIn } from '../../models.ts';
 import type { Conversation, ConversationOptions, Feedback, Reply, ToolSpec } from '../../provider.ts';
 import { FailureExplainer } from '../failure.ts';
+import { dropped, emptyReply, listOf, refused, tokenCount, trimmedParagraphs } from '../replies.ts';
+import { clientOptions, hasWords, nudge, wellFormed } from '../requests.ts';
 import { Transcript } from '../transcript.ts';
-import {
-  clientOptions,
-  dropped,
-  emptyReply,
-  hasWords,
-  listOf,
-  nudge,
-  refused,
-  tokenCount,
-  trimmedParagraphs,
-  wellFormed,
-} from '../wire.ts';
 import { stepsOfUse, type ToolUse } from './calls.ts';
 import { answerBlocks, type UserBlock, userBlocks } from './results.ts';
 

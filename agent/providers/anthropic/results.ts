@@ -2,7 +2,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Picture } from '../../../protocol/computer.ts';
 import type { Feedback, Outcome } from '../../provider.ts';
-import { captions, hasWords, withOutcomes } from '../wire.ts';
+import { captions, hasWords, withOutcomes } from '../requests.ts';
 import { isMember, type ToolUse } from './calls.ts';
 
 export type UserBlock = Anthropic.TextBlockParam | Anthropic.ImageBlockParam | Anthropic.ToolResultBlockParam;

@@ -5,18 +5,9 @@ import type { Picture } from '../../../protocol/computer.ts';
 import { fetchOutside } from '../../network/fetch.ts';
 import type { Conversation, ConversationOptions, Feedback, Reply, ToolSpec } from '../../provider.ts';
 import { FailureExplainer } from '../failure.ts';
+import { dropped, emptyReply, refused, tokenCount, trimmedParagraphs } from '../replies.ts';
+import { clientOptions, declarationOf, nudge, wellFormed } from '../requests.ts';
 import { Transcript } from '../transcript.ts';
-import {
-  clientOptions,
-  declarationOf,
-  dropped,
-  emptyReply,
-  nudge,
-  refused,
-  tokenCount,
-  trimmedParagraphs,
-  wellFormed,
-} from '../wire.ts';
 import { answerIn, computerSpec, computerUse, stepsOf } from './calls.ts';
 import { objectIn, parseContent, type WrittenCall } from './content.ts';
 import { answerMessages, type Message, type OpenCall, userMessage } from './results.ts';

@@ -2,7 +2,7 @@
 import type { ChatCompletionContentPart, ChatCompletionMessageParam } from 'openai/resources/chat/completions';
 import type { Picture } from '../../../protocol/computer.ts';
 import type { Feedback } from '../../provider.ts';
-import { captions, hasWords, withOutcomes, withVerdict } from '../wire.ts';
+import { captions, hasWords, withOutcomes, withVerdict } from '../requests.ts';
 import { computerUse } from './calls.ts';
 
 export type Message = ChatCompletionMessageParam;

@@ -5,18 +5,9 @@ import type { Picture } from '../../../protocol/computer.ts';
 import { fetchOutside } from '../../network/fetch.ts';
 import type { Conversation, ConversationOptions, Feedback, Reply } from '../../provider.ts';
 import { FailureExplainer, type VendorFailure } from '../failure.ts';
+import { dropped, emptyReply, listOf, refused, tokenCount, trimmedParagraphs } from '../replies.ts';
+import { declarationOf, nudge, wellFormed } from '../requests.ts';
 import { Transcript } from '../transcript.ts';
-import {
-  declarationOf,
-  dropped,
-  emptyReply,
-  listOf,
-  nudge,
-  refused,
-  tokenCount,
-  trimmedParagraphs,
-  wellFormed,
-} from '../wire.ts';
 import { type FunctionCall, intentOf, translateGeminiCall } from './calls.ts';
 import { failureFrom, failureOf, geminiErrorSchema } from './errors.ts';
 import { answerSteps, userStep } from './results.ts';

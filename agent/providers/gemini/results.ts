@@ -2,7 +2,7 @@
 import type { Interactions } from '@google/genai';
 import type { Picture } from '../../../protocol/computer.ts';
 import type { Feedback } from '../../provider.ts';
-import { hasWords, wellFormed, withOutcomes } from '../wire.ts';
+import { hasWords, wellFormed, withOutcomes } from '../requests.ts';
 import { type FunctionCall, isFlagged } from './calls.ts';
 
 /** Earlier models rejected a result with no URL even on a desktop, and Google does not say that later ones do not. */

@@ -1,7 +1,7 @@
 // Reads a response from OpenAI.
 import { z } from 'zod';
 import type { Reply } from '../../provider.ts';
-import { emptyReply, listOf, trimmedParagraphs, tokenCount } from '../wire.ts';
+import { emptyReply, listOf, trimmedParagraphs, tokenCount } from '../replies.ts';
 import { computerCallSchema, functionCallSchema } from './calls.ts';
 
 const messageSchema = z.object({

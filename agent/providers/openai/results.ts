@@ -2,7 +2,7 @@
 import type { ResponseInputItem } from 'openai/resources/responses/responses';
 import type { Picture } from '../../../protocol/computer.ts';
 import type { Feedback, Outcome } from '../../provider.ts';
-import { captions, hasWords, withOutcomes, withVerdict } from '../wire.ts';
+import { captions, hasWords, withOutcomes, withVerdict } from '../requests.ts';
 import type { OpenAICall } from './calls.ts';
 
 /** Without `original`, some models shrink the picture, and their points no longer match it. */

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { findModel } from '../../../agent/models.ts';
 import type { Conversation } from '../../../agent/provider.ts';
-import { emptyReply } from '../../../agent/providers/wire.ts';
+import { emptyReply } from '../../../agent/providers/replies.ts';
 import { Run } from '../../../agent/run.ts';
 import { contains } from '../../../base/geometry.ts';
 import { sleep } from '../../../base/poll.ts';
