@@ -7,38 +7,41 @@ import { enlarge } from './lib/lightbox.js';
 import { addShortcut } from './lib/shortcuts.js';
 import { state, watch } from './lib/store.js';
 import { oneAtATime, toast } from './lib/toast.js';
+/** @import { Approval } from './types.ts' */
+/** @import { Size } from '../base/geometry.ts' */
 
 const zoom = 3;
 const sources = { task: 'from the task', person: 'from you', unknown: 'not from you or the task' };
 
-export function headingOf({ kind }) {
-  return kind === 'help' ? 'The agent needs help' : 'Approval needed';
-}
+/** @type {(approval: Approval) => string} */
+export const headingOf = ({ kind }) => (kind === 'help' ? 'The agent needs help' : 'Approval needed');
+
+/** @type {(title: string, rows: HTMLElement[]) => HTMLElement | false} */
+const valueList = (title, rows) =>
+  rows.length > 0 && h('div', { class: 'typed' }, h('h4', {}, title), h('ul', {}, rows));
 
 /** The values that need a second look come first, so that a long list cannot hide them. */
-function typedValues(typed) {
-  if (typed.length === 0) return undefined;
-  const doubtfulFirst = typed.toSorted((a, b) => (b.source === 'unknown') - (a.source === 'unknown'));
-  const row = ({ text, source }) =>
-    h('li', { 'data-source': source }, h('code', {}, text.replace(/\n$/, '↵')), h('span', {}, sources[source]));
-  return h('div', { class: 'typed' }, h('h4', {}, 'Text it typed'), h('ul', {}, doubtfulFirst.map(row)));
+function typedValues(/** @type {Approval} */ { typed }) {
+  const doubtfulFirst = typed.toSorted((a, b) => Number(b.source === 'unknown') - Number(a.source === 'unknown'));
+  const rows = doubtfulFirst.map(({ text, source }) =>
+    h('li', { 'data-source': source }, h('code', {}, text.replace(/\n$/, '↵')), h('span', {}, sources[source])),
+  );
+  return valueList('Text it typed', rows);
 }
 
-function requestFields({ fields }) {
-  const row = ({ name, value }) => h('li', {}, h('code', {}, value), h('span', {}, name));
-  return fields.length > 0 && h('div', { class: 'typed' }, h('h4', {}, 'Its fields'), h('ul', {}, fields.map(row)));
-}
-
-/** The card is too small to read a whole screen in, so it shows the part around a lone target. */
+/**
+ * The card is too small to read a whole screen in, so it shows the part around a lone target.
+ * @type {(image: HTMLElement, actions: Approval['actions'], size: Size) => void}
+ */
 function zoomToTarget(image, actions, { width, height }) {
-  const aimed = actions.filter(({ x, path }) => x !== undefined || path);
-  if (aimed.length !== 1 || aimed[0].path) return;
-  const shift = (share) => `${-100 * Math.max(0, Math.min(share * zoom - 0.5, zoom - 1))}%`;
-  const translate = `${shift(aimed[0].x / width)} ${shift(aimed[0].y / height)}`;
+  const [aim, ...others] = actions.filter((action) => 'x' in action || 'path' in action);
+  if (!aim || others.length > 0 || !('x' in aim) || aim.x === undefined || aim.y === undefined) return;
+  const shift = (/** @type {number} */ share) => `${-100 * Math.max(0, Math.min(share * zoom - 0.5, zoom - 1))}%`;
+  const translate = `${shift(aim.x / width)} ${shift(aim.y / height)}`;
   Object.assign(image.style, { transformOrigin: '0 0', scale: zoom, translate });
 }
 
-function markedScreen({ id, kind, actions }) {
+function markedScreen(/** @type {Approval} */ { id, kind, actions }) {
   const label = kind === 'help' ? 'The screen when the agent asked' : 'The screen, with the target marked';
   const image = h('img', { alt: label });
   const frame = button(image, () => enlarge([{ url: image.src, label }]), {
@@ -58,18 +61,19 @@ function markedScreen({ id, kind, actions }) {
   return frame;
 }
 
-function timeLeft({ expiresAt }) {
+function timeLeft(/** @type {Approval} */ { expiresAt }) {
   if (state.control.holder === 'human') return 'Waits during the takeover';
   const leftMs = Date.parse(expiresAt) - Date.now() - state.skewMs;
   // A takeover extends the limit, so a question can outlast its first deadline.
   return leftMs > 0 ? `${formatClock(leftMs)} left` : 'Still waiting';
 }
 
-function card(approval) {
-  const { id, kind, reason, summary, typed, request } = approval;
+function card(/** @type {Approval} */ approval) {
+  const { id, kind, reason, summary, request } = approval;
   const isHelp = kind === 'help';
   const noteLabel = isHelp ? 'Your answer' : 'Note (optional)';
   const note = h('input', { 'aria-label': noteLabel, placeholder: noteLabel, maxlength: 10_000, autocomplete: 'off' });
+  /** @type {(decision: 'approved' | 'denied', always?: boolean) => Promise<void>} */
   const answer = oneAtATime((decision, always) =>
     call('POST', `v1/approvals/${id}`, { decision, note: note.value, always }),
   );
@@ -78,13 +82,14 @@ function card(approval) {
     note.focus();
     return toast('Write an answer, or take over and hand back when it is dealt with.');
   };
-  if (isHelp) note.addEventListener('keydown', (event) => event.key === 'Enter' && !event.isComposing && reply());
+  if (isHelp) note.addEventListener('keydown', (event) => event.key === 'Enter' && !event.isComposing && void reply());
   const take = button('Take over', takeOver);
   const choices = isHelp
     ? [button('Decline', () => answer('denied')), take, button('Answer', reply, { class: 'primary' })]
     : [button('Deny', () => answer('denied')), button('Approve', () => answer('approved'), { class: 'primary' })];
   const clock = h('span', { role: 'timer', 'aria-live': 'off', title: 'No answer in time means no' });
   const action = !isHelp && h('div', {}, h('h4', {}, 'It wants to'), h('p', { class: 'action' }, capitalise(summary)));
+  const fields = request?.fields.map(({ name, value }) => h('li', {}, h('code', {}, value), h('span', {}, name)));
   const element = h(
     'section',
     { class: 'approval', 'data-kind': kind, 'aria-label': headingOf(approval), tabindex: -1 },
@@ -94,9 +99,9 @@ function card(approval) {
       { class: 'body' },
       h('p', { class: 'reason' }, reason),
       h('div', { class: 'target' }, markedScreen(approval), action),
-      request && requestFields(request),
+      fields && valueList('Its fields', fields),
       request && button('Allow this path from now on', () => answer('approved', true)),
-      typedValues(typed),
+      typedValues(approval),
     ),
     h('footer', {}, note, choices),
   );
@@ -107,25 +112,41 @@ function card(approval) {
   return { element, refresh };
 }
 
+/**
+ * Calls `begin` for each new question, and what that gave once the question no longer waits.
+ * @param {(approval: Approval) => () => void} begin
+ */
+export function watchApprovals(begin) {
+  /** @type {Map<string, () => void>} */
+  const ends = new Map();
+  watch(({ approvals }) => {
+    for (const [id, end] of ends) {
+      if (approvals.some((approval) => approval.id === id)) continue;
+      ends.delete(id);
+      end();
+    }
+    for (const approval of approvals) if (!ends.has(approval.id)) ends.set(approval.id, begin(approval));
+  });
+}
+
 export function mountApprovals() {
   const list = byId('approvals');
-  const cards = new Map();
+  /** @type {Set<ReturnType<typeof card>>} */
+  const cards = new Set();
   const refresh = () => {
-    for (const shown of cards.values()) shown.refresh();
+    for (const shown of cards) shown.refresh();
   };
-  watch(({ approvals }) => {
-    for (const [id, { element }] of cards) {
-      if (approvals.some((approval) => approval.id === id)) continue;
-      if (element.contains(document.activeElement)) byId('timeline').focus();
-      element.remove();
-      cards.delete(id);
-    }
-    for (const approval of approvals.filter(({ id }) => !cards.has(id))) {
-      cards.set(approval.id, card(approval));
-      list.append(cards.get(approval.id).element);
-    }
-    refresh();
+  watchApprovals((approval) => {
+    const shown = card(approval);
+    cards.add(shown);
+    list.append(shown.element);
+    return () => {
+      if (shown.element.contains(document.activeElement)) byId('timeline').focus();
+      shown.element.remove();
+      cards.delete(shown);
+    };
   });
+  watch(refresh);
   setInterval(refresh, 1000);
-  addShortcut('A', 'Go to the waiting question', () => list.firstElementChild?.focus());
+  addShortcut('A', 'Go to the waiting question', () => list.querySelector('section')?.focus());
 }

@@ -1,5 +1,5 @@
 // Reaches a person who is looking elsewhere: a badge in the title, and a browser notification.
-import { headingOf } from './approvals.js';
+import { headingOf, watchApprovals } from './approvals.js';
 import { call } from './lib/api.js';
 import { button, byId } from './lib/dom.js';
 import { describeStatus } from './lib/format.js';
@@ -7,16 +7,18 @@ import { state, watch } from './lib/store.js';
 import { toast } from './lib/toast.js';
 
 /** How the last run ended, until the person is next at the page. */
-let ending;
-const questions = new Map();
+let ending = '';
 
 function drawTitle() {
   const { approvals } = state;
-  const badge = approvals.length > 0 ? `(${approvals.length}) ${headingOf(approvals[0])}` : ending && `● ${ending}`;
+  const badge = approvals[0] ? `(${approvals.length}) ${headingOf(approvals[0])}` : ending && `● ${ending}`;
   document.title = badge ? `${badge} · deskhand` : 'deskhand';
 }
 
-/** The tag makes one notification of those that several tabs raise. */
+/**
+ * The tag makes one notification of those that several tabs raise.
+ * @type {(title: string, body: string, tag: string) => Notification | undefined}
+ */
 function notify(title, body, tag) {
   if (window.Notification?.permission !== 'granted') return undefined;
   try {
@@ -28,19 +30,7 @@ function notify(title, body, tag) {
   }
 }
 
-function announceQuestions(approvals) {
-  for (const [id, notification] of questions) {
-    if (approvals.some((approval) => approval.id === id)) continue;
-    notification?.close();
-    questions.delete(id);
-  }
-  for (const approval of approvals) {
-    if (!questions.has(approval.id))
-      questions.set(approval.id, notify(headingOf(approval), approval.reason, approval.id));
-  }
-}
-
-async function announceEnd(id) {
+async function announceEnd(/** @type {string} */ id) {
   const run = await call('GET', `v1/runs/${id}`).catch(() => undefined);
   if (!run) return;
   const { label } = describeStatus(run.result?.status ?? run.state);
@@ -63,14 +53,17 @@ function offerNotifications() {
 export function mountAttention() {
   offerNotifications();
   const acknowledge = () => {
-    ending = undefined;
+    ending = '';
     drawTitle();
   };
   for (const type of ['focus', 'pointerdown', 'keydown'])
     addEventListener(type, acknowledge, { capture: type !== 'focus' });
-  watch(({ approvals, activeRun }, before) => {
-    announceQuestions(approvals);
-    if (activeRun) ending = undefined;
+  watchApprovals((approval) => {
+    const notification = notify(headingOf(approval), approval.reason, approval.id);
+    return () => notification?.close();
+  });
+  watch(({ activeRun }, before) => {
+    if (activeRun) ending = '';
     if (before.activeRun && before.activeRun !== activeRun) void announceEnd(before.activeRun);
     drawTitle();
   });

@@ -1,8 +1,9 @@
 // Signs in, and keeps the store in step with the desktop for as long as the page is open.
-import { abandonRequests, request } from './lib/api.js';
+import { abandonRequests, failureOf, request } from './lib/api.js';
 import { byId, setText } from './lib/dom.js';
 import { openSocket } from './lib/socket.js';
 import { state, update } from './lib/store.js';
+/** @import { Offer, Pushed } from './types.ts' */
 
 const longestRetryMs = 3000;
 const signInLimitMs = 6000;
@@ -10,42 +11,50 @@ const mostStrayMarks = 6;
 
 function tokenInAddress() {
   const written = /[#&]token=([^&]+)/.exec(location.hash)?.[1];
-  return written?.replaceAll(/%([0-9a-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+  return written?.replaceAll(/%([0-9a-f]{2})/gi, (_, /** @type {string} */ hex) =>
+    String.fromCharCode(Number.parseInt(hex, 16)),
+  );
 }
 
 /** A chat or a mail may have joined its punctuation to the link. A token is printable ASCII, and may end in a mark itself. */
 function readingsOf(written = '') {
-  const readings = [/[!-~]+/.exec(written)?.[0] ?? ''];
-  while (readings.length <= mostStrayMarks && /[^a-z\d]$/i.test(readings.at(-1)))
-    readings.push(readings.at(-1).slice(0, -1));
+  let reading = /[!-~]+/.exec(written)?.[0] ?? '';
+  const readings = [reading];
+  while (readings.length <= mostStrayMarks && /[^a-z\d]$/i.test(reading))
+    readings.push((reading = reading.slice(0, -1)));
   return readings.filter(Boolean);
 }
 
-/** Tries each token, and then the cookie, which another tab may have renewed. */
+/**
+ * Tries each token, and then the cookie, which another tab may have renewed.
+ * @type {(tokens: string[]) => Promise<Offer>}
+ */
 async function signIn([token, ...others]) {
-  const headers = token ? { authorization: `Bearer ${token}` } : {};
+  const headers = token ? { authorization: `Bearer ${token}` } : undefined;
   const limit = setTimeout(abandonRequests, signInLimitMs);
   try {
     return await (await request('POST', 'internal/console/sign-in', undefined, headers)).json();
   } catch (error) {
-    if (error.status !== 401 || !token) throw error;
+    if (failureOf(error).status !== 401 || !token) throw error;
   } finally {
     clearTimeout(limit);
   }
   return signIn(others);
 }
 
+/** @type {(onMessage: (message: Pushed & { now: number }) => void) => Promise<unknown>} */
 function followUntilLost(onMessage) {
   return new Promise((resolve) => {
     const onSilence = () => {
       abandonRequests();
-      resolve();
+      resolve(undefined);
     };
-    const onText = (text) => onMessage(JSON.parse(text));
+    const onText = (/** @type {string} */ text) => onMessage(JSON.parse(text));
     openSocket('internal/console/state', { onText, onSilence }).addEventListener('close', resolve);
   });
 }
 
+/** @type {(refusal: { code: string, message: string }, token?: string) => [string, string]} */
 function causeOf(refusal, token) {
   if (refusal.code !== 'unauthorized') return ['This console needs its link', refusal.message];
   if (state.offer) return ['The desktop has restarted', 'The link that opened this page no longer works.'];
@@ -53,8 +62,8 @@ function causeOf(refusal, token) {
   return ['This console needs its link', ''];
 }
 
-function showSignedOut([title, cause]) {
-  for (const box of document.querySelectorAll('dialog[open]')) box.close();
+function showSignedOut(/** @type {[string, string]} */ [title, cause]) {
+  for (const box of document.querySelectorAll('dialog')) box.close();
   setText(byId('signed-out-title'), title);
   setText(byId('signed-out-cause'), cause);
   byId('app').hidden = true;
@@ -72,24 +81,14 @@ export async function stayConnected() {
   for (let failures = 0; ; failures++) {
     try {
       const offer = await signIn(readingsOf(token));
-      await followUntilLost(({ control, approvals, activeRun, busy, lastAction, modelAskedAt, teaching, now }) => {
+      // JSON leaves out what is undefined, so these three are named, or they would keep their last values.
+      await followUntilLost(({ now, activeRun, lastAction, modelAskedAt, ...pushed }) => {
         failures = 0;
-        const skewMs = now - Date.now();
-        update({
-          online: true,
-          offer,
-          control,
-          approvals,
-          activeRun,
-          busy,
-          lastAction,
-          modelAskedAt,
-          teaching,
-          skewMs,
-        });
+        update({ ...pushed, activeRun, lastAction, modelAskedAt, online: true, offer, skewMs: now - Date.now() });
       });
     } catch (error) {
-      if (error.status === 401 || error.status === 403) return showSignedOut(causeOf(error, token));
+      const refusal = failureOf(error);
+      if (refusal.status === 401 || refusal.status === 403) return showSignedOut(causeOf(refusal, token));
     }
     update({ online: false, approvals: [] });
     await new Promise((resolve) => setTimeout(resolve, Math.min(250 * 2 ** failures, longestRetryMs)));

@@ -1,25 +1,26 @@
 // Who has the desktop, and the way to take it and give it back.
 import { call } from '../lib/api.js';
-import { byId, setText } from '../lib/dom.js';
+import { byId, onSubmit, setHidden, setText } from '../lib/dom.js';
 import { capitalise } from '../lib/format.js';
 import { addShortcut } from '../lib/shortcuts.js';
 import { randomId } from '../lib/socket.js';
 import { state, tabMemory, watch } from '../lib/store.js';
 import { oneAtATime } from '../lib/toast.js';
+/** @import { State } from '../types.ts' */
 
 /** Names this tab to the desktop. It outlives a reload, and so does control. */
 export const viewer = tabMemory.get('viewer') ?? randomId();
 tabMemory.set('viewer', viewer);
 
-export function hasControl({ control }) {
-  return control.holder === 'human' && control.viewer === viewer;
-}
+/** @type {(now: State) => boolean} */
+export const hasControl = ({ control }) => control.holder === 'human' && control.viewer === viewer;
 
 /** The field in the banner, where the keyboard goes when it leaves the desktop. */
 export const bannerField = () => byId(state.teaching ? 'lesson-name' : 'hand-back-note');
 
 export const takeOver = oneAtATime(() => call('PUT', 'v1/control', { holder: 'human', viewer }));
 
+/** @type {(now: State) => [mode: string, title: string, detail: string]} */
 function describe(now) {
   const { online, offer, control, approvals, activeRun, paused, busy, lastAction, teaching, exampleRunning } = now;
   const latest = lastAction ? capitalise(lastAction) : '';
@@ -48,34 +49,29 @@ function describe(now) {
 }
 
 export function mountControl() {
-  const take = byId('take-over');
+  const take = byId('take-over', HTMLButtonElement);
   const form = byId('hand-back');
-  const note = byId('hand-back-note');
+  const note = byId('hand-back-note', HTMLInputElement);
   const handBack = oneAtATime(async () => {
     await call('PUT', 'v1/control', { holder: 'agent', note: note.value });
     note.value = '';
   });
   take.addEventListener('click', () => void takeOver());
   take.title = 'Stop the agent and use the desktop yourself (Alt+T)';
-  form.addEventListener('submit', (event) => {
-    event.preventDefault();
-    void handBack();
-  });
+  onSubmit(form, handBack);
   addShortcut('T', 'Take over, or go to the field in the banner', () =>
     hasControl(state) ? bannerField().focus() : takeOver(),
   );
 
   watch((now) => {
     const [mode, title, detail] = describe(now);
-    const hadFocus = form.contains(document.activeElement);
     byId('stage').dataset.mode = mode;
     byId('stage').toggleAttribute('data-teaching', now.teaching);
     setText(byId('control-title'), title);
     setText(byId('control-detail'), detail);
-    form.hidden = !hasControl(now) || now.teaching;
+    setHidden(form, !hasControl(now) || now.teaching);
     take.hidden = hasControl(now);
-    take.disabled = form.querySelector('button').disabled = !now.online;
+    take.disabled = byId('hand-back-button', HTMLButtonElement).disabled = !now.online;
     setText(take, mode === 'theirs' ? 'Take control here' : 'Take over');
-    if (hadFocus && form.hidden) byId('words').focus();
   });
 }

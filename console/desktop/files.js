@@ -1,15 +1,17 @@
 // The desktop's ~/files: browse, download, and upload by the picker or by a drop anywhere on the page.
-import { call, request } from '../lib/api.js';
+import { call, failureOf, request } from '../lib/api.js';
 import { button, byId, dialog, h } from '../lib/dom.js';
 import { formatBytes, formatMoment } from '../lib/format.js';
 import { withShortcut } from '../lib/shortcuts.js';
 import { state } from '../lib/store.js';
 import { reporting, toast } from '../lib/toast.js';
+/** @import { FolderEntry } from '../../protocol/queries.ts' */
 
 const top = ['files'];
 const keptDownloadMs = 60_000;
 let folder = top;
 
+/** @type {(path: string[]) => `v1/files/${string}`} */
 const urlOf = (path) => `v1/files/${path.map(encodeURIComponent).join('/')}`;
 
 const place = h('p', { class: 'place', tabindex: -1 });
@@ -29,6 +31,7 @@ const box = dialog(
   ),
 );
 
+/** @type {(label: string, path: string[]) => HTMLElement} */
 function folderLink(label, path) {
   const enter = reporting(async () => {
     await show(path);
@@ -38,7 +41,7 @@ function folderLink(label, path) {
 }
 
 /** A plain link would fail in the browser's list of downloads, with no reason. */
-const download = reporting(async (path) => {
+const download = reporting(async (/** @type {string[]} */ path) => {
   const name = path.at(-1);
   toast(`Fetching ${name}…`);
   try {
@@ -47,19 +50,21 @@ const download = reporting(async (path) => {
     setTimeout(() => URL.revokeObjectURL(href), keptDownloadMs);
     toast(`Downloaded ${name}.`);
   } catch (error) {
-    const reasons = {
+    const { status, message } = failureOf(error);
+    const reason = {
       404: 'It is no longer there.',
-      413: `It is larger than ${state.offer.maxFileMegabytes} MB. Take it from the folder that the desktop shares as ~/files.`,
-    };
-    if (error.status === 404) await show(folder).catch(() => show(top));
-    throw new Error(`${name} was not downloaded. ${reasons[error.status] ?? error.message}`);
+      413: `It is larger than ${state.offer?.maxFileMegabytes} MB. Take it from the folder that the desktop shares as ~/files.`,
+    }[status];
+    if (status === 404) await show(folder).catch(() => show(top));
+    throw new Error(`${name} was not downloaded. ${reason ?? message}`);
   }
 });
 
+/** @type {(entry: FolderEntry, parent: string[]) => HTMLElement} */
 function row({ name, type, bytes, modifiedAt }, parent) {
   const path = [...parent, name];
   if (type === 'folder') return h('li', {}, folderLink(`${name}/`, path));
-  const onclick = (event) => {
+  const onclick = (/** @type {Event} */ event) => {
     event.preventDefault();
     void download(path);
   };
@@ -74,7 +79,7 @@ async function strayRows() {
   return entries.filter(({ name, type }) => type === 'file' && !name.startsWith('.')).map((entry) => row(entry, []));
 }
 
-async function show(path) {
+async function show(/** @type {string[]} */ path) {
   const { entries } = await call('GET', urlOf(path));
   const rows = [...entries.map((entry) => row(entry, path)), ...(path.length === top.length ? await strayRows() : [])];
   folder = path;
@@ -85,10 +90,10 @@ async function show(path) {
 }
 
 /** One file that fails does not hold back the others. */
-const upload = reporting(async (files) => {
+const upload = reporting(async (/** @type {File[]} */ files) => {
   if (files.length === 0) return;
   const into = box.open ? folder : top;
-  const { maxFileMegabytes } = state.offer;
+  const maxFileMegabytes = state.offer?.maxFileMegabytes ?? Infinity;
   const failures = [];
   for (const file of files) {
     toast(`Uploading ${file.name}…`);
@@ -98,33 +103,27 @@ const upload = reporting(async (files) => {
       const bytes = await file.arrayBuffer().catch(() => Promise.reject(new Error('It is not a readable file.')));
       await request('PUT', urlOf([...into, file.name]), bytes, { 'content-type': 'application/octet-stream' });
     } catch (error) {
-      failures.push(`${file.name} was not uploaded. ${error.message}`);
+      failures.push(`${file.name} was not uploaded. ${failureOf(error).message}`);
     }
   }
   if (box.open) await show(folder);
   if (failures.length > 0) toast(failures.join(' '), 'bad');
-  else toast(`Uploaded ${files.length > 1 ? `${files.length} files` : files[0].name} to ~/${into.join('/')}.`);
+  else toast(`Uploaded ${files.length > 1 ? `${files.length} files` : files[0]?.name} to ~/${into.join('/')}.`);
 });
 
-function acceptDrops() {
-  const listen = (type, handle) =>
-    addEventListener(type, (event) => {
-      if (!event.dataTransfer?.types.includes('Files')) return;
-      event.preventDefault();
-      document.body.classList.toggle('dropping', type === 'dragover');
-      handle?.(event);
-    });
-  listen('dragover');
-  listen('dragleave');
-  listen('drop', ({ dataTransfer }) => upload([...dataTransfer.files]));
+function onDrag(/** @type {DragEvent} */ event) {
+  if (!event.dataTransfer?.types.includes('Files')) return;
+  event.preventDefault();
+  document.body.classList.toggle('dropping', event.type === 'dragover');
+  if (event.type === 'drop') void upload([...event.dataTransfer.files]);
 }
 
 export function mountFiles() {
   picker.addEventListener('change', () => {
-    void upload([...picker.files]);
+    void upload([...(picker.files ?? [])]);
     picker.value = '';
   });
-  acceptDrops();
+  for (const type of /** @type {const} */ (['dragover', 'dragleave', 'drop'])) addEventListener(type, onDrag);
   const open = reporting(() => {
     box.showModal();
     return show(top);

@@ -7,28 +7,33 @@ import { toast } from '../lib/toast.js';
 import { bannerField, hasControl, viewer } from './control.js';
 import { KeyboardField, touchScreen } from './keyboard.js';
 import { mountTouchBar } from './touch.js';
+/** @import { SendKey } from '../types.ts' */
 
 const retryMs = 1000;
 /** Just over what the desktop takes, so that it can tell a text that is too long. */
 const mostPastedBytes = 2 ** 20 + 8;
 const screen = byId('screen');
 const status = byId('screen-status');
+/** @type {RFB | undefined} */
 let rfb;
+/** @type {WebSocket | undefined} */
 let socket;
 let isZoomed = false;
 
+/** @type {SendKey} */
 const sendKey = (keysym, down) => rfb?.sendKey(keysym, undefined, down);
-const keyboard = new KeyboardField({ canvas: () => screen.querySelector('canvas'), sendKey, paste });
+const canvas = () => screen.querySelector('canvas');
+const keyboard = new KeyboardField({ canvas, sendKey, paste });
 
 const hasKeyboard = () => screen.contains(document.activeElement);
 const isLive = () => status.hidden;
 
 /** On the screen's own socket, so that it keeps its place among the keys. */
-function tell(text) {
-  if (isLive() && hasControl(state)) socket.send(text);
+function tell(/** @type {string} */ text) {
+  if (isLive() && hasControl(state)) socket?.send(text);
 }
 
-function paste(chord, text) {
+function paste(/** @type {string} */ chord, /** @type {string} */ text) {
   const { read } = new TextEncoder().encodeInto(text, new Uint8Array(mostPastedBytes));
   tell(`${chord}\n${text.slice(0, read)}`);
 }
@@ -37,6 +42,7 @@ const mayHaveCopied = () => tell('returned');
 
 function connect() {
   if (rfb || !state.online) return;
+  /** @type {(work: () => void) => () => void} */
   const whileCurrent = (work) => () => rfb === opened && work();
   socket = openSocket(`v1/vnc?viewer=${viewer}`, {
     onText: (text) => toast(text, 'bad'),
@@ -44,7 +50,7 @@ function connect() {
   });
   const opened = new RFB(screen, socket);
   rfb = Object.assign(opened, { qualityLevel: 9, background: 'transparent' });
-  screen.querySelector('canvas').setAttribute('aria-label', 'The live desktop');
+  canvas()?.setAttribute('aria-label', 'The live desktop');
   rfb.addEventListener('connect', () => {
     status.hidden = true;
     mayHaveCopied();
@@ -60,7 +66,7 @@ function connect() {
 function disconnect() {
   const lost = rfb;
   connectAgain();
-  lost.disconnect();
+  lost?.disconnect();
 }
 
 function connectAgain() {
@@ -72,7 +78,7 @@ function connectAgain() {
 }
 
 /** At full size, a drag moves the view. */
-function zoom(wanted) {
+function zoom(/** @type {boolean} */ wanted) {
   isZoomed = wanted;
   screen.toggleAttribute('data-zoomed', wanted);
   if (rfb) Object.assign(rfb, { scaleViewport: !wanted, clipViewport: wanted, dragViewport: wanted });
@@ -85,7 +91,7 @@ function applyControl() {
     if (rfb.viewOnly === mine) rfb.viewOnly = !mine;
     // A phone's keyboard would close as the focus passed through the canvas.
     rfb.focusOnClick = mine && !touchScreen.matches;
-    screen.querySelector('canvas').tabIndex = mine ? 0 : -1;
+    canvas()?.setAttribute('tabindex', mine ? '0' : '-1');
   }
   drawHint();
 }
@@ -103,7 +109,7 @@ function hintNow() {
 const drawHint = () => setText(byId('screen-hint'), hintNow());
 
 /** Runs before noVNC, which keeps every key, Tab included. */
-function onEscapeKey(event) {
+function onEscapeKey(/** @type {KeyboardEvent} */ event) {
   if (event.key !== 'F8' || !hasControl(state)) return;
   event.preventDefault();
   event.stopPropagation();
@@ -127,21 +133,21 @@ export function mountScreen() {
     drawHint();
   });
   screen.addEventListener('focusout', ({ relatedTarget }) => {
-    if (screen.contains(relatedTarget)) return;
+    if (relatedTarget instanceof Node && screen.contains(relatedTarget)) return;
     // noVNC lets go of held keys only when the whole window loses the focus.
     dispatchEvent(new Event('blur'));
     drawHint();
   });
   watch((now, before) => {
-    if (now.offer !== before.offer) {
+    if (now.offer && now.offer !== before.offer) {
       const { width, height } = now.offer.size;
-      document.documentElement.style.setProperty('--aspect', width / height);
+      document.documentElement.style.setProperty('--aspect', String(width / height));
     }
     if (rfb && !now.online) disconnect();
     connect();
     applyControl();
     // After the banner has changed, which would otherwise move the focus again.
     if (hasControl(now) && !hasControl(before)) queueMicrotask(() => keyboard.element.focus());
-    if (!hasControl(now) && hasKeyboard()) document.activeElement.blur();
+    if (!hasControl(now) && hasKeyboard()) /** @type {HTMLElement} */ (document.activeElement).blur();
   });
 }

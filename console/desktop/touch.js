@@ -4,11 +4,14 @@ import { button, byId, setText } from '../lib/dom.js';
 import { watch } from '../lib/store.js';
 import { hasControl } from './control.js';
 import { touchScreen } from './keyboard.js';
+/** @import { KeyboardField } from './keyboard.js' */
+/** @import { SendKey } from '../types.ts' */
 
+/** @type {(screen: { keyboard: KeyboardField, sendKey: SendKey, zoom: (wanted: boolean) => void }) => void} */
 export function mountTouchBar({ keyboard, sendKey, zoom }) {
   const field = keyboard.element;
   // Otherwise every tap on the desktop would raise the keyboard.
-  const setRaised = (raised) => {
+  const setRaised = (/** @type {boolean} */ raised) => {
     field.inputMode = raised || !touchScreen.matches ? 'text' : 'none';
     setText(raise, raised ? 'Hide keys' : 'Type');
   };
@@ -19,7 +22,7 @@ export function mountTouchBar({ keyboard, sendKey, zoom }) {
     field.focus();
   };
   const raise = button('Type', toggleKeyboard, { class: 'primary' });
-  const key = (label, keysym) =>
+  const key = (/** @type {string} */ label, /** @type {number} */ keysym) =>
     button(label, () => {
       sendKey(keysym);
       keyboard.startAfresh();

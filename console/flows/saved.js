@@ -2,12 +2,13 @@
 import { call } from '../lib/api.js';
 import { button, dialog, h } from '../lib/dom.js';
 import { oneAtATime } from '../lib/toast.js';
+/** @import { SavedFlow } from '../../server/flows.ts' */
 
 const content = h('div', { class: 'content' });
 const download = h('a', { autofocus: true }, 'Download');
 const box = dialog('saved-flow', 'Flow saved', content, h('footer', {}, download));
 
-export function showFlow({ path, text }) {
+export function showFlow(/** @type {SavedFlow} */ { path, text }) {
   const secrets = /^secrets: \[(.+)\]$/m.exec(text)?.[1];
   const hasImages = text.includes(`${path.replace(/^.*\/|\.yaml$/g, '')}-images/`);
   const parts = [
@@ -18,15 +19,16 @@ export function showFlow({ path, text }) {
     secrets && h('p', {}, 'Secrets are not in the file. First set ', h('code', {}, secrets), ' in the environment.'),
     hasImages && h('p', {}, 'It also needs the folder of pictures beside it, which the download leaves out.'),
   ];
-  content.replaceChildren(...parts.filter(Boolean));
+  content.replaceChildren(...parts.flatMap((part) => part || []));
   URL.revokeObjectURL(download.href);
   download.href = URL.createObjectURL(new Blob([text], { type: 'application/yaml' }));
-  download.download = path.split('/').at(-1);
+  download.download = path.replace(/^.*\//, '');
   box.showModal();
 }
 
 /** A second click shows the same file, and makes no copy. */
-export function saveAsFlowButton(runId) {
+export function saveAsFlowButton(/** @type {string} */ runId) {
+  /** @type {SavedFlow | undefined} */
   let saved;
   const save = oneAtATime(async () => {
     saved ??= await call('POST', `internal/console/runs/${runId}/flow`);

@@ -1,16 +1,16 @@
 // Teach mode: the person's own use of the desktop is recorded, and then saved as a flow or thrown away.
 import { hasControl, viewer } from '../desktop/control.js';
 import { call } from '../lib/api.js';
-import { button, byId, dialog, h } from '../lib/dom.js';
+import { button, byId, dialog, h, onSubmit, setHidden } from '../lib/dom.js';
 import { withShortcut } from '../lib/shortcuts.js';
 import { watch } from '../lib/store.js';
 import { oneAtATime, toast } from '../lib/toast.js';
 import { showFlow } from './saved.js';
 
 export function mountTeach() {
-  const teach = withShortcut('E', 'Teach: record what you do as a flow', byId('teach'));
+  const teach = withShortcut('E', 'Teach: record what you do as a flow', byId('teach', HTMLButtonElement));
   const form = byId('lesson');
-  const name = byId('lesson-name');
+  const name = byId('lesson-name', HTMLInputElement);
   const start = oneAtATime(() => call('POST', 'internal/console/teaching', { viewer }));
   const save = oneAtATime(async () => {
     const saved = await call('POST', 'internal/console/teaching/flow', { name: name.value });
@@ -36,17 +36,12 @@ export function mountTeach() {
   );
   teach.addEventListener('click', () => void start());
   byId('lesson-discard').addEventListener('click', () => question.showModal());
-  form.addEventListener('submit', (event) => {
-    event.preventDefault();
-    void save();
-  });
+  onSubmit(form, save);
 
   watch((now) => {
-    const hadFocus = form.contains(document.activeElement);
-    form.hidden = !now.teaching || !hasControl(now);
+    setHidden(form, !now.teaching || !hasControl(now));
     if (form.hidden) question.close();
     teach.hidden = now.control.holder === 'human';
     teach.disabled = !now.online || now.busy;
-    if (hadFocus && form.hidden) byId('words').focus();
   });
 }

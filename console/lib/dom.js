@@ -1,27 +1,53 @@
 // Building the page. Strings only ever become text nodes, so nothing from a task, a model or a screen is markup.
-export const byId = (id) => document.getElementById(id);
+/** @import { Attributes, Build, Content } from '../types.ts' */
 
-/** An element. `on…` attributes are listeners; empty attributes and children are left out. */
+/** @type {<Kind extends HTMLElement = HTMLElement>(id: string, kind?: new () => Kind) => Kind} */
+export function byId(id, kind) {
+  const element = document.getElementById(id);
+  if (!(element instanceof (kind ?? HTMLElement))) throw new Error(`The page has no #${id} of the right kind.`);
+  return /** @type {InstanceType<NonNullable<typeof kind>>} */ (element);
+}
+
+/** An element. `on…` attributes are listeners; empty attributes and children are left out. @type {Build} */
 export function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith('on')) element.addEventListener(name.slice(2), value);
-    else if (value !== undefined && value !== false) element.setAttribute(name, value === true ? '' : value);
+    if (name.startsWith('on')) element.addEventListener(name.slice(2), /** @type {EventListener} */ (value));
+    else if (value !== undefined && value !== false) element.setAttribute(name, value === true ? '' : String(value));
   }
-  element.append(...children.flat().filter(Boolean));
+  element.append(...children.flat().flatMap((child) => child || []));
   return element;
 }
 
-export function button(label, onclick, attributes = {}) {
-  return h('button', { type: 'button', onclick, ...attributes }, label);
+/** @type {(label: Content, onclick: () => unknown, attributes?: Attributes) => HTMLButtonElement} */
+export const button = (label, onclick, attributes) => h('button', { type: 'button', onclick, ...attributes }, label);
+
+/** @type {(status: { label: string, tone: string }) => HTMLElement} */
+export const pill = ({ label, tone }) => h('span', { class: 'pill', 'data-tone': tone }, label);
+
+/** @type {(form: HTMLElement, send: () => unknown) => void} */
+export function onSubmit(form, send) {
+  form.addEventListener('submit', (event) => {
+    event.preventDefault();
+    send();
+  });
+}
+
+/** If it hides the focus, that goes to the task box. @type {(element: HTMLElement, hidden: boolean) => void} */
+export function setHidden(element, hidden) {
+  if (hidden && element.contains(document.activeElement)) byId('words').focus();
+  element.hidden = hidden;
 }
 
 /** Leaves the same text alone, so that a screen reader does not say it again. */
-export function setText(element, text) {
+export function setText(/** @type {Element} */ element, /** @type {string} */ text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-/** A modal dialog that closes by its button, by Escape and by a click outside. */
+/**
+ * A modal dialog that closes by its button, by Escape and by a click outside.
+ * @type {(id: string, title: string, ...content: Content[]) => HTMLDialogElement}
+ */
 export function dialog(id, title, ...content) {
   const close = button('Close', () => element.close(), { class: 'quiet' });
   const header = h('header', {}, h('h2', { id: `${id}-title` }, title), close);

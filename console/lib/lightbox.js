@@ -1,5 +1,7 @@
 import { button, dialog, h } from './dom.js';
+/** @import { Picture } from '../types.ts' */
 
+/** @type {Picture[]} */
 let pictures = [];
 let index = 0;
 
@@ -14,16 +16,16 @@ box.addEventListener('keydown', ({ key }) => {
   if (wanted !== undefined) show(wanted);
 });
 
-function show(wanted) {
+function show(/** @type {number} */ wanted) {
   index = Math.max(0, Math.min(wanted, pictures.length - 1));
-  const { url, label } = pictures[index];
+  const { url, label } = /** @type {Picture} */ (pictures[index]);
   Object.assign(image, { src: url, alt: label });
   caption.textContent = pictures.length > 1 ? `${index + 1} of ${pictures.length} · ${label}` : label;
   previous.hidden = next.hidden = pictures.length < 2;
 }
 
-/** Shows one of a list of `{ url, label }` at full size. */
-export function enlarge(list, at = 0) {
+/** Shows one of a list at full size. */
+export function enlarge(/** @type {Picture[]} */ list, at = 0) {
   pictures = list;
   show(at);
   box.showModal();

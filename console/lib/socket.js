@@ -10,21 +10,24 @@ export const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join('-
 const page = randomId();
 let serial = 0;
 
-/** `onText` gets each text message, and `onSilence` is called once, before the socket is closed. */
+/**
+ * `onText` gets each text message, and `onSilence` is called once, before the socket is closed.
+ * @type {(path: string, listeners: { onText: (text: string) => void, onSilence: () => void }) => WebSocket}
+ */
 export function openSocket(path, { onText, onSilence }) {
   const url = new URL(path, location.href);
   url.searchParams.set('page', page);
-  url.searchParams.set('serial', ++serial);
+  url.searchParams.set('serial', String(++serial));
   const socket = new WebSocket(url.href.replace(/^http/, 'ws'));
-  let timer;
+  let timer = 0;
   const giveUp = () => {
     onSilence();
     socket.close();
   };
   const waitAnew = () => {
     clearTimeout(timer);
-    timer = setTimeout(() => {
-      timer = setTimeout(giveUp, graceMs);
+    timer = window.setTimeout(() => {
+      timer = window.setTimeout(giveUp, graceMs);
     }, silenceMs);
   };
   socket.addEventListener('message', (event) => {

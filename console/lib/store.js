@@ -1,33 +1,22 @@
 // The page's shared state. Each part of the page draws itself from it.
+/** @import { State } from '../types.ts' */
+
+/** @type {State} */
 export const state = {
   online: false,
-  /** What signing in gave: `size`, `providers`, `maxFileMegabytes`. */
-  offer: undefined,
-
-  // Pushed by the desktop.
   control: { holder: 'agent' },
   approvals: [],
-  activeRun: undefined,
   busy: false,
-  lastAction: undefined,
-  /** When the run in progress asked its model, by the desktop's clock, until the reply comes. */
-  modelAskedAt: undefined,
-  /** Whether what the person in control does is being recorded. */
   teaching: false,
-  /** How far the desktop's clock is ahead of this browser's. */
   skewMs: 0,
-
-  /** The id of the run in the timeline. Without one, the task box starts a new task. */
-  shownRun: undefined,
-  /** Whether that run is in progress and paused. */
   paused: false,
-  /** Whether this tab is waiting for the example to end. */
   exampleRunning: false,
 };
 
+/** @type {((now: State, before: State) => void)[]} */
 const watchers = [];
 
-export function update(changes) {
+export function update(/** @type {Partial<State>} */ changes) {
   const before = { ...state };
   Object.assign(state, changes);
   const after = { ...state };
@@ -35,14 +24,14 @@ export function update(changes) {
 }
 
 /** Calls back with the state and the one before it, now and at each change. */
-export function watch(watcher) {
+export function watch(/** @type {typeof watchers[number]} */ watcher) {
   watchers.push(watcher);
   watcher(state, state);
 }
 
 /** Browsers can be set to refuse storage. The page then works, and forgets at each reload. */
-function remembered(storage) {
-  const attempt = (use) => {
+function remembered(/** @type {'sessionStorage' | 'localStorage'} */ storage) {
+  const attempt = (/** @type {(store: Storage) => string | null | void} */ use) => {
     try {
       return use(window[storage]) ?? undefined;
     } catch {
@@ -50,7 +39,8 @@ function remembered(storage) {
     }
   };
   return {
-    get: (key) => attempt((store) => store.getItem(key)),
+    get: (/** @type {string} */ key) => attempt((store) => store.getItem(key)),
+    /** @type {(key: string, value?: string) => void} */
     set: (key, value) => attempt((store) => (value ? store.setItem(key, value) : store.removeItem(key))),
   };
 }

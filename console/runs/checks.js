@@ -1,20 +1,23 @@
 // Checks: the field in which they are written, and how they came out.
-import { byId, h, setText } from '../lib/dom.js';
+import { failureOf } from '../lib/api.js';
+import { byId, h, pill, setText } from '../lib/dom.js';
+/** @import { Ending } from '../types.ts' */
+/** @import { CheckResult } from '../../trace/events.ts' */
 
-const box = byId('checks');
-const field = byId('checks-text');
+const box = byId('checks', HTMLDetailsElement);
+const field = byId('checks-text', HTMLTextAreaElement);
 const problems = byId('checks-problems');
 
 /** A folded field still counts, so its summary says when it holds something. */
 const drawSummary = () => setText(byId('checks-state'), field.value.trim() ? '(in use)' : '(optional)');
 
-function showProblems(lines) {
+function showProblems(/** @type {string[]} */ lines) {
   problems.replaceChildren(...lines.map((line) => h('li', {}, line.replace(/^checks:(\d+):/, 'Line $1:'))));
   field.setAttribute('aria-invalid', String(lines.length > 0));
 }
 
 /** Calls `start` with the checks. Gives its result, or nothing if they have problems, which are then shown. */
-export async function withChecks(start) {
+export async function withChecks(/** @type {(checks?: string) => Promise<{ id: string }>} */ start) {
   const text = field.value;
   showProblems([]);
   try {
@@ -26,9 +29,10 @@ export async function withChecks(start) {
     drawSummary();
     return run;
   } catch (error) {
-    if (error.status !== 400 || !error.message.startsWith('checks:')) throw error;
+    const { status, message } = failureOf(error);
+    if (status !== 400 || !message.startsWith('checks:')) throw error;
     box.open = true;
-    showProblems(error.message.split('\n'));
+    showProblems(message.split('\n'));
     field.focus();
     return undefined;
   }
@@ -39,14 +43,14 @@ export function mountChecks() {
   field.addEventListener('keydown', (event) => {
     if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
-    field.form.requestSubmit();
+    field.form?.requestSubmit();
   });
   drawSummary();
 }
 
 const marks = { passed: ['✓', 'good'], failed: ['✗', 'bad'], skipped: ['–', 'plain'] };
 
-/** A line in a list of checks or steps. `outcome` is `passed`, `failed` or `skipped`. */
+/** A check or a step in a list. @type {(outcome: keyof typeof marks, name: string, detail?: string) => HTMLElement} */
 export function outcomeLine(outcome, name, detail) {
   const [mark, tone] = marks[outcome];
   return h(
@@ -57,7 +61,7 @@ export function outcomeLine(outcome, name, detail) {
   );
 }
 
-export function checksRow(checks) {
+export function checksRow(/** @type {CheckResult[]} */ checks) {
   const failed = checks.filter(({ passed }) => !passed).length;
   const lines = checks.map(({ name, passed, message }) => outcomeLine(passed ? 'passed' : 'failed', name, message));
   return h(
@@ -69,10 +73,9 @@ export function checksRow(checks) {
 }
 
 /** A model's word that it has finished is no check. */
-export function verdictOf({ verified, status, checks = [] }) {
-  const pill = (tone, words) => h('span', { class: 'pill', 'data-tone': tone }, words);
-  if (verified === true) return pill('good', 'Verified: checks passed');
-  if (checks.some(({ passed }) => !passed)) return pill('bad', 'Not verified: checks failed');
-  if (verified === false) return pill('plain', 'Not verified');
+export function verdictOf(/** @type {Ending} */ { verified, status, checks = [] }) {
+  if (verified === true) return pill({ label: 'Verified: checks passed', tone: 'good' });
+  if (checks.some(({ passed }) => !passed)) return pill({ label: 'Not verified: checks failed', tone: 'bad' });
+  if (verified === false) return pill({ label: 'Not verified', tone: 'plain' });
   return status === 'done' && h('small', {}, 'The model’s own word. Nothing was checked.');
 }

@@ -1,22 +1,20 @@
 // The one text box: a new task, a message to the running agent, the answer to its question, or a follow-up.
 import { call } from '../lib/api.js';
-import { button, byId, h, setText } from '../lib/dom.js';
+import { button, byId, h, onSubmit, setText } from '../lib/dom.js';
 import { addShortcut } from '../lib/shortcuts.js';
 import { preferences, state, update, watch } from '../lib/store.js';
 import { oneAtATime } from '../lib/toast.js';
 import { withChecks } from './checks.js';
+/** @import { Mode, Provider, State } from '../types.ts' */
 
-const words = byId('words');
-const model = byId('model');
-const checks = byId('checks-text');
+const words = byId('words', HTMLTextAreaElement);
+const model = byId('model', HTMLSelectElement);
+const checks = byId('checks-text', HTMLTextAreaElement);
 const convert = button('', () => writeAfresh(), { class: 'link' });
 const note = h('span', { role: 'status' });
 const notice = h('p', { id: 'draft-notice', hidden: true }, note, ' ', convert);
 
-/**
- * Each `send` gives the run to show, or nothing if what was written needs correcting. `to` is the run or the question
- * that the words are for.
- */
+/** @type {Record<'task' | 'message' | 'answer' | 'followUp', Mode>} */
 const modes = {
   task: {
     label: 'Task',
@@ -53,33 +51,33 @@ const modes = {
   },
 };
 
-const awaitsApproval = ({ approvals }) => approvals.some(({ kind }) => kind !== 'help');
+const awaitsApproval = (/** @type {State} */ { approvals }) => approvals.some(({ kind }) => kind !== 'help');
 
 /** What words that were begun now would be for. They never answer an approval: as a message, they withdraw it. */
-function purposeOf(now) {
+function purposeOf(/** @type {State} */ now) {
   const { shownRun, activeRun, approvals } = now;
-  if (activeRun && approvals.length > 0 && !awaitsApproval(now)) return { mode: modes.answer, to: approvals[0].id };
+  if (activeRun && approvals[0] && !awaitsApproval(now)) return { mode: modes.answer, to: approvals[0].id };
   if (!shownRun) return { mode: modes.task };
   return { mode: shownRun === activeRun ? modes.message : modes.followUp, to: shownRun };
 }
 
 /** What the words in the box are for. Once there are any, only the person changes that. */
-let draft = { mode: modes.task };
+let draft = purposeOf(state);
 
 const isWriting = () => Boolean(words.value.trim() || (draft.mode === modes.task && checks.value.trim()));
-const hasKey = ({ offer }) => offer?.providers.some((provider) => provider.hasKey);
-const lapseOf = (now) => now.online && draft.mode.lapsed?.(draft.to, now);
+const hasKey = (/** @type {State} */ { offer }) => offer?.providers.some((provider) => provider.hasKey);
+const lapseOf = (/** @type {State} */ now) => now.online && draft.mode.lapsed?.(draft.to, now);
 
 /** Why nothing can be sent just now. */
-function obstacleOf(now) {
+function obstacleOf(/** @type {State} */ now) {
   if (!now.online) return 'Not connected';
   if (draft.mode.lapsed) return lapseOf(now) ? 'Not sent' : undefined;
   if (!hasKey(now)) return 'Needs a key';
   return now.activeRun || now.busy ? 'The desktop is busy' : undefined;
 }
 
-function drawModels(providers) {
-  const group = ({ label, keyVariable, hasKey, models }) =>
+function drawModels(/** @type {Provider[]} */ providers) {
+  const group = (/** @type {Provider} */ { label, keyVariable, hasKey, models }) =>
     h(
       'optgroup',
       { label: hasKey ? label : `${label} (set ${keyVariable})`, disabled: !hasKey },
@@ -87,21 +85,23 @@ function drawModels(providers) {
     );
   model.replaceChildren(...providers.map(group));
   const usable = providers.filter((provider) => provider.hasKey);
-  const preferred = preferences.get('model');
-  model.value = usable.some(({ models }) => models.includes(preferred)) ? preferred : usable[0]?.defaultModel;
+  const preferred = preferences.get('model') ?? '';
+  model.value = usable.some(({ models }) => models.includes(preferred)) ? preferred : (usable[0]?.defaultModel ?? '');
 
-  const variable = ({ label, keyVariable }) => h('li', {}, h('code', {}, keyVariable), h('span', {}, label));
+  const variables = providers.map(({ label, keyVariable }) =>
+    h('li', {}, h('code', {}, keyVariable), h('span', {}, label)),
+  );
   byId('no-key').hidden = usable.length > 0;
   byId('no-key').replaceChildren(
     h('h3', {}, 'No model key is set'),
     h('p', {}, 'To run tasks from here, set one of these and start the desktop again:'),
-    h('ul', {}, providers.map(variable)),
+    h('ul', {}, variables),
     h('p', {}, 'The desktop works without one. Take over to use it.'),
   );
 }
 
 /** Says so when the draft is no longer what new words would be, and offers to make it that. */
-function drawNotice(now, fresh) {
+function drawNotice(/** @type {State} */ now, /** @type {typeof draft} */ fresh) {
   notice.hidden = !now.online || (fresh.mode === draft.mode && fresh.to === draft.to);
   const isOtherRun = draft.mode === modes.followUp && draft.to !== now.shownRun;
   const still = `This is still ${draft.mode.noun}${isOtherRun ? ' to the run that you had open' : ''}.`;
@@ -109,7 +109,7 @@ function drawNotice(now, fresh) {
   setText(convert, `Make it ${fresh.mode.noun}${fresh.mode === modes.followUp ? ' to this run' : ''}`);
 }
 
-function hintOf(now) {
+function hintOf(/** @type {State} */ now) {
   if (draft.mode === modes.task) return '';
   return draft.mode === modes.message && awaitsApproval(now) ? 'Sending cancels the waiting action' : 'Enter sends';
 }
@@ -122,7 +122,7 @@ function draw() {
   words.placeholder = mode.placeholder;
   words.setAttribute('aria-label', mode.label);
   byId('task-options').hidden = byId('checks').hidden = mode !== modes.task || !hasKey(state);
-  byId('send').disabled = Boolean(obstacle);
+  byId('send', HTMLButtonElement).disabled = Boolean(obstacle);
   setText(byId('send'), mode.action);
   setText(byId('composer-hint'), obstacle ?? hintOf(state));
   drawNotice(state, fresh);
@@ -149,20 +149,18 @@ const send = oneAtATime(async () => {
 });
 
 export function mountComposer() {
-  const submit = (event) => {
-    event.preventDefault();
-    void send();
-  };
   words.before(notice);
-  byId('composer').addEventListener('submit', submit);
+  onSubmit(byId('composer'), send);
   byId('composer').addEventListener('input', draw);
   words.addEventListener('keydown', (event) => {
-    if (event.key === 'Enter' && !event.shiftKey && !event.isComposing) submit(event);
+    if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    void send();
   });
   model.addEventListener('change', () => preferences.set('model', model.value));
   addShortcut('M', 'Write a task or a message', () => words.focus());
   watch((now, before) => {
-    if (now.offer !== before.offer) drawModels(now.offer.providers);
+    if (now.offer && now.offer !== before.offer) drawModels(now.offer.providers);
     draw();
   });
 }

@@ -1,6 +1,7 @@
 // Follows one run's events and keeps its totals.
-import { call } from '../lib/api.js';
+import { call, failureOf } from '../lib/api.js';
 import { state } from '../lib/store.js';
+/** @import { FeedEvent } from '../types.ts' */
 
 const batchMs = 30;
 const retryMs = 2000;
@@ -11,30 +12,34 @@ export class Feed {
   turns = 0;
   actions = 0;
   tokens = 0;
-  /** Null when the model's price is unknown. */
+  /** Null when the model's price is unknown. @type {number | null} */
   costUsd = 0;
   /** The result's status, or `interrupted`, once the run is over. */
-  ending;
+  ending = '';
+  /** @type {EventSource | undefined} */
   #source;
+  /** @type {FeedEvent[]} */
   #waiting = [];
-  #timer;
-  #onEvents;
-  #onMissing;
+  #timer = 0;
+  #listeners;
   /** The number of the last event that was taken. */
   #taken = 0;
   #closed = false;
 
-  /** Events come in batches, so that a long trace is drawn in a few steps. */
-  constructor(id, { onEvents, onMissing }) {
+  /**
+   * Events come in batches, so that a long trace is drawn in a few steps.
+   * @param {string} id
+   * @param {{ onEvents(events: FeedEvent[], feed: Feed): void, onMissing(): void }} listeners
+   */
+  constructor(id, listeners) {
     this.id = id;
-    this.#onEvents = onEvents;
-    this.#onMissing = onMissing;
+    this.#listeners = listeners;
     this.#open();
   }
 
   close() {
     this.#closed = true;
-    this.#source.close();
+    this.#source?.close();
     clearTimeout(this.#timer);
   }
 
@@ -55,23 +60,23 @@ export class Feed {
 
   /** A trace that was cut off has no last event, and would never end. */
   async #explainBreak() {
-    const wasRefused = this.#source.readyState === EventSource.CLOSED;
-    const run = await call('GET', `v1/runs/${this.id}`).catch((error) => error);
+    const wasRefused = this.#source?.readyState === EventSource.CLOSED;
+    const run = await call('GET', `v1/runs/${this.id}`).catch(failureOf);
     if (this.#closed) return;
-    if (run.status === 404) this.#onMissing();
+    if ('status' in run && run.status === 404) this.#listeners.onMissing();
     else if (wasRefused) this.#openAgain();
-    else if (run.state === 'interrupted') this.#take({ type: 'run.interrupted' });
+    else if ('state' in run && run.state === 'interrupted') this.#take({ type: 'run.interrupted' });
   }
 
-  #take(event) {
+  #take(/** @type {FeedEvent} */ event) {
     if (this.ending) return;
     this.#count(event);
-    if (this.ending) this.#source.close();
+    if (this.ending) this.#source?.close();
     if (this.#waiting.push(event) === 1)
-      this.#timer = setTimeout(() => this.#onEvents(this.#waiting.splice(0)), batchMs);
+      this.#timer = window.setTimeout(() => this.#listeners.onEvents(this.#waiting.splice(0), this), batchMs);
   }
 
-  #count(event) {
+  #count(/** @type {FeedEvent} */ event) {
     if (event.type === 'run.started') this.task = event.task;
     if (event.type === 'paused') this.paused = event.paused;
     if (event.type === 'action.started') this.actions++;

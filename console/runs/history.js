@@ -1,15 +1,15 @@
 import { call } from '../lib/api.js';
-import { button, byId, dialog, h } from '../lib/dom.js';
+import { button, byId, dialog, h, pill } from '../lib/dom.js';
 import { describeStatus, formatCost, formatMoment } from '../lib/format.js';
 import { withShortcut } from '../lib/shortcuts.js';
 import { update } from '../lib/store.js';
 import { reporting } from '../lib/toast.js';
+/** @import { RunInfo } from '../../runs/runs.ts' */
 
 export function mountHistory() {
   const list = h('ul', { class: 'rows' });
   const box = dialog('history', 'Past runs', list);
-  const row = ({ id, task, model, startedAt, state, result }) => {
-    const { label, tone } = describeStatus(result?.status ?? state);
+  const row = (/** @type {RunInfo} */ { id, task, model, startedAt, state, result }) => {
     const facts = [formatMoment(startedAt), model, typeof result?.costUsd === 'number' && formatCost(result.costUsd)];
     const choose = () => {
       box.close();
@@ -17,7 +17,7 @@ export function mountHistory() {
     };
     const content = [
       h('span', { class: 'task' }, task.slice(0, 300)),
-      h('span', { class: 'pill', 'data-tone': tone }, label),
+      pill(describeStatus(result?.status ?? state)),
       h('small', {}, facts.filter(Boolean).join(' · ')),
     ];
     return h('li', {}, button(content, choose));

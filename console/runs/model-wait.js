@@ -10,7 +10,7 @@ export function mountModelWait() {
   const draw = () => {
     const { modelAskedAt, skewMs } = state;
     clock.hidden = !modelAskedAt || byId('stage').dataset.mode !== 'agent';
-    setText(clock, clock.hidden ? '' : ` for ${formatClock(Date.now() + skewMs - modelAskedAt)}`);
+    setText(clock, clock.hidden || !modelAskedAt ? '' : ` for ${formatClock(Date.now() + skewMs - modelAskedAt)}`);
   };
   watch(draw);
   setInterval(draw, 500);

@@ -1,6 +1,6 @@
 // The run on show: its state, totals and timeline, and the buttons that hold or stop it.
 import { call } from '../lib/api.js';
-import { button, byId, h, setText } from '../lib/dom.js';
+import { button, byId, h, setHidden, setText } from '../lib/dom.js';
 import { describeStatus, formatCost, formatCount } from '../lib/format.js';
 import { withShortcut } from '../lib/shortcuts.js';
 import { state, tabMemory, update, watch } from '../lib/store.js';
@@ -8,8 +8,11 @@ import { oneAtATime } from '../lib/toast.js';
 import { writeAfresh } from './composer.js';
 import { Feed } from './feed.js';
 import { Timeline } from './timeline.js';
+/** @import { State } from '../types.ts' */
 
+/** @type {Feed | undefined} */
 let feed;
+/** @type {Timeline | undefined} */
 let timeline;
 
 const pause = button(
@@ -27,43 +30,36 @@ const fresh = button('New task', () => {
   writeAfresh();
 });
 
-function statusOf({ online, shownRun, activeRun, paused, approvals, control }) {
+function statusOf(/** @type {State} */ { online, shownRun, activeRun, paused, approvals, control }) {
   if (!online && !feed?.ending) return { label: 'Not connected', tone: 'plain' };
   if (!shownRun) return { label: 'Ready', tone: 'plain' };
-  if (feed.ending) return describeStatus(feed.ending);
+  if (feed?.ending) return describeStatus(feed.ending);
   if (shownRun !== activeRun) return { label: 'Loading…', tone: 'plain' };
   if (!paused && (approvals.length > 0 || control.holder === 'human')) return { label: 'Waiting', tone: 'warn' };
   return describeStatus(paused ? 'paused' : 'running');
 }
 
-function drawTotals() {
-  const totals = {
-    Turns: String(feed.turns),
-    Actions: String(feed.actions),
-    Tokens: formatCount(feed.tokens),
-    Cost: formatCost(feed.costUsd),
-  };
-  setText(byId('task'), feed.task.slice(0, 300));
-  const figure = ([name, value]) => h('div', {}, h('dt', {}, name), h('dd', {}, value));
-  byId('totals').replaceChildren(...Object.entries(totals).map(figure));
+function drawTotals(/** @type {Feed} */ { task, turns, actions, tokens, costUsd }) {
+  const totals = { Turns: `${turns}`, Actions: `${actions}`, Tokens: formatCount(tokens), Cost: formatCost(costUsd) };
+  const figures = Object.entries(totals).map(([name, value]) => h('div', {}, h('dt', {}, name), h('dd', {}, value)));
+  setText(byId('task'), task.slice(0, 300));
+  byId('totals').replaceChildren(...figures);
 }
 
 function draw() {
   const { shownRun, activeRun, paused } = state;
   const { label, tone } = statusOf(state);
-  const focused = [pause, stop, current].find((element) => element === document.activeElement);
   setText(byId('run-state'), label);
   byId('run-state').dataset.tone = tone;
   setText(pause, paused ? 'Resume' : 'Pause');
-  pause.hidden = stop.hidden = !activeRun || shownRun !== activeRun;
-  current.hidden = !activeRun || shownRun === activeRun;
+  for (const each of [pause, stop]) setHidden(each, !activeRun || shownRun !== activeRun);
+  setHidden(current, !activeRun || shownRun === activeRun);
   fresh.hidden = !shownRun || Boolean(activeRun);
   byId('welcome').hidden = Boolean(shownRun);
   for (const id of ['task', 'totals', 'timeline']) byId(id).hidden = !shownRun;
-  if (focused?.hidden) byId('words').focus();
 }
 
-function show(id) {
+function show(/** @type {string | undefined} */ id) {
   feed?.close();
   feed = undefined;
   tabMemory.set('run', id);
@@ -72,14 +68,14 @@ function show(id) {
   byId('timeline').replaceChildren(timeline.element);
   byId('timeline').scrollTop = 0;
   feed = new Feed(id, {
-    onEvents(events) {
-      timeline.add(events);
-      drawTotals();
-      update({ paused: feed.paused && !feed.ending });
+    onEvents(events, totals) {
+      timeline?.add(events);
+      drawTotals(totals);
+      update({ paused: totals.paused && !totals.ending });
     },
     onMissing: () => update({ shownRun: state.activeRun }),
   });
-  drawTotals();
+  drawTotals(feed);
 }
 
 export function mountRunPanel() {
@@ -92,7 +88,7 @@ export function mountRunPanel() {
   byId('timeline').addEventListener('keydown', (event) => {
     if (event.key !== 'Enter' || event.target !== event.currentTarget) return;
     event.preventDefault();
-    timeline.enlargeLatest();
+    timeline?.enlargeLatest();
   });
   watch((now, before) => {
     const started = now.activeRun !== before.activeRun && now.activeRun;

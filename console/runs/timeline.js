@@ -5,7 +5,9 @@ import { capitalise, describeStatus } from '../lib/format.js';
 import { enlarge } from '../lib/lightbox.js';
 import { update } from '../lib/store.js';
 import { checksRow, verdictOf } from './checks.js';
+/** @import { Content, Ending, EventOf, FeedEvent, Picture } from '../types.ts' */
 
+/** @type {Record<EventOf<'approval'>['kind'], Partial<Record<EventOf<'approval'>['decision'], string>>>} */
 const decisions = {
   approval: {
     approved: 'Approved',
@@ -27,18 +29,28 @@ const decisions = {
     stopped: 'The run was stopped first',
   },
 };
+/** @type {Record<string, string>} */
 const decisionTones = { approved: 'good', denied: 'bad', unanswered: 'bad' };
 
+/** @type {(kind: string, ...content: Content[]) => HTMLElement} */
 const row = (kind, ...content) => h('li', { class: kind }, ...content);
-const paragraph = (kind, text) => text && h('p', { class: kind }, text);
+/** @type {(kind: string, text?: string | null) => HTMLElement | ''} */
+const paragraph = (kind, text) => (text ? h('p', { class: kind }, text) : '');
+/** @type {(tone: string, text: string, detail?: string) => HTMLElement} */
 const remark = (tone, text, detail) =>
   h('li', { class: 'remark', 'data-tone': tone }, h('strong', {}, text), paragraph('detail', detail));
 
+/** @type {(title: string, text?: string) => HTMLElement | ''} */
 const folded = (title, text) => (text ? h('details', {}, h('summary', {}, title), h('pre', {}, text)) : '');
-/** Other input is told in full by its summary. */
-const sourceOf = (input) => input?.code ?? input?.file_text ?? input?.new_str ?? (input?.path ? '' : input?.command);
 
-function answerOf({ answer, verified }) {
+/** Other input is told in full by its summary. */
+function sourceOf(/** @type {unknown} */ input) {
+  const { code, file_text, new_str, path, command } = /** @type {Record<string, unknown>} */ (input ?? {});
+  const source = code ?? file_text ?? new_str ?? (path ? '' : command) ?? '';
+  return typeof source === 'string' ? source : JSON.stringify(source);
+}
+
+function answerOf(/** @type {Ending} */ { answer, verified }) {
   const words = paragraph('words', answer);
   if (!words || verified !== false) return words;
   return h('div', { class: 'rejected' }, paragraph('failure', 'The checks did not confirm this answer:'), words);
@@ -47,15 +59,19 @@ function answerOf({ answer, verified }) {
 export class Timeline {
   element = h('ol');
   #id;
+  /** @type {Picture[]} */
   #pictures = [];
-  /** The rows of actions that have not ended, by id. */
+  /** The rows of actions that have not ended, by id. @type {Map<number, HTMLElement>} */
   #underWay = new Map();
   /** The latest turn's words. If they prove to be the answer, they are shown once, as that. */
-  #lastWords;
-  /** The row of the latest call of one of our own functions. */
+  #lastWords = paragraph('words');
+  /** The row of the latest call of one of our own functions. @type {HTMLElement | undefined} */
   #tool;
 
-  /** How each kind of event is drawn. Other kinds are passed over. */
+  /**
+   * How each kind of event is drawn. Other kinds are passed over.
+   * @type {{ [Type in FeedEvent['type']]?: (event: EventOf<Type>) => HTMLElement | '' | void }}
+   */
   #rows = {
     'run.started': ({ task, model, follows }) => {
       const earlier = follows && button('Earlier run', () => update({ shownRun: follows }), { class: 'link' });
@@ -98,14 +114,14 @@ export class Timeline {
     'run.interrupted': () => this.#ending({ status: 'interrupted', reason: 'Its process ended before the run did.' }),
   };
 
-  constructor(id) {
+  constructor(/** @type {string} */ id) {
     this.#id = id;
   }
 
-  add(events) {
+  add(/** @type {FeedEvent[]} */ events) {
     const rows = document.createDocumentFragment();
     for (const event of events) {
-      const drawn = this.#rows[event.type]?.(event);
+      const drawn = this.#rows[event.type]?.(/** @type {never} */ (event));
       if (drawn) rows.append(drawn);
     }
     this.element.append(rows);
@@ -116,28 +132,28 @@ export class Timeline {
   }
 
   /** Out of the tab order, as there may be a thousand. The keyboard reaches them all through `enlargeLatest`. */
-  #thumbnail(path, label) {
+  #thumbnail(/** @type {string} */ path, /** @type {string} */ label) {
     const url = `internal/console/runs/${this.#id}/${path}`;
     const index = this.#pictures.push({ url, label }) - 1;
     const image = h('img', { loading: 'lazy', src: `${url}?thumbnail`, alt: label });
     return button(image, () => enlarge(this.#pictures, index), { class: 'shot', tabindex: -1 });
   }
 
-  #finishAction({ id, error, screen, screenshot }) {
+  #finishAction(/** @type {EventOf<'action.ended'>} */ { id, error, screen, screenshot }) {
     const step = this.#underWay.get(id);
     if (!step) return;
     this.#underWay.delete(id);
     step.classList.remove('under-way');
     if (screenshot) step.append(this.#thumbnail(screenshot, `After: ${step.textContent}`));
-    if (error) step.firstChild.append(paragraph('failure', error.message));
-    else if (screen === 'unchanged') step.firstChild.append(paragraph('detail', 'The screen did not change'));
+    if (error) step.firstElementChild?.append(paragraph('failure', error.message));
+    else if (screen === 'unchanged') step.firstElementChild?.append(paragraph('detail', 'The screen did not change'));
   }
 
-  #ending(result) {
+  #ending(/** @type {Ending} */ result) {
     const { label, tone } = describeStatus(result.status);
     for (const step of this.#underWay.values()) {
       step.classList.remove('under-way');
-      step.firstChild.append(paragraph('failure', 'Cut off. It may have run in full, in part or not at all.'));
+      step.firstElementChild?.append(paragraph('failure', 'Cut off. It may have run in full, in part or not at all.'));
     }
     if (this.#lastWords && this.#lastWords.textContent === result.answer) this.#lastWords.remove();
     const report = h('a', { href: `internal/console/runs/${this.#id}/report`, target: '_blank' }, 'Open the report');

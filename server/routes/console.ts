@@ -16,7 +16,7 @@ const nothing = z.object({});
 const thumbnailWidth = 320;
 
 /** The first that has a key holds the console's default. */
-function modelsOnOffer({ model, baseUrl }: AgentSettings) {
+export function modelsOnOffer({ model, baseUrl }: AgentSettings) {
   const vendors = Object.entries(providers).map(([name, { label, keyVariable, defaultModel }]) => ({
     label,
     keyVariable,
