@@ -142,7 +142,7 @@ name: Note that we owe Acme
 vars:
   who: Acme
 before:
-  - open: { command: [mousepad, ~/files/note.txt], cwd: ~/files }
+  - open: { command: [ mousepad, ~/files/note.txt ], cwd: ~/files }
 steps:
   - type: "Pay \${who}"
   - key: ctrl+s
