@@ -1,7 +1,6 @@
 // A run's use of the computer. Each action goes on its own, so the trace has a line before it and a screen after it.
 import { codeOf, errorInfo } from '../base/errors.ts';
-import { describeAction, isInput } from '../protocol/action-facts.ts';
-import type { Action } from '../protocol/actions.ts';
+import { type Action, describeAction, isInput } from '../protocol/actions.ts';
 import type { BatchResult, Computer, Observation } from '../protocol/computer.ts';
 import { controlsIn, type InputContext } from '../protocol/context.ts';
 import type { SentAction } from '../protocol/relayed.ts';

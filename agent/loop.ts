@@ -1,5 +1,5 @@
 // The loop: ask the model, do what it says, show it the result, until it has an answer or a limit is reached.
-import { targetOf } from '../protocol/action-facts.ts';
+import { targetOf } from '../protocol/actions.ts';
 import type { Observation } from '../protocol/computer.ts';
 import { overtaken } from '../protocol/consent.ts';
 import { hasShifted } from '../protocol/shift.ts';

@@ -1,7 +1,6 @@
 // Runs the calls of one reply, in order, up to the first that fails, and says what became of each.
 import { messageOf } from '../base/errors.ts';
-import { describeAction, isInput } from '../protocol/action-facts.ts';
-import { type Action, parseAction } from '../protocol/actions.ts';
+import { type Action, describeAction, isInput, parseAction } from '../protocol/actions.ts';
 import type { Picture, ScreenState } from '../protocol/computer.ts';
 import { overtaken } from '../protocol/consent.ts';
 import type { SentAction } from '../protocol/relayed.ts';

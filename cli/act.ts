@@ -1,7 +1,7 @@
 import { messageOf, usageError } from '../base/errors.ts';
 import { type Action, parseAction } from '../protocol/actions.ts';
+import { batchResultSchema } from '../protocol/computer.ts';
 import { isTakeover } from '../protocol/takeover.ts';
-import { encodeBatchResult } from '../protocol/wire.ts';
 import { onRunningDesktop, type RunningFlags } from './running.ts';
 import { print, tell } from './terminal.ts';
 
@@ -25,7 +25,7 @@ export async function actCommand(texts: string[], flags: RunningFlags): Promise<
   const actions = texts.flatMap(actionsIn);
   await onRunningDesktop(flags, async (computer) => {
     const batch = await computer.act({ actions });
-    print(JSON.stringify(encodeBatchResult(batch)));
+    print(JSON.stringify(batchResultSchema.encode(batch)));
     const error = batch.results.find((result) => result.error)?.error;
     if (!error) return;
     tell(error.message);

@@ -4,8 +4,8 @@ import type { z } from 'zod';
 import type { Size } from '../base/geometry.ts';
 import type { Control } from '../desktop/control.ts';
 import type { FlowResult } from '../flow/results.ts';
+import type { pictureSchema } from '../protocol/computer.ts';
 import type { FolderEntry } from '../protocol/queries.ts';
-import type { pictureSchema } from '../protocol/wire.ts';
 import type { RunInfo } from '../runs/runs.ts';
 import type { Activity } from '../server/activity.ts';
 import type { SavedFlow } from '../server/flows.ts';
@@ -51,7 +51,7 @@ export type Ending = Partial<Omit<RunResult, 'status'>> & { status: RunResult['s
 
 /** What each route gives, where the page reads it. */
 export type Call = {
-  (method: 'GET', path: `v1/approvals/${string}`): Promise<{ screenshot?: z.infer<typeof pictureSchema> }>;
+  (method: 'GET', path: `v1/approvals/${string}`): Promise<{ screenshot?: z.input<typeof pictureSchema> }>;
   (method: 'GET', path: `v1/files/${string}`): Promise<{ entries: FolderEntry[] }>;
   (method: 'GET', path: 'v1/runs'): Promise<{ runs: RunInfo[] }>;
   (method: 'GET' | 'POST', path: `v1/runs${string}`, body?: object): Promise<RunInfo>;

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { DeskhandError } from '../base/errors.ts';
-import { targetOf } from '../protocol/action-facts.ts';
+import { targetOf } from '../protocol/actions.ts';
 import type { Picture } from '../protocol/computer.ts';
 import { type Answer, type Question, summarise } from '../protocol/questions.ts';
 import { humanInControl, unlessTakeover } from '../protocol/takeover.ts';

@@ -2,8 +2,7 @@
 import { EventEmitter } from 'node:events';
 import { codeOf, DeskhandError, errorInfo } from '../base/errors.ts';
 import { poll, Queue, unlessAborted } from '../base/poll.ts';
-import { isInput } from '../protocol/action-facts.ts';
-import { type Action, limits, parseAction, traitsOf } from '../protocol/actions.ts';
+import { type Action, isInput, limits, parseAction, traitsOf } from '../protocol/actions.ts';
 import type { ActionResult, ActOptions, Batch, BatchResult, ScreenState } from '../protocol/computer.ts';
 import { humanInControl, isTakeover, unlessTakeover } from '../protocol/takeover.ts';
 import type { Control } from './control.ts';
@@ -14,10 +13,7 @@ import type { Machine } from './machine.ts';
 import { type Timer, timerAfter, timerBefore } from './quirks/timers.ts';
 import type { Frame } from './screen/frame.ts';
 
-/** Who sent a batch: a program in this process, a run, or a client of the HTTP API. */
-export type Caller = 'library' | 'run' | 'api';
-
-export type ActionContext = { action: Action; caller: Caller; scripted: boolean; signal: AbortSignal };
+export type ActionContext = { action: Action; scripted: boolean; signal: AbortSignal };
 
 export type Hook = {
   /** Gives the pieces of a valid action. If there are several, each goes through the gate by itself. */
@@ -28,18 +24,12 @@ export type Hook = {
   after?(context: ActionContext, result: ActionResult): void | Promise<void>;
 };
 
-type GateEvents = {
-  'action.started': [{ action: Action; caller: Caller }];
-  'action.ended': [{ action: Action; caller: Caller; result: ActionResult; durationMs: number }];
-  'batch.ended': [{ caller: Caller; result: BatchResult }];
-};
-
 /** What one batch has found out about the screen so far. */
 type Progress = { before?: Frame; settled: boolean };
 
 const maxWaitingBatches = 1000;
 
-export class Gate extends EventEmitter<GateEvents> {
+export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] }> {
   readonly hooks = new Set<Hook>();
   readonly #control: Control;
   readonly #machine: Machine;
@@ -64,11 +54,7 @@ export class Gate extends EventEmitter<GateEvents> {
     );
   }
 
-  async run(
-    batch: Batch,
-    caller: Caller,
-    { signal, patient = false, scripted = false }: ActOptions = {},
-  ): Promise<BatchResult> {
+  async run(batch: Batch, { signal, patient = false, scripted = false }: ActOptions = {}): Promise<BatchResult> {
     this.#admit(batch);
     const stop = new AbortController();
     const cancel = (): void => stop.abort(new DeskhandError('cancelled', 'The action was cancelled.'));
@@ -76,11 +62,7 @@ export class Gate extends EventEmitter<GateEvents> {
     signal?.addEventListener('abort', cancel);
     this.#running.add(stop);
     try {
-      const result = await this.#queue.add(() =>
-        this.#runBatch(batch, { caller, scripted, signal: stop.signal }, patient),
-      );
-      this.emit('batch.ended', { caller, result });
-      return result;
+      return await this.#queue.add(() => this.#runBatch(batch, { scripted, signal: stop.signal }, patient));
     } finally {
       this.#running.delete(stop);
       signal?.removeEventListener('abort', cancel);
@@ -158,12 +140,11 @@ export class Gate extends EventEmitter<GateEvents> {
 
   async #runAction(
     input: unknown,
-    { caller, scripted, signal }: Omit<ActionContext, 'action'>,
+    { scripted, signal }: Omit<ActionContext, 'action'>,
     progress: Progress,
     wantsPicture: boolean,
   ): Promise<ActionResult | Action[]> {
     const { settler, mirror, windows } = this.#machine;
-    const start = performance.now();
     let context: ActionContext | undefined;
     let result: ActionResult;
     try {
@@ -174,8 +155,8 @@ export class Gate extends EventEmitter<GateEvents> {
         const pieces = (await hook.cut?.(action)) ?? [];
         if (pieces.length > 1) return pieces;
       }
-      context = { action, caller, scripted, signal };
-      this.emit('action.started', { action, caller });
+      context = { action, scripted, signal };
+      this.emit('action.started', { action });
       await this.#outlast(await timerBefore(windows, action, settler.stillMs), signal);
       for (const hook of this.hooks) await hook.before?.(context);
       signal.throwIfAborted();
@@ -199,10 +180,7 @@ export class Gate extends EventEmitter<GateEvents> {
         ...(error instanceof TypingError && { sent: error.sent }),
       };
     }
-    if (context) {
-      for (const hook of this.hooks) await hook.after?.(context, result);
-      this.emit('action.ended', { action: context.action, caller, result, durationMs: performance.now() - start });
-    }
+    if (context) for (const hook of this.hooks) await hook.after?.(context, result);
     return result;
   }
 

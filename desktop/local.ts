@@ -8,7 +8,7 @@ import { Steering } from '../protocol/steering.ts';
 import type { HandBack } from '../protocol/takeover.ts';
 import { Approvals } from './approvals.ts';
 import { Control } from './control.ts';
-import { type Caller, Gate } from './gate.ts';
+import { Gate } from './gate.ts';
 import { installGuards } from './guard/install.ts';
 import { Journal } from './guard/journal.ts';
 import { TypingLog } from './guard/typing-log.ts';
@@ -82,8 +82,8 @@ export class LocalComputer implements DesktopParts {
     return this.#healthy;
   }
 
-  act(batch: Batch, options: ActOptions & { caller?: Caller } = {}): Promise<BatchResult> {
-    return this.gate.run(batch, options.caller ?? 'library', options);
+  act(batch: Batch, options: ActOptions = {}): Promise<BatchResult> {
+    return this.gate.run(batch, options);
   }
 
   async observe(signal?: AbortSignal): Promise<Observation> {

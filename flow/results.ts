@@ -1,7 +1,7 @@
 // What results.json holds. Every report is made from this alone, and its paths are relative to its folder.
 import { z } from 'zod';
 import type { ErrorInfo } from '../base/errors.ts';
-import { errorSchema } from '../protocol/wire.ts';
+import { errorSchema } from '../protocol/computer.ts';
 
 const text = z.string();
 const flag = z.boolean().optional();

@@ -8,9 +8,8 @@ import type { Keystrokes } from '../protocol/secrets.ts';
 import { describeTarget, type Target } from '../protocol/targets.ts';
 import { lengthsOf, otherChoice, planFill } from './fill.ts';
 import { sendAsText } from './line-breaks.ts';
-import { pictureOf } from './picture-of.ts';
 import { Scope } from './scope.ts';
-import { cannotTell, look, type Match, notOne, type Seen } from './seen.ts';
+import { cannotTell, look, type Match, notOne, pictureOf, type Seen } from './seen.ts';
 import { NotYet, type TimeoutOption, type Waiter } from './waiter.ts';
 
 export type ClickOptions = TimeoutOption & { button?: Button; clickCount?: number; modifiers?: string[] };

@@ -1,6 +1,8 @@
 // One look for a target, and what it gave as a reason to look again.
 import type { ErrorInfo } from '../base/errors.ts';
+import { intersection, wholeOf } from '../base/geometry.ts';
 import type { Found, LookOptions, Sighting } from '../protocol/matches.ts';
+import { humanInControl, isTakeover } from '../protocol/takeover.ts';
 import type { Target } from '../protocol/targets.ts';
 import { NotYet, type Waiter } from './waiter.ts';
 
@@ -31,4 +33,15 @@ export function notOne({ count, matches, nearest, windows, searched, doubt }: Se
     `Windows: ${windows.join(', ') || 'none'}`,
   ];
   return new NotYet(searched === 0 ? 'found no such window' : 'found no match', 'not_found', details);
+}
+
+/** One attempt at a PNG of the part of a match that is on the screen. */
+export async function pictureOf({ box, summary }: Match, { computer, signal }: Waiter): Promise<Buffer | NotYet> {
+  const region = intersection(box, wholeOf(computer.size));
+  if (!region) return new NotYet(`found ${summary}, but it is off the screen`, 'off_screen');
+  const { results } = await computer.act({ actions: [{ type: 'screenshot', region }] }, { signal });
+  const [{ screenshot, error } = {}] = results;
+  if (screenshot) return screenshot.png;
+  if (isTakeover(error?.code)) throw humanInControl();
+  return new NotYet(error?.message ?? 'got no picture', error?.code);
 }

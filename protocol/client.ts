@@ -5,7 +5,9 @@ import { buffer } from 'node:stream/consumers';
 import { z } from 'zod';
 import { codeOf, DeskhandError, messageOf, usageError } from '../base/errors.ts';
 import { version } from '../base/package.ts';
-import { errorSchema, versionHeader } from './wire.ts';
+import { errorSchema } from './computer.ts';
+
+export const versionHeader = 'deskhand-version';
 
 export class Client {
   readonly #base: URL;

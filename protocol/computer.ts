@@ -1,37 +1,63 @@
-import type { ErrorInfo } from '../base/errors.ts';
-import type { Point, Rect, Size } from '../base/geometry.ts';
+// The one interface to a desktop, and the shapes of its batches and pictures, which `encode` and `parse` carry in JSON.
+import { z } from 'zod';
+import type { Size } from '../base/geometry.ts';
+import { regionSchema } from './actions.ts';
 import type { QueryArgs, QueryName, QueryResult } from './queries.ts';
 import type { Answer, Question } from './questions.ts';
 import type { HandBack } from './takeover.ts';
 
-export type Picture = Size & { png: Buffer };
+const size = { width: z.int(), height: z.int() };
 
-/** `busy` means that the screen was still moving, or the active app was not answering, when the wait ended. */
-export type ScreenState = 'changed' | 'unchanged' | 'busy';
+export const pictureSchema = z.codec(
+  z.object({ mimeType: z.literal('image/png'), data: z.string().describe('Base64'), ...size }),
+  z.object({ png: z.custom<Buffer>(), ...size }),
+  {
+    decode: ({ data, width, height }) => ({ png: Buffer.from(data, 'base64'), width, height }),
+    encode: ({ png, ...rest }) => ({ mimeType: 'image/png' as const, data: png.toString('base64'), ...rest }),
+  },
+);
 
-export type Batch = {
+export const errorSchema = z.object({ code: z.string(), message: z.string() });
+
+export const batchSchema = z.strictObject({
   /** Validated one by one as their turn comes, so an invalid action fails like any other. */
-  actions: readonly unknown[];
-  screenshot?: boolean;
-  epoch?: number;
-};
+  actions: z.array(z.unknown()),
+  screenshot: z.boolean().optional(),
+  epoch: z.int().optional(),
+});
 
-export type ActionResult = {
-  status: 'ok' | 'failed' | 'skipped';
-  error?: ErrorInfo;
-  /** How many characters went out before typing failed. */
-  sent?: number;
-  cursor?: Point;
-  screenshot?: Picture;
-};
+const actionResultSchema = z.object({
+  status: z.enum(['ok', 'failed', 'skipped']),
+  error: errorSchema.optional(),
+  sent: z.int().optional().describe('How many characters went out before typing failed'),
+  cursor: z.object({ x: z.int(), y: z.int() }).optional(),
+  screenshot: pictureSchema.optional(),
+});
 
-export type BatchResult = {
-  ok: boolean;
-  epoch: number;
-  results: ActionResult[];
-  screen: ScreenState;
-  screenshot?: Picture;
-};
+export const batchResultSchema = z.object({
+  ok: z.boolean(),
+  epoch: z.int(),
+  results: z.array(actionResultSchema),
+  /** `busy` means that the screen was still moving, or the active app was not answering, when the wait ended. */
+  screen: z.enum(['changed', 'unchanged', 'busy']),
+  screenshot: pictureSchema.optional(),
+});
+
+export const observationSchema = z.object({
+  picture: pictureSchema,
+  /** Areas that change by themselves, such as videos, spinners and tooltips. */
+  unsteady: z.array(regionSchema),
+  /** The window that has the keyboard, or 0. */
+  activeWindow: z.int(),
+  epoch: z.int(),
+});
+
+export type Picture = z.output<typeof pictureSchema>;
+export type Batch = z.output<typeof batchSchema>;
+export type ActionResult = z.output<typeof actionResultSchema>;
+export type BatchResult = z.output<typeof batchResultSchema>;
+export type ScreenState = BatchResult['screen'];
+export type Observation = z.output<typeof observationSchema>;
 
 export type ActOptions = {
   /** Stops the running action. It is reported as failed, with the code `cancelled`. */
@@ -40,15 +66,6 @@ export type ActOptions = {
   patient?: boolean;
   /** The actions are a script's own, not a model's, so a secret may go into any field. */
   scripted?: boolean;
-};
-
-export type Observation = {
-  picture: Picture;
-  /** Areas that change by themselves, such as videos, spinners and tooltips. */
-  unsteady: Rect[];
-  /** The window that has the keyboard, or 0. */
-  activeWindow: number;
-  epoch: number;
 };
 
 /** A desktop that can be driven: the local X display, or another machine's over HTTP. A signal ends any wait. */

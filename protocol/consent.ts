@@ -1,6 +1,6 @@
 // Puts a question to a person, and checks that a yes is still about what is on the screen.
 import { anySignal } from '../base/poll.ts';
-import { aimOf, targetOf } from './action-facts.ts';
+import { aimOf, targetOf } from './actions.ts';
 import type { Computer, Observation } from './computer.ts';
 import { controlsIn } from './context.ts';
 import { passwordsOf } from './passwords.ts';

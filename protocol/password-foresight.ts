@@ -1,8 +1,7 @@
 // Keeps typed passwords off approval cards, also one that the action in question is about to type.
 import { randomUUID } from 'node:crypto';
 import type { Point } from '../base/geometry.ts';
-import { targetOf } from './action-facts.ts';
-import type { Action } from './actions.ts';
+import { type Action, targetOf } from './actions.ts';
 import type { Computer } from './computer.ts';
 import { notePassword, passwordMark, passwordsOf } from './passwords.ts';
 import type { Question } from './questions.ts';

@@ -1,7 +1,6 @@
 // What a person can be asked, and how they can answer.
 import { z } from 'zod';
-import { describeAction } from './action-facts.ts';
-import { type Action, actionSchema, limits } from './actions.ts';
+import { type Action, actionSchema, describeAction, limits } from './actions.ts';
 
 const typedSchema = z.object({
   text: z.string(),

@@ -3,11 +3,18 @@ import { z } from 'zod';
 import type { Size } from '../base/geometry.ts';
 import { anySignal, unlessAborted } from '../base/poll.ts';
 import { Client } from './client.ts';
-import type { ActOptions, Batch, BatchResult, Computer, Observation } from './computer.ts';
+import {
+  type ActOptions,
+  type Batch,
+  type BatchResult,
+  batchResultSchema,
+  type Computer,
+  type Observation,
+  observationSchema,
+} from './computer.ts';
 import type { QueryArgs, QueryName, QueryResult } from './queries.ts';
 import { type Answer, answerSchema, type Question } from './questions.ts';
 import type { HandBack } from './takeover.ts';
-import { decodeBatchResult, decodeObservation } from './wire.ts';
 
 const answerLimitMs = 30_000;
 
@@ -39,14 +46,14 @@ export class RemoteComputer implements Computer {
     signal?.addEventListener('abort', cancel);
     try {
       const body = { id, batch, patient, scripted, cancelled: signal?.aborted };
-      return decodeBatchResult(await this.#client.call('internal/act', body, hangUp.signal));
+      return batchResultSchema.parse(await this.#client.call('internal/act', body, hangUp.signal));
     } finally {
       signal?.removeEventListener('abort', cancel);
     }
   }
 
   async observe(signal?: AbortSignal): Promise<Observation> {
-    return decodeObservation(await this.#ask('observe', {}, signal));
+    return observationSchema.parse(await this.#ask('observe', {}, signal));
   }
 
   async release(signal?: AbortSignal): Promise<void> {

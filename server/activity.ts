@@ -1,7 +1,7 @@
 // What is being done on the desktop just now, for the console's banner. It forgets all when a run or a client begins.
 import { EventEmitter } from 'node:events';
 import type { LocalComputer } from '../desktop/local.ts';
-import { describeAction } from '../protocol/action-facts.ts';
+import { describeAction } from '../protocol/actions.ts';
 import { textOf } from '../protocol/typed.ts';
 import type { Runs } from '../runs/runs.ts';
 

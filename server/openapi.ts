@@ -1,12 +1,13 @@
 // Describes the public routes, from the schemas that check them.
 import { z } from 'zod';
 import { version } from '../base/package.ts';
-import { errorSchema } from '../protocol/wire.ts';
+import { errorSchema } from '../protocol/computer.ts';
 import { isRaw, noContent, type RawBody, type Route } from './route.ts';
 
-function content(shape: z.ZodType | RawBody, io: 'input' | 'output'): object {
+/** A schema's input is its form in JSON, in either direction. */
+function content(shape: z.ZodType | RawBody): object {
   if (isRaw(shape)) return { [shape.mediaType]: {} };
-  const { $schema: _dialect, ...schema } = z.toJSONSchema(shape, { io, unrepresentable: 'any' });
+  const { $schema: _dialect, ...schema } = z.toJSONSchema(shape, { io: 'input', unrepresentable: 'any' });
   return { 'application/json': { schema } };
 }
 
@@ -21,9 +22,9 @@ export function describeApi(routes: Route[]): object {
         summary,
         ...(consoleOnly && { description: 'Needs the console token.' }),
         parameters: names.map((name) => ({ name, in: 'path', required: true, schema: { type: 'string' } })),
-        ...(takes && { requestBody: { required: true, content: content(takes, 'input') } }),
+        ...(takes && { requestBody: { required: true, content: content(takes) } }),
         responses: {
-          [status]: { description: 'Done', content: content(gives, 'output') },
+          [status]: { description: 'Done', content: content(gives) },
           default: { $ref: '#/components/responses/Error' },
         },
       },
@@ -31,7 +32,7 @@ export function describeApi(routes: Route[]): object {
   }
   const failure = {
     description: 'What went wrong, and the fix',
-    content: content(z.object({ error: errorSchema }), 'output'),
+    content: content(z.object({ error: errorSchema })),
   };
   return {
     openapi: '3.1.0',

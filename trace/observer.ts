@@ -1,6 +1,5 @@
 // Sees what each input is about to be done to, for a run, an MCP client and Teach alike. Flows are recorded from this.
-import { aimOf, isInput } from '../protocol/action-facts.ts';
-import type { Action } from '../protocol/actions.ts';
+import { type Action, aimOf, isInput } from '../protocol/actions.ts';
 import { focusMovers, type InputContext } from '../protocol/context.ts';
 import type { QueryArgs } from '../protocol/queries.ts';
 import type { SentAction } from '../protocol/relayed.ts';

@@ -1,6 +1,6 @@
 // What a model is told once its history is gone: people's exact words, its own summary, and its latest steps.
 import { shorten } from '../../base/text.ts';
-import { describeAction } from '../../protocol/action-facts.ts';
+import { describeAction } from '../../protocol/actions.ts';
 import type { Call, Feedback, Operation, Reply } from '../provider.ts';
 
 export const summaryRequest = `This conversation is about to be cleared, and you will carry on from your own notes. \

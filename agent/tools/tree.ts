@@ -1,7 +1,7 @@
 // What a model can do beside looking at pixels: read, act on what it has read, and wait for words.
 import { z } from 'zod';
 import { DeskhandError } from '../../base/errors.ts';
-import { shorten } from '../../base/text.ts';
+import { quote } from '../../base/text.ts';
 import { Desktop } from '../../library/desktop.ts';
 import type { Locator } from '../../library/locator.ts';
 import { Refs } from '../../library/refs.ts';
@@ -91,7 +91,7 @@ function actTool(refs: Refs): Tool {
       })
       .refine(({ action, text }) => text !== undefined || !/fill|select/.test(action), 'fill and select need text'),
     describe: ({ ref, action, text }) =>
-      `${action.replace('_', ' ')} ${refs.describe(ref)}${text && /fill|select/.test(action) ? `: ${JSON.stringify(shorten(text, 80))}` : ''}`,
+      `${action.replace('_', ' ')} ${refs.describe(ref)}${text && /fill|select/.test(action) ? `: ${quote(text)}` : ''}`,
     mayType: ({ action, text }) => (action === 'fill' && text ? [text] : []),
     async run({ ref, action, text = '' }, context) {
       const locator = (await desktopOf(context, readyLimitMs)).find({ ref });

@@ -2,9 +2,9 @@
 import { basename } from 'node:path';
 import { DeskhandError } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
-import { startFolderOf } from '../../protocol/action-facts.ts';
 import type { ActionOf } from '../../protocol/actions.ts';
 import { describeEnding, type ProgramEnding } from '../../protocol/programs.ts';
+import { startFolderOf } from '../../protocol/start-folder.ts';
 import type { Machine } from '../machine.ts';
 import type { WindowInfo } from '../x/windows.ts';
 

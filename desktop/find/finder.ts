@@ -6,7 +6,7 @@ import type { Found, LookOptions, MatchSource, Sighting } from '../../protocol/m
 import { type Matcher, matches, type Target } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
 import type { Frame } from '../screen/frame.ts';
-import { descendants, type Snapshot, textContent, type UiWindow } from '../tree/node.ts';
+import { descendants, type Snapshot, stateOf, textContent, type UiWindow } from '../tree/node.ts';
 import { describeNode, renderNode } from '../tree/render.ts';
 import { decodeImage, findImage } from '../vision/image.ts';
 import { type Phrase, phraseOf, readPhrases } from '../vision/ocr.ts';
@@ -181,23 +181,12 @@ export class Finder {
 }
 
 function describe({ node, window }: Hit, source: MatchSource): Found {
-  const { ref, role, name, label, value, passwordLength, box, disabled, checked, selected, editable, multiLine } = node;
-  const focused = node.focused || descendants(node).some((inner) => inner.focused);
-  const inner = role === 'combobox' ? descendants(node).find((child) => child.editable) : undefined;
+  const inner = node.role === 'combobox' ? descendants(node).find((child) => child.editable) : undefined;
   return {
-    ref,
-    role,
-    name,
-    label,
-    value: inner?.value ?? value,
-    passwordLength,
-    box,
-    disabled,
-    checked,
-    focused,
-    selected,
-    editable: editable || inner?.editable,
-    multiLine,
+    ...stateOf(node),
+    value: inner?.value ?? node.value,
+    focused: node.focused || descendants(node).some((child) => child.focused),
+    editable: node.editable || inner?.editable,
     source,
     title: describeNode(node),
     inWindow: node === window ? undefined : window.name,

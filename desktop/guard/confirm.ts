@@ -1,8 +1,7 @@
 // --confirm: asks a person before a control with a certain name is used, by pointer or by key.
 import { DeskhandError } from '../../base/errors.ts';
 import { contains } from '../../base/geometry.ts';
-import { aimOf, keyUseOf } from '../../protocol/action-facts.ts';
-import { type Action, traitsOf } from '../../protocol/actions.ts';
+import { type Action, aimOf, keyUseOf, traitsOf } from '../../protocol/actions.ts';
 import { overtaken, seekConsent, withControls } from '../../protocol/consent.ts';
 import { isModifier, parseChord, parseHeld } from '../../protocol/keys.ts';
 import { withoutPasswords } from '../../protocol/password-foresight.ts';

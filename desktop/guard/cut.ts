@@ -1,8 +1,7 @@
 // One action can move the focus or open a menu, and then work what it finds there. --confirm cuts such an action,
 // so that each piece is judged on the screen that it meets.
 import { contains } from '../../base/geometry.ts';
-import { targetOf } from '../../protocol/action-facts.ts';
-import type { Action, ActionOf } from '../../protocol/actions.ts';
+import { type Action, type ActionOf, targetOf } from '../../protocol/actions.ts';
 import { keysyms, parseChord, parseHeld } from '../../protocol/keys.ts';
 import type { Machine } from '../machine.ts';
 import type { Snapshot } from '../tree/node.ts';

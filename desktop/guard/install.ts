@@ -8,24 +8,24 @@ import type { DesktopParts } from '../parts.ts';
 import { rootHelper } from '../system/helpers.ts';
 import type { Masker } from './masker.ts';
 
+/** A hook whose code is loaded only where it is needed. While `load` gives nothing, it does nothing. */
+function lazily(load: () => Promise<Hook> | undefined): Hook {
+  return {
+    cut: async (action) => (await load())?.cut?.(action) ?? [action],
+    before: async (context) => (await load())?.before?.(context),
+    after: async (context, result) => (await load())?.after?.(context, result),
+  };
+}
+
 /** Secrets can be declared at any time, so their guard is always there. Its code is loaded with the first of them. */
 function secretGuard({ machine }: DesktopParts): Hook & Pick<Masker, 'mask'> {
-  let loading: Promise<{ masker: Masker; hook: Hook }> | undefined;
+  let loading: Promise<Hook & { masker: Masker }> | undefined;
   const load = () => {
     if (machine.secrets.names.length === 0) return undefined;
-    loading ??= Promise.all([import('./masker.ts'), import('./secret-typing.ts')]).then(
-      ([{ Masker }, { guardSecretTyping }]) => {
-        const masker = new Masker(machine);
-        return { masker, hook: guardSecretTyping(machine, masker) };
-      },
-    );
+    loading ??= import('./secret-typing.ts').then(({ guardSecretTyping }) => guardSecretTyping(machine));
     return loading;
   };
-  return {
-    mask: async (frame) => (await load())?.masker.mask(frame) ?? frame,
-    before: async (context) => (await load())?.hook.before?.(context),
-    after: async (context, result) => (await load())?.hook.after?.(context, result),
-  };
+  return { ...lazily(load), mask: async (frame) => (await load())?.masker.mask(frame) ?? frame };
 }
 
 /** Gives the function that masks a frame. */
@@ -44,20 +44,14 @@ export function installGuards(computer: DesktopParts): Masker['mask'] {
   if (guards.confirm !== undefined) {
     const pattern = confirmPattern(guards.confirm);
     const hook = import('./confirm.ts').then(({ confirmByName }) => confirmByName(computer, pattern));
-    gate.hooks.add({
-      cut: async (action) => (await hook).cut?.(action) ?? [action],
-      before: async (context) => (await hook).before?.(context),
-    });
+    gate.hooks.add(lazily(() => hook));
   }
   // After any wait for a person, so that it judges the field that has the focus now.
   gate.hooks.add(guard);
   // A run notes its own passwords. Only these guards show a person what other callers have typed.
   if (guards.confirm !== undefined || guards.hold?.length) {
     const hook = import('./password-typing.ts').then(({ notePasswords }) => notePasswords(computer));
-    gate.hooks.add({
-      before: async (context) => (await hook).before?.(context),
-      after: async (context, result) => (await hook).after?.(context, result),
-    });
+    gate.hooks.add(lazily(() => hook));
   }
   gate.hooks.add({
     after: ({ action, scripted }, { status }) => (status === 'ok' ? typing.note(action, scripted) : undefined),

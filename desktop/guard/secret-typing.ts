@@ -5,12 +5,14 @@ import type { Hook } from '../gate.ts';
 import type { Machine } from '../machine.ts';
 import type { Frame } from '../screen/frame.ts';
 import { descendants } from '../tree/node.ts';
-import type { Masker } from './masker.ts';
+import { Masker } from './masker.ts';
 
-export function guardSecretTyping(machine: Machine, masker: Masker): Hook {
+export function guardSecretTyping(machine: Machine): Hook & { masker: Masker } {
+  const masker = new Masker(machine);
   /** The screen before a secret was typed where the tree will not show it. */
   let before: Frame | undefined;
   return {
+    masker,
     async before({ action, scripted }) {
       if (action.type !== 'type' || action.secret === undefined) return;
       const scope = machine.secrets.scopeOf(action.secret);

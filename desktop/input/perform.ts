@@ -2,8 +2,7 @@
 import { DeskhandError } from '../../base/errors.ts';
 import { contains, type Point, type Size, wholeOf } from '../../base/geometry.ts';
 import { sleep } from '../../base/poll.ts';
-import { keyUseOf, targetOf } from '../../protocol/action-facts.ts';
-import type { Action, ActionOf, Button } from '../../protocol/actions.ts';
+import { type Action, type ActionOf, type Button, keyUseOf, targetOf } from '../../protocol/actions.ts';
 import type { ActionResult } from '../../protocol/computer.ts';
 import { keysyms, parseChord, parseHeld } from '../../protocol/keys.ts';
 import { openApp } from '../apps/open.ts';

@@ -1,6 +1,5 @@
 // Timers of common toolkits that are known to run on after an input. Nothing else announces them.
-import { keyUseOf } from '../../protocol/action-facts.ts';
-import { type Action, traitsOf } from '../../protocol/actions.ts';
+import { type Action, keyUseOf, traitsOf } from '../../protocol/actions.ts';
 import { parseChord } from '../../protocol/keys.ts';
 import type { Windows } from '../x/windows.ts';
 

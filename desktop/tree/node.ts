@@ -82,3 +82,11 @@ export function textContent(node: UiNode): string {
     .filter(Boolean)
     .join('\n');
 }
+
+/** What a client may know of a node. */
+export function stateOf(node: UiNode): ControlState {
+  const { ref, role, name, label, value, passwordLength, box, inPopup } = node;
+  const { disabled, checked, selected, expanded, focused, editable, multiLine } = node;
+  const states = { disabled, checked, selected, expanded, focused, editable, multiLine };
+  return { ref, role, name, label, value, passwordLength, box, inPopup, ...states };
+}

@@ -1,6 +1,6 @@
 // Makes a flow's steps from a run's trace.
 import { DeskhandError } from '../../base/errors.ts';
-import { isInput } from '../../protocol/action-facts.ts';
+import { isInput } from '../../protocol/actions.ts';
 import { passwordMark } from '../../protocol/passwords.ts';
 import type { TraceEvent } from '../../trace/events.ts';
 import { TraceReader } from '../../trace/reader.ts';

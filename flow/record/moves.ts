@@ -1,7 +1,6 @@
 // What was done, one move at a time, each with the desktop as it was before and after.
 import { contains, grow } from '../../base/geometry.ts';
-import { isInput } from '../../protocol/action-facts.ts';
-import type { Action } from '../../protocol/actions.ts';
+import { type Action, isInput } from '../../protocol/actions.ts';
 import type { ControlFacts, InputContext, PointedAt } from '../../protocol/context.ts';
 import { withoutEnding } from '../../protocol/targets.ts';
 import { textOf } from '../../protocol/typed.ts';

@@ -1,7 +1,6 @@
 // Which step a person would write for a move, or for a few that belong together.
 import { DeskhandError } from '../../base/errors.ts';
-import { describeAction } from '../../protocol/action-facts.ts';
-import type { ActionOf } from '../../protocol/actions.ts';
+import { type ActionOf, describeAction } from '../../protocol/actions.ts';
 import { type ControlFacts, isOneLineField } from '../../protocol/context.ts';
 import { parseChord } from '../../protocol/keys.ts';
 import { isTypedPassword } from '../../protocol/secrets.ts';

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { sleep } from '../../base/poll.ts';
-import { describeAction } from '../../protocol/action-facts.ts';
+import { describeAction } from '../../protocol/actions.ts';
 import { Baseline } from './baseline.ts';
 import { comparison, figure, type Row, timeMs } from './figures.ts';
 import { scenes, writeSceneFiles } from './scenes.ts';

@@ -6,7 +6,7 @@ import { runInNewContext } from 'node:vm';
 import { poll } from '../../base/poll.ts';
 import { LocalComputer } from '../../desktop/local.ts';
 import { allPids, commandLineOf, isRunning } from '../../desktop/system/proc.ts';
-import { decodeBatchResult } from '../../protocol/wire.ts';
+import { batchResultSchema } from '../../protocol/computer.ts';
 import { childrenOf, readProc } from '../../test/support/proc.ts';
 import { figure, type Row, summarise, timeMs } from './figures.ts';
 import { pssMb, Subject } from './subject.ts';
@@ -41,7 +41,7 @@ export async function* crowd({ viewers = 50, clients = 20, batches = 20 } = {}):
       const pieces = [`c${client}`, `b${batch}`, `e${client} `];
       const actions = pieces.map((text) => ({ type: 'type', text }));
       const start = performance.now();
-      const { ok } = decodeBatchResult(await (await subject.request('/v1/actions', { actions })).json());
+      const { ok } = batchResultSchema.parse(await (await subject.request('/v1/actions', { actions })).json());
       if (!ok) throw new Error(`Batch ${batch} of client ${client} failed.`);
       times.push(performance.now() - start);
       memory.push(pssMb([subject.pid]));

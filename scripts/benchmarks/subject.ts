@@ -6,8 +6,7 @@ import { createInterface } from 'node:readline';
 import { execa } from 'execa';
 import { packagePath } from '../../base/package.ts';
 import { allPids } from '../../desktop/system/proc.ts';
-import type { BatchResult } from '../../protocol/computer.ts';
-import { decodeBatchResult } from '../../protocol/wire.ts';
+import { type BatchResult, batchResultSchema } from '../../protocol/computer.ts';
 import { descendantsOf, environmentOf, readProc, variableOf } from '../../test/support/proc.ts';
 
 export const token = 'benchmark';
@@ -74,7 +73,7 @@ export class Subject {
   }
 
   async act(action: unknown, screenshot = false): Promise<BatchResult> {
-    const result = decodeBatchResult(
+    const result = batchResultSchema.parse(
       await (await this.request('/v1/actions', { actions: [action], screenshot })).json(),
     );
     if (!result.ok) throw new Error(result.results[0]?.error?.message);

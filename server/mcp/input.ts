@@ -2,8 +2,7 @@
 import { codeOf, DeskhandError, errorInfo, messageOf } from '../../base/errors.ts';
 import type { RecordedStep } from '../../flow/record/recorded-step.ts';
 import { maxRecordedActions, Recorder } from '../../flow/record/recorder.ts';
-import { isInput } from '../../protocol/action-facts.ts';
-import type { Action } from '../../protocol/actions.ts';
+import { type Action, isInput } from '../../protocol/actions.ts';
 import type { Computer } from '../../protocol/computer.ts';
 import type { QueryArgs } from '../../protocol/queries.ts';
 import { type InputRelay, relayed, type SentAction } from '../../protocol/relayed.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { actionSchema } from '../../protocol/actions.ts';
-import { batchResultSchema, batchSchema, encodeBatchResult } from '../../protocol/wire.ts';
+import { batchResultSchema, batchSchema } from '../../protocol/computer.ts';
 import { route } from '../route.ts';
 
 // Described as actions, but checked one by one by the gate: an invalid one fails in its turn, not the whole batch.
@@ -13,8 +13,7 @@ export const actionRoutes = [
     summary: 'Run a batch of actions, and answer once the screen has settled',
     takes: batchSchema.extend({ actions: z.array(z.unknown().meta(action)) }),
     gives: batchResultSchema,
-    handle: async ({ computer, body, signal }) =>
-      encodeBatchResult(await computer.act(body, { caller: 'api', signal })),
+    handle: async ({ computer, body, signal }) => batchResultSchema.encode(await computer.act(body, { signal })),
   }),
   route({
     method: 'get',

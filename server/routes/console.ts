@@ -12,7 +12,6 @@ import { route, type Services } from '../route.ts';
 import { guestRoutes } from './guests.ts';
 import { withoutPicture } from './people.ts';
 
-const nothing = z.object({});
 const thumbnailWidth = 320;
 
 /** The first that has a key holds the console's default. */
@@ -35,7 +34,6 @@ export const consoleRoutes = [
     path: '/internal/console/sign-in',
     summary: "Trades the link's token for a cookie, and says what this desktop offers",
     consoleOnly: true,
-    gives: nothing,
     handle({ access, computer, runs, request, response }) {
       response.set('set-cookie', access.cookie(request.get('origin')?.startsWith('https:') ?? false));
       return { size: computer.size, providers: modelsOnOffer(runs.agent), maxFileMegabytes };
@@ -47,7 +45,6 @@ export const consoleRoutes = [
     summary: 'Holds a run before its next action, or lets it go on',
     consoleOnly: true,
     takes: z.object({ paused: z.boolean() }),
-    gives: nothing,
     handle: ({ runs, body, params: { id = '' } }) => runs.setPaused(id, body.paused),
   }),
   route({

@@ -6,9 +6,10 @@ import { version } from '../../base/package.ts';
 import { anySignal } from '../../base/poll.ts';
 import type { LocalComputer } from '../../desktop/local.ts';
 import { maxFileMegabytes } from '../../desktop/system/home-files.ts';
+import { versionHeader } from '../../protocol/client.ts';
+import { batchResultSchema, batchSchema, observationSchema } from '../../protocol/computer.ts';
 import type { QueryName } from '../../protocol/queries.ts';
 import { questionSchema } from '../../protocol/questions.ts';
-import { batchSchema, encodeBatchResult, encodeObservation, versionHeader } from '../../protocol/wire.ts';
 import { bodyOf, hangUpSignal, json, jsonOfUpTo } from '../http.ts';
 
 const idSchema = z.object({ id: z.uuid() });
@@ -65,7 +66,7 @@ export function internalRoutes(computer: LocalComputer): Router {
         if (cancelled) cancellation(id).abort();
         const signal = anySignal([cancellation(id).signal, hangUpSignal(response)]);
         try {
-          response.json(encodeBatchResult(await computer.act(batch, { caller: 'api', patient, scripted, signal })));
+          response.json(batchResultSchema.encode(await computer.act(batch, { patient, scripted, signal })));
         } finally {
           running.delete(id);
         }
@@ -76,7 +77,10 @@ export function internalRoutes(computer: LocalComputer): Router {
         setTimeout(() => running.delete(id), 10_000).unref();
         response.json({});
       })
-      .post('/observe', async (_request, response) => void response.json(encodeObservation(await computer.observe())))
+      .post(
+        '/observe',
+        async (_request, response) => void response.json(observationSchema.encode(await computer.observe())),
+      )
       .post('/handed-back', async (request, response) => {
         const { sinceEpoch } = bodyOf(request, z.object({ sinceEpoch: z.int().optional() }));
         response.json(await computer.untilHandedBack(sinceEpoch, hangUpSignal(response)));

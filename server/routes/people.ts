@@ -2,9 +2,9 @@
 import { z } from 'zod';
 import type { PendingQuestion } from '../../desktop/approvals.ts';
 import type { Control } from '../../desktop/control.ts';
+import { pictureSchema } from '../../protocol/computer.ts';
 import { questionSchema } from '../../protocol/questions.ts';
 import { humanInControl } from '../../protocol/takeover.ts';
-import { encodePicture, pictureSchema } from '../../protocol/wire.ts';
 import { route } from '../route.ts';
 import type { Role } from '../tokens.ts';
 
@@ -74,7 +74,7 @@ export const peopleRoutes = [
     handle({ computer, role, params: { id = '' } }) {
       const pending = computer.approvals.get(id);
       if (!isShownTo(role)(pending)) throw humanInControl();
-      return { ...pending, screenshot: pending.screenshot && encodePicture(pending.screenshot) };
+      return { ...pending, screenshot: pending.screenshot && pictureSchema.encode(pending.screenshot) };
     },
   }),
   route({

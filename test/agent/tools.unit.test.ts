@@ -7,8 +7,7 @@ import { pageOf } from '../../agent/tools/tree.ts';
 import { parseDesktopEntry } from '../../desktop/apps/launchers.ts';
 import { renderNode } from '../../desktop/tree/render.ts';
 import { Refs } from '../../library/refs.ts';
-import { isInput } from '../../protocol/action-facts.ts';
-import type { Action } from '../../protocol/actions.ts';
+import { type Action, isInput } from '../../protocol/actions.ts';
 
 const seeded = { seed: 8, numRuns: 100 };
 

@@ -19,17 +19,15 @@ afterEach(() => {
   probe.forget();
 });
 
-test('hooks run before the input and after it has arrived, and events name the caller', async () => {
+test('hooks run before the input and after it has arrived', async () => {
   const log: string[] = [];
   computer.gate.hooks.add({
-    before: async ({ caller }) => void log.push(`before ${caller} ${probe.keys().length}`),
+    before: async () => void log.push(`before ${probe.keys().length}`),
     after: async (_context, { status }) => void log.push(`after ${status} ${probe.keys().length}`),
   });
-  computer.gate.on('action.started', ({ action, caller }) => log.push(`started ${action.type} ${caller}`));
-  computer.gate.on('action.ended', ({ result }) => log.push(`ended ${result.status}`));
-  computer.gate.on('batch.ended', ({ result }) => log.push(`batch ${result.ok}`));
-  await computer.act({ actions: [{ type: 'key', keys: 'a' }] }, { caller: 'api' });
-  expect(log).toEqual(['started key api', 'before api 0', 'after ok 1', 'ended ok', 'batch true']);
+  computer.gate.on('action.started', ({ action }) => log.push(`started ${action.type}`));
+  await computer.act({ actions: [{ type: 'key', keys: 'a' }] });
+  expect(log).toEqual(['started key', 'before 0', 'after ok 1']);
 });
 
 test('a hook that throws keeps the action from the app', async () => {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { startModelServer } from '../providers/index.ts';
 import { deskhand } from '../support/cli.ts';
 import { fixture } from '../support/files.ts';
@@ -13,8 +13,10 @@ const run = (cwd: string, args: string[] = [], env = {}) =>
   deskhand(['test', '.', '--out', 'out', '--port', '0', ...args], { cwd, env });
 const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
 
-test('flows drive real apps, each in a fresh home', async () => {
-  const cwd = project({
+describe('a folder of flows on real apps', () => {
+  let cwd: string;
+  let ran: Awaited<ReturnType<typeof run>>;
+  const files = {
     'data/deep/stamp': '#!/bin/sh\nprintf %s "$1" > ~/files/stamp.txt\n',
     '_login.yaml': `vars: { user: nobody }
 secrets: [PASSWORD]
@@ -59,15 +61,29 @@ steps:
   - menu: [File, Save]
   - expect: { file: ~/note.txt, equals: "Zoë 77\\n" }
   - expect: { command: [wc, -l, note.txt], contains: 1 note }`,
+  };
+  beforeAll(async () => {
+    cwd = project(files);
+    ran = await run(cwd, ['--var', 'supplier=007'], { PASSWORD: 'hunter2' });
   });
-  const { stdout, stderr, exitCode } = await run(cwd, ['--var', 'supplier=007'], { PASSWORD: 'hunter2' });
-  expect(`${stdout}\n${stderr}`).toMatch(/^passed +a-form .*\npassed +b-editor .*\n2 passed in /);
-  expect(exitCode).toBe(0);
-  expect(stderr.match(/Watch: /g)).toHaveLength(1);
-  expect(read(cwd, 'out/001-a-form/kept/files/stamp.txt')).toBe('007 ${kept}');
-  expect(read(cwd, 'out/002-b-editor/kept/note.txt')).toBe('Zoë 77\n');
-  expect(resultsIn(cwd).flows[0]?.steps[4]?.read).toEqual({ name: 'entered', value: '007', source: 'tree' });
-  expect(read(cwd, 'out/results.json') + stderr).not.toContain('hunter2');
+
+  test('passes on one desktop, with a fresh home for each flow', () => {
+    expect(`${ran.stdout}\n${ran.stderr}`).toMatch(/^passed +a-form .*\npassed +b-editor .*\n2 passed in /);
+    expect([ran.exitCode, ran.stderr.match(/Watch: /g)?.length]).toEqual([0, 1]);
+  });
+
+  test('hands what a fragment reads to later steps, and to the results', () => {
+    expect(read(cwd, 'out/001-a-form/kept/files/stamp.txt')).toBe('007 ${kept}');
+    expect(resultsIn(cwd).flows[0]?.steps[4]?.read).toEqual({ name: 'entered', value: '007', source: 'tree' });
+  });
+
+  test('keeps the file that one app saved of what another showed', () => {
+    expect(read(cwd, 'out/002-b-editor/kept/note.txt')).toBe('Zoë 77\n');
+  });
+
+  test('writes its secret nowhere', () => {
+    expect(read(cwd, 'out/results.json') + ran.stderr).not.toContain('hunter2');
+  });
 });
 
 test('a crash and a failed check are in every report, and after and keep still happen', async () => {

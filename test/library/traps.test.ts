@@ -1,5 +1,6 @@
 // What real apps get wrong in their trees.
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest';
+import type { Hook } from '../../desktop/gate.ts';
 import { Xdotool } from '../../desktop/input/xdotool.ts';
 import { LocalComputer } from '../../desktop/local.ts';
 import { expect as see } from '../../index.ts';
@@ -141,7 +142,13 @@ test('typing pauses for a takeover, and goes on from the character at which it s
   const editor = desktop.getByRole('textbox');
   const taken = Promise.withResolvers<void>();
   const failures: unknown[] = [];
-  computer.gate.once('action.ended', ({ result }) => failures.push(result));
+  const hook: Hook = {
+    after(_context, result) {
+      failures.push(result);
+      computer.gate.hooks.delete(hook);
+    },
+  };
+  computer.gate.hooks.add(hook);
   using _spy = vi.spyOn(Xdotool.prototype, 'send').mockImplementationOnce(async function (this: Xdotool, commands) {
     await this.send(commands);
     taken.resolve(computer.control.take());

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { describeAction } from '../../protocol/action-facts.ts';
-import type { Action } from '../../protocol/actions.ts';
+import { type Action, describeAction } from '../../protocol/actions.ts';
 import { controlsIn, type PointedAt } from '../../protocol/context.ts';
 import { summarise } from '../../protocol/questions.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { startFolderOf } from '../../protocol/action-facts.ts';
+import { startFolderOf } from '../../protocol/start-folder.ts';
 
 test.each([
   ['mousepad', '~/files'],

@@ -14,8 +14,7 @@ import { stepsOfRun } from '../../../flow/record/from-run.ts';
 import { writeFlow } from '../../../flow/record/write.ts';
 import { FlowRun } from '../../../flow/run.ts';
 import { Desktop } from '../../../library/desktop.ts';
-import { targetOf } from '../../../protocol/action-facts.ts';
-import type { Action } from '../../../protocol/actions.ts';
+import { type Action, targetOf } from '../../../protocol/actions.ts';
 import { writeTaskFiles } from './files.ts';
 import { type Move, password, type Task } from './tasks.ts';
 
