@@ -195,6 +195,8 @@ export class FlowRun {
     const { result } = this;
     if (result.failures.length === 0) await this.attempt(['steps'], () => this.context.desktop.waiter.checkApps());
     this.#lookLast();
+    // The interruption may have cut a rest short.
+    if (this.isInterrupted) await this.#awaitRest(restMs).catch(() => undefined);
     const { desktop, folder } = this.context;
     await this.attempt(['keep'], async () => {
       // The rows of earlier runs belong with them, also where this run has added none.

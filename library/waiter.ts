@@ -131,7 +131,7 @@ export class Waiter {
       );
       if (!(outcome instanceof NotYet)) return outcome;
       if (outcome === lookAgain || (await this.untilNobodyIsAsked())) {
-        await this.computer.untilHandedBack(undefined, this.signal);
+        if (!this.#options.failsOnTakeover) await this.computer.untilHandedBack(undefined, this.signal);
         deadline = performance.now() + timeout;
         continue;
       }

@@ -1,4 +1,5 @@
 // Teach mode: notes what a person does through VNC, so that it can become a flow. An ordinary takeover never gets here.
+import { DeskhandError } from '../base/errors.ts';
 import { contains, grow } from '../base/geometry.ts';
 import { Queue } from '../base/poll.ts';
 import { readContext } from '../desktop/find/context.ts';
@@ -66,6 +67,8 @@ export class Teacher {
     if (this.#failure) throw this.#failure;
     // Input that was held back behind the last look belongs to the lesson too.
     if (this.#inputs !== inputs) return this.finish();
+    // Only that look shows whether the last text went into a masked field.
+    if (!last) throw new DeskhandError('not_recordable', 'The desktop could not be read just now. Save again.');
     this.#recorder.see(last);
     return this.#recorder.steps((action) =>
       action.type === 'type' && action.text

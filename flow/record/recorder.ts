@@ -22,9 +22,12 @@ export class Recorder {
   readonly #options: Options;
   readonly #stretches: Stretch[] = [{ observed: [], endings: [] }];
   #fault: string | undefined;
+  /** Earlier steps, or a person, have opened whatever is open at the first input. */
+  #opensNothing: boolean;
 
   constructor(options: Options = {}) {
     this.#options = options;
+    this.#opensNothing = options.goesOn ?? false;
   }
 
   /** The latest input, which a caller may still add to, unless a step has followed it. */
@@ -60,6 +63,7 @@ export class Recorder {
   addTakeover(reason?: string): void {
     const stretch = this.#stretches.at(-1) as Stretch;
     const step = { kind: 'ask', args: reason || 'Do by hand what you did here, then hand back.' };
+    this.#opensNothing ||= this.count === 0;
     stretch.after ??= unchanged(stretch);
     if (!isDeepStrictEqual(stretch.endings.at(-1), step)) this.addStep(step);
   }
@@ -75,8 +79,7 @@ export class Recorder {
       );
       const after = stretch.after ?? unchanged(stretch);
       if (after && observed[0]) {
-        // A person or a command may have opened what is open by now.
-        unopened ??= appWindows(this.#options.goesOn || steps.length > 0 ? undefined : observed[0].before);
+        unopened ??= appWindows(this.#opensNothing ? undefined : observed[0].before);
         const moves = toMoves(observed, after);
         steps.push(...distil(this.#options.isPerson ? withHovers(moves) : moves, unopened));
       }

@@ -96,7 +96,7 @@ export function inline(value: unknown): string {
   const document = new Document([value], { compat: 'yaml-1.1', aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_key, scalar) {
-      if (/[\p{C}\p{Zl}\p{Zp}]/u.test(String(scalar.value))) scalar.type = 'QUOTE_DOUBLE';
+      if (/[\p{C}\p{Zl}\p{Zp}]|^\s|\s$/u.test(String(scalar.value))) scalar.type = 'QUOTE_DOUBLE';
     },
   });
   const style = { collectionStyle: 'flow', lineWidth: 0, doubleQuotedAsJSON: true, singleQuote: false } as const;

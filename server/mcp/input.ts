@@ -72,6 +72,8 @@ export class ClientInput {
         const batch = await this.#computer.act({ actions: [piece], epoch }, { signal, patient: patient && isLast });
         const [result = { status: 'failed' }] = batch.results;
         if (batch.ok && isInput(piece)) this.recorder.add(piece, context);
+        // A takeover may come before the next look, and only a look shows whether that field is masked.
+        if (batch.ok && context?.mayBeMasked && textOf(piece)) this.recorder.see(await this.#observer.look());
         if (action.type === 'type') sent = Array.from(textOf(piece) ?? ' ').length;
         if (batch.ok) await this.#news.untilNothingIsHeld(signal);
         return { ...result, screen: batch.screen };

@@ -1,10 +1,11 @@
 // The code route, with real Python, against the probe app.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { assertMayRunPrograms } from '../../agent/tools/programs.ts';
 import { LocalComputer } from '../../desktop/local.ts';
+import { programSupport } from '../../desktop/programs/python.ts';
 import { processStat } from '../../desktop/system/proc.ts';
 import { Desktop } from '../../library/desktop.ts';
 import { RemoteComputer } from '../../protocol/remote.ts';
@@ -32,10 +33,10 @@ describe('on a local desktop', () => {
   });
 
   test('it needs an opt-in outside the image', async () => {
-    await expect(assertMayRunPrograms(code)).rejects.toThrow('--unsandboxed');
+    await expect(assertMayRunPrograms(code, programSupport)).rejects.toThrow('--unsandboxed');
     await expect(assertMayRunPrograms({ shell: true }, computer)).rejects.toMatchObject({ code: 'usage' });
     await assertMayRunPrograms({ ...code, unsandboxed: true }, computer);
-    await assertMayRunPrograms({});
+    await assertMayRunPrograms({}, programSupport);
   });
 
   test.each(['anthropic', 'openai', 'gemini'] as const)(
@@ -227,12 +228,10 @@ describe('over --url', () => {
     return { child: deskhand(args, { cwd, env: { ...env, ...model.env } }), cwd, env };
   }
 
-  test('a secret is typed by name, and a saved flow replays the script and the commands', async () => {
+  test('a secret is typed by name, and a saved flow replays the script and asks about the command', async () => {
     const moves = [
-      bash('mkdir notes'),
-      bash('cd notes && echo one > a.txt'),
       python('pyautogui.write("pin ${PIN}")', 'pyautogui.hotkey("ctrl", "s")'),
-      bash('cat ../b.txt >> a.txt; cat a.txt'),
+      bash('echo one > a.txt; cat b.txt >> a.txt; cat a.txt'),
       done,
     ];
     const flags = ['--shell', '--open', 'mousepad b.txt', '--save-flow', 'flow.yaml', '--out', 'out'];
@@ -242,8 +241,13 @@ describe('over --url', () => {
     expect(trace).toContain('one\\npin ${PIN}');
     expect(trace).not.toContain(secret);
     await computer.query('reset', {});
+    // As the manual says, the question gives way to a step.
+    const saved = readFileSync(join(cwd, 'flow.yaml'), 'utf8');
+    const reviewed = saved.replace(/ask: "Review: .* put a step here: (.*)"/, 'run: [bash, -c, "$1"]');
+    expect(reviewed).not.toContain('ask:');
+    writeFileSync(join(cwd, 'flow.yaml'), reviewed);
     expect(await deskhand(['test', 'flow.yaml'], { cwd, env })).toMatchObject({ exitCode: 0 });
-    expect(await (await served.driver.send('GET', '/v1/files/notes/a.txt')).text()).toBe(`one\npin ${secret}`);
+    expect(await (await served.driver.send('GET', '/v1/files/a.txt')).text()).toBe(`one\npin ${secret}`);
   });
 
   test('a client that is killed leaves no process behind', async () => {

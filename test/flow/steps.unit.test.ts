@@ -5,11 +5,13 @@ import { runTask } from '../../agent/task.ts';
 import type { StepContext } from '../../flow/context.ts';
 import { Healer } from '../../flow/heal.ts';
 import { loadFlow } from '../../flow/load.ts';
+import { runFlow } from '../../flow/run.ts';
 import { runSteps } from '../../flow/steps.ts';
 import { namesRead, walk } from '../../flow/tree.ts';
 import { substitute } from '../../flow/variables.ts';
 import { Desktop } from '../../library/desktop.ts';
 import { type ScriptedReply, startModelServer } from '../providers/index.ts';
+import { readIfThere } from '../support/files.ts';
 import { MemoryComputer, type Widget } from '../support/memory-computer.ts';
 import { project } from './project.ts';
 
@@ -124,4 +126,20 @@ test('the library refuses a limit on cost that it could not keep', async () => {
   const options = { model: 'claude-of-no-known-price', maxCostUsd: 1, out: join(project({}), 'out') };
   await expect(runTask(await Desktop.on(new MemoryComputer()), 'Save', options)).rejects.toThrow('price');
   expect(model.requests).toEqual([]);
+});
+
+test('an interruption during the last rest still lets the app save before its files are kept', async () => {
+  const computer = new MemoryComputer({ role: 'button', name: 'Save' });
+  const { flow, folder } = await start({ 'flow.yaml': 'keep: [~/a.txt]\nsteps: [click: Save]' }, computer);
+  const [stop, usual] = [new AbortController(), computer.query];
+  const entries: object[] = [];
+  computer.query = async (name, args, signal) => {
+    if (name === 'rest' && !stop.signal.aborted) stop.abort();
+    signal?.throwIfAborted();
+    if (name === 'rest') entries.push({ name: 'a.txt', type: 'file' });
+    if (name === 'readFile') return args.path === '~/' ? { entries } : { base64: btoa('saved') };
+    return name === 'rest' || name === 'makeFolder' ? 'at rest' : usual(name, args, signal);
+  };
+  const result = await runFlow(flow, await Desktop.on(computer), { out: folder, id: 'one', signal: stop.signal });
+  expect([result.status, readIfThere(join(folder, 'one/kept/a.txt'))]).toEqual(['cancelled', 'saved']);
 });

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { parseFlow } from '../../flow/parse.ts';
 import { distil } from '../../flow/record/distil.ts';
 import { toMoves } from '../../flow/record/moves.ts';
+import { Recorder } from '../../flow/record/recorder.ts';
 import { inline, withVariables } from '../../flow/record/write.ts';
 import { substitute } from '../../flow/variables.ts';
 import type { Action } from '../../protocol/actions.ts';
@@ -10,7 +11,25 @@ import type { ControlFacts } from '../../protocol/context.ts';
 
 const awkward = fc.string({
   unit: fc.oneof(
-    fc.constantFrom('$', '{', '}', '${', 'Acme', '1', ' ', ': ', ' #', '\n', '"', ',', 'no', '~', '\u0085'),
+    fc.constantFrom(
+      '$',
+      '{',
+      '}',
+      '${',
+      'Acme',
+      '1',
+      ' ',
+      ': ',
+      ' #',
+      '\n',
+      '"',
+      ',',
+      'no',
+      '~',
+      '\u0085',
+      '\u00a0',
+      '\u3000',
+    ),
     fc.string({ unit: 'grapheme', maxLength: 1 }),
   ),
 });
@@ -22,6 +41,7 @@ test('whatever was typed is what the written flow types', async () => {
       const text = `steps:\n  - fill: ${inline({ label: 'a', value: withVariables(typed, vars) })}`;
       const [step] = parseFlow(text, 'flow.yaml').steps;
       expect(substitute(step?.kind === 'fill' ? step.args.value : '', new Map(Object.entries(vars)))).toBe(typed);
+      expect(parseFlow(`vars:\n  a: ${inline(typed)}\nsteps: []`, 'flow.yaml').vars.a).toBe(typed);
     }),
     { seed: 1, numRuns: 500 },
   );
@@ -64,4 +84,16 @@ test('a hover over a menu item is no step, and a Tab in a text stays', () => {
     { kind: 'key', args: 'Tab' },
     { kind: 'click', args: save.target },
   ]);
+});
+
+test('an app that was open already gets an open step after a command, but not after a person', () => {
+  const windows = [{ id: 1, title: 'App', isDialog: false, active: true, command: ['app'] }];
+  const kindsAfter = (begin: (recorder: Recorder) => void) => {
+    const recorder = new Recorder();
+    begin(recorder);
+    recorder.add({ type: 'key', keys: 'F5' }, { windows, points: [] });
+    return recorder.steps().map(({ kind }) => kind);
+  };
+  expect(kindsAfter((recorder) => recorder.addStep({ kind: 'run', args: ['ls'] }))).toEqual(['run', 'open', 'key']);
+  expect(kindsAfter((recorder) => recorder.addTakeover())).toEqual(['ask', 'activate', 'key']);
 });
