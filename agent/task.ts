@@ -37,7 +37,8 @@ export async function prepareRun(computer: Computer, request: RunRequest): Promi
 }
 
 /** Has a model do a task. It resolves however the run ends, so look at `status`. */
-export async function runTask({ computer }: Desktop, task: string, options?: TaskOptions): Promise<RunResult> {
+export async function runTask(desktop: Desktop, task: string, options?: TaskOptions): Promise<RunResult> {
+  const { computer } = desktop;
   const claim = await computer.claim();
   return prepareRun(computer, { ...options, task })
     .then((run) => run.run())

@@ -12,6 +12,7 @@ import { replays } from './replay.ts';
 import { rows as dataRows } from './rows.ts';
 import { steadiness } from './steadiness.ts';
 import { steps } from './steps.ts';
+import { tasks } from './tasks.ts';
 import { tree } from './tree.ts';
 
 const parts: Record<string, () => AsyncGenerator<Row>> = {
@@ -23,6 +24,7 @@ const parts: Record<string, () => AsyncGenerator<Row>> = {
   tree,
   steadiness: () => steadiness(rounds),
   replay: replays,
+  tasks,
   rows: () => dataRows(),
   crowd: () => crowd(),
   churn: () => churn(),

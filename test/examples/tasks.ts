@@ -53,7 +53,11 @@ export function proveTasks(names: string[]) {
   });
   afterAll(() => desktop.close());
 
-  test.each(names)('%s: each check fails at the start, and passes after the solution', async (name) => {
+  // One task of each kind. The benchmark proves them all.
+  const kinds = Map.groupBy(names, (name) => name.split('-')[0]);
+  const chosen = process.env.DESKHAND_TEST_TASKS === 'all' ? names : Array.from(kinds.values(), ([first]) => first);
+
+  test.each(chosen)('%s: each check fails at the start, and passes after the solution', async (name) => {
     await desktop.reset();
     await prove(name, desktop);
   });
