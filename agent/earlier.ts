@@ -1,5 +1,5 @@
 // What a follow-up knows of the runs before it, and what it takes over from them.
-import { quote, shorten } from '../base/text.ts';
+import { quoteUpTo, shorten } from '../base/text.ts';
 import { describeAction } from '../protocol/actions.ts';
 import { noteForModel } from '../protocol/journal.ts';
 import type { EventOf, TraceEvent } from '../trace/events.ts';
@@ -29,7 +29,7 @@ function describeStep({ action, context }: EventOf<'action.started'>): string {
   const thing = context?.points[0] ?? (action.type === 'open' ? undefined : context?.focus);
   const name = thing && 'name' in thing && thing.name ? `, on ${thing.role} ${JSON.stringify(thing.name)}` : '';
   const title = context?.windows.find(({ id }) => id === thing?.window)?.title;
-  return `${describeAction(action)}${shorten(name, 80)}${title ? `, in ${quote(title, 60)}` : ''}`;
+  return `${describeAction(action)}${shorten(name, 80)}${title ? `, in ${quoteUpTo(60, title)}` : ''}`;
 }
 
 function fateOf({ status, error }: EventOf<'action.ended'>): string {

@@ -5,7 +5,8 @@ export function shorten(text: string, length: number): string {
   return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : text;
 }
 
-export const quote = (text: string, length = 80): string => JSON.stringify(shorten(text, length));
+export const quoteUpTo = (length: number, text: string): string => JSON.stringify(shorten(text, length));
+export const quote = (text: string): string => quoteUpTo(80, text);
 
 export function tidy(text: string): string {
   return text.replaceAll(/[\s\ufffc\u200b]+/g, ' ').trim();

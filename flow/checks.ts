@@ -2,7 +2,7 @@
 import { decodeText } from '../base/decode.ts';
 import { codeOf, DeskhandError } from '../base/errors.ts';
 import { factsOf, writeOutput } from '../base/files.ts';
-import { quote, shorten } from '../base/text.ts';
+import { quoteUpTo, shorten } from '../base/text.ts';
 import type { Desktop } from '../library/desktop.ts';
 import { expect } from '../library/expect.ts';
 import type { Locator } from '../library/locator.ts';
@@ -15,7 +15,7 @@ import { beside } from './parse.ts';
 import { checkRequest } from './requests.ts';
 import { hasTarget, isInlineSnapshot } from './rules.ts';
 
-const show = (text: string): string => quote(text, 300);
+const show = (text: string): string => quoteUpTo(300, text);
 const miss = (seen: string): NotYet => new NotYet(seen, 'expect_failed');
 export const plain = (text: string): string => text.replaceAll('\r\n', '\n').normalize('NFC');
 

@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { codeOf, DeskhandError, usageError } from '../base/errors.ts';
 import { factsOf, readInput, writeOutput } from '../base/files.ts';
 import type { Rect } from '../base/geometry.ts';
-import { quote, tidy } from '../base/text.ts';
+import { quoteUpTo, tidy } from '../base/text.ts';
 import type { LookOptions } from '../protocol/matches.ts';
 import { describeLine, firstMissing, parseTree } from './aria-pattern.ts';
 import type { Desktop } from './desktop.ts';
@@ -27,7 +27,7 @@ type Verdict = { holds: boolean; seen: string; details?: string[] };
 
 const unseenCodes = new Set(['not_responding', 'no_tree']);
 
-const show = (text: string | RegExp): string => (typeof text === 'string' ? quote(text, 300) : String(text));
+const show = (text: string | RegExp): string => (typeof text === 'string' ? quoteUpTo(300, text) : String(text));
 
 export class Assertions {
   readonly #subject: Locator | Desktop;

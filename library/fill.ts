@@ -1,6 +1,6 @@
 // How a value gets into each kind of field, and is read back. It is always typed: some apps drop one set through the tree.
 import { DeskhandError } from '../base/errors.ts';
-import { quote } from '../base/text.ts';
+import { quoteUpTo } from '../base/text.ts';
 import type { Action } from '../protocol/actions.ts';
 import { type Keystrokes, showKeystrokes } from '../protocol/secrets.ts';
 import { matches } from '../protocol/targets.ts';
@@ -65,7 +65,7 @@ export function planFill(field: Match, parts: Keystrokes, lengths: number[] = []
     if (value === undefined) return role === 'cell' && text === '' ? undefined : 'it does not tell what it holds';
     return value === text
       ? undefined
-      : `it reads ${hasSecret ? 'something else' : quote(value, 200)} after typing ${quote(text, 200)}`;
+      : `it reads ${hasSecret ? 'something else' : quoteUpTo(200, value)} after typing ${quoteUpTo(200, text)}`;
   };
   if (field.role !== 'cell') return { keys: [key('ctrl+a'), ...typed], needsFocus: true, differs };
   // Delete drops a completion that the sheet offers from other cells. A formula reads back as its result.

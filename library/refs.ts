@@ -1,12 +1,12 @@
 // What each reference meant when a model read it. Apps reuse their objects, so one that still exists may be another thing now.
 import { DeskhandError } from '../base/errors.ts';
-import { quote } from '../base/text.ts';
+import { quoteUpTo } from '../base/text.ts';
 import { parseLine } from './aria-pattern.ts';
 import type { Locator } from './locator.ts';
 
 const keptRefs = 20_000;
 
-const headOf = (role: string, name = ''): string => (name ? `${role} ${quote(name, 200)}` : role);
+const headOf = (role: string, name = ''): string => (name ? `${role} ${quoteUpTo(200, name)}` : role);
 
 export class Refs {
   readonly #heads = new Map<string, string>();

@@ -1,6 +1,6 @@
 // What an action is about to be done to, in terms that will still hold on another day. Flows are recorded from this.
 import type { Point } from '../base/geometry.ts';
-import { quote } from '../base/text.ts';
+import { quoteUpTo } from '../base/text.ts';
 import type { ControlState } from './matches.ts';
 import { surfaceRoles } from './roles.ts';
 import type { WrittenTarget } from './targets.ts';
@@ -72,7 +72,7 @@ function nameOf(pointed: PointedAt): string {
   const { role, name, target } = pointed;
   const own = role && !surfaceRoles.has(role) && (name || target.name || target.label);
   const words = own || target.text;
-  return words ? `the ${own ? (roleWords.get(role) ?? role) : 'text'} ${quote(words, 60)}` : '';
+  return words ? `the ${own ? (roleWords.get(role) ?? role) : 'text'} ${quoteUpTo(60, words)}` : '';
 }
 
 /** What a person would call the controls that an action aims at, such as `the button "Pay"`. Empty for one with no name. */

@@ -1,7 +1,7 @@
 // What a locator or a flow step looks for, in a form that can cross HTTP.
 import { z } from 'zod';
 import { describePoint } from '../base/geometry.ts';
-import { quote, tidy } from '../base/text.ts';
+import { quoteUpTo, tidy } from '../base/text.ts';
 
 /**
  * - `whole`: all of it, in the same letter case. A closing colon, ellipsis or asterisk does not count.
@@ -96,7 +96,7 @@ export function matches(matcher: Matcher, text: string | undefined): boolean {
 }
 
 export function describeMatcher(matcher: Matcher): string {
-  return 'source' in matcher ? `/${matcher.source}/${matcher.flags}` : quote(matcher.text, 200);
+  return 'source' in matcher ? `/${matcher.source}/${matcher.flags}` : quoteUpTo(200, matcher.text);
 }
 
 export function describeTarget(target: Target, placeOf = describePoint): string {

@@ -1,5 +1,5 @@
 // The tree as compact text, one node to a line. Snapshots, errors and models all get this form.
-import { quote, shorten } from '../../base/text.ts';
+import { quoteUpTo, shorten } from '../../base/text.ts';
 import type { Snapshot, UiNode, UiWindow } from './node.ts';
 
 const shownCharacters = 2000;
@@ -24,7 +24,7 @@ function flagsOf(node: UiNode | UiWindow): string[] {
 /** Role, name and state, such as `button "Save" [disabled]`. */
 export function describeNode(node: UiNode): string {
   const name = node.name || node.label;
-  return [node.role, ...(name ? [quote(name, 200)] : []), ...flagsOf(node).map((flag) => `[${flag}]`)].join(' ');
+  return [node.role, ...(name ? [quoteUpTo(200, name)] : []), ...flagsOf(node).map((flag) => `[${flag}]`)].join(' ');
 }
 
 /** What is scrolled out of view and a spreadsheet's empty cells are left out. */
