@@ -17,3 +17,6 @@ export function scriptPath(module: string): string {
 export const { version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string };
 
 export const inImage = process.env.DESKHAND_IMAGE === '1';
+
+/** In which a client tells the desktop its version. */
+export const versionHeader = 'deskhand-version';

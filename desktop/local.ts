@@ -1,8 +1,8 @@
 import { DeskhandError } from '../base/errors.ts';
 import type { Size } from '../base/geometry.ts';
 import { anySignal, poll, unlessAborted } from '../base/poll.ts';
-import type { ActOptions, Batch, BatchResult, Observation } from '../protocol/computer.ts';
-import { briefRestMs, type QueryArgs, type QueryName, type QueryResult } from '../protocol/queries.ts';
+import { type ActOptions, type Batch, type BatchResult, briefRestMs, type Observation } from '../protocol/computer.ts';
+import type { QueryArgs, QueryName, QueryResult } from '../protocol/queries.ts';
 import type { Answer, Question } from '../protocol/questions.ts';
 import { Steering } from '../protocol/steering.ts';
 import type { HandBack } from '../protocol/takeover.ts';

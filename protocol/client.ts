@@ -4,10 +4,8 @@ import { request as requestHttps } from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import { z } from 'zod';
 import { codeOf, DeskhandError, messageOf, usageError } from '../base/errors.ts';
-import { version } from '../base/package.ts';
+import { version, versionHeader } from '../base/package.ts';
 import { errorSchema } from './computer.ts';
-
-export const versionHeader = 'deskhand-version';
 
 export class Client {
   readonly #base: URL;

@@ -86,3 +86,6 @@ export interface Computer {
   claim(signal?: AbortSignal): Promise<AsyncDisposable>;
   close(): Promise<void>;
 }
+
+/** How long an app must be quiet before its last input counts as done. GTK's file chooser saves 250 ms after the click. */
+export const briefRestMs = 600;

@@ -14,9 +14,6 @@ import { secretNamePattern } from './secrets.ts';
 import { steeringSchema } from './steering.ts';
 import { matcherSchema, targetSchema } from './targets.ts';
 
-/** How long an app must be quiet before its last input counts as done. GTK's file chooser saves 250 ms after the click. */
-export const briefRestMs = 600;
-
 export type Rest = 'at rest' | 'working' | 'not answering';
 
 export type FolderEntry = { name: string; type: 'file' | 'folder' | 'other'; bytes: number; modifiedAt: string };

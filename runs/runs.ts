@@ -6,7 +6,7 @@ import { readEarlier } from '../agent/earlier.ts';
 import { RunEnding } from '../agent/ending.ts';
 import type { Run } from '../agent/run.ts';
 import type { AgentSettings } from '../agent/settings.ts';
-import { prepareRun, type RunRequest } from '../agent/task.ts';
+import type { RunRequest } from '../agent/task.ts';
 import { DeskhandError } from '../base/errors.ts';
 import { factsOf, listFolder, readInput } from '../base/files.ts';
 import { anySignal } from '../base/poll.ts';
@@ -64,6 +64,7 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
 
   /** Resolves once the run's first line is written. */
   async start({ checks, vars = {}, ...request }: StartRequest): Promise<{ id: string; ended: Promise<RunResult> }> {
+    const { prepareRun } = await import('../agent/task.ts');
     const id = newRunId();
     const out = request.out ?? this.folderOf(id);
     const began = this.#checksBegan;

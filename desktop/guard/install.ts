@@ -1,7 +1,6 @@
 // Attaches a desktop's guards to its gate, its camera and its proxy, where they cover every caller.
 import { firstAnswer, seekConsent } from '../../protocol/consent.ts';
 import { confirmPattern } from '../../protocol/guards.ts';
-import { withoutPasswords } from '../../protocol/password-foresight.ts';
 import { summarise } from '../../protocol/questions.ts';
 import type { Hook } from '../gate.ts';
 import type { DesktopParts } from '../parts.ts';
@@ -63,6 +62,7 @@ export function installGuards(computer: DesktopParts): Masker['mask'] {
       scrub: (text) => machine.secrets.scrub(text),
       isPrivate: () => control.holder === 'human',
       async ask(request, signal) {
+        const { withoutPasswords } = await import('../../protocol/password-foresight.ts');
         const question = await withoutPasswords(computer, { ...request, typed: typing.list() });
         const options = { signal, alsoAsk: machine.session.options.alsoAsk };
         // A request that a person makes is not the run's, so neither its pause nor its record applies.

@@ -12,7 +12,7 @@ import { accessibilityLauncher } from './programs.ts';
 import type { DesktopPart } from './restarter.ts';
 
 type PartName = 'x' | 'vnc' | 'sessionBus' | 'accessibilityBus' | 'windowManager' | 'panel';
-export type DesktopParts = Record<PartName, DesktopPart>;
+export type SessionParts = Record<PartName, DesktopPart>;
 
 type Setting = {
   folder: SessionFolder;
@@ -46,7 +46,7 @@ function servesAccessibility(pid: number): boolean {
 
 const firstLine = (child: Child): Promise<string> => child.firstLine;
 
-export function partsOf(setting: Setting): DesktopParts {
+export function partsOf(setting: Setting): SessionParts {
   const { folder, size, display, session } = setting;
   const onDisplay = (...argv: string[]): Promise<Child> =>
     display.start({ argv, env: setting.environment(), cwd: folder.path });

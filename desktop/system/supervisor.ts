@@ -8,7 +8,7 @@ import type { AccessibilityBus } from '../tree/bus.ts';
 import type { SessionFolder, SessionOptions } from './folder.ts';
 import { HomeFiles } from './home-files.ts';
 import { processSetsOf, socketRemover } from './leftovers.ts';
-import { type DesktopParts, partsOf } from './parts.ts';
+import { type SessionParts, partsOf } from './parts.ts';
 import type { Child, Execution, ProcessSet } from './processes.ts';
 import { Restarter } from './restarter.ts';
 
@@ -29,7 +29,7 @@ export class Supervisor {
   readonly #display: ProcessSet;
   readonly #session: ProcessSet;
   readonly #apps = new Map<number, Child>();
-  readonly #parts: DesktopParts;
+  readonly #parts: SessionParts;
   #env: Record<string, string> = {};
   #accessibility: Promise<AccessibilityBus> | undefined;
   #removeSocket: (() => void) | undefined;

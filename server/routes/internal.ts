@@ -2,11 +2,10 @@
 import { Router } from 'express';
 import { z } from 'zod';
 import { DeskhandError } from '../../base/errors.ts';
-import { version } from '../../base/package.ts';
+import { version, versionHeader } from '../../base/package.ts';
 import { anySignal } from '../../base/poll.ts';
 import type { LocalComputer } from '../../desktop/local.ts';
 import { maxFileMegabytes } from '../../desktop/system/home-files.ts';
-import { versionHeader } from '../../protocol/client.ts';
 import { batchResultSchema, batchSchema, observationSchema } from '../../protocol/computer.ts';
 import type { QueryName } from '../../protocol/queries.ts';
 import { questionSchema } from '../../protocol/questions.ts';

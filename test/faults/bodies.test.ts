@@ -1,6 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { version } from '../../base/package.ts';
-import { versionHeader } from '../../protocol/client.ts';
+import { version, versionHeader } from '../../base/package.ts';
 import { type Served, startServe } from '../support/cli.ts';
 
 let served: Served;
