@@ -20,7 +20,8 @@ export class Recorder {
   /** How many inputs it has been given. */
   count = 0;
   readonly #options: Options;
-  readonly #stretches: Stretch[] = [{ observed: [], endings: [] }];
+  readonly #earlier: Stretch[] = [];
+  #current: Stretch = { observed: [], endings: [] };
   #fault: string | undefined;
   /** Earlier steps, or a person, have opened whatever is open at the first input. */
   #opensNothing: boolean;
@@ -32,8 +33,8 @@ export class Recorder {
 
   /** The latest input, which a caller may still add to, unless a step has followed it. */
   get last(): Observed | undefined {
-    const stretch = this.#stretches.at(-1);
-    return stretch?.endings.length ? undefined : stretch?.observed.at(-1);
+    const { observed, endings } = this.#current;
+    return endings.length > 0 ? undefined : observed.at(-1);
   }
 
   /** An input that has succeeded, and how things stood before it. */
@@ -43,25 +44,27 @@ export class Recorder {
     if (!before) this.#fault ??= `What action ${this.count} aimed at is not known, so no flow can repeat it.`;
     if (this.#fault || !before) return;
     this.see(before);
-    if (!this.last) this.#stretches.push({ observed: [], endings: [] });
-    const stretch = this.#stretches.at(-1) as Stretch;
-    stretch.observed.push({ action: 'path' in action ? action : { ...before.at, ...action }, before });
-    stretch.after = undefined;
+    if (this.#current.endings.length > 0) {
+      this.#earlier.push(this.#current);
+      this.#current = { observed: [], endings: [] };
+    }
+    this.#current.observed.push({ action: 'path' in action ? action : { ...before.at, ...action }, before });
+    this.#current.after = undefined;
   }
 
   /** How things stand now, which is what came of the last input. */
   see(now: InputContext | undefined): void {
-    const stretch = this.#stretches.at(-1) as Stretch;
+    const stretch = this.#current;
     if (!stretch.endings.length || !stretch.after) stretch.after = now ?? stretch.after;
   }
 
   addStep(step: RecordedStep): void {
-    this.#stretches.at(-1)?.endings.push(step);
+    this.#current.endings.push(step);
   }
 
   /** What a person did is not recorded, and is no result of the input before it. The flow asks for one at that point. */
   addTakeover(reason?: string): void {
-    const stretch = this.#stretches.at(-1) as Stretch;
+    const stretch = this.#current;
     const step = { kind: 'ask', args: reason || 'Do by hand what you did here, then hand back.' };
     this.#opensNothing ||= this.count === 0;
     stretch.after ??= unchanged(stretch);
@@ -73,7 +76,7 @@ export class Recorder {
     if (this.#fault) throw new DeskhandError('not_recordable', this.#fault);
     const steps: RecordedStep[] = [];
     let unopened: Set<number> | undefined;
-    for (const stretch of this.#stretches) {
+    for (const stretch of [...this.#earlier, this.#current]) {
       const observed = stretch.observed.flatMap(({ action, before }) =>
         split(action).map((piece) => ({ action: piece, before })),
       );
