@@ -37,6 +37,8 @@ export function grow(rect: Point & Partial<Size>, by: number): Rect {
   return { x: rect.x - by, y: rect.y - by, width: (rect.width ?? 1) + 2 * by, height: (rect.height ?? 1) + 2 * by };
 }
 
+export const centreOf = ({ x, y, width, height }: Rect): Point => ({ x: x + (width >> 1), y: y + (height >> 1) });
+
 export function area(size: Size): number {
   return size.width * size.height;
 }

@@ -26,6 +26,11 @@ export function nearest(word: string, candidates: Iterable<string>, count = 1): 
     .map(({ candidate }) => candidate);
 }
 
+/** Whether one word may be a slip for the other. */
+export const isAlike = (a: string, b: string): boolean =>
+  distance(a.toLowerCase().slice(0, 100), b.toLowerCase().slice(0, 100)) <=
+  Math.max(1, Math.min(a.length, b.length) / 4);
+
 export function didYouMean(word: string, candidates: Iterable<string>): string {
   const [best] = nearest(word, candidates);
   return best === undefined ? '' : ` Did you mean ${quote(best)}?`;

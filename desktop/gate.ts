@@ -3,7 +3,7 @@ import { EventEmitter } from 'node:events';
 import { codeOf, DeskhandError, errorInfo } from '../base/errors.ts';
 import { poll, Queue, unlessAborted } from '../base/poll.ts';
 import { type Action, isInput, limits, parseAction, traitsOf } from '../protocol/actions.ts';
-import type { ActionResult, ActOptions, Batch, BatchResult, ScreenState } from '../protocol/computer.ts';
+import type { ActionResult, ActOptions, Batch, BatchResult, Manner, ScreenState } from '../protocol/computer.ts';
 import { humanInControl, isTakeover, unlessTakeover } from '../protocol/takeover.ts';
 import type { Control } from './control.ts';
 import { runInPieces } from './guard/pieces.ts';
@@ -27,15 +27,21 @@ export type Hook = {
 /** What one batch has found out about the screen so far. */
 type Progress = { before?: Frame; settled: boolean };
 
+type Sender = Omit<ActionContext, 'action'> & Manner;
+
 const maxWaitingBatches = 1000;
 
 export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] }> {
   readonly hooks = new Set<Hook>();
+  /** How many inputs have been sent that can change a value, apart from asides. */
+  inputs = 0;
   readonly #control: Control;
   readonly #machine: Machine;
   readonly #queue = new Queue();
   readonly #running = new Set<AbortController>();
   #closed: DeskhandError | undefined;
+  /** Quick input has been sent since the screen last settled. */
+  #isBehind = false;
 
   constructor(machine: Machine, control: Control) {
     super();
@@ -54,7 +60,10 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
     );
   }
 
-  async run(batch: Batch, { signal, patient = false, scripted = false }: ActOptions = {}): Promise<BatchResult> {
+  async run(
+    batch: Batch,
+    { signal, patient = false, scripted = false, ...manner }: ActOptions = {},
+  ): Promise<BatchResult> {
     this.#admit(batch);
     const stop = new AbortController();
     const cancel = (): void => stop.abort(new DeskhandError('cancelled', 'The action was cancelled.'));
@@ -62,7 +71,7 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
     signal?.addEventListener('abort', cancel);
     this.#running.add(stop);
     try {
-      return await this.#queue.add(() => this.#runBatch(batch, { scripted, signal: stop.signal }, patient));
+      return await this.#queue.add(() => this.#runBatch(batch, { ...manner, scripted, signal: stop.signal }, patient));
     } finally {
       this.#running.delete(stop);
       signal?.removeEventListener('abort', cancel);
@@ -79,6 +88,11 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
       await change();
       await this.#settle(new AbortController().signal);
     });
+  }
+
+  /** Lets the screen show the whole effect of any quick input. */
+  async catchUp(signal: AbortSignal = new AbortController().signal): Promise<void> {
+    if (this.#isBehind) await this.#queue.add(async () => this.#isBehind && this.#settle(signal));
   }
 
   release(): Promise<void> {
@@ -113,12 +127,14 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
     }
   }
 
-  async #runBatch(batch: Batch, sender: Omit<ActionContext, 'action'>, patient: boolean): Promise<BatchResult> {
-    const { signal } = sender;
+  async #runBatch(batch: Batch, sender: Sender, patient: boolean): Promise<BatchResult> {
+    const { signal, quick, window } = sender;
     if (this.#closed) throw this.#closed;
     if (isTakeover(codeOf(signal.reason))) throw signal.reason;
     const { epoch } = this.#control;
-    const progress: Progress = { settled: true };
+    if (this.#isBehind && !quick) await this.#settle(signal);
+    if (batch.actions.length === 0) await this.#machine.keyboard.assertFocus(window);
+    const progress: Progress = { settled: !quick };
     const results: ActionResult[] = [];
     let ok = true;
     for (const [index, input] of batch.actions.entries()) {
@@ -140,11 +156,11 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
 
   async #runAction(
     input: unknown,
-    { scripted, signal }: Omit<ActionContext, 'action'>,
+    { scripted, signal, quick, aside, window: meant }: Sender,
     progress: Progress,
     wantsPicture: boolean,
   ): Promise<ActionResult | Action[]> {
-    const { settler, mirror, windows } = this.#machine;
+    const { settler, mirror, windows, keyboard } = this.#machine;
     let context: ActionContext | undefined;
     let result: ActionResult;
     try {
@@ -162,10 +178,16 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
       signal.throwIfAborted();
       // While a new window manager takes the windows over, none of them gets what is sent.
       if (isInput(action)) await unlessAborted(this.#machine.session.whole(), signal);
-      const settles = traitsOf(action).effect !== 'look';
-      const before = settles ? await settler.beforeInput() : await mirror.frame();
-      progress.before ??= before;
+      const settles = traitsOf(action).effect !== 'look' && !quick;
+      if (!this.#isBehind) {
+        const before = traitsOf(action).effect === 'look' ? await mirror.frame() : await settler.beforeInput();
+        progress.before ??= before;
+      }
+      this.#isBehind ||= quick === true;
       const window = await windows.active();
+      if (!quick) await windows.info(window); // A window that this input closes is then known to have been there.
+      await keyboard.assertFocus(meant);
+      if (isInput(action) && !aside && traitsOf(action).pointer !== 'points') this.inputs++;
       const output = await perform(signal).finally(() => isInput(action) && settler.afterInput());
       result = { status: 'ok', ...output };
       const timer = (): Promise<Timer | undefined> =>
@@ -187,6 +209,7 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
   /** The input has been sent by now, so being stopped here is no failure of the action. */
   async #settle(signal: AbortSignal, forPicture = false, timerOf?: () => Promise<Timer | undefined>): Promise<boolean> {
     const { settler, camera } = this.#machine;
+    this.#isBehind = false;
     const onStill = forPicture ? (): void => camera.prepare() : undefined;
     try {
       return (await settler.settle(signal, onStill)) && (await this.#outlast(await timerOf?.(), signal, onStill));

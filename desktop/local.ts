@@ -88,6 +88,7 @@ export class LocalComputer implements DesktopParts {
 
   async observe(signal?: AbortSignal): Promise<Observation> {
     const { camera, settler, windows } = this.machine;
+    await this.gate.catchUp(signal);
     const { epoch } = this.control;
     const [picture, tooltips, activeWindow] = await unlessAborted(
       Promise.all([camera.capture(), windows.tooltips(), windows.active()]),
@@ -130,6 +131,8 @@ export class LocalComputer implements DesktopParts {
       await keyboard.reset();
       await x.request('DeleteProperty', x.root, await x.atom('AT_SPI_BUS'));
       await session.reset();
+      windows.titlesSeen.clear();
+      (await this.machine.tree()).scopesSeen.clear();
       await waitForSession(session, x, windows);
       await mouse.move({ x: x.size.width >> 1, y: x.size.height >> 1 });
     });

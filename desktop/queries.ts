@@ -5,15 +5,16 @@ import { passwordsOf } from '../protocol/passwords.ts';
 import { queries, type QueryArgs, type QueryName, type QueryResult } from '../protocol/queries.ts';
 import { listLaunchers } from './apps/launchers.ts';
 import { readContext } from './find/context.ts';
-import { Finder } from './find/finder.ts';
+import { look } from './find/look.ts';
 import { readWindow } from './find/read.ts';
 import { windowsNamed } from './find/select.ts';
 import { collectRefusals } from './guard/install.ts';
 import type { DesktopParts } from './parts.ts';
 import { programSupport } from './programs/python.ts';
-import { descendants } from './tree/node.ts';
+import { languageTag } from './system/region.ts';
+import { descendants, stateOf } from './tree/node.ts';
 import { renderSnapshot } from './tree/render.ts';
-import { readStack } from './x/stack.ts';
+import { popupsOf, readStack } from './x/stack.ts';
 
 type Handler<Name extends QueryName> = (
   computer: DesktopParts,
@@ -26,6 +27,7 @@ const activationLimitMs = 5000;
 const handlers: { [Name in QueryName]: Handler<Name> } = {
   async snapshot({ machine }, { window, refs }) {
     const snapshot = await (await machine.tree()).snapshot({
+      everything: refs !== false,
       read: (all) => windowsNamed(all, ({ title }) => title, window),
     });
     return renderSnapshot(
@@ -34,10 +36,22 @@ const handlers: { [Name in QueryName]: Handler<Name> } = {
     );
   },
   text: ({ machine }, { window }) => readWindow(machine, window),
-  look: async ({ machine, control: { epoch } }, { target, ...options }) => ({
-    ...(await new Finder(machine).look(target, options)),
+  look: async ({ machine, control: { epoch }, gate: { inputs } }, { target, ...options }) => ({
+    ...(await look(machine, target, options)),
     epoch,
+    inputs,
   }),
+  async peek({ machine, control: { epoch }, gate: { inputs } }, { refs }) {
+    const { x, windows, session } = machine;
+    const [nodes, activeWindow, popups] = await Promise.all([
+      (await machine.tree()).reread(refs),
+      windows.active(),
+      popupsOf(x, windows),
+    ]);
+    const controls = nodes.map((node) => (node ? stateOf(node) : null));
+    const open = popups.filter(({ isTooltip }) => !isTooltip).length;
+    return { controls, activeWindow, popups: open, locale: languageTag(session.options), epoch, inputs };
+  },
   async context({ machine }, { points, atPointer, ...more }) {
     const where = atPointer ? [await machine.mouse.position()] : points;
     return readContext(machine, await machine.camera.frame(), { points: where, ...more });
@@ -67,6 +81,12 @@ const handlers: { [Name in QueryName]: Handler<Name> } = {
     gate.arrange(async () => {
       session.apps.expectExit(await x.pids(id));
       await windows.close(id);
+    }, signal),
+  shift: ({ gate, machine: { windows, tree } }, { id, x, y }, signal) =>
+    gate.arrange(async () => {
+      (await tree()).noteNudged(id);
+      const from = await windows.bounds(id);
+      if (from) await windows.move(id, { x: from.x + x, y: from.y + y });
     }, signal),
   rest: ({ machine }, { quietMs, limitMs }, signal) => machine.settler.rest(quietMs, limitMs, signal),
   launchers: ({ machine }) => listLaunchers(machine.session),
@@ -131,6 +151,8 @@ export async function runQuery<Name extends QueryName>(
   if (!parsed.success) throw new DeskhandError('bad_request', `Invalid request: ${explainIssues(parsed.error)}.`);
   signal?.throwIfAborted();
   if (inTakeover !== 'allowed') computer.control.assertAgent();
+  if (inTakeover === 'readsScreen' && !('hasty' in parsed.data && parsed.data.hasty))
+    await computer.gate.catchUp(signal);
   const result = await handlers[name](computer, parsed.data as QueryArgs<Name>, signal);
   if (inTakeover === 'readsScreen') computer.control.assertAgent();
   return result;

@@ -18,9 +18,9 @@ import { assertCanRunDesktop } from './system/programs.ts';
 import { checkRegion, type Region } from './system/region.ts';
 import type { SessionInfo } from './system/supervisor.ts';
 import { filesMount } from './system/users.ts';
-import type { RawApp } from './tree/atspi.ts';
+import type { RawApp, RawNode } from './tree/atspi.ts';
 import type { Address } from './tree/bus.ts';
-import type { WalkOptions } from './tree/walk.ts';
+import type { Handle, WalkOptions } from './tree/walk.ts';
 
 export type LaunchOptions = Region &
   Guards & {
@@ -124,6 +124,10 @@ export class Session {
 
   walk(options: WalkOptions): Promise<RawApp[]> {
     return this.keeper.call('walk', this.info.id, options);
+  }
+
+  readObjects(handles: Handle[]): Promise<(RawNode | undefined)[]> {
+    return this.keeper.call('readObjects', this.info.id, handles);
   }
 
   pathsAt(page: Address, point: Point): Promise<string[]> {

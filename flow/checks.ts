@@ -9,11 +9,11 @@ import type { Locator } from '../library/locator.ts';
 import { NotYet, type TimeoutOption } from '../library/waiter.ts';
 import { describeEnding } from '../protocol/programs.ts';
 import { locate, type StepContext } from './context.ts';
-import type { Check } from './fields.ts';
+import { type Check, isTicked } from './fields.ts';
 import { readText } from './named-files.ts';
 import { beside } from './parse.ts';
 import { checkRequest } from './requests.ts';
-import { hasTarget, isInlineSnapshot } from './rules.ts';
+import { hasTarget, isInlineSnapshot, states } from './rules.ts';
 
 const show = (text: string): string => quoteUpTo(300, text);
 const miss = (seen: string): NotYet => new NotYet(seen, 'expect_failed');
@@ -85,14 +85,18 @@ async function checkSnapshotFile(
   await writeOutput(path, `${tree}\n`);
 }
 
-async function checkStates(locator: Locator, check: Check, options: TimeoutOption): Promise<void> {
-  const { visible, value, checked, enabled, count } = check;
+async function checkStates(locator: Locator, check: Check, { timeout }: TimeoutOption): Promise<void> {
+  const { visible, value, checked, enabled, selected, expanded, focused, count, anywhere } = check;
+  const options = { timeout, anywhere };
   const that = (holds: boolean) => (holds ? expect(locator) : expect(locator).not);
   if (count !== undefined) await that(true).toHaveCount(count, options);
   if (value !== undefined) await that(true).toHaveValue(value, options);
-  if (checked !== undefined) await that(checked).toBeChecked(options);
+  if (checked !== undefined) await that(isTicked(checked)).toBeChecked(options);
   if (enabled !== undefined) await that(enabled).toBeEnabled(options);
-  if (visible !== undefined || (count ?? value ?? checked ?? enabled) === undefined)
+  if (selected !== undefined) await that(selected).toBeSelected(options);
+  if (expanded !== undefined) await that(expanded).toBeExpanded(options);
+  if (focused !== undefined) await that(focused).toBeFocused(options);
+  if (visible !== undefined || states.every((state) => check[state] === undefined))
     await that(visible ?? true).toBeVisible(options);
 }
 
@@ -100,9 +104,9 @@ async function checkStates(locator: Locator, check: Check, options: TimeoutOptio
 export async function runCheck(check: Check, file: string, context: StepContext): Promise<void> {
   const { desktop, folder, updateSnapshots: update = false } = context;
   const options = { timeout: check.timeoutMs };
-  const empty = (['contains', 'text', 'name', 'label', 'window', 'file'] as const).find(
-    (key) => check[key]?.trim() === '',
-  );
+  const empty = (
+    ['contains', 'text', 'name', 'label', 'description', 'id', 'row', 'column', 'matches', 'window', 'file'] as const
+  ).find((key) => check[key]?.trim() === '');
   if (empty)
     throw new DeskhandError(
       'expect_failed',

@@ -4,8 +4,9 @@ import type { AgentSettings } from '../agent/settings.ts';
 import { readInput } from '../base/files.ts';
 import type { Desktop } from '../library/desktop.ts';
 import type { Locator } from '../library/locator.ts';
+import type { Match } from '../library/seen.ts';
 import type { Asker } from '../protocol/questions.ts';
-import { toTarget, type WrittenTarget } from '../protocol/targets.ts';
+import { namesControl, sides, toTarget, type WrittenTarget } from '../protocol/targets.ts';
 import type { Check } from './fields.ts';
 import { beside, type Step } from './parse.ts';
 import type { RequestLog } from './requests.ts';
@@ -23,7 +24,7 @@ export type Settings = {
 };
 
 /** What a step has to tell. It is filled in as the step goes, so a failure loses none of it. */
-export type Notes = Partial<Pick<StepResult, 'status' | 'read' | 'run' | 'agent' | 'healed'>>;
+export type Notes = Partial<Pick<StepResult, 'status' | 'read' | 'run' | 'agent' | 'healed' | 'notes'>>;
 
 export type StepContext = Settings & {
   desktop: Desktop;
@@ -40,6 +41,8 @@ export type StepContext = Settings & {
     enterFragment(steps: Step[], variables: Variables): void;
     leaveFragment(steps: Step[]): void;
   };
+  /** Without it, a `read` takes what is there at that moment. */
+  readings?: { take(step: Step, context: StepContext): Promise<Match | undefined> };
   /** The requests that the guards have caught since these steps began. */
   requests?: RequestLog;
   beforeStep?: (step: Step, variables: Variables) => Promise<void>;
@@ -50,17 +53,25 @@ export type StepContext = Settings & {
 };
 
 async function withImages(target: WrittenTarget, file: string): Promise<WrittenTarget> {
-  const { image: imageName, within } = target;
-  const image = imageName && (await readInput(beside(file, imageName))).toString('base64');
-  return { ...target, image, imageName, within: within && (await withImages(within, file)) };
+  const { image: imageName } = target;
+  const loaded = {
+    ...target,
+    imageName,
+    image: imageName && (await readInput(beside(file, imageName))).toString('base64'),
+  };
+  for (const key of ['within', ...sides] as const) loaded[key] = target[key] && (await withImages(target[key], file));
+  return loaded;
 }
 
 /** `file` is the flow that names the target. `mode` is how its `text` matches. */
 export async function locate(
   desktop: Desktop,
-  target: WrittenTarget,
+  written: WrittenTarget & Pick<Check, 'exact' | 'matches'>,
   file: string,
   mode: 'whole' | 'words' = 'whole',
 ): Promise<Locator> {
-  return desktop.find(toTarget(await withImages(target, file), mode));
+  const target = toTarget(await withImages(written, file), written.exact ? 'whole' : mode);
+  const pattern = written.matches === undefined ? undefined : { source: written.matches, flags: 'u' };
+  const isNamed = target.text !== undefined || namesControl(target);
+  return desktop.find(pattern ? { ...target, [isNamed ? 'content' : 'text']: pattern } : target);
 }

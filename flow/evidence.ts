@@ -11,7 +11,7 @@ import { type Finding, hasNewLine, sight, sightTarget, soughtText } from './sigh
 import { argOf, kindOf } from './step-kinds.ts';
 import { isSameStamp } from './transfer.ts';
 import { childrenOf, stepsIn, variablesBelow, walk } from './tree.ts';
-import { mapTexts, substitute, textOfVariable, type Variables, variablesIn } from './variables.ts';
+import { substitute, textOfVariable, type Variables, variablesIn, withValues } from './variables.ts';
 
 type Upcoming = { step: Step; check: Check };
 
@@ -42,7 +42,7 @@ function checksAfter(from: Step, steps: Step[], variables: Variables): Upcoming[
     if (childrenOf(step).length > 0 && isKnown(step.args)) scopes.set(step, variablesBelow(step, known));
     if (step.kind !== 'expect' || !hasBegun) continue;
     const { args } = step;
-    if (isKnown(args)) upcoming.push({ step, check: mapTexts(args, fill) });
+    if (isKnown(args)) upcoming.push({ step, check: withValues(args, known) });
     // Its text may be still to be read, but whether the file is written again can be told.
     else if (args.file && isKnown(args.file)) upcoming.push({ step, check: { file: fill(args.file) } });
   }

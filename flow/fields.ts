@@ -1,5 +1,7 @@
 // The values that a flow can hold. Our parser gives every scalar as text and an editor's does not, so both are accepted.
 import { z } from 'zod';
+import { DeskhandError } from '../base/errors.ts';
+import { quote } from '../base/text.ts';
 import { limits } from '../protocol/actions.ts';
 import { roleNames } from '../protocol/roles.ts';
 import type { WrittenTarget } from '../protocol/targets.ts';
@@ -26,6 +28,26 @@ export function number(least: number, most: number, { whole = true } = {}) {
     .refine((value) => value >= least && value <= most && (!whole || Number.isInteger(value)), error);
 }
 
+const ticks = new Map([
+  ...['true', 'yes', 'y', 'x', 'on', '1'].map((word) => [word, true] as const),
+  ...['false', 'no', 'n', 'off', '0', ''].map((word) => [word, false] as const),
+]);
+const tickWords = 'must be true or false, yes or no, 1 or 0, or x or empty';
+
+/** What people put in a column of ticks. */
+export function isTicked(value: string): boolean {
+  const tick = ticks.get(value.trim().toLowerCase());
+  if (tick === undefined) throw new DeskhandError('wrong_kind', `checked ${tickWords}, not ${quote(value)}.`);
+  return tick;
+}
+
+/** It may come from a variable. */
+export const tick = text.refine(
+  (value) => value.includes('${') || (value !== '' && ticks.has(value.toLowerCase())),
+  'must be true, false or a variable',
+);
+
+const distance = number(-10_000, 10_000);
 const pixels = number(0, 10_000);
 export const notches = number(-limits.scrollNotches, limits.scrollNotches).optional();
 export const argv = z.array(text, { error: 'must be a list of a program and its arguments, such as [ls, -l]' }).min(1);
@@ -41,6 +63,11 @@ const ownFields = {
   name: words.optional().describe('The whole accessible name'),
   label: words.optional().describe("A field's caption"),
   text: words.optional().describe('Text in the tree, or else on the screen'),
+  description: words.optional().describe('The accessible description, or the tooltip'),
+  id: words.optional().describe('The accessible id'),
+  row: words.optional().describe('In the row that has a cell of exactly this text'),
+  column: words.optional().describe('Under this heading of a table'),
+  offset: z.tuple([distance, distance], { error: 'must be [x, y]' }).optional().describe("From the target's centre"),
   image: words.optional().describe('A PNG cut from a screenshot'),
   at: z
     .tuple([pixels, pixels], { error: 'must be [x, y]' })
@@ -50,7 +77,8 @@ const ownFields = {
   nth: number(-10_000, 10_000).optional().describe('From 0, in reading order. -1 is the last'),
 };
 
-const targetFields = { ...ownFields, within: z.lazy((): z.ZodType<WrittenTarget> => target).optional() };
+const other = z.lazy((): z.ZodType<WrittenTarget> => target).optional();
+const targetFields = { ...ownFields, within: other, rightOf: other, leftOf: other, above: other, below: other };
 
 /** A mapping, or in its place just the value of one of its keys. */
 export function orJust<Full extends z.ZodType>(key: string, short: z.ZodType, full: Full) {
@@ -64,7 +92,13 @@ export const variables = z.record(z.string(), text);
 export const expectation = aimed({
   visible: flag.optional(),
   value: text.optional(),
-  checked: flag.optional(),
+  exact: flag.optional().describe('The text must be all that the target shows'),
+  matches: words.optional().describe("A regular expression that the target's text must fit"),
+  anywhere: flag.optional().describe('Whether what is scrolled away counts too'),
+  checked: tick.optional(),
+  selected: flag.optional(),
+  expanded: flag.optional(),
+  focused: flag.optional(),
   enabled: flag.optional(),
   count: number(0, 100_000).optional(),
   file: homePath.optional().describe("A file in the desktop's home"),

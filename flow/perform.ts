@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { prepareRun } from '../agent/task.ts';
 import { codeOf, DeskhandError } from '../base/errors.ts';
 import { parseTemplate } from '../base/template.ts';
+import { beforeKeys, returnFocus } from '../library/entries.ts';
 import { hasBreak, typeAsText } from '../library/line-breaks.ts';
 import type { Locator } from '../library/locator.ts';
 import type { TimeoutOption } from '../library/waiter.ts';
@@ -12,12 +13,13 @@ import { whole } from '../protocol/targets.ts';
 import { newRunId } from '../trace/trace.ts';
 import { runCheck } from './checks.ts';
 import { locate, type Notes, type StepContext } from './context.ts';
+import { isTicked } from './fields.ts';
 import type { Step } from './parse.ts';
 import type { Reading, StepResult } from './results.ts';
 import { hasTarget } from './rules.ts';
 import { argOf, type ArgsOf, type StepKind } from './step-kinds.ts';
 import { childrenOf, variablesBelow } from './tree.ts';
-import { mapTexts, substitute, toKeystrokes, type Variables } from './variables.ts';
+import { toKeystrokes, type Variables, withValues } from './variables.ts';
 
 const optionalWaitMs = 1000;
 const agentCodes = {
@@ -92,6 +94,7 @@ async function typeTemplate(template: string, { desktop, variables, secrets }: S
     const piece = pieces[at];
     if (typeof piece !== 'object' || typeof part !== 'string' || !hasBreak(part)) continue;
     if (at > sent) await desktop.keyboard.type(parts.slice(sent, at));
+    await desktop.waiter.whenFree(() => beforeKeys(desktop.waiter));
     await typeAsText(desktop.waiter, part, `\${${piece.name}}`);
     sent = at + 1;
   }
@@ -131,8 +134,10 @@ function onWindow(verb: 'activate' | 'close'): Handler<ArgsOf<'close'>> {
   };
 }
 
-const readTarget = onTarget<ArgsOf<'read'>>(async (locator, { as: name }, { options, variables, notes }) => {
-  const { text, value = text, source, summary, passwordLength } = await locator.read(options);
+const readTarget = onTarget<ArgsOf<'read'>>(async (locator, { as: name }, performing) => {
+  const { options, variables, notes, readings, written } = performing;
+  const match = (await readings?.take(written, performing)) ?? (await locator.read(options));
+  const { text, value = text, source, summary, passwordLength } = match;
   if (passwordLength !== undefined)
     throw new DeskhandError('wrong_kind', `${summary} holds a password, which is never read.`);
   keepReading({ name, value, source }, variables, notes);
@@ -159,15 +164,19 @@ const handlers: { [Kind in StepKind]: Handler<ArgsOf<Kind>> } = {
     for (const { read } of results) if (read) context.variables.set(read.name, read.value);
   },
   ask,
-  agent: (args, performing) => delegate(args, performing, performing.notes),
+  async agent(args, performing) {
+    const { waiter } = performing.desktop;
+    await waiter.whenFree(() => returnFocus(waiter));
+    await delegate(args, performing, performing.notes);
+  },
   click: onTarget((locator, { button, count, hold }, { options }) =>
     locator.click({ ...options, button, clickCount: count, modifiers: hold }),
   ),
   hover: onTarget((locator, _args, { options }) => locator.hover(options)),
-  check: onTarget((locator, _args, { options }) => locator.check(options)),
+  check: onTarget((locator, { checked = 'true' }, { options }) => locator.setChecked(isTicked(checked), options)),
   uncheck: onTarget((locator, _args, { options }) => locator.uncheck(options)),
-  fill: onTarget((locator, _args, { written, variables, secrets, options }) =>
-    locator.fill(toKeystrokes(argOf(written, 'types') ?? '', variables, secrets), options),
+  fill: onTarget((locator, { reads }, { written, variables, secrets, options }) =>
+    locator.fill(toKeystrokes(argOf(written, 'types') ?? '', variables, secrets), { ...options, reads }),
   ),
   select: onTarget((locator, { option }, { options }) => locator.selectOption(option, options)),
   async read(args, performing) {
@@ -195,7 +204,8 @@ export async function performStep(
   notes: Notes = {},
   descend?: Descend,
 ): Promise<void> {
-  const args = mapTexts(written.args, (text) => substitute(text, context.variables, context.secrets));
+  const args = withValues(written.args, context.variables, context.secrets);
+  const desktop = context.desktop.with({ onNote: (note) => void (notes.notes ??= []).push(note) });
   const handler = handlers[written.kind] as Handler<unknown>;
-  await handler(args, { ...context, written, notes, options: { timeout: args.timeoutMs }, descend });
+  await handler(args, { ...context, desktop, written, notes, options: { timeout: args.timeoutMs }, descend });
 }

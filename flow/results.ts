@@ -40,6 +40,8 @@ const step = z.object({
   durationMs: ms,
   error: errorSchema.optional(),
   read: reading.optional(),
+  /** What it noticed, such as a value that the app has reformatted. */
+  notes: z.array(text).optional(),
   /** The report of the model's run, for an agent step or one that it was asked to heal. */
   run: path.optional(),
   /** What that run used. */

@@ -2,12 +2,24 @@
 import { faultOf, usageError } from '../base/errors.ts';
 import { parseTree } from '../library/aria-pattern.ts';
 import { parseRequestRule, type RequestRule } from '../protocol/network-rules.ts';
-import type { WrittenTarget } from '../protocol/targets.ts';
+import { relativesOf, sides, type WrittenTarget } from '../protocol/targets.ts';
 import type { Check } from './fields.ts';
 
-const finders = ['role', 'name', 'label', 'text', 'image', 'at'] as const;
+const finders = [
+  'role',
+  'name',
+  'label',
+  'text',
+  'description',
+  'id',
+  'row',
+  'column',
+  ...sides,
+  'image',
+  'at',
+] as const;
 const targetKeys = [...finders, 'window', 'within', 'nth'] as const;
-const states = ['visible', 'value', 'checked', 'enabled', 'count'] as const;
+export const states = ['visible', 'value', 'checked', 'enabled', 'selected', 'expanded', 'focused', 'count'] as const;
 
 const checkKeys: Record<string, readonly string[]> = {
   file: ['contains', 'equals', 'exists'],
@@ -30,13 +42,17 @@ export function snapshotFaults(pattern: string): string[] {
 }
 
 /** `offered` are the keys that its author can use. */
-export function targetFaults(target: WrittenTarget, offered: readonly string[] = finders): string[] {
+export function targetFaults(
+  target: WrittenTarget,
+  offered: readonly string[] = ['role', 'name', 'label', 'text', 'row', 'image', 'at'],
+): string[] {
   const given = finders.filter((key) => target[key] !== undefined);
   const alone = given.find((key) => key === 'at' || key === 'image');
+  const rival = given.find((key) => key !== alone && (alone === 'at' || !sides.some((side) => side === key)));
   if (given.length === 0 && !target.window) return [`This needs a target: give ${offered.join(', ')} or window.`];
-  if (alone && given.length > 1)
-    return [`${alone} cannot go with ${given.find((key) => key !== alone)}. Keep one, or use within.`];
-  return target.within ? targetFaults(target.within) : [];
+  if (alone && rival) return [`${alone} cannot go with ${rival}. Keep one, or use within.`];
+  if (target.at && target.offset) return ['at cannot go with offset. Add the two up.'];
+  return relativesOf(target).flatMap((other) => targetFaults(other));
 }
 
 export function expectFaults(args: Check): string[] {
@@ -44,7 +60,9 @@ export function expectFaults(args: Check): string[] {
     value === undefined || key === 'timeoutMs' ? [] : [key],
   );
   const kind = Object.keys(checkKeys).find((key) => given.includes(key));
-  const allowed = kind ? [kind, ...(checkKeys[kind] ?? [])] : [...targetKeys, ...states];
+  const allowed = kind
+    ? [kind, ...(checkKeys[kind] ?? [])]
+    : [...targetKeys, ...states, 'exact', 'matches', 'anywhere'];
   const stray = given.find((key) => !allowed.includes(key));
   if (stray) return [`${stray} does not go with a check of a ${kind ?? 'target'}, which takes ${allowed.join(', ')}.`];
   if (kind === 'command') return [];
@@ -67,6 +85,10 @@ export function expectFaults(args: Check): string[] {
     ];
   }
   const stated = states.filter((key) => args[key] !== undefined);
+  if (args.exact !== undefined && !args.text) return ['exact says how text matches. Give text too, or leave it out.'];
+  const patternFaults = faultOf(() => new RegExp(args.matches?.replaceAll(/\$\{[^}]*\}/g, 'x') ?? '', 'u'));
+  if (patternFaults.length > 0) return [`matches is no regular expression. ${patternFaults[0]}.`];
+  if (args.matches && !finders.some((key) => args[key])) return targetFaults({ ...args, text: args.matches });
   if (!hasTarget(args))
     return ['This check asserts nothing. Give a target, or file, command, request, screenshot or snapshot.'];
   if (args.at) return ['A point is always there, so this check asserts nothing. Use another kind of target.'];

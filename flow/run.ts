@@ -3,6 +3,7 @@ import { basename, join, posix, relative, sep } from 'node:path';
 import { codeOf, DeskhandError, type ErrorInfo, errorInfo } from '../base/errors.ts';
 import { factsOf } from '../base/files.ts';
 import type { Desktop } from '../library/desktop.ts';
+import { confirmEntries } from '../library/entries.ts';
 import { briefRestMs } from '../protocol/computer.ts';
 import { neverMatched } from '../protocol/guards.ts';
 import type { Rest } from '../protocol/queries.ts';
@@ -11,6 +12,7 @@ import type { Settings, StepContext } from './context.ts';
 import { Evidence } from './evidence.ts';
 import { Healer } from './heal.ts';
 import type { Flow, Step } from './parse.ts';
+import { Readings } from './readings.ts';
 import { RequestLog, unmatchedRules } from './requests.ts';
 import { type Failure, type FlowResult, statusOf, type StepResult } from './results.ts';
 import type { Path } from './source.ts';
@@ -127,10 +129,12 @@ export class FlowRun {
     if (!(await this.attempt(['steps'], async () => void (requests = await RequestLog.begin(desktop))))) return false;
     const afterStep = async (): Promise<void> => requests?.assertNoneDenied(desktop);
     const { evidence } = this;
+    const readings = new Readings(steps, () => evidence.isLastInputProven);
     const beforeStep = async (step: Step, variables: Variables): Promise<void> => {
       await own.beforeStep?.(step, variables);
       if (step.kind === 'run' && !evidence.isLastInputProven) await this.#awaitRest(briefRestMs);
       await evidence.beforeStep(step, variables, own.variables ?? this.context.variables);
+      await readings.beforeStep(step, this.context, variables);
       if (kindOf(step).effect !== 'input') return;
       this.#mayBeWorking = true;
       this.#fleetingBefore ??= await this.fleetingStamps();
@@ -139,6 +143,7 @@ export class FlowRun {
       ...this.context,
       ...own,
       evidence,
+      readings,
       requests,
       beforeStep,
       afterStep,
@@ -146,10 +151,26 @@ export class FlowRun {
     for (const step of results) this.result.steps.push({ ...step, run: step.run && this.#within(step.run) });
     // A request that was not let through is the cause of whatever went wrong after it.
     if (!this.#options.signal.aborted && !(await this.attempt(['steps'], afterStep))) return false;
-    if (!failed) return true;
+    // An app may save as it goes, so a form that nothing follows is read again too.
+    const endsInForm = ['fill', 'select', 'check', 'uncheck'].includes(results.at(-1)?.kind ?? '');
+    if (!failed)
+      return (
+        !endsInForm || this.attempt(['steps'], () => desktop.waiter.whenFree(() => confirmEntries(desktop.waiter)))
+      );
     const { step, error } = failed;
     const { file, line } = step.place;
-    await this.#fail({ ...error, file, line, title: describeStep(step), pictures: await this.#picturesOf(step) });
+    // What the last few steps noticed may be the cause.
+    const notes = results
+      .slice(-4)
+      .flatMap((each) => (each.notes ?? []).map((note) => `\n  Line ${each.line}: ${note}`));
+    await this.#fail({
+      ...error,
+      message: error.message + notes.join(''),
+      file,
+      line,
+      title: describeStep(step),
+      pictures: await this.#picturesOf(step),
+    });
     return false;
   }
 

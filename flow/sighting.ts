@@ -78,7 +78,7 @@ export async function sight(check: Check, file: string, context: StepContext): P
       return { lines: code === 0 ? linesAround(plain(stdout), plain(sought)) : [] };
     }
     if (sought) return await sightTarget(check, file, context);
-    await runCheck({ ...check, timeoutMs: 0 }, file, { ...context, updateSnapshots: false });
+    await runCheck({ anywhere: false, ...check, timeoutMs: 0 }, file, { ...context, updateSnapshots: false });
     return { lines: [''] };
   } catch (error) {
     if (desktop.waiter.signal.aborted || fatal.has(codeOf(error) ?? '')) throw error;

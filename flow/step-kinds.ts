@@ -13,6 +13,7 @@ import {
   skippable,
   target,
   text,
+  tick,
   timed,
   variables,
   words,
@@ -100,12 +101,15 @@ export const stepKinds = {
     },
   ),
   hover: pointed,
-  check: pointed,
+  check: row(aimed({ checked: tick.optional(), ...skippable }), { ...onTarget, short: ['text', words] }),
   uncheck: pointed,
-  fill: row(aimed({ value: text, ...skippable }), { ...onTarget, types: 'value', about: "Replace a field's content" }),
+  fill: row(
+    aimed({ value: text, reads: text.optional().describe('What the app is expected to make of it'), ...skippable }),
+    { ...onTarget, types: 'value', about: "Replace a field's content" },
+  ),
   select: row(aimed({ option: words, ...skippable }), {
     ...onTarget,
-    about: 'Pick an option of a combo box or a list',
+    about: 'Pick an option of a combo box, a list or a tree',
   }),
   read: row(aimed({ as: name, ...skippable }), {
     effect: 'none',

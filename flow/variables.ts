@@ -1,6 +1,7 @@
 // A flow's variables, and their place in its texts.
 import { DeskhandError } from '../base/errors.ts';
 import { parseTemplate } from '../base/template.ts';
+import { escapeRegExp } from '../base/text.ts';
 import { type Keystrokes, showKeystrokes } from '../protocol/secrets.ts';
 import type { Path } from './source.ts';
 
@@ -39,6 +40,17 @@ export function toKeystrokes(template: string, variables: Variables, secrets: re
 /** A secret comes out as `${NAME}`. */
 export function substitute(template: string, variables: Variables, secrets: readonly string[] = []): string {
   return showKeystrokes(toKeystrokes(template, variables, secrets));
+}
+
+/** A copy of a step's arguments with the variables replaced. In a regular expression, a value stands for itself. */
+export function withValues<Args>(args: Args, variables: Variables, secrets: readonly string[] = []): Args {
+  const literally = (template: string): string =>
+    parseTemplate(template)
+      .map((piece) =>
+        typeof piece === 'string' ? piece : escapeRegExp(substitute(`\${${piece.name}}`, variables, secrets)),
+      )
+      .join('');
+  return mapTexts(args, (text, [key]) => (key === 'matches' ? literally(text) : substitute(text, variables, secrets)));
 }
 
 /** The names of the variables that some data uses. */

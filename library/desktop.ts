@@ -2,17 +2,19 @@
 import { DeskhandError } from '../base/errors.ts';
 import { writeOutput } from '../base/files.ts';
 import type { Size } from '../base/geometry.ts';
-import type { Action, ActionOf, Button } from '../protocol/actions.ts';
+import { type Action, type ActionOf, type Button, isInput, parseAction, traitsOf } from '../protocol/actions.ts';
 import type { Computer } from '../protocol/computer.ts';
 import type { AppRecord, Executed } from '../protocol/programs.ts';
 import type { QueryArgs, QueryName, QueryResult, WindowFacts } from '../protocol/queries.ts';
 import type { Keystrokes } from '../protocol/secrets.ts';
 import type { Matcher, Target } from '../protocol/targets.ts';
-import { typing } from './fill.ts';
+import { followMenu } from './drivers/menu.ts';
+import { beforeClick, beforeKeys, passOn, returnFocus } from './entries.ts';
 import { Locator } from './locator.ts';
 import { Scope, toMatcher } from './scope.ts';
+import { typing } from './typing.ts';
 import { type TimeoutOption, Waiter, type WaiterOptions } from './waiter.ts';
-import { followMenu, Window } from './window.ts';
+import { Window } from './window.ts';
 
 const execLimitMs = 60_000;
 
@@ -72,7 +74,16 @@ export class Desktop extends Scope<Locator> implements AsyncDisposable {
 
   /** Any actions, in screen pixels. The first that fails throws. */
   async act(...actions: Action[]): Promise<void> {
-    await this.waiter.perform(actions);
+    const { waiter } = this;
+    const { form } = waiter;
+    const first = form.isEmpty ? undefined : actions.map((action) => parseAction(action)).find(isInput);
+    const pointer = first && first.type !== 'open' ? traitsOf(first).pointer : undefined;
+    const isTab = actions.length === 1 && first?.type === 'key' && /^tab$/i.test(first.keys) && !first.repeat;
+    if (isTab && (await waiter.whenFree(() => passOn(waiter)))) return;
+    if (pointer === 'none') await waiter.whenFree(() => beforeKeys(waiter));
+    if (pointer === 'clicks') await waiter.whenFree(() => beforeClick(waiter));
+    await waiter.perform(actions);
+    form.isAfterPress = actions.at(-1)?.type !== 'open';
   }
 
   /** Starts an app, by default in the home, with no shell, and waits for its window. */
@@ -97,14 +108,21 @@ export class Desktop extends Scope<Locator> implements AsyncDisposable {
   }
 
   /** The accessibility tree of every window, as text. */
-  ariaSnapshot({ refs = false } = {}): Promise<string> {
+  async ariaSnapshot({ refs = false } = {}): Promise<string> {
+    await this.#showFocus();
     return this.query('snapshot', { refs });
   }
 
   async screenshot({ path }: { path?: string } = {}): Promise<Buffer> {
+    await this.#showFocus();
     const { png } = (await this.waiter.whenFree(() => this.computer.observe(this.waiter.signal))).picture;
     if (path) await writeOutput(path, png);
     return png;
+  }
+
+  /** A picture of a failure must not fail for want of this. */
+  #showFocus(): Promise<void> {
+    return returnFocus(this.waiter).catch(() => undefined);
   }
 
   /** Runs a program to its end as the apps' user, with no shell. `output` is the end of stdout and stderr together. */

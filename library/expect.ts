@@ -5,12 +5,20 @@ import { factsOf, readInput, writeOutput } from '../base/files.ts';
 import type { Rect } from '../base/geometry.ts';
 import { quoteUpTo, tidy } from '../base/text.ts';
 import type { LookOptions } from '../protocol/matches.ts';
+import { namesControl } from '../protocol/targets.ts';
 import { describeLine, firstMissing, parseTree } from './aria-pattern.ts';
+import { census } from './census.ts';
 import type { Desktop } from './desktop.ts';
+import { returnFocus } from './entries.ts';
 import { Locator } from './locator.ts';
 import { compare, masked, type Tolerance } from './pictures.ts';
 import { cannotTell, type Match, notOne, type Seen } from './seen.ts';
 import { NotYet, type TimeoutOption } from './waiter.ts';
+
+export type WhereOptions = TimeoutOption & {
+  /** Whether matches that are scrolled away count too. */
+  anywhere?: boolean;
+};
 
 export type ScreenshotOptions = TimeoutOption &
   Tolerance & {
@@ -25,7 +33,7 @@ export type ScreenshotOptions = TimeoutOption &
 /** `holds` is the positive form's verdict. `seen` says why, in either case. */
 type Verdict = { holds: boolean; seen: string; details?: string[] };
 
-const unseenCodes = new Set(['not_responding', 'no_tree']);
+const unseenCodes = new Set(['not_responding', 'no_tree', 'unseen']);
 
 const show = (text: string | RegExp): string => (typeof text === 'string' ? quoteUpTo(300, text) : String(text));
 
@@ -42,39 +50,63 @@ export class Assertions {
     return new Assertions(this.#subject, !this.#negated);
   }
 
-  /** At least one match is in view. */
-  toBeVisible(options?: TimeoutOption): Promise<void> {
-    const judge = (seen: Seen): Verdict =>
-      seen.matches[0] ? { holds: true, seen: `found ${seen.matches[0].summary}` } : { ...notOne(seen), holds: false };
-    return this.#ofMatches('be visible', options, judge, { thorough: this.#negated });
+  /**
+   * At least one match is in view. Negated, it also fails on a match that is scrolled away, unless that was seen in
+   * view before. `anywhere` settles either way whether such matches count.
+   */
+  toBeVisible(options: WhereOptions = {}): Promise<void> {
+    const { anywhere = this.#negated } = options;
+    const judge = (seen: Seen): Verdict => {
+      const match = seen.matches.find(({ away }) => !away?.wasInView || options.anywhere);
+      if (!match) return { ...notOne({ ...seen, count: 0 }), holds: false };
+      const details = match.away && this.#negated ? ['If being out of view is enough, add anywhere: false.'] : [];
+      return { holds: true, seen: `found ${match.away ? `${match.title}, scrolled away` : match.summary}`, details };
+    };
+    return this.#ofMatches('be visible', { ...options, anywhere }, judge, { thorough: this.#negated }, 0);
   }
 
-  toHaveCount(count: number, options?: TimeoutOption): Promise<void> {
+  /** It counts the matches in view. With `anywhere`, and for a count of 0, also those that are scrolled away. */
+  toHaveCount(count: number, options: WhereOptions = {}): Promise<void> {
+    const { anywhere = count === 0 } = options;
     const judge = ({ count: found, matches, doubt }: Seen): Verdict | NotYet =>
       doubt && found <= count
         ? cannotTell(doubt)
-        : { holds: found === count, seen: `found ${found}`, details: matches.map(({ summary }) => `- ${summary}`) };
-    return this.#ofMatches(`have ${count} matches`, options, judge, { thorough: (count === 0) !== this.#negated });
+        : {
+            holds: found === count,
+            seen: `found ${found}`,
+            details: matches
+              .slice(0, 10)
+              .map(({ summary, title, away }) => `- ${away ? `${title}, scrolled away` : summary}`),
+          };
+    return this.#ofMatches(
+      `have ${count} matches`,
+      { ...options, anywhere },
+      judge,
+      { thorough: count > 0 || !this.#negated },
+      count,
+    );
   }
 
   /** All of its text, with runs of white space as one space. */
-  toHaveText(expected: string | RegExp, options?: TimeoutOption): Promise<void> {
+  toHaveText(expected: string | RegExp, options?: WhereOptions): Promise<void> {
     return this.#ofText(`have the text ${show(expected)}`, options, (text) => ({
       holds: typeof expected === 'string' ? tidy(text) === tidy(expected) : text.search(expected) !== -1,
       seen: `its text is ${show(text)}`,
     }));
   }
 
-  toContainText(expected: string, options?: TimeoutOption): Promise<void> {
+  toContainText(expected: string, options?: WhereOptions): Promise<void> {
     return this.#ofText(`contain the text ${show(expected)}`, options, (text) => ({
       holds: tidy(text).includes(tidy(expected)),
       seen: `its text is ${show(text)}`,
     }));
   }
 
-  toHaveValue(expected: string | RegExp, options?: TimeoutOption): Promise<void> {
-    return this.#ofOne(`have the value ${show(expected)}`, options, ({ value, summary }) => {
+  toHaveValue(expected: string | RegExp, options?: WhereOptions): Promise<void> {
+    return this.#ofOne(`have the value ${show(expected)}`, options, ({ ref, value, summary }) => {
       if (value === undefined) return new NotYet(`${summary} has no value that can be read`);
+      // Whoever checks a value has said what it is to be.
+      this.#subject.waiter.form.entries.delete(ref);
       return {
         holds: typeof expected === 'string' ? value === expected : value.search(expected) !== -1,
         seen: `its value is ${show(value)}`,
@@ -82,15 +114,44 @@ export class Assertions {
     });
   }
 
-  toBeChecked(options?: TimeoutOption): Promise<void> {
-    return this.#ofOne('be checked', options, ({ checked, summary }) =>
+  toBeSelected(options?: WhereOptions): Promise<void> {
+    return this.#ofState('selected', options, ({ selectable, role }) => selectable === true || role === 'tab');
+  }
+
+  toBeExpanded(options?: WhereOptions): Promise<void> {
+    return this.#ofState('expanded', options, ({ expandable, role }) => expandable === true || role === 'combobox');
+  }
+
+  async toBeFocused(options?: WhereOptions): Promise<void> {
+    await this.#subject.waiter.whenFree(() => returnFocus(this.#subject.waiter));
+    return this.#ofState('focused', options, ({ source }) => source === 'tree');
+  }
+
+  /** Lacking a state is an answer only from a control that could have it. */
+  #ofState(
+    state: 'selected' | 'expanded' | 'focused',
+    options: WhereOptions | undefined,
+    couldHave: (match: Match) => boolean,
+  ): Promise<void> {
+    return this.#ofOne(`be ${state}`, options, (match) =>
+      match[state] || couldHave(match)
+        ? { holds: match[state] === true, seen: `found ${match.summary}` }
+        : new NotYet(`${match.summary} does not tell whether it is ${state}`),
+    );
+  }
+
+  toBeChecked(options?: WhereOptions): Promise<void> {
+    const subject = this.#subject;
+    const box =
+      subject instanceof Locator ? new Locator(subject.waiter, { ...subject.target, part: 'toggle' }) : subject;
+    return new Assertions(box, this.#negated).#ofOne('be checked', options, ({ checked, summary }) =>
       checked === undefined
         ? new NotYet(`${summary} cannot be checked`)
         : { holds: checked === true, seen: `found ${summary}` },
     );
   }
 
-  toBeEnabled(options?: TimeoutOption): Promise<void> {
+  toBeEnabled(options?: WhereOptions): Promise<void> {
     return this.#ofOne('be enabled', options, ({ disabled, source, summary }) =>
       source === 'tree'
         ? { holds: !disabled, seen: `found ${summary}` }
@@ -104,6 +165,7 @@ export class Assertions {
     if (lines.length === 0)
       throw usageError('The snapshot is empty, so it would match anything. Give at least one line.');
     const subject = this.#subject;
+    if (pattern.includes('[focused')) await subject.waiter.whenFree(() => returnFocus(subject.waiter));
     const judge = (tree: string): Verdict => {
       const missing = firstMissing(lines, parseTree(tree));
       const details = ['The tree:', ...tree.trimEnd().split('\n').slice(0, 80)];
@@ -178,13 +240,13 @@ export class Assertions {
     });
   }
 
-  #ofText(claim: string, options: TimeoutOption | undefined, judge: (text: string) => Verdict): Promise<void> {
+  #ofText(claim: string, options: WhereOptions | undefined, judge: (text: string) => Verdict): Promise<void> {
     return this.#ofOne(claim, options, ({ text, doubt }) => (doubt ? cannotTell(doubt) : judge(text)));
   }
 
   #ofOne(
     claim: string,
-    options: TimeoutOption | undefined,
+    options: WhereOptions | undefined,
     judge: (match: Match) => Verdict | NotYet,
     how?: LookOptions,
   ): Promise<void> {
@@ -198,15 +260,24 @@ export class Assertions {
 
   #ofMatches(
     claim: string,
-    options: TimeoutOption | undefined,
+    options: WhereOptions | undefined,
     judge: (seen: Seen) => Verdict | NotYet,
-    how?: LookOptions,
+    how: LookOptions = {},
+    enough = 1,
   ): Promise<void> {
     const subject = this.#subject;
     if (!(subject instanceof Locator))
       return Promise.reject(usageError(`Only a locator can ${claim}: give expect one from getByRole or the like.`));
+    const { waiter, target } = subject;
+    // A row is named wherever it is, and a window is never scrolled away.
+    const { anywhere = target.row !== undefined } = options ?? {};
+    const mayBeAway =
+      anywhere && !/^(window|dialog)$/.test(target.role ?? '') && (namesControl(target) || target.text !== undefined);
     return this.#until(claim, options, async () => {
-      const seen = await subject.look(how);
+      const inView = await subject.look(how);
+      const seen =
+        mayBeAway && inView.count <= enough && !inView.doubt ? await census(waiter, target, how, enough) : inView;
+      if (seen instanceof NotYet) return seen;
       return seen.count === 0 && seen.doubt ? cannotTell(seen.doubt) : judge(seen);
     });
   }

@@ -49,9 +49,12 @@ export async function typeAsText(
   if (unsent) await send([{ type: 'type', text: unsent }]);
 }
 
-/** Sends the keys that fill a field. A takeover throws. */
-export async function sendAsText(waiter: Waiter, actions: Action[], epoch: number): Promise<unknown> {
-  const send = (some: Action[]): Promise<unknown> => waiter.perform(some, epoch, { resumes: false });
+/** Sends the keys that fill a field. */
+export async function sendAsText(
+  waiter: Waiter,
+  actions: Action[],
+  send: (some: Action[]) => Promise<unknown>,
+): Promise<unknown> {
   const textOf = (action: Action): string => (action.type === 'type' && action.text) || '';
   if (!actions.map(textOf).some(hasBreak)) return send(actions);
   for (const action of actions)

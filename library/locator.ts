@@ -1,24 +1,25 @@
 // A way to find one thing on the desktop. It is looked for afresh at each use.
 import { DeskhandError } from '../base/errors.ts';
-import type { Point, Rect } from '../base/geometry.ts';
-import { sleep } from '../base/poll.ts';
-import type { Action, Button } from '../protocol/actions.ts';
-import type { LookOptions, Scroll } from '../protocol/matches.ts';
+import type { Rect } from '../base/geometry.ts';
+import type { Button } from '../protocol/actions.ts';
+import type { LookOptions } from '../protocol/matches.ts';
 import type { Keystrokes } from '../protocol/secrets.ts';
-import { describeTarget, type Target } from '../protocol/targets.ts';
-import { lengthsOf, otherChoice, planFill } from './fill.ts';
-import { sendAsText } from './line-breaks.ts';
+import { describeTarget, type Side, type Target, whole } from '../protocol/targets.ts';
+import { type Aim, aimAt } from './aim.ts';
+import { selectOption } from './drivers/choice.ts';
+import { fill, type FillOptions } from './drivers/fill.ts';
+import { setChecked } from './drivers/toggle.ts';
+import { beforeKeys, confirmEntries, returnFocus } from './entries.ts';
 import { Scope } from './scope.ts';
 import { cannotTell, look, type Match, notOne, pictureOf, type Seen } from './seen.ts';
 import { NotYet, type TimeoutOption, type Waiter } from './waiter.ts';
+import { awaitFocus } from './watch.ts';
 
-export type ClickOptions = TimeoutOption & { button?: Button; clickCount?: number; modifiers?: string[] };
-type Ready = Match & { point: Point; epoch: number };
-
-/** Reading what is scrolled away can take a second, so it is done only now and then. */
-const deepLookEveryMs = 1500;
-/** How long what may be moving must keep its place. A busy machine leaves gaps of several frames in an animation. */
-const restMs = 200;
+export type PointOptions = TimeoutOption & {
+  /** Where to point, in pixels from its centre. */
+  offset?: [number, number];
+};
+export type ClickOptions = PointOptions & { button?: Button; clickCount?: number; modifiers?: string[] };
 
 export class Locator extends Scope<Locator> {
   /** @internal */
@@ -55,6 +56,30 @@ export class Locator extends Scope<Locator> {
     return this.nth(-1);
   }
 
+  /** Of its matches, the nearest that lies to the right of another locator, or of some text. */
+  rightOf(other: Locator | string): Locator {
+    return this.#beside('rightOf', other);
+  }
+
+  leftOf(other: Locator | string): Locator {
+    return this.#beside('leftOf', other);
+  }
+
+  above(other: Locator | string): Locator {
+    return this.#beside('above', other);
+  }
+
+  below(other: Locator | string): Locator {
+    return this.#beside('below', other);
+  }
+
+  #beside(side: Side, other: Locator | string): Locator {
+    return new Locator(this.waiter, {
+      ...this.target,
+      [side]: typeof other === 'string' ? { text: whole(other) } : other.target,
+    });
+  }
+
   /** @internal One look, with no waiting. */
   look(options: LookOptions = {}): Promise<Seen> {
     return look(this.waiter, this.target, options);
@@ -63,7 +88,7 @@ export class Locator extends Scope<Locator> {
   /** It waits only while it finds none in a window that cannot be read. */
   count(): Promise<number> {
     return this.waiter.until(`count ${this.toString()}`, {}, async () => {
-      const { count, doubt } = await this.look({ thorough: true });
+      const { count, doubt } = await this.look({ thorough: true, optional: true });
       return count === 0 && doubt ? cannotTell(doubt) : count;
     });
   }
@@ -72,12 +97,12 @@ export class Locator extends Scope<Locator> {
     return (await this.count()) > 0;
   }
 
-  /** Waits for exactly one match, and gives all that is known of it. */
-  read(options: TimeoutOption & LookOptions = {}): Promise<Match> {
-    return this.waiter.until(`read ${this.toString()}`, options, async () => {
-      const seen = await this.look({ tree: options.tree });
-      return seen.count === 1 && seen.matches[0] ? seen.matches[0] : notOne(seen);
-    });
+  /** Waits for exactly one match, scrolls to it if need be, and gives all that is known of it. */
+  async read({ tree, ...options }: TimeoutOption & Pick<LookOptions, 'tree'> = {}): Promise<Match> {
+    const { match } = await this.#aim(options, { verb: 'read', purpose: 'reads', look: { tree } });
+    // Whoever reads a value has seen what the app made of it.
+    this.waiter.form.entries.delete(match.ref);
+    return match;
   }
 
   async textContent(options?: TimeoutOption): Promise<string> {
@@ -94,7 +119,7 @@ export class Locator extends Scope<Locator> {
   }
 
   async isChecked(options?: TimeoutOption): Promise<boolean> {
-    return (await this.read(options)).checked === true;
+    return (await new Locator(this.waiter, { ...this.target, part: 'toggle' }).read(options)).checked === true;
   }
 
   async isEnabled(options?: TimeoutOption): Promise<boolean> {
@@ -111,87 +136,95 @@ export class Locator extends Scope<Locator> {
 
   screenshot(options: TimeoutOption = {}): Promise<Buffer> {
     return this.waiter.until(`take a screenshot of ${this.toString()}`, options, async () => {
+      await returnFocus(this.waiter);
       const seen = await this.look();
       return seen.count === 1 && seen.matches[0] ? pictureOf(seen.matches[0], this.waiter) : notOne(seen);
     });
   }
 
   async click({ button, clickCount: count, modifiers: hold, ...options }: ClickOptions = {}): Promise<void> {
-    await this.#act('click', options, ({ point }) => [{ type: 'click', ...point, button, count, hold }]);
+    const { match, screen } = await this.#aim(options, {
+      verb: 'click',
+      purpose: 'presses',
+      plan: ({ point }) => [{ type: 'click', ...point, button, count, hold }],
+    });
+    if (screen === 'unchanged') this.waiter.note(`The click on ${match.title} changed nothing on the screen.`);
   }
 
   dblclick(options?: ClickOptions): Promise<void> {
     return this.click({ ...options, clickCount: 2 });
   }
 
-  async hover(options: TimeoutOption = {}): Promise<void> {
-    await this.#act('hover over', { ...options, evenDisabled: true }, ({ point }) => [{ type: 'move', ...point }]);
+  async hover(options: PointOptions = {}): Promise<void> {
+    await this.#aim(options, {
+      verb: 'hover over',
+      purpose: 'points',
+      plan: ({ point }) => [{ type: 'move', ...point }],
+    });
   }
 
   async scrollIntoViewIfNeeded(options: TimeoutOption = {}): Promise<void> {
-    await this.#act('scroll to', { ...options, evenDisabled: true, thorough: true }, () => []);
+    await this.#aim(options, { verb: 'scroll to', purpose: 'points', look: { thorough: true, optional: true } });
   }
 
   /** Turns the wheel over it, in notches. Positive is right and down. */
-  async wheel(dx: number, dy: number, options: TimeoutOption = {}): Promise<void> {
-    await this.#act('scroll over', { ...options, evenDisabled: true }, ({ point }) => [
-      { type: 'scroll', ...point, dx, dy },
-    ]);
+  async wheel(dx: number, dy: number, options: PointOptions = {}): Promise<void> {
+    const { match } = await this.#aim(options, {
+      verb: 'scroll over',
+      purpose: 'points',
+      plan: ({ point }) => [{ type: 'scroll', ...point, dx, dy }],
+    });
+    this.waiter.form.entries.delete(match.ref);
   }
 
   async dragTo(goal: Locator, options: TimeoutOption = {}): Promise<void> {
-    await this.#act('drag', options, async ({ point }) => {
-      const seen = await goal.look();
-      const [end] = seen.matches;
-      if (end?.point) return [{ type: 'drag', path: [point, end.point] }];
-      return new NotYet(`the goal, ${goal.toString()}: ${end?.obstacle ?? notOne(seen).seen}`, 'not_found');
+    await this.#aim(options, {
+      verb: 'drag',
+      purpose: 'presses',
+      async plan({ point }) {
+        const seen = await goal.look();
+        const [end] = seen.matches;
+        if (end?.point) return [{ type: 'drag', path: [point, end.point] }];
+        return new NotYet(`the goal, ${goal.toString()}: ${end?.obstacle ?? notOne(seen).seen}`, 'not_found');
+      },
     });
   }
 
   /** Clicks it first, unless it has the focus. A click would work a button or a checkbox, so those are refused. */
   async press(keys: string, options: TimeoutOption = {}): Promise<void> {
-    await this.#act(`press ${keys} on`, options, ({ point, focused, role, summary }) => {
-      if (!focused && /^(button|link|checkbox|radio|switch|menuitem)/.test(role)) {
-        throw new DeskhandError(
-          'wrong_kind',
-          `Focusing ${summary} would activate it: click it, or press the key on the keyboard.`,
-        );
-      }
-      return [...(focused ? [] : [{ type: 'click' as const, ...point }]), { type: 'key', keys }];
+    const { waiter } = this;
+    await waiter.whenFree(async () => {
+      if (waiter.form.typed?.field.ref === (waiter.form.typed && (await this.look()).matches[0]?.ref))
+        await beforeKeys(waiter);
+      const work = await this.#aim(options, {
+        verb: `press ${keys} on`,
+        purpose: 'presses',
+        plan({ point, focused, role, summary }) {
+          if (focused || !/^(button|link|checkbox|radio|switch|menuitem)/.test(role))
+            return focused ? [] : [{ type: 'click', ...point }];
+          throw new DeskhandError(
+            'wrong_kind',
+            `Focusing ${summary} would activate it: click it, or press the key on the keyboard.`,
+          );
+        },
+      });
+      if (work.match.editable && work.match.role !== 'cell') await awaitFocus(work);
+      await confirmEntries(waiter);
+      await waiter.perform([{ type: 'key', keys }], work.epoch, { window: work.match.windowId || undefined });
+      waiter.form.isAfterPress = true;
     });
   }
 
-  /** Replaces its content by typing, and reads it back. Parts of the form `{ secret: NAME }` are typed by name. */
-  fill(value: string | Keystrokes, options: TimeoutOption = {}): Promise<void> {
+  /** Replaces its content, and waits until the app has accepted the value. `{ secret: NAME }` is typed by name. */
+  fill(value: string | Keystrokes, options: FillOptions = {}): Promise<void> {
     // A person who takes over may move the focus, so it starts again afterwards.
-    return this.waiter.whenFree(() => this.#fill(typeof value === 'string' ? [value] : value, options));
-  }
-
-  async #fill(parts: Keystrokes, options: TimeoutOption): Promise<void> {
-    const field = await this.#act('fill', options, (match) => {
-      planFill(match, parts); // It throws now, before the click, if this cannot be filled.
-      return match.focused && match.role !== 'cell' ? [] : [{ type: 'click', ...match.point }];
-    });
-    const { keys, needsFocus, differs } = planFill(field, parts, await lengthsOf(parts, this.waiter));
-    if (needsFocus && !field.focused)
-      await this.#untilItself(field, 'focus', options, ({ focused }) =>
-        focused ? undefined : 'a click did not give it the focus',
-      );
-    await sendAsText(this.waiter, keys, field.epoch);
-    if (differs) await this.#untilItself(field, 'fill', options, differs);
-  }
-
-  async setChecked(checked: boolean, options: TimeoutOption = {}): Promise<void> {
-    const verb = checked ? 'check' : 'uncheck';
-    const box = await this.#act(verb, options, (match) => {
-      if (match.checked === undefined) throw new DeskhandError('wrong_kind', `${match.summary} cannot be checked.`);
-      return match.checked === checked ? [] : [{ type: 'click', ...match.point }];
-    });
-    // A menu closes at the click, and takes its item with it.
-    if (box.checked === checked || box.role.startsWith('menuitem')) return;
-    await this.#untilItself(box, verb, options, (now) =>
-      now.checked === checked ? undefined : 'a click did not change it',
+    return this.waiter.whenFree(() =>
+      fill(this.waiter, this.target, typeof value === 'string' ? [value] : value, options),
     );
+  }
+
+  setChecked(checked: boolean, options: TimeoutOption = {}): Promise<void> {
+    return this.waiter.whenFree(() => setChecked(this.waiter, this.target, checked, options));
   }
 
   check(options?: TimeoutOption): Promise<void> {
@@ -202,76 +235,12 @@ export class Locator extends Scope<Locator> {
     return this.setChecked(false, options);
   }
 
-  /** Picks an option of a combo box or a list by its whole name. */
-  async selectOption(option: string, options: TimeoutOption = {}): Promise<void> {
-    const name = { text: option, mode: 'whole' } as const;
-    const list = await this.#act(
-      `select ${JSON.stringify(option)} in`,
-      options,
-      ({ role, value, point, box, editable }) => {
-        if (role !== 'combobox' || value === option) return [];
-        // Where one can type, only the arrow opens the list.
-        return [{ type: 'click', ...point, ...(editable && { x: box.x + box.width - 8 }) }];
-      },
-    );
-    if (list.role !== 'combobox') return this.find({ name }).click(options);
-    if (list.value === option) return;
-    await new Locator(this.waiter, { text: name, inPopup: true }).click(options);
-    await this.#untilItself(list, 'select in', options, (now) => otherChoice(this.waiter, now, option));
+  /** Picks an option of a combo box, a list or a row of tabs by its whole name. In a tree, `Fruit > Citrus` is a path. */
+  selectOption(option: string, options: TimeoutOption = {}): Promise<void> {
+    return this.waiter.whenFree(() => selectOption(this.waiter, this.target, option, options));
   }
 
-  /** Waits until the target is unique, enabled, still and not covered, and then acts, once. */
-  #act(
-    verb: string,
-    options: TimeoutOption & LookOptions & { evenDisabled?: boolean },
-    plan: (match: Ready) => Action[] | Promise<Action[] | NotYet>,
-  ): Promise<Ready> {
-    let lastPlace: string | undefined;
-    let sweep: Scroll | undefined;
-    let deepLookAt = performance.now() + 100;
-    return this.waiter.until(`${verb} ${this.toString()}`, options, async () => {
-      const offscreen = !sweep && performance.now() >= deepLookAt;
-      const seen = await this.look({ offscreen, thorough: options.thorough });
-      if (offscreen && !seen.scroll) deepLookAt = performance.now() + deepLookEveryMs;
-      const scroll = seen.count === 0 ? (sweep ?? seen.scroll) : undefined;
-      if (scroll) {
-        const { blind, ...turn } = scroll;
-        const screen = await this.waiter.perform([{ type: 'scroll', ...turn }], seen.epoch, { resumes: false });
-        // With no place to aim for, go on to the end, and then back.
-        if (blind) sweep = screen === 'changed' ? scroll : { ...scroll, dy: -scroll.dy };
-        return new NotYet('found it out of view, and scrolled toward it');
-      }
-      const [match] = seen.matches;
-      if (seen.count !== 1 || !match) return notOne(seen);
-      const { point, obstacle, disabled, summary, box } = match;
-      if (disabled && !options.evenDisabled) return new NotYet(`found ${summary}, but it is disabled`);
-      if (!point) return new NotYet(`found ${summary}, but it is ${obstacle}`);
-      const place = JSON.stringify(box);
-      if (lastPlace === undefined ? !seen.calm : place !== lastPlace) {
-        lastPlace = place;
-        await sleep(restMs, this.waiter.signal);
-        return new NotYet('found it, but it may still be moving');
-      }
-      const actions = await plan({ ...match, point, epoch: seen.epoch });
-      if (actions instanceof NotYet) return actions;
-      if (actions.length > 0) await this.waiter.perform(actions, seen.epoch);
-      return { ...match, point, epoch: seen.epoch };
-    });
-  }
-
-  /** Watches the very node that was acted on, as the action may have changed what the locator goes by. */
-  async #untilItself(
-    { ref, summary }: Match,
-    verb: string,
-    options: TimeoutOption,
-    fault: (now: Match) => string | undefined | Promise<string | undefined>,
-  ): Promise<void> {
-    const itself = new Locator(this.waiter, { ref });
-    await this.waiter.until(`${verb} ${summary}`, options, async () => {
-      // An app may have built the control anew.
-      const [now] = await itself.look().then(async (seen) => (seen.count > 0 ? seen : await this.look()).matches);
-      const found = now ? await fault(now) : 'it has gone';
-      return found === undefined ? true : new NotYet(found, 'no_effect');
-    });
+  #aim({ offset = this.target.offset, timeout }: PointOptions, aim: Aim): ReturnType<typeof aimAt> {
+    return aimAt(this.waiter, { ...this.target, offset }, { timeout }, aim);
   }
 }

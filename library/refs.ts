@@ -33,7 +33,7 @@ export class Refs {
       new DeskhandError('stale_ref', `${ref} ${why}. Nothing was done: read the tree again.`);
     if (was === undefined) throw stale('is in no tree that you have read');
     let [match] = (await locator.look()).matches;
-    if (!match && (await locator.look({ offscreen: true })).scroll) {
+    if (!match && (await locator.look({ offscreen: true })).way) {
       await locator.scrollIntoViewIfNeeded();
       [match] = (await locator.look()).matches;
     }

@@ -11,20 +11,55 @@ export type ExactOption = {
   exact?: boolean;
 };
 
+export type TableOptions = {
+  /** It is in the row that has a cell of exactly this text. */
+  row?: string | RegExp;
+  /** It is under this heading. */
+  column?: string | RegExp;
+};
+
+export type RoleOptions = ExactOption & TableOptions & { name?: string | RegExp; description?: string | RegExp };
+
 export function toMatcher(text: string | RegExp, { exact = false }: ExactOption = {}): Matcher {
   return typeof text === 'string'
     ? { text, mode: exact ? 'whole' : 'part' }
     : { source: text.source, flags: text.flags };
 }
 
+function inTable({ row, column }: TableOptions = {}): Target {
+  const exactly = (text?: string | RegExp): Matcher | undefined =>
+    text === undefined ? undefined : toMatcher(text, { exact: true });
+  return { row: exactly(row), column: exactly(column) };
+}
+
 export abstract class Scope<Found> {
   /** @internal Finds a target as flows give it, within this scope. */
   protected abstract find(target: Target): Found;
 
-  getByRole(role: string, { name, ...options }: ExactOption & { name?: string | RegExp } = {}): Found {
+  getByRole(role: string, { name, description, ...options }: RoleOptions = {}): Found {
     if (!roleNames.includes(role))
       throw usageError(`There is no role "${role}". Did you mean "${nearest(role, roleNames)[0]}"?`);
-    return this.find({ role, name: name === undefined ? undefined : toMatcher(name, options) });
+    const [named, described] = [name, description].map((text) =>
+      text === undefined ? undefined : toMatcher(text, options),
+    );
+    return this.find({ role, name: named, description: described, ...inTable(options) });
+  }
+
+  /** A table's cell, whatever its toolkit calls it. With only a `row`, the cell that has that text. */
+  getByCell(place: TableOptions): Found {
+    if (place.row === undefined && place.column === undefined)
+      throw usageError('getByCell needs a row, a column or both.');
+    return this.find(inTable(place));
+  }
+
+  /** By its description or its tooltip. */
+  getByTitle(text: string | RegExp, options?: ExactOption): Found {
+    return this.find({ description: toMatcher(text, options) });
+  }
+
+  /** By its accessible id, which in a page is the element's `id`. */
+  getByTestId(id: string): Found {
+    return this.find({ id });
   }
 
   /** A field, by its own name or else by the nearest caption to its left or above it. */
@@ -33,8 +68,8 @@ export abstract class Scope<Found> {
   }
 
   /** In the tree first; where there is none, by OCR. */
-  getByText(text: string | RegExp, options?: ExactOption): Found {
-    return this.find({ text: toMatcher(text, options) });
+  getByText(text: string | RegExp, options?: ExactOption & TableOptions): Found {
+    return this.find({ text: toMatcher(text, options), ...inTable(options) });
   }
 
   /** A PNG, or its path, cut from a screenshot at full size. */

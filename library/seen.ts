@@ -1,14 +1,14 @@
 // One look for a target, and what it gave as a reason to look again.
 import type { ErrorInfo } from '../base/errors.ts';
 import { intersection, wholeOf } from '../base/geometry.ts';
-import type { Found, LookOptions, Sighting } from '../protocol/matches.ts';
+import type { Found, LookOptions, Moment, Sighting } from '../protocol/matches.ts';
 import { humanInControl, isTakeover } from '../protocol/takeover.ts';
 import type { Target } from '../protocol/targets.ts';
 import { NotYet, type Waiter } from './waiter.ts';
 
 /** `summary` is such as `button "Save" at (10, 20) in "Invoice"`. */
 export type Match = Found & { summary: string };
-export type Seen = Sighting<Match> & { epoch: number };
+export type Seen = Sighting<Match> & Moment;
 
 export async function look(waiter: Waiter, target: Target, options: LookOptions = {}): Promise<Seen> {
   const seen = await waiter.query('look', { target, ...options });

@@ -5,10 +5,11 @@ import { codeOf, DeskhandError, usageError } from '../base/errors.ts';
 import { describePoint, type Point } from '../base/geometry.ts';
 import { sleep } from '../base/poll.ts';
 import { type Action, traitsOf } from '../protocol/actions.ts';
-import type { Computer, ScreenState } from '../protocol/computer.ts';
+import type { Computer, Manner, ScreenState } from '../protocol/computer.ts';
 import { describeEnding } from '../protocol/programs.ts';
 import type { QueryArgs, QueryName, QueryResult } from '../protocol/queries.ts';
 import { isTakeover } from '../protocol/takeover.ts';
+import { Form } from './form.ts';
 
 export type TimeoutOption = {
   /** In milliseconds. The default is the desktop's. */
@@ -38,6 +39,10 @@ export type WaiterOptions = TimeoutOption & {
   failsOnTakeover?: boolean;
   /** How messages give a place on the screen. */
   placeOf?: (point: Point) => string;
+  /** Told what a step has noticed, though it has passed. */
+  onNote?: (note: string) => void;
+  /** What earlier steps have entered, for a caller that makes a new desktop for each step. */
+  form?: Form;
 };
 
 const defaultTimeoutMs = 10_000;
@@ -46,6 +51,7 @@ export class Waiter {
   readonly computer: Computer;
   readonly signal: AbortSignal;
   readonly placeOf: (point: Point) => string;
+  readonly form: Form;
   timeoutMs: number;
   readonly #options: WaiterOptions;
   /** What all waiters on one desktop share. `crashes` have failed a step already, or came before this client did. */
@@ -56,12 +62,23 @@ export class Waiter {
     this.signal = options.signal ?? new AbortController().signal;
     this.placeOf = options.placeOf ?? describePoint;
     this.timeoutMs = options.timeout ?? defaultTimeoutMs;
-    this.#options = options;
+    this.form = options.form ?? new Form();
+    this.#options = { ...options, form: this.form };
     this.#known = known;
   }
 
-  with({ signal = this.signal, timeout = this.timeoutMs }: Pick<WaiterOptions, 'signal' | 'timeout'>): Waiter {
-    return new Waiter(this.computer, { ...this.#options, signal, timeout }, this.#known);
+  with(options: Pick<WaiterOptions, 'signal' | 'timeout' | 'onNote'>): Waiter {
+    const { signal = this.signal, timeout = this.timeoutMs, onNote = this.#options.onNote } = options;
+    return new Waiter(this.computer, { ...this.#options, signal, timeout, onNote }, this.#known);
+  }
+
+  /** Whether a model gives the steps, and so sees the screen after each. */
+  get isForModel(): boolean {
+    return this.#options.failsOnTakeover === true;
+  }
+
+  note(text: string): void {
+    this.#options.onNote?.(text);
   }
 
   /** Asks once. A takeover throws. */
@@ -155,15 +172,19 @@ export class Waiter {
    * Otherwise the rest follows the hand-back, from the very character at which typing stopped. Without `resumes`,
    * any takeover throws.
    */
-  async perform(actions: Action[], epoch?: number, { resumes = true } = {}): Promise<ScreenState> {
+  async perform(
+    actions: Action[],
+    epoch?: number,
+    { resumes = true, ...manner }: Manner & { resumes?: boolean } = {},
+  ): Promise<ScreenState> {
     const { signal, computer } = this;
-    const send = () => computer.act({ actions, epoch }, { signal, scripted: true });
+    const send = () => computer.act({ actions, epoch }, { ...manner, signal, scripted: true });
     const { results, screen } = await (epoch === undefined ? this.whenFree(send) : send());
     const at = results.findIndex(({ error }) => error);
     const [{ error, sent = 0 } = {}, failed] = [results[at], actions[at]];
     if (!error || !failed) {
       await this.untilNobodyIsAsked();
-      await this.checkApps();
+      if (!manner.quick) await this.checkApps();
       return screen;
     }
     signal.throwIfAborted();

@@ -1,20 +1,7 @@
 import { describeMatcher, type Matcher } from '../protocol/targets.ts';
+import { followMenu } from './drivers/menu.ts';
 import { Locator } from './locator.ts';
 import { NotYet, type Waiter, type TimeoutOption } from './waiter.ts';
-
-export async function followMenu(
-  waiter: Waiter,
-  window: Matcher | undefined,
-  path: string[],
-  options?: TimeoutOption,
-): Promise<void> {
-  for (const [index, text] of path.entries()) {
-    const name = { text, mode: 'whole' } as const;
-    const { count, doubt } = await waiter.whenFree(() => new Locator(waiter, { role: 'menuitem', window }).look());
-    const item = count > 0 || doubt?.code === 'not_responding' ? { role: 'menuitem', name } : { text: name };
-    await new Locator(waiter, { ...item, inPopup: index > 0, window }).click(options);
-  }
-}
 
 /** One window, by its title. It scopes the locators made from it. */
 export class Window extends Locator {

@@ -59,7 +59,19 @@ export type BatchResult = z.output<typeof batchResultSchema>;
 export type ScreenState = BatchResult['screen'];
 export type Observation = z.output<typeof observationSchema>;
 
-export type ActOptions = {
+/** How the library sends the inputs of one step. */
+export const mannerSchema = z.object({
+  /** The sender watches for the effect itself, so the screen settles only when somebody next looks at it. */
+  quick: z.boolean().optional(),
+  /** Keys are sent only while this window has the focus. */
+  window: z.int().optional(),
+  /** It only tests a step's aim or effect, so it is no part of a recording. */
+  aside: z.boolean().optional(),
+});
+
+export type Manner = z.infer<typeof mannerSchema>;
+
+export type ActOptions = Manner & {
   /** Stops the running action. It is reported as failed, with the code `cancelled`. */
   signal?: AbortSignal;
   /** Before reporting `unchanged`, wait a little for a first change: a model's wasted turn costs far more. */

@@ -1,4 +1,5 @@
 // What a look for a target finds.
+import { z } from 'zod';
 import type { ErrorInfo } from '../base/errors.ts';
 import type { Point, Rect } from '../base/geometry.ts';
 
@@ -22,6 +23,13 @@ export type ControlState = {
   focused?: boolean;
   editable?: boolean;
   multiLine?: boolean;
+  selectable?: boolean;
+  /** It never says that it has the focus. */
+  hidesFocus?: boolean;
+  /** It can be expanded, whether it is or not. */
+  expandable?: boolean;
+  /** The least and the most that a slider or a number field takes. */
+  range?: [number, number];
   /** It is in an open menu or drop-down list. */
   inPopup?: boolean;
 };
@@ -34,20 +42,42 @@ export type Found = ControlState & {
   title: string;
   /** The title of its window, unless it is one. */
   inWindow?: string;
+  windowId: number;
+  /** What it lies in, innermost first. */
+  holders: Pick<ControlState, 'ref' | 'role' | 'focused'>[];
+  /** With its white space and line breaks. */
   text: string;
   /** Why `text` may not be all that it holds. */
   doubt?: ErrorInfo;
   /** The words in its pixels, if those were asked for. */
   painted?: string;
+  /** It is scrolled away. `wasInView` tells whether an earlier look saw it. */
+  away?: { wasInView: boolean };
   /** Where a click would reach it. Only a single match has this, or else an `obstacle`. */
   point?: Point;
   obstacle?: string;
+  /** The fields of a date that is entered piece by piece. */
+  segments?: Segment[];
+  /** A Tab in it does not leave it, or does more than that. */
+  keepsTab?: boolean;
+  /** It is a cell of a spreadsheet, which takes typing without an editor. */
+  inSheet?: boolean;
+  /** The item that is highlighted in its menu or list. */
+  lit?: Pick<ControlState, 'ref' | 'box'>;
   /** Its part of the tree, if that was asked for. */
   tree?: string;
 };
 
-/** With `blind`, the app does not say where the node is, so the way is a guess and the step is less than a page. */
-export type Scroll = Point & { dx: number; dy: number; blind: boolean };
+export type Segment = { unit: 'year' | 'month' | 'day'; ref: string };
+
+/** What would bring a target within reach. `far` is in pixels. With `isGuess` that is estimated, and with `blind` not even the direction is known. */
+export type Way =
+  | { by: 'wheel'; at: Point; far: Point; isGuess?: boolean; blind?: boolean }
+  | { by: 'window'; id: number; far: Point }
+  | { by: 'pointer'; at: Point };
+
+/** A list whose app makes only the rows near its view. `rows` are those in view. */
+export type Pane = { ref: string; view: Rect; at: Point; rows: { text: string; y: number }[] };
 
 export type Sighting<Each = Found> = {
   count: number;
@@ -55,8 +85,9 @@ export type Sighting<Each = Found> = {
   matches: Each[];
   /** No pixel changed during the look, nor just before it, and nothing has been moving where the match is. */
   calm: boolean;
-  /** With no match in view: a turn of the wheel that would bring one nearer. */
-  scroll?: Scroll;
+  way?: Way;
+  /** Only scrolling through these would show whether they hold more matches. */
+  panes: Pane[];
   nearest: string[];
   /** The titles of all windows, and how many were searched. */
   windows: string[];
@@ -65,11 +96,37 @@ export type Sighting<Each = Found> = {
   doubt?: ErrorInfo;
 };
 
-export type LookOptions = {
-  offscreen?: boolean;
-  tree?: boolean;
+const flag = z.boolean().optional();
+
+export const lookOptions = z.object({
+  /** Also read what is scrolled away, to find the way to it. */
+  offscreen: flag,
+  /** Count that too, and keep the tree's order. */
+  anywhere: flag,
+  /** List every match, and not only the first few. */
+  all: flag,
+  tree: flag,
   /** Also read a single match by OCR. */
-  painted?: boolean;
-  /** Finding nothing will count as an answer, so windows without a tree are read for signs of it. */
-  thorough?: boolean;
+  painted: flag,
+  /** Finding nothing will count as an answer, so every reason to doubt it is sought. */
+  thorough: flag,
+  /** Its window or its parent need not exist, as long as nothing suggests a slip in their names. */
+  optional: flag,
+  /** Do not wait for the screen to settle after quick input. */
+  hasty: flag,
+});
+
+export type LookOptions = z.infer<typeof lookOptions>;
+
+/** `inputs` counts the clicks and keys that the desktop has had, so that a client notices those of others. */
+export type Moment = { epoch: number; inputs: number };
+
+/** Some controls as they are now, each missing if it has gone, and what lies around them. */
+export type Peek = {
+  controls: (ControlState | null)[];
+  activeWindow: number;
+  /** How many menus and lists are open in windows of their own. */
+  popups: number;
+  /** The apps' language, such as `de-DE`. */
+  locale: string;
 };

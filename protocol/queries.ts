@@ -7,7 +7,7 @@ import type { InputContext } from './context.ts';
 import { editSchema } from './edits.ts';
 import type { Guards } from './guards.ts';
 import type { GuardEvent } from './journal.ts';
-import type { ControlState, Sighting } from './matches.ts';
+import { type ControlState, lookOptions, type Moment, type Peek, type Sighting } from './matches.ts';
 import type { AppRecord, Executed, Launcher, ProgramOutput, ProgramSupport } from './programs.ts';
 import type { TypedText } from './questions.ts';
 import { secretNamePattern } from './secrets.ts';
@@ -60,10 +60,9 @@ const waitMs = z.number().min(0).max(10_000);
 export const queries = {
   snapshot: gives<string>()('readsScreen', inWindow.extend({ refs: flag })),
   text: gives<string>()('readsScreen', inWindow),
-  look: gives<Sighting & { epoch: number }>()(
-    'readsScreen',
-    z.object({ target: targetSchema, offscreen: flag, tree: flag, painted: flag, thorough: flag }),
-  ),
+  look: gives<Sighting & Moment>()('readsScreen', lookOptions.extend({ target: targetSchema })),
+  /** Reads only some controls that a look has found, which is many times as fast as another look. */
+  peek: gives<Peek & Moment>()('readsScreen', z.object({ refs: texts.max(1000), hasty: flag })),
   context: gives<InputContext>()(
     'readsScreen',
     z.object({
@@ -78,6 +77,8 @@ export const queries = {
   windows: gives<WindowFacts[]>()('readsScreen', inWindow),
   activate: gives<void>()('refused', windowId),
   close: gives<void>()('refused', windowId),
+  /** Moves a window by this much. */
+  shift: gives<void>()('refused', windowId.extend({ x: z.int(), y: z.int() })),
   rest: gives<Rest>()('refused', z.object({ quietMs: z.number().min(0), limitMs: z.number().min(0).max(60_000) })),
   launchers: gives<Launcher[]>()('refused', nothing),
   apps: gives<AppRecord[]>()('refused', z.object({ output: flag })),

@@ -1,4 +1,4 @@
-// The computer as a model has it when it uses the library. Nothing that it sends is `scripted`, and it is all observed.
+// The computer as a model has it when it uses the library. Nothing that it sends is `scripted`, and all but asides is observed.
 import { type Action, parseAction } from './actions.ts';
 import type { ActionResult, BatchResult, Computer, ScreenState } from './computer.ts';
 
@@ -16,8 +16,9 @@ export type InputRelay = {
 export function relayed(computer: Computer, relay: InputRelay): Computer {
   return {
     size: computer.size,
-    async act({ actions, epoch: planned }, { signal, patient } = {}) {
-      const { epoch } = await computer.act({ actions: [], epoch: relay.epoch ?? planned });
+    async act({ actions, epoch: planned }, { signal, patient, window, aside } = {}) {
+      if (aside) return computer.act({ actions, epoch: relay.epoch ?? planned }, { signal, window });
+      const { epoch } = await computer.act({ actions: [], epoch: relay.epoch ?? planned }, { window });
       const batch: BatchResult = { ok: true, epoch, results: [], screen: 'unchanged' };
       for (const [index, action] of actions.entries()) {
         const isLastChance = patient && batch.screen === 'unchanged' && index === actions.length - 1;

@@ -35,7 +35,7 @@ export class RemoteComputer implements Computer {
     this.size = size;
   }
 
-  async act(batch: Batch, { signal, patient, scripted }: ActOptions = {}): Promise<BatchResult> {
+  async act(batch: Batch, { signal, ...options }: ActOptions = {}): Promise<BatchResult> {
     // Hanging up would stop the batch too, but lose the report of how far it got. It is the last resort.
     const id = randomUUID();
     const hangUp = new AbortController();
@@ -45,7 +45,7 @@ export class RemoteComputer implements Computer {
     };
     signal?.addEventListener('abort', cancel);
     try {
-      const body = { id, batch, patient, scripted, cancelled: signal?.aborted };
+      const body = { id, batch, ...options, cancelled: signal?.aborted };
       return batchResultSchema.parse(await this.#client.call('internal/act', body, hangUp.signal));
     } finally {
       signal?.removeEventListener('abort', cancel);

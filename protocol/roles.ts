@@ -41,7 +41,7 @@ const byAriaRole: Record<string, number[]> = {
   table: [55],
   tablist: [38],
   text: [1, 29, 81, 116],
-  textbox: [40, 61, 77, 79],
+  textbox: [12, 40, 61, 77, 79],
   toolbar: [63],
   tooltip: [64],
   tree: [65],
@@ -63,6 +63,11 @@ export function ariaRole(number: number): string {
 
 /** Controls that hold a value, and so are known by a label. */
 export const fieldRoles = new Set(['textbox', 'combobox', 'spinbutton', 'slider', 'listbox', 'switch']);
+
+/** What holds rows or items. */
+export const listRoles = new Set(['table', 'tree', 'treegrid', 'list', 'listbox']);
+
+export const itemRoles = new Set(['cell', 'row', 'listitem', 'option', 'treeitem']);
 
 export const checkableRoles = new Set(['checkbox', 'radio', 'switch', 'menuitemcheckbox', 'menuitemradio']);
 

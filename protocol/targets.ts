@@ -15,11 +15,29 @@ export const matcherSchema = z.union([
 
 export type Matcher = z.infer<typeof matcherSchema>;
 
-export type Target<Text = Matcher> = {
+export const sides = ['rightOf', 'leftOf', 'above', 'below'] as const;
+export type Side = (typeof sides)[number];
+
+/** A side names the nearest thing that lies on that side of another. */
+export type Target<Text = Matcher> = { [Key in Side]?: Target<Text> } & {
   role?: string;
   name?: Text;
   label?: Text;
   text?: Text;
+  /** Its accessible description, or its tooltip. */
+  description?: Text;
+  /** Its accessible id. */
+  id?: string;
+  /** It is in the row that has a cell of this text. */
+  row?: Text;
+  /** It is under this heading of a table. */
+  column?: Text;
+  /** What all of its text must fit. */
+  content?: Matcher;
+  /** In place of a cell or an item, the box to tick or the field that it holds. */
+  part?: 'toggle' | 'field';
+  /** Where to point, from its centre. */
+  offset?: [number, number];
   /** A PNG in base64. In a flow's file, its path. */
   image?: string;
   /** What messages call that picture. */
@@ -37,19 +55,33 @@ export type Target<Text = Matcher> = {
 /** As flows, recordings and MCP clients give it. */
 export type WrittenTarget = Target<string>;
 
+const pair = z.tuple([z.number(), z.number()]);
+const other = z.lazy(() => targetSchema);
+
 export const targetSchema: z.ZodType<Target, Target> = z
   .object({
     role: z.string(),
     name: matcherSchema,
     label: matcherSchema,
     text: matcherSchema,
+    description: matcherSchema,
+    id: z.string(),
+    row: matcherSchema,
+    column: matcherSchema,
+    content: matcherSchema,
+    part: z.enum(['toggle', 'field']),
+    offset: pair,
     image: z.string(),
     imageName: z.string(),
-    at: z.tuple([z.number(), z.number()]),
+    at: pair,
     ref: z.string(),
     inPopup: z.boolean(),
     window: matcherSchema,
-    within: z.lazy(() => targetSchema),
+    within: other,
+    rightOf: other,
+    leftOf: other,
+    above: other,
+    below: other,
     nth: z.int(),
   })
   .partial();
@@ -58,12 +90,24 @@ export const whole = (text: string): Matcher => ({ text, mode: 'whole' });
 
 /** `mode` is how `text` matches. An empty text must not widen the target, so only a missing one is left out. */
 export function toTarget(written: WrittenTarget, mode: 'whole' | 'words' = 'whole'): Target {
-  const { role, image, imageName, at, ref, inPopup, nth, text, within } = written;
-  const [name, label, window] = [written.name, written.label, written.window].map((each) =>
-    each === undefined ? undefined : whole(each),
+  const { role, id, content, offset, image, imageName, at, ref, inPopup, nth, text, within } = written;
+  const target: Target = { role, id, content, offset, image, imageName, at, ref, inPopup, nth };
+  for (const key of ['name', 'label', 'description', 'row', 'column', 'window'] as const)
+    if (written[key] !== undefined) target[key] = whole(written[key]);
+  for (const side of sides) if (written[side]) target[side] = toTarget(written[side]);
+  return { ...target, text: text === undefined ? undefined : { text, mode }, within: within && toTarget(within, mode) };
+}
+
+/** The targets by which another is found. */
+export const relativesOf = <Text>(target: Target<Text>): Target<Text>[] =>
+  [target.within, ...sides.map((side) => target[side])].filter((each) => each !== undefined);
+
+/** Whether it names something in a window's tree, other than by its text. */
+export function namesControl(target: Target): boolean {
+  const { role, name, label, description, id, row, column, ref } = target;
+  return (
+    Boolean(role ?? name ?? label ?? description ?? id ?? row ?? column ?? ref) || sides.some((side) => target[side])
   );
-  const own = { role, name, label, image, imageName, at, ref, inPopup, window, nth };
-  return { ...own, text: text === undefined ? undefined : { text, mode }, within: within && toTarget(within, mode) };
 }
 
 export function withoutEnding(text: string): string {
@@ -101,11 +145,18 @@ export function describeMatcher(matcher: Matcher): string {
 
 export function describeTarget(target: Target, placeOf = describePoint): string {
   const { role, name, label, text, image, imageName, at, ref, window, within, nth } = target;
+  const { description, id, content, row, column } = target;
   const parts = [
     role ?? (name && 'something named'),
     name && describeMatcher(name),
     label && `${role ? '' : 'field '}labelled ${describeMatcher(label)}`,
     text && `${role ? 'with ' : ''}text ${describeMatcher(text)}`,
+    description && `described as ${describeMatcher(description)}`,
+    id && `with the id ${quoteUpTo(200, id)}`,
+    content && `that fits ${describeMatcher(content)}`,
+    column && `column ${describeMatcher(column)}`,
+    row && `${(role ?? name ?? label ?? text ?? column) ? 'in ' : ''}row ${describeMatcher(row)}`,
+    ...sides.map((side) => target[side] && `${side.replace('Of', ' of')} ${describeTarget(target[side], placeOf)}`),
     image && `image ${imageName}`,
     at && `point ${placeOf({ x: at[0], y: at[1] })}`,
     ref,

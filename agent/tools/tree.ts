@@ -3,10 +3,11 @@ import { z } from 'zod';
 import { DeskhandError } from '../../base/errors.ts';
 import { quote } from '../../base/text.ts';
 import { Desktop } from '../../library/desktop.ts';
+import { Form } from '../../library/form.ts';
 import type { Locator } from '../../library/locator.ts';
 import { Refs } from '../../library/refs.ts';
 import { toMatcher } from '../../library/scope.ts';
-import { NotYet } from '../../library/waiter.ts';
+import { NotYet, type WaiterOptions } from '../../library/waiter.ts';
 import type { Action } from '../../protocol/actions.ts';
 import { relayed, type SentAction } from '../../protocol/relayed.ts';
 import { withSecrets } from '../../protocol/secrets.ts';
@@ -56,10 +57,11 @@ function readTool(refs: Refs): Tool {
 }
 
 /** The library, whose locators wait and check as in a test, but act as the model. */
-function desktopOf(context: ToolContext, timeout: number): Promise<Desktop> {
+function desktopOf(context: ToolContext, timeout: number, more: WaiterOptions = {}): Promise<Desktop> {
   const { computer, signal, space, epoch } = context;
   const send = (action: Action): Promise<SentAction> => context.act(action);
   return Desktop.on(relayed(computer, { epoch, send }), {
+    ...more,
     timeout,
     signal,
     failsOnTakeover: true,
@@ -79,10 +81,11 @@ const verbs = {
 } satisfies Record<string, (it: Locator, text: string) => Promise<void>>;
 
 function actTool(refs: Refs): Tool {
+  const form = new Form();
   return defineTool({
     name: 'act_on',
     description:
-      'Act on a ref from read_screen. It fails if the control has gone or changed. "fill" replaces a field\'s content and reads it back.',
+      'Act on a ref from read_screen. It fails if the control has gone or changed. "fill" sets a field, a cell, a slider or a date (YYYY-MM-DD), and fails if the app changes the value.',
     takes: z
       .object({
         ref: z.string().max(20).describe('Such as e12.'),
@@ -94,10 +97,13 @@ function actTool(refs: Refs): Tool {
       `${action.replace('_', ' ')} ${refs.describe(ref)}${text && /fill|select/.test(action) ? `: ${quote(text)}` : ''}`,
     mayType: ({ action, text }) => (action === 'fill' && text ? [text] : []),
     async run({ ref, action, text = '' }, context) {
-      const locator = (await desktopOf(context, readyLimitMs)).find({ ref });
+      const notes: string[] = [];
+      const locator = (await desktopOf(context, readyLimitMs, { form, onNote: (note) => notes.push(note) })).find({
+        ref,
+      });
       await refs.assertCurrent(ref, locator);
       await verbs[action](locator, text);
-      return {};
+      return notes.length > 0 ? { text: notes.join('\n') } : {};
     },
   });
 }
@@ -114,7 +120,7 @@ const waitTool = defineTool({
   async run({ text, gone = false, seconds = 30 }, context) {
     const desktop = await desktopOf(context, seconds * 1000);
     await desktop.waiter.until(`see ${JSON.stringify(text)}${gone ? ' go' : ''}`, {}, async () => {
-      const { count, doubt, epoch } = await desktop.getByText(text).look();
+      const { count, doubt, epoch } = await desktop.getByText(text).look({ thorough: gone });
       if (context.people.hasNews || epoch !== context.epoch)
         throw new DeskhandError('overtaken', 'A person stepped in during the wait.');
       if (gone ? count === 0 && !doubt : count > 0) return true;

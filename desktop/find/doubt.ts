@@ -1,7 +1,10 @@
 // Finding nothing shows that a target is absent only where the place could be seen.
 import type { ErrorInfo } from '../../base/errors.ts';
-import { describeMatcher, type Matcher, type Target } from '../../protocol/targets.ts';
-import type { UiWindow } from '../tree/node.ts';
+import { describeMatcher, describeTarget, type Matcher, namesControl, type Target } from '../../protocol/targets.ts';
+import { parseCellName } from '../quirks/sheet.ts';
+import { isChromium } from '../quirks/toolkits.ts';
+import { descendants, isWithin, type UiNode, type UiWindow } from '../tree/node.ts';
+import { describeNode } from '../tree/render.ts';
 import type { Hit } from './select.ts';
 
 const nameOf = ({ name }: UiWindow): string => `the window ${JSON.stringify(name)}`;
@@ -24,24 +27,67 @@ export function doubtAboutText({ node, window }: Hit): ErrorInfo | undefined {
 }
 
 /** Windows and dialogs are known from X. */
-function needsTree({ role, name, label, ref, within }: Target): boolean {
-  const isOwn = role !== 'window' && role !== 'dialog' && Boolean(role ?? name ?? label ?? ref);
-  return isOwn || (within !== undefined && needsTree(within));
+function needsTree(target: Target): boolean {
+  const isOwn = target.role !== 'window' && target.role !== 'dialog' && namesControl(target);
+  return isOwn || (target.within !== undefined && needsTree(target.within));
 }
 
-/** Why a target that needs a tree may be in one of the windows that have none. `shows` reads a window's pixels. */
+/** Why a target that needs a tree may be in a place that has none. `shows` reads the pixels of such places. */
 export async function doubtWithoutTree(
   target: Target,
-  searched: UiWindow[],
-  shows: (window: UiWindow, words: Matcher) => Promise<boolean>,
+  scopes: Hit[],
+  shows: (scope: Hit, words: Matcher) => Promise<boolean>,
 ): Promise<ErrorInfo | undefined> {
   if (!needsTree(target)) return undefined;
   const words = target.name ?? target.label ?? target.text;
-  const isMeantForAnother = searched.some(({ tree }) => tree === 'present');
-  for (const window of searched.filter(({ tree, view }) => tree === 'none' && view)) {
-    if (words ? !(await shows(window, words)) : isMeantForAnother) continue;
+  const isMeantForAnother = scopes.some(({ window }) => window.tree === 'present');
+  for (const scope of scopes.filter(({ window }) => window.view && window.unread.length > 0)) {
+    if (words ? !(await shows(scope, words)) : isMeantForAnother) continue;
     const seen = words ? `, and shows ${describeMatcher(words)}` : '';
-    return { code: 'no_tree', message: `${nameOf(window)} has no tree${seen}: look for text, or name another window` };
+    const lacks = scope.window.tree === 'none' ? 'has no tree' : 'has a part with no tree';
+    return {
+      code: 'no_tree',
+      message: `${nameOf(scope.window)} ${lacks}${seen}: look for text, or name another window`,
+    };
   }
   return undefined;
+}
+
+const unseen = (message: string): ErrorInfo => ({ code: 'unseen', message });
+
+/** Why the tree of a place does not have all that is there. */
+export function doubtAboutPlace(target: Target, { node, window }: Hit): ErrorInfo | undefined {
+  const isDialog = target.role === 'dialog' || target.role === 'window';
+  if (isDialog || !(namesControl(target) || target.text)) return undefined;
+  if (window.minimized && target.window) return unseen(`${nameOf(window)} is minimized: activate it first`);
+  const inner = [...descendants(node)];
+  if (inner.some(({ busy, view }) => busy && view)) return unseen(`the page in ${nameOf(window)} is still loading`);
+  const modal = inner.find((each) => each.view && (each.modal || each.role === 'dialog') && hidesPage(each, window));
+  if (modal)
+    return unseen(
+      `the page is behind ${describeNode(modal)}, which hides it from the tree: close that, or look within it`,
+    );
+  const isCell = target.role === 'cell' && !(target.name && parseCellName(describeMatcher(target.name)));
+  if ((isCell || target.row) && inner.some(({ partial }) => partial === 'sheet'))
+    return unseen('a spreadsheet shows only the cells in view: check the saved file');
+  return undefined;
+}
+
+/** A browser takes all else out of the tree while a page's own modal dialog is open. So may its `alert()`. */
+function hidesPage(dialog: UiNode, window: UiWindow): boolean {
+  const isOutside = (node: UiNode): boolean =>
+    node.page !== undefined && !isWithin(node, dialog) && !isWithin(dialog, node);
+  const isBrowser =
+    /^gecko/.test(window.toolkit ?? '') || isChromium(window.toolkit ?? '') || dialog.page !== undefined;
+  return isBrowser && (Boolean(dialog.page && dialog.modal) || !descendants(window).some(isOutside));
+}
+
+/** A window or a parent that was never there may be a slip. One that has gone is an answer. */
+export function doubtAboutScope(missing: Target, alike: string[]): ErrorInfo {
+  const what =
+    missing.window && Object.values(missing).filter(Boolean).length === 1
+      ? `window ${describeMatcher(missing.window)}`
+      : describeTarget(missing);
+  const hint = alike.length > 0 ? `Did you mean ${alike.join(' or ')}?` : 'Correct its name, or leave it out.';
+  return unseen(`there has been no ${what}, so nothing is known to be absent there. ${hint}`);
 }

@@ -1,26 +1,27 @@
-// One look for a target: in the tree, then in the pixels. Waiting and looking again are the caller's.
-import type { ErrorInfo } from '../../base/errors.ts';
-import { contains, grow, inReadingOrder, intersection, type Rect, wholeOf } from '../../base/geometry.ts';
-import { nearest } from '../../base/suggest.ts';
-import type { Found, LookOptions, MatchSource, Sighting } from '../../protocol/matches.ts';
-import { type Matcher, matches, type Target } from '../../protocol/targets.ts';
+// What a target names in one snapshot: in the tree, and failing that in the pixels.
+import { centreOf, contains, inReadingOrder, intersection, type Rect, wholeOf } from '../../base/geometry.ts';
+import type { MatchSource } from '../../protocol/matches.ts';
+import { fieldRoles } from '../../protocol/roles.ts';
+import { type Matcher, matches, namesControl, sides, type Target } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
-import type { Frame } from '../screen/frame.ts';
-import { descendants, type Snapshot, stateOf, textContent, type UiWindow } from '../tree/node.ts';
-import { describeNode, renderNode } from '../tree/render.ts';
+import { type Frame, hasInk } from '../screen/frame.ts';
+import { ancestors, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
 import { decodeImage, findImage } from '../vision/image.ts';
 import { type Phrase, phraseOf, readPhrases } from '../vision/ocr.ts';
-import { doubtAboutText, doubtWithoutTree, outage } from './doubt.ts';
-import { coverAt, type Reach, reach } from './reach.ts';
-import { scrollToward } from './scroll.ts';
-import { type Hit, nearestNodes, selectNodes, windowsNamed } from './select.ts';
+import { nearestOn, restAfter } from './beside.ts';
+import { blockerOf, coverAt } from './reach.ts';
+import { partOf } from './rows.ts';
+import { type Hit, selectNodes } from './select.ts';
 
-type Search = { hits: Hit[]; scopes: Hit[]; source: MatchSource; phrases?: Phrase[] };
+/** `isUndrawn`: the tree has it in view, but the screen does not show it. */
+export type Search = { hits: Hit[]; scopes: Hit[]; source: MatchSource; phrases?: Phrase[]; isUndrawn?: boolean };
 
-const listedMatches = 10;
-const calmMs = 30;
-/** OCR takes a control's border for letters. */
-const borderWidth = 3;
+const textRoles = new Set(['text', 'paragraph', 'heading', 'status', 'alert', 'link', 'tooltip']);
+
+/** What a person would take for one thing beside another: a field, or something that holds nothing else. */
+const isThing = (node: UiNode): boolean =>
+  (fieldRoles.has(node.role) || node.children.length === 0) &&
+  !ancestors(node).some(({ role }) => role !== 'listbox' && fieldRoles.has(role));
 
 function fromPixels(role: string, name: string, box: Rect, window: UiWindow, snapshot: Snapshot): Hit {
   const inPopup = snapshot.popups.some((popup) => contains(popup, box));
@@ -47,86 +48,67 @@ export class Finder {
     this.#frame = frame;
   }
 
-  async look(target: Target, { offscreen, tree, painted, thorough }: LookOptions = {}): Promise<Sighting> {
-    const { mirror, settler } = this.#machine;
-    const start = performance.now();
-    const window = target.window ?? target.within?.window;
-    const snapshot = await (await this.#machine.tree()).snapshot({
-      offscreen,
-      read: (all) => windowsNamed(all, ({ title }) => title, window),
-    });
-    const searched = windowsNamed(snapshot.windows, ({ name }) => name, window);
-    const { hits, scopes, source, phrases = [] } = await this.search(target, snapshot, searched);
-    const inView = hits.filter(({ node }) => node.view);
-    const [only] = inView.length === 1 ? inView : [];
-    const reached = only && (await this.#reach(only, target, snapshot));
-    const inside = painted && only?.node.view && intersection(only.node.view, grow(only.node.box, -borderWidth));
-    const read = inside && (await readPhrases(await this.#frame(), inside));
-    const doubt = await this.#doubt(target, snapshot, searched, thorough && inView.length === 0);
-    await mirror.refresh();
-    const wanted = target.text && 'text' in target.text ? target.text.text : '';
-    const alike = (): string[] =>
-      nearest(
-        wanted,
-        phrases.map(({ text }) => text),
-        3,
-      ).map((text) => `text ${JSON.stringify(text)} (by OCR)`);
-    return {
-      count: inView.length,
-      matches: inView.slice(0, listedMatches).map((hit) => ({
-        ...describe(hit, source),
-        ...reached,
-        ...(read && { painted: this.#machine.secrets.scrub(read.map(({ text }) => text).join('\n')) }),
-        ...(tree && { tree: renderNode(hit.node, { refs: false }) }),
-      })),
-      calm: settler.stillMs >= performance.now() - start + calmMs && !(only && settler.isStirring(only.node.box)),
-      scroll: inView.length === 0 && hits[0] ? scrollToward(hits[0].node) : undefined,
-      nearest: inView.length === 0 ? [...nearestNodes(scopes, target), ...alike()] : [],
-      windows: snapshot.windows.map(({ name, minimized }) => JSON.stringify(name) + (minimized ? ' (minimized)' : '')),
-      searched: searched.length,
-      doubt,
-    };
-  }
-
   /** Finds a target in a snapshot that the caller has. Pixels are read from the screen as it is now. */
-  async search(target: Target, snapshot: Snapshot, windows: UiWindow[]): Promise<Search> {
+  async search(target: Target, snapshot: Snapshot, windows: UiWindow[], anywhere = false): Promise<Search> {
     const whole = windows.map((window) => ({ node: window, window }));
     const scopes = target.within ? (await this.search(target.within, snapshot, windows)).hits : whole;
     const found = await this.#searchIn(scopes, target, snapshot);
+    let { hits } = found;
+    for (const side of sides) {
+      const anchor = target[side];
+      if (!anchor) continue;
+      const anchors = (await this.search(anchor, snapshot, windows)).hits;
+      const isInline = side === 'rightOf' && anchors.length === 0 && !target.role;
+      hits = isInline
+        ? restAfter(anchor, hits)
+        : nearestOn(side, anchors, target.role ? hits : hits.filter(({ node }) => isThing(node)));
+    }
+    if (found.source === 'tree') hits = await this.#drawn(hits, snapshot);
+    const parts = new Map(hits.map(({ node, window }) => [partOf(node, target, window), window]));
+    hits = Array.from(parts, ([node, window]) => ({ node, window }));
     // What lies behind a modal dialog cannot be meant while something in front of it fits.
-    const open = found.hits.filter(({ window, node }) => window.blockedBy === undefined && node.view);
-    const inView = open.length > 0 ? open : found.hits.filter(({ node }) => node.view);
-    const byWindow = Map.groupBy(inView.length > 0 ? inView : found.hits, ({ window }) => window);
-    const ordered = [...byWindow.values()].flatMap((hits) => inReadingOrder(hits, ({ node }) => node.box));
-    if (target.nth === undefined) return { ...found, scopes, hits: ordered };
-    const picked = ordered.at(target.nth);
-    return { ...found, scopes, hits: picked ? [picked] : [] };
+    const shown = anywhere ? hits : hits.filter(({ node }) => node.view);
+    const open = shown.length > 1 ? shown.filter((hit) => blockerOf(hit) === undefined) : shown;
+    const byWindow = Map.groupBy([open, shown, hits].find(({ length }) => length > 0) ?? [], ({ window }) => window);
+    const ordered = [...byWindow.values()].flatMap((own) =>
+      anywhere ? own : inReadingOrder(own, ({ node }) => node.box),
+    );
+    const picked = target.nth === undefined ? ordered : [ordered.at(target.nth) ?? []].flat();
+    return {
+      ...found,
+      scopes,
+      hits: picked,
+      isUndrawn:
+        found.hits.length > 0 && hits.length === 0 && found.source === 'tree' && !sides.some((side) => target[side]),
+    };
   }
 
-  async #doubt(target: Target, snapshot: Snapshot, windows: UiWindow[], reads = false): Promise<ErrorInfo | undefined> {
-    const { text, role, name, label, ref, within } = target;
-    if (!(text ?? role ?? name ?? label ?? ref ?? within)) return undefined;
-    const shows = async (window: UiWindow, words: Matcher): Promise<boolean> =>
-      (await this.#words([{ node: window, window }], words, snapshot)).hits.length > 0;
-    return windows.map(outage).find(Boolean) ?? (reads ? doubtWithoutTree(target, windows, shows) : undefined);
-  }
-
-  async #reach(hit: Hit, { at, text }: Target, snapshot: Snapshot): Promise<Reach> {
-    const { role, box } = hit.node;
-    if (at) return { point: { x: box.x, y: box.y } };
-    if (text && role === 'document') return { obstacle: 'loose text, whose place the page does not give' };
-    return reach(this.#machine.session, snapshot, hit);
+  /** Leaves out text that has its place in view, but no ink there. */
+  async #drawn(hits: Hit[], snapshot: Snapshot): Promise<Hit[]> {
+    const isPlainText = ({ node, window }: Hit): boolean =>
+      textRoles.has(node.role) &&
+      node.view !== undefined &&
+      contains(node.view, node.box) &&
+      !node.editable &&
+      !node.path.includes('#') &&
+      ownText(node).trim() !== '' &&
+      !coverAt(snapshot, { node, window }, centreOf(node.box));
+    if (!hits.some(isPlainText)) return hits;
+    const frame = await this.#machine.mirror.frame();
+    return hits.filter((hit) => !isPlainText(hit) || hasInk(frame, hit.node.box));
   }
 
   async #searchIn(scopes: Hit[], target: Target, snapshot: Snapshot): Promise<Omit<Search, 'scopes'>> {
-    const { at, image, text, role, name, label, ref } = target;
+    const { at, image, text, content } = target;
     if (at) return { source: 'point', hits: this.#point(scopes, target, snapshot) };
     if (image) return { source: 'image', hits: await this.#pictures(scopes, target, snapshot) };
-    if (!text && !role && !name && !label && !ref) return { source: 'tree', hits: scopes };
+    if (!text && !namesControl(target)) return { source: 'tree', hits: scopes };
     const hits = selectNodes(scopes, target, !target.within);
-    if (hits.length > 0 || !text || role || name || label) return { source: 'tree', hits };
-    const read = await this.#words(scopes, text, snapshot);
-    return { source: 'ocr', ...read, hits: read.hits.filter(({ node }) => node.inPopup || !target.inPopup) };
+    if (hits.length > 0 || !text || namesControl(target)) return { source: 'tree', hits };
+    const read = await this.words(scopes, text, snapshot);
+    const fits = ({ node }: Hit): boolean =>
+      (node.inPopup || !target.inPopup) && (!content || matches(content, node.name));
+    return { source: 'ocr', ...read, hits: read.hits.filter(fits) };
   }
 
   /** From the corner of the window or the parent, if there is one, and else of the screen. */
@@ -156,10 +138,12 @@ export class Finder {
     });
   }
 
-  async #words(scopes: Hit[], matcher: Matcher, snapshot: Snapshot): Promise<{ hits: Hit[]; phrases: Phrase[] }> {
+  /** Reads the parts of some places that have no tree. */
+  async words(scopes: Hit[], matcher: Matcher, snapshot: Snapshot): Promise<{ hits: Hit[]; phrases: Phrase[] }> {
     const { secrets } = this.#machine;
-    const frame = await this.#frame();
     const [hits, phrases]: [Hit[], Phrase[]] = [[], []];
+    if (scopes.every(({ window }) => window.unread.length === 0)) return { hits, phrases };
+    const frame = await this.#frame();
     for (const { node, window } of scopes) {
       for (const unread of window.unread) {
         const region = node === window ? unread : node.view && intersection(unread, node.view);
@@ -178,19 +162,4 @@ export class Finder {
     }
     return { hits, phrases };
   }
-}
-
-function describe({ node, window }: Hit, source: MatchSource): Found {
-  const inner = node.role === 'combobox' ? descendants(node).find((child) => child.editable) : undefined;
-  return {
-    ...stateOf(node),
-    value: inner?.value ?? node.value,
-    focused: node.focused || descendants(node).some((child) => child.focused),
-    editable: node.editable || inner?.editable,
-    source,
-    title: describeNode(node),
-    inWindow: node === window ? undefined : window.name,
-    text: textContent(node),
-    doubt: doubtAboutText({ node, window }),
-  };
 }

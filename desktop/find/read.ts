@@ -1,21 +1,46 @@
 // A window's words as plain text: from its tree, scrolled-away parts included, and by OCR where it has none.
 import { DeskhandError } from '../../base/errors.ts';
+import { tidy } from '../../base/text.ts';
 import { describeMatcher, type Matcher } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
-import { ownText, type UiNode, type UiWindow } from '../tree/node.ts';
+import { descendants, ownText, type UiNode, type UiWindow } from '../tree/node.ts';
 import { type Phrase, readPhrases } from '../vision/ocr.ts';
 import { coverAt } from './reach.ts';
 import { windowsNamed } from './select.ts';
 
 const furniture = new Set(['menubar', 'toolbar', 'scrollbar']);
 
+/** A row's cells with a tab between each two, so that an empty cell keeps its place. */
+function rowLine(cells: UiNode[]): string {
+  const textOf = (cell: UiNode): string => {
+    const box = [cell, ...descendants(cell)].find(({ checked }) => checked !== undefined);
+    const words = cell.children.length > 0 && !ownText(cell) ? cell.children.flatMap(linesOf).join(' ') : ownText(cell);
+    return tidy(`${box ? (box.checked ? '[x] ' : '[ ] ') : ''}${words}`);
+  };
+  return cells.map(textOf).join('\t');
+}
+
+function tableLines({ children, rows }: UiNode): string[] {
+  const cells = children.filter(({ slot, role }) => slot && role !== 'rowheader');
+  const byRow = [...Map.groupBy(cells, ({ slot }) => slot?.row ?? 0)].sort(([a], [b]) => a - b);
+  const lines = byRow.map(([, row]) =>
+    [...Map.groupBy(row, ({ slot }) => slot?.column).values()].map((parts) => tidy(rowLine(parts))).join('\t'),
+  );
+  const read = byRow.filter(([row]) => row >= 0).length;
+  return rows && read < rows
+    ? [...lines, `(${read} of ${rows} rows. The others are hidden, or too many to read: scroll for more.)`]
+    : lines;
+}
+
 function linesOf(node: UiNode): string[] {
   if (furniture.has(node.role)) return [];
+  if (node.rows !== undefined) return tableLines(node);
+  if (node.role === 'row' && node.children.length > 0) return [rowLine(node.children)];
   const own = ownText(node);
   const caption = node.role === 'cell' || node.editable ? node.name || node.label : undefined;
-  if (own) return [caption && caption !== own ? `${caption.replace(/:$/, '')}: ${own}` : own];
+  if (own) return [caption && caption !== tidy(own) ? `${caption.replace(/:$/, '')}: ${own}` : own];
   const below = node.children.flatMap(linesOf);
-  return node.role === 'row' && below.length > 0 ? [below.join('\t')] : below;
+  return node.partial ? [...below, '(This list may have more rows than those near the view: scroll for more.)'] : below;
 }
 
 function asLines(phrases: Phrase[]): string[] {

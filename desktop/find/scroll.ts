@@ -1,23 +1,94 @@
-// Which way to turn the wheel for a node that is out of view.
-import type { Scroll } from '../../protocol/matches.ts';
-import type { UiNode } from '../tree/node.ts';
+// The way to something that is out of view.
+import { centreOf, contains, intersection, type Point, type Rect } from '../../base/geometry.ts';
+import { tidy } from '../../base/text.ts';
+import type { Pane, Way } from '../../protocol/matches.ts';
+import { itemRoles } from '../../protocol/roles.ts';
+import { descendants, isPlaced, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
+import { cellOf } from './rows.ts';
+import type { Hit } from './select.ts';
 
-const pixelsPerNotch = 120;
-const mostNotches = 50;
+/** The wheel over one of these would change its value, or scroll only it. */
+const takesWheel = ({ role, multiLine }: UiNode): boolean =>
+  /^(slider|combobox|spinbutton|tablist)$/.test(role) || (role === 'textbox' && multiLine === true);
 
-function notchesTo(at: number, from: number, length: number): number {
-  if (at >= from && at < from + length) return 0;
-  const far = at - (from + length / 2);
-  return Math.sign(far) * Math.min(Math.max(Math.round(Math.abs(far) / pixelsPerNotch), 1), mostNotches);
+/** A point in an area that no such control passes as it scrolls. */
+function wheelPoint(area: Rect, window: UiWindow, inPopup?: boolean): Point {
+  const inLine = [...descendants(window)].filter(
+    (node) =>
+      takesWheel(node) &&
+      node.inPopup === inPopup &&
+      (node.view ? intersection(node.view, area) && !contains(node.box, area) : node.scroller === area),
+  );
+  const columns = [area.width - 3, 2, ...[0.1, 0.9, 0.3, 0.7, 0.5].map((share) => Math.floor(area.width * share))].map(
+    (x) => area.x + x,
+  );
+  const x = columns.find((each) => !inLine.some(({ box }) => each >= box.x && each < box.x + box.width));
+  return { x: inPopup ? centreOf(area).x : (x ?? area.x + area.width - 3), y: centreOf(area).y };
 }
 
-export function scrollToward({ box, scroller }: UiNode): Scroll | undefined {
+/** Where GTK gives a cell no place, the rows and columns in view tell where it would be. */
+function guessedPlace(node: UiNode): Point | undefined {
+  const cell = cellOf(node) ?? node;
+  const siblings = cell.parent?.children ?? [];
+  const slotOf = (each: UiNode) =>
+    each.slot ?? (each.inPopup || itemRoles.has(each.role) ? { row: siblings.indexOf(each), column: 0 } : undefined);
+  const shown = siblings.filter((each) => each.view && (slotOf(each)?.row ?? -1) >= 0);
+  const [slot, first] = [slotOf(cell), shown[0]];
+  const from = first && slotOf(first);
+  if (!slot || !first || !from) return undefined;
+  const inColumn = shown.find((each) => slotOf(each)?.column === slot.column);
+  const x =
+    inColumn?.box.x ??
+    (slot.column < from.column ? -1000 : Math.max(...shown.map(({ box }) => box.x + box.width)) + 100);
+  return { x, y: first.box.y + (slot.row - from.row + 0.5) * first.box.height };
+}
+
+/** Moves a window whose own edge lies beyond the screen or under the panel. */
+export function shiftToward({ node, window }: Hit, free: Rect): Way | undefined {
+  const at = centreOf(node.box);
+  if (node.inPopup || !isPlaced(node) || !contains(window.box, at) || contains(free, at)) return undefined;
+  const back = (axis: 'x' | 'y', side: 'width' | 'height'): number => {
+    if (at[axis] < free[axis]) return Math.min(free[axis] - window.frame[axis], free[side] / 2 + free[axis] - at[axis]);
+    const beyond = window.frame[axis] + window.frame[side] - free[axis] - free[side];
+    return at[axis] < free[axis] + free[side] ? 0 : -Math.min(beyond, at[axis] - free[axis] - free[side] / 2);
+  };
+  return {
+    by: 'window',
+    id: window.id,
+    far: { x: Math.round(back('x', 'width')), y: Math.round(back('y', 'height')) },
+  };
+}
+
+export function scrollToward({ node, window }: Hit): Way | undefined {
+  const { scroller, box, inPopup } = node;
   if (!scroller) return undefined;
-  // GTK puts whatever is out of view at the smallest 32-bit number.
-  const blind = box.y < -1e9 || box.height <= 0;
-  const dy = notchesTo(blind ? scroller.y + 1.5 * scroller.height : box.y, scroller.y, scroller.height);
-  const dx = dy === 0 ? notchesTo(box.x, scroller.x, scroller.width) : 0;
-  // At the edge, as the wheel over a slider or a combo box would change its value.
-  const at = { x: scroller.x + scroller.width - 3, y: scroller.y + (scroller.height >> 1) };
-  return dx || dy ? { ...at, dx, dy, blind } : undefined;
+  const at = wheelPoint(scroller, window, inPopup);
+  const place = isPlaced(node) ? { x: box.x + Math.min(box.width >> 1, 20), y: centreOf(box).y } : guessedPlace(node);
+  if (!place) return { by: 'wheel', at, far: { x: 0, y: scroller.height * 0.7 }, isGuess: true, blind: true };
+  const middle = centreOf(scroller);
+  const isLevel = place.y >= scroller.y && place.y < scroller.y + scroller.height;
+  const isAside = place.x < scroller.x || place.x >= scroller.x + scroller.width;
+  return {
+    by: 'wheel',
+    at,
+    isGuess: !isPlaced(node),
+    far: isLevel && isAside ? { x: place.x - middle.x, y: 0 } : { x: 0, y: place.y - middle.y },
+  };
+}
+
+export function paneOf({ node, window }: Hit): Pane | undefined {
+  if (!node.view) return undefined;
+  const shown = node.children.filter(
+    ({ role, slot, view }) => view && role !== 'columnheader' && (slot?.row ?? 0) >= 0,
+  );
+  const rows = [...Map.groupBy(shown, ({ box }) => box.y)].map(([y, parts]) => ({
+    y,
+    text: tidy(parts.map(textContent).join(' ')),
+  }));
+  return {
+    ref: node.ref,
+    view: node.view,
+    at: wheelPoint(node.view, window, node.inPopup),
+    rows: rows.sort((a, b) => a.y - b.y),
+  };
 }

@@ -1,9 +1,11 @@
 // Which nodes of a snapshot a target names.
 import { nearest } from '../../base/suggest.ts';
-import { checkableRoles, fieldRoles } from '../../protocol/roles.ts';
+import { tidy } from '../../base/text.ts';
+import { checkableRoles, fieldRoles, listRoles } from '../../protocol/roles.ts';
 import { type Matcher, matches, type Target } from '../../protocol/targets.ts';
 import { descendants, ownText, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
 import { describeNode } from '../tree/render.ts';
+import { cellOf, columnReader, rowMembers } from './rows.ts';
 
 export type Hit = { node: UiNode; window: UiWindow };
 
@@ -21,7 +23,7 @@ export function windowsNamed<Window>(
 }
 
 const labelOf = ({ role, name, label }: UiNode): string | undefined =>
-  fieldRoles.has(role) ? label : checkableRoles.has(role) ? name : undefined;
+  fieldRoles.has(role) ? label : checkableRoles.has(role) ? name : listRoles.has(role) ? name || label : undefined;
 
 function showsText(matcher: Matcher, text: string): boolean {
   return (
@@ -30,10 +32,14 @@ function showsText(matcher: Matcher, text: string): boolean {
   );
 }
 
-function fits(node: UiNode, { role, name, label, text, ref, inPopup }: Target): boolean {
+function fits(node: UiNode, { role, name, label, text, ref, inPopup, description, id, content }: Target): boolean {
   // A menu's items come in three roles, and few people know which one an app chose.
   if (role && node.role !== role && !(role === 'menuitem' && node.role.startsWith(role))) return false;
   if ((ref && node.ref !== ref) || (inPopup && !node.inPopup)) return false;
+  // Qt gives the names of an object and all its parents, joined by dots.
+  if (id && node.accessibleId !== id && !node.accessibleId?.endsWith(`.${id}`)) return false;
+  if (description && !matches(description, node.description)) return false;
+  if (content && !showsText(content, textContent(node)) && !matches(content, tidy(textContent(node)))) return false;
   if (name && !matches(name, node.name) && !matches(name, node.label)) return false;
   if (label && !matches(label, labelOf(node))) return false;
   return !text || showsText(text, role ? textContent(node) : ownText(node));
@@ -47,9 +53,43 @@ export function selectNodes(scopes: Hit[], target: Target, includeScopes: boolea
     for (const node of [...(isWindow ? [scope] : []), ...descendants(scope)])
       if (fits(node, target)) found.set(node, { node, window });
   }
-  const hits = [...found.values()];
-  if (!target.text && !target.label && !target.name) return hits;
-  return hits.filter(({ node }) => !descendants(node).some((inner) => found.has(inner) && inner.view));
+  const hits = inTable([...found.values()], scopes, target);
+  if (!target.text && !target.label && !target.name && !target.description) return hits;
+  const kept = new Set(hits.map(({ node }) => node));
+  // A field that has its caption's name is meant by that name, and the text in a number field is a part of it.
+  const isMeant = (inner: UiNode, outer: UiNode): boolean =>
+    kept.has(inner) && (inner.view !== undefined || !outer.view) && (outer.role !== 'spinbutton' || !inner.editable);
+  const innermost = hits.filter(
+    ({ node }) =>
+      !descendants(node).some((inner) => isMeant(inner, node)) &&
+      !(node.parent?.role === 'spinbutton' && kept.has(node.parent)),
+  );
+  const controls = innermost.filter(({ node }) => node.role !== 'text');
+  return target.name && !target.role && controls.length > 0 ? controls : innermost;
+}
+
+/** Narrows to a row and a column. With nothing else to go by, a cell is meant: that of the column, or the row's own. */
+function inTable(hits: Hit[], scopes: Hit[], target: Target): Hit[] {
+  const { row, column, role, name, label, text, description, id } = target;
+  if (!row && !column) return hits;
+  const isKey = (node: UiNode): boolean =>
+    row !== undefined && node.role !== 'row' && matches(row, ownText(node)) && !descendants(node).some(isKey);
+  const keys = scopes.flatMap(({ node }) => [...descendants(node).filter(isKey)]);
+  const members = new Set(keys.flatMap(rowMembers));
+  const readers = new Map(scopes.map(({ window }) => [window, columnReader(window)]));
+  const isBare = !(role ?? name ?? label ?? text ?? description ?? id);
+  return hits.filter(({ node, window }) => {
+    if (row && !members.has(node)) return false;
+    if (column && !matches(column, readers.get(window)?.(node))) return false;
+    if (!isBare) return true;
+    return column
+      ? cellOf(node) === node &&
+          (ownText(node) !== '' ||
+            !node.parent?.children.some(
+              (other) => other !== node && node.slot && other.slot === node.slot && ownText(other),
+            ))
+      : keys.includes(node);
+  });
 }
 
 /** What the author may have meant. */

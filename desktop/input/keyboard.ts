@@ -17,6 +17,11 @@ const dialogCheckMs = 200;
 const coreKeyboard = 0x100;
 const capsLock = 2;
 
+/** These work a button that has the focus. */
+const pressingKeys = new Set([keysyms.enter, 0x20]);
+/** After these, the app is expected to move the focus. */
+const leavingKeys = new Set<number>([keysyms.enter, keysyms.tab]);
+
 const chord = (codes: number[]): InputCommand[] => [...codes.map(down), ...codes.toReversed().map(up)];
 
 function noKeyLeft(): DeskhandError {
@@ -44,7 +49,19 @@ export class Keyboard {
     this.#keymap = new Keymap(devices.x, devices.pinger);
   }
 
-  /** Types exactly these characters, whatever is held or locked. A failure says how many were sent. */
+  async assertFocus(meant: number | undefined): Promise<void> {
+    const { windows } = this.#devices;
+    const active = meant ? await windows.active() : meant;
+    if (active === meant) return;
+    const { title } = await windows.info(active ?? 0);
+    const taker = title ? `The window ${JSON.stringify(title)}` : 'Another window';
+    throw new DeskhandError('focus_lost', `${taker} took the focus, so no more keys were sent.`);
+  }
+
+  /**
+   * Types exactly these characters, whatever is held or locked. It stops if another window takes the focus, unless an
+   * Enter or a Tab in the text has led there. A failure says how many characters were sent.
+   */
   async type(text: number[], signal: AbortSignal): Promise<void> {
     const { xdotool, windows, pinger } = this.#devices;
     let sent = 0;
@@ -53,19 +70,26 @@ export class Keyboard {
       const stroke = ({ code, shifted }: Key): InputCommand[] => chord(shifted ? [shift, code] : [code]);
       await this.#withPlainKeyboard(async () => {
         let confirmed = 0;
+        let meant = text.some((keysym) => keysym !== keysyms.enter) ? await windows.active() : 0;
         const sendUpTo = async (end: number): Promise<void> => {
           while (sent < end) {
             const window = await windows.active();
             const keys = await this.#keymap.keysFor(text, { start: sent, end, window, held: this.#held, signal });
             if (keys.length === 0) throw noKeyLeft();
-            for (let index = 0; index < keys.length; index += chunkKeys) {
-              if (sent - confirmed >= keysAhead) {
+            while (keys.length > 0) {
+              // A dialog would also get the keys that its app has not yet taken when it opens.
+              const mayPress = meant !== 0 && sent > confirmed && pressingKeys.has(text[sent] ?? 0);
+              if (mayPress || sent - confirmed >= keysAhead) {
                 if (!(await pinger.drain(await windows.active(), catchUpLimitMs, signal))) throw notTakingKeys();
                 confirmed = sent;
               }
               signal.throwIfAborted();
-              const chunk = keys.slice(index, index + chunkKeys);
+              await this.assertFocus(meant || undefined);
+              const ahead = text.slice(sent, sent + Math.min(chunkKeys, keys.length));
+              const pause = meant ? ahead.findIndex((keysym, index) => index > 0 && pressingKeys.has(keysym)) : -1;
+              const chunk = keys.splice(0, pause === -1 ? ahead.length : pause);
               await xdotool.send(chunk.flatMap(stroke));
+              if (ahead.slice(0, chunk.length).some((keysym) => leavingKeys.has(keysym))) meant = 0;
               sent += chunk.length;
             }
           }

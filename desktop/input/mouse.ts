@@ -25,6 +25,8 @@ export async function backOutOfDrag(xdotool: Xdotool, pressedAt: Point): Promise
 }
 
 export class Mouse {
+  /** The wheel has turned since the last press. */
+  hasScrolled = false;
   readonly #x: XConnection;
   readonly #xdotool: Xdotool;
   readonly #held = new Set<number>();
@@ -87,6 +89,7 @@ export class Mouse {
 
   async scroll(at: Point, dx: number, dy: number, signal: AbortSignal): Promise<void> {
     await this.move(at);
+    this.hasScrolled = true;
     const notches = [
       ...Array<number>(Math.abs(dy)).fill(dy < 0 ? 4 : 5),
       ...Array<number>(Math.abs(dx)).fill(dx < 0 ? 6 : 7),
@@ -128,6 +131,7 @@ export class Mouse {
     }
     signal.throwIfAborted();
     await this.#xdotool.send([moveTo(at), ...commands]);
+    this.hasScrolled = false;
     this.#lastPress = { at, button, time: performance.now() };
   }
 

@@ -59,6 +59,7 @@ export async function sheetCells(app: App, { path, box, role: number }: RawNode)
           role: role.cell,
           states,
           name,
+          slot: { row, column },
           text: text ?? '',
           box: { x, y, width, height },
           children: [],

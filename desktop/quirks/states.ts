@@ -1,13 +1,15 @@
 // Where toolkits are wrong about the state or the name of a control.
-import { intersection } from '../../base/geometry.ts';
+import { centreOf, grow, intersection, type Point } from '../../base/geometry.ts';
 import { tidy } from '../../base/text.ts';
+import { ariaRole } from '../../protocol/roles.ts';
 import { has, type RawNode, role, state } from '../tree/atspi.ts';
 import { type Address, type App, nullPath } from '../tree/bus.ts';
-import { extentsOf } from '../tree/large.ts';
-import { isGtk2, isGtk3, isGtk4 } from './toolkits.ts';
+import { childAt, extentsOf, range } from '../tree/large.ts';
+import { isGtk2, isGtk3, isGtk4, isQt, isSwing } from './toolkits.ts';
 
 const lineGranularity = 3;
 const maxOptions = 600;
+const maxPageDepth = 40;
 
 const claimsToBeAway = (states: number[]): boolean => !has({ states }, state.showing) && has({ states }, state.visible);
 
@@ -30,6 +32,52 @@ export async function isShownUnawares(app: App, path: string, states: number[], 
   // An icon view judges a new icon before it has placed it, and not again until it scrolls.
   const isIcon = parent.role === role.layeredPane && (await app.call(path, 'Accessible.GetRole')) === role.icon;
   return isIcon && intersection(await extentsOf(app, path), parent.box) !== undefined;
+}
+
+/**
+ * GTK 4.8 calls all that a stack holds visible, at the place where it was last drawn. A stack is known by the pages
+ * between it and its children, and what the app finds at its middle is on the one in front.
+ */
+export async function withoutBackPages(app: App, stack: RawNode, children: Address[]): Promise<Address[]> {
+  if (!isGtk4(app.toolkit) || children.length < 2 || ariaRole(stack.role) !== 'generic') return children;
+  const first = await app.call<Address>(stack.path, 'Accessible.GetChildAtIndex', 'i', 0);
+  const page = first?.[1] === children[0]?.[1] ? undefined : await drawnChildAt(app, stack, centreOf(stack.box));
+  const [, front] = (page && (await app.call<Address>(page, 'Accessible.GetChildAtIndex', 'i', 0))) || [];
+  return children.some(([, path]) => path === front) ? children.filter(([, path]) => path === front) : children;
+}
+
+/** GTK 4.8 leaves a row that has scrolled away at the place where it was last drawn, under another. */
+export async function withoutGhosts(app: App, list: RawNode, rows: RawNode[]): Promise<RawNode[]> {
+  const isGhost = async (row: RawNode): Promise<boolean> => {
+    const view = intersection(row.box, list.box);
+    if (!view || !rows.some((other) => other !== row && intersection(other.box, grow(row.box, -1)))) return false;
+    return (await drawnChildAt(app, list, centreOf(view))) !== row.path;
+  };
+  const ghosts = await Promise.all(rows.map(isGhost));
+  return rows.filter((_, index) => !ghosts[index]);
+}
+
+async function drawnChildAt(app: App, holder: RawNode, point: Point): Promise<string | undefined> {
+  let path = await childAt(app, holder.path, point);
+  for (let depth = 0; path && depth < maxPageDepth; depth++) {
+    const [, parent = nullPath] = (await app.get<Address>(path, 'Accessible.Parent')) ?? [];
+    if (parent === holder.path) return path;
+    path = parent === nullPath ? undefined : parent;
+  }
+  return undefined;
+}
+
+/** Only its action tells a GTK 3 cell with an empty box from one with no text. */
+export async function isToggleCell(
+  app: App,
+  { path, role: number, name }: RawNode,
+  childCount: number,
+): Promise<boolean> {
+  if (number !== role.cell || name || childCount > 0 || !(isGtk3(app.toolkit) || isGtk2(app.toolkit))) return false;
+  if (!(await offers(app, path, 'Action'))) return false;
+  const count = (await app.get<number>(path, 'Action.NActions')) ?? 0;
+  const names = range(0, count - 1).map((index) => app.call<string>(path, 'Action.GetName', 'i', index));
+  return (await Promise.all(names)).includes('toggle');
 }
 
 /** GTK 3 names a combo box after its choice, and keeps that name when the app clears the choice. */
@@ -56,5 +104,25 @@ export async function isMasked(app: App, { path, text }: RawNode): Promise<boole
 export function plainNameOf(raw: RawNode, toolkit: string): string {
   const name = tidy(raw.name);
   // GTK 4 names a widget after its class, or says its label twice.
+  if (
+    isGtk4(toolkit) &&
+    (name === 'Tab' || (raw.role !== role.tab && /^Page \d+$/.test(name) && raw.children.length > 0))
+  )
+    return '';
   return isGtk4(toolkit) ? name.replace(/^(Gtk|Adw)[A-Z]\w+$/, '').replace(/^(.+) \1$/, '$1') : name;
+}
+
+/** Swing 17's lists and Qt 6.4's trees give a row another object each time that it is asked for. */
+export const makesRowsAnew = (toolkit: string, kind: string): boolean =>
+  isSwing(toolkit) || (isQt(toolkit) && kind === 'tree');
+
+/** Such rows go by their place and their name. */
+export function keyRows(parentKey: string, rows: RawNode[]): void {
+  const seen = new Map<string, number>();
+  for (const row of rows) {
+    const place = row.slot ? `${row.slot.row} ${row.slot.column}` : row.name;
+    seen.set(place, (seen.get(place) ?? 0) + 1);
+    row.key = `${parentKey}/${place}/${seen.get(place)}`;
+    keyRows(row.key, row.children);
+  }
 }

@@ -2,6 +2,7 @@
 import { type Action, keyUseOf, traitsOf } from '../../protocol/actions.ts';
 import { parseChord } from '../../protocol/keys.ts';
 import type { Windows } from '../x/windows.ts';
+import { isChromium } from './toolkits.ts';
 
 /** GTK shows a button that a key has activated as pressed for 250 ms, and only then acts. Its file chooser does so twice. */
 const keyboardClickMs = 550;
@@ -57,4 +58,12 @@ export async function timerAfter(
   if (/^firefox/i.test(className)) return { ms: browserAfterthoughtMs, endsWithWindow: false };
   if (!/^(libreoffice|soffice)/i.test(className)) return undefined;
   return { ms: active === before ? toolbarRefreshMs : toolbarSwitchMs, endsWithWindow: false };
+}
+
+/**
+ * How long after an input a window's tree can be trusted. Chromium sends changes in batches, and new places less often
+ * still. Its lists of suggestions also take no click in their first half second.
+ */
+export function treeLagMs(toolkit: string, needsPlace: boolean): number {
+  return isChromium(toolkit) ? (needsPlace ? 600 : 170) : 0;
 }

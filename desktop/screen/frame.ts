@@ -64,6 +64,18 @@ export function differences(before: Buffer, after: Buffer, width: number, top = 
   return boxes;
 }
 
+/** Whether an area is more than one flat colour. */
+export function hasInk({ rgb, width: stride }: Frame, { x, y, width, height }: Rect): boolean {
+  const faintest = 8;
+  const first = (y * stride + x) * 3;
+  for (let row = 0; row < height; row++) {
+    const start = first + row * stride * 3;
+    for (let at = 0; at < width * 3; at++)
+      if (Math.abs((rgb[start + at] ?? 0) - (rgb[first + (at % 3)] ?? 0)) >= faintest) return true;
+  }
+  return false;
+}
+
 export function crop({ rgb, width: stride }: Frame, { x, y, width, height }: Rect): Frame {
   const rows = Array.from({ length: height }, (_, row) =>
     rgb.subarray(((y + row) * stride + x) * 3, ((y + row) * stride + x + width) * 3),

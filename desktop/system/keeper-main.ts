@@ -3,9 +3,9 @@ import { DeskhandError } from '../../base/errors.ts';
 import type { Point } from '../../base/geometry.ts';
 import type { Edit } from '../../protocol/edits.ts';
 import type { Command, Executed, ProgramEnding } from '../../protocol/programs.ts';
-import type { RawApp } from '../tree/atspi.ts';
+import type { RawApp, RawNode } from '../tree/atspi.ts';
 import type { Address } from '../tree/bus.ts';
-import type { WalkOptions } from '../tree/walk.ts';
+import type { Handle, WalkOptions } from '../tree/walk.ts';
 import { answerCalls } from './channel.ts';
 import { makeSocketFolder, SessionFolder, type SessionOptions } from './folder.ts';
 import type { FileOrFolder } from './home-files.ts';
@@ -49,6 +49,8 @@ const handlers = {
   reset: (id: string): Promise<void> => session(id).reset(),
   walk: async (id: string, options: WalkOptions): Promise<RawApp[]> =>
     (await import('../tree/walk.ts')).walkApps(await session(id).accessibility(), options),
+  readObjects: async (id: string, handles: Handle[]): Promise<(RawNode | undefined)[]> =>
+    (await import('../tree/walk.ts')).readObjects(await session(id).accessibility(), handles),
   pathsAt: async (id: string, page: Address, point: Point): Promise<string[]> =>
     (await import('../tree/walk.ts')).pathsAt(await session(id).accessibility(), page, point),
   execute: (id: string, execution: Execution): Promise<Executed> => session(id).execute(execution),

@@ -15,6 +15,9 @@ function localeName(given: string): string {
   throw usageError(`There is no locale ${JSON.stringify(given)}: give one like de_DE, from the "locales" package.`);
 }
 
+/** Such as `de-DE`. */
+export const languageTag = ({ locale }: Region): string => (locale ? localeName(locale).replace('_', '-') : 'en-US');
+
 function isTimeZone(name: string): boolean {
   if (!/^[A-Z][\w+-]*(\/[\w+-]+)*$/.test(name)) return false;
   return statSync(`/usr/share/zoneinfo/${name}`, { throwIfNoEntry: false })?.isFile() ?? false;

@@ -1,5 +1,6 @@
 // Calls on the accessibility bus. It admits only the apps' user, so this runs in the keeper.
-import { createClient, type MessageBus, toPlain } from 'dbus-native';
+import { createClient, type Message, type MessageBus, toPlain } from 'dbus-native';
+import { isQt } from '../quirks/toolkits.ts';
 import { processStat } from '../system/proc.ts';
 
 /** An object of an app's: the app's name on the bus, and a path. */
@@ -13,6 +14,7 @@ const extraMsPerChild = 5;
 /** An app that takes longer than this to say its toolkit's name is not responding. */
 const probeLimitMs = 500;
 const maxCallsInFlight = 256;
+const keptAnnouncements = 40;
 
 export class NotAnswering extends Error {}
 
@@ -34,6 +36,8 @@ export class App {
   toolkit = '';
   /** The registry has named it. Other connections may be no apps at all. */
   isListed = false;
+  /** The objects that it has lately announced as shown. Qt lists a context menu nowhere else. */
+  readonly announced = new Set<string>();
   #bus: MessageBus;
   #peer: MessageBus | undefined;
   #inFlight = 0;
@@ -177,6 +181,30 @@ export class AccessibilityBus {
     return app;
   }
 
+  /** Apps send only the events that somebody has registered for. */
+  async #listen(bus: MessageBus): Promise<void> {
+    bus.connection.on('message', ({ member, sender = '', path = '', body = [] }: Message) => {
+      const app = this.#apps.get(sender);
+      if (member !== 'StateChanged' || !app || !isQt(app.toolkit)) return;
+      app.announced.delete(path);
+      if (body[1] === 1) app.announced.add(path);
+      if (app.announced.size > keptAnnouncements) app.announced.delete(app.announced.values().next().value ?? '');
+    });
+    const rule = "type='signal',interface='org.a11y.atspi.Event.Object',member='StateChanged',arg0='showing'";
+    const registry = new App(bus, 'org.a11y.atspi.Registry');
+    await Promise.allSettled([
+      bus.invokeDbus({ member: 'AddMatch', signature: 's', body: [rule] }, { timeout: callLimitMs }),
+      registry.call(
+        '/org/a11y/atspi/registry',
+        'Registry.RegisterEvent',
+        'sass',
+        'object:state-changed:showing',
+        [],
+        '',
+      ),
+    ]);
+  }
+
   async #open(): Promise<MessageBus> {
     const session = connect(this.#sessionAddress, () => undefined);
     try {
@@ -188,7 +216,9 @@ export class AccessibilityBus {
       };
       const address = await session.invoke<string>(ask, { timeout: callLimitMs });
       const opening = this.#bus;
-      return connect(address, () => this.#bus === opening && this.close());
+      const bus = connect(address, () => this.#bus === opening && this.close());
+      await this.#listen(bus);
+      return bus;
     } finally {
       session.connection.end();
     }

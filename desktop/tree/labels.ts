@@ -1,7 +1,7 @@
 // Most native fields have no name and no tie to their caption. People go by position, and so does this.
 import type { Rect } from '../../base/geometry.ts';
-import { fieldRoles } from '../../protocol/roles.ts';
-import { descendants, type UiNode } from './node.ts';
+import { fieldRoles, listRoles } from '../../protocol/roles.ts';
+import { ancestors, descendants, isPlaced, type UiNode } from './node.ts';
 
 const longestCaption = 80;
 const farthestLeft = 300;
@@ -30,7 +30,12 @@ export function labelFields(window: UiNode): void {
     const [only, second] = fieldsIn(group);
     if (only && !second) only.label ??= group.name;
   }
-  const fields = nodes.filter(({ role, inPopup }) => fieldRoles.has(role) && !inPopup);
+  // The text within a combo box or a number field goes by the caption of that.
+  const isInner = (node: UiNode): boolean =>
+    ancestors(node).some(({ role }) => role !== 'listbox' && fieldRoles.has(role));
+  const isField = (node: UiNode): boolean =>
+    fieldRoles.has(node.role) || (listRoles.has(node.role) && !node.name && !node.page);
+  const fields = nodes.filter((node) => isField(node) && !node.inPopup && !isInner(node) && isPlaced(node));
   const taken = new Set(fields.map(({ label }) => label));
   const captions = nodes.filter(
     ({ role, name }) => role === 'text' && name.length <= longestCaption && !isSentence(name) && !taken.has(name),
@@ -39,7 +44,8 @@ export function labelFields(window: UiNode): void {
     .filter(({ label }) => !label)
     .flatMap((field) => captions.map((caption) => ({ field, caption, far: distance(caption.box, field.box) })))
     .filter(({ far }) => far < Infinity)
-    .sort((a, b) => a.far - b.far);
+    .filter(({ field, far }) => fieldRoles.has(field.role) || far > farthestLeft)
+    .sort((a, b) => Number(fieldRoles.has(b.field.role)) - Number(fieldRoles.has(a.field.role)) || a.far - b.far);
   // A caption belongs to one field, the nearest.
   const used = new Set<UiNode>();
   for (const { field, caption } of pairs) {

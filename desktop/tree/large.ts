@@ -1,8 +1,10 @@
 // The visible part of a node with too many children to list.
 import type { Point, Rect } from '../../base/geometry.ts';
 import { isGtk4 } from '../quirks/toolkits.ts';
-import type { RawNode } from './atspi.ts';
+import type { Slot } from './atspi.ts';
 import { type Address, type App, nullPath } from './bus.ts';
+
+export type Grid = { rows: number; slotOf(index: number): Slot };
 
 const maxInView = 5000;
 const probeStep = 16;
@@ -24,10 +26,11 @@ export async function childAt(app: App, path: string, { x, y }: Point): Promise<
   return found && found[1] !== nullPath && found[1] !== path ? found[1] : undefined;
 }
 
-export async function childrenInView(app: App, { path, box }: RawNode, count: number): Promise<Address[]> {
+/** Each child with its index. `box` is the part of the node that can be in view. */
+export async function childrenInView(app: App, path: string, box: Rect, count: number): Promise<[number, string][]> {
   const probes = range(0, Math.min(Math.floor(box.height / probeStep), 200)).map(async (step) => {
     const child = await childAt(app, path, {
-      x: box.x + probeStep * 2,
+      x: box.x + Math.min(probeStep * 4, box.width >> 1),
       y: box.y + Math.min(step * probeStep + 2, box.height - 2),
     });
     return child ? ((await app.call<number>(child, 'Accessible.GetIndexInParent')) ?? []) : [];
@@ -38,6 +41,20 @@ export async function childrenInView(app: App, { path, box }: RawNode, count: nu
   const indexes = new Set([...range(0, 2 * maxColumns), ...range(first - maxColumns, last + maxColumns)]);
   const children = [...indexes]
     .filter((index) => index >= 0 && index < count)
-    .map((index) => app.call<Address>(path, 'Accessible.GetChildAtIndex', 'i', index));
-  return (await Promise.all(children)).filter((child) => child !== undefined);
+    .map(async (index): Promise<[number, string]> => {
+      const child = await app.call<Address>(path, 'Accessible.GetChildAtIndex', 'i', index);
+      return [index, child?.[1] ?? nullPath];
+    });
+  return Promise.all(children);
+}
+
+/** How a table that lists only cells turns a child's index into a place. Headers come before row 0 and column 0. */
+export async function gridOf(app: App, path: string, count: number): Promise<Grid | undefined> {
+  const [rows = 0, columns = 0] = await Promise.all(
+    ['NRows', 'NColumns'].map((side) => app.get<number>(path, `Table.${side}`)),
+  );
+  const width = count === (rows + 1) * (columns + 1) ? columns + 1 : columns;
+  const headerRows = count / width - rows;
+  if (headerRows !== 0 && headerRows !== 1) return undefined;
+  return { rows, slotOf: (index) => ({ row: Math.floor(index / width) - headerRows, column: index % width }) };
 }

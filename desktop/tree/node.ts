@@ -1,6 +1,8 @@
 // The tree as people, tests and models see it: ARIA roles, screen pixels, and nothing that only lays things out.
-import type { Rect } from '../../base/geometry.ts';
-import type { ControlState } from '../../protocol/matches.ts';
+import type { Point, Rect } from '../../base/geometry.ts';
+import type { ControlState, Segment } from '../../protocol/matches.ts';
+import { itemRoles } from '../../protocol/roles.ts';
+import type { Slot } from './atspi.ts';
 import type { Address } from './bus.ts';
 
 export type UiNode = ControlState & {
@@ -11,6 +13,30 @@ export type UiNode = ControlState & {
   path: string;
   /** The web page that holds it. */
   page?: Address;
+  description?: string;
+  accessibleId?: string;
+  /** Its name with the white space that the app gave it. */
+  exactName?: string;
+  slot?: Slot;
+  /** How many rows a native table has, in view or not. */
+  rows?: number;
+  /** It may hold more than the tree has: rows that are made only near the view, or too many to read. */
+  partial?: 'virtual' | 'sheet';
+  /** The boxes of other parts of its window that are drawn later, and overlap it. */
+  under?: Rect[];
+  /** It is a dialog within a window, and takes all of that window's input. */
+  modal?: boolean;
+  /** It is a page that is still loading. */
+  busy?: boolean;
+  /** It is a date that is entered piece by piece. */
+  segments?: Segment[];
+  /** It is in a file chooser, where a Tab completes the name. */
+  keepsTab?: boolean;
+  /** A look before this one had it in view. */
+  wasInView?: boolean;
+  /** It stands for the end of a longer text. */
+  isFragment?: boolean;
+  parent?: UiNode;
   children: UiNode[];
 };
 
@@ -24,6 +50,10 @@ export type UiWindow = UiNode & {
   tree: 'present' | 'none' | 'not responding';
   /** As its app names it, such as `gtk 4.8.3`. */
   toolkit?: string;
+  /** Its object on the bus, and where on the screen GTK 4 measures from. */
+  origin?: { address: Address; at: Point };
+  /** Its app is wrong about where it is. */
+  isAdrift?: boolean;
   /** It has no tree because the accessibility bus stopped. */
   lostTree?: boolean;
   /** The title of a modal dialog that takes all of its input. */
@@ -37,6 +67,7 @@ export type Snapshot = {
   windows: UiWindow[];
   /** Open menus and lists, which lie above every window. */
   popups: Rect[];
+  tooltips: Rect[];
   /** The panel. */
   docks: Rect[];
 };
@@ -47,6 +78,17 @@ export function* descendants(node: UiNode): Generator<UiNode> {
     yield* descendants(child);
   }
 }
+
+/** Innermost first, up to the window. */
+export function* ancestors({ parent }: UiNode): Generator<UiNode> {
+  for (let node = parent; node; node = node.parent) yield node;
+}
+
+export const isWithin = (node: UiNode, outer: UiNode): boolean =>
+  node === outer || ancestors(node).some((each) => each === outer);
+
+/** GTK puts whatever is out of view at the smallest 32-bit number, and Firefox gives it no size. */
+export const isPlaced = ({ box }: { box: Rect }): boolean => box.y > -1e9 && box.height > 0;
 
 /** Their names are not written on the screen. */
 const silentRoles = new Set([
@@ -68,25 +110,35 @@ const silentRoles = new Set([
 ]);
 
 /** The words that a node itself shows. */
-export function ownText({ role, name, value, editable, passwordLength }: UiNode): string {
+export function ownText({ role, name, exactName = name, value, editable, passwordLength }: UiNode): string {
   if (value !== undefined || editable || passwordLength !== undefined) return value ?? '';
-  return silentRoles.has(role) ? '' : name;
+  return silentRoles.has(role) ? '' : exactName;
 }
 
 export function textContent(node: UiNode): string {
   const own = ownText(node);
   if (own || node.editable) return own;
   return node.children
-    .filter(({ view }) => view)
+    .filter(({ view }) => view || !node.view)
     .map(textContent)
     .filter(Boolean)
     .join('\n');
 }
 
-/** What a client may know of a node. */
+/** What a client may know of a node. A combo box or a number field speaks for the text within it. */
 export function stateOf(node: UiNode): ControlState {
-  const { ref, role, name, label, value, passwordLength, box, inPopup } = node;
-  const { disabled, checked, selected, expanded, focused, editable, multiLine } = node;
-  const states = { disabled, checked, selected, expanded, focused, editable, multiLine };
-  return { ref, role, name, label, value, passwordLength, box, inPopup, ...states };
+  const { ref, role, name, label, passwordLength, box, inPopup, range } = node;
+  const { disabled, checked, expanded, expandable, selectable, hidesFocus, multiLine } = node;
+  const hasInner = role === 'combobox' || role === 'spinbutton';
+  const inner = hasInner ? descendants(node).find((child) => child.editable && !child.inPopup) : undefined;
+  const value = inner?.value ?? node.value ?? (role === 'cell' ? textContent(node) : undefined);
+  const item =
+    role === 'text' || role === 'cell' ? ancestors(node).find((each) => itemRoles.has(each.role)) : undefined;
+  const states = {
+    selected: node.selected || item?.selected || (item?.role === 'cell' && item.parent?.selected) || undefined,
+    focused: node.focused || descendants(node).some((child) => child.focused),
+    editable: node.editable || inner?.editable,
+  };
+  const facts = { disabled, checked, expanded, expandable, selectable, hidesFocus, multiLine, range };
+  return { ref, role, name, label, value, passwordLength, box, inPopup, ...facts, ...states };
 }

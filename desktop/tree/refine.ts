@@ -1,56 +1,29 @@
 // Turns one window's raw tree into ours, and makes up for each toolkit's errors on the way.
-import { inReadingOrder, intersection, type Point, type Rect } from '../../base/geometry.ts';
+import { inReadingOrder, intersection, type Rect } from '../../base/geometry.ts';
 import { tidy } from '../../base/text.ts';
-import { ariaRole, checkableRoles, fieldRoles } from '../../protocol/roles.ts';
-import { isRowOf, noShift, officeShiftOf, shiftOf } from '../quirks/places.ts';
+import { ariaRole, fieldRoles } from '../../protocol/roles.ts';
+import { isRowOf, noShift, shiftOf } from '../quirks/places.ts';
+import { roleOf, statesOf } from '../quirks/roles.ts';
 import { plainNameOf } from '../quirks/states.ts';
-import { isGtk2, isGtk4, isSwing } from '../quirks/toolkits.ts';
-import { has, type RawApp, type RawNode, role, state } from './atspi.ts';
-import type { Address } from './bus.ts';
-import type { UiNode } from './node.ts';
+import { isGtk2, isGtk3, isGtk4, isSwing } from '../quirks/toolkits.ts';
+import { has, type RawNode, role, state } from './atspi.ts';
+import { asDate } from './dates.ts';
+import { descendants, ownText, type UiNode } from './node.ts';
+import {
+  boxesOver,
+  boxOf,
+  isVirtual,
+  type Place,
+  placeBelow,
+  placeOf,
+  type Surroundings,
+  underHeaders,
+} from './place.ts';
 
-export type Surroundings = {
-  app: RawApp;
-  screen: Rect;
-  /** The app's open menus and lists. */
-  popups: Rect[];
-  refOf(path: string): string;
-  scrub: (text: string) => string;
-  /** Collects the areas that only OCR can read. */
-  unread: Rect[];
-};
-
-type Place = {
-  parent: RawNode;
-  parentRole: string;
-  shift: Point;
-  /** How much of `shift` makes up for LibreOffice. */
-  officeShift: number;
-  clip: Rect | undefined;
-  scroller: Rect;
-  combo?: RawNode;
-  inPopup: boolean;
-  disabled: boolean;
-  page?: Address;
-};
-
-const clippingRoles = new Set(['generic', 'document', 'table', 'tree', 'treegrid', 'list', 'listbox']);
 /** Toolkits leave these without the state of being enabled, whether they are or not. */
 const containerRoles = new Set(['document', 'table', 'group', 'tab', 'tablist']);
-const itemRoles = new Set(['menuitem', 'menuitemradio', 'menuitemcheckbox', 'listitem']);
-const moved = (box: Rect, { x, y }: Point): Rect => ({ ...box, x: box.x + x, y: box.y + y });
-
-function roleOf(raw: RawNode, { parent, parentRole, combo }: Place): string {
-  const kind = ariaRole(raw.role);
-  // LibreOffice calls the arrow of a box that one can type in a combo box too.
-  if (combo && kind === 'combobox' && parent.children.some((other) => has(other, state.editable))) return 'button';
-  if (combo && (kind === 'menu' || kind === 'list')) return 'listbox';
-  if (itemRoles.has(kind) && (combo || parentRole === 'listbox')) return 'option';
-  // One number stands both for an item that opens a menu and for the menu that it opens.
-  if (raw.role === role.menu && raw.name && raw.name !== parent.name && parentRole.startsWith('menu'))
-    return 'menuitem';
-  return kind === 'window' ? 'generic' : kind;
-}
+/** Without a name of their own, these go by the one text that they hold. */
+const namedByContent = /^(tab|listitem|option|treeitem|menuitem.*|button|checkbox|radio|columnheader)$/;
 
 /** A node's text, with each child's words where the child stands in it. */
 function wordsOf(raw: RawNode): string {
@@ -61,30 +34,12 @@ function wordsOf(raw: RawNode): string {
   return (raw.text ?? '').replaceAll('\ufffc', () => childWords(isWhole ? embedded.shift() : undefined));
 }
 
-function placeOf(raw: RawNode, kind: string, above: Place, { app, screen, popups }: Surroundings): Place {
-  const place = { ...above, officeShift: officeShiftOf(raw, above.parent, above.officeShift, app.toolkit) };
-  const opensPopup =
-    kind === 'menu' ||
-    /^Gtk\w*Popover/.test(raw.name) ||
-    (kind === 'listbox' && above.combo) ||
-    (itemRoles.has(kind) && above.parentRole === 'menuitem');
-  if (opensPopup) Object.assign(place, { inPopup: true, clip: screen, scroller: screen, page: undefined });
-  // A popup with a window of its own is where Swing says, even if its owner is not.
-  if (opensPopup && isSwing(app.toolkit) && popups.some((popup) => intersection(popup, raw.box))) place.shift = noShift;
-  place.disabled = !(has(raw, state.sensitive) || has(raw, state.enabled)) || (isGtk4(app.toolkit) && above.disabled);
-  return place;
-}
-
-function isLeftOut(
-  raw: RawNode,
-  kind: string,
-  box: Rect,
-  { combo, parent }: Place,
-  { app, popups }: Surroundings,
-): boolean {
+function isLeftOut(raw: RawNode, kind: string, box: Rect, place: Place, { app, popups }: Surroundings): boolean {
+  const { combo, parent, canScroll, inPopup } = place;
   if (kind === 'separator' || kind === 'scrollbar') return true;
   if (kind === 'menubar' && raw.box.height === 0) return true; // LibreOffice's second, undrawn one.
   if (isGtk2(app.toolkit) && parent.role === role.menu) return !popups.some((popup) => isRowOf(popup, box));
+  if (isGtk3(app.toolkit) && !has(raw, state.showing) && !canScroll && !inPopup && !raw.slot) return true;
   // Qt and Firefox say that the list of a closed combo box is showing.
   return (
     kind === 'listbox' &&
@@ -94,132 +49,174 @@ function isLeftOut(
   );
 }
 
-function statesOf(raw: RawNode, kind: string): Partial<UiNode> {
-  const on = (bit: number): true | undefined => has(raw, bit) || undefined;
-  const isToggle = raw.role === role.toggleButton;
-  const checked = has(raw, state.checked) || (isToggle && has(raw, state.pressed));
-  return {
-    checked: checkableRoles.has(kind) || isToggle ? (has(raw, state.indeterminate) ? 'mixed' : checked) : undefined,
-    selected: on(state.selected),
-    expanded: on(state.expanded),
-    focused: on(state.focused),
-    editable: on(state.editable),
-    multiLine: kind === 'text' ? undefined : on(state.multiLine),
-  };
-}
-
-/** A page's order is its author's. A native app's is that in which its widgets were made. */
+/** A page's order is its author's, and a table's is by rows. Any other is that in which the widgets were made. */
 function childrenOf({ children }: RawNode, { page, inPopup }: Place): RawNode[] {
-  return page || inPopup || children.some(({ box }) => box.y < -1e9)
+  return page || inPopup || children.some(({ box, slot }) => box.y < -1e9 || (slot && box.height === 0))
     ? children
     : inReadingOrder(children, ({ box }) => box);
 }
 
-/** A native list's rows scroll under its column headers, and keep their whole boxes as they do. */
-function underHeaders({ children }: RawNode, below: Place): Place {
-  const { clip, page, shift, officeShift } = below;
-  const headers = children.filter((child) => ariaRole(child.role) === 'columnheader' && has(child, state.showing));
-  const top = Math.max(...headers.map(({ box }) => box.y + box.height)) + shift.y + officeShift;
-  const body = clip && !page && top > clip.y ? intersection(clip, { ...clip, y: top }) : undefined;
-  return body ? { ...below, clip: body, scroller: body } : below;
+type Words = Pick<UiNode, 'name' | 'exactName' | 'label' | 'value'> & { holdsValue: boolean };
+
+function wordsFor(raw: RawNode, kind: string, { page }: Place, { app, scrub }: Surroundings): Words {
+  let name = scrub(plainNameOf(raw, app.toolkit));
+  let exact = name === tidy(raw.name) && !(page && raw.role === role.static) ? raw.name : name;
+  const isField = fieldRoles.has(kind);
+  const holdsValue = isField || ['cell', 'log', 'progressbar'].includes(kind) || has(raw, state.editable);
+  let value = raw.text !== undefined && (holdsValue || tidy(raw.text) !== '') ? scrub(wordsOf(raw)) : undefined;
+  if (kind === 'combobox' && !value && !has(raw, state.editable) && !page) value = name;
+  if (kind === 'combobox' && (name === value || (!page && raw.children.some(({ text }) => text === name)))) name = '';
+  if (!holdsValue && !['paragraph', 'status', 'document'].includes(kind)) {
+    if (!name || tidy(value ?? '') === name) exact = value ?? '';
+    [name, value] = [name || tidy(value ?? ''), undefined];
+  }
+  if (kind === 'status' && value === name) name = '';
+  if (kind === 'cell' && !value && !raw.path.includes('#')) value = undefined;
+  if (!isField) name ||= scrub(tidy(raw.labelledBy || raw.description || ''));
+  // In a page, the name of a label that wraps its field has that field's value in it.
+  const caption = page ? name || raw.labelledBy : raw.labelledBy || name;
+  const isOwnValue = kind === 'slider' && raw.description !== undefined && Number(raw.description) === Number(value);
+  const label = isField ? scrub(tidy(caption || (!isOwnValue && raw.description) || '')) || undefined : undefined;
+  return { name, exactName: name && tidy(exact) === name ? exact : undefined, label, value, holdsValue };
+}
+
+/** Whether it only lays others out, so that they can take its place. */
+function isScaffold(raw: RawNode, kind: string, box: Rect, above: Place, children: UiNode[]): boolean {
+  if (kind === 'tab') return box.width <= 0; // A notebook with its tabs hidden.
+  if (kind !== 'cell') return ['generic', 'paragraph', 'text', 'img', 'alert'].includes(kind) && !has(raw, state.modal);
+  const isOwn =
+    raw.path.includes('#') ||
+    above.page ||
+    above.parentRole === 'row' ||
+    has(raw, state.checkable) ||
+    has(raw, state.checked);
+  return !isOwn && (children.length > 0 || above.parentRole === 'cell');
+}
+
+/** The one text that something holds. In a GTK 4 tree, that is within the widget which expands the row. */
+function captionAmong(held: UiNode[], kind: string, { inPopup, page }: Place): UiNode | undefined {
+  const isExpander = ({ role: its, name }: UiNode): boolean =>
+    kind === 'listitem' && !page && held.length === 1 && name !== '' && (its === 'group' || its === 'button');
+  const texts = held.filter(
+    (child) => (child.role === 'text' || isExpander(child)) && Boolean(child.inPopup) === inPopup,
+  );
+  return texts.length === 1 ? texts[0] : undefined;
 }
 
 function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] {
   const { app, scrub } = around;
-  let kind = roleOf(raw, above);
+  let kind = roleOf(raw, above, app.toolkit);
   const place = placeOf(raw, kind, above, around);
-  const box = moved(raw.box, { x: place.shift.x, y: place.shift.y + place.officeShift });
+  // Swing's column headers have no height.
+  const isHeader = isSwing(app.toolkit) && kind === 'text' && raw.box.height === 0 && raw.box.width > 0;
+  const box = {
+    ...boxOf(raw, place),
+    ...(isHeader && { height: above.parent.box.height }),
+    ...(place.isUnplaced && { height: 0 }),
+  };
   if (isLeftOut(raw, kind, box, above, around)) return [];
   const isShown = has(raw, state.showing) || isGtk4(app.toolkit);
   const view = isShown && place.clip ? intersection(box, place.clip) : undefined;
-  const clips = clippingRoles.has(kind) && (!place.page || kind === 'document') && box.width > 0 && box.height > 0;
-  const below: Place = {
-    ...place,
-    parent: raw,
-    parentRole: kind === 'generic' ? above.parentRole : kind,
-    ...(clips && { clip: view, scroller: view ?? place.scroller }),
-    // Chromium gives an open list the box of its closed self.
-    ...(kind === 'listbox' && above.combo && { clip: around.popups.at(-1) ?? view }),
-    ...(kind === 'combobox' && { combo: raw }),
-    ...(raw.role === role.webDocument && { page: place.page ?? [app.name, raw.path] }),
-  };
-  let name = scrub(plainNameOf(raw, app.toolkit));
-  const isField = fieldRoles.has(kind);
-  const hasWords = tidy(raw.text ?? '') !== '';
-  const holdsValue = isField || ['cell', 'log', 'progressbar'].includes(kind) || has(raw, state.editable);
-  let value = raw.text !== undefined && (holdsValue || hasWords) ? scrub(wordsOf(raw)) : undefined;
-  if (kind === 'combobox' && !value && !has(raw, state.editable) && !place.page) value = name;
-  if (kind === 'combobox' && name === value) name = '';
-  if (!holdsValue && !['paragraph', 'status', 'document'].includes(kind))
-    [name, value] = [name || tidy(value ?? ''), undefined];
-  if (kind === 'status' && value === name) name = '';
-  const isSheetCell = raw.path.includes('#');
-  if (kind === 'cell' && !value && !isSheetCell) value = undefined;
-  if (!isField) name ||= scrub(tidy(raw.labelledBy || raw.description || ''));
+  const below = placeBelow(raw, kind, place, view, around);
+  const { holdsValue, ...words } = wordsFor(raw, kind, place, around);
+  const body = underHeaders(raw, below);
+  const held = childrenOf(raw, below).flatMap((child) => {
+    const within = ariaRole(child.role) === 'columnheader' ? below : body;
+    return refineNode(child, { ...within, under: boxesOver(child, below, app.toolkit) }, around);
+  });
+  const isNamedByText = namedByContent.test(kind) || (kind === 'cell' && above.parentRole === 'row' && !place.page);
+  const only = !words.name && !words.value && isNamedByText ? captionAmong(held, kind, place) : undefined;
+  if (only)
+    Object.assign(
+      words,
+      { name: only.name, exactName: only.exactName },
+      only.expandable && { expandable: true, expanded: only.expanded },
+      only.focused && { focused: true },
+    );
 
-  const said = tidy(`${name} ${value ?? ''}`);
+  const said = tidy(`${words.name} ${words.value ?? ''}`);
+  // A group's name is not written on the screen, but its caption is.
+  const isSilent = (kind === 'generic' || kind === 'group' || kind === 'row') && !tidy(raw.text ?? '');
   const repeats = (child: UiNode): boolean =>
     child.role === 'text' && child.children.length === 0 && said.includes(child.name);
-  const body = clips ? underHeaders(raw, below) : below;
-  const children = childrenOf(raw, below)
-    .flatMap((child) => refineNode(child, ariaRole(child.role) === 'columnheader' ? below : body, around))
-    .filter((child) => !repeats(child));
-  if (
-    view &&
-    raw.children.length === 0 &&
-    !said &&
-    (kind === 'canvas' || kind === 'generic') &&
-    view.width >= 60 &&
-    view.height >= 20
-  ) {
-    around.unread.push(view);
-  }
-  if (!said && !holdsValue && ['generic', 'paragraph', 'text', 'img', 'alert'].includes(kind)) return children;
-  // A tab without a label is a notebook with its tabs hidden, and a cell without words only lays others out.
-  if (
-    !said &&
-    ((kind === 'tab' && box.width <= 0) ||
-      (kind === 'cell' &&
-        !isSheetCell &&
-        !place.page &&
-        !has(raw, state.checked) &&
-        (children.length > 0 || above.parentRole === 'cell')))
-  )
+  const children = held
+    .flatMap((child) => (child === only ? child.children : child))
+    .filter((child) => isSilent || !repeats(child));
+  const isBlank = raw.children.length === 0 && raw.text === undefined && (kind === 'canvas' || kind === 'generic');
+  const isPainted = isBlank || (raw.children.length === 0 && !said && (kind === 'canvas' || kind === 'generic'));
+  if (view && isPainted && view.width >= 60 && view.height >= (said ? 60 : 20)) around.unread.push(view);
+  const isSheet = raw.children[0]?.path.includes('#');
+  const partial = isSheet
+    ? 'sheet'
+    : view && (raw.isCut || isVirtual(raw, kind, place, children, app.toolkit))
+      ? 'virtual'
+      : undefined;
+  if (!said && !partial && (!holdsValue || kind === 'cell') && isScaffold(raw, kind, box, above, children))
     return children;
-  if (kind === 'generic') kind = holdsValue ? 'textbox' : children.length > 0 && !hasWords ? 'group' : 'text';
-  return [
-    {
-      ref: around.refOf(raw.path),
-      role: kind,
-      name,
-      label: isField ? scrub(tidy(raw.labelledBy || name || raw.description || '')) || undefined : undefined,
-      value,
-      passwordLength: raw.length,
-      box,
-      view,
-      scroller: view ? undefined : place.scroller,
-      disabled: (place.disabled && !containerRoles.has(kind)) || undefined,
-      ...statesOf(raw, kind),
-      inPopup: place.inPopup || undefined,
-      path: raw.path,
-      page: place.page,
-      children,
-    },
-  ];
+  if (kind === 'generic')
+    kind = holdsValue ? 'textbox' : children.length > 0 && !tidy(raw.text ?? '') ? 'group' : 'text';
+  const node: UiNode = {
+    ref: around.refOf(raw, place.page !== undefined),
+    role: kind,
+    ...statesOf(raw, kind, above.parent, app.toolkit),
+    ...words,
+    passwordLength: raw.length,
+    description: raw.description && scrub(raw.description),
+    accessibleId: raw.id,
+    range: raw.range,
+    box,
+    view,
+    scroller: view ? undefined : place.scroller,
+    disabled: (place.disabled && !containerRoles.has(kind)) || undefined,
+    inPopup: place.inPopup || undefined,
+    path: raw.path,
+    page: place.page,
+    slot: place.slot,
+    rows: raw.rows,
+    partial,
+    under: place.under?.filter((over) => intersection(over, box)),
+    keepsTab: place.keepsTab,
+    children,
+  };
+  if (raw.role === role.dateEditor) Object.assign(node, asDate(node));
+  // GTK 4.8 shows the choice only as the text of the button within.
+  if (kind === 'combobox' && !node.value && isGtk4(app.toolkit))
+    node.value =
+      descendants(node)
+        .filter((inner) => !inner.inPopup)
+        .map(ownText)
+        .find(Boolean) ?? node.value;
+  return [node];
 }
+
+const drawnPopupsIn = (raw: RawNode): Rect[] =>
+  raw.role === role.popupMenu ? [raw.box] : raw.role === role.comboBox ? [] : raw.children.flatMap(drawnPopupsIn);
+
+const startOf = (top: RawNode, area: Rect): Place => ({
+  parent: top,
+  parentRole: 'window',
+  shift: noShift,
+  officeShift: 0,
+  clip: area,
+  scroller: area,
+  inPopup: false,
+  disabled: false,
+});
 
 /** `content` is where X has the window. Without it, `top` is a menu or a list in a window of its own. */
 export function refine(top: RawNode, content: Rect | undefined, around: Surroundings): UiNode[] {
-  const area = (content && intersection(content, around.screen)) ?? around.screen;
-  const place = {
-    parent: top,
-    parentRole: 'window',
-    shift: content ? shiftOf(top, content, around.app) : noShift,
-    officeShift: 0,
-    clip: area,
-    scroller: area,
-    inPopup: !content,
-    disabled: false,
-  };
-  return (content ? childrenOf(top, place) : [top]).flatMap((child) => refineNode(child, place, around));
+  const start = startOf(top, (content && intersection(content, around.screen)) ?? around.screen);
+  if (!content) return refineNode(top, { ...start, inPopup: true }, around);
+  const place = { ...start, shift: shiftOf(top, content, around.app), keepsTab: top.role === role.fileChooser };
+  const drawnPopups = isSwing(around.app.toolkit) ? drawnPopupsIn(top).map((box) => boxOf({ ...top, box }, place)) : [];
+  return childrenOf(top, place).flatMap((child) =>
+    refineNode(child, { ...place, under: boxesOver(child, place, around.app.toolkit) }, { ...around, drawnPopups }),
+  );
+}
+
+/** One control that was read by itself. Its place is not known. */
+export function refineAlone(raw: RawNode, inPage: boolean, around: Surroundings): UiNode | undefined {
+  const page = inPage ? ([around.app.name, ''] as [string, string]) : undefined;
+  const place = { ...startOf({ ...raw, name: '', children: [] }, around.screen), page, canScroll: true };
+  return refineNode(raw, place, around).find(({ path }) => path === raw.path);
 }

@@ -30,10 +30,27 @@ export function describeNode(node: UiNode): string {
 /** What is scrolled out of view and a spreadsheet's empty cells are left out. */
 export function renderNode(node: UiNode, { refs = true } = {}, indent = ''): string {
   const below = node.children.map((child) => renderNode(child, { refs }, `${indent}  `)).join('');
-  if (!below && !('tree' in node) && (!node.view || (node.role === 'cell' && node.value === ''))) return '';
+  if (
+    !below &&
+    !('tree' in node) &&
+    (!node.view || (node.role === 'cell' && node.value === '' && node.checked === undefined))
+  )
+    return '';
   const ref = refs && node.role !== 'text' ? ` [ref=${node.ref}]` : '';
+  const shown = new Set(node.children.flatMap(({ slot, view }) => (view && slot && slot.row >= 0 ? [slot.row] : [])))
+    .size;
+  const more =
+    node.rows && node.rows > shown
+      ? ` [${shown} of ${node.rows} rows]`
+      : node.partial === 'virtual'
+        ? ' [may have more rows]'
+        : '';
+  const id =
+    node.accessibleId && !node.name && !node.label && node.children.length === 0
+      ? ` [id=${node.accessibleId.replaceAll(/[\]\s]/g, '')}]`
+      : '';
   const value = node.value ? `: ${JSON.stringify(shorten(node.value, shownCharacters))}` : below ? ':' : '';
-  return `${indent}- ${describeNode(node)}${ref}${value}\n${below}`;
+  return `${indent}- ${describeNode(node)}${more}${id}${ref}${value}\n${below}`;
 }
 
 export function renderSnapshot({ windows }: Snapshot, options?: { refs?: boolean }): string {

@@ -3,24 +3,32 @@ import { contains, intersection, type Rect, wholeOf } from '../../base/geometry.
 import { tidy } from '../../base/text.ts';
 import { ariaRole } from '../../protocol/roles.ts';
 import type { Secrets } from '../guard/secrets.ts';
+import { isAdrift, originOf } from '../quirks/places.ts';
 import type { Session } from '../session.ts';
 import type { XConnection } from '../x/connection.ts';
 import { type PlacedWindow, readStack } from '../x/stack.ts';
 import type { Windows } from '../x/windows.ts';
 import type { RawApp, RawNode } from './atspi.ts';
+import type { Address } from './bus.ts';
 import { labelFields } from './labels.ts';
-import type { Snapshot, UiWindow } from './node.ts';
-import { refine } from './refine.ts';
+import { descendants, type Snapshot, type UiNode, type UiWindow } from './node.ts';
+import type { Surroundings } from './place.ts';
+import { refine, refineAlone } from './refine.ts';
+import type { Handle } from './walk.ts';
 
 export type SnapshotOptions = {
   /** Picks the windows whose trees are read. The others are still listed, as they can cover things. */
   read?: (windows: PlacedWindow[]) => PlacedWindow[];
   offscreen?: boolean;
+  everything?: boolean;
 };
 
 type Parts = { x: XConnection; windows: Windows; session: Session; secrets: Secrets };
 
+type Known = { ref: string; handle?: Handle; toolkit?: string; wasInView?: boolean };
+
 const keptRefs = 50_000;
+const nowhere: Handle = { address: ['', ''], inPage: false };
 
 /** Pairs each X window with the app's own account of it, best pairs first. */
 function pairUp(placed: PlacedWindow[], tops: RawNode[]): Map<number, RawNode> {
@@ -38,23 +46,30 @@ function pairUp(placed: PlacedWindow[], tops: RawNode[]): Map<number, RawNode> {
 }
 
 export class TreeReader {
+  /** The parents that looks have found, so that one which has gone can be told from one that never was. */
+  readonly scopesSeen = new Set<string>();
   readonly #parts: Parts;
-  readonly #refs = new Map<string, string>();
+  readonly #byObject = new Map<string, Known>();
+  readonly #byRef = new Map<string, Known>();
+  readonly #nudged = new Set<number>();
   #lastRef = 0;
 
   constructor(parts: Parts) {
     this.#parts = parts;
   }
 
-  async snapshot({ read = (all) => all, offscreen }: SnapshotOptions = {}): Promise<Snapshot> {
+  async snapshot({ read = (all) => all, ...options }: SnapshotOptions = {}): Promise<Snapshot> {
     const { x, windows, session } = this.#parts;
     const stack = await readStack(x, windows);
     const wanted = read(stack.windows).filter(({ minimized }) => !minimized);
-    const apps = wanted.length > 0 ? await session.walk({ pids: wanted.map(({ pid }) => pid), offscreen }) : [];
+    const apps =
+      wanted.length > 0
+        ? await session.walk({ pids: wanted.map(({ pid }) => pid), hasPopups: stack.popups.length > 0, ...options })
+        : [];
     return {
       windows: stack.windows.map((placed) => {
         const own = wanted.includes(placed) ? apps.filter(({ pid }) => pid === placed.pid) : [];
-        const popups = stack.popups.filter(({ pid }) => pid === placed.pid).map(({ box }) => box);
+        const popups = stack.popups.filter(({ pid }) => pid === placed.pid).map(({ bounds }) => bounds);
         return this.#window(
           placed,
           stack.windows.filter(({ pid }) => pid === placed.pid),
@@ -63,8 +78,41 @@ export class TreeReader {
         );
       }),
       popups: stack.popups.map(({ box }) => box),
+      tooltips: stack.tooltips,
       docks: stack.docks,
     };
+  }
+
+  /** A window is nudged once, whether that helps or not. */
+  noteNudged(id: number): void {
+    this.#nudged.add(id);
+  }
+
+  noteInView(nodes: Iterable<UiNode>): void {
+    for (const { ref, view } of nodes) if (view) Object.assign(this.#byRef.get(ref) ?? {}, { wasInView: true });
+  }
+
+  /** Reads some controls again, each by itself. */
+  async reread(refs: string[]): Promise<(UiNode | undefined)[]> {
+    const known = refs.map((ref) => this.#byRef.get(ref));
+    const raws = await this.#parts.session.readObjects(known.map((each) => each?.handle ?? nowhere));
+    return raws.map((raw, index) => {
+      const { handle = nowhere, toolkit = '' } = known[index] ?? {};
+      const app = { name: handle.address[0], pid: 0, toolkit };
+      return (
+        raw && refineAlone(raw, handle.inPage, { ...this.#surroundings(app, [], []), refOf: () => refs[index] ?? '' })
+      );
+    });
+  }
+
+  #surroundings(app: RawApp, popups: Rect[], unread: Rect[]): Surroundings {
+    const { x, secrets } = this.#parts;
+    const refOf = ({ path, key = path }: RawNode, inPage: boolean): string => {
+      // A spreadsheet's cells are no objects of their own.
+      const handle = path.includes('#') ? undefined : { address: [app.name, path] as Address, inPage };
+      return Object.assign(this.#know(app.name + key), { handle, toolkit: app.toolkit }).ref;
+    };
+    return { app, screen: wholeOf(x.size), popups, unread, scrub: (text) => secrets.scrub(text), refOf };
   }
 
   #window(placed: PlacedWindow, siblings: PlacedWindow[], apps: RawApp[], popups: Rect[]): UiWindow {
@@ -86,7 +134,7 @@ export class TreeReader {
       path: '',
       children: [],
       unread: [],
-      ref: this.#refOf(`window ${id}`),
+      ref: this.#know(`window ${id}`).ref,
       role: placed.isDialog ? 'dialog' : 'window',
       name: scrub(tidy(placed.title)),
       view: minimized ? undefined : intersection(content, screen),
@@ -100,14 +148,9 @@ export class TreeReader {
       const top = paired.get(id);
       if (!top) continue;
       window.toolkit = app.toolkit;
-      const around = {
-        app,
-        screen,
-        popups,
-        scrub,
-        unread: window.unread,
-        refOf: (path: string) => this.#refOf(app.name + path),
-      };
+      window.isAdrift = isAdrift(top, content, app) && !this.#nudged.has(id);
+      window.origin = { address: [app.name, top.path], at: originOf(top, content) };
+      const around = this.#surroundings(app, popups, window.unread);
       const isOpen = (loose: RawNode): boolean =>
         ![...paired.values()].includes(loose) && popups.some((popup) => intersection(popup, loose.box));
       // A menu in a window of its own goes with the app's topmost window.
@@ -115,20 +158,35 @@ export class TreeReader {
       window.children = [...refine(top, content, around), ...menus.flatMap((menu) => refine(menu, undefined, around))];
       if (window.children.length > 0) window.tree = 'present';
     }
-    if (window.tree === 'none' && window.view) window.unread = [window.view, ...(siblings[0] === placed ? popups : [])];
+    const onScreen = popups.flatMap((popup) => intersection(popup, screen) ?? []);
+    if (window.tree === 'none' && window.view)
+      window.unread = [window.view, ...(siblings[0] === placed ? onScreen : [])];
     // A list is read better whole than row by row.
     else
-      window.unread = [...new Set(window.unread.map((area) => popups.find((popup) => contains(popup, area)) ?? area))];
+      window.unread = [
+        ...new Set(window.unread.map((area) => onScreen.find((popup) => contains(popup, area)) ?? area)),
+      ];
+    for (const parent of [window, ...descendants(window)]) {
+      for (const child of parent.children) child.parent = parent;
+      parent.wasInView = this.#byRef.get(parent.ref)?.wasInView;
+    }
+    const isInTree = (popup: Rect): boolean =>
+      descendants(window).some(({ inPopup, view }) => inPopup && view && intersection(popup, view));
+    if (window.tree === 'present' && siblings[0] === placed)
+      window.unread.push(...onScreen.filter((popup) => !isInTree(popup) && !window.unread.includes(popup)));
     labelFields(window);
     return window;
   }
 
-  #refOf(key: string): string {
-    const ref = this.#refs.get(key) ?? `e${++this.#lastRef}`;
+  #know(key: string): Known {
+    const known = this.#byObject.get(key) ?? { ref: `e${++this.#lastRef}` };
     // Kept in order of use, so that the longest unseen is forgotten first.
-    this.#refs.delete(key);
-    this.#refs.set(key, ref);
-    if (this.#refs.size > keptRefs) this.#refs.delete(this.#refs.keys().next().value ?? '');
-    return ref;
+    this.#byObject.delete(key);
+    this.#byObject.set(key, known);
+    this.#byRef.set(known.ref, known);
+    const [oldest] = this.#byObject.size > keptRefs ? this.#byObject : [];
+    if (oldest) this.#byObject.delete(oldest[0]);
+    if (oldest) this.#byRef.delete(oldest[1].ref);
+    return known;
   }
 }

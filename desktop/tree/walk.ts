@@ -1,12 +1,21 @@
 // Reads one app's tree: many calls at once, and only as far as things are shown.
-import type { Point, Rect } from '../../base/geometry.ts';
-import { ariaRole, fieldRoles } from '../../protocol/roles.ts';
+import { area, contains, intersection, type Point, type Rect } from '../../base/geometry.ts';
+import { ariaRole, listRoles } from '../../protocol/roles.ts';
 import { sheetCells } from '../quirks/sheet.ts';
-import { hasStaleName, isLostViewport, isMasked, isShownUnawares, offers } from '../quirks/states.ts';
-import { isGtk4 } from '../quirks/toolkits.ts';
-import { has, type RawApp, type RawNode, role, state } from './atspi.ts';
+import {
+  isLostViewport,
+  isShownUnawares,
+  keyRows,
+  makesRowsAnew,
+  offers,
+  withoutBackPages,
+  withoutGhosts,
+} from '../quirks/states.ts';
+import { isGtk4, isQt, isSwing } from '../quirks/toolkits.ts';
+import { has, type RawApp, type RawNode, role, setState, type Slot, state } from './atspi.ts';
 import { type AccessibilityBus, type Address, type App, NotAnswering, nullPath } from './bus.ts';
-import { childrenInView, extentsOf } from './large.ts';
+import { readDetails } from './details.ts';
+import { childAt, childrenInView, extentsOf, gridOf } from './large.ts';
 import { hasBridge, hasLostTree, lostApp } from './lost.ts';
 
 export type WalkOptions = {
@@ -14,152 +23,188 @@ export type WalkOptions = {
   pids: number[];
   /** Also what has been scrolled out of view. */
   offscreen?: boolean;
+  /** Also every object's description and id. */
+  everything?: boolean;
+  /** Some menu or list is open in a window of its own. */
+  hasPopups?: boolean;
 };
 
-const maxNodes = 20_000;
+const maxNodes = 40_000;
 const maxDepth = 100;
 const maxChildren = 5000;
 /** A node that makes its children on demand pays for each one that is asked for. */
 const maxManagedChildren = 600;
-const maxTextCharacters = 200_000;
-const labelledByRelation = 2;
-const scrollingRoles = new Set(['document', 'table', 'tree', 'treegrid', 'list', 'listbox']);
-const rolesWithoutText = new Set([
-  'window',
-  'dialog',
-  'menubar',
-  'toolbar',
-  'separator',
-  'scrollbar',
-  'tablist',
-  'table',
-]);
+/** With more children than this, the place of each is read first, so that those out of view cost little. */
+const manyChildren = 50;
 
-type Place = { depth: number; scrolls: boolean; inPage: boolean; parent?: RawNode; pane?: Rect };
+type Place = {
+  depth: number;
+  scrolls: boolean;
+  inPage: boolean;
+  parent?: RawNode;
+  /** The box of the parent, if that is a scroll pane, and that of the nearest one above. */
+  pane?: Rect;
+  port?: Rect;
+  /** Its siblings are many, and whatever lies outside this is left out. */
+  sieve?: Rect;
+};
 
 class Walk {
   readonly #app: App;
-  readonly #offscreen: boolean;
+  readonly #options: Omit<WalkOptions, 'pids'>;
   readonly #seen = new Set<string>();
 
-  constructor(app: App, { offscreen = false }: WalkOptions) {
+  constructor(app: App, options: Omit<WalkOptions, 'pids'>) {
     this.#app = app;
-    this.#offscreen = offscreen;
+    this.#options = options;
   }
 
   async windows(): Promise<RawNode[]> {
     const tops = (await this.#app.call<Address[]>(this.#app.root[1], 'Accessible.GetChildren')) ?? [];
     // One after the other: GTK lists an open menu both under its item and as a later window, and the first counts.
     const windows: RawNode[] = [];
-    for (const top of tops) windows.push(...(await this.#nodes([top], { depth: 0, scrolls: false, inPage: false })));
+    // A popup is announced after what it holds, and must be read before that.
+    const announced = this.#options.hasPopups ? [...this.#app.announced].toReversed() : [];
+    for (const top of [...tops.map(([, path]) => path), ...announced]) {
+      const window = await this.#node(top, { depth: 0, scrolls: false, inPage: false });
+      if (window) windows.push(window);
+    }
     return windows;
   }
 
-  async #nodes(addresses: Address[], place: Place): Promise<RawNode[]> {
-    const nodes = await Promise.all(addresses.map(([, path]) => this.#node(path, place)));
-    return nodes.filter((node) => node !== undefined);
+  /** One object, whether it is shown or not. */
+  async one(path: string, inPage: boolean): Promise<RawNode | undefined> {
+    const states = await this.#app.call<number[]>(path, 'Accessible.GetState');
+    if (!states || has({ states }, state.defunct)) return undefined;
+    return this.#read(path, states, { depth: 1, scrolls: false, inPage });
   }
 
-  async #node(path: string, place: Place): Promise<RawNode | undefined> {
-    if (path === nullPath || this.#seen.has(path) || this.#seen.size >= maxNodes || place.depth > maxDepth)
-      return undefined;
+  async #node(path: string, place: Place, slot?: Slot): Promise<RawNode | undefined> {
+    if (path === nullPath || this.#seen.has(path)) return undefined;
+    if (this.#seen.size >= maxNodes || place.depth > maxDepth)
+      return void Object.assign(place.parent ?? {}, { isCut: true });
     this.#seen.add(path);
     const app = this.#app;
+    const { sieve, pane, parent } = place;
+    if (sieve && !intersection(await extentsOf(app, path), sieve)) return undefined;
     const states = (await app.call<number[]>(path, 'Accessible.GetState')) ?? [];
-    const isLost = place.pane && (await isLostViewport(app, path, states));
-    if (isLost || (await isShownUnawares(app, path, states, place.parent)))
-      states[0] = (states[0] ?? 0) | (1 << state.showing);
-    const visibleWillDo = (isGtk4(app.toolkit) && place.depth > 0) || (this.#offscreen && place.scrolls);
-    if (!has({ states }, state.showing) && !(visibleWillDo && has({ states }, state.visible))) return undefined;
-    const [number = 0, name = '', count = 0, box] = await Promise.all([
+    const isLost = pane && (await isLostViewport(app, path, states));
+    if (isLost || (await isShownUnawares(app, path, states, parent))) setState(states, state.showing);
+    if (!has({ states }, state.showing) && !(await this.#isWanted(path, states, place, slot))) return undefined;
+    const node = await this.#read(path, states, place, isLost ? pane : undefined);
+    return node && Object.assign(node, { slot });
+  }
+
+  /** Whether something that is not showing is read all the same. */
+  async #isWanted(
+    path: string,
+    states: number[],
+    { depth, scrolls, inPage, parent }: Place,
+    slot?: Slot,
+  ): Promise<boolean> {
+    const app = this.#app;
+    const { offscreen } = this.#options;
+    // Qt calls a row that is scrolled away invisible. One that the app has hidden has no size.
+    if (offscreen && slot && isQt(app.toolkit)) return area(await extentsOf(app, path)) > 0;
+    if (offscreen && parent && isSwing(app.toolkit) && listRoles.has(ariaRole(parent.role))) return true;
+    // Qt Quick does so with whatever lies beyond its window.
+    if (offscreen && parent && depth > 1 && isQt(app.toolkit) && ariaRole(parent.role) === 'generic') {
+      const box = await extentsOf(app, path);
+      return area(box) > 0 && !contains(parent.box, box);
+    }
+    if (!has({ states }, state.visible)) return false;
+    if ((isGtk4(app.toolkit) && depth > 0) || (offscreen && scrolls)) return true;
+    // An element with no size is never showing, though what it holds may be.
+    return inPage && area(await extentsOf(app, path)) === 0;
+  }
+
+  async #read(path: string, states: number[], place: Place, known?: Rect): Promise<RawNode | undefined> {
+    const app = this.#app;
+    const [number = 0, name = '', childCount = 0, box] = await Promise.all([
       app.call<number>(path, 'Accessible.GetRole'),
       app.get<string>(path, 'Accessible.Name'),
       app.get<number>(path, 'Accessible.ChildCount'),
-      (isLost && place.pane) || extentsOf(app, path),
+      known ?? extentsOf(app, path),
     ]);
-    const node: RawNode = { path, role: number, states, name, box, children: [] };
+    const node: RawNode = { path, role: number, states, name, box, childCount, children: [] };
+    const { parent, inPage } = place;
+    // GTK 4.8 calls what has never been drawn visible too.
+    if (parent && isGtk4(app.toolkit) && box.width === 0 && box.height === 0) return undefined;
+    const kind = ariaRole(number);
+    const pane = number === role.scrollPane ? box : undefined;
+    const isBackTab = number === role.tab && !has(node, state.selected);
     const below = {
       depth: place.depth + 1,
-      scrolls: place.scrolls || number === role.scrollPane || scrollingRoles.has(ariaRole(number)),
+      scrolls:
+        !isBackTab &&
+        (place.scrolls ||
+          pane !== undefined ||
+          kind === 'document' ||
+          listRoles.has(kind) ||
+          (kind === 'menu' && parent?.role === role.comboBox)),
       parent: node,
-      pane: number === role.scrollPane ? box : undefined,
-      inPage: place.inPage || number === role.webDocument,
+      pane,
+      port: pane ?? place.port,
+      inPage: inPage || number === role.webDocument,
     };
-    [node.children] = await Promise.all([this.#children(node, count, below), this.#details(node, count, place)]);
+    const details = readDetails(app, node, { childCount, inPage, parent, everything: this.#options.everything });
+    [node.children] = await Promise.all([this.#children(node, childCount, below), details]);
     return node;
   }
 
   async #children(node: RawNode, count: number, place: Place): Promise<RawNode[]> {
     if (count === 0) return [];
     const app = this.#app;
-    const managed = has(node, state.managesDescendants);
-    if (count > 0 && count <= (managed && !this.#offscreen ? maxManagedChildren : maxChildren)) {
-      return this.#nodes(await app.children(node.path, count), place);
-    }
-    return (await sheetCells(app, node)) ?? this.#nodes(await childrenInView(app, node, count), place);
-  }
-
-  async #details(node: RawNode, count: number, { inPage }: Place): Promise<void> {
-    const app = this.#app;
-    const { path } = node;
-    const kind = ariaRole(node.role);
-    const isField = fieldRoles.has(kind);
-    const holdsText =
-      isField ||
-      kind === 'log' ||
-      node.role === role.webDocument ||
-      kind === 'paragraph' ||
-      kind === 'status' ||
-      (inPage ? !node.name : count === 0 && (!node.name || kind === 'text'));
-    await Promise.all([
-      holdsText && !rolesWithoutText.has(kind) && this.#text(node, kind),
-      (isField || (!node.name && kind !== 'generic')) && this.#label(node),
-      !node.name &&
-        kind !== 'generic' &&
-        app.get<string>(path, 'Accessible.Description').then((description) => Object.assign(node, { description })),
+    const { path, box } = node;
+    const { offscreen } = this.#options;
+    const isList = listRoles.has(ariaRole(node.role)) && !place.inPage;
+    const isManaged = has(node, state.managesDescendants);
+    const isWhole =
+      count > 0 &&
+      count <=
+        (offscreen
+          ? maxChildren
+          : isSwing(app.toolkit) && isList
+            ? manyChildren
+            : isManaged
+              ? maxManagedChildren
+              : maxChildren);
+    const cells = isWhole || isSwing(app.toolkit) ? undefined : await sheetCells(app, node);
+    node.isCut = count < 0 || count > maxChildren;
+    if (cells) return cells;
+    const inView = (place.port && intersection(box, place.port)) ?? box;
+    const [grid, children] = await Promise.all([
+      isList && (await offers(app, path, 'Table')) ? gridOf(app, path, count) : undefined,
+      isWhole
+        ? app
+            .children(path, count)
+            .then((all) => withoutBackPages(app, node, all))
+            .then((all) => all.map(([, child], index): [number, string] => [index, child]))
+        : childrenInView(app, path, inView, count),
     ]);
-    if (kind === 'combobox' && !node.text?.replaceAll('\ufffc', '')) node.text = await this.#chosenOption(path);
-    if (kind === 'combobox' && !node.text && (await hasStaleName(app, node))) node.name = '';
+    node.rows = grid?.rows;
+    const sieve = isList && !isManaged && !offscreen && count > manyChildren ? inView : undefined;
+    const nodes = children.map(([index, child]) => this.#node(child, { ...place, sieve }, grid?.slotOf(index)));
+    const read = (await Promise.all(nodes)).filter((child) => child !== undefined);
+    if (isList && makesRowsAnew(app.toolkit, ariaRole(node.role))) keyRows(path, read);
+    return isList && isGtk4(app.toolkit) ? withoutGhosts(app, node, read) : read;
   }
+}
 
-  async #text(node: RawNode, kind: string): Promise<void> {
-    const app = this.#app;
-    const { path } = node;
-    const isGauge = kind === 'slider' || kind === 'progressbar';
-    // A password is known by having a length, so it must get one in any case.
-    if (node.role !== role.password && !(await offers(app, path, isGauge ? 'Value' : 'Text'))) return;
-    // GTK 4 would give the password itself.
-    const isCounted = isGtk4(app.toolkit); // It also takes no -1 for the end.
-    const length =
-      isCounted || node.role === role.password || has(node, state.multiLine)
-        ? await app.get<number>(path, 'Text.CharacterCount')
-        : 0;
-    const end = isCounted || (length ?? 0) > maxTextCharacters ? Math.min(length ?? 0, maxTextCharacters) : -1;
-    if (node.role === role.password) node.length = length ?? 0;
-    else if (isGauge) node.text = (await app.get<number>(path, 'Value.CurrentValue'))?.toString();
-    else node.text = await app.call<string>(path, 'Text.GetText', 'ii', 0, end);
-    if (kind !== 'textbox' || has(node, state.multiLine) || !(await isMasked(app, node))) return;
-    node.length = Array.from(node.text ?? '').length;
-    node.text = undefined;
-  }
+export type Handle = { address: Address; inPage: boolean };
 
-  /** The list of a closed combo box is not shown, so the walk does not reach its selected option. */
-  async #chosenOption(path: string): Promise<string | undefined> {
-    const app = this.#app;
-    const [list] = (await app.call<Address[]>(path, 'Accessible.GetChildren')) ?? [];
-    for (const holder of list ? [path, list[1]] : [path]) {
-      if (!(await offers(app, holder, 'Selection'))) continue;
-      const [, chosen = nullPath] = (await app.call<Address>(holder, 'Selection.GetSelectedChild', 'i', 0)) ?? [];
-      if (chosen !== nullPath) return app.get<string>(chosen, 'Accessible.Name');
-    }
-    return undefined;
-  }
+/** Each object with what it holds, or nothing if it has gone. */
+export function readObjects(bus: AccessibilityBus, handles: Handle[]): Promise<(RawNode | undefined)[]> {
+  const read = async ({ address: [name, path], inPage }: Handle): Promise<RawNode | undefined> => {
+    const app = bus.known(name);
+    return app && new Walk(app, {}).one(path, inPage).catch(unlessSilent);
+  };
+  return Promise.all(handles.map(read));
+}
 
-  async #label(node: RawNode): Promise<void> {
-    const relations = await this.#app.call<[number, Address[]][]>(node.path, 'Accessible.GetRelationSet');
-    const label = relations?.find(([type]) => type === labelledByRelation)?.[1][0];
-    if (label) node.labelledBy = await this.#app.get<string>(label[1], 'Accessible.Name');
-  }
+function unlessSilent(error: unknown): undefined {
+  if (!(error instanceof NotAnswering)) throw error;
+  return undefined;
 }
 
 export async function walkApps(bus: AccessibilityBus, options: WalkOptions): Promise<RawApp[]> {
@@ -169,12 +214,7 @@ export async function walkApps(bus: AccessibilityBus, options: WalkOptions): Pro
     const { name, pid } = app;
     const responds = await app.responds();
     if (!app.isListed && !app.toolkit && (responds || !hasBridge(pid))) return [];
-    const windows = responds
-      ? await new Walk(app, options).windows().catch((error: unknown) => {
-          if (!(error instanceof NotAnswering)) throw error;
-          return undefined;
-        })
-      : undefined;
+    const windows = responds ? await new Walk(app, options).windows().catch(unlessSilent) : undefined;
     // If the bus ended meanwhile, this is only a part of the tree.
     return [bus.known(name) === app ? { name, pid, toolkit: app.toolkit, windows } : lostApp(pid)];
   };
@@ -183,8 +223,8 @@ export async function walkApps(bus: AccessibilityBus, options: WalkOptions): Pro
   return [...found.flat(), ...missing.filter((pid) => hasLostTree(pid, startedAt)).map(lostApp)];
 }
 
-/** What a web page draws at a point, and then its parents. Only the page knows what covers what within it. */
-export async function pathsAt(bus: AccessibilityBus, [name, page]: Address, { x, y }: Point): Promise<string[]> {
+/** What a web page or a window draws at a point, and then its parents. Only its app knows what covers what within it. */
+export async function pathsAt(bus: AccessibilityBus, [name, page]: Address, point: Point): Promise<string[]> {
   const app = bus.known(name);
   const follow = async (
     from: string,
@@ -198,7 +238,8 @@ export async function pathsAt(bus: AccessibilityBus, [name, page]: Address, { x,
     }
     return paths;
   };
-  const deepest =
-    (await follow(page, (path) => app?.call(path, 'Component.GetAccessibleAtPoint', 'iiu', x, y, 0))).at(-1) ?? page;
+  const into = async (path: string): Promise<Address | undefined> =>
+    app && [name, (await childAt(app, path, point)) ?? nullPath];
+  const deepest = (await follow(page, into)).at(-1) ?? page;
   return deepest === page ? [] : follow(deepest, (path) => app?.get(path, 'Accessible.Parent'));
 }

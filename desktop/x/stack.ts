@@ -16,8 +16,11 @@ export type PlacedWindow = WindowInfo & {
   owner: number;
 };
 
+/** `box` is the part of `bounds` that is on the screen. */
+type Popup = { pid: number; box: Rect; bounds: Rect; isTooltip: boolean };
+
 /** `windows` has the topmost first. */
-export type Stack = { windows: PlacedWindow[]; popups: { pid: number; box: Rect }[]; docks: Rect[] };
+export type Stack = { windows: PlacedWindow[]; popups: Popup[]; tooltips: Rect[]; docks: Rect[] };
 
 async function place(x: XConnection, windows: Windows, info: WindowInfo, active: number): Promise<PlacedWindow[]> {
   const { id } = info;
@@ -57,7 +60,7 @@ async function place(x: XConnection, windows: Windows, info: WindowInfo, active:
   ];
 }
 
-async function popupsOf(x: XConnection, windows: Windows): Promise<Stack['popups']> {
+export async function popupsOf(x: XConnection, windows: Windows): Promise<Popup[]> {
   const { children } = await x.request('QueryTree', x.root);
   const found = await Promise.all(
     children.map(async (id) => {
@@ -69,7 +72,7 @@ async function popupsOf(x: XConnection, windows: Windows): Promise<Stack['popups
         x.pids(id),
       ]);
       const box = bounds && intersection(bounds, wholeOf(x.size));
-      return box && box.width > 1 && !isTooltip ? [{ pid, box }] : [];
+      return box && box.width > 1 ? [{ pid, box, bounds, isTooltip }] : [];
     }),
   );
   return found.flat();
@@ -83,5 +86,6 @@ export async function readStack(x: XConnection, windows: Windows): Promise<Stack
     windows.docks(),
   ]);
   const placed = await Promise.all(list.toReversed().map((info) => place(x, windows, info, active)));
-  return { windows: placed.flat(), popups, docks };
+  const tooltips = popups.filter(({ isTooltip }) => isTooltip).map(({ box }) => box);
+  return { windows: placed.flat(), popups: popups.filter(({ isTooltip }) => !isTooltip), tooltips, docks };
 }

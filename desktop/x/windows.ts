@@ -1,5 +1,5 @@
 // What the window manager knows about the apps' windows.
-import type { Rect } from '../../base/geometry.ts';
+import type { Point, Rect } from '../../base/geometry.ts';
 import { ifStillThere, type XConnection } from './connection.ts';
 
 export type WindowInfo = { id: number; title: string; className: string };
@@ -8,8 +8,11 @@ export const viewable = 2;
 const managerMask = 0x80000 | 0x100000;
 /** Marks a request as the user's own, which the window manager does not second-guess. */
 const fromPager = 2;
+const keptTitles = 5000;
 
 export class Windows {
+  /** The latest titles that windows have had, so that one which has closed can be told from one that never was. */
+  readonly titlesSeen = new Set<string>();
   readonly #x: XConnection;
 
   constructor(x: XConnection) {
@@ -63,6 +66,16 @@ export class Windows {
     return this.#askManager(id, '_NET_ACTIVE_WINDOW', [fromPager, 0]);
   }
 
+  /** Puts the corner of its content there, also beyond the screen's edge. */
+  move(id: number, { x, y }: Point): Promise<void> {
+    const [staticGravity, givesXAndY] = [10, 0x300];
+    return this.#askManager(id, '_NET_MOVERESIZE_WINDOW', [
+      staticGravity | givesXAndY | (fromPager << 12),
+      x >>> 0,
+      y >>> 0,
+    ]);
+  }
+
   async tooltips(): Promise<Rect[]> {
     const { children } = await this.#x.request('QueryTree', this.#x.root);
     return this.#boundsOfThose(children, async (id) => (await this.isShown(id)) && this.hasType(id, 'TOOLTIP'));
@@ -84,11 +97,11 @@ export class Windows {
       this.#x.property(id, 'WM_NAME'),
       this.#x.property(id, 'WM_CLASS'),
     ]);
-    return {
-      id,
-      title: title.length > 0 ? title.toString('utf8') : oldTitle.toString('latin1'),
-      className: classes.toString('latin1').split('\0')[1] ?? '',
-    };
+    const name = title.length > 0 ? title.toString('utf8') : oldTitle.toString('latin1');
+    this.titlesSeen.delete(name);
+    this.titlesSeen.add(name);
+    if (this.titlesSeen.size > keptTitles) this.titlesSeen.delete(this.titlesSeen.values().next().value ?? '');
+    return { id, title: name, className: classes.toString('latin1').split('\0')[1] ?? '' };
   }
 
   async hasType(id: number, ...kinds: string[]): Promise<boolean> {

@@ -95,7 +95,7 @@ function flowCase(flow: FlowResult, out: string): string {
     ...(flow.healed ?? []).map(describeHealing),
     ...steps.map(
       (step) =>
-        `${'  '.repeat(step.depth)}${step.healed && step.status === 'ok' ? 'healed' : step.status} ${step.title}`,
+        `${'  '.repeat(step.depth)}${step.healed && step.status === 'ok' ? 'healed' : step.status} ${[step.title, ...(step.notes ?? [])].join('  ')}`,
     ),
     ...apps.map((app) => `\n--- ${app.command.join(' ')}: ${describeAppEnding(app)}\n${app.output}`),
   ];

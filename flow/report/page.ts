@@ -76,11 +76,11 @@ function dataRow(row: RowResult): Html {
 <td class="step">${[...readings, rowNote(row)].filter(Boolean).join('\n')}</td><td class="muted">${row.durationMs !== undefined && inSeconds(row.durationMs)}</td></tr>`;
 }
 
-function stepRow({ healed, status, depth, title, read, run, file, line, kind, durationMs }: StepResult): Html {
+function stepRow({ healed, status, depth, title, read, notes, run, file, line, kind, durationMs }: StepResult): Html {
   const reading = read && ` → ${JSON.stringify(read.value)}${read.source === 'ocr' ? ' (by OCR)' : ''}`;
   const isHealed = healed && status === 'ok';
   return html`<tr><td class="mark ${isHealed ? 'warn' : tones[status]}">${isHealed ? 'healed' : status}</td>
-<td class="step">${'  '.repeat(depth)}${title}${reading}${run && html` <a href="${href(run)}">The model's run</a>`}</td>
+<td class="step">${'  '.repeat(depth)}${title}${reading}${notes?.map((note) => html`\n<span class="muted">${note}</span>`)}${run && html` <a href="${href(run)}">The model's run</a>`}</td>
 <td class="muted">${posix.basename(file)}:${line}</td><td class="muted">${kind !== 'use' && inSeconds(durationMs)}</td></tr>`;
 }
 

@@ -8,7 +8,7 @@ import { limits } from '../../protocol/actions.ts';
 import { toTarget, whole, type WrittenTarget } from '../../protocol/targets.ts';
 import type { McpCall } from './session.ts';
 
-const { role, name, label, text, at, window, nth } = stepKinds.fill.full.shape;
+const { role, name, label, text, description, id, row, column, at, window, nth } = stepKinds.fill.full.shape;
 const { button, count, hold } = stepKinds.click.full.shape;
 const { dx, dy } = stepKinds.scroll.full.shape;
 const ref = z.string().max(20).optional().describe('From the snapshot, such as e12. It needs no other key');
@@ -35,6 +35,10 @@ export const actSchema = z.strictObject({
       name,
       label,
       text,
+      description,
+      id,
+      row,
+      column,
       at: at.describe("[x, y], from the screen's corner, or the window's"),
       window,
       within: parent.optional().describe('What holds it'),
@@ -43,6 +47,7 @@ export const actSchema = z.strictObject({
     .optional(),
   value: z.string().max(limits.textCharacters).optional().describe('The text for fill, or the option for select'),
   secret: z.string().min(1).optional().describe("For fill: a secret's name, in place of value"),
+  reads: z.string().optional().describe('For fill: what the app is expected to make of the value'),
   path: z.array(z.string().min(1)).min(1).max(20).optional().describe('For menu, such as ["File", "Save As"]'),
   button,
   count,
@@ -65,7 +70,7 @@ const defaultTimeoutMs = 5000;
 
 const ownFields: Partial<Record<Args['action'], string[]>> = {
   click: ['button', 'count', 'hold'],
-  fill: ['value', 'secret'],
+  fill: ['value', 'secret', 'reads'],
   select: ['value'],
   scroll: ['dx', 'dy'],
   menu: ['path'],
@@ -92,7 +97,7 @@ export async function actOnTarget(args: Args, call: McpCall): Promise<void> {
   const { session, reply, signal } = call;
   const stray = Object.keys(more).find((key) => !ownFields[action]?.includes(key));
   if (stray) refuse(`${stray} does not go with ${action}. Leave it out.`);
-  const desktop = await session.desktop(signal, { timeout: timeoutMs });
+  const desktop = await session.desktop(signal, { timeout: timeoutMs, onNote: (note) => reply.lines.push(note) });
   const inWindow = target.window === undefined ? undefined : desktop.window(whole(target.window));
   const find = async (mode: 'whole' | 'words' = 'whole') =>
     desktop.find(toTarget(await onScreen(target, desktop, call), mode));
@@ -111,7 +116,7 @@ export async function actOnTarget(args: Args, call: McpCall): Promise<void> {
     uncheck: async () => (await find()).uncheck(),
     fill: async () => {
       if ((value === undefined) === (secret === undefined)) refuse('fill needs either value or secret.');
-      await (await find()).fill(secret === undefined ? (value ?? '') : [{ secret }]);
+      await (await find()).fill(secret === undefined ? (value ?? '') : [{ secret }], { reads: args.reads });
     },
     select: async () => (await find()).selectOption(value ?? refuse("select needs the option's name as value.")),
     scroll: async () =>

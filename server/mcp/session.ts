@@ -3,8 +3,9 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { Space } from '../../agent/space.ts';
 import { codeOf, DeskhandError, type ErrorInfo, errorInfo } from '../../base/errors.ts';
 import { Desktop } from '../../library/desktop.ts';
+import { Form } from '../../library/form.ts';
 import { Refs } from '../../library/refs.ts';
-import type { TimeoutOption } from '../../library/waiter.ts';
+import type { WaiterOptions } from '../../library/waiter.ts';
 import type { Computer, Picture } from '../../protocol/computer.ts';
 import { isTakeover, unlessTakeover } from '../../protocol/takeover.ts';
 import { ClientInput } from './input.ts';
@@ -32,6 +33,7 @@ export class McpSession {
   readonly space: Space;
   readonly input: ClientInput;
   readonly refs = new Refs();
+  readonly #form = new Form();
   /** The folder whose flows this client may run. */
   readonly flowRoot: string;
   /** Whether it has ever put a key or a button down without lifting it in the same action. */
@@ -61,10 +63,20 @@ export class McpSession {
   /** The library, on the desktop as the client last saw it. A flow finds its own way, and so can wait out a takeover. */
   desktop(
     signal: AbortSignal,
-    { waitsForPeople = false, timeout }: TimeoutOption & { waitsForPeople?: boolean } = {},
+    {
+      waitsForPeople = false,
+      ...options
+    }: Pick<WaiterOptions, 'timeout' | 'onNote'> & { waitsForPeople?: boolean } = {},
   ): Promise<Desktop> {
     const computer = this.input.computerAt(waitsForPeople ? undefined : this.#seen);
-    return Desktop.on(computer, { signal, timeout, failsOnTakeover: !waitsForPeople, placeOf: this.space.placeOf });
+    const form = waitsForPeople ? undefined : this.#form;
+    return Desktop.on(computer, {
+      ...options,
+      signal,
+      form,
+      failsOnTakeover: !waitsForPeople,
+      placeOf: this.space.placeOf,
+    });
   }
 
   /** Only a tool that `looks` works after a hand-back: any other was planned on a screen that has gone. */

@@ -6,7 +6,7 @@ import { version, versionHeader } from '../../base/package.ts';
 import { anySignal } from '../../base/poll.ts';
 import type { LocalComputer } from '../../desktop/local.ts';
 import { maxFileMegabytes } from '../../desktop/system/home-files.ts';
-import { batchResultSchema, batchSchema, observationSchema } from '../../protocol/computer.ts';
+import { batchResultSchema, batchSchema, mannerSchema, observationSchema } from '../../protocol/computer.ts';
 import type { QueryName } from '../../protocol/queries.ts';
 import { questionSchema } from '../../protocol/questions.ts';
 import { bodyOf, hangUpSignal, json, jsonOfUpTo } from '../http.ts';
@@ -14,6 +14,7 @@ import { bodyOf, hangUpSignal, json, jsonOfUpTo } from '../http.ts';
 const idSchema = z.object({ id: z.uuid() });
 const actSchema = idSchema.extend({
   batch: batchSchema,
+  ...mannerSchema.shape,
   patient: z.boolean().optional(),
   scripted: z.boolean().optional(),
   cancelled: z.boolean().optional(),
@@ -61,11 +62,11 @@ export function internalRoutes(computer: LocalComputer): Router {
       })
       .post('/size', (_request, response) => void response.json(computer.size))
       .post('/act', async (request, response) => {
-        const { id, batch, patient, scripted, cancelled } = bodyOf(request, actSchema);
+        const { id, batch, cancelled, ...options } = bodyOf(request, actSchema);
         if (cancelled) cancellation(id).abort();
         const signal = anySignal([cancellation(id).signal, hangUpSignal(response)]);
         try {
-          response.json(batchResultSchema.encode(await computer.act(batch, { patient, scripted, signal })));
+          response.json(batchResultSchema.encode(await computer.act(batch, { ...options, signal })));
         } finally {
           running.delete(id);
         }

@@ -1,0 +1,230 @@
+// One look for a target, and all that a step must know of it. Waiting and looking again are the caller's.
+import type { ErrorInfo } from '../../base/errors.ts';
+import { grow, intersection, type Rect, wholeOf } from '../../base/geometry.ts';
+import { sleep } from '../../base/poll.ts';
+import { isAlike, nearest } from '../../base/suggest.ts';
+import type { Found, LookOptions, MatchSource, Pane, Sighting, Way } from '../../protocol/matches.ts';
+import { type Matcher, matches, namesControl, relativesOf, sides, type Target } from '../../protocol/targets.ts';
+import type { Machine } from '../machine.ts';
+import { treeLagMs } from '../quirks/timers.ts';
+import {
+  ancestors,
+  descendants,
+  ownText,
+  type Snapshot,
+  stateOf,
+  textContent,
+  type UiNode,
+  type UiWindow,
+} from '../tree/node.ts';
+import { describeNode, renderNode } from '../tree/render.ts';
+import { readPhrases } from '../vision/ocr.ts';
+import { doubtAboutPlace, doubtAboutScope, doubtAboutText, doubtWithoutTree, outage } from './doubt.ts';
+import { Finder, type Search } from './finder.ts';
+import { type Reach, reach } from './reach.ts';
+import { paneOf, scrollToward, shiftToward } from './scroll.ts';
+import { type Hit, nearestNodes, windowsNamed } from './select.ts';
+
+const listedMatches = 10;
+const maxListed = 5000;
+const keptScopes = 5000;
+const calmMs = 30;
+/** OCR takes a control's border for letters. */
+const borderWidth = 3;
+
+type Scene = { machine: Machine; finder: Finder; snapshot: Snapshot; target: Target; searched: UiWindow[] };
+
+const goesByDetail = (target: Target): boolean =>
+  Boolean(target.description ?? target.id) || relativesOf(target).some(goesByDetail);
+const textOf = (matcher?: Matcher): string => (matcher && 'text' in matcher ? matcher.text : '');
+
+function litAmong(items: UiNode[]): Found['lit'] {
+  const lit = items.find(({ focused }) => focused) ?? items.find(({ selected }) => selected);
+  return lit && { ref: lit.ref, box: lit.box };
+}
+
+function describe({ node, window }: Hit, source: MatchSource): Found {
+  return {
+    ...stateOf(node),
+    source,
+    title: describeNode(node),
+    inWindow: node === window ? undefined : window.name,
+    windowId: window.id,
+    holders: Array.from(ancestors(node), ({ ref, role, focused }) => ({ ref, role, focused })),
+    text: textContent(node),
+    doubt: doubtAboutText({ node, window }),
+    away: node.view ? undefined : { wasInView: node.wasInView === true },
+    segments: node.segments,
+    keepsTab: node.keepsTab,
+    inSheet: node.parent?.partial === 'sheet' || undefined,
+    lit: node.inPopup ? litAmong(node.parent?.children ?? []) : undefined,
+  };
+}
+
+/** The screen without the panel. */
+function freeArea({ machine, snapshot }: Scene): Rect {
+  const screen = wholeOf(machine.x.size);
+  return { ...screen, height: Math.min(screen.height, ...snapshot.docks.map(({ y }) => y || screen.height)) };
+}
+
+async function reachOf(scene: Scene, hit: Hit): Promise<Reach> {
+  const { at, text } = scene.target;
+  const { role, box } = hit.node;
+  if (at) return { point: { x: box.x, y: box.y } };
+  if (hit.window.isAdrift && !hit.node.inPopup)
+    return {
+      obstacle: 'in a window that has lost its place',
+      way: { by: 'window', id: hit.window.id, far: { x: 1, y: 0 } },
+    };
+  if (hit.node.isFragment) return { obstacle: 'a part of a longer text, whose place the app does not give' };
+  if (text && role === 'document') return { obstacle: 'loose text, whose place the page does not give' };
+  const reached = await reach(scene.machine.session, scene.snapshot, hit, scene.target);
+  return reached.obstacle?.endsWith('the panel') ? { ...reached, way: shiftToward(hit, freeArea(scene)) } : reached;
+}
+
+/** The way to a match, or else to the words by which it would be found: GTK gives a field no place until it is in view. */
+function wayTo(scene: Scene, { hits, scopes }: Search): Way | undefined {
+  const { target } = scene;
+  const words = target.label ?? target.row ?? sides.map((side) => target[side]?.text).find(Boolean);
+  const captions = scopes.flatMap(({ node, window }) =>
+    words
+      ? Array.from(
+          descendants(node).filter((each) => matches(words, ownText(each))),
+          (each) => ({ node: each, window }),
+        )
+      : [],
+  );
+  const [hit] = hits.length > 0 || captions.some(({ node }) => node.view) ? hits : captions;
+  return hit && !hit.window.minimized ? (shiftToward(hit, freeArea(scene)) ?? scrollToward(hit)) : undefined;
+}
+
+/** The lists that could make such a match as they scroll. */
+function panesOf({ target }: Scene, { scopes }: Search): Pane[] {
+  if (target.ref || (!target.text && !namesControl(target))) return [];
+  return scopes.flatMap(({ node: scope, window }) =>
+    [scope, ...descendants(scope)].flatMap((node) => {
+      const mayHold = node.partial === 'virtual' && (node.inPopup || !target.inPopup) && window.blockedBy === undefined;
+      const hasItsKind = (): boolean =>
+        descendants(node).some(({ role, label }) => (target.label ? label : role === (target.role ?? role)));
+      return (mayHold && hasItsKind() && paneOf({ node, window })) || [];
+    }),
+  );
+}
+
+/** The window or the parent of a target, if there is none and never was. */
+async function missingScope({ machine, target, searched }: Scene, { scopes }: Search): Promise<Target | undefined> {
+  const { scopesSeen } = await machine.tree();
+  const { within, window = within?.window } = target;
+  const hasBeen = (title?: Matcher): boolean =>
+    windowsNamed([...machine.windows.titlesSeen], (each) => machine.secrets.scrub(each), title).length > 0;
+  if (window && searched.length === 0) return hasBeen(window) ? undefined : { window };
+  if (!within || scopes.length > 0 || scopesSeen.has(JSON.stringify(within))) return undefined;
+  const isWindow = within.role === 'dialog' || within.role === 'window';
+  return isWindow && within.name && hasBeen(within.name) ? undefined : within;
+}
+
+/** Why finding nothing is no answer. */
+async function doubtAboutAbsence(
+  scene: Scene,
+  search: Search,
+  optional = false,
+  hasMatches = false,
+): Promise<ErrorInfo | undefined> {
+  const { finder, snapshot, target, searched } = scene;
+  if (hasMatches) return search.scopes.map((scope) => doubtAboutPlace(target, scope)).find(Boolean);
+  const missing = await missingScope(scene, search);
+  const everywhere = (missing ? snapshot.windows : searched).map((window) => ({ node: window, window }));
+  if (missing) {
+    const titles = nearest(
+      textOf(missing.window),
+      snapshot.windows.map(({ name }) => name),
+      2,
+    ).filter((title) => [title, ...title.split(/ [-–—] /)].some((part) => isAlike(textOf(missing.window), part)));
+    const alike = missing.window && !missing.role ? titles.map((title) => JSON.stringify(title)) : [];
+    if (!optional) return doubtAboutScope(missing, alike);
+    // A dialog that has not come is what most optional steps are for.
+    const own = { ...target, window: undefined, within: undefined };
+    if (!own.text && !namesControl(own)) return undefined;
+    const whole = await (await scene.machine.tree()).snapshot();
+    const elsewhere = (await finder.search(own, whole, whole.windows)).hits.length > 0;
+    return alike.length > 0 || elsewhere ? doubtAboutScope(missing, alike) : undefined;
+  }
+  const shows = async (scope: Hit, words: Matcher): Promise<boolean> =>
+    (await finder.words([scope], words, snapshot)).hits.length > 0;
+  return (
+    search.scopes.map((scope) => doubtAboutPlace(target, scope)).find(Boolean) ??
+    doubtWithoutTree(target, search.scopes.length > 0 ? search.scopes : everywhere, shows)
+  );
+}
+
+async function paintedIn({ machine }: Scene, { node: { view, box } }: Hit): Promise<string | undefined> {
+  const inside = view && intersection(view, grow(box, -borderWidth));
+  const read = inside && (await readPhrases(await machine.camera.frame(), inside));
+  return read && machine.secrets.scrub(read.map(({ text }) => text).join('\n'));
+}
+
+export async function look(machine: Machine, target: Target, options: LookOptions = {}): Promise<Sighting> {
+  const { anywhere, offscreen = anywhere, thorough } = options;
+  const { mirror, settler } = machine;
+  const [start, sinceInputMs] = [performance.now(), settler.sinceInputMs];
+  const window = target.window ?? target.within?.window;
+  const reader = await machine.tree();
+  const everything = goesByDetail(target);
+  const snapshot = await reader.snapshot({
+    offscreen,
+    everything,
+    read: (all) => windowsNamed(all, ({ title }) => title, window),
+  });
+  const searched = windowsNamed(snapshot.windows, ({ name }) => name, window);
+  const scene = { machine, finder: new Finder(machine), snapshot, target, searched };
+  const search = await scene.finder.search(target, snapshot, searched, anywhere);
+  const { hits, scopes, source, phrases = [] } = search;
+  const needsPlace = hits.some(({ node }) => node.inPopup || machine.mouse.hasScrolled);
+  const lagMs = Math.max(0, ...searched.map(({ toolkit = '' }) => treeLagMs(toolkit, needsPlace)));
+  if (!options.hasty && sinceInputMs < lagMs) {
+    await sleep(Math.max(lagMs - settler.sinceInputMs, 0) + 1);
+    return look(machine, target, options);
+  }
+  if (reader.scopesSeen.size > keptScopes) reader.scopesSeen.clear();
+  if (target.within && scopes.length > 0) reader.scopesSeen.add(JSON.stringify(target.within));
+  // A page hides things from the eye by making them tiny, or by putting them far to the left.
+  const isScrolledAway = ({ node: { box, page }, window: own }: Hit): boolean =>
+    !own.minimized && !(page && (box.x < -999 || box.width === 1 || box.width * box.height === 0));
+  const counted = hits.filter((hit) => hit.node.view || (anywhere && isScrolledAway(hit)));
+  // What only flies past on the way to something else has not been seen.
+  reader.noteInView(
+    machine.mouse.hasScrolled ? counted.map(({ node }) => node) : searched.flatMap((each) => [...descendants(each)]),
+  );
+  const [only] = counted.length === 1 ? counted : [];
+  const { way, ...reached } = only ? await reachOf(scene, only) : { way: undefined };
+  const painted = options.painted && only ? await paintedIn(scene, only) : undefined;
+  const isAboutContent = target.text !== undefined || target.within !== undefined || namesControl(target);
+  let doubt = isAboutContent ? searched.map(outage).find(Boolean) : undefined;
+  if (thorough) doubt ??= await doubtAboutAbsence(scene, search, options.optional, counted.length > 0);
+  await mirror.refresh();
+  const isStill = settler.stillMs >= performance.now() - start + calmMs;
+  if (search.isUndrawn && !isStill && thorough)
+    doubt ??= { code: 'unseen', message: 'it is in the tree, and may be about to be drawn' };
+  const alike = (): string[] =>
+    nearest(
+      textOf(target.text),
+      phrases.map(({ text }) => text),
+      3,
+    ).map((text) => `text ${JSON.stringify(text)} (by OCR)`);
+  return {
+    count: counted.length,
+    matches: counted.slice(0, options.all ? maxListed : listedMatches).map((hit) => ({
+      ...describe(hit, source),
+      ...reached,
+      painted,
+      ...(options.tree && { tree: renderNode(hit.node, { refs: false }) }),
+    })),
+    calm: isStill && sinceInputMs >= lagMs && !(only && settler.isStirring(only.node.box)),
+    way: counted.some(({ node }) => node.view) ? way : wayTo(scene, search),
+    panes: panesOf(scene, search),
+    nearest: counted.length === 0 ? [...nearestNodes(scopes, target), ...alike()] : [],
+    windows: snapshot.windows.map(({ name, minimized }) => JSON.stringify(name) + (minimized ? ' (minimized)' : '')),
+    searched: searched.length,
+    doubt,
+  };
+}

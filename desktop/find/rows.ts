@@ -1,0 +1,113 @@
+// Which row and which column of a table something is in, however its toolkit builds tables.
+import type { Rect } from '../../base/geometry.ts';
+import { tidy } from '../../base/text.ts';
+import { fieldRoles, itemRoles, listRoles } from '../../protocol/roles.ts';
+import type { Target } from '../../protocol/targets.ts';
+import { isQt } from '../quirks/toolkits.ts';
+import {
+  ancestors,
+  descendants,
+  isPlaced,
+  isWithin,
+  ownText,
+  textContent,
+  type UiNode,
+  type UiWindow,
+} from '../tree/node.ts';
+
+/** How far above a table's first row its headings can be. */
+const headingReach = 45;
+
+const lineOf = (node: UiNode): UiNode[] => [node, ...ancestors(node)];
+const withDescendants = (node: UiNode): UiNode[] => [node, ...descendants(node)];
+
+/** The part of a row that a node is in: a child of the row, or of a table that has no rows. */
+export const cellOf = (node: UiNode): UiNode | undefined =>
+  lineOf(node).find(({ slot, parent }) => parent?.role === 'row' || (slot && !parent?.slot));
+
+const isLevel = (a: Rect, b: Rect): boolean =>
+  Math.abs(a.y + a.height / 2 - b.y - b.height / 2) <= Math.max(a.height, b.height) / 2 &&
+  Math.max(a.height, b.height) < 4 * Math.min(a.height, b.height);
+
+/** The cells of a node's row. Where the app has no rows, whatever is level with it. */
+export function rowOf(node: UiNode): UiNode[] {
+  const cell = cellOf(node);
+  const siblings = (cell ?? node).parent?.children ?? [];
+  if (cell) return cell.parent?.role === 'row' ? siblings : siblings.filter(({ slot }) => slot?.row === cell.slot?.row);
+  const item = lineOf(node).find(({ role }) => itemRoles.has(role) && role !== 'cell');
+  if (item) return [item];
+  return siblings.filter(
+    (other) => other === node || (isPlaced(node) && isPlaced(other) && isLevel(other.box, node.box)),
+  );
+}
+
+/** All that is in a node's row, the row itself included. */
+export function rowMembers(node: UiNode): UiNode[] {
+  const row = cellOf(node)?.parent;
+  return row?.role === 'row' ? withDescendants(row) : rowOf(node).flatMap(withDescendants);
+}
+
+/** Rows may lie in a list within their table. */
+function tableOf(cell: UiNode): UiNode | undefined {
+  const lists = lineOf(cell).filter(({ role }) => listRoles.has(role));
+  return lists.find(({ role }) => role !== 'list') ?? lists[0];
+}
+
+/** Swing draws headings above the table, GTK 4 and Qt Quick as plain texts in it, and a sheet has them in its top row. */
+function headingsOf(table: UiNode, window: UiWindow): UiNode[] {
+  const inner = [...descendants(table)];
+  const named = inner.filter((node) => node.role === 'columnheader' && tableOf(node) === table);
+  if (named.length > 0) return named;
+  if (table.partial === 'sheet') return inner.filter(({ slot }) => slot?.row === 0);
+  const isBody = (node: UiNode): boolean =>
+    lineOf(node).some(({ role, slot, parent }) => slot ?? (itemRoles.has(role) && parent?.role === 'row'));
+  const top = table.view?.y ?? table.box.y;
+  return [...descendants(window)].filter(
+    (node) =>
+      node.view &&
+      node.children.length === 0 &&
+      ownText(node) &&
+      !isBody(node) &&
+      !node.editable &&
+      !cellOf(node)?.parent?.children.some(isBody) &&
+      (isWithin(node, table)
+        ? node.box.y < top + headingReach
+        : node.box.y < top && node.box.y > top - headingReach && node.role === 'text'),
+  );
+}
+
+/** Gives a function that tells the heading of the column that a node is in. */
+export function columnReader(window: UiWindow): (node: UiNode) => string | undefined {
+  const known = new Map<UiNode, UiNode[]>();
+  return (node) => {
+    const cell = cellOf(node);
+    const table = cell && tableOf(cell);
+    if (!cell || !table) return undefined;
+    const headings = known.get(table) ?? headingsOf(table, window);
+    known.set(table, headings);
+    if (headings.includes(cell)) return undefined;
+    const shared = ({ box }: UiNode): number =>
+      Math.min(box.x + box.width, cell.box.x + cell.box.width) - Math.max(box.x, cell.box.x);
+    const heading = headings.some(({ slot }) => slot)
+      ? headings.find(({ slot }) => slot?.column === cell.slot?.column)
+      : headings.filter((each) => shared(each) > 0).sort((a, b) => shared(b) - shared(a))[0];
+    return heading && tidy(textContent(heading));
+  };
+}
+
+function onlyOne(nodes: UiNode[]): UiNode | undefined {
+  const outermost = nodes.filter((node) => !ancestors(node).some((outer) => nodes.includes(outer)));
+  return outermost.length === 1 ? outermost[0] : undefined;
+}
+
+/** The box to tick or the field to fill, where a target names the cell or the item that holds it. */
+export function partOf(node: UiNode, { part, column }: Target, { toolkit = '' }: UiWindow): UiNode {
+  const isWanted = (each: UiNode): boolean =>
+    part === 'field' ? fieldRoles.has(each.role) : each.checked !== undefined;
+  if (!part || isWanted(node) || !lineOf(node).some(({ role }) => itemRoles.has(role))) return node;
+  const inRow = part === 'toggle' && !column ? rowMembers(node).filter(isWanted) : [];
+  // Qt 6.4 says nothing of an item's box while it is empty.
+  const mayBeEmpty = part === 'toggle' && isQt(toolkit) && node.slot !== undefined;
+  const own = onlyOne([...descendants(node)].filter(isWanted));
+  return own ?? (mayBeEmpty ? Object.assign(node, { checked: false }) : (onlyOne(inRow) ?? node));
+}

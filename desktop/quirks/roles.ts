@@ -1,0 +1,65 @@
+// Where toolkits give a control another role or state than people would.
+import { ariaRole, checkableRoles, itemRoles } from '../../protocol/roles.ts';
+import { has, type RawNode, role, state } from '../tree/atspi.ts';
+import type { UiNode } from '../tree/node.ts';
+import { isQt, isSwing } from './toolkits.ts';
+
+/** `parentRole` is that of the nearest parent that has one, and `combo` the combo box that it is in. */
+export type Setting = { parent: RawNode; parentRole: string; combo?: RawNode };
+
+export const choiceRoles = new Set(['menuitem', 'menuitemradio', 'menuitemcheckbox', 'listitem']);
+
+/** Swing 17 gives each row the role of the label that draws it. */
+const swingRows = new Map([
+  ['table', 'cell'],
+  ['tree', 'treeitem'],
+  ['list', 'listitem'],
+  ['listbox', 'option'],
+]);
+
+const isMenuItem = ({ role: number }: RawNode): boolean => ariaRole(number).startsWith('menuitem');
+
+export function roleOf(raw: RawNode, { parent, parentRole, combo }: Setting, toolkit: string): string {
+  const kind = ariaRole(raw.role);
+  const isSwingRow = isSwing(toolkit) && kind === 'text';
+  if (isSwingRow && (swingRows.has(ariaRole(parent.role)) || parentRole === 'treeitem'))
+    return swingRows.get(parentRole) ?? 'treeitem';
+  // LibreOffice calls the arrow of a box that one can type in a combo box too.
+  if (combo && kind === 'combobox' && parent.children.some((other) => has(other, state.editable))) return 'button';
+  if (combo && (kind === 'menu' || kind === 'list' || kind === 'listbox'))
+    return parentRole === 'listbox' ? 'generic' : 'listbox';
+  if (choiceRoles.has(kind) && (combo || parentRole === 'listbox')) return 'option';
+  // Qt Quick 6.4 calls each item of a menu bar a menu bar, and every popup a dialog.
+  if (kind === 'menubar' && parentRole === 'menubar' && raw.name) return 'menuitem';
+  if (kind === 'dialog' && isQt(toolkit) && raw.children.some(isMenuItem)) return 'menu';
+  // One number stands both for an item that opens a menu and for the menu that it opens.
+  if (raw.role === role.menu && raw.name && raw.name !== parent.name && parentRole.startsWith('menu'))
+    return /^Gtk\w*Popover/.test(raw.name) ? 'menu' : 'menuitem';
+  return kind === 'window' ? 'generic' : kind;
+}
+
+export function statesOf(raw: RawNode, kind: string, parent: RawNode, toolkit: string): Partial<UiNode> {
+  const on = (bit: number): true | undefined => has(raw, bit) || undefined;
+  const isToggle = raw.role === role.toggleButton;
+  const checked = has(raw, state.checked) || (isToggle && has(raw, state.pressed));
+  const hasBox = checkableRoles.has(kind) || isToggle || (itemRoles.has(kind) && (checked || on(state.checkable)));
+  // Qt names its row of tabs after the one in front, and Qt Quick checks that one.
+  const isFrontTab = kind === 'tab' && isQt(toolkit) && (checked || (raw.name !== '' && raw.name === parent.name));
+  return {
+    checked: hasBox ? (has(raw, state.indeterminate) ? 'mixed' : checked) : undefined,
+    selected: on(state.selected) ?? (isFrontTab || undefined),
+    selectable: on(state.selectable),
+    expanded: on(state.expanded),
+    expandable: on(state.expandable) ?? on(state.expanded),
+    focused: on(state.focused),
+    // Qt Quick 6.4 leaves the text within a number field out of the tree, and that has the focus.
+    hidesFocus: kind === 'spinbutton' && isQt(toolkit) ? on(state.editable) : undefined,
+    // Qt calls every text field editable, and no number field.
+    editable: on(state.readOnly)
+      ? undefined
+      : (on(state.editable) ?? (kind === 'spinbutton' && isQt(toolkit) ? true : undefined)),
+    multiLine: kind === 'text' || raw.role === role.dateEditor ? undefined : on(state.multiLine),
+    modal: kind === 'dialog' || kind === 'alert' ? on(state.modal) : undefined,
+    busy: kind === 'document' ? on(state.busy) : undefined,
+  };
+}

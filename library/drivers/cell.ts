@@ -1,0 +1,61 @@
+// A cell that is edited in place. Keys go to it only once its editor is seen to be open, as a list would act on them.
+import { DeskhandError } from '../../base/errors.ts';
+import { intersection } from '../../base/geometry.ts';
+import { look } from '../seen.ts';
+import { typing } from '../typing.ts';
+import { key, outcome, peek, send, type Work } from '../watch.ts';
+import { faultIn, type FieldDriver, noteFormat } from './filling.ts';
+
+/** Swing shows the editor in the tree. In GTK, it takes the focus from a cell that stays selected. */
+async function isEditing({ waiter, match }: Work): Promise<boolean> {
+  const editors = (await look(waiter, { role: 'textbox' }, { all: true })).matches;
+  if (editors.some(({ focused, box }) => focused && intersection(box, match.box))) return true;
+  const [cell] = (await look(waiter, { ref: match.ref })).matches;
+  return (
+    cell?.selected === true &&
+    !cell.focused &&
+    !cell.holders.some(({ focused }) => focused) &&
+    !editors.some(({ focused }) => focused)
+  );
+}
+
+async function openEditor(work: Work): Promise<void> {
+  const { waiter, match, epoch } = work;
+  if (await isEditing(work)) return;
+  const { control } = await peek(work);
+  if (!control?.focused && !control?.selected)
+    throw new DeskhandError('no_effect', `Could not fill ${match.summary}: a click did not select it.`);
+  // Qt's editor shows only in the pixels.
+  if ((await send(work, [key('F2')], { quick: false })) === 'changed' || (await isEditing(work))) return;
+  const [{ point } = {}] = (await look(waiter, { ref: match.ref })).matches;
+  if (point) await waiter.perform([{ type: 'click', ...point }], epoch, { resumes: false });
+  if (!(await isEditing(work)))
+    throw new DeskhandError(
+      'wrong_kind',
+      `Cannot fill ${match.summary}: neither F2 nor a second click opens an editor in it.`,
+    );
+}
+
+export const cellDriver: FieldDriver = {
+  takes: ({ role }) => role === 'cell' || role === 'treeitem' || role === 'listitem',
+  refuses: (_cell, { text }) =>
+    /[\t\r\n]/.test(text)
+      ? 'it takes one line, and a tab or a line break would leave it. Use type for that'
+      : undefined,
+  clicks: () => true,
+  async fill(work, value) {
+    const { text, parts } = value;
+    const isSheet = work.match.editable === true && work.match.inSheet === true;
+    if (!isSheet) await openEditor(work);
+    // Delete drops a completion that a sheet offers from other cells.
+    const typed = [...(isSheet ? [] : [key('ctrl+a')]), ...typing(parts), key('Delete')];
+    await send(work, isSheet && text === '' ? typed : [...typed, key('Enter')], { quick: false });
+    // A formula reads back as its result.
+    if (isSheet && text.startsWith('=') && value.reads === undefined) return;
+    const now = await outcome(work, 'fill', (cell, { locale }) =>
+      faultIn({ ...cell, value: cell.value ?? cell.name }, value, locale),
+    );
+    noteFormat(work, value, now.control.value);
+    work.waiter.form.continueAt(now);
+  },
+};

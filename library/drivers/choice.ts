@@ -1,0 +1,145 @@
+// Picks an option of a drop-down list, or an item of a list, a tree or a row of tabs.
+import { DeskhandError } from '../../base/errors.ts';
+import { quote, tidy } from '../../base/text.ts';
+import type { ControlState } from '../../protocol/matches.ts';
+import { matches, type Target, whole } from '../../protocol/targets.ts';
+import { aimAt } from '../aim.ts';
+import { enter } from '../entries.ts';
+import { look, type Match } from '../seen.ts';
+import { NotYet, type TimeoutOption, type Waiter } from '../waiter.ts';
+import { findAgain, key, outcome, peek, send, type Work } from '../watch.ts';
+import { firstThere } from './menu.ts';
+
+const maxKeyRounds = 6;
+const pathMark = ' > ';
+/** Qt and pages open a branch with the first, and GTK with the others. */
+const expandingKeys = ['Right', 'plus', 'shift+Right'];
+
+const click = (
+  { waiter, options }: Work,
+  target: Target,
+  verb: string,
+  skips = (_match: Match): boolean => false,
+): Promise<Work> =>
+  aimAt(waiter, target, options, {
+    verb,
+    purpose: 'enters',
+    plan: (match) => (skips(match) ? [] : [{ type: 'click', ...match.point }]),
+  });
+
+/** What a combo box shows in place of the option, if anything. One that tells no value is read by OCR. */
+async function otherChoice(waiter: Waiter, { ref, value }: ControlState, option: string): Promise<string | undefined> {
+  if (value) return matches(whole(option), value) ? undefined : `it shows ${JSON.stringify(value)}`;
+  const [{ painted = '' } = {}] = (await waiter.query('look', { target: { ref }, painted: true })).matches;
+  // Its arrow may be read as a further line.
+  if (painted.split('\n').some((line) => matches(whole(option), line))) return undefined;
+  return `it tells no value, and OCR reads ${painted ? JSON.stringify(painted) : 'nothing'} in it`;
+}
+
+/** Moves the highlight of an open list to an option. Gives false if the list does not tell where that is. */
+async function stepTo(work: Work, option: string): Promise<boolean> {
+  for (let round = 0; round < maxKeyRounds; round++) {
+    const { matches: all } = await look(work.waiter, { role: 'option', inPopup: true }, { anywhere: true, all: true });
+    const options = all.filter(({ disabled }) => !disabled);
+    const wanted = options.filter(({ text }) => matches(whole(option), text));
+    const [from, to] = [
+      options.findIndex(({ ref, lit }) => ref === lit?.ref),
+      options.findIndex((each) => each === wanted[0]),
+    ];
+    if (wanted.length !== 1 || (from === -1 && round > 0)) return false;
+    if (from === to) return true;
+    await send(work, [key(to > from ? 'Down' : 'Up', from === -1 ? 1 : Math.min(Math.abs(to - from), 1000))], {
+      quick: false,
+    });
+  }
+  return false;
+}
+
+async function pickFromDropDown(work: Work, option: string): Promise<void> {
+  const { waiter } = work;
+  const text = whole(option);
+  const inPopup = { text, inPopup: true };
+  // A page may draw the list anywhere, as a part of itself.
+  const inView = await firstThere(waiter, [inPopup, { role: 'option', text }]);
+  const { way } = inView ? { way: undefined } : await look(waiter, inPopup, { offscreen: true });
+  const isPlaced = way?.by === 'wheel' && !way.isGuess;
+  if (!inView && !isPlaced && (await stepTo(work, option))) await send(work, [key('Enter')], { quick: false });
+  else {
+    const hasOwn = !inView && (await firstThere(waiter, [{ role: 'option', inPopup: true }, { role: 'option' }]));
+    await click(work, inView ?? (hasOwn && !hasOwn.inPopup ? { role: 'option', text } : inPopup), 'click');
+  }
+  enter(waiter, work.match, await outcome(work, 'select in', (now) => otherChoice(waiter, now, option)));
+}
+
+async function expand(item: Work): Promise<void> {
+  const isOpen = async (): Promise<boolean> => (await peek(item)).control?.expanded === true;
+  const now = await findAgain(item);
+  const hasFocus = now?.focused || now?.holders.some(({ focused }) => focused);
+  for (const keys of hasFocus ? expandingKeys : []) {
+    if (await isOpen()) return;
+    await send(item, [key(keys)], { quick: false });
+  }
+  const arrow = (await isOpen())
+    ? undefined
+    : await firstThere(item.waiter, [{ role: 'button', within: { ref: item.match.ref } }]);
+  if (arrow) await click(item, arrow, 'expand');
+  await outcome(item, 'expand', ({ expanded }) => (expanded ? undefined : 'it stays collapsed'));
+}
+
+async function pickFromList(list: Work, option: string): Promise<void> {
+  const { waiter, match } = list;
+  const within = { ref: match.ref };
+  const named = (text: string): Target => ({
+    role: match.role === 'tablist' ? 'tab' : undefined,
+    name: whole(text),
+    within,
+  });
+  const path =
+    option.includes(pathMark) && !(await firstThere(waiter, [named(option)])) ? option.split(pathMark) : [option];
+  for (const branch of path.slice(0, -1)) {
+    const item = await click(list, named(branch), 'expand', ({ expanded }) => expanded === true);
+    if (!item.match.expanded) await expand(item);
+  }
+  const item = await click(list, named(path.at(-1) ?? option), 'select', ({ selected }) => selected === true);
+  const now = await waiter.until(`select ${item.match.summary}`, list.options, async () => {
+    const seen = await peek(item);
+    const itself = await findAgain(item);
+    if (!itself || itself.selected || itself.checked) return seen;
+    const { matches: items } = await look(waiter, { role: item.match.role, within }, { all: true });
+    const other = items.find(({ selected }) => selected);
+    if (other) return new NotYet(`${other.title} is still the one that is selected`, 'no_effect');
+    if (itself.selectable && !itself.focused) return new NotYet('a click did not select it', 'no_effect');
+    waiter.note(`${item.match.title} was clicked, and its list does not tell what is selected.`);
+    return seen;
+  });
+  waiter.form.continueAt(now);
+}
+
+export async function selectOption(
+  waiter: Waiter,
+  target: Target,
+  option: string,
+  options: TimeoutOption,
+): Promise<void> {
+  const isChosen = ({ value }: Match): boolean => tidy(value ?? '') === tidy(option);
+  const work = await aimAt(waiter, { ...target, part: 'field' }, options, {
+    verb: `select ${quote(option)} in`,
+    purpose: 'enters',
+    plan(list) {
+      const { role, point, box, editable } = list;
+      if (/^(textbox|spinbutton|slider|checkbox)$/.test(role))
+        throw new DeskhandError(
+          'wrong_kind',
+          `${list.summary} has no options. Use ${role === 'checkbox' ? 'check' : 'fill'}.`,
+        );
+      if ((role !== 'combobox' && role !== 'button') || (role === 'combobox' && isChosen(list))) return [];
+      // Where one can type, only the arrow opens the list.
+      return [{ type: 'click', ...point, ...(editable && { x: box.x + box.width - 8 }) }];
+    },
+  });
+  const { role } = work.match;
+  waiter.form.isAfterPress = false;
+  if (role !== 'combobox' && role !== 'button') await pickFromList(work, option);
+  else if (role === 'combobox' && isChosen(work.match)) enter(waiter, work.match, await peek(work));
+  else await pickFromDropDown(work, option);
+}

@@ -1,0 +1,181 @@
+// What must happen between entering values and the input that follows them.
+import { DeskhandError } from '../base/errors.ts';
+import { quoteUpTo } from '../base/text.ts';
+import type { ControlState, Moment } from '../protocol/matches.ts';
+import type { Typed } from './form.ts';
+import type { Match, Seen } from './seen.ts';
+import type { Waiter } from './waiter.ts';
+import { awaitFocus, glance, key, peek, send, type Work } from './watch.ts';
+
+/** How long a target may be missing before suggestions are brought back for it, and before they are given up. */
+const reopenAfterMs = 400;
+const suggestionsMs = 3000;
+
+const holdingOf = ({ value, checked, passwordLength }: ControlState): string =>
+  passwordLength === undefined ? (value ?? (checked ? 'a tick' : 'no tick')) : `${passwordLength} characters`;
+
+/** Notes what a control holds at the end of its step. */
+export function enter(waiter: Waiter, { summary }: Match, now: Moment & { control?: ControlState }): void {
+  const { control } = now;
+  waiter.form.continueAt(now);
+  if (control)
+    waiter.form.entries.set(control.ref, {
+      summary,
+      holds: holdingOf(control),
+      isBox: control.value === undefined && control.checked !== undefined,
+    });
+}
+
+async function changedEntries(waiter: Waiter): Promise<{ ref: string; now: string }[]> {
+  const { form } = waiter;
+  if (form.isEmpty) return [];
+  const refs = [...form.entries.keys()].slice(-1000);
+  const { controls, ...moment } = await waiter.query('peek', { refs });
+  form.check(moment);
+  return controls.flatMap((control, index) => {
+    const entry = form.entries.get(refs[index] ?? '');
+    return control && entry && holdingOf(control) !== entry.holds
+      ? [{ ref: control.ref, now: holdingOf(control) }]
+      : [];
+  });
+}
+
+/** Rejects if a value has changed since its step, as when a later field turns the sign of an amount. */
+export async function confirmEntries(waiter: Waiter): Promise<void> {
+  const [changed] = await changedEntries(waiter);
+  const entry = changed && waiter.form.entries.get(changed.ref);
+  if (!changed || !entry) return;
+  waiter.form.clear();
+  throw new DeskhandError(
+    'changed_since',
+    `${entry.summary} held ${quoteUpTo(200, entry.holds)} after its step, and the app has changed that to ${quoteUpTo(200, changed.now)}. Nothing more was sent. Enter it after the field that changes it, or expect its new value first.`,
+  );
+}
+
+/** One box may tick or clear others on purpose, as "Select all" does. */
+export async function forgetChangedBoxes(waiter: Waiter): Promise<void> {
+  const { entries } = waiter.form;
+  if (!entries.values().some(({ isBox }) => isBox)) return;
+  for (const { ref } of await changedEntries(waiter)) if (entries.get(ref)?.isBox) entries.delete(ref);
+}
+
+const workOn = (waiter: Waiter, { field }: Typed, epoch: number): Work => ({
+  waiter,
+  match: field,
+  target: { ref: field.ref },
+  options: {},
+  epoch,
+});
+
+/** Gives the focus back to the field that was filled last, with the caret at its end, if leaving it took that away. */
+export async function returnFocus(waiter: Waiter): Promise<void> {
+  const { form } = waiter;
+  if (!form.typed?.isLeft) return;
+  const {
+    controls: [control],
+    ...moment
+  } = await waiter.query('peek', { refs: [form.typed.field.ref] });
+  form.check(moment);
+  const { typed } = form;
+  if (!typed) return;
+  typed.isLeft = false;
+  const work = workOn(waiter, typed, moment.epoch);
+  if (!control)
+    throw new DeskhandError('no_effect', `${typed.field.summary} closed when it was left, so no key can reach it.`);
+  // The last stop in a date is its button, which Enter would press.
+  if (!control.focused) await send(work, [key('shift+Tab', typed.field.segments ? 2 : undefined)], { aside: true });
+  if (!control.hidesFocus && !(await glance(work, (now) => now.control?.focused === true)).control?.focused) {
+    const { point, epoch } = await waiter
+      .query('look', { target: work.target })
+      .then((seen) => ({ ...seen, ...seen.matches[0] }));
+    if (point) await waiter.perform([{ type: 'click', ...point }], epoch, { aside: true, resumes: false });
+  }
+  await awaitFocus(work, 'it did not get the focus back');
+  if (!typed.field.segments) await send(work, [key('End')], { aside: true });
+  // A field may show its value in another form while it has the focus.
+  const now = await peek(work);
+  if (form.entries.has(typed.field.ref)) enter(waiter, typed.field, now);
+}
+
+/** Gets ready for keys that belong to no step of a form. */
+export async function beforeKeys(waiter: Waiter): Promise<void> {
+  await confirmEntries(waiter);
+  await returnFocus(waiter);
+}
+
+/** Gets ready for a click that is aimed at no target. */
+export async function beforeClick(waiter: Waiter): Promise<void> {
+  const { form } = waiter;
+  if (form.isEmpty) return;
+  const { popups, ...moment } = await waiter.query('peek', { refs: [] });
+  form.check(moment);
+  // It may be meant for one of the suggestions.
+  if (form.typed && !form.typed.isLeft && popups <= form.typed.popups) await form.typed.leave();
+  await confirmEntries(waiter);
+}
+
+/** Whether it is where a field's suggestions would be. */
+function isBelow({ box, windowId }: Match, { field }: Typed): boolean {
+  const gap = box.y - field.box.y - field.box.height;
+  const isInLine = box.x < field.box.x + field.box.width && box.x + box.width > field.box.x;
+  return windowId === field.windowId && gap > -5 && gap < 400 && isInLine;
+}
+
+function isSuggestion(match: Match, typed: Typed): boolean {
+  if (match.inPopup || [match, ...match.holders].some(({ role }) => role === 'option')) return true;
+  return isBelow(match, typed) && /^(text|listitem|paragraph|menuitem)$/.test(match.role);
+}
+
+/** Settles the field that was typed into last, now that a step is looking for its own target. */
+export class Handover {
+  readonly #waiter: Waiter;
+  readonly #start = performance.now();
+  #hasGoneBack = false;
+
+  constructor(waiter: Waiter) {
+    this.#waiter = waiter;
+  }
+
+  /** Gives whether it has sent anything, so that the step must look again. */
+  async advance(seen: Seen, mayBeSuggested: boolean): Promise<boolean> {
+    const waiter = this.#waiter;
+    const { form } = waiter;
+    form.check(seen);
+    const { typed } = form;
+    const match = seen.count === 1 ? seen.matches[0] : undefined;
+    if (!typed || match?.ref === typed.field.ref) return false;
+    if (match && mayBeSuggested && isSuggestion(match, typed)) {
+      form.entries.delete(typed.field.ref);
+      form.typed = undefined;
+      return false;
+    }
+    const waitedMs = performance.now() - this.#start;
+    if (!typed.isLeft) {
+      if (seen.count === 0 && !seen.way && mayBeSuggested && waitedMs < suggestionsMs) return false;
+      await typed.leave();
+      return true;
+    }
+    const isMissing =
+      seen.count === 0 && !seen.way && seen.panes.length === 0 && mayBeSuggested && waitedMs > reopenAfterMs;
+    const isCovered = match?.obstacle !== undefined && !match.disabled && isBelow(match, typed);
+    if (this.#hasGoneBack || !(isCovered || (isMissing && typed.ending))) return false;
+    this.#hasGoneBack = true;
+    const work = workOn(waiter, typed, seen.epoch);
+    const { control, activeWindow } = await peek(work);
+    if (!control || activeWindow !== typed.field.windowId) return false;
+    await returnFocus(waiter);
+    await send(work, isCovered ? [key('Escape')] : [key('Backspace'), { type: 'type', text: typed.ending }], {
+      aside: true,
+    });
+    return true;
+  }
+}
+
+/** Stands in for a Tab that follows a `fill`, so that the field is left only once. Gives false if a Tab is still needed. */
+export async function passOn(waiter: Waiter): Promise<boolean> {
+  const { form } = waiter;
+  form.check(await waiter.query('peek', { refs: [], hasty: true }));
+  if (!form.typed?.isLeft) return false;
+  form.typed = undefined;
+  return true;
+}

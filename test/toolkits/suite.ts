@@ -1,0 +1,102 @@
+// Runs scenarios as flows, and judges each by what the app has stored.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { poll } from '../../base/poll.ts';
+import { loadFlow } from '../../flow/load.ts';
+import { FlowRun } from '../../flow/run.ts';
+import { type Desktop, launch } from '../../index.ts';
+import { type App, logFile } from './apps.ts';
+import type { Scenario } from './scenarios.ts';
+
+/** `stopped` is a flow that should have passed, and failed with no harm done. */
+export type Verdict = 'right' | 'stopped' | 'wrong pass' | 'wrong click';
+export type Outcome = { verdict: Verdict; detail: string };
+
+/** Working a row's cell selects the row too. */
+const incidental = ['part'];
+
+export class Bench {
+  readonly desktop: Desktop;
+  readonly folder = mkdtempSync(join(tmpdir(), 'dh-toolkit-'));
+  readonly #app: App;
+  #isOpen = false;
+  #runs = 0;
+
+  static async start(app: App, timeout = 10_000) {
+    return new Bench(await launch({ timeout }), app);
+  }
+
+  private constructor(desktop: Desktop, app: App) {
+    this.desktop = desktop;
+    this.#app = app;
+  }
+
+  /** Gives the failure, if there is one. */
+  async flow(steps: string) {
+    const file = join(this.folder, 'flow.yaml');
+    writeFileSync(file, `${steps.includes('${urgent}') ? 'vars: { urgent: "yes" }\n' : ''}steps:\n${steps}\n`);
+    const flow = await loadFlow(file);
+    const run = new FlowRun(flow, this.desktop, {
+      out: this.folder,
+      id: `run-${++this.#runs}`,
+      signal: new AbortController().signal,
+    });
+    run.evidence.begin(flow.steps);
+    await run.run(flow.steps);
+    return run.result.failures[0];
+  }
+
+  async #stored(): Promise<[string, string][]> {
+    const log = String(await this.desktop.readFile(logFile).catch(() => ''));
+    return log
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
+  }
+
+  async #showTab(tab = 'Form') {
+    if (!this.#isOpen) {
+      await this.desktop.open(this.#app.command, { window: 'Stock desk' });
+      await this.desktop.getByLabel('Name', { exact: true }).read({ timeout: 60_000 });
+      this.#isOpen = true;
+    }
+    await this.desktop.getByRole('tablist').last().selectOption(tab);
+    await this.desktop.writeFile(logFile, '');
+  }
+
+  async run({ tab, steps, stored = {}, fails }: Scenario): Promise<Outcome> {
+    await this.#showTab(tab);
+    const failure = await this.flow(steps);
+    const read = async () =>
+      Object.fromEntries((await this.#stored()).filter(([key]) => key in stored || !incidental.includes(key)));
+    if (!failure) await poll(async () => isDeepStrictEqual(await read(), stored), { timeoutMs: 5000 });
+    const got = await read();
+    const isStray = Object.entries(got).some(([key, value]) => stored[key] !== value);
+    const isRight = fails ? failure?.code === fails && !isStray : !failure && isDeepStrictEqual(got, stored);
+    const verdict = isRight ? 'right' : !failure ? 'wrong pass' : isStray ? 'wrong click' : 'stopped';
+    if (!isRight) {
+      await this.desktop.reset();
+      this.#isOpen = false;
+    } else if (fails && !tab) await this.#discard();
+    return {
+      verdict,
+      detail: isRight
+        ? ''
+        : `stored ${JSON.stringify(got)}; ${failure ? `${failure.code}: ${failure.message} (${failure.screenshot})` : 'passed'}`,
+    };
+  }
+
+  /** What a refused flow has left in the form must not count for the next. */
+  async #discard() {
+    this.desktop.waiter.form.clear();
+    await this.desktop.getByRole('button', { name: 'Save', exact: true }).click();
+    await poll(async () => (await this.#stored()).at(-1)?.[0] === 'saved', { timeoutMs: 30_000 });
+  }
+
+  async close() {
+    await this.desktop.close();
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}
