@@ -38,6 +38,8 @@ const isPartOfForm = ({ role }: Match): boolean =>
   /^(tab|checkbox|radio|switch|textbox|spinbutton|combobox)$/.test(role);
 
 class Approach {
+  /** Going through a long list takes as long as it takes, and the step's time is for what comes after. */
+  travelMs = 0;
   readonly #waiter: Waiter;
   readonly #target: Target;
   readonly #aim: Aim;
@@ -65,7 +67,7 @@ class Approach {
     const mayBeSuggested =
       purpose === 'presses' && (this.#target.text ?? this.#target.name) !== undefined && this.#target.role !== 'button';
     for (let offscreen = false; ; ) {
-      const hasty = this.#isHasty;
+      const [start, hasty] = [performance.now(), this.#isHasty];
       this.#isHasty = false;
       const seen = await look(this.#waiter, this.#target, { ...this.#aim.look, offscreen, hasty });
       const [match] = seen.count === 1 ? seen.matches : [];
@@ -73,6 +75,7 @@ class Approach {
       if (hasty && !seen.calm && !(match && needsNoClick?.(match))) continue;
       if (seen.count > 1 || (match && (match.point || purpose === 'reads'))) return seen;
       if (seen.way && (await this.#traveller.follow(seen.way, seen.epoch))) {
+        this.travelMs += performance.now() - start;
         this.#lastPlace = undefined;
         continue;
       }
@@ -83,6 +86,7 @@ class Approach {
       }
       if (offscreen) this.#deepLookAt = performance.now() + deepLookEveryMs;
       if (seen.way || !(await this.#sweep(seen))) return seen;
+      this.travelMs += performance.now() - start;
     }
   }
 
@@ -146,38 +150,42 @@ export function aimAt(
   const { verb, purpose, plan, needsNoClick, quick } = aim;
   const approach = new Approach(waiter, target, aim, options.timeout ?? waiter.timeoutMs);
   const { form } = waiter;
-  return waiter.until(`${verb} ${describeTarget(target, waiter.placeOf)}`, options, async () => {
-    const seen = await approach.arrive();
-    const [match] = seen.matches;
-    if (seen.count !== 1 || !match) return approach.whyNotOne(seen);
-    const work = { waiter, target, options, match, epoch: seen.epoch };
-    if (purpose === 'reads') return work;
-    const { obstacle, disabled, summary } = match;
-    if (disabled && purpose !== 'points') return new NotYet(`found ${summary}, but it is disabled`);
-    if (!match.point) return new NotYet(`found ${summary}, but it is ${obstacle}`);
-    if (!needsNoClick?.(match) && (await approach.isMoving(seen, match)))
-      return new NotYet('found it, but it may still be moving');
-    const isItem =
-      purpose !== 'points' &&
-      match.inPopup &&
-      match.source === 'tree' &&
-      /^(menuitem|option|listitem)/.test(match.role) &&
-      !target.offset;
-    const point = isItem ? await confirmByHover(waiter, { ...match, point: match.point }, seen.epoch) : match.point;
-    if (point instanceof NotYet) return point;
-    const actions = (await plan?.({ ...match, point })) ?? [];
-    if (actions instanceof NotYet) return actions;
-    if (actions.length === 0) return work;
-    const keepsForm = purpose === 'enters' || (isPartOfForm(match) && actions.every(({ type }) => type === 'click'));
-    if (purpose === 'presses' && !keepsForm) await confirmEntries(waiter);
-    const screen = await waiter.perform(actions, seen.epoch, { quick: quick?.(match) });
-    if (purpose === 'points') return { ...work, screen };
-    form.typed = undefined;
-    if (purpose === 'presses') form.isAfterPress = !keepsForm;
-    if (purpose === 'presses' && keepsForm) {
-      form.entries.delete(match.ref);
-      form.continueAt({ ...seen, inputs: seen.inputs + actions.length });
-    }
-    return { ...work, screen };
-  });
+  return waiter.until(
+    `${verb} ${describeTarget(target, waiter.placeOf)}`,
+    { ...options, spareMs: () => approach.travelMs },
+    async () => {
+      const seen = await approach.arrive();
+      const [match] = seen.matches;
+      if (seen.count !== 1 || !match) return approach.whyNotOne(seen);
+      const work = { waiter, target, options, match, epoch: seen.epoch };
+      if (purpose === 'reads') return work;
+      const { obstacle, disabled, summary } = match;
+      if (disabled && purpose !== 'points') return new NotYet(`found ${summary}, but it is disabled`);
+      if (!match.point) return new NotYet(`found ${summary}, but it is ${obstacle}`);
+      if (!needsNoClick?.(match) && (await approach.isMoving(seen, match)))
+        return new NotYet('found it, but it may still be moving');
+      const isItem =
+        purpose !== 'points' &&
+        match.inPopup &&
+        match.source === 'tree' &&
+        /^(menuitem|option|listitem)/.test(match.role) &&
+        !target.offset;
+      const point = isItem ? await confirmByHover(waiter, { ...match, point: match.point }, seen.epoch) : match.point;
+      if (point instanceof NotYet) return point;
+      const actions = (await plan?.({ ...match, point })) ?? [];
+      if (actions instanceof NotYet) return actions;
+      if (actions.length === 0) return work;
+      const keepsForm = purpose === 'enters' || (isPartOfForm(match) && actions.every(({ type }) => type === 'click'));
+      if (purpose === 'presses' && !keepsForm) await confirmEntries(waiter);
+      const screen = await waiter.perform(actions, seen.epoch, { quick: quick?.(match) });
+      if (purpose === 'points') return { ...work, screen };
+      form.typed = undefined;
+      if (purpose === 'presses') form.isAfterPress = !keepsForm;
+      if (purpose === 'presses' && keepsForm) {
+        form.entries.delete(match.ref);
+        form.continueAt({ ...seen, inputs: seen.inputs + actions.length });
+      }
+      return { ...work, screen };
+    },
+  );
 }

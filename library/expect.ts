@@ -55,9 +55,9 @@ export class Assertions {
    * view before. `anywhere` settles either way whether such matches count.
    */
   toBeVisible(options: WhereOptions = {}): Promise<void> {
-    const { anywhere = this.#negated } = options;
+    const { anywhere = this.#negated || undefined } = options;
     const judge = (seen: Seen): Verdict => {
-      const match = seen.matches.find(({ away }) => !away?.wasInView || options.anywhere);
+      const match = seen.matches.find(({ away }) => !away?.wasInView || options.anywhere || !this.#negated);
       if (!match) return { ...notOne({ ...seen, count: 0 }), holds: false };
       const details = match.away && this.#negated ? ['If being out of view is enough, add anywhere: false.'] : [];
       return { holds: true, seen: `found ${match.away ? `${match.title}, scrolled away` : match.summary}`, details };
@@ -67,7 +67,7 @@ export class Assertions {
 
   /** It counts the matches in view. With `anywhere`, and for a count of 0, also those that are scrolled away. */
   toHaveCount(count: number, options: WhereOptions = {}): Promise<void> {
-    const { anywhere = count === 0 } = options;
+    const { anywhere = count === 0 || undefined } = options;
     const judge = ({ count: found, matches, doubt }: Seen): Verdict | NotYet =>
       doubt && found <= count
         ? cannotTell(doubt)

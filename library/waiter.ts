@@ -128,10 +128,10 @@ export class Waiter {
     if (app) throw new DeskhandError('app_crashed', `${basename(app.command[0] ?? '')} ${describeEnding(app)}.`);
   }
 
-  /** Tries until an attempt gives something else than `NotYet`. `what` completes "Could not …". */
+  /** Tries until an attempt gives something else than `NotYet`. `what` completes "Could not …". `spareMs` do not count. */
   async until<Result>(
     what: string,
-    { timeout = this.timeoutMs }: TimeoutOption,
+    { timeout = this.timeoutMs, spareMs = () => 0 }: TimeoutOption & { spareMs?: () => number },
     attempt: () => Promise<Result | NotYet>,
   ): Promise<Result> {
     // No moment is later than NaN, so the wait would never end.
@@ -142,7 +142,7 @@ export class Waiter {
     for (let pauseMs = 20; ; pauseMs = Math.min(pauseMs * 1.3, 200)) {
       this.signal.throwIfAborted();
       // An attempt that began in time counts, so one slow look cannot fail a step by itself.
-      const isLast = performance.now() >= deadline;
+      const isLast = performance.now() >= deadline + spareMs();
       const outcome = await attempt().catch((error: unknown) =>
         this.#waitsOut(codeOf(error)) ? lookAgain : Promise.reject(error),
       );

@@ -166,7 +166,7 @@ async function paintedIn({ machine }: Scene, { node: { view, box } }: Hit): Prom
 export async function look(machine: Machine, target: Target, options: LookOptions = {}): Promise<Sighting> {
   const { anywhere, offscreen = anywhere, thorough } = options;
   const { mirror, settler } = machine;
-  const [start, sinceInputMs] = [performance.now(), settler.sinceInputMs];
+  const [start, { sinceInputMs, stillMs }] = [performance.now(), settler];
   const window = target.window ?? target.within?.window;
   const reader = await machine.tree();
   const everything = goesByDetail(target);
@@ -179,10 +179,13 @@ export async function look(machine: Machine, target: Target, options: LookOption
   const scene = { machine, finder: new Finder(machine), snapshot, target, searched };
   const search = await scene.finder.search(target, snapshot, searched, anywhere);
   const { hits, scopes, source, phrases = [] } = search;
-  const needsPlace = hits.some(({ node }) => node.inPopup || machine.mouse.hasScrolled);
-  const lagMs = Math.max(0, ...searched.map(({ toolkit = '' }) => treeLagMs(toolkit, needsPlace)));
-  if (!options.hasty && sinceInputMs < lagMs) {
-    await sleep(Math.max(lagMs - settler.sinceInputMs, 0) + 1);
+  // A column's heading may have scrolled away.
+  if (target.column && hits.length === 0 && !offscreen) return look(machine, target, { ...options, offscreen: true });
+  const isNew = hits.some(({ node }) => node.inPopup || (!node.page && node.role === 'button'));
+  const times = { sinceInputMs, stillMs, hasScrolled: machine.mouse.hasScrolled && hits.length > 0, isNew };
+  const lagMs = Math.max(0, ...searched.map(({ toolkit = '' }) => treeLagMs(toolkit, times)));
+  if (!options.hasty && lagMs > 0) {
+    await sleep(Math.max(lagMs - (performance.now() - start), 1));
     return look(machine, target, options);
   }
   if (reader.scopesSeen.size > keptScopes) reader.scopesSeen.clear();
@@ -219,7 +222,7 @@ export async function look(machine: Machine, target: Target, options: LookOption
       painted,
       ...(options.tree && { tree: renderNode(hit.node, { refs: false }) }),
     })),
-    calm: isStill && sinceInputMs >= lagMs && !(only && settler.isStirring(only.node.box)),
+    calm: isStill && lagMs === 0 && !(only && settler.isStirring(only.node.box)),
     way: counted.some(({ node }) => node.view) ? way : wayTo(scene, search),
     panes: panesOf(scene, search),
     nearest: counted.length === 0 ? [...nearestNodes(scopes, target), ...alike()] : [],

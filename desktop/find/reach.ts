@@ -30,10 +30,10 @@ const spots = [
   [0.02, 0.75],
 ] as const;
 
-function pointsIn({ x, y, width, height }: Rect, { role }: UiNode): Point[] {
+function pointsIn({ x, y, width, height }: Rect, { role, hidesFocus }: UiNode): Point[] {
   const all = spots.map(([across, down]) => ({ x: Math.floor(x + width * across), y: Math.floor(y + height * down) }));
   // The middle of a narrow number field is one of its buttons.
-  return role === 'spinbutton' && width > 2 * height ? [...all.slice(1), ...all.slice(0, 1)] : all;
+  return role === 'spinbutton' && !hidesFocus && width > 2 * height ? [...all.slice(1), ...all.slice(0, 1)] : all;
 }
 
 export function coverAt({ windows, popups, docks }: Snapshot, { node, window }: Hit, point: Point): string | undefined {
@@ -92,8 +92,8 @@ async function hitTest(session: Session, { node, window }: Hit, point: Point): P
   if (paths.includes(node.path)) return 'itself';
   const byPath = new Map(descendants(window).map((each) => [each.path, each]));
   const hit = paths.map((path) => byPath.get(path)).find((each) => each !== undefined);
-  if (!node.page)
-    return hit?.view && contains(hit.view, point) && isUnrelated(hit, node) && hit.role !== 'text' ? 'other' : 'near';
+  if (!node.page && (!hit?.view || !isUnrelated(hit, node))) return 'unknown';
+  if (!node.page) return hit?.view && contains(hit.view, point) && hit.role !== 'text' ? 'other' : 'near';
   if (paths.length === 0) return 'unknown';
   if (hit?.role === 'text' && hit.name === (node.label ?? node.name)) return 'itself';
   return hit && hit.path === paths[0] && isWithin(node, hit) ? 'near' : 'other';

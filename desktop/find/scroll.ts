@@ -81,7 +81,9 @@ export function paneOf({ node, window }: Hit): Pane | undefined {
   const shown = node.children.filter(
     ({ role, slot, view }) => view && role !== 'columnheader' && (slot?.row ?? 0) >= 0,
   );
-  const rows = [...Map.groupBy(shown, ({ box }) => box.y)].map(([y, parts]) => ({
+  // A header may stay in its place as the rows pass.
+  const items = shown.filter(({ role }) => itemRoles.has(role));
+  const rows = [...Map.groupBy(items.length > 0 ? items : shown, ({ box }) => box.y)].map(([y, parts]) => ({
     y,
     text: tidy(parts.map(textContent).join(' ')),
   }));

@@ -51,7 +51,7 @@ export class Keyboard {
 
   async assertFocus(meant: number | undefined): Promise<void> {
     const { windows } = this.#devices;
-    const active = meant ? await windows.active() : meant;
+    const active = meant ? await windows.activeAfterArrivals() : meant;
     if (active === meant) return;
     const { title } = await windows.info(active ?? 0);
     const taker = title ? `The window ${JSON.stringify(title)}` : 'Another window';
@@ -70,7 +70,7 @@ export class Keyboard {
       const stroke = ({ code, shifted }: Key): InputCommand[] => chord(shifted ? [shift, code] : [code]);
       await this.#withPlainKeyboard(async () => {
         let confirmed = 0;
-        let meant = text.some((keysym) => keysym !== keysyms.enter) ? await windows.active() : 0;
+        let meant = text.some((keysym) => keysym !== keysyms.enter) ? await windows.activeAfterArrivals() : 0;
         const sendUpTo = async (end: number): Promise<void> => {
           while (sent < end) {
             const window = await windows.active();

@@ -1,5 +1,5 @@
 // Where toolkits are wrong about the state or the name of a control.
-import { centreOf, grow, intersection, type Point } from '../../base/geometry.ts';
+import { centreOf, grow, intersection, type Rect } from '../../base/geometry.ts';
 import { tidy } from '../../base/text.ts';
 import { ariaRole } from '../../protocol/roles.ts';
 import { has, type RawNode, role, state } from '../tree/atspi.ts';
@@ -41,7 +41,7 @@ export async function isShownUnawares(app: App, path: string, states: number[], 
 export async function withoutBackPages(app: App, stack: RawNode, children: Address[]): Promise<Address[]> {
   if (!isGtk4(app.toolkit) || children.length < 2 || ariaRole(stack.role) !== 'generic') return children;
   const first = await app.call<Address>(stack.path, 'Accessible.GetChildAtIndex', 'i', 0);
-  const page = first?.[1] === children[0]?.[1] ? undefined : await drawnChildAt(app, stack, centreOf(stack.box));
+  const page = first?.[1] === children[0]?.[1] ? undefined : await drawnChildAt(app, stack, stack.box);
   const [, front] = (page && (await app.call<Address>(page, 'Accessible.GetChildAtIndex', 'i', 0))) || [];
   return children.some(([, path]) => path === front) ? children.filter(([, path]) => path === front) : children;
 }
@@ -51,14 +51,23 @@ export async function withoutGhosts(app: App, list: RawNode, rows: RawNode[]): P
   const isGhost = async (row: RawNode): Promise<boolean> => {
     const view = intersection(row.box, list.box);
     if (!view || !rows.some((other) => other !== row && intersection(other.box, grow(row.box, -1)))) return false;
-    return (await drawnChildAt(app, list, centreOf(view))) !== row.path;
+    return ((await drawnChildAt(app, list, view)) ?? row.path) !== row.path;
   };
   const ghosts = await Promise.all(rows.map(isGhost));
   return rows.filter((_, index) => !ghosts[index]);
 }
 
-async function drawnChildAt(app: App, holder: RawNode, point: Point): Promise<string | undefined> {
-  let path = await childAt(app, holder.path, point);
+/** GTK 4.8 finds nothing over a field's text, so an edge of the area may have to tell. */
+async function drawnChildAt(app: App, holder: RawNode, area: Rect): Promise<string | undefined> {
+  const middle = centreOf(area);
+  let path: string | undefined;
+  for (const point of [
+    middle,
+    { ...middle, x: area.x + 2 },
+    { ...middle, y: area.y + 1 },
+    { x: area.x + area.width - 3, y: area.y + area.height - 2 },
+  ])
+    path ??= await childAt(app, holder.path, point);
   for (let depth = 0; path && depth < maxPageDepth; depth++) {
     const [, parent = nullPath] = (await app.get<Address>(path, 'Accessible.Parent')) ?? [];
     if (parent === holder.path) return path;

@@ -60,10 +60,14 @@ export async function timerAfter(
   return { ms: active === before ? toolbarRefreshMs : toolbarSwitchMs, endsWithWindow: false };
 }
 
+/** `isNew`: the target is in a popup or a dialog of the browser's own. */
+type Times = { sinceInputMs: number; stillMs: number; hasScrolled: boolean; isNew: boolean };
+
 /**
- * How long after an input a window's tree can be trusted. Chromium sends changes in batches, and new places less often
- * still. Its lists of suggestions also take no click in their first half second.
+ * How much longer it is until a window's tree can be trusted. Chromium sends changes in batches, and new places less
+ * often still. Its own dialogs and lists also take no click in their first half second.
  */
-export function treeLagMs(toolkit: string, needsPlace: boolean): number {
-  return isChromium(toolkit) ? (needsPlace ? 600 : 170) : 0;
+export function treeLagMs(toolkit: string, { sinceInputMs, stillMs, hasScrolled, isNew }: Times): number {
+  if (!isChromium(toolkit)) return 0;
+  return Math.max((hasScrolled ? 600 : 170) - sinceInputMs, isNew ? Math.min(520 - stillMs, 1500 - sinceInputMs) : 0);
 }

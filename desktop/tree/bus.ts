@@ -126,6 +126,7 @@ export class AccessibilityBus {
   readonly #sessionAddress: string;
   readonly #apps = new Map<string, App>();
   #bus: Promise<MessageBus> | undefined;
+  #heard: MessageBus | undefined;
 
   constructor(sessionAddress: string) {
     this.#sessionAddress = sessionAddress;
@@ -181,8 +182,11 @@ export class AccessibilityBus {
     return app;
   }
 
-  /** Apps send only the events that somebody has registered for. */
-  async #listen(bus: MessageBus): Promise<void> {
+  /** Apps send events only once somebody has registered for them. That slows them all, so it waits for one that needs it. */
+  async listen(): Promise<void> {
+    const bus = await this.#bus?.catch(() => undefined);
+    if (!bus || this.#heard === bus) return;
+    this.#heard = bus;
     bus.connection.on('message', ({ member, sender = '', path = '', body = [] }: Message) => {
       const app = this.#apps.get(sender);
       if (member !== 'StateChanged' || !app || !isQt(app.toolkit)) return;
@@ -216,9 +220,7 @@ export class AccessibilityBus {
       };
       const address = await session.invoke<string>(ask, { timeout: callLimitMs });
       const opening = this.#bus;
-      const bus = connect(address, () => this.#bus === opening && this.close());
-      await this.#listen(bus);
-      return bus;
+      return connect(address, () => this.#bus === opening && this.close());
     } finally {
       session.connection.end();
     }

@@ -51,7 +51,9 @@ function isLeftOut(raw: RawNode, kind: string, box: Rect, place: Place, { app, p
 
 /** A page's order is its author's, and a table's is by rows. Any other is that in which the widgets were made. */
 function childrenOf({ children }: RawNode, { page, inPopup }: Place): RawNode[] {
-  return page || inPopup || children.some(({ box, slot }) => box.y < -1e9 || (slot && box.height === 0))
+  return page ||
+    inPopup ||
+    children.some(({ box, slot }) => box.y < -1e9 || box.height < 0 || (slot && box.height === 0))
     ? children
     : inReadingOrder(children, ({ box }) => box);
 }
@@ -138,7 +140,10 @@ function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] 
   // A group's name is not written on the screen, but its caption is.
   const isSilent = (kind === 'generic' || kind === 'group' || kind === 'row') && !tidy(raw.text ?? '');
   const repeats = (child: UiNode): boolean =>
-    child.role === 'text' && child.children.length === 0 && said.includes(child.name);
+    child.role === 'text' &&
+    child.children.length === 0 &&
+    said.includes(child.name) &&
+    (kind !== 'tab' || intersection(child.box, box) !== undefined);
   const children = held
     .flatMap((child) => (child === only ? child.children : child))
     .filter((child) => isSilent || !repeats(child));

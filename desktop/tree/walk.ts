@@ -36,6 +36,7 @@ const maxChildren = 5000;
 const maxManagedChildren = 600;
 /** With more children than this, the place of each is read first, so that those out of view cost little. */
 const manyChildren = 50;
+const fewChildren = 10;
 
 type Place = {
   depth: number;
@@ -114,8 +115,10 @@ class Walk {
     }
     if (!has({ states }, state.visible)) return false;
     if ((isGtk4(app.toolkit) && depth > 0) || (offscreen && scrolls)) return true;
-    // An element with no size is never showing, though what it holds may be.
-    return inPage && area(await extentsOf(app, path)) === 0;
+    // A wrapper that has no size, or lies out of view, may hold something that is showing.
+    if (!inPage || !parent) return false;
+    const isAmongFew = has(parent, state.showing) && (parent.childCount ?? 0) <= fewChildren;
+    return isAmongFew || area(await extentsOf(app, path)) === 0;
   }
 
   async #read(path: string, states: number[], place: Place, known?: Rect): Promise<RawNode | undefined> {
@@ -214,6 +217,7 @@ export async function walkApps(bus: AccessibilityBus, options: WalkOptions): Pro
     const { name, pid } = app;
     const responds = await app.responds();
     if (!app.isListed && !app.toolkit && (responds || !hasBridge(pid))) return [];
+    if (isQt(app.toolkit)) await bus.listen();
     const windows = responds ? await new Walk(app, options).windows().catch(unlessSilent) : undefined;
     // If the bus ended meanwhile, this is only a part of the tree.
     return [bus.known(name) === app ? { name, pid, toolkit: app.toolkit, windows } : lostApp(pid)];

@@ -47,6 +47,7 @@ type Extensions = {
 
 export type XEvent =
   | { name: 'DamageNotify'; area: { x: number; y: number; w: number; h: number } }
+  | { name: 'CreateNotify' | 'ReparentNotify' }
   | { name: 'SelectionNotify'; selection: number }
   | { name: 'ClientMessage'; message_type: number; data: number[] };
 

@@ -1,5 +1,6 @@
 // What the window manager knows about the apps' windows.
 import type { Point, Rect } from '../../base/geometry.ts';
+import { sleep } from '../../base/poll.ts';
 import { ifStillThere, type XConnection } from './connection.ts';
 
 export type WindowInfo = { id: number; title: string; className: string };
@@ -9,14 +10,31 @@ const managerMask = 0x80000 | 0x100000;
 /** Marks a request as the user's own, which the window manager does not second-guess. */
 const fromPager = 2;
 const keptTitles = 5000;
+/** How long a new window may take from being made to getting the focus. */
+const arrivalMs = 150;
 
 export class Windows {
   /** The latest titles that windows have had, so that one which has closed can be told from one that never was. */
   readonly titlesSeen = new Set<string>();
   readonly #x: XConnection;
 
+  #lastArrivalAt = -Infinity;
+
   constructor(x: XConnection) {
     this.#x = x;
+    x.on('event', ({ name }) => {
+      if (name === 'CreateNotify' || name === 'ReparentNotify') this.#lastArrivalAt = performance.now();
+    });
+  }
+
+  /** The window that has the keyboard once any that is just being made has had time to take it. */
+  async activeAfterArrivals(): Promise<number> {
+    for (const deadline = performance.now() + 4 * arrivalMs; ; ) {
+      const active = await this.active();
+      const leftMs = Math.min(this.#lastArrivalAt + arrivalMs, deadline) - performance.now();
+      if (leftMs <= 0) return active;
+      await sleep(leftMs);
+    }
   }
 
   /** The apps' windows and dialogs, bottom first, without the panel and splash screens. */

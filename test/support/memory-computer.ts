@@ -5,12 +5,17 @@ import { contains } from '../../base/geometry.ts';
 import { unlessAborted } from '../../base/poll.ts';
 import { Control } from '../../desktop/control.ts';
 import { selectNodes } from '../../desktop/find/select.ts';
-import type { UiNode, UiWindow } from '../../desktop/tree/node.ts';
+import { stateOf, type UiNode, type UiWindow } from '../../desktop/tree/node.ts';
 import { describeNode } from '../../desktop/tree/render.ts';
 import type { Action } from '../../protocol/actions.ts';
 import type { Computer } from '../../protocol/computer.ts';
 
-export type Widget = Partial<UiNode> & { role: string; onClick?(): void; onType?(text: string): string };
+export type Widget = Partial<UiNode> & {
+  role: string;
+  onClick?(): void;
+  onLeave?(): void;
+  onType?(text: string): string;
+};
 
 const size = { width: 800, height: 600 };
 const png = await sharp({ create: { ...size, channels: 3, background: 'white' } })
@@ -30,6 +35,7 @@ export class MemoryComputer implements Computer {
   /** Told of each look, before it is answered. */
   onLook = (_count: number): unknown => undefined;
   #looks = 0;
+  #inputs = 0;
   #isAllSelected = false;
 
   constructor(...widgets: Widget[]) {
@@ -44,24 +50,33 @@ export class MemoryComputer implements Computer {
     this.nodes.push(Object.assign(widget, { ...own, ...field, ...widget }));
   }
 
+  #focus(next?: Widget) {
+    const last = this.nodes.find((node) => node.focused);
+    for (const node of this.nodes) node.focused = node === next;
+    if (last !== next) last?.onLeave?.();
+  }
+
   #perform(action: Action) {
     this.received.push(action);
     const focused = this.nodes.find((node) => node.focused);
     if (action.type === 'key') this.#isAllSelected = action.keys === 'ctrl+a';
+    if (action.type === 'key' && focused && /Tab$/.test(action.keys))
+      this.#focus(this.nodes[this.nodes.indexOf(focused) + (action.keys === 'Tab' ? 1 : -1)]);
     if (action.type === 'type' && focused) {
       const text = action.text ?? '';
       focused.value = (this.#isAllSelected ? '' : focused.value) + (focused.onType?.(text) ?? text);
       this.#isAllSelected = false;
     }
     if (action.type !== 'click') return;
-    for (const node of this.nodes) node.focused = contains(node.box, { x: action.x ?? 0, y: action.y ?? 0 });
+    this.#focus(this.nodes.find(({ box }) => contains(box, { x: action.x ?? 0, y: action.y ?? 0 })));
     this.nodes.find((node) => node.focused)?.onClick?.();
   }
 
-  act: Computer['act'] = async ({ actions, epoch = this.control.epoch, screenshot }) => {
+  act: Computer['act'] = async ({ actions, epoch = this.control.epoch, screenshot }, { aside } = {}) => {
     this.control.assertAgent();
     if (epoch !== this.control.epoch) throw new DeskhandError('stale_epoch', 'A person has been here.');
     for (const action of actions) this.#perform(action as Action);
+    if (!aside) this.#inputs += actions.length;
     const results = actions.map(() => ({ status: 'ok' as const }));
     return { ok: true, epoch, results, screen: 'changed', screenshot: screenshot ? picture : undefined };
   };
@@ -75,12 +90,21 @@ export class MemoryComputer implements Computer {
         ...node,
         title: describeNode(node),
         inWindow: 'Form',
+        windowId: 1,
+        holders: [],
         source: 'tree',
         text: node.value ?? node.name,
         point: { x: node.box.x + 5, y: node.box.y + 5 },
       }));
-      const facts = { calm: true, nearest: [], windows: ['"Form"'], searched: 1, doubt: this.doubt };
-      return { ...facts, count: matches.length, matches, epoch: this.control.epoch };
+      const facts = { calm: true, panes: [], nearest: [], windows: ['"Form"'], searched: 1, doubt: this.doubt };
+      return { ...facts, count: matches.length, matches, epoch: this.control.epoch, inputs: this.#inputs };
+    },
+    peek: ({ refs }) => {
+      this.control.assertAgent();
+      const controls = refs.map((ref) =>
+        structuredClone(stateOf(this.nodes.find((node) => node.ref === ref) as UiNode)),
+      );
+      return { controls, activeWindow: 1, popups: 0, locale: 'en-US', epoch: this.control.epoch, inputs: this.#inputs };
     },
     context: ({ points }) => ({
       windows: [{ id: 1, title: 'Form', isDialog: false, active: true, command: [] }],
