@@ -32,7 +32,7 @@ function readTool(refs: Refs): Tool {
   return defineTool({
     name: 'read_screen',
     description:
-      'Read windows exactly, without pixels. "tree" lists the controls in view, each with a ref for act_on, but no empty cells. "text" gives one window\'s words, also those scrolled away, except in LibreOffice.',
+      'Read windows exactly, without pixels. "tree" lists the controls in view, each with a ref for act_on, but no empty cells. "text" gives one window\'s words, also those scrolled away, with a tab between cells.',
     takes: z.object({
       as: z.enum(['tree', 'text']),
       window: z.string().max(500).optional().describe('Part of a title. By default, the topmost window.'),
