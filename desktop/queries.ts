@@ -44,7 +44,7 @@ const handlers: { [Name in QueryName]: Handler<Name> } = {
   async peek({ machine, control: { epoch }, gate: { inputs } }, { refs }) {
     const { x, windows, session } = machine;
     const [nodes, activeWindow, popups] = await Promise.all([
-      (await machine.tree()).reread(refs),
+      machine.tree().then((tree) => tree.reread(refs)),
       windows.active(),
       popupsOf(x, windows),
     ]);
@@ -82,9 +82,10 @@ const handlers: { [Name in QueryName]: Handler<Name> } = {
       session.apps.expectExit(await x.pids(id));
       await windows.close(id);
     }, signal),
-  shift: ({ gate, machine: { windows, tree } }, { id, x, y }, signal) =>
+  shift: ({ gate, machine }, { id, x, y }, signal) =>
     gate.arrange(async () => {
-      (await tree()).noteNudged(id);
+      const { windows } = machine;
+      (await machine.tree()).noteNudged(id);
       const from = await windows.bounds(id);
       if (from) await windows.move(id, { x: from.x + x, y: from.y + y });
     }, signal),

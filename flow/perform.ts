@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { prepareRun } from '../agent/task.ts';
 import { codeOf, DeskhandError } from '../base/errors.ts';
 import { parseTemplate } from '../base/template.ts';
-import { beforeKeys, returnFocus } from '../library/entries.ts';
+import { beforeKeys, letGo } from '../library/entries.ts';
 import { hasBreak, typeAsText } from '../library/line-breaks.ts';
 import type { Locator } from '../library/locator.ts';
 import type { TimeoutOption } from '../library/waiter.ts';
@@ -35,6 +35,7 @@ async function ask(
   { desktop, alsoAsk, approvalTimeoutMs }: StepContext,
 ): Promise<void> {
   const { computer, waiter } = desktop;
+  await waiter.whenFree(() => letGo(waiter));
   const options = { signal: waiter.signal, timeoutMs: timeoutMs ?? approvalTimeoutMs, alsoAsk };
   const question = { kind: 'help' as const, reason: text, actions: [], typed: [] };
   const { decision } = await waiter.whenFree(() => seekConsent(computer, question, options));
@@ -166,7 +167,7 @@ const handlers: { [Kind in StepKind]: Handler<ArgsOf<Kind>> } = {
   ask,
   async agent(args, performing) {
     const { waiter } = performing.desktop;
-    await waiter.whenFree(() => returnFocus(waiter));
+    await waiter.whenFree(() => letGo(waiter));
     await delegate(args, performing, performing.notes);
   },
   click: onTarget((locator, { button, count, hold }, { options }) =>

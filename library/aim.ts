@@ -181,7 +181,7 @@ export function aimAt(
       if (purpose === 'points') return { ...work, screen };
       form.typed = undefined;
       if (purpose === 'presses') form.isAfterPress = !keepsForm;
-      if (purpose === 'presses' && keepsForm) {
+      if (keepsForm) {
         form.entries.delete(match.ref);
         form.continueAt({ ...seen, inputs: seen.inputs + actions.length });
       }

@@ -9,7 +9,7 @@ import type { QueryArgs, QueryName, QueryResult, WindowFacts } from '../protocol
 import type { Keystrokes } from '../protocol/secrets.ts';
 import type { Matcher, Target } from '../protocol/targets.ts';
 import { followMenu } from './drivers/menu.ts';
-import { beforeClick, beforeKeys, passOn, returnFocus } from './entries.ts';
+import { beforeClick, beforeKeys, letGo, passOn, returnFocus } from './entries.ts';
 import { Locator } from './locator.ts';
 import { Scope, toMatcher } from './scope.ts';
 import { typing } from './typing.ts';
@@ -80,6 +80,7 @@ export class Desktop extends Scope<Locator> implements AsyncDisposable {
     const pointer = first && first.type !== 'open' ? traitsOf(first).pointer : undefined;
     const isTab = actions.length === 1 && first?.type === 'key' && /^tab$/i.test(first.keys) && !first.repeat;
     if (isTab && (await waiter.whenFree(() => passOn(waiter)))) return;
+    if (first?.type === 'open') await waiter.whenFree(() => letGo(waiter));
     if (pointer === 'none') await waiter.whenFree(() => beforeKeys(waiter));
     if (pointer === 'clicks') await waiter.whenFree(() => beforeClick(waiter));
     await waiter.perform(actions);

@@ -1,7 +1,8 @@
 // What must happen between entering values and the input that follows them.
-import { DeskhandError } from '../base/errors.ts';
+import { codeOf, DeskhandError } from '../base/errors.ts';
 import { quoteUpTo } from '../base/text.ts';
 import type { ControlState, Moment } from '../protocol/matches.ts';
+import { listRoles } from '../protocol/roles.ts';
 import type { Typed } from './form.ts';
 import type { Match, Seen } from './seen.ts';
 import type { Waiter } from './waiter.ts';
@@ -82,8 +83,13 @@ export async function returnFocus(waiter: Waiter): Promise<void> {
   const work = workOn(waiter, typed, moment.epoch);
   if (!control)
     throw new DeskhandError('no_effect', `${typed.field.summary} closed when it was left, so no key can reach it.`);
+  // In a text, Shift+Tab is a character, and in a table it moves between cells.
+  const next = control.focused ? undefined : await waiter.query('focus', {});
+  const isWayBack =
+    next === null ||
+    (next && !next.multiLine && !listRoles.has(next.role) && !/^(cell|paragraph|document)$/.test(next.role));
   // The last stop in a date is its button, which Enter would press.
-  if (!control.focused) await send(work, [key('shift+Tab', typed.field.segments ? 2 : undefined)], { aside: true });
+  if (isWayBack) await send(work, [key('shift+Tab', typed.field.segments ? 2 : undefined)], { aside: true });
   if (!control.hidesFocus && !(await glance(work, (now) => now.control?.focused === true)).control?.focused) {
     const { point, epoch } = await waiter
       .query('look', { target: work.target })
@@ -95,6 +101,14 @@ export async function returnFocus(waiter: Waiter): Promise<void> {
   // A field may show its value in another form while it has the focus.
   const now = await peek(work);
   if (form.entries.has(typed.field.ref)) enter(waiter, typed.field, now);
+}
+
+/** Leaves the focus where a `fill` would be expected to, before something that takes the keyboard elsewhere. */
+export async function letGo(waiter: Waiter): Promise<void> {
+  await returnFocus(waiter).catch((error: unknown) =>
+    codeOf(error) === 'focus_lost' || codeOf(error) === 'no_effect' ? undefined : Promise.reject(error),
+  );
+  waiter.form.typed = undefined;
 }
 
 /** Gets ready for keys that belong to no step of a form. */
@@ -153,6 +167,15 @@ export class Handover {
     if (!typed.isLeft) {
       if (seen.count === 0 && !seen.way && mayBeSuggested && waitedMs < suggestionsMs) return false;
       await typed.leave();
+      return true;
+    }
+    // A tool or a menu's item may work on whichever field has the focus.
+    if (
+      match &&
+      [match, ...match.holders].some(({ role }) => role === 'toolbar' || role === 'menubar') &&
+      !match.editable
+    ) {
+      await letGo(waiter);
       return true;
     }
     const isMissing =

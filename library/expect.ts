@@ -2,7 +2,6 @@
 import { basename, dirname, join } from 'node:path';
 import { codeOf, DeskhandError, usageError } from '../base/errors.ts';
 import { factsOf, readInput, writeOutput } from '../base/files.ts';
-import type { Rect } from '../base/geometry.ts';
 import { quoteUpTo, tidy } from '../base/text.ts';
 import type { LookOptions } from '../protocol/matches.ts';
 import { namesControl } from '../protocol/targets.ts';
@@ -11,7 +10,8 @@ import { census } from './census.ts';
 import type { Desktop } from './desktop.ts';
 import { returnFocus } from './entries.ts';
 import { Locator } from './locator.ts';
-import { compare, masked, type Tolerance } from './pictures.ts';
+import { compare } from './pictures.ts';
+import { type ScreenshotOptions, steadyPicture, takePicture } from './screenshots.ts';
 import { cannotTell, type Match, notOne, type Seen } from './seen.ts';
 import { NotYet, type TimeoutOption } from './waiter.ts';
 
@@ -19,16 +19,6 @@ export type WhereOptions = TimeoutOption & {
   /** Whether matches that are scrolled away count too. */
   anywhere?: boolean;
 };
-
-export type ScreenshotOptions = TimeoutOption &
-  Tolerance & {
-    /** What may differ. A locator masks each of its matches. */
-    mask?: (Locator | Rect)[];
-    /** Write the file in place of comparing. The default is whether DESKHAND_UPDATE_SNAPSHOTS is 1. */
-    update?: boolean;
-    /** Where `-actual.png` and `-diff.png` go on a failure. The default is beside the file. */
-    outDir?: string;
-  };
 
 /** `holds` is the positive form's verdict. `seen` says why, in either case. */
 type Verdict = { holds: boolean; seen: string; details?: string[] };
@@ -194,7 +184,7 @@ export class Assertions {
     if (!exists && this.#negated)
       throw new DeskhandError('expect_failed', `${path} does not exist, so there is nothing to differ from.`);
     if (!exists || (update && !this.#negated)) {
-      await writeOutput(path, await this.#steadyPicture(options));
+      await writeOutput(path, await steadyPicture(this.#subject, options));
       if (update) return;
       throw new DeskhandError(
         'expect_failed',
@@ -204,7 +194,7 @@ export class Assertions {
     const expected = await readInput(path);
     let last: { png: Buffer; diff?: () => Promise<Buffer> } | undefined;
     await this.#until(`look like ${path}`, options, async () => {
-      const { png, masks } = await this.#picture(options);
+      const { png, masks } = await takePicture(this.#subject, options);
       const difference = await compare(expected, png, masks, options);
       last = { png, ...difference };
       return { holds: !difference, seen: difference?.fault ?? 'it looks the same' };
@@ -214,29 +204,6 @@ export class Assertions {
       await writeOutput(`${stem}-actual.png`, last.png);
       if (last.diff) await writeOutput(`${stem}-diff.png`, await last.diff());
       throw new DeskhandError('expect_failed', `${error.message}\n  See ${stem}-${last.diff ? 'diff' : 'actual'}.png`);
-    });
-  }
-
-  async #picture({ mask = [], timeout }: ScreenshotOptions): Promise<{ png: Buffer; masks: Rect[] }> {
-    const subject = this.#subject;
-    const origin = subject instanceof Locator ? await subject.boundingBox({ timeout }) : { x: 0, y: 0 };
-    const boxes = await Promise.all(
-      mask.map(async (each) => (each instanceof Locator ? (await each.look()).matches.map(({ box }) => box) : [each])),
-    );
-    const masks = boxes
-      .flat()
-      .map((box) => ({ ...box, x: box.x - Math.max(origin.x, 0), y: box.y - Math.max(origin.y, 0) }));
-    return { png: await subject.screenshot(), masks };
-  }
-
-  /** Two pictures in a row must agree before one is kept. */
-  #steadyPicture(options: ScreenshotOptions): Promise<Buffer> {
-    let previous: Buffer | undefined;
-    return this.#subject.waiter.until('get a steady picture', options, async () => {
-      const { png, masks } = await this.#picture(options);
-      const [before, now] = [previous, await masked(png, masks)];
-      previous = now;
-      return before?.equals(now) ? now : new NotYet('the screen is still changing');
     });
   }
 

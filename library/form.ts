@@ -38,6 +38,11 @@ export class Form {
     this.#moment = { epoch, inputs };
   }
 
+  /** So many more inputs have only entered values. */
+  add(inputs: number): void {
+    if (this.#moment) this.#moment.inputs += inputs;
+  }
+
   clear(): void {
     this.entries.clear();
     this.typed = undefined;

@@ -64,6 +64,7 @@ export function send(
   actions: Action[],
   { aside = false, quick = true } = {},
 ): Promise<string> {
+  if (!aside) waiter.form.add(actions.length);
   return waiter.perform(actions, epoch, { resumes: false, quick, aside, window: match.windowId });
 }
 

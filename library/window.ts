@@ -1,5 +1,6 @@
 import { describeMatcher, type Matcher } from '../protocol/targets.ts';
 import { followMenu } from './drivers/menu.ts';
+import { beforeClick, letGo } from './entries.ts';
 import { Locator } from './locator.ts';
 import { NotYet, type Waiter, type TimeoutOption } from './waiter.ts';
 
@@ -32,8 +33,10 @@ export class Window extends Locator {
 
   async #manage(verb: 'activate' | 'close', options: TimeoutOption): Promise<void> {
     const { waiter } = this;
+    await waiter.whenFree(() => (verb === 'close' ? beforeClick(waiter) : letGo(waiter)));
     await waiter.until(`${verb} ${this.toString()}`, options, async () => {
       const [window, ...others] = await waiter.query('windows', { window: this.#title });
+      if (verb === 'close') waiter.form.clear();
       if (window && others.length === 0) return waiter.query(verb, { id: window.id });
       const titles = (await waiter.query('windows', {})).map(({ title }) => JSON.stringify(title));
       const details = [`Windows: ${titles.join(', ') || 'none'}`];

@@ -2,7 +2,7 @@
 import type { ErrorInfo } from '../../base/errors.ts';
 import { describeMatcher, describeTarget, type Matcher, namesControl, type Target } from '../../protocol/targets.ts';
 import { parseCellName } from '../quirks/sheet.ts';
-import { isChromium } from '../quirks/toolkits.ts';
+import { isChromium, isFirefox } from '../quirks/toolkits.ts';
 import { descendants, isWithin, type UiNode, type UiWindow } from '../tree/node.ts';
 import { describeNode } from '../tree/render.ts';
 import type { Hit } from './select.ts';
@@ -77,8 +77,7 @@ export function doubtAboutPlace(target: Target, { node, window }: Hit): ErrorInf
 function hidesPage(dialog: UiNode, window: UiWindow): boolean {
   const isOutside = (node: UiNode): boolean =>
     node.page !== undefined && !isWithin(node, dialog) && !isWithin(dialog, node);
-  const isBrowser =
-    /^gecko/.test(window.toolkit ?? '') || isChromium(window.toolkit ?? '') || dialog.page !== undefined;
+  const isBrowser = isFirefox(window.toolkit ?? '') || isChromium(window.toolkit ?? '') || dialog.page !== undefined;
   return isBrowser && (Boolean(dialog.page && dialog.modal) || !descendants(window).some(isOutside));
 }
 

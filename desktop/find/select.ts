@@ -74,7 +74,7 @@ function inTable(hits: Hit[], scopes: Hit[], target: Target): Hit[] {
   if (!row && !column) return hits;
   const isKey = (node: UiNode): boolean =>
     row !== undefined && node.role !== 'row' && matches(row, ownText(node)) && !descendants(node).some(isKey);
-  const keys = scopes.flatMap(({ node }) => [...descendants(node).filter(isKey)]);
+  const keys = scopes.flatMap(({ node }) => descendants(node).filter(isKey).toArray());
   const members = new Set(keys.flatMap(rowMembers));
   const readers = new Map(scopes.map(({ window }) => [window, columnReader(window)]));
   const isBare = !(role ?? name ?? label ?? text ?? description ?? id);

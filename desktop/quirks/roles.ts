@@ -1,8 +1,8 @@
 // Where toolkits give a control another role or state than people would.
 import { ariaRole, checkableRoles, itemRoles } from '../../protocol/roles.ts';
-import { has, type RawNode, role, state } from '../tree/atspi.ts';
+import { has, hasWords, type RawNode, role, state } from '../tree/atspi.ts';
 import type { UiNode } from '../tree/node.ts';
-import { isQt, isSwing } from './toolkits.ts';
+import { isGtk3, isQt, isSwing } from './toolkits.ts';
 
 /** `parentRole` is that of the nearest parent that has one, and `combo` the combo box that it is in. */
 export type Setting = { parent: RawNode; parentRole: string; combo?: RawNode };
@@ -26,6 +26,9 @@ export function roleOf(raw: RawNode, { parent, parentRole, combo }: Setting, too
     return swingRows.get(parentRole) ?? 'treeitem';
   // LibreOffice calls the arrow of a box that one can type in a combo box too.
   if (combo && kind === 'combobox' && parent.children.some((other) => has(other, state.editable))) return 'button';
+  // LibreOffice 7.4 builds a drop-down list from a toggle button, and draws the choice on it.
+  const isBlank = !raw.name && raw.box.width > 2.5 * raw.box.height && !raw.children.some(hasWords);
+  if (raw.role === role.toggleButton && isGtk3(toolkit) && !combo && isBlank) return 'combobox';
   if (combo && (kind === 'menu' || kind === 'list' || kind === 'listbox'))
     return parentRole === 'listbox' ? 'generic' : 'listbox';
   if (choiceRoles.has(kind) && (combo || parentRole === 'listbox')) return 'option';
@@ -40,7 +43,7 @@ export function roleOf(raw: RawNode, { parent, parentRole, combo }: Setting, too
 
 export function statesOf(raw: RawNode, kind: string, parent: RawNode, toolkit: string): Partial<UiNode> {
   const on = (bit: number): true | undefined => has(raw, bit) || undefined;
-  const isToggle = raw.role === role.toggleButton;
+  const isToggle = raw.role === role.toggleButton && kind === 'button';
   const checked = has(raw, state.checked) || (isToggle && has(raw, state.pressed));
   const hasBox = checkableRoles.has(kind) || isToggle || (itemRoles.has(kind) && (checked || on(state.checkable)));
   // Qt names its row of tabs after the one in front, and Qt Quick checks that one.

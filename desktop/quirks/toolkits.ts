@@ -6,5 +6,6 @@ export const isGtk3 = (toolkit: string): boolean => toolkit.startsWith('gtk 3');
 /** GAIL is the module that gives GTK 2 its tree. */
 export const isGtk2 = (toolkit: string): boolean => toolkit.startsWith('gail');
 export const isChromium = (toolkit: string): boolean => toolkit.startsWith('chromium');
+export const isFirefox = (toolkit: string): boolean => toolkit.startsWith('gecko');
 export const isQt = (toolkit: string): boolean => toolkit.startsWith('qt');
 export const isSwing = (toolkit: string): boolean => toolkit.startsWith('j2se');

@@ -91,3 +91,7 @@ export function has({ states }: Pick<RawNode, 'states'>, bit: number): boolean {
 export function setState(states: number[], bit: number): void {
   states[bit >> 5] = (states[bit >> 5] ?? 0) | (1 << (bit & 31));
 }
+
+/** Whether it, or anything in it, has a name. GTK 4.8 names a widget after its class. */
+export const hasWords = ({ name, children }: RawNode): boolean =>
+  (name !== '' && !/^(Gtk|Adw)[A-Z]/.test(name)) || children.some(hasWords);

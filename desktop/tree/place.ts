@@ -4,7 +4,7 @@ import { ariaRole, listRoles } from '../../protocol/roles.ts';
 import { noShift, officeShiftOf, popoverShiftOf, swingMenuShiftOf } from '../quirks/places.ts';
 import { choiceRoles, type Setting } from '../quirks/roles.ts';
 import { isChromium, isGtk3, isGtk4, isQt, isSwing } from '../quirks/toolkits.ts';
-import { has, type RawApp, type RawNode, role, type Slot, state } from './atspi.ts';
+import { has, hasWords, type RawApp, type RawNode, role, type Slot, state } from './atspi.ts';
 import type { Address } from './bus.ts';
 import { isPlaced, type UiNode } from './node.ts';
 
@@ -121,9 +121,6 @@ export function placeBelow(
   }
   return below;
 }
-
-const hasWords = (raw: RawNode): boolean =>
-  (raw.name !== '' && !/^(Gtk|Adw)[A-Z]/.test(raw.name)) || raw.children.some(hasWords);
 
 /** The boxes of what is drawn over a native child: its later siblings, or in Swing its earlier ones. */
 export function boxesOver(child: RawNode, below: Place, toolkit: string): Rect[] {

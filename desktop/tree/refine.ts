@@ -85,6 +85,7 @@ function wordsFor(raw: RawNode, kind: string, { page }: Place, { app, scrub }: S
 /** Whether it only lays others out, so that they can take its place. */
 function isScaffold(raw: RawNode, kind: string, box: Rect, above: Place, children: UiNode[]): boolean {
   if (kind === 'tab') return box.width <= 0; // A notebook with its tabs hidden.
+  if (kind === 'tablist') return !children.some((child) => child.role === 'tab');
   if (kind !== 'cell') return ['generic', 'paragraph', 'text', 'img', 'alert'].includes(kind) && !has(raw, state.modal);
   const isOwn =
     raw.path.includes('#') ||

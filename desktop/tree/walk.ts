@@ -1,21 +1,13 @@
 // Reads one app's tree: many calls at once, and only as far as things are shown.
 import { area, contains, intersection, type Point, type Rect } from '../../base/geometry.ts';
 import { ariaRole, listRoles } from '../../protocol/roles.ts';
-import { sheetCells } from '../quirks/sheet.ts';
-import {
-  isLostViewport,
-  isShownUnawares,
-  keyRows,
-  makesRowsAnew,
-  offers,
-  withoutBackPages,
-  withoutGhosts,
-} from '../quirks/states.ts';
+import { isLostViewport, isShownUnawares, keyRows, makesRowsAnew, withoutGhosts } from '../quirks/states.ts';
 import { isGtk4, isQt, isSwing } from '../quirks/toolkits.ts';
 import { has, type RawApp, type RawNode, role, setState, type Slot, state } from './atspi.ts';
 import { type AccessibilityBus, type Address, type App, NotAnswering, nullPath } from './bus.ts';
+import { listChildren } from './children.ts';
 import { readDetails } from './details.ts';
-import { childAt, childrenInView, extentsOf, gridOf } from './large.ts';
+import { childAt, extentsOf } from './large.ts';
 import { hasBridge, hasLostTree, lostApp } from './lost.ts';
 
 export type WalkOptions = {
@@ -31,11 +23,6 @@ export type WalkOptions = {
 
 const maxNodes = 40_000;
 const maxDepth = 100;
-const maxChildren = 5000;
-/** A node that makes its children on demand pays for each one that is asked for. */
-const maxManagedChildren = 600;
-/** With more children than this, the place of each is read first, so that those out of view cost little. */
-const manyChildren = 50;
 const fewChildren = 10;
 
 type Place = {
@@ -158,38 +145,14 @@ class Walk {
   async #children(node: RawNode, count: number, place: Place): Promise<RawNode[]> {
     if (count === 0) return [];
     const app = this.#app;
-    const { path, box } = node;
-    const { offscreen } = this.#options;
+    const { offscreen = false } = this.#options;
     const isList = listRoles.has(ariaRole(node.role)) && !place.inPage;
-    const isManaged = has(node, state.managesDescendants);
-    const isWhole =
-      count > 0 &&
-      count <=
-        (offscreen
-          ? maxChildren
-          : isSwing(app.toolkit) && isList
-            ? manyChildren
-            : isManaged
-              ? maxManagedChildren
-              : maxChildren);
-    const cells = isWhole || isSwing(app.toolkit) ? undefined : await sheetCells(app, node);
-    node.isCut = count < 0 || count > maxChildren;
-    if (cells) return cells;
-    const inView = (place.port && intersection(box, place.port)) ?? box;
-    const [grid, children] = await Promise.all([
-      isList && (await offers(app, path, 'Table')) ? gridOf(app, path, count) : undefined,
-      isWhole
-        ? app
-            .children(path, count)
-            .then((all) => withoutBackPages(app, node, all))
-            .then((all) => all.map(([, child], index): [number, string] => [index, child]))
-        : childrenInView(app, path, inView, count),
-    ]);
-    node.rows = grid?.rows;
-    const sieve = isList && !isManaged && !offscreen && count > manyChildren ? inView : undefined;
-    const nodes = children.map(([index, child]) => this.#node(child, { ...place, sieve }, grid?.slotOf(index)));
+    const inView = (place.port && intersection(node.box, place.port)) ?? node.box;
+    const listing = await listChildren(app, node, { count, isList, offscreen, inView });
+    if ('cells' in listing) return listing.cells;
+    const nodes = listing.children.map(({ path, slot }) => this.#node(path, { ...place, sieve: listing.sieve }, slot));
     const read = (await Promise.all(nodes)).filter((child) => child !== undefined);
-    if (isList && makesRowsAnew(app.toolkit, ariaRole(node.role))) keyRows(path, read);
+    if (isList && makesRowsAnew(app.toolkit, ariaRole(node.role))) keyRows(node.path, read);
     return isList && isGtk4(app.toolkit) ? withoutGhosts(app, node, read) : read;
   }
 }

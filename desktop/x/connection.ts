@@ -47,7 +47,7 @@ type Extensions = {
 
 export type XEvent =
   | { name: 'DamageNotify'; area: { x: number; y: number; w: number; h: number } }
-  | { name: 'CreateNotify' | 'ReparentNotify' }
+  | { name: 'CreateNotify' | 'ReparentNotify'; wid: number }
   | { name: 'SelectionNotify'; selection: number }
   | { name: 'ClientMessage'; message_type: number; data: number[] };
 

@@ -22,8 +22,10 @@ export class Windows {
 
   constructor(x: XConnection) {
     this.#x = x;
-    x.on('event', ({ name }) => {
-      if (name === 'CreateNotify' || name === 'ReparentNotify') this.#lastArrivalAt = performance.now();
+    x.on('event', (event) => {
+      if (event.name === 'CreateNotify' || event.name === 'ReparentNotify') this.#lastArrivalAt = performance.now();
+      // It may be gone again before anybody looks.
+      if (event.name === 'ReparentNotify') this.info(event.wid).catch(() => undefined);
     });
   }
 

@@ -2,7 +2,7 @@
 import { poll } from '../../base/poll.ts';
 import { type Matcher, type Target, whole } from '../../protocol/targets.ts';
 import { aimAt } from '../aim.ts';
-import { beforeClick, returnFocus } from '../entries.ts';
+import { beforeClick, letGo } from '../entries.ts';
 import { look } from '../seen.ts';
 import { NotYet, type TimeoutOption, type Waiter } from '../waiter.ts';
 
@@ -24,8 +24,7 @@ export async function followMenu(
   options: TimeoutOption = {},
 ): Promise<void> {
   // An item such as Copy works on the field that has the focus.
-  await waiter.whenFree(() => beforeClick(waiter).then(() => returnFocus(waiter)));
-  waiter.form.typed = undefined;
+  await waiter.whenFree(() => beforeClick(waiter).then(() => letGo(waiter)));
   for (const [index, text] of path.entries()) {
     const [name, inPopup] = [whole(text), index > 0];
     const item = { role: 'menuitem', name, inPopup, window };

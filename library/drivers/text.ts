@@ -12,6 +12,7 @@ import { awaitFocus, glance, key, type Now, outcome, peek, send, type Work } fro
 import { faultIn, type FieldDriver, noteFormat, type Value } from './filling.ts';
 
 const isNumber = ({ role, holders }: Match): boolean => role === 'spinbutton' || holders[0]?.role === 'spinbutton';
+const maxSlowCharacters = 60;
 const selectAll = [key('ctrl+a')];
 const plain = (text: string): Value => ({ parts: [text], text, lengths: [] });
 
@@ -43,7 +44,20 @@ class Entering {
     // A browser may still show what the field held before.
     const isNew = (now: Now): boolean =>
       now.control?.value !== this.#before.control?.value || value.text === now.control?.value;
-    const now = await glance(work, (each) => isNew(each) && !this.#faultIn(each, value));
+    let now = await glance(work, (each) => isNew(each) && !this.#faultIn(each, value));
+    // A completion that comes late can be overtaken by the keys, and end up within the text.
+    const held = now.control?.value ?? '';
+    const isJumbled =
+      held.length > value.text.length && held[0] === value.text[0] && value.text.length <= maxSlowCharacters;
+    if (
+      this.#faultIn(now, value) &&
+      isJumbled &&
+      !isCompleted(now) &&
+      value.parts.every((part) => typeof part === 'string')
+    ) {
+      await send(work, [...selects, ...typing(Array.from(value.text))], { aside: true, quick: false });
+      now = await peek(work);
+    }
     if (!this.#faultIn(now, value) || !isCompleted(now)) return now;
     await send(work, [key('Delete')], { aside: true });
     return glance(work, (each) => !isCompleted(each));

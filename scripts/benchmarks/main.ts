@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { density } from './density.ts';
+import { dogtail } from './dogtail.ts';
 import { formatRow, type Row } from './figures.ts';
 import { finality } from './finality.ts';
 import { endurance, idle, startUp } from './footprint.ts';
@@ -13,6 +14,7 @@ import { rows as dataRows } from './rows.ts';
 import { steadiness } from './steadiness.ts';
 import { steps } from './steps.ts';
 import { tasks } from './tasks.ts';
+import { toolkits } from './toolkits.ts';
 import { tree } from './tree.ts';
 
 const parts: Record<string, () => AsyncGenerator<Row>> = {
@@ -22,6 +24,8 @@ const parts: Record<string, () => AsyncGenerator<Row>> = {
   idle,
   endurance,
   tree,
+  dogtail,
+  toolkits,
   steadiness: () => steadiness(rounds),
   replay: replays,
   tasks,

@@ -96,3 +96,54 @@ test.each([
   );
   expect({ outcome, clicks: computer.received }).toMatchObject(wanted);
 });
+
+function ledger() {
+  const amount: Widget = { role: 'textbox', label: 'Amount', onLeave: () => left.push('Amount') };
+  const payee: Widget = {
+    role: 'textbox',
+    label: 'Payee',
+    onLeave: () => payee.value === 'Refund' && (amount.value = '-5'),
+  };
+  const left: string[] = [];
+  const computer = new MemoryComputer(amount, payee, button('Save'));
+  return { computer, amount, left };
+}
+
+test('a field is left once, also where the flow presses Tab itself', async () => {
+  const { computer, left } = ledger();
+  const desktop = await Desktop.on(computer, once);
+  await desktop.getByLabel('Amount').fill('5');
+  await desktop.keyboard.press('Tab');
+  await desktop.keyboard.type('Acme');
+  expect([left, computer.nodes.map(({ value }) => value)]).toEqual([['Amount'], ['5', 'Acme', undefined]]);
+});
+
+test.each([
+  ['a click', (desktop: Desktop) => save(desktop).click()],
+  ['a click at a point', (desktop: Desktop) => desktop.mouse.click(5, 45)],
+  ['Enter', (desktop: Desktop) => desktop.keyboard.press('Enter')],
+])('%s is not sent after a later field has changed an earlier one', async (_name, submit) => {
+  const { computer } = ledger();
+  const desktop = await Desktop.on(computer, once);
+  await desktop.getByLabel('Amount').fill('5');
+  await desktop.getByLabel('Payee').fill('Refund');
+  const sent = computer.received.length;
+  await expect(submit(desktop)).rejects.toMatchObject({ code: 'changed_since' });
+  expect(computer.received).toHaveLength(sent);
+});
+
+test('a change is no fault once it has been checked, or after a press', async () => {
+  const { computer, amount } = ledger();
+  const desktop = await Desktop.on(computer, once);
+  await desktop.getByLabel('Amount').fill('5');
+  await desktop.getByLabel('Payee').fill('Refund');
+  await see(desktop.getByLabel('Amount')).toHaveValue('-5');
+  await desktop.getByLabel('Payee').fill('Acme');
+  await save(desktop).click();
+  amount.value = computer.nodes[1].value = '';
+  await save(desktop).click();
+  expect(computer.received.slice(-2)).toMatchObject([
+    { type: 'click', y: 45 },
+    { type: 'click', y: 45 },
+  ]);
+});

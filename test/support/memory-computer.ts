@@ -60,7 +60,7 @@ export class MemoryComputer implements Computer {
     this.received.push(action);
     const focused = this.nodes.find((node) => node.focused);
     if (action.type === 'key') this.#isAllSelected = action.keys === 'ctrl+a';
-    if (action.type === 'key' && focused && /Tab$/.test(action.keys))
+    if (action.type === 'key' && focused && action.keys.endsWith('Tab'))
       this.#focus(this.nodes[this.nodes.indexOf(focused) + (action.keys === 'Tab' ? 1 : -1)]);
     if (action.type === 'type' && focused) {
       const text = action.text ?? '';
@@ -113,6 +113,7 @@ export class MemoryComputer implements Computer {
         return { window: 1, ref, role, name, target: { role, name } };
       }),
     }),
+    focus: () => this.nodes.find(({ focused }) => focused) ?? null,
     windows: () => [{ id: 1, title: 'Form', active: true }],
     activate: () => undefined,
     apps: () => this.apps,

@@ -1,13 +1,18 @@
 // The stock desk, as each toolkit builds it. `lacks` names the controls that a toolkit does not have.
 import { packagePath } from '../../base/package.ts';
 import { chromium } from '../support/forms.ts';
+import { document, officeScenarios } from './office.ts';
+import { scenarios } from './scenarios.ts';
 
 export const logFile = 'log.jsonl';
 
 const source = (name: string) => packagePath(`test/fixtures/desk/${name}`);
 const python = (script: string, ...more: string[]) => ['/usr/bin/python3', '-B', source(script), logFile, ...more];
 
-export type App = { title: string; command: string[]; lacks: string[] };
+export type App = { title: string; command: string[]; lacks: string[]; isOffice?: boolean };
+
+export const scenariosOf = ({ lacks, isOffice }: App) =>
+  isOffice ? officeScenarios : scenarios.filter(({ needs = '' }) => !lacks.includes(needs));
 
 export const apps: Record<string, App> = {
   gtk3: { title: 'GTK 3', command: python('gtk3.py'), lacks: ['mask', 'date'] },
@@ -19,4 +24,10 @@ export const apps: Record<string, App> = {
   wx: { title: 'wxWidgets', command: python('wxwidgets.py'), lacks: ['mask', 'unit'] },
   firefox: { title: 'Firefox', command: python('web.py', 'firefox-esr', 'URL'), lacks: [] },
   chromium: { title: 'Chromium', command: python('web.py', ...chromium('URL')), lacks: [] },
+  office: {
+    title: "LibreOffice's dialogs",
+    command: ['soffice', '--writer', `~/${document}`],
+    lacks: [],
+    isOffice: true,
+  },
 };

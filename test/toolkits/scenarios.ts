@@ -54,7 +54,7 @@ export const scenarios: Scenario[] = [
   fails(
     'Text',
     'a later field changes an earlier one',
-    `- fill: { label: Amount, value: "500" }\n- fill: { label: Payee, value: Refund }\n${save}`,
+    `- fill: { label: Amount, value: "500" }\n- select: { label: Depot, option: Depot 3 }\n- fill: { label: Payee, value: Refund }\n${save}`,
     'changed_since',
   ),
   stores('Completion', 'inline', '- fill: { label: City, value: York }', { city: 'York' }),

@@ -8,6 +8,7 @@ import { loadFlow } from '../../flow/load.ts';
 import { FlowRun } from '../../flow/run.ts';
 import { type Desktop, launch } from '../../index.ts';
 import { type App, logFile } from './apps.ts';
+import { blank, document, settingsIn } from './office.ts';
 import type { Scenario } from './scenarios.ts';
 
 /** `stopped` is a flow that should have passed, and failed with no harm done. */
@@ -22,6 +23,8 @@ export class Bench {
   readonly folder = mkdtempSync(join(tmpdir(), 'dh-toolkit-'));
   readonly #app: App;
   #isOpen = false;
+  readonly #timeout: number;
+  #before: Record<string, string> = {};
   #runs = 0;
 
   static async start(app: App, timeout = 10_000) {
@@ -31,6 +34,7 @@ export class Bench {
   private constructor(desktop: Desktop, app: App) {
     this.desktop = desktop;
     this.#app = app;
+    this.#timeout = desktop.waiter.timeoutMs;
   }
 
   /** Gives the failure, if there is one. */
@@ -48,7 +52,10 @@ export class Bench {
     return run.result.failures[0];
   }
 
+  /** What the app has stored since the scenario began. */
   async #stored(): Promise<[string, string][]> {
+    if (this.#app.isOffice)
+      return Object.entries(await this.#settings()).filter(([key, value]) => value !== this.#before[key]);
     const log = String(await this.desktop.readFile(logFile).catch(() => ''));
     return log
       .split('\n')
@@ -56,43 +63,57 @@ export class Bench {
       .map((line) => JSON.parse(line));
   }
 
-  async #showTab(tab = 'Form') {
-    if (!this.#isOpen) {
-      await this.desktop.open(this.#app.command, { window: 'Stock desk' });
-      await this.desktop.getByLabel('Name', { exact: true }).read({ timeout: 60_000 });
-      this.#isOpen = true;
+  async #settings() {
+    return settingsIn(String(await this.desktop.readFile(document)));
+  }
+
+  async #prepare(tab = 'Form') {
+    const { desktop } = this;
+    const { command, isOffice } = this.#app;
+    if (isOffice && !this.#isOpen) {
+      await desktop.writeFile(document, blank);
+      await desktop.open(command, { window: document });
+      await desktop.getByRole('paragraph').read({ timeout: 60_000 });
+      await desktop.keyboard.press('ctrl+s');
+      await poll(async () => (await this.#settings()).width !== '', { timeoutMs: 60_000 });
+    } else if (!this.#isOpen) {
+      await desktop.open(command, { window: 'Stock desk' });
+      await desktop.getByLabel('Name', { exact: true }).read({ timeout: 60_000 });
     }
-    await this.desktop.getByRole('tablist').last().selectOption(tab);
-    await this.desktop.writeFile(logFile, '');
+    this.#isOpen = true;
+    if (isOffice) return void (this.#before = await this.#settings());
+    await desktop.getByRole('tablist').last().selectOption(tab);
+    await desktop.writeFile(logFile, '');
   }
 
   async run({ tab, steps, stored = {}, fails }: Scenario): Promise<Outcome> {
-    await this.#showTab(tab);
+    await this.#prepare(tab);
     const failure = await this.flow(steps);
     const read = async () =>
       Object.fromEntries((await this.#stored()).filter(([key]) => key in stored || !incidental.includes(key)));
-    if (!failure) await poll(async () => isDeepStrictEqual(await read(), stored), { timeoutMs: 5000 });
+    if (!failure) await poll(async () => isDeepStrictEqual(await read(), stored), { timeoutMs: this.#timeout });
     const got = await read();
     const isStray = Object.entries(got).some(([key, value]) => stored[key] !== value);
     const isRight = fails ? failure?.code === fails && !isStray : !failure && isDeepStrictEqual(got, stored);
-    const verdict = isRight ? 'right' : !failure ? 'wrong pass' : isStray ? 'wrong click' : 'stopped';
-    if (!isRight) {
-      await this.desktop.reset();
-      this.#isOpen = false;
-    } else if (fails && !tab) await this.#discard();
+    if (isRight) {
+      if (fails && !tab) await this.#discard();
+      return { verdict: 'right', detail: '' };
+    }
+    await this.desktop.reset();
+    this.#isOpen = false;
+    const ending = failure ? `${failure.code}: ${failure.message} (${failure.screenshot})` : 'the flow passed';
     return {
-      verdict,
-      detail: isRight
-        ? ''
-        : `stored ${JSON.stringify(got)}; ${failure ? `${failure.code}: ${failure.message} (${failure.screenshot})` : 'passed'}`,
+      verdict: !failure ? 'wrong pass' : isStray ? 'wrong click' : 'stopped',
+      detail: `It stored ${JSON.stringify(got)}; ${ending}`,
     };
   }
 
   /** What a refused flow has left in the form must not count for the next. */
   async #discard() {
+    const { isOffice } = this.#app;
     this.desktop.waiter.form.clear();
-    await this.desktop.getByRole('button', { name: 'Save', exact: true }).click();
-    await poll(async () => (await this.#stored()).at(-1)?.[0] === 'saved', { timeoutMs: 30_000 });
+    await this.desktop.getByRole('button', { name: isOffice ? 'Cancel' : 'Save', exact: true }).click();
+    if (!isOffice) await poll(async () => (await this.#stored()).at(-1)?.[0] === 'saved', { timeoutMs: 30_000 });
   }
 
   async close() {
