@@ -42,6 +42,8 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
   #closed: DeskhandError | undefined;
   /** Quick input has been sent since the screen last settled. */
   #isBehind = false;
+  /** The hooks have the queue's turn, and may ask about the screen. */
+  #isInHooks = false;
 
   constructor(machine: Machine, control: Control) {
     super();
@@ -92,7 +94,17 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
 
   /** Lets the screen show the whole effect of any quick input. */
   async catchUp(signal: AbortSignal = new AbortController().signal): Promise<void> {
-    if (this.#isBehind) await this.#queue.add(async () => this.#isBehind && this.#settle(signal));
+    const settle = async (): Promise<boolean> => this.#isBehind && this.#settle(signal);
+    if (this.#isBehind) await (this.#isInHooks ? settle() : this.#queue.add(settle));
+  }
+
+  async #eachHook(call: (hook: Hook) => void | Promise<void>): Promise<void> {
+    this.#isInHooks = true;
+    try {
+      for (const hook of this.hooks) await call(hook);
+    } finally {
+      this.#isInHooks = false;
+    }
   }
 
   release(): Promise<void> {
@@ -167,14 +179,16 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
       signal.throwIfAborted();
       const action = parseAction(input, this.#machine.x.size);
       const perform = prepare(action, this.#machine);
-      for (const hook of this.hooks) {
-        const pieces = (await hook.cut?.(action)) ?? [];
-        if (pieces.length > 1) return pieces;
-      }
-      context = { action, scripted, signal };
+      let pieces: Action[] = [];
+      await this.#eachHook(async (hook) => {
+        if (pieces.length <= 1) pieces = (await hook.cut?.(action)) ?? [];
+      });
+      if (pieces.length > 1) return pieces;
+      const current = { action, scripted, signal };
+      context = current;
       this.emit('action.started', { action });
       await this.#outlast(await timerBefore(windows, action, settler.stillMs), signal);
-      for (const hook of this.hooks) await hook.before?.(context);
+      await this.#eachHook((hook) => hook.before?.(current));
       signal.throwIfAborted();
       // While a new window manager takes the windows over, none of them gets what is sent.
       if (isInput(action)) await unlessAborted(this.#machine.session.whole(), signal);
@@ -202,7 +216,7 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
         ...(error instanceof TypingError && { sent: error.sent }),
       };
     }
-    if (context) for (const hook of this.hooks) await hook.after?.(context, result);
+    await this.#eachHook((hook) => context && hook.after?.(context, result));
     return result;
   }
 

@@ -7,6 +7,7 @@ import type { Found, LookOptions, MatchSource, Pane, Sighting, Way } from '../..
 import { type Matcher, matches, namesControl, relativesOf, sides, type Target } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
 import { treeLagMs } from '../quirks/timers.ts';
+import { isFirefox } from '../quirks/toolkits.ts';
 import {
   ancestors,
   descendants,
@@ -59,6 +60,11 @@ function describe({ node, window }: Hit, source: MatchSource): Found {
     inSheet: node.parent?.partial === 'sheet' || undefined,
     lit: node.inPopup ? litAmong(node.parent?.children ?? []) : undefined,
   };
+}
+
+/** A page hides things from the eye by making them tiny, or by putting them far to the left. Firefox gives its own no size. */
+function isHiddenPart({ box, page }: UiNode, { toolkit = '' }: UiWindow): boolean {
+  return page ? box.x < -999 || box.width === 1 || box.width * box.height === 0 : isFirefox(toolkit) && box.width <= 0;
 }
 
 /** The screen without the panel. */
@@ -190,9 +196,7 @@ export async function look(machine: Machine, target: Target, options: LookOption
   }
   if (reader.scopesSeen.size > keptScopes) reader.scopesSeen.clear();
   if (target.within && scopes.length > 0) reader.scopesSeen.add(JSON.stringify(target.within));
-  // A page hides things from the eye by making them tiny, or by putting them far to the left.
-  const isScrolledAway = ({ node: { box, page }, window: own }: Hit): boolean =>
-    !own.minimized && !(page && (box.x < -999 || box.width === 1 || box.width * box.height === 0));
+  const isScrolledAway = ({ node, window: own }: Hit): boolean => !own.minimized && !isHiddenPart(node, own);
   const counted = hits.filter((hit) => hit.node.view || (anywhere && isScrolledAway(hit)));
   // What only flies past on the way to something else has not been seen.
   reader.noteInView(

@@ -75,7 +75,8 @@ export function confirmByName(computer: DesktopParts, pattern: RegExp): Hook {
   }
 
   return {
-    cut: (action) => cut(action, machine),
+    // An action is judged on the screen that it meets, also after quick input.
+    cut: (action) => computer.gate.catchUp().then(() => cut(action, machine)),
     async before({ action, signal }) {
       const control = await atStake(action);
       const wasAgreed = action.type === 'mouse_up' && control === agreed;

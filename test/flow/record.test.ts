@@ -59,10 +59,10 @@ test('a click that puts the caret within a filled field is kept by its place', a
   await desktop.getByLabel('Supplier').fill('Acme');
   const { recorder, perform } = recording(desktop);
   const { x, y } = await desktop.getByLabel('Supplier').boundingBox();
-  await perform({ type: 'click', x: x + 5, y: y + 9 });
+  await perform({ type: 'click', x: x + 11, y: y + 9 });
   await perform({ type: 'type', text: 'Re: ' });
   expect((await recorder.steps()).slice(-2)).toMatchObject([
-    { kind: 'click', args: { at: [5, 9], within: { label: 'Supplier' } } },
+    { kind: 'click', args: { at: [11, 9], within: { label: 'Supplier' } } },
     { kind: 'type', args: 'Re: ' },
   ]);
 });
