@@ -57,12 +57,12 @@ test('the locale settles what a lone separator means, and a number field has no 
   expect([same('7', '007', 'en-US', true), same('7', '7 parcels', 'en-US', true)]).toEqual([true, true]);
 });
 
-test('an amount in any locale means itself, and no other', () => {
+test('an amount in any locale means itself, and no other', async () => {
   const [cents, locales] = [
     fc.integer({ min: -1e11, max: 1e11 }),
     fc.constantFrom('en-US', 'de-DE', 'fr-FR', 'de-CH', 'en-IN'),
   ];
-  fc.assert(
+  await fc.assert(
     fc.property(cents, fc.integer({ min: 1, max: 1e6 }), locales, (amount, more, locale) => {
       const shown = (value: number) => (value / 100).toLocaleString(locale, { minimumFractionDigits: 2 });
       const typed = (amount / 100).toLocaleString(locale, { useGrouping: false });
@@ -72,13 +72,13 @@ test('an amount in any locale means itself, and no other', () => {
   );
 });
 
-test("a date that is written in a field's form reads back as the same day", () => {
+test("a date that is written in a field's form reads back as the same day", async () => {
   const days = fc.record({
     year: fc.integer({ min: 2000, max: 2099 }),
     month: fc.integer({ min: 1, max: 12 }),
     day: fc.integer({ min: 1, max: 28 }),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(
       days,
       fc.constantFrom('1/15/24', '15.01.2024', '2024-01-15', '15 Jan 2024', 'January 15, 2024'),
@@ -92,9 +92,9 @@ test("a date that is written in a field's form reads back as the same day", () =
   );
 });
 
-test('how far a list has scrolled is told from the rows that both views have', () => {
+test('how far a list has scrolled is told from the rows that both views have', async () => {
   const rows = Array.from({ length: 100 }, (_, index) => `Row ${index}`);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.nat(40), fc.nat(40), fc.integer({ min: 2, max: 20 }), (top, moved, height) => {
       const view = (from: number) => rows.slice(from, from + height);
       expect(rowsMoved(view(top), view(top + moved))).toBe(moved < height ? moved : undefined);
