@@ -139,6 +139,16 @@ describe('natively', () => {
     expect([said.match(/1 passed|Passed/g), read('note.txt')]).toEqual([['1 passed', '1 passed', 'Passed'], 'Hallo\n']);
   });
 
+  const tooMany = sample('steps', 'open: [stock-desk]');
+  test('steps: a value that the app changes stops the flow before Save', async () => {
+    const { paste, read, command, cwd } = reader({ 'order.yaml': tooMany, 'log.jsonl': '' });
+    command('stock-desk', `exec /usr/bin/python3 -B ${fixture('desk/gtk3.py')} ${join(cwd, 'log.jsonl')}`);
+    expect(await paste('deskhand test order.yaml || echo "exit $?"')).toMatch(
+      /reads "100" after typing "250".*exit 1/s,
+    );
+    expect(read('log.jsonl')).toBe('');
+  });
+
   const heal = sample('flows', '--heal');
   test('flows: healing', async () => {
     const flow = `steps:\n  - open: [/usr/bin/python3, ${fixture('entry-gtk.py')}, log, Book, PIN]\n  - click: { role: button, name: Save, timeoutMs: 200 } # submits\n`;
