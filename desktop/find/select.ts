@@ -40,8 +40,8 @@ function fits(node: UiNode, { role, name, label, text, ref, inPopup, description
   if (id && node.accessibleId !== id && !node.accessibleId?.endsWith(`.${id}`)) return false;
   if (description && !matches(description, node.description)) return false;
   if (content && !showsText(content, textContent(node)) && !matches(content, tidy(textContent(node)))) return false;
-  if (name && !matches(name, node.name) && !matches(name, node.label)) return false;
-  if (label && !matches(label, labelOf(node))) return false;
+  if (name && ![node.name, node.label, node.alias].some((each) => matches(name, each))) return false;
+  if (label && !matches(label, labelOf(node)) && !(node.alias && matches(label, node.alias))) return false;
   return !text || showsText(text, role ? textContent(node) : ownText(node));
 }
 
@@ -64,6 +64,12 @@ export function selectNodes(scopes: Hit[], target: Target, includeScopes: boolea
       !descendants(node).some((inner) => isMeant(inner, node)) &&
       !(node.parent?.role === 'spinbutton' && kept.has(node.parent)),
   );
+  // A box that turns a field on often gives it its name.
+  const [fields, boxes] = [fieldRoles, checkableRoles].map((roles) =>
+    innermost.filter(({ node }) => roles.has(node.role)),
+  );
+  if (target.part && fields?.length === 1 && boxes?.length === 1 && innermost.length === 2)
+    return target.part === 'field' ? fields : boxes;
   const controls = innermost.filter(({ node }) => node.role !== 'text');
   return target.name && !target.role && controls.length > 0 ? controls : innermost;
 }

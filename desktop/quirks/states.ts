@@ -110,15 +110,16 @@ export async function isMasked(app: App, { path, text }: RawNode): Promise<boole
   return drawn !== text && (drawn[0] !== text[0] || new Set(drawn).size === 1);
 }
 
-export function plainNameOf(raw: RawNode, toolkit: string): string {
-  const name = tidy(raw.name);
-  // GTK 4 names a widget after its class, or says its label twice.
-  if (
-    isGtk4(toolkit) &&
-    (name === 'Tab' || (raw.role !== role.tab && /^Page \d+$/.test(name) && raw.children.length > 0))
-  )
-    return '';
-  return isGtk4(toolkit) ? name.replace(/^(Gtk|Adw)[A-Z]\w+$/, '').replace(/^(.+) \1$/, '$1') : name;
+const gtkClass = /^(Gtk|Adw)[A-Z]\w+$/;
+const appClass = /^([A-Z][a-z]+)+(View|Toolbar|Cell|Row|Box|Controls|Page|Bar|Indicator|Widget|Item)$/;
+
+/** GTK 4.8 names a widget after its class, or says its label twice. `given` is its own name, or its label's. */
+export function plainNameOf(raw: RawNode, toolkit: string, given = raw.name): string {
+  const name = tidy(given);
+  if (!isGtk4(toolkit)) return name;
+  const isPage = raw.role !== role.tab && /^Page \d+$/.test(name);
+  const isClass = gtkClass.test(name) || (raw.children.length > 0 && (isPage || appClass.test(name)));
+  return name === 'Tab' || isClass ? '' : name.replace(/^(.+) \1$/, '$1');
 }
 
 /** Swing 17's lists and Qt 6.4's trees give a row another object each time that it is asked for. */

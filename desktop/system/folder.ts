@@ -95,10 +95,7 @@ export class SessionFolder {
       // Firefox's tabs crash where it can make a user namespace but not chroot in it. Its seccomp sandbox stays on.
       ...(!mayEverChroot() && { MOZ_ASSUME_USER_NS: '0' }),
       ...(this.#options.inImage && sandboxEnvironment()),
-      // Swing has a tree only through this bridge, and refuses to start if it is asked for and missing.
-      ...(fs.existsSync(javaBridge) && {
-        JAVA_TOOL_OPTIONS: `-Xbootclasspath/a:${javaBridge} -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper`,
-      }),
+      JAVA_TOOL_OPTIONS: this.#javaOptions(),
       ...regionEnvironment(this.#options, this.path),
       ...proxyEnvironment(this.#options.network, this.path),
       ...this.#identity(),
@@ -111,6 +108,14 @@ export class SessionFolder {
   remove(): void {
     removeFolder(this.path);
     this.#releaseHome?.();
+  }
+
+  #javaOptions(): string {
+    // Java takes the home from the passwd entry, and not from HOME.
+    const home = `-Duser.home="${this.home.replaceAll('"', `"'"'"`)}"`;
+    // Swing has a tree only through this bridge, and refuses to start if it is asked for and missing.
+    const bridge = `-Xbootclasspath/a:${javaBridge} -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper`;
+    return fs.existsSync(javaBridge) ? `${home} ${bridge}` : home;
   }
 
   /** D-Bus and most toolkits refuse a user with no passwd entry, so nss_wrapper supplies one where it is missing. */

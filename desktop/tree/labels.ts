@@ -1,5 +1,6 @@
 // Most native fields have no name and no tie to their caption. People go by position, and so does this.
 import type { Rect } from '../../base/geometry.ts';
+import { tidy } from '../../base/text.ts';
 import { fieldRoles, listRoles } from '../../protocol/roles.ts';
 import { ancestors, descendants, isPlaced, type UiNode } from './node.ts';
 
@@ -23,13 +24,24 @@ function distance(caption: Rect, field: Rect): number {
     : Infinity;
 }
 
+/** A tooltip or a group's title names a field only if no caption does. Qt gives that title to every field in the group. */
+function setAsideLoans(nodes: UiNode[]): void {
+  const fieldsIn = (node: UiNode): UiNode[] => [...descendants(node)].filter(({ role }) => fieldRoles.has(role));
+  const setAside = (field: UiNode, alias?: string): UiNode =>
+    Object.assign(field, { alias, name: '', label: undefined });
+  for (const node of nodes) {
+    const { role, name, label, description = '', page } = node;
+    if (fieldRoles.has(role) && !page && !name && label === tidy(description)) setAside(node, label);
+    const fields = role === 'group' && name ? fieldsIn(node) : [];
+    for (const field of fields)
+      if (field.label ? field.label === name && !page && fields.length > 1 : fields.length === 1)
+        setAside(field, field.alias ?? name);
+  }
+}
+
 export function labelFields(window: UiNode): void {
   const nodes = [...descendants(window)];
-  const fieldsIn = (node: UiNode): UiNode[] => [...descendants(node)].filter(({ role }) => fieldRoles.has(role));
-  for (const group of nodes.filter(({ role, name }) => role === 'group' && name)) {
-    const [only, second] = fieldsIn(group);
-    if (only && !second) only.label ??= group.name;
-  }
+  setAsideLoans(nodes);
   // The text within a combo box or a number field goes by the caption of that.
   const isInner = (node: UiNode): boolean =>
     ancestors(node).some(({ role }) => role !== 'listbox' && fieldRoles.has(role));
@@ -38,7 +50,8 @@ export function labelFields(window: UiNode): void {
   const fields = nodes.filter((node) => isField(node) && !node.inPopup && !isInner(node) && isPlaced(node));
   const taken = new Set(fields.map(({ label }) => label));
   const captions = nodes.filter(
-    ({ role, name }) => role === 'text' && name.length <= longestCaption && !isSentence(name) && !taken.has(name),
+    ({ role, name, inPopup }) =>
+      role === 'text' && !inPopup && name.length <= longestCaption && !isSentence(name) && !taken.has(name),
   );
   const pairs = fields
     .filter(({ label }) => !label)
@@ -53,4 +66,5 @@ export function labelFields(window: UiNode): void {
     field.label = caption.name;
     used.add(caption);
   }
+  for (const node of nodes) node.label ??= node.alias;
 }

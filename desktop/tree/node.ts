@@ -15,6 +15,8 @@ export type UiNode = ControlState & {
   page?: Address;
   description?: string;
   accessibleId?: string;
+  /** A tooltip or a group's title, by which a field is found as well as by its caption. */
+  alias?: string;
   /** Its name with the white space that the app gave it. */
   exactName?: string;
   slot?: Slot;

@@ -74,9 +74,10 @@ function wordsFor(raw: RawNode, kind: string, { page }: Place, { app, scrub }: S
   }
   if (kind === 'status' && value === name) name = '';
   if (kind === 'cell' && !value && !raw.path.includes('#')) value = undefined;
-  if (!isField) name ||= scrub(tidy(raw.labelledBy || raw.description || ''));
+  const tied = plainNameOf(raw, app.toolkit, raw.labelledBy ?? '');
+  if (!isField) name ||= scrub(tidy(tied || raw.description || ''));
   // In a page, the name of a label that wraps its field has that field's value in it.
-  const caption = page ? name || raw.labelledBy : raw.labelledBy || name;
+  const caption = page ? name || tied : tied || name;
   const isOwnValue = kind === 'slider' && raw.description !== undefined && Number(raw.description) === Number(value);
   const label = isField ? scrub(tidy(caption || (!isOwnValue && raw.description) || '')) || undefined : undefined;
   return { name, exactName: name && tidy(exact) === name ? exact : undefined, label, value, holdsValue };

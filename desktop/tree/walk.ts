@@ -101,7 +101,12 @@ class Walk {
       return area(box) > 0 && !contains(parent.box, box);
     }
     if (!has({ states }, state.visible)) return false;
-    if ((isGtk4(app.toolkit) && depth > 0) || (offscreen && scrolls)) return true;
+    // GTK 4.8 may not even call an open dialog showing.
+    if (isGtk4(app.toolkit))
+      return (
+        depth > 0 || /^(window|dialog|alert)$/.test(ariaRole((await app.call<number>(path, 'Accessible.GetRole')) ?? 0))
+      );
+    if (offscreen && scrolls) return true;
     // A wrapper that has no size, or lies out of view, may hold something that is showing.
     if (!inPage || !parent) return false;
     const isAmongFew = has(parent, state.showing) && (parent.childCount ?? 0) <= fewChildren;

@@ -91,7 +91,9 @@ const fill: Rule = (moves) => {
   const { value } = last.after.watched ?? {};
   // A snapshot has a secret's name in place of its value.
   const isOnlySecret = secret && typed.length === 1 && (value ?? `\${${secret}}`) === `\${${secret}}`;
-  if (typed.length > 0 && (run.some(passwordField) || isOnlySecret))
+  // The click that comes first may leave a password field.
+  const isPassword = run.some((move) => move.action.type !== 'click' && passwordField(move));
+  if (typed.length > 0 && (isPassword || isOnlySecret))
     return { steps: [{ ...aimed('fill', field), ...hidden(typed, field) }], used: run.length };
   // An app that completes or reformats what is typed would do so again, on top of its own work.
   // And what the field held before belongs to this record alone, so adding to it is no `fill`.

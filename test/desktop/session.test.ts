@@ -1,10 +1,12 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { LocalComputer } from '../../desktop/local.ts';
+import { launch } from '../../index.ts';
 import { processesOf } from '../faults/processes.ts';
 import { startServe } from '../support/cli.ts';
-import { readIfThere } from '../support/files.ts';
+import { readIfThere, tempFolder } from '../support/files.ts';
 import { act, isRunning, Probe } from '../support/probe.ts';
 import { environmentOf, variableOf } from '../support/proc.ts';
 
@@ -19,6 +21,14 @@ test('desktops run side by side, each with its own input, size and home', async 
   } finally {
     await Promise.all(computers.map((computer) => computer.close()));
   }
+});
+
+test("Java keeps its settings in the desktop's home, whatever that is called", async () => {
+  const home = join(tempFolder(), `Zoë's "desk"`);
+  await using desktop = await launch({ home });
+  expect(
+    (await desktop.exec(['java', '-XshowSettings:properties', '-version'], { env: { LC_ALL: 'C.UTF-8' } })).output,
+  ).toContain(`user.home = ${home}\n`);
 });
 
 test('a closed desktop holds no file descriptor of the controller', async () => {
