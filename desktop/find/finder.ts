@@ -1,11 +1,11 @@
 // What a target names in one snapshot: in the tree, and failing that in the pixels.
-import { centreOf, contains, inReadingOrder, intersection, type Rect, wholeOf } from '../../base/geometry.ts';
+import { centreOf, contains, grow, inReadingOrder, intersection, type Rect, wholeOf } from '../../base/geometry.ts';
 import type { MatchSource } from '../../protocol/matches.ts';
 import { fieldRoles } from '../../protocol/roles.ts';
 import { type Matcher, matches, namesControl, sides, type Target } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
 import { type Frame, hasInk } from '../screen/frame.ts';
-import { ancestors, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
+import { ancestors, descendants, isWithin, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
 import { decodeImage, findImage } from '../vision/image.ts';
 import { type Phrase, phraseOf, readPhrases } from '../vision/ocr.ts';
 import { nearestOn, restAfter } from './beside.ts';
@@ -95,7 +95,20 @@ export class Finder {
       !coverAt(snapshot, { node, window }, centreOf(node.box));
     if (!hits.some(isPlainText)) return hits;
     const frame = await this.#machine.mirror.frame();
-    return hits.filter((hit) => !isPlainText(hit) || hasInk(frame, hit.node.box));
+    // A paragraph is as wide as its page, and a button may float over its empty end.
+    const floatingOver = ({ node, window }: Hit): Rect[] =>
+      descendants(window)
+        .filter(
+          (other) =>
+            other.role === 'button' &&
+            other.view !== undefined &&
+            other.box.x > centreOf(node.box).x &&
+            !isWithin(other, node) &&
+            !isWithin(node, other),
+        )
+        .map(({ box }) => grow(box, 2))
+        .toArray();
+    return hits.filter((hit) => !isPlainText(hit) || hasInk(frame, hit.node.box, hit.node.page && floatingOver(hit)));
   }
 
   async #searchIn(scopes: Hit[], target: Target, snapshot: Snapshot): Promise<Omit<Search, 'scopes'>> {

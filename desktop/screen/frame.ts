@@ -1,5 +1,5 @@
 // Pixels as packed RGB, and what can be told from two sets of them.
-import type { Rect, Size } from '../../base/geometry.ts';
+import { contains, type Rect, type Size } from '../../base/geometry.ts';
 import { loadSharp } from '../../base/sharp.ts';
 import type { Picture } from '../../protocol/computer.ts';
 
@@ -65,13 +65,17 @@ export function differences(before: Buffer, after: Buffer, width: number, top = 
 }
 
 /** Whether an area is more than one flat colour. */
-export function hasInk({ rgb, width: stride }: Frame, { x, y, width, height }: Rect): boolean {
+export function hasInk({ rgb, width: stride }: Frame, { x, y, width, height }: Rect, apartFrom: Rect[] = []): boolean {
   const faintest = 8;
   const first = (y * stride + x) * 3;
   for (let row = 0; row < height; row++) {
     const start = first + row * stride * 3;
     for (let at = 0; at < width * 3; at++)
-      if (Math.abs((rgb[start + at] ?? 0) - (rgb[first + (at % 3)] ?? 0)) >= faintest) return true;
+      if (
+        Math.abs((rgb[start + at] ?? 0) - (rgb[first + (at % 3)] ?? 0)) >= faintest &&
+        !apartFrom.some((other) => contains(other, { x: x + Math.floor(at / 3), y: y + row }))
+      )
+        return true;
   }
   return false;
 }

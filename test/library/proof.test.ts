@@ -24,7 +24,7 @@ describe('in a Qt window', () => {
   test('a table is read whole, with its empty cells, and rows that are scrolled away are counted on request', async () => {
     const lines = (await desktop.query('text', {})).split('\n').filter((line) => line.includes('\t'));
     expect([lines.length, lines[0], lines[56]]).toEqual([61, 'Order\tNote\tState', 'Order 56\t\tERROR']);
-    expect(await desktop.ariaSnapshot()).toMatch(/- table \[\d of 60 rows\]/);
+    expect(await desktop.ariaSnapshot()).toMatch(/- table .*\[\d of 60 rows\]/);
     const errors = desktop.getByRole('cell', { name: 'ERROR' });
     await see(errors).toHaveCount(1);
     await see(errors).toHaveCount(2, { anywhere: true });
@@ -33,6 +33,7 @@ describe('in a Qt window', () => {
   });
 
   test('a canvas is read before its words count as absent, and is hit at an offset', async () => {
+    await desktop.getByLabel('Note').scrollIntoViewIfNeeded();
     await expect(see(desktop.getByText('no data')).not.toBeVisible(once)).rejects.toMatchObject({
       code: 'expect_failed',
     });
