@@ -1,5 +1,5 @@
 // Where toolkits are wrong about the state or the name of a control.
-import { centreOf, grow, intersection, type Rect } from '../../base/geometry.ts';
+import { centreOf, grow, intersection, type Rect, union } from '../../base/geometry.ts';
 import { tidy } from '../../base/text.ts';
 import { ariaRole } from '../../protocol/roles.ts';
 import { has, type RawNode, role, state } from '../tree/atspi.ts';
@@ -46,14 +46,39 @@ export async function withoutBackPages(app: App, stack: RawNode, children: Addre
   return children.some(([, path]) => path === front) ? children.filter(([, path]) => path === front) : children;
 }
 
+/** A row's box leaves out its padding, which the usual gap between two rows gives away. */
+function paddedBoxes(rows: RawNode[]): Rect[] {
+  const gaps = rows
+    .slice(1)
+    .map(({ box }, index) => box.y - (rows[index]?.box.y ?? 0) - (rows[index]?.box.height ?? 0));
+  const gap = Math.max(gaps.toSorted((a, b) => a - b)[gaps.length >> 1] ?? 0, 0);
+  return rows.map(({ box }) => ({ ...box, y: box.y - (gap >> 1), height: box.height + gap }));
+}
+
+/** The rows that follow each other with no gap from the list's top to its bottom, if there is just one such run. */
+function fillingRun(list: Rect, boxes: Rect[]): Rect[] | undefined {
+  const runs: Rect[][] = [];
+  for (const box of boxes) {
+    const above = runs.at(-1)?.at(-1);
+    if (above && Math.abs(above.y + above.height - box.y) <= 1) runs.at(-1)?.push(box);
+    else runs.push([box]);
+  }
+  const filling = runs.filter((run) => (intersection(run.reduce(union), list)?.height ?? 0) >= list.height - 2);
+  return filling.length === 1 ? filling[0] : undefined;
+}
+
 /** GTK 4.8 leaves a row that has scrolled away at the place where it was last drawn, under another. */
 export async function withoutGhosts(app: App, list: RawNode, rows: RawNode[]): Promise<RawNode[]> {
-  const isGhost = async (row: RawNode): Promise<boolean> => {
-    const view = intersection(row.box, list.box);
-    if (!view || !rows.some((other) => other !== row && intersection(other.box, grow(row.box, -1)))) return false;
-    return ((await drawnChildAt(app, list, view)) ?? row.path) !== row.path;
+  const boxes = paddedBoxes(rows);
+  const real = fillingRun(list.box, boxes);
+  const isGhost = async (box: Rect, index: number): Promise<boolean> => {
+    const view = intersection(box, list.box);
+    if (!view || !boxes.some((other) => other !== box && intersection(other, grow(box, -1)))) return false;
+    // In a popover, the app finds nothing at any place.
+    const drawn = await drawnChildAt(app, list, view);
+    return drawn ? drawn !== rows[index]?.path : real?.includes(box) === false;
   };
-  const ghosts = await Promise.all(rows.map(isGhost));
+  const ghosts = await Promise.all(boxes.map(isGhost));
   return rows.filter((_, index) => !ghosts[index]);
 }
 
