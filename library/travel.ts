@@ -1,6 +1,6 @@
 // Brings a target into view: by the wheel, by moving its window, or by going through a list that makes rows as it scrolls.
 import type { Point } from '../base/geometry.ts';
-import { poll } from '../base/poll.ts';
+import { poll, sleep } from '../base/poll.ts';
 import { limits } from '../protocol/actions.ts';
 import type { Pane, Way } from '../protocol/matches.ts';
 import type { Seen } from './seen.ts';
@@ -11,6 +11,8 @@ const maxNotches = 300;
 const sweepLimitMs = 60_000;
 /** How long a tree may still show a list as it was after its pixels have moved. */
 const treeLagMs = 700;
+/** A list may glide on after the wheel, and what is read of it meanwhile is torn. It is at rest once it keeps still for this long. */
+const glideMs = 60;
 
 const axisOf = ({ x }: Point): 'x' | 'y' => (x === 0 ? 'y' : 'x');
 const clamp = (notches: number): number =>
@@ -86,6 +88,15 @@ export async function sweep(
     const seen = await lookAgain();
     return { seen, pane: seen.panes.find(({ ref }) => ref === start.ref) };
   };
+  const atRest = async (first: View): Promise<View> => {
+    for (let last = first; last.pane && performance.now() < deadline; ) {
+      await sleep(glideMs, waiter.signal);
+      const view = await lookAtPane();
+      if (!view.pane || isSame(view.pane, last.pane)) return view;
+      last = view;
+    }
+    return { seen: first.seen };
+  };
   const turn = async (dy: number, from: Pane): Promise<View> => {
     const scroll = { type: 'scroll', ...start.at, dy: Math.min(dy, limits.scrollNotches) } as const;
     const screen = await waiter.perform([scroll], epoch, { resumes: false, aside: true });
@@ -93,7 +104,7 @@ export async function sweep(
       const view = await lookAtPane();
       return view.pane && isSame(view.pane, from) && screen !== 'unchanged' ? undefined : view;
     };
-    return (await poll(hasMoved, { timeoutMs: treeLagMs, signal: waiter.signal })) ?? lookAtPane();
+    return atRest((await poll(hasMoved, { timeoutMs: treeLagMs, signal: waiter.signal })) ?? (await lookAtPane()));
   };
   const toTop = async (from: Pane): Promise<View> => {
     for (let [last, notches] = [from, 2]; ; notches = Math.min(notches * 10, maxNotches)) {
@@ -110,6 +121,8 @@ export async function sweep(
     if (textsOf(pane).includes(start.rows[0]?.text ?? '')) home ??= travelled;
     let next = await turn(notches, pane);
     if (next.pane && isSame(next.pane, pane)) {
+      // A list that ignores the wheel has not shown its end.
+      if (pane.endsInPart) return undefined;
       const top = await toTop(pane);
       if (home && top.pane) await turn(home, top.pane);
       return 'whole';
@@ -118,7 +131,9 @@ export async function sweep(
     for (let back = 0; next.pane && rowsMoved(textsOf(pane), textsOf(next.pane)) === undefined; back++) {
       if (notches === 1 || performance.now() > deadline) return undefined;
       most = back === 0 ? notches - 1 : most;
-      next = await turn(-1, next.pane);
+      const from = next.pane;
+      next = await turn(-1, from);
+      if (next.pane && isSame(next.pane, from)) return undefined;
     }
     const moved = next.pane && rowsMoved(textsOf(pane), textsOf(next.pane));
     if (moved === undefined) return next.seen.count > 0 && visit(next.seen, pane, firstRow) ? 'found' : undefined;

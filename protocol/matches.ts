@@ -76,8 +76,8 @@ export type Way =
   | { by: 'window'; id: number; far: Point }
   | { by: 'pointer'; at: Point };
 
-/** A list whose app makes only the rows near its view. `rows` are those in view. */
-export type Pane = { ref: string; view: Rect; at: Point; rows: { text: string; y: number }[] };
+/** A list whose app makes only the rows near its view. `rows` are those in view. `endsInPart`: the last is cut off. */
+export type Pane = { ref: string; view: Rect; at: Point; rows: { text: string; y: number }[]; endsInPart: boolean };
 
 export type Sighting<Each = Found> = {
   count: number;

@@ -96,7 +96,8 @@ async function hitTest(session: Session, { node, window }: Hit, point: Point): P
   if (!node.page) return hit?.view && contains(hit.view, point) && hit.role !== 'text' ? 'other' : 'near';
   if (paths.length === 0) return 'unknown';
   if (hit?.role === 'text' && hit.name === (node.label ?? node.name)) return 'itself';
-  return hit && hit.path === paths[0] && isWithin(node, hit) ? 'near' : 'other';
+  const isAround = paths[0] === node.parentPath || (hit && hit.path === paths[0] && isWithin(node, hit));
+  return isAround ? 'near' : 'other';
 }
 
 /** Where the app does not say, anything else that the tree has at the point may be on top. */

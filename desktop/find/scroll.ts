@@ -77,20 +77,26 @@ export function scrollToward({ node, window }: Hit): Way | undefined {
 }
 
 export function paneOf({ node, window }: Hit): Pane | undefined {
-  if (!node.view) return undefined;
+  const { view } = node;
+  if (!view) return undefined;
   const shown = node.children.filter(
-    ({ role, slot, view }) => view && role !== 'columnheader' && (slot?.row ?? 0) >= 0,
+    ({ role, slot, view: own }) => own && role !== 'columnheader' && (slot?.row ?? 0) >= 0,
   );
   // A header may stay in its place as the rows pass.
   const items = shown.filter(({ role }) => itemRoles.has(role));
-  const rows = [...Map.groupBy(items.length > 0 ? items : shown, ({ box }) => box.y)].map(([y, parts]) => ({
+  // Of a row that only shows its edge, some parts may be missing.
+  const mostlyShown = (items.length > 0 ? items : shown).filter(
+    ({ box, view: own = box }) => own.height >= Math.min(box.height, view.height) / 2,
+  );
+  const rows = [...Map.groupBy(mostlyShown, ({ box }) => box.y)].map(([y, parts]) => ({
     y,
     text: tidy(parts.map(textContent).join(' ')),
   }));
   return {
     ref: node.ref,
-    view: node.view,
-    at: wheelPoint(node.view, window, node.inPopup),
+    view,
+    at: wheelPoint(view, window, node.inPopup),
     rows: rows.sort((a, b) => a.y - b.y),
+    endsInPart: shown.some(({ box }) => box.height < view.height && centreOf(box).y > view.y + view.height),
   };
 }

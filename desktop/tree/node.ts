@@ -11,6 +11,8 @@ export type UiNode = ControlState & {
   /** For a node that is out of view: the area to scroll. */
   scroller?: Rect;
   path: string;
+  /** That of its parent in the app's own tree, which ours may leave out. */
+  parentPath?: string;
   /** The web page that holds it. */
   page?: Address;
   description?: string;

@@ -156,7 +156,7 @@ export function isVirtual(raw: RawNode, kind: string, place: Place, rows: UiNode
   return (
     isList &&
     (isGtk4(toolkit) || isQt(toolkit)) &&
-    (top < own.y - 2 || bottom - top > own.height - rowHeight / 2) &&
+    (top < own.y - 2 || bottom > own.y + own.height + 2 || bottom - top > own.height - rowHeight / 2) &&
     (kind !== 'menu' || bottom > own.y + own.height || top < own.y)
   );
 }

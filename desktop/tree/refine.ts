@@ -177,6 +177,7 @@ function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] 
     disabled: (place.disabled && !containerRoles.has(kind)) || undefined,
     inPopup: place.inPopup || undefined,
     path: raw.path,
+    parentPath: above.parent.path,
     page: place.page,
     slot: place.slot,
     rows: raw.rows,

@@ -3,7 +3,7 @@ import type { Scenario } from './scenarios.ts';
 
 export const document = 'desk.fodt';
 const spaces = ['office', 'text'].map((name) => `xmlns:${name}="urn:oasis:names:tc:opendocument:xmlns:${name}:1.0"`);
-export const blank = `<office:document ${spaces.join(' ')} office:mimetype="application/vnd.oasis.opendocument.text"><office:body><office:text><text:p/></office:text></office:body></office:document>`;
+export const blank = `<?xml version="1.0" encoding="UTF-8"?>\n<office:document ${spaces.join(' ')} office:mimetype="application/vnd.oasis.opendocument.text"><office:body><office:text><text:p/></office:text></office:body></office:document>`;
 
 const settings = {
   title: /<dc:title>(.*?)</,
@@ -41,8 +41,8 @@ export const officeScenarios: Scenario[] = [
   {
     kind: 'Number',
     name: 'with a unit',
-    steps: onPage('Page', '- fill: { label: Left, value: "1.5" }'),
-    stored: { left: '1.5' },
+    steps: onPage('Page', '- fill: { label: Left, value: "1.5" }\n- fill: { label: Width, value: "9" }'),
+    stored: { left: '1.5', width: '9' },
   },
   {
     kind: 'Number',

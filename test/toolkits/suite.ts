@@ -75,7 +75,8 @@ export class Bench {
       await desktop.open(command, { window: document });
       await desktop.getByRole('paragraph').read({ timeout: 60_000 });
       await desktop.keyboard.press('ctrl+s');
-      await poll(async () => (await this.#settings()).width !== '', { timeoutMs: 60_000 });
+      if (!(await poll(async () => (await this.#settings()).width !== '', { timeoutMs: 60_000 })))
+        throw new Error(`Writer has not saved ${document}.`);
     } else if (!this.#isOpen) {
       await desktop.open(command, { window: 'Stock desk' });
       await desktop.getByLabel('Name', { exact: true }).read({ timeout: 60_000 });
