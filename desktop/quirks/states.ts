@@ -1,5 +1,5 @@
 // Where toolkits are wrong about the state or the name of a control.
-import { centreOf, grow, intersection, type Rect, union } from '../../base/geometry.ts';
+import { centreOf, contains, grow, intersection, type Rect, union } from '../../base/geometry.ts';
 import { tidy } from '../../base/text.ts';
 import { ariaRole } from '../../protocol/roles.ts';
 import { has, type RawNode, role, state } from '../tree/atspi.ts';
@@ -143,8 +143,17 @@ export function plainNameOf(raw: RawNode, toolkit: string, given = raw.name): st
   const name = tidy(given);
   if (!isGtk4(toolkit)) return name;
   const isPage = raw.role !== role.tab && /^Page \d+$/.test(name);
-  const isClass = gtkClass.test(name) || (raw.children.length > 0 && (isPage || appClass.test(name)));
+  const isCustom = raw.children.length > 0 || (raw.text === undefined && ariaRole(raw.role) === 'generic');
+  const isClass = gtkClass.test(name) || (isCustom && (isPage || appClass.test(name)));
   return name === 'Tab' || isClass ? '' : name.replace(/^(.+) \1$/, '$1');
+}
+
+/** libadwaita's row with a drop-down list is named after its title, and shows its choice in a list of one. */
+export function choiceInRow(combo: RawNode, toolkit: string): string | undefined {
+  const below = (node: RawNode): RawNode[] => node.children.flatMap((child) => [child, ...below(child)]);
+  if (!isGtk4(toolkit) || !combo.name || combo.name !== combo.labelledBy) return undefined;
+  const list = below(combo).find(({ role: its, box }) => ariaRole(its) === 'list' && contains(combo.box, box));
+  return list && (below(list).find(({ text }) => text)?.text ?? '');
 }
 
 /** Swing 17's lists and Qt 6.4's trees give a row another object each time that it is asked for. */

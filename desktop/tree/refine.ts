@@ -4,7 +4,7 @@ import { tidy } from '../../base/text.ts';
 import { ariaRole, fieldRoles } from '../../protocol/roles.ts';
 import { isRowOf, noShift, shiftOf } from '../quirks/places.ts';
 import { roleOf, statesOf } from '../quirks/roles.ts';
-import { plainNameOf } from '../quirks/states.ts';
+import { choiceInRow, plainNameOf } from '../quirks/states.ts';
 import { isGtk2, isGtk3, isGtk4, isSwing } from '../quirks/toolkits.ts';
 import { has, type RawNode, role, state } from './atspi.ts';
 import { asDate } from './dates.ts';
@@ -66,7 +66,8 @@ function wordsFor(raw: RawNode, kind: string, { page }: Place, { app, scrub }: S
   const isField = fieldRoles.has(kind);
   const holdsValue = isField || ['cell', 'log', 'progressbar'].includes(kind) || has(raw, state.editable);
   let value = raw.text !== undefined && (holdsValue || tidy(raw.text) !== '') ? scrub(wordsOf(raw)) : undefined;
-  if (kind === 'combobox' && !value && !has(raw, state.editable) && !page) value = name;
+  if (kind === 'combobox' && !value && !has(raw, state.editable) && !page)
+    value = scrub(choiceInRow(raw, app.toolkit) ?? name);
   if (kind === 'combobox' && (name === value || (!page && raw.children.some(({ text }) => text === name)))) name = '';
   if (!holdsValue && !['paragraph', 'status', 'document'].includes(kind)) {
     if (!name || tidy(value ?? '') === name) exact = value ?? '';

@@ -101,10 +101,12 @@ class Walk {
       return area(box) > 0 && !contains(parent.box, box);
     }
     if (!has({ states }, state.visible)) return false;
-    // GTK 4.8 may not even call an open dialog showing.
+    // GTK 4.8 may not even call an open dialog showing, nor give it a window's role.
     if (isGtk4(app.toolkit))
       return (
-        depth > 0 || /^(window|dialog|alert)$/.test(ariaRole((await app.call<number>(path, 'Accessible.GetRole')) ?? 0))
+        depth > 0 ||
+        has({ states }, state.modal) ||
+        /^(window|dialog|alert)$/.test(ariaRole((await app.call<number>(path, 'Accessible.GetRole')) ?? 0))
       );
     if (offscreen && scrolls) return true;
     // A wrapper that has no size, or lies out of view, may hold something that is showing.

@@ -76,6 +76,16 @@ describe('in a Qt window', () => {
   });
 });
 
+test("libadwaita's row with a drop-down list holds its choice, and its About window has a tree", async () => {
+  await desktop.reset();
+  await desktop.open(['/usr/bin/python3', fixture('rows-adw.py'), 'log']);
+  await see(desktop.getByLabel('Paper')).toHaveValue('A4');
+  await desktop.getByLabel('Paper').selectOption('Letter');
+  expect(await logged()).toBe('Letter');
+  await button('About').click();
+  await see(button('4.2')).toBeVisible();
+});
+
 describe('in a page', () => {
   beforeAll(async () => {
     await desktop.reset();
