@@ -193,16 +193,14 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
       // While a new window manager takes the windows over, none of them gets what is sent.
       if (isInput(action)) await unlessAborted(this.#machine.session.whole(), signal);
       const settles = traitsOf(action).effect !== 'look' && !quick;
-      if (!this.#isBehind) {
-        const before = traitsOf(action).effect === 'look' ? await mirror.frame() : await settler.beforeInput();
-        progress.before ??= before;
-      }
+      if (!this.#isBehind && traitsOf(action).effect !== 'look') await settler.beforeInput();
+      if (!this.#isBehind && !quick) progress.before ??= await mirror.frame();
       this.#isBehind ||= quick === true;
       const window = await windows.active();
       if (!quick) await windows.info(window); // A window that this input closes is then known to have been there.
       await keyboard.assertFocus(meant);
       if (isInput(action) && !aside && traitsOf(action).pointer !== 'points') this.inputs++;
-      const output = await perform(signal).finally(() => isInput(action) && settler.afterInput());
+      const output = await perform(signal).finally(() => isInput(action) && settler.afterInput(quick));
       result = { status: 'ok', ...output };
       const timer = (): Promise<Timer | undefined> =>
         timerAfter(windows, action, window, wantsPicture && isInput(action));

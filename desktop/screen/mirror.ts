@@ -11,6 +11,8 @@ const rawRectangles = 0;
 const allPlanes = 0xffffffff;
 
 export class Mirror extends EventEmitter<{ drawn: []; changed: [boxes: Rect[]] }> {
+  /** When X last reported drawing. A change that `refresh` finds was made by then. */
+  drawnAt = 0;
   readonly #x: XConnection;
   readonly #segment: SharedSegment | undefined;
   readonly #queue = new Queue();
@@ -39,6 +41,7 @@ export class Mirror extends EventEmitter<{ drawn: []; changed: [boxes: Rect[]] }
     x.on('event', (event) => {
       if (event.name !== 'DamageNotify') return;
       this.#dirtyRows.fill(1, Math.max(event.area.y, 0), Math.max(event.area.y + event.area.h, 0));
+      this.drawnAt = performance.now();
       this.emit('drawn');
     });
   }
@@ -54,6 +57,14 @@ export class Mirror extends EventEmitter<{ drawn: []; changed: [boxes: Rect[]] }
       await this.#refresh();
       this.#frame ??= { ...this.#x.size, rgb: Buffer.from(this.#rgb) };
       return this.#frame;
+    });
+  }
+
+  /** The areas in which the screen now differs from an earlier frame. */
+  changesSince(before: Frame): Promise<Rect[]> {
+    return this.#queue.add(async () => {
+      await this.#refresh();
+      return before === this.#frame ? [] : differences(before.rgb, this.#rgb, before.width);
     });
   }
 

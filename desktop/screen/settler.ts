@@ -6,13 +6,14 @@ import type { Rest } from '../../protocol/queries.ts';
 import type { XConnection } from '../x/connection.ts';
 import type { Ping, Pinger } from '../x/ping.ts';
 import type { Windows } from '../x/windows.ts';
-import { differences, type Frame } from './frame.ts';
+import type { Frame } from './frame.ts';
 import type { Mirror } from './mirror.ts';
 import { caretWidth, Motion } from './motion.ts';
 import type { Sample, Workload } from './workload.ts';
 
 /** Longer than two frames at 60 Hz, since apps draw on a clock and may do nothing between its ticks. */
 const quietMs = 36;
+const frameMs = 17;
 const quietShare = 0.15;
 const lookEveryMs = 6;
 const limitMs = 3000;
@@ -36,6 +37,8 @@ export class Settler {
   /** What the current wait has seen change in its second half. */
   #lateChanges: Rect | undefined;
   #waitStart = 0;
+  /** What is drawn before this moment is expected, and does not start the wait again. */
+  #expectedUntil = 0;
   #answeredLate = false;
   #previous: Sample | undefined;
   /** A ping that outlasted a whole wait. Until it is answered, its window is not waited for again. */
@@ -66,10 +69,10 @@ export class Settler {
     return this.#motion.isStirring(area, performance.now());
   }
 
-  /** Takes stock just before an input, and gives the screen as it is. */
-  async beforeInput(): Promise<Frame> {
+  /** Takes stock just before an input. */
+  async beforeInput(): Promise<void> {
     const { x, mirror, workload } = this.#senses;
-    const [frame, pids] = await Promise.all([mirror.frame(), x.pids()]);
+    const [, pids] = await Promise.all([mirror.refresh(), x.pids()]);
     workload.include(pids);
     const now = performance.now();
     this.#motion.beforeInput(now);
@@ -82,11 +85,12 @@ export class Settler {
       this.#previous = sample;
     }
     workload.beforeInput();
-    return frame;
   }
 
-  afterInput(): void {
+  /** `isWatched`: its sender sees its effect in the tree, so the frame that draws it is no news. */
+  afterInput(isWatched = false): void {
     this.#lastInputAt = performance.now();
+    this.#expectedUntil = isWatched ? this.#lastInputAt + frameMs : 0;
     this.#motion.afterInput();
   }
 
@@ -125,7 +129,8 @@ export class Settler {
     let midway: Sample | undefined;
     let stillSince = 0;
     while (performance.now() - start < limitMs) {
-      await sleep(lookEveryMs, signal);
+      const leftMs = Math.ceil(quietMs - this.stillMs);
+      await sleep(leftMs > 0 ? Math.min(leftMs, lookEveryMs) : lookEveryMs, signal);
       const [, pids] = await Promise.all([mirror.refresh(), x.pids()]);
       workload.include(pids);
       const sample = workload.sample();
@@ -166,8 +171,7 @@ export class Settler {
   }
 
   async #differsFrom(before: Frame): Promise<boolean> {
-    const now = await this.#senses.mirror.frame();
-    return now !== before && differences(before.rgb, now.rgb, now.width).some((box) => !this.#motion.isBackground(box));
+    return (await this.#senses.mirror.changesSince(before)).some((box) => !this.#motion.isBackground(box));
   }
 
   async #askActiveApp(deadline: number, signal?: AbortSignal): Promise<'prompt' | 'late' | 'none'> {
@@ -197,7 +201,8 @@ export class Settler {
     this.#motion.record(boxes, now);
     const news = boxes.filter((box) => !this.#motion.isBackground(box));
     if (news.length === 0) return;
-    this.#lastChangeAt = now;
+    const { drawnAt } = this.#senses.mirror;
+    this.#lastChangeAt = Math.max(this.#lastChangeAt, drawnAt < this.#expectedUntil ? this.#lastInputAt : drawnAt);
     if (news.some(({ width }) => width > caretWidth)) this.#lastNewsAt = now;
     if (now - this.#waitStart > limitMs / 2)
       this.#lateChanges = news.reduce(union, this.#lateChanges ?? (news[0] as Rect));

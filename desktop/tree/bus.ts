@@ -136,14 +136,15 @@ export class AccessibilityBus {
   async roll(): Promise<{ apps: App[]; startedAt: number }> {
     this.#bus ??= this.#open();
     const bus = await this.#bus.catch(() => this.close());
-    const registry = bus && new App(bus, 'org.a11y.atspi.Registry');
-    const listed = await registry?.call<Address[]>(rootPath, 'Accessible.GetChildren').catch(() => undefined);
-    if (!bus || !listed) return { apps: [], startedAt: Infinity };
+    if (!bus) return { apps: [], startedAt: Infinity };
+    const registry = new App(bus, 'org.a11y.atspi.Registry');
     // A registry that has been started again knows nothing of the apps that joined before.
-    const [connected, pid] = await Promise.all([
+    const [listed, connected, pid] = await Promise.all([
+      registry.call<Address[]>(rootPath, 'Accessible.GetChildren').catch(() => undefined),
       bus.invokeDbus<string[]>({ member: 'ListNames' }, { timeout: callLimitMs }).catch((): string[] => []),
       pidOf(bus, 'org.freedesktop.DBus'),
     ]);
+    if (!listed) return { apps: [], startedAt: Infinity };
     const names = connected.filter((name) => name.startsWith(':'));
     for (const [name, app] of this.#apps) {
       if (names.includes(name)) continue;

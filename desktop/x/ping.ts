@@ -1,5 +1,5 @@
 // Finds out whether an app has dealt with everything that it was sent.
-import { poll } from '../../base/poll.ts';
+import { poll, sleep } from '../../base/poll.ts';
 import { processStat } from '../system/proc.ts';
 import { ifStillThere, type XConnection } from './connection.ts';
 import type { Windows } from './windows.ts';
@@ -9,12 +9,15 @@ export type Ping = {
   answered(): Promise<boolean>;
 };
 
+const promptMs = 5;
+
 export class Pinger {
   readonly #x: XConnection;
   readonly #windows: Windows;
   /** The newest answered ping of each window that is being waited for. */
   readonly #answers = new Map<number, number>();
   #serial = 0;
+  #nextAnswer = Promise.withResolvers<void>();
 
   constructor(x: XConnection, windows: Windows) {
     this.#x = x;
@@ -23,7 +26,10 @@ export class Pinger {
       if (event.name !== 'ClientMessage') return;
       const [, serial = 0, window = 0] = event.data;
       // The window manager pings too, with the server's time in place of a serial number.
-      if (this.#answers.has(window) && serial <= this.#serial) this.#answers.set(window, serial);
+      if (!this.#answers.has(window) || serial > this.#serial) return;
+      this.#answers.set(window, serial);
+      this.#nextAnswer.resolve();
+      this.#nextAnswer = Promise.withResolvers();
     });
   }
 
@@ -49,7 +55,10 @@ export class Pinger {
 
   /** Waits until the app has caught up, and says whether it did in time. */
   async drain(window: number, timeoutMs: number, signal: AbortSignal): Promise<boolean> {
+    const { promise: anyAnswer } = this.#nextAnswer;
     const ping = await this.send(window);
+    // Typing asks before each word, and most answers come sooner than a second look would.
+    if (!(await ping.answered())) await Promise.race([anyAnswer, sleep(promptMs)]);
     return (await poll(() => ping.answered(), { timeoutMs, signal, maxIntervalMs: 10 })) === true;
   }
 

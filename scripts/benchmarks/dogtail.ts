@@ -1,6 +1,6 @@
 // A row of two fills and a click by name, beside dogtail on the same display and in the same app.
 import { packagePath } from '../../base/package.ts';
-import { poll } from '../../base/poll.ts';
+import { poll, sleep } from '../../base/poll.ts';
 import { comparison, figure, type Row, timeMs } from './figures.ts';
 
 const rounds = 5;
@@ -49,6 +49,8 @@ export async function* dogtail(): AsyncGenerator<Row> {
     await enter('ours', rowsPerRound);
     await enter('zero', rowsPerRound);
     await enter('defaults', 1);
+    // What dogtail's input has drawn looks like something that moves by itself, until it has been still for a while.
+    await sleep(2000);
   }
   yield comparison('A row, against dogtail with its defaults', times.ours, times.defaults, 30);
   const ratio = comparison('A row, against dogtail with no delays', times.ours, times.zero, 1 / 3);
