@@ -129,14 +129,18 @@ export const endlessList = new NotYet(
 
 /** Points at an item of a menu or a list. If the app then highlights a neighbour, its boxes are off, by that much. */
 async function confirmByHover(waiter: Waiter, item: Ready, epoch: number): Promise<Point | NotYet> {
-  let { point, lit: was } = item;
+  let { point } = item;
+  let stillLit = item.lit?.ref;
   for (let corrections = 0; corrections <= maxCorrections; corrections++) {
     await waiter.perform([{ type: 'move', ...point }], epoch, { resumes: false, aside: true });
     const [now] = (await look(waiter, { ref: item.ref })).matches;
     if (!now || !contains(now.box, item.point)) return new NotYet('found it, but it moved away from the pointer');
-    if (!now.lit || now.lit.ref === item.ref || (corrections === 0 && now.lit.ref === was?.ref)) return point;
-    point = { x: point.x, y: point.y + now.box.y - now.lit.box.y };
-    was = now.lit;
+    if (!now.lit || now.lit.ref === item.ref) return point;
+    const offBy = now.box.y - now.lit.box.y;
+    if (now.lit.ref !== stillLit) stillLit = undefined;
+    // The pointer may be on the item that was lit already. If the next one does not light up either, none ever does.
+    if (stillLit && corrections > 0) return item.point;
+    point = { x: point.x, y: point.y + (stillLit ? Math.sign(offBy) * now.box.height : offBy) };
   }
   return new NotYet(`found ${item.summary}, but the app highlights another item at its place`);
 }

@@ -72,6 +72,11 @@ export function swingMenuShiftOf({ children }: RawNode, popups: Rect[], near: Re
   return popup && { x: centreOf(popup).x - centreOf(items).x, y: centreOf(popup).y - centreOf(items).y };
 }
 
+/** Swing 17 puts a popup within its window at the place of what opened it. The panel around it is right. */
+export function swingPopupBox({ box }: RawNode, holder: RawNode): Rect {
+  return holder.box.width === box.width && holder.box.height === box.height ? holder.box : box;
+}
+
 /** GTK 2's items keep their places when their menu closes, and another menu may then open over them. */
 export function isRowOf(popup: Rect, item: Rect): boolean {
   const border = 4;

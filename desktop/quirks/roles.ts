@@ -2,7 +2,7 @@
 import { ariaRole, checkableRoles, itemRoles } from '../../protocol/roles.ts';
 import { has, hasWords, type RawNode, role, state } from '../tree/atspi.ts';
 import type { UiNode } from '../tree/node.ts';
-import { isGtk3, isQt, isSwing } from './toolkits.ts';
+import { isGtk3, isGtk4, isQt, isSwing } from './toolkits.ts';
 
 /** `parentRole` is that of the nearest parent that has one, and `combo` the combo box that it is in. */
 export type Setting = { parent: RawNode; parentRole: string; combo?: RawNode };
@@ -56,7 +56,11 @@ export function statesOf(raw: RawNode, kind: string, parent: RawNode, toolkit: s
     expandable: on(state.expandable) ?? on(state.expanded),
     focused: on(state.focused),
     // Qt Quick 6.4 leaves the text within a number field out of the tree, and that has the focus.
-    hidesFocus: kind === 'spinbutton' && isQt(toolkit) ? on(state.editable) : undefined,
+    // So does GTK 4.8 in libadwaita's row with a field, where only the row's title is left.
+    hidesFocus:
+      (kind === 'spinbutton' && isQt(toolkit)) || (kind === 'textbox' && isGtk4(toolkit) && raw.children.some(hasWords))
+        ? on(state.editable)
+        : undefined,
     // Qt calls every text field editable, and no number field.
     editable: on(state.readOnly)
       ? undefined

@@ -1,15 +1,14 @@
 // Where toolkits are wrong about the state or the name of a control.
-import { centreOf, contains, grow, intersection, type Rect, union } from '../../base/geometry.ts';
+import { contains, intersection } from '../../base/geometry.ts';
 import { tidy } from '../../base/text.ts';
 import { ariaRole } from '../../protocol/roles.ts';
 import { has, type RawNode, role, state } from '../tree/atspi.ts';
 import { type Address, type App, nullPath } from '../tree/bus.ts';
-import { childAt, extentsOf, range } from '../tree/large.ts';
+import { extentsOf, range } from '../tree/large.ts';
 import { isGtk2, isGtk3, isGtk4, isQt, isSwing } from './toolkits.ts';
 
 const lineGranularity = 3;
 const maxOptions = 600;
-const maxPageDepth = 40;
 
 const claimsToBeAway = (states: number[]): boolean => !has({ states }, state.showing) && has({ states }, state.visible);
 
@@ -32,73 +31,6 @@ export async function isShownUnawares(app: App, path: string, states: number[], 
   // An icon view judges a new icon before it has placed it, and not again until it scrolls.
   const isIcon = parent.role === role.layeredPane && (await app.call(path, 'Accessible.GetRole')) === role.icon;
   return isIcon && intersection(await extentsOf(app, path), parent.box) !== undefined;
-}
-
-/**
- * GTK 4.8 calls all that a stack holds visible, at the place where it was last drawn. A stack is known by the pages
- * between it and its children, and what the app finds at its middle is on the one in front.
- */
-export async function withoutBackPages(app: App, stack: RawNode, children: Address[]): Promise<Address[]> {
-  if (!isGtk4(app.toolkit) || children.length < 2 || ariaRole(stack.role) !== 'generic') return children;
-  const first = await app.call<Address>(stack.path, 'Accessible.GetChildAtIndex', 'i', 0);
-  const page = first?.[1] === children[0]?.[1] ? undefined : await drawnChildAt(app, stack, stack.box);
-  const [, front] = (page && (await app.call<Address>(page, 'Accessible.GetChildAtIndex', 'i', 0))) || [];
-  return children.some(([, path]) => path === front) ? children.filter(([, path]) => path === front) : children;
-}
-
-/** A row's box leaves out its padding, which the usual gap between two rows gives away. */
-function paddedBoxes(rows: RawNode[]): Rect[] {
-  const gaps = rows
-    .slice(1)
-    .map(({ box }, index) => box.y - (rows[index]?.box.y ?? 0) - (rows[index]?.box.height ?? 0));
-  const gap = Math.max(gaps.toSorted((a, b) => a - b)[gaps.length >> 1] ?? 0, 0);
-  return rows.map(({ box }) => ({ ...box, y: box.y - (gap >> 1), height: box.height + gap }));
-}
-
-/** The rows that follow each other with no gap from the list's top to its bottom, if there is just one such run. */
-function fillingRun(list: Rect, boxes: Rect[]): Rect[] | undefined {
-  const runs: Rect[][] = [];
-  for (const box of boxes) {
-    const above = runs.at(-1)?.at(-1);
-    if (above && Math.abs(above.y + above.height - box.y) <= 1) runs.at(-1)?.push(box);
-    else runs.push([box]);
-  }
-  const filling = runs.filter((run) => (intersection(run.reduce(union), list)?.height ?? 0) >= list.height - 2);
-  return filling.length === 1 ? filling[0] : undefined;
-}
-
-/** GTK 4.8 leaves a row that has scrolled away at the place where it was last drawn, under another. */
-export async function withoutGhosts(app: App, list: RawNode, rows: RawNode[]): Promise<RawNode[]> {
-  const boxes = paddedBoxes(rows);
-  const real = fillingRun(list.box, boxes);
-  const isGhost = async (box: Rect, index: number): Promise<boolean> => {
-    const view = intersection(box, list.box);
-    if (!view || !boxes.some((other) => other !== box && intersection(other, grow(box, -1)))) return false;
-    // In a popover, the app finds nothing at any place.
-    const drawn = await drawnChildAt(app, list, view);
-    return drawn ? drawn !== rows[index]?.path : real?.includes(box) === false;
-  };
-  const ghosts = await Promise.all(boxes.map(isGhost));
-  return rows.filter((_, index) => !ghosts[index]);
-}
-
-/** GTK 4.8 finds nothing over a field's text, so an edge of the area may have to tell. */
-async function drawnChildAt(app: App, holder: RawNode, area: Rect): Promise<string | undefined> {
-  const middle = centreOf(area);
-  let path: string | undefined;
-  for (const point of [
-    middle,
-    { ...middle, x: area.x + 2 },
-    { ...middle, y: area.y + 1 },
-    { x: area.x + area.width - 3, y: area.y + area.height - 2 },
-  ])
-    path ??= await childAt(app, holder.path, point);
-  for (let depth = 0; path && depth < maxPageDepth; depth++) {
-    const [, parent = nullPath] = (await app.get<Address>(path, 'Accessible.Parent')) ?? [];
-    if (parent === holder.path) return path;
-    path = parent === nullPath ? undefined : parent;
-  }
-  return undefined;
 }
 
 /** Only its action tells a GTK 3 cell with an empty box from one with no text. */
@@ -136,16 +68,22 @@ export async function isMasked(app: App, { path, text }: RawNode): Promise<boole
 }
 
 const gtkClass = /^(Gtk|Adw)[A-Z]\w+$/;
-const appClass = /^([A-Z][a-z]+)+(View|Toolbar|Cell|Row|Box|Controls|Page|Bar|Indicator|Widget|Item)$/;
+const appClass = /^([A-Z][a-z]+)+(View|Toolbar|Cell|Row|Box|Button|Controls|Page|Bar|Indicator|Widget|Item)$/;
+const anyClass = /^([A-Z][a-z]+){2,}$/;
 
 /** GTK 4.8 names a widget after its class, or says its label twice. `given` is its own name, or its label's. */
 export function plainNameOf(raw: RawNode, toolkit: string, given = raw.name): string {
   const name = tidy(given);
   if (!isGtk4(toolkit)) return name;
   const isPage = raw.role !== role.tab && /^Page \d+$/.test(name);
-  const isCustom = raw.children.length > 0 || (raw.text === undefined && ariaRole(raw.role) === 'generic');
-  const isClass = gtkClass.test(name) || (isCustom && (isPage || appClass.test(name)));
-  return name === 'Tab' || isClass ? '' : name.replace(/^(.+) \1$/, '$1');
+  const onlyHolds = raw.text === undefined && ariaRole(raw.role) === 'generic';
+  const isClass =
+    gtkClass.test(name) ||
+    (onlyHolds && anyClass.test(name)) ||
+    (raw.children.length > 0 && (isPage || appClass.test(name)));
+  // The first of the two has the mark of its mnemonic.
+  const [, once] = /^(.+) \1$/.exec(name) ?? /^(.+) \1$/.exec(name.replace('_', '')) ?? [];
+  return name === 'Tab' || isClass ? '' : (once ?? name);
 }
 
 /** libadwaita's row with a drop-down list is named after its title, and shows its choice in a list of one. */

@@ -1,7 +1,8 @@
 // Which of an object's children are worth reading. Some lists are too long to ask for them all.
 import type { Rect } from '../../base/geometry.ts';
+import { withoutBackPages } from '../quirks/ghosts.ts';
 import { sheetCells } from '../quirks/sheet.ts';
-import { offers, withoutBackPages } from '../quirks/states.ts';
+import { offers } from '../quirks/states.ts';
 import { isSwing } from '../quirks/toolkits.ts';
 import { has, type RawNode, type Slot, state } from './atspi.ts';
 import type { App } from './bus.ts';

@@ -34,8 +34,7 @@ function setAsideLoans(nodes: UiNode[]): void {
     if (fieldRoles.has(role) && !page && !name && label === tidy(description)) setAside(node, label);
     const fields = role === 'group' && name ? fieldsIn(node) : [];
     for (const field of fields)
-      if (field.label ? field.label === name && !page && fields.length > 1 : fields.length === 1)
-        setAside(field, field.alias ?? name);
+      if (field.label ? field.label === name && !page : fields.length === 1) setAside(field, field.alias ?? name);
   }
 }
 

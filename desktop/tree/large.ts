@@ -21,9 +21,15 @@ export async function extentsOf(app: App, path: string): Promise<Rect> {
   return { x, y, width, height };
 }
 
-export async function childAt(app: App, path: string, { x, y }: Point): Promise<string | undefined> {
+/** What an object has at a point, which may be itself. */
+export async function objectAt(app: App, path: string, { x, y }: Point): Promise<string | undefined> {
   const found = await app.call<Address>(path, 'Component.GetAccessibleAtPoint', 'iiu', x, y, coordinatesOf(app));
-  return found && found[1] !== nullPath && found[1] !== path ? found[1] : undefined;
+  return found?.[1] === nullPath ? undefined : found?.[1];
+}
+
+export async function childAt(app: App, path: string, point: Point): Promise<string | undefined> {
+  const found = await objectAt(app, path, point);
+  return found === path ? undefined : found;
 }
 
 /** Each child with its index. `box` is the part of the node that can be in view. */

@@ -1,7 +1,7 @@
 // Where an object is on the screen, what clips it, and what lies over it.
 import { area, centreOf, contains, intersection, type Point, type Rect } from '../../base/geometry.ts';
 import { ariaRole, listRoles } from '../../protocol/roles.ts';
-import { noShift, officeShiftOf, popoverShiftOf, swingMenuShiftOf } from '../quirks/places.ts';
+import { noShift, officeShiftOf, popoverShiftOf, swingMenuShiftOf, swingPopupBox } from '../quirks/places.ts';
 import { choiceRoles, type Setting } from '../quirks/roles.ts';
 import { isChromium, isGtk3, isGtk4, isQt, isSwing } from '../quirks/toolkits.ts';
 import { has, hasWords, type RawApp, type RawNode, role, type Slot, state } from './atspi.ts';
@@ -115,7 +115,7 @@ export function placeBelow(
   if (kind === 'combobox') below.combo = raw;
   if (raw.role === role.webDocument) below.page ??= [app.name, raw.path];
   if ((raw.role === role.menu || raw.role === role.popupMenu) && !place.combo && isSwing(app.toolkit)) {
-    const own = boxOf(raw, place);
+    const own = boxOf({ ...raw, box: raw.role === role.menu ? raw.box : swingPopupBox(raw, place.parent) }, place);
     const others = [...popups, ...drawnPopups].filter((popup) => !contains(popup, centreOf(own)));
     below.shift = swingMenuShiftOf(raw, raw.role === role.menu ? others : [own, ...popups], own) ?? place.shift;
   }

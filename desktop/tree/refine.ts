@@ -1,8 +1,8 @@
 // Turns one window's raw tree into ours, and makes up for each toolkit's errors on the way.
-import { inReadingOrder, intersection, type Rect } from '../../base/geometry.ts';
+import { contains, inReadingOrder, intersection, type Rect } from '../../base/geometry.ts';
 import { tidy } from '../../base/text.ts';
 import { ariaRole, fieldRoles } from '../../protocol/roles.ts';
-import { isRowOf, noShift, shiftOf } from '../quirks/places.ts';
+import { isRowOf, noShift, shiftOf, swingPopupBox } from '../quirks/places.ts';
 import { roleOf, statesOf } from '../quirks/roles.ts';
 import { choiceInRow, plainNameOf } from '../quirks/states.ts';
 import { isGtk2, isGtk3, isGtk4, isSwing } from '../quirks/toolkits.ts';
@@ -40,6 +40,8 @@ function isLeftOut(raw: RawNode, kind: string, box: Rect, place: Place, { app, p
   if (kind === 'menubar' && raw.box.height === 0) return true; // LibreOffice's second, undrawn one.
   if (isGtk2(app.toolkit) && parent.role === role.menu) return !popups.some((popup) => isRowOf(popup, box));
   if (isGtk3(app.toolkit) && !has(raw, state.showing) && !canScroll && !inPopup && !raw.slot) return true;
+  if (kind === 'listbox' && combo && contains(combo.box, raw.box) && choiceInRow(combo, app.toolkit) !== undefined)
+    return true;
   // Qt and Firefox say that the list of a closed combo box is showing.
   return (
     kind === 'listbox' &&
@@ -198,8 +200,10 @@ function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] 
   return [node];
 }
 
-const drawnPopupsIn = (raw: RawNode): Rect[] =>
-  raw.role === role.popupMenu ? [raw.box] : raw.role === role.comboBox ? [] : raw.children.flatMap(drawnPopupsIn);
+const drawnPopupsIn = (holder: RawNode): Rect[] =>
+  holder.children.flatMap((raw) =>
+    raw.role === role.popupMenu ? [swingPopupBox(raw, holder)] : raw.role === role.comboBox ? [] : drawnPopupsIn(raw),
+  );
 
 const startOf = (top: RawNode, area: Rect): Place => ({
   parent: top,

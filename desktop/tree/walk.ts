@@ -1,7 +1,8 @@
 // Reads one app's tree: many calls at once, and only as far as things are shown.
 import { area, contains, intersection, type Point, type Rect } from '../../base/geometry.ts';
 import { ariaRole, listRoles } from '../../protocol/roles.ts';
-import { isLostViewport, isShownUnawares, keyRows, makesRowsAnew, withoutGhosts } from '../quirks/states.ts';
+import { withoutGhosts, withoutUndrawnTwins } from '../quirks/ghosts.ts';
+import { isLostViewport, isShownUnawares, keyRows, makesRowsAnew } from '../quirks/states.ts';
 import { isGtk4, isQt, isSwing } from '../quirks/toolkits.ts';
 import { has, type RawApp, type RawNode, role, setState, type Slot, state } from './atspi.ts';
 import { type AccessibilityBus, type Address, type App, NotAnswering, nullPath } from './bus.ts';
@@ -94,7 +95,11 @@ class Walk {
     const { offscreen } = this.#options;
     // Qt calls a row that is scrolled away invisible. One that the app has hidden has no size.
     if (offscreen && slot && isQt(app.toolkit)) return area(await extentsOf(app, path)) > 0;
-    if (offscreen && parent && isSwing(app.toolkit) && listRoles.has(ariaRole(parent.role))) return true;
+    // A branch of a Swing tree that has scrolled away holds rows that have not.
+    if (isSwing(app.toolkit) && has({ states }, state.expanded)) return true;
+    const isRow =
+      parent && (listRoles.has(ariaRole(parent.role)) || (parent.role === role.label && has(parent, state.expanded)));
+    if (offscreen && isRow && isSwing(app.toolkit)) return true;
     // Qt Quick does so with whatever lies beyond its window.
     if (offscreen && parent && depth > 1 && isQt(app.toolkit) && ariaRole(parent.role) === 'generic') {
       const box = await extentsOf(app, path);
@@ -160,7 +165,8 @@ class Walk {
     const nodes = listing.children.map(({ path, slot }) => this.#node(path, { ...place, sieve: listing.sieve }, slot));
     const read = (await Promise.all(nodes)).filter((child) => child !== undefined);
     if (isList && makesRowsAnew(app.toolkit, ariaRole(node.role))) keyRows(node.path, read);
-    return isList && isGtk4(app.toolkit) ? withoutGhosts(app, node, read) : read;
+    if (!isGtk4(app.toolkit)) return read;
+    return isList ? withoutGhosts(app, node, read) : withoutUndrawnTwins(app, read);
   }
 }
 

@@ -11,6 +11,7 @@ import { findAgain, key, outcome, peek, send, type Work } from '../watch.ts';
 import { firstThere } from './menu.ts';
 
 const maxKeyRounds = 6;
+const handleGap = 10;
 const pathMark = ' > ';
 /** Qt and pages open a branch with the first, and GTK with the others. */
 const expandingKeys = ['Right', 'plus', 'shift+Right'];
@@ -71,6 +72,18 @@ async function pickFromDropDown(work: Work, option: string): Promise<void> {
   enter(waiter, work.match, await outcome(work, 'select in', (now) => otherChoice(waiter, now, option)));
 }
 
+/** Most trees draw a branch's handle just before its box. */
+async function clickHandle(item: Work): Promise<void> {
+  const tree = item.match.holders.find(({ role }) => role === 'tree');
+  const [{ box: around } = {}] = tree ? (await look(item.waiter, { ref: tree.ref })).matches : [];
+  await aimAt(item.waiter, item.target, item.options, {
+    verb: 'expand',
+    purpose: 'enters',
+    plan: ({ box, point }) =>
+      around && box.x - handleGap > around.x ? [{ type: 'click', x: box.x - handleGap, y: point.y }] : [],
+  });
+}
+
 async function expand(item: Work): Promise<void> {
   const isOpen = async (): Promise<boolean> => (await peek(item)).control?.expanded === true;
   const now = await findAgain(item);
@@ -83,6 +96,7 @@ async function expand(item: Work): Promise<void> {
     ? undefined
     : await firstThere(item.waiter, [{ role: 'button', within: { ref: item.match.ref } }]);
   if (arrow) await click(item, arrow, 'expand');
+  else if (!(await isOpen())) await clickHandle(item);
   await outcome(item, 'expand', ({ expanded }) => (expanded ? undefined : 'it stays collapsed'));
 }
 

@@ -76,14 +76,39 @@ describe('in a Qt window', () => {
   });
 });
 
-test("libadwaita's row with a drop-down list holds its choice, and its About window has a tree", async () => {
+describe('with libadwaita', () => {
+  beforeAll(async () => {
+    await desktop.reset();
+    await desktop.open(['/usr/bin/python3', fixture('rows-adw.py'), 'log']);
+  });
+
+  test('a row holds its choice or its text, and not its title', async () => {
+    await see(desktop.getByLabel('Paper')).toHaveValue('A4');
+    await desktop.getByLabel('Paper').selectOption('Letter');
+    expect(await logged()).toBe('Letter');
+    await desktop.getByLabel('Owner').fill('Zoë');
+    expect(await logged()).toBe('Zoë');
+  });
+
+  test('a page that has been in front is gone once another is', async () => {
+    await desktop.getByRole('tablist').selectOption('Queue');
+    expect(await desktop.ariaSnapshot()).not.toContain('Paper');
+    await desktop.getByRole('tablist').selectOption('Settings');
+    expect(await desktop.ariaSnapshot()).not.toContain('No jobs');
+  });
+
+  test('the About window has a tree', async () => {
+    await button('About').click();
+    await see(button('4.2')).toBeVisible();
+  });
+});
+
+test('in Swing, a list that opens within its window is hit, and so are rows under a branch that has scrolled away', async () => {
   await desktop.reset();
-  await desktop.open(['/usr/bin/python3', fixture('rows-adw.py'), 'log']);
-  await see(desktop.getByLabel('Paper')).toHaveValue('A4');
-  await desktop.getByLabel('Paper').selectOption('Letter');
-  expect(await logged()).toBe('Letter');
-  await button('About').click();
-  await see(button('4.2')).toBeVisible();
+  await desktop.open(['java', fixture('Outline.java'), 'log']);
+  await desktop.getByRole('combobox').selectOption('Brass');
+  await desktop.getByRole('tree').selectOption('Bolts > Bolts M18');
+  expect(await logged()).toBe('Brass\nBolts M18\n');
 });
 
 describe('in a page', () => {
