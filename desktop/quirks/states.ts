@@ -67,7 +67,7 @@ export async function isMasked(app: App, { path, text }: RawNode): Promise<boole
   return drawn !== text && (drawn[0] !== text[0] || new Set(drawn).size === 1);
 }
 
-const gtkClass = /^(Gtk|Adw)[A-Z]\w+$/;
+const gtkClass = /^(Gtk|Adw|Gjs_)[A-Z]\w+$/;
 const appClass = /^([A-Z][a-z]+)+(View|Toolbar|Cell|Row|Box|Button|Controls|Page|Bar|Indicator|Widget|Item)$/;
 const anyClass = /^([A-Z][a-z]+){2,}$/;
 

@@ -68,7 +68,8 @@ function wordsFor(raw: RawNode, kind: string, { page }: Place, { app, scrub }: S
   const isField = fieldRoles.has(kind);
   const holdsValue = isField || ['cell', 'log', 'progressbar'].includes(kind) || has(raw, state.editable);
   let value = raw.text !== undefined && (holdsValue || tidy(raw.text) !== '') ? scrub(wordsOf(raw)) : undefined;
-  if (kind === 'combobox' && !value && !has(raw, state.editable) && !page)
+  const isEmptyField = raw.children.some((child) => has(child, state.editable) && child.text === '');
+  if (kind === 'combobox' && !value && !has(raw, state.editable) && !page && !isEmptyField)
     value = scrub(choiceInRow(raw, app.toolkit) ?? name);
   if (kind === 'combobox' && (name === value || (!page && raw.children.some(({ text }) => text === name)))) name = '';
   if (!holdsValue && !['paragraph', 'status', 'document'].includes(kind)) {

@@ -3,8 +3,9 @@ import { DeskhandError } from '../../base/errors.ts';
 import type { Target } from '../../protocol/targets.ts';
 import { aimAt } from '../aim.ts';
 import { enter, forgetChangedBoxes } from '../entries.ts';
+import type { Match } from '../seen.ts';
 import type { TimeoutOption, Waiter } from '../waiter.ts';
-import { outcome } from '../watch.ts';
+import { type Now, outcome, type Work } from '../watch.ts';
 
 export async function setChecked(
   waiter: Waiter,
@@ -13,21 +14,32 @@ export async function setChecked(
   options: TimeoutOption,
 ): Promise<void> {
   const verb = checked ? 'check' : 'uncheck';
-  const work = await aimAt(waiter, { ...target, part: 'toggle' }, options, {
-    verb,
-    purpose: 'enters',
-    plan(box) {
-      if (box.checked === undefined) throw new DeskhandError('wrong_kind', `${box.summary} cannot be checked.`);
-      return box.checked === checked ? [] : [{ type: 'click', ...box.point }];
-    },
-  });
+  const click = (box: Target): Promise<Work> =>
+    aimAt(waiter, { ...box, part: 'toggle' }, options, {
+      verb,
+      purpose: 'enters',
+      plan({ checked: was, summary, point }) {
+        if (was === undefined) throw new DeskhandError('wrong_kind', `${summary} cannot be checked.`);
+        return was === checked ? [] : [{ type: 'click', ...point }];
+      },
+    });
+  const work = await click(target);
   const { role, holders } = work.match;
   const isInMenu = role.startsWith('menuitem');
   // A menu closes at the click, and may take its item with it.
   if (isInMenu && !(await waiter.query('look', { target: { ref: work.match.ref } })).count) return;
-  const now = await outcome(work, verb, (box) =>
-    (box.checked ?? false) === checked ? undefined : 'a click did not change it',
-  );
+  const changeFrom = (was: Match['checked']): Promise<Now> =>
+    outcome(work, verb, ({ checked: is = false }) =>
+      is === checked || is !== was ? undefined : 'a click did not change it',
+    );
+  let now = await changeFrom(work.match.checked);
+  // A box with three states goes through them in turn.
+  if ((now.control?.checked ?? false) !== checked) {
+    await click({ ref: work.match.ref });
+    now = await outcome(work, verb, ({ checked: is = false }) =>
+      is === checked ? undefined : 'two clicks did not bring it there',
+    );
+  }
   waiter.form.continueAt(now);
   await forgetChangedBoxes(waiter);
   // Choosing another radio button clears this one, and a list may use a row's box again for another row.

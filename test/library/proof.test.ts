@@ -21,6 +21,12 @@ describe('in a Qt window', () => {
   beforeAll(() => desktop.open(['/usr/bin/python3', fixture('traps-qt.py'), 'log']));
   beforeEach(() => desktop.writeFile('~/log', ''));
 
+  test('a box with three states is clicked until it is as wanted, and an empty combo box has no value', async () => {
+    await desktop.getByLabel('Partly').uncheck();
+    expect(await logged()).toBe('state 2\nstate 0\n');
+    expect(await desktop.getByRole('combobox').inputValue()).toBe('');
+  });
+
   test('a table is read whole, with its empty cells, and rows that are scrolled away are counted on request', async () => {
     const lines = (await desktop.query('text', {})).split('\n').filter((line) => line.includes('\t'));
     expect([lines.length, lines[0], lines[56]]).toEqual([61, 'Order\tNote\tState', 'Order 56\t\tERROR']);
