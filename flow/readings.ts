@@ -64,14 +64,14 @@ export class Readings {
   }
 
   async beforeStep(step: Step, context: StepContext, variables: Variables): Promise<void> {
-    const isInput = (each: Step): boolean => kindOf(each).effect === 'input';
+    // What only moves the view asks the app nothing.
+    const isInput = (each: Step): boolean =>
+      kindOf(each).effect === 'input' && !['scroll', 'hover', 'activate'].includes(each.kind);
     this.#inputEndedAt ??= performance.now();
     if (step.kind !== 'read') this.#taken.clear();
     if (!isInput(step)) return;
     this.#before.clear();
     this.#inputEndedAt = undefined;
-    // What only moves the view asks the app nothing.
-    if (['scroll', 'hover', 'activate'].includes(step.kind)) return;
     for (const read of this.#from(this.#steps.indexOf(step) + 1, isInput))
       this.#before.set(read, valueOf(await this.#look(read, context, variables)));
   }

@@ -5,7 +5,7 @@ import type { Action } from '../protocol/actions.ts';
 import type { ScreenState } from '../protocol/computer.ts';
 import type { LookOptions } from '../protocol/matches.ts';
 import { describeTarget, type Target } from '../protocol/targets.ts';
-import { confirmEntries, Handover } from './entries.ts';
+import { confirmEntries, forgetChangedBoxes, Handover } from './entries.ts';
 import { look, type Match, notOne, type Seen } from './seen.ts';
 import { sweep, Traveller } from './travel.ts';
 import { NotYet, type TimeoutOption, type Waiter } from './waiter.ts';
@@ -188,6 +188,7 @@ export function aimAt(
       if (keepsForm) {
         form.entries.delete(match.ref);
         form.continueAt({ ...seen, inputs: seen.inputs + actions.length });
+        if (match.checked !== undefined) await forgetChangedBoxes(waiter);
       }
       return { ...work, screen };
     },

@@ -1,6 +1,7 @@
 // What must happen between entering values and the input that follows them.
 import { codeOf, DeskhandError } from '../base/errors.ts';
 import { quoteUpTo } from '../base/text.ts';
+import type { Action } from '../protocol/actions.ts';
 import type { ControlState, Moment } from '../protocol/matches.ts';
 import { listRoles } from '../protocol/roles.ts';
 import type { Typed } from './form.ts';
@@ -137,7 +138,8 @@ function isBelow({ box, windowId }: Match, { field }: Typed): boolean {
 
 function isSuggestion(match: Match, typed: Typed): boolean {
   if (match.inPopup || [match, ...match.holders].some(({ role }) => role === 'option')) return true;
-  return isBelow(match, typed) && /^(text|listitem|paragraph|menuitem)$/.test(match.role);
+  const hasComeSince = (match.shownFrom ?? Infinity) > typed.field.lookNumber;
+  return hasComeSince && isBelow(match, typed) && /^(text|listitem|paragraph|menuitem)$/.test(match.role);
 }
 
 /** Settles the field that was typed into last, now that a step is looking for its own target. */
@@ -178,18 +180,29 @@ export class Handover {
       await letGo(waiter);
       return true;
     }
-    const isMissing =
-      seen.count === 0 && !seen.way && seen.panes.length === 0 && mayBeSuggested && waitedMs > reopenAfterMs;
     const isCovered = match?.obstacle !== undefined && !match.disabled && isBelow(match, typed);
-    if (this.#hasGoneBack || !(isCovered || (isMissing && typed.ending))) return false;
+    if (isCovered) return this.#goBack(typed, seen, [key('Escape')]);
+    return mayBeSuggested && this.recall(seen, reopenAfterMs);
+  }
+
+  /** Brings back the suggestions that leaving a field has closed, once a target has been missing for a while. */
+  async recall(seen: Seen, afterMs: number): Promise<boolean> {
+    const { form } = this.#waiter;
+    form.check(seen);
+    const { typed } = form;
+    const isMissing = seen.count === 0 && !seen.way && seen.panes.length === 0;
+    if (!typed?.isLeft || !typed.ending || !isMissing || performance.now() - this.#start < afterMs) return false;
+    return this.#goBack(typed, seen, [key('Backspace'), { type: 'type', text: typed.ending }]);
+  }
+
+  async #goBack(typed: Typed, { epoch }: Moment, keys: Action[]): Promise<boolean> {
+    if (this.#hasGoneBack) return false;
     this.#hasGoneBack = true;
-    const work = workOn(waiter, typed, seen.epoch);
+    const work = workOn(this.#waiter, typed, epoch);
     const { control, activeWindow } = await peek(work);
     if (!control || activeWindow !== typed.field.windowId) return false;
-    await returnFocus(waiter);
-    await send(work, isCovered ? [key('Escape')] : [key('Backspace'), { type: 'type', text: typed.ending }], {
-      aside: true,
-    });
+    await returnFocus(this.#waiter);
+    await send(work, keys, { aside: true });
     return true;
   }
 }
@@ -197,8 +210,20 @@ export class Handover {
 /** Stands in for a Tab that follows a `fill`, so that the field is left only once. Gives false if a Tab is still needed. */
 export async function passOn(waiter: Waiter): Promise<boolean> {
   const { form } = waiter;
-  form.check(await waiter.query('peek', { refs: [], hasty: true }));
-  if (!form.typed?.isLeft) return false;
+  const refs = form.typed ? [form.typed.field.ref] : [];
+  const {
+    controls: [control],
+    popups,
+    ...moment
+  } = await waiter.query('peek', { refs, hasty: form.typed?.isLeft });
+  form.check(moment);
+  const { typed } = form;
+  if (!typed) return false;
+  if (!typed.isLeft) {
+    // Here a Tab does more than leave: it is a character, or picks a suggestion.
+    if (typed.field.multiLine || typed.field.keepsTab || popups > typed.popups || !control?.focused) return false;
+    await typed.leave();
+  }
   form.typed = undefined;
   return true;
 }

@@ -8,12 +8,15 @@ import { namesControl } from '../protocol/targets.ts';
 import { describeLine, firstMissing, parseTree } from './aria-pattern.ts';
 import { census } from './census.ts';
 import type { Desktop } from './desktop.ts';
-import { returnFocus } from './entries.ts';
+import { Handover, returnFocus } from './entries.ts';
 import { Locator } from './locator.ts';
 import { compare } from './pictures.ts';
 import { type ScreenshotOptions, steadyPicture, takePicture } from './screenshots.ts';
 import { cannotTell, type Match, notOne, type Seen } from './seen.ts';
 import { NotYet, type TimeoutOption } from './waiter.ts';
+
+/** A message about a field gets this long to come, as going back to the field for its suggestions may clear that. */
+const recallAfterMs = 1500;
 
 export type WhereOptions = TimeoutOption & {
   /** Whether matches that are scrolled away count too. */
@@ -240,8 +243,12 @@ export class Assertions {
     const { anywhere = target.row !== undefined } = options ?? {};
     const mayBeAway =
       anywhere && !/^(window|dialog)$/.test(target.role ?? '') && (namesControl(target) || target.text !== undefined);
+    const handover = new Handover(waiter);
+    const mayBeSuggested =
+      !how.thorough && (target.text !== undefined || /^(option|listitem)$/.test(target.role ?? ''));
     return this.#until(claim, options, async () => {
       const inView = await subject.look(how);
+      if (mayBeSuggested) await handover.recall(inView, recallAfterMs);
       const seen =
         mayBeAway && inView.count <= enough && !inView.doubt ? await census(waiter, target, how, enough) : inView;
       if (seen instanceof NotYet) return seen;

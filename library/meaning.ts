@@ -52,7 +52,8 @@ function isSameAmount(typed: string, shown: string, { locale, isNumber }: Settin
 /** Whether only spaces, or the punctuation of a mask, were added. A sign, or brackets around the whole, turn an amount. */
 function isMasked(typed: string, shown: string): boolean {
   if (typed === '') return !/[\p{L}\p{N}]/u.test(shown);
-  if (/^\(.*\)$|^\s*-|-\s*$/.test(shown) && !/^\(.*\)$|^\s*-|-\s*$/.test(typed)) return false;
+  const negative = /^\(.*\)$|^(\D*[\s\p{Sc}])?(-\D*\d|\([^()]*\)\D*$)|^\s*-|-\s*$/u;
+  if (negative.test(shown) && !negative.test(typed)) return false;
   const rest = Array.from(typed);
   for (const character of shown) {
     if (character === rest[0] || (/\s/.test(character) && rest[0] === ' ')) rest.shift();

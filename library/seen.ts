@@ -1,6 +1,7 @@
 // One look for a target, and what it gave as a reason to look again.
 import type { ErrorInfo } from '../base/errors.ts';
 import { intersection, wholeOf } from '../base/geometry.ts';
+import type { Manner } from '../protocol/computer.ts';
 import type { Found, LookOptions, Moment, Sighting } from '../protocol/matches.ts';
 import { humanInControl, isTakeover } from '../protocol/takeover.ts';
 import type { Target } from '../protocol/targets.ts';
@@ -36,10 +37,14 @@ export function notOne({ count, matches, nearest, windows, searched, doubt }: Se
 }
 
 /** One attempt at a PNG of the part of a match that is on the screen. */
-export async function pictureOf({ box, summary }: Match, { computer, signal }: Waiter): Promise<Buffer | NotYet> {
+export async function pictureOf(
+  { box, summary }: Match,
+  { computer, signal }: Waiter,
+  manner: Manner = {},
+): Promise<Buffer | NotYet> {
   const region = intersection(box, wholeOf(computer.size));
   if (!region) return new NotYet(`found ${summary}, but it is off the screen`, 'off_screen');
-  const { results } = await computer.act({ actions: [{ type: 'screenshot', region }] }, { signal });
+  const { results } = await computer.act({ actions: [{ type: 'screenshot', region }] }, { ...manner, signal });
   const [{ screenshot, error } = {}] = results;
   if (screenshot) return screenshot.png;
   if (isTakeover(error?.code)) throw humanInControl();

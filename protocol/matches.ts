@@ -53,6 +53,9 @@ export type Found = ControlState & {
   painted?: string;
   /** It is scrolled away. `wasInView` tells whether an earlier look saw it. */
   away?: { wasInView: boolean };
+  /** Looks are counted. This is the one that found it, and the one from which it has been in view throughout. */
+  lookNumber: number;
+  shownFrom?: number;
   /** Where a click would reach it. Only a single match has this, or else an `obstacle`. */
   point?: Point;
   obstacle?: string;

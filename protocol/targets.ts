@@ -44,6 +44,8 @@ export type Target<Text = Matcher> = { [Key in Side]?: Target<Text> } & {
   imageName?: string;
   at?: [number, number];
   ref?: string;
+  /** Only the rows of a tree that the one with this reference holds. */
+  under?: string;
   /** Only what is in an open menu or list. */
   inPopup?: boolean;
   window?: Text;
@@ -75,6 +77,7 @@ export const targetSchema: z.ZodType<Target, Target> = z
     imageName: z.string(),
     at: pair,
     ref: z.string(),
+    under: z.string(),
     inPopup: z.boolean(),
     window: matcherSchema,
     within: other,

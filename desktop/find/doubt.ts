@@ -1,10 +1,18 @@
 // Finding nothing shows that a target is absent only where the place could be seen.
 import type { ErrorInfo } from '../../base/errors.ts';
-import { describeMatcher, describeTarget, type Matcher, namesControl, type Target } from '../../protocol/targets.ts';
+import {
+  describeMatcher,
+  describeTarget,
+  type Matcher,
+  matches,
+  namesControl,
+  type Target,
+} from '../../protocol/targets.ts';
 import { parseCellName } from '../quirks/sheet.ts';
 import { isChromium, isFirefox } from '../quirks/toolkits.ts';
-import { descendants, isWithin, type UiNode, type UiWindow } from '../tree/node.ts';
+import { descendants, isWithin, ownText, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
 import { describeNode } from '../tree/render.ts';
+import { cellOf } from './rows.ts';
 import type { Hit } from './select.ts';
 
 const nameOf = ({ name }: UiWindow): string => `the window ${JSON.stringify(name)}`;
@@ -70,7 +78,20 @@ export function doubtAboutPlace(target: Target, { node, window }: Hit): ErrorInf
   const isCell = target.role === 'cell' && !(target.name && parseCellName(describeMatcher(target.name)));
   if ((isCell || target.row) && inner.some(({ partial }) => partial === 'sheet'))
     return unseen('a spreadsheet shows only the cells in view: check the saved file');
+  const { column } = target;
+  const hasCells =
+    column && target.row && inner.some((each) => cellOf(each) && target.row && matches(target.row, ownText(each)));
+  if (hasCells && !descendants(window).some((each) => each.role !== 'row' && matches(column, textContent(each))))
+    return unseen(`there is no column ${describeMatcher(column)}: correct its name`);
   return undefined;
+}
+
+/** A list that makes its rows as it scrolls must be scrolled through. */
+export function doubtAboutRows({ node, window }: Hit): ErrorInfo | undefined {
+  if (window.blockedBy === undefined || !node.view) return undefined;
+  return unseen(
+    `${describeNode(node)} may have more rows, and is behind the dialog ${JSON.stringify(window.blockedBy)}: close that, or name the window that you mean`,
+  );
 }
 
 /** A browser takes all else out of the tree while a page's own modal dialog is open. So may its `alert()`. */

@@ -3,7 +3,7 @@ import type { ErrorInfo } from '../../base/errors.ts';
 import { grow, intersection, type Rect, wholeOf } from '../../base/geometry.ts';
 import { sleep } from '../../base/poll.ts';
 import { isAlike, nearest } from '../../base/suggest.ts';
-import type { Found, LookOptions, MatchSource, Pane, Sighting, Way } from '../../protocol/matches.ts';
+import type { Found, LookOptions, MatchSource, Sighting, Way } from '../../protocol/matches.ts';
 import { type Matcher, matches, namesControl, relativesOf, sides, type Target } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
 import { treeLagMs } from '../quirks/timers.ts';
@@ -19,8 +19,9 @@ import {
   type UiWindow,
 } from '../tree/node.ts';
 import { describeNode, renderNode } from '../tree/render.ts';
+import type { TreeReader } from '../tree/snapshot.ts';
 import { readPhrases } from '../vision/ocr.ts';
-import { doubtAboutPlace, doubtAboutScope, doubtAboutText, doubtWithoutTree, outage } from './doubt.ts';
+import { doubtAboutPlace, doubtAboutRows, doubtAboutScope, doubtAboutText, doubtWithoutTree, outage } from './doubt.ts';
 import { Finder, type Search } from './finder.ts';
 import { type Reach, reach } from './reach.ts';
 import { paneOf, scrollToward, shiftToward } from './scroll.ts';
@@ -44,10 +45,12 @@ function litAmong(items: UiNode[]): Found['lit'] {
   return lit && { ref: lit.ref, box: lit.box };
 }
 
-function describe({ node, window }: Hit, source: MatchSource): Found {
+function describe({ node, window }: Hit, source: MatchSource, reader: TreeReader): Found {
   return {
     ...stateOf(node),
     source,
+    lookNumber: reader.lookNumber,
+    shownFrom: reader.shownFrom(node.ref),
     title: describeNode(node),
     inWindow: node === window ? undefined : window.name,
     windowId: window.id,
@@ -105,15 +108,14 @@ function wayTo(scene: Scene, { hits, scopes }: Search): Way | undefined {
 }
 
 /** The lists that could make such a match as they scroll. */
-function panesOf({ target }: Scene, { scopes }: Search): Pane[] {
+function listsOf({ target }: Scene, { scopes }: Search): Hit[] {
   if (target.ref || (!target.text && !namesControl(target))) return [];
+  const mayHold = (node: UiNode): boolean =>
+    node.partial === 'virtual' &&
+    (node.inPopup || !target.inPopup) &&
+    descendants(node).some(({ role, label }) => (target.label ? label : role === (target.role ?? role)));
   return scopes.flatMap(({ node: scope, window }) =>
-    [scope, ...descendants(scope)].flatMap((node) => {
-      const mayHold = node.partial === 'virtual' && (node.inPopup || !target.inPopup) && window.blockedBy === undefined;
-      const hasItsKind = (): boolean =>
-        descendants(node).some(({ role, label }) => (target.label ? label : role === (target.role ?? role)));
-      return (mayHold && hasItsKind() && paneOf({ node, window })) || [];
-    }),
+    [scope, ...descendants(scope)].filter(mayHold).map((node) => ({ node, window })),
   );
 }
 
@@ -170,7 +172,7 @@ async function paintedIn({ machine }: Scene, { node: { view, box } }: Hit): Prom
 }
 
 export async function look(machine: Machine, target: Target, options: LookOptions = {}): Promise<Sighting> {
-  const { anywhere, offscreen = anywhere, thorough } = options;
+  const { anywhere, offscreen = anywhere || target.under !== undefined, thorough } = options;
   const { mirror, settler } = machine;
   const [start, { sinceInputMs, stillMs }] = [performance.now(), settler];
   const window = target.window ?? target.within?.window;
@@ -208,6 +210,8 @@ export async function look(machine: Machine, target: Target, options: LookOption
   const isAboutContent = target.text !== undefined || target.within !== undefined || namesControl(target);
   let doubt = isAboutContent ? searched.map(outage).find(Boolean) : undefined;
   if (thorough) doubt ??= await doubtAboutAbsence(scene, search, options.optional, counted.length > 0);
+  const lists = listsOf(scene, search);
+  if (thorough && anywhere) doubt ??= lists.map(doubtAboutRows).find(Boolean);
   await mirror.refresh();
   const isStill = settler.stillMs >= performance.now() - start + calmMs;
   if (search.isUndrawn && !isStill && thorough)
@@ -221,14 +225,14 @@ export async function look(machine: Machine, target: Target, options: LookOption
   return {
     count: counted.length,
     matches: counted.slice(0, options.all ? maxListed : listedMatches).map((hit) => ({
-      ...describe(hit, source),
+      ...describe(hit, source, reader),
       ...reached,
       painted,
       ...(options.tree && { tree: renderNode(hit.node, { refs: false }) }),
     })),
     calm: isStill && lagMs === 0 && !(only && settler.isStirring(only.node.box)),
     way: counted.some(({ node }) => node.view) ? way : wayTo(scene, search),
-    panes: panesOf(scene, search),
+    panes: lists.flatMap((list) => (list.window.blockedBy === undefined && paneOf(list)) || []),
     nearest: counted.length === 0 ? [...nearestNodes(scopes, target), ...alike()] : [],
     windows: snapshot.windows.map(({ name, minimized }) => JSON.stringify(name) + (minimized ? ' (minimized)' : '')),
     searched: searched.length,

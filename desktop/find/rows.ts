@@ -95,19 +95,37 @@ export function columnReader(window: UiWindow): (node: UiNode) => string | undef
   };
 }
 
+/**
+ * The rows that a branch holds. Most trees list all their rows side by side, and only the indent tells. Where that is
+ * not known either, the next open branch may be a neighbour, and so is the last that counts.
+ */
+export function rowsUnder(branch: UiNode): UiNode[] {
+  const isAlike = ({ role, slot }: UiNode): boolean => role === branch.role && slot?.column === branch.slot?.column;
+  const nested = descendants(branch).filter(isAlike).toArray();
+  const list = ancestors(branch).find(({ role }) => listRoles.has(role));
+  if (nested.length > 0 || !list) return nested;
+  const all = descendants(list).filter(isAlike).toArray();
+  const later = all.slice(all.indexOf(branch) + 1);
+  const isIndented = later[0] && isPlaced(branch) && isPlaced(later[0]) && later[0].box.x > branch.box.x;
+  const end = later.findIndex((row, index) =>
+    isIndented && isPlaced(row) ? row.box.x <= branch.box.x : later[index - 1]?.expanded,
+  );
+  return end === -1 ? later : later.slice(0, end);
+}
+
 function onlyOne(nodes: UiNode[]): UiNode | undefined {
   const outermost = nodes.filter((node) => !ancestors(node).some((outer) => nodes.includes(outer)));
   return outermost.length === 1 ? outermost[0] : undefined;
 }
 
 /** The box to tick or the field to fill, where a target names the cell or the item that holds it. */
-export function partOf(node: UiNode, { part, column }: Target, { toolkit = '' }: UiWindow): UiNode {
+export function partOf(node: UiNode, { part, row, column }: Target, { toolkit = '' }: UiWindow): UiNode {
   const isWanted = (each: UiNode): boolean =>
     part === 'field' ? fieldRoles.has(each.role) : each.checked !== undefined;
   if (!part || isWanted(node) || !lineOf(node).some(({ role }) => itemRoles.has(role))) return node;
   const inRow = part === 'toggle' && !column ? rowMembers(node).filter(isWanted) : [];
   // Qt 6.4 says nothing of an item's box while it is empty.
-  const mayBeEmpty = part === 'toggle' && isQt(toolkit) && node.slot !== undefined;
+  const mayBeEmpty = part === 'toggle' && isQt(toolkit) && node.slot !== undefined && !(row && inRow.length > 0);
   const own = onlyOne([...descendants(node)].filter(isWanted));
   return own ?? (mayBeEmpty ? Object.assign(node, { checked: false }) : (onlyOne(inRow) ?? node));
 }

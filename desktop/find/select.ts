@@ -3,9 +3,9 @@ import { nearest } from '../../base/suggest.ts';
 import { tidy } from '../../base/text.ts';
 import { checkableRoles, fieldRoles, listRoles } from '../../protocol/roles.ts';
 import { type Matcher, matches, type Target } from '../../protocol/targets.ts';
-import { descendants, ownText, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
+import { ancestors, descendants, ownText, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
 import { describeNode } from '../tree/render.ts';
-import { cellOf, columnReader, rowMembers } from './rows.ts';
+import { cellOf, columnReader, rowMembers, rowsUnder } from './rows.ts';
 
 export type Hit = { node: UiNode; window: UiWindow };
 
@@ -53,7 +53,7 @@ export function selectNodes(scopes: Hit[], target: Target, includeScopes: boolea
     for (const node of [...(isWindow ? [scope] : []), ...descendants(scope)])
       if (fits(node, target)) found.set(node, { node, window });
   }
-  const hits = inTable([...found.values()], scopes, target);
+  const hits = inBranch(inTable([...found.values()], scopes, target), scopes, target);
   if (!target.text && !target.label && !target.name && !target.description) return hits;
   const kept = new Set(hits.map(({ node }) => node));
   // A field that has its caption's name is meant by that name, and the text in a number field is a part of it.
@@ -72,6 +72,14 @@ export function selectNodes(scopes: Hit[], target: Target, includeScopes: boolea
     return target.part === 'field' ? fields : boxes;
   const controls = innermost.filter(({ node }) => node.role !== 'text');
   return target.name && !target.role && controls.length > 0 ? controls : innermost;
+}
+
+function inBranch(hits: Hit[], scopes: Hit[], { under }: Target): Hit[] {
+  const branch = under && scopes.flatMap(({ node }) => [...descendants(node)]).find(({ ref }) => ref === under);
+  // A list that makes its rows as it scrolls has dropped a branch that is far above.
+  if (!branch) return hits;
+  const rows = new Set(rowsUnder(branch));
+  return hits.filter(({ node }) => rows.has(node) || ancestors(node).some((holder) => rows.has(holder)));
 }
 
 /** Narrows to a row and a column. With nothing else to go by, a cell is meant: that of the column, or the row's own. */

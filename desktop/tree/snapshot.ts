@@ -25,7 +25,7 @@ export type SnapshotOptions = {
 
 type Parts = { x: XConnection; windows: Windows; session: Session; secrets: Secrets };
 
-type Known = { ref: string; handle?: Handle; toolkit?: string; wasInView?: boolean };
+type Known = { ref: string; handle?: Handle; toolkit?: string; shown?: { from: number; to: number } };
 
 const keptRefs = 50_000;
 const nowhere: Handle = { address: ['', ''], inPage: false };
@@ -48,6 +48,7 @@ function pairUp(placed: PlacedWindow[], tops: RawNode[]): Map<number, RawNode> {
 export class TreeReader {
   /** The parents that looks have found, so that one which has gone can be told from one that never was. */
   readonly scopesSeen = new Set<string>();
+  lookNumber = 0;
   readonly #parts: Parts;
   readonly #byObject = new Map<string, Known>();
   readonly #byRef = new Map<string, Known>();
@@ -89,7 +90,15 @@ export class TreeReader {
   }
 
   noteInView(nodes: Iterable<UiNode>): void {
-    for (const { ref, view } of nodes) if (view) Object.assign(this.#byRef.get(ref) ?? {}, { wasInView: true });
+    const to = ++this.lookNumber;
+    for (const { ref, view } of nodes) {
+      const known = view && this.#byRef.get(ref);
+      if (known) known.shown = { from: known.shown && known.shown.to >= to - 1 ? known.shown.from : to, to };
+    }
+  }
+
+  shownFrom(ref: string): number | undefined {
+    return this.#byRef.get(ref)?.shown?.from;
   }
 
   /** Reads some controls again, each by itself. */
@@ -168,7 +177,7 @@ export class TreeReader {
       ];
     for (const parent of [window, ...descendants(window)]) {
       for (const child of parent.children) child.parent = parent;
-      parent.wasInView = this.#byRef.get(parent.ref)?.wasInView;
+      parent.wasInView = this.shownFrom(parent.ref) !== undefined;
     }
     const isInTree = (popup: Rect): boolean =>
       descendants(window).some(({ inPopup, view }) => inPopup && view && intersection(popup, view));

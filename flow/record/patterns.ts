@@ -1,5 +1,6 @@
 // Which step a person would write for a move, or for a few that belong together.
 import { DeskhandError } from '../../base/errors.ts';
+import { hasSameMeaning } from '../../library/meaning.ts';
 import { type ActionOf, describeAction } from '../../protocol/actions.ts';
 import { type ControlFacts, isOneLineField } from '../../protocol/context.ts';
 import { parseChord } from '../../protocol/keys.ts';
@@ -95,7 +96,14 @@ const fill: Rule = (moves) => {
   const isPassword = run.some((move) => move.action.type !== 'click' && passwordField(move));
   if (typed.length > 0 && (isPassword || isOnlySecret))
     return { steps: [{ ...aimed('fill', field), ...hidden(typed, field) }], used: run.length };
-  // An app that completes or reformats what is typed would do so again, on top of its own work.
+  const isReformatted =
+    typed.length === 1 &&
+    value !== undefined &&
+    value !== given &&
+    hasSameMeaning(given, value, { locale: 'en-US', isNumber: field.role === 'spinbutton' });
+  if (isReformatted && last.action.type === 'type')
+    return { steps: [aimed('fill', field, { value: given })], used: run.length };
+  // An app that completes what is typed would do so again, on top of its own work.
   // And what the field held before belongs to this record alone, so adding to it is no `fill`.
   const isAsTyped =
     value !== undefined && value.length <= given.length && Array.from(value).every((letter) => given.includes(letter));

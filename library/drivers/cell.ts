@@ -1,7 +1,7 @@
 // A cell that is edited in place. Keys go to it only once its editor is seen to be open, as a list would act on them.
 import { DeskhandError } from '../../base/errors.ts';
 import { intersection } from '../../base/geometry.ts';
-import { look } from '../seen.ts';
+import { look, pictureOf } from '../seen.ts';
 import { typing } from '../typing.ts';
 import { key, outcome, peek, send, type Work } from '../watch.ts';
 import { faultIn, type FieldDriver, noteFormat } from './filling.ts';
@@ -15,7 +15,7 @@ async function isEditing({ waiter, match }: Work): Promise<boolean> {
     cell?.selected === true &&
     !cell.focused &&
     !cell.holders.some(({ focused }) => focused) &&
-    !editors.some(({ focused }) => focused)
+    !(await waiter.query('focus', {}))
   );
 }
 
@@ -26,7 +26,10 @@ async function openEditor(work: Work): Promise<void> {
   if (!control?.focused && !control?.selected)
     throw new DeskhandError('no_effect', `Could not fill ${match.summary}: a click did not select it.`);
   // Qt's editor shows only in the pixels.
-  if ((await send(work, [key('F2')], { quick: false })) === 'changed' || (await isEditing(work))) return;
+  const before = await pictureOf(match, waiter, { aside: true });
+  await send(work, [key('F2')], { quick: false });
+  const after = await pictureOf(match, waiter, { aside: true });
+  if ((before instanceof Buffer && after instanceof Buffer && !before.equals(after)) || (await isEditing(work))) return;
   const [{ point } = {}] = (await look(waiter, { ref: match.ref })).matches;
   if (point) await waiter.perform([{ type: 'click', ...point }], epoch, { resumes: false });
   if (!(await isEditing(work)))
@@ -48,7 +51,11 @@ export const cellDriver: FieldDriver = {
     const isSheet = work.match.editable === true && work.match.inSheet === true;
     if (!isSheet) await openEditor(work);
     // Delete drops a completion that a sheet offers from other cells.
-    const typed = [...(isSheet ? [] : [key('ctrl+a')]), ...typing(parts), key('Delete')];
+    const typed = [
+      ...(isSheet ? [] : [key('ctrl+a')]),
+      ...typing(parts),
+      ...(isSheet || text === '' ? [key('Delete')] : []),
+    ];
     await send(work, isSheet && text === '' ? typed : [...typed, key('Enter')], { quick: false });
     // A formula reads back as its result.
     if (isSheet && text.startsWith('=') && value.reads === undefined) return;

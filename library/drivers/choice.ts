@@ -28,12 +28,15 @@ const click = (
     plan: (match) => (skips(match) ? [] : [{ type: 'click', ...match.point }]),
   });
 
+/** OCR cannot tell some digits from letters. */
+const byShape = (text: string): string => text.replaceAll('5', 'S').replaceAll('0', 'O').replaceAll(/[1I]/g, 'l');
+
 /** What a combo box shows in place of the option, if anything. One that tells no value is read by OCR. */
 async function otherChoice(waiter: Waiter, { ref, value }: ControlState, option: string): Promise<string | undefined> {
   if (value) return matches(whole(option), value) ? undefined : `it shows ${JSON.stringify(value)}`;
   const [{ painted = '' } = {}] = (await waiter.query('look', { target: { ref }, painted: true })).matches;
   // Its arrow may be read as a further line.
-  if (painted.split('\n').some((line) => matches(whole(option), line))) return undefined;
+  if (painted.split('\n').some((line) => matches(whole(byShape(option)), byShape(line)))) return undefined;
   return `it tells no value, and OCR reads ${painted ? JSON.stringify(painted) : 'nothing'} in it`;
 }
 
@@ -103,7 +106,9 @@ async function expand(item: Work): Promise<void> {
 async function pickFromList(list: Work, option: string): Promise<void> {
   const { waiter, match } = list;
   const within = { ref: match.ref };
+  let under: string | undefined;
   const named = (text: string): Target => ({
+    under,
     role: match.role === 'tablist' ? 'tab' : undefined,
     name: whole(text),
     within,
@@ -113,6 +118,7 @@ async function pickFromList(list: Work, option: string): Promise<void> {
   for (const branch of path.slice(0, -1)) {
     const item = await click(list, named(branch), 'expand', ({ expanded }) => expanded === true);
     if (!item.match.expanded) await expand(item);
+    under = ((await findAgain(item)) ?? item.match).ref;
   }
   const item = await click(list, named(path.at(-1) ?? option), 'select', ({ selected }) => selected === true);
   const now = await waiter.until(`select ${item.match.summary}`, list.options, async () => {

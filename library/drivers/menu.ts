@@ -25,18 +25,26 @@ export async function followMenu(
 ): Promise<void> {
   // An item such as Copy works on the field that has the focus.
   await waiter.whenFree(() => beforeClick(waiter).then(() => letGo(waiter)));
+  /** The buttons of the next name that were there before their popover could open. */
+  let standing: Set<string> | undefined;
+  const buttons = async (name: string): Promise<string[]> =>
+    (await waiter.whenFree(() => look(waiter, { role: 'button', name: whole(name), window }))).matches.map(
+      ({ ref }) => ref,
+    );
   for (const [index, text] of path.entries()) {
     const [name, inPopup] = [whole(text), index > 0];
     const item = { role: 'menuitem', name, inPopup, window };
     // A popover's items, and what opens it, are buttons. Without a tree there are only words.
+    const fresh = standing ? (await buttons(text)).filter((ref) => !standing?.has(ref)) : [];
     const found = await firstThere(waiter, [
       item,
       { role: 'button', name, inPopup, window },
-      { role: 'button', name, window },
+      ...(fresh.length === 1 ? [{ ref: fresh[0], window }] : []),
     ]);
     const hasItems = !found && (await firstThere(waiter, [{ role: 'menuitem', window }]));
     const target = found ?? (hasItems ? item : { text: name, inPopup, window });
     const next = path[index + 1];
+    standing = next && target.role !== 'menuitem' ? new Set(await buttons(next)) : undefined;
     const hasOpened = async (): Promise<boolean> => {
       const { matches } = await look(waiter, { name: whole(next ?? ''), inPopup: true, window });
       return matches.some(({ ref }) => !shown.has(ref));

@@ -2,7 +2,7 @@
 // A value is always typed, as some apps drop one that is set through the tree.
 import { DeskhandError } from '../../base/errors.ts';
 import { itemRoles } from '../../protocol/roles.ts';
-import { type Day, isSameDay, ordersOf, parseIso, readDate, splitDate, writeDate } from '../dates.ts';
+import { type Day, isSameDay, type Order, ordersOf, parseIso, readDate, splitDate, writeDate } from '../dates.ts';
 import { enter } from '../entries.ts';
 import { sendAsText } from '../line-breaks.ts';
 import { splitAmount } from '../meaning.ts';
@@ -105,10 +105,17 @@ class Entering {
     if (!like) return undefined;
     // Qt takes a date section by section, from the one that is selected.
     const inSections = [key('Home'), key('shift+Right', like.pieces[0]?.length)];
-    const ways = orders.flatMap((order) => [selectAll, inSections].map((selects) => ({ order, selects })));
-    for (const { order, selects } of ways) {
+    // It goes on to the next section by itself, and may then take a separator for one more step.
+    const manners = [
+      { selects: selectAll, like },
+      { selects: inSections, like: { ...like, gaps: [] } },
+      { selects: inSections, like },
+    ];
+    for (const { order, selects, like: form } of orders.flatMap((each) =>
+      manners.map((manner) => ({ ...manner, order: each })),
+    )) {
       const takes = async (wanted: Day): Promise<Now | undefined> => {
-        const now = await this.#try(writeDate(wanted, like, order, locale), selects);
+        const now = await this.#try(writeDate(wanted, form, order, locale), selects);
         const shown = splitDate(now.control?.value ?? '');
         return shown && isSameDay(readDate(shown, order, locale), wanted) ? now : undefined;
       };
@@ -119,6 +126,23 @@ class Entering {
       if (now) return now;
     }
     return undefined;
+  }
+
+  /** An app that shows 2027-03-04 as 03/04/2027 may have taken it for the 3rd of April. */
+  async #confirmOrder(day: Day, now: Now): Promise<Now> {
+    const { locale } = now;
+    const [shown, { text }] = [splitDate(now.control?.value ?? ''), this.#value];
+    const orders = shown ? ordersOf(shown, locale) : [];
+    const means = (order?: Order): boolean => Boolean(shown && order && isSameDay(readDate(shown, order, locale), day));
+    if (now.control?.value === text || orders.every(means)) return now;
+    const trial = splitDate((await this.#try(text.trim().replace(/\d\d$/, '28'))).control?.value ?? '');
+    const [order] = trial ? ordersOf(trial, locale) : orders;
+    const again = await this.#try(text);
+    if (means(order)) return again;
+    throw new DeskhandError(
+      'no_effect',
+      `Could not fill ${this.#work.match.summary}: it takes ${text} for another day, ${now.control?.value}. Write the date in the app's own form.`,
+    );
   }
 
   /** Some fields take a number only with its unit. */
@@ -136,10 +160,10 @@ class Entering {
     // An editor that closes when it is left has taken what it held.
     if (!now.control && !this.#faultIn(typed)) return this.#end(now);
     if (this.#faultIn(now)) now = await peek(work);
-    if (this.#faultIn(now) && value.reads === undefined) {
-      const day = parseIso(value.text);
+    const day = value.reads === undefined ? parseIso(value.text) : undefined;
+    if (day && !this.#faultIn(now)) now = await this.#confirmOrder(day, now);
+    else if (this.#faultIn(now) && value.reads === undefined)
       now = (await (day ? this.asDate(day) : this.#withUnit())) ?? now;
-    }
     this.#end(this.#faultIn(now) ? await this.accepted() : now);
   }
 

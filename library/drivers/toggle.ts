@@ -42,8 +42,8 @@ export async function setChecked(
   }
   waiter.form.continueAt(now);
   await forgetChangedBoxes(waiter);
-  // Choosing another radio button clears this one, and a list may use a row's box again for another row.
+  // A list may use a row's box again for another row.
   const isLasting =
-    (role === 'checkbox' || role === 'switch') && !holders.some((holder) => /^(row|listitem|table)$/.test(holder.role));
+    /^(checkbox|switch|radio)$/.test(role) && !holders.some((holder) => /^(row|listitem|table)$/.test(holder.role));
   if (isLasting) enter(waiter, work.match, now);
 }

@@ -154,6 +154,18 @@ describe('in a page', () => {
     await got('hint');
   });
 
+  test('they come back for a check too', async () => {
+    await desktop.getByLabel('Street').fill('Mai');
+    await see(desktop.getByText('Main Street')).not.toBeVisible();
+    await see(desktop.getByText('Main Street')).toBeVisible();
+  });
+
+  test('text that was below a field before the typing is no suggestion, so the field is checked first', async () => {
+    await button('New').click();
+    await desktop.getByLabel('Count').fill('250', { timeout: 2000 });
+    await expect(desktop.getByText('Book it').click()).rejects.toThrow('it reads "100"');
+  });
+
   test('nothing is absent behind a modal dialog', async () => {
     await button('Ask').click();
     await see(button('Never mind')).toBeVisible();

@@ -179,6 +179,7 @@ export const scenarios: Scenario[] = [
     'a late answer, with its spaces',
     `- fill: { label: Customer, value: C-7 }
 - click: { role: button, name: Search }
+- activate: Stock desk
 - read: { rightOf: Owner, as: owner }
 - click: { role: tab, name: Form }
 - fill: { label: Name, value: "\${owner}" }`,
