@@ -46,6 +46,17 @@ test('replacing what a field held is a fill, and adding to it is not', () => {
   expect(edit('End', 'Acme orderpaid')).toMatchObject([{ kind: 'click' }, { args: 'End' }, { args: 'paid' }]);
 });
 
+test('a value that the app only reformats is a fill of what was typed, and one that it changes is not', () => {
+  const focus = thing('spinbutton', 'Left', { editable: true, value: '0.79″' });
+  const edits = [
+    on({ type: 'key', keys: 'ctrl+a' }, undefined, { focus }),
+    on({ type: 'type', text: '1.2' }, undefined, { focus }),
+  ];
+  const endingAs = (value: string) => stepsOf(movesOf(edits, { watched: { value } }));
+  expect(endingAs('1.20″')).toMatchObject([{ kind: 'fill', args: { value: '1.2' } }]);
+  expect(endingAs('11.25″')).toMatchObject([{ args: 'ctrl+a' }, { args: '1.2' }]);
+});
+
 test('a wheel that sets a value stays, and one that only leads to a button goes', () => {
   const over = (role: string) =>
     stepsOf(movesOf([on({ type: 'scroll', dy: -4 }, thing(role, 'Count')), click(thing('button', 'Save'))]));
