@@ -88,8 +88,10 @@ export class Bench {
   }
 
   async run({ tab, steps, stored = {}, fails }: Scenario): Promise<Outcome> {
-    await this.#prepare(tab);
-    const failure = await this.flow(steps);
+    const failure = await this.#prepare(tab).then(
+      () => this.flow(steps),
+      (error) => ({ code: 'unprepared', message: error.message, screenshot: 'before the flow' }),
+    );
     const read = async () =>
       Object.fromEntries((await this.#stored()).filter(([key]) => key in stored || !incidental.includes(key)));
     if (!failure) await poll(async () => isDeepStrictEqual(await read(), stored), { timeoutMs: this.#timeout });
