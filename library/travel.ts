@@ -97,6 +97,7 @@ export async function sweep(
     }
     return { seen: first.seen };
   };
+  let mayGlide = false;
   const turn = async (dy: number, from: Pane): Promise<View> => {
     const scroll = { type: 'scroll', ...start.at, dy: Math.min(dy, limits.scrollNotches) } as const;
     const screen = await waiter.perform([scroll], epoch, { resumes: false, aside: true });
@@ -104,7 +105,9 @@ export async function sweep(
       const view = await lookAtPane();
       return view.pane && isSame(view.pane, from) && screen !== 'unchanged' ? undefined : view;
     };
-    return atRest((await poll(hasMoved, { timeoutMs: treeLagMs, signal: waiter.signal })) ?? (await lookAtPane()));
+    const view = (await poll(hasMoved, { timeoutMs: treeLagMs, signal: waiter.signal })) ?? (await lookAtPane());
+    mayGlide ||= screen === 'busy';
+    return mayGlide || !view.seen.calm ? atRest(view) : view;
   };
   const toTop = async (from: Pane): Promise<View> => {
     for (let [last, notches] = [from, 2]; ; notches = Math.min(notches * 10, maxNotches)) {
