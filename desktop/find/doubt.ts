@@ -78,10 +78,9 @@ export function doubtAboutPlace(target: Target, { node, window }: Hit): ErrorInf
   const isCell = target.role === 'cell' && !(target.name && parseCellName(describeMatcher(target.name)));
   if ((isCell || target.row) && inner.some(({ partial }) => partial === 'sheet'))
     return unseen('a spreadsheet shows only the cells in view: check the saved file');
-  const { column } = target;
-  const hasCells =
-    column && target.row && inner.some((each) => cellOf(each) && target.row && matches(target.row, ownText(each)));
-  if (hasCells && !descendants(window).some((each) => each.role !== 'row' && matches(column, textContent(each))))
+  const { row, column } = target;
+  const hasRow = row && column && inner.some((each) => cellOf(each) && matches(row, ownText(each)));
+  if (hasRow && !descendants(window).some((each) => each.role !== 'row' && matches(column, textContent(each))))
     return unseen(`there is no column ${describeMatcher(column)}: correct its name`);
   return undefined;
 }

@@ -95,11 +95,9 @@ async function expand(item: Work): Promise<void> {
     if (await isOpen()) return;
     await send(item, [key(keys)], { quick: false });
   }
-  const arrow = (await isOpen())
-    ? undefined
-    : await firstThere(item.waiter, [{ role: 'button', within: { ref: item.match.ref } }]);
-  if (arrow) await click(item, arrow, 'expand');
-  else if (!(await isOpen())) await clickHandle(item);
+  if (await isOpen()) return;
+  const arrow = await firstThere(item.waiter, [{ role: 'button', within: { ref: item.match.ref } }]);
+  await (arrow ? click(item, arrow, 'expand') : clickHandle(item));
   await outcome(item, 'expand', ({ expanded }) => (expanded ? undefined : 'it stays collapsed'));
 }
 

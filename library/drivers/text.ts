@@ -160,10 +160,11 @@ class Entering {
     // An editor that closes when it is left has taken what it held.
     if (!now.control && !this.#faultIn(typed)) return this.#end(now);
     if (this.#faultIn(now)) now = await peek(work);
-    const day = value.reads === undefined ? parseIso(value.text) : undefined;
-    if (day && !this.#faultIn(now)) now = await this.#confirmOrder(day, now);
-    else if (this.#faultIn(now) && value.reads === undefined)
-      now = (await (day ? this.asDate(day) : this.#withUnit())) ?? now;
+    if (value.reads === undefined) {
+      const day = parseIso(value.text);
+      if (this.#faultIn(now)) now = (await (day ? this.asDate(day) : this.#withUnit())) ?? now;
+      else if (day) now = await this.#confirmOrder(day, now);
+    }
     this.#end(this.#faultIn(now) ? await this.accepted() : now);
   }
 

@@ -3,9 +3,8 @@ import { DeskhandError } from '../../base/errors.ts';
 import type { Target } from '../../protocol/targets.ts';
 import { aimAt } from '../aim.ts';
 import { enter, forgetChangedBoxes } from '../entries.ts';
-import type { Match } from '../seen.ts';
 import type { TimeoutOption, Waiter } from '../waiter.ts';
-import { type Now, outcome, type Work } from '../watch.ts';
+import { outcome, type Work } from '../watch.ts';
 
 export async function setChecked(
   waiter: Waiter,
@@ -28,13 +27,11 @@ export async function setChecked(
   const isInMenu = role.startsWith('menuitem');
   // A menu closes at the click, and may take its item with it.
   if (isInMenu && !(await waiter.query('look', { target: { ref: work.match.ref } })).count) return;
-  const changeFrom = (was: Match['checked']): Promise<Now> =>
-    outcome(work, verb, ({ checked: is = false }) =>
-      is === checked || is !== was ? undefined : 'a click did not change it',
-    );
-  let now = await changeFrom(work.match.checked);
+  let now = await outcome(work, verb, ({ checked: is = false }) =>
+    is === checked || is !== work.match.checked ? undefined : 'a click did not change it',
+  );
   // A box with three states goes through them in turn.
-  if ((now.control?.checked ?? false) !== checked) {
+  if ((now.control.checked ?? false) !== checked) {
     await click({ ref: work.match.ref });
     now = await outcome(work, verb, ({ checked: is = false }) =>
       is === checked ? undefined : 'two clicks did not bring it there',
