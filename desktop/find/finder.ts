@@ -6,15 +6,22 @@ import { type Matcher, matches, namesControl, sides, type Target } from '../../p
 import type { Machine } from '../machine.ts';
 import { type Frame, hasInk } from '../screen/frame.ts';
 import { ancestors, descendants, isWithin, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
-import { decodeImage, findImage } from '../vision/image.ts';
 import { type Phrase, phraseOf, readPhrases } from '../vision/ocr.ts';
 import { nearestOn, restAfter } from './beside.ts';
+import { findPictures } from './pictures.ts';
 import { blockerOf, coverAt } from './reach.ts';
 import { partOf } from './rows.ts';
 import { type Hit, selectNodes } from './select.ts';
 
-/** `isUndrawn`: the tree has it in view, but the screen does not show it. */
-export type Search = { hits: Hit[]; scopes: Hit[]; source: MatchSource; phrases?: Phrase[]; isUndrawn?: boolean };
+/** `isUndrawn`: the tree has it in view, but the screen does not show it. `nearest`: why a picture was missed. */
+export type Search = {
+  hits: Hit[];
+  scopes: Hit[];
+  source: MatchSource;
+  phrases?: Phrase[];
+  isUndrawn?: boolean;
+  nearest?: string[];
+};
 
 const textRoles = new Set(['text', 'paragraph', 'heading', 'status', 'alert', 'link', 'tooltip']);
 
@@ -114,7 +121,7 @@ export class Finder {
   async #searchIn(scopes: Hit[], target: Target, snapshot: Snapshot): Promise<Omit<Search, 'scopes'>> {
     const { at, image, text, content } = target;
     if (at) return { source: 'point', hits: this.#point(scopes, target, snapshot) };
-    if (image) return { source: 'image', hits: await this.#pictures(scopes, target, snapshot) };
+    if (image) return { source: 'image', ...(await this.#pictures(scopes, target, snapshot)) };
     if (!text && !namesControl(target)) return { source: 'tree', hits: scopes };
     const hits = selectNodes(scopes, target, !target.within);
     if (hits.length > 0 || !text || namesControl(target)) return { source: 'tree', hits };
@@ -134,21 +141,10 @@ export class Finder {
     );
   }
 
-  async #pictures(
-    scopes: Hit[],
-    { image: png = '', imageName: name = '' }: Target,
-    snapshot: Snapshot,
-  ): Promise<Hit[]> {
-    const [frame, picture] = await Promise.all([this.#frame(), decodeImage(name, Buffer.from(png, 'base64'))]);
-    return findImage(frame, picture, wholeOf(frame)).flatMap((box) => {
-      const middle = { x: box.x + (box.width >> 1), y: box.y + (box.height >> 1) };
-      const isOwn = ({ node, window }: Hit): boolean =>
-        node.view !== undefined &&
-        contains(node === window ? window.frame : node.view, middle) &&
-        !coverAt({ ...snapshot, popups: [] }, { node, window }, middle);
-      const scope = scopes.find(isOwn);
-      return scope ? [fromPixels('img', name, box, scope.window, snapshot)] : [];
-    });
+  async #pictures(scopes: Hit[], target: Target, snapshot: Snapshot): Promise<Pick<Search, 'hits' | 'nearest'>> {
+    const { places, nearest } = await findPictures(this.#machine, await this.#frame(), scopes, target, snapshot);
+    const name = target.imageName ?? '';
+    return { hits: places.map(({ box, window }) => fromPixels('img', name, box, window, snapshot)), nearest };
   }
 
   /** Reads the parts of some places that have no tree. */

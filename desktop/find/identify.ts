@@ -4,9 +4,10 @@ import { surfaceRoles } from '../../protocol/roles.ts';
 import { toTarget, whole, withoutEnding, type WrittenTarget } from '../../protocol/targets.ts';
 import { crop, type Frame, toPicture } from '../screen/frame.ts';
 import { descendants, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
-import { findImage, marksOf } from '../vision/image.ts';
+import { marksOf } from '../vision/image.ts';
 import { readPhrases } from '../vision/ocr.ts';
 import type { Finder } from './finder.ts';
+import { showsOnce } from './pictures.ts';
 import { selectNodes, windowsNamed } from './select.ts';
 
 const longestName = 100;
@@ -153,7 +154,7 @@ export class Identifier {
       if (dx < 6 || dy < 6) continue;
       const picture = crop(this.#frame, { x: point.x - dx, y: point.y - dy, width: 2 * dx + 1, height: 2 * dy + 1 });
       if (marksOf(picture).marks.length < leastMarks || !isDistinct(picture)) continue;
-      if (findImage(this.#frame, picture, { x: 0, y: 0, ...this.#frame }).length !== 1) continue;
+      if (!(await showsOnce(this.#frame, picture))) continue;
       return { image: (await toPicture(picture)).png.toString('base64'), window: lastingTitle(window, this.#snapshot) };
     }
     return undefined;

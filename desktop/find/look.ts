@@ -233,7 +233,7 @@ export async function look(machine: Machine, target: Target, options: LookOption
     calm: isStill && lagMs === 0 && !(only && settler.isStirring(only.node.box)),
     way: counted.some(({ node }) => node.view) ? way : wayTo(scene, search),
     panes: lists.flatMap((list) => (list.window.blockedBy === undefined && paneOf(list)) || []),
-    nearest: counted.length === 0 ? [...nearestNodes(scopes, target), ...alike()] : [],
+    nearest: counted.length === 0 ? [...(search.nearest ?? []), ...nearestNodes(scopes, target), ...alike()] : [],
     windows: snapshot.windows.map(({ name, minimized }) => JSON.stringify(name) + (minimized ? ' (minimized)' : '')),
     searched: searched.length,
     doubt,
