@@ -1,26 +1,37 @@
-// Finds a small picture on the screen, at its own size.
+// Finds a small picture on the screen: as it is, lit up by the pointer, or at half its size.
 import { DeskhandError, messageOf } from '../../base/errors.ts';
-import { intersection, type Rect } from '../../base/geometry.ts';
+import { area, centreOf, contains, intersection, type Point, type Rect } from '../../base/geometry.ts';
 import { loadSharp } from '../../base/sharp.ts';
-import type { Frame } from '../screen/frame.ts';
+import { crop, type Frame } from '../screen/frame.ts';
+import { alikeWithin } from './image-alike.ts';
+import { type Model, modelOf, straysIn } from './image-compare.ts';
+import { isLit } from './image-lit.ts';
+import { type Miss, missesOf } from './image-miss.ts';
+import { alphaAt, colourAt, commonestColour, type Cutting, distance, pixelsOf, tint } from './image-pixels.ts';
+import { halve, mayBlurInto, renderings } from './image-scale.ts';
+import { candidates } from './image-scan.ts';
 
-/** A hover tints a control by less than this. */
-const tolerance = 40;
-/** Counted against the picture's marks, not its area, or two buttons that differ in one letter would pass as one. */
-const strayShare = 0.04;
-const probesOfEachKind = 12;
-const maxPlaces = 100;
 const maxPixels = 3840 * 2160;
+/** In pixels compared in vain. To stop quietly there could leave a second match unseen. */
+const maxWork = 3 * maxPixels;
+const leastWork = 2000;
+const costOfRenderings = 20;
+const leastMarks = 8;
+const litPlacesTried = 3;
 
-export async function decodeImage(name: string, png: Buffer): Promise<Frame> {
+/** `isLit`: it fits only if the pointer is what changed its colours. */
+export type Place = { box: Rect; isLit: boolean };
+export type Finding = { places: Place[]; misses(): Miss[] };
+
+export async function decodeImage(name: string, png: Buffer): Promise<Cutting> {
   const sharp = await loadSharp();
   try {
-    const { data, info } = await sharp(png, { limitInputPixels: maxPixels })
-      .removeAlpha()
-      .toColourspace('srgb')
-      .raw()
-      .toBuffer({ resolveWithObject: true });
-    return { rgb: data, width: info.width, height: info.height };
+    const open = (): ReturnType<typeof sharp> => sharp(png, { limitInputPixels: maxPixels }).toColourspace('srgb');
+    const [{ data, info }, alpha] = await Promise.all([
+      open().removeAlpha().raw().toBuffer({ resolveWithObject: true }),
+      open().ensureAlpha().extractChannel('alpha').raw().toBuffer(),
+    ]);
+    return { rgb: data, width: info.width, height: info.height, ...(alpha.some((value) => value < 255) && { alpha }) };
   } catch (error) {
     throw new DeskhandError(
       'usage',
@@ -29,57 +40,64 @@ export async function decodeImage(name: string, png: Buffer): Promise<Frame> {
   }
 }
 
-function differs(a: Buffer, at: number, b: Buffer, from: number): boolean {
-  return (
-    Math.abs((a[at] ?? 0) - (b[from] ?? 0)) > tolerance ||
-    Math.abs((a[at + 1] ?? 0) - (b[from + 1] ?? 0)) > tolerance ||
-    Math.abs((a[at + 2] ?? 0) - (b[from + 2] ?? 0)) > tolerance
-  );
+/** The pixels that stand out from the picture's commonest colour, or from its transparent ground. */
+export function marksOf(picture: Cutting): { marks: number[] } {
+  const shown = pixelsOf(picture, (pixel) => alphaAt(picture, pixel) > tint);
+  if (picture.alpha?.includes(0)) return { marks: shown };
+  const ground = commonestColour(picture, shown);
+  return { marks: shown.filter((pixel) => distance(colourAt(picture, pixel), ground) > tint) };
 }
 
-/** The picture's pixels, as those that stand out from its commonest colour, and the rest. */
-export function marksOf({ rgb }: Frame): { marks: number[]; ground: number[] } {
-  const counts = new Map<number, number>();
-  let commonest = 0;
-  for (let at = 0; at < rgb.length; at += 3) {
-    const colour = rgb.readUIntBE(at, 3);
-    counts.set(colour, (counts.get(colour) ?? 0) + 1);
-    if ((counts.get(colour) ?? 0) > (counts.get(rgb.readUIntBE(commonest, 3)) ?? 0)) commonest = at;
-  }
-  const [marks, ground]: [number[], number[]] = [[], []];
-  for (let at = 0; at < rgb.length; at += 3) (differs(rgb, at, rgb, commonest) ? marks : ground).push(at);
-  return { marks, ground };
-}
+/** Halving leaves little of what is thin, and the rest would fit too much. */
+const hasDetail = (half: Cutting): boolean =>
+  marksOf(half).marks.filter((pixel) => alphaAt(half, pixel) > 255 - tint).length >= leastMarks;
 
-export function findImage(screen: Frame, picture: Frame, region: Rect): Rect[] {
-  const { marks, ground } = marksOf(picture);
-  if (marks.length === 0)
-    throw new DeskhandError('usage', 'The image is of one colour, so it fits anywhere: cut one with some detail.');
-  const spread = (all: number[]): number[] =>
-    all.filter((_, index) => index % Math.ceil(all.length / probesOfEachKind) === 0);
-  const onScreen = (at: number): number =>
-    Math.floor(at / 3 / picture.width) * screen.width * 3 + (at % (picture.width * 3));
-  const test = (pixels: number[], allowed: number): ((origin: number) => boolean) => {
-    const offsets = pixels.map(onScreen);
-    return (origin) => {
-      for (let index = 0, strays = 0; index < pixels.length; index++) {
-        if (differs(screen.rgb, origin + (offsets[index] ?? 0), picture.rgb, pixels[index] ?? 0) && ++strays > allowed)
-          return false;
-      }
-      return true;
-    };
+type Search = { model: Model; places: Place[]; tried: Rect[] };
+
+function search(screen: Frame, picture: Cutting, region: Rect, isHalved: boolean, pointer?: Point): Search {
+  const model = modelOf(picture);
+  const { width, height } = model;
+  const [places, tried]: [Place[], Rect[]] = [[], []];
+  const isNew = (box: Rect): boolean => !places.some((place) => contains(place.box, centreOf(box)));
+  let work = 0;
+  const spend = (share: number): void => {
+    work += share * Math.max(area(model), leastWork);
+    if (work > maxWork)
+      throw new DeskhandError('usage', 'The image nearly fits in too many places: cut one with more detail.');
   };
-  const mayFit = test([...spread(marks), ...spread(ground)], 3);
-  const fits = test([...marks, ...ground], Math.floor(marks.length * strayShare));
-  const found: Rect[] = [];
-  const { width, height } = picture;
-  for (let y = region.y; y + height <= region.y + region.height && found.length < maxPlaces; y++) {
-    for (let x = region.x; x + width <= region.x + region.width; x++) {
-      const origin = (y * screen.width + x) * 3;
-      if (!mayFit(origin) || !fits(origin)) continue;
-      const middle = { x: x + (width >> 1), y: y + (height >> 1), width: 1, height: 1 };
-      if (!found.some((place) => intersection(place, middle))) found.push({ x, y, width, height });
+  const fits = (box: Rect, test: (seen: Frame) => boolean): boolean =>
+    (isHalved ? renderings(screen, box) : [crop(screen, box)].values()).some(test);
+  for (const corner of candidates(screen, model, region, isHalved)) {
+    const box = { ...corner, width, height };
+    if (!isNew(box)) continue;
+    const mayFit = !isHalved || mayBlurInto(screen, box, model);
+    if (mayFit && fits(box, (seen) => straysIn(model, seen).length === 0)) places.push({ box, isLit: false });
+    else {
+      tried.push(box);
+      spend(isHalved && mayFit ? costOfRenderings : 1);
     }
   }
-  return found;
+  if (!pointer || model.ink || places.some(({ box }) => contains(box, pointer))) return { model, places, tried };
+  const reach = { x: pointer.x - width + 1, y: pointer.y - height + 1, width: 2 * width - 1, height: 2 * height - 1 };
+  const around = intersection(reach, region);
+  for (const { box } of around ? alikeWithin(screen, model, around, litPlacesTried) : []) {
+    const inBox = { x: pointer.x - box.x, y: pointer.y - box.y };
+    if (isNew(box) && fits(box, (seen) => isLit(model, seen, inBox))) places.push({ box, isLit: true });
+    else tried.unshift(box);
+  }
+  return { model, places, tried };
+}
+
+/** All the places in a region that show the picture. One that shows at its own size was not cut at twice the scale. */
+export function findImage(screen: Frame, picture: Cutting, region: Rect, pointer?: Point): Finding {
+  if (marksOf(picture).marks.length === 0)
+    throw new DeskhandError('usage', 'The image is of one colour, so it fits anywhere: cut one with some detail.');
+  const searches = [search(screen, picture, region, false, pointer)];
+  const half = searches[0]?.places.every((place) => place.isLit) && halve(picture);
+  if (half && hasDetail(half)) searches.push(search(screen, half, region, true, pointer));
+  let misses: Miss[] | undefined;
+  return {
+    places: searches.flatMap(({ places }) => places),
+    misses: () => (misses ??= missesOf(screen, region, searches, pointer)),
+  };
 }

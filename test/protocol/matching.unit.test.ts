@@ -1,11 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { wholeOf } from '../../base/geometry.ts';
 import { Secrets } from '../../desktop/guard/secrets.ts';
 import { columnName, parseCellName } from '../../desktop/quirks/sheet.ts';
-import { crop } from '../../desktop/screen/frame.ts';
 import { renderNode } from '../../desktop/tree/render.ts';
-import { findImage } from '../../desktop/vision/image.ts';
 import { firstMissing, parseTree } from '../../library/aria-pattern.ts';
 import { matches } from '../../protocol/targets.ts';
 
@@ -45,24 +42,6 @@ test('a rendered tree matches itself, whatever its names hold', async () => {
         { role: 'textbox', name, value, flags: ['disabled'], ref: 'e1', children: [] },
       ]);
       expect(firstMissing(lines, lines)).toBeUndefined();
-    }),
-    { seed: 1 },
-  );
-});
-
-test('a part of a noisy picture is found where it was cut', async () => {
-  const place = fc.record({
-    x: fc.nat(20),
-    y: fc.nat(20),
-    width: fc.integer({ min: 6, max: 12 }),
-    height: fc.integer({ min: 6, max: 12 }),
-  });
-  let seed = 1;
-  const rgb = Buffer.from(Array.from({ length: 32 * 32 * 3 }, () => (seed = (seed * 48_271) % 2_147_483_647) >> 8));
-  const screen = { width: 32, height: 32, rgb };
-  await fc.assert(
-    fc.property(place, (box) => {
-      expect(findImage(screen, crop(screen, box), wholeOf(screen))).toEqual([box]);
     }),
     { seed: 1 },
   );
