@@ -8,8 +8,9 @@ import { boxAround, edgeAt, grain, patchesOf, pixelsOf, tint } from './image-pix
 /** `why` is worked out only for the place that is shown. */
 export type Miss = { box: Rect; why(): string };
 
-const leastLikeness = 0.5;
+export const leastLikeness = 0.5;
 const placesWeighed = 24;
+const byScale = 'which is much like it at half the size, so the scale seems to be the cause: cut it from this screen';
 
 /** Whether each has an edge wherever the other has a clear one. A border may come or go with the colours. */
 function hasSameShapes(model: Model, seen: Frame): boolean {
@@ -59,11 +60,6 @@ export function missesOf(
     .sort((a, b) => b.likeness - a.likeness)
     .map(({ box, model, isHalved }) => ({
       box,
-      why: () =>
-        `the place at ${describePoint(box)}, ${
-          isHalved
-            ? 'which is like it at half the size but not the same, so the scale seems to be the cause: cut the picture from this screen'
-            : reasonAt(screen, model, box, pointer)
-        }`,
+      why: () => `the place at ${describePoint(box)}, ${isHalved ? byScale : reasonAt(screen, model, box, pointer)}`,
     }));
 }

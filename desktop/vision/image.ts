@@ -6,7 +6,7 @@ import { crop, type Frame } from '../screen/frame.ts';
 import { alikeWithin } from './image-alike.ts';
 import { type Model, modelOf, straysIn } from './image-compare.ts';
 import { isLit } from './image-lit.ts';
-import { type Miss, missesOf } from './image-miss.ts';
+import { leastLikeness, type Miss, missesOf } from './image-miss.ts';
 import { alphaAt, colourAt, commonestColour, type Cutting, distance, pixelsOf, tint } from './image-pixels.ts';
 import { halve, mayBlurInto, renderings } from './image-scale.ts';
 import { candidates } from './image-scan.ts';
@@ -80,7 +80,8 @@ function search(screen: Frame, picture: Cutting, region: Rect, isHalved: boolean
   if (!pointer || model.ink || places.some(({ box }) => contains(box, pointer))) return { model, places, tried };
   const reach = { x: pointer.x - width + 1, y: pointer.y - height + 1, width: 2 * width - 1, height: 2 * height - 1 };
   const around = intersection(reach, region);
-  for (const { box } of around ? alikeWithin(screen, model, around, litPlacesTried) : []) {
+  for (const { box, likeness } of around ? alikeWithin(screen, model, around, litPlacesTried) : []) {
+    if (likeness < leastLikeness) break;
     const inBox = { x: pointer.x - box.x, y: pointer.y - box.y };
     if (isNew(box) && fits(box, (seen) => isLit(model, seen, inBox))) places.push({ box, isLit: true });
     else tried.unshift(box);
