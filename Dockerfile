@@ -6,12 +6,14 @@
 
 FROM node:24-trixie-slim AS slim-packages
 COPY image/trim/dpkg.cfg /etc/dpkg/dpkg.cfg.d/zz-deskhand
-COPY image/trim/no-mesa.control image/trim/install-lean image/install-packages image/packages/slim.txt /usr/local/share/deskhand/
+COPY image/trim/no-mesa.control image/trim/install-lean image/trim/ocr-models image/install-packages image/packages/slim.txt /usr/local/share/deskhand/
 # nss_wrapper gives apps a passwd entry when they run as the owner of /files and the image has none for that uid.
 # nftables is the network guards' firewall, which works only here.
 # The legacy icons are named here because older distributions, which slim.txt also serves, have no such package.
+# Text in the scripts of the commonest locales can be read from pixels.
 RUN sh /usr/local/share/deskhand/install-lean "$(sed 's/#.*//' /usr/local/share/deskhand/slim.txt)" \
-    libnss-wrapper nftables adwaita-icon-theme-legacy
+    libnss-wrapper nftables adwaita-icon-theme-legacy \
+    "$(printf 'tesseract-ocr-script-%s ' cyrl grek arab hebr deva thai hans hant jpan hang)"
 
 # Apps run as desk, and the controller as deskhand. Apps always carry group 1500, whatever their uid,
 # and the mode of /host shuts out exactly that group. So does the code route's Python, whose uids start at 1503.

@@ -57,3 +57,7 @@ export function inReadingOrder<Item>(items: Item[], boxOf: (item: Item) => Rect)
   }
   return rows.flatMap((row) => row.items.sort((a, b) => boxOf(a).x - boxOf(b).x));
 }
+
+/** The first column and the first row beyond a rectangle. */
+export const rightOf = ({ x, width }: Rect): number => x + width;
+export const bottomOf = ({ y, height }: Rect): number => y + height;

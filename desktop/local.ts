@@ -19,6 +19,7 @@ import type { Frame } from './screen/frame.ts';
 import { type LaunchOptions, Session } from './session.ts';
 import { isRunning } from './system/proc.ts';
 import { Clipboard } from './x/clipboard.ts';
+import { Copier } from './x/copier.ts';
 
 /** With the session's own three seconds, these fit in the ten that `docker stop` allows. */
 const closeAppsLimitMs = 5000;
@@ -32,6 +33,7 @@ export class LocalComputer implements DesktopParts {
   readonly programs: Programs;
   readonly approvals: Approvals;
   readonly clipboard: Clipboard;
+  readonly copier: Copier;
   readonly journal = new Journal();
   /** Of the run that has claimed the desktop. */
   readonly steering = new Steering();
@@ -68,6 +70,7 @@ export class LocalComputer implements DesktopParts {
     this.gate = new Gate(machine, this.control);
     this.approvals = new Approvals(this.control, machine.camera, machine.session.options.approvalTimeoutMs);
     this.clipboard = new Clipboard(machine.session, this.control);
+    this.copier = new Copier(machine, this.clipboard);
     this.mask = installGuards(this);
     this.lost = machine.session.lost.then((reason) => {
       const error = new DeskhandError('desktop_lost', reason);

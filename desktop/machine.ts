@@ -1,6 +1,7 @@
 // Wires the controller's eyes and hands to a running session.
 import { DeskhandError } from '../base/errors.ts';
 import { poll } from '../base/poll.ts';
+import type { Sight } from './find/sight.ts';
 import { Secrets } from './guard/secrets.ts';
 import { Keyboard } from './input/keyboard.ts';
 import { Mouse } from './input/mouse.ts';
@@ -12,6 +13,7 @@ import { Settler } from './screen/settler.ts';
 import { Workload } from './screen/workload.ts';
 import type { Session } from './session.ts';
 import { commandLineOf } from './system/proc.ts';
+import { languageTag } from './system/region.ts';
 import { startLimitMs } from './system/restarter.ts';
 import type { TreeReader } from './tree/snapshot.ts';
 import { XConnection } from './x/connection.ts';
@@ -29,8 +31,9 @@ export type Machine = {
   camera: Camera;
   settler: Settler;
   secrets: Secrets;
-  /** Loaded when it is first needed. */
+  /** These two are loaded when they are first needed. */
   tree(): Promise<TreeReader>;
+  sight(): Promise<Sight>;
   disconnect(): void;
 };
 
@@ -57,6 +60,7 @@ export async function connectMachine(session: Session): Promise<Machine> {
     const secrets = new Secrets();
     const keyboard = new Keyboard({ x, xdotool, windows, pinger });
     let tree: Promise<TreeReader> | undefined;
+    let sight: Promise<Sight> | undefined;
     return {
       session,
       x,
@@ -73,6 +77,12 @@ export async function connectMachine(session: Session): Promise<Machine> {
           ({ TreeReader }) => new TreeReader({ x, windows, session, secrets }),
         );
         return tree;
+      },
+      sight() {
+        sight ??= import('./find/sight.ts').then(({ Sight }) =>
+          Sight.open(languageTag(session.options), x.dpi, secrets),
+        );
+        return sight;
       },
       disconnect() {
         xdotool.close();

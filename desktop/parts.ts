@@ -6,12 +6,14 @@ import type { Journal } from './guard/journal.ts';
 import type { TypingLog } from './guard/typing-log.ts';
 import type { Machine } from './machine.ts';
 import type { Programs } from './programs/programs.ts';
+import type { Copier } from './x/copier.ts';
 
 /** A local computer as its guards and its queries' handlers have it. */
 export type DesktopParts = Computer & {
   readonly machine: Machine;
   readonly control: Control;
   readonly gate: Gate;
+  readonly copier: Copier;
   readonly programs: Programs;
   readonly journal: Journal;
   readonly steering: Steering;

@@ -5,8 +5,10 @@ import { passwordsOf } from '../protocol/passwords.ts';
 import { queries, type QueryArgs, type QueryName, type QueryResult } from '../protocol/queries.ts';
 import { listLaunchers } from './apps/launchers.ts';
 import { readContext } from './find/context.ts';
+import { Finder } from './find/finder.ts';
 import { look } from './find/look.ts';
 import { readWindow } from './find/read.ts';
+import { reread } from './find/reread.ts';
 import { windowsNamed } from './find/select.ts';
 import { collectRefusals } from './guard/install.ts';
 import type { DesktopParts } from './parts.ts';
@@ -14,6 +16,7 @@ import { programSupport } from './programs/python.ts';
 import { languageTag } from './system/region.ts';
 import { descendants, stateOf } from './tree/node.ts';
 import { renderSnapshot } from './tree/render.ts';
+import { isTextCursor } from './x/cursor.ts';
 import { popupsOf, readStack } from './x/stack.ts';
 
 type Handler<Name extends QueryName> = (
@@ -30,10 +33,9 @@ const handlers: { [Name in QueryName]: Handler<Name> } = {
       everything: refs !== false,
       read: (all) => windowsNamed(all, ({ title }) => title, window),
     });
-    return renderSnapshot(
-      { ...snapshot, windows: windowsNamed(snapshot.windows, ({ name }) => name, window) },
-      { refs },
-    );
+    const windows = windowsNamed(snapshot.windows, ({ name }) => name, window);
+    await new Finder(machine).reveal(windows, snapshot);
+    return renderSnapshot({ ...snapshot, windows }, { refs });
   },
   text: ({ machine }, { window }) => readWindow(machine, window),
   look: async ({ machine, control: { epoch }, gate: { inputs } }, { target, ...options }) => ({
@@ -44,7 +46,7 @@ const handlers: { [Name in QueryName]: Handler<Name> } = {
   async peek({ machine, control: { epoch }, gate: { inputs } }, { refs }) {
     const { x, windows, session } = machine;
     const [nodes, activeWindow, popups] = await Promise.all([
-      machine.tree().then((tree) => tree.reread(refs)),
+      reread(machine, refs),
       windows.active(),
       popupsOf(x, windows),
     ]);
@@ -64,6 +66,13 @@ const handlers: { [Name in QueryName]: Handler<Name> } = {
     const { ref, role, editable, multiLine, value } = node;
     return { window: window.id, ref, role, editable, multiLine, hasLines: value?.includes('\n') };
   },
+  isOverText: ({ machine }) => isTextCursor(machine.x),
+  clearSelection: ({ copier }, { selection }) => copier.clear(selection),
+  async takeSelection({ copier, machine }, { selection }) {
+    const text = await copier.take(selection);
+    return text === undefined ? null : machine.secrets.scrub(text);
+  },
+  restoreClipboard: ({ copier }) => copier.restoreClipboard(),
   async windows({ machine: { x, windows, secrets } }, { window }) {
     const named = windowsNamed((await readStack(x, windows)).windows, ({ title }) => title, window);
     return named.map(({ id, title, className: app, content: box, active, minimized, ...kind }) => {

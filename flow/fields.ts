@@ -67,6 +67,7 @@ const ownFields = {
   id: words.optional().describe('The accessible id'),
   row: words.optional().describe('In the row that has a cell of exactly this text'),
   column: words.optional().describe('Under this heading of a table'),
+  by: z.enum(['pixels']).optional().describe('Ignore the tree, and go by what the screen shows'),
   offset: z.tuple([distance, distance], { error: 'must be [x, y]' }).optional().describe("From the target's centre"),
   image: words.optional().describe('A PNG cut from a screenshot'),
   at: z

@@ -137,7 +137,7 @@ function onWindow(verb: 'activate' | 'close'): Handler<ArgsOf<'close'>> {
 
 const readTarget = onTarget<ArgsOf<'read'>>(async (locator, { as: name }, performing) => {
   const { options, variables, notes, readings, written } = performing;
-  const match = (await readings?.take(written, performing)) ?? (await locator.read(options));
+  const match = await locator.readExactly(options, await readings?.take(written, performing));
   const { text, value = text, source, summary, passwordLength } = match;
   if (passwordLength !== undefined)
     throw new DeskhandError('wrong_kind', `${summary} holds a password, which is never read.`);

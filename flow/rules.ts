@@ -18,7 +18,7 @@ const finders = [
   'image',
   'at',
 ] as const;
-const targetKeys = [...finders, 'window', 'within', 'nth'] as const;
+const targetKeys = [...finders, 'window', 'within', 'nth', 'by'] as const;
 export const states = ['visible', 'value', 'checked', 'enabled', 'selected', 'expanded', 'focused', 'count'] as const;
 
 const checkKeys: Record<string, readonly string[]> = {
@@ -51,6 +51,8 @@ export function targetFaults(
   const rival = given.find((key) => key !== alone && (alone === 'at' || !sides.some((side) => side === key)));
   if (given.length === 0 && !target.window) return [`This needs a target: give ${offered.join(', ')} or window.`];
   if (alone && rival) return [`${alone} cannot go with ${rival}. Keep one, or use within.`];
+  const unseen = (['description', 'id'] as const).find((key) => target[key] !== undefined);
+  if (target.by && unseen) return [`Pixels do not show a control's ${unseen}. Give its text, or drop by: pixels.`];
   if (target.at && target.offset) return ['at cannot go with offset. Add the two up.'];
   return relativesOf(target).flatMap((other) => targetFaults(other));
 }

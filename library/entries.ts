@@ -4,6 +4,7 @@ import { quoteUpTo } from '../base/text.ts';
 import type { Action } from '../protocol/actions.ts';
 import type { ControlState, Moment } from '../protocol/matches.ts';
 import { listRoles } from '../protocol/roles.ts';
+import { clickInto } from './copy.ts';
 import type { Typed } from './form.ts';
 import type { Match, Seen } from './seen.ts';
 import type { Waiter } from './waiter.ts';
@@ -69,6 +70,24 @@ const workOn = (waiter: Waiter, { field }: Typed, epoch: number): Work => ({
   epoch,
 });
 
+async function stepBack(work: Work, control: ControlState): Promise<void> {
+  const { waiter, match } = work;
+  // In a text, Shift+Tab is a character, and in a table it moves between cells.
+  const next = control.focused ? undefined : await waiter.query('focus', {});
+  const isWayBack =
+    next === null ||
+    (next && !next.multiLine && !listRoles.has(next.role) && !/^(cell|paragraph|document)$/.test(next.role));
+  // The last stop in a date is its button, which Enter would press.
+  if (isWayBack) await send(work, [key('shift+Tab', match.segments ? 2 : undefined)], { aside: true });
+  if (!control.hidesFocus && !(await glance(work, (now) => now.control?.focused === true)).control?.focused) {
+    const { point, epoch } = await waiter
+      .query('look', { target: work.target })
+      .then((seen) => ({ ...seen, ...seen.matches[0] }));
+    if (point) await waiter.perform([{ type: 'click', ...point }], epoch, { aside: true, resumes: false });
+  }
+  await awaitFocus(work, 'it did not get the focus back');
+}
+
 /** Gives the focus back to the field that was filled last, with the caret at its end, if leaving it took that away. */
 export async function returnFocus(waiter: Waiter): Promise<void> {
   const { form } = waiter;
@@ -84,24 +103,13 @@ export async function returnFocus(waiter: Waiter): Promise<void> {
   const work = workOn(waiter, typed, moment.epoch);
   if (!control)
     throw new DeskhandError('no_effect', `${typed.field.summary} closed when it was left, so no key can reach it.`);
-  // In a text, Shift+Tab is a character, and in a table it moves between cells.
-  const next = control.focused ? undefined : await waiter.query('focus', {});
-  const isWayBack =
-    next === null ||
-    (next && !next.multiLine && !listRoles.has(next.role) && !/^(cell|paragraph|document)$/.test(next.role));
-  // The last stop in a date is its button, which Enter would press.
-  if (isWayBack) await send(work, [key('shift+Tab', typed.field.segments ? 2 : undefined)], { aside: true });
-  if (!control.hidesFocus && !(await glance(work, (now) => now.control?.focused === true)).control?.focused) {
-    const { point, epoch } = await waiter
-      .query('look', { target: work.target })
-      .then((seen) => ({ ...seen, ...seen.matches[0] }));
-    if (point) await waiter.perform([{ type: 'click', ...point }], epoch, { aside: true, resumes: false });
-  }
-  await awaitFocus(work, 'it did not get the focus back');
+  await (typed.field.source === 'tree' ? stepBack(work, control) : clickInto(work));
   if (!typed.field.segments) await send(work, [key('End')], { aside: true });
   // A field may show its value in another form while it has the focus.
   const now = await peek(work);
-  if (form.entries.has(typed.field.ref)) enter(waiter, typed.field, now);
+  // What a caret touches reads differently each time that it blinks.
+  if (now.control?.unsure) form.entries.delete(typed.field.ref);
+  else if (form.entries.has(typed.field.ref)) enter(waiter, typed.field, now);
 }
 
 /** Leaves the focus where a `fill` would be expected to, before something that takes the keyboard elsewhere. */

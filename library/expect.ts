@@ -7,6 +7,7 @@ import type { LookOptions } from '../protocol/matches.ts';
 import { namesControl } from '../protocol/targets.ts';
 import { describeLine, firstMissing, parseTree } from './aria-pattern.ts';
 import { census } from './census.ts';
+import { Certainty } from './copy.ts';
 import type { Desktop } from './desktop.ts';
 import { Handover, returnFocus } from './entries.ts';
 import { Locator } from './locator.ts';
@@ -26,7 +27,7 @@ export type WhereOptions = TimeoutOption & {
 /** `holds` is the positive form's verdict. `seen` says why, in either case. */
 type Verdict = { holds: boolean; seen: string; details?: string[] };
 
-const unseenCodes = new Set(['not_responding', 'no_tree', 'unseen']);
+const unseenCodes = new Set(['not_responding', 'no_tree', 'unseen', 'unsure']);
 
 const show = (text: string | RegExp): string => (typeof text === 'string' ? quoteUpTo(300, text) : String(text));
 
@@ -96,7 +97,7 @@ export class Assertions {
   }
 
   toHaveValue(expected: string | RegExp, options?: WhereOptions): Promise<void> {
-    return this.#ofOne(`have the value ${show(expected)}`, options, ({ ref, value, summary }) => {
+    return this.#ofExact(`have the value ${show(expected)}`, options, ({ ref, value, summary }) => {
       if (value === undefined) return new NotYet(`${summary} has no value that can be read`);
       // Whoever checks a value has said what it is to be.
       this.#subject.waiter.form.entries.delete(ref);
@@ -211,7 +212,16 @@ export class Assertions {
   }
 
   #ofText(claim: string, options: WhereOptions | undefined, judge: (text: string) => Verdict): Promise<void> {
-    return this.#ofOne(claim, options, ({ text, doubt }) => (doubt ? cannotTell(doubt) : judge(text)));
+    return this.#ofExact(claim, options, ({ text, doubt }) => (doubt ? cannotTell(doubt) : judge(text)));
+  }
+
+  #ofExact(claim: string, options: WhereOptions | undefined, judge: (match: Match) => Verdict | NotYet): Promise<void> {
+    const certainty = new Certainty();
+    return this.#ofMatches(claim, options, async (seen) => {
+      const [only] = seen.count === 1 ? seen.matches : [];
+      const match = only ? await certainty.of(this.#subject.waiter, only, seen.epoch) : notOne(seen);
+      return match instanceof NotYet ? match : judge(match);
+    });
   }
 
   #ofOne(
@@ -231,7 +241,7 @@ export class Assertions {
   #ofMatches(
     claim: string,
     options: WhereOptions | undefined,
-    judge: (seen: Seen) => Verdict | NotYet,
+    judge: (seen: Seen) => Verdict | NotYet | Promise<Verdict | NotYet>,
     how: LookOptions = {},
     enough = 1,
   ): Promise<void> {

@@ -6,6 +6,7 @@ import type { LookOptions } from '../protocol/matches.ts';
 import type { Keystrokes } from '../protocol/secrets.ts';
 import { describeTarget, type Side, type Target, whole } from '../protocol/targets.ts';
 import { type Aim, aimAt } from './aim.ts';
+import { Certainty } from './copy.ts';
 import { selectOption } from './drivers/choice.ts';
 import { fill, type FillOptions } from './drivers/fill.ts';
 import { setChecked } from './drivers/toggle.ts';
@@ -54,6 +55,11 @@ export class Locator extends Scope<Locator> {
 
   last(): Locator {
     return this.nth(-1);
+  }
+
+  /** Ignores the tree, and goes by what the screen shows. */
+  byPixels(): Locator {
+    return new Locator(this.waiter, { ...this.target, by: 'pixels' });
   }
 
   /** Of its matches, the nearest that lies to the right of another locator, or of some text. */
@@ -105,12 +111,24 @@ export class Locator extends Scope<Locator> {
     return match;
   }
 
+  /** @internal Like `read`, for a text that is to be data. `taken` is a match that the caller has already. */
+  async readExactly(options: TimeoutOption = {}, taken?: Match): Promise<Match> {
+    const [first, certainty] = [taken ?? (await this.read(options)), new Certainty()];
+    if (!first.unsure) return first;
+    return this.waiter.until(`read ${this.toString()}`, options, async () => {
+      const seen = await this.look();
+      return seen.count === 1 && seen.matches[0]
+        ? certainty.of(this.waiter, seen.matches[0], seen.epoch)
+        : notOne(seen);
+    });
+  }
+
   async textContent(options?: TimeoutOption): Promise<string> {
-    return (await this.read(options)).text;
+    return (await this.readExactly(options)).text;
   }
 
   async inputValue(options?: TimeoutOption): Promise<string> {
-    const { value, summary, passwordLength } = await this.read(options);
+    const { value, summary, passwordLength } = await this.readExactly(options);
     if (value !== undefined) return value;
     throw new DeskhandError(
       'wrong_kind',

@@ -12,7 +12,11 @@ export type Match = Found & { summary: string };
 export type Seen = Sighting<Match> & Moment;
 
 export async function look(waiter: Waiter, target: Target, options: LookOptions = {}): Promise<Seen> {
-  const seen = await waiter.query('look', { target, ...options });
+  let seen = await waiter.query('look', { target, ...options });
+  if (seen.parkAt) {
+    await waiter.perform([{ type: 'move', ...seen.parkAt }], seen.epoch, { resumes: false, aside: true });
+    seen = await waiter.query('look', { target, ...options });
+  }
   const summaryOf = ({ title, box, inWindow }: Found): string =>
     inWindow === undefined ? title : `${title} at ${waiter.placeOf(box)} in ${JSON.stringify(inWindow)}`;
   return { ...seen, matches: seen.matches.map((found) => ({ ...found, summary: summaryOf(found) })) };

@@ -32,6 +32,8 @@ export type ControlState = {
   range?: [number, number];
   /** It is in an open menu or drop-down list. */
   inPopup?: boolean;
+  /** Why its text, which was read from pixels, must not be used as data. */
+  unsure?: string;
 };
 
 export type MatchSource = 'tree' | 'ocr' | 'image' | 'point';
@@ -89,6 +91,8 @@ export type Sighting<Each = Found> = {
   /** No pixel changed during the look, nor just before it, and nothing has been moving where the match is. */
   calm: boolean;
   way?: Way;
+  /** The pointer may have changed how the target looks. It is to go here, for another look. */
+  parkAt?: Point;
   /** Only scrolling through these would show whether they hold more matches. */
   panes: Pane[];
   nearest: string[];
@@ -109,8 +113,8 @@ export const lookOptions = z.object({
   /** List every match, and not only the first few. */
   all: flag,
   tree: flag,
-  /** Also read a single match by OCR. */
-  painted: flag,
+  /** Also read a single match from its pixels, which should show this text. */
+  painted: z.string().optional(),
   /** Finding nothing will count as an answer, so every reason to doubt it is sought. */
   thorough: flag,
   /** Its window or its parent need not exist, as long as nothing suggests a slip in their names. */

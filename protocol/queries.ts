@@ -53,6 +53,7 @@ const nothing = z.object({});
 const inWindow = z.object({ window: matcherSchema.optional() });
 const path = z.object({ path: z.string() });
 const windowId = z.object({ id: z.int() });
+const selection = z.object({ selection: z.enum(['primary', 'clipboard']) });
 const program = z.object({ id: z.uuid() });
 const texts = z.array(z.string());
 const waitMs = z.number().min(0).max(10_000);
@@ -74,6 +75,13 @@ export const queries = {
   ),
   /** What kind of control has the keyboard, also where `context` could give it no name. */
   focus: gives<Focus | null>()('readsScreen', nothing),
+  /** Whether the pointer has the shape that it takes over a field. */
+  isOverText: gives<boolean>()('readsScreen', nothing),
+  /** Gives false if it holds more than text, and so could not be put back. */
+  clearSelection: gives<boolean>()('refused', selection),
+  /** What an app has put there since it was cleared. */
+  takeSelection: gives<string | null>()('readsScreen', selection),
+  restoreClipboard: gives<void>()('allowed', nothing),
   windows: gives<WindowFacts[]>()('readsScreen', inWindow),
   activate: gives<void>()('refused', windowId),
   close: gives<void>()('refused', windowId),

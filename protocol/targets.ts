@@ -36,6 +36,8 @@ export type Target<Text = Matcher> = { [Key in Side]?: Target<Text> } & {
   content?: Matcher;
   /** In place of a cell or an item, the box to tick or the field that it holds. */
   part?: 'toggle' | 'field';
+  /** Ignore the tree. */
+  by?: 'pixels';
   /** Where to point, from its centre. */
   offset?: [number, number];
   /** A PNG in base64. In a flow's file, its path. */
@@ -72,6 +74,7 @@ export const targetSchema: z.ZodType<Target, Target> = z
     column: matcherSchema,
     content: matcherSchema,
     part: z.enum(['toggle', 'field']),
+    by: z.literal('pixels'),
     offset: pair,
     image: z.string(),
     imageName: z.string(),
@@ -93,8 +96,8 @@ export const whole = (text: string): Matcher => ({ text, mode: 'whole' });
 
 /** `mode` is how `text` matches. An empty text must not widen the target, so only a missing one is left out. */
 export function toTarget(written: WrittenTarget, mode: 'whole' | 'words' = 'whole'): Target {
-  const { role, id, content, offset, image, imageName, at, ref, inPopup, nth, text, within } = written;
-  const target: Target = { role, id, content, offset, image, imageName, at, ref, inPopup, nth };
+  const { role, id, by, content, offset, image, imageName, at, ref, inPopup, nth, text, within } = written;
+  const target: Target = { role, id, by, content, offset, image, imageName, at, ref, inPopup, nth };
   for (const key of ['name', 'label', 'description', 'row', 'column', 'window'] as const)
     if (written[key] !== undefined) target[key] = whole(written[key]);
   for (const side of sides) if (written[side]) target[side] = toTarget(written[side]);
@@ -164,6 +167,7 @@ export function describeTarget(target: Target, placeOf = describePoint): string 
     at && `point ${placeOf({ x: at[0], y: at[1] })}`,
     ref,
     nth !== undefined && `(nth ${nth})`,
+    target.by && 'by pixels',
     within && `within ${describeTarget(within, placeOf)}`,
     window && `in window ${describeMatcher(window)}`,
   ];

@@ -14,7 +14,8 @@ import { Identifier, lastingTitle, lineOf, nodeAt } from './identify.ts';
 
 const byPosition = 'it goes by position';
 
-function valueOf({ value, multiLine, passwordLength }: UiNode): Pick<ControlFacts, 'value' | 'passwordLength'> {
+function valueOf({ value, multiLine, passwordLength, seen }: UiNode): Pick<ControlFacts, 'value' | 'passwordLength'> {
+  if (seen?.phrases.some(({ isSure }) => !isSure)) return { passwordLength };
   return { value: multiLine && value ? '…' : value, passwordLength };
 }
 
@@ -46,7 +47,10 @@ async function factsOfControl(
     ...(named ? { within: { ...named, window: undefined } } : {}),
     window: title,
   };
-  const { ref, role, name, checked, editable, multiLine, inPopup } = node ?? {};
+  const { ref, name, checked, multiLine, inPopup } = node ?? {};
+  // An icon may look like a box with a tick.
+  const role = node?.seen && checked ? 'text' : node?.role;
+  const editable = node?.seen ? node.role === 'textbox' && named !== undefined : node?.editable;
   const facts = {
     window: window.id,
     ref,
@@ -69,20 +73,17 @@ async function factsOfControl(
     return { ...facts, target: named, fragile, spot: hasCaret ? spot : undefined };
   }
   const area =
-    isControl && !editable
+    isControl && !editable && !node.seen
       ? node.view
       : (snapshot.popups.findLast((popup) => point && contains(popup, point)) ?? window.view);
   // A picture of a control is taken around its middle, wherever it was hit.
   const middle =
-    isControl && !editable && area ? { x: area.x + (area.width >> 1), y: area.y + (area.height >> 1) } : point;
-  const seen =
-    point &&
-    middle &&
-    area &&
-    !editable &&
-    ((await identifier.byWords(point, window)) ?? (await identifier.byImage(middle, window, area)));
+    isControl && !editable && !node.seen && area
+      ? { x: area.x + (area.width >> 1), y: area.y + (area.height >> 1) }
+      : point;
+  const seen = point && middle && area && !node?.editable && (await identifier.byImage(middle, window, area));
   if (seen) return { ...facts, target: seen };
-  const target = (isControl ? await identifier.byOrder(node, window) : undefined) ?? spot;
+  const target = (isControl && !node.seen ? await identifier.byOrder(node, window) : undefined) ?? spot;
   return target && { ...facts, target, fragile: byPosition };
 }
 
@@ -116,8 +117,13 @@ export async function readContext(
   { points, watch, scrolled }: { points: Point[]; watch?: string; scrolled?: boolean },
 ): Promise<InputContext> {
   const snapshot = await (await machine.tree()).snapshot({ offscreen: scrolled });
-  const identifier = new Identifier(new Finder(machine, async () => frame), snapshot, frame);
+  const finder = new Finder(machine, async () => frame);
+  const identifier = new Identifier(finder, snapshot, frame);
   const active = snapshot.windows.find((window) => window.active);
+  const isWorked = (window: UiWindow): boolean =>
+    (window === active && window.tree === 'none') ||
+    window.unread.some((area) => points.some((point) => contains(area, point)));
+  await finder.reveal(snapshot.windows.filter(isWorked), snapshot);
   const focused =
     active &&
     [...descendants(active)].findLast((node) => node.focused && node.view && intersection(node.view, wholeOf(frame)));

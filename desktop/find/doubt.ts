@@ -29,6 +29,7 @@ export function outage(window: UiWindow): ErrorInfo | undefined {
 /** Why a match may hold more than the text that was read from it. */
 export function doubtAboutText({ node, window }: Hit): ErrorInfo | undefined {
   if (node.passwordLength) return { code: 'wrong_kind', message: 'it holds a password, which is never read' };
+  if (node.unsure) return { code: 'unsure', message: node.unsure };
   if (node !== window || window.tree === 'present') return undefined;
   const why = window.minimized ? 'is minimized' : 'has no tree: look for text within it';
   return outage(window) ?? { code: 'no_tree', message: `${nameOf(window)} ${why}` };
@@ -47,7 +48,7 @@ export async function doubtWithoutTree(
   shows: (scope: Hit, words: Matcher) => Promise<boolean>,
 ): Promise<ErrorInfo | undefined> {
   if (!needsTree(target)) return undefined;
-  const words = target.name ?? target.label ?? target.text;
+  const words = target.name ?? target.label ?? target.text ?? target.row;
   const isMeantForAnother = scopes.some(({ window }) => window.tree === 'present');
   for (const scope of scopes.filter(({ window }) => window.view && window.unread.length > 0)) {
     if (words ? !(await shows(scope, words)) : isMeantForAnother) continue;
@@ -68,6 +69,7 @@ export function doubtAboutPlace(target: Target, { node, window }: Hit): ErrorInf
   const isDialog = target.role === 'dialog' || target.role === 'window';
   if (isDialog || !(namesControl(target) || target.text)) return undefined;
   if (window.minimized && target.window) return unseen(`${nameOf(window)} is minimized: activate it first`);
+  if (window.unseen) return unseen(window.unseen);
   const inner = [...descendants(node)];
   if (inner.some(({ busy, view }) => busy && view)) return unseen(`the page in ${nameOf(window)} is still loading`);
   const modal = inner.find((each) => each.view && (each.modal || each.role === 'dialog') && hidesPage(each, window));

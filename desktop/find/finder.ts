@@ -1,26 +1,29 @@
 // What a target names in one snapshot: in the tree, and failing that in the pixels.
-import { centreOf, contains, grow, inReadingOrder, intersection, type Rect, wholeOf } from '../../base/geometry.ts';
+import { centreOf, contains, grow, inReadingOrder, type Rect, wholeOf } from '../../base/geometry.ts';
 import type { MatchSource } from '../../protocol/matches.ts';
 import { fieldRoles } from '../../protocol/roles.ts';
 import { type Matcher, matches, namesControl, sides, type Target } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
 import { type Frame, hasInk } from '../screen/frame.ts';
 import { ancestors, descendants, isWithin, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
-import { type Phrase, phraseOf, readPhrases } from '../vision/ocr.ts';
+
 import { nearestOn, restAfter } from './beside.ts';
 import { findPictures } from './pictures.ts';
 import { blockerOf, coverAt } from './reach.ts';
 import { partOf } from './rows.ts';
+import { mayBeSeen, runsOn, seenIn, seenWithin, textsOf } from './seen.ts';
 import { type Hit, selectNodes } from './select.ts';
+import type { Depth } from './sight.ts';
 
 /** `isUndrawn`: the tree has it in view, but the screen does not show it. `nearest`: why a picture was missed. */
 export type Search = {
   hits: Hit[];
   scopes: Hit[];
   source: MatchSource;
-  phrases?: Phrase[];
+
   isUndrawn?: boolean;
   nearest?: string[];
+  isUnderPointer?: boolean;
 };
 
 const textRoles = new Set(['text', 'paragraph', 'heading', 'status', 'alert', 'link', 'tooltip']);
@@ -35,17 +38,6 @@ function fromPixels(role: string, name: string, box: Rect, window: UiWindow, sna
   return { window, node: { ref: '', path: '', role, name, box, view: box, inPopup, children: [] } };
 }
 
-/** The fewest words of a phrase that fit. A whole match takes the whole phrase, so `Save` is not `Save As`. */
-function fittingPart(phrase: Phrase, matcher: Matcher): Phrase | undefined {
-  if (!matches(matcher, phrase.text)) return undefined;
-  if ('source' in matcher || matcher.mode === 'whole') return phrase;
-  let { words } = phrase;
-  const fits = (fewer: typeof words): boolean => fewer.length > 0 && matches(matcher, phraseOf(fewer).text);
-  while (fits(words.slice(1))) words = words.slice(1);
-  while (fits(words.slice(0, -1))) words = words.slice(0, -1);
-  return { ...phrase, box: phraseOf(words).box };
-}
-
 export class Finder {
   readonly #machine: Machine;
   readonly #frame: () => Promise<Frame>;
@@ -55,16 +47,42 @@ export class Finder {
     this.#frame = frame;
   }
 
-  /** Finds a target in a snapshot that the caller has. Pixels are read from the screen as it is now. */
-  async search(target: Target, snapshot: Snapshot, windows: UiWindow[], anywhere = false): Promise<Search> {
+  /** Gives the windows' unread parts their nodes, from the screen as it is now. */
+  async reveal(windows: UiWindow[], snapshot: Snapshot, wanted: Matcher[] = [], depth: Depth = 'flat'): Promise<void> {
+    const unread = windows.filter((window) => window.unread.length > 0);
+    if (unread.length === 0) return;
+    const [sight, frame] = await Promise.all([this.#machine.sight(), this.#frame()]);
+    for (const window of unread) await sight.reveal(window, { frame, snapshot, wanted, depth });
+  }
+
+  /** Finds a target in a snapshot that the caller has. With `thorough`, finding nothing will count as an answer. */
+  async search(
+    target: Target,
+    snapshot: Snapshot,
+    windows: UiWindow[],
+    { anywhere = false, thorough = false } = {},
+  ): Promise<Search> {
+    let found = await this.#search(target, snapshot, windows, anywhere);
+    const maySee = mayBeSeen(target) && (textsOf(target).length > 0 || namesControl(target));
+    const depths: Depth[] =
+      maySee && windows.some(({ unread }) => unread.length > 0) ? ['flat', thorough ? 'whole' : 'rough'] : [];
+    for (const depth of depths) {
+      if (found.hits.length > 0) break;
+      await this.reveal(windows, snapshot, textsOf(target), depth);
+      found = await this.#search(target, snapshot, windows, anywhere);
+    }
+    return found;
+  }
+
+  async #search(target: Target, snapshot: Snapshot, windows: UiWindow[], anywhere = false): Promise<Search> {
     const whole = windows.map((window) => ({ node: window, window }));
-    const scopes = target.within ? (await this.search(target.within, snapshot, windows)).hits : whole;
+    const scopes = target.within ? (await this.#search(target.within, snapshot, windows)).hits : whole;
     const found = await this.#searchIn(scopes, target, snapshot);
     let { hits } = found;
     for (const side of sides) {
       const anchor = target[side];
       if (!anchor) continue;
-      const anchors = (await this.search(anchor, snapshot, windows)).hits;
+      const anchors = (await this.#search(anchor, snapshot, windows)).hits;
       const isInline = side === 'rightOf' && anchors.length === 0 && !target.role;
       hits = isInline
         ? restAfter(anchor, hits)
@@ -94,6 +112,7 @@ export class Finder {
   async #drawn(hits: Hit[], snapshot: Snapshot): Promise<Hit[]> {
     const isPlainText = ({ node, window }: Hit): boolean =>
       textRoles.has(node.role) &&
+      !node.seen &&
       node.view !== undefined &&
       contains(node.view, node.box) &&
       !node.editable &&
@@ -125,10 +144,12 @@ export class Finder {
     if (!text && !namesControl(target)) return { source: 'tree', hits: scopes };
     const hits = selectNodes(scopes, target, !target.within);
     if (hits.length > 0 || !text || namesControl(target)) return { source: 'tree', hits };
-    const read = await this.words(scopes, text, snapshot);
+    const longer = scopes.flatMap((scope) =>
+      runsOn([...seenIn(scope.node), ...seenWithin(scope)], text).map((node) => ({ node, window: scope.window })),
+    );
     const fits = ({ node }: Hit): boolean =>
-      (node.inPopup || !target.inPopup) && (!content || matches(content, node.name));
-    return { source: 'ocr', ...read, hits: read.hits.filter(fits) };
+      Boolean(node.inPopup || !target.inPopup) && (!content || matches(content, node.name));
+    return { source: 'tree', hits: longer.filter(fits) };
   }
 
   /** From the corner of the window or the parent, if there is one, and else of the screen. */
@@ -141,34 +162,9 @@ export class Finder {
     );
   }
 
-  async #pictures(scopes: Hit[], target: Target, snapshot: Snapshot): Promise<Pick<Search, 'hits' | 'nearest'>> {
-    const { places, nearest } = await findPictures(this.#machine, await this.#frame(), scopes, target, snapshot);
+  async #pictures(scopes: Hit[], target: Target, snapshot: Snapshot): Promise<Omit<Search, 'scopes' | 'source'>> {
+    const { places, ...more } = await findPictures(this.#machine, await this.#frame(), scopes, target, snapshot);
     const name = target.imageName ?? '';
-    return { hits: places.map(({ box, window }) => fromPixels('img', name, box, window, snapshot)), nearest };
-  }
-
-  /** Reads the parts of some places that have no tree. */
-  async words(scopes: Hit[], matcher: Matcher, snapshot: Snapshot): Promise<{ hits: Hit[]; phrases: Phrase[] }> {
-    const { secrets } = this.#machine;
-    const [hits, phrases]: [Hit[], Phrase[]] = [[], []];
-    if (scopes.every(({ window }) => window.unread.length === 0)) return { hits, phrases };
-    const frame = await this.#frame();
-    for (const { node, window } of scopes) {
-      for (const unread of window.unread) {
-        const region = node === window ? unread : node.view && intersection(unread, node.view);
-        for (const read of region ? await readPhrases(frame, region) : []) {
-          const phrase = { ...read, text: secrets.scrub(read.text) };
-          // The pixels of whatever lies on top are not this window's words.
-          const whole = fromPixels('text', phrase.text, phrase.box, window, snapshot);
-          if (coverAt(snapshot, whole, phrase.box)) continue;
-          phrases.push(phrase);
-          const part = fittingPart(phrase, matcher);
-          // A popup lies over its window, so both readings can hold the same words.
-          if (part && !hits.some((other) => intersection(other.node.box, part.box)))
-            hits.push(fromPixels('text', part.text, part.box, window, snapshot));
-        }
-      }
-    }
-    return { hits, phrases };
+    return { hits: places.map(({ box, window }) => fromPixels('img', name, box, window, snapshot)), ...more };
   }
 }

@@ -1,11 +1,11 @@
 // The reverse of finding: the sturdiest target that names what is at a point, and nothing else.
-import { area, contains, intersection, type Point, type Rect } from '../../base/geometry.ts';
+import { area, contains, grow, type Point, type Rect } from '../../base/geometry.ts';
 import { surfaceRoles } from '../../protocol/roles.ts';
 import { toTarget, whole, withoutEnding, type WrittenTarget } from '../../protocol/targets.ts';
 import { crop, type Frame, toPicture } from '../screen/frame.ts';
 import { descendants, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
-import { marksOf } from '../vision/image.ts';
-import { readPhrases } from '../vision/ocr.ts';
+import { marksOf } from '../vision/picture/find.ts';
+
 import type { Finder } from './finder.ts';
 import { showsOnce } from './pictures.ts';
 import { selectNodes, windowsNamed } from './select.ts';
@@ -40,7 +40,10 @@ export function lineOf(parent: UiNode, node: UiNode): UiNode[] | undefined {
 
 export function nodeAt(window: UiWindow, point: Point, inPopup: boolean): UiNode | undefined {
   const under = [...descendants(window)].filter(
-    (node) => node.view && contains(node.view, point) && (!inPopup || node.inPopup),
+    (node) =>
+      node.view &&
+      contains(grow(node.view, node.seen && node.role === 'text' ? 4 : 0), point) &&
+      (!inPopup || node.inPopup),
   );
   const depth = (node: UiNode): number => lineOf(window, node)?.length ?? 0;
   // Menus that an app draws within its window lie on top too.
@@ -69,6 +72,11 @@ function waysToName(node: UiNode): WrittenTarget[] {
   const [name, label] = [usable(node.name), usable(node.label)];
   const { role } = node;
   const text = node.editable || node.passwordLength !== undefined ? undefined : usable(ownText(node));
+  // OCR is unfit for keypads and icons, and what looks like a button may not while the pointer is on it.
+  const isLegible = (words?: string): words is string =>
+    /^[\p{L}\p{N}].*\p{L}{2}|^\p{L}{2}/u.test(words ?? '') && (words?.length ?? 0) > 2;
+  if (node.seen)
+    return isLegible(label) ? [{ label }] : node.value === undefined && isLegible(name) ? [{ text: name }] : [];
   const ways = [
     label && { label },
     label && { role, label },
@@ -102,17 +110,19 @@ export class Identifier {
     const own = waysToName(node);
     // A field that is the only one of its kind needs no name. A button does: another could take its place.
     const ways =
-      own.length === 0 && /^(textbox|canvas|document|slider|log)$/.test(node.role) ? [{ role: node.role }] : own;
+      own.length === 0 && !node.seen && /^(textbox|canvas|document|slider|log)$/.test(node.role)
+        ? [{ role: node.role }]
+        : own;
     // An OK button is only the same button in the same dialog.
     const scopes = [
-      ...(window.role === 'dialog' || own.length === 0 ? [] : [{}]),
+      ...(window.role === 'dialog' || own.length === 0 || node.seen ? [] : [{}]),
       title,
       ...parents.map((within) => ({ within, ...title })),
     ];
     for (const scope of scopes) {
       for (const way of ways) {
         const { hits } = await this.#search({ ...way, ...scope });
-        if (hits.length === 1 && hits[0]?.node === node) return { ...way, ...scope };
+        if (hits.length === 1 && hits[0]?.node.ref === node.ref) return { ...way, ...scope };
       }
     }
     return undefined;
@@ -128,21 +138,6 @@ export class Identifier {
     const named = { ...(waysToName(node)[0] ?? { role: node.role }), window: lastingTitle(window, this.#snapshot) };
     const nth = (await this.#search(named)).hits.findIndex((hit) => hit.node === node);
     return nth === -1 ? undefined : { ...named, nth };
-  }
-
-  /** By the words at a point, where the tree says nothing. */
-  async byWords(point: Point, window: UiWindow): Promise<WrittenTarget | undefined> {
-    const region = window.unread.findLast((unread) => contains(unread, point));
-    const phrases = region ? await readPhrases(this.#frame, region) : [];
-    const phrase = phrases.find(({ box }) =>
-      contains({ x: box.x - 6, y: box.y - 6, width: box.width + 12, height: box.height + 12 }, point),
-    );
-    // OCR is unfit for keypads and icons.
-    if (!phrase || !/^[\p{L}\p{N}][\p{L}\p{N} .,:'-]{2,}$/u.test(phrase.text) || !/\p{L}{3}/u.test(phrase.text))
-      return undefined;
-    const named = { text: withoutEnding(phrase.text), window: lastingTitle(window, this.#snapshot) };
-    const { hits } = await this.#search(named);
-    return hits.length === 1 && hits[0] && intersection(hits[0].node.box, phrase.box) ? named : undefined;
   }
 
   /** By a picture that has the point in its middle. */

@@ -4,7 +4,7 @@ import { grow, intersection, type Rect, wholeOf } from '../../base/geometry.ts';
 import { sleep } from '../../base/poll.ts';
 import { isAlike, nearest } from '../../base/suggest.ts';
 import type { Found, LookOptions, MatchSource, Sighting, Way } from '../../protocol/matches.ts';
-import { type Matcher, matches, namesControl, relativesOf, sides, type Target } from '../../protocol/targets.ts';
+import { type Matcher, matches, namesControl, relativesOf, sides, type Target, whole } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
 import { treeLagMs } from '../quirks/timers.ts';
 import { isFirefox } from '../quirks/toolkits.ts';
@@ -20,12 +20,14 @@ import {
 } from '../tree/node.ts';
 import { describeNode, renderNode } from '../tree/render.ts';
 import type { TreeReader } from '../tree/snapshot.ts';
-import { readPhrases } from '../vision/ocr.ts';
+
+import { readAs } from '../vision/text/likeness.ts';
 import { doubtAboutPlace, doubtAboutRows, doubtAboutScope, doubtAboutText, doubtWithoutTree, outage } from './doubt.ts';
 import { Finder, type Search } from './finder.ts';
-import { type Reach, reach } from './reach.ts';
-import { paneOf, scrollToward, shiftToward } from './scroll.ts';
-import { type Hit, nearestNodes, windowsNamed } from './select.ts';
+import { cornerOf, type Reach, reach } from './reach.ts';
+import { mayScroll, paneOf, scrollToward, shiftToward } from './scroll.ts';
+import { doubtAboutExtent, goesByPixels } from './seen.ts';
+import { type Hit, nearestNodes, selectNodes, windowsNamed } from './select.ts';
 
 const listedMatches = 10;
 const maxListed = 5000;
@@ -48,7 +50,7 @@ function litAmong(items: UiNode[]): Found['lit'] {
 function describe({ node, window }: Hit, source: MatchSource, reader: TreeReader): Found {
   return {
     ...stateOf(node),
-    source,
+    source: node.seen ? 'ocr' : source,
     lookNumber: reader.lookNumber,
     shownFrom: reader.shownFrom(node.ref),
     title: describeNode(node),
@@ -110,12 +112,17 @@ function wayTo(scene: Scene, { hits, scopes }: Search): Way | undefined {
 /** The lists that could make such a match as they scroll. */
 function listsOf({ target }: Scene, { scopes }: Search): Hit[] {
   if (target.ref || (!target.text && !namesControl(target))) return [];
+  const isMeant = ({ node, window }: Hit): boolean =>
+    !node.seen || window.active || node.inPopup === true || target.window !== undefined;
   const mayHold = (node: UiNode): boolean =>
-    node.partial === 'virtual' &&
+    (node.partial === 'virtual' || mayScroll(node)) &&
     (node.inPopup || !target.inPopup) &&
     descendants(node).some(({ role, label }) => (target.label ? label : role === (target.role ?? role)));
   return scopes.flatMap(({ node: scope, window }) =>
-    [scope, ...descendants(scope)].filter(mayHold).map((node) => ({ node, window })),
+    [scope, ...descendants(scope)]
+      .filter(mayHold)
+      .map((node) => ({ node, window }))
+      .filter(isMeant),
   );
 }
 
@@ -157,18 +164,34 @@ async function doubtAboutAbsence(
     const elsewhere = (await finder.search(own, whole, whole.windows)).hits.length > 0;
     return alike.length > 0 || elsewhere ? doubtAboutScope(missing, alike) : undefined;
   }
-  const shows = async (scope: Hit, words: Matcher): Promise<boolean> =>
-    (await finder.words([scope], words, snapshot)).hits.length > 0;
+  const shows = async (scope: Hit, words: Matcher): Promise<boolean> => {
+    await finder.reveal([scope.window], snapshot, [words], 'rough');
+    return selectNodes([scope], { text: words }, false).some(({ node }) => node.seen);
+  };
   return (
     search.scopes.map((scope) => doubtAboutPlace(target, scope)).find(Boolean) ??
     doubtWithoutTree(target, search.scopes.length > 0 ? search.scopes : everywhere, shows)
   );
 }
 
-async function paintedIn({ machine }: Scene, { node: { view, box } }: Hit): Promise<string | undefined> {
+async function paintedIn(
+  { machine }: Scene,
+  { node: { view, box } }: Hit,
+  wanted: Matcher,
+): Promise<string | undefined> {
   const inside = view && intersection(view, grow(box, -borderWidth));
-  const read = inside && (await readPhrases(await machine.camera.frame(), inside));
-  return read && machine.secrets.scrub(read.map(({ text }) => text).join('\n'));
+  if (!inside) return undefined;
+  const [{ reader }, frame] = await Promise.all([machine.sight(), machine.camera.frame()]);
+  const verdicts = await Promise.all(
+    (await reader.read(frame, inside)).phrases.map((phrase) => reader.confirm(phrase)),
+  );
+  return verdicts.map((verdict) => machine.secrets.scrub(readAs(verdict, wanted) ?? verdict.text)).join('\n');
+}
+
+/** Only a single match can become data. */
+async function confirm({ machine, target }: Scene, { node, window }: Hit): Promise<void> {
+  await (await machine.sight()).confirm(node);
+  node.unsure ??= doubtAboutExtent(node, target, window);
 }
 
 export async function look(machine: Machine, target: Target, options: LookOptions = {}): Promise<Sighting> {
@@ -181,12 +204,12 @@ export async function look(machine: Machine, target: Target, options: LookOption
   const snapshot = await reader.snapshot({
     offscreen,
     everything,
-    read: (all) => windowsNamed(all, ({ title }) => title, window),
+    read: (all) => (goesByPixels(target) ? [] : windowsNamed(all, ({ title }) => title, window)),
   });
   const searched = windowsNamed(snapshot.windows, ({ name }) => name, window);
   const scene = { machine, finder: new Finder(machine), snapshot, target, searched };
-  const search = await scene.finder.search(target, snapshot, searched, anywhere);
-  const { hits, scopes, source, phrases = [] } = search;
+  const search = await scene.finder.search(target, snapshot, searched, { anywhere, thorough });
+  const { hits, scopes, source } = search;
   // A column's heading may have scrolled away.
   if (target.column && hits.length === 0 && !offscreen) return look(machine, target, { ...options, offscreen: true });
   const isNew = hits.some(({ node }) => node.inPopup || (!node.page && node.role === 'button'));
@@ -205,8 +228,9 @@ export async function look(machine: Machine, target: Target, options: LookOption
     machine.mouse.hasScrolled ? counted.map(({ node }) => node) : searched.flatMap((each) => [...descendants(each)]),
   );
   const [only] = counted.length === 1 ? counted : [];
+  if (only?.node.seen) await confirm(scene, only);
   const { way, ...reached } = only ? await reachOf(scene, only) : { way: undefined };
-  const painted = options.painted && only ? await paintedIn(scene, only) : undefined;
+  const painted = options.painted && only ? await paintedIn(scene, only, whole(options.painted)) : undefined;
   const isAboutContent = target.text !== undefined || target.within !== undefined || namesControl(target);
   let doubt = isAboutContent ? searched.map(outage).find(Boolean) : undefined;
   if (thorough) doubt ??= await doubtAboutAbsence(scene, search, options.optional, counted.length > 0);
@@ -216,12 +240,6 @@ export async function look(machine: Machine, target: Target, options: LookOption
   const isStill = settler.stillMs >= performance.now() - start + calmMs;
   if (search.isUndrawn && !isStill && thorough)
     doubt ??= { code: 'unseen', message: 'it is in the tree, and may be about to be drawn' };
-  const alike = (): string[] =>
-    nearest(
-      textOf(target.text),
-      phrases.map(({ text }) => text),
-      3,
-    ).map((text) => `text ${JSON.stringify(text)} (by OCR)`);
   return {
     count: counted.length,
     matches: counted.slice(0, options.all ? maxListed : listedMatches).map((hit) => ({
@@ -232,8 +250,9 @@ export async function look(machine: Machine, target: Target, options: LookOption
     })),
     calm: isStill && lagMs === 0 && !(only && settler.isStirring(only.node.box)),
     way: counted.some(({ node }) => node.view) ? way : wayTo(scene, search),
+    parkAt: search.isUnderPointer && searched[0] ? cornerOf(hits[0]?.window ?? searched[0]) : undefined,
     panes: lists.flatMap((list) => (list.window.blockedBy === undefined && paneOf(list)) || []),
-    nearest: counted.length === 0 ? [...(search.nearest ?? []), ...nearestNodes(scopes, target), ...alike()] : [],
+    nearest: counted.length === 0 ? [...(search.nearest ?? []), ...nearestNodes(scopes, target)] : [],
     windows: snapshot.windows.map(({ name, minimized }) => JSON.stringify(name) + (minimized ? ' (minimized)' : '')),
     searched: searched.length,
     doubt,

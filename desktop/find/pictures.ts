@@ -5,15 +5,15 @@ import type { Target } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
 import type { Frame } from '../screen/frame.ts';
 import type { Snapshot, UiWindow } from '../tree/node.ts';
-import { decodeImage, type Finding, findImage } from '../vision/image.ts';
+import { decodeImage, type Finding, findImage } from '../vision/picture/find.ts';
 import { coverAt } from './reach.ts';
 import type { Hit } from './select.ts';
 
 /**
- * `isLit`: it fits only if the pointer is what changed its colours.
- * `nearest` says, after a miss, which place came closest and why it lost.
+ * `nearest` says, after a miss, which place came closest and why it lost. With `isUnderPointer`, the pointer may be
+ * what makes a place fit or not, and the answer holds only once it has gone.
  */
-export type Pictures = { places: { box: Rect; window: UiWindow; isLit: boolean }[]; nearest: string[] };
+export type Pictures = { places: { box: Rect; window: UiWindow }[]; nearest: string[]; isUnderPointer: boolean };
 
 /** A step that waits asks the same again and again, and a screen at rest is the same frame. */
 const latest = new WeakMap<Frame, { image: string; key: string; finding: Finding }>();
@@ -56,15 +56,13 @@ export async function findPictures(
     const window = windowAt(place.box);
     return window ? [{ ...place, window }] : [];
   });
-  if (places.length > 0) return { places, nearest: [] };
+  if (places.length > 0) return { places, nearest: [], isUnderPointer: places.some(({ isLit }) => isLit) };
+  const miss = finding.misses().find(({ box }) => windowAt(box));
   const [elsewhere] = finding.places;
   const why = elsewhere
     ? `the place at ${describePoint(elsewhere.box)}, which fits, but is outside what was searched`
-    : finding
-        .misses()
-        .find(({ box }) => windowAt(box))
-        ?.why();
-  return { places, nearest: why ? [why] : [] };
+    : miss?.why();
+  return { places, nearest: why ? [why] : [], isUnderPointer: miss !== undefined && contains(miss.box, pointer) };
 }
 
 /** Whether a part cut from a frame would be found there once only. */

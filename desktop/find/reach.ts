@@ -7,6 +7,7 @@ import { isGtk4, isQt, isSwing } from '../quirks/toolkits.ts';
 import type { Session } from '../session.ts';
 import { descendants, isWithin, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
 import { describeNode } from '../tree/render.ts';
+import { placeOfWords } from './seen.ts';
 import type { Hit } from './select.ts';
 
 export type Reach = { point: Point; obstacle?: undefined; way?: undefined } | { obstacle: string; way?: Way };
@@ -72,7 +73,7 @@ function overlayAt({ node, window }: Hit, point: Point): UiNode | undefined {
     other.role === 'tooltip' ||
     (!node.inPopup && ((other.inPopup === true && drawsPopups) || (other.role === 'dialog' && !other.page)));
   return descendants(window).find(
-    (other) => other.view && contains(other.view, point) && liesOver(other) && isUnrelated(other, node),
+    (other) => !other.seen && other.view && contains(other.view, point) && liesOver(other) && isUnrelated(other, node),
   );
 }
 
@@ -84,7 +85,7 @@ async function hitTest(session: Session, { node, window }: Hit, point: Point): P
   const { origin, toolkit = '' } = window;
   const native = origin && !node.inPopup && isGtk4(toolkit) ? origin : undefined;
   const root = node.page ?? native?.address;
-  if (!root) return 'unknown';
+  if (!root || node.seen) return 'unknown';
   const paths = await session.pathsAt(root, {
     x: point.x - (native?.at.x ?? 0),
     y: point.y - (native?.at.y ?? 0),
@@ -135,23 +136,32 @@ async function coverOf(
   return { cover: hit.node.page ? partOfPage : 'another part of its window' };
 }
 
-function wayPast(cover: string | undefined, view: Rect, { frame, box }: UiWindow): Way | undefined {
+/** Where the pointer lights up nothing. */
+export const cornerOf = ({ frame }: UiWindow): Point => ({ x: Math.max(frame.x, 0), y: Math.max(frame.y, 0) });
+
+function wayPast(cover: string | undefined, view: Rect, window: UiWindow): Way | undefined {
   const at = centreOf(view);
-  if (cover === tooltip) return { by: 'pointer', at: { x: Math.max(frame.x, 0), y: Math.max(frame.y, 0) } };
+  if (cover === tooltip) return { by: 'pointer', at: cornerOf(window) };
   if (cover !== partOfPage) return undefined;
   // A banner stays at an edge while the page scrolls.
-  return { by: 'wheel', at, far: { x: 0, y: at.y - centreOf(box).y } };
+  return { by: 'wheel', at, far: { x: 0, y: at.y - centreOf(window.box).y } };
 }
 
 /** With an `offset` from its centre, the point is the caller's choice, and need only be in its window. */
-export async function reach(session: Session, snapshot: Snapshot, hit: Hit, { offset, part }: Target): Promise<Reach> {
+export async function reach(
+  session: Session,
+  snapshot: Snapshot,
+  hit: Hit,
+  { offset, part, text }: Target,
+): Promise<Reach> {
   const isToggling = part === 'toggle';
   const { node, window } = hit;
   if (!node.view) return { obstacle: window.minimized ? 'minimized' : 'scrolled out of view' };
   const blocker = blockerOf(hit);
   if (blocker !== undefined) return { obstacle: `behind the dialog ${JSON.stringify(blocker)}` };
   if (offset) {
-    const point = { x: centreOf(node.box).x + offset[0], y: centreOf(node.box).y + offset[1] };
+    const middle = centreOf(placeOfWords(node, text));
+    const point = { x: middle.x + offset[0], y: middle.y + offset[1] };
     const cover = coverAt(snapshot, hit, point);
     if (!node.inPopup && !contains(window.frame, point))
       return { obstacle: 'too near the edge of its window for that offset' };
@@ -163,7 +173,8 @@ export async function reach(session: Session, snapshot: Snapshot, hit: Hit, { of
     isToggling && node.slot && isQt(window.toolkit ?? '')
       ? [{ x: node.box.x + 10, y: centreOf(node.view).y }]
       : undefined;
-  for (const point of boxes ?? pointsIn(node.view, node)) {
+  const handle = part && node.seen?.handle;
+  for (const point of boxes ?? (handle ? [handle] : pointsIn(node.seen ? placeOfWords(node, text) : node.view, node))) {
     const { cover, isNear } = await coverOf(session, snapshot, hit, point);
     if (!cover && !isNear) return { point };
     first ??= cover;

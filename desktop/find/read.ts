@@ -4,8 +4,9 @@ import { tidy } from '../../base/text.ts';
 import { describeMatcher, type Matcher } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
 import { descendants, ownText, type UiNode, type UiWindow } from '../tree/node.ts';
-import { type Phrase, readPhrases } from '../vision/ocr.ts';
-import { coverAt } from './reach.ts';
+import { linesOf as seenLines } from '../vision/layout/rows.ts';
+import { Finder } from './finder.ts';
+import { seenIn } from './seen.ts';
 import { windowsNamed } from './select.ts';
 
 const furniture = new Set(['menubar', 'toolbar', 'scrollbar']);
@@ -43,21 +44,6 @@ function linesOf(node: UiNode): string[] {
   return node.partial ? [...below, '(This list may have more rows than those near the view: scroll for more.)'] : below;
 }
 
-function asLines(phrases: Phrase[]): string[] {
-  const rows: Phrase[][] = [];
-  for (const phrase of phrases.toSorted((a, b) => a.box.y - b.box.y)) {
-    const [row, middle] = [rows.at(-1), phrase.box.y + phrase.box.height / 2];
-    if (row?.some(({ box }) => middle < box.y + box.height)) row.push(phrase);
-    else rows.push([phrase]);
-  }
-  return rows.map((row) =>
-    row
-      .toSorted((a, b) => a.box.x - b.box.x)
-      .map(({ text }) => text)
-      .join('  '),
-  );
-}
-
 /** Without a matcher, the topmost window is read. */
 export async function readWindow(machine: Machine, matcher?: Matcher): Promise<string> {
   const pick = <Window extends { minimized: boolean }>(all: Window[], titleOf: (window: Window) => string): Window[] =>
@@ -80,11 +66,13 @@ export async function readWindow(machine: Machine, matcher?: Matcher): Promise<s
   }
   if (window.tree === 'not responding')
     throw new DeskhandError('not_responding', `The window ${JSON.stringify(window.name)} is not responding.`);
-  const [area] = window.tree === 'none' ? window.unread : [];
-  if (!area) return [`Window ${JSON.stringify(window.name)}:`, ...window.children.flatMap(linesOf)].join('\n');
-  const phrases = await readPhrases(await machine.camera.frame(), area);
-  const own = phrases.filter(({ box }) => !coverAt(snapshot, { node: window, window }, box));
-  return machine.secrets.scrub(
-    [`Window ${JSON.stringify(window.name)}, read by OCR, which can err:`, ...asLines(own)].join('\n'),
+  if (window.tree === 'present')
+    return [`Window ${JSON.stringify(window.name)}:`, ...window.children.flatMap(linesOf)].join('\n');
+  await new Finder(machine).reveal([window], snapshot, [], 'rough');
+  const leaves = seenIn(window).filter(
+    (node) => node.children.length === 0 && (ownText(node) || node.checked !== undefined),
   );
+  const tick = ({ checked }: UiNode): string => (checked === undefined ? '' : checked ? '[x] ' : '[ ] ');
+  const lines = seenLines(leaves).map((line) => line.map((node) => tick(node) + ownText(node)).join('  '));
+  return [`Window ${JSON.stringify(window.name)}, read by OCR, which can err:`, ...lines].join('\n');
 }

@@ -15,6 +15,8 @@ import {
   type UiWindow,
 } from '../tree/node.ts';
 
+import { levelWith } from './seen.ts';
+
 /** How far above a table's first row its headings can be. */
 const headingReach = 45;
 
@@ -31,6 +33,7 @@ const isLevel = (a: Rect, b: Rect): boolean =>
 
 /** The cells of a node's row. Where the app has no rows, whatever is level with it. */
 export function rowOf(node: UiNode): UiNode[] {
+  if (node.seen) return levelWith(node);
   const cell = cellOf(node);
   const siblings = (cell ?? node).parent?.children ?? [];
   if (cell) return cell.parent?.role === 'row' ? siblings : siblings.filter(({ slot }) => slot?.row === cell.slot?.row);
@@ -118,10 +121,21 @@ function onlyOne(nodes: UiNode[]): UiNode | undefined {
   return outermost.length === 1 ? outermost[0] : undefined;
 }
 
+/** A caption stands for its field, and the text of a row for its box. */
+function seenPartOf(node: UiNode, part: 'toggle' | 'field', isWanted: (node: UiNode) => boolean): UiNode {
+  const { parent, name } = node;
+  if (part === 'toggle') return (parent?.role === 'listbox' && onlyOne(rowOf(node).filter(isWanted))) || node;
+  if (parent?.multiLine) return parent;
+  const labelled = parent?.children.filter((other) => isWanted(other) && other.label === name) ?? [];
+  const far = ({ box }: UiNode): number => Math.abs(box.y - node.box.y) * 4 + Math.abs(box.x - node.box.x);
+  return labelled.sort((a, b) => far(a) - far(b))[0] ?? node;
+}
+
 /** The box to tick or the field to fill, where a target names the cell or the item that holds it. */
-export function partOf(node: UiNode, { part, row, column }: Target, { toolkit = '' }: UiWindow): UiNode {
+export function partOf(node: UiNode, { part, row, column, offset }: Target, { toolkit = '' }: UiWindow): UiNode {
   const isWanted = (each: UiNode): boolean =>
     part === 'field' ? fieldRoles.has(each.role) : each.checked !== undefined;
+  if (part && node.seen && !offset && !isWanted(node)) return seenPartOf(node, part, isWanted);
   if (!part || isWanted(node) || !lineOf(node).some(({ role }) => itemRoles.has(role))) return node;
   const inRow = part === 'toggle' && !column ? rowMembers(node).filter(isWanted) : [];
   // Qt 6.4 says nothing of an item's box while it is empty.

@@ -4,6 +4,7 @@ import { tidy } from '../../base/text.ts';
 import type { Pane, Way } from '../../protocol/matches.ts';
 import { itemRoles } from '../../protocol/roles.ts';
 import { descendants, isPlaced, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
+import { linesOf } from '../vision/layout/rows.ts';
 import { cellOf } from './rows.ts';
 import type { Hit } from './select.ts';
 
@@ -76,6 +77,34 @@ export function scrollToward({ node, window }: Hit): Way | undefined {
   };
 }
 
+/** A list that was seen in pixels may have more rows if those in view fill it. */
+export function mayScroll({ seen, role, box, children }: UiNode): boolean {
+  const tops = [...new Set(children.map((child) => child.box.y))].sort((a, b) => a - b);
+  const [first = 0, last = 0] = [tops[0], tops.at(-1)];
+  const rows = tops.filter((top, index) => top - (tops[index - 1] ?? -Infinity) > 6).length;
+  return (
+    seen !== undefined &&
+    role === 'listbox' &&
+    rows > 2 &&
+    box.y + box.height - last < (2.5 * (last - first)) / (rows - 1)
+  );
+}
+
+/** A row that an edge cuts through reads as something else. */
+function seenRows({ children }: UiNode): [number, UiNode[]][] {
+  const lines = linesOf(children.filter(({ role }) => role === 'text'));
+  const isSure = (line?: UiNode[]): boolean =>
+    line?.every(({ seen }) => seen?.phrases.every((phrase) => phrase.isSure)) ?? false;
+  const tallness = (line: UiNode[]): number => Math.max(...line.map(({ box }) => box.height));
+  const least = Math.min(...lines.slice(1, -1).map(tallness));
+  const isCut = (line: UiNode[], index: number): boolean =>
+    (index === 0 || index === lines.length - 1) &&
+    (tallness(line) < least || (!isSure(line) && isSure(lines[1]) && isSure(lines.at(-2))));
+  return lines
+    .filter((line, index) => !isCut(line, index))
+    .map((line) => [Math.min(...line.map(({ box }) => box.y)), line]);
+}
+
 export function paneOf({ node, window }: Hit): Pane | undefined {
   const { view } = node;
   if (!view) return undefined;
@@ -88,14 +117,15 @@ export function paneOf({ node, window }: Hit): Pane | undefined {
   const mostlyShown = (items.length > 0 ? items : shown).filter(
     ({ box, view: own = box }) => own.height >= Math.min(box.height, view.height) / 2,
   );
-  const rows = [...Map.groupBy(mostlyShown, ({ box }) => box.y)].map(([y, parts]) => ({
+  const lines = node.seen ? seenRows(node) : [...Map.groupBy(mostlyShown, ({ box }) => box.y)];
+  const rows = lines.map(([y, parts]) => ({
     y,
     text: tidy(parts.map(textContent).join(' ')),
   }));
   return {
     ref: node.ref,
     view,
-    at: wheelPoint(view, window, node.inPopup),
+    at: node.seen ? { x: view.x + 3, y: centreOf(view).y } : wheelPoint(view, window, node.inPopup),
     rows: rows.sort((a, b) => a.y - b.y),
     endsInPart: shown.some(({ box }) => box.height < view.height && centreOf(box).y > view.y + view.height),
   };

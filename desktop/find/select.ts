@@ -5,6 +5,7 @@ import { checkableRoles, fieldRoles, listRoles } from '../../protocol/roles.ts';
 import { type Matcher, matches, type Target } from '../../protocol/targets.ts';
 import { ancestors, descendants, ownText, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
 import { describeNode } from '../tree/render.ts';
+import { isUnder, looksLike, seenWithin } from './seen.ts';
 import { cellOf, columnReader, rowMembers, rowsUnder } from './rows.ts';
 
 export type Hit = { node: UiNode; window: UiWindow };
@@ -34,7 +35,8 @@ function showsText(matcher: Matcher, text: string): boolean {
 
 function fits(node: UiNode, { role, name, label, text, ref, inPopup, description, id, content }: Target): boolean {
   // A menu's items come in three roles, and few people know which one an app chose.
-  if (role && node.role !== role && !(role === 'menuitem' && node.role.startsWith(role))) return false;
+  if (role && node.role !== role && !(role === 'menuitem' && node.role.startsWith(role)) && !looksLike(node, role))
+    return false;
   if ((ref && node.ref !== ref) || (inPopup && !node.inPopup)) return false;
   // Qt gives the names of an object and all its parents, joined by dots.
   if (id && node.accessibleId !== id && !node.accessibleId?.endsWith(`.${id}`)) return false;
@@ -50,7 +52,7 @@ export function selectNodes(scopes: Hit[], target: Target, includeScopes: boolea
   const found = new Map<UiNode, Hit>();
   for (const { node: scope, window } of scopes) {
     const isWindow = includeScopes && (target.role === 'window' || target.role === 'dialog' || target.ref);
-    for (const node of [...(isWindow ? [scope] : []), ...descendants(scope)])
+    for (const node of [...(isWindow ? [scope] : []), ...descendants(scope), ...seenWithin({ node: scope, window })])
       if (fits(node, target)) found.set(node, { node, window });
   }
   const hits = inBranch(inTable([...found.values()], scopes, target), scopes, target);
@@ -88,12 +90,14 @@ function inTable(hits: Hit[], scopes: Hit[], target: Target): Hit[] {
   if (!row && !column) return hits;
   const isKey = (node: UiNode): boolean =>
     row !== undefined && node.role !== 'row' && matches(row, ownText(node)) && !descendants(node).some(isKey);
-  const keys = scopes.flatMap(({ node }) => descendants(node).filter(isKey).toArray());
+  const keys = scopes.flatMap((scope) => [...descendants(scope.node), ...seenWithin(scope)].filter(isKey));
   const members = new Set(keys.flatMap(rowMembers));
   const readers = new Map(scopes.map(({ window }) => [window, columnReader(window)]));
   const isBare = !(role ?? name ?? label ?? text ?? description ?? id);
   return hits.filter(({ node, window }) => {
     if (row && !members.has(node)) return false;
+    if (node.seen)
+      return column ? isUnder(node, column, window) && node.children.length === 0 : !isBare || keys.includes(node);
     if (column && !matches(column, readers.get(window)?.(node))) return false;
     if (!isBare) return true;
     return column
@@ -121,7 +125,7 @@ export function nearestNodes(scopes: Hit[], { role, name, label, text }: Target)
   );
   const show = (node: UiNode): string =>
     describeNode(node) + (text && node.value ? `: ${JSON.stringify(node.value.slice(0, 80))}` : '');
-  // Only text can be found in a window with no tree, and its description says that it has none.
+  // A window's description says that it has no tree, and so may not show what was asked for.
   const treeless = scopes.flatMap(({ window }) =>
     (role || name || label) && window.tree === 'none' && window.view ? [window] : [],
   );

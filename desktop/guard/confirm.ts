@@ -10,7 +10,7 @@ import type { Hook } from '../gate.ts';
 import { textToKeysyms } from '../input/text.ts';
 import type { Machine } from '../machine.ts';
 import type { DesktopParts } from '../parts.ts';
-import { readPhrases } from '../vision/ocr.ts';
+
 import { cut } from './cut.ts';
 import { activates, type Keys, namesAt, namesForKeys, type Reader } from './reach.ts';
 
@@ -43,9 +43,13 @@ function staysDown(action: Action): boolean {
 export function confirmByName(computer: DesktopParts, pattern: RegExp): Hook {
   const { machine, journal, steering } = computer;
   const read: Reader = async ({ unread }) => {
-    const frame = await machine.mirror.frame();
-    const phrases = await Promise.all(unread.map((area) => readPhrases(frame, area)));
-    return phrases.flat().map(({ text, box }) => ({ name: text, box }));
+    const [{ reader }, frame] = await Promise.all([machine.sight(), machine.mirror.frame()]);
+    const pages = await Promise.all(unread.map((area) => reader.read(frame, area)));
+    const pictures = await Promise.all(
+      pages.flatMap(({ rough }) => rough).map((area) => reader.readPicture(frame, area)),
+    );
+    const phrases = [...pages.flatMap((page) => page.phrases), ...pictures.flatMap((each) => each ?? [])];
+    return phrases.map(({ text, box }) => ({ name: text, box }));
   };
   /** Where a button went down, if that was agreed to: its coming up there is the same click. */
   let agreed: string | undefined;

@@ -1,34 +1,22 @@
 // Paints over secrets in every picture that leaves the desktop.
 import { grow, intersection, type Rect, union, wholeOf } from '../../base/geometry.ts';
-import { isInstalled } from '../../base/installed.ts';
+
+import { editsBetween } from '../../base/suggest.ts';
 import type { Machine } from '../machine.ts';
 import { crop, differences, type Frame } from '../screen/frame.ts';
 import { descendants, type Snapshot, type UiWindow } from '../tree/node.ts';
-import { readPhrases } from '../vision/ocr.ts';
-import { PatchReader } from './patch-reader.ts';
-import { unchartedText } from './uncharted.ts';
+import { linesOf } from '../vision/layout/rows.ts';
+import type { Word } from '../vision/text/phrases.ts';
+import { unchartedIn } from './uncharted.ts';
 
 const paint = 0x55;
 /** OCR misreads a random string here and there, so this share of its characters may be wrong. */
 const misreadShare = 0.34;
 const attempts = 3;
+/** What has not been read by then is withheld. */
+const limitMs = 5000;
 
-/** The fewest edits that make `wanted` appear somewhere in `text`. */
-function editsToFind(wanted: string, text: string): number {
-  let above = Array.from({ length: text.length + 1 }, () => 0);
-  for (let i = 1; i <= wanted.length; i++) {
-    const row = [i];
-    for (let j = 1; j <= text.length; j++) {
-      row[j] = Math.min(
-        (above[j - 1] ?? 0) + Number(wanted[i - 1] !== text[j - 1]),
-        (above[j] ?? 0) + 1,
-        (row[j - 1] ?? 0) + 1,
-      );
-    }
-    above = row;
-  }
-  return above.reduce((least, edits) => Math.min(least, edits));
-}
+type Reading = { words: Word[]; unread: Rect[]; rough: Rect[] };
 
 const alike = (text: string): string =>
   text
@@ -46,7 +34,7 @@ export class Masker {
   #lastMasks = new Map<number, Rect[]>();
   /** Where a tree has shown a secret. */
   #told: { window: UiWindow; box: Rect }[] = [];
-  readonly #reader = new PatchReader();
+
   #latest: { frame: Frame; secrets: number; masked: Promise<Frame> } | undefined;
 
   constructor(machine: Machine) {
@@ -84,12 +72,15 @@ export class Masker {
   async #mask(first: Frame): Promise<Frame> {
     let frame = first;
     const boxes: Rect[] = [];
+    const deadline = performance.now() + limitMs;
     for (let attempt = 1; ; attempt++) {
-      boxes.push(...(await this.#find(frame)));
+      boxes.push(...(await this.#find(frame, deadline)));
       const now = await this.#machine.mirror.frame();
-      if (now === frame || attempt === attempts) break;
+      if (now === frame || attempt === attempts || performance.now() > deadline) break;
       frame = now;
     }
+    // What has been read is kept, so the next picture of this frame gets further.
+    if (performance.now() > deadline) this.#latest = undefined;
     if (boxes.length === 0) return frame;
     const rgb = Buffer.from(frame.rgb);
     for (const { x, y, width, height } of boxes.flatMap((box) => intersection(box, wholeOf(frame)) ?? [])) {
@@ -99,13 +90,13 @@ export class Masker {
     return { ...frame, rgb };
   }
 
-  async #find(frame: Frame): Promise<Rect[]> {
+  async #find(frame: Frame, deadline: number): Promise<Rect[]> {
     const snapshot = await (await this.#machine.tree()).snapshot();
     const { windows, docks } = snapshot;
     const masks = new Map<number, Rect[]>();
     for (const window of windows.filter(({ minimized }) => !minimized)) {
       const isSilent = window.tree === 'not responding';
-      const read = await this.#byOcr(frame, isSilent && window.view ? [window.view] : window.unread);
+      const read = await this.#byOcr(frame, isSilent && window.view ? [window.view] : window.unread, deadline);
       masks.set(window.id, [
         ...this.#byTree(window),
         ...read,
@@ -119,7 +110,7 @@ export class Masker {
       const { rgb } = crop(frame, box);
       return drawn.filter((at) => rgb[at] === pixels[at]).length > drawn.length / 2;
     });
-    const uncharted = await this.#inUncharted(snapshot, frame);
+    const uncharted = await this.#inUncharted(snapshot, frame, deadline);
     return [...[...masks.values()].flat(), ...uncharted, ...panel, ...this.#typed.map(({ box }) => grow(box, 2))];
   }
 
@@ -139,34 +130,56 @@ export class Masker {
     return [...shown.flatMap(extent), ...titleBar];
   }
 
-  async #byOcr(frame: Frame, areas: Rect[]): Promise<Rect[]> {
+  async #read(frame: Frame, region: Rect, deadline: number, isWanted?: (box: Rect) => boolean): Promise<Reading> {
+    const { reader } = await this.#machine.sight();
+    const page = await reader.read(frame, region, { deadline, isWanted });
+    const [area] = page.rough.length > 0 ? [page.rough.reduce(union)] : [];
+    const inPictures = area && (await reader.readPicture(frame, area, deadline - performance.now()));
+    const phrases = [...page.phrases.filter(({ text }) => text !== ''), ...(inPictures ?? [])];
+    // A wide space, or a change of colour, may cut a secret into several phrases.
+    const words = linesOf(phrases).flatMap((line) =>
+      line.flatMap((phrase, index) => {
+        const next = line[index + 1];
+        const isCut = next && next.box.x - phrase.box.x - phrase.box.width < 3 * next.box.height;
+        return isCut ? [phrase, { text: phrase.text + next.text, box: union(phrase.box, next.box) }] : [phrase];
+      }),
+    );
+    return { words, rough: page.rough, unread: [...page.unread, ...(inPictures ? [] : page.rough)] };
+  }
+
+  async #byOcr(frame: Frame, areas: Rect[], deadline: number): Promise<Rect[]> {
     const boxes: Rect[] = [];
     for (const region of areas) {
+      const { words, unread } = await this.#read(frame, region, deadline);
       // The rest of the line goes too, as a misread part may have been taken for other words.
-      for (const { text, box } of await readPhrases(frame, region))
+      for (const { text, box } of words)
         if (this.#readsLikeSecret(text)) boxes.push({ ...grow(box, 2), x: region.x, width: region.width });
+      boxes.push(...unread);
     }
     return boxes;
   }
 
   /** What the tree has stopped telling stays covered while there is writing in its place, whether OCR reads it or not. */
-  async #inUncharted(snapshot: Snapshot, frame: Frame): Promise<Rect[]> {
-    const patches = unchartedText(snapshot, frame);
-    const isWritten = (place: Rect): boolean => patches.some(({ box }) => intersection(box, place));
+  async #inUncharted(snapshot: Snapshot, frame: Frame, deadline: number): Promise<Rect[]> {
+    const { words, unread, rough } = await this.#read(frame, wholeOf(frame), deadline, unchartedIn(snapshot, frame));
+    const writing = [...words.map(({ box }) => box), ...rough];
+    const isWritten = (place: Rect): boolean => writing.some((box) => intersection(box, place));
     const isOpen = ({ id, name }: UiWindow): boolean =>
       snapshot.windows.some((window) => window.id === id && window.name === name);
     const left = this.#told.filter(({ window, box }) => isOpen(window) && isWritten(box));
     const told = snapshot.windows.flatMap((window) => this.#byTree(window).map((box) => ({ window, box })));
     this.#told = [...new Map([...left, ...told].map((each) => [JSON.stringify(each.box), each])).values()];
-    if (!isInstalled('tesseract')) return patches.map(({ box }) => box);
-    const read = (await this.#reader.read(patches)).filter(({ text }) => this.#readsLikeSecret(text));
-    return [...left.map(({ box }) => box), ...read.map(({ box }) => grow(box, 3))];
+    const read = words.filter(({ text }) => this.#readsLikeSecret(text));
+    return [...left.map(({ box }) => box), ...read.map(({ box }) => grow(box, 5)), ...unread];
   }
 
   #readsLikeSecret(text: string): boolean {
     const { secrets } = this.#machine;
     return secrets.names
       .map((name) => alike(secrets.valueOf(name)).slice(0, 24))
-      .some((value) => editsToFind(value, alike(text)) <= Math.floor((value.length - 2) * misreadShare));
+      .some(
+        (value) =>
+          editsBetween(value, alike(text), { anywhere: true }) <= Math.floor((value.length - 2) * misreadShare),
+      );
   }
 }

@@ -1,5 +1,5 @@
 // Pixels as packed RGB, and what can be told from two sets of them.
-import { contains, type Rect, type Size } from '../../base/geometry.ts';
+import { contains, type Point, type Rect, type Size, wholeOf } from '../../base/geometry.ts';
 import { loadSharp } from '../../base/sharp.ts';
 import type { Picture } from '../../protocol/computer.ts';
 
@@ -86,3 +86,14 @@ export function crop({ rgb, width: stride }: Frame, { x, y, width, height }: Rec
   );
   return { width, height, rgb: Buffer.concat(rows) };
 }
+
+export type Colour = readonly [number, number, number];
+
+export function colourAt(frame: Frame, point: Point): Colour | undefined {
+  const [{ rgb }, at] = [frame, (point.y * frame.width + point.x) * 3];
+  return contains(wholeOf(frame), point) ? [rgb[at] ?? 0, rgb[at + 1] ?? 0, rgb[at + 2] ?? 0] : undefined;
+}
+
+/** In the channel that differs most. */
+export const distance = (a: Colour, b: Colour): number =>
+  Math.max(Math.abs(a[0] - b[0]), Math.abs(a[1] - b[1]), Math.abs(a[2] - b[2]));

@@ -2,6 +2,7 @@
 import type { Point, Rect } from '../../base/geometry.ts';
 import type { ControlState, Segment } from '../../protocol/matches.ts';
 import { itemRoles } from '../../protocol/roles.ts';
+import type { Phrase } from '../vision/text/phrases.ts';
 import type { Slot } from './atspi.ts';
 import type { Address } from './bus.ts';
 
@@ -40,6 +41,8 @@ export type UiNode = ControlState & {
   wasInView?: boolean;
   /** It stands for the end of a longer text. */
   isFragment?: boolean;
+  /** It was seen in pixels. `handle` is where a click works it, if that is not its middle. */
+  seen?: { phrases: Phrase[]; handle?: Point };
   parent?: UiNode;
   children: UiNode[];
 };
@@ -64,6 +67,8 @@ export type UiWindow = UiNode & {
   blockedBy?: string;
   /** Areas that the tree says nothing about, where only OCR can read. */
   unread: Rect[];
+  /** Why reading those may have missed something. */
+  unseen?: string;
 };
 
 export type Snapshot = {
@@ -132,7 +137,7 @@ export function textContent(node: UiNode): string {
 /** What a client may know of a node. A combo box or a number field speaks for the text within it. */
 export function stateOf(node: UiNode): ControlState {
   const { ref, role, name, label, passwordLength, box, inPopup, range } = node;
-  const { disabled, checked, expanded, expandable, selectable, hidesFocus, multiLine } = node;
+  const { disabled, checked, expanded, expandable, selectable, hidesFocus, multiLine, unsure } = node;
   const hasInner = role === 'combobox' || role === 'spinbutton';
   const inner = hasInner ? descendants(node).find((child) => child.editable && !child.inPopup) : undefined;
   const value = inner?.value ?? node.value ?? (role === 'cell' ? textContent(node) : undefined);
@@ -143,6 +148,6 @@ export function stateOf(node: UiNode): ControlState {
     focused: node.focused || descendants(node).some((child) => child.focused),
     editable: node.editable || inner?.editable,
   };
-  const facts = { disabled, checked, expanded, expandable, selectable, hidesFocus, multiLine, range };
+  const facts = { disabled, checked, expanded, expandable, selectable, hidesFocus, multiLine, range, unsure };
   return { ref, role, name, label, value, passwordLength, box, inPopup, ...facts, ...states };
 }

@@ -16,9 +16,16 @@ function flagsOf(node: UiNode | UiWindow): string[] {
         ]
       : [];
   const checked = node.checked === 'mixed' ? 'checked=mixed' : node.checked && 'checked';
-  return [...window, checked, ...flags, node.passwordLength !== undefined && 'password'].filter(
-    (flag) => typeof flag === 'string' && flag !== '',
-  ) as string[];
+  return [
+    ...window,
+    checked,
+    ...flags,
+    node.passwordLength !== undefined && 'password',
+    node.role !== 'img' &&
+      node.seen?.phrases.some(({ isSure }) => !isSure) &&
+      node.passwordLength === undefined &&
+      'unsure',
+  ].filter((flag) => typeof flag === 'string' && flag !== '') as string[];
 }
 
 /** Role, name and state, such as `button "Save" [disabled]`. */
@@ -36,7 +43,7 @@ export function renderNode(node: UiNode, { refs = true } = {}, indent = ''): str
     (!node.view || (node.role === 'cell' && node.value === '' && node.checked === undefined))
   )
     return '';
-  const ref = refs && node.role !== 'text' ? ` [ref=${node.ref}]` : '';
+  const ref = refs && (node.role !== 'text' || node.seen) ? ` [ref=${node.ref}]` : '';
   const shown = new Set(node.children.flatMap(({ slot, view }) => (view && slot && slot.row >= 0 ? [slot.row] : [])))
     .size;
   const more =

@@ -15,6 +15,8 @@ type Core = {
   QueryPointer(window: number): { rootX: number; rootY: number; keyMask: number };
   QueryKeymap(): Buffer;
   GetInputFocus(): { focus: number };
+  GetSelectionOwner(selection: number): number;
+  SetSelectionOwner(owner: 0, selection: number, time: 0): void;
   GetKeyboardMapping(first: number, count: number): number[][];
   ChangeKeyboardMapping(first: number, perKey: number, keysyms: number[]): void;
   ChangeKeyboardControl(values: { autoRepeatMode: 0 | 1 }): void;
@@ -30,11 +32,17 @@ export type SharedSegment = {
   detach(): void;
 };
 
+/** Four bytes a pixel, of which the last is its opacity. */
+export type CursorImage = { width: number; xhot: number; yhot: number; cursorImage: Buffer };
+
 type SegmentProvider = { create(bytes: number): unknown; destroy(segment: unknown): void };
 
 type Extensions = {
   damage: { Create(id: number, window: number, level: number): void };
-  fixes: { SelectSelectionInput(window: number, selection: number, mask: number): void };
+  fixes: {
+    SelectSelectionInput(window: number, selection: number, mask: number): void;
+    GetCursorImage(done: Callback<CursorImage>): void;
+  };
   shm: { provider?: SegmentProvider | null; createSegment(bytes: number, done: Callback<SharedSegment>): void };
   res: {
     QueryClientIds(specs: { client: number; mask: number }[], done: Callback<{ value: number[] }[]>): void;
@@ -58,6 +66,7 @@ const answerLimitMs = 30_000;
 export class XConnection extends EventEmitter<{ event: [XEvent] }> {
   readonly root: number;
   readonly size: Size;
+  readonly dpi: number;
   readonly #client: Client;
   readonly #waiting = new Set<(error: Error) => void>();
   #lost: DeskhandError | undefined;
@@ -80,6 +89,7 @@ export class XConnection extends EventEmitter<{ event: [XEvent] }> {
     this.#client = client;
     this.root = screen?.root ?? 0;
     this.size = { width: screen?.pixel_width ?? 0, height: screen?.pixel_height ?? 0 };
+    this.dpi = (this.size.height * 25.4) / (screen?.mm_height ?? 1);
     // The library shares one atom cache among all connections, but each display numbers its atoms differently.
     client.atoms = { ...client.atoms };
     client.on('event', (event: XEvent) => this.emit('event', event));

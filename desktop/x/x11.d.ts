@@ -12,7 +12,10 @@ declare module 'x11' {
     require(name: string, callback: Callback<never>): void;
   }
 
-  export type Display = { client: Client; screen: { root: number; pixel_width: number; pixel_height: number }[] };
+  export type Display = {
+    client: Client;
+    screen: { root: number; pixel_width: number; pixel_height: number; mm_height: number }[];
+  };
 
   const x11: {
     createClient(

@@ -9,12 +9,10 @@ import { look, type Match } from '../seen.ts';
 import { NotYet, type TimeoutOption, type Waiter } from '../waiter.ts';
 import { findAgain, key, outcome, peek, send, type Work } from '../watch.ts';
 import { firstThere } from './menu.ts';
+import { expandingKeys, pathMark, pickBySight } from './painted-choice.ts';
 
 const maxKeyRounds = 6;
 const handleGap = 10;
-const pathMark = ' > ';
-/** Qt and pages open a branch with the first, and GTK with the others. */
-const expandingKeys = ['Right', 'plus', 'shift+Right'];
 
 const click = (
   { waiter, options }: Work,
@@ -28,15 +26,12 @@ const click = (
     plan: (match) => (skips(match) ? [] : [{ type: 'click', ...match.point }]),
   });
 
-/** OCR cannot tell some digits from letters. */
-const byShape = (text: string): string => text.replaceAll('5', 'S').replaceAll('0', 'O').replaceAll(/[1I]/g, 'l');
-
 /** What a combo box shows in place of the option, if anything. One that tells no value is read by OCR. */
 async function otherChoice(waiter: Waiter, { ref, value }: ControlState, option: string): Promise<string | undefined> {
   if (value) return matches(whole(option), value) ? undefined : `it shows ${JSON.stringify(value)}`;
-  const [{ painted = '' } = {}] = (await waiter.query('look', { target: { ref }, painted: true })).matches;
+  const [{ painted = '' } = {}] = (await waiter.query('look', { target: { ref }, painted: option })).matches;
   // Its arrow may be read as a further line.
-  if (painted.split('\n').some((line) => matches(whole(byShape(option)), byShape(line)))) return undefined;
+  if (painted.split('\n').some((line) => matches(whole(option), line))) return undefined;
   return `it tells no value, and OCR reads ${painted ? JSON.stringify(painted) : 'nothing'} in it`;
 }
 
@@ -139,13 +134,17 @@ export async function selectOption(
   option: string,
   options: TimeoutOption,
 ): Promise<void> {
-  const isChosen = ({ value }: Match): boolean => tidy(value ?? '') === tidy(option);
+  const isChosen = ({ value, unsure }: Match): boolean => !unsure && tidy(value ?? '') === tidy(option);
   const work = await aimAt(waiter, { ...target, part: 'field' }, options, {
     verb: `select ${quote(option)} in`,
     purpose: 'enters',
     plan(list) {
       const { role, point, box, editable } = list;
-      if (/^(textbox|spinbutton|slider|checkbox)$/.test(role))
+      // A list with few items looks like a field of several lines.
+      const isSeenList = list.source === 'ocr' && list.multiLine;
+      if (role === 'text' && list.source === 'ocr')
+        throw new DeskhandError('wrong_kind', `No list shows at ${list.summary}. Click the option instead.`);
+      if (/^(textbox|spinbutton|slider|checkbox)$/.test(role) && !isSeenList)
         throw new DeskhandError(
           'wrong_kind',
           `${list.summary} has no options. Use ${role === 'checkbox' ? 'check' : 'fill'}.`,
@@ -157,7 +156,8 @@ export async function selectOption(
   });
   const { role } = work.match;
   waiter.form.isAfterPress = false;
-  if (role !== 'combobox' && role !== 'button') await pickFromList(work, option);
-  else if (role === 'combobox' && isChosen(work.match)) enter(waiter, work.match, await peek(work));
+  if (role === 'combobox' && isChosen(work.match)) enter(waiter, work.match, await peek(work));
+  else if (work.match.source === 'ocr') await pickBySight(work, option);
+  else if (role !== 'combobox' && role !== 'button') await pickFromList(work, option);
   else await pickFromDropDown(work, option);
 }

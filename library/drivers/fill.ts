@@ -10,8 +10,9 @@ import type { TimeoutOption, Waiter } from '../waiter.ts';
 import { cellDriver } from './cell.ts';
 import { dateDriver } from './date.ts';
 import { type FieldDriver, refusal } from './filling.ts';
+import { paintedDriver } from './painted.ts';
 import { sliderDriver } from './slider.ts';
-import { paintedDriver, textDriver } from './text.ts';
+import { textDriver } from './text.ts';
 
 export type FillOptions = TimeoutOption & {
   /** What the app is expected to make of the value, where that means something else. */

@@ -56,3 +56,8 @@ export function noteFormat({ waiter, match }: Work, { text, reads }: Value, held
   if (held !== undefined && held !== (reads ?? text))
     waiter.note(`${match.title} shows ${show(text)} as ${show(held)}.`);
 }
+
+export const oneLineOnly = ({ multiLine }: Match, { text }: Value): string | undefined =>
+  /[\t\r\n]/.test(text) && !multiLine
+    ? 'it takes one line, and a tab or a line break would leave it. Use type for that'
+    : undefined;

@@ -9,7 +9,7 @@ import { splitAmount } from '../meaning.ts';
 import { look, type Match } from '../seen.ts';
 import { typing } from '../typing.ts';
 import { awaitFocus, glance, key, type Now, outcome, peek, send, type Work } from '../watch.ts';
-import { faultIn, type FieldDriver, noteFormat, type Value } from './filling.ts';
+import { faultIn, type FieldDriver, noteFormat, oneLineOnly, type Value } from './filling.ts';
 
 const isNumber = ({ role, holders }: Match): boolean => role === 'spinbutton' || holders[0]?.role === 'spinbutton';
 const maxSlowCharacters = 60;
@@ -212,11 +212,6 @@ function staysOpen({ match, waiter }: Work): boolean {
   );
 }
 
-const oneLineOnly = ({ multiLine }: Match, { text }: Value): string | undefined =>
-  /[\t\r\n]/.test(text) && !multiLine
-    ? 'it takes one line, and a tab or a line break would leave it. Use type for that'
-    : undefined;
-
 export const textDriver: FieldDriver = {
   takes: () => true,
   refuses: (field, value) =>
@@ -244,16 +239,5 @@ export const textDriver: FieldDriver = {
       else if (entering.isRight(typed) || match.multiLine || match.keepsTab) entering.hold(await entering.accepted());
       else await entering.finish(typed);
     }
-  },
-};
-
-/** Nothing tells whether it has the focus, nor what it holds. Ctrl+A is not Select All in Tk or Motif. */
-export const paintedDriver: FieldDriver = {
-  takes: ({ source }) => source !== 'tree',
-  refuses: oneLineOnly,
-  clicks: () => true,
-  async fill({ waiter, epoch }, { parts, text }) {
-    const keys = [key('End'), key('shift+Home'), ...(text === '' ? [key('Delete')] : typing(parts))];
-    await waiter.perform(keys, epoch, { resumes: false });
   },
 };

@@ -41,6 +41,7 @@ export async function setChecked(
   await forgetChangedBoxes(waiter);
   // A list may use a row's box again for another row.
   const isLasting =
-    /^(checkbox|switch|radio)$/.test(role) && !holders.some((holder) => /^(row|listitem|table)$/.test(holder.role));
+    /^(checkbox|switch|radio)$/.test(role) &&
+    !holders.some((holder) => /^(row|listitem|listbox|table)$/.test(holder.role));
   if (isLasting) enter(waiter, work.match, now);
 }

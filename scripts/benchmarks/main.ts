@@ -16,6 +16,7 @@ import { steps } from './steps.ts';
 import { tasks } from './tasks.ts';
 import { toolkits } from './toolkits.ts';
 import { tree } from './tree.ts';
+import { vision } from './vision.ts';
 
 const parts: Record<string, () => AsyncGenerator<Row>> = {
   steps,
@@ -26,6 +27,7 @@ const parts: Record<string, () => AsyncGenerator<Row>> = {
   tree,
   dogtail,
   toolkits,
+  vision,
   steadiness: () => steadiness(rounds),
   replay: replays,
   tasks,

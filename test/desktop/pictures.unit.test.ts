@@ -4,7 +4,7 @@ import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { centreOf, type Point, type Rect, wholeOf } from '../../base/geometry.ts';
 import { crop, type Frame, toPicture } from '../../desktop/screen/frame.ts';
-import { decodeImage, findImage } from '../../desktop/vision/image.ts';
+import { decodeImage, findImage } from '../../desktop/vision/picture/find.ts';
 
 type Style = { ground?: string; ink?: string; border?: string; font?: string; points?: number; round?: number };
 

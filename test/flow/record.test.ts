@@ -30,18 +30,13 @@ test.each([
   expect(await replay(recorded, [...changes], folder)).toEqual({ passed: true, rightOutcome: true, wrongClicks: [] });
 });
 
-test('an app with no tree replays by image and text, and stops when its look has changed', async () => {
+test('an app with no tree is recorded by its captions, and replays when its look has changed', async () => {
   const folder = tempFolder();
   const recorded = await record(tasks.at(-1) ?? expect.unreachable(), folder);
-  expect(recorded.text).toMatch(/click: \{ image: flow-images\/\w+\.png.*click: \{ text: Book/s);
-  expect(await replay(recorded, ['moved window', 'reordered fields'], folder)).toMatchObject({
+  expect(recorded.text).toMatch(/: \{ label: \w+.*click: \{ text: Book/s);
+  expect(await replay(recorded, ['moved window', 'reordered fields', 'theme'], folder)).toMatchObject({
     passed: true,
     rightOutcome: true,
-  });
-  writeFileSync(recorded.flow, recorded.text.replace('window: Parcels }', 'window: Parcels, timeoutMs: 300 }'));
-  expect(await replay(recorded, ['theme'], folder)).toMatchObject({
-    passed: false,
-    failure: expect.stringContaining('found no match'),
   });
 });
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import sharp from 'sharp';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest';
 import { LocalComputer } from '../../desktop/local.ts';
 import { allPids } from '../../desktop/system/proc.ts';
 import { expect as see } from '../../index.ts';
@@ -191,4 +191,23 @@ test.each([
   const { exitCode, stderr } = await deskhand(['serve', '--port', '0', ...args]);
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining(message)]);
   expect(stderr).not.toContain('hunter2');
+});
+
+test('a window of noise, which cannot be read in time, is withheld', async () => {
+  const script = `import os, tkinter as tk
+root = tk.Tk()
+noise = tk.PhotoImage(data=b"P5 1200 700 255 " + os.urandom(1200 * 700))
+tk.Label(root, image=noise, bd=0).pack()
+root.mainloop()`;
+  await desktop.open(['/usr/bin/python3', '-c', script]);
+  const { reader } = await computer.machine.sight();
+  // How long the engine takes over noise depends on the machine, so here its time is up at once.
+  const late = vi.spyOn(reader, 'readPicture').mockResolvedValue(undefined);
+  await desktop.find({ at: [5, 5], window: { text: 'tk', mode: 'whole' } }).hover();
+  await desktop.query('declare', { name: 'MORE', value: 'another-secret' });
+  const middle = await sharp(await desktop.screenshot())
+    .extract({ left: 200, top: 200, width: 800, height: 400 })
+    .toBuffer();
+  late.mockRestore();
+  expect((await sharp(middle).stats()).channels[0]).toMatchObject({ min: 0x55, max: 0x55 });
 });

@@ -170,7 +170,7 @@ describe.each(Object.entries(ways))('%s', (_way, start) => {
     await see(desktop.getByText('Booked for Acme')).toBeVisible();
     await desktop.getByImage(later).click();
     await see(desktop.getByText('Postponed')).toBeVisible();
-    await expect(desktop.getByText('Postpones').click(briefly)).rejects.toThrow('text "Postponed" (by OCR)');
+    await expect(desktop.getByText('Postpones').click(briefly)).rejects.toThrow('Nearest: text "Postponed"');
   });
 
   test('hover and drag reach the app', async () => {

@@ -74,8 +74,10 @@ test('an app is still read after the registry has ended', async () => {
 test('a button is not absent from a window without a tree that shows its name', async () => {
   await desktop.open(noTreeApp);
   await see(desktop.getByText('Book later')).toBeVisible();
-  await expect(see(button('Book later')).not.toBeVisible(once)).rejects.toThrow('has no tree, and shows "Book later"');
-  await expect(button('Book later').scrollIntoViewIfNeeded(once)).rejects.toMatchObject({ code: 'no_tree' });
+  await expect(see(button('Book later')).not.toBeVisible(once)).rejects.toThrow('found button "Book later"');
+  // A flat button looks like any text.
+  await expect(see(button('Recipient')).not.toBeVisible(once)).rejects.toThrow('has no tree, and shows "Recipient"');
+  await expect(button('Recipient').scrollIntoViewIfNeeded(once)).rejects.toMatchObject({ code: 'no_tree' });
   await expect(see(desktop.getByRole('button')).toHaveCount(0, once)).rejects.toMatchObject({ code: 'no_tree' });
   await see(button('Cancel')).not.toBeVisible();
   await see(desktop.getByRole('dialog')).not.toBeVisible();

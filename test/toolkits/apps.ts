@@ -3,16 +3,20 @@ import { packagePath } from '../../base/package.ts';
 import { chromium } from '../support/forms.ts';
 import { document, officeScenarios } from './office.ts';
 import { scenarios } from './scenarios.ts';
+import { bySight } from './sight.ts';
 
 export const logFile = 'log.jsonl';
 
 const source = (name: string) => packagePath(`test/fixtures/desk/${name}`);
 const python = (script: string, ...more: string[]) => ['/usr/bin/python3', '-B', source(script), logFile, ...more];
 
-export type App = { title: string; command: string[]; lacks: string[]; isOffice?: boolean };
+/** With `sight`, it is worked as a person would: `only` if it has no tree, and `by` where that is to be ignored. */
+export type App = { title: string; command: string[]; lacks: string[]; isOffice?: boolean; sight?: 'only' | 'by' };
 
-export const scenariosOf = ({ lacks, isOffice }: App) =>
-  isOffice ? officeScenarios : scenarios.filter(({ needs = '' }) => !lacks.includes(needs));
+export const scenariosOf = ({ lacks, isOffice, sight }: App) =>
+  (isOffice ? officeScenarios : sight ? bySight(sight === 'by') : scenarios).filter(
+    ({ needs = '' }) => !lacks.includes(needs),
+  );
 
 export const apps: Record<string, App> = {
   gtk3: { title: 'GTK 3', command: python('gtk3.py'), lacks: ['mask', 'date'] },
@@ -24,6 +28,13 @@ export const apps: Record<string, App> = {
   wx: { title: 'wxWidgets', command: python('wxwidgets.py'), lacks: ['mask', 'unit'] },
   firefox: { title: 'Firefox', command: python('web.py', 'firefox-esr', 'URL'), lacks: [] },
   chromium: { title: 'Chromium', command: python('web.py', ...chromium('URL')), lacks: [] },
+  tk: {
+    title: 'Tk, which has no tree',
+    command: python('tkdesk.py'),
+    lacks: ['mask', 'date', 'suggestions', 'cells'],
+    sight: 'only',
+  },
+  pixels: { title: 'GTK 3 with `by: pixels`', command: python('gtk3.py'), lacks: ['mask', 'date'], sight: 'by' },
   office: {
     title: "LibreOffice's dialogs",
     command: ['soffice', '--writer', `~/${document}`],

@@ -127,9 +127,15 @@ export const scenarios: Scenario[] = [
     'a cell is edited',
     '- fill: { row: Part 004, column: Qty, value: "9" }',
     { 'qty Part 004': '9' },
-    parts,
+    { ...parts, needs: 'cells' },
   ),
-  stores('Table', 'a box in a cell', '- check: { row: Part 005, column: Paid }', { 'paid Part 005': '1' }, parts),
+  stores(
+    'Table',
+    'a box in a cell',
+    '- check: { row: Part 005, column: Paid }',
+    { 'paid Part 005': '1' },
+    { ...parts, needs: 'cells' },
+  ),
   fails(
     'Absence',
     'a row that is scrolled away',

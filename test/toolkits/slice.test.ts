@@ -8,6 +8,8 @@ const slices = {
   qt5: /^(Number|Slider|Tree|Date)|inline|context|box in a cell|row that is scrolled|sorted|variable/,
   gtk4: /submenu|popover|50 of 60/,
   swing: /submenu|^Date|with a unit/,
+  tk: /^(Text|Completion|Drop-down|Checkbox|Menu|Tree|Scrolling|Reading)|far row|an item that is scrolled/,
+  pixels: /keys after|suggestion|box in a cell|far item|an item that is scrolled/,
   firefox: /^(Date|Drop-down|List|Scrolling)|known value|far row|an item that/,
 };
 

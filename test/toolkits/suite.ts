@@ -83,7 +83,8 @@ export class Bench {
     }
     this.#isOpen = true;
     if (isOffice) return void (this.#before = await this.#settings());
-    await desktop.getByRole('tablist').last().selectOption(tab);
+    if (this.#app.sight === 'only') await desktop.getByText(tab, { exact: true }).first().click();
+    else await desktop.getByRole('tablist').last().selectOption(tab);
     await desktop.writeFile(logFile, '');
   }
 

@@ -1,7 +1,7 @@
 // The places whose edges lie most like a picture's, whatever their colours. It is a guess, and decides no match.
-import { area, grow, intersection, type Rect } from '../../base/geometry.ts';
-import type { Frame } from '../screen/frame.ts';
-import { type Cutting, edgeAt, gap, grain, isOnLine, pixelsOf, someOf } from './image-pixels.ts';
+import { area, grow, intersection, type Rect } from '../../../base/geometry.ts';
+import type { Frame } from '../../screen/frame.ts';
+import { type Cutting, edgeAt, gap, grain, isOnLine, pixelsOf, someOf } from './pixels.ts';
 
 /** `likeness` is 1 for the same edges, and about 0 for edges that have nothing to do with each other. */
 export type Alike = { box: Rect; likeness: number };
@@ -73,19 +73,17 @@ function cellsOf(frame: Cutting, region: Rect, side: number): { cells: Float32Ar
   const { rgb, alpha, width } = frame;
   const [columns, rows] = [Math.floor((region.width - 1) / side), Math.floor((region.height - 1) / side)];
   const cells = new Float32Array(columns * rows);
+  // One number for a pixel is much faster than three, and shows nearly all edges.
+  const lightAt = (pixel: number): number => ((rgb[pixel * 3] ?? 0) + (rgb[pixel * 3 + 1] ?? 0)) >> 1;
   for (let y = 0; y < rows * side; y++) {
     let pixel = (region.y + y) * width + region.x;
     for (let cell = Math.floor(y / side) * columns, end = cell + columns; cell < end; cell++) {
       let sum = 0;
       for (const stop = pixel + side; pixel < stop; pixel++) {
-        // Green alone is three times as fast, and shows nearly all edges.
-        const green = rgb[pixel * 3 + 1] ?? 0;
+        const light = lightAt(pixel);
         sum += alpha
           ? edgeAt(frame, pixel)
-          : Math.max(
-              Math.abs(green - (rgb[pixel * 3 + 4] ?? 0)),
-              Math.abs(green - (rgb[(pixel + width) * 3 + 1] ?? 0)),
-            );
+          : Math.max(Math.abs(light - lightAt(pixel + 1)), Math.abs(light - lightAt(pixel + width)));
       }
       cells[cell] = (cells[cell] ?? 0) + sum;
     }

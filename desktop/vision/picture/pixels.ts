@@ -1,6 +1,6 @@
 // What the ways of matching a picture share. A pixel is named by its number, row after row.
-import type { Rect, Size } from '../../base/geometry.ts';
-import type { Frame } from '../screen/frame.ts';
+import type { Rect, Size } from '../../../base/geometry.ts';
+import type { Frame } from '../../screen/frame.ts';
 
 /** `alpha` has a byte a pixel, and is left out if all are opaque. */
 export type Cutting = Frame & { alpha?: Buffer };

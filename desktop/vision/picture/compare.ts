@@ -1,6 +1,6 @@
 // Whether one place shows a picture. No pixel may stray, since one may be all there is of a decimal point.
-import { area, contains, type Rect } from '../../base/geometry.ts';
-import type { Frame } from '../screen/frame.ts';
+import { area, contains, type Rect } from '../../../base/geometry.ts';
+import type { Frame } from '../../screen/frame.ts';
 import {
   alphaAt,
   boxAround,
@@ -15,7 +15,7 @@ import {
   patchesOf,
   pixelsOf,
   tint,
-} from './image-pixels.ts';
+} from './pixels.ts';
 
 /** A disabled control keeps less than this share of its contrast. */
 export const leastContrast = 0.7;

@@ -1,7 +1,7 @@
 // A picture that was cut at twice the screen's scale.
-import { area, grow, intersection, type Point, type Rect, type Size, wholeOf } from '../../base/geometry.ts';
-import { crop, type Frame } from '../screen/frame.ts';
-import { alphaAt, colourAt, type Cutting, grain, tint } from './image-pixels.ts';
+import { area, grow, intersection, type Point, type Rect, type Size, wholeOf } from '../../../base/geometry.ts';
+import { crop, type Frame } from '../../screen/frame.ts';
+import { alphaAt, colourAt, type Cutting, grain, tint } from './pixels.ts';
 
 /** Linear, cubic and Lanczos enlarging, as most programs do it. sharp's own is half a pixel off from theirs. */
 const kernels = [

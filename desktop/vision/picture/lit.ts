@@ -1,7 +1,7 @@
 // A control that the pointer has lit up: the same marks on a face of another colour.
-import { contains, grow, type Point, type Rect } from '../../base/geometry.ts';
-import type { Frame } from '../screen/frame.ts';
-import { leastContrast, type Model } from './image-compare.ts';
+import { contains, grow, type Point, type Rect } from '../../../base/geometry.ts';
+import type { Frame } from '../../screen/frame.ts';
+import { leastContrast, type Model } from './compare.ts';
 import {
   alphaAt,
   boxAround,
@@ -15,7 +15,7 @@ import {
   patchesOf,
   pixelsOf,
   tint,
-} from './image-pixels.ts';
+} from './pixels.ts';
 
 const borderWidth = 4;
 /** In degrees. Themes light things up in blue, while red, amber and green say how things stand. */

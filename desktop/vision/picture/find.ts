@@ -1,15 +1,15 @@
 // Finds a small picture on the screen: as it is, lit up by the pointer, or at half its size.
-import { DeskhandError, messageOf } from '../../base/errors.ts';
-import { area, centreOf, contains, intersection, type Point, type Rect } from '../../base/geometry.ts';
-import { loadSharp } from '../../base/sharp.ts';
-import { crop, type Frame } from '../screen/frame.ts';
-import { alikeWithin } from './image-alike.ts';
-import { type Model, modelOf, straysIn } from './image-compare.ts';
-import { isLit } from './image-lit.ts';
-import { leastLikeness, type Miss, missesOf } from './image-miss.ts';
-import { alphaAt, colourAt, commonestColour, type Cutting, distance, pixelsOf, tint } from './image-pixels.ts';
-import { halve, mayBlurInto, renderings } from './image-scale.ts';
-import { candidates } from './image-scan.ts';
+import { DeskhandError, messageOf } from '../../../base/errors.ts';
+import { area, centreOf, contains, intersection, type Point, type Rect } from '../../../base/geometry.ts';
+import { loadSharp } from '../../../base/sharp.ts';
+import { crop, type Frame } from '../../screen/frame.ts';
+import { alikeWithin } from './alike.ts';
+import { type Model, modelOf, straysIn } from './compare.ts';
+import { isLit } from './lit.ts';
+import { leastLikeness, type Miss, missesOf } from './miss.ts';
+import { alphaAt, colourAt, commonestColour, type Cutting, distance, pixelsOf, tint } from './pixels.ts';
+import { halve, mayBlurInto, renderings } from './scale.ts';
+import { candidates } from './scan.ts';
 
 const maxPixels = 3840 * 2160;
 /** In pixels compared in vain. To stop quietly there could leave a second match unseen. */

@@ -1,15 +1,17 @@
 // After a miss: the places that came nearest, and why each lost.
-import { contains, describePoint, type Point, type Rect } from '../../base/geometry.ts';
-import { crop, type Frame } from '../screen/frame.ts';
-import { alikeAnywhere, alikeWithin } from './image-alike.ts';
-import { type Model, straysIn } from './image-compare.ts';
-import { boxAround, edgeAt, grain, patchesOf, pixelsOf, tint } from './image-pixels.ts';
+import { contains, describePoint, type Point, type Rect } from '../../../base/geometry.ts';
+import { crop, type Frame } from '../../screen/frame.ts';
+import { alikeAnywhere, alikeWithin } from './alike.ts';
+import { type Model, straysIn } from './compare.ts';
+import { boxAround, edgeAt, grain, patchesOf, pixelsOf, tint } from './pixels.ts';
 
 /** `why` is worked out only for the place that is shown. */
 export type Miss = { box: Rect; why(): string };
 
 export const leastLikeness = 0.5;
 const placesWeighed = 24;
+/** From afar most buttons are alike, so a place of the picture's own size goes first unless it is far less so. */
+const halvedWeight = 0.85;
 const byScale = 'which is much like it at half the size, so the scale seems to be the cause: cut it from this screen';
 
 /** Whether each has an edge wherever the other has a clear one. A border may come or go with the colours. */
@@ -57,7 +59,7 @@ export function missesOf(
   });
   return places
     .filter(({ likeness }) => likeness >= leastLikeness)
-    .sort((a, b) => b.likeness - a.likeness)
+    .sort((a, b) => b.likeness * (b.isHalved ? halvedWeight : 1) - a.likeness * (a.isHalved ? halvedWeight : 1))
     .map(({ box, model, isHalved }) => ({
       box,
       why: () => `the place at ${describePoint(box)}, ${isHalved ? byScale : reasonAt(screen, model, box, pointer)}`,

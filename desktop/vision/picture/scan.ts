@@ -1,8 +1,8 @@
 // Sifts every place on the screen by a few pixels, so that only a handful need to be compared in full.
-import type { Point, Rect } from '../../base/geometry.ts';
-import type { Frame } from '../screen/frame.ts';
-import type { Model } from './image-compare.ts';
-import { alphaAt, edgeAt, gap, grain, pixelsOf, someOf, tint } from './image-pixels.ts';
+import type { Point, Rect } from '../../../base/geometry.ts';
+import type { Frame } from '../../screen/frame.ts';
+import type { Model } from './compare.ts';
+import { alphaAt, edgeAt, gap, grain, pixelsOf, someOf, tint } from './pixels.ts';
 
 const edgesTried = 12;
 const probesOfEachKind = 400;

@@ -1,0 +1,89 @@
+// Checkboxes and radio buttons, and whether they are ticked, from their pixels.
+import { centreOf, contains, grow, intersection, type Rect, union } from '../../../base/geometry.ts';
+import { type Colour, colourAt, distance, type Frame } from '../../screen/frame.ts';
+import type { Control } from './control.ts';
+import type { Page, Phrase } from '../text/phrases.ts';
+
+/** `mark` is the box or the circle itself. */
+export type Toggle = Control & { mark: Rect };
+
+const isSquare = ({ width, height }: Rect): boolean =>
+  Math.min(width, height) >= 8 && Math.max(width, height) <= 26 && Math.abs(width - height) <= 3;
+
+/** The colours on a circle around its middle. `share` is the radius, as a share of half its width. */
+function ring(frame: Frame, { x, y, width, height }: Rect, share: number, count = 16): Colour[] {
+  return Array.from({ length: count }, (_, index) => {
+    const turn = (2 * Math.PI * index) / count;
+    const point = {
+      x: x + ((width - 1) / 2) * (1 + share * Math.cos(turn)),
+      y: y + ((height - 1) / 2) * (1 + share * Math.sin(turn)),
+    };
+    return colourAt(frame, { x: Math.round(point.x), y: Math.round(point.y) }) ?? [0, 0, 0];
+  });
+}
+
+const alikeIn = (colours: Colour[], most: number): number =>
+  Math.max(...colours.map((colour) => colours.filter((other) => distance(colour, other) <= most).length));
+
+/** It holds a tick or a dot, or is filled with a strong colour. */
+function isTicked(frame: Frame, mark: Rect, paper: Colour): boolean {
+  const inside = [0, 0.2, 0.4, 0.55].flatMap((share) => ring(frame, mark, share));
+  const [middle = paper] = inside;
+  const isStrong = Math.max(...middle) - Math.min(...middle) > 40 || Math.max(...paper) - Math.max(...middle) > 100;
+  return inside.some((colour) => distance(colour, middle) > 70) || (isStrong && distance(middle, paper) > 70);
+}
+
+/** A box or a circle has a closed rim, and one colour within that, apart from its tick. An icon has neither. */
+function shapeOf(frame: Frame, mark: Rect, paper: Colour): 'checkbox' | 'radio' | undefined {
+  const [rim, inner] = [ring(frame, mark, 0.97), ring(frame, mark, 0.85)];
+  const isClosed = rim.every(
+    (colour, index) => Math.max(distance(colour, paper), distance(inner[index] ?? paper, paper)) > 4,
+  );
+  const corner = colourAt(frame, { x: mark.x + 1, y: mark.y + 1 }) ?? paper;
+  if (distance(corner, paper) > 12)
+    return rim.filter((colour, index) => index % 4 === 0 && distance(colour, paper) > 4).length === 4 &&
+      alikeIn(ring(frame, mark, 0.7), 40) >= 9
+      ? 'checkbox'
+      : undefined;
+  return isClosed && alikeIn(ring(frame, mark, 0.65), 40) >= 11 ? 'radio' : undefined;
+}
+
+export function findToggles(frame: Frame, { grounds, phrases, arrows }: Page): Toggle[] {
+  const mayBeMark = ({ text, isSure, box }: Phrase): boolean => !isSure && text.length <= 3 && isSquare(box);
+  const captions = phrases.filter((phrase) => phrase.text !== '' && !mayBeMark(phrase));
+  // An empty box is a ground of its own. One with a tick may be a ground, or a single blot.
+  const hollow = grounds.filter(({ box, isOblong }) => isOblong && isSquare(box)).map(({ box }) => box);
+  const solid = phrases
+    .filter(mayBeMark)
+    .map(({ box }) => box)
+    .filter((box) => !hollow.some((other) => intersection(other, box)));
+  return [...hollow, ...solid].flatMap((mark): Toggle[] => {
+    const paper = colourAt(frame, { x: mark.x + mark.width + 3, y: centreOf(mark).y });
+    // OCR takes a tick for a letter.
+    const holdsText = [...captions.filter(({ isSure, text }) => isSure || text.length > 2), ...arrows].some(({ box }) =>
+      contains(grow(mark, 1), box),
+    );
+    const role = paper && !holdsText && (hollow.includes(mark) ? 'checkbox' : shapeOf(frame, mark, paper));
+    const caption = captions.find(
+      ({ box }) =>
+        box.x >= mark.x + mark.width &&
+        box.x - mark.x - mark.width <= mark.width * 1.6 &&
+        Math.abs(centreOf(box).y - centreOf(mark).y) <= 4,
+    );
+    const isInColumn = [...hollow, ...solid].some(
+      (other) => other !== mark && Math.abs(centreOf(other).x - centreOf(mark).x) <= 1,
+    );
+    if (!role || (!caption && !isInColumn)) return [];
+    const box = caption ? union(mark, caption.box) : mark;
+    return [
+      {
+        role,
+        mark,
+        box,
+        phrases: caption ? [caption] : [],
+        handle: centreOf(mark),
+        checked: isTicked(frame, mark, paper),
+      },
+    ];
+  });
+}

@@ -1,0 +1,35 @@
+// The scenarios as they are written for a window that shows only pixels.
+import { type Scenario, scenarios } from './scenarios.ts';
+
+/** Nothing on the screen shows a description, or how many spaces a gap has. A field that takes no text gets no caret, whatever the reason. */
+const changes: Record<string, Partial<Scenario> | null> = {
+  'by description': null,
+  'a late answer, with its spaces': {
+    steps:
+      '- fill: { label: Customer, value: C-7 }\n- click: Search\n- expect: { text: Owner of C-7 }\n- read: { rightOf: Owner, as: owner, timeoutMs: 500 }',
+    stored: {},
+    fails: 'unsure',
+  },
+  'read-only text fails': {
+    steps: '- fill: { label: Ref, value: R-2, timeoutMs: 2000 }\n- click: Save',
+    fails: 'no_effect',
+  },
+};
+
+function rewritten(steps: string, ignoresTree: boolean) {
+  const written = steps
+    .replaceAll('{ role: tab, name:', '{ text:')
+    .replaceAll(/^- click: (\w.*)$/gm, '- click: { text: $1 }');
+  if (!ignoresTree) return written;
+  // GTK's lists have no captions.
+  return written
+    .replace(/^- select: \{ label: Orders, option: (.*) \}/m, '- click: { text: $1 }')
+    .replace('label: Folders', 'text: Fruit')
+    .replaceAll(/^(- \w+: \{) /gm, '$1 by: pixels, ');
+}
+
+export const bySight = (ignoresTree: boolean): Scenario[] =>
+  scenarios.flatMap((scenario) => {
+    const changed = { ...scenario, ...changes[scenario.name] };
+    return changes[scenario.name] === null ? [] : { ...changed, steps: rewritten(changed.steps, ignoresTree) };
+  });
