@@ -34,7 +34,10 @@ const handlers: { [Name in QueryName]: Handler<Name> } = {
       read: (all) => windowsNamed(all, ({ title }) => title, window),
     });
     const windows = windowsNamed(snapshot.windows, ({ name }) => name, window);
-    await new Finder(machine).reveal(windows, snapshot);
+    await new Finder(machine).reveal(
+      windows.filter(({ tree }) => tree === 'none'),
+      snapshot,
+    );
     return renderSnapshot({ ...snapshot, windows }, { refs });
   },
   text: ({ machine }, { window }) => readWindow(machine, window),

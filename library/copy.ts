@@ -48,10 +48,10 @@ function shows(copied: string, text: string): boolean {
   );
 }
 
-async function copy(work: Work, text: string): Promise<string | undefined> {
+async function copy(work: Work, text: string, isField: boolean): Promise<string | undefined> {
   const { waiter, match, epoch } = work;
   const point = /^(textbox|combobox|listbox)$/.test(match.role) ? await handleOf(work) : undefined;
-  if (!point || !(await isOverText(work, point))) return undefined;
+  if (!point || !(isField || (await isOverText(work, point)))) return undefined;
   const take = (selection: 'primary' | 'clipboard'): Promise<string | undefined> =>
     poll(async () => (await waiter.query('takeSelection', { selection })) ?? undefined, {
       timeoutMs: answerMs,
@@ -78,9 +78,9 @@ async function copy(work: Work, text: string): Promise<string | undefined> {
 export class Certainty {
   #last: { shown: string; copied?: string } | undefined;
 
-  /** The exact text of a control that reads as `shown`. Nothing if that cannot be had. */
-  async textOf(work: Work, shown: string): Promise<string | undefined> {
-    if (this.#last?.shown !== shown) this.#last = { shown, copied: await copy(work, shown) };
+  /** The exact text of a control that reads as `shown`, if that can be had. `isField`: it has shown a caret, so a click is safe. */
+  async textOf(work: Work, shown: string, isField = false): Promise<string | undefined> {
+    if (this.#last?.shown !== shown) this.#last = { shown, copied: await copy(work, shown, isField) };
     return this.#last.copied;
   }
 

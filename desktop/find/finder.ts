@@ -2,7 +2,7 @@
 import { centreOf, contains, grow, inReadingOrder, type Rect, wholeOf } from '../../base/geometry.ts';
 import type { MatchSource } from '../../protocol/matches.ts';
 import { fieldRoles } from '../../protocol/roles.ts';
-import { type Matcher, matches, namesControl, sides, type Target } from '../../protocol/targets.ts';
+import { type Matcher, matches, namesControl, relativesOf, sides, type Target } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
 import { type Frame, hasInk } from '../screen/frame.ts';
 import { ancestors, descendants, isWithin, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
@@ -64,11 +64,13 @@ export class Finder {
   ): Promise<Search> {
     let found = await this.#search(target, snapshot, windows, anywhere);
     const maySee = mayBeSeen(target) && (textsOf(target).length > 0 || namesControl(target));
-    const depths: Depth[] =
-      maySee && windows.some(({ unread }) => unread.length > 0) ? ['flat', thorough ? 'whole' : 'rough'] : [];
-    for (const depth of depths) {
+    // A control in a window that has a tree is in that tree, and never on a photograph.
+    const isText = !namesControl(target) || relativesOf(target).some((other) => !namesControl(other) && other.text);
+    const painted = windows.filter(({ unread, tree }) => maySee && unread.length > 0 && (isText || tree === 'none'));
+    const depths: Depth[] = isText ? ['flat', thorough ? 'whole' : 'rough'] : ['flat'];
+    for (const depth of painted.length > 0 ? depths : []) {
       if (found.hits.length > 0) break;
-      await this.reveal(windows, snapshot, textsOf(target), depth);
+      await this.reveal(painted, snapshot, textsOf(target), depth);
       found = await this.#search(target, snapshot, windows, anywhere);
     }
     return found;

@@ -228,6 +228,8 @@ export async function look(machine: Machine, target: Target, options: LookOption
     machine.mouse.hasScrolled ? counted.map(({ node }) => node) : searched.flatMap((each) => [...descendants(each)]),
   );
   const [only] = counted.length === 1 ? counted : [];
+  if (options.tree && only?.window.tree === 'none' && only.node === only.window)
+    await scene.finder.reveal([only.window], snapshot);
   if (only?.node.seen) await confirm(scene, only);
   const { way, ...reached } = only ? await reachOf(scene, only) : { way: undefined };
   const painted = options.painted && only ? await paintedIn(scene, only, whole(options.painted)) : undefined;

@@ -23,7 +23,7 @@ export type Depth = 'flat' | 'rough' | 'whole';
 /** `wanted` are the texts that a target goes by. A reading that comes near one of them is looked at more closely. */
 export type Viewing = { frame: Frame; snapshot: Snapshot; wanted?: Matcher[]; depth?: Depth };
 
-type Known = { ref: string; window: number; role: string; box: Rect; words: string };
+type Known = { ref: string; window: number; role: string; box: Rect; words: string; hadCaret?: boolean };
 
 const keptRefs = 5000;
 /** A ring around the field that has the focus moves its edges by this much. */
@@ -94,6 +94,8 @@ export class Sight {
       );
       const phrases = await Promise.all(shown.map((phrase) => this.#settle(phrase, window, viewing.wanted)));
       const controls = findControls(frame, { ...page, phrases }, region, inPopup);
+      for (const control of controls)
+        if (control.role === 'button' && this.#hadCaret(control, window)) control.role = 'textbox';
       seen.push(
         ...controls
           .filter(({ role, box }) => role === 'listbox' || !isCovered({ ...centreOf(box), width: 1, height: 1 }))
@@ -142,6 +144,17 @@ export class Sight {
     return matches(first, phrase.text) ? { ...phrase, text: phrase.text.replaceAll(/\d/g, '?') } : phrase;
   }
 
+  /** A field that its text fills looks like a button. */
+  #hadCaret({ box }: Control, { id, box: corner }: UiWindow): boolean {
+    const apart = (other: Rect): number =>
+      Math.max(
+        Math.abs(other.x + corner.x - box.x),
+        Math.abs(other.y + corner.y - box.y),
+        Math.abs(other.width - box.width),
+      );
+    return this.#known.some((known) => known.hadCaret && known.window === id && apart(known.box) <= slack);
+  }
+
   #nodeOf(control: Control, parent: UiNode, inPopup: boolean): UiNode {
     const { role, box, phrases, handle, checked, selected, multiLine, hasCaret, children = [] } = control;
     const text = this.#secrets.scrub(joined(phrases));
@@ -187,10 +200,16 @@ export class Sight {
       !taken.has(other.ref) &&
       (other.words === words || (!/\d/.test(words) && isAlike(other.words, words)));
     const known = this.#known.findLast(isSame);
-    if (known && isTall) known.box = box;
-    if (known) return known.ref;
+    if (known) return Object.assign(known, isTall && { box }, node.focused && { hadCaret: true }).ref;
     if (this.#known.length > keptRefs) this.#known = this.#known.slice(-keptRefs / 2);
-    this.#known.push({ ref: `p${++this.#lastRef}`, window: window.id, role: kindOf(node), box, words });
+    this.#known.push({
+      ref: `p${++this.#lastRef}`,
+      window: window.id,
+      role: kindOf(node),
+      box,
+      words,
+      hadCaret: node.focused,
+    });
     return `p${this.#lastRef}`;
   }
 

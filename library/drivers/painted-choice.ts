@@ -56,14 +56,21 @@ async function follow(list: Work, [first = '', ...rest]: string[]): Promise<Targ
 }
 
 async function awaitChosen(
-  { waiter, match, options }: Work,
+  work: Work,
   option: string,
   target: Target,
   isChosen: (match: Match) => boolean,
 ): Promise<void> {
+  const { waiter, match, options } = work;
   await waiter.until(`select ${quote(option)} in ${match.summary}`, options, async () => {
     const seen = await look(waiter, target, { all: true });
-    return seen.matches.some(isChosen) || new NotYet('it does not show as chosen after the click', 'no_effect');
+    // The option was made sure of in the list, so one reading of the closed box is enough.
+    const isShown = async (): Promise<boolean> => matches(whole(option), (await peek(work)).control?.value);
+    return (
+      seen.matches.some(isChosen) ||
+      (await isShown()) ||
+      new NotYet('it does not show as chosen after the click', 'no_effect')
+    );
   });
 }
 

@@ -75,7 +75,7 @@ class Painting {
     await outcome(work, 'fill', async (control, { locale }) => {
       const shown = control.value ?? (await look(work.waiter, { ref: control.ref })).matches[0]?.text ?? '';
       wasCopied ||= control.unsure !== undefined;
-      held = control.unsure ? await certainty.textOf(work, shown) : shown;
+      held = control.unsure ? await certainty.textOf(work, shown, true) : shown;
       if (held === undefined) return `${control.unsure}, and it cannot be copied`;
       const passwordLength = /^([*•●])\1*$/.test(held) ? held.length : control.passwordLength;
       const state: ControlState = { ...control, value: held, passwordLength, multiLine: hasLines(work.match) };

@@ -8,7 +8,7 @@ import { limits } from '../../protocol/actions.ts';
 import { toTarget, whole, type WrittenTarget } from '../../protocol/targets.ts';
 import type { McpCall } from './session.ts';
 
-const { role, name, label, text, description, id, row, column, at, window, nth } = stepKinds.fill.full.shape;
+const { role, name, label, text, description, id, row, column, by, at, window, nth } = stepKinds.fill.full.shape;
 const { button, count, hold } = stepKinds.click.full.shape;
 const { dx, dy } = stepKinds.scroll.full.shape;
 const ref = z.string().max(20).optional().describe('From the snapshot, such as e12. It needs no other key');
@@ -39,6 +39,7 @@ export const actSchema = z.strictObject({
       id,
       row,
       column,
+      by,
       at: at.describe("[x, y], from the screen's corner, or the window's"),
       window,
       within: parent.optional().describe('What holds it'),

@@ -114,7 +114,14 @@ class Survey {
       !(drawn.length > 0 && isCentred(drawn.reduce(union)));
     const isButton =
       !isDropDown && content && (isCentred(content) || (drawn.length > 0 && isCentred(drawn.reduce(union))));
-    if (isButton && !hasCaret && !this.#isPaper(ground))
+    // Some themes have white buttons. A field's text is in its middle if it fills the field, or is a number.
+    const isFilled = content !== undefined && box.width > 120 && content.width > box.width * 0.75;
+    const isValue = isFilled || !phrases.some(({ text }) => /\p{L}{2}/u.test(text));
+    if (
+      isButton &&
+      !hasCaret &&
+      !(isValue && (this.#isPaper(ground) || (isFilled && Math.min(...ground.colour) === 255)))
+    )
       return { role: 'button', box, phrases: phrases.filter(isText) };
     if (box.width < box.height * (phrases.length > 0 ? 0.8 : 1.5) || box.height < 12) return undefined;
     if (arrow && arrows.length === 1) return { role: 'combobox', box, phrases, hasCaret, handle: centreOf(arrow) };

@@ -93,6 +93,18 @@ function trimmed(shape: Shape, solid?: Rect): Shape {
   return { ...rest, box: core, spans: within };
 }
 
+/** A tab, a pill or a round button: wider or fuller than any letter, and with something drawn on it. */
+function isPlate({ box: { x, width, height }, spans, pixels, longest }: Shape): boolean {
+  const isEven = spans.every(([from, to]) => Math.abs(from - x - (x + width - to)) <= 2);
+  const isShaped = width >= 1.8 * height ? longest.width >= width / 2 : isEven && longest.width >= width * 0.85;
+  const hasHoles = spans.filter(([from, to, filled]) => filled < to - from).length >= 5;
+  return width >= 20 && height >= 12 && pixels >= 0.5 * width * height && isShaped && hasHoles;
+}
+
+/** What is left of a frame, once its level lines have gone. */
+const isFrame = ({ box: { width, height }, pixels }: Shape): boolean =>
+  height > ruleLength && pixels < Math.max(4 * height, 0.1 * width * height);
+
 function groundOf(frame: Frame, shape: Shape): Ground | undefined {
   const { box, pixels, longest } = shape;
   // The strokes of a headline are flat too.
@@ -100,7 +112,7 @@ function groundOf(frame: Frame, shape: Shape): Ground | undefined {
   const oblong = isOblong(shape) && !(mayBeLetter && box.height > 2.5 * box.width);
   const isLarge =
     !mayBeLetter && pixels >= largeGround && longest.width >= ruleLength && pixels > 6 * (box.width + box.height);
-  const colour = (oblong || isLarge) && colourAt(frame, centreOf(longest));
+  const colour = (oblong || isLarge || isPlate(shape)) && colourAt(frame, centreOf(longest));
   const isSquare =
     oblong && [shape.spans[0], shape.spans.at(-1)].every((span) => span && span[1] - span[0] === box.width);
   return colour ? { box, isOblong: oblong, isSquare, colour } : undefined;
@@ -180,7 +192,7 @@ export function findGrounds(frame: Frame, region: Rect): { grounds: Ground[]; bl
   const touching = connect(ink, 1, (above, run) => under[above] === under[run]);
   const blots = [...shapesOf(ink, touching, region.y)].flatMap(([root, shape]) => {
     const ground = under[root];
-    return ground ? [{ box: shape.box, ground, isArrow: isArrow(shape) }] : [];
+    return ground && !isFrame(shape) ? [{ box: shape.box, ground, isArrow: isArrow(shape) }] : [];
   });
   const patches = shapesOf(
     rough,

@@ -8,7 +8,7 @@ import type { Page, Phrase } from '../text/phrases.ts';
 export type Toggle = Control & { mark: Rect };
 
 const isSquare = ({ width, height }: Rect): boolean =>
-  Math.min(width, height) >= 8 && Math.max(width, height) <= 26 && Math.abs(width - height) <= 3;
+  Math.min(width, height) >= 8 && Math.max(width, height) <= 24 && Math.abs(width - height) <= 3;
 
 /** The colours on a circle around its middle. `share` is the radius, as a share of half its width. */
 function ring(frame: Frame, { x, y, width, height }: Rect, share: number, count = 16): Colour[] {
@@ -25,12 +25,18 @@ function ring(frame: Frame, { x, y, width, height }: Rect, share: number, count 
 const alikeIn = (colours: Colour[], most: number): number =>
   Math.max(...colours.map((colour) => colours.filter((other) => distance(colour, other) <= most).length));
 
-/** It holds a tick or a dot, or is filled with a strong colour. */
+/** It holds a tick or a dot, is filled with a strong colour, or is pressed in and darker, as in Motif. */
 function isTicked(frame: Frame, mark: Rect, paper: Colour): boolean {
   const inside = [0, 0.2, 0.4, 0.55].flatMap((share) => ring(frame, mark, share));
   const [middle = paper] = inside;
   const isStrong = Math.max(...middle) - Math.min(...middle) > 40 || Math.max(...paper) - Math.max(...middle) > 100;
-  return inside.some((colour) => distance(colour, middle) > 70) || (isStrong && distance(middle, paper) > 70);
+  const [above = 0, below = 0] = [mark.y - 1, mark.y + mark.height].map(
+    (y) => colourAt(frame, { x: centreOf(mark).x, y })?.[1],
+  );
+  const isPressedIn = paper[1] > 120 && middle[1] < paper[1] - 8 && above < below - 40;
+  return (
+    isPressedIn || inside.some((colour) => distance(colour, middle) > 70) || (isStrong && distance(middle, paper) > 70)
+  );
 }
 
 /** A box or a circle has a closed rim, and one colour within that, apart from its tick. An icon has neither. */
@@ -65,14 +71,18 @@ export function findToggles(frame: Frame, { grounds, phrases, arrows }: Page): T
     );
     const role = paper && !holdsText && (hollow.includes(mark) ? 'checkbox' : shapeOf(frame, mark, paper));
     const caption = captions.find(
-      ({ box }) =>
+      ({ box, isSure, text }) =>
+        (isSure || /[\p{L}\p{N}]{2}/u.test(text)) &&
+        !hollow.some((other) => contains(grow(other, 1), box)) &&
         box.x >= mark.x + mark.width &&
         box.x - mark.x - mark.width <= mark.width * 1.6 &&
         Math.abs(centreOf(box).y - centreOf(mark).y) <= 4,
     );
-    const isInColumn = [...hollow, ...solid].some(
-      (other) => other !== mark && Math.abs(centreOf(other).x - centreOf(mark).x) <= 1,
-    );
+    // The buttons of a palette also stand side by side.
+    const others = [...hollow, ...solid].filter((other) => other !== mark);
+    const isInColumn =
+      others.some((other) => Math.abs(centreOf(other).x - centreOf(mark).x) <= 1) &&
+      !others.some((other) => intersection({ ...mark, x: mark.x - 12, width: mark.width + 24 }, other));
     if (!role || (!caption && !isInColumn)) return [];
     const box = caption ? union(mark, caption.box) : mark;
     return [

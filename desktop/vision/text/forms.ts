@@ -12,12 +12,16 @@ function withoutCaret(ink: Ink): { ink: Ink; isApart: boolean } | undefined {
   const { cover, width, height } = ink;
   const isBar = (x: number): boolean => {
     const column = Array.from({ length: height - 2 }, (_, y) => cover[(y + 1) * width + x] ?? 0);
-    return Math.min(...column) > 0.3 && Math.min(cover[x] ?? 0, cover[(height - 1) * width + x] ?? 0) > 0.1;
+    const isCapped = (y: number): boolean =>
+      cover.subarray(y * width + Math.max(x - 1, 0), y * width + Math.min(x + 2, width)).some((value) => value > 0.1);
+    return Math.min(...column) > 0.3 && isCapped(0) && isCapped(height - 1);
   };
   const bar = height >= 9 ? Array.from({ length: width }, (_, x) => x).filter(isBar) : [];
   const [first, last = 0] = [bar[0], bar.at(-1)];
   if (first === undefined || last - first > 2) return undefined;
-  const rest = hide(ink, (x) => x >= first && x <= last);
+  // That of Motif has a serif at each end.
+  const serif = (y: number): number => (y === 0 || y === height - 1 ? 2 : 0);
+  const rest = hide(ink, (x, y) => x >= first - serif(y) && x <= last + serif(y));
   const letters = extentOf(rest);
   if (!letters) return { ink: rest, isApart: true };
   const [baseline = height] = baselinesOf(rest);

@@ -5,6 +5,7 @@ import { contains, grow, type Rect } from '../../../base/geometry.ts';
 import { crop, type Frame } from '../../screen/frame.ts';
 import { findGrounds } from '../layout/grounds.ts';
 import { findPatches, type Patch, splitArrows } from '../layout/lines.ts';
+import { withLostLetters } from '../layout/margins.ts';
 import { Fonts } from './fonts.ts';
 import { bulletsIn, cleaned, formsOf } from './forms.ts';
 import { agreedOn, guess, guessAgain } from './guess.ts';
@@ -173,7 +174,7 @@ export class Reader {
     const [blots, rough] = [found.blots, found.rough.filter((box) => isWanted?.(box) ?? true)];
     if (blots.length > maxBlots) return { grounds: [], arrows: [], phrases: [], rough, unread: [region] };
     const { arrows, letters } = splitArrows(blots);
-    const patches = findPatches(letters, grounds)
+    const patches = withLostLetters(frame, findPatches(letters, grounds), region)
       .filter(({ box }) => isWanted?.(box) ?? true)
       .map((patch) => {
         const ink = inkOf(frame, patch);
