@@ -11,7 +11,7 @@ import { key, outcome, send, type Work } from './watch.ts';
 /** How long an app gets to change the pointer's shape, or to hand over what is selected. */
 const answerMs = 500;
 
-/** Ctrl+A is not Select All in Tk or Motif. */
+/** Ctrl+A is not Select All in Tk or Motif, and Ctrl+End sets a number field of GTK to its most. */
 export const selectAllIn = ({ role, multiLine }: ControlState): Action[] =>
   multiLine || role === 'listbox' ? [key('ctrl+End'), key('ctrl+shift+Home')] : [key('End'), key('shift+Home')];
 
@@ -21,9 +21,8 @@ export async function isOverText({ waiter, epoch }: Work, point: Point): Promise
   return (await poll(() => waiter.query('isOverText', {}), { timeoutMs: answerMs, signal: waiter.signal })) === true;
 }
 
-/** Where a field is to be clicked now. */
-async function handleOf({ waiter, match }: Work): Promise<Point | undefined> {
-  return (await look(waiter, { ref: match.ref, part: 'field' })).matches[0]?.point;
+async function fieldNow({ waiter, match }: Work): Promise<Match | undefined> {
+  return (await look(waiter, { ref: match.ref, part: 'field' })).matches[0];
 }
 
 /** Without a tree, only a caret shows which field the keys will reach. */
@@ -34,7 +33,7 @@ export function awaitCaret(work: Work): ReturnType<typeof outcome> {
 }
 
 export async function clickInto(work: Work): Promise<void> {
-  const point = await handleOf(work);
+  const point = (await fieldNow(work))?.point;
   if (point) await work.waiter.perform([{ type: 'click', ...point }], work.epoch, { resumes: false, aside: true });
   await awaitCaret(work);
 }
@@ -50,8 +49,9 @@ function shows(copied: string, text: string): boolean {
 
 async function copy(work: Work, text: string, isField: boolean): Promise<string | undefined> {
   const { waiter, match, epoch } = work;
-  const point = /^(textbox|combobox|listbox)$/.test(match.role) ? await handleOf(work) : undefined;
-  if (!point || !(isField || (await isOverText(work, point)))) return undefined;
+  const now = /^(textbox|combobox|listbox)$/.test(match.role) ? await fieldNow(work) : undefined;
+  const point = now?.point;
+  if (!now || !point || !(isField || (await isOverText(work, point)))) return undefined;
   const take = (selection: 'primary' | 'clipboard'): Promise<string | undefined> =>
     poll(async () => (await waiter.query('takeSelection', { selection })) ?? undefined, {
       timeoutMs: answerMs,
@@ -59,7 +59,7 @@ async function copy(work: Work, text: string, isField: boolean): Promise<string 
     });
   await waiter.query('clearSelection', { selection: 'primary' });
   await waiter.perform([{ type: 'click', ...point }], epoch, { resumes: false, aside: true });
-  await send(work, selectAllIn(match), { aside: true, quick: false });
+  await send(work, selectAllIn(now), { aside: true, quick: false });
   let copied = await take('primary');
   // Wine and remote desktops hand over only what is copied. Unlike Ctrl+C, this key stops no program in a terminal.
   if (copied === undefined && (await waiter.query('clearSelection', { selection: 'clipboard' }))) {
@@ -70,7 +70,7 @@ async function copy(work: Work, text: string, isField: boolean): Promise<string 
       await waiter.computer.query('restoreClipboard', {});
     }
   }
-  await send(work, selectAllIn(match).slice(0, 1), { aside: true, quick: false });
+  await send(work, selectAllIn(now).slice(0, 1), { aside: true, quick: false });
   return copied !== undefined && shows(copied, text) ? copied : undefined;
 }
 

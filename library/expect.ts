@@ -138,9 +138,9 @@ export class Assertions {
     const subject = this.#subject;
     const box =
       subject instanceof Locator ? new Locator(subject.waiter, { ...subject.target, part: 'toggle' }) : subject;
-    return new Assertions(box, this.#negated).#ofOne('be checked', options, ({ checked, summary }) =>
-      checked === undefined
-        ? new NotYet(`${summary} cannot be checked`)
+    return new Assertions(box, this.#negated).#ofOne('be checked', options, ({ checked, source, summary }) =>
+      checked === undefined || (checked === 'mixed' && source === 'ocr')
+        ? new NotYet(`${summary} ${checked ? 'does not show whether it is checked' : 'cannot be checked'}`)
         : { holds: checked === true, seen: `found ${summary}` },
     );
   }

@@ -13,6 +13,7 @@ import { isChromium, isFirefox } from '../quirks/toolkits.ts';
 import { descendants, isWithin, ownText, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
 import { describeNode } from '../tree/render.ts';
 import { cellOf } from './rows.ts';
+import { paneOf } from './scroll.ts';
 import type { Hit } from './select.ts';
 
 const nameOf = ({ name }: UiWindow): string => `the window ${JSON.stringify(name)}`;
@@ -89,6 +90,10 @@ export function doubtAboutPlace(target: Target, { node, window }: Hit): ErrorInf
 
 /** A list that makes its rows as it scrolls must be scrolled through. */
 export function doubtAboutRows({ node, window }: Hit): ErrorInfo | undefined {
+  if (node.seen && !paneOf({ node, window }))
+    return unseen(
+      `${describeNode(node)} may have more rows, and the wheel could change one of its fields: add anywhere: false`,
+    );
   if (window.blockedBy === undefined || !node.view) return undefined;
   return unseen(
     `${describeNode(node)} may have more rows, and is behind the dialog ${JSON.stringify(window.blockedBy)}: close that, or name the window that you mean`,

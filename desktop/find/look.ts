@@ -26,7 +26,7 @@ import { doubtAboutPlace, doubtAboutRows, doubtAboutScope, doubtAboutText, doubt
 import { Finder, type Search } from './finder.ts';
 import { cornerOf, type Reach, reach } from './reach.ts';
 import { mayScroll, paneOf, scrollToward, shiftToward } from './scroll.ts';
-import { doubtAboutExtent, goesByPixels } from './seen.ts';
+import { doubtAboutExtent, goesByPixels, seenIn, seenWithin, showsInPieces } from './seen.ts';
 import { type Hit, nearestNodes, selectNodes, windowsNamed } from './select.ts';
 
 const listedMatches = 10;
@@ -164,6 +164,14 @@ async function doubtAboutAbsence(
     const elsewhere = (await finder.search(own, whole, whole.windows)).hits.length > 0;
     return alike.length > 0 || elsewhere ? doubtAboutScope(missing, alike) : undefined;
   }
+  const { text } = target;
+  if (
+    text &&
+    !namesControl(target) &&
+    !target.content &&
+    search.scopes.some((scope) => showsInPieces([...seenIn(scope.node), ...seenWithin(scope)], text))
+  )
+    return { code: 'unseen', message: 'its words show, in several pieces' };
   const shows = async (scope: Hit, words: Matcher): Promise<boolean> => {
     await finder.reveal([scope.window], snapshot, [words], 'rough');
     return selectNodes([scope], { text: words }, false).some(({ node }) => node.seen);

@@ -1,5 +1,5 @@
 // The way to something that is out of view.
-import { centreOf, contains, intersection, type Point, type Rect } from '../../base/geometry.ts';
+import { centreOf, contains, intersection, type Point, type Rect, rightOf } from '../../base/geometry.ts';
 import { tidy } from '../../base/text.ts';
 import type { Pane, Way } from '../../protocol/matches.ts';
 import { itemRoles } from '../../protocol/roles.ts';
@@ -90,9 +90,32 @@ export function mayScroll({ seen, role, box, children }: UiNode): boolean {
   );
 }
 
+/** The texts in the columns that reach its last rows. Lists that share one ground do not scroll together. */
+function longColumns({ children }: UiNode): UiNode[] {
+  const texts = children.filter(({ role, name }) => role === 'text' && /[\p{L}\p{N}]{2}|\d/u.test(name));
+  const last = linesOf(texts).slice(-3).flat();
+  return texts.filter(({ box }) => last.some((other) => box.x < rightOf(other.box) && other.box.x < rightOf(box)));
+}
+
+/** Any field may be one whose value the wheel changes, so it is turned only over a column of plain text. */
+function seenWheelPoint(list: UiNode, window: UiWindow): Point | undefined {
+  const { box, inPopup } = list;
+  const fields = [...descendants(window)].filter(
+    (node) =>
+      node.seen &&
+      node.inPopup === inPopup &&
+      /^(textbox|combobox|slider|button)$/.test(node.role) &&
+      contains(box, { x: Math.max(node.box.x, box.x), y: centreOf(node.box).y }) &&
+      rightOf(node.box) > box.x,
+  );
+  const columns = longColumns(list).flatMap((text) => [text.box.x + 2, rightOf(text.box) - 2]);
+  const x = columns.find((each) => !fields.some((field) => each >= field.box.x - 4 && each < rightOf(field.box) + 24));
+  return x === undefined ? undefined : { x, y: centreOf(box).y };
+}
+
 /** A row that an edge cuts through reads as something else. */
-function seenRows({ children }: UiNode): [number, UiNode[]][] {
-  const lines = linesOf(children.filter(({ role }) => role === 'text'));
+function seenRows(list: UiNode): [number, UiNode[]][] {
+  const lines = linesOf(longColumns(list));
   const isSure = (line?: UiNode[]): boolean =>
     line?.every(({ seen }) => seen?.phrases.every((phrase) => phrase.isSure)) ?? false;
   const tallness = (line: UiNode[]): number => Math.max(...line.map(({ box }) => box.height));
@@ -107,7 +130,8 @@ function seenRows({ children }: UiNode): [number, UiNode[]][] {
 
 export function paneOf({ node, window }: Hit): Pane | undefined {
   const { view } = node;
-  if (!view) return undefined;
+  const at = view && (node.seen ? seenWheelPoint(node, window) : wheelPoint(view, window, node.inPopup));
+  if (!view || !at) return undefined;
   const shown = node.children.filter(
     ({ role, slot, view: own }) => own && role !== 'columnheader' && (slot?.row ?? 0) >= 0,
   );
@@ -125,7 +149,7 @@ export function paneOf({ node, window }: Hit): Pane | undefined {
   return {
     ref: node.ref,
     view,
-    at: node.seen ? { x: view.x + 3, y: centreOf(view).y } : wheelPoint(view, window, node.inPopup),
+    at,
     rows: rows.sort((a, b) => a.y - b.y),
     endsInPart: shown.some(({ box }) => box.height < view.height && centreOf(box).y > view.y + view.height),
   };

@@ -4,9 +4,11 @@ import { quote } from '../../base/text.ts';
 import { type Matcher, matches, relativesOf, sides, type Target } from '../../protocol/targets.ts';
 import { ancestors, descendants, ownText, type UiNode, type UiWindow } from '../tree/node.ts';
 
+import { linesOf } from '../vision/layout/rows.ts';
+
 /** In a menu or a drop-down list, every line is an item. */
 const itemRoles = /^(menuitem|option)$/;
-const seenRoles = /^(text|button|textbox|combobox|listbox|checkbox|radio|menuitem|option|cell)$/;
+const seenRoles = /^(text|button|textbox|combobox|listbox|checkbox|radio|tab|slider|menuitem|option|cell)$/;
 const longestChain = 6;
 
 export const isSeenRef = (ref = ''): boolean => ref.startsWith('p');
@@ -73,9 +75,12 @@ function nextLine(node: UiNode): UiNode | undefined {
 
 /** Text that runs on past a wide space or a line break, as one node. */
 export function runsOn(nodes: UiNode[], wanted: Matcher): UiNode[] {
-  if ('source' in wanted || !/\S\s+\S/.test(wanted.text)) return [];
+  if (!/\S\s+\S|\\s/.test('source' in wanted ? wanted.source : wanted.text)) return [];
   return nodes
-    .filter(({ role, parent }) => role === 'text' && parent?.role !== 'listbox')
+    .filter(
+      ({ role, parent }) =>
+        role === 'text' && (parent?.role !== 'listbox' || !('mode' in wanted) || wanted.mode !== 'whole'),
+    )
     .flatMap((first) => {
       const chain = [first];
       const textOf = (from: number): string => chain.slice(from).map(ownText).join(' ');
@@ -125,17 +130,56 @@ export function isUnder(node: UiNode, heading: Matcher, window: UiWindow): boole
     });
 }
 
+/** Far paler than the window's other text, in a field that is not greyed out. */
+function isPale({ seen }: UiNode, window: UiWindow): boolean {
+  const { ink, patch } = seen?.phrases[0] ?? {};
+  const strongest = Math.max(...seenIn(window).map((other) => other.seen?.phrases[0]?.ink?.contrast ?? 0));
+  const colour = patch?.ground.colour ?? [128];
+  return (
+    ink !== undefined && ink.contrast < 0.62 * strongest && (Math.min(...colour) >= 232 || Math.max(...colour) < 70)
+  );
+}
+
+function fillsColumn({ box }: UiNode, heading: Matcher, window: UiWindow): boolean {
+  const letter = box.height * 0.7;
+  return seenIn(window).some(
+    (other) =>
+      other.role !== 'text' &&
+      matches(heading, ownText(other)) &&
+      box.x - other.box.x < letter &&
+      Math.abs(rightOf(other.box) - rightOf(box)) < letter + 4,
+  );
+}
+
+/** Text that lies in pieces, over the lines of a field or the cells of a row, is found as no node but is not absent. */
+export function showsInPieces(nodes: UiNode[], wanted: Matcher): boolean {
+  if ('mode' in wanted && wanted.mode === 'whole') return false;
+  const byHolder = Map.groupBy(
+    nodes.filter(({ children }) => children.length === 0),
+    ({ parent }) => parent,
+  );
+  return byHolder.values().some((own) =>
+    matches(
+      wanted,
+      linesOf(own)
+        .map((line) => line.map(ownText).join('  '))
+        .join('\n'),
+    ),
+  );
+}
+
 /** Why what is shown of a node may be only a part of its text. */
 export function doubtAboutExtent(node: UiNode, target: Target, window: UiWindow): string | undefined {
   const { role, box, seen, children, multiLine } = node;
   const ink = seen?.phrases.map((phrase) => phrase.box) ?? [];
   const [inner, height] = [ink.length > 0 ? ink.reduce(union) : undefined, heightOf(node)];
-  if (role === 'listbox' || multiLine) return children.length > 0 ? 'it may hold more than its lines show' : undefined;
+  if (role === 'listbox' || multiLine)
+    return children.length + ink.length > 0 ? 'it may hold more than its lines show' : undefined;
   if (!inner || node.passwordLength !== undefined) return undefined;
   if (role === 'textbox' || role === 'combobox') {
+    if (isPale(node, window)) return 'its text is so pale that it may be only a hint';
     if (ink.length > 1) return 'it shows several pieces, with gaps that may be spaces';
-    return box.width - inner.width <
-      3 * height + (role === 'combobox' && seen?.handle && contains(box, seen.handle) ? box.height : 0)
+    return box.width - inner.width < 3 * height + (role === 'combobox' ? box.height : 0)
       ? 'its text fills it, so that more may be out of view'
       : undefined;
   }
@@ -143,6 +187,28 @@ export function doubtAboutExtent(node: UiNode, target: Target, window: UiWindow)
   if (role === 'text' && (rightOf(edge) - rightOf(inner) < 1 || /(…|\.\.\.)$/.test(node.name)) && !target.text)
     return 'its text is cut off';
   if (role !== 'text' || !(target.column ?? sides.find((side) => target[side]))) return undefined;
+  const level = levelWith(node);
+  const before = level.findLast((other) => rightOf(other.box) <= box.x);
+  if (
+    before &&
+    /^[-−(]?$/.test(before.name) &&
+    before.box.height <= height + 4 &&
+    /^(img|text)$/.test(before.role) &&
+    /\d/.test(node.name)
+  )
+    return 'a sign may stand apart before it';
+  if (node.name.endsWith(':') || level.some(({ label }) => label === node.name && !target.column))
+    return 'it is the caption of something else';
+  if (target.column && fillsColumn(node, target.column, window)) return 'its text fills its column, and may be cut off';
+  const isBetween = (other: UiNode): boolean =>
+    before !== undefined &&
+    other.box.x > rightOf(before.box) + 2 * height &&
+    rightOf(other.box) < box.x &&
+    Math.abs(other.box.y - box.y) < 8 * height;
+  if (target.rightOf && seenIn(window).some(isBetween))
+    return 'the place before it is empty, so it may belong to another column';
+  if (/^(\p{Sc}|[A-Z]{3})$/u.test(node.name) && level.some((other) => other.box.x > box.x && /^-?\d/.test(other.name)))
+    return 'its number may stand apart from it';
   const next = nextInLine(node, 1.5);
   const isColumn =
     next && textsBeside(next).some((other) => Math.abs(other.box.x - next.box.x) <= 2 && !isLevel(other.box, next.box));

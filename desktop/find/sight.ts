@@ -1,5 +1,5 @@
 // Gives the parts of a window that have no tree the nodes that their pixels show, so that targets work there too.
-import { area, centreOf, contains, intersection, type Rect, union } from '../../base/geometry.ts';
+import { area, bottomOf, centreOf, contains, intersection, type Rect, union } from '../../base/geometry.ts';
 import { isAlike } from '../../base/suggest.ts';
 import { quote } from '../../base/text.ts';
 import { describeMatcher, type Matcher, matches } from '../../protocol/targets.ts';
@@ -8,8 +8,8 @@ import type { Frame } from '../screen/frame.ts';
 import { labelFields } from '../tree/labels.ts';
 import { descendants, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
 import type { Control } from '../vision/layout/control.ts';
-import { findControls } from '../vision/layout/controls.ts';
-import { isNear, readAs } from '../vision/text/likeness.ts';
+import { findControls, textOf } from '../vision/layout/controls.ts';
+import { isNear, mayBe, readAs } from '../vision/text/likeness.ts';
 import type { Phrase } from '../vision/text/phrases.ts';
 import { Reader } from '../vision/text/reader.ts';
 import { coverAt } from './reach.ts';
@@ -51,6 +51,12 @@ function label(window: UiNode): void {
     labelFields({ ...window, children });
     for (const [index, node] of window.children.entries()) node.label = children[index]?.label;
   }
+}
+
+/** A field of two lines looks like one of a single line, until its text shows where that stands. */
+function isRoomy({ role, box, seen }: UiNode): boolean {
+  const [first] = role === 'textbox' ? (seen?.phrases.filter(({ text }) => text !== '') ?? []) : [];
+  return first !== undefined && Math.abs(centreOf(box).y - centreOf(first.box).y) > Math.max(first.box.height * 0.6, 6);
 }
 
 export class Sight {
@@ -96,16 +102,20 @@ export class Sight {
       const controls = findControls(frame, { ...page, phrases }, region, inPopup);
       for (const control of controls)
         if (control.role === 'button' && this.#hadCaret(control, window)) control.role = 'textbox';
-      seen.push(
-        ...controls
-          .filter(({ role, box }) => role === 'listbox' || !isCovered({ ...centreOf(box), width: 1, height: 1 }))
-          .map((control) => this.#nodeOf(control, window, inPopup)),
-      );
+      // A field that is partly covered may hold more than it shows.
+      const isWhole = ({ box, children }: Control): boolean =>
+        children !== undefined ||
+        ![box.y + 1, centreOf(box).y, bottomOf(box) - 2].some((y) => isCovered({ ...box, y, height: 1 }));
+      const visible = controls.flatMap((control) => (isWhole(control) ? control : control.phrases.map(textOf)));
+      seen.push(...visible.map((control) => this.#nodeOf(control, window, inPopup)));
     }
     const own = { ...window, children: seen };
     label(own);
     const taken = new Set<string>();
-    for (const node of descendants(own)) taken.add((node.ref = this.#refOf(node, window, taken)));
+    for (const node of descendants(own)) {
+      taken.add((node.ref = this.#refOf(node, window, taken)));
+      node.multiLine ||= isRoomy(node) || undefined;
+    }
     window.children = [...window.children.filter(({ seen: isSeen }) => !isSeen), ...seen];
   }
 
@@ -113,7 +123,7 @@ export class Sight {
     window: UiWindow,
     areas: Rect[],
     flat: Phrase[],
-    { frame, depth = 'flat' }: Viewing,
+    { frame, depth = 'flat', wanted = [] }: Viewing,
   ): Promise<Phrase[]> {
     const found: Phrase[] = [];
     for (const picture of depth === 'flat' ? [] : areas.length > 4 ? [areas.reduce(union)] : areas) {
@@ -122,14 +132,15 @@ export class Sight {
         window.unseen = `a picture in the window ${quote(window.name)} has too much detail to be read in time`;
       found.push(...(phrases ?? []));
     }
-    const isRead = ({ box }: Phrase): boolean =>
-      flat.some(
-        (other) =>
-          other.text !== '' &&
-          (intersection(other.box, box)?.width ?? 0) >=
-            Math.min(box.width, other.isSure ? other.box.width : Infinity) * 0.8,
-      );
-    return found.filter((phrase) => !isRead(phrase));
+    const under = ({ box }: Phrase): Phrase[] =>
+      flat.filter((other) => other.text !== '' && intersection(other.box, box));
+    // Where both have read something, this reading can only cast doubt on the other.
+    const rival = found.find(
+      (phrase) =>
+        under(phrase).some(({ isSure }) => !isSure) && wanted.some((matcher) => matches(matcher, phrase.text)),
+    );
+    if (rival) window.unseen ??= `OCR reads ${quote(this.#secrets.scrub(rival.text))}, and cannot be sure of that`;
+    return found.filter((phrase) => under(phrase).reduce((sum, { box }) => sum + box.width, 0) < phrase.box.width / 2);
   }
 
   async #settle(phrase: Phrase, window: UiWindow, wanted: Matcher[] = []): Promise<Phrase> {
@@ -139,6 +150,7 @@ export class Sight {
     const verdict = await this.reader.confirm(phrase);
     const text = near.map((matcher) => readAs(verdict, matcher)).find((each) => each !== undefined);
     if (text !== undefined || verdict.isSure) return { ...phrase, text: text ?? verdict.text, isSure: verdict.isSure };
+    if (!mayBe(verdict, first)) return phrase;
     const readings = [verdict.text, ...verdict.others].map((each) => quote(this.#secrets.scrub(each))).join(' or ');
     window.unseen = `OCR reads ${readings}, and cannot be sure whether that is ${describeMatcher(first)}`;
     return matches(first, phrase.text) ? { ...phrase, text: phrase.text.replaceAll(/\d/g, '?') } : phrase;
@@ -152,13 +164,15 @@ export class Sight {
         Math.abs(other.y + corner.y - box.y),
         Math.abs(other.width - box.width),
       );
-    return this.#known.some((known) => known.hadCaret && known.window === id && apart(known.box) <= slack);
+    return this.#known.some(
+      (known) => known.hadCaret && known.words !== '' && known.window === id && apart(known.box) <= slack,
+    );
   }
 
   #nodeOf(control: Control, parent: UiNode, inPopup: boolean): UiNode {
     const { role, box, phrases, handle, checked, selected, multiLine, hasCaret, children = [] } = control;
     const text = this.#secrets.scrub(joined(phrases));
-    const isField = (role === 'textbox' && !multiLine) || role === 'combobox';
+    const isField = (role === 'textbox' && !multiLine) || role === 'combobox' || role === 'slider';
     const isPassword = role === 'textbox' && bullets.test(text.replaceAll(' ', ''));
     const node: UiNode = {
       ref: '',

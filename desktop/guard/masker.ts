@@ -12,6 +12,7 @@ import { unchartedIn } from './uncharted.ts';
 const paint = 0x55;
 /** OCR misreads a random string here and there, so this share of its characters may be wrong. */
 const misreadShare = 0.34;
+const leastPart = 8;
 const attempts = 3;
 /** What has not been read by then is withheld. */
 const limitMs = 5000;
@@ -174,12 +175,18 @@ export class Masker {
   }
 
   #readsLikeSecret(text: string): boolean {
-    const { secrets } = this.#machine;
+    const [{ secrets }, read] = [this.#machine, alike(text)];
     return secrets.names
-      .map((name) => alike(secrets.valueOf(name)).slice(0, 24))
-      .some(
-        (value) =>
-          editsBetween(value, alike(text), { anywhere: true }) <= Math.floor((value.length - 2) * misreadShare),
-      );
+      .map((name) => alike(secrets.valueOf(name)))
+      .some((value) => {
+        const start = value.slice(0, 24);
+        // A long one may be broken over lines, or scrolled in its field.
+        const showsPart =
+          value.length >= 2 * leastPart &&
+          Array.from(read.slice(leastPart - 1)).some((_, at) => value.includes(read.slice(at, at + leastPart)));
+        return (
+          showsPart || editsBetween(start, read, { anywhere: true }) <= Math.floor((start.length - 2) * misreadShare)
+        );
+      });
   }
 }

@@ -24,6 +24,7 @@ const editingKeys = chordsOf(
   'Right',
   'shift+Home',
   'shift+End',
+
   'ctrl+Backspace',
 );
 const caretSettingKeys = chordsOf('ctrl+a', 'ctrl+Home', 'ctrl+End');

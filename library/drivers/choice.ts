@@ -151,7 +151,13 @@ export async function selectOption(
         );
       if ((role !== 'combobox' && role !== 'button') || (role === 'combobox' && isChosen(list))) return [];
       // Where one can type, only the arrow opens the list.
-      return [{ type: 'click', ...point, ...(editable && { x: box.x + box.width - 8 }) }];
+      return [
+        {
+          type: 'click',
+          ...point,
+          ...((editable || (role === 'combobox' && list.source === 'ocr')) && { x: box.x + box.width - 8 }),
+        },
+      ];
     },
   });
   const { role } = work.match;

@@ -11,6 +11,7 @@ import { cellDriver } from './cell.ts';
 import { dateDriver } from './date.ts';
 import { type FieldDriver, refusal } from './filling.ts';
 import { paintedDriver } from './painted.ts';
+import { paintedSliderDriver } from './painted-slider.ts';
 import { sliderDriver } from './slider.ts';
 import { textDriver } from './text.ts';
 
@@ -20,7 +21,7 @@ export type FillOptions = TimeoutOption & {
 };
 
 /** The first that takes a field drives it. */
-const drivers = [paintedDriver, dateDriver, sliderDriver, cellDriver];
+const drivers = [paintedSliderDriver, paintedDriver, dateDriver, sliderDriver, cellDriver];
 const maxTries = 3;
 
 export async function fill(

@@ -20,9 +20,9 @@ export const expandingKeys = ['Right', 'plus', 'shift+Right'];
 
 const bySight = (text: string): Target => ({ text: whole(text), by: 'pixels' });
 
+/** A row's colour may have another reason than that it is selected, so it is clicked in any case. */
 async function click({ waiter, options }: Work, target: Target): Promise<Match> {
-  const plan = ({ point, selected, inPopup }: Ready): Action[] =>
-    selected && !inPopup ? [] : [{ type: 'click', ...point }];
+  const plan = ({ point }: Ready): Action[] => [{ type: 'click', ...point }];
   return (await aimAt(waiter, target, options, { verb: 'click', purpose: 'enters', plan })).match;
 }
 
@@ -76,12 +76,15 @@ async function awaitChosen(
 
 /** GTK opens a list with its chosen row under the pointer, even if that leaves most of the list empty. */
 async function fillPopup({ waiter, epoch }: Work, target: Target): Promise<void> {
-  for (let turns = 0; turns < 10; turns++) {
+  let top: string | undefined;
+  for (let turns = 0; turns < 10 && target.inPopup; turns++) {
     const {
       count,
       panes: [pane],
     } = await look(waiter, target);
-    if (count > 0 || !pane || !target.inPopup || (pane.rows[0]?.y ?? 0) - pane.view.y < blankHeight) return;
+    const [row] = pane?.rows ?? [];
+    if (pane && row && row.y - pane.view.y > blankHeight) top = row.text;
+    if (count > 0 || !pane || row?.text !== top) return;
     await waiter.perform([{ type: 'scroll', ...pane.at, dy: 10 }], epoch, { resumes: false, aside: true });
   }
 }
@@ -91,7 +94,9 @@ export async function pickBySight(work: Work, option: string): Promise<void> {
   if (match.role === 'listbox' || match.multiLine) {
     const isWhole = (await look(waiter, { ...bySight(option), within: { ref: match.ref } })).count > 0;
     const target = await follow(work, isWhole ? [option] : option.split(pathMark));
-    await click(work, target);
+    const { selected: wasSelected } = await click(work, target);
+    // In a list that takes several, that click has let go of it.
+    if (wasSelected && !(await look(waiter, target)).matches[0]?.selected) await click(work, target);
     await awaitChosen(work, option, target, ({ selected }) => selected === true);
   } else {
     const hasPopup = async (): Promise<boolean> => (await waiter.query('peek', { refs: [] })).popups > 0;

@@ -1,6 +1,7 @@
 // Fields that were found in pixels. A caret must show before the first key, and the value is then read back.
 import { DeskhandError } from '../../base/errors.ts';
 import { centreOf, contains, grow, type Point } from '../../base/geometry.ts';
+import { poll } from '../../base/poll.ts';
 import { quote } from '../../base/text.ts';
 import type { ControlState } from '../../protocol/matches.ts';
 import { whole } from '../../protocol/targets.ts';
@@ -13,6 +14,9 @@ import { typing } from '../typing.ts';
 import { NotYet } from '../waiter.ts';
 import { key, type Now, outcome, peek, send, type Work } from '../watch.ts';
 import { faultIn, type FieldDriver, noteFormat, oneLineOnly, refusal, type Value } from './filling.ts';
+
+/** The longest that a caret stays dark. */
+const blinkMs = 600;
 
 const isField = ({ role }: Match): boolean => /^(textbox|combobox|listbox)$/.test(role);
 const hasLines = ({ role, multiLine }: Match): boolean => multiLine === true || role === 'listbox';
@@ -67,16 +71,20 @@ class Painting {
   }
 
   /** Waits until the field holds the value. Tells whether it had to be copied for that, which gives it the focus. */
-  async #accepted(): Promise<boolean> {
+  async #accepted(mustCopy = false): Promise<boolean> {
     const [work, value, certainty] = [this.#work, this.#value, new Certainty()];
     // The words around a number that a field showed before are its unit.
     const isNumber = splitAmount(work.match.value ?? '') !== undefined;
     let [wasCopied, held]: [boolean, string?] = [false];
     await outcome(work, 'fill', async (control, { locale }) => {
       const shown = control.value ?? (await look(work.waiter, { ref: control.ref })).matches[0]?.text ?? '';
-      wasCopied ||= control.unsure !== undefined;
-      held = control.unsure ? await certainty.textOf(work, shown, true) : shown;
-      if (held === undefined) return `${control.unsure}, and it cannot be copied`;
+      const isCopied = mustCopy || control.unsure !== undefined;
+      wasCopied ||= isCopied;
+      held = isCopied ? await certainty.textOf(work, shown, true) : shown;
+      // An empty field has nothing to select, and may show a hint.
+      if (held === undefined && value.text === '') held = '';
+      if (held === undefined)
+        return `${control.unsure ?? 'it may have taken the Tab as text'}, and it cannot be copied`;
       const passwordLength = /^([*•●])\1*$/.test(held) ? held.length : control.passwordLength;
       const state: ControlState = { ...control, value: held, passwordLength, multiLine: hasLines(work.match) };
       if (passwordLength !== undefined) held = undefined;
@@ -97,8 +105,30 @@ class Painting {
     await press('Tab');
     const { control, activeWindow } = await peek(work);
     if (!control && activeWindow === work.match.windowId) await awaitText(work, centreOf(work.match.box), this.#value);
+    else if (await this.#keepsFocus()) return this.#takeBackTab(control?.value ?? '');
     else if (await this.#accepted()) await press('Tab');
     this.#hold(await peek(work), popups, true);
+  }
+
+  /** Unless the caret shows in another field, it may only be between two blinks. */
+  async #keepsFocus(): Promise<boolean> {
+    const { waiter, match } = this.#work;
+    const holder = await poll(
+      async () =>
+        (await look(waiter, { role: 'textbox', by: 'pixels' }, { all: true })).matches.find(
+          ({ focused, windowId }) => focused && windowId === match.windowId,
+        ),
+      { timeoutMs: blinkMs, signal: waiter.signal },
+    );
+    return holder?.ref === match.ref;
+  }
+
+  /** A field that keeps the focus is the only one, or takes a Tab as text, which no pixel shows. */
+  async #takeBackTab(shown: string): Promise<void> {
+    const work = this.#work;
+    const held = await new Certainty().textOf(work, shown, true);
+    if (held?.endsWith('\t')) await send(work, [key('Backspace')], { aside: true, quick: false });
+    await this.#accepted(true);
   }
 
   #hold(now: Now, popups: number, isLeft: boolean): void {
@@ -141,6 +171,10 @@ async function fillCell(work: Work, point: Point, value: Value): Promise<void> {
     if (!editor) continue;
     await type({ ...work, match: editor }, value);
     await send(work, [key('Enter')], { quick: false });
+    // GTK draws a ring around the cell that has the focus, which hides its text.
+    const [cell] = (await look(waiter, work.target)).matches;
+    if (!(await fieldAt(work, point)) && (!cell || cell.unsure))
+      await send(work, [key('Right')], { aside: true, quick: false });
     return outcomeOfCell(work, value);
   }
   throw refusal(work.match, 'neither a click nor F2 opens an editor in it');

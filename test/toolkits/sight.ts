@@ -17,14 +17,17 @@ const changes: Record<string, Partial<Scenario> | null> = {
 };
 
 function rewritten(steps: string, ignoresTree: boolean) {
-  const written = steps
-    .replaceAll('{ role: tab, name:', '{ text:')
-    .replaceAll(/^- click: (\w.*)$/gm, '- click: { text: $1 }');
+  const written = steps.replaceAll(/^- click: (\w.*)$/gm, '- click: { text: $1 }');
   if (!ignoresTree) return written;
-  // GTK's lists have no captions.
+  // GTK's lists have no captions and no outlines.
   return written
     .replace(/^- select: \{ label: Orders, option: (.*) \}/m, '- click: { text: $1 }')
-    .replace('label: Folders', 'text: Fruit')
+    .replace(/^- select: \{ label: Folders, option: (.*) \}/m, (_, path: string) =>
+      path
+        .split(' > ')
+        .map((row) => `- click: { text: ${row} }`)
+        .join('\n- key: plus\n'),
+    )
     .replaceAll(/^(- \w+: \{) /gm, '$1 by: pixels, ');
 }
 

@@ -5,6 +5,8 @@ import type { Control } from './control.ts';
 import type { Ground } from './grounds.ts';
 import type { Page, Phrase } from '../text/phrases.ts';
 import { linesOf, rowsToEdge } from './rows.ts';
+import { withSliders } from './sliders.ts';
+import { markTabs } from './tabs.ts';
 import { findToggles } from './toggles.ts';
 
 const tallestLine = 48;
@@ -15,10 +17,11 @@ const highlight = 24;
 const within = <Each extends { box: Rect }>(box: Rect, all: Each[]): Each[] =>
   all.filter((each) => contains(box, centreOf(each.box)));
 /** What could not be read may still be a value. A caret or a separator is none. */
-const isShown = ({ text, box, hasCaret }: Phrase): boolean => text !== '' || (box.width > 3 && !hasCaret);
+const isShown = ({ text, box, hasCaret }: Phrase): boolean =>
+  text !== '' || ((box.width > 3 || box.height <= 4) && !hasCaret);
 const isText = ({ text }: Phrase): boolean => text !== '';
 
-const textOf = (phrase: Phrase): Control => ({
+export const textOf = (phrase: Phrase): Control => ({
   role: isText(phrase) ? 'text' : 'img',
   box: phrase.box,
   phrases: [phrase],
@@ -84,6 +87,10 @@ class Survey {
     return within(box, this.#page.phrases).some((phrase) => phrase.hasCaret);
   }
 
+  isWhite({ x, y, width }: Rect): boolean {
+    return Math.min(...(colourAt(this.#frame, { x: x + width - 3, y: y + 1 }) ?? [0])) >= 252;
+  }
+
   #hasBorder(box: Rect): boolean {
     const [edge, around] = [colourAt(this.#frame, { x: centreOf(box).x, y: box.y - 1 }), this.#around({ box })];
     return !edge || !around || distance(edge, around.colour) > 4;
@@ -92,10 +99,22 @@ class Survey {
   /** What holds one line. */
   line(ground: Ground): Control | undefined {
     const { box } = ground;
-    const inside = within(box, this.#page.phrases);
+    // The small buttons at the end of a number field are no text.
+    const isButtons = ({ box: own, isSure }: Phrase): boolean =>
+      !isSure && own.x > centreOf(box).x && this.#arrowsOf(box).some((arrow) => own.x >= arrow.x - 6);
+    const inside = within(box, this.#page.phrases).filter((phrase) => !isButtons(phrase));
     const phrases = inside.filter(isShown).sort((a, b) => a.box.x - b.box.x);
     const hasCaret = this.#hasCaret(box);
     const arrows = this.#arrowsOf(box);
+    // A piece of a bar of tabs.
+    if (
+      !hasCaret &&
+      phrases.length > 1 &&
+      phrases.every((phrase, index) => index === 0 || phrase.box.x - rightOf(phrases[index - 1]?.box ?? box) > 20) &&
+      phrases.every(({ text }) => /\p{L}/u.test(text)) &&
+      !this.#isPaper(ground)
+    )
+      return undefined;
     // Such a ground is only the colour of a label.
     if (!hasCaret && phrases.length > 0 && isTight(box, inside) && !this.#hasBorder(box) && !this.#isPaper(ground))
       return undefined;
@@ -124,18 +143,25 @@ class Survey {
     )
       return { role: 'button', box, phrases: phrases.filter(isText) };
     if (box.width < box.height * (phrases.length > 0 ? 0.8 : 1.5) || box.height < 12) return undefined;
-    if (arrow && arrows.length === 1) return { role: 'combobox', box, phrases, hasCaret, handle: centreOf(arrow) };
+
     // Words that stand far apart are those of a row or a bar.
     const isSpread = phrases.some(
       (phrase, index) => phrase.box.x - rightOf(phrases[index - 1]?.box ?? phrase.box) > 3 * box.height,
     );
-    if (isSpread) return undefined;
+    if (isSpread && !arrow) return undefined;
     // A click beyond the text leaves the caret clear of it.
     const handle = {
       x: box.x + Math.round(box.width * (phrases[0] && phrases[0].box.x > centreOf(box).x ? 0.2 : 0.7)),
       y: centreOf(box).y,
     };
-    return { role: 'textbox', box, phrases, hasCaret, handle };
+    if (!arrow || arrows.length > 1) return { role: 'textbox', box, phrases, hasCaret, handle };
+    return {
+      role: 'combobox',
+      box: union(box, { ...box, x: arrow.x, width: arrow.width + 4 }),
+      phrases,
+      hasCaret,
+      handle,
+    };
   }
 
   /** A list, or a field of several lines. Its text starts at its top, and it holds no other controls than boxes to tick. */
@@ -150,7 +176,7 @@ class Survey {
     if (
       !main ||
       !(isSetOff || isPopup) ||
-      children.some(({ role }) => /^(button|textbox|combobox|listbox)$/.test(role))
+      children.some(({ role }) => /^(button|textbox|combobox|listbox|slider|tab)$/.test(role))
     )
       return undefined;
     if (!isPopup && (lines.length < leastRows || hasCaret))
@@ -169,9 +195,11 @@ function listOf(box: Rect, children: Control[]): Control {
       String,
     ).values(),
   ].sort((a, b) => b.length - a.length);
-  for (const child of children) {
+  for (const child of children.filter(({ role }) => role !== 'textbox' && role !== 'combobox')) {
     const [own, usual] = [colourOf(child), commonest?.[0]];
-    child.selected = (own && usual && distance(own, usual) > highlight) || undefined;
+    // Red, yellow and green rows are marked for some other reason.
+    child.selected =
+      (own && usual && distance(own, usual) > highlight && own[2] + 4 >= Math.max(own[0], own[1])) || undefined;
   }
   return { role: 'listbox', box, phrases: [], children: linesOf(children).flat() };
 }
@@ -184,8 +212,11 @@ export function findControls(frame: Frame, page: Page, region: Rect, isPopup: bo
     ({ isOblong, box }) => isOblong && !toggles.some((toggle) => contains(grow(toggle.mark, 2), box)),
   );
   const stacks = stacksOf(oblongs);
+  const isTall = (box: Rect): boolean =>
+    box.height > tallestLine ||
+    (survey.isWhite(box) && linesOf(within(box, page.phrases).filter(({ text }) => text.length > 1)).length > 1);
   const talls = stacks
-    .filter(({ box }) => box.height > tallestLine && box.width > tallestLine)
+    .filter(({ box }) => isTall(box) && box.width > tallestLine)
     .sort((a, b) => area(a.box) - area(b.box));
   // A row's highlight, or that of some selected text, is no control.
   const isRow = (ground: Ground): boolean =>
@@ -224,7 +255,8 @@ export function findControls(frame: Frame, page: Page, region: Rect, isPopup: bo
         !toggles.some(({ mark }) => contains(grow(mark, 2), phrase.box)),
     )
     .map(textOf);
-  let controls = [...fields, ...toggles, ...texts];
+  let controls = withSliders(frame, [...fields, ...toggles, ...texts], region);
+  if (!isPopup) markTabs(frame, controls);
   for (const stack of talls.filter(({ box }) => isPopup || area(box) < area(region))) {
     const holder = survey.tall(stack, controls, isPopup);
 

@@ -120,16 +120,26 @@ function groundOf(frame: Frame, shape: Shape): Ground | undefined {
 
 /** Such as the ring around the control that has the focus. */
 function withoutDottedLines(blots: Blot[]): Blot[] {
-  const isDot = ({ box }: Blot): boolean => box.width * box.height <= 4 && box.width <= 2 && box.height <= 2;
-  const dots = new Set(blots.filter(isDot).map(({ box }) => box.y * 8192 + box.x));
-  const isInLine = ({ box }: Blot): boolean =>
-    [1, -1, 8192, -8192].some((way) =>
-      [
-        [2, 4],
-        [3, 6, 9],
-      ].some((steps) => steps.every((far) => dots.has(box.y * 8192 + box.x + far * way))),
-    );
-  return blots.filter((blot) => !isDot(blot) || !isInLine(blot));
+  const dots = blots.filter(
+    ({ box: { width, height } }) => Math.min(width, height) <= 2 && Math.max(width, height) <= 4,
+  );
+  const dotted = new Set<Blot>();
+  for (const [along, across, length] of [
+    ['x', 'y', 'width'],
+    ['y', 'x', 'height'],
+  ] as const) {
+    for (const line of Map.groupBy(dots, ({ box }) => box[across]).values()) {
+      const chains: Blot[][] = [];
+      for (const dot of line.sort((a, b) => a.box[along] - b.box[along])) {
+        const last = chains.at(-1)?.at(-1)?.box;
+        if (last && dot.box[along] - last[along] - last[length] <= 2) chains.at(-1)?.push(dot);
+        else chains.push([dot]);
+      }
+      // Three are an ellipsis.
+      for (const dot of chains.filter((chain) => chain.length > (along === 'x' ? 3 : 2)).flat()) dotted.add(dot);
+    }
+  }
+  return blots.filter((blot) => !dotted.has(blot));
 }
 
 /** `rough` is what lies on no flat colour, such as a photograph, row by row. */

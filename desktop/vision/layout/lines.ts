@@ -38,7 +38,7 @@ function attachMarks(pieces: Line[]): Line[] {
     mark.height <= line.height * 0.6 &&
     gapBetween(mark, line) <= line.height * 1.5 &&
     mark.y >= line.y - line.height * 0.5 &&
-    mark.y <= bottomOf(line) + line.height * 0.3;
+    mark.y <= bottomOf(line) + line.height * 0.4;
   const isMark = ({ box, blots }: Line): boolean => box.height <= 4 || (box.height <= tallestMark && blots.length <= 2);
   const kept = new Set(pieces);
   // Only the lines that come near a mark's row are compared with it, or noise would take minutes.
@@ -47,9 +47,10 @@ function attachMarks(pieces: Line[]): Line[] {
     for (let band = (line.box.y - line.box.height) >> 4; band <= (bottomOf(line.box) + line.box.height) >> 4; band++)
       byBand.set(band, [...(byBand.get(band) ?? []), line]);
   for (const mark of pieces.filter(isMark).sort((a, b) => b.box.height - a.box.height)) {
-    // An accent is nearer to the letter below it than to the line above.
+    // An accent belongs to the letter below it, and an underscore or an underline to the line above.
+    const pull = mark.box.height <= 2 && mark.box.width >= 6 ? 0.1 : 2;
     const far = ({ box }: Line): number =>
-      Math.max(box.y - bottomOf(mark.box), 2 * (mark.box.y - bottomOf(box)), 0) * 100 + gapBetween(box, mark.box);
+      Math.max(box.y - bottomOf(mark.box), pull * (mark.box.y - bottomOf(box)), 0) * 100 + gapBetween(box, mark.box);
     const [host] = (byBand.get(mark.box.y >> 4) ?? [])
       .filter((line) => kept.has(line) && isMarkOf(mark, line))
       .sort((a, b) => far(a) - far(b));
@@ -161,6 +162,34 @@ function splitBars(patch: Patch): Patch[] {
   return parts.length === 1 ? [patch] : parts.filter(({ length }) => length > 0).map((own) => patchOf(own, ground));
 }
 
+/** A control with round corners keeps its text clear of its edges, and may draw a ring there when it has the focus. */
+function isRim(box: Rect, { box: outer, isOblong, isSquare }: Ground): boolean {
+  const [sideways, upright] = [
+    Math.min(rightOf(box) - outer.x, rightOf(outer) - box.x),
+    Math.min(bottomOf(box) - outer.y, bottomOf(outer) - box.y),
+  ];
+  const isThin = Math.min(box.width, box.height) <= 5;
+  return (
+    isOblong &&
+    !isSquare &&
+    outer.width > 30 &&
+    isThin &&
+    (Math.min(sideways, upright) <= 2 || (sideways <= 6 && (upright <= 6 || box.height > outer.height * 0.7)))
+  );
+}
+
+/** A dash anywhere, or a point in a field. What lies at a ground's edge is a bit of its border. */
+function isLoneSign(box: Rect, ground: Ground): boolean {
+  const isDash = box.width >= 3 && box.width <= 14 && box.height <= 2;
+  const isInField = ground.isOblong && ground.box.height <= 48 && box.width <= 14 && box.width * box.height >= 2;
+  return (
+    (isDash || isInField) &&
+    box.y > ground.box.y + 4 &&
+    bottomOf(box) < bottomOf(ground.box) - 1 &&
+    rightOf(box) < rightOf(ground.box) - 4
+  );
+}
+
 export function findPatches(blots: Blot[], grounds: Ground[]): Patch[] {
   return [...Map.groupBy(blots, ({ ground }) => ground)].flatMap(([ground, own]) => {
     const borders = grounds
@@ -173,11 +202,14 @@ export function findPatches(blots: Blot[], grounds: Ground[]): Patch[] {
       )
       .map(({ box }) => grow(box, borderWidth));
     const letters = own
-      .filter(({ box }) => box.height <= largestLetter && !borders.some((border) => contains(border, box)))
+      .filter(
+        ({ box }) =>
+          box.height <= largestLetter && !isRim(box, ground) && !borders.some((border) => contains(border, box)),
+      )
       .map(({ box }) => ({ box, blots: [box] }));
     const [marks, tall] = [letters.filter(({ box }) => box.height <= 4), letters.filter(({ box }) => box.height > 4)];
     return joinLevel(attachMarks([...joinLevel(tall), ...marks]))
-      .filter(({ box }) => box.height > 4)
+      .filter(({ box }) => box.height > 4 || isLoneSign(box, ground))
       .flatMap((line) => splitBars(patchOf(line.blots, ground)))
       .flatMap(splitPhrases)
       .flatMap(splitBars)

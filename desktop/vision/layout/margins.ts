@@ -4,8 +4,6 @@ import { colourAt, distance, type Frame } from '../../screen/frame.ts';
 import type { Patch } from './lines.ts';
 
 const leastContrast = 48;
-/** A border goes on for this many pixels above the letters or below them. */
-const overhang = 3;
 
 /** How far the strokes that follow a patch on one side reach, in pixels. */
 function reachOf(frame: Frame, { box, ground, height }: Patch, step: 1 | -1, region: Rect): number {
@@ -15,11 +13,10 @@ function reachOf(frame: Frame, { box, ground, height }: Patch, step: 1 | -1, reg
   let reach = 0;
   for (let far = 1; far <= reach + 3 && far <= 2 * height; far++) {
     const x = start + step * far;
-    if (x < region.x || x >= rightOf(region) || isInk(x, box.y - overhang) || isInk(x, bottomOf(box) - 1 + overhang))
-      break;
-    const inked = Array.from({ length: box.height }, (_, row) => isInk(x, box.y + row)).filter(Boolean).length;
-    if (inked === box.height && isInk(x, box.y - 1) && isInk(x, bottomOf(box))) break;
-    if (inked > 2) reach = far;
+    const goesOn = (y: number, way: number): boolean => [0, 1, 2].every((rows) => isInk(x, y + way * rows));
+    // A border, or another ground, goes on above the letters or below them. A dotted ring has no stroke.
+    if (x < region.x || x >= rightOf(region) || goesOn(box.y, -1) || goesOn(bottomOf(box) - 1, 1)) break;
+    if (Array.from({ length: box.height - 2 }, (_, row) => box.y + row).some((y) => goesOn(y, 1))) reach = far;
   }
   return reach;
 }
@@ -29,11 +26,9 @@ export function withLostLetters(frame: Frame, patches: Patch[], region: Rect): P
   const widened = new Map<Patch, Patch>();
   for (const patch of patches.filter(({ blots }) => blots.length > 1)) {
     const [before, after] = [reachOf(frame, patch, -1, region), reachOf(frame, patch, 1, region)];
-    const { box, ground } = patch;
-    // What lies beyond a field's own edge is its border, or the rest of a text that is partly selected.
-    const wider = { ...box, x: box.x - before, width: box.width + before + after };
-    if (before + after > 0 && (!ground.isOblong || contains(ground.box, wider)))
-      widened.set(patch, { ...patch, box: wider });
+    const { box } = patch;
+    if (before + after > 0)
+      widened.set(patch, { ...patch, box: { ...box, x: box.x - before, width: box.width + before + after } });
   }
   const isTaken = (patch: Patch): boolean =>
     widened

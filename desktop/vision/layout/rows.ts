@@ -59,12 +59,9 @@ export function rowsToEdge(controls: Control[], region: Rect): Rect[] {
     const last = cells.at(-1);
     const ground = last?.patch?.ground.box;
     const edge = ground && ground.height > 3 * pitch ? bottomOf(ground) : bottomOf(region);
-    return last !== undefined && edge - baselineOf(last) < 2.2 * pitch;
+    return last !== undefined && edge - baselineOf(last) < Math.min(2.7 * pitch, 64);
   };
-  // A selected row looks like a field.
-  const texts = controls.flatMap(({ role, phrases }) =>
-    role === 'checkbox' || role === 'radio' || role === 'img' ? [] : phrases,
-  );
+  const texts = controls.flatMap(({ role, phrases }) => (role === 'text' ? phrases : []));
   const columns = evenColumns(texts);
   for (const column of columns.filter((each) => reachesEdge(each) && !isTerminal(each, region))) {
     const { cells, pitch } = column;

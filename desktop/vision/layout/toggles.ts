@@ -25,17 +25,27 @@ function ring(frame: Frame, { x, y, width, height }: Rect, share: number, count 
 const alikeIn = (colours: Colour[], most: number): number =>
   Math.max(...colours.map((colour) => colours.filter((other) => distance(colour, other) <= most).length));
 
-/** It holds a tick or a dot, is filled with a strong colour, or is pressed in and darker, as in Motif. */
-function isTicked(frame: Frame, mark: Rect, paper: Colour): boolean {
+/** Ticked, it holds a tick or a dot, is filled dark, or is pressed in as in Motif. A dash or a light fill says neither. */
+function stateOf(frame: Frame, mark: Rect, paper: Colour): boolean | 'mixed' {
   const inside = [0, 0.2, 0.4, 0.55].flatMap((share) => ring(frame, mark, share));
   const [middle = paper] = inside;
-  const isStrong = Math.max(...middle) - Math.min(...middle) > 40 || Math.max(...paper) - Math.max(...middle) > 100;
+  if (inside.some((colour) => distance(colour, middle) > 30)) {
+    const [east = paper, , south = paper, , west = paper, , north = paper] = ring(frame, mark, 0.45, 8);
+    const isDash =
+      [east, west].every((end) => distance(end, middle) <= 30) &&
+      distance(north, south) <= 30 &&
+      distance(north, middle) > 70;
+    // A faint tick is that of a box which is disabled, or has not been set.
+    const isFaint = inside.every((colour) => inside.every((other) => distance(colour, other) < 110));
+    return isDash || isFaint ? 'mixed' : true;
+  }
   const [above = 0, below = 0] = [mark.y - 1, mark.y + mark.height].map(
     (y) => colourAt(frame, { x: centreOf(mark).x, y })?.[1],
   );
-  const isPressedIn = paper[1] > 120 && middle[1] < paper[1] - 8 && above < below - 40;
+  const isColoured = Math.max(...middle) - Math.min(...middle) > 40 && distance(middle, paper) > 40;
+  if (isColoured) return Math.min(...middle) < 80 || 'mixed';
   return (
-    isPressedIn || inside.some((colour) => distance(colour, middle) > 70) || (isStrong && distance(middle, paper) > 70)
+    Math.max(...paper) - Math.max(...middle) > 100 || (paper[1] > 120 && middle[1] < paper[1] - 8 && above < below - 40)
   );
 }
 
@@ -92,7 +102,7 @@ export function findToggles(frame: Frame, { grounds, phrases, arrows }: Page): T
         box,
         phrases: caption ? [caption] : [],
         handle: centreOf(mark),
-        checked: isTicked(frame, mark, paper),
+        checked: stateOf(frame, mark, paper),
       },
     ];
   });

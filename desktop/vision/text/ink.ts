@@ -12,30 +12,76 @@ export type Ink = Size & { cover: Float32Array; contrast: number };
 export const hidden = -1;
 export const faint = 0.2;
 
-export function inkOf({ rgb, width: stride }: Frame, { box, ground }: Patch): Ink {
-  const { x, y, width, height } = box;
-  const channels = [0, 1, 2].map((channel) => {
-    const cover = new Float32Array(width * height);
-    const general = ground.colour[channel] ?? 0;
-    let contrast = 1;
+/** Some columns of a patch. `steps` is how far its fullest pixel is from the ground, in each channel. */
+type Stretch = { from: number; to: number; steps: number[] };
+
+const strengthOf = ({ steps }: Stretch): number => Math.hypot(...steps);
+const isSameHue = (a: Stretch, b: Stretch): boolean =>
+  a.steps.reduce((sum, step, channel) => sum + step * (b.steps[channel] ?? 0), 0) >
+  0.96 * strengthOf(a) * strengthOf(b);
+
+function stepsOf({ rgb, width: stride }: Frame, { box: { x, y, width, height }, ground }: Patch): Float32Array[] {
+  return ground.colour.map((general, channel) => {
+    const steps = new Float32Array(width * height);
     for (let row = 0; row < height; row++) {
       const start = ((y + row) * stride + x) * 3 + channel;
       // A button's face is a little darker in each row.
       const [before = 0, after = 0] = [rgb[start - 3], rgb[start + width * 3]];
       const paper = Math.abs(before - after) <= 1 && Math.abs(before - general) < 48 ? before : general;
-      for (let column = 0; column < width; column++) {
-        const step = Math.abs((rgb[start + column * 3] ?? 0) - paper);
-        cover[row * width + column] = step;
-        contrast = Math.max(contrast, step);
-      }
+      for (let column = 0; column < width; column++)
+        steps[row * width + column] = Math.abs((rgb[start + column * 3] ?? 0) - paper);
     }
-    return { cover, contrast };
+    return steps;
   });
-  // Where text is smoothed for an LCD, green is the channel that is not shifted to one side.
-  const weighed = (channel: (typeof channels)[number]): number =>
-    channel.contrast * (channel === channels[1] ? 1.5 : 1);
-  const { cover, contrast } = channels.reduce((best, each) => (weighed(each) > weighed(best) ? each : best));
-  return { width, height, contrast, cover: cover.map((step) => step / contrast) };
+}
+
+/** The letters of each colour, the strongest first. A word in red or grey would be lost beside one in black. */
+function byColour({ box, blots }: Patch, channels: Float32Array[]): Stretch[][] {
+  const stretches: Stretch[] = [];
+  for (const { x, width } of blots) {
+    const [last, from] = [stretches.at(-1), x - box.x];
+    if (last && from < last.to) last.to = Math.max(last.to, from + width);
+    else stretches.push({ from, to: from + width, steps: [] });
+  }
+  const [red = [], green = [], blue = []] = channels;
+  for (const stretch of stretches) {
+    let [fullest, most] = [0, -1];
+    for (let row = 0; row < box.height; row++)
+      for (let at = row * box.width + stretch.from; at < row * box.width + stretch.to; at++) {
+        const sum = (red[at] ?? 0) + (green[at] ?? 0) + (blue[at] ?? 0);
+        if (sum > most) [fullest, most] = [at, sum];
+      }
+    stretch.steps = channels.map((steps) => steps[fullest] ?? 0);
+  }
+  const colours: Stretch[][] = [];
+  for (const stretch of stretches.toSorted((a, b) => strengthOf(b) - strengthOf(a))) {
+    // A thin letter never reaches its full colour, and what is hardly there has none.
+    const fits = ([strongest = stretch]: Stretch[]): boolean =>
+      strengthOf(stretch) < 40 ||
+      (isSameHue(strongest, stretch) && strengthOf(stretch) >= 0.45 * strengthOf(strongest));
+    const colour = colours.find(fits);
+    if (colour) colour.push(stretch);
+    else colours.push([stretch]);
+  }
+  return colours;
+}
+
+export function inkOf(frame: Frame, patch: Patch): Ink {
+  const { width, height } = patch.box;
+  const channels = stepsOf(frame, patch);
+  const cover = new Float32Array(width * height);
+  let contrast = 1;
+  for (const [rank, stretches] of byColour(patch, channels).entries()) {
+    const { steps = [] } = stretches[0] ?? {};
+    // Where text is smoothed for an LCD, green is the channel that is not shifted to one side.
+    const channel = (steps[1] ?? 0) * 1.5 >= Math.max(...steps) ? 1 : steps.indexOf(Math.max(...steps));
+    const [own = [], full] = [channels[channel], steps[channel] || 1];
+    if (rank === 0) contrast = full;
+    for (const { from, to } of rank === 0 ? [{ from: 0, to: width }] : stretches)
+      for (let row = 0; row < height; row++)
+        for (let at = row * width + from; at < row * width + to; at++) cover[at] = Math.min((own[at] ?? 0) / full, 1);
+  }
+  return { width, height, contrast, cover };
 }
 
 /** The box around all that is not faint, within some columns. */

@@ -60,3 +60,15 @@ export function readAs({ text, isSure, others }: Verdict, wanted: Matcher): stri
   const hasDigits = /\d/.test('source' in wanted ? (fitting ?? '') : wanted.text);
   return !hasDigits || readings.every((reading) => corrected(reading, wanted, nearShapes)) ? fitting : undefined;
 }
+
+/** Whether a reading that is near some text cannot be told from it. Numbers in a list are all near each other. */
+export function mayBe({ text, others }: Verdict, wanted: Matcher): boolean {
+  if ('source' in wanted || !/\d/.test(wanted.text)) return true;
+  const digitsOf = (each: string): string => each.replaceAll(/\D/g, '');
+  const slips = others.some((other) => digitsOf(other) !== digitsOf(text)) ? 1 : 0;
+  return [text, ...others].some(
+    (reading) =>
+      corrected(reading, wanted, nearShapes) !== undefined ||
+      editsBetween(digitsOf(wanted.text), digitsOf(reading), { anywhere: true }) <= slips,
+  );
+}

@@ -104,6 +104,7 @@ export class Reader {
   }
 
   async #guess(ink: Ink): Promise<Reading> {
+    if (ink.height <= 4) return { words: [], isProven: false };
     const { ink: form, hasCaret } = cleaned(ink);
     const { confidence, words } = await guess(this.#engine, form);
     const bullets = confidence < 80 && bulletsIn(form);
@@ -133,7 +134,7 @@ export class Reader {
       // A font that has just been found may also prove what OCR has read before.
       for (const [index, [key, ink]] of isNew ? fresh.entries() : []) {
         if (done.has(key) && done.get(key)?.confidence === undefined) continue;
-        const reading = this.#prove(ink, (form) => this.#fonts.read(form));
+        const reading = ink.height > 4 && this.#prove(ink, (form) => this.#fonts.read(form));
         if (reading) keep(key, reading);
         if (index % atOnce === atOnce - 1) await setImmediate();
         if (performance.now() > deadline) break;
