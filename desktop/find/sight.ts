@@ -23,7 +23,15 @@ export type Depth = 'flat' | 'rough' | 'whole';
 /** `wanted` are the texts that a target goes by. A reading that comes near one of them is looked at more closely. */
 export type Viewing = { frame: Frame; snapshot: Snapshot; wanted?: Matcher[]; depth?: Depth };
 
-type Known = { ref: string; window: number; role: string; box: Rect; words: string; hadCaret?: boolean };
+type Known = {
+  ref: string;
+  window: number;
+  role: string;
+  box: Rect;
+  words: string;
+  isTall: boolean;
+  hadCaret?: boolean;
+};
 
 const keptRefs = 5000;
 /** A ring around the field that has the focus moves its edges by this much. */
@@ -31,7 +39,8 @@ const slack = 4;
 const bullets = /^([*•●·])\1*$/;
 
 /** A field looks like a list once it has a few lines, and like a drop-down list next to an arrow. */
-const kindOf = ({ role }: UiNode): string => (role === 'combobox' || role === 'listbox' ? 'textbox' : role);
+const kindOf = ({ role, inPopup }: UiNode): string =>
+  `${role === 'combobox' || role === 'listbox' ? 'textbox' : role} ${inPopup}`;
 
 /** Selected text is a patch of its own, which may touch the rest of its word. */
 function joined(phrases: Phrase[]): string {
@@ -104,7 +113,7 @@ export class Sight {
         if (control.role === 'button' && this.#hadCaret(control, window)) control.role = 'textbox';
       // A field that is partly covered may hold more than it shows.
       const isWhole = ({ box, children }: Control): boolean =>
-        children !== undefined ||
+        Boolean(children?.length) ||
         ![box.y + 1, centreOf(box).y, bottomOf(box) - 2].some((y) => isCovered({ ...box, y, height: 1 }));
       const visible = controls.flatMap((control) => (isWhole(control) ? control : control.phrases.map(textOf)));
       seen.push(...visible.map((control) => this.#nodeOf(control, window, inPopup)));
@@ -200,16 +209,17 @@ export class Sight {
   #refOf(node: UiNode, window: UiWindow, taken: Set<string>): string {
     const box = { ...node.box, x: node.box.x - window.box.x, y: node.box.y - window.box.y };
     const isHolder = node.value !== undefined || node.passwordLength !== undefined;
-    const isTall = node.role === 'listbox' || node.multiLine;
+    const isTall = node.role === 'listbox' || node.multiLine === true;
     const words = (isTall ? '' : isHolder ? node.label : ownText(node)) ?? '';
     const shared = (other: Known): number => area(intersection(other.box, box) ?? { width: 0, height: 0 });
     const isInPlace = (other: Known): boolean =>
       isTall
-        ? shared(other) >= 0.6 * Math.max(area(other.box), area(box))
+        ? shared(other) >= 0.6 * Math.min(area(other.box), area(box))
         : Math.abs(other.box.x - box.x) <= slack && Math.abs(other.box.y - box.y) <= slack;
     const isSame = (other: Known): boolean =>
       other.window === window.id &&
       other.role === kindOf(node) &&
+      other.isTall === isTall &&
       isInPlace(other) &&
       !taken.has(other.ref) &&
       (other.words === words || (!/\d/.test(words) && isAlike(other.words, words)));
@@ -222,6 +232,7 @@ export class Sight {
       role: kindOf(node),
       box,
       words,
+      isTall,
       hadCaret: node.focused,
     });
     return `p${this.#lastRef}`;

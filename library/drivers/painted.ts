@@ -101,11 +101,17 @@ class Painting {
   async #leave(popups: number): Promise<void> {
     const work = this.#work;
     const press = (keys: string): Promise<string> => send(work, [key(keys)], { aside: true, quick: false });
-    if ((await peek(work)).popups > popups) await press('Escape');
+    const hasSuggestions = async (): Promise<boolean> => (await peek(work)).popups > popups;
+    if (await hasSuggestions()) await press('Escape');
     await press('Tab');
+    // Suggestions that came late have taken the Tab.
+    if (await hasSuggestions()) await press('Escape').then(() => press('Tab'));
+    if (await this.#keepsFocus()) {
+      if (await this.#takesBackTab()) return;
+      await press('Tab');
+    }
     const { control, activeWindow } = await peek(work);
     if (!control && activeWindow === work.match.windowId) await awaitText(work, centreOf(work.match.box), this.#value);
-    else if (await this.#keepsFocus()) return this.#takeBackTab(control?.value ?? '');
     else if (await this.#accepted()) await press('Tab');
     this.#hold(await peek(work), popups, true);
   }
@@ -123,12 +129,14 @@ class Painting {
     return holder?.ref === match.ref;
   }
 
-  /** A field that keeps the focus is the only one, or takes a Tab as text, which no pixel shows. */
-  async #takeBackTab(shown: string): Promise<void> {
+  /** A field that keeps the focus may have taken the Tab as text, which no pixel shows. */
+  async #takesBackTab(): Promise<boolean> {
     const work = this.#work;
-    const held = await new Certainty().textOf(work, shown, true);
-    if (held?.endsWith('\t')) await send(work, [key('Backspace')], { aside: true, quick: false });
+    const held = await new Certainty().textOf(work, (await peek(work)).control?.value ?? '', true);
+    if (held !== undefined && !held.endsWith('\t')) return false;
+    if (held !== undefined) await send(work, [key('Backspace')], { aside: true, quick: false });
     await this.#accepted(true);
+    return true;
   }
 
   #hold(now: Now, popups: number, isLeft: boolean): void {

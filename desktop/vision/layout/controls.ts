@@ -165,7 +165,7 @@ class Survey {
   }
 
   /** A list, or a field of several lines. Its text starts at its top, and it holds no other controls than boxes to tick. */
-  tall({ box, parts }: Stack, inner: Control[], isPopup: boolean): Control | undefined {
+  tall({ box, parts }: Stack, inner: Control[]): Control | undefined {
     const children = within(box, inner);
     const lines = linesOf(children);
     const hasCaret = this.#hasCaret(box);
@@ -173,13 +173,9 @@ class Survey {
     const around = this.#around({ box });
     const isSetOff =
       main !== undefined && (!around || distance(main.colour, around.colour) > 2 || Math.min(...main.colour) >= 252);
-    if (
-      !main ||
-      !(isSetOff || isPopup) ||
-      children.some(({ role }) => /^(button|textbox|combobox|listbox|slider|tab)$/.test(role))
-    )
+    if (!main || !isSetOff || children.some(({ role }) => /^(button|textbox|combobox|listbox|slider|tab)$/.test(role)))
       return undefined;
-    if (!isPopup && (lines.length < leastRows || hasCaret))
+    if (lines.length < leastRows || hasCaret)
       return this.#isPaper(main) || hasCaret
         ? { ...listOf(box, children), role: 'textbox', multiLine: true, hasCaret }
         : undefined;
@@ -256,13 +252,14 @@ export function findControls(frame: Frame, page: Page, region: Rect, isPopup: bo
     )
     .map(textOf);
   let controls = withSliders(frame, [...fields, ...toggles, ...texts], region);
-  if (!isPopup) markTabs(frame, controls);
-  for (const stack of talls.filter(({ box }) => isPopup || area(box) < area(region))) {
-    const holder = survey.tall(stack, controls, isPopup);
+  if (isPopup) return [listOf(region, controls)];
+  markTabs(frame, controls);
+  for (const stack of talls.filter(({ box }) => area(box) < area(region))) {
+    const holder = survey.tall(stack, controls);
 
     if (holder) controls = [...controls.filter((control) => !holder.children?.includes(control)), holder];
   }
-  for (const box of isPopup ? [] : rowsToEdge(controls, region)) {
+  for (const box of rowsToEdge(controls, region)) {
     const own = controls.filter((control) =>
       [control, ...control.phrases].some((each) => contains(box, centreOf(each.box))),
     );
