@@ -11,6 +11,8 @@ import { generatedScreens, realScreens, type Screen } from '../../test/vision/sc
 import { comparison, figure, type Row, summarise, timeMs } from './figures.ts';
 
 const seeds = { first: 5000, count: 120 };
+/** OCR takes long to make sure of a value, so it gets fewer screens. */
+const screensWithoutFonts = 24;
 
 type Tally = Record<'captions' | 'found' | 'values' | 'exact' | 'wrong', number>;
 type Word = { text: string; box: Rect };
@@ -103,6 +105,7 @@ async function* measure(title: string, screens: AsyncIterable<Screen>): AsyncGen
       [reader, ours, times.first],
       [stranger, strange, times.strange],
     ] as const) {
+      if (each === stranger && spent.length >= screensWithoutFonts) continue;
       each.forget();
       spent.push(await timeMs(() => each.read(frame, window)));
       await scoreOurs(each, await each.read(frame, window), screen, tally);

@@ -52,8 +52,8 @@ export class Reader {
   readonly #letters: Letters;
   #witness: Witness | undefined;
   readonly #readings = new Map<string, Reading>();
-  /** By the height of the text, how often no font was found for it. */
-  readonly #futile = new Map<number, number>();
+  /** How often a search among the common fonts, or all, found none for text of some height. */
+  readonly #futile = new Map<string, number>();
   readonly #pictures = new Map<string, Promise<Guess[] | undefined>>();
   readonly #pages = new WeakMap<Frame, Map<string, Page>>();
 
@@ -144,7 +144,7 @@ export class Reader {
       for (const [key, ink, guessed] of await Promise.all(
         next.map(async (each) => [...each, await this.#guess(each[1])] as const),
       )) {
-        const futile = this.#futile.get(ink.height) ?? 0;
+        const futile = this.#futile.get(`common ${ink.height}`) ?? 0;
         const mayTell =
           tries > 0 && futile < searches && (guessed.confidence ?? 0) > 40 && /[\p{L}\p{N}]{2}/u.test(textOf(guessed));
 
@@ -152,7 +152,7 @@ export class Reader {
           ? this.#prove(ink, (form) => this.#fonts.search(form, textOf(guessed), false))
           : undefined;
         keep(key, found ?? guessed);
-        if (mayTell && !found) this.#futile.set(ink.height, futile + 1);
+        if (mayTell && !found) this.#futile.set(`common ${ink.height}`, futile + 1);
         if (found) isNew = true;
         else tries -= mayTell ? 1 : 0.25;
       }
@@ -212,14 +212,25 @@ export class Reader {
     if (isSure || !ink || !reading || reading.twin)
       return { text, isSure, others: reading?.twin ? [reading.twin] : [] };
     const judge = async (): Promise<Verdict> => {
-      const { ink: form, hides } = cleaned(ink);
+      const { ink: form, hides, hasCaret } = cleaned(ink);
       const guesses = await guessAgain(this.#engine, form);
       const hint = text || (guesses.map(textOf).find(Boolean) ?? '');
-      const found = this.#prove(ink, (each) => this.#fonts.read(each) ?? this.#fonts.search(each, hint, true));
+      const futile = this.#futile.get(`all ${ink.height}`) ?? 0;
+      const search = (each: Ink): Spelling | undefined =>
+        futile < 2 ? this.#fonts.search(each, hint, true) : undefined;
+      const found = this.#prove(ink, (each) => this.#fonts.read(each) ?? search(each));
+      if (!found && hint.length > 3) this.#futile.set(`all ${ink.height}`, futile + 1);
       const isOnePhrase = !found?.words.slice(1).some(({ isApart }) => isApart);
       if (found?.isProven) return { text: textOf(found), isSure: isOnePhrase, others: [] };
       const others = [...new Set([text, ...guesses.map(textOf)])].filter((other) => other !== text);
-      const isAgreed = !hides && !isCut(patch) && !found?.twin && others.length === 0 && agreedOn(text, guesses, form);
+      // What looks like an underline may be the tail of a g.
+      const isAgreed =
+        !hides &&
+        (form === ink || hasCaret === true) &&
+        !isCut(patch) &&
+        !found?.twin &&
+        others.length === 0 &&
+        agreedOn(text, guesses, form);
       if (isAgreed)
         this.#witness ??= new Witness(
           this.#faces.filter(({ isPlain }) => isPlain),
