@@ -41,6 +41,9 @@ async function factsOfControl(
 ): Promise<ControlFacts | undefined> {
   const title = lastingTitle(window, snapshot);
   const named = node && (await identifier.byName(node, window));
+  // A field or a box in pixels is worked by its caption, even if another has the same.
+  const counted = !named && node?.seen && node.role !== 'text' ? await identifier.byOrder(node, window) : undefined;
+  const isWorded = (named ?? counted) !== undefined;
   const from = (named && node ? node : window).box;
   const spot: WrittenTarget | undefined = point && {
     at: [point.x - from.x, point.y - from.y],
@@ -49,8 +52,8 @@ async function factsOfControl(
   };
   const { ref, name, checked, multiLine, inPopup } = node ?? {};
   // An icon may look like a box with a tick.
-  const role = node?.seen && checked ? 'text' : node?.role;
-  const editable = node?.seen ? node.role === 'textbox' && named !== undefined : node?.editable;
+  const role = node?.seen && (checked || !isWorded) ? 'text' : node?.role;
+  const editable = node?.seen ? node.role === 'textbox' && isWorded : node?.editable;
   const facts = {
     window: window.id,
     ref,
@@ -72,6 +75,7 @@ async function factsOfControl(
     const hasCaret = multiLine || (role === 'textbox' && editable && Boolean(node?.value));
     return { ...facts, target: named, fragile, spot: hasCaret ? spot : undefined };
   }
+  if (counted) return { ...facts, target: counted, fragile: byPosition };
   const area =
     isControl && !editable && !node.seen
       ? node.view

@@ -135,8 +135,10 @@ export class Identifier {
 
   /** By its place among others that look the same. */
   async byOrder(node: UiNode, window: UiWindow): Promise<WrittenTarget | undefined> {
-    const named = { ...(waysToName(node)[0] ?? { role: node.role }), window: lastingTitle(window, this.#snapshot) };
-    const nth = (await this.#search(named)).hits.findIndex((hit) => hit.node === node);
+    const [way] = waysToName(node);
+    if (node.seen && !way) return undefined;
+    const named = { ...(way ?? { role: node.role }), window: lastingTitle(window, this.#snapshot) };
+    const nth = (await this.#search(named)).hits.findIndex((hit) => hit.node.ref === node.ref);
     return nth === -1 ? undefined : { ...named, nth };
   }
 

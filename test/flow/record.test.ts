@@ -188,3 +188,18 @@ steps:
     });
   });
 });
+
+test('fields and boxes in pixels that share a caption are recorded by their order', async () => {
+  await using desktop = await launch({ timeout: 30_000 });
+  const script = `import tkinter as tk
+for row in 0, 1:
+    tk.Label(text="Supplier").grid(row=row, column=0, padx=9, pady=9)
+    tk.Entry().grid(row=row, column=1)
+    tk.Checkbutton(text="Urgent").grid(row=row, column=2, padx=20)
+tk.mainloop()`;
+  await desktop.open(['/usr/bin/python3', '-c', script]);
+  const { recorder, perform } = recording(desktop);
+  const { x, y } = await desktop.getByLabel('Urgent').last().boundingBox();
+  await perform({ type: 'click', x: x + 4, y: y + 5 });
+  expect((await recorder.steps()).at(-1)).toMatchObject({ kind: 'check', args: { text: 'Urgent', nth: 1 } });
+});

@@ -19,6 +19,8 @@ const otherViews: View[] = [
 /** Below this height in pixels, a dollar sign is a 5 and a capital a small letter. */
 const leastHeight = 9;
 const leastConfidence = 80;
+/** The engine makes a word of each sign in the scripts that are written without spaces. */
+const spaceless = /^[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}]{2}$/u;
 const margin = 10;
 /** The height of the lines that the models take. */
 const rawHeight = 36;
@@ -44,14 +46,17 @@ async function readAs(engine: Tesseract, ink: Ink, { layout, tall, stretch }: Vi
   const guesses = await engine.readLine({ pixels, width: info.width, height: info.height }, layout);
   const column = (x: number): number =>
     Math.min(Math.max(Math.round((x - margin) / scale / stretch) - 1, 0), ink.width);
+  const words: Spelling['words'] = [];
+  for (const { text, box } of guesses) {
+    const [last, to] = [words.at(-1), column(box.x + box.width)];
+    if (last && spaceless.test(last.text.slice(-1) + text.slice(0, 1)))
+      Object.assign(last, { text: last.text + text, to });
+    else words.push({ text: text.normalize('NFC'), from: column(box.x), to });
+  }
   return {
     isProven: false,
     confidence: guesses.length > 0 ? Math.min(...guesses.map(({ confidence }) => confidence)) : 0,
-    words: guesses.map(({ text, box }) => ({
-      text: text.normalize('NFC'),
-      from: column(box.x),
-      to: column(box.x + box.width),
-    })),
+    words,
   };
 }
 
