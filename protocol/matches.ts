@@ -36,6 +36,9 @@ export type ControlState = {
   unsure?: string;
 };
 
+/** The longest that a blinking caret stays dark. In pixels, only a caret shows the focus. */
+export const blinkMs = 600;
+
 export type MatchSource = 'tree' | 'ocr' | 'image' | 'point';
 
 export type Found = ControlState & {

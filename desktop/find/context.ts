@@ -2,7 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { contains, intersection, type Point, wholeOf } from '../../base/geometry.ts';
+import { poll } from '../../base/poll.ts';
 import type { ControlFacts, InputContext, PointedAt } from '../../protocol/context.ts';
+import { blinkMs } from '../../protocol/matches.ts';
 import type { WrittenTarget } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
 import { isGtk4 } from '../quirks/toolkits.ts';
@@ -114,6 +116,15 @@ async function pointedAt(identifier: Identifier, snapshot: Snapshot, point: Poin
   );
 }
 
+/** A caret that showed a moment ago may only be between two blinks. */
+async function awaitBlink(machine: Machine, window: UiWindow, snapshot: Snapshot): Promise<void> {
+  const hasCaret = (): boolean => descendants(window).some(({ focused }) => focused);
+  const { windowsWithCaret } = await machine.sight();
+  const seeAgain = (): Promise<boolean> => new Finder(machine).reveal([window], snapshot).then(hasCaret);
+  if (hasCaret() || !windowsWithCaret.has(window.id)) return;
+  if (!(await poll(seeAgain, { timeoutMs: blinkMs }))) windowsWithCaret.delete(window.id);
+}
+
 /** `frame` is the screen as it is now. `watch` is the reference of a field. After a scroll, what is out of view counts too. */
 export async function readContext(
   machine: Machine,
@@ -128,6 +139,7 @@ export async function readContext(
     (window === active && window.tree === 'none') ||
     window.unread.some((area) => points.some((point) => contains(area, point)));
   await finder.reveal(snapshot.windows.filter(isWorked), snapshot);
+  if (active?.tree === 'none') await awaitBlink(machine, active, snapshot);
   const focused =
     active &&
     [...descendants(active)].findLast((node) => node.focused && node.view && intersection(node.view, wholeOf(frame)));

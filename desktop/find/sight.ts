@@ -8,7 +8,8 @@ import type { Frame } from '../screen/frame.ts';
 import { labelFields } from '../tree/labels.ts';
 import { descendants, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
 import type { Control } from '../vision/layout/control.ts';
-import { findControls, textOf } from '../vision/layout/controls.ts';
+import { findControls } from '../vision/layout/controls.ts';
+import { textOf } from '../vision/layout/survey.ts';
 import { isNear, mayBe, readAs } from '../vision/text/likeness.ts';
 import type { Phrase } from '../vision/text/phrases.ts';
 import { Reader } from '../vision/text/reader.ts';
@@ -70,6 +71,7 @@ function isRoomy({ role, box, seen }: UiNode): boolean {
 
 export class Sight {
   readonly reader: Reader;
+  readonly windowsWithCaret = new Set<number>();
   readonly #secrets: Secrets;
   #known: Known[] = [];
   #lastRef = 0;
@@ -123,6 +125,7 @@ export class Sight {
     const taken = new Set<string>();
     for (const node of descendants(own)) {
       taken.add((node.ref = this.#refOf(node, window, taken)));
+      if (node.focused) this.windowsWithCaret.add(window.id);
       node.multiLine ||= isRoomy(node) || undefined;
     }
     window.children = [...window.children.filter(({ seen: isSeen }) => !isSeen), ...seen];

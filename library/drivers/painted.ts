@@ -3,7 +3,7 @@ import { DeskhandError } from '../../base/errors.ts';
 import { centreOf, contains, grow, type Point } from '../../base/geometry.ts';
 import { poll } from '../../base/poll.ts';
 import { quote } from '../../base/text.ts';
-import type { ControlState } from '../../protocol/matches.ts';
+import { blinkMs, type ControlState } from '../../protocol/matches.ts';
 import { whole } from '../../protocol/targets.ts';
 import { awaitCaret, Certainty, isOverText, selectAllIn } from '../copy.ts';
 import { isSameDay, ordersOf, parseIso, readDate, splitDate } from '../dates.ts';
@@ -14,9 +14,6 @@ import { typing } from '../typing.ts';
 import { NotYet } from '../waiter.ts';
 import { key, type Now, outcome, peek, send, type Work } from '../watch.ts';
 import { faultIn, type FieldDriver, noteFormat, oneLineOnly, refusal, type Value } from './filling.ts';
-
-/** The longest that a caret stays dark. */
-const blinkMs = 600;
 
 const isField = ({ role }: Match): boolean => /^(textbox|combobox|listbox)$/.test(role);
 const hasLines = ({ role, multiLine }: Match): boolean => multiLine === true || role === 'listbox';

@@ -149,6 +149,14 @@ describe('natively', () => {
     expect(read('log.jsonl')).toBe('');
   });
 
+  const bySight = sample('pixels', 'open: [stock-desk]');
+  test('apps with no tree: a form is filled in', async () => {
+    const { paste, read, command, cwd } = reader({ 'order.yaml': bySight, 'log.jsonl': '' });
+    command('stock-desk', `exec /usr/bin/python3 -B ${fixture('desk/tkdesk.py')} ${join(cwd, 'log.jsonl')}`);
+    await paste('deskhand test order.yaml');
+    expect(read('log.jsonl')).toMatch(/van Dam.*Depot 50.*"urgent", "1"/s);
+  });
+
   const heal = sample('flows', '--heal');
   test('flows: healing', async () => {
     const flow = `steps:\n  - open: [/usr/bin/python3, ${fixture('entry-gtk.py')}, log, Book, PIN]\n  - click: { role: button, name: Save, timeoutMs: 200 } # submits\n`;

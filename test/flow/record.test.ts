@@ -201,5 +201,11 @@ tk.mainloop()`;
   const { recorder, perform } = recording(desktop);
   const { x, y } = await desktop.getByLabel('Urgent').last().boundingBox();
   await perform({ type: 'click', x: x + 4, y: y + 5 });
-  expect((await recorder.steps()).at(-1)).toMatchObject({ kind: 'check', args: { text: 'Urgent', nth: 1 } });
+  const field = await desktop.getByLabel('Supplier').first().boundingBox();
+  await perform({ type: 'click', x: field.x + 50, y: field.y + 8 });
+  await perform({ type: 'type', text: 'Acme' });
+  expect((await recorder.steps()).slice(-2)).toMatchObject([
+    { kind: 'check', args: { text: 'Urgent', nth: 1 } },
+    { kind: 'fill', args: { label: 'Supplier', nth: 0, value: 'Acme' } },
+  ]);
 });
