@@ -1,5 +1,6 @@
 // Finding nothing shows that a target is absent only where the place could be seen.
 import type { ErrorInfo } from '../../base/errors.ts';
+import { intersection } from '../../base/geometry.ts';
 import {
   describeMatcher,
   describeTarget,
@@ -70,7 +71,8 @@ export function doubtAboutPlace(target: Target, { node, window }: Hit): ErrorInf
   const isDialog = target.role === 'dialog' || target.role === 'window';
   if (isDialog || !(namesControl(target) || target.text)) return undefined;
   if (window.minimized && target.window) return unseen(`${nameOf(window)} is minimized: activate it first`);
-  if (window.unseen) return unseen(window.unseen);
+  const missed = window.unseen?.find(({ box }) => node === window || intersection(node.box, box));
+  if (missed) return unseen(missed.why);
   const inner = [...descendants(node)];
   if (inner.some(({ busy, view }) => busy && view)) return unseen(`the page in ${nameOf(window)} is still loading`);
   const modal = inner.find((each) => each.view && (each.modal || each.role === 'dialog') && hidesPage(each, window));

@@ -36,7 +36,9 @@ export const textsOf = (target: Target): Matcher[] =>
     target.row,
     target.column,
     target.content,
-    ...relativesOf(target).flatMap(textsOf),
+    ...relativesOf(target)
+      .filter(({ role = 'text' }) => seenRoles.test(role))
+      .flatMap(textsOf),
   ].filter((each) => each !== undefined);
 
 export const seenIn = (window: UiNode): UiNode[] =>

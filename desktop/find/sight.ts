@@ -89,7 +89,8 @@ export class Sight {
   async reveal(window: UiWindow, viewing: Viewing): Promise<void> {
     const { frame, snapshot } = viewing;
     const seen: UiNode[] = [];
-    window.unseen = this.reader.lack;
+    const { lack } = this.reader;
+    window.unseen = window.unread.flatMap((box) => (lack ? { why: lack, box } : []));
     for (const region of window.unread) {
       const inPopup = snapshot.popups.some((popup) => contains(popup, region));
       const isCovered = (box: Rect): boolean =>
@@ -98,7 +99,10 @@ export class Sight {
         );
       const page = await this.reader.read(frame, region);
       if (page.unread.length > 0)
-        window.unseen = `the window ${quote(window.name)} has too much detail to be read in time`;
+        window.unseen?.push({
+          why: `the window ${quote(window.name)} has too much detail to be read in time`,
+          box: region,
+        });
       const more = await this.#inPictures(
         window,
         viewing.depth === 'whole' ? [region] : page.rough,
@@ -141,7 +145,10 @@ export class Sight {
     for (const picture of depth === 'flat' ? [] : areas.length > 4 ? [areas.reduce(union)] : areas) {
       const phrases = await this.reader.readPicture(frame, picture);
       if (!phrases)
-        window.unseen = `a picture in the window ${quote(window.name)} has too much detail to be read in time`;
+        window.unseen?.push({
+          why: `a picture in the window ${quote(window.name)} has too much detail to be read in time`,
+          box: picture,
+        });
       found.push(...(phrases ?? []));
     }
     const under = ({ box }: Phrase): Phrase[] =>
@@ -151,7 +158,11 @@ export class Sight {
       (phrase) =>
         under(phrase).some(({ isSure }) => !isSure) && wanted.some((matcher) => matches(matcher, phrase.text)),
     );
-    if (rival) window.unseen ??= `OCR reads ${quote(this.#secrets.scrub(rival.text))}, and cannot be sure of that`;
+    if (rival)
+      window.unseen?.push({
+        why: `OCR reads ${quote(this.#secrets.scrub(rival.text))}, and cannot be sure of that`,
+        box: rival.box,
+      });
     return found.filter((phrase) => under(phrase).reduce((sum, { box }) => sum + box.width, 0) < phrase.box.width / 2);
   }
 
@@ -164,7 +175,10 @@ export class Sight {
     if (text !== undefined || verdict.isSure) return { ...phrase, text: text ?? verdict.text, isSure: verdict.isSure };
     if (!mayBe(verdict, first)) return phrase;
     const readings = [verdict.text, ...verdict.others].map((each) => quote(this.#secrets.scrub(each))).join(' or ');
-    window.unseen = `OCR reads ${readings}, and cannot be sure whether that is ${describeMatcher(first)}`;
+    window.unseen?.push({
+      why: `OCR reads ${readings}, and cannot be sure whether that is ${describeMatcher(first)}`,
+      box: phrase.box,
+    });
     return matches(first, phrase.text) ? { ...phrase, text: phrase.text.replaceAll(/\d/g, '?') } : phrase;
   }
 

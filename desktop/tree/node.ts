@@ -67,8 +67,8 @@ export type UiWindow = UiNode & {
   blockedBy?: string;
   /** Areas that the tree says nothing about, where only OCR can read. */
   unread: Rect[];
-  /** Why reading those may have missed something. */
-  unseen?: string;
+  /** Why reading those may have missed something, and where. */
+  unseen?: { why: string; box: Rect }[];
 };
 
 export type Snapshot = {

@@ -34,6 +34,11 @@ test('a slip is near, and another word is not', () => {
   expect(['Paymnet failed', 'Saved'].map((reading) => isNear(reading, whole('Payment failed')))).toEqual([true, false]);
 });
 
+test('a short word is not near a part of a longer one', () => {
+  const sure = { text: 'Sure', mode: 'words' } as const;
+  expect(['test/fixtures/a.html', 'Are you Sune?'].map((reading) => isNear(reading, sure))).toEqual([false, true]);
+});
+
 test('letters that two scripts share go with their word', () => {
   const russian = lettersOf('ru-RU');
   expect(inOneScript(['Coxpaнить', 'PDF', '12'], russian)).toEqual(['Сохранить', 'PDF', '12']);

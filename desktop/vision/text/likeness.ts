@@ -42,7 +42,11 @@ export function isNear(reading: string, wanted: Matcher): boolean {
   ];
   if (want.length < 3) return false;
   if (wanted.mode === 'whole') return isAlike(withoutEnding(have), want);
-  return editsBetween(want.toLowerCase(), have.toLowerCase(), { anywhere: true }) <= want.length / 4;
+  // A short word is one slip away from a part of many a longer one.
+  const isAWord = bare(reading)
+    .split(/\s+/)
+    .some((word) => isAlike(word.replaceAll(/^\W+|\W+$/g, ''), want));
+  return isAWord || editsBetween(want.toLowerCase(), have.toLowerCase(), { anywhere: true }) <= (want.length - 3) / 4;
 }
 
 /**
