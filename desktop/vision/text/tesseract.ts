@@ -74,7 +74,7 @@ export class Tesseract {
   static async open(language: string): Promise<Tesseract> {
     const { stdout } = await execa('tesseract', ['--list-langs'], { reject: false, cwd: '/' });
     const [, folder] = /"(.+)"/.exec(stdout) ?? [];
-    if (!folder) throw missing('text', 'tesseract-ocr');
+    if (!folder) throw missing('text', 'tesseract-ocr, in version 5');
     return new Tesseract(folder, language);
   }
 
