@@ -8,6 +8,7 @@ import type { RunResult, TraceEvent } from '../trace/events.ts';
 import { Trace } from '../trace/trace.ts';
 import { Video } from '../trace/video.ts';
 import { ActionTracer } from './action-tracer.ts';
+import { answerReader, schemaNote } from './answer-schema.ts';
 import { Budget, type Limits } from './budget.ts';
 import { type EarlierRun, recap } from './earlier.ts';
 import { endingOf, RunEnding } from './ending.ts';
@@ -45,6 +46,8 @@ export type RunOptions = Limits &
     historyBudget?: Partial<HistorySize>;
     /** Runs when the model says that it is done. */
     check?: Checker;
+    /** A JSON Schema that the answer must fit. */
+    schema?: object;
     /** Kept in the trace, for a flow that is made from it. */
     forFlow?: { vars?: Record<string, string>; checks?: { file: string; text: string } };
   };
@@ -146,7 +149,8 @@ export class Run {
 
   async #converse(task: string): Promise<string> {
     this.#tracer.observer.secrets = await this.people.guards.start();
-    const { follows, open = [] } = this.#options;
+    const { follows, open = [], schema } = this.#options;
+    this.#verifier.read = schema && (await answerReader(schema));
     const [history] = await Promise.all([this.#openHistory(), this.#openApps(open)]);
     const loop = new Loop({
       history,
@@ -165,7 +169,8 @@ export class Run {
     });
     // At four characters a token, the record takes up to a quarter of the budget.
     const { words = [], aside } = follows && !follows.conversation ? recap(follows, this.#historyBudget.tokens) : {};
-    return loop.run([...words, task, ...secretsNote(this.#tracer.observer.secrets)], aside);
+    const notes = [...secretsNote(this.#tracer.observer.secrets), ...(schema ? [schemaNote(schema)] : [])];
+    return loop.run([...words, task, ...notes], aside);
   }
 
   get #historyBudget(): HistorySize {

@@ -4,6 +4,7 @@ import type { Computer } from '../protocol/computer.ts';
 import type { RunResult } from '../trace/events.ts';
 import { assertFreeForRun } from '../trace/outputs.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
+import { answerReader } from './answer-schema.ts';
 import { assertEnforceable } from './budget.ts';
 import { chooseModel } from './models.ts';
 import type { Run, RunOptions } from './run.ts';
@@ -11,7 +12,7 @@ import type { AgentSettings, ModelOptions } from './settings.ts';
 
 export type TaskOptions = Pick<
   RunOptions,
-  'maxTurns' | 'maxCostUsd' | 'timeoutMs' | 'signal' | 'onEvent' | 'approvalTimeoutMs' | 'alsoAsk'
+  'maxTurns' | 'maxCostUsd' | 'timeoutMs' | 'signal' | 'onEvent' | 'approvalTimeoutMs' | 'alsoAsk' | 'schema'
 > &
   AgentSettings & {
     /** The run's folder. By default, a new one in deskhand-runs/. */
@@ -24,6 +25,7 @@ export type RunRequest = Omit<RunOptions, 'model' | 'apiKey' | 'out'> & Pick<Tas
 export async function checkRunRequest(request: Omit<RunRequest, 'task'>): Promise<ReturnType<typeof chooseModel>> {
   const choice = chooseModel(request.model, process.env, request);
   assertEnforceable(request, choice.model);
+  if (request.schema) await answerReader(request.schema);
   if (request.out) await assertFreeForRun(request.out);
   return choice;
 }

@@ -3,6 +3,8 @@ import type { RowProgress } from '../flow/data/entry.ts';
 import {
   describeFailure,
   describeHealing,
+  describeOutputs,
+  stepTitle,
   inSeconds,
   flowNote,
   rowNote,
@@ -25,6 +27,7 @@ export function listFlow(flow: FlowResult): void {
     flow.failures.some((each) => each.file === file && each.line === line);
   for (const step of flow.steps)
     if (step.graded && step.error && !isListed(step)) detail(describeFailure({ ...step, ...step.error }));
+  for (const output of describeOutputs(flow.outputs)) detail(output);
   const note = flowNote(flow);
   if (note) detail(note);
   if (flow.kept.length > 0)
@@ -39,9 +42,12 @@ export function listFlow(flow: FlowResult): void {
     detail('To settle all the rows that may not have been saved, add --unsaved skip or --unsaved retry.');
 }
 
-export function listStep({ depth, status, title, healed }: StepResult): void {
-  const mark = status === 'ok' ? healed && 'healed' : status;
-  tell(`${'  '.repeat(depth + 1)}${title}${mark ? ` (${mark})` : ''}`);
+export function listStep(step: StepResult): void {
+  const { depth, status, healed, passes } = step;
+  const mark = [passes && `pass ${passes.join('.')}`, status === 'ok' ? healed && 'healed' : status]
+    .filter(Boolean)
+    .join(', ');
+  tell(`${'  '.repeat(depth + 1)}${stepTitle(step)}${mark ? ` (${mark})` : ''}`);
 }
 
 export function listRow({ result, done, due, elapsedMs }: RowProgress): void {

@@ -10,6 +10,7 @@ import { look } from './find/look.ts';
 import { readWindow } from './find/read.ts';
 import { reread } from './find/reread.ts';
 import { windowsNamed } from './find/select.ts';
+import { makeCode } from './guard/codes.ts';
 import { collectRefusals } from './guard/install.ts';
 import type { DesktopParts } from './parts.ts';
 import { programSupport } from './programs/python.ts';
@@ -128,11 +129,12 @@ const handlers: { [Name in QueryName]: Handler<Name> } = {
     const value = machine.secrets.valueOf(name);
     return { characters: Array.from(value).length, units: value.length };
   },
+  oneTimeCode: ({ machine }, { seed }, signal) => makeCode(machine.secrets, seed, signal),
   typedPassword: (computer, { id, pieces }) => passwordsOf(computer).note(id, pieces),
   scrub: ({ machine }, { text }) => machine.secrets.scrub(text),
   guards: ({ machine: { session, secrets }, journal: { matchedRules, position, isAsking } }) => ({
     guards: session.setUp.guards,
-    secrets: secrets.names,
+    secrets: secrets.declared,
     matchedRules: [...matchedRules],
     position,
     isAsking,

@@ -3,12 +3,14 @@ import { decodeText } from '../base/decode.ts';
 import { codeOf, DeskhandError } from '../base/errors.ts';
 import { factsOf, writeOutput } from '../base/files.ts';
 import { quoteUpTo, shorten } from '../base/text.ts';
+import type { Condition } from '../library/claim.ts';
 import type { Desktop } from '../library/desktop.ts';
-import { expect } from '../library/expect.ts';
+import { Assertions } from '../library/expect.ts';
 import type { Locator } from '../library/locator.ts';
 import { NotYet, type TimeoutOption } from '../library/waiter.ts';
 import { describeEnding } from '../protocol/programs.ts';
 import { locate, type StepContext } from './context.ts';
+import type { Expression } from './expression/expression.ts';
 import { type Check, isTicked } from './fields.ts';
 import { readText } from './named-files.ts';
 import { beside } from './parse.ts';
@@ -16,6 +18,10 @@ import { checkRequest } from './requests.ts';
 import { hasTarget, isInlineSnapshot, states } from './rules.ts';
 
 const show = (text: string): string => quoteUpTo(300, text);
+type Options = TimeoutOption & { condition?: Condition };
+
+const expect = (subject: Locator | Desktop, { condition }: Options, holds = true): Assertions =>
+  new Assertions(subject, !holds, condition);
 const miss = (seen: string): NotYet => new NotYet(seen, 'expect_failed');
 export const plain = (text: string): string => text.replaceAll('\r\n', '\n').normalize('NFC');
 
@@ -28,41 +34,43 @@ export function readableText(bytes: Buffer): string {
   }
 }
 
-async function checkFile(desktop: Desktop, path: string, check: Check, options: TimeoutOption): Promise<void> {
+async function checkFile(desktop: Desktop, path: string, check: Check, options: Options): Promise<void> {
   const { exists = true, contains, equals } = check;
   const claims = [
     contains !== undefined && `contain ${show(contains)}`,
     equals !== undefined && `equal ${show(equals)}`,
   ];
   const claim = claims.filter(Boolean).join(' and ');
-  await desktop.waiter.until(`see ${path} ${claim || (exists ? 'exist' : 'not exist')}`, options, async () => {
-    const content = await desktop.waiter.query('readFile', { path }).catch((error: unknown) => {
-      if (codeOf(error) === 'too_large' && !claim) return { entries: [] };
-      return codeOf(error) === 'not_found' ? undefined : Promise.reject(error);
-    });
-    if (!content) return exists ? miss('it does not exist') : true;
-    if (!claim) return exists || miss('it exists');
-    if ('entries' in content) return miss('it is a folder');
-    const text = plain(readableText(Buffer.from(content.base64, 'base64')));
-    const holds = text.includes(plain(contains ?? '')) && (equals === undefined || text === plain(equals));
-    if (holds) return true;
-    // Scrubbed before it is shortened, or the start of a secret would be left.
-    return miss(`it holds ${show(await desktop.waiter.query('scrub', { text: text.slice(0, 20_000) }))}`);
-  });
+  await desktop.waiter.until(
+    `see ${path} ${claim || (exists ? 'exist' : 'not exist')}`,
+    { ...options, yields: true },
+    async () => {
+      const content = await desktop.waiter.query('readFile', { path }).catch((error: unknown) => {
+        if (codeOf(error) === 'too_large' && !claim) return { entries: [] };
+        return codeOf(error) === 'not_found' ? undefined : Promise.reject(error);
+      });
+      if (!content) return exists ? miss('it does not exist') : true;
+      if (!claim) return exists || miss('it exists');
+      if ('entries' in content) return miss('it is a folder');
+      const text = plain(readableText(Buffer.from(content.base64, 'base64')));
+      const holds = text.includes(plain(contains ?? '')) && (equals === undefined || text === plain(equals));
+      if (holds) return true;
+      // Scrubbed before it is shortened, or the start of a secret would be left.
+      return miss(`it holds ${show(await desktop.waiter.query('scrub', { text: text.slice(0, 20_000) }))}`);
+    },
+  );
 }
 
-async function checkCommand(
-  desktop: Desktop,
-  argv: string[],
-  { contains }: Check,
-  options: TimeoutOption,
-): Promise<void> {
+async function checkCommand(desktop: Desktop, argv: string[], { contains }: Check, options: Options): Promise<void> {
   const claim = contains === undefined ? 'succeed' : `print ${show(contains)}`;
-  await desktop.waiter.until(`see ${shorten(argv.join(' '), 100)} ${claim}`, options, async () => {
+  await desktop.waiter.until(`see ${shorten(argv.join(' '), 100)} ${claim}`, { ...options, yields: true }, async () => {
     // A short wait for the result must not kill a program that is merely slow to start.
     const timeout = Math.max(options.timeout ?? 0, desktop.waiter.timeoutMs);
     const result = await desktop.exec(argv, { timeout });
-    if (result.code !== 0) return miss(`it ${describeEnding(result)}`);
+    // A program that has failed says nothing about what it would have printed.
+    const isUnknown = options.condition && (contains !== undefined || result.code === null);
+    if (result.code !== 0)
+      return new NotYet(`it ${describeEnding(result)}`, isUnknown ? 'command_failed' : 'expect_failed');
     return plain(result.stdout).includes(plain(contains ?? '')) || miss(`it printed ${show(result.stdout)}`);
   });
 }
@@ -72,11 +80,11 @@ async function checkSnapshotFile(
   subject: Locator | Desktop,
   path: string,
   update: boolean,
-  options: TimeoutOption,
+  options: Options,
 ): Promise<void> {
   try {
     if (!update || (await factsOf(path)))
-      return await expect(subject).toMatchAriaSnapshot(await readText(path), options);
+      return await expect(subject, options).toMatchAriaSnapshot(await readText(path), options);
   } catch (error) {
     if (!update || !['expect_failed', 'usage'].includes(codeOf(error) ?? '')) throw error;
   }
@@ -85,10 +93,10 @@ async function checkSnapshotFile(
   await writeOutput(path, `${tree}\n`);
 }
 
-async function checkStates(locator: Locator, check: Check, { timeout }: TimeoutOption): Promise<void> {
+async function checkStates(locator: Locator, check: Check, { timeout, condition }: Options): Promise<void> {
   const { visible, value, checked, enabled, selected, expanded, focused, count, anywhere } = check;
   const options = { timeout, anywhere };
-  const that = (holds: boolean) => (holds ? expect(locator) : expect(locator).not);
+  const that = (holds: boolean) => expect(locator, { condition }, holds);
   if (count !== undefined) await that(true).toHaveCount(count, options);
   if (value !== undefined) await that(true).toHaveValue(value, options);
   if (checked !== undefined) await that(isTicked(checked)).toBeChecked(options);
@@ -100,18 +108,25 @@ async function checkStates(locator: Locator, check: Check, { timeout }: TimeoutO
     await that(visible ?? true).toBeVisible(options);
 }
 
+async function checkExpression(expression: Expression, { variables, desktop }: StepContext): Promise<void> {
+  const { holds, compared } = await expression.verdict(variables, desktop.waiter.signal);
+  if (!holds)
+    throw new DeskhandError('expect_failed', compared ? `It is false. It compared ${compared}.` : 'It is false.');
+}
+
 /** `check` has its variables replaced. `file` is the flow in which it is written. */
-export async function runCheck(check: Check, file: string, context: StepContext): Promise<void> {
+export async function runCheck(check: Check, file: string, context: StepContext, condition?: Condition): Promise<void> {
   const { desktop, folder, updateSnapshots: update = false } = context;
-  const options = { timeout: check.timeoutMs };
+  const options = { timeout: check.timeoutMs ?? (condition && 0), condition };
   const empty = (
     ['contains', 'text', 'name', 'label', 'description', 'id', 'row', 'column', 'matches', 'window', 'file'] as const
   ).find((key) => check[key]?.trim() === '');
   if (empty)
     throw new DeskhandError(
-      'expect_failed',
+      condition ? 'unknown_variable' : 'expect_failed',
       `${empty} is empty once its variables are replaced, so this check asserts nothing.`,
     );
+  if (check.expr) return checkExpression(check.expr, context);
   if (check.file) return checkFile(desktop, check.file, check, options);
   if (check.request) return checkRequest(context, check.request, check, options);
   if (check.command) return checkCommand(desktop, check.command, check, options);
@@ -127,7 +142,7 @@ export async function runCheck(check: Check, file: string, context: StepContext)
       ),
     );
     const tolerance = { threshold, maxDiffPixels, maxDiffPixelRatio };
-    return expect(subject).toHaveScreenshot(beside(file, check.screenshot), {
+    return expect(subject, options).toHaveScreenshot(beside(file, check.screenshot), {
       ...options,
       ...tolerance,
       mask,
@@ -136,6 +151,6 @@ export async function runCheck(check: Check, file: string, context: StepContext)
     });
   }
   if (check.snapshot === undefined) return checkStates(locator, check, options);
-  if (isInlineSnapshot(check.snapshot)) return expect(subject).toMatchAriaSnapshot(check.snapshot, options);
+  if (isInlineSnapshot(check.snapshot)) return expect(subject, options).toMatchAriaSnapshot(check.snapshot, options);
   return checkSnapshotFile(subject, beside(file, check.snapshot), update, options);
 }

@@ -5,13 +5,15 @@ import { readInput } from '../base/files.ts';
 import type { Desktop } from '../library/desktop.ts';
 import type { Locator } from '../library/locator.ts';
 import type { Match } from '../library/seen.ts';
+import type { TimeoutOption } from '../library/waiter.ts';
 import type { Asker } from '../protocol/questions.ts';
 import { namesControl, sides, toTarget, type WrittenTarget } from '../protocol/targets.ts';
 import type { Check } from './fields.ts';
 import { beside, type Step } from './parse.ts';
 import type { RequestLog } from './requests.ts';
 import type { StepResult } from './results.ts';
-import type { Variables } from './variables.ts';
+import type { TableFiles } from './tables.ts';
+import type { Value, Variables } from './variables.ts';
 
 export type Settings = {
   agent?: AgentSettings;
@@ -24,12 +26,20 @@ export type Settings = {
 };
 
 /** What a step has to tell. It is filled in as the step goes, so a failure loses none of it. */
-export type Notes = Partial<Pick<StepResult, 'status' | 'read' | 'run' | 'agent' | 'healed' | 'notes'>>;
+export type Notes = Partial<
+  Pick<StepResult, 'status' | 'read' | 'run' | 'agent' | 'healed' | 'notes' | 'holds' | 'graded'>
+>;
 
 export type StepContext = Settings & {
   desktop: Desktop;
-  /** `read` steps add to it. */
+  /** Steps add to it, and then tell `onValue`. */
   variables: Variables;
+  onValue?: (name: string, value: Value) => void;
+  /** The pass of each loop around the step, from 1. */
+  passes?: number[];
+  /** The steps after this one, without those below them. A loop that may go round again is among them. */
+  following?: () => Iterable<Step>;
+  tables?: TableFiles;
   secrets: readonly string[];
   /** Where pictures of differences and agents' runs go. */
   folder: string;
@@ -40,17 +50,29 @@ export type StepContext = Settings & {
     check(step: Step, check: Check, context: StepContext): Promise<void>;
     enterFragment(steps: Step[], variables: Variables): void;
     leaveFragment(steps: Step[]): void;
+    enterPass(steps: Step[], variables: Variables): () => void;
+    noteValue(name: string, origin: boolean | string[]): void;
+    hasEntered(text: string): boolean;
   };
   /** Without it, a `read` takes what is there at that moment. */
-  readings?: { take(step: Step, context: StepContext): Promise<Match | undefined> };
+  readings?: {
+    take(step: Step, context: StepContext): Promise<{ match: Match; isNew: boolean } | undefined>;
+    awaitAnswer(desktop: Desktop, timeoutMs?: number): Promise<boolean>;
+  };
   /** The requests that the guards have caught since these steps began. */
   requests?: RequestLog;
-  beforeStep?: (step: Step, variables: Variables) => Promise<void>;
+  beforeStep?: (step: Step, context: StepContext) => Promise<void>;
   /** A step fails if this rejects. A check that grades a model is spared, so that its result is its own. */
   afterStep?: () => Promise<void>;
-  /** Told as each step ends. A `use` step is told as it starts. */
+  /** Told as each step ends. One with steps below it is told before those. */
   onStep?: (result: StepResult) => void;
 };
+
+/** Runs the steps below a step. If one fails, it rejects, and that is the failure of the whole. */
+export type Descend = (steps: Step[], context: StepContext) => Promise<void>;
+
+/** What a step's handler gets. `written` is the step with its variables still in it. */
+export type Performing = StepContext & { written: Step; notes: Notes; options: TimeoutOption; descend: Descend };
 
 async function withImages(target: WrittenTarget, file: string): Promise<WrittenTarget> {
   const { image: imageName } = target;

@@ -10,10 +10,12 @@ import type { Step } from './parse.ts';
 import { type Finding, hasNewLine, sight, sightTarget, soughtText } from './sighting.ts';
 import { argOf, kindOf } from './step-kinds.ts';
 import { isSameStamp } from './transfer.ts';
-import { childrenOf, stepsIn, variablesBelow, walk } from './tree.ts';
-import { substitute, textOfVariable, type Variables, variablesIn, withValues } from './variables.ts';
+import { stepsIn, variablesBelow, walk } from './tree.ts';
+import { holdersOf, substitute, textOfVariable, type Variables, variablesIn, withValues } from './variables.ts';
 
 type Upcoming = { step: Step; check: Check };
+
+type Pass = { hasActed?: true; hasChecked?: true; hasSeenNew?: true };
 
 /** A look costs time. Checks that hold no variable can only add evidence, so the last few of them will do. */
 const maxPlainLooks = 8;
@@ -39,8 +41,8 @@ function checksAfter(from: Step, steps: Step[], variables: Variables): Upcoming[
     const fill = (text: string): string => substitute(text, known);
     const isKnown = (data: unknown): boolean =>
       variablesIn(data).every((name) => textOfVariable(name, known) !== undefined);
-    if (childrenOf(step).length > 0 && isKnown(step.args)) scopes.set(step, variablesBelow(step, known));
-    if (step.kind !== 'expect' || !hasBegun) continue;
+    if (step.bodies ?? (step.fragment && isKnown(step.args))) scopes.set(step, variablesBelow(step, known));
+    if (step.kind !== 'expect' || step.args.expr || !hasBegun) continue;
     const { args } = step;
     if (isKnown(args)) upcoming.push({ step, check: withValues(args, known) });
     // Its text may be still to be read, but whether the file is written again can be told.
@@ -82,6 +84,12 @@ export class Evidence {
   #hasActed = false;
   #hasPassed = false;
   #hasSeenNew = false;
+  /** The variables whose value the app has given in answer to some input. */
+  readonly #answers = new Set<string>();
+  /** What has happened in the innermost pass of a loop. */
+  #pass: Pass | undefined;
+  /** A pass was checked, on nothing but what was there before it. */
+  #hasDoubtfulPass = false;
 
   constructor(context: StepContext) {
     this.#context = context;
@@ -89,7 +97,7 @@ export class Evidence {
 
   /** With no input there is nothing for a check to be older than. */
   get isVerified(): boolean {
-    return this.#hasActed ? this.#hasSeenNew : this.#hasPassed;
+    return this.#hasActed ? this.#hasSeenNew && !this.#hasDoubtfulPass : this.#hasPassed;
   }
 
   /** Starts on a flow's steps, or with `values` on those of one row. */
@@ -97,8 +105,9 @@ export class Evidence {
     this.#due = [{ steps }];
     this.#entered = new Set(values);
     this.#isRow = values !== undefined;
-    this.#hasActed = this.#hasPassed = this.#hasSeenNew = this.isStored = false;
-    for (const kept of [this.#before, this.#usedFragments]) kept.clear();
+    this.#hasActed = this.#hasPassed = this.#hasSeenNew = this.#hasDoubtfulPass = this.isStored = false;
+    this.#pass = undefined;
+    for (const kept of [this.#before, this.#usedFragments, this.#answers]) kept.clear();
     // What a flow's `before` has checked counts for its steps.
     if (this.#isRow) this.#preconditions.clear();
   }
@@ -119,6 +128,34 @@ export class Evidence {
     this.#due = this.#due.filter((due) => due.steps !== steps);
   }
 
+  /** Nor must a pass of a loop. Gives the function to call at its end. */
+  enterPass(steps: Step[], variables: Variables): () => void {
+    const outer = this.#pass;
+    const pass: Pass = {};
+    this.#due.push({ steps, variables });
+    this.#pass = pass;
+    return () => {
+      this.leaveFragment(steps);
+      this.#hasDoubtfulPass ||= Boolean(pass.hasActed && pass.hasChecked && !pass.hasSeenNew);
+      this.#pass = outer && Object.assign(outer, pass);
+    };
+  }
+
+  /** `origin` is whether the value is new from the app, or else the variables that it is made of. */
+  noteValue(name: string, origin: boolean | string[]): void {
+    const isAnswer = Array.isArray(origin) ? this.#holdsAnswer(origin) : origin && this.#hasActed;
+    this.#answers[isAnswer ? 'add' : 'delete'](name);
+  }
+
+  #holdsAnswer(names: string[]): boolean {
+    return names.flatMap(holdersOf).some((name) => this.#answers.has(name));
+  }
+
+  /** Whether the row or some input has held this text. */
+  hasEntered(text: string): boolean {
+    return this.#entered.has(text);
+  }
+
   /** `outermost` are the variables of the steps that `begin` was given. */
   async beforeStep(step: Step, variables: Variables, outermost: Variables): Promise<void> {
     const { effect } = kindOf(step);
@@ -129,6 +166,7 @@ export class Evidence {
     const typed = argOf(step, 'types') ?? '';
     if (variablesIn(typed).length === 0) this.#entered.add(typed.trim());
     this.#lastInput = step;
+    if (this.#pass) this.#pass.hasActed = true;
     this.isStored = false;
     if (effect === 'input') this.isLastInputProven = false;
   }
@@ -163,12 +201,18 @@ export class Evidence {
     const before = this.#before.get(key) ?? (check.file && this.#before.get(keyOf({ file: check.file })));
     await runCheck(check, step.place.file, context);
     const isUnseen = check.count !== 0 && Boolean(check.screenshot ?? check.request ?? (!this.#isRow && check.command));
-    const isNew = before ? await this.#awaitNews(step, check, before, context) : isUnseen;
+    const isWorkedOut = check.expr !== undefined && this.#holdsAnswer(await check.expr.names());
+    const isNew = before ? await this.#awaitNews(step, check, before, context) : isUnseen || isWorkedOut;
     this.#lastPassed.set(step, key);
     this.#hasPassed = true;
     if (!this.#hasActed) this.#preconditions.add(key);
+    if (this.#pass) this.#pass.hasChecked = true;
     if (!isNew) return;
     this.#hasSeenNew = true;
+    if (this.#pass) this.#pass.hasSeenNew = true;
+    else this.#hasDoubtfulPass = false;
+    // Its values may be older than the last input.
+    if (check.expr) return;
     // Text that was typed earlier was on the screen before the click on Save, too.
     const isTyping = this.#lastInput !== undefined && argOf(this.#lastInput, 'types') !== undefined;
     this.isLastInputProven ||= isLasting(check) || isTyping || !this.#entered.has(soughtText(check) ?? check.value);

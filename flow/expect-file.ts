@@ -12,7 +12,7 @@ import { RequestLog } from './requests.ts';
 import { InvalidFlow, problemAt } from './source.ts';
 import { stepFaults } from './step-kinds.ts';
 import { describeStep } from './steps.ts';
-import { stepsIn, textsOf } from './tree.ts';
+import { expressionsOf, stepsIn, textsOf } from './tree.ts';
 import { mapTexts, substitute } from './variables.ts';
 
 /** `text` goes into the trace, so that a flow saved from the run can end with these checks. */
@@ -24,14 +24,19 @@ const laterPatienceMs = 500;
 
 function onlyChecking(flow: Flow, text: string, given: Record<string, string>, problems: string[] = []): Checks {
   const at = (key: string) => flow.source.placeOf([key]);
-  for (const key of ['before', 'after', 'files', 'keep', 'secrets'] as const) {
+  for (const key of ['before', 'after', 'recover', 'whenever', 'outputs', 'files', 'keep', 'secrets'] as const) {
     if (flow[key].length > 0) problems.push(problemAt(at(key), `Checks cannot have ${key}. Keep only vars and steps.`));
   }
   if (Object.keys(flow.needs).length > 0)
     problems.push(problemAt(at('needs'), 'Checks cannot have needs. Keep only vars and steps.'));
   if (flow.steps.length === 0)
     problems.push(problemAt(at('steps'), 'There is no check. Give at least one expect step.'));
-  for (const { kind, place } of flow.steps) {
+  for (const step of flow.steps) {
+    const { kind, place } = step;
+    if (expressionsOf(step).length > 0)
+      problems.push(
+        problemAt(place, 'Nothing here reads a value, so expr checks nothing. Check the app or its files.'),
+      );
     if (kind !== 'expect') problems.push(problemAt(place, `${kind} is no check. Use only expect steps here.`));
   }
   if (problems.length > 0) throw new InvalidFlow(problems);

@@ -4,7 +4,10 @@ import { DeskhandError } from '../base/errors.ts';
 import { quote } from '../base/text.ts';
 import { limits } from '../protocol/actions.ts';
 import { roleNames } from '../protocol/roles.ts';
+import { secretNamePattern } from '../protocol/secrets.ts';
 import type { WrittenTarget } from '../protocol/targets.ts';
+import { Expression } from './expression/expression.ts';
+import { expressionLimits } from './expression/syntax.ts';
 
 export const namePattern = /^[\p{L}_][\p{L}\p{N}_ .-]*$/u;
 
@@ -12,10 +15,19 @@ export const text = z
   .union([z.string(), z.number(), z.boolean()], { error: 'must be text. If it starts with { or [, put it in quotes' })
   .transform(String);
 export const words = text.refine((value) => value.trim() !== '', 'is empty. Give some text');
-export const name = text.refine(
-  (value) => namePattern.test(value),
-  'must start with a letter or _, and hold only letters, digits, spaces and _ . -',
-);
+export const name = text
+  .refine(
+    (value) => namePattern.test(value),
+    'must start with a letter or _, and hold only letters, digits, spaces and _ . -',
+  )
+  .transform((value) => value.normalize('NFC'));
+export const secretName = z.string().regex(secretNamePattern, 'must be the name of an environment variable');
+export const expression = words
+  .refine(
+    (source) => source.length <= expressionLimits.characters,
+    `is longer than ${expressionLimits.characters} characters. Split it`,
+  )
+  .transform((source) => new Expression(source));
 const flag = z
   .union([z.boolean(), z.enum(['true', 'false', 'True', 'False', 'TRUE', 'FALSE'])], { error: 'must be true or false' })
   .transform((value) => String(value).toLowerCase() === 'true');
@@ -56,6 +68,9 @@ export const homePath = words.refine(
   "must be within the desktop's home, such as ~/files/a.txt",
 );
 export const timed = { timeoutMs: number(0, 86_400_000).optional().describe('How long the step may wait') };
+export const committing = {
+  commits: flag.optional().describe('This step stores a row of data, and none before it does'),
+};
 export const skippable = { ...timed, optional: flag.optional().describe('Skip the step if its target is not found') };
 
 const ownFields = {
@@ -120,7 +135,17 @@ export const expectation = aimed({
   maxDiffPixels: number(0, 100_000_000).optional(),
   maxDiffPixelRatio: number(0, 1, { whole: false }).optional(),
   snapshot: words.optional().describe('Lines of the tree, or a file of them'),
+  expr: expression.optional().describe('JSONata over the variables, which must give true'),
   ...timed,
-});
+}).meta({ id: 'check' });
 
 export type Check = z.output<typeof expectation>;
+
+export const loopLimits = { passes: 100, mostPasses: 100_000 } as const;
+
+/** The keys that stand beside `repeat` and `each`. */
+export const loopFields = {
+  until: orJust('text', words, expectation).describe('The check that ends a repeat. It comes before each pass'),
+  max: number(1, loopLimits.mostPasses).optional().describe('After so many passes, a repeat fails'),
+  as: name.describe('The variable that holds an item of an each'),
+};

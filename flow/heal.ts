@@ -7,13 +7,14 @@ import { type ControlFacts, isOneLineField } from '../protocol/context.ts';
 import { whole, type WrittenTarget } from '../protocol/targets.ts';
 import type { Notes, StepContext } from './context.ts';
 import type { Step } from './parse.ts';
-import { delegate, performStep } from './perform.ts';
+import { performStep } from './perform.ts';
 import { stepsOfRun } from './record/from-run.ts';
 import type { RecordedStep } from './record/recorded-step.ts';
 import { inline, toYamlSteps } from './record/write.ts';
 import type { Healing } from './results.ts';
 import { stepSchema } from './schema.ts';
-import { kindOf } from './step-kinds.ts';
+import { kindOf, type StepKind } from './step-kinds.ts';
+import { delegate } from './values.ts';
 import { mapTexts, substitute, textOfVariable, variablesIn } from './variables.ts';
 
 const healLimits = { maxTurns: 8, timeoutMs: 180_000 } as const;
@@ -26,7 +27,9 @@ function mayHeal({ kind, args }: Step, error: unknown): boolean {
 /** The model never gets the value of a `fill`: it finds the field, and the value is typed and read back as ever. */
 function withoutValue({ args }: Step): Record<string, unknown> {
   return Object.fromEntries(
-    Object.entries(args).filter(([key, value]) => value !== undefined && key !== 'value' && key !== 'timeoutMs'),
+    Object.entries(args).filter(
+      ([key, value]) => value !== undefined && !['value', 'timeoutMs', 'commits'].includes(key),
+    ),
   );
 }
 
@@ -108,11 +111,21 @@ function isOtherControl({ args }: RecordedStep, role: string | undefined): boole
   return 'role' in args ? args.role !== role : 'text' in args || 'image' in args;
 }
 
+/** Any of the new steps may be the one that stores the row, so the first gets the mark. */
+function markCommitting(line: Record<string, unknown> = {}): void {
+  for (const [kind, args] of Object.entries(line)) {
+    const [short = ''] = kindOf({ kind: kind as StepKind }).short ?? [];
+    line[kind] = { ...(typeof args === 'object' && !Array.isArray(args) ? args : { [short]: args }), commits: true };
+  }
+}
+
 /** Performs the steps of one run of a flow, and remembers those that it had to heal. */
 export class Healer {
   readonly healings: Healing[] = [];
   readonly #out: string;
   readonly #replacements = new Map<Step, Step[]>();
+  /** Steps of a loop that have found their target. If it is missing in a later pass, it was not renamed. */
+  readonly #proven = new Set<Step>();
 
   constructor(out: string) {
     this.#out = out;
@@ -122,8 +135,9 @@ export class Healer {
     if (await this.#reuse(step, context, notes)) return;
     try {
       await performStep(step, context, notes);
+      if (context.passes) this.#proven.add(step);
     } catch (error) {
-      if (!mayHeal(step, error) || (await lacksItsWindow(step, context))) throw error;
+      if (!mayHeal(step, error) || this.#proven.has(step) || (await lacksItsWindow(step, context))) throw error;
       await this.#heal(step, title, error, context, notes);
     }
   }
@@ -182,9 +196,11 @@ export class Healer {
     if (step.kind in last) last[step.kind] = inOwnWindow(last[step.kind], step);
     if (step.kind === 'fill') last.fill = Object.assign({}, last.fill, { value: step.args.value });
     for (const [path, png] of images) await writeOutput(join(this.#out, path), png);
-    const steps = lines.map((line): Step => {
+
+    if (step.args.commits) markCommitting(lines[0]);
+    const steps = lines.flatMap((line): Step[] => {
       const located = mapTexts(line, (text) => (images.has(text) ? resolve(this.#out, text) : text));
-      return { ...stepSchema.parse(located), place: step.place };
+      return stepSchema.parse(located).map((each) => ({ ...each, bodies: undefined, place: step.place }));
     });
     const ending = steps.at(-1);
     if (corrected && ending) await performStep(ending, context);
@@ -192,6 +208,7 @@ export class Healer {
     this.#replacements.set(step, steps);
     this.healings.push({
       ...step.place,
+      passes: context.passes,
       title,
       steps: lines.flatMap((line) => Object.entries(line).map(([kind, args]) => `${kind}: ${inline(args)}`)),
       review: recorded.find(({ fragile }) => fragile)?.fragile,

@@ -2,25 +2,20 @@
 import { resolve } from 'node:path';
 import { chooseModel, providers } from '../agent/models.ts';
 import type { AgentSettings } from '../agent/settings.ts';
-import { faultOf, messageOf } from '../base/errors.ts';
+import { faultOf } from '../base/errors.ts';
 import { factsOf } from '../base/files.ts';
 import { didYouMean } from '../base/suggest.ts';
-import { parseTemplate } from '../base/template.ts';
 import { quote } from '../base/text.ts';
 import { assertUsableSecret, missingSecret, readSecret } from '../protocol/secrets.ts';
+import { readSeed } from '../protocol/totp.ts';
 import { namePattern } from './fields.ts';
 import { fileFaults, missingFile, readText } from './named-files.ts';
 import { beside, type Flow, parseFlow, sections, type Step } from './parse.ts';
-import { flowLimits, InvalidFlow, type Path, type Place, problemAt } from './source.ts';
-import { argOf, kindOf, stepFaults } from './step-kinds.ts';
-import { stepsIn, textsOf, walk } from './tree.ts';
-import { variablesIn } from './variables.ts';
-
-/** The variables that `steps` use or declare. One that has no other value than the flow's default is `required`. */
-export type RowVariables = Map<string, { required: boolean; isUsed: boolean }>;
-
-/** `passed` gives, for each variable that a `use` has set, the flow's own that its value is made of. */
-type Scope = { flow: Flow; names: string[]; passed: Map<string, string[]>; chain: string[] };
+import { wheneverFaults } from './rules.ts';
+import { Names, type RowVariables, type Scope, unknownToFragment } from './scope.ts';
+import { flowLimits, InvalidFlow, type Path, type Place, problemAt, problemsOf } from './source.ts';
+import { kindOf, seedOf, stepFaults } from './step-kinds.ts';
+import { pathOf, stepsIn, textsOf, walk } from './tree.ts';
 
 export type LoadOptions = {
   /** For a flow that runs on rows of data. It is filled in, and no variable of `steps` counts as unknown. */
@@ -37,40 +32,18 @@ export type LoadOptions = {
   env?: NodeJS.ProcessEnv;
 };
 
-export function problemsOf(error: unknown): string[] {
-  return error instanceof InvalidFlow ? error.problems : [messageOf(error)];
-}
-
-/** A misspelt name would leave the fragment with its default. */
-function unknownToFragment(step: Step): string[] {
-  if (step.kind !== 'use' || !step.args.vars) return [];
-  const known = stepsIn([step]).flatMap((each) => [
-    ...Object.keys(each.fragment?.vars ?? {}),
-    ...(each === step ? [] : variablesIn(each.args)),
-  ]);
-  return Object.keys(step.args.vars)
-    .filter((name) => !known.includes(name))
-    .map(
-      (name) => `${step.args.flow} has no variable ${quote(name)}.${didYouMean(name, known)} Correct it, or remove it.`,
-    );
-}
-
 class Loader {
   readonly problems: string[] = [];
-  /** Set while the steps that run for each row are checked. */
-  rowVariables: RowVariables | undefined;
-  /** The variables from outside that reach a step. */
-  readonly used = new Set<string>();
+  readonly names: Names;
   readonly #top: Flow;
   readonly #options: LoadOptions;
   readonly #fragments = new Map<string, Flow>();
-  /** Variables that a `read` has set by the step being checked. They outlive a fragment. */
-  readonly #read = new Set<string>();
   #steps = 0;
 
   constructor(top: Flow, options: LoadOptions) {
     this.#top = top;
     this.#options = options;
+    this.names = new Names(top, (place, ...messages) => this.#report(place, ...messages));
   }
 
   async checkHead(flow: Flow): Promise<void> {
@@ -101,32 +74,62 @@ class Loader {
   }
 
   async checkSteps(steps: Step[], top: Scope): Promise<void> {
-    const scopes = new Map<Step | undefined, Scope | void>();
+    const scopes = new Map<Step | undefined, Scope>();
     for (const { step, parent } of walk(steps)) {
-      if (++this.#steps > flowLimits.steps) {
-        const message = `With its fragments, this flow has more than ${flowLimits.steps} steps. Split it.`;
-        throw new InvalidFlow([problemAt(this.#top.source.placeOf(['steps']), message)]);
-      }
       const scope = scopes.get(parent) ?? top;
-      const { source, file } = scope.flow;
+      const { steps: most, stepDepth } = flowLimits;
+      const excess =
+        ++this.#steps > most
+          ? `has more than ${most} steps`
+          : scope.depth > stepDepth && `nests steps more than ${stepDepth} deep`;
+      if (excess)
+        throw new InvalidFlow([
+          problemAt(this.#top.source.placeOf(['steps']), `With its fragments, this flow ${excess}. Split it.`),
+        ]);
       this.#report(step.place, ...stepFaults(step));
-      for (const { text, path, fileKind } of textsOf(step)) {
-        const place = (): Place => source.placeOf([...step.place.path, step.kind, ...path]);
-        if (fileKind && text.includes('${'))
-          this.#report(place(), `The path of ${quote(text)} cannot hold a variable. Write it out.`);
-        else if (fileKind)
-          this.#report(place(), ...(await fileFaults(fileKind, beside(file, text), this.#options.updateSnapshots)));
-        else if (text.includes('${')) this.#report(place(), ...this.#variableFaults(step, text, path, scope));
-      }
-      const name = argOf(step, 'sets');
-      if (name && this.#top.secrets.includes(name))
-        this.#report(step.place, `${name} is a secret. Choose another name.`);
-      if (name) this.#read.add(name.normalize('NFC'));
+      await this.#checkFiles(step, scope.flow);
+      await this.names.check(step, scope);
+      await this.#checkSeed(step);
+
       if (kindOf(step).usesModel) this.#checkModel(step);
-      scopes.set(step, step.kind === 'use' ? await this.#follow(step, scope) : scope);
+      if (step.kind === 'use') await this.#follow(step, scope);
+      scopes.set(step, this.names.below(step, scope));
     }
     if (this.problems.length === 0)
-      for (const step of stepsIn(steps)) this.#report(step.place, ...unknownToFragment(step));
+      for (const step of stepsIn(steps)) this.#report(step.place, ...(await unknownToFragment(step)));
+  }
+
+  async #checkFiles(step: Step, { source, file }: Flow): Promise<void> {
+    const willBeWritten = this.#options.updateSnapshots && step.kind === 'expect';
+    for (const { text, path, fileKind } of textsOf(step)) {
+      if (!fileKind) continue;
+      const faults = text.includes('${')
+        ? [`The path of ${quote(text)} cannot hold a variable. Write it out.`]
+        : await fileFaults(fileKind, beside(file, text), willBeWritten);
+      this.#report(source.placeOf(pathOf(step, path)), ...faults);
+    }
+  }
+
+  async #checkSeed(step: Step): Promise<void> {
+    const { knownSecrets = [], env = process.env } = this.#options;
+    const name = seedOf(step);
+    if (name === undefined) return;
+    // What is written may be the seed itself, by mistake, so it is not quoted.
+    if (!this.#top.secrets.includes(name))
+      return this.#report(
+        step.place,
+        'totp takes the name of a secret, and never the seed itself. List that name in secrets.',
+      );
+    if (knownSecrets.includes(name) || this.problems.length > 0) return;
+    this.#report(step.place, ...(await readSeed(name, readSecret(name, env) ?? '').then(() => [], problemsOf)));
+  }
+
+  checkWhenever(step: Step): void {
+    const isPlainIf = step.kind === 'if' && !step.bodies?.else;
+    this.#report(
+      step.place,
+      ...(isPlainIf ? wheneverFaults(step.args) : ['Each item of whenever is an if with a then, and no else.']),
+    );
   }
 
   #checkModel({ place }: Step): void {
@@ -139,44 +142,7 @@ class Loader {
         this.#report(place, `An agent step needs a model. ${fault}`);
   }
 
-  #variableFaults(step: Step, text: string, path: Path, { names, passed }: Scope): string[] {
-    const faults = faultOf(() => parseTemplate(text));
-    if (faults.length > 0) return faults;
-    const { secrets } = this.#top;
-    const isTyped = path.join('.') === kindOf(step).types;
-    return parseTemplate(text).flatMap((piece) => {
-      if (typeof piece === 'string') return [];
-      const { name } = piece;
-      if (secrets.includes(name))
-        return isTyped ? [] : [`The secret ${name} can only be typed. Use it in type, or as the value of fill.`];
-      const isOwn = !passed.has(name) && !this.#read.has(name);
-      if (isOwn) this.declare([name], !names.includes(name));
-      // What a `use` passes on counts once the fragment uses it.
-      for (const source of step.kind === 'use' ? [] : (passed.get(name) ?? (isOwn ? [name] : []))) this.#use(source);
-      if (this.rowVariables) return [];
-      if (names.includes(name) || this.#read.has(name)) return [];
-      const guess = didYouMean(name, [...names, ...this.#read, ...secrets]);
-      return [
-        `Unknown variable ${quote(name)}.${guess} Set it in vars or with --var, or write $\${ for a literal \${.`,
-      ];
-    });
-  }
-
-  declare(names: string[], required = false): void {
-    for (const name of names) {
-      const known = this.rowVariables?.get(name);
-      this.rowVariables?.set(name, { required: required || Boolean(known?.required), isUsed: Boolean(known?.isUsed) });
-    }
-  }
-
-  #use(name: string): void {
-    this.used.add(name);
-    const known = this.rowVariables?.get(name);
-    if (known) known.isUsed = true;
-  }
-
-  /** Gives the scope of the fragment's steps. */
-  async #follow(step: Extract<Step, { kind: 'use' }>, { names, passed, chain }: Scope): Promise<Scope | void> {
+  async #follow(step: Extract<Step, { kind: 'use' }>, { chain }: Scope): Promise<void> {
     // A step of a fragment that is used twice comes here twice, and the walk must not enter a circle.
     step.fragment = undefined;
     const file = beside(step.place.file, step.args.flow);
@@ -192,22 +158,7 @@ class Loader {
       step.fragment = this.#fragments.get(file) ?? (await this.#adopt(file));
     } catch (error) {
       this.problems.push(...problemsOf(error));
-      return;
     }
-    const own = Object.keys({ ...(!this.rowVariables && step.fragment.vars), ...step.args.vars });
-    const { fragment, args } = step;
-    this.declare(Object.keys(fragment.vars).filter((name) => !args.vars?.[name]?.includes('${')));
-    const sourcesOf = (value: string): string[] =>
-      faultOf(() => parseTemplate(value)).length > 0
-        ? []
-        : variablesIn(value).flatMap((name) => passed.get(name) ?? [name]);
-    const given = Object.entries(args.vars ?? {}).map(([name, value]) => [name, sourcesOf(value)] as const);
-    return {
-      flow: fragment,
-      names: [...names, ...own],
-      passed: new Map([...passed, ...given]),
-      chain: [...chain, file],
-    };
   }
 
   /** A fragment's secrets and files become the flow's. */
@@ -215,8 +166,13 @@ class Loader {
     const fragment = parseFlow(await readText(file), file);
     this.#fragments.set(file, fragment);
     await this.checkHead(fragment);
-    for (const section of (['before', 'after'] as const).filter((each) => fragment[each].length > 0))
-      this.#report(fragment.source.placeOf([section]), `A fragment cannot have ${section}. Move these into steps.`);
+    for (const key of ([...sections, 'outputs'] as const).filter(
+      (each) => each !== 'steps' && fragment[each].length > 0,
+    ))
+      this.#report(
+        fragment.source.placeOf([key]),
+        `A fragment cannot have ${key}. Move these into ${key === 'before' || key === 'after' ? 'steps' : 'the flow that uses it'}.`,
+      );
     this.#top.secrets.push(...fragment.secrets);
     this.#top.files.push(...fragment.files);
     this.#top.keep.push(...fragment.keep);
@@ -237,14 +193,17 @@ export async function loadFlow(file: string, options: LoadOptions = {}): Promise
   const loader = new Loader(flow, options);
   await loader.checkHead(flow);
   const { given = [] } = options;
+  const { names } = loader;
   for (const section of sections) {
-    loader.rowVariables = section === 'steps' ? options.rowVariables : undefined;
+    names.rowVariables = section === 'before' || section === 'after' ? undefined : options.rowVariables;
     // A recorded flow has a default for each variable, which a misspelt heading must not put into every row.
-    const names = loader.rowVariables ? given : [...Object.keys(flow.vars), ...given];
-    loader.declare(Object.keys(flow.vars));
-    await loader.checkSteps(flow[section], { flow, names, passed: new Map(), chain: [file] });
+    const known = names.rowVariables ? given : [...Object.keys(flow.vars), ...given];
+    names.declare(Object.keys(flow.vars));
+    await loader.checkSteps(flow[section], { flow, names: known, passed: new Map(), chain: [file], depth: 0 });
   }
-  flow.usedVars = [...loader.used];
+  for (const step of flow.whenever) loader.checkWhenever(step);
+  names.checkOutputs();
+  flow.usedVars = [...names.used];
   if (loader.problems.length > 0) throw new InvalidFlow(loader.problems);
   return flow;
 }

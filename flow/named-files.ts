@@ -1,8 +1,10 @@
 // The files that a flow names, and what can be wrong with them before a desktop starts.
 import { basename, dirname } from 'node:path';
+import { answerReader } from '../agent/answer-schema.ts';
 import { decodeText } from '../base/decode.ts';
-import { messageOf } from '../base/errors.ts';
+import { messageOf, usageError } from '../base/errors.ts';
 import { factsOf, listFolder, readInput } from '../base/files.ts';
+import { parseJson } from '../base/json.ts';
 import { didYouMean } from '../base/suggest.ts';
 import { snapshotFaults } from './rules.ts';
 import { flowLimits, InvalidFlow } from './source.ts';
@@ -13,6 +15,12 @@ export async function readText(file: string): Promise<string> {
   const bytes = await readInput(file, { maxBytes: flowLimits.fileBytes + 1 });
   if (bytes.length > flowLimits.fileBytes) throw new InvalidFlow([`${file}:1: This is larger than 1 MB. Split it.`]);
   return decodeText(bytes, file);
+}
+
+export async function readSchema(file: string): Promise<object> {
+  const schema = parseJson(await readText(file));
+  if (typeof schema === 'object' && schema !== null && !Array.isArray(schema)) return schema;
+  throw usageError(`${file} is no JSON Schema. Write it as JSON, such as {"type": "string"}.`);
 }
 
 export async function missingFile(file: string, fix?: string): Promise<string[]> {
@@ -30,6 +38,7 @@ export async function fileFaults(kind: string, file: string, willBeWritten = fal
   if (missing.length > 0 || kind === 'flow') return missing;
   try {
     if (kind === 'snapshot') return snapshotFaults(await readText(file)).map((fault) => `${file}: ${fault}`);
+    if (kind === 'schema') return await answerReader(await readSchema(file)).then(() => []);
     const isPng = pngStart.equals(await readInput(file, { maxBytes: pngStart.length }));
     return isPng ? [] : [`${file} is not a PNG. Save it as one.`];
   } catch (error) {

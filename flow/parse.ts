@@ -1,14 +1,14 @@
 // One flow file's text, as steps that remember where they were written. It reads no other file.
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { explainFlowIssues, withoutStockWords } from './explain.ts';
-import { flowSchema } from './schema.ts';
-import { InvalidFlow, parseSource, type Place, type Source } from './source.ts';
+import { flowSchema, type WrittenStep } from './schema.ts';
+import { InvalidFlow, parseSource, type Path, type Place, type Source } from './source.ts';
 import type { Instruction } from './step-kinds.ts';
 
-/** `fragment` is there for `use`, once the flow is loaded. */
-export type Step = Instruction & { place: Place; fragment?: Flow };
+/** `bodies` are the steps below it, by their key. `fragment` is there for `use`, once the flow is loaded. */
+export type Step = Instruction & { place: Place; bodies?: Record<string, Step[]>; fragment?: Flow };
 
-export const sections = ['before', 'steps', 'after'] as const;
+export const sections = ['before', 'steps', 'recover', 'after', 'whenever'] as const;
 export type Section = (typeof sections)[number];
 
 export type Flow = Record<Section, Step[]> & {
@@ -21,6 +21,7 @@ export type Flow = Record<Section, Step[]> & {
   /** `from` is a path on this machine, and `to` one in the desktop's home. */
   files: { from: string; to: string; place: Place }[];
   keep: string[];
+  outputs: string[];
   needs: Record<string, string[]>;
   /** It was found in a folder, so it is skipped where it cannot run. One that was named fails. */
   maySkip?: boolean;
@@ -35,6 +36,18 @@ export function beside(file: string, path: string): string {
   return isAbsolute(slashed) ? slashed : join(dirname(file), slashed);
 }
 
+function placed(list: WrittenStep[][], path: Path, source: Source): Step[] {
+  return list.flatMap((item, index) =>
+    item.map(({ at = [], bodies, ...step }) => {
+      const own = [...path, index, ...at];
+      const below = Object.entries(bodies ?? {}).map(
+        ([key, body]) => [key, placed(body, [...own, key], source)] as const,
+      );
+      return { ...step, place: source.placeOf(own), ...(bodies && { bodies: Object.fromEntries(below) }) };
+    }),
+  );
+}
+
 /** `addedLines` at the start of the text are not its author's, and do not count in messages. */
 export function parseFlow(text: string, file: string, addedLines = 0): Flow {
   const source = parseSource(text, file, addedLines);
@@ -46,10 +59,10 @@ export function parseFlow(text: string, file: string, addedLines = 0): Flow {
     secrets = [],
     files = {},
     keep = [],
+    outputs = [],
     needs = {},
   } = parsed.data;
-  const stepsOf = (section: Section): Step[] =>
-    (parsed.data[section] ?? []).map((step, index) => ({ ...step, place: source.placeOf([section, index]) }));
+  const stepsOf = (section: Section): Step[] => placed(parsed.data[section] ?? [], [section], source);
   return {
     file,
     name,
@@ -62,7 +75,10 @@ export function parseFlow(text: string, file: string, addedLines = 0): Flow {
       place: source.placeOf(['files', to]),
     })),
     keep,
+    outputs,
     needs,
+    whenever: stepsOf('whenever'),
+    recover: stepsOf('recover'),
     before: stepsOf('before'),
     steps: stepsOf('steps'),
     after: stepsOf('after'),

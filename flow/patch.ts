@@ -85,7 +85,7 @@ async function patchOf(file: string, name: string, healings: Healing[]): Promise
   // From the end, so that earlier steps keep their places. Of several healings of one step, the last counts.
   const distinct = new Map(healings.map((healing) => [healing.path.join(), healing]));
   for (const healing of [...distinct.values()].sort(
-    (a, b) => b.line - a.line || Number(b.path.at(-1)) - Number(a.path.at(-1)),
+    (a, b) => b.line - a.line || b.path.join().localeCompare(a.path.join(), 'en', { numeric: true }),
   )) {
     try {
       if (bytes.includes(0) || /\r(?!\n)/.test(before)) throw new Error('a patch needs UTF-8, with LF or CRLF');

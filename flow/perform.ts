@@ -1,77 +1,21 @@
 // One handler for each row of the table of steps.
-import { join } from 'node:path';
-import { prepareRun } from '../agent/task.ts';
 import { codeOf, DeskhandError } from '../base/errors.ts';
 import { parseTemplate } from '../base/template.ts';
-import { beforeKeys, letGo } from '../library/entries.ts';
+import { beforeKeys, handleBeforeKeys } from '../library/entries.ts';
 import { hasBreak, typeAsText } from '../library/line-breaks.ts';
 import type { Locator } from '../library/locator.ts';
-import type { TimeoutOption } from '../library/waiter.ts';
-import { seekConsent } from '../protocol/consent.ts';
-import { describeEnding } from '../protocol/programs.ts';
 import { whole } from '../protocol/targets.ts';
-import { newRunId } from '../trace/trace.ts';
 import { runCheck } from './checks.ts';
-import { locate, type Notes, type StepContext } from './context.ts';
+import { type Descend, locate, type Notes, type Performing, type StepContext } from './context.ts';
 import { isTicked } from './fields.ts';
+import { branch, each, repeat, use } from './logic.ts';
 import type { Step } from './parse.ts';
-import type { Reading, StepResult } from './results.ts';
 import { hasTarget } from './rules.ts';
 import { argOf, type ArgsOf, type StepKind } from './step-kinds.ts';
-import { childrenOf, variablesBelow } from './tree.ts';
-import { toKeystrokes, type Variables, withValues } from './variables.ts';
+import { agent, ask, extract, keep, run, set } from './values.ts';
+import { toKeystrokes, withValues } from './variables.ts';
 
 const optionalWaitMs = 1000;
-const agentCodes = {
-  failed: 'agent_failed',
-  limit: 'limit',
-  blocked: 'blocked',
-  error: 'provider_error',
-  cancelled: 'cancelled',
-};
-
-async function ask(
-  { text, timeoutMs }: ArgsOf<'ask'>,
-  { desktop, alsoAsk, approvalTimeoutMs }: StepContext,
-): Promise<void> {
-  const { computer, waiter } = desktop;
-  await waiter.whenFree(() => letGo(waiter));
-  const options = { signal: waiter.signal, timeoutMs: timeoutMs ?? approvalTimeoutMs, alsoAsk };
-  const question = { kind: 'help' as const, reason: text, actions: [], typed: [] };
-  const { decision } = await waiter.whenFree(() => seekConsent(computer, question, options));
-  if (decision !== 'approved')
-    throw new DeskhandError('blocked', `${decision === 'denied' ? 'A person declined' : 'Nobody answered'}: ${text}`);
-}
-
-/** Has the model do a task, and gives the folder of its run. It rejects unless that ends as `done`. */
-export async function delegate(
-  { task, timeoutMs, maxTurns }: ArgsOf<'agent'> & { maxTurns?: number },
-  context: StepContext,
-  notes: Notes,
-): Promise<{ folder: string; actions: number }> {
-  const { desktop, agent, limits, approvalTimeoutMs, alsoAsk } = context;
-  const out = join(context.folder, `agent-${newRunId()}`);
-  notes.run = join(out, 'report.html');
-  let model = '';
-  const { status, reason, actions, turns, usage, costUsd } = await prepareRun(desktop.computer, {
-    task,
-    ...agent,
-    out,
-    timeoutMs,
-    maxTurns: maxTurns ?? limits?.maxTurns,
-    maxCostUsd: limits?.maxCostUsd,
-    approvalTimeoutMs,
-    alsoAsk,
-    signal: desktop.waiter.signal,
-    onEvent(event) {
-      if (event.type === 'run.started') model = event.model;
-    },
-  }).then((run) => run.run());
-  notes.agent = { model, turns, usage, costUsd };
-  if (status !== 'done') throw new DeskhandError(agentCodes[status], `The model did not finish: ${reason ?? status}`);
-  await desktop.waiter.checkApps();
-  return { folder: out, actions };
-}
 
 /** Only the step's own target may be missing. Any other trouble is left for the step itself to meet. */
 function isAbsent(locator: Locator, timeout = optionalWaitMs): Promise<boolean> {
@@ -79,11 +23,6 @@ function isAbsent(locator: Locator, timeout = optionalWaitMs): Promise<boolean> 
     () => false,
     (error: unknown) => codeOf(error) !== 'timeout' && (codeOf(error) === 'not_found' || Promise.reject(error)),
   );
-}
-
-function keepReading(reading: Reading, variables: Variables, notes: Notes): void {
-  notes.read = { ...reading, name: reading.name.normalize('NFC') };
-  variables.set(notes.read.name, reading.value);
 }
 
 /** A tab or a line break that is written in the step is a key. One that comes in a variable is text. */
@@ -95,6 +34,7 @@ async function typeTemplate(template: string, { desktop, variables, secrets }: S
     const piece = pieces[at];
     if (typeof piece !== 'object' || typeof part !== 'string' || !hasBreak(part)) continue;
     if (at > sent) await desktop.keyboard.type(parts.slice(sent, at));
+    await handleBeforeKeys(desktop.waiter);
     await desktop.waiter.whenFree(() => beforeKeys(desktop.waiter));
     await typeAsText(desktop.waiter, part, `\${${piece.name}}`);
     sent = at + 1;
@@ -102,11 +42,6 @@ async function typeTemplate(template: string, { desktop, variables, secrets }: S
   if (sent < parts.length) await desktop.keyboard.type(parts.slice(sent));
 }
 
-/** Runs the steps below a step, and gives what came of them. If one fails, that is the failure of the whole. */
-export type Descend = (steps: Step[], context: StepContext) => Promise<StepResult[]>;
-
-/** `written` is the step with its variables still in it. */
-type Performing = StepContext & { written: Step; notes: Notes; options: TimeoutOption; descend?: Descend };
 type Handler<Args> = (args: Args, performing: Performing) => Promise<unknown>;
 
 function onTarget<Args extends ArgsOf<'hover'>>(
@@ -136,12 +71,13 @@ function onWindow(verb: 'activate' | 'close'): Handler<ArgsOf<'close'>> {
 }
 
 const readTarget = onTarget<ArgsOf<'read'>>(async (locator, { as: name }, performing) => {
-  const { options, variables, notes, readings, written } = performing;
-  const match = await locator.readExactly(options, await readings?.take(written, performing));
-  const { text, value = text, source, summary, passwordLength } = match;
+  const { options, readings, evidence, written } = performing;
+  const taken = await readings?.take(written, performing);
+  const { text, value = text, source, summary, passwordLength } = await locator.readExactly(options, taken?.match);
   if (passwordLength !== undefined)
     throw new DeskhandError('wrong_kind', `${summary} holds a password, which is never read.`);
-  keepReading({ name, value, source }, variables, notes);
+  keep(name, value, source, performing);
+  evidence?.noteValue(name, taken?.isNew === true && !evidence.hasEntered(value));
 }, 'words');
 
 const scrollTarget = onTarget<ArgsOf<'scroll'>>((locator, { dx = 0, dy = 0 }, { options }) =>
@@ -151,39 +87,35 @@ const scrollTarget = onTarget<ArgsOf<'scroll'>>((locator, { dx = 0, dy = 0 }, { 
 const handlers: { [Kind in StepKind]: Handler<ArgsOf<Kind>> } = {
   open: ({ command, env, cwd, window }, { desktop, options }) =>
     desktop.open(command, { env, cwd, window, ...options }),
-  async run({ command, env, cwd, timeoutMs }, { desktop }) {
-    const result = await desktop.exec(command, { env, cwd, timeout: timeoutMs || undefined });
-    if (result.code !== 0) throw new DeskhandError('command_failed', `${command[0]} ${describeEnding(result)}.`);
-  },
-  async use(_args, { written, descend, options, ...context }) {
-    const [steps, variables] = [childrenOf(written), variablesBelow(written, context.variables)];
-    if (!descend || !written.fragment) throw new DeskhandError('internal', 'The fragment was not loaded.');
-    context.evidence?.enterFragment(steps, variables);
-    const results = await descend(steps, { ...context, variables, desktop: context.desktop.with(options) });
-    context.evidence?.leaveFragment(steps);
-    // What a fragment reads stays set.
-    for (const { read } of results) if (read) context.variables.set(read.name, read.value);
-  },
+  run,
   ask,
-  async agent(args, performing) {
-    const { waiter } = performing.desktop;
-    await waiter.whenFree(() => letGo(waiter));
-    await delegate(args, performing, performing.notes);
-  },
+  agent,
+  extract,
+  set,
+  wait: ({ ms }, { desktop }) => desktop.waitForTimeout(ms),
+  use: (_args, performing) => use(performing),
+  if: branch,
+  repeat,
+  each,
   click: onTarget((locator, { button, count, hold }, { options }) =>
     locator.click({ ...options, button, clickCount: count, modifiers: hold }),
   ),
   hover: onTarget((locator, _args, { options }) => locator.hover(options)),
   check: onTarget((locator, { checked = 'true' }, { options }) => locator.setChecked(isTicked(checked), options)),
   uncheck: onTarget((locator, _args, { options }) => locator.uncheck(options)),
-  fill: onTarget((locator, { reads }, { written, variables, secrets, options }) =>
-    locator.fill(toKeystrokes(argOf(written, 'types') ?? '', variables, secrets), { ...options, reads }),
-  ),
+  fill: onTarget(async (locator, { value, reads }, { desktop, written, variables, secrets, options }) => {
+    // A code is made once its field is there, or it could expire while the page loads.
+    if (typeof value === 'object') await locator.read(options);
+    const keys =
+      typeof value === 'object'
+        ? await desktop.totp(value.totp)
+        : toKeystrokes(argOf(written, 'types') ?? '', variables, secrets);
+    await locator.fill(keys, { ...options, reads });
+  }),
   select: onTarget((locator, { option }, { options }) => locator.selectOption(option, options)),
   async read(args, performing) {
     await readTarget(args, performing);
-    const { notes, variables } = performing;
-    if (!notes.read) keepReading({ name: args.as, value: '', source: 'none' }, variables, notes);
+    if (!performing.notes.read) keep(args.as, '', 'none', performing);
   },
   menu: ({ path, window }, { desktop, options }) =>
     (window === undefined ? desktop : desktop.window(whole(window))).menu(path, options),
@@ -203,9 +135,10 @@ export async function performStep(
   written: Step,
   context: StepContext,
   notes: Notes = {},
-  descend?: Descend,
+  descend: Descend = () => Promise.reject(new DeskhandError('internal', 'Only runSteps runs the steps below a step.')),
 ): Promise<void> {
-  const args = withValues(written.args, context.variables, context.secrets);
+  // A condition's variables are replaced each time that it is looked at.
+  const args = written.bodies ? written.args : withValues(written.args, context.variables, context.secrets);
   const desktop = context.desktop.with({ onNote: (note) => void (notes.notes ??= []).push(note) });
   const handler = handlers[written.kind] as Handler<unknown>;
   await handler(args, { ...context, desktop, written, notes, options: { timeout: args.timeoutMs }, descend });

@@ -1,14 +1,15 @@
-// An answer that comes late must not be read from what was there before it. This notes what each `read` would get
+// An answer that comes late must not be read from what was there before it. This notes what the next steps would go by
 // before an input, and afterwards gives the app a while to show something else.
 import { codeOf } from '../base/errors.ts';
-import { sleep } from '../base/poll.ts';
-import type { Locator } from '../library/locator.ts';
+import { poll, sleep } from '../base/poll.ts';
+import type { Desktop } from '../library/desktop.ts';
 import type { Match } from '../library/seen.ts';
+import { briefRestMs } from '../protocol/computer.ts';
 import { locate, type StepContext } from './context.ts';
 import type { Step } from './parse.ts';
 import { kindOf } from './step-kinds.ts';
-import { childrenOf, stepsIn } from './tree.ts';
-import { type Variables, withValues } from './variables.ts';
+import { stepsUpTo } from './tree.ts';
+import { withValues } from './variables.ts';
 
 /** How long after an input a value may still change. A step's own `timeoutMs` takes its place. */
 const answerMs = 3000;
@@ -17,90 +18,107 @@ const lookEveryMs = 50;
 type Read = Extract<Step, { kind: 'read' }>;
 
 const valueOf = (match: Match | undefined): string | undefined => match?.value ?? match?.text;
+const working = /^(loading|searching|please wait)\b/i;
 /** What apps show while they work on an answer. */
-const isInterim = (value: string): boolean =>
-  /^[\s.…–—-]*$|(…|\.\.\.)$|^(loading|searching|please wait)\b/i.test(value);
+const isInterim = (value: string): boolean => /^[\s.…–—-]*$|(…|\.\.\.)$/.test(value) || working.test(value);
+const isRead = (step: Step): step is Read => step.kind === 'read';
+/** What only moves the view asks the app nothing. */
+const isInput = (step: Step): boolean =>
+  kindOf(step).effect === 'input' && !['scroll', 'hover', 'activate'].includes(step.kind);
+
+/** Nothing if it needs a variable that has no value yet. */
+async function lookFor(
+  { args, place }: Read,
+  { desktop, variables, secrets }: StepContext,
+): Promise<Match | undefined> {
+  try {
+    const locator = await locate(desktop, withValues(args, variables, secrets), place.file, 'words');
+    const seen = await desktop.waiter.whenFree(() => locator.look());
+    return seen.count === 1 ? seen.matches[0] : undefined;
+  } catch (error) {
+    if (codeOf(error) === 'unknown_variable') return undefined;
+    throw error;
+  }
+}
+
+/** The lines of the tree, without what a click changes by itself. */
+async function screenOf(desktop: Desktop): Promise<string[]> {
+  return (await desktop.query('snapshot', { refs: false })).replaceAll(/ \[(focused|active)\]/g, '').split('\n');
+}
 
 export class Readings {
-  /** The steps in the order in which they run. */
-  readonly #steps: Step[];
   readonly #isAnswered: () => boolean;
   readonly #before = new Map<Step, string | undefined>();
   readonly #taken = new Map<Step, Match>();
+  /** Only if a step that decides is to follow the last input. */
+  #screenBefore: string[] | undefined;
+  #hasRested = false;
   /** When the first step after the last input began. */
   #inputEndedAt: number | undefined;
 
   /** `isAnswered` tells whether a check has seen the effect of the last input. */
-  constructor(steps: Step[], isAnswered: () => boolean) {
-    this.#steps = stepsIn(steps).filter((step) => childrenOf(step).length === 0);
+  constructor(isAnswered: () => boolean) {
     this.#isAnswered = isAnswered;
   }
 
-  /** The steps from this one on, up to the first that `ends` them. */
-  #from(first: number, ends: (step: Step) => boolean): Read[] {
-    const rest = this.#steps.slice(first);
-    const end = rest.findIndex(ends);
-    return rest.slice(0, end === -1 ? undefined : end).filter((step) => step.kind === 'read');
-  }
-
-  /** Nothing if it needs a variable that has no value yet. */
-  async #locate(
-    { args, place }: Read,
-    { desktop, secrets }: StepContext,
-    variables: Variables,
-  ): Promise<Locator | undefined> {
-    try {
-      return await locate(desktop, withValues(args, variables, secrets), place.file, 'words');
-    } catch (error) {
-      if (codeOf(error) !== 'unknown_variable') throw error;
-      return undefined;
-    }
-  }
-
-  async #look(step: Read, context: StepContext, variables = context.variables): Promise<Match | undefined> {
-    const locator = await this.#locate(step, context, variables);
-    const seen = locator && (await context.desktop.waiter.whenFree(() => locator.look()));
-    return seen?.count === 1 ? seen.matches[0] : undefined;
-  }
-
-  async beforeStep(step: Step, context: StepContext, variables: Variables): Promise<void> {
-    // What only moves the view asks the app nothing.
-    const isInput = (each: Step): boolean =>
-      kindOf(each).effect === 'input' && !['scroll', 'hover', 'activate'].includes(each.kind);
+  async beforeStep(step: Step, context: StepContext): Promise<void> {
     this.#inputEndedAt ??= performance.now();
     if (step.kind !== 'read') this.#taken.clear();
+    if (kindOf(step).effect !== 'none') this.#hasRested = false;
     if (!isInput(step)) return;
     this.#before.clear();
     this.#inputEndedAt = undefined;
-    for (const read of this.#from(this.#steps.indexOf(step) + 1, isInput))
-      this.#before.set(read, valueOf(await this.#look(read, context, variables)));
+    const next = [...stepsUpTo(context.following?.() ?? [], isInput)];
+    for (const read of new Set(next.filter(isRead))) this.#before.set(read, valueOf(await lookFor(read, context)));
+    const isDecisive = next.some((each) => kindOf(each).decides?.(each.args));
+    this.#screenBefore = isDecisive ? await screenOf(context.desktop) : undefined;
+  }
+
+  #patientUntil(patienceMs: number): number {
+    return (this.#inputEndedAt ?? performance.now()) + (this.#isAnswered() ? 0 : patienceMs);
+  }
+
+  /** Waits until the screen differs from that before the last input, and has come to rest. Gives whether it differs. */
+  async awaitAnswer(desktop: Desktop, timeoutMs = answerMs): Promise<boolean> {
+    const { signal } = desktop.waiter;
+    const before = this.#screenBefore;
+    const old = new Set(before);
+    const isWorking = (line: string): boolean =>
+      !old.has(line) && line.split(/"|: /).some((part) => working.test(part));
+    const isNew = async (): Promise<boolean> => {
+      const now = await screenOf(desktop);
+      return now.join('\n') !== before?.join('\n') && !now.some(isWorking);
+    };
+    const leftMs = Math.max(this.#patientUntil(timeoutMs) - performance.now(), 0);
+    const hasChanged = before && (await poll(isNew, { timeoutMs: leftMs, signal, maxIntervalMs: lookEveryMs }));
+    if (!this.#hasRested) await desktop.query('rest', { quietMs: briefRestMs, limitMs: answerMs });
+    this.#hasRested = true;
+    return hasChanged === true;
   }
 
   /** What a `read` gets, from the same state of the screen as the reads that follow it. Nothing if it is not in view. */
-  async take(step: Step, context: StepContext): Promise<Match | undefined> {
-    if (!this.#taken.has(step) && this.#before.has(step)) await this.#takeAll(step, context);
+  async take(step: Step, context: StepContext): Promise<{ match: Match; isNew: boolean } | undefined> {
+    if (isRead(step) && !this.#taken.has(step) && this.#before.has(step)) await this.#takeAll(step, context);
     const match = this.#taken.get(step);
     this.#taken.delete(step);
     if (!match) return undefined;
     const { waiter } = context.desktop;
     waiter.form.entries.delete(match.ref);
-    if (!this.#isAnswered() && valueOf(match) === this.#before.get(step))
-      waiter.note(`${match.title} reads as it did before the last input.`);
-    return match;
+    const isNew = valueOf(match) !== this.#before.get(step);
+    if (!this.#isAnswered() && !isNew) waiter.note(`${match.title} reads as it did before the last input.`);
+    return { match, isNew };
   }
 
-  async #takeAll(first: Step, context: StepContext): Promise<void> {
+  async #takeAll(first: Read, context: StepContext): Promise<void> {
     const { waiter } = context.desktop;
-    const reads = this.#from(
-      this.#steps.indexOf(first),
-      ({ kind, place }) => kind !== 'read' || place.file !== first.place.file,
-    );
-    const patienceMs = this.#isAnswered() ? 0 : Math.max(...reads.map(({ args }) => args.timeoutMs ?? answerMs));
-    const patientUntil = (this.#inputEndedAt ?? performance.now()) + patienceMs;
+    const endsRun = (step: Step): boolean => !isRead(step) || step.place.file !== first.place.file;
+    const reads = [first, ...stepsUpTo(context.following?.() ?? [], endsRun)].filter(isRead);
+    const patientUntil = this.#patientUntil(Math.max(...reads.map(({ args }) => args.timeoutMs ?? answerMs)));
     let last: (Match | undefined)[] = [];
     for (let isLate = false; ; isLate = performance.now() >= patientUntil) {
+      await waiter.handle();
       const now: typeof last = [];
-      for (const read of reads) now.push(await this.#look(read, context));
+      for (const read of reads) now.push(await lookFor(read, context));
       // One that is not there is waited for, or skipped, by its own step.
       const isNew = reads.every((read, index) => {
         const [was, value] = [this.#before.get(read), valueOf(now[index])];

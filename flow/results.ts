@@ -13,13 +13,27 @@ const path = text.refine(
   'This path leads out of the folder',
 );
 /** `title` is the step on one line, or the part of the set-up. */
-const place = { file: text, line: z.int(), title: text };
+const place = {
+  file: text,
+  line: z.int(),
+  title: text,
+  /** The pass of each loop around it, outermost first, from 1. */
+  passes: z.array(z.int()).optional(),
+};
 /** Where a step stands in its file, such as `['steps', 2]`. */
 const stepPath = z.array(z.union([text, z.int()]));
 const status = z.enum(['done', 'failed', 'blocked', 'error', 'cancelled']);
 
-/** The source is that of the match, or `none` for a `read` that was skipped. */
-const reading = z.object({ name: text, value: text, source: text });
+export const readingSchema = z.object({
+  name: text,
+  value: text,
+  /** That of the match, `none` for a `read` that was skipped, or else `table`, `set`, `command`, `person` or `model`. */
+  source: text,
+  /** The variable holds a list or a record, of which `value` only tells. */
+  isSummary: flag,
+});
+/** The variables that the flow names as such. One that no step has set is null. */
+export const outputsSchema = z.record(text, z.json()).optional();
 
 const tokens = z.number();
 const usage = z.object({
@@ -39,7 +53,9 @@ const step = z.object({
   status: z.enum(['ok', 'skipped', 'failed']),
   durationMs: ms,
   error: errorSchema.optional(),
-  read: reading.optional(),
+  read: readingSchema.optional(),
+  /** Of an `if`: whether its check held. */
+  holds: flag,
   /** What it noticed, such as a value that the app has reformatted. */
   notes: z.array(text).optional(),
   /** The report of the model's run, for an agent step or one that it was asked to heal. */
@@ -79,7 +95,8 @@ export const rowResultSchema = z.object({
   changed: flag,
   healed: flag,
   durationMs: ms.optional(),
-  read: z.array(reading).optional(),
+  read: z.array(readingSchema).optional(),
+  outputs: outputsSchema,
   error: errorSchema.optional(),
 });
 
@@ -123,10 +140,11 @@ const flow = z
     startedAt: time,
     durationMs: ms,
     steps: z.array(step),
-    /** The first one decides the status. A later one comes from `after` or `keep`. */
+    /** A later one comes from `after` or `keep`, or with --keep-going from another row. */
     failures: z.array(failure),
     apps: z.array(app),
     kept: z.array(path),
+    outputs: outputsSchema,
     healed: z.array(healing).optional(),
     /** With `--data`: every row, also those of earlier runs. `steps` then leaves out the rows that passed. */
     rows: z.array(rowResultSchema).optional(),
@@ -155,7 +173,7 @@ export const resultsSchema = z.object({
 });
 
 export type FlowStatus = z.infer<typeof status>;
-export type Reading = z.infer<typeof reading>;
+export type Reading = z.infer<typeof readingSchema>;
 export type StepResult = z.infer<typeof step>;
 export type Healing = z.infer<typeof healing>;
 export type RowResult = z.infer<typeof rowResultSchema>;
@@ -183,4 +201,9 @@ export function statusOf(failure: ErrorInfo | undefined): FlowStatus {
 export function overallStatus(flows: FlowResult[]): FlowStatus {
   const all = new Set(flows.map(({ status, lacks }) => (status === 'skipped' && !lacks ? 'cancelled' : status)));
   return (['cancelled', 'error', 'failed', 'blocked'] as const).find((status) => all.has(status)) ?? 'done';
+}
+
+/** Each variable that some steps have set, as they left it. */
+export function lastReadings(steps: StepResult[]): Reading[] {
+  return [...new Map(steps.flatMap(({ read }) => (read ? [[read.name, read]] : []))).values()];
 }

@@ -1,5 +1,6 @@
 // What makes no sense in one step, although each of its keys is in order.
 import { faultOf, usageError } from '../base/errors.ts';
+import { quote } from '../base/text.ts';
 import { parseTree } from '../library/aria-pattern.ts';
 import { parseRequestRule, type RequestRule } from '../protocol/network-rules.ts';
 import { relativesOf, sides, type WrittenTarget } from '../protocol/targets.ts';
@@ -27,6 +28,7 @@ const checkKeys: Record<string, readonly string[]> = {
   request: ['fields', 'count'],
   screenshot: [...targetKeys, 'mask', 'threshold', 'maxDiffPixels', 'maxDiffPixelRatio'],
   snapshot: targetKeys,
+  expr: [],
 };
 
 export const hasTarget = (args: WrittenTarget): boolean => targetKeys.some((key) => args[key] !== undefined);
@@ -67,7 +69,7 @@ export function expectFaults(args: Check): string[] {
     : [...targetKeys, ...states, 'exact', 'matches', 'anywhere'];
   const stray = given.find((key) => !allowed.includes(key));
   if (stray) return [`${stray} does not go with a check of a ${kind ?? 'target'}, which takes ${allowed.join(', ')}.`];
-  if (kind === 'command') return [];
+  if (kind === 'command' || kind === 'expr') return [];
   if (args.request) return args.request.includes('${') ? [] : faultOf(() => parseRequestCheck(args.request ?? ''));
   if (kind === 'file') {
     if (given.length === 1) return ['This check asserts nothing. Add contains, equals or exists.'];
@@ -92,7 +94,7 @@ export function expectFaults(args: Check): string[] {
   if (patternFaults.length > 0) return [`matches is no regular expression. ${patternFaults[0]}.`];
   if (args.matches && !finders.some((key) => args[key])) return targetFaults({ ...args, text: args.matches });
   if (!hasTarget(args))
-    return ['This check asserts nothing. Give a target, or file, command, request, screenshot or snapshot.'];
+    return ['This check asserts nothing. Give a target, or file, command, request, screenshot, snapshot or expr.'];
   if (args.at) return ['A point is always there, so this check asserts nothing. Use another kind of target.'];
   if (args.visible === false && stated.length > 1)
     return ['What is not visible has no other state. Keep only visible: false.'];
@@ -106,5 +108,18 @@ export function parseRequestCheck(text: string): RequestRule {
 }
 
 export function namesFile(key: string, value: string): boolean {
-  return key === 'image' || key === 'screenshot' || (key === 'snapshot' && !isInlineSnapshot(value));
+  return ['image', 'screenshot', 'schema'].includes(key) || (key === 'snapshot' && !isInlineSnapshot(value));
+}
+
+/** What a `whenever` cannot wait for. */
+export function wheneverFaults(check: Check): string[] {
+  const isThere = check.visible !== false && check.count !== 0 && !Object.keys(checkKeys).some((key) => key in check);
+  return isThere ? [] : ['whenever waits for something that comes up on the screen. Give a target that shows.'];
+}
+
+export function tableNameFaults(name: string): string[] {
+  if (/^[^/\\\p{Cc}]{1,200}\.(csv|json)$/iu.test(name) && !/^results?\.|^\./i.test(name)) return [];
+  return [
+    `${quote(name)} cannot name a table's file. Give a name that ends with .csv or .json, with no folder, and not results.`,
+  ];
 }

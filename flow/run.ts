@@ -1,7 +1,7 @@
 // One flow on one desktop: the set-up around its steps, and the evidence of each failure.
-import { basename, join, posix, relative, sep } from 'node:path';
+import { join, posix, relative, sep } from 'node:path';
 import { codeOf, DeskhandError, type ErrorInfo, errorInfo } from '../base/errors.ts';
-import { factsOf } from '../base/files.ts';
+
 import type { Desktop } from '../library/desktop.ts';
 import { confirmEntries } from '../library/entries.ts';
 import { briefRestMs } from '../protocol/computer.ts';
@@ -10,16 +10,18 @@ import type { Rest } from '../protocol/queries.ts';
 import { readSecret } from '../protocol/secrets.ts';
 import type { Settings, StepContext } from './context.ts';
 import { Evidence } from './evidence.ts';
+import { Failures } from './failures.ts';
 import { Healer } from './heal.ts';
 import type { Flow, Step } from './parse.ts';
 import { Readings } from './readings.ts';
 import { RequestLog, unmatchedRules } from './requests.ts';
-import { type Failure, type FlowResult, statusOf, type StepResult } from './results.ts';
+import { type FlowResult, statusOf, type StepResult } from './results.ts';
 import type { Path } from './source.ts';
 import { kindOf } from './step-kinds.ts';
-import { describeStep, interrupted, runSteps } from './steps.ts';
+import { interrupted, runSteps } from './steps.ts';
+import { TableFiles } from './tables.ts';
 import { copyIn, type Copying, copyOut, isSameStamp, type Stamp, stampsOf } from './transfer.ts';
-import type { Variables } from './variables.ts';
+import { outputNames, outputsOf } from './values.ts';
 
 export type FlowOptions = Settings & {
   /** The folder of the reports, and the name of this flow's own within it. */
@@ -28,6 +30,9 @@ export type FlowOptions = Settings & {
   /** Globs for the files that end with the desktop. A flow with no `keep` keeps those of them that its input has changed. */
   fleeting?: string[];
   vars?: Record<string, string>;
+  /** Where `extract` writes, if not into the flow's own folder, and what rejects a path that the run needs itself. */
+  tableFolder?: string;
+  assertFree?: (path: string) => Promise<void>;
   signal: AbortSignal;
   onStep?: (result: StepResult) => void;
   /** Runs the flow for rows of data, in place of once. */
@@ -59,6 +64,7 @@ export class FlowRun {
   readonly context: StepContext;
   readonly result: FlowResult;
   readonly evidence: Evidence;
+  readonly failures: Failures;
   readonly #flow: Flow;
   readonly #options: FlowOptions;
   readonly #healer: Healer | undefined;
@@ -73,6 +79,7 @@ export class FlowRun {
     this.#options = options;
     this.result = blankResult(flow);
     const variables = new Map(Object.entries({ ...flow.vars, ...options.vars }));
+    const folder = join(options.out, options.id);
     this.#healer = options.heal ? new Healer(options.out) : undefined;
     this.context = {
       ...options,
@@ -80,9 +87,11 @@ export class FlowRun {
       desktop: desktop.with({ signal: options.signal }),
       variables,
       secrets: flow.secrets,
-      folder: join(options.out, options.id),
+      folder,
+      tables: new TableFiles(options.tableFolder ?? folder, options.assertFree),
     };
     this.evidence = new Evidence(this.context);
+    this.failures = new Failures(this.result.failures, this.context, (path) => this.#within(path));
   }
 
   get isInterrupted(): boolean {
@@ -129,48 +138,29 @@ export class FlowRun {
     if (!(await this.attempt(['steps'], async () => void (requests = await RequestLog.begin(desktop))))) return false;
     const afterStep = async (): Promise<void> => requests?.assertNoneDenied(desktop);
     const { evidence } = this;
-    const readings = new Readings(steps, () => evidence.isLastInputProven);
-    const beforeStep = async (step: Step, variables: Variables): Promise<void> => {
-      await own.beforeStep?.(step, variables);
+    const readings = new Readings(() => evidence.isLastInputProven);
+    const beforeStep = async (step: Step, at: StepContext): Promise<void> => {
+      await own.beforeStep?.(step, at);
       if (step.kind === 'run' && !evidence.isLastInputProven) await this.#awaitRest(briefRestMs);
-      await evidence.beforeStep(step, variables, own.variables ?? this.context.variables);
-      await readings.beforeStep(step, this.context, variables);
+      await evidence.beforeStep(step, at.variables, own.variables ?? this.context.variables);
+      if (at.readings) await readings.beforeStep(step, at);
       if (kindOf(step).effect !== 'input') return;
       this.#mayBeWorking = true;
       this.#fleetingBefore ??= await this.fleetingStamps();
     };
-    const { results, failed } = await runSteps(steps, {
-      ...this.context,
-      ...own,
-      evidence,
-      readings,
-      requests,
-      beforeStep,
-      afterStep,
-    });
+    const context = { ...this.context, ...own, evidence, readings, requests, beforeStep, afterStep };
+    const { results, failed } = await runSteps(steps, context, this.#flow.whenever);
     for (const step of results) this.result.steps.push({ ...step, run: step.run && this.#within(step.run) });
     // A request that was not let through is the cause of whatever went wrong after it.
     if (!this.#options.signal.aborted && !(await this.attempt(['steps'], afterStep))) return false;
     // An app may save as it goes, so a form that nothing follows is read again too.
-    const endsInForm = ['fill', 'select', 'check', 'uncheck'].includes(results.at(-1)?.kind ?? '');
+    const last = results.findLast(({ kind }) => !['if', 'repeat', 'each', 'set', 'wait'].includes(kind));
+    const endsInForm = ['fill', 'select', 'check', 'uncheck'].includes(last?.kind ?? '');
     if (!failed)
       return (
         !endsInForm || this.attempt(['steps'], () => desktop.waiter.whenFree(() => confirmEntries(desktop.waiter)))
       );
-    const { step, error } = failed;
-    const { file, line } = step.place;
-    // What the last few steps noticed may be the cause.
-    const notes = results
-      .slice(-4)
-      .flatMap((each) => (each.notes ?? []).map((note) => `\n  Line ${each.line}: ${note}`));
-    await this.#fail({
-      ...error,
-      message: error.message + notes.join(''),
-      file,
-      line,
-      title: describeStep(step),
-      pictures: await this.#picturesOf(step),
-    });
+    await this.failures.addOfStep(failed, results);
     return false;
   }
 
@@ -195,7 +185,7 @@ export class FlowRun {
   async #awaitRest(quietMs: number, isShown = false): Promise<Rest> {
     if (!this.#mayBeWorking) return 'at rest';
     // After a failure or a check of the screen, the verdict no longer depends on it.
-    const isOver = isShown || this.isInterrupted || this.result.failures.length > 0;
+    const isOver = isShown || this.isInterrupted || this.failures.cause !== undefined;
     const state = await this.context.desktop.query('rest', { quietMs, limitMs: isOver ? quietMs * 1.5 : restLimitMs });
     this.#mayBeWorking = quietMs < restMs;
     return isOver ? 'at rest' : state;
@@ -215,11 +205,12 @@ export class FlowRun {
   /** Collects the kept files and the apps' output. */
   async finish(): Promise<FlowResult> {
     const { result } = this;
-    if (result.failures.length === 0) await this.attempt(['steps'], () => this.context.desktop.waiter.checkApps());
+    if (!this.failures.cause) await this.attempt(['steps'], () => this.context.desktop.waiter.checkApps());
     this.#lookLast();
     // The interruption may have cut a rest short.
     if (this.isInterrupted) await this.#awaitRest(restMs).catch(() => undefined);
-    const { desktop, folder } = this.context;
+    const { desktop, folder, tables, variables } = this.context;
+    result.kept.push(...Array.from(tables?.paths ?? [], (path) => this.#within(path)));
     await this.attempt(['keep'], async () => {
       // The rows of earlier runs belong with them, also where this run has added none.
       const before = this.#options.entry ? new Map<string, Stamp>() : this.#fleetingBefore;
@@ -231,11 +222,13 @@ export class FlowRun {
     });
     result.apps = await desktop.apps().catch(() => []);
     const warnings = (await unmatchedRules(desktop).catch(() => [])).map(neverMatched);
-    if (warnings.length > 0) result.warnings = warnings;
+    if (warnings.length > 0) (result.warnings ??= []).push(...warnings);
     const healed = this.#healer?.healings.map((each) => ({ ...each, run: each.run && this.#within(each.run) }));
     if (healed?.length) result.healed = healed;
-    result.status = result.lacks ? 'skipped' : statusOf(result.failures[0]);
+    result.status = result.lacks ? 'skipped' : statusOf(this.failures.cause ?? result.failures[0]);
     if (result.status === 'done') result.verified = this.evidence.isVerified;
+    if (result.status === 'done')
+      result.outputs = outputsOf(outputNames(this.#flow, this.#options.entry && 'around rows'), variables);
     result.durationMs = Math.round(performance.now() - this.#started);
     return result;
   }
@@ -248,30 +241,9 @@ export class FlowRun {
     } catch (thrown) {
       const error: ErrorInfo = this.#options.signal.aborted ? interrupted : errorInfo(thrown);
       const { file, line } = this.#flow.source.placeOf(path);
-      await this.#fail({ ...error, file, line, title: path.join('.') });
+      await this.failures.add({ ...error, file, line, title: path.join('.') });
       return false;
     }
-  }
-
-  async #fail(failure: Failure): Promise<void> {
-    const { desktop, folder } = this.context;
-    const path = join(folder, `failure-${this.result.failures.push(failure)}.png`);
-    if (failure.code === interrupted.code) return;
-    // The desktop may be what broke, and the failure matters more than its evidence.
-    failure.screenshot = await desktop.screenshot({ path }).then(
-      () => this.#within(path),
-      () => undefined,
-    );
-    failure.tree = await desktop.ariaSnapshot().catch(() => undefined);
-  }
-
-  async #picturesOf({ kind, args }: Step): Promise<string[] | undefined> {
-    if (kind !== 'expect' || !args.screenshot) return undefined;
-    const stem = join(this.context.folder, basename(args.screenshot).replace(/\.png$/i, ''));
-    const found: string[] = [];
-    for (const path of [`${stem}-actual.png`, `${stem}-diff.png`])
-      if (await factsOf(path)) found.push(this.#within(path));
-    return found;
   }
 
   #within(path: string): string {

@@ -1,46 +1,102 @@
 // The flow format.
 import { z } from 'zod';
-import { argv, homePath, timed, variables, words } from './fields.ts';
-import { type Instruction, type StepKind, stepKinds } from './step-kinds.ts';
+import { argv, committing, homePath, loopFields, name, secretName, timed, variables, words } from './fields.ts';
+import type { Path } from './source.ts';
+import { type Instruction, kindOf, type StepKind, stepKinds } from './step-kinds.ts';
+
+/** `at` leads from its item in the list to the step, as one `set` makes a step for each of its variables. */
+export type WrittenStep = Instruction & { at?: Path; bodies?: Record<string, WrittenStep[][]> };
 
 const kindNames = Object.keys(stepKinds) as StepKind[];
-const schemas = Object.fromEntries(kindNames.map((kind) => [kind, stepKinds[kind].takes as z.ZodType])) as Record<
+const schemas = Object.fromEntries(kindNames.map((kind) => [kind, stepKinds[kind].takes])) as Record<
   StepKind,
-  z.ZodType<object>
+  z.ZodType
 >;
 
-export const stepSchema = z
+const steps: z.ZodType<WrittenStep[][]> = z
+  .array(
+    z.lazy(() => stepSchema),
+    { error: 'must be a list of steps, each starting with "- "' },
+  )
+  .meta({ id: 'steps' });
+
+/** The keys that a kind of step has beside its own. */
+function keysOf(kind: StepKind): string[] {
+  const { beside = [], bodies = [], effect } = kindOf({ kind });
+  return [kind, ...beside, ...bodies, 'timeoutMs', ...(effect === 'none' ? [] : ['commits'])];
+}
+
+function faultOfKeys(keys: string[]): string | undefined {
+  const [kind, other] = kindNames.filter((each) => keys.includes(each));
+  const owner = kindNames.find(
+    (each) => kindOf({ kind: each }).bodies && keys.every((key) => keysOf(each).includes(key)),
+  );
+  if (!kind && owner && keys.some((key) => key !== 'timeoutMs'))
+    return `has ${keys[0]}, which belongs to the ${owner} above it. Remove the "- " before it`;
+  if (!kind) return `needs one of ${kindNames.join(', ')}`;
+  if (other) return `has both ${kind} and ${other}. Start each step with "- "`;
+  const stray = keys.find((key) => !keysOf(kind).includes(key));
+  if (stray && stray in kindOf({ kind }).full.shape)
+    return `has ${stray} beside ${kind}. Put it inside, as in ${kind}: { …, ${stray}: … }`;
+  if (stray) return `has ${stray}, which does not go with ${kind}. Remove it`;
+  const missing = kindOf({ kind }).needs?.find((key) => !keys.includes(key));
+  return missing && `has ${kind} without ${missing}. Add that beside it, with the same indentation`;
+}
+
+function toSteps(kind: StepKind, step: Record<string, unknown>): WrittenStep[] {
+  const { beside = [], bodies, isNamedByKey } = kindOf({ kind });
+  const pick = (keys: string[]): object =>
+    Object.fromEntries(keys.flatMap((key) => (step[key] === undefined ? [] : [[key, step[key]]])));
+  const outer = { timeoutMs: step.timeoutMs, ...pick(['commits', ...beside]) };
+  const own = bodies?.includes(kind) ? {} : (step[kind] as object);
+  if (!isNamedByKey)
+    return [{ kind, args: { ...own, ...outer, ...own }, ...(bodies && { bodies: pick(bodies) }) } as WrittenStep];
+  return Object.entries(own).map(
+    ([as, value]: [string, unknown]) => ({ kind, args: { as, value }, at: [kind, as] }) as WrittenStep,
+  );
+}
+
+export const stepSchema: z.ZodType<WrittenStep[]> = z
   .strictObject(
-    { ...schemas, ...timed },
+    {
+      ...schemas,
+      repeat: steps.describe('Steps that run until a check holds'),
+      // oxlint-disable-next-line unicorn/no-thenable -- It is no function, so nothing awaits it.
+      then: steps,
+      else: steps,
+      steps,
+      ...loopFields,
+      ...timed,
+      ...committing,
+    },
     { error: ({ code }) => (code === 'invalid_type' ? 'must be a step, such as click: Save' : undefined) },
   )
   .partial()
-  .transform((step, context): Instruction => {
-    const [kind, other] = kindNames.filter((each) => step[each] !== undefined);
-    if (kind && !other) return { kind, args: { timeoutMs: step.timeoutMs, ...step[kind] } } as Instruction;
-    const message = other
-      ? `has both ${kind} and ${other}. Start each step with "- "`
-      : `needs one of ${kindNames.join(', ')}`;
+  .transform((step, context) => {
+    const kind = kindNames.find((each) => each in step);
+    const message = faultOfKeys(Object.keys(step));
+    if (kind && !message) return toSteps(kind, step);
     // A step whose key is misspelt has no kind either, which is no news.
     if (context.issues.length === 0) context.addIssue({ code: 'custom', message });
     return z.NEVER;
   });
 
-const steps = z.array(stepSchema, { error: 'must be a list of steps, each starting with "- "' }).meta({ id: 'steps' });
-
 export const flowSchema = z.strictObject({
   version: z.literal([1, '1'], { error: 'must be 1. A later format needs a later deskhand' }).optional(),
   name: words.optional(),
   vars: variables.optional().describe('Variables and their defaults'),
-  secrets: z.array(z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable')).optional(),
+  secrets: z.array(secretName).optional(),
   needs: z
     .record(words, argv)
     .optional()
     .describe('What the desktop must have, each with a command that succeeds if it does'),
   files: z.record(z.string(), words).optional().describe('Copied in first: a place in the home, and a file or folder'),
   keep: z.array(homePath).optional().describe('Globs of files that are copied out at the end'),
+  outputs: z.array(name).optional().describe('The variables that the flow gives back'),
+  whenever: steps.optional().describe('Each an if with its then, dealt with wherever its target shows'),
   before: steps.optional(),
   steps,
+  recover: steps.optional().describe('With --keep-going, run after a row that has failed'),
   after: steps.optional().describe('Run also after a failure'),
 });
 

@@ -67,6 +67,19 @@ export async function sightTarget(check: Check, file: string, { desktop }: StepC
   return { lines: [...lines, ...unlisted], isInFields: seen.matches.every(({ editable }) => editable) };
 }
 
+function assertNotFatal(error: unknown, { waiter }: Desktop): false {
+  if (waiter.signal.aborted || fatal.has(codeOf(error) ?? '')) throw error;
+  return false;
+}
+
+/** False also where it cannot be told. */
+export function holdsNow(check: Check, file: string, context: StepContext): Promise<boolean> {
+  return runCheck({ anywhere: false, ...check, timeoutMs: 0 }, file, { ...context, updateSnapshots: false }).then(
+    () => true,
+    (error: unknown) => assertNotFatal(error, context.desktop),
+  );
+}
+
 /** One look, with no waiting. `check` has its variables replaced, and `file` is the flow in which it is written. */
 export async function sight(check: Check, file: string, context: StepContext): Promise<Finding> {
   const { desktop } = context;
@@ -78,10 +91,9 @@ export async function sight(check: Check, file: string, context: StepContext): P
       return { lines: code === 0 ? linesAround(plain(stdout), plain(sought)) : [] };
     }
     if (sought) return await sightTarget(check, file, context);
-    await runCheck({ anywhere: false, ...check, timeoutMs: 0 }, file, { ...context, updateSnapshots: false });
-    return { lines: [''] };
+    return { lines: (await holdsNow(check, file, context)) ? [''] : [] };
   } catch (error) {
-    if (desktop.waiter.signal.aborted || fatal.has(codeOf(error) ?? '')) throw error;
+    assertNotFatal(error, desktop);
     return { lines: [] };
   }
 }

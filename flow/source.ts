@@ -10,6 +10,8 @@ export const flowLimits = {
   /** Steps in a flow, with those of its fragments. */
   steps: 10_000,
   fragmentDepth: 16,
+  /** Steps below steps, through all fragments. */
+  stepDepth: 30,
 } as const;
 
 export type Path = (string | number)[];
@@ -25,6 +27,10 @@ export class InvalidFlow extends DeskhandError {
     super('usage', distinct.join('\n'));
     this.problems = distinct;
   }
+}
+
+export function problemsOf(error: unknown): string[] {
+  return error instanceof InvalidFlow ? error.problems : [messageOf(error)];
 }
 
 export function problemAt({ file, line }: Pick<Place, 'file' | 'line'>, message: string): string {

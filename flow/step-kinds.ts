@@ -5,11 +5,17 @@ import { parseChord, parseHeld } from '../protocol/keys.ts';
 import {
   aimed,
   argv,
+  type Check,
+  committing,
   expectation,
+  expression,
+  loopFields,
   name,
+  namePattern,
   notches,
   number,
   orJust,
+  secretName,
   skippable,
   target,
   text,
@@ -18,7 +24,7 @@ import {
   variables,
   words,
 } from './fields.ts';
-import { expectFaults, hasTarget, targetFaults } from './rules.ts';
+import { expectFaults, hasTarget, tableNameFaults, targetFaults } from './rules.ts';
 
 type Traits<Args> = {
   /** `input` may make an app store something, also later. A `command` has had its effect when it ends. */
@@ -34,15 +40,29 @@ type Traits<Args> = {
   /** The key that names the variable which it sets. */
   sets?: string;
   usesModel?: boolean;
+  /** It goes by what the app shows, so the app must have answered the last input. */
+  decides?(args: Args): boolean;
+  /** The keys beside its own that hold more arguments, those that hold steps, and which of both it must have. */
+  beside?: string[];
+  bodies?: string[];
+  needs?: string[];
+  /** What its own key takes, where that is not its arguments. */
+  takes?: z.ZodType;
+  /** Each key of its mapping is a variable to set, and so a step. */
+  isNamedByKey?: boolean;
   /** What makes no sense, although each of its keys is in order. */
   faults?(args: Args): string[];
 };
 
 function row<Full extends z.ZodObject>(full: Full, traits: Traits<z.output<Full>>) {
-  const takes: z.ZodType = traits.short ? orJust(...traits.short, full) : full;
+  const whole: z.ZodType = traits.effect === 'none' ? full : full.extend(committing);
+  const takes = traits.takes ?? (traits.short ? orJust(...traits.short, whole) : whole);
   return { ...traits, full, takes: traits.about ? takes.describe(traits.about) : takes };
 }
 
+const inert = { effect: 'none', heals: false } as const;
+const giving = { as: name.optional().describe('The variable that gets the value') };
+const isOnScreen = ({ expr }: Check): boolean => expr === undefined;
 const onTarget = { effect: 'input', heals: true, faults: targetFaults } as const;
 const pointed = row(aimed(skippable), { ...onTarget, short: ['text', words] });
 const onWindow = (about: string) =>
@@ -62,28 +82,41 @@ const starts = (about: string): Traits<{ command: string[] }> => ({
 });
 const menuPath = z.array(words, { error: 'must be a list, such as [File, Save]' }).min(1);
 
+const assigned = z.union([text, z.strictObject({ expr: expression.describe('JSONata over the variables') })]);
+const waitMs = number(0, 86_400_000);
+
 export const stepKinds = {
   open: row(z.strictObject({ ...program, window: words.optional() }), starts('Start an app, and wait for its window')),
-  run: row(z.strictObject(program), starts('Run a program to its end')),
+  run: row(z.strictObject({ ...program, ...giving }), { ...starts('Run a program to its end'), sets: 'as' }),
   use: row(z.strictObject({ flow: words, vars: variables.optional(), ...timed }), {
-    effect: 'none',
-    heals: false,
+    ...inert,
     short: ['flow', words],
     about: "Run a fragment's steps",
   }),
-  ask: row(z.strictObject({ text: words, ...timed }), {
+  ask: row(z.strictObject({ text: words, ...giving, ...timed }), {
+    sets: 'as',
     effect: 'input',
     heals: false,
     short: ['text', words],
     about: 'Wait for a person',
   }),
-  agent: row(z.strictObject({ task: words, ...timed }), {
-    effect: 'input',
-    heals: false,
-    usesModel: true,
-    short: ['task', words],
-    about: 'Have a model do a task',
-  }),
+  agent: row(
+    z.strictObject({
+      task: words,
+      ...giving,
+      schema: words.optional().describe("A file with the JSON Schema of the model's answer"),
+      ...timed,
+    }),
+    {
+      sets: 'as',
+      faults: ({ schema, as }) => (schema && !as ? ['Nothing gets the answer that schema describes. Add as.'] : []),
+      effect: 'input',
+      heals: false,
+      usesModel: true,
+      short: ['task', words],
+      about: 'Have a model do a task',
+    },
+  ),
   click: row(
     aimed({
       button: z.enum(['left', 'middle', 'right', 'back', 'forward']).optional(),
@@ -104,7 +137,14 @@ export const stepKinds = {
   check: row(aimed({ checked: tick.optional(), ...skippable }), { ...onTarget, short: ['text', words] }),
   uncheck: pointed,
   fill: row(
-    aimed({ value: text, reads: text.optional().describe('What the app is expected to make of it'), ...skippable }),
+    aimed({
+      value: z.union([
+        text,
+        z.strictObject({ totp: secretName.describe('A secret that holds the seed of one-time codes') }),
+      ]),
+      reads: text.optional().describe('What the app is expected to make of it'),
+      ...skippable,
+    }),
     { ...onTarget, types: 'value', about: "Replace a field's content" },
   ),
   select: row(aimed({ option: words, ...skippable }), {
@@ -112,8 +152,7 @@ export const stepKinds = {
     about: 'Pick an option of a combo box, a list or a tree',
   }),
   read: row(aimed({ as: name, ...skippable }), {
-    effect: 'none',
-    heals: false,
+    ...inert,
     faults: targetFaults,
     sets: 'as',
     about: 'Put what a target shows into a variable',
@@ -151,26 +190,92 @@ export const stepKinds = {
     short: ['text', text.refine((value) => value !== '', 'is empty. If the text starts with #, put it in quotes')],
   }),
   expect: row(expectation, {
-    effect: 'none',
-    heals: false,
+    ...inert,
     short: ['text', words],
     faults: expectFaults,
     about: 'Check something, looking again until it holds',
+  }),
+  extract: row(
+    aimed({
+      ...giving,
+      to: words.optional().describe('A .csv or .json file in the folder of the reports'),
+      next: target.optional().describe('What turns the page'),
+      ...timed,
+    }),
+    {
+      ...inert,
+      sets: 'as',
+      decides: () => true,
+      about: 'Read every row of a table or a list',
+      faults: ({ as, to, next, ...table }) => [
+        ...targetFaults(table),
+        ...(next ? targetFaults(next) : []),
+        ...((as ?? to) ? [] : ['Nothing gets the rows. Add as, to or both.']),
+        ...(to === undefined || to.includes('${') ? [] : tableNameFaults(to)),
+      ],
+    },
+  ),
+  set: row(z.strictObject({ as: name, value: assigned }), {
+    ...inert,
+    sets: 'as',
+    isNamedByKey: true,
+    takes: z
+      .record(name, assigned, {
+        error: ({ code }) => (code === 'invalid_key' ? 'cannot name a variable. Start it with a letter' : undefined),
+      })
+      .refine((values) => Object.keys(values).length > 0, 'is empty. Give a name and its value'),
+    about: 'Set variables, each to a text or to an expr',
+  }),
+  wait: row(z.strictObject({ ms: waitMs }), { ...inert, short: ['ms', waitMs], about: 'Wait so many milliseconds' }),
+  if: row(expectation, {
+    ...inert,
+    short: ['text', words],
+    bodies: ['then', 'else'],
+    needs: ['then'],
+    decides: isOnScreen,
+    faults: expectFaults,
+    about: 'Run the steps of then if a check holds, and otherwise those of else',
+  }),
+  repeat: row(z.strictObject({ until: loopFields.until, max: loopFields.max, ...timed }), {
+    ...inert,
+    beside: ['until', 'max'],
+    bodies: ['repeat'],
+    needs: ['until'],
+    decides: ({ until }) => isOnScreen(until),
+    faults: ({ until }) => expectFaults(until),
+  }),
+  each: row(z.strictObject({ list: name, as: name }), {
+    ...inert,
+    takes: z
+      .string('takes the name of a variable that holds a list')
+      .regex(namePattern, 'takes the name of a variable, without ${ }')
+      .transform((list) => ({ list: list.normalize('NFC') })),
+    beside: ['as'],
+    bodies: ['steps'],
+    needs: ['as', 'steps'],
+    about: 'Run steps for each item of this variable',
   }),
 };
 
 export type StepKind = keyof typeof stepKinds;
 export type ArgsOf<Kind extends StepKind> = z.output<(typeof stepKinds)[Kind]['full']>;
-export type Instruction = { [Kind in StepKind]: { kind: Kind; args: ArgsOf<Kind> } }[StepKind];
+type Shared = { timeoutMs?: number; commits?: boolean };
+export type Instruction = { [Kind in StepKind]: { kind: Kind; args: ArgsOf<Kind> & Shared } }[StepKind];
 
-export const kindOf = ({ kind }: Pick<Instruction, 'kind'>): Traits<unknown> => stepKinds[kind] as Traits<unknown>;
+export const kindOf = ({ kind }: Pick<Instruction, 'kind'>): Traits<unknown> & { full: z.ZodObject } =>
+  stepKinds[kind] as ReturnType<typeof kindOf>;
 
-export const canStore = (step: Instruction): boolean => kindOf(step).effect !== 'none';
+export const canStore = (step: Pick<Instruction, 'kind'>): boolean => kindOf(step).effect !== 'none';
 
 export const stepFaults = (step: Instruction): string[] => kindOf(step).faults?.(step.args) ?? [];
 
 /** The text that a step types, as it is written, or the variable that it sets. */
 export function argOf(step: Instruction, column: 'types' | 'sets'): string | undefined {
   const key = kindOf(step)[column];
-  return key && Reflect.get(step.args, key);
+  const arg: unknown = key && Reflect.get(step.args, key);
+  return typeof arg === 'string' ? arg : undefined;
 }
+
+/** The secret from whose seed a step makes a one-time code. */
+export const seedOf = ({ kind, args }: Instruction): string | undefined =>
+  kind === 'fill' && typeof args.value === 'object' ? args.value.totp : undefined;

@@ -2,83 +2,135 @@
 import { stringify } from 'yaml';
 import { type ErrorInfo, errorInfo } from '../base/errors.ts';
 import { shorten } from '../base/text.ts';
-import type { Notes, StepContext } from './context.ts';
+import { Handlers } from '../library/handlers.ts';
+import { sightOf } from './conditions.ts';
+import type { Descend, Notes, StepContext } from './context.ts';
 import type { Step } from './parse.ts';
 import { performStep } from './perform.ts';
 import { statusOf, type StepResult } from './results.ts';
 import { kindOf } from './step-kinds.ts';
-import { childrenOf } from './tree.ts';
 
-export type StepsOutcome = {
-  results: StepResult[];
-  /** The step may be one of a fragment. */
-  failed?: { step: Step; error: ErrorInfo };
-};
+/** The step may be one below those that were run, or one of `whenever`. */
+export type Failed = { step: Step; error: ErrorInfo; passes?: number[] };
+export type StepsOutcome = { results: StepResult[]; failed?: Failed };
 
 export const interrupted: ErrorInfo = { code: 'cancelled', message: 'The run was interrupted.' };
 
-/** A step on one line, much as it was written. */
-export function describeStep({ kind, args }: Step): string {
-  const entries = Object.entries(args).filter(([key, value]) => value !== undefined && key !== 'timeoutMs');
+function asWritten(step: Step): unknown {
+  if (step.kind === 'set') return { [step.args.as]: step.args.value };
+  const entries = Object.entries(step.args).filter(([key, value]) => value !== undefined && key !== 'timeoutMs');
   const [first] = entries;
-  const isShort = first && entries.length === 1 && first[0] === kindOf({ kind }).short?.[0] && kind !== 'expect';
+  const isShort =
+    first && entries.length === 1 && first[0] === kindOf(step).short?.[0] && !['expect', 'if'].includes(step.kind);
+  return isShort ? first[1] : Object.fromEntries(entries);
+}
+
+/** A step on one line, much as it was written, without the steps below it. */
+export function describeStep(step: Step): string {
   const style = { collectionStyle: 'flow', lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true } as const;
-  const text = stringify(isShort ? first[1] : Object.fromEntries(entries), style);
-  return shorten(`${kind}: ${text.trim().replaceAll(/\s*\n\s*/g, ' ')}`, 200);
+  return shorten(
+    `${step.kind}: ${stringify(asWritten(step), style)
+      .trim()
+      .replaceAll(/\s*\n\s*/g, ' ')}`,
+    200,
+  );
+}
+
+/** Leaves the steps above one that has failed. */
+class FailedBelow extends Error {}
+
+/** A step while it runs. `result` is there once it is listed, which for one with steps below it is before those. */
+type Running = { step: Step; context: StepContext; depth: number; notes: Notes; started: number; result?: StepResult };
+
+class Runner {
+  readonly results: StepResult[] = [];
+  failed: Failed | undefined;
+  #running: Running | undefined;
+
+  /** Gives whether every step passed. */
+  async runList(steps: Step[], context: StepContext, depth: number): Promise<boolean> {
+    let [hasPassed, isGrading] = [true, false];
+    for (const [index, step] of steps.entries()) {
+      const graded: boolean = isGrading && step.kind === 'expect';
+      if (!hasPassed && !graded) break;
+      isGrading = graded || step.kind === 'agent';
+      const own = {
+        ...context,
+        *following() {
+          yield* steps.values().drop(index + 1);
+          yield* context.following?.() ?? [];
+        },
+      };
+      const notes = graded ? { graded } : {};
+      if (await this.#run({ step, context: own, depth, notes, started: performance.now() })) continue;
+      if (['error', 'cancelled'].includes(statusOf(this.failed?.error))) return false;
+      hasPassed = false;
+    }
+    return hasPassed;
+  }
+
+  /** Runs the steps of a `whenever` in the middle of another step, whose checks and reads they must not answer. */
+  async interrupt(step: Step, context: StepContext): Promise<void> {
+    const { context: at, depth = 0, step: waiting } = this.#running ?? {};
+    const following = (): Step[] => [...(waiting ? [waiting] : []), ...(at?.following?.() ?? [])];
+    const own = { ...context, passes: at?.passes, following, evidence: undefined, readings: undefined };
+    const notes = { notes: ['It has come up, and whenever deals with it.'] };
+    this.#list({ step, context: own, depth: depth + 1, notes, started: performance.now() });
+    if (!(await this.runList(step.bodies?.then ?? [], own, depth + 2)))
+      throw new FailedBelow('A step of whenever has failed.');
+  }
+
+  async #run(running: Running): Promise<boolean> {
+    const { step, context, depth, notes, started } = running;
+    const { signal } = context.desktop.waiter;
+    const outer = this.#running;
+    const descend: Descend = async (steps, own) => {
+      if (!running.result) this.#list(running);
+      if (!(await this.runList(steps, own, depth + 1))) throw new FailedBelow();
+    };
+    this.#running = running;
+    try {
+      signal.throwIfAborted();
+      await context.beforeStep?.(step, context);
+      if (step.fragment ?? step.bodies) await performStep(step, context, notes, descend);
+      else
+        await (context.healer?.perform(step, describeStep(step), context, notes) ?? performStep(step, context, notes));
+      if (!notes.graded) await context.afterStep?.();
+      if (!running.result) this.#list(running);
+      return true;
+    } catch (thrown) {
+      if (thrown instanceof FailedBelow) return false;
+      const error = signal.aborted ? interrupted : errorInfo(thrown);
+      this.#list(running, { status: 'failed', error });
+      const failed = { step, error, passes: context.passes };
+      this.failed = ['error', 'cancelled'].includes(statusOf(error)) ? failed : (this.failed ?? failed);
+      return false;
+    } finally {
+      this.#running = outer;
+      if (running.result) running.result.durationMs = Math.round(performance.now() - started);
+    }
+  }
+
+  #list(running: Running, more: Partial<StepResult> = {}): void {
+    const { step, context, depth, notes, started } = running;
+    const durationMs = Math.round(performance.now() - started);
+    const facts = { kind: step.kind, title: describeStep(step), depth, passes: context.passes, durationMs };
+    running.result = { ...step.place, ...facts, status: 'ok', ...notes, ...more };
+    this.results.push(running.result);
+    context.onStep?.(running.result);
+  }
 }
 
 /** It never rejects: a failure is part of the outcome. The desktop's signal interrupts it. */
-export async function runSteps(steps: Step[], context: StepContext, depth = 0): Promise<StepsOutcome> {
-  const { signal } = context.desktop.waiter;
-  const results: StepResult[] = [];
-  let failed: StepsOutcome['failed'];
-  let isGrading = false;
-  for (const step of steps) {
-    const graded: boolean = isGrading && step.kind === 'expect';
-    if (failed && !graded) break;
-    isGrading = graded || step.kind === 'agent';
-    const started = performance.now();
-    const notes: Notes = {};
-    const record = (more: Partial<StepResult> = {}): void => {
-      const durationMs = Math.round(performance.now() - started);
-      const result: StepResult = {
-        ...step.place,
-        kind: step.kind,
-        title: describeStep(step),
-        depth,
-        status: 'ok',
-        durationMs,
-        ...(graded && { graded }),
-        ...notes,
-        ...more,
-      };
-      results.push(result);
-      context.onStep?.(result);
-    };
-    try {
-      signal.throwIfAborted();
-      if (childrenOf(step).length > 0) {
-        record();
-        let below: StepsOutcome['failed'];
-        await performStep(step, context, notes, async (children, own) => {
-          const inner = await runSteps(children, own, depth + 1);
-          results.push(...inner.results);
-          below ??= inner.failed;
-          return inner.results;
-        });
-        if (below) return { results, failed: below };
-      } else {
-        await context.beforeStep?.(step, context.variables);
-        await (context.healer?.perform(step, describeStep(step), context, notes) ?? performStep(step, context, notes));
-        if (!graded) await context.afterStep?.();
-        record();
-      }
-    } catch (thrown) {
-      const error = signal.aborted ? interrupted : errorInfo(thrown);
-      record({ status: 'failed', error });
-      if (['error', 'cancelled'].includes(statusOf(error))) return { results, failed: { step, error } };
-      failed ??= { step, error };
-    }
-  }
-  return { results, failed };
+export async function runSteps(steps: Step[], given: StepContext, whenever: Step[] = []): Promise<StepsOutcome> {
+  const [runner, handlers] = [new Runner(), new Handlers()];
+  const context = { ...given, desktop: given.desktop.with({ handlers }) };
+  for (const step of whenever)
+    handlers.all.add({
+      name: `What ${step.place.file}:${step.place.line} waits for`,
+      sight: () => sightOf(step, context),
+      run: () => runner.interrupt(step, context),
+    });
+  await runner.runList(steps, context, 0);
+  return { results: runner.results, failed: runner.failed };
 }

@@ -3,9 +3,10 @@ import { basename } from 'node:path';
 import { errorInfo } from '../base/errors.ts';
 import type { Desktop } from '../library/desktop.ts';
 import { digest } from './data/rows.ts';
-import { type Flow, sections } from './parse.ts';
+import type { Flow } from './parse.ts';
 import { type FlowResult, overallStatus, type Results, type Shard } from './results.ts';
 import { blankResult, type FlowOptions, runFlow } from './run.ts';
+import { allStepsOf } from './tree.ts';
 
 /** Runs one flow at a time. `next` gives the desktop for the coming one, as fresh as it should be. */
 export type Worker = { next(signal: AbortSignal): Promise<Desktop> };
@@ -37,7 +38,9 @@ export function suiteDigest(flows: Flow[], repeat = 1): string {
   const contentOf = (flow: Flow): unknown[] => [
     basename(flow.file),
     flow.source.data,
-    sections.flatMap((section) => flow[section].flatMap(({ fragment }) => (fragment ? [contentOf(fragment)] : []))),
+    allStepsOf(flow).flatMap(({ fragment, place }) =>
+      fragment && place.file === flow.file ? [contentOf(fragment)] : [],
+    ),
   ];
   return digest([flows.map(contentOf), repeat]);
 }

@@ -1,18 +1,20 @@
 // A flow is a tree of steps. Checking, confining, running, healing and reporting all go through it from here.
+import { Expression } from './expression/expression.ts';
 import { type Flow, sections, type Step } from './parse.ts';
 import { namesFile } from './rules.ts';
 import type { Path } from './source.ts';
-import { argOf } from './step-kinds.ts';
-import { mapTexts, substitute, type Variables } from './variables.ts';
+import { argOf, kindOf } from './step-kinds.ts';
+import { mapLeaves, substitute, type Variables, variablesIn } from './variables.ts';
 
-/** The steps below a step: those of a `use`, once its fragment is loaded. */
-export const childrenOf = (step: Step): Step[] => step.fragment?.steps ?? [];
+/** The lists of steps below a step: its branches, its loop, or its fragment once that is loaded. */
+export const bodiesOf = ({ bodies = {}, fragment }: Step): Step[][] =>
+  fragment ? [fragment.steps] : Object.values(bodies);
 
 /** Each step, and then those below it. These are looked up late, so that a loader can add them as it goes. */
 export function* walk(steps: Step[], parent?: Step): Generator<{ step: Step; parent?: Step }> {
   for (const step of steps) {
     yield { step, parent };
-    yield* walk(childrenOf(step), step);
+    for (const body of bodiesOf(step)) yield* walk(body, step);
   }
 }
 
@@ -20,22 +22,52 @@ export const stepsIn = (steps: Step[]): Step[] => Array.from(walk(steps), ({ ste
 
 export const allStepsOf = (flow: Flow): Step[] => stepsIn(sections.flatMap((section) => flow[section]));
 
+/** Those that may run, on any branch, before one that `ends` them. Returns whether such a one must come. */
+export function* stepsUpTo(steps: Iterable<Step>, ends: (step: Step) => boolean): Generator<Step, boolean> {
+  for (const step of steps) {
+    if (ends(step)) return true;
+    yield step;
+    for (const body of bodiesOf(step)) if ((yield* stepsUpTo(body, ends)) && step.fragment) return true;
+  }
+  return false;
+}
+
 /** The variables that some steps set. */
-export function namesRead(steps: Step[]): string[] {
-  return [...new Set(stepsIn(steps).flatMap((step) => argOf(step, 'sets')?.normalize('NFC') ?? []))];
+export function namesSet(steps: Step[]): string[] {
+  return [...new Set(stepsIn(steps).flatMap((step) => argOf(step, 'sets') ?? []))];
+}
+
+/** Where a part of a step's arguments is written. */
+export function pathOf({ kind, place }: Step, path: Path): Path {
+  const { beside = [], isNamedByKey } = kindOf({ kind });
+  return [...place.path, ...(isNamedByKey || beside.includes(String(path[0])) ? [] : [kind]), ...path];
+}
+
+function leavesOf({ args }: Step): { leaf: unknown; path: Path }[] {
+  const leaves: ReturnType<typeof leavesOf> = [];
+  mapLeaves(args, (leaf, path) => leaves.push({ leaf, path }));
+  return leaves;
 }
 
 /** Each text in a step's arguments. One with a `fileKind` names a file beside the flow. */
-export function textsOf({ kind, args }: Step): { text: string; path: Path; fileKind?: string }[] {
-  const texts: ReturnType<typeof textsOf> = [];
-  mapTexts(args, (text, path) => {
+export function textsOf(step: Step): { text: string; path: Path; fileKind?: string }[] {
+  return leavesOf(step).flatMap(({ leaf: text, path }) => {
+    if (typeof text !== 'string') return [];
     const key = String(path.at(-1));
-    const isOwnKey = !['env', 'vars', 'fields'].includes(String(path[0]));
-    const isFile = isOwnKey && (kind === 'use' || namesFile(key, text));
-    texts.push({ text, path, fileKind: isFile ? key : undefined });
-    return text;
+    const isOwnKey = !path.slice(0, -1).some((part) => ['env', 'vars', 'fields'].includes(String(part)));
+    const isFile = isOwnKey && (step.kind === 'use' || namesFile(key, text));
+    return { text, path, fileKind: isFile ? key : undefined };
   });
-  return texts;
+}
+
+export function expressionsOf(step: Step): { expression: Expression; path: Path }[] {
+  return leavesOf(step).flatMap(({ leaf, path }) => (leaf instanceof Expression ? { expression: leaf, path } : []));
+}
+
+/** The variables that a step itself uses, in its texts and its expressions. */
+export async function namesUsed(step: Step): Promise<string[]> {
+  const inExpressions = await Promise.all(expressionsOf(step).map(({ expression }) => expression.names()));
+  return [...variablesIn(step.args), ...inExpressions.flat(), ...(step.kind === 'each' ? [step.args.list] : [])];
 }
 
 /** The variables of the steps below a step. A fragment sees its defaults, then its caller's, then those of the `use`. */

@@ -1,26 +1,51 @@
 // A flow's variables, and their place in its texts.
 import { DeskhandError } from '../base/errors.ts';
 import { parseTemplate } from '../base/template.ts';
-import { escapeRegExp } from '../base/text.ts';
+import { escapeRegExp, quote } from '../base/text.ts';
 import { type Keystrokes, showKeystrokes } from '../protocol/secrets.ts';
 import type { Path } from './source.ts';
 
-export type Value = string | number | boolean | Value[] | { [key: string]: Value };
+export type Value = string | number | boolean | null | Value[] | { [key: string]: Value };
 export type Variables = Map<string, Value>;
 
-/** A name may hold dots itself. Failing that, `part.Qty` is the `Qty` of the variable `part`. */
-function valueOf(name: string, variables: Variables): Value | undefined {
-  const dot = name.lastIndexOf('.');
-  if (variables.has(name) || dot === -1) return variables.get(name);
-  const [holder, key] = [valueOf(name.slice(0, dot), variables), name.slice(dot + 1)];
-  return typeof holder === 'object' && Object.hasOwn(holder, key) ? Reflect.get(holder, key) : undefined;
+/** The name, and then each start of it that may name a record: `part.Unit price` is a field of `part`. */
+export function holdersOf(name: string): string[] {
+  return [name, ...Array.from(name.matchAll(/\./g), ({ index }) => name.slice(0, index)).reverse()];
 }
 
-/** Nothing if the variable has no value. */
+/** Names and headings may hold dots themselves, so the longest that fits wins. */
+function valueIn(name: string, get: (key: string) => Value | undefined): Value | undefined {
+  const key = holdersOf(name).find((each) => get(each) !== undefined);
+  const holder = key === undefined ? undefined : get(key);
+  if (key === name) return holder ?? undefined;
+  if (typeof holder !== 'object' || holder === null) return undefined;
+  const fields = new Map(Object.entries(holder).map(([field, value]) => [field.normalize('NFC'), value]));
+  return valueIn(name.slice(`${key}.`.length), (field) => fields.get(field));
+}
+
+const valueOf = (name: string, variables: Variables): Value | undefined => valueIn(name, (key) => variables.get(key));
+
+function noValue(name: string, variables: Variables): DeskhandError {
+  const holder = holdersOf(name).find((each) => valueOf(each, variables) !== undefined);
+  const record = holder === undefined ? undefined : valueOf(holder, variables);
+  const fields = typeof record === 'object' ? Object.keys(record ?? {}).slice(0, 30) : [];
+  const why =
+    holder === undefined
+      ? ', as no step that ran has given it one.'
+      : `. ${holder} has ${fields.map(quote).join(', ') || 'no fields'}.`;
+  return new DeskhandError('unknown_variable', `\${${name}} has no value${why}`);
+}
+
+export function valueOfVariable(name: string, variables: Variables): Value {
+  const value = valueOf(name, variables);
+  if (value === undefined) throw noValue(name, variables);
+  return value;
+}
+
+/** Nothing if the variable has no value, or several. */
 export function textOfVariable(name: string, variables: Variables): string | undefined {
   const value = valueOf(name, variables);
-  if (typeof value !== 'object') return value?.toString();
-  throw new DeskhandError('wrong_kind', `\${${name}} holds several values, so it is no text. Name one of them.`);
+  return typeof value === 'object' ? undefined : value?.toString();
 }
 
 /** Secrets stay names, so that their values never pass through a flow. */
@@ -28,11 +53,11 @@ export function toKeystrokes(template: string, variables: Variables, secrets: re
   return parseTemplate(template).map((piece) => {
     if (typeof piece === 'string') return piece;
     if (secrets.includes(piece.name)) return { secret: piece.name };
-    const value = textOfVariable(piece.name, variables);
-    if (value !== undefined) return value;
+    const value = valueOfVariable(piece.name, variables);
+    if (typeof value !== 'object') return String(value);
     throw new DeskhandError(
-      'unknown_variable',
-      `\${${piece.name}} has no value, as the step that reads it did not run.`,
+      'wrong_kind',
+      `\${${piece.name}} holds several values, so it is no text. Name one of them.`,
     );
   });
 }
@@ -63,11 +88,16 @@ export function variablesIn(data: unknown): string[] {
   return names;
 }
 
-/** A copy of some data, with each text in it changed. */
-export function mapTexts<Data>(data: Data, change: (text: string, path: Path) => string, path: Path = []): Data {
-  if (typeof data === 'string') return change(data, path) as Data;
-  if (Array.isArray(data)) return data.map((item: unknown, index) => mapTexts(item, change, [...path, index])) as Data;
-  if (typeof data !== 'object' || data === null) return data;
-  const entries = Object.entries(data).map(([key, value]) => [key, mapTexts<unknown>(value, change, [...path, key])]);
-  return Object.fromEntries(entries) as Data;
+/** A copy of some data, with each text in it changed. An instance of a class, such as an expression, stays as it is. */
+export function mapTexts<Data>(data: Data, change: (text: string, path: Path) => string): Data {
+  return mapLeaves(data, (leaf, path) => (typeof leaf === 'string' ? change(leaf, path) : leaf)) as Data;
+}
+
+export function mapLeaves(data: unknown, change: (leaf: unknown, path: Path) => unknown, path: Path = []): unknown {
+  if (Array.isArray(data)) return data.map((item: unknown, index) => mapLeaves(item, change, [...path, index]));
+  if (typeof data !== 'object' || data === null || Object.getPrototypeOf(data) !== Object.prototype)
+    return change(data, path);
+  return Object.fromEntries(
+    Object.entries(data).map(([key, value]) => [key, mapLeaves(value, change, [...path, key])]),
+  );
 }

@@ -156,7 +156,7 @@ export function aimAt(
   const { form } = waiter;
   return waiter.until(
     `${verb} ${describeTarget(target, waiter.placeOf)}`,
-    { ...options, spareMs: () => approach.travelMs },
+    { ...options, spareMs: () => approach.travelMs, yields: true },
     async () => {
       const seen = await approach.arrive();
       const [match] = seen.matches;

@@ -1,17 +1,22 @@
 // A desktop, as a test or a script sees it.
-import { DeskhandError } from '../base/errors.ts';
+import { DeskhandError, usageError } from '../base/errors.ts';
 import { writeOutput } from '../base/files.ts';
 import type { Size } from '../base/geometry.ts';
+import { sleep } from '../base/poll.ts';
 import { type Action, type ActionOf, type Button, isInput, parseAction, traitsOf } from '../protocol/actions.ts';
 import type { Computer } from '../protocol/computer.ts';
+import { seekConsent } from '../protocol/consent.ts';
 import type { AppRecord, Executed } from '../protocol/programs.ts';
 import type { QueryArgs, QueryName, QueryResult, WindowFacts } from '../protocol/queries.ts';
+import type { Asker } from '../protocol/questions.ts';
 import type { Keystrokes } from '../protocol/secrets.ts';
 import type { Matcher, Target } from '../protocol/targets.ts';
 import { followMenu } from './drivers/menu.ts';
-import { beforeClick, beforeKeys, letGo, passOn, returnFocus } from './entries.ts';
+import { beforeClick, beforeKeys, handleBeforeKeys, letGo, passOn, returnFocus } from './entries.ts';
+import type { Handler } from './handlers.ts';
 import { Locator } from './locator.ts';
 import { Scope, toMatcher } from './scope.ts';
+import { markOf } from './seen.ts';
 import { typing } from './typing.ts';
 import { type TimeoutOption, Waiter, type WaiterOptions } from './waiter.ts';
 import { Window } from './window.ts';
@@ -19,6 +24,8 @@ import { Window } from './window.ts';
 const execLimitMs = 60_000;
 
 export type OpenOptions = Pick<ActionOf<'open'>, 'env' | 'cwd' | 'window'>;
+
+export type HandlerOptions = Pick<Handler, 'times' | 'noWaitAfter'>;
 
 export class Desktop extends Scope<Locator> implements AsyncDisposable {
   /** @internal */
@@ -72,12 +79,57 @@ export class Desktop extends Scope<Locator> implements AsyncDisposable {
     this.waiter.timeoutMs = timeoutMs;
   }
 
+  /** Runs `handler` whenever the locator shows while a step or a check waits, and then waits for it to go. */
+  addLocatorHandler(
+    locator: Locator,
+    handler: (locator: Locator) => Promise<unknown>,
+    options: HandlerOptions = {},
+  ): void {
+    const { times = 1 } = options;
+    if (!Number.isInteger(times) || times < 1)
+      throw usageError('times is a whole number from 1. Correct it, or leave it out.');
+    this.waiter.handlers.all.add({
+      ...options,
+      name: String(locator),
+      sight: () => markOf(this.waiter, locator.target),
+      run: async () => handler(locator),
+    });
+  }
+
+  removeLocatorHandler(locator: Locator): void {
+    const { all } = this.waiter.handlers;
+    for (const handler of all) if (handler.name === String(locator)) all.delete(handler);
+  }
+
+  /** Waits for a fixed time. A check of what is waited for is faster, and surer. */
+  waitForTimeout(ms: number): Promise<void> {
+    return sleep(ms, this.waiter.signal);
+  }
+
+  /** Waits for a person, and gives their answer. That is empty if they only took over and handed back. */
+  async ask(text: string, { timeout, alsoAsk }: TimeoutOption & { alsoAsk?: Asker } = {}): Promise<string> {
+    const { computer, waiter } = this;
+    await waiter.whenFree(() => letGo(waiter));
+    const options = { signal: waiter.signal, timeoutMs: timeout, alsoAsk };
+    const question = { kind: 'help' as const, reason: text, actions: [], typed: [] };
+    const { decision, note = '' } = await waiter.whenFree(() => seekConsent(computer, question, options));
+    if (decision === 'approved') return this.query('scrub', { text: note.trim() });
+    throw new DeskhandError('blocked', `${decision === 'denied' ? 'A person declined' : 'Nobody answered'}: ${text}`);
+  }
+
+  /** A fresh one-time code from the seed in this secret, for `fill` or `type`. The code itself stays in the desktop. */
+  async totp(secret: string): Promise<Keystrokes> {
+    return [{ secret: await this.query('oneTimeCode', { seed: secret }) }];
+  }
+
   /** Any actions, in screen pixels. The first that fails throws. */
   async act(...actions: Action[]): Promise<void> {
     const { waiter } = this;
     const { form } = waiter;
-    const first = form.isEmpty ? undefined : actions.map((action) => parseAction(action)).find(isInput);
-    const pointer = first && first.type !== 'open' ? traitsOf(first).pointer : undefined;
+    const input = actions.map((action) => parseAction(action)).find(isInput);
+    const meantPointer = input && input.type !== 'open' ? traitsOf(input).pointer : undefined;
+    if (meantPointer) await (meantPointer === 'none' ? handleBeforeKeys(waiter) : waiter.handle());
+    const [first, pointer] = form.isEmpty ? [] : ([input, meantPointer] as const);
     const isTab = actions.length === 1 && first?.type === 'key' && /^tab$/i.test(first.keys) && !first.repeat;
     if (isTab && (await waiter.whenFree(() => passOn(waiter)))) return;
     if (first?.type === 'open') await waiter.whenFree(() => letGo(waiter));
@@ -104,6 +156,7 @@ export class Desktop extends Scope<Locator> implements AsyncDisposable {
 
   /** Follows a path such as `['File', 'Save As']` in the active window. */
   async menu(path: string[], options?: TimeoutOption): Promise<void> {
+    await this.waiter.handle();
     const active = (await this.windows()).find((window) => window.active);
     await followMenu(this.waiter, active && { text: active.title, mode: 'whole' }, path, options);
   }

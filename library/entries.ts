@@ -235,3 +235,18 @@ export async function passOn(waiter: Waiter): Promise<boolean> {
   form.typed = undefined;
   return true;
 }
+
+/** Has the handlers deal with all that shows before keys are sent, which must then still reach the control that they were meant for. */
+export async function handleBeforeKeys(waiter: Waiter): Promise<void> {
+  if (waiter.handlers.all.size === 0) return;
+  const focus = () => waiter.whenFree(() => waiter.query('focus', {}));
+  const meant = await focus();
+  if (!(await waiter.handle()) || !meant || waiter.form.typed?.isLeft || (await focus())?.ref === meant.ref) return;
+  // If it has gone, it was part of what came up, and the app has given the focus back.
+  const [stayed] = (await waiter.whenFree(() => waiter.query('look', { target: { ref: meant.ref } }))).matches;
+  if (stayed)
+    throw new DeskhandError(
+      'focus_lost',
+      `A handler has taken the focus from ${stayed.title}, so no key was sent. Use fill, or deal with what came up in a step of its own.`,
+    );
+}

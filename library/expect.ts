@@ -3,45 +3,43 @@ import { basename, dirname, join } from 'node:path';
 import { codeOf, DeskhandError, usageError } from '../base/errors.ts';
 import { factsOf, readInput, writeOutput } from '../base/files.ts';
 import { quoteUpTo, tidy } from '../base/text.ts';
-import type { LookOptions } from '../protocol/matches.ts';
-import { namesControl } from '../protocol/targets.ts';
 import { describeLine, firstMissing, parseTree } from './aria-pattern.ts';
-import { census } from './census.ts';
-import { Certainty } from './copy.ts';
+import { Claimant, type Condition, type Verdict, type WhereOptions } from './claim.ts';
 import type { Desktop } from './desktop.ts';
-import { Handover, returnFocus } from './entries.ts';
+import { returnFocus } from './entries.ts';
 import { Locator } from './locator.ts';
 import { compare } from './pictures.ts';
 import { type ScreenshotOptions, steadyPicture, takePicture } from './screenshots.ts';
 import { cannotTell, type Match, notOne, type Seen } from './seen.ts';
 import { NotYet, type TimeoutOption } from './waiter.ts';
 
-/** A message about a field gets this long to come, as going back to the field for its suggestions may clear that. */
-const recallAfterMs = 1500;
-
-export type WhereOptions = TimeoutOption & {
-  /** Whether matches that are scrolled away count too. */
-  anywhere?: boolean;
-};
-
-/** `holds` is the positive form's verdict. `seen` says why, in either case. */
-type Verdict = { holds: boolean; seen: string; details?: string[] };
-
-const unseenCodes = new Set(['not_responding', 'no_tree', 'unseen', 'unsure']);
-
 const show = (text: string | RegExp): string => (typeof text === 'string' ? quoteUpTo(300, text) : String(text));
 
 export class Assertions {
   readonly #subject: Locator | Desktop;
   readonly #negated: boolean;
+  readonly #condition: Condition | undefined;
+  readonly #claimant: Claimant;
 
-  constructor(subject: Locator | Desktop, negated = false) {
+  constructor(subject: Locator | Desktop, negated = false, condition?: Condition) {
     this.#subject = subject;
     this.#negated = negated;
+    this.#condition = condition;
+    this.#claimant = new Claimant(
+      subject,
+      subject instanceof Locator ? String(subject) : 'the desktop',
+      negated,
+      condition,
+    );
+  }
+
+  /** Whether not finding something is an answer, which takes a place that can be seen. */
+  get #goesByAbsence(): boolean {
+    return this.#negated || this.#condition !== undefined;
   }
 
   get not(): Assertions {
-    return new Assertions(this.#subject, !this.#negated);
+    return new Assertions(this.#subject, !this.#negated, this.#condition);
   }
 
   /**
@@ -49,19 +47,22 @@ export class Assertions {
    * view before. `anywhere` settles either way whether such matches count.
    */
   toBeVisible(options: WhereOptions = {}): Promise<void> {
-    const { anywhere = this.#negated || undefined } = options;
+    const { anywhere = this.#goesByAbsence || undefined } = options;
+    const how = { thorough: this.#goesByAbsence, optional: this.#condition !== undefined };
     const judge = (seen: Seen): Verdict => {
-      const match = seen.matches.find(({ away }) => !away?.wasInView || options.anywhere || !this.#negated);
+      const match = seen.matches.find(
+        ({ away }) => !away?.wasInView || options.anywhere || this.#condition || !this.#negated,
+      );
       if (!match) return { ...notOne({ ...seen, count: 0 }), holds: false };
       const details = match.away && this.#negated ? ['If being out of view is enough, add anywhere: false.'] : [];
       return { holds: true, seen: `found ${match.away ? `${match.title}, scrolled away` : match.summary}`, details };
     };
-    return this.#ofMatches('be visible', { ...options, anywhere }, judge, { thorough: this.#negated }, 0);
+    return this.#claimant.ofMatches('be visible', { ...options, anywhere }, judge, how, 0);
   }
 
   /** It counts the matches in view. With `anywhere`, and for a count of 0, also those that are scrolled away. */
   toHaveCount(count: number, options: WhereOptions = {}): Promise<void> {
-    const { anywhere = count === 0 || undefined } = options;
+    const { anywhere = count === 0 || this.#condition !== undefined || undefined } = options;
     const judge = ({ count: found, matches, doubt }: Seen): Verdict | NotYet =>
       doubt && found <= count
         ? cannotTell(doubt)
@@ -72,11 +73,11 @@ export class Assertions {
               .slice(0, 10)
               .map(({ summary, title, away }) => `- ${away ? `${title}, scrolled away` : summary}`),
           };
-    return this.#ofMatches(
+    return this.#claimant.ofMatches(
       `have ${count} matches`,
       { ...options, anywhere },
       judge,
-      { thorough: count > 0 || !this.#negated },
+      { thorough: count > 0 || !this.#negated, optional: this.#condition !== undefined },
       count,
     );
   }
@@ -97,7 +98,7 @@ export class Assertions {
   }
 
   toHaveValue(expected: string | RegExp, options?: WhereOptions): Promise<void> {
-    return this.#ofExact(`have the value ${show(expected)}`, options, ({ ref, value, summary }) => {
+    return this.#claimant.ofExact(`have the value ${show(expected)}`, options, ({ ref, value, summary }) => {
       if (value === undefined) return new NotYet(`${summary} has no value that can be read`);
       // Whoever checks a value has said what it is to be.
       this.#subject.waiter.form.entries.delete(ref);
@@ -127,7 +128,7 @@ export class Assertions {
     options: WhereOptions | undefined,
     couldHave: (match: Match) => boolean,
   ): Promise<void> {
-    return this.#ofOne(`be ${state}`, options, (match) =>
+    return this.#claimant.ofOne(`be ${state}`, options, (match) =>
       match[state] || couldHave(match)
         ? { holds: match[state] === true, seen: `found ${match.summary}` }
         : new NotYet(`${match.summary} does not tell whether it is ${state}`),
@@ -138,15 +139,18 @@ export class Assertions {
     const subject = this.#subject;
     const box =
       subject instanceof Locator ? new Locator(subject.waiter, { ...subject.target, part: 'toggle' }) : subject;
-    return new Assertions(box, this.#negated).#ofOne('be checked', options, ({ checked, source, summary }) =>
-      checked === undefined || (checked === 'mixed' && source === 'ocr')
-        ? new NotYet(`${summary} ${checked ? 'does not show whether it is checked' : 'cannot be checked'}`)
-        : { holds: checked === true, seen: `found ${summary}` },
+    return new Assertions(box, this.#negated, this.#condition).#claimant.ofOne(
+      'be checked',
+      options,
+      ({ checked, source, summary }) =>
+        checked === undefined || (checked === 'mixed' && source === 'ocr')
+          ? new NotYet(`${summary} ${checked ? 'does not show whether it is checked' : 'cannot be checked'}`)
+          : { holds: checked === true, seen: `found ${summary}` },
     );
   }
 
   toBeEnabled(options?: WhereOptions): Promise<void> {
-    return this.#ofOne('be enabled', options, ({ disabled, source, summary }) =>
+    return this.#claimant.ofOne('be enabled', options, ({ disabled, source, summary }) =>
       source === 'tree'
         ? { holds: !disabled, seen: `found ${summary}` }
         : new NotYet('pixels do not tell whether it is enabled'),
@@ -171,12 +175,12 @@ export class Assertions {
     };
     if (subject instanceof Locator) {
       const ofMatch = ({ tree = '', doubt }: Match): Verdict | NotYet =>
-        doubt && this.#negated ? cannotTell(doubt) : judge(tree);
-      return this.#ofOne('match the snapshot', options, ofMatch, { tree: true });
+        doubt && this.#goesByAbsence ? cannotTell(doubt) : judge(tree);
+      return this.#claimant.ofOne('match the snapshot', options, ofMatch, { tree: true });
     }
-    return this.#until('match the snapshot', options, async () => {
+    return this.#claimant.until('match the snapshot', options, async () => {
       const verdict = judge(await subject.waiter.query('snapshot', { refs: false }));
-      const doubt = this.#negated && (await subject.find({ role: 'window' }).look()).doubt;
+      const doubt = this.#goesByAbsence && (await subject.find({ role: 'window' }).look()).doubt;
       return doubt ? cannotTell(doubt) : verdict;
     });
   }
@@ -197,89 +201,27 @@ export class Assertions {
     }
     const expected = await readInput(path);
     let last: { png: Buffer; diff?: () => Promise<Buffer> } | undefined;
-    await this.#until(`look like ${path}`, options, async () => {
-      const { png, masks } = await takePicture(this.#subject, options);
-      const difference = await compare(expected, png, masks, options);
-      last = { png, ...difference };
-      return { holds: !difference, seen: difference?.fault ?? 'it looks the same' };
-    }).catch(async (error: Error) => {
-      if (!last || this.#negated || codeOf(error) !== 'expect_failed') throw error;
-      const stem = join(outDir, basename(path).replace(/\.png$/i, ''));
-      await writeOutput(`${stem}-actual.png`, last.png);
-      if (last.diff) await writeOutput(`${stem}-diff.png`, await last.diff());
-      throw new DeskhandError('expect_failed', `${error.message}\n  See ${stem}-${last.diff ? 'diff' : 'actual'}.png`);
-    });
+    await this.#claimant
+      .until(`look like ${path}`, options, async () => {
+        const { png, masks } = await takePicture(this.#subject, options);
+        const difference = await compare(expected, png, masks, options);
+        last = { png, ...difference };
+        return { holds: !difference, seen: difference?.fault ?? 'it looks the same' };
+      })
+      .catch(async (error: Error) => {
+        if (!last || this.#goesByAbsence || codeOf(error) !== 'expect_failed') throw error;
+        const stem = join(outDir, basename(path).replace(/\.png$/i, ''));
+        await writeOutput(`${stem}-actual.png`, last.png);
+        if (last.diff) await writeOutput(`${stem}-diff.png`, await last.diff());
+        throw new DeskhandError(
+          'expect_failed',
+          `${error.message}\n  See ${stem}-${last.diff ? 'diff' : 'actual'}.png`,
+        );
+      });
   }
 
   #ofText(claim: string, options: WhereOptions | undefined, judge: (text: string) => Verdict): Promise<void> {
-    return this.#ofExact(claim, options, ({ text, doubt }) => (doubt ? cannotTell(doubt) : judge(text)));
-  }
-
-  #ofExact(claim: string, options: WhereOptions | undefined, judge: (match: Match) => Verdict | NotYet): Promise<void> {
-    const certainty = new Certainty();
-    return this.#ofMatches(claim, options, async (seen) => {
-      const [only] = seen.count === 1 ? seen.matches : [];
-      const match = only ? await certainty.of(this.#subject.waiter, only, seen.epoch) : notOne(seen);
-      return match instanceof NotYet ? match : judge(match);
-    });
-  }
-
-  #ofOne(
-    claim: string,
-    options: WhereOptions | undefined,
-    judge: (match: Match) => Verdict | NotYet,
-    how?: LookOptions,
-  ): Promise<void> {
-    return this.#ofMatches(
-      claim,
-      options,
-      (seen) => (seen.count === 1 && seen.matches[0] ? judge(seen.matches[0]) : notOne(seen)),
-      how,
-    );
-  }
-
-  #ofMatches(
-    claim: string,
-    options: WhereOptions | undefined,
-    judge: (seen: Seen) => Verdict | NotYet | Promise<Verdict | NotYet>,
-    how: LookOptions = {},
-    enough = 1,
-  ): Promise<void> {
-    const subject = this.#subject;
-    if (!(subject instanceof Locator))
-      return Promise.reject(usageError(`Only a locator can ${claim}: give expect one from getByRole or the like.`));
-    const { waiter, target } = subject;
-    // A row is named wherever it is, and a window is never scrolled away.
-    const { anywhere = target.row !== undefined } = options ?? {};
-    const mayBeAway =
-      anywhere && !/^(window|dialog)$/.test(target.role ?? '') && (namesControl(target) || target.text !== undefined);
-    const handover = new Handover(waiter);
-    const mayBeSuggested =
-      !how.thorough && (target.text !== undefined || /^(option|listitem)$/.test(target.role ?? ''));
-    return this.#until(claim, options, async () => {
-      const inView = await subject.look(how);
-      if (mayBeSuggested) await handover.recall(inView, recallAfterMs);
-      const seen =
-        mayBeAway && inView.count <= enough && !inView.doubt ? await census(waiter, target, how, enough) : inView;
-      if (seen instanceof NotYet) return seen;
-      return seen.count === 0 && seen.doubt ? cannotTell(seen.doubt) : judge(seen);
-    });
-  }
-
-  async #until(claim: string, options: TimeoutOption = {}, judge: () => Promise<Verdict | NotYet>): Promise<void> {
-    const { waiter } = this.#subject;
-    const name = this.#subject instanceof Locator ? String(this.#subject) : 'the desktop';
-    await waiter.until(`see ${name} ${this.#negated ? 'not ' : ''}${claim}`, options, async () => {
-      const verdict = await judge();
-      if (!(verdict instanceof NotYet) && verdict.holds !== this.#negated) return true;
-      return new NotYet(
-        verdict.seen,
-        verdict instanceof NotYet && unseenCodes.has(verdict.code) ? verdict.code : 'expect_failed',
-        verdict.details,
-      );
-    });
-    // What is gone because its app has crashed is not what was expected.
-    await waiter.checkApps();
+    return this.#claimant.ofExact(claim, options, ({ text, doubt }) => (doubt ? cannotTell(doubt) : judge(text)));
   }
 }
 

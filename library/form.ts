@@ -43,6 +43,19 @@ export class Form {
     if (this.#moment) this.#moment.inputs += inputs;
   }
 
+  /** Empties it for other input, and gives the function that puts it back at the moment when that has ended. */
+  setAside(): (moment: Moment) => void {
+    const { typed, isAfterPress } = this;
+    const entries = [...this.entries];
+    this.clear();
+    return (moment) => {
+      this.entries.clear();
+      for (const [ref, entry] of entries) this.entries.set(ref, entry);
+      Object.assign(this, { typed, isAfterPress });
+      this.continueAt(moment);
+    };
+  }
+
   clear(): void {
     this.entries.clear();
     this.typed = undefined;

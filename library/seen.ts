@@ -22,6 +22,12 @@ export async function look(waiter: Waiter, target: Target, options: LookOptions 
   return { ...seen, matches: seen.matches.map((found) => ({ ...found, summary: summaryOf(found) })) };
 }
 
+/** What tells the matches in view from others that take their place. Nothing if there is none. */
+export async function markOf(waiter: Waiter, target: Target): Promise<string | undefined> {
+  const { matches } = await waiter.whenFree(() => look(waiter, target));
+  return matches.map(({ source, ref, title }) => (source === 'tree' ? ref : title)).join() || undefined;
+}
+
 export function cannotTell({ message, code }: ErrorInfo): NotYet {
   return new NotYet(message, code);
 }

@@ -6,10 +6,12 @@ import { describePoint, type Point } from '../base/geometry.ts';
 import { sleep } from '../base/poll.ts';
 import { type Action, traitsOf } from '../protocol/actions.ts';
 import type { Computer, Manner, ScreenState } from '../protocol/computer.ts';
+import type { Moment } from '../protocol/matches.ts';
 import { describeEnding } from '../protocol/programs.ts';
 import type { QueryArgs, QueryName, QueryResult } from '../protocol/queries.ts';
 import { isTakeover } from '../protocol/takeover.ts';
 import { Form } from './form.ts';
+import { Handlers } from './handlers.ts';
 
 export type TimeoutOption = {
   /** In milliseconds. The default is the desktop's. */
@@ -43,6 +45,7 @@ export type WaiterOptions = TimeoutOption & {
   onNote?: (note: string) => void;
   /** What earlier steps have entered, for a caller that makes a new desktop for each step. */
   form?: Form;
+  handlers?: Handlers;
 };
 
 const defaultTimeoutMs = 10_000;
@@ -52,6 +55,7 @@ export class Waiter {
   readonly signal: AbortSignal;
   readonly placeOf: (point: Point) => string;
   readonly form: Form;
+  readonly handlers: Handlers;
   timeoutMs: number;
   readonly #options: WaiterOptions;
   /** What all waiters on one desktop share. `crashes` have failed a step already, or came before this client did. */
@@ -63,13 +67,28 @@ export class Waiter {
     this.placeOf = options.placeOf ?? describePoint;
     this.timeoutMs = options.timeout ?? defaultTimeoutMs;
     this.form = options.form ?? new Form();
-    this.#options = { ...options, form: this.form };
+    this.handlers = options.handlers ?? new Handlers();
+    this.#options = { ...options, form: this.form, handlers: this.handlers };
     this.#known = known;
   }
 
-  with(options: Pick<WaiterOptions, 'signal' | 'timeout' | 'onNote'>): Waiter {
-    const { signal = this.signal, timeout = this.timeoutMs, onNote = this.#options.onNote } = options;
-    return new Waiter(this.computer, { ...this.#options, signal, timeout, onNote }, this.#known);
+  with(options: Pick<WaiterOptions, 'signal' | 'timeout' | 'onNote' | 'handlers'>): Waiter {
+    const {
+      signal = this.signal,
+      timeout = this.timeoutMs,
+      onNote = this.#options.onNote,
+      handlers = this.handlers,
+    } = options;
+    return new Waiter(this.computer, { ...this.#options, signal, timeout, onNote, handlers }, this.#known);
+  }
+
+  moment(): Promise<Moment> {
+    return this.whenFree(() => this.query('peek', { refs: [] }));
+  }
+
+  /** Has the handlers deal with whatever has come up. Gives whether anything had. */
+  handle(): Promise<boolean> {
+    return this.handlers.forStep(this)();
   }
 
   /** Whether a model gives the steps, and so sees the screen after each. */
@@ -128,19 +147,26 @@ export class Waiter {
     if (app) throw new DeskhandError('app_crashed', `${basename(app.command[0] ?? '')} ${describeEnding(app)}.`);
   }
 
-  /** Tries until an attempt gives something else than `NotYet`. `what` completes "Could not …". `spareMs` do not count. */
+  /** Tries until an attempt gives something else than `NotYet`. `what` completes "Could not …". `spareMs` do not count.
+   * With `yields`, the handlers have their turn before each attempt, and the time starts again after one has run. */
   async until<Result>(
     what: string,
-    { timeout = this.timeoutMs, spareMs = () => 0 }: TimeoutOption & { spareMs?: () => number },
+    {
+      timeout = this.timeoutMs,
+      spareMs = () => 0,
+      yields,
+    }: TimeoutOption & { spareMs?: () => number; yields?: boolean },
     attempt: () => Promise<Result | NotYet>,
   ): Promise<Result> {
     // No moment is later than NaN, so the wait would never end.
     if (typeof timeout !== 'number' || Number.isNaN(timeout))
       throw usageError(`A timeout is a number of milliseconds, not ${inspect(timeout)}.`);
     let deadline = performance.now() + timeout;
+    const handle = this.handlers.forStep(this);
     const log: { seen: string; times: number }[] = [];
     for (let pauseMs = 20; ; pauseMs = Math.min(pauseMs * 1.3, 200)) {
       this.signal.throwIfAborted();
+      if (yields && (await handle())) deadline = performance.now() + timeout;
       // An attempt that began in time counts, so one slow look cannot fail a step by itself.
       const isLast = performance.now() >= deadline + spareMs();
       const outcome = await attempt().catch((error: unknown) =>

@@ -33,8 +33,9 @@ export class Window extends Locator {
 
   async #manage(verb: 'activate' | 'close', options: TimeoutOption): Promise<void> {
     const { waiter } = this;
+    await waiter.handle();
     await waiter.whenFree(() => (verb === 'close' ? beforeClick(waiter) : letGo(waiter)));
-    await waiter.until(`${verb} ${this.toString()}`, options, async () => {
+    await waiter.until(`${verb} ${this.toString()}`, { ...options, yields: true }, async () => {
       const [window, ...others] = await waiter.query('windows', { window: this.#title });
       if (verb === 'close') waiter.form.clear();
       if (window && others.length === 0) return waiter.query(verb, { id: window.id });

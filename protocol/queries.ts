@@ -117,6 +117,8 @@ export const queries = {
   ),
   /** In characters and in UTF-16 units, as toolkits count either. A password field that holds it tells as much. */
   secretLength: gives<{ characters: number; units: number }>()('refused', z.object({ name: z.string() })),
+  /** Gives the name of a secret that holds a fresh code from this one's seed. */
+  oneTimeCode: gives<string>()('allowed', z.object({ seed: z.string() })),
   /** Notes what a run types into a password field, so that no approval card shows it. */
   typedPassword: gives<void>()('refused', z.object({ id: z.string(), pieces: texts })),
   scrub: gives<string>()('allowed', z.object({ text: z.string() })),

@@ -29,6 +29,8 @@ export type RunResult = {
   checks?: CheckResult[];
   /** The model's final reply; null unless it gave one. */
   answer: string | null;
+  /** With a schema: the answer as data that fits it. */
+  output?: unknown;
   /** Why the run is not `done`. */
   reason?: string;
   /** Such as a --hold rule that never matched. */

@@ -36,7 +36,7 @@ export class Masker {
   /** Where a tree has shown a secret. */
   #told: { window: UiWindow; box: Rect }[] = [];
 
-  #latest: { frame: Frame; secrets: number; masked: Promise<Frame> } | undefined;
+  #latest: { frame: Frame; secrets: string; masked: Promise<Frame> } | undefined;
 
   constructor(machine: Machine) {
     this.#machine = machine;
@@ -59,8 +59,8 @@ export class Masker {
   }
 
   mask(frame: Frame): Promise<Frame> {
-    const secrets = this.#machine.secrets.names.length;
-    if (secrets === 0) return Promise.resolve(frame);
+    const secrets = this.#machine.secrets.names.join();
+    if (secrets === '') return Promise.resolve(frame);
     if (this.#latest?.frame !== frame || this.#latest.secrets !== secrets) {
       const latest = { frame, secrets, masked: this.#mask(frame) };
       latest.masked.catch(() => this.#latest === latest && (this.#latest = undefined));

@@ -3,12 +3,30 @@ import { DeskhandError, usageError } from '../../base/errors.ts';
 import { escapeRegExp } from '../../base/text.ts';
 import { assertUsableSecret, spellingsOf } from '../../protocol/secrets.ts';
 
+/** Each code that is hidden may by chance be the digits of some amount, so only the latest are. */
+const keptCodes = 100;
+
+/** Apps show a code in two halves too. */
+function spellingsOfCode(code: string): string[] {
+  const half = code.length / 2;
+  return ['', ' ', '-'].map((gap) => code.slice(0, half) + gap + code.slice(half));
+}
+
 export class Secrets {
   readonly #values = new Map<string, string>();
   readonly #scopes = new Map<string, string>();
+  /** The names of the one-time codes among them, oldest first. */
+  readonly #codes: string[] = [];
+  #codeCount = 0;
+  #scrubber: { pattern: RegExp; names: Map<string, string> } | undefined;
 
   get names(): string[] {
     return [...this.#values.keys()];
+  }
+
+  /** Those that were declared, and no codes. */
+  get declared(): string[] {
+    return this.names.filter((name) => !this.#codes.includes(name));
   }
 
   /** `scope` lets a model type it outside password fields: in windows with this in their title, or `any`. */
@@ -22,7 +40,17 @@ export class Secrets {
       );
     }
     this.#values.set(name, value);
+    this.#scrubber = undefined;
     if (scope !== undefined) this.#scopes.set(name, scope);
+  }
+
+  /** Gives the name of a one-time code, which no declared secret can have. Nothing if it has that code already. */
+  addCode(seed: string, code: string): string | undefined {
+    if (this.#codes.some((name) => this.#values.get(name) === code)) return undefined;
+    const name = `${seed} code ${++this.#codeCount}`;
+    if (this.#codes.push(name) > keptCodes) this.#values.delete(this.#codes.shift() ?? '');
+    this.declare(name, code);
+    return name;
   }
 
   scopeOf(name: string): string | undefined {
@@ -48,11 +76,16 @@ export class Secrets {
   /** Puts `${NAME}` in place of each value, the longest first. */
   scrub(text: string): string {
     if (this.#values.size === 0) return text;
-    const all = [...this.#values].flatMap(([name, value]) =>
-      spellingsOf(value).map((spelling) => [name, spelling] as const),
-    );
-    const longestFirst = all.sort(([, a], [, b]) => b.length - a.length);
-    const pattern = new RegExp(longestFirst.map(([, value]) => escapeRegExp(value)).join('|'), 'g');
-    return text.replaceAll(pattern, (found) => `\${${longestFirst.find(([, value]) => value === found)?.[0]}}`);
+    const { pattern, names } = (this.#scrubber ??= this.#makeScrubber());
+    return text.replaceAll(pattern, (found) => `\${${names.get(found)}}`);
+  }
+
+  #makeScrubber(): { pattern: RegExp; names: Map<string, string> } {
+    const names = new Map<string, string>();
+    for (const [name, value] of [...this.#values].toReversed())
+      for (const spelling of (this.#codes.includes(name) ? spellingsOfCode : spellingsOf)(value))
+        names.set(spelling, name);
+    const longestFirst = [...names.keys()].sort((a, b) => b.length - a.length);
+    return { pattern: new RegExp(longestFirst.map(escapeRegExp).join('|'), 'g'), names };
   }
 }

@@ -1,12 +1,15 @@
 // Runs a flow's steps once for each row that is due, with the ledger written on both sides of each.
 import { DeskhandError } from '../../base/errors.ts';
 import type { Flow, Step } from '../parse.ts';
-import type { RowResult, StepResult } from '../results.ts';
+import { lastReadings, type RowResult, statusOf } from '../results.ts';
 import { type FlowRun, restMs } from '../run.ts';
 import { canStore } from '../step-kinds.ts';
 import { globsOfFiles } from '../transfer.ts';
 import { stepsIn } from '../tree.ts';
+import { outputNames, outputsOf } from '../values.ts';
+import type { Variables } from '../variables.ts';
 import type { DataRun, RowOutcome } from './batch.ts';
+import { Commitment, epochOf } from './commitment.ts';
 import type { RowReports } from './row-reports.ts';
 import type { Row } from './rows.ts';
 import { FileStore } from './store.ts';
@@ -16,32 +19,30 @@ export type RowProgress = { result: RowResult; done: number; due: number; elapse
 /** A row whose steps have passed, and that is not yet known to be saved. It waits for `after`, or only for some time. */
 type Unsaved = { row: Row; outcome: RowOutcome; endedAt: number; awaitsAfter: boolean };
 
-/** These look for one target, and send nothing until they have it. */
-const aimsFirst = new Set(['click', 'hover', 'check', 'uncheck', 'fill', 'drag', 'activate', 'close']);
 /** After one of these, what the app had not saved may be gone. */
 const losesWork = new Set(['app_crashed', 'not_responding', 'desktop_lost', 'still_busy']);
 
-/** Nothing tells which input makes an app save, so any input counts. */
-function sentNothing({ kind, status, error, run, healed }: StepResult): boolean {
-  if (['expect', 'read', 'use'].includes(kind) || status === 'skipped') return true;
-  return !run && !healed && aimsFirst.has(kind) && ['not_found', 'ambiguous'].includes(error?.code ?? '');
-}
+const maxFailuresInARow = 5;
+
+type EntryOptions = { keepGoing?: boolean; onRow?: (progress: RowProgress) => void };
 
 export class DataEntry {
   readonly reports: RowReports;
   readonly #flow: Flow;
   readonly #batch: DataRun;
   readonly #store: FileStore;
-  readonly #onRow: ((progress: RowProgress) => void) | undefined;
+  readonly #options: EntryOptions;
   readonly #afterMaySave: boolean;
   #unsaved: Unsaved[] = [];
+  /** The row that passed last in this run, with its variables. */
+  #latest: { row: Row; variables: Variables } | undefined;
 
-  constructor(flow: Flow, batch: DataRun, reports: RowReports, onRow?: (progress: RowProgress) => void) {
+  constructor(flow: Flow, batch: DataRun, reports: RowReports, options: EntryOptions = {}) {
     this.reports = reports;
     this.#flow = flow;
     this.#batch = batch;
     this.#store = new FileStore(batch.ledger);
-    this.#onRow = onRow;
+    this.#options = options;
     this.#afterMaySave = stepsIn(flow.after).some(canStore);
   }
 
@@ -59,7 +60,7 @@ export class DataEntry {
     run.evidence.begin(after, []);
     const hasPassed = (await run.run(after)) && (await run.rest());
     await run.attempt(['keep'], async () => {
-      const hasWritten = (await this.#store.save(run.context.desktop)).hasChanged && run.result.failures.length === 0;
+      const hasWritten = (await this.#store.save(run.context.desktop)).hasChanged && !run.failures.cause;
       // While a dialog asks something, the keys that save may have gone to it, or it asks whether to save.
       const hasSaved = hasPassed && (hasWritten || run.evidence.isVerified || !(await run.evidence.asksSomething()));
       if (hasSaved) await this.#finishUnsaved(run, () => true, run.evidence.isVerified);
@@ -100,46 +101,82 @@ export class DataEntry {
     return (await run.attempt(['before'], guard)) && hasPassed;
   }
 
-  /** Stops at the first row that fails. */
+  /** Stops at the first row that fails, unless it is to keep going. */
   async #enterRows(run: FlowRun): Promise<void> {
     const { variables, desktop } = run.context;
     const due = this.#batch.rows.filter((row) => this.#batch.isDue(row));
     const started = performance.now();
     await this.#store.save(desktop);
     if (this.#afterMaySave) await this.#store.readBooks(desktop);
+    let failuresInARow = 0;
     for (const [index, row] of due.entries()) {
       desktop.waiter.signal.throwIfAborted();
-      const passed = await this.#enterRow(run, row);
+      const own = new Map([...variables, ...this.#valuesOf(row)]);
+      const passed = await this.#enterRow(run, row, own);
       const result = this.#batch.resultOf(row);
-      this.#onRow?.({ result, done: index + 1, due: due.length, elapsedMs: performance.now() - started });
-      if (!passed) break;
+      this.#options.onRow?.({ result, done: index + 1, due: due.length, elapsedMs: performance.now() - started });
+      if (passed) this.#latest = { row, variables: own };
+      else if (!(await this.#recover(run, own))) break;
+      failuresInARow = passed ? 0 : failuresInARow + 1;
+      if (failuresInARow < maxFailuresInARow || index === due.length - 1) continue;
+      const message = `${failuresInARow} rows in a row have failed, so the others were left. Mend the cause, then go on with --resume.`;
+      (run.result.warnings ??= []).push(message);
+      break;
     }
     const entered = new Set(this.#unsaved.map(({ row }) => row));
     const last = this.#batch.rows.findLast((row) => entered.has(row) || this.#batch.resultOf(row).status === 'done');
-    for (const { name, value } of (last && this.#batch.resultOf(last).read) ?? []) variables.set(name, value);
+    for (const { name, value, isSummary } of (last && this.#batch.resultOf(last).read) ?? []) {
+      const whole = this.#latest?.row === last ? this.#latest?.variables.get(name) : undefined;
+      if (whole !== undefined || !isSummary) variables.set(name, whole ?? value);
+    }
   }
 
-  async #enterRow(run: FlowRun, row: Row): Promise<boolean> {
+  #valuesOf({ cells }: Row): Map<string, string> {
+    return new Map([...this.#batch.sheet.columns].map(([name, at]) => [name, cells[at] ?? '']));
+  }
+
+  /** Gives whether the app is ready for another row. */
+  async #recover(run: FlowRun, variables: Variables): Promise<boolean> {
+    const { cause } = run.failures;
+    const isRowsOwn = ['failed', 'blocked'].includes(statusOf(cause)) && !losesWork.has(cause?.code ?? '');
+    if (!this.#options.keepGoing || !isRowsOwn) return false;
+    run.context.desktop.waiter.form.clear();
+    run.evidence.begin(this.#flow.recover, []);
+    if (!(await run.run(this.#flow.recover, { variables, onStep: undefined }))) return false;
+    run.failures.goOn();
+    return true;
+  }
+
+  async #enterRow(run: FlowRun, row: Row, variables: Variables): Promise<boolean> {
     const { evidence, context } = run;
     const { steps, failures } = run.result;
-    const values = new Map([...this.#batch.sheet.columns].map(([name, at]) => [name, row.cells[at] ?? '']));
+    const values = this.#valuesOf(row);
     const [kept, started] = [steps.length, performance.now()];
-    await this.#record([[row, { type: 'started' }]]);
+    // If that cannot be recorded, another run may have the row, so nothing more is recorded of it.
+    let begun: Promise<void> | undefined;
+    const commitment = new Commitment(this.#flow.steps, () => (begun = this.#record([[row, { type: 'started' }]])));
+    const isSafeYet = !commitment.hasBegun && !context.heal;
+    const epoch = commitment.hasBegun ? undefined : await epochOf(context);
+    await this.#record([[row, { type: 'started', untouched: isSafeYet || undefined }]]);
     evidence.begin(this.#flow.steps, [...values.values()]);
-    const variables = new Map([...context.variables, ...values]);
-    const passed = await run.run(this.#flow.steps, { variables, onStep: undefined });
+    const { beforeStep, onStep } = commitment;
+    const passed = await run.run(this.#flow.steps, { variables, beforeStep, onStep });
+    await begun;
     // Only the steps of the row that failed stay in the report.
     const own = passed ? steps.splice(kept) : steps.slice(kept);
     const failure = passed ? undefined : failures.at(-1);
     if (failure) failure.title = `row ${row.id}: ${failure.title}`;
     const outcome = {
       durationMs: Math.round(performance.now() - started),
-      read: own.flatMap(({ read }) => read ?? []),
+      read: lastReadings(own),
+      outputs: passed ? outputsOf(outputNames(this.#flow, 'of a row'), variables) : undefined,
       healed: own.some(({ healed }) => healed) || undefined,
     };
     if (!passed) {
       const error = failure && { code: failure.code, message: failure.message.split('\n', 2).join('') };
-      await this.#record([[row, { ...outcome, type: 'failed', error, untouched: own.every(sentNothing) }]]);
+      // A person who took over may have stored it by hand.
+      const untouched = commitment.isUntouched(own) && (epoch === undefined || epoch === (await epochOf(context)));
+      await this.#record([[row, { ...outcome, type: 'failed', error, untouched }]]);
       return false;
     }
     const endedAt = performance.now();

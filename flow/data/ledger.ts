@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { codeOf, DeskhandError, usageError } from '../../base/errors.ts';
 import { factsOf, readInput, writeOutput } from '../../base/files.ts';
 import { parseJson } from '../../base/json.ts';
+import { outputsSchema, readingSchema } from '../results.ts';
 import { digest } from './rows.ts';
 
 const opening = z.object({
@@ -27,11 +28,12 @@ const rowEntry = z.object({
   /** A digest of the row's values. */
   values: z.string(),
   durationMs: z.number().optional(),
-  read: z.array(z.object({ name: z.string(), value: z.string(), source: z.string() })).optional(),
+  read: z.array(readingSchema).optional(),
+  outputs: outputsSchema,
   healed: z.boolean().optional(),
   verified: z.boolean().optional(),
   error: z.object({ code: z.string(), message: z.string() }).optional(),
-  /** It failed before any input was sent. */
+  /** Nothing has been sent that could store it. */
   untouched: z.boolean().optional(),
 });
 

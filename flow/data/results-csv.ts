@@ -20,8 +20,12 @@ export function csvLine(cells: string[], keyAt?: number): string {
     const isAtRisk = !isAmount && (startsFormula.test(cell) || readsAsNumber.test(cell));
     return isAtRisk ? `'${cell}` : cell;
   });
-  // Some spreadsheets split at semicolons and tabs too.
-  return stringify([written], { record_delimiter: 'windows', quoted_match: /[;\t\r\n]/ });
+  // Some spreadsheets split at semicolons and tabs too. A line with nothing in it would be no row.
+  return stringify([written], {
+    record_delimiter: 'windows',
+    quoted_match: /[;\t\r\n]/,
+    quoted_empty: cells.length === 1,
+  });
 }
 
 /** The byte-order mark tells Excel that it is UTF-8. */
@@ -37,10 +41,13 @@ export function resultsHeader(key: string | undefined, reads: string[]): string 
 }
 
 export function resultsLine(result: RowResult, reads: string[]): string {
-  const { row, key, status, read = [] } = result;
+  const { row, key, status, read = [], outputs = {} } = result;
   const values = reads.map((name) => read.findLast((each) => each.name === name));
   const byOcr = values.flatMap((each) => (each?.source === 'ocr' ? [each.name] : []));
-  const cells = values.map((each) => each?.value ?? '');
+  const cells = reads.map((name, at) => {
+    const value = (Object.hasOwn(outputs, name) ? outputs[name] : values[at]?.value) ?? '';
+    return typeof value === 'string' ? value : JSON.stringify(value);
+  });
   return csvLine(
     [String(row), ...(key ? [key] : []), status, ...cells, byOcr.join(', '), rowNote(result)],
     key ? 1 : undefined,

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { removeOutput, writeOutput } from '../../base/files.ts';
 import type { Flow } from '../parse.ts';
 import type { FlowResult, RowResult } from '../results.ts';
-import { namesRead } from '../tree.ts';
+import { namesSet } from '../tree.ts';
+import { outputNames } from '../values.ts';
 import type { DataRun } from './batch.ts';
 import { resultsCsv, resultsLine } from './results-csv.ts';
 import { digestOfAll } from './rows.ts';
@@ -21,7 +22,7 @@ export class RowReports {
     this.csvPath = join(out, 'results.csv');
     this.#out = out;
     this.#batch = batch;
-    this.#reads = namesRead(flow.steps);
+    this.#reads = flow.outputs.length > 0 ? outputNames(flow, 'of a row') : namesSet(flow.steps);
   }
 
   /** Adds every row to the flow's result, as the ledger has it now. */

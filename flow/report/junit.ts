@@ -5,6 +5,8 @@ import type { FlowResult, Results, RowResult } from '../results.ts';
 import {
   describeFailure,
   describeHealing,
+  describeOutputs,
+  stepTitle,
   describeAppEnding,
   flowNote,
   rowNote,
@@ -93,9 +95,10 @@ function flowCase(flow: FlowResult, out: string): string {
   const log = [
     ...[flowNote(flow) ?? []].flat(),
     ...(flow.healed ?? []).map(describeHealing),
+    ...describeOutputs(flow.outputs),
     ...steps.map(
       (step) =>
-        `${'  '.repeat(step.depth)}${step.healed && step.status === 'ok' ? 'healed' : step.status} ${[step.title, ...(step.notes ?? [])].join('  ')}`,
+        `${'  '.repeat(step.depth)}${step.healed && step.status === 'ok' ? 'healed' : step.status} ${[stepTitle(step), ...(step.notes ?? [])].join('  ')}`,
     ),
     ...apps.map((app) => `\n--- ${app.command.join(' ')}: ${describeAppEnding(app)}\n${app.output}`),
   ];

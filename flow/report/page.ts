@@ -7,11 +7,14 @@ import {
   describeHealing,
   inSeconds,
   describeAppEnding,
+  describeOutputs,
   flowNote,
+  placeOf,
   rowNote,
   rowTally,
   rowTitle,
   statusWords,
+  stepTitle,
   tally,
   titleOf,
   verdictOf,
@@ -54,9 +57,10 @@ function figure(path: string, caption: string): Html {
   return html`<figure><small>${caption}</small><a href="${href(path)}"><img src="${href(path)}" alt="${caption}" loading="lazy"></a></figure>`;
 }
 
-function failureNote({ file, line, title, code, message, screenshot, pictures = [], tree }: Failure): Html {
+function failureNote(failure: Failure): Html {
+  const { title, code, message, screenshot, pictures = [], tree } = failure;
   return html`<section class="note bad">
-<div class="row"><h3 class="text">${title}</h3>${badge('bad', code)}<small class="end">${file}:${line}</small></div>
+<div class="row"><h3 class="text">${title}</h3>${badge('bad', code)}<small class="end">${placeOf(failure)}</small></div>
 <pre>${message}</pre>
 <div class="evidence">${screenshot && figure(screenshot, 'The screen at the failure')}
 ${tree && html`<div><small>The tree at the failure</small><pre class="scroll" tabindex="0">${tree}</pre></div>`}
@@ -76,12 +80,14 @@ function dataRow(row: RowResult): Html {
 <td class="step">${[...readings, rowNote(row)].filter(Boolean).join('\n')}</td><td class="muted">${row.durationMs !== undefined && inSeconds(row.durationMs)}</td></tr>`;
 }
 
-function stepRow({ healed, status, depth, title, read, notes, run, file, line, kind, durationMs }: StepResult): Html {
-  const reading = read && ` → ${JSON.stringify(read.value)}${read.source === 'ocr' ? ' (by OCR)' : ''}`;
+function stepRow(step: StepResult): Html {
+  const { healed, status, depth, read, notes, run, file, durationMs } = step;
+  const reading =
+    read && ` → ${read.isSummary ? read.value : JSON.stringify(read.value)}${read.source === 'ocr' ? ' (by OCR)' : ''}`;
   const isHealed = healed && status === 'ok';
   return html`<tr><td class="mark ${isHealed ? 'warn' : tones[status]}">${isHealed ? 'healed' : status}</td>
-<td class="step">${'  '.repeat(depth)}${title}${reading}${notes?.map((note) => html`\n<span class="muted">${note}</span>`)}${run && html` <a href="${href(run)}">The model's run</a>`}</td>
-<td class="muted">${posix.basename(file)}:${line}</td><td class="muted">${kind !== 'use' && inSeconds(durationMs)}</td></tr>`;
+<td class="step">${'  '.repeat(depth)}${stepTitle(step)}${reading}${notes?.map((note) => html`\n<span class="muted">${note}</span>`)}${run && html` <a href="${href(run)}">The model's run</a>`}</td>
+<td class="muted">${placeOf({ ...step, file: posix.basename(file) })}</td><td class="muted">${inSeconds(durationMs)}</td></tr>`;
 }
 
 function appOutput(app: AppResult): Html {
@@ -90,11 +96,12 @@ function appOutput(app: AppResult): Html {
 }
 
 function flowCard(flow: FlowResult): Html {
-  const { status, file, durationMs, failures, steps, apps, kept, healed, rows } = flow;
+  const { status, file, durationMs, failures, steps, apps, kept, healed, rows, outputs } = flow;
   const note = flowNote(flow);
-  return html`<details class="card flow" ${Boolean(failures.length > 0 || healed || rows || flow.lacks) && 'open'}>
+  return html`<details class="card flow" ${Boolean(failures.length > 0 || healed || rows || outputs || flow.lacks) && 'open'}>
 <summary class="row">${badge(healed && status === 'done' ? 'warn' : tones[status], verdictOf(flow))}${note && !flow.lacks && badge('warn', 'not verified')}<h3>${titleOf(flow)}</h3><small>${file}</small><small class="end">${inSeconds(durationMs)}</small></summary>
 <div class="stack">${note && html`<p class="note warn">${note}</p>`}${failures.map(failureNote)}${healed?.map(healingNote)}
+${outputs && html`<h3>Outputs</h3><pre>${describeOutputs(outputs).join('\n')}</pre>`}
 ${steps.length > 0 && html`<table aria-label="Steps">${steps.map(stepRow)}</table>`}
 ${rows && html`<div class="row"><h3>Rows: ${rowTally(rows)}</h3><a href="./results.csv">results.csv</a></div><table aria-label="Rows">${rows.map(dataRow)}</table>`}
 ${apps.length > 0 && html`<h3>Apps</h3>${apps.map(appOutput)}`}

@@ -1,5 +1,6 @@
 // The wording that the list, JUnit and the page share.
-import type { AppResult, Failure, FlowResult, Healing, RowResult } from '../results.ts';
+import { shorten } from '../../base/text.ts';
+import type { AppResult, Failure, FlowResult, Healing, RowResult, StepResult } from '../results.ts';
 
 export const statusWords: Record<FlowResult['status'], string> = {
   done: 'passed',
@@ -30,13 +31,25 @@ export function describeAppEnding({ running, signal, code }: AppResult): string 
   return running ? 'still running' : signal ? `ended by ${signal}` : `exited with code ${code}`;
 }
 
-export function describeFailure({ file, line, title, code, message }: Failure): string {
-  return `${file}:${line}: ${title}\n${code}: ${message}`;
+/** Such as `book.yaml:12 (pass 3)`, and `(pass 3.1)` in a loop within a loop. */
+export const placeOf = ({ file, line, passes }: Pick<Failure, 'file' | 'line' | 'passes'>): string =>
+  `${file}:${line}${passes ? ` (pass ${passes.join('.')})` : ''}`;
+
+/** A step as a list shows it, with the way that an `if` went. */
+export const stepTitle = ({ title, holds }: StepResult): string =>
+  holds === undefined ? title : `${title} → ${holds ? 'yes' : 'no'}`;
+
+export const describeOutputs = (outputs: FlowResult['outputs'] = {}): string[] =>
+  Object.entries(outputs).map(([name, value]) => `${name} = ${shorten(JSON.stringify(value), 200)}`);
+
+export function describeFailure(failure: Failure): string {
+  return `${placeOf(failure)}: ${failure.title}\n${failure.code}: ${failure.message}`;
 }
 
-export function describeHealing({ file, line, title, steps, unpatched }: Healing): string {
+export function describeHealing(healing: Healing): string {
+  const { title, steps, unpatched } = healing;
   const caveat = unpatched ? [`This is not in the patch, as ${unpatched}.`] : [];
-  return [`${file}:${line}: ${title}`, ...steps.map((step) => `healed as ${step}`), ...caveat].join('\n');
+  return [`${placeOf(healing)}: ${title}`, ...steps.map((step) => `healed as ${step}`), ...caveat].join('\n');
 }
 
 export const rowTitle = ({ row, key }: RowResult): string => `row ${key ?? row}`;
@@ -67,7 +80,7 @@ export function rowNote(result: RowResult): string {
     error && `${error.code}: ${error.message.replace(/\.?$/, '.')}`,
     inDoubt && (unsaved ? 'It was entered, but may not have been saved.' : 'It may have been entered.'),
     inDoubt && `Look in the app, then add --skip-row ${id} if it is there, or --retry-row ${id} if not.`,
-    status === 'failed' && !inDoubt && 'Nothing was sent, so --resume runs it again.',
+    status === 'failed' && !inDoubt && 'Nothing was sent that stores it, so --resume runs it again.',
     status === 'done' && verified === false && notVerified,
     changed && 'Its values have changed since it was entered.',
     healed && 'A step was healed.',

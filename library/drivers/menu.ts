@@ -23,6 +23,7 @@ export async function followMenu(
   path: string[],
   options: TimeoutOption = {},
 ): Promise<void> {
+  await waiter.handle();
   // An item such as Copy works on the field that has the focus.
   await waiter.whenFree(() => beforeClick(waiter).then(() => letGo(waiter)));
   /** The buttons of the next name that were there before their popover could open. */

@@ -13,7 +13,7 @@ export const examplesPath = [join(examples, 'own-app'), process.env.PATH].join(d
 /** Flows that share their options for `deskhand test`. */
 export function exampleRuns(): { flows: string[]; options: string[] }[] {
   const find = (pattern: string): string[] =>
-    globSync(pattern, { cwd: examples, exclude: ['tasks/**'] })
+    globSync(pattern, { cwd: examples, exclude: ['tasks/**', '*/_*/**'] })
       .toSorted()
       .map((name) => join(examples, name));
   const german = find('german/*.yaml');

@@ -1,8 +1,10 @@
 // The tools that run and save flows.
 import { DeskhandError } from '../../base/errors.ts';
+import { shorten } from '../../base/text.ts';
 import { parseChecks } from '../../flow/expect-file.ts';
 import { loadFlows } from '../../flow/load.ts';
-import { flowNote } from '../../flow/report/words.ts';
+import { flowNote, placeOf } from '../../flow/report/words.ts';
+import { lastReadings } from '../../flow/results.ts';
 import { runFlow } from '../../flow/run.ts';
 import { runSteps } from '../../flow/steps.ts';
 import { newRunId, runsFolder } from '../../trace/trace.ts';
@@ -13,6 +15,7 @@ import type { McpCall } from './session.ts';
 type Vars = { vars?: Record<string, string> };
 
 const checkTimeoutMs = 5000;
+const maxOutputCharacters = 100_000;
 
 export async function runClientFlow({ path, vars = {} }: Vars & { path: string }, call: McpCall): Promise<void> {
   const { session, reply, signal } = call;
@@ -30,15 +33,16 @@ export async function runClientFlow({ path, vars = {} }: Vars & { path: string }
     vars,
     signal,
   }).finally(() => claim[Symbol.asyncDispose]());
-  const { steps, failures, kept, warnings = [] } = result;
+  const { steps, failures, kept, outputs, warnings = [] } = result;
   reply.lines.push(
     `${steps.filter(({ status }) => status !== 'failed').length} steps passed.`,
-    ...steps.flatMap(({ read }) => (read ? [`Read ${read.name}: ${JSON.stringify(read.value)}`] : [])),
+    ...lastReadings(steps).map(({ name, value }) => `Read ${name}: ${JSON.stringify(value)}`),
+    ...(outputs ? [`Outputs: ${shorten(JSON.stringify(outputs), maxOutputCharacters)}`] : []),
     ...kept.map((file) => `Kept ${runsFolder}/${file}`),
     ...warnings,
     ...[flowNote(result) ?? []].flat(),
   );
-  const messages = failures.map(({ file, line, title, message }) => `${file}:${line}: ${title}\n${message}`);
+  const messages = failures.map((failure) => `${placeOf(failure)}: ${failure.title}\n${failure.message}`);
   if (failures[0]) throw new DeskhandError(failures[0].code, messages.join('\n'));
 }
 

@@ -6,24 +6,40 @@ import { expect, test } from 'vitest';
 import { exampleRuns, examples, examplesPath } from '../../scripts/benchmarks/examples.ts';
 import { resultsIn } from '../flow/project.ts';
 import { deskhand } from '../support/cli.ts';
-import { tempFolder } from '../support/files.ts';
+import { readIfThere, tempFolder } from '../support/files.ts';
 
 const runs = exampleRuns();
+const env = { PATH: examplesPath, PORTAL_SEED: 'GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ' };
 
-test('no flow is left out, but for the tasks, which have their own tests', () => {
+const invoices = Array.from(
+  { length: 25 },
+  (_, at) => `'${String(at + 1).padStart(4, '0')},${(10.1 * at + 0.95).toFixed(2)}\r\n`,
+);
+/** The files that are kept, where a flow does not check them whole itself. */
+const stored: Record<string, string[]> = {
+  'portal/book.yaml': ['created Globex\nbooked 120.50 for Globex\n'],
+  'portal/export.yaml': [`\ufeffInvoice,Amount\r\n${invoices.join('')}`],
+  'portal/_with-secret/sign-in.yaml': ['signed in purchasing\n'],
+};
+
+test('no flow is left out, but for those that have their own tests', () => {
   const flows = globSync('**/[!_]*.yaml', { cwd: examples })
-    .filter((name) => !name.startsWith('tasks/'))
+    .filter((name) => !/^tasks\/|sign-in/.test(name))
     .map((name) => join(examples, name));
   expect(runs.flatMap((run) => run.flows).toSorted()).toEqual(flows.toSorted());
 });
 
 test.each(
-  runs.flatMap(({ flows, options }) => flows.map((flow) => ({ name: flow.slice(examples.length + 1), flow, options }))),
-)('$name passes', async ({ flow, options }) => {
+  [...runs, { flows: [join(examples, 'portal/_with-secret/sign-in.yaml')], options: [] }].flatMap(
+    ({ flows, options }) => flows.map((flow) => ({ name: flow.slice(examples.length + 1), flow, options })),
+  ),
+)('$name passes', async ({ name, flow, options }) => {
   const cwd = tempFolder();
-  const run = await deskhand(['test', flow, ...options, '--port=0', '--out=out'], { cwd, env: { PATH: examplesPath } });
+  const run = await deskhand(['test', flow, ...options, '--port=0', '--out=out'], { cwd, env });
   expect(run.exitCode, `${run.stdout}\n${run.stderr}`).toBe(0);
   expect(resultsIn(cwd).flows).toMatchObject([{ status: 'done' }]);
+  const kept = resultsIn(cwd).flows[0]?.kept.map((path) => readIfThere(join(cwd, 'out', path)));
+  expect(kept).toEqual(stored[name] ?? expect.anything());
 });
 
 test('the library example imports the built package by its name, and passes under node:test', async () => {

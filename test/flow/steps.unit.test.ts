@@ -1,37 +1,20 @@
 // Running and healing steps, on a form in memory.
 import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { runTask } from '../../agent/task.ts';
-import type { StepContext } from '../../flow/context.ts';
+
 import { Healer } from '../../flow/heal.ts';
-import { loadFlow } from '../../flow/load.ts';
+
 import { runFlow } from '../../flow/run.ts';
-import { runSteps } from '../../flow/steps.ts';
-import { namesRead, walk } from '../../flow/tree.ts';
+
+import { namesSet, walk } from '../../flow/tree.ts';
 import { substitute } from '../../flow/variables.ts';
 import { Desktop } from '../../library/desktop.ts';
-import { type ScriptedReply, startModelServer } from '../providers/index.ts';
+import type { ScriptedReply } from '../providers/index.ts';
 import { readIfThere } from '../support/files.ts';
 import { MemoryComputer, type Widget } from '../support/memory-computer.ts';
+import { modelThat, start } from './in-memory.ts';
 import { project } from './project.ts';
-
-async function start(files: Record<string, string>, computer: MemoryComputer) {
-  const folder = project(files);
-  const flow = await loadFlow(join(folder, 'flow.yaml'));
-  const desktop = await Desktop.on(computer, { timeout: 0 });
-  const context = { desktop, variables: new Map(Object.entries(flow.vars)), secrets: [], folder };
-  return { flow, folder, run: (more: Partial<StepContext> = {}) => runSteps(flow.steps, { ...context, ...more }) };
-}
-
-async function modelThat(...replies: ScriptedReply[]) {
-  const server = await startModelServer('anthropic', ({ turn }) => replies[turn - 1] ?? { text: 'Done.' });
-  for (const [name, value] of Object.entries(server.env)) vi.stubEnv(name, value);
-  onTestFinished(async () => {
-    vi.unstubAllEnvs();
-    await server[Symbol.asyncDispose]();
-  });
-  return server;
-}
 
 const nested = {
   'flow.yaml': 'vars: { who: Acme }\nsteps:\n  - use: _outer.yaml\n  - fill: { label: Copy, value: "${got}" }',
@@ -54,7 +37,7 @@ test('variables go down into fragments, and what those read comes back up', asyn
     '0 fill ok',
   ]);
   expect(Array.from(walk(flow.steps), ({ step }) => step.place.path)).toEqual(results.map(({ path }) => path));
-  expect(namesRead(flow.steps)).toEqual(['got']);
+  expect(namesSet(flow.steps)).toEqual(['got']);
 });
 
 test('a failure within a fragment is named by its own place, and nothing runs after it', async () => {
