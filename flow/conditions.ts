@@ -41,9 +41,9 @@ function doubtAboutText(written: Check, check: Check, matches: Match[], context:
 
 /** `written` still has its variables. `file` is the flow in which it stands. */
 export async function holds(written: Check, file: string, context: StepContext): Promise<boolean> {
-  const { variables, secrets, desktop, readings } = context;
+  const { variables, secrets, readings } = context;
   const check = withValues(written, variables, secrets);
-  if (!check.expr) await readings?.awaitAnswer(desktop, check.timeoutMs);
+  if (!check.expr) await readings?.awaitAnswer(context, check.timeoutMs);
   const doubtAbout = (matches: Match[]): string | undefined => doubtAboutText(written, check, matches, context);
   try {
     await runCheck(check, file, { ...context, updateSnapshots: false }, { doubtAbout });

@@ -57,7 +57,7 @@ export type StepContext = Settings & {
   /** Without it, a `read` takes what is there at that moment. */
   readings?: {
     take(step: Step, context: StepContext): Promise<{ match: Match; isNew: boolean } | undefined>;
-    awaitAnswer(desktop: Desktop, timeoutMs?: number): Promise<boolean>;
+    awaitAnswer(context: StepContext, timeoutMs?: number): Promise<boolean>;
   };
   /** The requests that the guards have caught since these steps began. */
   requests?: RequestLog;

@@ -1,6 +1,7 @@
 // An answer that comes late must not be read from what was there before it. This notes what the next steps would go by
 // before an input, and afterwards gives the app a while to show something else.
 import { codeOf } from '../base/errors.ts';
+import { parseJson } from '../base/json.ts';
 import { poll, sleep } from '../base/poll.ts';
 import type { Desktop } from '../library/desktop.ts';
 import type { Match } from '../library/seen.ts';
@@ -18,9 +19,9 @@ const lookEveryMs = 50;
 type Read = Extract<Step, { kind: 'read' }>;
 
 const valueOf = (match: Match | undefined): string | undefined => match?.value ?? match?.text;
-const working = /^(loading|searching|please wait)\b/i;
 /** What apps show while they work on an answer. */
-const isInterim = (value: string): boolean => /^[\s.…–—-]*$|(…|\.\.\.)$/.test(value) || working.test(value);
+const isInterim = (value: string): boolean =>
+  /^[\s.…–—-]*$|(…|\.\.\.)$|^(loading|searching|please wait)\b/i.test(value);
 const isRead = (step: Step): step is Read => step.kind === 'read';
 /** What only moves the view asks the app nothing. */
 const isInput = (step: Step): boolean =>
@@ -41,9 +42,11 @@ async function lookFor(
   }
 }
 
-/** The lines of the tree, without what a click changes by itself. */
-async function screenOf(desktop: Desktop): Promise<string[]> {
-  return (await desktop.query('snapshot', { refs: false })).replaceAll(/ \[(focused|active)\]/g, '').split('\n');
+/** Every name and value in view. An app that only clears a text, or greys a button out, has not answered yet. */
+async function textsShown(desktop: Desktop): Promise<Set<string>> {
+  const tree = await desktop.query('snapshot', { refs: false });
+  const texts = (tree.match(/"(?:[^"\\]|\\.)*"/g) ?? []).map((quoted) => String(parseJson(quoted)));
+  return new Set(texts.filter((text) => text.trim() !== ''));
 }
 
 export class Readings {
@@ -51,7 +54,7 @@ export class Readings {
   readonly #before = new Map<Step, string | undefined>();
   readonly #taken = new Map<Step, Match>();
   /** Only if a step that decides is to follow the last input. */
-  #screenBefore: string[] | undefined;
+  #shownBefore: Set<string> | undefined;
   #hasRested = false;
   /** When the first step after the last input began. */
   #inputEndedAt: number | undefined;
@@ -71,23 +74,22 @@ export class Readings {
     const next = [...stepsUpTo(context.following?.() ?? [], isInput)];
     for (const read of new Set(next.filter(isRead))) this.#before.set(read, valueOf(await lookFor(read, context)));
     const isDecisive = next.some((each) => kindOf(each).decides?.(each.args));
-    this.#screenBefore = isDecisive ? await screenOf(context.desktop) : undefined;
+    this.#shownBefore = isDecisive ? await textsShown(context.desktop) : undefined;
   }
 
   #patientUntil(patienceMs: number): number {
     return (this.#inputEndedAt ?? performance.now()) + (this.#isAnswered() ? 0 : patienceMs);
   }
 
-  /** Waits until the screen differs from that before the last input, and has come to rest. Gives whether it differs. */
-  async awaitAnswer(desktop: Desktop, timeoutMs = answerMs): Promise<boolean> {
+  /** Waits until the app shows a text that it did not before the last input, and is at rest. Gives whether it does. */
+  async awaitAnswer({ desktop, evidence }: StepContext, timeoutMs = answerMs): Promise<boolean> {
     const { signal } = desktop.waiter;
-    const before = this.#screenBefore;
-    const old = new Set(before);
-    const isWorking = (line: string): boolean =>
-      !old.has(line) && line.split(/"|: /).some((part) => working.test(part));
+    const before = this.#shownBefore;
     const isNew = async (): Promise<boolean> => {
-      const now = await screenOf(desktop);
-      return now.join('\n') !== before?.join('\n') && !now.some(isWorking);
+      const fresh = [...(await textsShown(desktop))].filter(
+        (text) => !before?.has(text) && !evidence?.hasEntered(text),
+      );
+      return fresh.length > 0 && !fresh.some(isInterim);
     };
     const leftMs = Math.max(this.#patientUntil(timeoutMs) - performance.now(), 0);
     const hasChanged = before && (await poll(isNew, { timeoutMs: leftMs, signal, maxIntervalMs: lookEveryMs }));

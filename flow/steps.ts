@@ -18,6 +18,7 @@ export const interrupted: ErrorInfo = { code: 'cancelled', message: 'The run was
 
 function asWritten(step: Step): unknown {
   if (step.kind === 'set') return { [step.args.as]: step.args.value };
+  if (step.kind === 'each') return `${step.args.list} as ${step.args.as}`;
   const entries = Object.entries(step.args).filter(([key, value]) => value !== undefined && key !== 'timeoutMs');
   const [first] = entries;
   const isShort =
@@ -74,8 +75,8 @@ class Runner {
     const { context: at, depth = 0, step: waiting } = this.#running ?? {};
     const following = (): Step[] => [...(waiting ? [waiting] : []), ...(at?.following?.() ?? [])];
     const own = { ...context, passes: at?.passes, following, evidence: undefined, readings: undefined };
-    const notes = { notes: ['It has come up, and whenever deals with it.'] };
-    this.#list({ step, context: own, depth: depth + 1, notes, started: performance.now() });
+    const title = describeStep(step).replace(/^if/, 'whenever');
+    this.#list({ step, context: own, depth: depth + 1, notes: {}, started: performance.now() }, { title });
     if (!(await this.runList(step.bodies?.then ?? [], own, depth + 2)))
       throw new FailedBelow('A step of whenever has failed.');
   }

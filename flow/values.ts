@@ -136,7 +136,7 @@ export async function extract(
   const { desktop, written, options, readings, evidence, tables } = performing;
   const { file } = written.place;
   const save = to === undefined ? undefined : await tables?.reserve(to);
-  const isNew = await readings?.awaitAnswer(desktop, target.timeoutMs);
+  const isNew = await readings?.awaitAnswer(performing, target.timeoutMs);
   const table = await (await locate(desktop, target, file)).extract({
     ...options,
     next: next && (await locate(desktop, next, file)),

@@ -79,6 +79,11 @@ export const typedPasswordPrefix = 'typed password #';
 
 export const isTypedPassword = (secret = ''): boolean => secret.startsWith(typedPasswordPrefix);
 
+/** The name of a one-time code, which no declared secret can have either. */
+export const codeName = (seed: string, count: number): string => `${seed} code ${count}`;
+
+export const seedOfCode = (secret = ''): string | undefined => /^(\w+) code \d+$/.exec(secret)?.[1];
+
 /** Text, with secrets in it by name. */
 export type Keystrokes = (string | { secret: string })[];
 

@@ -1,7 +1,7 @@
 // Values that can be typed by name, and that are taken out of any text that leaves the desktop.
 import { DeskhandError, usageError } from '../../base/errors.ts';
 import { escapeRegExp } from '../../base/text.ts';
-import { assertUsableSecret, spellingsOf } from '../../protocol/secrets.ts';
+import { assertUsableSecret, codeName, spellingsOf } from '../../protocol/secrets.ts';
 
 /** Each code that is hidden may by chance be the digits of some amount, so only the latest are. */
 const keptCodes = 100;
@@ -44,12 +44,12 @@ export class Secrets {
     if (scope !== undefined) this.#scopes.set(name, scope);
   }
 
-  /** Gives the name of a one-time code, which no declared secret can have. Nothing if it has that code already. */
+  /** Gives the name of a one-time code. Nothing if it has that code already. */
   addCode(seed: string, code: string): string | undefined {
     if (this.#codes.some((name) => this.#values.get(name) === code)) return undefined;
-    const name = `${seed} code ${++this.#codeCount}`;
+    const name = codeName(seed, ++this.#codeCount);
     if (this.#codes.push(name) > keptCodes) this.#values.delete(this.#codes.shift() ?? '');
-    this.declare(name, code);
+    this.declare(name, code, this.#scopes.get(seed));
     return name;
   }
 

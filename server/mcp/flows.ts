@@ -7,6 +7,7 @@ import { flowNote, placeOf } from '../../flow/report/words.ts';
 import { lastReadings } from '../../flow/results.ts';
 import { runFlow } from '../../flow/run.ts';
 import { runSteps } from '../../flow/steps.ts';
+import { seedOfCode } from '../../protocol/secrets.ts';
 import { newRunId, runsFolder } from '../../trace/trace.ts';
 import { flowsFolder, saveFlow } from '../flows.ts';
 import { assertConfined, assertInside } from './confine.ts';
@@ -55,7 +56,9 @@ export async function saveClientFlow(
   // A password that was typed as text is named after its field's caption, which a client can choose. The prefix keeps
   // that from naming a variable, such as a provider's key, that the flow would then be given by `deskhand test`.
   const steps = (await session.input.steps()).map((step) =>
-    step.secret === undefined || secrets.includes(step.secret) ? step : { ...step, secret: `TYPED_${step.secret}` },
+    step.secret === undefined || secrets.includes(seedOfCode(step.secret) ?? step.secret)
+      ? step
+      : { ...step, secret: `TYPED_${step.secret}` },
   );
   if (checks) {
     const desktop = await session.desktop(signal, { timeout: checkTimeoutMs });

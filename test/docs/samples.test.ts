@@ -157,6 +157,17 @@ describe('natively', () => {
     expect(read('log.jsonl')).toMatch(/van Dam.*Depot 50.*"urgent", "1"/s);
   });
 
+  const [deciding, tables] = [sample('logic', 'Tip of the Day'), sample('logic', 'extract:')];
+  test('logic: a supplier is created, and a table is written', async () => {
+    const { paste, read, command, cwd } = reader({ 'book.yaml': deciding, 'all.yaml': tables });
+    command('ledger', `exec /usr/bin/python3 -B ${fixture('ledger-gtk.py')} ${join(cwd, 'log')}`);
+    expect(await paste('deskhand test book.yaml --var amount=tip; deskhand test all.yaml --out out')).toContain(
+      'count = 60',
+    );
+    expect(read('log')).toBe('created Globex\nbooked tip for Globex\n');
+    expect(read('out/suppliers.csv')).toContain('Firm 57\r\nZeta');
+  });
+
   const heal = sample('flows', '--heal');
   test('flows: healing', async () => {
     const flow = `steps:\n  - open: [/usr/bin/python3, ${fixture('entry-gtk.py')}, log, Book, PIN]\n  - click: { role: button, name: Save, timeoutMs: 200 } # submits\n`;
