@@ -1,34 +1,48 @@
-// Turns a file's bytes into text, however an editor or a spreadsheet saved it.
+// Turns a file's bytes into text. The encoding is never guessed: a wrong guess gives wrong letters, and no error.
+import iconv from 'iconv-lite';
 import { usageError } from './errors.ts';
 
-/** UTF-16 with no byte-order mark shows by its zero bytes, which no other text has. */
-function encodingOf(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
-  const zeros = [0, 1].map((side) => bytes.subarray(0, 200).filter((byte, at) => byte === 0 && at % 2 === side).length);
-  const [even = 0, odd = 0] = zeros;
-  if (Math.max(even, odd) * 8 <= Math.min(bytes.length, 200)) return 'utf-8';
-  return odd > even ? 'utf-16le' : 'utf-16be';
+/** UTF-32 comes first, as its mark starts like that of UTF-16. */
+const marks = { fffe0000: 'UTF-32LE', '0000feff': 'UTF-32BE', fffe: 'UTF-16LE', feff: 'UTF-16BE', efbbbf: 'UTF-8' };
+
+function markedEncoding(bytes: Uint8Array): string | undefined {
+  const start = Buffer.from(bytes.subarray(0, 4)).toString('hex');
+  return Object.entries(marks).find(([mark]) => start.startsWith(mark))?.[1];
 }
 
+function decode(bytes: Uint8Array, encoding: string, fatal: boolean): string {
+  return iconv
+    .decode(bytes, encoding, { fatal })
+    .replace(/^\ufeff+/, '')
+    .replaceAll(/\r\n?/g, '\n');
+}
+
+/** For a file that need not be text. What is not valid becomes U+FFFD, so it neither is a letter nor joins two. */
+export const decodeLoosely = (bytes: Uint8Array): string => decode(bytes, markedEncoding(bytes) ?? 'UTF-8', false);
+
 /**
- * Reads UTF-8 and UTF-16, drops a byte-order mark, and ends every line with `\n`.
- * `fallback` names the encoding of what is not valid UTF-8; without one, that is refused.
+ * Reads what a byte-order mark says, or else `encoding`, and ends every line with `\n`.
+ * `fix` is the advice for a file that has no mark, and is not in that encoding.
  */
-export function decodeText(bytes: Uint8Array, name: string, { fallback }: { fallback?: string } = {}): string {
-  const encoding = encodingOf(bytes);
+export function decodeText(
+  bytes: Uint8Array,
+  name: string,
+  { encoding = 'UTF-8', fix = 'Save the file as UTF-8.' } = {},
+): string {
+  const marked = markedEncoding(bytes);
+  const used = marked ?? encoding;
+  const refuse = (text: string, at: number, what: string): never => {
+    const line = text.slice(0, at).split('\n').length;
+    const advice = marked ? `Its byte-order mark says that it is ${marked}. Correct that line.` : fix;
+    throw usageError(`${name}:${line}: ${what}. ${advice}`);
+  };
   let text: string;
   try {
-    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    text = decode(bytes, used, true);
   } catch {
-    if (!fallback || encoding !== 'utf-8') {
-      const [before = ''] = new TextDecoder(encoding).decode(bytes).split('\ufffd');
-      const line = before.split(/\r\n?|\n/).length;
-      throw usageError(`${name}:${line}: This is not ${encoding.toUpperCase()} text. Save the file as UTF-8.`);
-    }
-    // Unless it streams, Node.js 22 and the early 24 read Windows-1252 as Latin-1, which has no € or curly quotes.
-    text = new TextDecoder(fallback).decode(bytes, { stream: true });
+    const damaged = decode(bytes, used, false);
+    return refuse(damaged, damaged.indexOf('\ufffd'), `This is not ${used} text`);
   }
-  if (text.includes('\0')) throw usageError(`${name}:1: This is not a text file. Save it as UTF-8.`);
-  return text.replace(/^\ufeff+/, '').replaceAll(/\r\n?/g, '\n');
+  const zero = text.indexOf('\0');
+  return zero === -1 ? text : refuse(text, zero, 'This has a zero byte, as UTF-16 and files that are not text have');
 }

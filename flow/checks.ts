@@ -1,5 +1,5 @@
 // The `expect` step. Every kind of check looks again until it holds or its time is up.
-import { decodeText } from '../base/decode.ts';
+import { decodeLoosely } from '../base/decode.ts';
 import { codeOf, DeskhandError } from '../base/errors.ts';
 import { factsOf, writeOutput } from '../base/files.ts';
 import { quoteUpTo, shorten } from '../base/text.ts';
@@ -25,14 +25,8 @@ const expect = (subject: Locator | Desktop, { condition }: Options, holds = true
 const miss = (seen: string): NotYet => new NotYet(seen, 'expect_failed');
 export const plain = (text: string): string => text.replaceAll('\r\n', '\n').normalize('NFC');
 
-/** A file that is not text may still hold some. */
-export function readableText(bytes: Buffer): string {
-  try {
-    return decodeText(bytes, '', { fallback: 'windows-1252' });
-  } catch {
-    return bytes.toString();
-  }
-}
+/** A database, or a file in some code page, still shows its ASCII. Its other bytes match no letter. */
+export const readableText = decodeLoosely;
 
 async function checkFile(desktop: Desktop, path: string, check: Check, options: Options): Promise<void> {
   const { exists = true, contains, equals } = check;

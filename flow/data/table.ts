@@ -93,7 +93,7 @@ function assertShortLines(bytes: Buffer, file: string): void {
 export function parseTable(bytes: Uint8Array, file: string, wanted: string[]): Table {
   if (/^(504b0304|d0cf11e0)/.test(Buffer.from(bytes.subarray(0, 4)).toString('hex')))
     throw usageError(`${file} is a workbook, not CSV. Save the sheet as CSV.`);
-  const whole = decodeText(bytes, file, { fallback: 'windows-1252' });
+  const whole = decodeText(bytes, file);
   const [hint = '', stated] = /^"?sep=(.)"?\n/i.exec(whole) ?? [];
   // DOS programs end a file with Ctrl+Z.
   const text = Buffer.from(withoutPadding(whole.slice(hint.length, whole.endsWith('\x1a') ? -1 : undefined)));

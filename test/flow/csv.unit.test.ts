@@ -75,8 +75,7 @@ test('no two columns of the results have one heading', () => {
   expect(resultsHeader('id', ['ID'])).toContain('id,status,ID (read),');
 });
 
-test('Windows-1252, a sep= line, a stray quote and a single column are read', () => {
-  expect(cellsOf(Buffer.from('code;unit price\nZo\xeb;1,50 \x80', 'latin1'))).toEqual([['Zoë', '1,50 €']]);
+test('a sep= line, a stray quote and a single column are read', () => {
   expect(cellsOf('sep=|\ncode|unit price\n5" disk|007')).toEqual([['5" disk', '007']]);
   expect(cellsOf('code, unit price\na, "1,50"')).toEqual([['a', '1,50']]);
   expect(cellsOf('Amount\n1,50\na;b\n', ['amount'])).toEqual([['1,50'], ['a;b']]);
