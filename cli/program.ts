@@ -96,7 +96,9 @@ drivingCommand('test <flows...>', 'Run flow files, or folders of them, each on a
   .option('--workers <count>', 'run this many desktops at once (default: 1)', wholeNumber(1, 64))
   .option('--shard <i/n>', 'run only the i-th of n shares of the flows, or of the rows', shard)
   .option('--repeat <count>', 'run each flow this many times', wholeNumber(1, 10_000))
-  .option('--data <file>', "run the flow's steps once for each row of this CSV file")
+  .option('--data <file>', "run the flow's steps once for each row of this CSV or .xlsx file")
+  .option('--sheet <name>', "the workbook's sheet, if it has several")
+  .option('--encoding <name>', "the CSV file's code page, such as windows-1252 (default: UTF-8)")
   .option('--key <column>', 'the column that identifies a row, so that a corrected file can resume')
   .option('--resume', 'go on with the rows that the ledger does not have')
   .option(

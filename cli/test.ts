@@ -45,9 +45,11 @@ type Flags = WorkerFlags &
 const exitCodes = { done: 0, failed: 1, blocked: 3, error: 4 };
 const maxProblems = 50;
 
-function assertDataFlags({ data, key, resume, retryRow, skipRow, unsaved, repeat, workers = 1 }: Flags): void {
-  if (data === undefined && (key !== undefined || resume || retryRow || skipRow || unsaved))
-    throw usageError('--key, --resume, --retry-row, --skip-row and --unsaved are about rows of data. Add --data FILE.');
+function assertDataFlags(flags: Flags): void {
+  const { data, sheet, encoding, key, resume, retryRow, skipRow, unsaved, repeat, workers = 1 } = flags;
+  const aboutRows = { sheet, encoding, key, resume, 'retry-row': retryRow, 'skip-row': skipRow, unsaved };
+  const [stray] = Object.entries(aboutRows).find(([, value]) => value !== undefined) ?? [];
+  if (data === undefined && stray) throw usageError(`--${stray} is about rows of data. Add --data FILE.`);
   if (data === undefined) return;
   if (repeat !== undefined) throw usageError('--repeat would enter each row of --data again. Drop it.');
   if (workers > 1) throw usageError('--data enters rows in order on one desktop. Drop --workers, or use --shard.');

@@ -1,6 +1,5 @@
 // Works out, before anything starts, which rows of a data file are still to be entered.
 import { usageError } from '../../base/errors.ts';
-import { factsOf, readInput } from '../../base/files.ts';
 import { quote } from '../../base/text.ts';
 import type { RowVariables } from '../load.ts';
 import type { Flow } from '../parse.ts';
@@ -14,18 +13,19 @@ import {
   assertNoCopy,
   assertSameFlow,
   findPrecedents,
+  hasKeysAsWritten,
   isInDoubt,
   type Origin,
   originOf,
   placeLedger,
   type StartedLedger,
 } from './precedent.ts';
-import { digestOf, digestOfAll, idOf, inShard, type Row, type Sheet, toId, toSheet } from './rows.ts';
+import { digestOf, digestOfAll, idOf, inShard, type Keying, type Row, type Sheet, toId, toSheet } from './rows.ts';
+import { openSource, type SourceOptions } from './source.ts';
 import { assertCopiesExist } from './store.ts';
-import { dataLimits, parseTable, plainName, type Table } from './table.ts';
+import { plainName, type Table } from './table.ts';
 
-export type DataOptions = {
-  data: string;
+export type DataOptions = SourceOptions & {
   key?: string;
   resume?: boolean;
   retryRow?: string[];
@@ -38,30 +38,31 @@ export type DataOptions = {
 
 export type RowOutcome = Omit<RowEntry, 'id' | 'values'>;
 
-const maxDoubts = 20;
+/** `name` is what messages call the data. */
+type Settings = DataOptions & { name: string };
 
-async function readData(file: string): Promise<Buffer> {
-  const facts = await factsOf(file);
-  if (!facts || facts.isFolder) throw usageError(`${file} is not a file. Give --data the path of a CSV file.`);
-  if (facts.bytes > dataLimits.fileBytes) throw usageError(`${file} is larger than 50 MB. Split it.`);
-  return readInput(file);
-}
+const maxDoubts = 20;
 
 /**
  * A row that may be no entry stops the run, unless a person has said what it is, or an earlier run has dealt with it.
  * Gives those rows.
  */
-function settleDoubts(table: Table, wanted: string[], options: DataOptions, precedents: StartedLedger[]): Set<string> {
-  const { data, key, retryRow = [], skipRow = [] } = options;
+function settleDoubts(
+  table: Table,
+  wanted: string[],
+  options: Settings & Keying,
+  precedents: StartedLedger[],
+): Set<string> {
+  const { name, key, retryRow = [], skipRow = [] } = options;
   const named = new Set([...retryRow, ...skipRow].map(toId));
   const keyAt = key === undefined ? -1 : table.header.findIndex((heading) => plainName(heading) === plainName(key));
-  const doubts = Array.from(doubtsAbout(table, wanted), (doubt) => ({ ...doubt, id: idOf(doubt.row, keyAt) }));
+  const doubts = Array.from(doubtsAbout(table, wanted), (doubt) => ({ ...doubt, id: idOf(doubt.row, keyAt, options) }));
   const problems = doubts
     .filter(({ id }) => !named.has(id) && !precedents.some(({ rows }) => rows.has(id)))
     .slice(0, maxDoubts)
     .map(({ row, id, what, fix }) => {
       const otherwise = id === '' ? '' : ` If it is one entry as it stands, add --retry-row ${asArgument(id)}.`;
-      return `${data}, row ${row.number} (${quote(row.cells.join(table.delimiter))}): ${what}. ${fix}.${otherwise}`;
+      return `${name}, row ${row.number} (${quote(row.cells.join(table.delimiter ?? ' ').trim())}): ${what}. ${fix}.${otherwise}`;
     });
   if (problems.length > 0) throw new InvalidFlow(problems);
   return new Set(doubts.map(({ id }) => id));
@@ -76,11 +77,11 @@ export class DataRun {
   /** What a person should know of the rows that were entered earlier. */
   readonly warnings: string[] = [];
   readonly #origin: Origin;
-  readonly #options: DataOptions;
+  readonly #options: Settings;
   readonly #retried: Set<Row>;
   readonly #skipped: Set<Row>;
 
-  private constructor(origin: Origin, sheet: Sheet, ledger: Ledger, options: DataOptions, precedents: StartedLedger[]) {
+  private constructor(origin: Origin, sheet: Sheet, ledger: Ledger, options: Settings, precedents: StartedLedger[]) {
     this.#origin = origin;
     this.sheet = sheet;
     this.shard = options.shard;
@@ -88,7 +89,7 @@ export class DataRun {
     this.#options = options;
     this.rows = inShard(sheet, options.shard);
     if (precedents[0]) this.#assertSameData(precedents[0]);
-    assertNoAlteredKeys(precedents, sheet, options.data);
+    assertNoAlteredKeys(precedents, sheet, options.name);
     this.#warnOfChanges();
     this.#retried = new Set(options.retryRow?.flatMap((id) => this.#named('--retry-row', id)));
     this.#skipped = new Set(options.skipRow?.flatMap((id) => this.#named('--skip-row', id)));
@@ -101,9 +102,10 @@ export class DataRun {
 
   /** It reserves the ledger, but writes nothing. */
   static async open(flow: Flow, variables: RowVariables, given: DataOptions): Promise<DataRun> {
-    const options = { ...given, resume: given.resume || Boolean(given.retryRow ?? given.skipRow ?? given.unsaved) };
-    const bytes = await readData(options.data);
-    const { path, stranger } = await placeLedger(flow, options);
+    const source = await openSource(given);
+    const resume = given.resume || Boolean(given.retryRow ?? given.skipRow ?? given.unsaved);
+    const options = { ...given, name: source.name, resume };
+    const { path, stranger } = await placeLedger(flow, source, options);
     const ledger = await Ledger.open(path);
     try {
       const precedents = await findPrecedents(ledger, options.shard);
@@ -112,7 +114,7 @@ export class DataRun {
       if (precedent) assertSameFlow(precedent, flow, origin);
       if (ledger.rows.size > 0 && !options.resume)
         throw usageError(
-          `${ledger.path} shows that ${options.data} was run before. Go on with --resume, or delete that ledger to enter every row again.`,
+          `${ledger.path} shows that ${options.name} was run before. Go on with --resume, or delete that ledger to enter every row again.`,
         );
       const earlier = precedent?.opening;
       const key = options.key ?? earlier?.key;
@@ -122,16 +124,17 @@ export class DataRun {
         );
       await assertCopiesExist(ledger);
       const wanted = [...variables.keys(), ...(key ? [key] : [])];
-      const table = parseTable(bytes, options.data, wanted);
-      const doubted = settleDoubts(table, wanted, { ...options, key }, precedents);
+      const table = await source.read(wanted);
+      const keying = { key, asWritten: hasKeysAsWritten(precedents) };
+      const doubted = settleDoubts(table, wanted, { ...options, ...keying }, precedents);
       const named = [...(given.retryRow ?? []), ...(given.skipRow ?? [])].map(toId);
       if (stranger && (given.resume || given.unsaved || named.some((id) => !doubted.has(id))))
         throw usageError(
-          `There is no ${path} to resume, but there is ${stranger}. If a file was renamed, give it its earlier name. For new rows, drop --resume, --retry-row and --skip-row, or give them a folder of their own.`,
+          `There is no ${path} to resume, but there is ${stranger}. If a file was renamed, or a sheet, give it its earlier name. For new rows, drop --resume, --retry-row and --skip-row, or give them a folder of their own.`,
         );
-      const wishes = { variables, key, given: Object.keys(options.var ?? {}), secrets: flow.secrets };
-      const sheet = toSheet(table, options.data, wishes);
-      if (!precedent) await assertNoCopy(flow, sheet, options.data);
+      const wishes = { ...keying, variables, given: Object.keys(options.var ?? {}), secrets: flow.secrets };
+      const sheet = toSheet(table, options.name, wishes);
+      if (!precedent) await assertNoCopy(flow, sheet, source);
       const batch = new DataRun(origin, sheet, ledger, options, precedents);
       if (batch.lacksCopies && flow.keep.length > 0)
         batch.warnings.push(
@@ -155,10 +158,10 @@ export class DataRun {
   }
 
   #assertSameData({ path, opening }: StartedLedger): void {
-    const { data } = this.#options;
+    const { name } = this.#options;
     if (opening.data !== this.#fingerprint())
       throw usageError(
-        `${data} has changed since ${path} was begun, and without --key its rows cannot be told apart. Restore it, or move the rows that are still to be entered to a new file.`,
+        `${name} has changed since ${path} was begun, or is read with another --encoding, and without --key its rows cannot be told apart. Restore it, or move the rows that are still to be entered to a new file.`,
       );
   }
 
@@ -166,7 +169,17 @@ export class DataRun {
     const { ledger, sheet } = this;
     const { vars } = ledger.opening ?? {};
     if (sheet.unused.length > 0)
-      this.warnings.push(`No step uses these columns of ${this.#options.data}: ${sheet.unused.map(quote).join(', ')}.`);
+      this.warnings.push(`No step uses these columns of ${this.#options.name}: ${sheet.unused.map(quote).join(', ')}.`);
+    const sample =
+      this.#options.encoding &&
+      sheet.rows
+        .values()
+        .flatMap(({ cells }) => cells)
+        .find((cell) => /[\x80-\uffff]/.test(cell));
+    if (sample)
+      this.warnings.push(
+        `${this.#options.name} is read with values such as ${quote(sample)}. If that is garbled, --encoding is wrong.`,
+      );
     if (ledger.rows.size > 0 && vars !== undefined && vars !== this.#origin.vars)
       this.warnings.push(
         `The last run had other --var values. Its rows are not entered again, unless you delete ${ledger.path}.`,
@@ -176,7 +189,7 @@ export class DataRun {
       if (entry.type !== 'done' && !isInDoubt(entry)) continue;
       const row = present.get(entry.id);
       const was = `Row ${quote(entry.id)} ${entry.type === 'done' ? 'was' : 'may have been'} entered`;
-      if (!row) this.warnings.push(`${was}, and is no longer in ${this.#options.data}.`);
+      if (!row) this.warnings.push(`${was}, and is no longer in ${this.#options.name}.`);
       else if (entry.type === 'done' && entry.values !== digestOf(row, sheet.header))
         this.warnings.push(`${was} with other values than it has now. It is not entered again: correct it in the app.`);
     }
@@ -185,10 +198,10 @@ export class DataRun {
   /** Nothing for another shard's row, as all shards are given the same options. */
   #named(flag: string, id: string): Row[] {
     const { key, rows } = this.sheet;
-    const { data } = this.#options;
+    const { name } = this.#options;
     const row = rows.find((each) => each.id === toId(id));
     if (!row)
-      throw usageError(`${flag} ${id}: There is no such row in ${data}. Give its ${key ? quote(key) : 'number'}.`);
+      throw usageError(`${flag} ${id}: There is no such row in ${name}. Give its ${key ? quote(key) : 'number'}.`);
     if (!this.rows.includes(row)) {
       this.warnings.push(`${flag} ${id}: That row is another shard's, so nothing changes here.`);
       return [];

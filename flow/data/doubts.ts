@@ -1,6 +1,6 @@
-// Finds the rows of a table that may be no entries: a header, units, totals, a footer, or rows that a quote has joined.
+// Finds the rows of a table that may be no entries: hidden ones, a header, units, totals, a footer, or joined rows.
 import { quote } from '../../base/text.ts';
-import { isFilled, plainName, type Table, type TableRow } from './table.ts';
+import { countNamed, isFilled, plainName, type Table, type TableRow } from './table.ts';
 
 /** `fix` says how to mend the file. */
 export type Doubt = { row: TableRow; what: string; fix: string };
@@ -43,10 +43,20 @@ function figureColumns({ cells }: TableRow, { counts }: Survey, least: number): 
   });
 }
 
-const joinedRows: Rule = ({ cells, line }, _index, { delimiter, width, counts }) => {
+const hidden: Rule = ({ isHidden }) =>
+  isHidden
+    ? { what: 'It is hidden or filtered out', fix: 'Show it, or copy the rows that are meant to a new sheet' }
+    : undefined;
+
+const ruledLine: Rule = ({ cells }) =>
+  cells.filter(isFilled).every((cell) => /^\s*:?[-=]{3}[-=+:\s]*$/.test(cell))
+    ? { what: 'It looks like a ruled line', fix: 'Remove it' }
+    : undefined;
+
+const joinedRows: Rule = ({ cells, line = 0 }, _index, { delimiter, width, counts }) => {
   const broken = cells.findIndex((cell) => cell.includes('\n'));
   const parts = cells[broken]?.split('\n') ?? [];
-  if (parts.length === 0) return undefined;
+  if (!delimiter || parts.length === 0) return undefined;
   const lines = parts.map((part, at) => [
     ...(at === 0 ? cells.slice(0, broken) : []),
     ...part.split(delimiter),
@@ -81,8 +91,7 @@ const joinedRows: Rule = ({ cells, line }, _index, { delimiter, width, counts })
 };
 
 const trueHeader: Rule = ({ cells }, _index, { header, wanted }) => {
-  const named = (row: string[]): number => new Set(row.map(plainName).filter((name) => wanted.has(name))).size;
-  if (cells.some(isFigure) || named(cells) < Math.max(named(header), 1)) return undefined;
+  if (cells.some(isFigure) || countNamed(cells, wanted) < Math.max(countNamed(header, wanted), 1)) return undefined;
   return {
     what: `It looks like the header, but ${quote(header.filter(isFilled).join(', '))} above it was taken for that`,
     fix: 'Remove the title',
@@ -121,6 +130,7 @@ const totals: Rule = (row, index, survey) => {
   );
   const isFirstWord = index > 0 && survey.width > 1 && label === cells.find(isFilled)?.trim();
   const isTotal =
+    row.isSum ||
     (isFirstWord && (hasFigure || hasGap) && onlyTotal.test(label ?? '')) ||
     (isFirstWord && hasFigure && (hasGap || isNearEnd) && kindOfTotal.test(label ?? '')) ||
     (isFirstWord && hasFigure && hasGap && holdsTotal.test(label ?? '')) ||
@@ -142,7 +152,7 @@ const footer: Rule = (_row, index, { rows, counts }) => {
   return isFooter ? { what: 'It looks like a footer', fix: 'Remove it' } : undefined;
 };
 
-const rules = [joinedRows, trueHeader, units, totals, footer];
+const rules = [hidden, joinedRows, ruledLine, trueHeader, units, totals, footer];
 
 /** `wanted` are the names of the columns that the flow uses. */
 export function* doubtsAbout(table: Table, wanted: string[]): Generator<Doubt> {

@@ -6,8 +6,10 @@ import { quote } from '../../base/text.ts';
 import type { Flow } from '../parse.ts';
 import type { Shard } from '../results.ts';
 import { suiteDigest } from '../suite.ts';
+import { withoutFormula } from './csv.ts';
 import { Ledger, type Opening, type RowEntry } from './ledger.ts';
 import { digest, digestOf, type Sheet } from './rows.ts';
+import type { Source } from './source.ts';
 
 /** Whether the app may have the row, though it is not done. */
 export const isInDoubt = (entry?: RowEntry): boolean =>
@@ -23,6 +25,8 @@ async function ledgersBeside(data: string): Promise<FoundLedger[]> {
   });
 }
 
+const isOf = ({ stem }: Source, { other }: FoundLedger): boolean => other.startsWith(`${stem}.`);
+
 const nameOf = ({ file }: Flow): string => basename(file).replace(/\.ya?ml$/i, '');
 
 /** A flow's digest covers its file's name. */
@@ -30,13 +34,13 @@ const hasContent = (flow: Flow, noted: Origin['flow']): boolean =>
   suiteDigest([{ ...flow, file: noted.path }]) === noted.digest;
 
 /** The name under which this flow's ledgers of the data are kept. A flow that was renamed goes on with its first. */
-async function stemOfLedgers(flow: Flow, options: Placing, found: FoundLedger[]): Promise<string> {
+async function stemOfLedgers(flow: Flow, source: Source, options: Placing, found: FoundLedger[]): Promise<string> {
   const { data } = options;
-  const stem = `${basename(data)}.${nameOf(flow)}`;
+  const stem = `${source.stem}.${nameOf(flow)}`;
   if (found.some(({ other }) => other === stem)) return stem;
   const now = originOf(flow, options);
   let orphan: string | undefined;
-  for (const { other, path } of found.filter((each) => each.other.startsWith(`${basename(data)}.`))) {
+  for (const { other, path } of found.filter((each) => isOf(source, each))) {
     const { opening, rows } = await Ledger.peek(path);
     if (!opening?.flow || rows.size === 0) continue;
     const isGone = !(await factsOf(join(dirname(data), opening.flow.path)));
@@ -55,10 +59,14 @@ type Placing = { data: string; shard?: Shard; var?: Record<string, string> };
  * Beside the data, so that neither the working folder nor --out decides whether it is found again. Where none was begun,
  * `stranger` is one of the same flow or the same data.
  */
-export async function placeLedger(flow: Flow, options: Placing): Promise<{ path: string; stranger?: string }> {
+export async function placeLedger(
+  flow: Flow,
+  source: Source,
+  options: Placing,
+): Promise<{ path: string; stranger?: string }> {
   const { data, shard } = options;
   const found = await ledgersBeside(data);
-  const stem = await stemOfLedgers(flow, options, found);
+  const stem = await stemOfLedgers(flow, source, options, found);
   const own = `${stem}${shard ? `.${shard.index}of${shard.count}` : ''}.ledger.jsonl`;
   const begun = found.filter(({ other }) => other === stem);
   const otherwise = begun.find(({ count }) => count !== shard?.count.toString());
@@ -66,9 +74,7 @@ export async function placeLedger(flow: Flow, options: Placing): Promise<{ path:
     throw usageError(
       `${otherwise.path} shows that these rows were begun ${otherwise.count ? `in ${otherwise.count} shards` : 'without --shard'}. Go on in the same way.`,
     );
-  const related = found.find(
-    ({ other }) => other.endsWith(`.${nameOf(flow)}`) || other.startsWith(`${basename(data)}.`),
-  );
+  const related = found.find((each) => each.other.endsWith(`.${nameOf(flow)}`) || isOf(source, each));
   return { path: join(dirname(data), own), stranger: begun.length === 0 ? related?.path : undefined };
 }
 
@@ -108,9 +114,9 @@ export function assertSameFlow({ path, opening: { flow } }: StartedLedger, now: 
 }
 
 /** A copy of a data file, or that file under a new name, has no ledger, and would be entered again. */
-export async function assertNoCopy(flow: Flow, { rows, header }: Sheet, data: string): Promise<void> {
-  const others = (await ledgersBeside(data)).filter(
-    ({ other }) => other.endsWith(`.${nameOf(flow)}`) && !other.startsWith(`${basename(data)}.`),
+export async function assertNoCopy(flow: Flow, { rows, header }: Sheet, source: Source): Promise<void> {
+  const others = (await ledgersBeside(source.data)).filter(
+    (each) => each.other.endsWith(`.${nameOf(flow)}`) && !isOf(source, each),
   );
   const present = new Set(others.length > 0 ? rows.map((row) => digestOf(row, header)) : []);
   for (const { path } of others) {
@@ -119,22 +125,42 @@ export async function assertNoCopy(flow: Flow, { rows, header }: Sheet, data: st
     );
     if (entered.length > 0 && entered.every(({ values }) => present.has(values)))
       throw usageError(
-        `${data} holds every row that ${path} shows as entered. If the file was renamed or copied, give it the earlier name and use --resume. To enter these rows again, move that ledger to another folder.`,
+        `${source.name} holds every row that ${path} shows as entered. If it was renamed or copied, give it the earlier name and use --resume. To enter these rows again, move that ledger to another folder.`,
       );
   }
 }
 
-/** Saving in a spreadsheet turns 007 into 7, which would pass for a new row, perhaps of another shard. */
-export function assertNoAlteredKeys(ledgers: Ledger[], { rows }: Sheet, data: string): void {
-  const loosely = (id: string): string => id.toLowerCase().replace(/^'?0*/, '');
+/** A ledger that knows a row by a key such as `="007"` goes on so, or that row would pass for a new one. */
+export const hasKeysAsWritten = (ledgers: Ledger[]): boolean =>
+  ledgers.some(({ rows }) => rows.keys().some((id) => withoutFormula(id) !== id));
+
+/** What is left of a key however it is saved or read. Two keys with a trace in common may be one. */
+function tracesOf(id: string): string[] {
+  const key = withoutFormula(id);
+  // A spreadsheet turns 007 into 7, and a number's format adds marks.
+  const saved = key.toLowerCase().replace(/^'?0*/, '');
+  const numbers = [saved, saved.replace(/[.,]0+$/, '')].map((each) => each.replaceAll(/(?<=\d)[.,'’ ](?=\d)/g, ''));
+  // In another code page a letter can become a space, join the letter before it, or take the next byte with it.
+  const words = key.replaceAll(/[@-\uffff]+/g, (word) => (/[\x80-\uffff]/.test(word) ? '' : word));
+  return [...numbers, words.replaceAll(' ', ''), key.replaceAll(/[ \x80-\uffff]/g, '')];
+}
+
+/** A key that was saved or read in another way would pass for a new row, perhaps of another shard. */
+export function assertNoAlteredKeys(ledgers: Ledger[], { rows }: Sheet, name: string): void {
   const present = new Set(rows.map(({ id }) => id));
-  const unseen = rows.filter(({ id }) => !ledgers.some((ledger) => ledger.rows.has(id)));
-  const fresh = new Map(unseen.map(({ id }) => [loosely(id), id]));
-  for (const entry of ledgers.flatMap((ledger) => [...ledger.rows.values()])) {
-    const twin = fresh.get(loosely(entry.id));
-    if (twin === undefined || present.has(entry.id) || (entry.type === 'failed' && !isInDoubt(entry))) continue;
+  const gone = ledgers
+    .flatMap((ledger) => [...ledger.rows.values()])
+    .filter((entry) => !present.has(entry.id) && (entry.type !== 'failed' || isInDoubt(entry)));
+  const byTrace = new Map(gone.flatMap((entry) => tracesOf(entry.id).map((trace) => [trace, entry])));
+  for (const { id } of gone.length > 0 ? rows : []) {
+    if (ledgers.some((ledger) => ledger.rows.has(id))) continue;
+    const [entry] = tracesOf(id).flatMap((trace) => byTrace.get(trace) ?? []);
+    if (!entry) continue;
+    const otherwise = /[\x80-\uffff]/.test(entry.id + id)
+      ? ', and give the --encoding that it was read with. If these are two rows, put the first back'
+      : '';
     throw usageError(
-      `Row ${quote(entry.id)} ${entry.type === 'done' ? 'was' : 'may have been'} entered, and ${data} now has ${quote(twin)} in its place. Write the key as it was.`,
+      `Row ${quote(entry.id)} ${entry.type === 'done' ? 'was' : 'may have been'} entered, and ${name} now has ${quote(id)} in its place. Write the key as it was${otherwise}.`,
     );
   }
 }

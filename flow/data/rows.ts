@@ -22,14 +22,17 @@ export type Sheet = {
   unused: string[];
 };
 
-type Needs = { variables: RowVariables; given: string[]; secrets: string[]; key?: string };
+/** With `asWritten`, the key of a cell `="007"` is all of that. */
+export type Keying = { key?: string; asWritten: boolean };
+
+type Needs = Keying & { variables: RowVariables; given: string[]; secrets: string[] };
 
 export const digest = (value: unknown): string =>
   createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 32);
 
 /** Ledgers store this, so it must never change. The order of columns does not count, nor does an empty cell. */
-export function digestOf({ cells }: Row, header: string[]): string {
-  return digest(cells.flatMap((cell, at) => (cell === '' ? [] : [`${plainName(header[at] ?? '')}=${cell}`])).sort());
+export function digestOf({ cells, written = cells }: Row, header: string[]): string {
+  return digest(written.flatMap((cell, at) => (cell === '' ? [] : [`${plainName(header[at] ?? '')}=${cell}`])).sort());
 }
 
 /** Ledgers store this too. */
@@ -47,8 +50,8 @@ export function inShard({ rows, key }: Sheet, shard: Shard | undefined): Row[] {
 export const toId = (key: string): string => key.trim().normalize('NFC');
 
 /** `keyAt` is -1 where there is no key. */
-export const idOf = ({ number, cells }: TableRow, keyAt: number): string =>
-  keyAt === -1 ? String(number) : toId(cells[keyAt] ?? '');
+export const idOf = ({ number, cells, written = cells }: TableRow, keyAt: number, { asWritten }: Keying): string =>
+  keyAt === -1 ? String(number) : toId((asWritten ? written : cells)[keyAt] ?? '');
 
 function keyProblems(rows: Row[], file: string, key: string): string[] {
   const first = new Map<string, number>();
@@ -61,7 +64,8 @@ function keyProblems(rows: Row[], file: string, key: string): string[] {
   });
 }
 
-export function toSheet({ header, rows }: Table, file: string, { variables, given, secrets, key }: Needs): Sheet {
+export function toSheet({ header, rows }: Table, file: string, needs: Needs): Sheet {
+  const { variables, given, secrets, key } = needs;
   const problems: string[] = [];
   const find = (name: string): number | undefined => {
     const [at, other] = header.flatMap((heading, index) => (plainName(heading) === plainName(name) ? [index] : []));
@@ -87,7 +91,7 @@ export function toSheet({ header, rows }: Table, file: string, { variables, give
     problems.push(`${secret} is a secret, which only the environment can set. Remove that column from ${file}.`);
   const keyAt = key === undefined ? undefined : find(key);
   if (key !== undefined && keyAt === undefined) problems.push(`${missing(key)} Name one of them in --key.`);
-  const named = rows.map((row) => ({ ...row, id: idOf(row, keyAt ?? -1) }));
+  const named = rows.map((row) => ({ ...row, id: idOf(row, keyAt ?? -1, needs) }));
   const heading = keyAt === undefined ? undefined : header[keyAt];
   const all = [...problems, ...(heading === undefined ? [] : keyProblems(named, file, heading))];
   if (all.length > 0) throw new InvalidFlow(all);

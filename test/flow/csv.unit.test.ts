@@ -1,14 +1,17 @@
 import { parse } from 'csv-parse/sync';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { decodeText } from '../../base/decode.ts';
+import { parseCsv } from '../../flow/data/csv.ts';
 import { doubtsAbout } from '../../flow/data/doubts.ts';
 import { csvLine, resultsHeader, resultsLine } from '../../flow/data/results-csv.ts';
-import { parseTable } from '../../flow/data/table.ts';
+import { plainName } from '../../flow/data/table.ts';
 
 const settings = { seed: 6, numRuns: 300 };
-const cell = fc.string({ unit: fc.constantFrom(...'a0 7,;\t"\n=+-@\'.é€名😀'), maxLength: 8 });
+const cell = fc.string({ unit: fc.constantFrom(...'a0 7|,;\t"\n=+-@\'.é€名😀'), maxLength: 8 });
+const value = cell.filter((text) => !text.startsWith('="'));
 const read = (text: string | Buffer, wanted = ['code', 'unit price']) =>
-  parseTable(Buffer.from(text), 'rows.csv', wanted);
+  parseCsv(decodeText(Buffer.from(text), 'rows.csv'), 'rows.csv', new Set(wanted.map(plainName)));
 const cellsOf = (...args: Parameters<typeof read>) => read(...args).rows.map(({ cells }) => cells);
 
 const encoders = [
@@ -20,8 +23,8 @@ const encoders = [
 
 test('values come back as written, however a spreadsheet saved them', async () => {
   const saving = fc.record({
-    rows: fc.array(fc.tuple(cell, cell), { maxLength: 6 }),
-    delimiter: fc.constantFrom(',', ';', '\t'),
+    rows: fc.array(fc.tuple(value, value), { maxLength: 6 }),
+    delimiter: fc.constantFrom(',', ';', '\t', '|'),
     newline: fc.constantFrom('\n', '\r\n', '\r'),
     encode: fc.constantFrom(...encoders),
     title: fc.constantFrom([], [['Prices, as of May; draft', '']], [['Code'], ['', '']]),
@@ -84,7 +87,9 @@ test('a sep= line, a stray quote and a single column are read', () => {
 test.each([
   ['code,unit price\n\x1b[32ma,1', 'row 2: It holds a control character'],
   ['', 'rows.csv is empty'],
-  ['PK\x03\x04', 'is a workbook'],
+  ['<html><table>', 'is a web page'],
+  ['code,unit price,note\na,="1,50"', 'row 2: The delimiter cuts a value'],
+  ['code,unit price\na,\x81', 'or check --encoding'],
   ['code,unit price\na,1\nb,"2\nc,3', 'row 3: A quote is not closed'],
   ['code,unit price\na,1,50', 'row 2: It has more cells'],
   ['code,unit price\na,1\nTotal: 1', 'row 3: It ends before the column unit price'],
