@@ -49,7 +49,7 @@ const hidden: Rule = ({ isHidden }) =>
     : undefined;
 
 const ruledLine: Rule = ({ cells }) =>
-  cells.filter(isFilled).every((cell) => /^\s*:?[-=]{3}[-=+:\s]*$/.test(cell))
+  cells.filter(isFilled).every((cell) => /^\s*:?[-=]{2}[-=+:\s]*$/.test(cell))
     ? { what: 'It looks like a ruled line', fix: 'Remove it' }
     : undefined;
 

@@ -84,6 +84,12 @@ test('a sep= line, a stray quote and a single column are read', () => {
   expect(cellsOf('Amount\n1,50\na;b\n', ['amount'])).toEqual([['1,50'], ['a;b']]);
 });
 
+test('a pipe parts cells only where the header needs that', () => {
+  expect(cellsOf('code | unit price\na | 1,50')).toEqual([['a', '1,50']]);
+  expect(cellsOf('code\na|b|c\ncode|d', ['code'])).toEqual([['a|b|c'], ['code|d']]);
+  expect(cellsOf('name\na|b', [])).toEqual([['a|b']]);
+});
+
 test.each([
   ['code,unit price\n\x1b[32ma,1', 'row 2: It holds a control character'],
   ['', 'rows.csv is empty'],
@@ -110,6 +116,7 @@ test.each([
   ['supplier,amount,note\nA,100,x\nB,200,y\nTotal incl. VAT,357,', /^4: .*totals/],
   ['supplier,amount\nA,100\nTotal EUR,100', /^3: .*totals/],
   ['supplier,amount\nA,1\nB,4\nB,5\nB Total,9', /^5: .*totals/],
+  ['|supplier|amount|\n|---|--:|\n|A|1|', /^2: .*ruled line/],
   ['supplier,amount\n,EUR\nA,1', /^2: .*units/],
   ['supplier,amount\nname,euros\nA,1\nB,2.50', /^2: .*units/],
   ['supplier,amount\n(text),(text)\nA,b', /^2: .*units/],

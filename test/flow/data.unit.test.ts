@@ -1,10 +1,10 @@
 import { appendFileSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { DataRun, type DataOptions } from '../../flow/data/batch.ts';
+import type { DataOptions } from '../../flow/data/batch.ts';
 import { Ledger } from '../../flow/data/ledger.ts';
-import { loadFlow, type RowVariables } from '../../flow/load.ts';
 import { deskhand } from '../support/cli.ts';
+import { due, finishAll, withBatch } from './batches.ts';
 import { project } from './project.ts';
 
 const flow = 'vars: { amount: 1 }\nsteps:\n  - type: "${code} ${amount}"\n';
@@ -19,21 +19,6 @@ const firstFormat = `{"type":"opened","version":1,"key":"Code","at":"2026-12-25T
 {"type":"started","id":"c","values":"0"}
 `;
 
-async function withBatch<Result>(
-  folder: string,
-  options: Partial<DataOptions> & { flow?: string },
-  use: (batch: DataRun) => Result,
-) {
-  const rowVariables: RowVariables = new Map();
-  const loaded = await loadFlow(join(folder, options.flow ?? 'add.yaml'), { rowVariables });
-  const batch = await DataRun.open(loaded, rowVariables, { data: join(folder, 'rows.csv'), ...options });
-  try {
-    return await use(batch);
-  } finally {
-    batch.ledger.close();
-  }
-}
-const due = (batch: DataRun) => batch.rows.filter((row) => batch.isDue(row)).map(({ id }) => id);
 const begun = (more = {}) => project({ 'add.yaml': flow, 'rows.csv': rows, [ledgerName]: firstFormat, ...more });
 
 test('a ledger of the first release resumes, wherever its last line was cut', async () => {
@@ -96,10 +81,6 @@ test('shards share out every row once, and a key keeps its shard', async () => {
   expect(moved.map((ids) => ids.filter((id) => id !== 'new'))).toEqual(await shares(rows));
 });
 
-const finishAll = async (batch: DataRun) => {
-  await batch.begin();
-  await batch.record(batch.rows.map((row) => [row, { type: 'done' }]));
-};
 const shardOf = (index: number) => ({ key: 'code', resume: true, shard: { index, count: 2 } });
 
 test.each([{ resume: true }, { skipRow: ['b'] }, { retryRow: ['b'] }, shardOf(1)])(
@@ -192,6 +173,8 @@ test.each([
   ['--data rows.csv --repeat 2', '--repeat would enter'],
   ['--data rows.csv --workers 2', 'Drop --workers'],
   ['--resume', 'Add --data'],
+  ['--sheet May', 'Add --data'],
+  ['--encoding gbk', 'Add --data'],
   ['--heal', '--heal needs a model'],
 ])('%s is refused', async (args, message) => {
   const ended = await deskhand(['test', 'add.yaml', ...args.split(' ')], { cwd: begun() });

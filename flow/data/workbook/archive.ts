@@ -8,8 +8,9 @@ import { quote } from '../../../base/text.ts';
 const limits = {
   parts: [10_000, '10,000 parts'],
   bytes: [200 * 2 ** 20, '200 MB once it is unpacked'],
-  cells: [5_000_000, '5 million cells, counting the empty ones among its values'],
-  strings: [5_000_000, '5 million texts'],
+  tags: [12_000_000, '12 million XML tags'],
+  cells: [2_500_000, '2.5 million cells, counting the empty ones among its values'],
+  strings: [2_500_000, '2.5 million texts'],
   stored: [50_000_000, '50 million characters'],
   shown: [50_000_000, '50 million characters'],
   settings: [500_000, '500,000 styles, merges and other settings'],
@@ -85,7 +86,7 @@ export class Archive {
     // The stream fails as soon as it gives more than this.
     this.spend('bytes', entry.uncompressedSize);
     const path: string[] = [];
-    let [text, sinceTag, checksum] = ['', 0, 0];
+    let [text, tags, sinceTag, checksum] = ['', 0, 0, 0];
     const parser = new SAXParser(true, { position: false, strictEntities: true, maxTagDepth: 64 });
     parser.onerror = (error) => {
       throw error;
@@ -101,7 +102,7 @@ export class Archive {
       listener.open?.(tag, attributes, path.at(-1));
       path.push(tag);
       text = '';
-      sinceTag = 0;
+      tags++;
     };
     parser.onclosetag = () => {
       const tag = path.pop() ?? '';
@@ -114,9 +115,11 @@ export class Archive {
       // A part that is not packed comes as one chunk.
       for (let at = 0; at < chunk.length; at += 2 ** 16) {
         const piece = chunk.subarray(at, at + 2 ** 16);
-        sinceTag += piece.length;
-        if (sinceTag > maxBytesBetweenTags) throw new Error(`${part} has a value of more than 1 MB`);
+        tags = 0;
         parser.write(decoder.decode(piece, { stream: true }));
+        this.spend('tags', tags);
+        sinceTag = tags > 0 ? 0 : sinceTag + piece.length;
+        if (sinceTag > maxBytesBetweenTags) throw usageError(`${this.file} has a value of more than 1 MB. Shorten it.`);
         if (listener.isDone?.()) return;
       }
     }

@@ -1,22 +1,21 @@
 // Gives a cell's value as a sheet shows it, or says why that is not sure or would lose some of the value.
-import { addLocale, format, getFormatDateInfo, getFormatFromId, isValidFormat, tokenize } from 'numfmt';
+import { format, getFormatDateInfo, getFormatFromId, getFormatInfo, getLocale, isValidFormat, tokenize } from 'numfmt';
 import { quote } from '../../../base/text.ts';
 import type { NumberFormat } from './parts.ts';
 
 /** With a `fault`, which ends with its fix, the text must not be entered. */
 export type Shown = { text: string; fault?: string };
 
-/** `tag` is the name under which the formatter knows the marks of its numbers. */
-export type Region = { tag: string; isEnglish: boolean };
+/** `decimalMark` is missing where the formatter and Unicode's data disagree on it. */
+export type Region = { locale: string; decimalMark?: string };
 
-/** `locale` is a name such as de_DE.UTF-8. */
-export function regionOf(locale = ''): Region {
-  const [name = 'en_US'] = /^[a-z]{2,3}(_[A-Z]{2})?/.exec(locale) ?? [];
-  const tag = name.replace('_', '-');
-  const parts = new Intl.NumberFormat(tag, { numberingSystem: 'latn' }).formatToParts(1_234_567.5);
-  const mark = (kind: string): string => parts.find(({ type }) => type === kind)?.value.replace(/\s/, ' ') ?? '';
-  addLocale({ decimal: mark('decimal'), group: mark('group') }, tag);
-  return { tag, isEnglish: /^en\b/.test(tag) };
+type Token = ReturnType<typeof tokenize>[number];
+
+/** `name` is one such as de_DE.UTF-8. */
+export function regionOf(name = ''): Region {
+  const locale = /^[a-z]{2,3}(_[A-Z]{2})?/.exec(name)?.[0].replace('_', '-') ?? 'en-US';
+  const mark = getLocale(locale)?.decimal ?? '.';
+  return { locale, decimalMark: (1.5).toLocaleString(locale) === `1${mark}5` ? mark : undefined };
 }
 
 const days1904 = 1462;
@@ -28,66 +27,80 @@ const fixedIds = new Set([0, 1, 2, 3, 4, 9, 10, 11, 12, 13, 18, 19, 20, 21, 45, 
 /** These differ only in how they show a negative number. */
 const signedIds = new Set([37, 38, 39, 40, 41, 43]);
 
-const reformat = 'Give the column a format of its own, such as yyyy-mm-dd or 0.00';
+const reformat = 'Give the column a custom format, such as yyyy-mm-dd or 0.00';
 const regional = `Its format follows the settings of the computer that opens it, so its look is not known. ${reformat}`;
 
-/** A tag such as `[$€-407]` has a symbol, and a code for the language, the calendar and the digits. */
-const splitTag = (tag: string): [symbol: string, code: string] => {
-  const [symbol = '', ...code] = tag.split('-');
-  return [symbol, code.join('-')];
-};
+/** A tag such as `[$€-407]` has a symbol, and then a code for the language, the calendar and the digits. */
+const symbolOf = (tag: string): string => tag.replace(/-.*/s, '');
 
-/** Above its language, a code has a byte for the calendar and one for the digits. 0 and 1 are the Western ones. */
-const isOtherCalendar = (code: string): boolean =>
-  code.includes(',') || (/^[\da-f]+$/i.test(code) && (Number.parseInt(code, 16) & 0xfe_fe_00_00) !== 0);
+function codeIn(tokens: Token[]): string | number | undefined {
+  const [code] = tokens.flatMap(({ type, value }) => (type === 'LOCALE' && /-(.+)/.exec(value)?.[1]) || []);
+  return code !== undefined && /^[\da-f]+$/i.test(code) ? Number.parseInt(code, 16) : code;
+}
 
-type Token = ReturnType<typeof tokenize>[number];
-
-function faultOfTokens(tokens: Token[], { isEnglish }: Region): string | undefined {
-  const codes = tokens.filter(({ type }) => type === 'LOCALE').map(({ value }) => splitTag(value)[1]);
-  if (codes.some((code) => /^(f[48]00|x-sys.*)$/i.test(code))) return regional;
-  const dateParts = tokens.filter(({ type }) => type === 'DATETIME').map(({ value }) => value);
-  const hasWords = dateParts.some((part) => /^(mmm|ddd)/i.test(part)) || tokens.some(({ type }) => type === 'AMPM');
+function faultOfTokens(tokens: Token[], language: string | number): string | undefined {
+  const has = (type: Token['type'], like = /^/): boolean =>
+    tokens.some((token) => token.type === type && like.test(token.value));
+  if (has('LOCALE', /-(f[48]00|x-sys.*)$/i)) return regional;
+  // Above its language, a number has a byte for the calendar and one for the digits. 0 and 1 are the Western ones.
+  const [isWestern, isEnglish] =
+    typeof language === 'number'
+      ? [(language & 0xfe_fe_00_00) === 0, (language & 0x3_ff) === 9]
+      : [!language.includes(','), /^en(?![a-z])/i.test(language)];
   const isForeign =
-    tokens.some(({ type }) => ['CALENDAR', 'DBNUM', 'NATNUM', 'MODIFIER'].includes(type)) ||
-    dateParts.some((part) => /^[abeg]/i.test(part)) ||
-    codes.some(isOtherCalendar) ||
-    (hasWords && !(codes.length > 0 ? codes.every((code) => /^([\da-f]*[048c]09|en\b.*)$/i.test(code)) : isEnglish));
-  return isForeign ? `Its format has the words, digits or calendar of another language. ${reformat}` : undefined;
+    !isWestern ||
+    (['CALENDAR', 'DBNUM', 'NATNUM', 'MODIFIER'] as const).some((type) => has(type)) ||
+    has('DATETIME', /^[abeg]/i) ||
+    (!isEnglish && (has('DATETIME', /^(mmm|ddd)/i) || has('AMPM')));
+  if (isForeign) return `Its format has the words, digits or calendar of another language. ${reformat}`;
+  // Letters that are text stand in quotes. Bare ones are some program's own codes, such as WW for the week.
+  return has('CHAR', /^[gjnqrw]/i) ? `Its format has a code that is not understood. ${reformat}` : undefined;
 }
 
 /** Leaves out what only aligns a column, and the language, which does not decide the marks in a number. */
-function plainPart({ type, value, raw }: Token): string {
+function plainPart({ type, value, raw }: Token, dateMark: string | undefined): string {
   if (type === 'SKIP' || type === 'FILL') return '';
-  return type === 'LOCALE' ? `"${splitTag(value)[0]}"` : raw;
+  if (type === 'SLASH' && dateMark) return `"${dateMark}"`;
+  return type === 'LOCALE' ? `"${symbolOf(value)}"` : raw;
+}
+
+/** Spreadsheets differ in which fraction they take for the nearest. */
+function isExactFraction(text: string, value: number): boolean {
+  const parts = value * Number(/\/ ?(\d+)/.exec(text)?.[1] ?? 1);
+  return Math.abs(parts - Math.round(parts)) < 1e-9;
 }
 
 /** One number format, as it applies to the cells of a workbook. */
 export class Look {
+  readonly #offset: number;
+  readonly #region: Region;
   readonly #pattern: string = 'General';
   readonly #fault: string | undefined;
   readonly #negativeFault: string | undefined;
-  readonly #isGeneral: boolean = true;
+  readonly #hasGeneral: boolean = true;
   readonly #hasDay: boolean = false;
-  readonly #offset: number;
-  readonly #locale: string;
+  readonly #isFraction: boolean = false;
 
   constructor({ id, pattern: own }: NumberFormat, is1904: boolean, region: Region) {
     const pattern = (own ?? getFormatFromId(id)) || 'General';
-    this.#locale = region.tag;
     this.#offset = is1904 ? days1904 : 0;
+    this.#region = region;
     if (pattern.length > 255 || !isValidFormat(pattern)) {
       this.#fault = `Its format ${quote(pattern)} is not understood. ${reformat}`;
       return;
     }
     const tokens = tokenize(pattern);
     const { year, month, day } = getFormatDateInfo(pattern);
+    const language = codeIn(tokens) ?? region.locale;
     const isRegional = own === undefined && !fixedIds.has(id);
-    this.#pattern = tokens.map(plainPart).join('');
-    this.#fault = isRegional && !signedIds.has(id) ? regional : faultOfTokens(tokens, region);
-    this.#negativeFault = isRegional ? regional : undefined;
-    this.#isGeneral = pattern === '@' || tokens.some(({ type }) => type === 'GENERAL');
     this.#hasDay = year || month || day;
+    // A bare slash stands for the mark that the language puts in dates.
+    const dateMark = this.#hasDay ? getLocale(language)?.format?.dateSep : undefined;
+    this.#pattern = tokens.map((token) => plainPart(token, dateMark)).join('');
+    this.#fault = isRegional && !signedIds.has(id) ? regional : faultOfTokens(tokens, language);
+    this.#negativeFault = isRegional ? regional : undefined;
+    this.#hasGeneral = pattern === '@' || tokens.some(({ type }) => type === 'GENERAL');
+    this.#isFraction = getFormatInfo(pattern).type === 'fraction';
   }
 
   ofText(value: string): Shown {
@@ -101,31 +114,39 @@ export class Look {
   }
 
   ofNumber(stored: number): Shown {
-    const refuse = (fault: string): Shown => ({ text: String(stored), fault });
+    const digits = String(stored);
+    const refuse = (fault: string): Shown => ({ text: digits, fault });
     const value = this.#hasDay ? stored + this.#offset : stored;
     const fault = this.#fault ?? (value < 0 ? this.#negativeFault : undefined);
     if (fault) return refuse(fault);
+    const { locale, decimalMark } = this.#region;
+    const mayHaveMarks = !this.#hasDay && !(this.#pattern === 'General' && Number.isInteger(value));
+    if (!decimalMark && mayHaveMarks) return refuse(`How ${locale} writes a number is not sure. Type it as text`);
+    // Most cells are such, and the formatter takes ten times as long to give the same.
+    if (this.#pattern === 'General' && /^-?[\d.]{1,11}$/.test(digits))
+      return { text: digits.replace('.', decimalMark ?? '.') };
     if (Math.abs(value) >= 1e15)
       return refuse('It has more than the 15 digits that a sheet keeps of a number. Type it again as text');
-    if (this.#isGeneral) {
+    if (this.#hasGeneral) {
       const general = format('General', value);
       if (general.includes('E') || Number(general) !== Number(value.toPrecision(15)))
-        return refuse(`It holds ${value}, and shows as ${general}. Give the column a format such as 0 or 0.00`);
+        return refuse(`It holds ${digits}, and shows as ${general}. Give the column a format such as 0 or 0.00`);
     }
     const isOutOfTime = this.#hasDay && (value < days.first || value >= days.last + 1);
     const text = isOutOfTime ? undefined : this.#format(value);
     if (text === undefined) return refuse('It is no date or time that all spreadsheets show alike. Type it as text');
     if (text === '') return refuse(`Its format hides it. ${reformat}`);
+    if (this.#isFraction && !isExactFraction(text, value))
+      return refuse(`It holds ${digits}, which its fraction only comes near. ${reformat}`);
     if (value < 0 && /[1-9]/.test(text) && text === this.#format(-value))
       return refuse(`It is negative, and its format shows no sign. ${reformat}`);
     return { text };
   }
 
   #format(value: number): string | undefined {
+    const options = { locale: this.#region.locale, dateErrorThrows: true, dateSpanLarge: false };
     try {
-      return format(this.#pattern, value, { locale: this.#locale, dateErrorThrows: true, dateSpanLarge: false })
-        .trim()
-        .replaceAll(/ +/g, ' ');
+      return format(this.#pattern, value, options).trim().replaceAll(/\s+/g, ' ');
     } catch {
       return undefined;
     }
