@@ -137,12 +137,17 @@ export const hasKeysAsWritten = (ledgers: Ledger[]): boolean =>
 /** What is left of a key however it is saved or read. Two keys with a trace in common may be one. */
 function tracesOf(id: string): string[] {
   const key = withoutFormula(id);
-  // A spreadsheet turns 007 into 7, and a number's format adds marks.
+  // A spreadsheet turns 007 into 7, and a format or a locale changes the marks in a number or a date.
   const saved = key.toLowerCase().replace(/^'?0*/, '');
   const numbers = [saved, saved.replace(/[.,]0+$/, '')].map((each) => each.replaceAll(/(?<=\d)[.,'’ ](?=\d)/g, ''));
   // In another code page a letter can become a space, join the letter before it, or take the next byte with it.
   const words = key.replaceAll(/[@-\uffff]+/g, (word) => (/[\x80-\uffff]/.test(word) ? '' : word));
-  return [...numbers, words.replaceAll(' ', ''), key.replaceAll(/[ \x80-\uffff]/g, '')];
+  return [
+    ...numbers,
+    saved.replaceAll(/(?<=\d)[/-](?=\d)/g, '.'),
+    words.replaceAll(' ', ''),
+    key.replaceAll(/[ \x80-\uffff]/g, ''),
+  ];
 }
 
 /** A key that was saved or read in another way would pass for a new row, perhaps of another shard. */
@@ -156,11 +161,9 @@ export function assertNoAlteredKeys(ledgers: Ledger[], { rows }: Sheet, name: st
     if (ledgers.some((ledger) => ledger.rows.has(id))) continue;
     const [entry] = tracesOf(id).flatMap((trace) => byTrace.get(trace) ?? []);
     if (!entry) continue;
-    const otherwise = /[\x80-\uffff]/.test(entry.id + id)
-      ? ', and give the --encoding that it was read with. If these are two rows, put the first back'
-      : '';
+    const encoding = /[\x80-\uffff]/.test(entry.id + id) ? ', and give the --encoding that it was read with' : '';
     throw usageError(
-      `Row ${quote(entry.id)} ${entry.type === 'done' ? 'was' : 'may have been'} entered, and ${name} now has ${quote(id)} in its place. Write the key as it was${otherwise}.`,
+      `Row ${quote(entry.id)} ${entry.type === 'done' ? 'was' : 'may have been'} entered, and ${name} now has ${quote(id)} in its place. Write the key as it was${encoding}. If these are two rows, put the first back.`,
     );
   }
 }

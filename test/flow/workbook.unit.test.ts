@@ -44,6 +44,7 @@ test.each<[number, string | number, string, Setting?]>([
   [43_538, 'yyyy-mm-dd', '2023-03-15', in1904],
   [1.5, '[h]:mm', '36:00', in1904],
   [1.234, 0, '1,234', { locale: 'de_DE.UTF-8' }],
+  [45_000, '[$-409]d-mmm-yy', '15-Mar-23', { locale: 'de_DE' }],
   [1234.5, 4, '1.234,50', { locale: 'de_DE' }],
   [45_000, 'dd/mm/yyyy', '15.03.2023', { locale: 'de_DE' }],
 ])('%d in the format %s is entered as %s', async (value, format, shown, setting) => {

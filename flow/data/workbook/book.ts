@@ -97,8 +97,10 @@ function tableOf(grid: Grid, name: string, wanted: Set<string>): Table {
   const candidates = grid.rows.slice(0, dataLimits.titleRows + 1).map((row) => cut(row));
   const { number: top = 0, cells: headings = [] } = findHeader(candidates, wanted) ?? {};
   // A value right beside the table may have slipped out of it. What stands further off is a note.
-  const width = headings.findLastIndex(isFilled) + 2;
-  const rows = grid.rows.map((row) => cut(row, width)).filter(({ cells }) => cells.some(isFilled));
+  const width = headings.findLastIndex(isFilled) + 1;
+  const rows = grid.rows
+    .map((row) => cut(row, row.number === top ? width : width + 1))
+    .filter(({ cells }) => cells.some(isFilled));
   const table = splitAtHeader(rows, top, name);
   const about = (place: Place): string => `${name}, cell ${addressOf(place)}`;
   const problems = [...wanted].flatMap((heading) => {

@@ -44,7 +44,6 @@ export class Grid implements Listener {
   #width = 0;
   #conditional = '';
   #hidesZeros = false;
-  #hidesRows = false;
 
   constructor(book: Book, name: string, shared: Shared) {
     this.#book = book;
@@ -72,9 +71,8 @@ export class Grid implements Listener {
   }
 
   #noteSetting(tag: string, attributes: Attributes, parent: string | undefined): void {
-    const { ref = '', sqref = '', min, max, hidden, width, dxfId, showZeros, zeroHeight } = attributes;
+    const { ref = '', sqref = '', min, max, hidden, width, dxfId, showZeros } = attributes;
     if (tag === 'sheetView') this.#hidesZeros ||= isOff(showZeros);
-    if (tag === 'sheetFormatPr') this.#hidesRows = isOn(zeroHeight);
     if (tag === 'conditionalFormatting') this.#conditional = sqref;
     if (tag === 'mergeCell') {
       this.#book.archive.spend('settings');
@@ -97,7 +95,7 @@ export class Grid implements Listener {
   #beginRow({ r, hidden, ht }: Attributes): void {
     const number = r === undefined ? this.#row.number + 1 : Number(r);
     if (!Number.isInteger(number) || number <= this.#row.number) throw new Error(`Row ${r} is out of order`);
-    const isHidden = isOn(hidden) || isZero(ht) || (this.#hidesRows && ht === undefined);
+    const isHidden = isOn(hidden) || isZero(ht);
     this.#row = isHidden ? { number, cells: [], isHidden } : { number, cells: [] };
     this.#cell.column = -1;
   }
@@ -165,7 +163,7 @@ export class Grid implements Listener {
       return Number.isNaN(day) ? { text: value, fault: 'It is no whole date. Type it as text' } : look.ofDate(day);
     }
     const number = isFilled(value) ? Number(value) : Number.NaN;
-    if (type !== 'n' || !Number.isFinite(number)) throw new Error(`Cell ${addressOf(cell)} has no valid value`);
+    if (type !== 'n' || !Number.isFinite(number)) return { text: value, fault: 'It has no valid value. Type it again' };
     if (number === 0 && this.#hidesZeros)
       return { text: '', fault: 'It holds 0, and the sheet hides zeros. Show them' };
     return look.ofNumber(number);

@@ -11,9 +11,11 @@ export type Region = { locale: string; decimalMark?: string };
 
 type Token = ReturnType<typeof tokenize>[number];
 
+const usual = 'en-US';
+
 /** `name` is one such as de_DE.UTF-8. */
 export function regionOf(name = ''): Region {
-  const locale = /^[a-z]{2,3}(_[A-Z]{2})?/.exec(name)?.[0].replace('_', '-') ?? 'en-US';
+  const locale = /^[a-z]{2,3}(_[A-Z]{2})?/.exec(name)?.[0].replace('_', '-') ?? usual;
   const mark = getLocale(locale)?.decimal ?? '.';
   return { locale, decimalMark: (1.5).toLocaleString(locale) === `1${mark}5` ? mark : undefined };
 }
@@ -23,7 +25,9 @@ const days1904 = 1462;
 const days = { first: 61, last: 2_958_465 };
 
 /** The built-in formats that are alike in every country. The others are dates, money and amounts with brackets. */
-const fixedIds = new Set([0, 1, 2, 3, 4, 9, 10, 11, 12, 13, 18, 19, 20, 21, 45, 46, 47, 48, 49]);
+const fixedIds = new Set([0, 1, 2, 3, 4, 9, 10, 11, 12, 13, 45, 46, 47, 48, 49]);
+/** Times of day, whose American look is the one that is known. */
+const clockIds = new Set([18, 19, 20, 21]);
 /** These differ only in how they show a negative number. */
 const signedIds = new Set([37, 38, 39, 40, 41, 43]);
 
@@ -38,6 +42,9 @@ function codeIn(tokens: Token[]): string | number | undefined {
   return code !== undefined && /^[\da-f]+$/i.test(code) ? Number.parseInt(code, 16) : code;
 }
 
+const isWord = ({ type, value }: Token): boolean =>
+  type === 'AMPM' || (type === 'DATETIME' && /^(mmm|ddd)/i.test(value));
+
 function faultOfTokens(tokens: Token[], language: string | number): string | undefined {
   const has = (type: Token['type'], like = /^/): boolean =>
     tokens.some((token) => token.type === type && like.test(token.value));
@@ -51,7 +58,7 @@ function faultOfTokens(tokens: Token[], language: string | number): string | und
     !isWestern ||
     (['CALENDAR', 'DBNUM', 'NATNUM', 'MODIFIER'] as const).some((type) => has(type)) ||
     has('DATETIME', /^[abeg]/i) ||
-    (!isEnglish && (has('DATETIME', /^(mmm|ddd)/i) || has('AMPM')));
+    (!isEnglish && tokens.some(isWord));
   if (isForeign) return `Its format has the words, digits or calendar of another language. ${reformat}`;
   // Letters that are text stand in quotes. Bare ones are some program's own codes, such as WW for the week.
   return has('CHAR', /^[gjnqrw]/i) ? `Its format has a code that is not understood. ${reformat}` : undefined;
@@ -79,6 +86,7 @@ export class Look {
   readonly #negativeFault: string | undefined;
   readonly #hasGeneral: boolean = true;
   readonly #hasDay: boolean = false;
+  readonly #hasWords: boolean = false;
   readonly #isFraction: boolean = false;
 
   constructor({ id, pattern: own }: NumberFormat, is1904: boolean, region: Region) {
@@ -92,7 +100,7 @@ export class Look {
     const tokens = tokenize(pattern);
     const { year, month, day } = getFormatDateInfo(pattern);
     const language = codeIn(tokens) ?? region.locale;
-    const isRegional = own === undefined && !fixedIds.has(id);
+    const isRegional = own === undefined && !fixedIds.has(id) && !(clockIds.has(id) && region.locale === usual);
     this.#hasDay = year || month || day;
     // A bare slash stands for the mark that the language puts in dates.
     const dateMark = this.#hasDay ? getLocale(language)?.format?.dateSep : undefined;
@@ -100,6 +108,7 @@ export class Look {
     this.#fault = isRegional && !signedIds.has(id) ? regional : faultOfTokens(tokens, language);
     this.#negativeFault = isRegional ? regional : undefined;
     this.#hasGeneral = pattern === '@' || tokens.some(({ type }) => type === 'GENERAL');
+    this.#hasWords = tokens.some(isWord);
     this.#isFraction = getFormatInfo(pattern).type === 'fraction';
   }
 
@@ -144,7 +153,11 @@ export class Look {
   }
 
   #format(value: number): string | undefined {
-    const options = { locale: this.#region.locale, dateErrorThrows: true, dateSpanLarge: false };
+    const options = {
+      locale: this.#hasWords ? usual : this.#region.locale,
+      dateErrorThrows: true,
+      dateSpanLarge: false,
+    };
     try {
       return format(this.#pattern, value, options).trim().replaceAll(/\s+/g, ' ');
     } catch {
