@@ -89,9 +89,13 @@ export function crop({ rgb, width: stride }: Frame, { x, y, width, height }: Rec
 
 export type Colour = readonly [number, number, number];
 
+/** Pixels are numbered row after row. */
+export function colourOf({ rgb }: Frame, pixel: number): Colour {
+  return [rgb[pixel * 3] ?? 0, rgb[pixel * 3 + 1] ?? 0, rgb[pixel * 3 + 2] ?? 0];
+}
+
 export function colourAt(frame: Frame, point: Point): Colour | undefined {
-  const [{ rgb }, at] = [frame, (point.y * frame.width + point.x) * 3];
-  return contains(wholeOf(frame), point) ? [rgb[at] ?? 0, rgb[at + 1] ?? 0, rgb[at + 2] ?? 0] : undefined;
+  return contains(wholeOf(frame), point) ? colourOf(frame, point.y * frame.width + point.x) : undefined;
 }
 
 /** In the channel that differs most. */

@@ -19,7 +19,7 @@ import {
   within,
 } from './survey.ts';
 import { markTabs } from './tabs.ts';
-import { findToggles } from './toggles.ts';
+import { findToggles, type Toggle } from './toggles.ts';
 
 /** A selected row or a stripe cuts a list's ground into pieces, which lie on top of each other. */
 function stacksOf(grounds: Ground[]): Stack[] {
@@ -38,25 +38,30 @@ function stacksOf(grounds: Ground[]): Stack[] {
   return stacks;
 }
 
-/** What a region of the screen holds, in reading order. */
-export function findControls(frame: Frame, page: Page, region: Rect, isPopup: boolean): Control[] {
-  const survey = new Survey(frame, page, region);
-  const toggles = findToggles(frame, page);
+/** The grounds that may be controls, or hold some. */
+function oblongsOf(page: Page, toggles: Toggle[]): Ground[] {
   // A thick border, such as that of the focus, is a ground too.
   const isRing = (box: Rect): boolean =>
     page.grounds.some(
       (other) => other.isOblong && other.box !== box && contains(box, other.box) && contains(grow(other.box, 3), box),
     );
-  const oblongs = page.grounds.filter(
+  return page.grounds.filter(
     ({ isOblong, box }) => isOblong && !isRing(box) && !toggles.some((toggle) => contains(grow(toggle.mark, 2), box)),
   );
-  const stacks = stacksOf(oblongs);
+}
+
+/** What is taller than a line, smallest first. */
+function tallsOf(oblongs: Ground[], page: Page, survey: Survey): Stack[] {
   const isTall = (box: Rect): boolean =>
     box.height > tallestLine ||
     (survey.isWhite(box) && linesOf(within(box, page.phrases).filter(({ text }) => text.length > 1)).length > 1);
-  const talls = stacks
+  return stacksOf(oblongs)
     .filter(({ box }) => isTall(box) && box.width > tallestLine)
     .sort((a, b) => area(a.box) - area(b.box));
+}
+
+/** The controls of one line that have a ground of their own. */
+function fieldsOf(oblongs: Ground[], talls: Stack[], page: Page, survey: Survey): Control[] {
   // A row's highlight, or that of some selected text, is no control.
   const isRow = (ground: Ground): boolean =>
     talls.some(
@@ -74,18 +79,21 @@ export function findControls(frame: Frame, page: Page, region: Rect, isPopup: bo
         box.height >= other.box.height * 0.4 &&
         isTight(box, page.phrases),
     );
-  const lined = isPopup ? [] : lows.filter((ground) => !isRow(ground) && !isHighlight(ground));
-  const fields = lined
+  const lined = lows.filter((ground) => !isRow(ground) && !isHighlight(ground));
+  return lined
     .filter(
       ({ box }) =>
         !lined.some(
           (other) => other.box !== box && contains(box, other.box) && within(other.box, page.phrases).some(isText),
         ),
     )
-    .flatMap((ground) => survey.line(ground) ?? [])
-    .filter(({ box }) => !toggles.some(({ mark }) => contains(box, mark)));
+    .flatMap((ground) => survey.line(ground) ?? []);
+}
+
+/** The text that belongs to no control. */
+function looseTexts(page: Page, fields: Control[], toggles: Toggle[]): Control[] {
   const taken = new Set([...fields, ...toggles].flatMap(({ phrases }) => phrases));
-  const texts = page.phrases
+  return page.phrases
     .filter(
       (phrase) =>
         isShown(phrase) &&
@@ -94,24 +102,37 @@ export function findControls(frame: Frame, page: Page, region: Rect, isPopup: bo
         !toggles.some(({ mark }) => contains(grow(mark, 2), phrase.box)),
     )
     .map(textOf);
-  let controls = withSliders(frame, [...fields, ...toggles, ...texts], region);
+}
+
+/** Puts the controls of a list that has no outline into it. */
+function withList(controls: Control[], box: Rect): Control[] {
+  const own = controls.filter((control) =>
+    [control, ...control.phrases].some((each) => contains(box, centreOf(each.box))),
+  );
+  // The highlight of a row is wider than the list's text.
+  const isRowOf = ({ role, box: outline }: Control): boolean =>
+    role === 'textbox' && outline.width > box.width && own.filter((each) => each.role === role).length < 4;
+  const children = own.flatMap((control) => (isRowOf(control) ? control.phrases.map(textOf) : control));
+  return [...controls.filter((control) => !own.includes(control)), listOf(box, children)];
+}
+
+/** What a region of the screen holds, in reading order. */
+export function findControls(frame: Frame, page: Page, region: Rect, isPopup: boolean): Control[] {
+  const survey = new Survey(frame, page, region);
+  const toggles = findToggles(frame, page);
+  const oblongs = oblongsOf(page, toggles);
+  const talls = tallsOf(oblongs, page, survey);
+  const fields = (isPopup ? [] : fieldsOf(oblongs, talls, page, survey)).filter(
+    ({ box }) => !toggles.some(({ mark }) => contains(box, mark)),
+  );
+  let controls = withSliders(frame, [...fields, ...toggles, ...looseTexts(page, fields, toggles)], region);
   if (isPopup) return [listOf(region, controls)];
   markTabs(frame, controls);
   for (const stack of talls.filter(({ box }) => area(box) < area(region))) {
     const holder = survey.tall(stack, controls);
-
     if (holder) controls = [...controls.filter((control) => !holder.children?.includes(control)), holder];
   }
-  for (const box of rowsToEdge(controls, region)) {
-    const own = controls.filter((control) =>
-      [control, ...control.phrases].some((each) => contains(box, centreOf(each.box))),
-    );
-    // The highlight of a row is wider than the list's text.
-    const isRowOf = ({ role, box: outline }: Control): boolean =>
-      role === 'textbox' && outline.width > box.width && own.filter((each) => each.role === role).length < 4;
-    const children = own.flatMap((control) => (isRowOf(control) ? control.phrases.map(textOf) : control));
-    controls = [...controls.filter((control) => !own.includes(control)), listOf(box, children)];
-  }
+  for (const box of rowsToEdge(controls, region)) controls = withList(controls, box);
   return linesOf(
     controls.map((control) => ({
       control,

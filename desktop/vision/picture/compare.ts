@@ -1,14 +1,11 @@
 // Whether one place shows a picture. No pixel may stray, since one may be all there is of a decimal point.
 import { area, contains, type Rect } from '../../../base/geometry.ts';
-import type { Frame } from '../../screen/frame.ts';
+import { type Colour, colourOf, distance, type Frame } from '../../screen/frame.ts';
 import {
   alphaAt,
   boxAround,
-  type Colour,
-  colourAt,
   commonestColour,
   type Cutting,
-  distance,
   gap,
   grain,
   isOnLine,
@@ -31,7 +28,7 @@ export function modelOf(picture: Cutting): Model {
   const most = alpha.reduce((a, b) => Math.max(a, b));
   const shown = pixelsOf(picture, (pixel) => alphaAt(picture, pixel) > most / 2);
   const colour = commonestColour(picture, shown);
-  const alike = shown.filter((pixel) => distance(colourAt(picture, pixel), colour) <= tint);
+  const alike = shown.filter((pixel) => distance(colourOf(picture, pixel), colour) <= tint);
   if (alike.length < shown.length && alike.length > 0.4 * area(picture)) return picture;
   const around = [-2, 2, -2 * width, 2 * width];
   const inner = alike.filter((pixel) => around.every((step) => alpha[pixel + step] === 255));
@@ -100,7 +97,7 @@ function blendStrays(model: Model, seen: Frame, clear: number[]): number[] {
 
 /** The ground may be anything but more of the same ink, or a 3 would be found in an 8, and any shape in a filled box. */
 function inkStrays({ colour, box, isThin }: Ink, seen: Frame, clear: number[]): number[] {
-  const fromInk = (pixel: number): number => distance(colourAt(seen, pixel), colour);
+  const fromInk = (pixel: number): number => distance(colourOf(seen, pixel), colour);
   const sorted = Uint8Array.from(clear, fromInk).sort();
   const [near = 0, usual = 0] = [0.1, 0.25].map((share) => sorted[Math.floor(sorted.length * share)]);
   const limit = near - grain - 6 * (usual - near);

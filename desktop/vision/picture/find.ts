@@ -2,12 +2,12 @@
 import { DeskhandError, messageOf } from '../../../base/errors.ts';
 import { area, centreOf, contains, intersection, type Point, type Rect } from '../../../base/geometry.ts';
 import { loadSharp } from '../../../base/sharp.ts';
-import { crop, type Frame } from '../../screen/frame.ts';
+import { colourOf, crop, distance, type Frame } from '../../screen/frame.ts';
 import { alikeWithin } from './alike.ts';
 import { type Model, modelOf, straysIn } from './compare.ts';
 import { isLit } from './lit.ts';
 import { leastLikeness, type Miss, missesOf } from './miss.ts';
-import { alphaAt, colourAt, commonestColour, type Cutting, distance, pixelsOf, tint } from './pixels.ts';
+import { alphaAt, commonestColour, type Cutting, pixelsOf, tint } from './pixels.ts';
 import { halve, mayBlurInto, renderings } from './scale.ts';
 import { candidates } from './scan.ts';
 
@@ -45,7 +45,7 @@ export function marksOf(picture: Cutting): { marks: number[] } {
   const shown = pixelsOf(picture, (pixel) => alphaAt(picture, pixel) > tint);
   if (picture.alpha?.includes(0)) return { marks: shown };
   const ground = commonestColour(picture, shown);
-  return { marks: shown.filter((pixel) => distance(colourAt(picture, pixel), ground) > tint) };
+  return { marks: shown.filter((pixel) => distance(colourOf(picture, pixel), ground) > tint) };
 }
 
 /** Halving leaves little of what is thin, and the rest would fit too much. */

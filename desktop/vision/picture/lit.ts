@@ -1,21 +1,8 @@
 // A control that the pointer has lit up: the same marks on a face of another colour.
 import { contains, grow, type Point, type Rect } from '../../../base/geometry.ts';
-import type { Frame } from '../../screen/frame.ts';
+import { type Colour, colourOf, distance, type Frame } from '../../screen/frame.ts';
 import { leastContrast, type Model } from './compare.ts';
-import {
-  alphaAt,
-  boxAround,
-  type Colour,
-  colourAt,
-  commonestColour,
-  distance,
-  gap,
-  grain,
-  isOnLine,
-  patchesOf,
-  pixelsOf,
-  tint,
-} from './pixels.ts';
+import { alphaAt, boxAround, commonestColour, gap, grain, isOnLine, patchesOf, pixelsOf, tint } from './pixels.ts';
 
 const borderWidth = 4;
 /** In degrees. Themes light things up in blue, while red, amber and green say how things stand. */
@@ -119,13 +106,13 @@ export function isLit(model: Model, seen: Frame, pointer: Point): boolean {
   const pointAt = (pixel: number): Point => ({ x: pixel % width, y: Math.floor(pixel / width) });
   const isCorner = cornersOf(face, box, width);
   const [ground, litGround] = [commonestColour(model, face), commonestColour(seen, face)];
-  const fromGround = (pixel: number): number => distance(colourAt(model, pixel), ground);
+  const fromGround = (pixel: number): number => distance(colourOf(model, pixel), ground);
   // A face with nothing on it is a lamp, whose colour is all that it says.
   const inkAt = pixelsOf(
     model,
     (pixel) => alphaAt(model, pixel) === 255 && contains(inner, pointAt(pixel)) && !isCorner(pointAt(pixel)),
   ).reduce((a, b) => (fromGround(b) > fromGround(a) ? b : a), face[0] ?? 0);
-  const [ink, litInk] = [colourAt(model, inkAt), colourAt(seen, inkAt)];
+  const [ink, litInk] = [colourOf(model, inkAt), colourOf(seen, inkAt)];
   if (!isHover({ ground, ink }, { ground: litGround, ink: litInk })) return false;
   // A face may be shaded from top to bottom.
   const rows = Map.groupBy(face, (pixel) => pointAt(pixel).y);
@@ -136,12 +123,12 @@ export function isLit(model: Model, seen: Frame, pointer: Point): boolean {
       { ground: commonestColour(seen, row), ink: litInk },
     ]);
   const isBorder = (pixel: number): boolean =>
-    (hueOf(colourAt(seen, pixel)) === undefined ||
-      [colourAt(model, pixel), litGround].some((own) => isSameHue(hueOf(own), hueOf(colourAt(seen, pixel)))) ||
-      isSameHue(hueOf(colourAt(seen, pixel)), accentHue)) &&
+    (hueOf(colourOf(seen, pixel)) === undefined ||
+      [colourOf(model, pixel), litGround].some((own) => isSameHue(hueOf(own), hueOf(colourOf(seen, pixel)))) ||
+      isSameHue(hueOf(colourOf(seen, pixel)), accentHue)) &&
     isOnLine(pixel, model, (at) => gap(model.rgb, pixel, model.rgb, at) + gap(seen.rgb, pixel, seen.rgb, at) <= tint);
   const fits = (pixel: number): boolean => {
-    const [point, wanted, shown] = [pointAt(pixel), colourAt(model, pixel), colourAt(seen, pixel)];
+    const [point, wanted, shown] = [pointAt(pixel), colourOf(model, pixel), colourOf(seen, pixel)];
     const look = contains(box, point) && looks.get(point.y);
     if (look) {
       if (isSameBlend(wanted, look[0], shown, look[1])) return true;

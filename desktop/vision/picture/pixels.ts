@@ -1,10 +1,9 @@
 // What the ways of matching a picture share. A pixel is named by its number, row after row.
 import type { Rect, Size } from '../../../base/geometry.ts';
-import type { Frame } from '../../screen/frame.ts';
+import { type Colour, colourOf, type Frame } from '../../screen/frame.ts';
 
 /** `alpha` has a byte a pixel, and is left out if all are opaque. */
 export type Cutting = Frame & { alpha?: Buffer };
-export type Colour = [number, number, number];
 
 /** A slight hover tints a control by less than this. A recording may have been cut while it did. */
 export const tint = 40;
@@ -14,14 +13,6 @@ export const grain = 10;
 const lineLength = 20;
 
 export const alphaAt = ({ alpha }: Cutting, pixel: number): number => alpha?.[pixel] ?? 255;
-
-export function colourAt({ rgb }: Frame, pixel: number): Colour {
-  return [rgb[pixel * 3] ?? 0, rgb[pixel * 3 + 1] ?? 0, rgb[pixel * 3 + 2] ?? 0];
-}
-
-export function distance(a: Colour, b: Colour): number {
-  return Math.max(Math.abs(a[0] - b[0]), Math.abs(a[1] - b[1]), Math.abs(a[2] - b[2]));
-}
 
 /** The distance between two pixels, without making colours of them. */
 export function gap(a: Buffer, pixel: number, b: Buffer, other: number): number {
@@ -55,7 +46,7 @@ export function commonestColour(frame: Frame, pixels: number[]): Colour {
     counts.set(colour, count);
     if (count > most) [best, most] = [pixel, count];
   }
-  return colourAt(frame, best);
+  return colourOf(frame, best);
 }
 
 export function boxAround(pixels: number[], width: number): Rect {

@@ -1,7 +1,7 @@
 // A picture that was cut at twice the screen's scale.
 import { area, grow, intersection, type Point, type Rect, type Size, wholeOf } from '../../../base/geometry.ts';
-import { crop, type Frame } from '../../screen/frame.ts';
-import { alphaAt, colourAt, type Cutting, grain, tint } from './pixels.ts';
+import { colourOf, crop, type Frame } from '../../screen/frame.ts';
+import { alphaAt, type Cutting, grain, tint } from './pixels.ts';
 
 /** Linear, cubic and Lanczos enlarging, as most programs do it. sharp's own is half a pixel off from theirs. */
 const kernels = [
@@ -66,7 +66,7 @@ function lossOf({ width, height }: Size, shades: Float32Array, phase: Point): nu
 export function halve(picture: Cutting): Cutting | undefined {
   if (Math.min(picture.width, picture.height) < 2 * leastSide) return undefined;
   const shades = Float32Array.from({ length: area(picture) }, (_, pixel) => {
-    const [red, green, blue] = colourAt(picture, pixel);
+    const [red, green, blue] = colourOf(picture, pixel);
     return ((red + 2 * green + blue) / 4 + 255) * (alphaAt(picture, pixel) / 255);
   });
   const kept = phases.filter((phase) => isFilledIn(picture, shades, phase));
