@@ -170,16 +170,10 @@ export class DataRun {
     const { vars } = ledger.opening ?? {};
     if (sheet.unused.length > 0)
       this.warnings.push(`No step uses these columns of ${this.#options.name}: ${sheet.unused.map(quote).join(', ')}.`);
-    const sample =
-      this.#options.encoding &&
-      sheet.rows
-        .values()
-        .flatMap(({ cells }) => cells)
-        .find((cell) => /[\x80-\uffff]/.test(cell));
+    const cells = this.#options.encoding === undefined ? [] : sheet.rows.flatMap((row) => row.cells);
+    const sample = cells.find((cell) => /[\x80-\uffff]/.test(cell));
     if (sample)
-      this.warnings.push(
-        `${this.#options.name} is read with values such as ${quote(sample)}. If that is garbled, --encoding is wrong.`,
-      );
+      this.warnings.push(`The data has values such as ${quote(sample)}. If that is garbled, --encoding is wrong.`);
     if (ledger.rows.size > 0 && vars !== undefined && vars !== this.#origin.vars)
       this.warnings.push(
         `The last run had other --var values. Its rows are not entered again, unless you delete ${ledger.path}.`,

@@ -71,12 +71,13 @@ function faultIn(column: number, top: number, rows: TableRow[], grid: Grid): Fin
     const row = rowFrom(rows, first.row)?.number;
     return row !== undefined && row <= last.row ? [{ row, fault }] : [];
   };
+  const nameOf = ({ first, last }: Area): string => `${addressOf(first)}:${addressOf(last)}`;
+  const heading = grid.merges.find(({ first }) => first.row === top && first.column === column);
+  const split = heading && rows.find(({ cells }) => cells.slice(column + 1, heading.last.column + 1).some(isFilled));
+  if (split)
+    return { row: split.number, fault: `Its heading, ${nameOf(heading)}, is over several values. Give each its own` };
   const ofMerge = ({ first, last }: Area): Finding[] => {
-    const cells = `${addressOf(first)}:${addressOf(last)}`;
-    const isBeside = ({ cells: all }: TableRow): boolean => all.slice(column + 1, last.column + 1).some(isFilled);
-    const split = first.row === top && first.column === column ? rows.find(isBeside) : undefined;
-    if (split)
-      return [{ row: split.number, fault: `Its heading, ${cells}, is over several values. Give each its own` }];
+    const cells = nameOf({ first, last });
     // The first cell of a merge shows its value. The others may mean that value, or none.
     const covered = { ...first, row: first.row + Number(first.column === column) };
     return within({ first: covered, last, fault: `It is part of the merged cells ${cells}. Unmerge and fill them` });
