@@ -9,6 +9,7 @@ export { runTask, type TaskOptions } from './agent/task.ts';
 export type { Action } from './protocol/actions.ts';
 export { DeskhandError } from './base/errors.ts';
 export { expect } from './library/expect.ts';
+export type { Extracted } from './library/extract.ts';
 export type { Locator } from './library/locator.ts';
 export type { Window } from './library/window.ts';
 export type { RunResult } from './trace/events.ts';

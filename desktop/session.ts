@@ -20,6 +20,8 @@ import type { SessionInfo } from './system/supervisor.ts';
 import { filesMount } from './system/users.ts';
 import type { RawApp, RawNode } from './tree/atspi.ts';
 import type { Address } from './tree/bus.ts';
+import type { RawTable } from './tree/tables/rows.ts';
+import type { TableRequest } from './tree/tables/table.ts';
 import type { Handle, WalkOptions } from './tree/walk.ts';
 
 export type LaunchOptions = Region &
@@ -128,6 +130,10 @@ export class Session {
 
   readObjects(handles: Handle[]): Promise<(RawNode | undefined)[]> {
     return this.keeper.call('readObjects', this.info.id, handles);
+  }
+
+  readTable(request: TableRequest): Promise<RawTable> {
+    return this.keeper.call('readTable', this.info.id, request);
   }
 
   pathsAt(page: Address, point: Point): Promise<string[]> {

@@ -7,7 +7,8 @@ import type { LookOptions } from '../protocol/matches.ts';
 import { describeTarget, type Target } from '../protocol/targets.ts';
 import { confirmEntries, forgetChangedBoxes, Handover } from './entries.ts';
 import { look, type Match, notOne, type Seen } from './seen.ts';
-import { sweep, Traveller } from './travel.ts';
+import { sweep } from './sweep.ts';
+import { Traveller } from './travel.ts';
 import { NotYet, type TimeoutOption, type Waiter } from './waiter.ts';
 import type { Work } from './watch.ts';
 
@@ -93,14 +94,12 @@ class Approach {
   async #sweep({ panes, epoch }: Seen): Promise<boolean> {
     if (performance.now() < this.#sweepAt) return false;
     for (const pane of panes.filter(({ ref }) => !this.#swept.has(ref))) {
-      const result = await sweep(
-        this.#waiter,
-        pane,
+      const result = await sweep(this.#waiter, pane, {
         epoch,
-        () => look(this.#waiter, this.#target),
-        ({ count }) => count > 0,
-      );
-      this.#swept.set(pane.ref, result !== undefined);
+        lookAgain: () => look(this.#waiter, this.#target),
+        visit: ({ count }) => count > 0,
+      });
+      this.#swept.set(pane.ref, result === 'found' || result === 'whole');
       if (result === 'found') return true;
     }
     return false;

@@ -4,7 +4,7 @@ import type { LookOptions } from '../protocol/matches.ts';
 import type { Target } from '../protocol/targets.ts';
 import { endlessList } from './aim.ts';
 import { look, type Match, type Seen } from './seen.ts';
-import { sweep } from './travel.ts';
+import { sweep } from './sweep.ts';
 import type { NotYet, Waiter } from './waiter.ts';
 
 /** It stops as soon as it has found more than `enough`. */
@@ -21,20 +21,19 @@ export async function census(
   // Rows are used again for others, so a match goes by its place in the whole list.
   const found = new Map(outside.map((match) => [match.ref, match]));
   for (const start of seen.panes) {
-    const result = await sweep(
-      waiter,
-      start,
-      seen.epoch,
-      () => look(waiter, target, { all: true }),
-      ({ matches }, pane, firstRow) => {
+    const result = await sweep(waiter, start, {
+      epoch: seen.epoch,
+      counts: enough > 0,
+      lookAgain: () => look(waiter, target, { all: true }),
+      visit: ({ matches }, pane, firstRow) => {
         for (const match of matches.filter((each) => isIn(each, pane.ref) && contains(pane.view, centreOf(each.box)))) {
           const row = firstRow + pane.rows.findLastIndex(({ y }) => y <= centreOf(match.box).y);
           found.set(`${pane.ref} ${row} ${match.box.x}`, match);
         }
         return found.size > enough;
       },
-    );
-    if (!result) return endlessList;
+    });
+    if (!result || result === 'alike') return endlessList;
     if (result === 'found') break;
   }
   return { ...seen, count: found.size, matches: [...found.values()] };

@@ -11,6 +11,7 @@ import { selectOption } from './drivers/choice.ts';
 import { fill, type FillOptions } from './drivers/fill.ts';
 import { setChecked } from './drivers/toggle.ts';
 import { beforeKeys, confirmEntries, returnFocus } from './entries.ts';
+import { extract, type Extracted } from './extract.ts';
 import { Scope } from './scope.ts';
 import { cannotTell, look, type Match, notOne, pictureOf, type Seen } from './seen.ts';
 import { NotYet, type TimeoutOption, type Waiter } from './waiter.ts';
@@ -21,6 +22,14 @@ export type PointOptions = TimeoutOption & {
   offset?: [number, number];
 };
 export type ClickOptions = PointOptions & { button?: Button; clickCount?: number; modifiers?: string[] };
+
+export type ExtractOptions = TimeoutOption & {
+  /** The control that turns the page, or its text. It is clicked until it is disabled or gone. */
+  next?: Locator | string;
+};
+
+const targetOf = (other: Locator | string): Target =>
+  typeof other === 'string' ? { text: whole(other) } : other.target;
 
 export class Locator extends Scope<Locator> {
   /** @internal */
@@ -82,7 +91,7 @@ export class Locator extends Scope<Locator> {
   #beside(side: Side, other: Locator | string): Locator {
     return new Locator(this.waiter, {
       ...this.target,
-      [side]: typeof other === 'string' ? { text: whole(other) } : other.target,
+      [side]: targetOf(other),
     });
   }
 
@@ -134,6 +143,11 @@ export class Locator extends Scope<Locator> {
       'wrong_kind',
       `${summary} ${passwordLength === undefined ? 'has no value' : 'is never read'}.`,
     );
+  }
+
+  /** Every row of a table, a list or a tree, as text. It fails where it cannot tell that it has them all. */
+  extract({ next, ...options }: ExtractOptions = {}): Promise<Extracted> {
+    return extract(this.waiter, this.target, next === undefined ? undefined : targetOf(next), options);
   }
 
   async isChecked(options?: TimeoutOption): Promise<boolean> {

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { ErrorInfo } from '../base/errors.ts';
 import type { Point, Rect } from '../base/geometry.ts';
+import { tablePart, type TableReading } from './tables.ts';
 
 /** What the tree says of one control. */
 export type ControlState = {
@@ -49,7 +50,7 @@ export type Found = ControlState & {
   inWindow?: string;
   windowId: number;
   /** What it lies in, innermost first. */
-  holders: Pick<ControlState, 'ref' | 'role' | 'focused'>[];
+  holders: Pick<ControlState, 'ref' | 'role' | 'focused' | 'disabled'>[];
   /** With its white space and line breaks. */
   text: string;
   /** Why `text` may not be all that it holds. */
@@ -74,6 +75,8 @@ export type Found = ControlState & {
   lit?: Pick<ControlState, 'ref' | 'box'>;
   /** Its part of the tree, if that was asked for. */
   tree?: string;
+  /** Its rows, if those were asked for. */
+  table?: TableReading;
 };
 
 export type Segment = { unit: 'year' | 'month' | 'day'; ref: string };
@@ -84,8 +87,19 @@ export type Way =
   | { by: 'window'; id: number; far: Point }
   | { by: 'pointer'; at: Point };
 
-/** A list whose app makes only the rows near its view. `rows` are those in view. `endsInPart`: the last is cut off. */
-export type Pane = { ref: string; view: Rect; at: Point; rows: { text: string; y: number }[]; endsInPart: boolean };
+/** A list whose app makes only the rows near its view. `rows` are those in view. */
+export type Pane = {
+  ref: string;
+  view: Rect;
+  at: Point;
+  rows: { text: string; y: number }[];
+  /** The last is cut off. */
+  endsInPart: boolean;
+  /** How far it is scrolled, in pixels, if that is known. */
+  scrolled?: number;
+  /** It moves with its page. */
+  inPage?: boolean;
+};
 
 export type Sighting<Each = Found> = {
   count: number;
@@ -116,6 +130,8 @@ export const lookOptions = z.object({
   /** List every match, and not only the first few. */
   all: flag,
   tree: flag,
+  /** Also read these rows of a single match. */
+  rows: tablePart.optional(),
   /** Also read a single match from its pixels, which should show this text. */
   painted: z.string().optional(),
   /** Finding nothing will count as an answer, so every reason to doubt it is sought. */

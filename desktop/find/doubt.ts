@@ -74,7 +74,8 @@ export function doubtAboutPlace(target: Target, { node, window }: Hit): ErrorInf
   const missed = window.unseen?.find(({ box }) => node === window || intersection(node.box, box));
   if (missed) return unseen(missed.why);
   const inner = [...descendants(node)];
-  if (inner.some(({ busy, view }) => busy && view)) return unseen(`the page in ${nameOf(window)} is still loading`);
+  if (inner.some(({ role, busy, view }) => role === 'document' && busy && view))
+    return unseen(`the page in ${nameOf(window)} is still loading`);
   const modal = inner.find((each) => each.view && (each.modal || each.role === 'dialog') && hidesPage(each, window));
   if (modal)
     return unseen(

@@ -28,6 +28,7 @@ import { cornerOf, type Reach, reach } from './reach.ts';
 import { mayScroll, paneOf, scrollToward, shiftToward } from './scroll.ts';
 import { doubtAboutExtent, goesByPixels, seenIn, seenWithin, showsInPieces } from './seen.ts';
 import { type Hit, nearestNodes, selectNodes, windowsNamed } from './select.ts';
+import { readRows } from './table.ts';
 
 const listedMatches = 10;
 const maxListed = 5000;
@@ -56,7 +57,7 @@ function describe({ node, window }: Hit, source: MatchSource, reader: TreeReader
     title: describeNode(node),
     inWindow: node === window ? undefined : window.name,
     windowId: window.id,
-    holders: Array.from(ancestors(node), ({ ref, role, focused }) => ({ ref, role, focused })),
+    holders: Array.from(ancestors(node), ({ ref, role, focused, disabled }) => ({ ref, role, focused, disabled })),
     text: textContent(node),
     doubt: doubtAboutText({ node, window }),
     away: node.view ? undefined : { wasInView: node.wasInView === true },
@@ -238,9 +239,10 @@ export async function look(machine: Machine, target: Target, options: LookOption
   const [only] = counted.length === 1 ? counted : [];
   if (options.tree && only?.window.tree === 'none' && only.node === only.window)
     await scene.finder.reveal([only.window], snapshot);
-  if (only?.node.seen) await confirm(scene, only);
-  const { way, ...reached } = only ? await reachOf(scene, only) : { way: undefined };
+  if (only?.node.seen && !options.rows) await confirm(scene, only);
+  const { way, ...reached } = only && !options.rows ? await reachOf(scene, only) : { way: undefined };
   const painted = options.painted && only ? await paintedIn(scene, only, whole(options.painted)) : undefined;
+  const table = options.rows && only && (await readRows(machine, snapshot, only, options.rows));
   const isAboutContent = target.text !== undefined || target.within !== undefined || namesControl(target);
   let doubt = isAboutContent ? searched.map(outage).find(Boolean) : undefined;
   if (thorough) doubt ??= await doubtAboutAbsence(scene, search, options.optional, counted.length > 0);
@@ -256,6 +258,7 @@ export async function look(machine: Machine, target: Target, options: LookOption
       ...describe(hit, source, reader),
       ...reached,
       painted,
+      table,
       ...(options.tree && { tree: renderNode(hit.node, { refs: false }) }),
     })),
     calm: isStill && lagMs === 0 && !(only && settler.isStirring(only.node.box)),

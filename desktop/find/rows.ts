@@ -18,7 +18,7 @@ import {
 import { levelWith } from './seen.ts';
 
 /** How far above a table's first row its headings can be. */
-const headingReach = 45;
+export const headingReach = 45;
 
 const lineOf = (node: UiNode): UiNode[] => [node, ...ancestors(node)];
 const withDescendants = (node: UiNode): UiNode[] => [node, ...descendants(node)];

@@ -128,9 +128,13 @@ function seenRows(list: UiNode): [number, UiNode[]][] {
     .map((line) => [Math.min(...line.map(({ box }) => box.y)), line]);
 }
 
+/** Where in a list's view the wheel does nothing but scroll it. */
+export const wheelPointIn = (view: Rect, { node, window }: Hit): Point | undefined =>
+  node.seen ? seenWheelPoint(node, window) : wheelPoint(view, window, node.inPopup);
+
 export function paneOf({ node, window }: Hit): Pane | undefined {
   const { view } = node;
-  const at = view && (node.seen ? seenWheelPoint(node, window) : wheelPoint(view, window, node.inPopup));
+  const at = view && wheelPointIn(view, { node, window });
   if (!view || !at) return undefined;
   const shown = node.children.filter(
     ({ role, slot, view: own }) => own && role !== 'columnheader' && (slot?.row ?? 0) >= 0,

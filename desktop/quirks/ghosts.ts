@@ -3,7 +3,7 @@ import { centreOf, grow, intersection, type Point, type Rect, union } from '../.
 import { ariaRole } from '../../protocol/roles.ts';
 import { has, type RawNode, state } from '../tree/atspi.ts';
 import { type Address, type App, nullPath } from '../tree/bus.ts';
-import { childAt, objectAt } from '../tree/large.ts';
+import { childAt, objectAt, parentOf } from '../tree/large.ts';
 import { isGtk4 } from './toolkits.ts';
 
 const maxPageDepth = 40;
@@ -81,7 +81,7 @@ async function findIn(area: Rect, ask: (point: Point) => Promise<string | undefi
 async function drawnChildAt(app: App, holder: RawNode, area: Rect): Promise<string | undefined> {
   let path = await findIn(area, (point) => childAt(app, holder.path, point));
   for (let depth = 0; path && depth < maxPageDepth; depth++) {
-    const [, parent = nullPath] = (await app.get<Address>(path, 'Accessible.Parent')) ?? [];
+    const parent = await parentOf(app, path);
     if (parent === holder.path) return path;
     path = parent === nullPath ? undefined : parent;
   }

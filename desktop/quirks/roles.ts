@@ -1,5 +1,5 @@
 // Where toolkits give a control another role or state than people would.
-import { ariaRole, checkableRoles, itemRoles } from '../../protocol/roles.ts';
+import { ariaRole, checkableRoles, itemRoles, listRoles } from '../../protocol/roles.ts';
 import { has, hasWords, type RawNode, role, state } from '../tree/atspi.ts';
 import type { UiNode } from '../tree/node.ts';
 import { isGtk3, isGtk4, isQt, isSwing } from './toolkits.ts';
@@ -67,6 +67,6 @@ export function statesOf(raw: RawNode, kind: string, parent: RawNode, toolkit: s
       : (on(state.editable) ?? (kind === 'spinbutton' && isQt(toolkit) ? true : undefined)),
     multiLine: kind === 'text' || raw.role === role.dateEditor ? undefined : on(state.multiLine),
     modal: kind === 'dialog' || kind === 'alert' ? on(state.modal) : undefined,
-    busy: kind === 'document' ? on(state.busy) : undefined,
+    busy: kind === 'document' || listRoles.has(kind) ? on(state.busy) : undefined,
   };
 }

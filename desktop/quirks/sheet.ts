@@ -1,7 +1,9 @@
 // LibreOffice Calc's grid. Asking it for all of its cells hangs it.
-import { type RawNode, role, state } from '../tree/atspi.ts';
-import { type Address, type App, nullPath } from '../tree/bus.ts';
-import { childAt, extentsOf, range } from '../tree/large.ts';
+import { centreOf, type Point } from '../../base/geometry.ts';
+import { has, type RawNode, role, state } from '../tree/atspi.ts';
+import type { App } from '../tree/bus.ts';
+import { cellFinder, childAt, extentsOf, range } from '../tree/large.ts';
+import { alive, assertWithinLimits, inBatches, type RawTable, type Source } from '../tree/tables/rows.ts';
 
 export function columnName(column: number): string {
   return (column >= 26 ? columnName(Math.floor(column / 26) - 1) : '') + String.fromCharCode(65 + (column % 26));
@@ -16,22 +18,22 @@ export function parseCellName(name = ''): { row: number; column: number } | unde
   };
 }
 
+async function cellNamedAt(app: App, path: string, point: Point): Promise<ReturnType<typeof parseCellName>> {
+  const cell = await childAt(app, path, point);
+  return cell ? parseCellName(await app.get<string>(cell, 'Accessible.Name')) : undefined;
+}
+
 /** A spreadsheet's visible cells, found from the names of those in two corners. Its child indexes overflow. */
 export async function sheetCells(app: App, { path, box, role: number }: RawNode): Promise<RawNode[] | undefined> {
   if (number !== role.table) return undefined;
-  const corner = async (x: number, y: number): Promise<ReturnType<typeof parseCellName>> => {
-    const cell = await childAt(app, path, { x, y });
-    return cell ? parseCellName(await app.get<string>(cell, 'Accessible.Name')) : undefined;
-  };
   const [size = 0, first, last] = await Promise.all([
     app.get<number>(path, 'Table.NColumns'),
-    corner(box.x + 1, box.y + 1),
-    corner(box.x + box.width - 2, box.y + box.height - 2),
+    cellNamedAt(app, path, { x: box.x + 1, y: box.y + 1 }),
+    cellNamedAt(app, path, { x: box.x + box.width - 2, y: box.y + box.height - 2 }),
   ]);
   if (size < 1024) return undefined;
   if (!first || !last) return [];
-  const cellAt = async (row: number, column: number): Promise<string> =>
-    (await app.call<Address>(path, 'Table.GetAccessibleAt', 'ii', row, column))?.[1] ?? nullPath;
+  const cellAt = cellFinder(app, path);
   // Hidden and frozen parts leave gaps, so each row and column is measured, once, and kept only if it is in view.
   const inView = async (indexes: number[], cell: (index: number) => Promise<string>, axis: 'x' | 'y') => {
     const side = axis === 'x' ? 'width' : 'height';
@@ -67,4 +69,28 @@ export async function sheetCells(app: App, { path, box, role: number }: RawNode)
       }),
     ),
   );
+}
+
+/** The cells from A1 to another, without hidden rows and columns. */
+export async function readSheet(source: Source, to: string): Promise<RawTable> {
+  const { app, path, view } = source;
+  const last = alive(parseCellName(to));
+  assertWithinLimits(last.row + 1, last.column + 1);
+  const cellAt = cellFinder(app, path);
+  const shown = alive(await cellNamedAt(app, path, centreOf(view)));
+  const unhidden = async (count: number, cell: (index: number) => Promise<string>): Promise<number[]> => {
+    const read = async (index: number) => alive(await app.call<number[]>(await cell(index), 'Accessible.GetState'));
+    return (await inBatches(range(0, count), read)).flatMap((states, index) =>
+      has({ states }, state.visible) ? index : [],
+    );
+  };
+  const columns = await unhidden(last.column, (column) => cellAt(shown.row, column));
+  const textAt = async (row: number, column: number): Promise<string> =>
+    alive(await app.call<string>(await cellAt(row, column), 'Text.GetText', 'ii', 0, -1));
+  const rows = await inBatches(await unhidden(last.row, (row) => cellAt(row, shown.column)), async (row) => ({
+    cells: await Promise.all(columns.map((column) => textAt(row, column))),
+    y: 0,
+    height: 0,
+  }));
+  return { kind: 'sheet', headings: [], rows, size: rows.length, view };
 }

@@ -5,6 +5,8 @@ import type { Edit } from '../../protocol/edits.ts';
 import type { Command, Executed, ProgramEnding } from '../../protocol/programs.ts';
 import type { RawApp, RawNode } from '../tree/atspi.ts';
 import type { Address } from '../tree/bus.ts';
+import type { RawTable } from '../tree/tables/rows.ts';
+import type { TableRequest } from '../tree/tables/table.ts';
 import type { Handle, WalkOptions } from '../tree/walk.ts';
 import { answerCalls } from './channel.ts';
 import { makeSocketFolder, SessionFolder, type SessionOptions } from './folder.ts';
@@ -51,6 +53,8 @@ const handlers = {
     (await import('../tree/walk.ts')).walkApps(await session(id).accessibility(), options),
   readObjects: async (id: string, handles: Handle[]): Promise<(RawNode | undefined)[]> =>
     (await import('../tree/walk.ts')).readObjects(await session(id).accessibility(), handles),
+  readTable: async (id: string, request: TableRequest): Promise<RawTable> =>
+    (await import('../tree/tables/table.ts')).readTable(await session(id).accessibility(), request),
   pathsAt: async (id: string, page: Address, point: Point): Promise<string[]> =>
     (await import('../tree/walk.ts')).pathsAt(await session(id).accessibility(), page, point),
   execute: (id: string, execution: Execution): Promise<Executed> => session(id).execute(execution),

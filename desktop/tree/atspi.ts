@@ -12,6 +12,7 @@ export const role = {
   menu: 33,
   menuBar: 34,
   tab: 37,
+  panel: 39,
   password: 40,
   popupMenu: 41,
   rootPane: 46,
@@ -48,6 +49,7 @@ export const state = {
   managesDescendants: 31,
   indeterminate: 32,
   checkable: 41,
+  hasPopup: 42,
   readOnly: 43,
 } as const;
 

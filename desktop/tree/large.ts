@@ -21,6 +21,15 @@ export async function extentsOf(app: App, path: string): Promise<Rect> {
   return { x, y, width, height };
 }
 
+export async function parentOf(app: App, path: string): Promise<string> {
+  return (await app.get<Address>(path, 'Accessible.Parent'))?.[1] ?? nullPath;
+}
+
+/** Only for an object that has few. Nothing, if it has gone. */
+export async function childrenOf(app: App, path: string): Promise<string[] | undefined> {
+  return (await app.call<Address[]>(path, 'Accessible.GetChildren'))?.map(([, child]) => child);
+}
+
 /** What an object has at a point, which may be itself. */
 export async function objectAt(app: App, path: string, { x, y }: Point): Promise<string | undefined> {
   const found = await app.call<Address>(path, 'Component.GetAccessibleAtPoint', 'iiu', x, y, coordinatesOf(app));
@@ -31,6 +40,12 @@ export async function childAt(app: App, path: string, point: Point): Promise<str
   const found = await objectAt(app, path, point);
   return found === path ? undefined : found;
 }
+
+/** Gives a function that finds a table's cell by its row and column. */
+export const cellFinder =
+  (app: App, path: string) =>
+  async (row: number, column: number): Promise<string> =>
+    (await app.call<Address>(path, 'Table.GetAccessibleAt', 'ii', row, column))?.[1] ?? nullPath;
 
 /** Each child with its index. `box` is the part of the node that can be in view. */
 export async function childrenInView(app: App, path: string, box: Rect, count: number): Promise<[number, string][]> {

@@ -31,7 +31,7 @@ export type UiNode = ControlState & {
   under?: Rect[];
   /** It is a dialog within a window, and takes all of that window's input. */
   modal?: boolean;
-  /** It is a page that is still loading. */
+  /** It is a page or a list that is still loading. */
   busy?: boolean;
   /** It is a date that is entered piece by piece. */
   segments?: Segment[];

@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ordersOf, readDate, splitDate, writeDate } from '../../library/dates.ts';
 import { hasSameMeaning } from '../../library/meaning.ts';
-import { rowsMoved } from '../../library/travel.ts';
+import { rowsMoved } from '../../library/sweep.ts';
 
 const same = (typed: string, shown: string, locale = 'en-US', isNumber = false) =>
   hasSameMeaning(typed, shown, { locale, isNumber });
@@ -100,8 +100,8 @@ test('how far a list has scrolled is told from the rows that both views have', a
   const rows = Array.from({ length: 100 }, (_, index) => `Row ${index}`);
   await fc.assert(
     fc.property(fc.nat(40), fc.nat(40), fc.integer({ min: 2, max: 20 }), (top, moved, height) => {
-      const view = (from: number) => rows.slice(from, from + height);
-      expect(rowsMoved(view(top), view(top + moved))).toBe(moved < height ? moved : undefined);
+      const view = (from: number) => ({ rows: rows.slice(from, from + height).map((text, y) => ({ text, y })) });
+      expect(rowsMoved(view(top), view(top + moved))).toEqual(moved < height ? [moved] : []);
     }),
     { seed: 1 },
   );

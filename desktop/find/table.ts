@@ -1,0 +1,111 @@
+// Reads the rows of the table that a look has found.
+import { DeskhandError, errorInfo } from '../../base/errors.ts';
+import { contains, grow, intersection, type Rect } from '../../base/geometry.ts';
+import { quote } from '../../base/text.ts';
+import { listRoles } from '../../protocol/roles.ts';
+import { isPlaceholder, type TablePart, type TableReading, type TableView } from '../../protocol/tables.ts';
+import type { Machine } from '../machine.ts';
+import { hasInk } from '../screen/frame.ts';
+import type { Control } from '../vision/layout/control.ts';
+import { findControls } from '../vision/layout/controls.ts';
+import type { Address } from '../tree/bus.ts';
+import { ancestors, descendants, ownText, type Snapshot, type UiNode } from '../tree/node.ts';
+import type { RawTable } from '../tree/tables/rows.ts';
+import { blockerOf, coverAt } from './reach.ts';
+import { wheelPointIn } from './scroll.ts';
+import { readSeenTable } from './seen-table.ts';
+import type { Hit } from './select.ts';
+
+const boxInset = 6;
+
+/** A target may name the frame around a table. */
+function listIn(node: UiNode): UiNode {
+  // In pixels, a list of a few rows looks like a field.
+  if (listRoles.has(node.role) || (node.seen && node.children.length > 0)) return node;
+  const lists = descendants(node)
+    .filter((each) => listRoles.has(each.role) && each.view)
+    .toArray();
+  const outermost = lists.filter((list) => !ancestors(list).some((outer) => lists.includes(outer)));
+  if (outermost.length === 1 && outermost[0]) return outermost[0];
+  throw new DeskhandError(
+    'wrong_kind',
+    `it is no table, list or tree, and holds ${outermost.length}: name one of those`,
+  );
+}
+
+function showsLoading({ node }: Hit): boolean {
+  const page = ancestors(node).find(({ role }) => role === 'document');
+  const isSign = (each: UiNode): boolean =>
+    each.view !== undefined &&
+    each.role !== 'cell' &&
+    (isPlaceholder(ownText(each)) || (each.role === 'progressbar' && !each.value));
+  return Boolean(node.busy ?? page?.busy) || descendants(page ?? node).some(isSign);
+}
+
+/** Qt says nothing of a checkbox that is empty, nor of a widget in a cell, so the pixels of one such cell must tell. */
+async function fillUnsaid(
+  machine: Machine,
+  { unsaid = new Map<number, Rect>(), ...table }: RawTable,
+): Promise<RawTable> {
+  for (const [at, cell] of unsaid) {
+    const [frame, inside] = [await machine.camera.frame(), intersection(grow(cell, -3), table.view)];
+    if (!inside || !hasInk(frame, inside)) continue;
+    const page = await (await machine.sight()).reader.read(frame, table.view);
+    const column = { ...grow(cell, 2), y: table.view.y, height: table.view.height };
+    const shown = findControls(frame, page, table.view, false)
+      .flatMap((control) => [control, ...(control.children ?? [])])
+      .filter(({ box }) => contains(column, box));
+    const boxes = shown.filter(({ checked }) => checked !== undefined);
+    const own = shown.filter(({ box }) => intersection(box, inside));
+    const isOwnBox = ({ checked, box }: Control): boolean => checked === false && box.x - cell.x <= boxInset;
+    if (boxes.length > 0 && boxes.every(isOwnBox)) for (const { cells } of table.rows) cells[at] = 'false';
+    else if (boxes.length > 0 || own.some(({ role }) => role !== 'button' && role !== 'img'))
+      throw new DeskhandError(
+        'no_tree',
+        `its column ${at + 1} shows something that is not in the tree: read it by pixels`,
+      );
+  }
+  return table;
+}
+
+async function readFromTree(machine: Machine, { node, window }: Hit, view: Rect, part: TablePart): Promise<RawTable> {
+  if (node.partial === 'sheet' && typeof part === 'string')
+    return { kind: 'sheet', headings: [], rows: [], size: 0, view };
+  const address: Address = [window.origin?.address[0] ?? '', node.path];
+  const table = await machine.session.readTable({
+    address,
+    inPage: node.page !== undefined,
+    box: node.box,
+    view,
+    part,
+  });
+  return fillUnsaid(machine, table);
+}
+
+async function read(machine: Machine, snapshot: Snapshot, found: Hit, part: TablePart): Promise<TableView> {
+  const hit = { ...found, node: listIn(found.node) };
+  const { node } = hit;
+  const table = await (node.seen
+    ? readSeenTable(await machine.sight(), hit)
+    : readFromTree(machine, hit, node.view ?? node.box, part));
+  const scrub = (text: string): string => machine.secrets.scrub(text);
+  const rows = table.rows.map((row) => ({ ...row, cells: row.cells.map((text) => text && scrub(text)) }));
+  const at = wheelPointIn(table.view, hit);
+  if (!at) throw new DeskhandError('unseen', 'it shows no plain text over which the wheel is sure to change nothing');
+  const blocker = blockerOf(hit);
+  const isLoading =
+    showsLoading(hit) || (table.kind !== 'sheet' && rows.some(({ cells }) => cells.some(isPlaceholder)));
+  const obstacle = blocker === undefined ? coverAt(snapshot, hit, at) : `the dialog ${quote(blocker)}`;
+  return { ...table, headings: table.headings.map(scrub), rows, at, isLoading, obstacle };
+}
+
+export function readRows(machine: Machine, snapshot: Snapshot, hit: Hit, part: TablePart): Promise<TableReading> {
+  return read(machine, snapshot, hit, part).catch((error: unknown) => {
+    if (
+      error instanceof DeskhandError &&
+      /^(unseen|unsure|no_tree|not_responding|wrong_kind|too_large)$/.test(error.code)
+    )
+      return errorInfo(error);
+    throw error;
+  });
+}

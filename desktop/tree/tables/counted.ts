@@ -1,0 +1,169 @@
+// Tables and lists that tell how many rows they have, and give any cell by its row and column: GTK 3's, Qt's and Swing's.
+import { area, bottomOf, contains, type Rect } from '../../../base/geometry.ts';
+import type { TableRow } from '../../../protocol/tables.ts';
+import { headingPaths } from '../../quirks/headings.ts';
+import { isQt } from '../../quirks/toolkits.ts';
+import type { Address } from '../bus.ts';
+import { cellFinder, childAt, extentsOf, gridOf, range } from '../large.ts';
+import { isPlaced } from '../node.ts';
+import { type Cell, isClosed, readCell } from './cell.ts';
+import {
+  alive,
+  assertWithinLimits,
+  endsOf,
+  inBatches,
+  type Line,
+  placer,
+  type RawTable,
+  type Source,
+  torn,
+} from './rows.ts';
+
+type Grid = {
+  rows: number;
+  columns: number;
+  cellAt(row: number, column: number): Promise<string>;
+  rowOf(index: number): number;
+};
+
+const scanned = 200;
+
+async function gridFor({ app, path }: Source, isTable: boolean): Promise<Grid> {
+  const count = alive(await app.get<number>(path, 'Accessible.ChildCount'));
+  if (!isTable) {
+    const cellAt = async (row: number): Promise<string> =>
+      alive(await app.call<Address>(path, 'Accessible.GetChildAtIndex', 'i', row))[1];
+    return { rows: count, columns: 1, cellAt, rowOf: (index) => index };
+  }
+  const [rows, columns, slots] = await Promise.all([
+    app.get<number>(path, 'Table.NRows').then(alive),
+    app.get<number>(path, 'Table.NColumns').then(alive),
+    gridOf(app, path, count),
+  ]);
+  return {
+    rows,
+    columns,
+    cellAt: cellFinder(app, path),
+    rowOf: (index) => slots?.slotOf(index).row ?? -1,
+  };
+}
+
+/** The rows at the top and the bottom of the view, by which those with no place are estimated. */
+async function rowsInView({ app, path, view }: Source, grid: Grid): Promise<number[]> {
+  const found = [0.02, 0.25, 0.5, 0.75].map(async (share) => {
+    const point = { x: view.x + Math.min(64, view.width >> 1), y: view.y + Math.floor(view.height * share) };
+    const child = await childAt(app, path, point);
+    return child ? grid.rowOf((await app.call<number>(child, 'Accessible.GetIndexInParent')) ?? -1) : -1;
+  });
+  return (await Promise.all(found)).filter((row) => row >= 0 && row < grid.rows);
+}
+
+/** Qt keeps hidden rows and columns, with no size. Gives the first row that has a cell to show, with each cell's box. */
+async function firstShown({ app }: Source, grid: Grid): Promise<Rect[]> {
+  for (let from = 0; from < grid.rows; from = from * 2 + 1) {
+    const lines = await inBatches(range(from, Math.min(from * 2, grid.rows - 1)), (row) =>
+      Promise.all(range(0, grid.columns - 1).map(async (column) => extentsOf(app, await grid.cellAt(row, column)))),
+    );
+    const shown = lines.filter((boxes) => boxes.some((box) => area(box) > 0));
+    // A cell that spans others has their box.
+    if (shown.length > 0)
+      return shown.find((boxes) => new Set(boxes.map(({ x }) => x)).size === boxes.length) ?? shown[0] ?? [];
+  }
+  return [];
+}
+
+/** In the order of the screen, as the user may have moved them. */
+async function columnsOf(source: Source, grid: Grid, kind: string): Promise<{ column: number; heading: string }[]> {
+  const { app, path } = source;
+  const headers = kind.startsWith('list') ? [] : await headingPaths(app, path, grid.columns);
+  const boxes = isQt(app.toolkit) ? await firstShown(source, grid) : [];
+  const read = async (column: number) => {
+    const header = headers[column];
+    if (!header) return { column, heading: '', box: boxes[column] };
+    const [heading = '', box] = await Promise.all([app.get<string>(header, 'Accessible.Name'), extentsOf(app, header)]);
+    // A heading that is not drawn has no height in Qt, and one pixel in GTK 3.
+    const isDrawn = isQt(app.toolkit) ? box.height > 0 : box.height !== 1;
+    return { column, heading: isDrawn ? heading : '', box: boxes[column] ?? box };
+  };
+  const columns = await Promise.all(range(0, grid.columns - 1).map(read));
+  if (!isQt(app.toolkit)) return columns;
+  return columns.filter(({ box }) => !box || box.width > 0).sort((a, b) => (a.box?.x ?? 0) - (b.box?.x ?? 0));
+}
+
+/** The first and the last row that are not hidden. */
+async function outerLines(rows: number, linesOf: (numbers: number[]) => Promise<Line[]>): Promise<Line[]> {
+  const from = async (numberOf: (step: number) => number): Promise<Line[]> => {
+    for (let [step, more] = [0, 1]; step < rows; [step, more] = [step + more, scanned]) {
+      const [line] = await linesOf(range(step, Math.min(step + more, rows) - 1).map(numberOf));
+      if (line) return [line];
+    }
+    return [];
+  };
+  return (await Promise.all([from((step) => step), from((step) => rows - 1 - step)])).flat();
+}
+
+export async function readCounted(source: Source, kind: string, isTable: boolean): Promise<RawTable> {
+  const { app, view, part } = source;
+  const grid = await gridFor(source, isTable);
+  assertWithinLimits(grid.rows, grid.columns);
+  const [columns, inView] = await Promise.all([columnsOf(source, grid, kind), rowsInView(source, grid)]);
+  const [isTree, hides] = [kind.startsWith('tree'), isQt(app.toolkit)];
+  const cellsOf = (row: number): Promise<string[]> =>
+    Promise.all(columns.map(({ column }) => grid.cellAt(row, column)));
+  const boxesOf = (paths: string[]): Promise<Rect[]> => Promise.all(paths.map((cell) => extentsOf(app, cell)));
+  const lineOf = async (row: number): Promise<Line & { paths: string[] }> => {
+    const paths = await cellsOf(row);
+    // GTK 3 gives no place to a cell that is scrolled away sideways.
+    const boxes = await boxesOf(hides ? paths.slice(0, 1) : paths);
+    return { number: row, paths, box: alive(boxes.find((box) => isPlaced({ box })) ?? boxes[0]) };
+  };
+  const linesOf = async (rows: number[]) =>
+    columns.length === 0 ? [] : (await inBatches(rows, lineOf)).filter(({ box }) => !hides || box.height > 0);
+  const outer = await outerLines(grid.rows, linesOf);
+  const shown = await linesOf(inView);
+  const place = placer(
+    [...outer, ...shown].sort((a, b) => a.number - b.number),
+    view,
+  );
+  const readRow = async (row: number): Promise<(Line & { cells: Cell[] })[]> => {
+    const known = outer.find((line) => line.number === row);
+    const { paths, box } = hides
+      ? await lineOf(row)
+      : { paths: await cellsOf(row), box: known?.box ?? { ...view, height: 0 } };
+    if (hides && box.height <= 0) return [];
+    const read = async (cell: string): Promise<Cell> => ({
+      ...(await readCell(source, cell)),
+      isClosed: isTree && isClosed({ states: alive(await app.call<number[]>(cell, 'Accessible.GetState')) }),
+    });
+    return [{ number: row, box, cells: await Promise.all(paths.map(read)) }];
+  };
+  const wanted = part === 'ends' ? endsOf([...new Set(outer.map((line) => line.number))]) : range(0, grid.rows - 1);
+  const read = (await inBatches(columns.length > 0 ? wanted : [], readRow)).flat();
+  if (hides) read.sort((a, b) => a.box.y - b.box.y);
+  if ((await gridFor(source, isTable)).rows !== grid.rows) throw torn();
+  // Qt says nothing of a box that is empty.
+  const hasBoxes = columns.map((_, at) => hides && read.some(({ cells }) => cells[at]?.isBox));
+  const rows = read.map(
+    ({ cells, ...line }): TableRow => ({
+      ...place(line),
+      cells: cells.map(({ text }, at) => (text === '' && hasBoxes[at] ? 'false' : text)),
+      isClosed: cells.some((cell) => cell.isClosed),
+    }),
+  );
+  const [sample] =
+    hides && part === 'all'
+      ? [...outer, ...shown].filter(({ box }) => box.y >= view.y && bottomOf(box) <= bottomOf(view))
+      : [];
+  const boxes = sample ? await boxesOf(await cellsOf(sample.number)) : [];
+  const unsaid = [...boxes.entries()].filter(
+    ([at, box]) => contains(view, { x: box.x, y: box.y }) && rows.every(({ cells }) => cells[at] === ''),
+  );
+  return {
+    kind: 'counted',
+    headings: columns.map(({ heading }) => heading),
+    rows,
+    size: grid.rows,
+    view,
+    unsaid: new Map(unsaid),
+  };
+}

@@ -1,0 +1,51 @@
+// What a table's rows scroll within, and how far they have scrolled.
+import { bottomOf, intersection, type Rect } from '../../../base/geometry.ts';
+import { isGtk4 } from '../../quirks/toolkits.ts';
+import { role } from '../atspi.ts';
+import { nullPath } from '../bus.ts';
+import { childrenOf, extentsOf, parentOf } from '../large.ts';
+import type { Source } from './rows.ts';
+
+/** `content` is what scrolls with the rows, and `view` what shows of it. */
+export type Port = { view: Rect; scrolled?: number; content?: Rect };
+
+const maxDepth = 100;
+const slack = 4;
+
+/** A page does not say what scrolls. It is the nearest parent that the rows, or what holds them, stand out of. */
+async function pagePort(source: Source, holder: string, rows: Rect): Promise<Port> {
+  const { app } = source;
+  let content: Rect | undefined;
+  for (let [path, depth] = [holder, 0]; path !== nullPath && depth < maxDepth; depth++) {
+    const [box, number] = await Promise.all([extentsOf(app, path), app.call<number>(path, 'Accessible.GetRole')]);
+    const inner = content ?? rows;
+    const isOverflowed = inner.y < box.y - slack || bottomOf(inner) > bottomOf(box) + slack;
+    const shown = intersection(box, source.view);
+    if (number === role.webDocument || (isOverflowed && shown && box.height < inner.height)) {
+      const view = { ...(shown ?? source.view) };
+      return { view, content, scrolled: content && view.y - content.y };
+    }
+    if (!isOverflowed) content = box;
+    path = await parentOf(app, path);
+  }
+  return { view: source.view };
+}
+
+async function gtk4Port(source: Source, holder: string): Promise<Port> {
+  const { app, path } = source;
+  const view = intersection(await extentsOf(app, holder), source.view) ?? source.view;
+  for (const bar of (await childrenOf(app, await parentOf(app, path))) ?? []) {
+    const [number, box] = await Promise.all([app.call<number>(bar, 'Accessible.GetRole'), extentsOf(app, bar)]);
+    if (number !== role.scrollBar || box.height <= box.width) continue;
+    // In GTK 4.8 the value is that of a child.
+    const [slider = bar] = (await childrenOf(app, bar)) ?? [];
+    return { view, scrolled: await app.get<number>(slider, 'Value.CurrentValue') };
+  }
+  return { view };
+}
+
+/** `rows` is the box around the rows that `holder` has. */
+export async function portOf(source: Source, holder: string, rows?: Rect): Promise<Port> {
+  if (rows && source.inPage) return pagePort(source, holder, rows);
+  return rows && isGtk4(source.app.toolkit) ? gtk4Port(source, holder) : { view: source.view };
+}
