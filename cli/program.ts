@@ -100,6 +100,10 @@ drivingCommand('test <flows...>', 'Run flow files, or folders of them, each on a
   .option('--sheet <name>', "the workbook's sheet, if it has several")
   .option('--encoding <name>', "the CSV file's code page, such as windows-1252 (default: UTF-8)")
   .option('--key <column>', 'the column that identifies a row, so that a corrected file can resume')
+  .option(
+    '--keep-going',
+    "after a failed row, run the flow's recover steps and go on; five failures in a row end the run",
+  )
   .option('--resume', 'go on with the rows that the ledger does not have')
   .option(
     '--retry-row <row>',

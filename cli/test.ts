@@ -10,7 +10,7 @@ import { DataEntry } from '../flow/data/entry.ts';
 import { RowReports } from '../flow/data/row-reports.ts';
 import { findFlows } from '../flow/discover.ts';
 import { healedImages } from '../flow/heal.ts';
-import { loadFlows, type RowVariables } from '../flow/load.ts';
+import { loadFlows } from '../flow/load.ts';
 import { assertOutputsAreFree } from '../flow/outputs.ts';
 import type { Flow } from '../flow/parse.ts';
 import { writePatch } from '../flow/patch.ts';
@@ -18,7 +18,8 @@ import { scoreOf, scoreText } from '../flow/report/score.ts';
 import { inSeconds, tally } from '../flow/report/words.ts';
 import { writeReports } from '../flow/report/write.ts';
 import type { FlowResult, Results } from '../flow/results.ts';
-import { InvalidFlow } from '../flow/source.ts';
+import type { RowVariables } from '../flow/scope.ts';
+import { InvalidFlow, problemAt } from '../flow/source.ts';
 import { planJobs, runSuite, suiteDigest } from '../flow/suite.ts';
 import { Desktop } from '../library/desktop.ts';
 import type { Asker } from '../protocol/questions.ts';
@@ -36,6 +37,7 @@ type Flags = WorkerFlags &
     out?: string;
     junit?: string;
     heal?: boolean;
+    keepGoing?: boolean;
     repeat?: number;
     maxTurns?: number;
     maxCost?: number;
@@ -47,12 +49,29 @@ const maxProblems = 50;
 
 function assertDataFlags(flags: Flags): void {
   const { data, sheet, encoding, key, resume, retryRow, skipRow, unsaved, repeat, workers = 1 } = flags;
-  const aboutRows = { sheet, encoding, key, resume, 'retry-row': retryRow, 'skip-row': skipRow, unsaved };
+  const aboutRows = {
+    sheet,
+    encoding,
+    key,
+    resume,
+    'retry-row': retryRow,
+    'skip-row': skipRow,
+    unsaved,
+    'keep-going': flags.keepGoing,
+  };
   const [stray] = Object.entries(aboutRows).find(([, value]) => value !== undefined) ?? [];
   if (data === undefined && stray) throw usageError(`--${stray} is about rows of data. Add --data FILE.`);
   if (data === undefined) return;
   if (repeat !== undefined) throw usageError('--repeat would enter each row of --data again. Drop it.');
   if (workers > 1) throw usageError('--data enters rows in order on one desktop. Drop --workers, or use --shard.');
+}
+
+/** What a failed row has left in a form would go into the next. */
+function assertCanRecover({ source }: Flow): void {
+  if (Object.hasOwn(source.data as object, 'recover')) return;
+  const message =
+    '--keep-going needs recover: the steps that clear what a failed row has left, such as [key: Escape]. If it leaves nothing, write recover: [].';
+  throw new InvalidFlow([problemAt(source.placeOf([]), message)]);
 }
 
 function assertCanHeal(agent: AgentSettings): void {
@@ -86,7 +105,7 @@ async function offerPatch({ flows }: Results, out: string): Promise<void> {
 }
 
 async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[]): Promise<void> {
-  const { out = join(runsFolder, newRunId()), var: vars = {}, updateSnapshots, heal, data } = flags;
+  const { out = join(runsFolder, newRunId()), var: vars = {}, updateSnapshots, heal, data, keepGoing } = flags;
   const agent = agentSettingsOf(flags);
   const files = await findFlows(paths, out);
   if (data !== undefined && files.length > 1)
@@ -111,14 +130,16 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
     skippable: data === undefined ? files.filter((file) => !paths.some((path) => resolve(path) === resolve(file))) : [],
   });
   const [flow] = flows;
+  if (flow && keepGoing) assertCanRecover(flow);
   const batch =
     flow && rowVariables && data !== undefined ? await openBatch(flow, rowVariables, { ...flags, data }) : undefined;
-  const entry = flow && batch && new DataEntry(flow, batch, new RowReports(flow, batch, out), listRow);
+  const entry =
+    flow && batch && new DataEntry(flow, batch, new RowReports(flow, batch, out), { keepGoing, onRow: listRow });
   const shard = flags.shard && { ...flags.shard, suite: suiteDigest(flows, flags.repeat) };
   // With data, it is the rows that shards share out.
   const jobs = planJobs(flows, entry ? {} : flags);
   const { signal, exitCode } = watchSignals();
-  await assertOutputsAreFree(flows, jobs, { ...flags, out, batch });
+  const assertFree = await assertOutputsAreFree(flows, jobs, { ...flags, out, batch });
   await batch?.begin().catch(asUsageError);
   await entry?.reports.begin().catch(asUsageError);
   // This finds a place that cannot be written now, and leaves no earlier run's verdict to be taken for this one's.
@@ -138,6 +159,8 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
     heal,
     fleeting: flags.url || flags.home ? [] : ['~/*', ...(sharesFiles(flags) ? [] : ['~/files/**'])],
     entry,
+    tableFolder: flows.length * (flags.repeat ?? 1) === 1 ? out : undefined,
+    assertFree,
     alsoAsk,
     approvalTimeoutMs: flags.approvalTimeout,
   };

@@ -25,9 +25,6 @@ const expect = (subject: Locator | Desktop, { condition }: Options, holds = true
 const miss = (seen: string): NotYet => new NotYet(seen, 'expect_failed');
 export const plain = (text: string): string => text.replaceAll('\r\n', '\n').normalize('NFC');
 
-/** A database, or a file in some code page, still shows its ASCII. Its other bytes match no letter. */
-export const readableText = decodeLoosely;
-
 async function checkFile(desktop: Desktop, path: string, check: Check, options: Options): Promise<void> {
   const { exists = true, contains, equals } = check;
   const claims = [
@@ -46,9 +43,12 @@ async function checkFile(desktop: Desktop, path: string, check: Check, options: 
       if (!content) return exists ? miss('it does not exist') : true;
       if (!claim) return exists || miss('it exists');
       if ('entries' in content) return miss('it is a folder');
-      const text = plain(readableText(Buffer.from(content.base64, 'base64')));
+      // A database, or a file in some code page, still shows its ASCII. Its other bytes match no letter.
+      const text = plain(decodeLoosely(Buffer.from(content.base64, 'base64')));
       const holds = text.includes(plain(contains ?? '')) && (equals === undefined || text === plain(equals));
       if (holds) return true;
+      if (options.condition && text.includes('\ufffd') && /\P{ASCII}/u.test(`${contains}${equals}`))
+        return new NotYet('it is not UTF-8, so its letters cannot be compared', 'wrong_kind');
       // Scrubbed before it is shortened, or the start of a secret would be left.
       return miss(`it holds ${show(await desktop.waiter.query('scrub', { text: text.slice(0, 20_000) }))}`);
     },

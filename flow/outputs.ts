@@ -3,10 +3,10 @@ import { basename, dirname, join, resolve, sep } from 'node:path';
 import { usageError } from '../base/errors.ts';
 import { factsOf } from '../base/files.ts';
 import type { DataRun } from './data/batch.ts';
-import type { Flow } from './parse.ts';
+import { beside, type Flow } from './parse.ts';
 import { assertReportsReplaceable } from './report/write.ts';
 import type { Job } from './suite.ts';
-import { allStepsOf } from './tree.ts';
+import { allStepsOf, textsOf } from './tree.ts';
 
 type Places = { out: string; junit?: string; heal?: boolean; data?: string; batch?: DataRun };
 
@@ -19,22 +19,31 @@ async function identityOf(given: string): Promise<string> {
 
 const inputsOf = (flow: Flow): string[] => [
   flow.file,
-  ...allStepsOf(flow).flatMap(({ fragment }) => fragment?.file ?? []),
+  ...allStepsOf(flow).flatMap((step) =>
+    textsOf(step).flatMap(({ text, fileKind }) => (fileKind ? beside(step.place.file, text) : [])),
+  ),
   ...flow.files.map(({ from }) => from),
 ];
 
-export async function assertOutputsAreFree(flows: Flow[], jobs: Job[], places: Places): Promise<void> {
+/** Gives the same check for a file that a step is about to write. */
+export async function assertOutputsAreFree(
+  flows: Flow[],
+  jobs: Job[],
+  places: Places,
+): Promise<(path: string) => Promise<void>> {
   const { out, junit, heal, data, batch } = places;
   const inputs = new Map<string, string>();
   for (const path of new Set([...flows.flatMap(inputsOf), ...(data && batch ? [data, batch.ledger.path] : [])]))
     inputs.set(await identityOf(path), path);
   const outputs = new Map<string, string>();
-  for (const path of await assertReportsReplaceable(out, { junit, heal, hasRows: data !== undefined })) {
+  const assertFree = async (path: string, fix = 'Choose another name, or another --out folder'): Promise<void> => {
     const identity = await identityOf(path);
     const other = inputs.get(identity) ?? outputs.get(identity);
-    if (other !== undefined)
-      throw usageError(`${path} would replace ${other}, which this run needs. Choose another --out or --junit.`);
-    outputs.set(identity, path);
+    if (other !== undefined) throw usageError(`${path} would replace ${other}, which this run needs. ${fix}.`);
+  };
+  for (const path of await assertReportsReplaceable(out, { junit, heal, hasRows: data !== undefined })) {
+    await assertFree(path, 'Choose another --out or --junit');
+    outputs.set(await identityOf(path), path);
   }
   const root = (await identityOf(out)) + sep;
   const ids = new Set(jobs.map(({ id }) => id));
@@ -46,4 +55,5 @@ export async function assertOutputsAreFree(flows: Flow[], jobs: Job[], places: P
     throw usageError(
       `${kept} may be the only copy of the rows entered so far. Copy its files over those that the flow's files names, and choose another --out folder.`,
     );
+  return assertFree;
 }

@@ -1,9 +1,10 @@
 // What a check finds at one moment, in a form that can be compared with what it finds later.
 import { posix } from 'node:path';
+import { decodeLoosely } from '../base/decode.ts';
 import { codeOf } from '../base/errors.ts';
 import type { Desktop } from '../library/desktop.ts';
 import { matches } from '../protocol/targets.ts';
-import { plain, readableText, runCheck } from './checks.ts';
+import { plain, runCheck } from './checks.ts';
 import { locate, type StepContext } from './context.ts';
 import type { Check } from './fields.ts';
 import type { Stamp } from './transfer.ts';
@@ -51,7 +52,7 @@ async function sightFile(desktop: Desktop, path: string, { contains }: Check): P
   const stamp = 'entries' in folder ? folder.entries.find(({ name }) => name === posix.basename(path)) : undefined;
   if (!stamp) return { lines: [] };
   if (contains === undefined) return { lines: [''], stamp };
-  return { lines: linesAround(plain(readableText(await desktop.readFile(path))), plain(contains)), stamp };
+  return { lines: linesAround(plain(decodeLoosely(await desktop.readFile(path))), plain(contains)), stamp };
 }
 
 export async function sightTarget(check: Check, file: string, { desktop }: StepContext): Promise<Finding> {

@@ -1,7 +1,7 @@
 // Works out, before anything starts, which rows of a data file are still to be entered.
 import { usageError } from '../../base/errors.ts';
 import { quote } from '../../base/text.ts';
-import type { RowVariables } from '../load.ts';
+import type { RowVariables } from '../scope.ts';
 import type { Flow } from '../parse.ts';
 import { asArgument } from '../report/words.ts';
 import type { RowResult, Shard } from '../results.ts';
@@ -222,23 +222,25 @@ export class DataRun {
 
   isDue(row: Row): boolean {
     const entry = this.ledger.rows.get(row.id);
-    return !entry || this.#retried.has(row) || (entry.type === 'failed' && !isInDoubt(entry));
+    return !entry || this.#retried.has(row) || entry.untouched === true;
   }
 
   resultOf(row: Row): RowResult {
     const entry = this.ledger.rows.get(row.id);
-    const { type, durationMs, read, healed, verified, error, values } = entry ?? {};
+    const { type, durationMs, read, outputs, healed, verified, error, values } = entry ?? {};
     const isChanged = type === 'done' && values !== digestOf(row, this.sheet.header);
     return {
       row: row.number,
       key: this.sheet.key && row.id,
-      status: type === 'started' || type === 'entered' ? 'uncertain' : (type ?? 'pending'),
+      status:
+        type === 'started' || type === 'entered' ? (isInDoubt(entry) ? 'uncertain' : 'pending') : (type ?? 'pending'),
       inDoubt: isInDoubt(entry) || undefined,
       unsaved: type === 'entered' || undefined,
       verified,
       changed: isChanged || undefined,
       durationMs,
       read,
+      outputs,
       healed,
       error,
     };

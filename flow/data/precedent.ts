@@ -13,7 +13,7 @@ import type { Source } from './source.ts';
 
 /** Whether the app may have the row, though it is not done. */
 export const isInDoubt = (entry?: RowEntry): boolean =>
-  entry?.type === 'started' || entry?.type === 'entered' || (entry?.type === 'failed' && !entry.untouched);
+  entry !== undefined && ['started', 'entered', 'failed'].includes(entry.type) && !entry.untouched;
 
 type FoundLedger = { other: string; count?: string; path: string };
 

@@ -46,7 +46,9 @@ export class RowReports {
   async add(rows: RowResult[]): Promise<void> {
     const news = rows.map((row) => `${JSON.stringify(row)}\n`);
     await writeOutput(join(this.#out, rowNewsFile), news.join(''), { append: true });
-    const ended = rows.filter(({ status }) => status !== 'uncertain').map((row) => resultsLine(row, this.#reads));
+    const ended = rows
+      .filter(({ status }) => status !== 'uncertain' && status !== 'pending')
+      .map((row) => resultsLine(row, this.#reads));
     if (ended.length > 0) await writeOutput(this.csvPath, ended.join(''), { append: true });
   }
 

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { usageError } from '../../base/errors.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { quote } from '../../base/text.ts';
-import type { RowVariables } from '../load.ts';
+import type { RowVariables } from '../scope.ts';
 import type { Shard } from '../results.ts';
 import { InvalidFlow } from '../source.ts';
 import { plainName, type Table, type TableRow } from './table.ts';

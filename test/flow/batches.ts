@@ -1,7 +1,8 @@
 // Opens a data run on a project's add.yaml and rows.csv, with no desktop.
 import { join } from 'node:path';
 import { type DataOptions, DataRun } from '../../flow/data/batch.ts';
-import { loadFlow, type RowVariables } from '../../flow/load.ts';
+import { loadFlow } from '../../flow/load.ts';
+import type { RowVariables } from '../../flow/scope.ts';
 
 export async function withBatch<Result>(
   folder: string,
