@@ -2,7 +2,7 @@
 import { basename, dirname } from 'node:path';
 import { answerReader } from '../agent/answer-schema.ts';
 import { decodeText } from '../base/decode.ts';
-import { messageOf, usageError } from '../base/errors.ts';
+import { faultOf, messageOf, usageError } from '../base/errors.ts';
 import { factsOf, listFolder, readInput } from '../base/files.ts';
 import { parseJson } from '../base/json.ts';
 import { didYouMean } from '../base/suggest.ts';
@@ -18,9 +18,11 @@ export async function readText(file: string): Promise<string> {
 }
 
 export async function readSchema(file: string): Promise<object> {
-  const schema = parseJson(await readText(file));
+  const text = await readText(file);
+  const [fault = 'It is no object'] = faultOf(() => JSON.parse(text));
+  const schema = parseJson(text);
   if (typeof schema === 'object' && schema !== null && !Array.isArray(schema)) return schema;
-  throw usageError(`${file} is no JSON Schema. Write it as JSON, such as {"type": "string"}.`);
+  throw usageError(`${file} is no JSON Schema. ${fault}. Write it as plain JSON, such as {"type": "string"}.`);
 }
 
 export async function missingFile(file: string, fix?: string): Promise<string[]> {

@@ -1,8 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Ajv } from 'ajv';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { decodeText } from '../../base/decode.ts';
 import { findFlows } from '../../flow/discover.ts';
 import { parseChecks } from '../../flow/expect-file.ts';
@@ -167,6 +168,27 @@ test('flow.schema.json is current; DESKHAND_UPDATE_SNAPSHOTS=1 rewrites it', () 
   if (process.env.DESKHAND_UPDATE_SNAPSHOTS === '1')
     writeFileSync(path, `${JSON.stringify(jsonSchema(), undefined, 2)}\n`);
   expect(JSON.parse(readFileSync(path, 'utf8'))).toEqual(jsonSchema());
+});
+
+test("an editor's schema takes every new kind of step, and finds a slip in a nested one", () => {
+  const fits = new Ajv({ strict: false }).compile(jsonSchema());
+  const flow = `outputs: [sum]
+whenever: [{ if: { role: dialog, name: Tip }, then: [click: Close] }]
+recover: [key: Escape]
+steps:
+  - { if: Missing, then: [click: Create], else: [] }
+  - { repeat: [click: Next], until: { text: Last }, max: 5 }
+  - extract: { role: table, as: parts, to: parts.csv, next: Next }
+  - { each: parts, as: part, steps: [fill: { label: Code, value: { totp: SEED } }] }
+  - set: { sum: { expr: $count(parts) }, note: 7 }
+  - expect: { expr: sum > 0 }
+  - ask: { text: Which?, as: centre }
+  - run: { command: [date], as: today }
+  - agent: { task: Read, as: sender, schema: sender.json }
+  - click: { text: Book, commits: true }
+  - wait: 500`;
+  expect(parseFlow(flow, 'a.yaml').steps).toHaveLength(12);
+  expect([flow, flow.replace('click: Create', 'clik: Create')].map((text) => fits(parse(text)))).toEqual([true, false]);
 });
 
 test('a bare list of checks may hold JSON, and a check of a request no query', () => {
