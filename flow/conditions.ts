@@ -1,30 +1,27 @@
 // The checks that a flow decides by. One is true, or it is seen to be false, or else its step fails.
 import { codeOf } from '../base/errors.ts';
-import { parseTemplate } from '../base/template.ts';
-import { escapeRegExp, quote, tidy } from '../base/text.ts';
+
+import { quote, tidy } from '../base/text.ts';
 import { type Match, markOf } from '../library/seen.ts';
 import { runCheck } from './checks.ts';
 import { locate, type StepContext } from './context.ts';
 import type { Check } from './fields.ts';
 import type { Step } from './parse.ts';
 import { states } from './rules.ts';
-import { holdsNow } from './sighting.ts';
+import { holdsNow, holdsWhole } from './sighting.ts';
 import { textOfVariable, type Variables, variablesIn, withValues } from './variables.ts';
 
-/** Whether a name from a variable stands only within longer ones, as Acme does in Acme Ltd. */
+/**
+ * Whether a name from a variable stands only within longer ones, as Acme does in Acme Ltd. A number or a code such as
+ * INV-7 is whole wherever it is found.
+ */
 function isWithinLonger(template: string, text: string, matches: Match[], variables: Variables): boolean {
-  const pieces = parseTemplate(template);
-  const [isOpenLeft, isOpenRight] = [pieces[0], pieces.at(-1)].map(
-    (piece) => typeof piece === 'object' && !/\d/.test(textOfVariable(piece.name, variables) ?? ''),
-  );
-  const [left, right] = [
-    isOpenLeft ? String.raw`(?<![\p{L}&] )` : '',
-    isOpenRight ? String.raw`(?! [\p{L}\p{N}&(])` : '',
-  ];
-  const alone = new RegExp(left + escapeRegExp(tidy(text)) + right, 'iu');
-  const lines = matches.flatMap((match) => match.text.split(/[\t\n]/).map(tidy));
-  const holding = lines.filter((line) => line.toLowerCase().includes(tidy(text).toLowerCase()));
-  return holding.length > 0 && !holding.some((line) => alone.test(line));
+  const isName = variablesIn(template).some((name) => !/^\S*\d$/.test(textOfVariable(name, variables) ?? ''));
+  const sought = tidy(text).toLowerCase();
+  const lines = matches
+    .flatMap((match) => match.text.toLowerCase().split('\n'))
+    .filter((line) => tidy(line).includes(sought));
+  return isName && lines.length > 0 && !lines.some((line) => holdsWhole(line, sought, template));
 }
 
 /** Why finding a text is no answer to whether the app has it. */
@@ -39,14 +36,15 @@ function doubtAboutText(written: Check, check: Check, matches: Match[], context:
   return `found it only within ${quote(matches[0]?.text ?? '')}. Add exact: true if that is another name, or exact: false if it counts`;
 }
 
-/** `written` still has its variables. `file` is the flow in which it stands. */
-export async function holds(written: Check, file: string, context: StepContext): Promise<boolean> {
-  const { variables, secrets, readings } = context;
-  const check = withValues(written, variables, secrets);
-  if (!check.expr) await readings?.awaitAnswer(context, check.timeoutMs);
+/** `written` is the check of a step, with its variables still in it. */
+export async function holds(step: Step, written: Check, context: StepContext): Promise<boolean> {
+  const check = withValues(written, context.variables, context.secrets);
+  const started = performance.now();
+  await context.answers?.awaitFor(step, context);
+  check.timeoutMs &&= Math.max(Math.round(check.timeoutMs - (performance.now() - started)), 0);
   const doubtAbout = (matches: Match[]): string | undefined => doubtAboutText(written, check, matches, context);
   try {
-    await runCheck(check, file, { ...context, updateSnapshots: false }, { doubtAbout });
+    await runCheck(check, step.place.file, { ...context, updateSnapshots: false }, { doubtAbout });
     return true;
   } catch (error) {
     if (codeOf(error) === 'expect_failed') return false;

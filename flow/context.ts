@@ -57,13 +57,16 @@ export type StepContext = Settings & {
   /** Without it, a `read` takes what is there at that moment. */
   readings?: {
     take(step: Step, context: StepContext): Promise<{ match: Match; isNew: boolean } | undefined>;
-    awaitAnswer(context: StepContext, timeoutMs?: number): Promise<boolean>;
   };
+  /** Without it, a step that decides goes by what is there at that moment. */
+  answers?: { awaitFor(step: Step, context: StepContext): Promise<boolean> };
   /** The requests that the guards have caught since these steps began. */
   requests?: RequestLog;
   beforeStep?: (step: Step, context: StepContext) => Promise<void>;
   /** A step fails if this rejects. A check that grades a model is spared, so that its result is its own. */
   afterStep?: () => Promise<void>;
+  /** Awaited before `whenever` has its last turn, at the end of the steps. */
+  beforeEnd?: () => Promise<unknown>;
   /** Told as each step ends. One with steps below it is told before those. */
   onStep?: (result: StepResult) => void;
 };

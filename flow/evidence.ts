@@ -1,13 +1,13 @@
 // A message, a record or a file that was there before some input says nothing about that input.
 // This notes what each check finds before the input, and holds what it finds afterwards against that.
-import { parseTemplate } from '../base/template.ts';
-import { quote, tidy } from '../base/text.ts';
+
+import { quote } from '../base/text.ts';
 import { NotYet } from '../library/waiter.ts';
-import { plain, runCheck } from './checks.ts';
+import { runCheck } from './checks.ts';
 import type { StepContext } from './context.ts';
 import type { Check } from './fields.ts';
 import type { Step } from './parse.ts';
-import { type Finding, hasNewLine, sight, sightTarget, soughtText } from './sighting.ts';
+import { type Finding, hasNewLine, holdsWhole, sight, sightTarget, soughtText } from './sighting.ts';
 import { argOf, kindOf } from './step-kinds.ts';
 import { isSameStamp } from './transfer.ts';
 import { stepsIn, variablesBelow, walk } from './tree.ts';
@@ -51,21 +51,13 @@ function checksAfter(from: Step, steps: Step[], variables: Variables): Upcoming[
   return upcoming;
 }
 
-/** Whether a line holds the very value, and not a longer one that starts or ends with it. */
-function holdsWhole(line: string, sought: string, template: string): boolean {
-  const pieces = parseTemplate(template);
-  const [text, wanted] = [line, sought].map((side) => tidy(plain(side).replaceAll('\t', '|'))) as [string, string];
-  const at = text.indexOf(wanted);
-  const starts = typeof pieces[0] === 'string' || /(^|[,;:|"(>] ?)$/.test(text.slice(0, at));
-  const ends = typeof pieces.at(-1) === 'string' || /^([.!]?$| ?[;|")<]|,(?! ))/.test(text.slice(at + wanted.length));
-  return at !== -1 && starts && ends;
-}
-
 export class Evidence {
   /** Since the last input, a check has found something new. */
   isLastInputProven = true;
   /** That was a check of a file, a command or a request. */
   isStored = false;
+  /** Some new evidence holds a variable's value, so it is not the late answer to another row. */
+  namesOwnValue = false;
   readonly #context: StepContext;
   /** Steps whose checks are still to be looked at, just before their first input. */
   #due: { steps: Step[]; variables?: Variables }[] = [];
@@ -107,6 +99,7 @@ export class Evidence {
     this.#isRow = values !== undefined;
     this.#hasActed = this.#hasPassed = this.#hasSeenNew = this.#hasDoubtfulPass = this.isStored = false;
     this.#pass = undefined;
+    this.namesOwnValue = false;
     for (const kept of [this.#before, this.#usedFragments, this.#answers]) kept.clear();
     // What a flow's `before` has checked counts for its steps.
     if (this.#isRow) this.#preconditions.clear();
@@ -207,10 +200,13 @@ export class Evidence {
     this.#hasPassed = true;
     if (!this.#hasActed) this.#preconditions.add(key);
     if (this.#pass) this.#pass.hasChecked = true;
+    if (!isNew && this.#pass?.hasActed) context.desktop.waiter.note('It found only what was there before this pass.');
     if (!isNew) return;
+    this.namesOwnValue ||= variablesIn(step.args).length > 0;
     this.#hasSeenNew = true;
     if (this.#pass) this.#pass.hasSeenNew = true;
-    else this.#hasDoubtfulPass = false;
+    // Only what was stored, or worked out from the app's own figures, can vouch for every pass.
+    else if (isLasting(check) || check.expr) this.#hasDoubtfulPass = false;
     // Its values may be older than the last input.
     if (check.expr) return;
     // Text that was typed earlier was on the screen before the click on Save, too.

@@ -21,7 +21,7 @@ export async function use({ written, descend, options, ...context }: Performing)
 }
 
 export async function branch(check: ArgsOf<'if'>, { written, descend, notes, ...context }: Performing): Promise<void> {
-  notes.holds = await holds(check, written.place.file, context);
+  notes.holds = await holds(written, check, context);
   await descend(written.bodies?.[notes.holds ? 'then' : 'else'] ?? [], context);
 }
 
@@ -38,7 +38,7 @@ export async function repeat(
   performing: Performing,
 ): Promise<void> {
   const { written } = performing;
-  for (let pass = 1; !(await holds({ timeoutMs, ...until }, written.place.file, performing)); pass++) {
+  for (let pass = 1; !(await holds(written, { timeoutMs, ...until }, performing)); pass++) {
     if (pass > max)
       throw new DeskhandError(
         'loop_limit',

@@ -4,6 +4,7 @@ import { parseTemplate } from '../base/template.ts';
 import { beforeKeys, handleBeforeKeys } from '../library/entries.ts';
 import { hasBreak, typeAsText } from '../library/line-breaks.ts';
 import type { Locator } from '../library/locator.ts';
+import { seedOfCode } from '../protocol/secrets.ts';
 import { whole } from '../protocol/targets.ts';
 import { runCheck } from './checks.ts';
 import { type Descend, locate, type Notes, type Performing, type StepContext } from './context.ts';
@@ -11,9 +12,9 @@ import { isTicked } from './fields.ts';
 import { branch, each, repeat, use } from './logic.ts';
 import type { Step } from './parse.ts';
 import { hasTarget } from './rules.ts';
-import { argOf, type ArgsOf, type StepKind } from './step-kinds.ts';
+import { argOf, type ArgsOf, kindOf, type StepKind } from './step-kinds.ts';
 import { agent, ask, extract, keep, run, set } from './values.ts';
-import { toKeystrokes, withValues } from './variables.ts';
+import { textOfVariable, toKeystrokes, variablesIn, withValues } from './variables.ts';
 
 const optionalWaitMs = 1000;
 
@@ -131,6 +132,24 @@ const handlers: { [Kind in StepKind]: Handler<ArgsOf<Kind>> } = {
     context.evidence?.check(written, check, context) ?? runCheck(check, written.place.file, context),
 };
 
+/** All that leaves the desktop has a secret's name in place of its value, and that name must not go into an app. */
+async function assertUnmasked(step: Step, { desktop, variables }: StepContext): Promise<void> {
+  for (const name of variablesIn(kindOf(step).effect === 'command' ? step.args : argOf(step, 'types'))) {
+    const masks = Array.from(
+      textOfVariable(name, variables)?.matchAll(/\$\{([\w ]+)\}/g) ?? [],
+      ([, mask = '']) => mask,
+    );
+    if (masks.length === 0) continue;
+    const { secrets } = await desktop.query('guards', {});
+    const hidden = masks.find((mask) => secrets.includes(seedOfCode(mask) ?? mask));
+    if (hidden)
+      throw new DeskhandError(
+        'wrong_kind',
+        `\${${name}} has the secret ${hidden} hidden in it, so it is not what was read. Type that secret by its own name.`,
+      );
+  }
+}
+
 export async function performStep(
   written: Step,
   context: StepContext,
@@ -140,6 +159,7 @@ export async function performStep(
   // A condition's variables are replaced each time that it is looked at.
   const args = written.bodies ? written.args : withValues(written.args, context.variables, context.secrets);
   const desktop = context.desktop.with({ onNote: (note) => void (notes.notes ??= []).push(note) });
+  await assertUnmasked(written, context);
   const handler = handlers[written.kind] as Handler<unknown>;
   await handler(args, { ...context, desktop, written, notes, options: { timeout: args.timeoutMs }, descend });
 }

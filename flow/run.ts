@@ -8,6 +8,7 @@ import { briefRestMs } from '../protocol/computer.ts';
 import { neverMatched } from '../protocol/guards.ts';
 import type { Rest } from '../protocol/queries.ts';
 import { readSecret } from '../protocol/secrets.ts';
+import { Answers } from './answers.ts';
 import type { Settings, StepContext } from './context.ts';
 import { Evidence } from './evidence.ts';
 import { Failures } from './failures.ts';
@@ -68,6 +69,7 @@ export class FlowRun {
   readonly #flow: Flow;
   readonly #options: FlowOptions;
   readonly #healer: Healer | undefined;
+  readonly #answers = new Answers(() => this.evidence.isLastInputProven);
   readonly #started = performance.now();
   /** An app has had input since it was last seen at rest. */
   #mayBeWorking = false;
@@ -132,8 +134,11 @@ export class FlowRun {
 
   /** Gives whether every step passed. */
   async run(steps: Step[], own: Partial<StepContext> = {}): Promise<boolean> {
+    return steps.length === 0 || this.#run(steps, own);
+  }
+
+  async #run(steps: Step[], own: Partial<StepContext>): Promise<boolean> {
     const { desktop } = this.context;
-    if (steps.length === 0) return true;
     let requests: RequestLog | undefined;
     if (!(await this.attempt(['steps'], async () => void (requests = await RequestLog.begin(desktop))))) return false;
     const afterStep = async (): Promise<void> => requests?.assertNoneDenied(desktop);
@@ -143,19 +148,23 @@ export class FlowRun {
       await own.beforeStep?.(step, at);
       if (step.kind === 'run' && !evidence.isLastInputProven) await this.#awaitRest(briefRestMs);
       await evidence.beforeStep(step, at.variables, own.variables ?? this.context.variables);
+      await this.#answers.beforeStep(step, at);
       if (at.readings) await readings.beforeStep(step, at);
       if (kindOf(step).effect !== 'input') return;
       this.#mayBeWorking = true;
       this.#fleetingBefore ??= await this.fleetingStamps();
     };
-    const context = { ...this.context, ...own, evidence, readings, requests, beforeStep, afterStep };
+    const beforeEnd = async (): Promise<unknown> => evidence.isLastInputProven || this.#awaitRest(briefRestMs);
+    const watchers = { evidence, readings, answers: this.#answers, requests };
+    const context = { ...this.context, ...own, ...watchers, beforeStep, afterStep, beforeEnd };
     const { results, failed } = await runSteps(steps, context, this.#flow.whenever);
     for (const step of results) this.result.steps.push({ ...step, run: step.run && this.#within(step.run) });
     // A request that was not let through is the cause of whatever went wrong after it.
     if (!this.#options.signal.aborted && !(await this.attempt(['steps'], afterStep))) return false;
     // An app may save as it goes, so a form that nothing follows is read again too.
-    const last = results.findLast(({ kind }) => !['if', 'repeat', 'each', 'set', 'wait'].includes(kind));
-    const endsInForm = ['fill', 'select', 'check', 'uncheck'].includes(last?.kind ?? '');
+    const endsInForm = results
+      .map((result) => kindOf(result as Pick<Step, 'kind'>))
+      .findLast(({ isLogic }) => !isLogic)?.entersValue;
     if (!failed)
       return (
         !endsInForm || this.attempt(['steps'], () => desktop.waiter.whenFree(() => confirmEntries(desktop.waiter)))
@@ -166,6 +175,15 @@ export class FlowRun {
 
   /** Lets the last input have its effect, unless a check has seen that stored. Gives false if an app never came to rest. */
   async rest(): Promise<boolean> {
+    const { steps } = this.result;
+    if (!(await this.#rest())) return false;
+    if (this.#flow.whenever.length === 0 || this.failures.cause || this.isInterrupted) return true;
+    // Something may have come up meanwhile, such as a question whether to save.
+    const count = steps.length;
+    return (await this.#run([], {})) && (steps.length === count || this.#rest());
+  }
+
+  async #rest(): Promise<boolean> {
     const { evidence, result } = this;
     this.#lookLast();
     const hasFiles = this.#flow.keep.length > 0 || this.#options.entry !== undefined;

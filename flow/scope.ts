@@ -83,7 +83,7 @@ export class Names {
     const name = kind === 'each' ? args.as : argOf(step, 'sets');
     if (name === undefined) return;
     if (this.#top.secrets.includes(name)) this.#report(place, `${name} is a secret. Choose another name.`);
-    if (!['read', 'run', 'ask'].includes(kind)) this.#records.add(name);
+    if (kindOf(step).givesFields) this.#records.add(name);
     if (kind !== 'each') this.#set.set(name, !scope.isBranch || this.#set.get(name) === true);
   }
 

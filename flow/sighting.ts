@@ -2,6 +2,8 @@
 import { posix } from 'node:path';
 import { decodeLoosely } from '../base/decode.ts';
 import { codeOf } from '../base/errors.ts';
+import { parseTemplate } from '../base/template.ts';
+import { tidy } from '../base/text.ts';
 import type { Desktop } from '../library/desktop.ts';
 import { matches } from '../protocol/targets.ts';
 import { plain, runCheck } from './checks.ts';
@@ -113,4 +115,14 @@ export function hasNewLine(now: Finding, before: Finding, around?: string): bool
   const partOf = (line: string): string => (around === undefined ? line : withNeighbours(line, around));
   const earlier = Map.groupBy(before.lines, partOf);
   return now.lines.some((line) => earlier.get(partOf(line))?.pop() === undefined);
+}
+
+/** Whether a line holds the very value, and not a longer one that starts or ends with it. */
+export function holdsWhole(line: string, sought: string, template: string): boolean {
+  const pieces = parseTemplate(template);
+  const [text, wanted] = [line, sought].map((side) => tidy(plain(side).replaceAll('\t', '|'))) as [string, string];
+  const at = text.indexOf(wanted);
+  const starts = typeof pieces[0] === 'string' || /(^|[,;:|"(>] ?)$/.test(text.slice(0, at));
+  const ends = typeof pieces.at(-1) === 'string' || /^([.!]?$| ?[;|")<]|,(?! ))/.test(text.slice(at + wanted.length));
+  return at !== -1 && starts && ends;
 }

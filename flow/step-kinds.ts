@@ -40,8 +40,14 @@ type Traits<Args> = {
   /** The key that names the variable which it sets. */
   sets?: string;
   usesModel?: boolean;
-  /** It goes by what the app shows, so the app must have answered the last input. */
-  decides?(args: Args): boolean;
+  /** What it goes by in the app, which must have answered the last input first. */
+  goesBy?(args: Args): Check | undefined;
+  /** It puts a value into a form, which is read again if nothing follows. */
+  entersValue?: boolean;
+  /** It works on variables and on other steps, and not on the app. */
+  isLogic?: boolean;
+  /** The variable that it sets can be a list or a record. */
+  givesFields?: boolean;
   /** The keys beside its own that hold more arguments, those that hold steps, and which of both it must have. */
   beside?: string[];
   bodies?: string[];
@@ -62,9 +68,10 @@ function row<Full extends z.ZodObject>(full: Full, traits: Traits<z.output<Full>
 
 const inert = { effect: 'none', heals: false } as const;
 const giving = { as: name.optional().describe('The variable that gets the value') };
-const isOnScreen = ({ expr }: Check): boolean => expr === undefined;
+const logic = { ...inert, isLogic: true };
+const inApp = (check: Check): Check | undefined => (check.expr ? undefined : check);
 const onTarget = { effect: 'input', heals: true, faults: targetFaults } as const;
-const pointed = row(aimed(skippable), { ...onTarget, short: ['text', words] });
+const inForm = { ...onTarget, entersValue: true };
 const onWindow = (about: string) =>
   row(z.strictObject({ window: words, ...skippable }), {
     effect: 'input',
@@ -113,6 +120,7 @@ export const stepKinds = {
       effect: 'input',
       heals: false,
       usesModel: true,
+      givesFields: true,
       short: ['task', words],
       about: 'Have a model do a task',
     },
@@ -133,9 +141,9 @@ export const stepKinds = {
       ],
     },
   ),
-  hover: pointed,
-  check: row(aimed({ checked: tick.optional(), ...skippable }), { ...onTarget, short: ['text', words] }),
-  uncheck: pointed,
+  hover: row(aimed(skippable), { ...onTarget, short: ['text', words] }),
+  check: row(aimed({ checked: tick.optional(), ...skippable }), { ...inForm, short: ['text', words] }),
+  uncheck: row(aimed(skippable), { ...inForm, short: ['text', words] }),
   fill: row(
     aimed({
       value: z.union([
@@ -145,10 +153,10 @@ export const stepKinds = {
       reads: text.optional().describe('What the app is expected to make of it'),
       ...skippable,
     }),
-    { ...onTarget, types: 'value', about: "Replace a field's content" },
+    { ...inForm, types: 'value', about: "Replace a field's content" },
   ),
   select: row(aimed({ option: words, ...skippable }), {
-    ...onTarget,
+    ...inForm,
     about: 'Pick an option of a combo box, a list or a tree',
   }),
   read: row(aimed({ as: name, ...skippable }), {
@@ -205,7 +213,8 @@ export const stepKinds = {
     {
       ...inert,
       sets: 'as',
-      decides: () => true,
+      givesFields: true,
+      goesBy: ({ as: _as, to: _to, next: _next, ...table }) => table,
       about: 'Read every row of a table or a list',
       faults: ({ as, to, next, ...table }) => [
         ...targetFaults(table),
@@ -216,9 +225,10 @@ export const stepKinds = {
     },
   ),
   set: row(z.strictObject({ as: name, value: assigned }), {
-    ...inert,
+    ...logic,
     sets: 'as',
     isNamedByKey: true,
+    givesFields: true,
     takes: z
       .record(name, assigned, {
         error: ({ code }) => (code === 'invalid_key' ? 'cannot name a variable. Start it with a letter' : undefined),
@@ -226,30 +236,31 @@ export const stepKinds = {
       .refine((values) => Object.keys(values).length > 0, 'is empty. Give a name and its value'),
     about: 'Set variables, each to a text or to an expr',
   }),
-  wait: row(z.strictObject({ ms: waitMs }), { ...inert, short: ['ms', waitMs], about: 'Wait so many milliseconds' }),
+  wait: row(z.strictObject({ ms: waitMs }), { ...logic, short: ['ms', waitMs], about: 'Wait so many milliseconds' }),
   if: row(expectation, {
-    ...inert,
+    ...logic,
     short: ['text', words],
     bodies: ['then', 'else'],
     needs: ['then'],
-    decides: isOnScreen,
+    goesBy: inApp,
     faults: expectFaults,
     about: 'Run the steps of then if a check holds, and otherwise those of else',
   }),
   repeat: row(z.strictObject({ until: loopFields.until, max: loopFields.max, ...timed }), {
-    ...inert,
+    ...logic,
     beside: ['until', 'max'],
     bodies: ['repeat'],
     needs: ['until'],
-    decides: ({ until }) => isOnScreen(until),
+    goesBy: ({ until, timeoutMs }) => inApp({ timeoutMs, ...until }),
     faults: ({ until }) => expectFaults(until),
   }),
   each: row(z.strictObject({ list: name, as: name }), {
-    ...inert,
+    ...logic,
     takes: z
       .string('takes the name of a variable that holds a list')
       .regex(namePattern, 'takes the name of a variable, without ${ }')
       .transform((list) => ({ list: list.normalize('NFC') })),
+    givesFields: true,
     beside: ['as'],
     bodies: ['steps'],
     needs: ['as', 'steps'],

@@ -122,16 +122,27 @@ class Runner {
   }
 }
 
+async function handleLast({ desktop: { waiter }, beforeEnd }: StepContext): Promise<void> {
+  const handle = waiter.handlers.forStep(waiter);
+  do await beforeEnd?.();
+  while (await handle());
+}
+
 /** It never rejects: a failure is part of the outcome. The desktop's signal interrupts it. */
 export async function runSteps(steps: Step[], given: StepContext, whenever: Step[] = []): Promise<StepsOutcome> {
   const [runner, handlers] = [new Runner(), new Handlers()];
   const context = { ...given, desktop: given.desktop.with({ handlers }) };
   for (const step of whenever)
     handlers.all.add({
-      name: `What ${step.place.file}:${step.place.line} waits for`,
+      name: `The target of whenever (${step.place.file}:${step.place.line})`,
       sight: () => sightOf(step, context),
       run: () => runner.interrupt(step, context),
     });
-  await runner.runList(steps, context, 0);
+  const [first] = whenever;
+  // What the last step brings up has no later step to deal with it.
+  if ((await runner.runList(steps, context, 0)) && first)
+    await handleLast(context).catch((error: unknown) => {
+      runner.failed ??= { step: first, error: context.desktop.waiter.signal.aborted ? interrupted : errorInfo(error) };
+    });
   return { results: runner.results, failed: runner.failed };
 }

@@ -133,10 +133,10 @@ export async function extract(
   { as: name, to, next, ...target }: ArgsOf<'extract'>,
   performing: Performing,
 ): Promise<void> {
-  const { desktop, written, options, readings, evidence, tables } = performing;
+  const { desktop, written, options, answers, evidence, tables } = performing;
   const { file } = written.place;
   const save = to === undefined ? undefined : await tables?.reserve(to);
-  const isNew = await readings?.awaitAnswer(performing, target.timeoutMs);
+  const isNew = await answers?.awaitFor(written, performing);
   const table = await (await locate(desktop, target, file)).extract({
     ...options,
     next: next && (await locate(desktop, next, file)),

@@ -29,8 +29,9 @@ function noValue(name: string, variables: Variables): DeskhandError {
   const holder = holdersOf(name).find((each) => valueOf(each, variables) !== undefined);
   const record = holder === undefined ? undefined : valueOf(holder, variables);
   const fields = typeof record === 'object' ? Object.keys(record ?? {}).slice(0, 30) : [];
-  const why =
-    holder === undefined
+  const why = variables.has(name)
+    ? ': it is null.'
+    : holder === undefined
       ? ', as no step that ran has given it one.'
       : `. ${holder} has ${fields.map(quote).join(', ') || 'no fields'}.`;
   return new DeskhandError('unknown_variable', `\${${name}} has no value${why}`);

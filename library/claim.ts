@@ -86,14 +86,15 @@ export class Claimant {
       if (seen instanceof NotYet) return seen;
       if (seen.count === 0) return seen.doubt ? cannotTell(seen.doubt) : judge(seen);
       const doubt = this.#condition?.doubtAbout?.(seen.matches);
-      return doubt ? new NotYet(doubt, 'ambiguous') : judge(seen);
+      if (doubt) throw new DeskhandError('ambiguous', `Cannot go by ${this.#name}: ${doubt}.`);
+      return judge(seen);
     });
   }
 
   async until(claim: string, { timeout }: TimeoutOption = {}, judge: Judge<void>): Promise<void> {
     const { waiter } = this.#subject;
     const [isCondition, started] = [this.#condition !== undefined, performance.now()];
-    const what = `${isCondition ? 'tell whether' : 'see'} ${this.#name} ${isCondition ? 'may ' : ''}${this.#negated ? 'not ' : ''}${claim}`;
+    const what = `${isCondition ? 'tell whether it is true for' : 'see'} ${this.#name} ${this.#negated ? 'not ' : ''}${isCondition ? 'to ' : ''}${claim}`;
     const limit = isCondition ? (timeout ?? 0) + waiter.timeoutMs : timeout;
     const denial = await waiter.until(what, { timeout: limit, yields: true }, async () => {
       const isLast = isCondition && performance.now() - started >= (timeout ?? 0);

@@ -213,7 +213,7 @@ export class Desktop extends Scope<Locator> implements AsyncDisposable {
 
   /** @internal */
   query<Name extends QueryName>(name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>> {
-    return this.waiter.whenFree(() => this.waiter.query(name, args));
+    return this.waiter.queryWhenFree(name, args);
   }
 
   /** Ends a desktop that was launched. One that was connected to goes on running. */

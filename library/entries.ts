@@ -5,7 +5,7 @@ import type { Action } from '../protocol/actions.ts';
 import type { ControlState, Moment } from '../protocol/matches.ts';
 import { listRoles } from '../protocol/roles.ts';
 import { clickInto } from './copy.ts';
-import type { Typed } from './form.ts';
+import { holdingOf, type Typed } from './form.ts';
 import type { Match, Seen } from './seen.ts';
 import type { Waiter } from './waiter.ts';
 import { awaitFocus, glance, key, peek, send, type Work } from './watch.ts';
@@ -14,9 +14,6 @@ import { awaitFocus, glance, key, peek, send, type Work } from './watch.ts';
 const reopenAfterMs = 400;
 const suggestionsMs = 3000;
 
-const holdingOf = ({ value, checked, passwordLength }: ControlState): string =>
-  passwordLength === undefined ? (value ?? (checked ? 'a tick' : 'no tick')) : `${passwordLength} characters`;
-
 /** Notes what a control holds at the end of its step. */
 export function enter(waiter: Waiter, { summary }: Match, now: Moment & { control?: ControlState }): void {
   const { control } = now;
@@ -24,6 +21,7 @@ export function enter(waiter: Waiter, { summary }: Match, now: Moment & { contro
   if (control)
     waiter.form.entries.set(control.ref, {
       summary,
+      like: { role: control.role, name: control.name },
       holds: holdingOf(control),
       isBox: control.value === undefined && control.checked !== undefined,
     });
@@ -239,11 +237,11 @@ export async function passOn(waiter: Waiter): Promise<boolean> {
 /** Has the handlers deal with all that shows before keys are sent, which must then still reach the control that they were meant for. */
 export async function handleBeforeKeys(waiter: Waiter): Promise<void> {
   if (waiter.handlers.all.size === 0) return;
-  const focus = () => waiter.whenFree(() => waiter.query('focus', {}));
+  const focus = () => waiter.queryWhenFree('focus', {});
   const meant = await focus();
   if (!(await waiter.handle()) || !meant || waiter.form.typed?.isLeft || (await focus())?.ref === meant.ref) return;
   // If it has gone, it was part of what came up, and the app has given the focus back.
-  const [stayed] = (await waiter.whenFree(() => waiter.query('look', { target: { ref: meant.ref } }))).matches;
+  const [stayed] = (await waiter.queryWhenFree('look', { target: { ref: meant.ref } })).matches;
   if (stayed)
     throw new DeskhandError(
       'focus_lost',

@@ -1,8 +1,11 @@
 // What steps have entered since anything was last pressed. The press that follows must find it all as they left it.
-import type { Found, Moment } from '../protocol/matches.ts';
+import type { ControlState, Found, Moment } from '../protocol/matches.ts';
 
-/** `holds` is what it held when its step ended. */
-export type Entry = { summary: string; holds: string; isBox?: boolean };
+/** `holds` is what it held when its step ended. `like` tells it again once its app has made it anew. */
+export type Entry = { summary: string; holds: string; isBox?: boolean; like: Pick<ControlState, 'role' | 'name'> };
+
+export const holdingOf = ({ value, checked, passwordLength }: ControlState): string =>
+  passwordLength === undefined ? (value ?? (checked ? 'a tick' : 'no tick')) : `${passwordLength} characters`;
 
 /** The field that was typed into last. */
 export type Typed = {

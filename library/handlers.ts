@@ -1,11 +1,16 @@
 // Deals with what may come up at any moment, such as a tip of the day, before it gets in a step's way.
 import { DeskhandError, messageOf } from '../base/errors.ts';
 import { poll } from '../base/poll.ts';
-import type { Moment } from '../protocol/matches.ts';
-import type { Form } from './form.ts';
+import type { QueryArgs, QueryName, QueryResult } from '../protocol/queries.ts';
+import { type Form, holdingOf } from './form.ts';
 
 /** The step that is held up. */
-type Waiting = { form: Form; signal: AbortSignal; timeoutMs: number; moment(): Promise<Moment> };
+type Waiting = {
+  form: Form;
+  signal: AbortSignal;
+  timeoutMs: number;
+  queryWhenFree<Name extends QueryName>(name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>>;
+};
 
 export type Handler = {
   /** What it looks for, in words. */
@@ -54,7 +59,7 @@ export class Handlers {
         );
       runs.set(handler, count + 1);
       if (handler.times !== undefined && --handler.times === 0) this.all.delete(handler);
-      await besideForm(step, () => runToItsEnd(handler, mark, step));
+      await besideForm(step, handler.name, () => runToItsEnd(handler, mark, step));
       return true;
     }
     return false;
@@ -78,13 +83,40 @@ async function runToItsEnd(handler: Handler, mark: string, { timeoutMs, signal }
 }
 
 /** A handler's input is no part of the form that is being filled, whose values must still be there afterwards. */
-async function besideForm(step: Waiting, work: () => Promise<void>): Promise<void> {
+async function besideForm(step: Waiting, name: string, work: () => Promise<void>): Promise<void> {
   const { form } = step;
-
-  const before = await step.moment();
+  const refs = [...form.entries.keys()].slice(-1000);
+  const before = await step.queryWhenFree('peek', { refs });
   form.check(before);
   const putBack = form.setAside();
   await work();
-  const after = await step.moment();
-  if (after.epoch === before.epoch) putBack(after);
+  const after = await step.queryWhenFree('peek', { refs });
+  if (after.epoch !== before.epoch) return;
+  putBack(after);
+  // A page's own modal dialog takes all the rest out of the tree.
+  const wasHidden = !before.controls.some(Boolean);
+  for (const ref of refs.filter((_, at) => !after.controls[at] && (wasHidden || before.controls[at])))
+    await findAgain(step, ref, name);
+}
+
+/** A control that has gone was either made anew, with its value, or lost to a reload. */
+async function findAgain(step: Waiting, ref: string, name: string): Promise<void> {
+  const { entries } = step.form;
+  const entry = entries.get(ref);
+  if (!entry) return;
+  const { matches } = await step.queryWhenFree('look', {
+    target: { role: entry.like.role },
+    anywhere: true,
+    all: true,
+  });
+  const again = matches.find((match) => match.name === entry.like.name && holdingOf(match) === entry.holds);
+  if (!again)
+    throw new DeskhandError(
+      'changed_since',
+      `${name} came up while a form was being filled, and ${entry.summary} has since lost its value. Nothing more was sent. Deal with it in an earlier step.`,
+    );
+  entries.delete(ref);
+  entries.set(again.ref, entry);
+  const { typed } = step.form;
+  if (typed?.field.ref === ref) typed.field = { ...typed.field, ref: again.ref };
 }

@@ -6,7 +6,7 @@ import { describePoint, type Point } from '../base/geometry.ts';
 import { sleep } from '../base/poll.ts';
 import { type Action, traitsOf } from '../protocol/actions.ts';
 import type { Computer, Manner, ScreenState } from '../protocol/computer.ts';
-import type { Moment } from '../protocol/matches.ts';
+
 import { describeEnding } from '../protocol/programs.ts';
 import type { QueryArgs, QueryName, QueryResult } from '../protocol/queries.ts';
 import { isTakeover } from '../protocol/takeover.ts';
@@ -46,6 +46,8 @@ export type WaiterOptions = TimeoutOption & {
   /** What earlier steps have entered, for a caller that makes a new desktop for each step. */
   form?: Form;
   handlers?: Handlers;
+  /** Awaited when a step finds that a person has taken over. */
+  onTakeover?: () => Promise<void>;
 };
 
 const defaultTimeoutMs = 10_000;
@@ -72,18 +74,13 @@ export class Waiter {
     this.#known = known;
   }
 
-  with(options: Pick<WaiterOptions, 'signal' | 'timeout' | 'onNote' | 'handlers'>): Waiter {
-    const {
-      signal = this.signal,
-      timeout = this.timeoutMs,
-      onNote = this.#options.onNote,
-      handlers = this.handlers,
-    } = options;
-    return new Waiter(this.computer, { ...this.#options, signal, timeout, onNote, handlers }, this.#known);
-  }
-
-  moment(): Promise<Moment> {
-    return this.whenFree(() => this.query('peek', { refs: [] }));
+  with(options: Pick<WaiterOptions, 'signal' | 'timeout' | 'onNote' | 'handlers' | 'onTakeover'>): Waiter {
+    const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+    return new Waiter(
+      this.computer,
+      { ...this.#options, signal: this.signal, timeout: this.timeoutMs, ...given },
+      this.#known,
+    );
   }
 
   /** Has the handlers deal with whatever has come up. Gives whether anything had. */
@@ -105,8 +102,17 @@ export class Waiter {
     return this.computer.query(name, args, this.signal);
   }
 
+  queryWhenFree<Name extends QueryName>(name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>> {
+    return this.whenFree(() => this.query(name, args));
+  }
+
   #waitsOut(code: string | undefined): boolean {
     return isTakeover(code) && !this.#options.failsOnTakeover;
+  }
+
+  async #untilHandedBack(): Promise<void> {
+    await this.#options.onTakeover?.();
+    await this.computer.untilHandedBack(undefined, this.signal);
   }
 
   /** Does something that is refused during a takeover, after the hand-back if need be. */
@@ -117,7 +123,7 @@ export class Waiter {
         return await work();
       } catch (error) {
         if (!this.#waitsOut(codeOf(error))) throw error;
-        await this.computer.untilHandedBack(undefined, this.signal);
+        await this.#untilHandedBack();
       }
     }
   }
@@ -140,7 +146,7 @@ export class Waiter {
 
   /** Fails if an app has crashed since the last check. Each crash fails one step. */
   async checkApps(): Promise<void> {
-    const apps = await this.whenFree(() => this.query('apps', {}));
+    const apps = await this.queryWhenFree('apps', {});
     const fresh = apps.filter(({ id, crashed }) => crashed && !this.#known.crashes.has(id));
     for (const { id } of fresh) this.#known.crashes.add(id);
     const [app] = fresh;
@@ -174,7 +180,7 @@ export class Waiter {
       );
       if (!(outcome instanceof NotYet)) return outcome;
       if (outcome === lookAgain || (await this.untilNobodyIsAsked())) {
-        if (!this.#options.failsOnTakeover) await this.computer.untilHandedBack(undefined, this.signal);
+        if (!this.#options.failsOnTakeover) await this.#untilHandedBack();
         deadline = performance.now() + timeout;
         continue;
       }

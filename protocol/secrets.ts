@@ -62,6 +62,15 @@ export function readDeclaration(given: string): Declaration {
   return { name, value, scope };
 }
 
+/** The key of a seed for one-time codes, as sites and programs print it. */
+function spellingsOfKey(value: string): string[] {
+  const given =
+    /^otpauth:.*[?&]secret=(\w+)/i.exec(value)?.[1] ?? /^([a-z2-7]{4}[ -]?){4,}[a-z2-7]*(?==*$)/i.exec(value)?.[0];
+  const key = given?.replaceAll(/[ -]/g, '');
+  if (!key) return [];
+  return [key, key.replaceAll(/.{4}(?=.)/g, '$& ')].flatMap((each) => [each.toUpperCase(), each.toLowerCase()]);
+}
+
 /** A value as it is, and as it appears in an address, in a form's body, in JSON, and with its spaces tidied. */
 export function spellingsOf(value: string): string[] {
   const spellings = [
@@ -70,6 +79,7 @@ export function spellingsOf(value: string): string[] {
     new URLSearchParams({ v: value }).toString().slice(2),
     JSON.stringify(value).slice(1, -1),
     value.replaceAll(/\s+/g, ' ').trim(),
+    ...spellingsOfKey(value),
   ];
   return [...new Set(spellings)].filter(Boolean);
 }

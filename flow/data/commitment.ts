@@ -23,7 +23,7 @@ function sentNothing({ kind, status, error, healed }: StepResult): boolean {
 const wasHealedByModel = ({ kind, run }: StepResult): boolean => run !== undefined && kind !== 'agent';
 
 /** It counts takeovers, and is asked also after an interruption. Where it cannot be told, it equals nothing. */
-export function epochOf({ desktop }: StepContext): Promise<number> {
+function epochOf({ desktop }: StepContext): Promise<number> {
   return desktop.computer.query('peek', { refs: [] }, AbortSignal.timeout(5000)).then(
     ({ epoch }) => epoch,
     () => Number.NaN,
@@ -32,33 +32,50 @@ export function epochOf({ desktop }: StepContext): Promise<number> {
 
 /** Follows one row. Any input counts, unless a step that `commits` may still come after it. */
 export class Commitment {
+  readonly isMarked: boolean;
+  readonly #context: StepContext;
+  readonly #recordStart: (untouched?: true) => Promise<void>;
   /** How many steps had ended when the first that counts began. */
   #from: number | undefined;
   #ended = 0;
-  readonly #onBegin: () => Promise<void>;
+  #epoch: number | undefined;
+  /** From here on, a run that is killed leaves the row in doubt. */
+  #doubted: Promise<void> | undefined;
 
-  /** `onBegin` is awaited before the first step that counts, unless all do. */
-  constructor(steps: Step[], onBegin: () => Promise<void>) {
-    this.#from = stepsIn(steps).some(commits) ? undefined : 0;
-    this.#onBegin = onBegin;
+  constructor(steps: Step[], context: StepContext, recordStart: (untouched?: true) => Promise<void>) {
+    this.isMarked = stepsIn(steps).some(commits);
+    this.#from = this.isMarked ? undefined : 0;
+    this.#context = context;
+    this.#recordStart = recordStart;
   }
 
-  get hasBegun(): boolean {
-    return this.#from !== undefined;
+  /** It rejects if the ledger cannot be written. Another run may then have the row, so no more must be recorded of it. */
+  async follow(runSteps: (watching: Partial<StepContext>) => Promise<boolean>): Promise<boolean> {
+    const { desktop, heal } = this.#context;
+    const doubt = (): Promise<void> => (this.#doubted ??= this.#recordStart());
+    if (this.isMarked) this.#epoch = await epochOf(this.#context);
+    await (this.isMarked && !heal ? this.#recordStart(true) : doubt());
+    const passed = await runSteps({
+      desktop: desktop.with({ onTakeover: doubt }),
+      beforeStep: async (step, { following }) => {
+        // A person who is asked may take over, and so may one whom a model asks.
+        if (step.kind === 'ask' || step.kind === 'agent') await doubt();
+        if (this.#from !== undefined || !canStore(step)) return;
+        if (!commits(step) && stepsUpTo(following?.() ?? [], () => false).some(commits)) return;
+        await doubt();
+        this.#from = this.#ended;
+      },
+      onStep: () => {
+        this.#ended++;
+      },
+    });
+    await this.#doubted;
+    return passed;
   }
 
-  readonly beforeStep = async (step: Step, { following }: StepContext): Promise<void> => {
-    if (this.hasBegun || !canStore(step)) return;
-    if (!commits(step) && stepsUpTo(following?.() ?? [], () => false).some(commits)) return;
-    await this.#onBegin();
-    this.#from = this.#ended;
-  };
-
-  readonly onStep = (): void => {
-    this.#ended++;
-  };
-
-  isUntouched(results: StepResult[]): boolean {
-    return !results.some(wasHealedByModel) && results.slice(this.#from ?? results.length).every(sentNothing);
+  async isUntouched(results: StepResult[]): Promise<boolean> {
+    if (results.some(wasHealedByModel) || !results.slice(this.#from ?? results.length).every(sentNothing)) return false;
+    // A person who took over may have stored it by hand.
+    return !this.isMarked || this.#epoch === (await epochOf(this.#context));
   }
 }

@@ -9,7 +9,8 @@ import { stepsIn } from '../tree.ts';
 import { outputNames, outputsOf } from '../values.ts';
 import type { Variables } from '../variables.ts';
 import type { DataRun, RowOutcome } from './batch.ts';
-import { Commitment, epochOf } from './commitment.ts';
+import { Commitment } from './commitment.ts';
+import { maySubmit, recover } from './recovery.ts';
 import type { RowReports } from './row-reports.ts';
 import type { Row } from './rows.ts';
 import { FileStore } from './store.ts';
@@ -34,8 +35,13 @@ export class DataEntry {
   readonly #options: EntryOptions;
   readonly #afterMaySave: boolean;
   #unsaved: Unsaved[] = [];
-  /** The row that passed last in this run, with its variables. */
-  #latest: { row: Row; variables: Variables } | undefined;
+  /** The row that passed last in this run, with its variables. It `isLast` until another begins. */
+  #latest: { row: Row; variables: Variables; isLast: boolean } | undefined;
+
+  /** A row that has failed before it committed, and whose values may still stand in a form. */
+  #leftOver: [Row, RowOutcome] | undefined;
+  /** The row before has failed with no word from the app, which may still come. */
+  #mayAnswerLate = false;
 
   constructor(flow: Flow, batch: DataRun, reports: RowReports, options: EntryOptions = {}) {
     this.reports = reports;
@@ -54,17 +60,35 @@ export class DataEntry {
     if (!(await this.#prepare(run))) return;
     const isReady = await this.#runBefore(run);
     if (isReady) await run.attempt(['steps'], () => this.#enterRows(run));
-    await run.rest();
-    await run.attempt(['keep'], () => this.#finishUnsaved(run, ({ awaitsAfter }) => !awaitsAfter));
+    await this.#rest(run);
     if (after.length === 0 || run.isInterrupted) return;
     run.evidence.begin(after, []);
-    const hasPassed = (await run.run(after)) && (await run.rest());
+    const hasPassed =
+      (await run.run(after, { beforeStep: (step) => this.#guardLeftOver(run, step) })) && (await run.rest());
     await run.attempt(['keep'], async () => {
       const hasWritten = (await this.#store.save(run.context.desktop)).hasChanged && !run.failures.cause;
       // While a dialog asks something, the keys that save may have gone to it, or it asks whether to save.
       const hasSaved = hasPassed && (hasWritten || run.evidence.isVerified || !(await run.evidence.asksSomething()));
       if (hasSaved) await this.#finishUnsaved(run, () => true, run.evidence.isVerified);
     });
+  }
+
+  /** Gives the app time to save the rows that wait for no more than that. */
+  async #rest(run: FlowRun): Promise<void> {
+    await run.rest();
+    await run.attempt(['keep'], async () => {
+      // A dialog that the last row has left open may be asking whether to store it.
+      const mayAsk = this.#unsaved.length > 0 && !run.evidence.isLastInputProven && this.#latest?.isLast;
+      const asked = mayAsk && (await run.evidence.asksSomething()) ? this.#latest?.row : undefined;
+      await this.#finishUnsaved(run, ({ row, awaitsAfter }) => !awaitsAfter && row !== asked);
+    });
+  }
+
+  async #guardLeftOver(run: FlowRun, step: Step): Promise<void> {
+    if (!this.#leftOver || !(await maySubmit(step, this.#flow, run))) return;
+    const [row, outcome] = this.#leftOver;
+    await this.#record([[row, { ...outcome, untouched: false }]]);
+    this.#leftOver = undefined;
   }
 
   async #prepare(run: FlowRun): Promise<boolean> {
@@ -112,10 +136,11 @@ export class DataEntry {
     for (const [index, row] of due.entries()) {
       desktop.waiter.signal.throwIfAborted();
       const own = new Map([...variables, ...this.#valuesOf(row)]);
+      if (this.#latest) this.#latest.isLast = false;
       const passed = await this.#enterRow(run, row, own);
       const result = this.#batch.resultOf(row);
       this.#options.onRow?.({ result, done: index + 1, due: due.length, elapsedMs: performance.now() - started });
-      if (passed) this.#latest = { row, variables: own };
+      if (passed) this.#latest = { row, variables: own, isLast: true };
       else if (!(await this.#recover(run, own))) break;
       failuresInARow = passed ? 0 : failuresInARow + 1;
       if (failuresInARow < maxFailuresInARow || index === due.length - 1) continue;
@@ -140,9 +165,14 @@ export class DataEntry {
     const { cause } = run.failures;
     const isRowsOwn = ['failed', 'blocked'].includes(statusOf(cause)) && !losesWork.has(cause?.code ?? '');
     if (!this.#options.keepGoing || !isRowsOwn) return false;
-    run.context.desktop.waiter.form.clear();
-    run.evidence.begin(this.#flow.recover, []);
-    if (!(await run.run(this.#flow.recover, { variables, onStep: undefined }))) return false;
+    await this.#rest(run);
+    this.#mayAnswerLate = !this.#leftOver && !run.evidence.isLastInputProven && !(await run.evidence.asksSomething());
+    const { hasPassed, hasKeptWork } = await recover(this.#flow, run, variables, (step) =>
+      this.#guardLeftOver(run, step),
+    );
+    if (!hasKeptWork) this.#unsaved = [];
+    if (!hasPassed) return false;
+    this.#leftOver = undefined;
     run.failures.goOn();
     return true;
   }
@@ -152,16 +182,11 @@ export class DataEntry {
     const { steps, failures } = run.result;
     const values = this.#valuesOf(row);
     const [kept, started] = [steps.length, performance.now()];
-    // If that cannot be recorded, another run may have the row, so nothing more is recorded of it.
-    let begun: Promise<void> | undefined;
-    const commitment = new Commitment(this.#flow.steps, () => (begun = this.#record([[row, { type: 'started' }]])));
-    const isSafeYet = !commitment.hasBegun && !context.heal;
-    const epoch = commitment.hasBegun ? undefined : await epochOf(context);
-    await this.#record([[row, { type: 'started', untouched: isSafeYet || undefined }]]);
+    const commitment = new Commitment(this.#flow.steps, context, (untouched) =>
+      this.#record([[row, { type: 'started', untouched }]]),
+    );
     evidence.begin(this.#flow.steps, [...values.values()]);
-    const { beforeStep, onStep } = commitment;
-    const passed = await run.run(this.#flow.steps, { variables, beforeStep, onStep });
-    await begun;
+    const passed = await commitment.follow((watching) => run.run(this.#flow.steps, { variables, ...watching }));
     // Only the steps of the row that failed stay in the report.
     const own = passed ? steps.splice(kept) : steps.slice(kept);
     const failure = passed ? undefined : failures.at(-1);
@@ -174,9 +199,9 @@ export class DataEntry {
     };
     if (!passed) {
       const error = failure && { code: failure.code, message: failure.message.split('\n', 2).join('') };
-      // A person who took over may have stored it by hand.
-      const untouched = commitment.isUntouched(own) && (epoch === undefined || epoch === (await epochOf(context)));
-      await this.#record([[row, { ...outcome, type: 'failed', error, untouched }]]);
+      const failed: RowOutcome = { ...outcome, type: 'failed', error, untouched: await commitment.isUntouched(own) };
+      await this.#record([[row, failed]]);
+      if (failed.untouched && commitment.isMarked) this.#leftOver = [row, failed];
       return false;
     }
     const endedAt = performance.now();
@@ -188,12 +213,18 @@ export class DataEntry {
     const isWritten = hasGained || (hasChanged && this.#unsaved.length === 0);
     const awaitsAfter = this.#afterMaySave && !evidence.isStored && !hasGained;
     const isShown = evidence.isLastInputProven && (isWritten || !this.#store.watchesAny);
-    const isSaved = evidence.isStored || (isShown && !awaitsAfter);
-    const entry: RowOutcome = { ...outcome, type: isSaved ? 'done' : 'entered', verified: evidence.isVerified };
+    const mayBeOthers = this.#mayAnswerLate && evidence.isVerified && !evidence.namesOwnValue && !hasGained;
+    this.#mayAnswerLate = false;
+    const isSaved = !mayBeOthers && (evidence.isStored || (isShown && !awaitsAfter));
+    const entry: RowOutcome = {
+      ...outcome,
+      type: isSaved ? 'done' : 'entered',
+      verified: evidence.isVerified && !mayBeOthers,
+    };
     // The app has since had as long to save these as it gets at the end of a flow.
     const rested = this.#takeUnsaved((each) => !each.awaitsAfter && endedAt - each.endedAt >= restMs);
     await this.#record([...rested, [row, entry]]);
-    if (!isSaved) this.#unsaved.push({ row, outcome: entry, endedAt, awaitsAfter });
+    if (!isSaved && !mayBeOthers) this.#unsaved.push({ row, outcome: entry, endedAt, awaitsAfter });
     return true;
   }
 

@@ -13,8 +13,15 @@ export const showValue = (value: unknown): string => shorten(JSON.stringify(valu
 const kinds: Record<string, string> = { string: 'text', number: 'a number', boolean: 'true or false' };
 const kindOf = (value: unknown): string | undefined => (Array.isArray(value) ? 'a list' : kinds[typeof value]);
 
+/** A number, an amount or a date whose letters are in another order than its value. */
+const isFigure = (value: unknown): boolean =>
+  typeof value === 'string' && /\d/.test(value) && !/\p{L}|^\d{4}-\d\d|^\d\d:\d\d/u.test(value);
+const byLetters = 'would be put in order letter by letter. Use $number(), or $toMillis() for a date';
+
 function slipIn(operator: string, left: unknown, right: unknown): string | undefined {
   const [leftKind, rightKind] = [kindOf(left), kindOf(right)];
+  if (operator === '!=' && (left === undefined || right === undefined))
+    return 'is false, as one side is nothing. Use ?? on that side';
   if (!leftKind || !rightKind) return undefined;
   if (leftKind !== rightKind && [leftKind, rightKind].includes('a list'))
     return 'compares a list with one value. Use in';
@@ -25,10 +32,32 @@ function slipIn(operator: string, left: unknown, right: unknown): string | undef
     return Math.abs(a - b) < Math.max(Math.abs(a), Math.abs(b), 1) * roundingError
       ? 'is decided by a rounding error. Use $round(…, 2) on both sides'
       : undefined;
-  const ordersDigits = /[<>]/.test(operator) && [left, right].every((side) => /^-?[\d,.]+$/.test(String(side)));
-  return typeof left === 'string' && ordersDigits
-    ? 'would compare numbers letter by letter. Use $number() on both sides'
+  return /[<>]/.test(operator) && isFigure(left) && isFigure(right) ? byLetters : undefined;
+}
+
+const asTruth = (value: unknown): string | undefined =>
+  typeof value === 'string' && /^\s*(true|false|yes|no|[01])\s*$/i.test(value)
+    ? 'is text, and any text counts as true. Compare it, as in urgent = "TRUE"'
     : undefined;
+const asOrder = (value: unknown): string | undefined => ([value].flat().some(isFigure) ? byLetters : undefined);
+const asIndex = (value: unknown): string | undefined =>
+  isFigure(value) ? 'is text, so it picks no item, and keeps them all. Use $number()' : asTruth(value);
+
+type Use = [part: Node | undefined, slipIn: (value: unknown) => string | undefined];
+
+/** The parts of a node in which JSONata takes a text for something else. */
+function usesIn(node: Node): Use[] {
+  const [first, second] = node.arguments ?? [];
+  const called = String(node.procedure?.value);
+  if (['not', 'boolean'].includes(called)) return [[first, asTruth]];
+  if (called === 'sort' && !second) return [[first, asOrder]];
+  if (node.type === 'binary' && /^(and|or)$/.test(String(node.value)))
+    return [node.lhs as Node, node.rhs].map((side) => [side, asTruth]);
+  return [
+    [node.condition, asTruth],
+    [node.expr, asIndex],
+    ...(node.terms ?? []).map(({ expression }): Use => [expression, asOrder]),
+  ];
 }
 
 const fieldsOf = (input: unknown): string[] =>
@@ -40,16 +69,23 @@ export class SlipWatch {
   readonly #results = new Map<unknown, unknown>();
   /** Names that some record had, or that may be missing. */
   readonly #found: Set<Node>;
+  readonly #uses: Map<Use[0], Use[1]>;
   readonly #missed = new Map<Node, unknown>();
 
   constructor(root: Node) {
+    this.#uses = new Map(nodesOf(root).flatMap(({ node }) => usesIn(node)));
     const asked = nodesOf(root).filter(({ node }) => node.procedure?.value === 'exists');
     this.#found = new Set(asked.flatMap(({ node }) => node.arguments?.[0]?.steps ?? []));
   }
 
   /** Told of each node, once it is evaluated. */
   note(node: Node, input: unknown, result: unknown): void {
-    this.#results.set(node, Array.isArray(result) && 'sequence' in result && result.length < 2 ? result[0] : result);
+    const value: unknown = Array.isArray(result) && 'sequence' in result && result.length < 2 ? result[0] : result;
+    this.#results.set(node, value);
+    const misuse = this.#uses.get(node)?.(value);
+    if (misuse) throw badExpression(`${showValue(value)} ${misuse}.`);
+    if (node.procedure?.value === 'number' && Math.abs(Number(value)) > Number.MAX_SAFE_INTEGER)
+      throw badExpression('$number() would lose some of these digits. Keep such a number as text.');
     if (node.type === 'name' && !this.#found.has(node)) {
       if (fieldsOf(input).includes(String(node.value))) this.#found.add(node);
       else if (input !== undefined) this.#missed.set(node, input);

@@ -2,7 +2,13 @@
 import type jsonata from 'jsonata';
 import { DeskhandError } from '../../base/errors.ts';
 
-export type Node = jsonata.ExprNode & { index?: string; focus?: string };
+export type Node = jsonata.ExprNode & {
+  index?: string;
+  focus?: string;
+  condition?: Node;
+  expr?: Node;
+  terms?: { expression: Node }[];
+};
 
 export const expressionLimits = { characters: 10_000, depth: 500, items: 1_000_000, ms: 5000, megabytes: 512 } as const;
 

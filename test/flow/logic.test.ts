@@ -71,6 +71,33 @@ test.each(['click: Book', 'key: Enter'])('a tip that comes before %s is dealt wi
   expect(stored()).toEqual(['booked 1 for A', 'booked tip for B', 'booked 3 for C']);
 });
 
+test('a form that a tip has emptied is not sent', async () => {
+  const { run, stored } = ledger(`${tips}${fills}  - click: Book`, ['A,reset tip']);
+  expect([(await run()).stdout, stored()]).toEqual([expect.stringContaining('changed_since'), []]);
+});
+
+test("the last row's question is answered by whenever, and without that the row is not done", async () => {
+  const steps = `${fills}  - click: Book`;
+  const answered = ledger(tips.replace('Tip of the Day', 'Question') + steps, ['A,ask']);
+  const left = ledger(steps, ['A,ask']);
+  await Promise.all([answered.run(), left.run()]);
+  expect([answered.stored(), answered.statuses()]).toEqual([['booked ask for A'], ['done']]);
+  expect([left.stored(), left.statuses()]).toEqual([[], ['uncertain?']]);
+});
+
+test('a pass that only finds the message of the pass before leaves the flow not verified', async () => {
+  const flow = `steps:
+  - set: { amounts: { expr: '["1", "silent"]' } }
+  - each: amounts
+    as: amount
+    steps: [fill: { label: Amount, value: "\${amount}" }, click: Book, expect: Stored]
+  - click: Send
+  - expect: You sent`;
+  const { run, result } = ledger(flow);
+  await run();
+  expect(result()).toMatchObject({ status: 'done', verified: false });
+});
+
 const booking = `${fills}  - expect: { expr: amount != "early" }
   - click: { text: Book, commits: true }
   - expect: { role: dialog, name: Refused, visible: false, timeoutMs: 0 }
@@ -84,6 +111,21 @@ test('a row that fails before it commits is entered again with no person, and on
   writeFileSync(join(cwd, 'rows.csv'), 'supplier,amount\nA,1\nB,2\nC,3');
   expect(await run(['--resume'])).toMatchObject({ exitCode: 3 });
   expect(stored()).toEqual(['booked 3 for C', 'booked 1 for A']);
+});
+
+test('a recover that may send the failed row, or drop unsaved ones, leaves those to a person', async () => {
+  const flow = `${booking.replace(/recover.*/, 'recover: [key: Enter]')}\nafter: [click: Send]`;
+  const { run, stored, statuses } = ledger(flow, ['A,1', 'B,early', 'C,3']);
+  await run(['--keep-going']);
+  expect(stored()).toContain('booked early for B');
+  expect(statuses()).toEqual(['uncertain?', 'failed?', 'done']);
+});
+
+test('after a row that got no answer, one that names no row may be the late answer to that', async () => {
+  const flow = `recover: []\n${fills}  - click: Book\n  - expect: { text: Stored, timeoutMs: 2000 }`;
+  const { run, statuses } = ledger(flow, ['A,silent', 'B,2']);
+  await run(['--keep-going']);
+  expect(statuses()).toEqual(['failed?', 'uncertain?']);
 });
 
 test('a run that is killed before a row commits enters that row when it resumes', async () => {
@@ -151,12 +193,15 @@ steps:
   - fill: { label: Code, value: { totp: SEED } }
   - click: Send
   - read: { text: You sent, as: said }
-  - expect: { text: Welcome, timeoutMs: 0 }`;
+  - fill: { label: Supplier, value: "\${said}" }`;
   const { cwd, run, stored, result } = ledger(flow);
   const { stdout, stderr } = await run([], { SEED });
   const token = stored()[0]?.replace('code ', '') ?? '';
   expect(new TOTP({ secret: SEED }).validate({ token, window: 4 })).not.toBeNull();
-  expect(result()?.failures[0]?.tree).toContain('You sent ${SEED code 1}');
+  // Nor does the name that stands for it go into the app.
+  expect(result()?.failures).toMatchObject([
+    { code: 'wrong_kind', tree: expect.stringContaining('You sent ${SEED code 1}') },
+  ]);
   const files = readdirSync(join(cwd, 'out')).filter((name) => name.includes('.'));
   const records = [stdout, stderr, ...files.map((name) => readIfThere(join(cwd, 'out', name)))].join();
   expect(records).not.toMatch(new RegExp(`${SEED}|\\b${token}\\b`));

@@ -55,6 +55,8 @@ test('what cannot be seen is not absent', async () => {
 
 test.each([
   ['Acme Ltd', '', undefined],
+  ['Acme, Inc.', '', undefined],
+  ['Acme-West', '', undefined],
   ['Acme Ltd', ', exact: true', 'else'],
   ['Acme Ltd', ', exact: false', 'then'],
   ['Supplier: Acme', '', 'then'],

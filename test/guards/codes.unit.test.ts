@@ -50,6 +50,13 @@ test('a code is hidden, also in halves, and is offered to no model', async () =>
   expect(secrets.declared).toEqual(['SEED']);
 });
 
+test.each(['otpauth://totp/a?secret=JBSWY3DPEHPK3PXP&issuer=b', 'jbsw y3dp ehpk 3pxp'])(
+  'the key in %s is hidden',
+  (seed) => {
+    expect(maker(seed, 0).secrets.scrub('JBSWY3DPEHPK3PXP, JBSW Y3DP EHPK 3PXP')).toBe('${SEED}, ${SEED}');
+  },
+);
+
 test.each(['JBSWY3DP', 'hunter2-is-my-password1', `otpauth://hotp/a?secret=${keyOf(20)}&counter=1`])(
   '%s is refused, and not quoted',
   async (seed) => {
