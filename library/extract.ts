@@ -1,7 +1,7 @@
 // Every row of a table, as text under its headings.
 import { quote, tidy } from '../base/text.ts';
 import type { Target } from '../protocol/targets.ts';
-import { Gatherer } from './tables/gather.ts';
+import { gather } from './tables/gather.ts';
 import { Pager } from './tables/pages.ts';
 import { type Reading, Table } from './tables/table.ts';
 import type { TimeoutOption, Waiter } from './waiter.ts';
@@ -48,7 +48,7 @@ export async function extract(
   options: TimeoutOption,
 ): Promise<Extracted> {
   const table = new Table(waiter, target, options);
-  const reading = await (next ? new Pager(table, next) : new Gatherer(table)).gather();
+  const reading = await (next ? new Pager(table, next).gather() : gather(table));
   assertWhole(table, reading, next !== undefined);
   const [only] = reading.rows.length === 1 && reading.rows[0]?.isBanner ? reading.rows : [];
   if (only) waiter.note(`The table has no rows, and says ${quote(only.cells[0] ?? '')}.`);

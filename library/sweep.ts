@@ -4,7 +4,7 @@ import { poll, sleep } from '../base/poll.ts';
 import { limits } from '../protocol/actions.ts';
 import type { Pane } from '../protocol/matches.ts';
 import type { Seen } from './seen.ts';
-import { maxNotches } from './travel.ts';
+import { farthestNotch, maxNotches } from './travel.ts';
 import type { Waiter } from './waiter.ts';
 
 const sweepLimitMs = 60_000;
@@ -12,6 +12,9 @@ const sweepLimitMs = 60_000;
 const treeLagMs = 700;
 /** A list may glide on after the wheel, and what is read of it meanwhile is torn. It is at rest once it keeps still for this long. */
 const glideMs = 60;
+const restLimitMs = 10_000;
+/** Enough for 100,000 rows. A list whose rows change by themselves never seems to be at its top. */
+const mostTurnsToTop = 150;
 /** GTK 4.8 at times jumps on by several views, when it measures rows that it had only estimated. */
 const mostStrayNotches = 40;
 
@@ -37,6 +40,22 @@ const isSame = (...panes: [Pane, Pane]): boolean =>
   new Set(
     panes.map(({ rows, scrolled, endsInPart, view }) => JSON.stringify([rows, scrolled, endsInPart && view.height])),
   ).size === 1;
+
+/** At a list's end, the wheel goes on to move the page that it is in. */
+const leavesWithPage = (before: Pane, now: Pane): boolean =>
+  now.inPage !== undefined && bottomOf(now.view) < bottomOf(before.view);
+
+const hasEnded = (before: Pane, now: Pane): boolean =>
+  isSame(before, now) ||
+  (leavesWithPage(before, now) &&
+    !now.endsInPart &&
+    rowsMoved(before, now).some((moved) => moved + now.rows.length === before.rows.length));
+
+/** How many notches are sure to leave it in view. */
+function roomAfter(before: Pane, now: Pane): number {
+  const below = now.inPage?.below ?? 0;
+  return leavesWithPage(before, now) ? 1 : below > 0 ? Math.ceil(below / farthestNotch) : maxNotches;
+}
 
 type Looked = Pick<Seen, 'panes' | 'calm' | 'count'>;
 type View<Look> = { seen: Look; pane?: Pane };
@@ -69,7 +88,8 @@ export async function sweep<Look extends Looked>(
     return { seen, pane: seen.panes.find(({ ref }) => ref === start.ref) };
   };
   const atRest = async (first: View<Look>): Promise<View<Look>> => {
-    for (let last = first; last.pane && performance.now() < deadline; ) {
+    const until = Math.min(performance.now() + restLimitMs, deadline);
+    for (let last = first; last.pane && performance.now() < until; ) {
       await sleep(glideMs, waiter.signal);
       const view = await lookAtPane();
       if (!view.pane || isSame(view.pane, last.pane)) return view;
@@ -89,21 +109,15 @@ export async function sweep<Look extends Looked>(
     mayGlide ||= screen === 'busy';
     return mayGlide || !view.seen.calm ? atRest(view) : view;
   };
-  // At either end, the wheel goes on to move the page that the list is in.
   const toTop = async (from: Pane): Promise<View<Look>> => {
-    for (let [last, notches] = [from, 2]; ; notches = Math.min(notches * 10, maxNotches)) {
-      const here = await turn(-notches, last);
+    for (let [last, turns] = [from, 0]; turns < mostTurnsToTop; turns++) {
+      const here = await turn(-Math.min(2 * 10 ** turns, maxNotches), last);
       if (!here.pane || isSame(here.pane, last) || performance.now() > deadline) return here;
       if (start.inPage && here.pane.view.y > last.view.y && here.pane.rows[0]?.text === last.rows[0]?.text) return here;
       last = here.pane;
     }
+    return { seen: await lookAgain() };
   };
-  const hasEnded = (before: Pane, now: Pane): boolean =>
-    isSame(before, now) ||
-    (start.inPage === true &&
-      bottomOf(now.view) < bottomOf(before.view) &&
-      !now.endsInPart &&
-      rowsMoved(before, now).some((moved) => moved + now.rows.length === before.rows.length));
   let { seen, pane } = await toTop(start);
   let [notches, most, firstRow, travelled] = [1, maxNotches, 0, 0];
   let home: number | undefined;
@@ -143,7 +157,10 @@ export async function sweep<Look extends Looked>(
     if (counts && other !== undefined) return 'alike';
     [firstRow, travelled] = [firstRow + moved, travelled + notches];
     const stride = needsMuch ? Math.max(pane.rows.length * 0.6, pane.rows.length - 6) : pane.rows.length - 2;
-    notches = Math.max(Math.min(Math.floor((notches * stride) / (moved + 0.5)), notches * 2, most), 1);
+    notches = Math.max(
+      Math.min(Math.floor((notches * stride) / (moved + 0.5)), notches * 2, most, roomAfter(pane, next.pane ?? pane)),
+      1,
+    );
     ({ seen, pane } = next);
   }
   return undefined;

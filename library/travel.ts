@@ -5,6 +5,8 @@ import type { Waiter } from './waiter.ts';
 
 const maxMoves = 80;
 export const maxNotches = 300;
+/** No browser scrolls more pixels than this for one notch. */
+export const farthestNotch = 150;
 
 const axisOf = ({ x }: Point): 'x' | 'y' => (x === 0 ? 'y' : 'x');
 const clamp = (notches: number): number =>

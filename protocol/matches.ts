@@ -97,8 +97,8 @@ export type Pane = {
   endsInPart: boolean;
   /** How far it is scrolled, in pixels, if that is known. */
   scrolled?: number;
-  /** It moves with its page. */
-  inPage?: boolean;
+  /** It is in a page, where its own box goes on for this many pixels below its view. */
+  inPage?: { below: number };
 };
 
 export type Sighting<Each = Found> = {

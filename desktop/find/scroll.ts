@@ -103,6 +103,7 @@ function seenWheelPoint(list: UiNode, window: UiWindow): Point | undefined {
   const fields = [...descendants(window)].filter(
     (node) =>
       node.seen &&
+      node !== list &&
       node.inPopup === inPopup &&
       /^(textbox|combobox|slider|button)$/.test(node.role) &&
       contains(box, { x: Math.max(node.box.x, box.x), y: centreOf(node.box).y }) &&

@@ -86,7 +86,7 @@ async function read(machine: Machine, snapshot: Snapshot, found: Hit, part: Tabl
   const hit = { ...found, node: listIn(found.node) };
   const { node } = hit;
   const table = await (node.seen
-    ? readSeenTable(await machine.sight(), hit)
+    ? readSeenTable(machine, hit)
     : readFromTree(machine, hit, node.view ?? node.box, part));
   const scrub = (text: string): string => machine.secrets.scrub(text);
   const rows = table.rows.map((row) => ({ ...row, cells: row.cells.map((text) => text && scrub(text)) }));

@@ -2,7 +2,7 @@
 import { role } from '../tree/atspi.ts';
 import { type Address, type App, nullPath } from '../tree/bus.ts';
 import { childrenOf, parentOf, range } from '../tree/large.ts';
-import { isSwing } from './toolkits.ts';
+import { isQt, isSwing } from './toolkits.ts';
 
 /** Swing 17 gives for every column the one label that draws them all. The right ones are in its pane's other viewport. */
 async function swingHeadings(app: App, table: string, count: number): Promise<string[]> {
@@ -16,8 +16,18 @@ async function swingHeadings(app: App, table: string, count: number): Promise<st
   return [];
 }
 
+/** Qt finds a column's heading through its first cell, which an empty table lacks. Its children are then the headings. */
+async function emptyQtHeadings(app: App, table: string, count: number): Promise<string[]> {
+  return ((await childrenOf(app, table)) ?? []).slice(-count);
+}
+
 /** The object of each column's heading, where it has one. */
-export async function headingPaths(app: App, table: string, count: number): Promise<(string | undefined)[]> {
+export async function headingPaths(
+  app: App,
+  table: string,
+  { rows, columns: count }: { rows: number; columns: number },
+): Promise<(string | undefined)[]> {
+  if (isQt(app.toolkit) && rows === 0) return emptyQtHeadings(app, table, count);
   if (isSwing(app.toolkit)) return swingHeadings(app, table, count);
   const found = await Promise.all(
     range(0, count - 1).map((column) => app.call<Address>(table, 'Table.GetColumnHeader', 'i', column)),

@@ -1,21 +1,18 @@
 // Turns a table's pages until the control for that is disabled or gone.
 import { poll } from '../../base/poll.ts';
-import { mostRows } from '../../protocol/tables.ts';
 import { describeTarget, type Target } from '../../protocol/targets.ts';
 import { aimAt } from '../aim.ts';
 import { cannotTell, look, notOne, type Seen } from '../seen.ts';
 import { countersBeside } from './counter.ts';
-import { Gatherer } from './gather.ts';
+import { gather } from './gather.ts';
+import { hasData, textOf } from './rows.ts';
 import { lateMs, type Reading, type Table } from './table.ts';
-import { hasData, judgeTurn, type Page, textOf } from './turn.ts';
-
-const mostPages = 5000;
+import { judgeTurn, type Page } from './turn.ts';
 
 const isPressable = ({ role }: { role: string }): boolean => role === 'button' || role === 'link';
 
 export class Pager {
   readonly #table: Table;
-  readonly #gatherer: Gatherer;
   readonly #next: Target;
   readonly #name: string;
   #pages: Page[] = [];
@@ -23,7 +20,6 @@ export class Pager {
 
   constructor(table: Table, next: Target) {
     this.#table = table;
-    this.#gatherer = new Gatherer(table);
     this.#next = next;
     this.#name = describeTarget(next, table.waiter.placeOf);
   }
@@ -49,7 +45,7 @@ export class Pager {
 
   /** A row that holds the control is no data. */
   async #gather(): Promise<Reading> {
-    const page = await this.#gatherer.gather();
+    const page = await gather(this.#table);
     const [control] = page.rows.at(-1)?.isBanner ? (await this.#lookForControl()).matches : [];
     return control?.holders.some(({ ref }) => ref === page.match.ref)
       ? { ...page, rows: page.rows.slice(0, -1) }
@@ -107,11 +103,7 @@ export class Pager {
     const first = await this.#page();
     this.#pages = [first];
     for (let [page, clicks]: [Page, number] = [first, 1]; await this.#goesOn(page); clicks++) {
-      if (clicks >= mostPages || this.#pages.reduce((sum, { rows }) => sum + rows.length, 0) > mostRows)
-        throw table.failure(
-          'too_large',
-          `its end did not come within ${mostPages} pages and ${mostRows} rows: filter it first`,
-        );
+      table.assertWithinLimits(this.#pages.reduce((sum, { rows }) => sum + rows.length, 0));
       await this.#turn();
       const verdict = judgeTurn(this.#pages, await this.#page());
       if (verdict === 'end') break;

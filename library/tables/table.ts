@@ -1,7 +1,7 @@
 // Keeps hold of one table while it is read, scrolled and paged.
 import { DeskhandError } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
-import type { TablePart, TableView } from '../../protocol/tables.ts';
+import { mostRows, type TablePart, type TableView } from '../../protocol/tables.ts';
 import { describeTarget, type Target } from '../../protocol/targets.ts';
 import { aimAt } from '../aim.ts';
 import { cannotTell, look, type Match } from '../seen.ts';
@@ -13,6 +13,8 @@ export type Reading = TableView & { match: Match; epoch: number; calm: boolean; 
 /** How long rows get to come late, where nothing says that any are on their way. */
 export const lateMs = 2000;
 
+const limitMs = 60 * 60_000;
+
 export class Table {
   readonly waiter: Waiter;
   readonly options: TimeoutOption;
@@ -21,6 +23,10 @@ export class Table {
   readonly #target: Target;
   /** Scrolling changes which tables are in view, and so what a target finds. */
   #held: Target | undefined;
+  /** A page of this many rows had them all in the tree, and none came late. */
+  provenRows = 0;
+  readonly #deadline = performance.now() + limitMs;
+  #patienceMs = lateMs;
 
   constructor(waiter: Waiter, target: Target, options: TimeoutOption) {
     this.waiter = waiter;
@@ -35,6 +41,39 @@ export class Table {
 
   failure(code: string, why: string): DeskhandError {
     return new DeskhandError(code, `Could not ${this.task}: ${why}.`);
+  }
+
+  get leftMs(): number {
+    return this.#deadline - performance.now();
+  }
+
+  assertWithinLimits(rows: number): void {
+    if (rows > mostRows || this.leftMs < 0)
+      throw this.failure(
+        'too_large',
+        `its end did not come within ${mostRows} rows and ${limitMs / 60_000} minutes: filter it first`,
+      );
+  }
+
+  assertMayScroll({ obstacle }: Reading): void {
+    if (obstacle)
+      throw this.failure('unseen', `only scrolling shows whether it has more rows, and ${obstacle} is in the way`);
+  }
+
+  /** How long to wait at its end for more. That is no time once a page has had none, and longer once one has. */
+  patienceMs({ rows }: Reading): number {
+    return rows.length === 0 ? lateMs : this.#patienceMs;
+  }
+
+  noteLateRows(afterMs: number): void {
+    this.#patienceMs = Math.max(this.#patienceMs, 1.5 * lateMs, Math.min(3 * afterMs, this.timeoutMs));
+    this.provenRows = 0;
+  }
+
+  notePage({ rows, isSwept }: Reading): void {
+    if (rows.length === 0 || this.#patienceMs > lateMs) return;
+    this.#patienceMs = 0;
+    if (!isSwept) this.provenRows = Math.max(this.provenRows, rows.length);
   }
 
   async #find(rows: TablePart): Promise<Pick<Reading, 'match' | 'epoch' | 'calm'>> {

@@ -1,8 +1,8 @@
 // What a click on the control that turns a table's pages has brought.
 import type { ErrorInfo } from '../../base/errors.ts';
-import { isPlaceholder, type TableRow, type TableView } from '../../protocol/tables.ts';
+import type { TableRow, TableView } from '../../protocol/tables.ts';
 import { type Counter, movedOn } from './counter.ts';
-import { keyOf, startsWith } from './gather.ts';
+import { hasData, keyOf, startsWith, textOf } from './rows.ts';
 
 /** `counter` is the one of `counters` that has been seen to go on with the pages. `appends`: it holds all before it. */
 export type Page = Pick<TableView, 'headings' | 'rows'> & {
@@ -11,15 +11,6 @@ export type Page = Pick<TableView, 'headings' | 'rows'> & {
   counter?: Counter;
   appends?: boolean;
 };
-
-export const textOf = ({ rows }: Pick<Page, 'rows'>): string => rows.map(keyOf).join();
-
-/** An app may show dashes or blanks in place of the rows that it is fetching. */
-export const hasData = ({ rows }: Pick<Page, 'rows'>): boolean =>
-  rows.some(
-    ({ cells, isBanner }) =>
-      !isBanner && cells.some((text) => /[\p{L}\p{N}]/u.test(text ?? '') && !isPlaceholder(text)),
-  );
 
 const unproven = (message: string): ErrorInfo => ({ code: 'no_effect', message });
 const show = ({ from, to, of }: Counter): string =>

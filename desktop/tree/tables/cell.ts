@@ -7,7 +7,7 @@ import { readDetails } from '../details.ts';
 import { alive, type Source, torn } from './rows.ts';
 
 /** `isBlock`: in a page, it takes lines of its own. */
-type Part = RawNode & { isBlock?: boolean; isMarker?: boolean };
+type Part = RawNode & { isBlock?: boolean };
 
 const maxDepth = 30;
 const nowhere = { x: 0, y: 0, width: 0, height: 0 };
@@ -40,7 +40,6 @@ async function readPart(
     children: [],
     isBlock,
   };
-  node.isMarker = attributes?.tag === '::marker';
   const isOpaque = childCount === 0 || depth >= maxDepth || fieldRoles.has(ariaRole(number));
   const children = isOpaque ? [] : await app.children(path, childCount);
   const read = async ([, child]: [string, string]): Promise<Part> =>
@@ -69,7 +68,7 @@ const edge = '\0';
 function pageWords(node: Part, toolkit: string): string {
   const kind = ariaRole(node.role);
   if (fieldRoles.has(kind)) return node.text?.replaceAll('\ufffc', '') ?? '';
-  if (kind === 'img' || node.isMarker) return '';
+  if (kind === 'img') return '';
   // Chromium has a child for each run of text too.
   const embedded = node.children.filter(
     (child) => !(isChromium(toolkit) && child.role === role.static && child.children.length === 0),
@@ -100,7 +99,7 @@ export async function readWholeCell(source: Source, path: string, without = new 
   const node = await readPart(source, path, without);
   const parts = withParts(node);
   if (parts.some(({ length }) => length !== undefined)) return { text: null };
-  const words = source.inPage ? pageWords(node, source.app.toolkit) : nativeWords(node);
+  const words = source.inPage ? pageWords(node, source.app.toolkit).replace(/^[•◦▪■] /, '') : nativeWords(node);
   const text = words.replaceAll(/^\0+|\0+$/g, '').replaceAll(/\n?\0+/g, '\n');
   const cell = {
     text,

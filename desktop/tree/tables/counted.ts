@@ -75,7 +75,7 @@ async function firstShown({ app }: Source, grid: Grid): Promise<Rect[]> {
 /** In the order of the screen, as the user may have moved them. */
 async function columnsOf(source: Source, grid: Grid, kind: string): Promise<{ column: number; heading: string }[]> {
   const { app, path } = source;
-  const headers = kind.startsWith('list') ? [] : await headingPaths(app, path, grid.columns);
+  const headers = kind.startsWith('list') ? [] : await headingPaths(app, path, grid);
   const boxes = isQt(app.toolkit) ? await firstShown(source, grid) : [];
   const read = async (column: number) => {
     const header = headers[column];

@@ -22,7 +22,9 @@ async function pagePort(source: Source, holder: string, rows: Rect): Promise<Por
     const isOverflowed = inner.y < box.y - slack || bottomOf(inner) > bottomOf(box) + slack;
     const shown = intersection(box, source.view);
     if (number === role.webDocument || (isOverflowed && shown && box.height < inner.height)) {
-      const view = { ...(shown ?? source.view) };
+      // Chromium leaves some panes out of the tree, and one may be narrower than its table.
+      const outer = shown ?? source.view;
+      const view = intersection(outer, { ...outer, x: rows.x, width: rows.width }) ?? outer;
       return { view, content, scrolled: content && view.y - content.y };
     }
     if (!isOverflowed) content = box;

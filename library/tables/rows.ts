@@ -1,0 +1,29 @@
+// Comparing what was read of a table at two times.
+import { isPlaceholder, type TableRow, type TableView } from '../../protocol/tables.ts';
+
+type Rows = Pick<TableView, 'rows'>;
+
+/** A row's box may stand a little out of its place. */
+export const slack = 4;
+
+export const keyOf = ({ index, cells }: TableRow): string => JSON.stringify([index, cells]);
+
+export const textOf = ({ rows }: Rows): string => rows.map(keyOf).join();
+
+export const startsWith = (rows: TableRow[], start: TableRow[]): boolean =>
+  start.every((row, at) => rows[at] !== undefined && keyOf(rows[at]) === keyOf(row));
+
+export const withoutPlaceholders = (rows: TableRow[]): TableRow[] =>
+  rows.filter(({ cells }) => !cells.some(isPlaceholder));
+
+/** An app may show dashes or blanks in place of the rows that it is fetching. */
+export const hasData = ({ rows }: Rows): boolean =>
+  withoutPlaceholders(rows).some(
+    ({ cells, isBanner }) => !isBanner && cells.some((text) => /[\p{L}\p{N}]/u.test(text ?? '')),
+  );
+
+/** How many pixels of its rows lie below its view. */
+export function hiddenBelow({ rows, view }: TableView): number {
+  const last = rows.at(-1);
+  return last ? last.y + last.height - view.height : 0;
+}
