@@ -11,6 +11,7 @@ import { NotYet, type TimeoutOption } from '../library/waiter.ts';
 import { describeEnding } from '../protocol/programs.ts';
 import { locate, type StepContext } from './context.ts';
 import type { Expression } from './expression/expression.ts';
+import { showValue } from './expression/slips.ts';
 import { type Check, isTicked } from './fields.ts';
 import { readText } from './named-files.ts';
 import { beside } from './parse.ts';
@@ -104,8 +105,9 @@ async function checkStates(locator: Locator, check: Check, { timeout, condition 
 
 async function checkExpression(expression: Expression, { variables, desktop }: StepContext): Promise<void> {
   const { holds, compared } = await expression.verdict(variables, desktop.waiter.signal);
-  if (!holds)
-    throw new DeskhandError('expect_failed', compared ? `It is false. It compared ${compared}.` : 'It is false.');
+  if (holds) return;
+  const values = (await expression.names()).map((name) => `${name} is ${showValue(variables.get(name))}`);
+  throw new DeskhandError('expect_failed', `It is false: ${compared ? `it compared ${compared}` : values.join(', ')}.`);
 }
 
 /** `check` has its variables replaced. `file` is the flow in which it is written. */
