@@ -1,7 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeText } from '../../base/decode.ts';
-import { readableText } from '../../flow/checks.ts';
+import { decodeLoosely, decodeText } from '../../base/decode.ts';
 
 const bytes = (text: string) => Buffer.from(text, 'latin1');
 
@@ -36,7 +35,7 @@ test('a byte-order mark outranks a named encoding, and a byte that a code page l
 });
 
 test('a checked file shows the text that it surely has, and no guess', () => {
-  expect(readableText(Buffer.from('\ufeffZoë\r\n', 'utf16le'))).toBe('Zoë\n');
-  expect(readableText(Buffer.concat([bytes('\0\xff'), Buffer.from('Zoë')]))).toContain('Zoë');
-  expect(readableText(bytes('INV-7 1\xa35'))).toBe('INV-7 1\ufffd5');
+  expect(decodeLoosely(Buffer.from('\ufeffZoë\r\n', 'utf16le'))).toBe('Zoë\n');
+  expect(decodeLoosely(Buffer.concat([bytes('\0\xff'), Buffer.from('Zoë')]))).toContain('Zoë');
+  expect(decodeLoosely(bytes('INV-7 1\xa35'))).toBe('INV-7 1\ufffd5');
 });

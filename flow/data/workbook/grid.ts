@@ -3,6 +3,7 @@ import { quote } from '../../../base/text.ts';
 import { dataLimits, isFilled, type TableRow, tooManyRows } from '../table.ts';
 import { type Area, addressOf, areaOf, type Place, placeOf } from './address.ts';
 import { type Attributes, isOff, isOn, type Listener } from './archive.ts';
+import { ChangingCells } from './changing.ts';
 import { type Book, isTextRun, type Styles, unescaped } from './parts.ts';
 import { Look, type Region, type Shown } from './shown.ts';
 
@@ -14,7 +15,6 @@ type Shared = { styles: Styles; strings: string[]; region: Region };
 type Cell = Place & { type: string; style: number; value?: string; formula?: string; spread?: string };
 
 const recalculate = 'Have a spreadsheet recalculate the workbook, and save it';
-const changing = /(?<![\w.])(TODAY|NOW|RAND|RANDBETWEEN|RANDARRAY)\(/i;
 /** Dates count their days from here. */
 const dayZero = Date.UTC(1899, 11, 30);
 
@@ -39,6 +39,7 @@ export class Grid implements Listener {
   readonly #shared: Shared;
   readonly #looks = new Map<number, Look>();
   readonly #faultsInColumn = new Map<number, number>();
+  readonly #changing = new ChangingCells();
   #row: TableRow = { number: 0, cells: [] };
   #cell: Cell = { row: 0, column: -1, type: 'n', style: 0 };
   #width = 0;
@@ -141,12 +142,15 @@ export class Grid implements Listener {
     this.cellFaults.push({ first: { row, column }, last: { row, column }, fault });
   }
 
-  #faultOfFormula({ formula, value, type }: Cell): string | undefined {
+  #faultOfFormula({ formula, value, type, spread, row, column }: Cell): string | undefined {
     if (formula === undefined) return undefined;
     if (value === undefined || (value === '' && type !== 'str'))
       return `Its formula has no result in the file. ${recalculate}`;
     if (this.#book.isStale) return `The file says that its formula's result may be out of date. ${recalculate}`;
-    return changing.test(formula) ? 'Its formula gives a new result at each opening. Paste it as a value' : undefined;
+    const cells = spread ? areaOf(spread) : { first: { row, column }, last: { row, column } };
+    return this.#changing.note(formula, cells)
+      ? 'Its formula gives a new result at each opening. Paste it as a value'
+      : undefined;
   }
 
   #show(cell: Cell): Shown {
