@@ -1,6 +1,5 @@
 // The checks that a flow decides by. One is true, or it is seen to be false, or else its step fails.
 import { codeOf } from '../base/errors.ts';
-
 import { quote, tidy } from '../base/text.ts';
 import { type Match, markOf } from '../library/seen.ts';
 import { runCheck } from './checks.ts';

@@ -1,7 +1,6 @@
 // One flow on one desktop: the set-up around its steps, and the evidence of each failure.
 import { join, posix, relative, sep } from 'node:path';
 import { codeOf, DeskhandError, type ErrorInfo, errorInfo } from '../base/errors.ts';
-
 import type { Desktop } from '../library/desktop.ts';
 import { confirmEntries } from '../library/entries.ts';
 import { briefRestMs } from '../protocol/computer.ts';

@@ -29,13 +29,12 @@ function asWritten(step: Step): unknown {
 /** A step on one line, much as it was written, without the steps below it. */
 export function describeStep(step: Step): string {
   const style = { collectionStyle: 'flow', lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true } as const;
-  return shorten(
-    `${step.kind}: ${stringify(asWritten(step), style)
-      .trim()
-      .replaceAll(/\s*\n\s*/g, ' ')}`,
-    200,
-  );
+  const text = stringify(asWritten(step), style).trim();
+  return shorten(`${step.kind}: ${text.replaceAll(/\s*\n\s*/g, ' ')}`, 200);
 }
+
+/** After such a failure, not even a model's work is graded. */
+const endsAll = (error?: ErrorInfo): boolean => ['error', 'cancelled'].includes(statusOf(error));
 
 /** Leaves the steps above one that has failed. */
 class FailedBelow extends Error {}
@@ -64,7 +63,7 @@ class Runner {
       };
       const notes = graded ? { graded } : {};
       if (await this.#run({ step, context: own, depth, notes, started: performance.now() })) continue;
-      if (['error', 'cancelled'].includes(statusOf(this.failed?.error))) return false;
+      if (endsAll(this.failed?.error)) return false;
       hasPassed = false;
     }
     return hasPassed;
@@ -104,7 +103,7 @@ class Runner {
       const error = signal.aborted ? interrupted : errorInfo(thrown);
       this.#list(running, { status: 'failed', error });
       const failed = { step, error, passes: context.passes };
-      this.failed = ['error', 'cancelled'].includes(statusOf(error)) ? failed : (this.failed ?? failed);
+      this.failed = endsAll(error) ? failed : (this.failed ?? failed);
       return false;
     } finally {
       this.#running = outer;

@@ -6,7 +6,6 @@ import { describePoint, type Point } from '../base/geometry.ts';
 import { sleep } from '../base/poll.ts';
 import { type Action, traitsOf } from '../protocol/actions.ts';
 import type { Computer, Manner, ScreenState } from '../protocol/computer.ts';
-
 import { describeEnding } from '../protocol/programs.ts';
 import type { QueryArgs, QueryName, QueryResult } from '../protocol/queries.ts';
 import { isTakeover } from '../protocol/takeover.ts';

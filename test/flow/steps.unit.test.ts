@@ -2,11 +2,9 @@
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { runTask } from '../../agent/task.ts';
-
 import { Healer } from '../../flow/heal.ts';
 
 import { runFlow } from '../../flow/run.ts';
-
 import { namesSet, walk } from '../../flow/tree.ts';
 import { substitute } from '../../flow/variables.ts';
 import { Desktop } from '../../library/desktop.ts';
