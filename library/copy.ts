@@ -47,25 +47,32 @@ function shows(copied: string, text: string): boolean {
   );
 }
 
+/** What an app puts into a selection that has been cleared. */
+export function takeSelection(
+  waiter: Waiter,
+  selection: 'primary' | 'clipboard',
+  timeoutMs = answerMs,
+): Promise<string | undefined> {
+  return poll(async () => (await waiter.query('takeSelection', { selection })) ?? undefined, {
+    timeoutMs,
+    signal: waiter.signal,
+  });
+}
+
 async function copy(work: Work, text: string, isField: boolean): Promise<string | undefined> {
   const { waiter, match, epoch } = work;
   const now = /^(textbox|combobox|listbox)$/.test(match.role) ? await fieldNow(work) : undefined;
   const point = now?.point;
   if (!now || !point || !(isField || (await isOverText(work, point)))) return undefined;
-  const take = (selection: 'primary' | 'clipboard'): Promise<string | undefined> =>
-    poll(async () => (await waiter.query('takeSelection', { selection })) ?? undefined, {
-      timeoutMs: answerMs,
-      signal: waiter.signal,
-    });
   await waiter.query('clearSelection', { selection: 'primary' });
   await waiter.perform([{ type: 'click', ...point }], epoch, { resumes: false, aside: true });
   await send(work, selectAllIn(now), { aside: true, quick: false });
-  let copied = await take('primary');
+  let copied = await takeSelection(waiter, 'primary');
   // Wine and remote desktops hand over only what is copied. Unlike Ctrl+C, this key stops no program in a terminal.
   if (copied === undefined && (await waiter.query('clearSelection', { selection: 'clipboard' }))) {
     try {
       await send(work, [key('ctrl+Insert')], { aside: true, quick: false });
-      copied = await take('clipboard');
+      copied = await takeSelection(waiter, 'clipboard');
     } finally {
       await waiter.computer.query('restoreClipboard', {});
     }

@@ -20,19 +20,26 @@ const mostStrayNotches = 40;
 
 type Rows = Pick<Pane, 'rows' | 'scrolled'>;
 
-/** A row or two may be the same by chance. */
-function isMuch(moved: number, { rows }: Rows): boolean {
-  const shared = rows.slice(moved).map(({ text }) => text);
-  return new Set(shared).size >= 4 || shared.length >= Math.max(rows.length / 3, 2);
-}
+const differentFrom = (row: number, { rows }: Rows): number => new Set(rows.slice(row).map(({ text }) => text)).size;
 
-/** By how many rows a list may have moved on. Equal rows can allow several answers, unless its places tell. */
+/** A row or two may be the same by chance. */
+const isMuch = (moved: number, before: Rows): boolean =>
+  differentFrom(moved, before) >= 4 || before.rows.length - moved >= Math.max(before.rows.length / 3, 2);
+
+/** By how many rows a list may have moved on. Equal rows can allow several answers, unless their numbers or places tell. */
 export function rowsMoved(before: Rows, now: Rows): number[] {
+  const [top] = now.rows;
   const gone = before.scrolled === undefined || now.scrolled === undefined ? undefined : now.scrolled - before.scrolled;
-  const fits = (from: number): boolean =>
-    before.rows.slice(from).every(({ text }, index) => text === (now.rows[index]?.text ?? text)) &&
-    (gone === undefined || Math.abs((before.rows[from]?.y ?? 0) - gone - (now.rows[0]?.y ?? 0)) <= 3);
-  const fitting = [...before.rows.keys()].filter(fits);
+  const isInPlace = ({ index, y }: Pane['rows'][number], from: number): boolean => {
+    if (index !== undefined && top?.index !== undefined) return index === top.index;
+    // A list that estimates the heights of its rows corrects their places as it goes.
+    return (
+      gone === undefined || Math.abs(y - gone - (top?.y ?? 0)) <= (differentFrom(from, before) >= 4 ? farthestNotch : 3)
+    );
+  };
+  const goesOn = (from: number): boolean =>
+    before.rows.slice(from).every(({ text }, at) => text === (now.rows[at]?.text ?? text));
+  const fitting = before.rows.flatMap((row, from) => (goesOn(from) && isInPlace(row, from) ? from : []));
   return fitting.some((moved) => isMuch(moved, before)) ? fitting.filter((moved) => isMuch(moved, before)) : fitting;
 }
 
@@ -137,7 +144,7 @@ export async function sweep<Look extends Looked>(
       if (home && top.pane) await turn(home, top.pane);
       return 'whole';
     }
-    const needsMuch = counts && pane.scrolled === undefined;
+    const needsMuch = counts && pane.scrolled === undefined && pane.rows[0]?.index === undefined;
     const hasJumped = (from: Pane, to: Pane): boolean => {
       const [moved] = rowsMoved(from, to);
       return moved === undefined || (needsMuch === true && notches > 1 && !isMuch(moved, from));

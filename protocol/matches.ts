@@ -92,7 +92,7 @@ export type Pane = {
   ref: string;
   view: Rect;
   at: Point;
-  rows: { text: string; y: number }[];
+  rows: { text: string; y: number; index?: number }[];
   /** The last is cut off. */
   endsInPart: boolean;
   /** How far it is scrolled, in pixels, if that is known. */

@@ -19,7 +19,7 @@ export type TableRow = {
   /** From the top of the table's view. It is estimated where the app gives no place. */
   y: number;
   height: number;
-  /** Its number in the whole table, if a page gives that. */
+  /** Its number in the whole table, if a page gives that. Chromium leaves it out where it is the row's place in the tree. */
   index?: number;
   /** The app's object for it. */
   id?: string;
@@ -31,8 +31,14 @@ export type TableRow = {
   isCut?: boolean;
 };
 
+/** A formula that gives either nothing or an error. `nextName` is that of the cell to its right. */
+export type BlankFormula = { row: number; column: number; name: string; nextName: string };
+
 export type TableView = {
-  /** `counted`: the app tells how many rows it has, and gives any of them. In any other, only scrolling tells. */
+  /**
+   * A `counted` table tells how many rows it has, and gives any of them. A `page` has made all its rows, or only some.
+   * Of one that is `drawn`, or `seen` in pixels, only the rows in view are known.
+   */
   kind: 'counted' | 'page' | 'drawn' | 'seen' | 'sheet';
   /** Empty where a column has none. */
   headings: string[];
@@ -46,12 +52,15 @@ export type TableView = {
   at: Point;
   /** How far it is scrolled, in pixels, if that is known. */
   scrolled?: number;
+  /** How much further it is known to go, at least. */
+  unscrolled?: number;
   /** Where its rows begin, if they were seen in pixels. */
   left?: number;
   /** It, or something near it, says that rows are on their way. */
   isLoading?: boolean;
   /** What keeps the wheel from it. */
   obstacle?: string;
+  blankFormulas?: BlankFormula[];
 };
 
 /** A table that cannot be read now gives the reason. */

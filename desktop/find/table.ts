@@ -5,6 +5,7 @@ import { quote } from '../../base/text.ts';
 import { listRoles } from '../../protocol/roles.ts';
 import { isPlaceholder, type TablePart, type TableReading, type TableView } from '../../protocol/tables.ts';
 import type { Machine } from '../machine.ts';
+import { isQt } from '../quirks/toolkits.ts';
 import { hasInk } from '../screen/frame.ts';
 import type { Control } from '../vision/layout/control.ts';
 import { findControls } from '../vision/layout/controls.ts';
@@ -16,6 +17,7 @@ import { wheelPointIn } from './scroll.ts';
 import { readSeenTable } from './seen-table.ts';
 import type { Hit } from './select.ts';
 
+/** Qt draws a cell's own checkbox at its left edge. One that lies further in is a widget. */
 const boxInset = 6;
 
 /** A target may name the frame around a table. */
@@ -71,6 +73,11 @@ async function fillUnsaid(
 async function readFromTree(machine: Machine, { node, window }: Hit, view: Rect, part: TablePart): Promise<RawTable> {
   if (node.partial === 'sheet' && typeof part === 'string')
     return { kind: 'sheet', headings: [], rows: [], size: 0, view };
+  if (node.partial !== 'sheet' && !node.page && ancestors(node).some(({ role }) => role === 'document'))
+    throw new DeskhandError(
+      'wrong_kind',
+      'a text document has only the part of a table that is on the page in view: check the saved file',
+    );
   const address: Address = [window.origin?.address[0] ?? '', node.path];
   const table = await machine.session.readTable({
     address,
@@ -79,6 +86,9 @@ async function readFromTree(machine: Machine, { node, window }: Hit, view: Rect,
     view,
     part,
   });
+  const isBare = table.kind === 'drawn' && table.size === 0 && isQt(window.toolkit ?? '');
+  if (isBare && hasInk(await machine.camera.frame(), grow(view, -3)))
+    throw new DeskhandError('no_tree', 'it shows rows that are not in the tree: read it by pixels');
   return fillUnsaid(machine, table);
 }
 

@@ -78,6 +78,17 @@ async function findIn(area: Rect, ask: (point: Point) => Promise<string | undefi
   return path;
 }
 
+/** A row that a filter has hidden keeps its place too, and need not lie under another. In a popover, the app finds nothing. */
+export async function drawnAmong(app: App, list: RawNode, rows: RawNode[], view: Rect): Promise<RawNode[]> {
+  const shown = (await withoutGhosts(app, list, rows)).flatMap((row) => {
+    const area = intersection(row.box, view);
+    return area ? { row, area } : [];
+  });
+  if (!(await findIn(view, (point) => objectAt(app, list.path, point)))) return shown.map(({ row }) => row);
+  const found = await Promise.all(shown.map(({ area }) => drawnChildAt(app, list, area)));
+  return shown.flatMap(({ row }, at) => (found[at] === row.path ? row : []));
+}
+
 async function drawnChildAt(app: App, holder: RawNode, area: Rect): Promise<string | undefined> {
   let path = await findIn(area, (point) => childAt(app, holder.path, point));
   for (let depth = 0; path && depth < maxPageDepth; depth++) {

@@ -1,13 +1,17 @@
 // LibreOffice Calc's grid. Asking it for all of its cells hangs it.
+import { DeskhandError } from '../../base/errors.ts';
 import { centreOf, type Point } from '../../base/geometry.ts';
+import type { BlankFormula, TableRow } from '../../protocol/tables.ts';
 import { has, type RawNode, role, state } from '../tree/atspi.ts';
 import type { App } from '../tree/bus.ts';
-import { cellFinder, childAt, extentsOf, range } from '../tree/large.ts';
+import { attributesOf, cellFinder, childAt, extentsOf, range } from '../tree/large.ts';
 import { alive, assertWithinLimits, inBatches, type RawTable, type Source } from '../tree/tables/rows.ts';
 
 export function columnName(column: number): string {
   return (column >= 26 ? columnName(Math.floor(column / 26) - 1) : '') + String.fromCharCode(65 + (column % 26));
 }
+
+const cellName = (row: number, column: number): string => `${columnName(column)}${row + 1}`;
 
 export function parseCellName(name = ''): { row: number; column: number } | undefined {
   const [, letters, digits] = /\b([A-Z]{1,3})(\d+)\b/.exec(name) ?? [];
@@ -54,7 +58,7 @@ export async function sheetCells(app: App, { path, box, role: number }: RawNode)
   return Promise.all(
     rows.flatMap(({ index: row, y, height }) =>
       columns.map(async ({ index: column, x, width }): Promise<RawNode> => {
-        const name = `${columnName(column)}${row + 1}`;
+        const name = cellName(row, column);
         const text = await app.call<string>(await cellAt(row, column), 'Text.GetText', 'ii', 0, -1);
         return {
           path: `${path}#${name}`,
@@ -85,12 +89,36 @@ export async function readSheet(source: Source, to: string): Promise<RawTable> {
     );
   };
   const columns = await unhidden(last.column, (column) => cellAt(shown.row, column));
-  const textAt = async (row: number, column: number): Promise<string> =>
-    alive(await app.call<string>(await cellAt(row, column), 'Text.GetText', 'ii', 0, -1));
-  const rows = await inBatches(await unhidden(last.row, (row) => cellAt(row, shown.column)), async (row) => ({
-    cells: await Promise.all(columns.map((column) => textAt(row, column))),
-    y: 0,
-    height: 0,
-  }));
-  return { kind: 'sheet', headings: [], rows, size: rows.length, view };
+  const blankFormulas: BlankFormula[] = [];
+  const readRow = async ([at, row]: [number, number]): Promise<TableRow> => {
+    const read = async (column: number, index: number): Promise<string> => {
+      const cell = await cellAt(row, column);
+      const text = alive(await app.call<string>(cell, 'Text.GetText', 'ii', 0, -1));
+      if (text === '' && (await attributesOf(app, cell)).Formula)
+        blankFormulas.push({
+          row: at,
+          column: index,
+          name: cellName(row, column),
+          nextName: cellName(row, column + 1),
+        });
+      return text;
+    };
+    return { cells: await Promise.all(columns.map(read)), y: 0, height: 0 };
+  };
+  // On a protected sheet, the cursor may stop short of the last cell.
+  const beyond = [
+    ...columns.map((column) => cellAt(last.row + 1, column)),
+    cellAt(last.row, last.column + 1),
+    cellAt(0, last.column + 1),
+  ];
+  const isUsed = async (cell: Promise<string>): Promise<boolean> =>
+    has({ states: (await app.call<number[]>(await cell, 'Accessible.GetState')) ?? [] }, state.visible) &&
+    Boolean(await app.call(await cell, 'Text.GetText', 'ii', 0, -1));
+  if ((await Promise.all(beyond.map(isUsed))).includes(true))
+    throw new DeskhandError(
+      'unseen',
+      `Ctrl+End stops at ${to}, and there is more beyond it: take the protection off the sheet`,
+    );
+  const rows = await inBatches([...(await unhidden(last.row, (row) => cellAt(row, shown.column))).entries()], readRow);
+  return { kind: 'sheet', headings: [], rows, size: rows.length, view, blankFormulas };
 }

@@ -4,6 +4,7 @@ import { hasStaleName, isMasked, isToggleCell, offers } from '../quirks/states.t
 import { isGtk4 } from '../quirks/toolkits.ts';
 import { has, type RawNode, role, setState, state } from './atspi.ts';
 import { type Address, type App, nullPath } from './bus.ts';
+import { attributesOf } from './large.ts';
 
 const maxTextCharacters = 200_000;
 const labelledByRelation = 2;
@@ -81,7 +82,7 @@ async function readLabel(app: App, node: RawNode): Promise<void> {
 /** Browsers give an element's id among its attributes. */
 async function readId(app: App, node: RawNode, inPage: boolean): Promise<void> {
   node.id = inPage
-    ? (await app.call<Record<string, string>>(node.path, 'Accessible.GetAttributes'))?.id
+    ? (await attributesOf(app, node.path)).id
     : await app.get<string>(node.path, 'Accessible.AccessibleId');
 }
 

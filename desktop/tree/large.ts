@@ -21,6 +21,10 @@ export async function extentsOf(app: App, path: string): Promise<Rect> {
   return { x, y, width, height };
 }
 
+export async function attributesOf(app: App, path: string): Promise<Record<string, string | undefined>> {
+  return (await app.call<Record<string, string>>(path, 'Accessible.GetAttributes')) ?? {};
+}
+
 export async function parentOf(app: App, path: string): Promise<string> {
   return (await app.get<Address>(path, 'Accessible.Parent'))?.[1] ?? nullPath;
 }

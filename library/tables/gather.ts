@@ -12,7 +12,7 @@ const changing = new NotYet('its rows keep changing: pause the app, or filter th
 async function readOnce(table: Table): Promise<Reading | NotYet> {
   const start = await table.read('ends', (now) => (hasData(now) ? undefined : unlessLoading(now)));
   if (start.kind === 'sheet') return readSheet(table, start);
-  if (start.kind === 'seen') return readSwept(table);
+  if (start.kind === 'seen' || start.kind === 'drawn') return readSwept(table);
   // A page that is no longer than one which was proven whole needs no scrolling.
   if (table.provenRows > 0 && start.rows.length > 0) {
     const [first, second] = [await table.read('all', unlessLoading), await table.read('all', unlessLoading)];

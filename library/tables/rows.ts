@@ -23,7 +23,7 @@ export const hasData = ({ rows }: Rows): boolean =>
   );
 
 /** How many pixels of its rows lie below its view. */
-export function hiddenBelow({ rows, view }: TableView): number {
+export function hiddenBelow({ rows, view, unscrolled = -Infinity }: TableView): number {
   const last = rows.at(-1);
-  return last ? last.y + last.height - view.height : 0;
+  return last ? Math.max(last.y + last.height - view.height, unscrolled) : 0;
 }

@@ -5,7 +5,7 @@ import { sleep } from '../../base/poll.ts';
 import type { Pane } from '../../protocol/matches.ts';
 import { isBlank, type TableRow } from '../../protocol/tables.ts';
 import { sweep } from '../sweep.ts';
-import { hiddenBelow, keyOf, slack } from './rows.ts';
+import { hiddenBelow, slack } from './rows.ts';
 import { lateMs, type Reading, type Table, unlessLoading } from './table.ts';
 
 const uncut = (rows: TableRow[]): TableRow[] => rows.filter(({ isCut }) => !isCut);
@@ -17,10 +17,9 @@ function paneOf(reading: Reading): Pane {
     ref: '',
     view,
     at,
-    rows: uncut(rows).map((row) => ({ text: keyOf(row), y: row.y })),
+    rows: uncut(rows).map(({ cells, y, index }) => ({ text: JSON.stringify(cells), y, index })),
     endsInPart: last !== undefined && (last.isCut === true || hiddenBelow(reading) > Math.max(slack, last.height / 2)),
-    // The places of rows that differ in height are often corrected later, and numbered rows need none.
-    scrolled: last?.index === undefined ? scrolled : undefined,
+    scrolled,
     inPage: kind === 'page' ? { below: bottomOf(match.box) - bottomOf(view) } : undefined,
   };
 }
@@ -66,6 +65,8 @@ export async function readSwept(table: Table): Promise<Reading> {
       if (String(reading.headings) !== String(start.headings))
         throw table.failure('changed_since', 'its headings changed as it scrolled');
       for (const [at, row] of uncut(reading.rows).entries()) rows[firstRow + at] = row;
+      if (rows.length > 0 && reading.rows.length === 0)
+        throw table.failure('unseen', `after ${rows.length} rows, it showed none`);
       table.assertMayScroll(reading);
       table.assertWithinLimits(rows.length);
       return false;

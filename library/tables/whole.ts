@@ -4,30 +4,38 @@ import { farthestNotch, Traveller } from '../travel.ts';
 import { hasData, hiddenBelow, slack, startsWith, textOf, withoutPlaceholders } from './rows.ts';
 import { type Reading, type Table, unlessLoading } from './table.ts';
 
-/** Whether it begins with the rows that it had. Equal rows that have replaced those lie elsewhere in what scrolls. */
+/** Equal rows that have replaced others lie elsewhere in what scrolls. */
+function startsInPlace(...both: [Reading, Reading]): boolean {
+  const [a, b] = both.map(({ rows, scrolled }) => (scrolled === undefined ? undefined : scrolled + (rows[0]?.y ?? 0)));
+  return a === undefined || b === undefined || Math.abs(a - b) <= slack;
+}
+
+/** Whether it begins with the rows that it had. */
 function goesOn(now: Reading, before: Reading, count = Infinity): boolean {
-  const topOf = ({ rows, scrolled }: Reading): number => (scrolled === undefined ? 0 : scrolled + (rows[0]?.y ?? 0));
   const known = withoutPlaceholders(before.rows.slice(0, count));
-  return known.length === 0 || (Math.abs(topOf(now) - topOf(before)) <= slack && startsWith(now.rows, known));
+  return known.length === 0 || (startsInPlace(now, before) && startsWith(now.rows, known));
 }
 
 const hiddenAbove = ({ rows: [first], view, match, kind }: Reading): number =>
   first ? Math.max(-first.y, kind === 'page' ? view.y - match.box.y : 0) : 0;
 
-const hasSameEnds = (a: Reading, b: Reading): boolean => a.size === b.size && textOf(a) === textOf(b);
+const hasSameEnds = (a: Reading, b: Reading): boolean =>
+  a.size === b.size && textOf(a) === textOf(b) && startsInPlace(a, b);
 
 /** A native table that has room to spare has fetched all that it will. */
 const fitsView = (reading: Reading): boolean =>
   reading.kind === 'counted' && hiddenAbove(reading) <= 0 && hiddenBelow(reading) <= 0;
 
-/** Scrolls until its first or its last row shows, and a notch further. It stops early if its ends change. */
+/** Scrolls until its first or its last row shows, and a little further. It stops early if its ends change. */
 async function reach(table: Table, from: Reading, direction: 1 | -1): Promise<Reading> {
   // To go too far does no harm in a native list, but would take a page's table out of view.
   const traveller = new Traveller(table.waiter, from.kind === 'page' ? farthestNotch : 40);
   for (let now = from; !fitsView(now); ) {
     table.assertMayScroll(now);
     const far = direction === 1 ? hiddenBelow(now) : hiddenAbove(now);
-    const way = { by: 'wheel', at: now.at, far: { x: 0, y: direction * Math.max(far, 1) } } as const;
+    // A page may fetch more only once what follows its table has been scrolled through too.
+    const further = direction === 1 && now.kind === 'page' ? 0.6 * now.view.height : 1;
+    const way = { by: 'wheel', at: now.at, far: { x: 0, y: direction * (far > slack ? far : further) } } as const;
     if (!(await traveller.follow(way, now.epoch))) {
       // What was taken for its pane may be an element that it only stands out of.
       if (

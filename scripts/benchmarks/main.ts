@@ -4,6 +4,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { density } from './density.ts';
 import { dogtail } from './dogtail.ts';
+import { extract, tables } from './extract.ts';
 import { formatRow, type Row } from './figures.ts';
 import { finality } from './finality.ts';
 import { endurance, idle, startUp } from './footprint.ts';
@@ -25,6 +26,8 @@ const parts: Record<string, () => AsyncGenerator<Row>> = {
   idle,
   endurance,
   tree,
+  extract,
+  tables,
   dogtail,
   toolkits,
   vision,

@@ -2,8 +2,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { packagePath } from '../../base/package.ts';
 import { type App, apps, scenariosOf } from '../../test/toolkits/apps.ts';
+import type { Outcome } from '../../test/toolkits/outcome.ts';
 import { scenarios } from '../../test/toolkits/scenarios.ts';
-import { Bench, type Outcome } from '../../test/toolkits/suite.ts';
+import { Bench } from '../../test/toolkits/suite.ts';
 import { figure, type Row } from './figures.ts';
 
 type Cell = Outcome & { app: App; kind: string; name: string };

@@ -11,7 +11,15 @@ const source = (name: string) => packagePath(`test/fixtures/desk/${name}`);
 const python = (script: string, ...more: string[]) => ['/usr/bin/python3', '-B', source(script), logFile, ...more];
 
 /** With `sight`, it is worked as a person would: `only` if it has no tree, and `by` where that is to be ignored. */
-export type App = { title: string; command: string[]; lacks: string[]; isOffice?: boolean; sight?: 'only' | 'by' };
+export type App = {
+  title: string;
+  command: string[];
+  lacks: string[];
+  isOffice?: boolean;
+  sight?: 'only' | 'by';
+  /** Its table's role, if that is not `table`. */
+  tableRole?: string;
+};
 
 export const scenariosOf = ({ lacks, isOffice, sight }: App) =>
   (isOffice ? officeScenarios : sight ? bySight(sight === 'by') : scenarios).filter(
@@ -20,7 +28,7 @@ export const scenariosOf = ({ lacks, isOffice, sight }: App) =>
 
 export const apps: Record<string, App> = {
   gtk3: { title: 'GTK 3', command: python('gtk3.py'), lacks: ['mask', 'date'] },
-  gtk4: { title: 'GTK 4 with libadwaita', command: python('gtk4.py'), lacks: ['mask', 'date'] },
+  gtk4: { title: 'GTK 4 with libadwaita', command: python('gtk4.py'), lacks: ['mask', 'date'], tableRole: 'treegrid' },
   qt5: { title: 'Qt 5', command: python('qt.py', '5'), lacks: [] },
   qt6: { title: 'Qt 6', command: python('qt.py', '6'), lacks: [] },
   qml: { title: 'QML', command: python('quick.py'), lacks: ['date', 'tree', 'suggestions'] },

@@ -1,9 +1,11 @@
 // LibreOffice cannot be made to show the stock desk, so its own dialogs stand in, and the saved document is the judge.
-import type { Scenario } from './scenarios.ts';
+import { extracts, type Scenario } from './scenarios.ts';
+import { tableOf } from './tables.ts';
 
 export const document = 'desk.fodt';
 const spaces = ['office', 'text'].map((name) => `xmlns:${name}="urn:oasis:names:tc:opendocument:xmlns:${name}:1.0"`);
-export const blank = `<?xml version="1.0" encoding="UTF-8"?>\n<office:document ${spaces.join(' ')} office:mimetype="application/vnd.oasis.opendocument.text"><office:body><office:text><text:p/></office:text></office:body></office:document>`;
+const marks = Array.from({ length: 40 }, (_, at) => `Mark ${at + 10}`);
+export const blank = `<?xml version="1.0" encoding="UTF-8"?>\n<office:document ${spaces.join(' ')} office:mimetype="application/vnd.oasis.opendocument.text"><office:body><office:text><text:p>${marks.map((name) => `<text:bookmark text:name="${name}"/>x`).join('')}</text:p></office:text></office:body></office:document>`;
 
 const settings = {
   title: /<dc:title>(.*?)</,
@@ -90,4 +92,13 @@ export const officeScenarios: Scenario[] = [
     ),
     fails: 'expect_failed',
   },
+  extracts(
+    'every row of a table',
+    { role: 'treegrid', within: { role: 'dialog' } },
+    tableOf(
+      ['Page', 'Name', 'Text', 'Hidden', 'Condition'],
+      marks.map((name, at) => ['1', name, 'x'.repeat(marks.length - at), 'No', '']),
+    ),
+    { steps: '- menu: [Insert, Bookmark]' },
+  ),
 ];

@@ -1,4 +1,8 @@
 // What is tried in every toolkit. A scenario says what the app must then have stored, or how the flow must fail.
+import type { Extracted } from '../../index.ts';
+import type { WrittenTarget } from '../../protocol/targets.ts';
+import { listOf, tableOf } from './tables.ts';
+
 export type Scenario = {
   name: string;
   /** The kind of control, as the manual's table names it. */
@@ -9,6 +13,8 @@ export type Scenario = {
   steps: string;
   stored?: Record<string, string>;
   fails?: string;
+  /** What is extracted after the steps, in an app that has just started, and what that holds. */
+  table?: { target: WrittenTarget; holds?: Extracted };
 };
 
 const save = '- click: { role: button, name: Save }';
@@ -33,6 +39,20 @@ const fails = (kind: string, name: string, steps: string, code: string, more = {
   fails: code,
   ...more,
 });
+
+export const extracts = (name: string, target: WrittenTarget, holds: Extracted | undefined, more = {}): Scenario => ({
+  kind: 'Extract',
+  name,
+  steps: '',
+  table: { target, holds },
+  ...more,
+});
+
+export const stock = (columns: string[]) =>
+  tableOf(
+    columns,
+    Array.from({ length: 200 }, (_, at) => [`Part ${String(at + 1).padStart(3, '0')}`, `${1001 + at}`, 'false']),
+  );
 
 const [parts, lists] = [{ tab: 'Parts' }, { tab: 'Lists' }];
 
@@ -192,4 +212,12 @@ export const scenarios: Scenario[] = [
     { name: 'Owner of  C-7' },
     { tab: 'Lookup' },
   ),
+  extracts('every row of a table', { role: 'table' }, stock(['Part', 'Qty', 'Paid']), parts),
+  extracts(
+    'every item of a list',
+    { label: 'Orders' },
+    listOf(Array.from({ length: 300 }, (_, at) => `Order ${at + 1}`)),
+    lists,
+  ),
+  extracts('a closed branch fails', { label: 'Folders' }, undefined, { ...lists, needs: 'tree', fails: 'unseen' }),
 ];

@@ -1,5 +1,5 @@
 // The scenarios as they are written for a window that shows only pixels.
-import { type Scenario, scenarios } from './scenarios.ts';
+import { type Scenario, scenarios, stock } from './scenarios.ts';
 
 /** Nothing on the screen shows a description, or how many spaces a gap has. A field that takes no text gets no caret, whatever the reason. */
 const changes: Record<string, Partial<Scenario> | null> = {
@@ -15,6 +15,15 @@ const changes: Record<string, Partial<Scenario> | null> = {
     fails: 'no_effect',
   },
 };
+
+/** Pixels give a table no name, and only Tk's lists have captions. Tk's table has no boxes to tick. */
+function tableBySight({ name, table }: Scenario, ignoresTree: boolean): Partial<Scenario> | null {
+  const target = { role: 'listbox', by: 'pixels' } as const;
+  if (name === 'every row of a table')
+    return { table: { target, holds: stock(['Part', 'Qty', ...(ignoresTree ? ['Paid'] : [])]) } };
+  if (name === 'a closed branch fails') return ignoresTree ? null : { fails: 'unsure' };
+  return ignoresTree ? { table: { ...table, target: { ...target, nth: -1 } } } : {};
+}
 
 function rewritten(steps: string, ignoresTree: boolean) {
   const written = steps.replaceAll(/^- click: (\w.*)$/gm, '- click: { text: $1 }');
@@ -33,6 +42,7 @@ function rewritten(steps: string, ignoresTree: boolean) {
 
 export const bySight = (ignoresTree: boolean): Scenario[] =>
   scenarios.flatMap((scenario) => {
-    const changed = { ...scenario, ...changes[scenario.name] };
-    return changes[scenario.name] === null ? [] : { ...changed, steps: rewritten(changed.steps, ignoresTree) };
+    const change = scenario.table ? tableBySight(scenario, ignoresTree) : changes[scenario.name];
+    const changed = { ...scenario, ...change };
+    return change === null ? [] : { ...changed, steps: rewritten(changed.steps, ignoresTree) };
   });

@@ -5,10 +5,10 @@ import { Bench } from './suite.ts';
 
 const slices = {
   gtk3: /^(Text|Targets|Tabs|Scrolling|Reading)|suggestion|cell is edited|in a list|mistyped/,
-  qt5: /^(Number|Slider|Tree|Date)|inline|context|box in a cell|row that is scrolled|sorted|variable/,
+  qt5: /^(Number|Slider|Tree|Date)|inline|context|box in a cell|row that is scrolled|sorted|variable|closed branch/,
   gtk4: /submenu|popover|50 of 60/,
   swing: /submenu|^Date|with a unit/,
-  tk: /^(Text|Completion|Drop-down|Checkbox|Menu|Tree|Scrolling|Reading)|far row|an item that is scrolled/,
+  tk: /^(Text|Completion|Drop-down|Checkbox|Menu|Tree|Scrolling|Reading)|far row|an item that is scrolled|every item/,
   pixels: /keys after|suggestion|box in a cell|far item|an item that is scrolled/,
   firefox: /^(Date|Drop-down|List|Scrolling)|known value|far row|an item that/,
 };

@@ -7,13 +7,13 @@ import { poll } from '../../base/poll.ts';
 import { loadFlow } from '../../flow/load.ts';
 import { FlowRun } from '../../flow/run.ts';
 import { type Desktop, launch } from '../../index.ts';
+import { Locator } from '../../library/locator.ts';
+import { toTarget } from '../../protocol/targets.ts';
 import { type App, logFile } from './apps.ts';
 import { blank, document, settingsIn } from './office.ts';
+import type { Outcome } from './outcome.ts';
 import type { Scenario } from './scenarios.ts';
-
-/** `stopped` is a flow that should have passed, and failed with no harm done. */
-export type Verdict = 'right' | 'stopped' | 'wrong pass' | 'wrong click';
-export type Outcome = { verdict: Verdict; detail: string };
+import { judgeTable } from './tables.ts';
 
 /** Working a row's cell selects the row too. */
 const incidental = ['part'];
@@ -23,6 +23,7 @@ export class Bench {
   readonly folder = mkdtempSync(join(tmpdir(), 'dh-toolkit-'));
   readonly #app: App;
   #isOpen = false;
+  #isUntouched = true;
   readonly #timeout: number;
   #before: Record<string, string> = {};
   #runs = 0;
@@ -88,7 +89,30 @@ export class Bench {
     await desktop.writeFile(logFile, '');
   }
 
-  async run({ tab, steps, stored = {}, fails }: Scenario): Promise<Outcome> {
+  /** Other scenarios edit and sort the tables, so this has an app to itself. */
+  async #extract({ tab, steps, fails }: Scenario, { target, holds }: NonNullable<Scenario['table']>): Promise<Outcome> {
+    const role = (target.role === 'table' && this.#app.tableRole) || target.role;
+    if (!this.#isUntouched) await this.#quit();
+    const outcome = await judgeTable({ holds, fails: fails ? new RegExp(`^${fails}:`) : undefined }, async () => {
+      await this.#prepare(tab);
+      if (steps) await this.flow(steps);
+      return new Locator(this.desktop.waiter, toTarget({ ...target, role })).extract({
+        timeout: fails ? 2000 : undefined,
+      });
+    });
+    this.#isUntouched = !steps;
+    return outcome;
+  }
+
+  async #quit() {
+    await this.desktop.reset();
+    this.#isOpen = false;
+  }
+
+  async run(scenario: Scenario): Promise<Outcome> {
+    const { tab, steps, stored = {}, fails, table } = scenario;
+    if (table) return this.#extract(scenario, table);
+    this.#isUntouched = false;
     const failure = await this.#prepare(tab).then(
       () => this.flow(steps),
       (error) => ({ code: 'unprepared', message: error.message, screenshot: 'before the flow' }),
@@ -103,8 +127,7 @@ export class Bench {
       if (fails && !tab) await this.#discard();
       return { verdict: 'right', detail: '' };
     }
-    await this.desktop.reset();
-    this.#isOpen = false;
+    await this.#quit();
     const ending = failure ? `${failure.code}: ${failure.message} (${failure.screenshot})` : 'the flow passed';
     return {
       verdict: !failure ? 'wrong pass' : isStray ? 'wrong click' : 'stopped',

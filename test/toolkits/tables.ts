@@ -4,17 +4,17 @@ import { errorInfo } from '../../base/errors.ts';
 import { packagePath } from '../../base/package.ts';
 import type { Desktop, Extracted } from '../../index.ts';
 import { chromium } from '../support/forms.ts';
-import type { Outcome } from './suite.ts';
+import type { Outcome } from './outcome.ts';
 
 /** `fails` fits the error's code and message. */
 export type TableCase = { scene: string; about: string; next?: string; holds?: Extracted; fails?: RegExp };
 
 export const tableOf = (columns: string[], rows: string[][]): Extracted => ({
   columns,
-  rows: rows.map((cells) => Object.fromEntries(columns.map((name, at) => [name, cells[at]]))),
+  rows: rows.map((cells) => Object.fromEntries(columns.map((name, at) => [name, cells[at] ?? '']))),
 });
 
-const partRows = (count: number) =>
+const partRows = (count: number): [string, string, string][] =>
   Array.from({ length: count }, (_, at) => [`Part ${at + 1}`, `${(at + 1) * 7}`, `Bin ${(at + 1) % 9}`]);
 const ofParts = (rows: string[][]) => tableOf(['Part', 'Qty', 'Bin'], rows);
 export const parts = (count: number) => ofParts(partRows(count));
@@ -125,35 +125,55 @@ function inBrowser(command: (url: string) => string[]) {
   return { cases: pageCases, show };
 }
 
-function inQt(version: string) {
+const gtkCases = {
+  filtered: [2, 20].map((step) =>
+    gives(
+      `filtered ${step}`,
+      `filtered to one row in ${step}`,
+      listOf(partRows(60).flatMap(([part], at) => (at % step === 0 ? part : []))),
+    ),
+  ),
+  covert: gives(
+    'covert',
+    'sorted, with hidden parts',
+    tableOf(
+      ['Part', 'Qty'],
+      [
+        ['Bolt', '2'],
+        ['Bolt', '2'],
+        ['Nut', '1'],
+      ],
+    ),
+  ),
+  equal: gives('equal', 'equal virtual rows', listOf(withRun(230).rows.map(({ Part = '' }) => Part))),
+};
+
+function native(script: string, version: string, cases: TableCase[]) {
   const show = async (desktop: Desktop, scene: string) => {
     await desktop.reset();
     await desktop.open(
-      ['/usr/bin/python3', '-B', packagePath('test/fixtures/tables-qt.py'), version, ...scene.split(' ')],
+      ['/usr/bin/python3', '-B', packagePath(`test/fixtures/${script}`), version, ...scene.split(' ')],
       { window: titleOf(scene) },
     );
   };
-  return { cases: qtCases, show };
+  return { cases, show };
 }
 
 export const tableApps = {
   firefox: inBrowser((url) => ['firefox-esr', url]),
   chromium: inBrowser(chromium),
-  qt5: inQt('5'),
-  qt6: inQt('6'),
+  qt5: native('tables-qt.py', '5', qtCases),
+  qt6: native('tables-qt.py', '6', qtCases),
+  gtk3: native('tables-gtk.py', '3', [...gtkCases.filtered, gtkCases.covert]),
+  gtk4: native('tables-gtk.py', '4', [...gtkCases.filtered, gtkCases.equal]),
 };
 
-export async function tryTable(
-  desktop: Desktop,
-  app: keyof typeof tableApps,
-  { scene, next, holds, fails }: TableCase,
+export async function judgeTable(
+  { holds, fails }: Pick<TableCase, 'holds' | 'fails'>,
+  extract: () => Promise<Extracted>,
 ): Promise<Outcome> {
-  await desktop.query('declare', { name: 'KEY', value: 'sesame-4711' });
-  await tableApps[app].show(desktop, scene);
-  const table = desktop.getByLabel('Parts');
-  await table.read();
   try {
-    const got = await table.extract({ next, timeout: fails || scene.startsWith('twins') ? 3000 : undefined });
+    const got = await extract();
     if (isDeepStrictEqual(got, holds)) return { verdict: 'right', detail: '' };
     return { verdict: 'wrong pass', detail: `${got.rows.length} rows: ${JSON.stringify(got).slice(0, 600)}` };
   } catch (error) {
@@ -161,4 +181,15 @@ export async function tryTable(
     const detail = `${code}: ${message.replaceAll('\n', ' ')}`;
     return fails?.test(detail) ? { verdict: 'right', detail: '' } : { verdict: 'stopped', detail };
   }
+}
+
+export async function tryTable(desktop: Desktop, app: keyof typeof tableApps, tried: TableCase): Promise<Outcome> {
+  const { scene, next, fails } = tried;
+  await desktop.query('declare', { name: 'KEY', value: 'sesame-4711' });
+  await tableApps[app].show(desktop, scene);
+  const table = desktop.getByLabel('Parts');
+  await table.read();
+  // These wait out their whole time.
+  const timeout = fails || scene.startsWith('twins') ? 3000 : undefined;
+  return judgeTable(tried, () => table.extract({ next, timeout }));
 }

@@ -48,7 +48,7 @@ async function gridFor({ app, path }: Source, isTable: boolean): Promise<Grid> {
   };
 }
 
-/** The rows at the top and the bottom of the view, by which those with no place are estimated. */
+/** Some rows in view, by which those with no place are estimated. */
 async function rowsInView({ app, path, view }: Source, grid: Grid): Promise<number[]> {
   const found = [0.02, 0.25, 0.5, 0.75].map(async (share) => {
     const point = { x: view.x + Math.min(64, view.width >> 1), y: view.y + Math.floor(view.height * share) };
@@ -150,6 +150,7 @@ export async function readCounted(source: Source, kind: string, isTable: boolean
       isClosed: cells.some((cell) => cell.isClosed),
     }),
   );
+  // Where a whole column is empty in Qt's tree, the pixels of one cell are looked at.
   const [sample] =
     hides && part === 'all'
       ? [...outer, ...shown].filter(({ box }) => box.y >= view.y && bottomOf(box) <= bottomOf(view))

@@ -1,13 +1,13 @@
 // Finds the objects that are a table's rows, where each row is one: in pages, GTK 4, Qt Quick and Swing's trees.
 import { intersection, type Rect } from '../../../base/geometry.ts';
-import { ariaRole, itemRoles } from '../../../protocol/roles.ts';
-import { withoutGhosts } from '../../quirks/ghosts.ts';
+import { itemRoles } from '../../../protocol/roles.ts';
+import { drawnAmong } from '../../quirks/ghosts.ts';
 import { isGtk4, isSwing } from '../../quirks/toolkits.ts';
 import { has, type RawNode, state } from '../atspi.ts';
 import type { Address } from '../bus.ts';
 import { extentsOf, range } from '../large.ts';
 import { isClosed } from './cell.ts';
-import { alive, assertWithinLimits, inBatches, type Source } from './rows.ts';
+import { alive, assertWithinLimits, inBatches, kindOf, type Source } from './rows.ts';
 
 /** `holder` is its parent. `inner` are the children that hold the rows of its branch. */
 export type Item = { path: string; kind: string; box: Rect; holder: string; isClosed?: boolean; inner?: string[] };
@@ -31,8 +31,9 @@ async function wantedChildren(source: Source, path: string): Promise<{ paths: st
   return { count, paths: await Promise.all(paths) };
 }
 
-/** GTK 4 is right only about the places of the rows that it draws. */
+/** GTK 4.8 is right only about the places of the rows that it draws. One that calls its list showing lists no others. */
 async function forgetStalePlaces({ app, view }: Source, holder: string, rows: Item[]): Promise<void> {
+  if (has({ states: alive(await app.call<number[]>(holder, 'Accessible.GetState')) }, state.showing)) return;
   const asNode = (item: Pick<Item, 'path' | 'box'>): RawNode => ({
     ...item,
     role: 0,
@@ -41,9 +42,9 @@ async function forgetStalePlaces({ app, view }: Source, holder: string, rows: It
     children: [],
   });
   const list = asNode({ path: holder, box: await extentsOf(app, holder) });
-  const drawn = await withoutGhosts(app, list, rows.filter(({ box }) => box.height > 0).map(asNode));
+  const made = rows.filter(({ box }) => box.height > 0).map(asNode);
   const real = new Set(
-    drawn.filter(({ box }) => intersection(box, list.box) && intersection(box, view)).map(({ path }) => path),
+    (await drawnAmong(app, list, made, intersection(list.box, view) ?? view)).map(({ path }) => path),
   );
   for (const row of rows) if (!real.has(row.path)) row.box = { ...row.box, height: 0 };
 }
@@ -52,12 +53,12 @@ export async function findItems(source: Source, isTree: boolean, holder = source
   const { app } = source;
   const { paths, count } = await wantedChildren(source, holder);
   const find = async (path: string): Promise<Items> => {
-    const [number, box, states = []] = await Promise.all([
-      app.call<number>(path, 'Accessible.GetRole').then(alive),
+    const [kind, box, states = []] = await Promise.all([
+      kindOf(app, path),
       extentsOf(app, path),
       isTree ? app.call<number[]>(path, 'Accessible.GetState').then(alive) : undefined,
     ]);
-    const item: Item = { path, kind: ariaRole(number), box, holder, isClosed: isClosed({ states }) };
+    const item: Item = { path, kind, box, holder, isClosed: isClosed({ states }) };
     const isRow = itemRoles.has(item.kind) || (isTree && isSwing(app.toolkit));
     const isHolder = isRow ? has({ states }, state.expanded) && item.kind !== 'row' : item.kind !== 'columnheader';
     const below = isHolder && depth < maxDepth ? await findItems(source, isTree, path, depth + 1) : undefined;

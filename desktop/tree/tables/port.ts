@@ -1,19 +1,19 @@
 // What a table's rows scroll within, and how far they have scrolled.
-import { bottomOf, intersection, type Rect } from '../../../base/geometry.ts';
+import { bottomOf, intersection, type Rect, union } from '../../../base/geometry.ts';
+import type { TableView } from '../../../protocol/tables.ts';
 import { isGtk4 } from '../../quirks/toolkits.ts';
 import { role } from '../atspi.ts';
 import { nullPath } from '../bus.ts';
 import { childrenOf, extentsOf, parentOf } from '../large.ts';
 import type { Source } from './rows.ts';
 
-/** `content` is what scrolls with the rows, and `view` what shows of it. */
-export type Port = { view: Rect; scrolled?: number; content?: Rect };
+type Port = Pick<TableView, 'view' | 'scrolled' | 'unscrolled'>;
 
 const maxDepth = 100;
 const slack = 4;
 
 /** A page does not say what scrolls. It is the nearest parent that the rows, or what holds them, stand out of. */
-async function pagePort(source: Source, holder: string, rows: Rect): Promise<Port> {
+async function pagePort(source: Source, holder: string, rows: Rect, rowHeight: number): Promise<Port> {
   const { app } = source;
   let content: Rect | undefined;
   for (let [path, depth] = [holder, 0]; path !== nullPath && depth < maxDepth; depth++) {
@@ -25,7 +25,8 @@ async function pagePort(source: Source, holder: string, rows: Rect): Promise<Por
       // Chromium leaves some panes out of the tree, and one may be narrower than its table.
       const outer = shown ?? source.view;
       const view = intersection(outer, { ...outer, x: rows.x, width: rows.width }) ?? outer;
-      return { view, content, scrolled: content && view.y - content.y };
+      // What only wraps the rows that are made moves on with them, and tells nothing.
+      return { view, scrolled: inner.height > rows.height + 3 * rowHeight ? view.y - inner.y : undefined };
     }
     if (!isOverflowed) content = box;
     path = await parentOf(app, path);
@@ -41,13 +42,21 @@ async function gtk4Port(source: Source, holder: string): Promise<Port> {
     if (number !== role.scrollBar || box.height <= box.width) continue;
     // In GTK 4.8 the value is that of a child.
     const [slider = bar] = (await childrenOf(app, bar)) ?? [];
-    return { view, scrolled: await app.get<number>(slider, 'Value.CurrentValue') };
+    const [scrolled, most = 0] = await Promise.all(
+      ['Current', 'Maximum'].map((each) => app.get<number>(slider, `Value.${each}Value`)),
+    );
+    return { view, scrolled, unscrolled: most - (scrolled ?? 0) - view.height };
   }
   return { view };
 }
 
-/** `rows` is the box around the rows that `holder` has. */
-export async function portOf(source: Source, holder: string, rows?: Rect): Promise<Port> {
-  if (rows && source.inPage) return pagePort(source, holder, rows);
-  return rows && isGtk4(source.app.toolkit) ? gtk4Port(source, holder) : { view: source.view };
+/** `rows` are the boxes of those that `holder` has. */
+export async function portOf(source: Source, holder: string, rows: Rect[]): Promise<Port> {
+  const [first] = rows;
+  if (first && source.inPage) return pagePort(source, holder, rows.reduce(union), first.height);
+  const { app, path, view } = source;
+  const box = await extentsOf(app, path);
+  if (box.height > view.height + slack)
+    return { view, scrolled: view.y - box.y, unscrolled: bottomOf(box) - bottomOf(view) };
+  return first && isGtk4(app.toolkit) ? gtk4Port(source, holder) : { view };
 }

@@ -1,6 +1,7 @@
 // What the readers of tables share.
 import { DeskhandError } from '../../../base/errors.ts';
 import type { Rect } from '../../../base/geometry.ts';
+import { ariaRole } from '../../../protocol/roles.ts';
 import { mostCells, mostRows, type TablePart, type TableRow, type TableView } from '../../../protocol/tables.ts';
 import type { App } from '../bus.ts';
 import { isPlaced } from '../node.ts';
@@ -23,6 +24,9 @@ export function alive<Value>(answer: Value | undefined): Value {
   if (answer === undefined) throw torn();
   return answer;
 }
+
+export const kindOf = async (app: App, path: string): Promise<string> =>
+  ariaRole(alive(await app.call<number>(path, 'Accessible.GetRole')));
 
 export function assertWithinLimits(rows: number, columns: number): void {
   if (rows <= mostRows && rows * columns <= mostCells) return;

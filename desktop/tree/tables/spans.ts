@@ -1,8 +1,11 @@
 // Puts the cells of a page's table into columns, where some span several.
-export type Spanning = { text: string | null; rows: number; columns: number };
+import type { PlacedCell } from './made-row.ts';
+import { inBatches, type Source } from './rows.ts';
+
+type Spanning = { text: string | null; rows: number; columns: number };
 
 /** A cell that spans rows counts in each. One that spans columns counts in the first, or as a heading in each. */
-export function spread(rows: Spanning[][], headingRows: number): (string | null)[][] {
+function spread(rows: Spanning[][], headingRows: number): (string | null)[][] {
   const grid = rows.map((): (string | null)[] => []);
   for (const [row, cells] of rows.entries()) {
     let column = 0;
@@ -14,6 +17,25 @@ export function spread(rows: Spanning[][], headingRows: number): (string | null)
     }
   }
   return grid.map((line) => Array.from(line, (text: string | null | undefined) => (text === undefined ? '' : text)));
+}
+
+/** Asking for spans takes a call for each cell, and is needed only if the rows differ in length. */
+export async function inColumns(
+  { app, inPage, part }: Source,
+  lines: PlacedCell[][],
+  headingRows: number,
+): Promise<(string | null)[][]> {
+  const isEven = !inPage || lines.every(({ length }) => length === lines[0]?.length);
+  const spansOf = ([line, cells]: [number, PlacedCell[]]): Promise<Spanning[]> =>
+    Promise.all(
+      cells.map(async ({ text, isBox, path }) => {
+        const answer = isEven ? [] : await app.call<number[]>(path, 'TableCell.GetRowColumnSpan');
+        const [rows = 1, columns = 1] = answer?.slice(-2).map((span) => Math.max(span, 1)) ?? [];
+        const isHeading = line < headingRows;
+        return { text: isHeading && isBox ? '' : text, rows: part === 'ends' && !isHeading ? 1 : rows, columns };
+      }),
+    );
+  return spread(await inBatches([...lines.entries()], spansOf), headingRows);
 }
 
 /** Several rows of headings give each column one, from the top down. */

@@ -1,7 +1,6 @@
 // Reads a table's rows with as few calls as its toolkit allows. A walk of the tree would take many times as long.
 import { DeskhandError } from '../../../base/errors.ts';
 import type { Rect } from '../../../base/geometry.ts';
-import { ariaRole } from '../../../protocol/roles.ts';
 import type { TablePart } from '../../../protocol/tables.ts';
 import { readSheet } from '../../quirks/sheet.ts';
 import { offers } from '../../quirks/states.ts';
@@ -11,7 +10,7 @@ import { extentsOf } from '../large.ts';
 import type { Handle } from '../walk.ts';
 import { readCounted } from './counted.ts';
 import { readMade } from './made.ts';
-import { alive, type RawTable, type Source } from './rows.ts';
+import { alive, kindOf, type RawTable, type Source } from './rows.ts';
 
 /** `box` and `view` are the table's on the screen. */
 export type TableRequest = Handle & { box: Rect; view: Rect; part: TablePart };
@@ -19,7 +18,7 @@ export type TableRequest = Handle & { box: Rect; view: Rect; part: TablePart };
 async function read(source: Source): Promise<RawTable> {
   const { app, path, inPage, part } = source;
   if (typeof part === 'object') return readSheet(source, part.to);
-  const kind = ariaRole(alive(await app.call<number>(path, 'Accessible.GetRole')));
+  const kind = await kindOf(app, path);
   if (inPage || isGtk4(app.toolkit)) return readMade(source, kind);
   if (await offers(app, path, 'Table')) return readCounted(source, kind, true);
   return isSwing(app.toolkit) && kind !== 'tree' ? readCounted(source, kind, false) : readMade(source, kind);
