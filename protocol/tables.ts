@@ -54,6 +54,8 @@ export type TableView = {
   scrolled?: number;
   /** How much further it is known to go, at least. */
   unscrolled?: number;
+  /** In Qt, where each column is: -1 left of the view, 0 in it, 1 right of it. One that reads as empty must be seen. */
+  sides?: number[];
   /** Where its rows begin, if they were seen in pixels. */
   left?: number;
   /** It, or something near it, says that rows are on their way. */

@@ -1,5 +1,6 @@
 // Gets every row of one page of a table, in whichever way can prove that there are no more.
 import { NotYet } from '../waiter.ts';
+import { withFarColumns } from './far-columns.ts';
 import { hasData, textOf } from './rows.ts';
 import { readSheet } from './sheet.ts';
 import { readSwept } from './swept.ts';
@@ -27,7 +28,7 @@ async function readOnce(table: Table): Promise<Reading | NotYet> {
 }
 
 export async function gather(table: Table): Promise<Reading> {
-  const page = await table.waiter.until(table.task, table.options, () => readOnce(table));
+  const page = await withFarColumns(table, await table.waiter.until(table.task, table.options, () => readOnce(table)));
   table.notePage(page);
   return page;
 }

@@ -11,7 +11,7 @@ afterAll(() => desktop.close());
 
 const slices = [
   ['firefox', /^(cells|spans|placed|adrift|staysCounted)$/],
-  ['qt5', /^(lazy|arranged|blank)$/],
+  ['qt5', /^(lazy|arranged|blank|farWidgets)$/],
   ['gtk3', /^covert$/],
 ] as const;
 

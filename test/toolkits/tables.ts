@@ -108,6 +108,15 @@ const qtCases = [
   ),
   gives('blank', 'equal rows, empty cells and white space', ofParts(Array(2).fill(['Nut', '', ' a\nb ']))),
   refuses('embedded', 'widgets that are not in the tree', /^no_tree.*column 2/),
+  refuses('farWidgets', 'such widgets, scrolled away', /^no_tree.*column 2/),
+  gives(
+    'farBoxes',
+    'boxes with no tick and an empty column, scrolled away',
+    ofParts([
+      ['Part 1', 'false', ''],
+      ['Part 2', 'false', ''],
+    ]),
+  ),
   refuses('restless', 'rows that keep moving', /^(unseen|changed_since)/),
   gives('pages', 'late pages', parts(12), 'Next'),
 ];

@@ -1,5 +1,5 @@
 // Tables and lists that tell how many rows they have, and give any cell by its row and column: GTK 3's, Qt's and Swing's.
-import { area, bottomOf, contains, type Rect } from '../../../base/geometry.ts';
+import { area, bottomOf, type Rect } from '../../../base/geometry.ts';
 import type { TableRow } from '../../../protocol/tables.ts';
 import { headingPaths } from '../../quirks/headings.ts';
 import { isQt } from '../../quirks/toolkits.ts';
@@ -151,13 +151,15 @@ export async function readCounted(source: Source, kind: string, isTable: boolean
     }),
   );
   // Where a whole column is empty in Qt's tree, the pixels of one cell are looked at.
-  const [sample] =
-    hides && part === 'all'
-      ? [...outer, ...shown].filter(({ box }) => box.y >= view.y && bottomOf(box) <= bottomOf(view))
-      : [];
+  const [sample] = hides
+    ? [...outer, ...shown].filter(({ box }) => box.y >= view.y && bottomOf(box) <= bottomOf(view))
+    : [];
   const boxes = sample ? await boxesOf(await cellsOf(sample.number)) : [];
+  const sides = boxes.map(({ x, width }) =>
+    x < view.x ? -1 : x + Math.min(width, view.width) / 2 > view.x + view.width ? 1 : 0,
+  );
   const unsaid = [...boxes.entries()].filter(
-    ([at, box]) => contains(view, { x: box.x, y: box.y }) && rows.every(({ cells }) => cells[at] === ''),
+    ([at]) => part === 'all' && sides[at] === 0 && rows.every(({ cells }) => cells[at] === ''),
   );
   return {
     kind: 'counted',
@@ -165,6 +167,7 @@ export async function readCounted(source: Source, kind: string, isTable: boolean
     rows,
     size: grid.rows,
     view,
+    sides,
     unsaid: new Map(unsaid),
   };
 }
