@@ -19,3 +19,6 @@ export const speltOut = (character: string): string => `\\u${character.charCodeA
 
 /** A host as it stands before a port, where an IPv6 address needs brackets. */
 export const bracketed = (host: string): string => (host.includes(':') ? `[${host}]` : host);
+
+/** Whether it is what a password field shows in place of its text. */
+export const isBullets = (text: string): boolean => /^([*•●·])\1*$/.test(text);

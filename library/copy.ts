@@ -2,6 +2,7 @@
 import type { Point } from '../base/geometry.ts';
 import { poll } from '../base/poll.ts';
 import { editsBetween } from '../base/suggest.ts';
+import { isBullets } from '../base/text.ts';
 import type { Action } from '../protocol/actions.ts';
 import type { ControlState } from '../protocol/matches.ts';
 import { look, type Match } from './seen.ts';
@@ -42,7 +43,7 @@ export async function clickInto(work: Work): Promise<void> {
 function shows(copied: string, text: string): boolean {
   const [whole, seen] = [copied, text].map((each) => each.replaceAll(/\s/g, '').toLowerCase()) as [string, string];
   return (
-    /^([*•●])\1*$/.test(copied) ||
+    isBullets(copied) ||
     editsBetween(seen.slice(0, 200), whole, { anywhere: true }) <= Math.max(Math.min(seen.length, 200) / 3, 1)
   );
 }

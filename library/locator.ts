@@ -6,6 +6,7 @@ import type { LookOptions } from '../protocol/matches.ts';
 import type { Keystrokes } from '../protocol/secrets.ts';
 import { describeTarget, type Side, type Target, whole } from '../protocol/targets.ts';
 import { type Aim, aimAt } from './aim.ts';
+import { census } from './census.ts';
 import { Certainty } from './copy.ts';
 import { selectOption } from './drivers/choice.ts';
 import { fill, type FillOptions } from './drivers/fill.ts';
@@ -108,8 +109,14 @@ export class Locator extends Scope<Locator> {
     });
   }
 
-  async isVisible(): Promise<boolean> {
-    return (await this.count()) > 0;
+  /** With `anywhere`, a match that is scrolled away counts too, and false means that there is none in any row. */
+  async isVisible({ anywhere = false } = {}): Promise<boolean> {
+    if (!anywhere) return (await this.count()) > 0;
+    return this.waiter.until(`look for ${this.toString()}`, { yields: true }, async () => {
+      const seen = await census(this.waiter, this.target, { thorough: true, optional: true }, 0);
+      if (seen instanceof NotYet) return seen;
+      return seen.count === 0 && seen.doubt ? cannotTell(seen.doubt) : seen.count > 0;
+    });
   }
 
   /** Waits for exactly one match, scrolls to it if need be, and gives all that is known of it. */

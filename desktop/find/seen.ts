@@ -188,7 +188,15 @@ export function doubtAboutExtent(node: UiNode, target: Target, window: UiWindow)
   const edge = seen?.phrases[0]?.patch?.ground.box ?? window.box;
   if (role === 'text' && (rightOf(edge) - rightOf(inner) < 1 || /(…|\.\.\.)$/.test(node.name)) && !target.text)
     return 'its text is cut off';
-  if (role !== 'text' || !(target.column ?? sides.find((side) => target[side]))) return undefined;
+  const isByPlace = target.column ?? sides.find((side) => target[side]);
+  return role === 'text' && isByPlace
+    ? (doubtAboutNeighbours(node, target, window) ?? doubtAboutSequel(node))
+    : undefined;
+}
+
+/** Why a text that was found by its place may be another than the one that is meant, or only the end of that. */
+function doubtAboutNeighbours(node: UiNode, target: Target, window: UiWindow): string | undefined {
+  const [{ box }, height] = [node, heightOf(node)];
   const level = levelWith(node);
   const before = level.findLast((other) => rightOf(other.box) <= box.x);
   if (
@@ -207,9 +215,17 @@ export function doubtAboutExtent(node: UiNode, target: Target, window: UiWindow)
     other.box.x > rightOf(before.box) + 2 * height &&
     rightOf(other.box) < box.x &&
     Math.abs(other.box.y - box.y) < 8 * height;
-  if (target.rightOf && seenIn(window).some(isBetween))
-    return 'the place before it is empty, so it may belong to another column';
-  if (/^(\p{Sc}|[A-Z]{3})$/u.test(node.name) && level.some((other) => other.box.x > box.x && /^-?\d/.test(other.name)))
+  return target.rightOf && seenIn(window).some(isBetween)
+    ? 'the place before it is empty, so it may belong to another column'
+    : undefined;
+}
+
+/** Why what follows a text may belong to it. */
+function doubtAboutSequel(node: UiNode): string | undefined {
+  if (
+    /^(\p{Sc}|[A-Z]{3})$/u.test(node.name) &&
+    levelWith(node).some((other) => other.box.x > node.box.x && /^-?\d/.test(other.name))
+  )
     return 'its number may stand apart from it';
   const next = nextInLine(node, 1.5);
   const isColumn =

@@ -1,7 +1,7 @@
 // Gives the parts of a window that have no tree the nodes that their pixels show, so that targets work there too.
 import { area, bottomOf, centreOf, contains, intersection, type Rect, union } from '../../base/geometry.ts';
 import { isAlike } from '../../base/suggest.ts';
-import { quote } from '../../base/text.ts';
+import { isBullets, quote } from '../../base/text.ts';
 import { describeMatcher, type Matcher, matches } from '../../protocol/targets.ts';
 import type { Secrets } from '../guard/secrets.ts';
 import type { Frame } from '../screen/frame.ts';
@@ -37,7 +37,6 @@ type Known = {
 const keptRefs = 5000;
 /** A ring around the field that has the focus moves its edges by this much. */
 const slack = 4;
-const bullets = /^([*•●·])\1*$/;
 
 /** A field looks like a list once it has a few lines, and like a drop-down list next to an arrow. */
 const kindOf = ({ role, inPopup }: UiNode): string =>
@@ -199,7 +198,7 @@ export class Sight {
     const { role, box, phrases, handle, checked, selected, multiLine, hasCaret, children = [] } = control;
     const text = this.#secrets.scrub(joined(phrases));
     const isField = (role === 'textbox' && !multiLine) || role === 'combobox' || role === 'slider';
-    const isPassword = role === 'textbox' && bullets.test(text.replaceAll(' ', ''));
+    const isPassword = role === 'textbox' && isBullets(text.replaceAll(' ', ''));
     const node: UiNode = {
       ref: '',
       path: '',

@@ -2,7 +2,7 @@
 import { DeskhandError } from '../../base/errors.ts';
 import { centreOf, contains, grow, type Point } from '../../base/geometry.ts';
 import { poll } from '../../base/poll.ts';
-import { quote } from '../../base/text.ts';
+import { isBullets, quote } from '../../base/text.ts';
 import { blinkMs, type ControlState } from '../../protocol/matches.ts';
 import { whole } from '../../protocol/targets.ts';
 import { awaitCaret, Certainty, isOverText, selectAllIn } from '../copy.ts';
@@ -82,7 +82,7 @@ class Painting {
       if (held === undefined && value.text === '') held = '';
       if (held === undefined)
         return `${control.unsure ?? 'it may have taken the Tab as text'}, and it cannot be copied`;
-      const passwordLength = /^([*•●])\1*$/.test(held) ? held.length : control.passwordLength;
+      const passwordLength = isBullets(held) ? held.length : control.passwordLength;
       const state: ControlState = { ...control, value: held, passwordLength, multiLine: hasLines(work.match) };
       if (passwordLength !== undefined) held = undefined;
       return (

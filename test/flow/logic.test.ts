@@ -207,10 +207,12 @@ steps:
   expect(records).not.toMatch(new RegExp(`${SEED}|\\b${token}\\b`));
 });
 
-test('the library has handlers too, and stops at one that does not help', async () => {
+test('the library has conditions and handlers too, and stops at one that does not help', async () => {
   const log = join(project({}), 'log');
   await using desktop = await launch();
   await desktop.open(command(log));
+  const zeta = desktop.getByRole('cell', { name: 'Zeta' });
+  expect([await zeta.isVisible(), await zeta.isVisible({ anywhere: true })]).toEqual([false, true]);
   const tip = desktop.getByRole('dialog', { name: 'Tip of the Day' });
   desktop.addLocatorHandler(tip, () => desktop.getByText('Dismiss').click());
   const book = async (amount: string) => {
