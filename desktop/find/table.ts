@@ -1,14 +1,12 @@
 // Reads the rows of the table that a look has found.
 import { DeskhandError, errorInfo } from '../../base/errors.ts';
-import { contains, grow, intersection, type Rect } from '../../base/geometry.ts';
+import { grow, type Rect } from '../../base/geometry.ts';
 import { quote } from '../../base/text.ts';
 import { listRoles } from '../../protocol/roles.ts';
 import { isPlaceholder, type TablePart, type TableReading, type TableView } from '../../protocol/tables.ts';
 import type { Machine } from '../machine.ts';
 import { isQt } from '../quirks/toolkits.ts';
 import { hasInk } from '../screen/frame.ts';
-import type { Control } from '../vision/layout/control.ts';
-import { findControls } from '../vision/layout/controls.ts';
 import type { Address } from '../tree/bus.ts';
 import { ancestors, descendants, ownText, type Snapshot, type UiNode } from '../tree/node.ts';
 import type { RawTable } from '../tree/tables/rows.ts';
@@ -16,9 +14,7 @@ import { blockerOf, coverAt } from './reach.ts';
 import { wheelPointIn } from './scroll.ts';
 import { readSeenTable } from './seen-table.ts';
 import type { Hit } from './select.ts';
-
-/** Qt draws a cell's own checkbox at its left edge. One that lies further in is a widget. */
-const boxInset = 6;
+import { fillUnsaid } from './unsaid.ts';
 
 /** A target may name the frame around a table. */
 function listIn(node: UiNode): UiNode {
@@ -42,32 +38,6 @@ function showsLoading({ node }: Hit): boolean {
     each.role !== 'cell' &&
     (isPlaceholder(ownText(each)) || (each.role === 'progressbar' && !each.value));
   return Boolean(node.busy ?? page?.busy) || descendants(page ?? node).some(isSign);
-}
-
-/** Qt says nothing of a checkbox that is empty, nor of a widget in a cell, so the pixels of one such cell must tell. */
-async function fillUnsaid(
-  machine: Machine,
-  { unsaid = new Map<number, Rect>(), ...table }: RawTable,
-): Promise<RawTable> {
-  for (const [at, cell] of unsaid) {
-    const [frame, inside] = [await machine.camera.frame(), intersection(grow(cell, -3), table.view)];
-    if (!inside || !hasInk(frame, inside)) continue;
-    const page = await (await machine.sight()).reader.read(frame, table.view);
-    const column = { ...grow(cell, 2), y: table.view.y, height: table.view.height };
-    const shown = findControls(frame, page, table.view, false)
-      .flatMap((control) => [control, ...(control.children ?? [])])
-      .filter(({ box }) => contains(column, box));
-    const boxes = shown.filter(({ checked }) => checked !== undefined);
-    const own = shown.filter(({ box }) => intersection(box, inside));
-    const isOwnBox = ({ checked, box }: Control): boolean => checked === false && box.x - cell.x <= boxInset;
-    if (boxes.length > 0 && boxes.every(isOwnBox)) for (const { cells } of table.rows) cells[at] = 'false';
-    else if (boxes.length > 0 || own.some(({ role }) => role !== 'button' && role !== 'img'))
-      throw new DeskhandError(
-        'no_tree',
-        `its column ${at + 1} shows something that is not in the tree: read it by pixels`,
-      );
-  }
-  return table;
 }
 
 async function readFromTree(machine: Machine, { node, window }: Hit, view: Rect, part: TablePart): Promise<RawTable> {

@@ -4,17 +4,19 @@ import { look } from '../seen.ts';
 import type { Reading, Table } from './table.ts';
 
 /** It counts pages, or rows. `of` is missing in a bare "Page 2". */
-export type Counter = { from: number; to: number; of?: number };
+export type Counter = { from: number; to: number; of?: number; isOfPages?: true };
 
 const number = String.raw`(\d{1,3}(?:[,.\s]\d{3})+|\d+)`;
-const source = String.raw`${number}(?:\s*(?:[-–]|to|bis|à)\s*${number})?\s*(?:/|of|von|van|sur|de|di)\s*${number}|(?:page|seite|pagina|página)\s+(\d+)\s*$`;
+const pageWord = '(?:page|seite|pagina|página)';
+const source = String.raw`${number}(?:\s*(?:[-–]|to|bis|à)\s*${number})?\s*(?:/|of|von|van|sur|de|di)\s*${number}|${pageWord}\s+(\d+)\s*$`;
 
 export function countersIn(text: string): Counter[] {
-  return Array.from(text.matchAll(new RegExp(source, 'gi')), ([, first, last, of, page]) => {
+  return Array.from(text.matchAll(new RegExp(source, 'gi')), ({ 1: first, 2: last, 3: of, 4: page, index }) => {
     const [from = 0, to = from, all] = [first ?? page, last, of].map((digits) =>
       digits ? Number(digits.replaceAll(/\D/g, '')) : undefined,
     );
-    return { from, to, of: all };
+    const isOfPages = new RegExp(`${pageWord}\\s*$`, 'i').test(text.slice(0, index));
+    return { from, to, of: all, ...(isOfPages && { isOfPages }) };
   });
 }
 

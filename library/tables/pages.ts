@@ -5,7 +5,7 @@ import { aimAt } from '../aim.ts';
 import { cannotTell, look, notOne, type Seen } from '../seen.ts';
 import { countersBeside } from './counter.ts';
 import { gather } from './gather.ts';
-import { hasData, textOf } from './rows.ts';
+import { hasNewData, textOf } from './rows.ts';
 import { lateMs, type Reading, type Table } from './table.ts';
 import { judgeTurn, type Page } from './turn.ts';
 
@@ -76,16 +76,16 @@ export class Pager {
   /** Clicks once, and waits for other rows. Whether any came is judged afterwards. */
   async #turn(): Promise<void> {
     const table = this.#table;
-    let before = '';
+    let before: Pick<Reading, 'rows'> = { rows: [] };
     await aimAt(table.waiter, this.#next, table.options, {
       verb: 'turn the page by',
       purpose: 'presses',
       plan: async ({ point }) => {
-        before = textOf(await table.read('all'));
+        before = await table.read('all');
         return [{ type: 'click', ...point }];
       },
     });
-    await table.watch('all', table.timeoutMs, (now) => hasData(now) && !now.isLoading && textOf(now) !== before);
+    await table.watch('all', table.timeoutMs, (now) => !now.isLoading && hasNewData(now, before));
   }
 
   /** Whether another page follows. A counter that has proven itself outweighs the control. */
@@ -102,6 +102,10 @@ export class Pager {
     const table = this.#table;
     const first = await this.#page();
     this.#pages = [first];
+    const later = first.hasNext
+      ? undefined
+      : first.counters.find(({ from, to, of, isOfPages }) => from > 1 && to === of && (isOfPages ?? to > from));
+    if (later) throw table.failure('unseen', `it began at ${later.from} of ${later.of}: go to its first page first`);
     for (let [page, clicks]: [Page, number] = [first, 1]; await this.#goesOn(page); clicks++) {
       table.assertWithinLimits(this.#pages.reduce((sum, { rows }) => sum + rows.length, 0));
       await this.#turn();

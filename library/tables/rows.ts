@@ -22,6 +22,12 @@ export const hasData = ({ rows }: Rows): boolean =>
     ({ cells, isBanner }) => !isBanner && cells.some((text) => /[\p{L}\p{N}]/u.test(text ?? '')),
   );
 
+/** Whether it has data that it did not have. A banner or a footer may change, or stay, while the rows are on their way. */
+export function hasNewData({ rows }: Rows, before: Rows): boolean {
+  const known = new Set(before.rows.map(keyOf));
+  return hasData({ rows: rows.filter((row) => !known.has(keyOf(row))) });
+}
+
 /** How many pixels of its rows lie below its view. */
 export function hiddenBelow({ rows, view, unscrolled = -Infinity }: TableView): number {
   const last = rows.at(-1);

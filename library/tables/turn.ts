@@ -2,7 +2,7 @@
 import type { ErrorInfo } from '../../base/errors.ts';
 import type { TableRow, TableView } from '../../protocol/tables.ts';
 import { type Counter, movedOn } from './counter.ts';
-import { hasData, keyOf, startsWith, textOf } from './rows.ts';
+import { hasData, hasNewData, keyOf, startsWith, textOf } from './rows.ts';
 
 /** `counter` is the one of `counters` that has been seen to go on with the pages. `appends`: it holds all before it. */
 export type Page = Pick<TableView, 'headings' | 'rows'> & {
@@ -45,6 +45,9 @@ export function judgeTurn(pages: Page[], now: Page): Page | 'end' | ErrorInfo {
       code: 'changed_since',
       message: `its columns changed from ${JSON.stringify(before.headings)} to ${JSON.stringify(now.headings)}`,
     };
+  const banners = ({ rows }: Page): string => textOf({ rows: rows.filter(({ isBanner }) => isBanner) });
+  if (!hasNewData(now, before) && banners(now) !== banners(before) && !before.appends)
+    return unproven('only a message in the table has changed: allow more time');
   const isKept = startsWith(now.rows, before.rows);
   if (isKept && now.rows.length > before.rows.length) return { ...now, counter, appends: true };
   if (before.appends && isKept && !now.hasNext && !isOwed) return 'end';

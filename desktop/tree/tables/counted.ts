@@ -3,7 +3,7 @@ import { area, bottomOf, type Rect } from '../../../base/geometry.ts';
 import type { TableRow } from '../../../protocol/tables.ts';
 import { headingPaths } from '../../quirks/headings.ts';
 import { isQt } from '../../quirks/toolkits.ts';
-import type { Address } from '../bus.ts';
+import { type Address, nullPath } from '../bus.ts';
 import { cellFinder, childAt, extentsOf, gridOf, range } from '../large.ts';
 import { isPlaced } from '../node.ts';
 import { type Cell, isClosed, readCell } from './cell.ts';
@@ -17,6 +17,7 @@ import {
   type RawTable,
   type Source,
   torn,
+  type Unsaid,
 } from './rows.ts';
 
 type Grid = {
@@ -102,6 +103,18 @@ async function outerLines(rows: number, linesOf: (numbers: number[]) => Promise<
   return (await Promise.all([from((step) => step), from((step) => rows - 1 - step)])).flat();
 }
 
+/** Nothing if a Qt table's rows have no headings, or only numbers. */
+async function rowHeadings({ app, path }: Source, rows: number[]): Promise<string[] | undefined> {
+  const headerOf = async (row: number): Promise<string> =>
+    (await app.call<Address>(path, 'Table.GetRowHeader', 'i', row))?.[1] ?? nullPath;
+  const nameOf = async (row: number): Promise<string> =>
+    (await app.get<string>(await headerOf(row), 'Accessible.Name')) ?? '';
+  const [first] = rows;
+  if (first === undefined || (await headerOf(first)) === nullPath || /^\d*$/.test(await nameOf(first)))
+    return undefined;
+  return (await extentsOf(app, await headerOf(first))).width > 0 ? inBatches(rows, nameOf) : undefined;
+}
+
 export async function readCounted(source: Source, kind: string, isTable: boolean): Promise<RawTable> {
   const { app, view, part } = source;
   const grid = await gridFor(source, isTable);
@@ -131,9 +144,13 @@ export async function readCounted(source: Source, kind: string, isTable: boolean
       ? await lineOf(row)
       : { paths: await cellsOf(row), box: known?.box ?? { ...view, height: 0 } };
     if (hides && box.height <= 0) return [];
-    const read = async (cell: string): Promise<Cell> => ({
+    // Qt calls a branch open only in its first column.
+    const read = async (cell: string, at: number): Promise<Cell> => ({
       ...(await readCell(source, cell)),
-      isClosed: isTree && isClosed({ states: alive(await app.call<number[]>(cell, 'Accessible.GetState')) }),
+      isClosed:
+        isTree &&
+        (!hides || columns[at]?.column === 0) &&
+        isClosed({ states: alive(await app.call<number[]>(cell, 'Accessible.GetState')) }),
     });
     return [{ number: row, box, cells: await Promise.all(paths.map(read)) }];
   };
@@ -141,33 +158,42 @@ export async function readCounted(source: Source, kind: string, isTable: boolean
   const read = (await inBatches(columns.length > 0 ? wanted : [], readRow)).flat();
   if (hides) read.sort((a, b) => a.box.y - b.box.y);
   if ((await gridFor(source, isTable)).rows !== grid.rows) throw torn();
-  // Qt says nothing of a box that is empty.
-  const hasBoxes = columns.map((_, at) => hides && read.some(({ cells }) => cells[at]?.isBox));
+  const names =
+    hides && isTable && !isTree
+      ? await rowHeadings(
+          source,
+          read.map((line) => line.number),
+        )
+      : undefined;
+  const lead = <Item>(item: Item): Item[] => (names ? [item] : []);
   const rows = read.map(
-    ({ cells, ...line }): TableRow => ({
+    ({ cells, ...line }, at): TableRow => ({
       ...place(line),
-      cells: cells.map(({ text }, at) => (text === '' && hasBoxes[at] ? 'false' : text)),
+      cells: [...lead(names?.[at] ?? ''), ...cells.map(({ text }) => text)],
       isClosed: cells.some((cell) => cell.isClosed),
     }),
   );
-  // Where a whole column is empty in Qt's tree, the pixels of one cell are looked at.
-  const [sample] = hides
-    ? [...outer, ...shown].filter(({ box }) => box.y >= view.y && bottomOf(box) <= bottomOf(view))
-    : [];
+  const isInView = ({ box }: Line): boolean => box.y >= view.y && bottomOf(box) <= bottomOf(view);
+  const [sample] = hides ? [...outer, ...shown].filter(isInView) : [];
   const boxes = sample ? await boxesOf(await cellsOf(sample.number)) : [];
   const sides = boxes.map(({ x, width }) =>
     x < view.x ? -1 : x + Math.min(width, view.width) / 2 > view.x + view.width ? 1 : 0,
   );
-  const unsaid = [...boxes.entries()].filter(
-    ([at]) => part === 'all' && sides[at] === 0 && rows.every(({ cells }) => cells[at] === ''),
-  );
+  const unsaid = boxes.flatMap(({ x, width }, at): Unsaid[] => {
+    const empty = part === 'all' ? [...read.entries()].filter(([, { cells }]) => cells[at]?.text === '') : [];
+    const visible = empty.filter(([, line]) => sides[at] === 0 && isInView(line));
+    const places = new Map(visible.map(([row, { box }]) => [row, { ...box, x, width }]));
+    return empty.length > 0
+      ? [{ column: at + lead(0).length, places, hasBoxes: read.some(({ cells }) => cells[at]?.isBox) }]
+      : [];
+  });
   return {
     kind: 'counted',
-    headings: columns.map(({ heading }) => heading),
+    headings: [...lead(''), ...columns.map(({ heading }) => heading)],
     rows,
     size: grid.rows,
     view,
-    sides,
-    unsaid: new Map(unsaid),
+    sides: [...lead(0), ...sides],
+    unsaid,
   };
 }

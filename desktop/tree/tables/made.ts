@@ -4,7 +4,7 @@ import { bottomOf, centreOf, type Rect, rightOf } from '../../../base/geometry.t
 import { isBlank, type TableRow } from '../../../protocol/tables.ts';
 import { isGtk4, isQt } from '../../quirks/toolkits.ts';
 import { nullPath } from '../bus.ts';
-import { attributesOf } from '../large.ts';
+import { attributesOf, extentsOf } from '../large.ts';
 import { isPlaced } from '../node.ts';
 import { findItems, type Item } from './items.ts';
 import { levelled, type Read, readRow, type Row } from './made-row.ts';
@@ -14,16 +14,28 @@ import { inColumns, joinHeadings } from './spans.ts';
 
 const mostHeadingRows = 12;
 
+async function spansAll({ app }: Source, [cell]: { path: string }[], row: Item): Promise<boolean> {
+  return cell !== undefined && (await extentsOf(app, cell.path)).width > 0.9 * row.box.width;
+}
+
 /** How many of its first rows hold headings. GTK 4.8 gives those no role. */
 async function countHeadingRows(source: Source, items: Item[]): Promise<number> {
   const { app } = source;
   const isHeading = (kind = ''): boolean => kind === 'columnheader' || (isGtk4(app.toolkit) && kind === 'generic');
+  let widest = 0;
   for (const [at, item] of items.entries()) {
     if (item.kind !== 'row' || at === mostHeadingRows) return at;
     const { cells } = await readRow(source, { ...item, number: at, pieces: [item] }, { byPlace: false });
     const kinds = await Promise.all(cells.map(({ path }) => kindOf(app, path)));
     const hasData = cells.some(({ text, isBox }, column) => !isHeading(kinds[column]) && text?.trim() !== '' && !isBox);
-    if (hasData || !kinds.some(isHeading)) return at;
+    // One heading across all columns, below theirs, is that of the first group of rows.
+    if (
+      hasData ||
+      !kinds.some(isHeading) ||
+      (cells.length === 1 && widest > 1 && (await spansAll(source, cells, item)))
+    )
+      return at;
+    widest = Math.max(widest, cells.length);
   }
   return items.length;
 }

@@ -9,8 +9,10 @@ import { isPlaced } from '../node.ts';
 /** `view` and every box are in the app's own coordinates. */
 export type Source = { app: App; path: string; inPage: boolean; view: Rect; part: TablePart };
 
-/** `unsaid` has, by column, a cell in view for which the tree gives nothing. */
-export type RawTable = Omit<TableView, 'at'> & { unsaid?: Map<number, Rect> };
+/** A Qt column for some of whose cells the tree gives nothing. `places` has those that are in view, by their row. */
+export type Unsaid = { column: number; places: Map<number, Rect>; hasBoxes: boolean };
+
+export type RawTable = Omit<TableView, 'at'> & { unsaid?: Unsaid[] };
 
 /** A row before its cells are read. `number` counts the rows that the app has made. */
 export type Line = { number: number; box: Rect };

@@ -37,8 +37,11 @@ export async function readTable(
       y: rect.y + by * (own.y - box.y),
     });
     const table = await read({ app, path, inPage, part, view: moved(view, 1) });
-    const unsaid = Array.from(table.unsaid ?? [], ([column, cell]) => [column, moved(cell, -1)] as const);
-    return { ...table, view: moved(table.view, -1), unsaid: new Map(unsaid) };
+    const unsaid = table.unsaid?.map((each) => ({
+      ...each,
+      places: new Map(Array.from(each.places, ([row, cell]) => [row, moved(cell, -1)])),
+    }));
+    return { ...table, view: moved(table.view, -1), unsaid };
   } catch (error) {
     throw error instanceof NotAnswering ? new DeskhandError('not_responding', 'its app is not responding') : error;
   }
