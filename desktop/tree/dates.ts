@@ -1,6 +1,6 @@
 // A date that a page has entered piece by piece, as one value.
 import type { Segment } from '../../protocol/matches.ts';
-import { descendants, type UiNode } from './node.ts';
+import type { UiNode } from './node.ts';
 
 const names = {
   year: /^(year|jahr|année|año|anno|jaar)/i,
@@ -8,14 +8,15 @@ const names = {
   day: /^(day|tag|jour|día|giorno|dag)/i,
 };
 
-function unitOf({ name, range: [, most] = [0, 0] }: UiNode): Segment['unit'] | undefined {
+type Piece = Pick<UiNode, 'name' | 'range' | 'value' | 'ref'>;
+
+function unitOf({ name, range: [, most] = [0, 0] }: Piece): Segment['unit'] | undefined {
   const named = (['year', 'month', 'day'] as const).find((unit) => names[unit].test(name));
   return named ?? (most > 999 ? 'year' : most === 31 ? 'day' : undefined);
 }
 
 /** Its value is in ISO form, or empty while a piece is missing. One that has other pieces too is left as it is. */
-export function asDate(editor: UiNode): Partial<UiNode> {
-  const pieces = [...descendants(editor)].filter(({ role }) => role === 'spinbutton');
+export function asDate(pieces: Piece[]): Partial<UiNode> {
   const segments = pieces.flatMap((piece) => {
     const unit = unitOf(piece);
     return unit ? [{ unit, ref: piece.ref, number: Number(piece.value) }] : [];

@@ -190,7 +190,8 @@ function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] 
     keepsTab: place.keepsTab,
     children,
   };
-  if (raw.role === role.dateEditor) Object.assign(node, asDate(node));
+  if (raw.role === role.dateEditor)
+    Object.assign(node, asDate([...descendants(node)].filter((piece) => piece.role === 'spinbutton')));
   // GTK 4.8 shows the choice only as the text of the button within.
   if (kind === 'combobox' && !node.value && isGtk4(app.toolkit))
     node.value =

@@ -10,8 +10,8 @@ beforeAll(async () => {
 afterAll(() => desktop.close());
 
 const slices = [
-  ['firefox', /^(cells|spans|placed|adrift|staysCounted)$/],
-  ['qt5', /^(lazy|arranged|blank|farWidgets)$/],
+  ['firefox', /^(cells|spans|even|groups|placed|adrift|staysCounted)$/],
+  ['qt5', /^(lazy|arranged|blank|farWidgets|named|tree)$/],
   ['gtk3', /^covert$/],
 ] as const;
 

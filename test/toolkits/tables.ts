@@ -64,6 +64,28 @@ const pageCases = [
       ],
     ),
   ),
+  gives(
+    'even',
+    'spans in rows of equal length',
+    tableOf(
+      ['Who', 'Score', 'Score 2'],
+      [
+        ['A', 'n/a', ''],
+        ['A', '1', '2'],
+      ],
+    ),
+  ),
+  gives(
+    'groups',
+    "a group's heading as the first row, and a date field",
+    tableOf(
+      ['Part', 'Due'],
+      [
+        ['Nuts', ''],
+        ['M4', '2027-03-04'],
+      ],
+    ),
+  ),
   gives('items', 'a numbered list', listOf(['1. Nut', '2. Nut', '3. A bolt'])),
   gives('tree', 'an open tree', listOf(['Fruit', 'Lime', 'Pear', 'Tools'])),
   gives('empty', 'no rows', parts(0)),
@@ -116,6 +138,26 @@ const qtCases = [
       ['Part 1', 'false', ''],
       ['Part 2', 'false', ''],
     ]),
+  ),
+  refuses('some', 'a widget in one cell', /^no_tree.*column 2/),
+  gives(
+    'named',
+    'rows with headings',
+    tableOf(
+      ['Column 1', 'Part', 'Qty', 'Bin'],
+      partRows(2).map((row, at) => [['North', 'South'][at] ?? '', ...row]),
+    ),
+  ),
+  gives(
+    'tree',
+    'an open tree of two columns',
+    tableOf(
+      ['Part', 'Qty'],
+      [
+        ['Nuts', '2'],
+        ['M4', '1'],
+      ],
+    ),
   ),
   refuses('restless', 'rows that keep moving', /^(unseen|changed_since)/),
   gives('pages', 'late pages', parts(12), 'Next'),

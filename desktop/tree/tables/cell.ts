@@ -1,9 +1,11 @@
 // The text of one cell or item.
+import { DeskhandError } from '../../../base/errors.ts';
 import { tidy } from '../../../base/text.ts';
 import { ariaRole, checkableRoles, fieldRoles, itemRoles } from '../../../protocol/roles.ts';
 import { plainNameOf } from '../../quirks/states.ts';
 import { isChromium, isGtk3, isGtk4 } from '../../quirks/toolkits.ts';
 import { has, type RawNode, role, state } from '../atspi.ts';
+import { asDate } from '../dates.ts';
 import { readDetails } from '../details.ts';
 import { attributesOf, extentsOf } from '../large.ts';
 import { alive, type Source, torn } from './rows.ts';
@@ -36,7 +38,8 @@ async function readPart(
   const node: Part = { path, role: number, states, name: inPage ? '' : (name ?? ''), box, children: [] };
   node.isBlock = /^(block|flex|grid|list-item|table)/.test(attributes?.display ?? '');
   node.isInput = attributes?.tag === 'input';
-  const isOpaque = childCount === 0 || depth >= maxDepth || fieldRoles.has(ariaRole(number));
+  const isOpaque =
+    childCount === 0 || depth >= maxDepth || (fieldRoles.has(ariaRole(number)) && number !== role.dateEditor);
   const children = isOpaque ? [] : await app.children(path, childCount);
   const read = async ([, child]: [string, string]): Promise<Part> =>
     without.has(child)
@@ -62,8 +65,16 @@ const isBox = (node: Part): boolean =>
 /** Marks the edge of a block, until it is known whether text follows. */
 const edge = '\0';
 
+function dateIn(editor: Part): string {
+  const pieces = withParts(editor).filter((part) => ariaRole(part.role) === 'spinbutton');
+  const { value } = asDate(pieces.map(({ name, range, text, path }) => ({ name, range, value: text, ref: path })));
+  if (value !== undefined) return value;
+  throw new DeskhandError('wrong_kind', 'it has a field for a time, whose value the tree gives only in pieces');
+}
+
 function pageWords(node: Part, toolkit: string): string {
   const kind = ariaRole(node.role);
+  if (node.role === role.dateEditor) return dateIn(node);
   if (fieldRoles.has(kind)) return node.text?.replaceAll('\ufffc', '') ?? '';
   if (kind === 'img') return '';
   // Chromium has a child for each run of text too.

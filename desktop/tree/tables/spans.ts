@@ -19,18 +19,24 @@ function spread(rows: Spanning[][], headingRows: number): (string | null)[][] {
   return grid.map((line) => Array.from(line, (text: string | null | undefined) => (text === undefined ? '' : text)));
 }
 
-/** Asking for spans takes a call for each cell, and is needed only if the rows differ in length. */
+/** Asking for spans takes a call for each cell, and is needed only if the rows differ in length or the first has one. */
 export async function inColumns(
   { app, inPage, part }: Source,
   lines: PlacedCell[][],
   headingRows: number,
 ): Promise<(string | null)[][]> {
-  const isEven = !inPage || lines.every(({ length }) => length === lines[0]?.length);
+  const spanOf = async ({ path }: PlacedCell): Promise<number[]> =>
+    (await app.call<number[]>(path, 'TableCell.GetRowColumnSpan'))?.slice(-2).map((span) => Math.max(span, 1)) ?? [];
+  const [first = []] = lines;
+  const isEven =
+    !inPage ||
+    (lines.every(({ length }) => length === first.length) &&
+      (await Promise.all(first.map(spanOf))).flat().every((span) => span === 1));
   const spansOf = ([line, cells]: [number, PlacedCell[]]): Promise<Spanning[]> =>
     Promise.all(
-      cells.map(async ({ text, isBox, path }) => {
-        const answer = isEven ? [] : await app.call<number[]>(path, 'TableCell.GetRowColumnSpan');
-        const [rows = 1, columns = 1] = answer?.slice(-2).map((span) => Math.max(span, 1)) ?? [];
+      cells.map(async (cell) => {
+        const { text, isBox } = cell;
+        const [rows = 1, columns = 1] = isEven ? [] : await spanOf(cell);
         const isHeading = line < headingRows;
         return { text: isHeading && isBox ? '' : text, rows: part === 'ends' && !isHeading ? 1 : rows, columns };
       }),
