@@ -10,7 +10,7 @@ beforeAll(async () => {
 afterAll(() => desktop.close());
 
 const slices = [
-  ['firefox', /^(cells|spans|even|groups|placed|adrift|staysCounted)$/],
+  ['firefox', /^(cells|spans|even|groups|placed|adrift|staysCounted|last)$/],
   ['qt5', /^(lazy|arranged|blank|farWidgets|named|tree)$/],
   ['gtk3', /^covert$/],
 ] as const;

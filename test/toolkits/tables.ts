@@ -110,6 +110,13 @@ const pageCases = [
   gives('twinsCounted', 'equal pages, beside a counter', ofParts([...partRows(3), ...partRows(4)]), 'Next'),
   refuses('skips', 'Next skips a page', /^changed_since.*from 1 of 3 to 3 of 3/, 'Next'),
   refuses('midway', 'a start on the second page', /^unseen.*began at 2 of 3/, 'Next'),
+  refuses('last', 'a start on the last page', /^unseen.*began at 3 of 3/, 'Next'),
+  gives(
+    'footed',
+    'a footer that changes long before the rows',
+    ofParts([0, 5, 10].flatMap((from, at) => [...partRows(12).slice(from, from + 5), [`Ready${'.'.repeat(at)}`]])),
+    'Next',
+  ),
   refuses('overlaps', 'pages that overlap', /^no_effect.*repeats rows/, 'Next'),
   refuses('never', 'a page that never comes', /^no_effect.*no new rows/, 'Next'),
   refuses('recolumned', 'columns that change', /^changed_since.*columns changed/, 'Next'),
