@@ -79,7 +79,8 @@ export const officeScenarios: Scenario[] = [
   {
     kind: 'List',
     name: 'a far item',
-    steps: inDialog('Format, Character', 'Font', '- select: { role: treegrid, option: DejaVu Sans Mono }'),
+    // With nothing selected, a font is only for what is typed next, and is not saved.
+    steps: `- key: ctrl+a\n${inDialog('Format, Character', 'Font', '- select: { role: treegrid, option: DejaVu Sans Mono }')}`,
     stored: { font: 'DejaVu Sans Mono' },
   },
   {

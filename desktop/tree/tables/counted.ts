@@ -27,6 +27,9 @@ type Grid = {
   rowOf(index: number): number;
 };
 
+/** `headingHeight` of the view is hidden by its heading. */
+type Column = { column: number; heading: string; headingHeight?: number };
+
 const scanned = 200;
 
 async function gridFor({ app, path }: Source, isTable: boolean): Promise<Grid> {
@@ -74,7 +77,7 @@ async function firstShown({ app }: Source, grid: Grid): Promise<Rect[]> {
 }
 
 /** In the order of the screen, as the user may have moved them. */
-async function columnsOf(source: Source, grid: Grid, kind: string): Promise<{ column: number; heading: string }[]> {
+async function columnsOf(source: Source, grid: Grid, kind: string): Promise<Column[]> {
   const { app, path } = source;
   const headers = kind.startsWith('list') ? [] : await headingPaths(app, path, grid);
   const boxes = isQt(app.toolkit) ? await firstShown(source, grid) : [];
@@ -84,7 +87,7 @@ async function columnsOf(source: Source, grid: Grid, kind: string): Promise<{ co
     const [heading = '', box] = await Promise.all([app.get<string>(header, 'Accessible.Name'), extentsOf(app, header)]);
     // A heading that is not drawn has no height in Qt, and one pixel in GTK 3.
     const isDrawn = isQt(app.toolkit) ? box.height > 0 : box.height !== 1;
-    return { column, heading: isDrawn ? heading : '', box: boxes[column] ?? box };
+    return { column, heading: isDrawn ? heading : '', headingHeight: box.height, box: boxes[column] ?? box };
   };
   const columns = await Promise.all(range(0, grid.columns - 1).map(read));
   if (!isQt(app.toolkit)) return columns;
@@ -173,7 +176,8 @@ export async function readCounted(source: Source, kind: string, isTable: boolean
       isClosed: cells.some((cell) => cell.isClosed),
     }),
   );
-  const isInView = ({ box }: Line): boolean => box.y >= view.y && bottomOf(box) <= bottomOf(view);
+  const top = view.y + (columns[0]?.headingHeight ?? 0);
+  const isInView = ({ box }: Line): boolean => box.y >= top && bottomOf(box) <= bottomOf(view);
   const [sample] = hides ? [...outer, ...shown].filter(isInView) : [];
   const boxes = sample ? await boxesOf(await cellsOf(sample.number)) : [];
   const sides = boxes.map(({ x, width }) =>
