@@ -19,9 +19,9 @@ export async function readText(file: string): Promise<string> {
 
 export async function readSchema(file: string): Promise<object> {
   const text = await readText(file);
-  const [fault = 'It is no object'] = faultOf(() => JSON.parse(text));
   const schema = parseJson(text);
   if (typeof schema === 'object' && schema !== null && !Array.isArray(schema)) return schema;
+  const [fault = 'It is no object'] = faultOf(() => JSON.parse(text));
   throw usageError(`${file} is no JSON Schema. ${fault}. Write it as plain JSON, such as {"type": "string"}.`);
 }
 

@@ -10,7 +10,7 @@ const nameOf = (key: string): string => (key === '\t' ? 'tab' : 'line break');
 export const hasBreak = (text: string): boolean => breaks.test(text);
 
 async function focusedText(waiter: Waiter): Promise<Focus | undefined> {
-  const focus = await waiter.whenFree(() => waiter.query('focus', {}));
+  const focus = await waiter.queryWhenFree('focus', {});
   const takesLines = focus?.editable && focus.role !== 'cell' && (focus.multiLine || focus.role === 'paragraph');
   return takesLines ? focus : undefined;
 }

@@ -15,11 +15,11 @@ const aimOf = ({ kind, args }: Step): string =>
 
 /** Whether a step may send off the form that a failed row has left half filled. */
 export async function maySubmit(step: Step, flow: Flow, { evidence }: FlowRun): Promise<boolean> {
-  const storing = stepsIn(flow.steps).filter(({ args }) => args.commits);
-  if (step.args.commits ?? storing.some((each) => !isKey(each, /./) && aimOf(each) === aimOf(step))) return true;
+  const repeated = stepsIn(flow.steps).find((each) => each.args.commits && aimOf(each) === aimOf(step));
+  if (step.args.commits ?? (repeated && step.kind !== 'key')) return true;
+  // Within a dialog, a key answers that dialog.
   const isEnter = isKey(step, /(enter|return)$/i) || (step.kind === 'type' && step.args.text.includes('\n'));
-  const isOwnKey = storing.some((each) => aimOf(each) === aimOf(step));
-  return (isEnter || isOwnKey) && !(await evidence.asksSomething());
+  return (isEnter || repeated !== undefined) && !(await evidence.asksSomething());
 }
 
 /**
