@@ -118,6 +118,7 @@ drivingCommand('test <flows...>', 'Run flow files, or folders of them, each on a
     ]),
   )
   .option('--heal', 'have a model do a step whose target is not found, and write the change as a patch')
+  .option('--assist', 'have a failed step wait for a person in the console, and write what they do as a patch')
   .option(
     '--max-turns <count>',
     'stop each agent step after this many model replies (default: 500)',

@@ -89,13 +89,8 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
     else if (result.status === 'done' && result.answer !== null) print(result.answer);
     process.exitCode = result.status === 'cancelled' ? exitCode() : exitCodes[result.status];
     if (flags.saveFlow && result.status !== 'done') tell('No flow was saved, as the run is not done.');
-    else if (flags.saveFlow) {
-      const { freePath, writeFlow } = await import('../flow/record/write.ts');
-      // The name may have been taken during the run.
-      const path = await freePath(flags.saveFlow);
-      await writeFlow(path, await runs.recording(id));
-      tell(`Flow: ${path}. Review it, then replay it with "deskhand test".`);
-    }
+    else if (flags.saveFlow)
+      await (await import('./save-flow.ts')).saveFlowAs(flags.saveFlow, await runs.recording(id));
   } finally {
     over.abort();
     await relay?.close();

@@ -103,6 +103,7 @@ export function orJust<Full extends z.ZodType>(key: string, short: z.ZodType, fu
 
 export const aimed = <Shape extends z.ZodRawShape>(shape: Shape) => z.strictObject({ ...targetFields, ...shape });
 export const target: z.ZodType<WrittenTarget> = orJust('text', words, aimed({})).meta({ id: 'target' });
+export const inFocus = { in: target.optional().describe('What must have the focus') };
 export const variables = z.record(z.string(), text);
 
 export const expectation = aimed({

@@ -6,7 +6,7 @@ import { InvalidFlow, parseSource, type Path, type Place, type Source } from './
 import type { Instruction } from './step-kinds.ts';
 
 /** `bodies` are the steps below it, by their key. `fragment` is there for `use`, once the flow is loaded. */
-export type Step = Instruction & { place: Place; bodies?: Record<string, Step[]>; fragment?: Flow };
+export type Step = Instruction & { place: Place; doubt?: string; bodies?: Record<string, Step[]>; fragment?: Flow };
 
 export const sections = ['before', 'steps', 'recover', 'after', 'whenever'] as const;
 export type Section = (typeof sections)[number];
@@ -23,6 +23,7 @@ export type Flow = Record<Section, Step[]> & {
   keep: string[];
   outputs: string[];
   needs: Record<string, string[]>;
+  otherDialogs?: 'stop' | 'ignore';
   /** It was found in a folder, so it is skipped where it cannot run. One that was named fails. */
   maySkip?: boolean;
   /** What it is known to lack before any desktop starts. */
@@ -77,6 +78,7 @@ export function parseFlow(text: string, file: string, addedLines = 0): Flow {
     keep,
     outputs,
     needs,
+    otherDialogs: parsed.data.otherDialogs,
     whenever: stepsOf('whenever'),
     recover: stepsOf('recover'),
     before: stepsOf('before'),

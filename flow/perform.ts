@@ -2,10 +2,11 @@
 import { codeOf, DeskhandError } from '../base/errors.ts';
 import { parseTemplate } from '../base/template.ts';
 import { beforeKeys, handleBeforeKeys } from '../library/entries.ts';
+import { untilFocusIsIn } from '../library/focus.ts';
 import { hasBreak, typeAsText } from '../library/line-breaks.ts';
 import type { Locator } from '../library/locator.ts';
 import { seedOfCode } from '../protocol/secrets.ts';
-import { whole } from '../protocol/targets.ts';
+import { whole, type WrittenTarget } from '../protocol/targets.ts';
 import { runCheck } from './checks.ts';
 import { type Descend, locate, type Notes, type Performing, type StepContext } from './context.ts';
 import { isTicked } from './fields.ts';
@@ -54,6 +55,15 @@ function onTarget<Args extends ArgsOf<'hover'>>(
     const locator = await locate(desktop, args, written.place.file, mode);
     if (args.optional && (await isAbsent(locator, args.timeoutMs))) notes.status = 'skipped';
     else await act(locator, args, performing);
+  };
+}
+
+function inFocus<Args extends { in?: WrittenTarget }>(send: Handler<Args>): Handler<Args> {
+  return async (args, performing) => {
+    const { desktop, written, options } = performing;
+    const holder = args.in && (await locate(desktop, args.in, written.place.file));
+    if (holder) await untilFocusIsIn(desktop.waiter, holder.target, options);
+    await send(args, performing);
   };
 }
 
@@ -126,8 +136,8 @@ const handlers: { [Kind in StepKind]: Handler<ArgsOf<Kind>> } = {
     hasTarget(args) ? scrollTarget(args, performing) : performing.desktop.mouse.wheel(args.dx ?? 0, args.dy ?? 0),
   activate: onWindow('activate'),
   close: onWindow('close'),
-  key: ({ keys }, { desktop }) => desktop.keyboard.press(keys),
-  type: (_args, performing) => typeTemplate(argOf(performing.written, 'types') ?? '', performing),
+  key: inFocus(({ keys }, { desktop }) => desktop.keyboard.press(keys)),
+  type: inFocus((_args, performing) => typeTemplate(argOf(performing.written, 'types') ?? '', performing)),
   expect: (check, { written, ...context }) =>
     context.evidence?.check(written, check, context) ?? runCheck(check, written.place.file, context),
 };

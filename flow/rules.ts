@@ -59,6 +59,8 @@ export function targetFaults(
   return relativesOf(target).flatMap((other) => targetFaults(other));
 }
 
+export const focusFaults = (args: { in?: WrittenTarget }): string[] => (args.in ? targetFaults(args.in) : []);
+
 export function expectFaults(args: Check): string[] {
   const given = Object.entries(args).flatMap(([key, value]) =>
     value === undefined || key === 'timeoutMs' ? [] : [key],

@@ -9,6 +9,7 @@ import type { Rest } from '../protocol/queries.ts';
 import { readSecret } from '../protocol/secrets.ts';
 import { Answers } from './answers.ts';
 import type { Settings, StepContext } from './context.ts';
+import { DialogGuard } from './dialogs.ts';
 import { Evidence } from './evidence.ts';
 import { Failures } from './failures.ts';
 import { Healer } from './heal.ts';
@@ -69,6 +70,7 @@ export class FlowRun {
   readonly #options: FlowOptions;
   readonly #healer: Healer | undefined;
   readonly #answers = new Answers(() => this.evidence.isLastInputProven);
+  readonly #dialogGuards: Map<Step[], DialogGuard>;
   readonly #started = performance.now();
   /** An app has had input since it was last seen at rest. */
   #mayBeWorking = false;
@@ -79,6 +81,8 @@ export class FlowRun {
     this.#flow = flow;
     this.#options = options;
     this.result = blankResult(flow);
+    const guarded = flow.otherDialogs === 'stop' ? [flow.before, flow.steps] : [];
+    this.#dialogGuards = new Map(guarded.map((steps) => [steps, new DialogGuard(flow, steps)]));
     const variables = new Map(Object.entries({ ...flow.vars, ...options.vars }));
     const folder = join(options.out, options.id);
     this.#healer = options.heal ? new Healer(options.out) : undefined;
@@ -143,7 +147,9 @@ export class FlowRun {
     const afterStep = async (): Promise<void> => requests?.assertNoneDenied(desktop);
     const { evidence } = this;
     const readings = new Readings(() => evidence.isLastInputProven);
+    const dialogs = this.#dialogGuards.get(steps);
     const beforeStep = async (step: Step, at: StepContext): Promise<void> => {
+      await dialogs?.beforeStep(step, at);
       await own.beforeStep?.(step, at);
       if (step.kind === 'run' && !evidence.isLastInputProven) await this.#awaitRest(briefRestMs);
       await evidence.beforeStep(step, at.variables, own.variables ?? this.context.variables);
@@ -165,9 +171,10 @@ export class FlowRun {
       .map((result) => kindOf(result as Pick<Step, 'kind'>))
       .findLast(({ isLogic }) => !isLogic)?.entersValue;
     if (!failed)
-      return (
-        !endsInForm || this.attempt(['steps'], () => desktop.waiter.whenFree(() => confirmEntries(desktop.waiter)))
-      );
+      return this.attempt(['steps'], async () => {
+        if (endsInForm) await desktop.waiter.whenFree(() => confirmEntries(desktop.waiter));
+        await dialogs?.atEnd(context, beforeEnd);
+      });
     await this.failures.addOfStep(failed, results);
     return false;
   }

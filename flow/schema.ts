@@ -5,7 +5,7 @@ import type { Path } from './source.ts';
 import { type Instruction, kindOf, type StepKind, stepKinds } from './step-kinds.ts';
 
 /** `at` leads from its item in the list to the step, as one `set` makes a step for each of its variables. */
-export type WrittenStep = Instruction & { at?: Path; bodies?: Record<string, WrittenStep[][]> };
+export type WrittenStep = Instruction & { at?: Path; doubt?: string; bodies?: Record<string, WrittenStep[][]> };
 
 const kindNames = Object.keys(stepKinds) as StepKind[];
 const schemas = Object.fromEntries(kindNames.map((kind) => [kind, stepKinds[kind].takes])) as Record<
@@ -23,7 +23,7 @@ const steps: z.ZodType<WrittenStep[][]> = z
 /** The keys that a kind of step has beside its own. */
 function keysOf(kind: StepKind): string[] {
   const { beside = [], bodies = [], effect } = kindOf({ kind });
-  return [kind, ...beside, ...bodies, 'timeoutMs', ...(effect === 'none' ? [] : ['commits'])];
+  return [kind, ...beside, ...bodies, 'timeoutMs', 'doubt', ...(effect === 'none' ? [] : ['commits'])];
 }
 
 function faultOfKeys(keys: string[]): string | undefined {
@@ -50,9 +50,17 @@ function toSteps(kind: StepKind, step: Record<string, unknown>): WrittenStep[] {
   const outer = { timeoutMs: step.timeoutMs, ...pick(['commits', ...beside]) };
   const own = bodies?.includes(kind) ? {} : (step[kind] as object);
   if (!isNamedByKey)
-    return [{ kind, args: { ...own, ...outer, ...own }, ...(bodies && { bodies: pick(bodies) }) } as WrittenStep];
+    return [
+      {
+        kind,
+        args: { ...own, ...outer, ...own },
+        ...pick(['doubt']),
+        ...(bodies && { bodies: pick(bodies) }),
+      } as WrittenStep,
+    ];
   return Object.entries(own).map(
-    ([as, value]: [string, unknown]) => ({ kind, args: { as, value }, at: [kind, as] }) as WrittenStep,
+    ([as, value]: [string, unknown]) =>
+      ({ kind, args: { as, value }, ...pick(['doubt']), at: [kind, as] }) as WrittenStep,
   );
 }
 
@@ -68,6 +76,7 @@ export const stepSchema: z.ZodType<WrittenStep[]> = z
       ...loopFields,
       ...timed,
       ...committing,
+      doubt: words.describe('Why this step may be wrong for other rows. --data refuses a flow until it is removed'),
     },
     { error: ({ code }) => (code === 'invalid_type' ? 'must be a step, such as click: Save' : undefined) },
   )
@@ -93,6 +102,7 @@ export const flowSchema = z.strictObject({
   files: z.record(z.string(), words).optional().describe('Copied in first: a place in the home, and a file or folder'),
   keep: z.array(homePath).optional().describe('Globs of files that are copied out at the end'),
   outputs: z.array(name).optional().describe('The variables that the flow gives back'),
+  otherDialogs: z.enum(['stop', 'ignore']).optional().describe('What to do about a dialog that no step names'),
   whenever: steps.optional().describe('Each an if with its then, dealt with wherever its target shows'),
   before: steps.optional(),
   steps,

@@ -9,6 +9,7 @@ import {
   committing,
   expectation,
   expression,
+  inFocus,
   loopFields,
   name,
   namePattern,
@@ -24,7 +25,7 @@ import {
   variables,
   words,
 } from './fields.ts';
-import { expectFaults, hasTarget, tableNameFaults, targetFaults } from './rules.ts';
+import { expectFaults, focusFaults, hasTarget, tableNameFaults, targetFaults } from './rules.ts';
 
 type Traits<Args> = {
   /** `input` may make an app store something, also later. A `command` has had its effect when it ends. */
@@ -184,17 +185,18 @@ export const stepKinds = {
   }),
   activate: onWindow('Raise a window'),
   close: onWindow('Ask a window to close'),
-  key: row(z.strictObject({ keys: words, ...timed }), {
+  key: row(z.strictObject({ keys: words, ...inFocus, ...timed }), {
     effect: 'input',
     heals: false,
     short: ['keys', words],
     about: 'A key, or a chord such as ctrl+s',
-    faults: ({ keys }) => (keys.includes('${') ? [] : faultOf(() => parseChord(keys))),
+    faults: (args) => [...(args.keys.includes('${') ? [] : faultOf(() => parseChord(args.keys))), ...focusFaults(args)],
   }),
-  type: row(z.strictObject({ text, ...timed }), {
+  type: row(z.strictObject({ text, ...inFocus, ...timed }), {
     effect: 'input',
     heals: false,
     types: 'text',
+    faults: focusFaults,
     short: ['text', text.refine((value) => value !== '', 'is empty. If the text starts with #, put it in quotes')],
   }),
   expect: row(expectation, {

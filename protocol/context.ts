@@ -3,6 +3,7 @@ import type { Point } from '../base/geometry.ts';
 import { quoteUpTo } from '../base/text.ts';
 import type { ControlState } from './matches.ts';
 import { surfaceRoles } from './roles.ts';
+import type { RowFacts, ShownText } from './shown.ts';
 import type { WrittenTarget } from './targets.ts';
 
 export type ControlFacts = Partial<ControlState> & {
@@ -18,6 +19,7 @@ export type ControlFacts = Partial<ControlState> & {
   spot?: WrittenTarget;
   /** A one-line field's content. For any other, only whether it has any. */
   value?: string;
+  inRow?: RowFacts;
 };
 
 export type PointedAt = ControlFacts | { on: 'panel' | 'desktop' | 'frame'; window?: number; target: WrittenTarget };
@@ -28,6 +30,8 @@ export type InputContext = {
   /** The first of the points, on the screen. */
   at?: Point;
   focus?: ControlFacts;
+  /** Records of release 1 have none. */
+  shown?: ShownText[];
   /** The active window has a password field. */
   nearPassword?: boolean;
   /** The focus may be in a password field that shows what it is only once it holds text. */

@@ -12,7 +12,7 @@ import { factsOf, listFolder, readInput } from '../base/files.ts';
 import { anySignal } from '../base/poll.ts';
 import { parseTemplate } from '../base/template.ts';
 import type { Checks } from '../flow/expect-file.ts';
-import type { Recording } from '../flow/record/write.ts';
+import type { Recording } from '../flow/record/recorded-step.ts';
 import type { Computer } from '../protocol/computer.ts';
 import { passwordsOf } from '../protocol/passwords.ts';
 import type { RunResult, TraceEvent } from '../trace/events.ts';

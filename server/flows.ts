@@ -6,7 +6,7 @@ import { packagePath } from '../base/package.ts';
 import { Queue } from '../base/poll.ts';
 import type { PersonInput } from '../desktop/input/person.ts';
 import type { LocalComputer } from '../desktop/local.ts';
-import type { Recording } from '../flow/record/write.ts';
+import type { Recording } from '../flow/record/recorded-step.ts';
 import type { FlowResult } from '../flow/results.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
 import type { Teacher } from './teacher.ts';
@@ -21,13 +21,14 @@ const saving = new Queue();
 /** The file is named after the flow, and never replaces another. */
 export function saveFlow(recording: Recording): Promise<SavedFlow> {
   return saving.add(async () => {
-    const { freePath, headWithoutPasswords, writeFlow } = await import('../flow/record/write.ts');
+    const { freePath, writeFlow } = await import('../flow/record/write.ts');
+    const { headWithoutPasswords } = await import('../flow/record/yaml-steps.ts');
     const words = headWithoutPasswords(recording)
       .name.toLowerCase()
       .match(/[\p{L}\p{N}]+/gu) ?? ['flow'];
     const stem = Array.from(words.slice(0, 6).join('-')).slice(0, 50).join('');
     const path = await freePath(join(flowsFolder, `${stem}.yaml`));
-    return { path, text: await writeFlow(path, recording) };
+    return { path, text: (await writeFlow(path, recording)).text };
   });
 }
 

@@ -13,6 +13,7 @@ import { processStat } from '../system/proc.ts';
 import { descendants, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
 import { Finder } from './finder.ts';
 import { Identifier, lastingTitle, lineOf, nodeAt } from './identify.ts';
+import { rowFacts, shownIn } from './shown.ts';
 
 const byPosition = 'it goes by position';
 
@@ -66,6 +67,7 @@ async function factsOfControl(
     multiLine,
     inPopup,
     ...(node && valueOf(node)),
+    inRow: node && rowFacts(node, window, snapshot.windows.length > 1 ? title : undefined),
     place: point && { at: [point.x - window.box.x, point.y - window.box.y] as [number, number], window: title },
     menus: node?.inPopup
       ? lineOf(window, node)?.flatMap((parent) => (parent.role === 'menuitem' ? [parent.name] : []))
@@ -159,6 +161,7 @@ export async function readContext(
     focus: active && focused && (await factsOfControl(identifier, snapshot, active, focused)),
     ...(active && passwordRisk(active, focused)),
     watched: watched && valueOf(watched),
+    shown: shownIn(snapshot, (text) => machine.secrets.scrub(text)),
   };
 }
 

@@ -16,7 +16,12 @@ function sentNothing({ kind, status, error, healed }: StepResult): boolean {
   // A click does nothing after it is sent, so it times out only while its target is disabled or covered.
   const isHeldBack =
     code === 'timeout' ? kind === 'click' : code === 'changed_since' && ['click', 'key'].includes(kind);
-  return !healed && (isHeldBack || (aimsFirst.has(kind) && ['not_found', 'ambiguous'].includes(code)));
+  return (
+    !healed &&
+    (isHeldBack ||
+      ['focus_elsewhere', 'unexpected_dialog'].includes(code) ||
+      (aimsFirst.has(kind) && ['not_found', 'ambiguous'].includes(code)))
+  );
 }
 
 /** A model that heals a step has the whole desktop. */

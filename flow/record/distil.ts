@@ -20,7 +20,8 @@ function withoutTravel(steps: RecordedStep[]): RecordedStep[] {
     const [next] = later;
     if (next && step.travels && findsItsOwn(next) && (next.args as WrittenTarget).role !== 'cell') return later;
     if (next?.kind === 'type' && step.kind === 'type' && !next.secret && !step.secret) {
-      return [{ kind: 'type', args: `${String(step.args)}${String(next.args)}` }, ...later.slice(1)];
+      const scene = step.scene && next.scene && { before: step.scene.before, after: next.scene.after };
+      return [{ kind: 'type', args: `${String(step.args)}${String(next.args)}`, scene }, ...later.slice(1)];
     }
     return [step, ...later];
   }, []);
@@ -76,8 +77,9 @@ export function distil(all: Move[], unopened = appWindows(all[0]?.before)): Reco
     const { steps: made = [], used = 1 } = stepsFor(moves) ?? {};
     at += used;
     if (made.length === 0) continue;
-    steps.push(...approach(moves[0], made, seen), ...made);
     const last = moves[used - 1] ?? moves[0];
+    const scene = { before: moves[0].before, after: last.after };
+    steps.push(...approach(moves[0], made, seen), ...made.map((step) => ({ scene, ...step })));
     seen.previous = made[0]?.kind === 'open' ? last.after : last.before;
     if (made[0]?.kind === 'open') seen.current = activeIn(last.after)?.id;
   }

@@ -6,7 +6,7 @@ import type { TraceEvent } from '../../trace/events.ts';
 import { TraceReader } from '../../trace/reader.ts';
 import { stepForTool } from './programs.ts';
 import { Recorder } from './recorder.ts';
-import type { Recording } from './write.ts';
+import type { Recording } from './recorded-step.ts';
 
 async function readSteps(folder: string, goesOn: boolean): Promise<Recording> {
   const recorder = new Recorder({ goesOn });

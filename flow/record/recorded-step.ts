@@ -1,3 +1,8 @@
+import type { InputContext } from '../../protocol/context.ts';
+
+/** How things stood before a step's first input, and after its last. */
+export type Scene = { before: InputContext; after: InputContext };
+
 export type RecordedStep = {
   kind: string;
   args: unknown;
@@ -8,4 +13,16 @@ export type RecordedStep = {
   password?: string[];
   /** A Tab or a scroll that only leads somewhere. */
   travels?: boolean;
+  /** A step that no input made has none. */
+  scene?: Scene;
+};
+
+export type Recording = {
+  /** The task, in its author's words. */
+  name: string;
+  steps: RecordedStep[];
+  /** Wherever one of these values was typed or aimed at, its variable is written. */
+  vars?: Record<string, string>;
+  /** An --expect file, whose steps the flow ends with. */
+  checks?: { file: string; text: string };
 };

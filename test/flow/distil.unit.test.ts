@@ -67,7 +67,7 @@ test('a wheel that sets a value stays, and one that only leads to a button goes'
 test('the submenus that a person opened by hovering are in the flow', () => {
   const item = (...menus: string[]) => thing('menuitem', menus[0] ?? '', { inPopup: true, menus });
   const taught = (...observed: ReturnType<typeof on>[]) => stepsOf(withHovers(movesOf(observed)));
-  expect(taught(click(thing('menuitem', 'Format')), click(item('Bold', 'Text', 'Format')))).toEqual([
+  expect(taught(click(thing('menuitem', 'Format')), click(item('Bold', 'Text', 'Format')))).toMatchObject([
     { kind: 'menu', args: ['Format', 'Text', 'Bold'] },
   ]);
   expect(
@@ -86,7 +86,7 @@ test('passwords typed as text are in no part of the flow, and each has a name of
   };
   const steps = stepsOf(movesOf([...logIn('a', 'hunter2'), ...logIn('b', 'sesame'), ...logIn('c', 'hunter2')]));
   const recording = { name: 'Log in with hunter2, then sesame', steps, vars: { pw: 'hunter2', PASSWORD: 'sesame' } };
-  const text = await writeFlow(join(tempFolder(), 'a.yaml'), recording);
+  const { text } = await writeFlow(join(tempFolder(), 'a.yaml'), recording);
   expect(text).not.toMatch(/hunter2|sesame|vars:/);
   expect(text.match(/(?<=\$\{)\w+/g)).toEqual(['PASSWORD', 'PASSWORD_2', 'PASSWORD']);
 });
@@ -100,7 +100,7 @@ test('nor is one that was typed twice, and it does not take the name of a declar
   ];
   const typed = stepsOf(movesOf(actions.map((action) => on(action, undefined, { focus }))));
   const steps = [...typed, { kind: 'type', args: '', secret: 'PASSWORD' }];
-  const text = await writeFlow(join(tempFolder(), 'a.yaml'), { name: 'Log in with hunter2', steps });
+  const { text } = await writeFlow(join(tempFolder(), 'a.yaml'), { name: 'Log in with hunter2', steps });
   expect(text).toContain('name: Log in with …\nsecrets: [PASSWORD_2, PASSWORD]');
 });
 

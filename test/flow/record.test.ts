@@ -74,7 +74,7 @@ test('a message box with no title is recorded, and replays', async () => {
   }
   await see(desktop.getByRole('dialog')).toHaveCount(0);
   await perform({ type: 'key', keys: 'F5' });
-  const text = await writeFlow(path, { name: 'Delete', steps: await recorder.steps() });
+  const { text } = await writeFlow(path, { name: 'Delete', steps: await recorder.steps() });
   expect(text).toContain('name: "Yes", within: { role: dialog } }\n  - expect: { role: dialog, count: 0 }');
   const { stdout } = await deskhand(['test', path, '--port', '0']);
   expect([stdout, readFileSync(log, 'utf8')]).toEqual([

@@ -66,7 +66,7 @@ async function run(password: string, script: Parameters<typeof runReplies>[2], o
     ...options,
   });
   expect(result).toMatchObject({ status: 'done', answer: 'I used ****.' });
-  const flow = await writeFlow(join(out, 'flow.yaml'), await stepsOfRun(out));
+  const { text: flow } = await writeFlow(join(out, 'flow.yaml'), await stepsOfRun(out));
   expect(everythingIn(out) + JSON.stringify(heard)).not.toContain(password);
   return { flow, trace };
 }
@@ -133,7 +133,7 @@ test("from an MCP client, in its flow and on a guard's card", async () => {
   const pressed = Array.from('zq', (letter) => ({ type: 'key', keys: letter }));
   await client.act({ actions: [{ type: 'type', text: 'Acme\tlime-1963' }, ...pressed] });
   expect(
-    await writeFlow(join(tempFolder(), 'flow.yaml'), { name: 'Use lime-1963', steps: await recorder.steps() }),
+    (await writeFlow(join(tempFolder(), 'flow.yaml'), { name: 'Use lime-1963', steps: await recorder.steps() })).text,
   ).toMatch(/^name: "?Use ….*value: Acme }\n {2}- fill: { label: Password, value: "\${PASSWORD}" }\n {2}#/ms);
   await desktop.getByRole('button', { name: 'Save As' }).click();
   expect(cards[0]?.typed.map(({ text }) => text)).toEqual(['Acme', '****']);

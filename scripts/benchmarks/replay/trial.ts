@@ -93,7 +93,7 @@ export async function record(task: Task, folder: string): Promise<Recorded> {
     return {
       task,
       flow,
-      text: await writeFlow(flow, await stepsOfRun(out)),
+      text: (await writeFlow(flow, await stepsOfRun(out))).text,
       outcome: await task.outcome(desktop),
       clicked,
     };

@@ -1,0 +1,114 @@
+// Notes the words in view, and the row that a control is in, so that a recording can name things by their meaning.
+import { tidy } from '../../base/text.ts';
+import { itemRoles, listRoles } from '../../protocol/roles.ts';
+import { type RowFacts, shownLimits, type ShownText } from '../../protocol/shown.ts';
+import { type Side, toTarget, withoutEnding, type WrittenTarget } from '../../protocol/targets.ts';
+import { ancestors, descendants, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
+import { nearestOn } from './beside.ts';
+import { cellOf, columnReader, rowMembers, rowOf } from './rows.ts';
+import { isUnder } from './seen.ts';
+import { selectNodes } from './select.ts';
+
+const flag = (holds: unknown): true | undefined => (holds ? true : undefined);
+const isIn = (node: UiNode, test: (each: UiNode) => unknown): true | undefined =>
+  flag(test(node) || ancestors(node).some(test));
+const isInList = (node: UiNode): true | undefined =>
+  isIn(node, ({ role, slot }) => slot ?? (listRoles.has(role) || itemRoles.has(role)));
+const wordsOf = (node: UiNode): string => (node.unsure ? '' : ownText(node).trim());
+const holdsValue = ({ role }: UiNode): boolean => /^(text|textbox|cell|link|heading|paragraph|status)$/.test(role);
+
+/** In pixels, a heading is one of the texts in the first line of a list, or just above it. */
+function columnsIn(window: UiWindow): (node: UiNode) => string | undefined {
+  const inTree = columnReader(window);
+  return (node) => {
+    if (!node.seen) return inTree(node) || undefined;
+    const list = node.parent?.role === 'listbox' ? node.parent : undefined;
+    const [top] = list
+      ? descendants(window).filter((each) => Math.abs(each.box.y - list.box.y) < 30 && wordsOf(each))
+      : [];
+    const headings = top ? rowOf(top).map(wordsOf).filter(Boolean) : [];
+    return headings.find((text) => isUnder(node, { text, mode: 'whole' }, window));
+  };
+}
+
+function shownInWindow(window: UiWindow, most: number): ShownText[] {
+  const isRepeat = (node: UiNode): boolean => descendants(node).some((inner) => wordsOf(inner) === wordsOf(node));
+  const nodes = descendants(window)
+    .filter((node) => node.view && wordsOf(node) && node.role !== 'tooltip' && !isRepeat(node))
+    .take(most)
+    .toArray();
+  const hits = nodes.map((node) => ({ node, window }));
+  const columnOf = columnsIn(window);
+  return nodes.map((node) => {
+    const { ref, role, label, editable, inPopup, checked, selected, seen } = node;
+    const column = columnOf(node);
+    const beside = (side: Side): string | undefined => {
+      const [nearest] = column || label || !holdsValue(node) ? [] : nearestOn(side, [{ node, window }], hits);
+      return nearest && !nearest.node.editable ? tidy(wordsOf(nearest.node)).slice(0, 200) : undefined;
+    };
+    return {
+      text: wordsOf(node).slice(0, shownLimits.characters),
+      window: window.id,
+      ref,
+      role,
+      label: label || (editable && node.name) || undefined,
+      row: rowOf(node)[0]?.ref,
+      column,
+      left: beside('leftOf'),
+      above: beside('above'),
+      inList: isInList(node),
+      inNotice: isIn(node, (each) => each.role === 'status' || each.role === 'alert'),
+      editable: flag(editable),
+      inPopup: flag(inPopup),
+      isOn: flag(checked || (selected && role === 'tab')),
+      isSeen: flag(seen),
+    };
+  });
+}
+
+/** Topmost first. */
+export function shownIn({ windows }: Snapshot, scrub: (text: string) => string): ShownText[] {
+  const all: ShownText[] = [];
+  for (const window of windows.filter(({ minimized }) => !minimized))
+    all.push(...shownInWindow(window, shownLimits.texts - all.length));
+  const hide = (text?: string): string | undefined => text && scrub(text);
+  return all.map((each) => ({ ...each, text: scrub(each.text), left: hide(each.left), above: hide(each.above) }));
+}
+
+/** What tells a control from the others in its row. A name that no other row has belongs to this record alone. */
+function waysInRow(node: UiNode, window: UiWindow, column: string | undefined): WrittenTarget[] {
+  const { role, name, description } = node;
+  if (itemRoles.has(role) || role === 'text') return [{ column }, { role, column }];
+  const isShared = descendants(window).some((other) => other !== node && other.role === role && other.name === name);
+  const named = name ? [{ role, name: withoutEnding(name) }] : description ? [{ role, description }] : [];
+  const unnamed = [{ role, column }, { role }];
+  return isShared || role === 'button' ? [...named, ...unnamed] : [...unnamed, ...named];
+}
+
+/** `title` names the window in the targets. */
+export function rowFacts(node: UiNode, window: UiWindow, title: string | undefined): RowFacts {
+  const column = columnsIn(window)(node);
+  const cell = cellOf(node);
+  const keys = new Set(
+    rowMembers(node)
+      .map(wordsOf)
+      .filter((text) => text && !text.includes('\n')),
+  );
+  const ways = waysInRow(node, window, column);
+  const isOwn = (hit: UiNode): boolean =>
+    hit === node || (hit === cell && (node.role === 'text' || node.role === 'cell'));
+  const byKey = [...keys].slice(0, shownLimits.keysInARow).flatMap((key) => {
+    const found = (way: WrittenTarget): UiNode[] =>
+      selectNodes([{ node: window, window }], toTarget({ ...way, row: key }), false)
+        .map((hit) => hit.node)
+        .filter(({ view }) => view);
+    const way = ways.find((each) => found(each).length === 1 && found(each).every(isOwn));
+    if (way) return [{ key, target: { ...way, row: key, window: title } }];
+    // Several of its kind may lie in the one row, as cells under no heading do.
+    const alike = found({ role: node.role }).sort((a, b) => a.box.x - b.box.x);
+    const isOneRow = alike.includes(node) && alike.every((each) => rowOf(each)[0] === rowOf(node)[0]);
+    return isOneRow ? [{ key, target: { role: node.role, row: key, nth: alike.indexOf(node), window: title } }] : [];
+  });
+  const inSheet = isIn(node, ({ partial }) => partial === 'sheet');
+  return { row: rowOf(node)[0]?.ref, column, inList: isInList(node), inSheet, byKey };
+}

@@ -1,0 +1,78 @@
+// With `otherDialogs: stop`, a dialog that no step of the flow names is taken for an error.
+import { quote, quoteUpTo } from '../base/text.ts';
+import { NotYet } from '../library/waiter.ts';
+import type { WindowFacts } from '../protocol/queries.ts';
+import { matches, relativesOf, whole, type WrittenTarget } from '../protocol/targets.ts';
+import type { StepContext } from './context.ts';
+import type { Flow, Step } from './parse.ts';
+import { canStore } from './step-kinds.ts';
+import { allStepsOf, stepsIn } from './tree.ts';
+import { substitute, textOfVariable, type Variables, variablesIn } from './variables.ts';
+
+/** A dialog that a target names by its role alone counts as one with no title. */
+function titlesIn(target: WrittenTarget & Partial<Record<'in' | 'from' | 'to', unknown>>): string[] {
+  const inner = [target.in, target.from, target.to].filter((each) => typeof each === 'object' && each !== null);
+  const own = [target.window, target.role === 'dialog' ? (target.name ?? '') : undefined];
+  return [...own.filter((title) => title !== undefined), ...[...inner, ...relativesOf(target)].flatMap(titlesIn)];
+}
+
+function titlesOf(steps: Step[], variables: Variables): string[] {
+  return steps
+    .filter(({ args }) => !('visible' in args && args.visible === false) && !('count' in args && args.count === 0))
+    .flatMap(({ args }) => titlesIn(args as WrittenTarget))
+    .filter((title) => variablesIn(title).every((name) => textOfVariable(name, variables) !== undefined))
+    .map((title) => substitute(title, variables));
+}
+
+/** Watches over one list of steps, however often that runs. */
+export class DialogGuard {
+  readonly #all: Step[];
+  readonly #own: Set<Step>;
+  /** The checks after the last input. Only a dialog that they name may stay open. */
+  readonly #last: Step[];
+  #earlier: number[] | undefined;
+
+  constructor(flow: Flow, steps: Step[]) {
+    const own = stepsIn(steps);
+    this.#all = allStepsOf(flow);
+    this.#own = new Set(own);
+    this.#last = own.slice(own.findLastIndex(canStore) + 1);
+  }
+
+  async beforeStep(step: Step, context: StepContext): Promise<void> {
+    if (canStore(step) && this.#own.has(step)) await this.#untilOnly(this.#all, context);
+  }
+
+  /** `rest` gives the last input time to bring one up. */
+  async atEnd(context: StepContext, rest: () => Promise<unknown>): Promise<void> {
+    if (!this.#earlier) return;
+    await rest();
+    await this.#untilOnly(this.#last, context);
+  }
+
+  /** One that shows progress goes by itself, so each gets as long as a step may wait. */
+  async #untilOnly(naming: Step[], { desktop, variables }: StepContext): Promise<void> {
+    const { waiter } = desktop;
+    const titles = titlesOf(naming, variables);
+    const windows = await desktop.windows();
+    // An error box often has the title of its app.
+    const isOfApp = (title: string): boolean =>
+      windows.some((each) => !each.isDialog && matches({ text: title, mode: 'words' }, each.title));
+    const names = (given: string, title: string): boolean =>
+      (given === title || matches({ text: given, mode: 'words' }, title)) && (given === title || !isOfApp(given));
+    const isOther = ({ id, title, isDialog, minimized }: WindowFacts): boolean =>
+      isDialog && !minimized && !this.#earlier?.includes(id) && !titles.some((given) => names(given, title));
+    this.#earlier ??= windows.map(({ id }) => id);
+    if (!windows.some(isOther)) return;
+    await waiter.until('go on', { yields: true }, async () => {
+      const other = (await waiter.query('windows', {})).find(isOther);
+      if (!other) return true;
+      const target = other.title ? { role: 'dialog', name: whole(other.title) } : { role: 'dialog' };
+      const text = (await waiter.query('look', { target })).matches[0]?.text;
+      const says = text ? `, and says ${quoteUpTo(300, text.replaceAll('\n', ' '))}` : '';
+      return new NotYet(`the dialog ${quote(other.title)} is open${says}`, 'unexpected_dialog', [
+        'No step expects it here. If it is harmless, deal with it under whenever.',
+      ]);
+    });
+  }
+}
