@@ -69,13 +69,16 @@ export class Flows extends EventEmitter<{ changed: [] }> {
   }
 
   /** Saves, and then hands back. If saving fails, the recording goes on. */
-  async finishTeaching(name: string): Promise<SavedFlow> {
+  async finishTeaching({ name, vars = {} }: Pick<Recording, 'name' | 'vars'>): Promise<SavedFlow> {
     const lesson = this.#lesson;
     const steps = await lesson?.teacher.finish();
     if (!steps || lesson !== this.#lesson) throw new DeskhandError('not_recordable', 'Nothing is being taught.');
     if (steps.length === 0)
       throw new DeskhandError('not_recordable', 'Nothing has been done yet that a flow could repeat.');
-    const saved = await saveFlow({ name, steps });
+    const { checkedVariables } = await import('../flow/record/offers.ts');
+    const holdsSecret = (value: string): boolean =>
+      this.#computer.machine.secrets.split(value).some((piece) => 'secret' in piece);
+    const saved = await saveFlow({ name, steps, vars: checkedVariables(vars, steps, holdsSecret) });
     if (lesson === this.#lesson) await this.#computer.control.handBack();
     return saved;
   }

@@ -27,9 +27,12 @@ export const flowRoutes = [
     path: '/internal/console/teaching/flow',
     summary: 'Saves what was taught as a flow in flows/, and hands back',
     consoleOnly: true,
-    takes: z.object({ name: z.string().trim().min(1).max(200) }),
+    takes: z.object({
+      name: z.string().trim().min(1).max(200),
+      vars: z.record(z.string().max(100), z.string().max(10_000)).optional(),
+    }),
     gives: saved,
-    handle: ({ flows, body }) => flows.finishTeaching(body.name),
+    handle: ({ flows, body }) => flows.finishTeaching(body),
   }),
   route({
     method: 'post',
