@@ -5,7 +5,8 @@ import type { RowVariables } from '../scope.ts';
 import type { Flow } from '../parse.ts';
 import { asArgument } from '../report/words.ts';
 import type { RowResult, Shard } from '../results.ts';
-import { InvalidFlow } from '../source.ts';
+import { InvalidFlow, problemAt } from '../source.ts';
+import { allStepsOf } from '../tree.ts';
 import { doubtsAbout } from './doubts.ts';
 import { Ledger, type RowEntry } from './ledger.ts';
 import {
@@ -68,6 +69,15 @@ function settleDoubts(
   return new Set(doubts.map(({ id }) => id));
 }
 
+/** A step in doubt could put one row's value in another's place, and no check need notice. */
+function assertNoDoubtfulStep(flow: Flow): void {
+  const fix = 'It could be wrong for other rows, so --data does not run it. Correct the step, then delete its doubt.';
+  const problems = allStepsOf(flow).flatMap(({ doubt, place }) =>
+    doubt === undefined ? [] : problemAt(place, `This step has a doubt: ${quote(doubt)}. ${fix}`),
+  );
+  if (problems.length > 0) throw new InvalidFlow(problems);
+}
+
 export class DataRun {
   readonly sheet: Sheet;
   /** Those of this shard. */
@@ -102,6 +112,7 @@ export class DataRun {
 
   /** It reserves the ledger, but writes nothing. */
   static async open(flow: Flow, variables: RowVariables, given: DataOptions): Promise<DataRun> {
+    assertNoDoubtfulStep(flow);
     const source = await openSource(given);
     const resume = given.resume || Boolean(given.retryRow ?? given.skipRow ?? given.unsaved);
     const options = { ...given, name: source.name, resume };

@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { DataOptions } from '../../flow/data/batch.ts';
@@ -179,4 +179,15 @@ test.each([
 ])('%s is refused', async (args, message) => {
   const ended = await deskhand(['test', 'add.yaml', ...args.split(' ')], { cwd: begun() });
   expect(ended).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
+});
+
+test('a step in doubt is refused wherever it stands, and no ledger is begun', async () => {
+  const cwd = project({
+    'add.yaml': `${flow}  - if: Total\n    then:\n      - type: "42.50"\n        doubt: It was typed, and is in no column\n  - use: _part.yaml\n`,
+    '_part.yaml': 'steps:\n  - click: { role: cell, nth: 23 }\n    doubt: It goes by order\n',
+    'rows.csv': rows,
+  });
+  const { exitCode, stderr } = await deskhand(['test', 'add.yaml', '--data', 'rows.csv'], { cwd });
+  expect([exitCode, readdirSync(cwd).sort()]).toEqual([2, ['_part.yaml', 'add.yaml', 'rows.csv']]);
+  expect(stderr).toMatch(/^add.yaml:6: .*is in no column.*then delete its doubt.\n_part.yaml:2: .*goes by order/);
 });
