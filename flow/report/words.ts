@@ -63,6 +63,9 @@ export function rowTally(rows: RowResult[]): string {
 export const asArgument = (id: string): string =>
   /^\w[\w.-]*$/.test(id) ? id : `'${id.replaceAll("'", String.raw`'\''`)}'`;
 
+export const asCommand = (words: string[]): string =>
+  words.map((word) => (/^[\w./:@-]+$/.test(word) ? word : asArgument(word))).join(' ');
+
 const notVerified = 'Not verified: no check found anything that was not there before the input.';
 
 /** What must be said beside a flow's verdict. */

@@ -1,0 +1,17 @@
+// What the terminal, the console and MCP say about a flow that has been saved, and is still to be proven.
+import type { Review } from '../record/write.ts';
+
+/** What a person must know before they ask for a replay. */
+export const replayCaveats = {
+  again: 'A replay does the task again, in whatever real systems it uses.',
+  sharedFiles:
+    '~/files is shared, so what the recording stored there is still there. The replay may store it a second time, or stop at a question such as "Replace it?". Undo that first, or replay with other values.',
+  noLogins: 'The new desktop has none of the logins and settings of --home.',
+};
+
+export const doubtRule = '--data refuses the flow until you have settled each doubt and removed its doubt: line.';
+
+export function describeReviews(path: string, reviews: Review[]): string[] {
+  const lines = reviews.map(({ line, text, isDoubt }) => `${path}:${line}: ${isDoubt ? 'Doubt' : 'Review'}: ${text}`);
+  return reviews.some(({ isDoubt }) => isDoubt) ? [...lines, doubtRule] : lines;
+}
