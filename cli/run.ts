@@ -77,6 +77,7 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
   const { signal } = over;
   const runs = desktop.hosted?.service.runs ?? new Runs(desktop.computer);
   const relay = flags.url ? new Relay(runs, flags.url, tell) : undefined;
+  let saved: string | undefined;
   try {
     if (flags.url && flags.notify) notifyOfRuns(runs, new Notifier(flags.notify, flags.url));
     runs.agent = agentSettingsOf(flags);
@@ -90,12 +91,13 @@ export async function runCommand(task: string, flags: Flags): Promise<void> {
     process.exitCode = result.status === 'cancelled' ? exitCode() : exitCodes[result.status];
     if (flags.saveFlow && result.status !== 'done') tell('No flow was saved, as the run is not done.');
     else if (flags.saveFlow)
-      await (await import('./save-flow.ts')).saveFlowAs(flags.saveFlow, await runs.recording(id));
+      saved = await (await import('./save-flow.ts')).saveFlowAs(flags.saveFlow, await runs.recording(id));
   } finally {
     over.abort();
     await relay?.close();
     await desktop.close();
   }
+  if (saved) await (await import('./save-flow.ts')).offerReplay(saved, flags, interruption);
 }
 
 /** Gives the reason. A desktop elsewhere is asked each second, and a hiccup of the network is forgiven. */

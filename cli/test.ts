@@ -5,26 +5,25 @@ import { type AgentSettings, agentSettingsOf } from '../agent/settings.ts';
 import { assertMayRunPrograms } from '../agent/tools/programs.ts';
 import { messageOf, usageError } from '../base/errors.ts';
 import { programSupport } from '../desktop/programs/python.ts';
-import { type DataOptions, DataRun } from '../flow/data/batch.ts';
+import type { DataOptions } from '../flow/data/batch.ts';
 import { DataEntry } from '../flow/data/entry.ts';
 import { RowReports } from '../flow/data/row-reports.ts';
 import { findFlows } from '../flow/discover.ts';
 import { healedImages } from '../flow/heal.ts';
 import { loadFlows } from '../flow/load.ts';
 import { assertOutputsAreFree } from '../flow/outputs.ts';
-import type { Flow } from '../flow/parse.ts';
 import { writePatch } from '../flow/patch.ts';
 import { scoreOf, scoreText } from '../flow/report/score.ts';
 import { inSeconds, tally } from '../flow/report/words.ts';
 import { writeReports } from '../flow/report/write.ts';
 import type { FlowResult, Results } from '../flow/results.ts';
 import type { RowVariables } from '../flow/scope.ts';
-import { InvalidFlow, problemAt } from '../flow/source.ts';
 import { planJobs, runSuite, suiteDigest } from '../flow/suite.ts';
 import { Desktop } from '../library/desktop.ts';
 import type { Asker } from '../protocol/questions.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
 import { askAtTerminal } from './confirm.ts';
+import { assertCanRecover, assertDataFlags, asUsageError, fleetingGlobs, openBatch, tellProblems } from './data-run.ts';
 import { Notifier } from './notify.ts';
 import { watchSignals } from './signals.ts';
 import { print, tell } from './terminal.ts';
@@ -45,34 +44,6 @@ type Flags = WorkerFlags &
   };
 
 const exitCodes = { done: 0, failed: 1, blocked: 3, error: 4 };
-const maxProblems = 50;
-
-function assertDataFlags(flags: Flags): void {
-  const { data, sheet, encoding, key, resume, retryRow, skipRow, unsaved, repeat, workers = 1 } = flags;
-  const aboutRows = {
-    sheet,
-    encoding,
-    key,
-    resume,
-    'retry-row': retryRow,
-    'skip-row': skipRow,
-    unsaved,
-    'keep-going': flags.keepGoing,
-  };
-  const [stray] = Object.entries(aboutRows).find(([, value]) => value !== undefined) ?? [];
-  if (data === undefined && stray) throw usageError(`--${stray} is about rows of data. Add --data FILE.`);
-  if (data === undefined) return;
-  if (repeat !== undefined) throw usageError('--repeat would enter each row of --data again. Drop it.');
-  if (workers > 1) throw usageError('--data enters rows in order on one desktop. Drop --workers, or use --shard.');
-}
-
-/** What a failed row has left in a form would go into the next. */
-function assertCanRecover({ source }: Flow): void {
-  if (Object.hasOwn(source.data as object, 'recover')) return;
-  const message =
-    '--keep-going needs recover: the steps that clear what a failed row has left, such as [key: Escape]. If it leaves nothing, write recover: [].';
-  throw new InvalidFlow([problemAt(source.placeOf([]), message)]);
-}
 
 function assertCanHeal(agent: AgentSettings): void {
   try {
@@ -80,15 +51,6 @@ function assertCanHeal(agent: AgentSettings): void {
   } catch (error) {
     throw usageError(`--heal needs a model. ${messageOf(error)}`, error);
   }
-}
-
-const asUsageError = (error: Error): Promise<never> => Promise.reject(usageError(error.message, error));
-
-async function openBatch(flow: Flow, variables: RowVariables, options: DataOptions): Promise<DataRun> {
-  const batch = await DataRun.open(flow, variables, options);
-  tell(`Ledger: ${batch.ledger.path}${batch.ledger.rows.size === 0 ? ' (new)' : ''}`);
-  for (const warning of batch.warnings) tell(warning);
-  return batch;
 }
 
 async function offerPatch({ flows }: Results, out: string): Promise<void> {
@@ -157,7 +119,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
     limits: { maxTurns: flags.maxTurns, maxCostUsd: flags.maxCost },
     updateSnapshots,
     heal,
-    fleeting: flags.url || flags.home ? [] : ['~/*', ...(sharesFiles(flags) ? [] : ['~/files/**'])],
+    fleeting: fleetingGlobs(flags),
     entry,
     tableFolder: flows.length * (flags.repeat ?? 1) === 1 ? out : undefined,
     assertFree,
@@ -196,10 +158,7 @@ export async function testCommand(paths: string[], flags: Flags): Promise<void> 
   try {
     await runTests(paths, flags, workers);
   } catch (error) {
-    if (!(error instanceof InvalidFlow)) throw error;
-    for (const problem of error.problems.slice(0, maxProblems)) tell(problem);
-    if (error.problems.length > maxProblems) tell(`There are ${error.problems.length - maxProblems} more problems.`);
-    process.exitCode = 2;
+    tellProblems(error);
   } finally {
     await Promise.all(workers.map((worker) => worker.close()));
   }
