@@ -1,4 +1,4 @@
-// Usage: scripts/bench [PART...] [--json FILE] [--rounds N]
+// Usage: scripts/bench [PART...] [--json FILE] [--rounds N] [--task NAME]... [--keep DIR] [--workers N]
 import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
@@ -10,6 +10,7 @@ import { finality } from './finality.ts';
 import { endurance, idle, startUp } from './footprint.ts';
 import { history } from './history.ts';
 import { churn, crowd } from './load.ts';
+import { otherRows } from './other-rows.ts';
 import { replays } from './replay.ts';
 import { rows as dataRows } from './rows.ts';
 import { steadiness } from './steadiness.ts';
@@ -33,6 +34,7 @@ const parts: Record<string, () => AsyncGenerator<Row>> = {
   vision,
   steadiness: () => steadiness(rounds),
   replay: replays,
+  'other-rows': () => otherRows({ names: values.task, keep: values.keep, workers }),
   tasks,
   rows: () => dataRows(),
   crowd: () => crowd(),
@@ -42,12 +44,23 @@ const parts: Record<string, () => AsyncGenerator<Row>> = {
 };
 
 const { values, positionals } = parseArgs({
-  options: { json: { type: 'string' }, rounds: { type: 'string', default: '50' } },
+  options: {
+    json: { type: 'string' },
+    rounds: { type: 'string', default: '50' },
+    task: { type: 'string', multiple: true },
+    keep: { type: 'string' },
+    workers: { type: 'string', default: '2' },
+  },
   allowPositionals: true,
 });
 const rounds = Number(values.rounds);
 if (!Number.isInteger(rounds) || rounds < 1) {
   console.error('--rounds takes a whole number from 1: how often steadiness runs the examples.');
+  process.exit(2);
+}
+const workers = Number(values.workers);
+if (!Number.isInteger(workers) || workers < 1) {
+  console.error('--workers takes a whole number from 1: how many tasks other-rows tries at once.');
   process.exit(2);
 }
 const unknown = positionals.find((name) => !Object.hasOwn(parts, name));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { findModel } from '../../../agent/models.ts';
 import type { Conversation } from '../../../agent/provider.ts';
 import { emptyReply } from '../../../agent/providers/replies.ts';
-import { Run } from '../../../agent/run.ts';
+import { Run, type RunOptions } from '../../../agent/run.ts';
 import { contains } from '../../../base/geometry.ts';
 import { sleep } from '../../../base/poll.ts';
 import { nodeAt } from '../../../desktop/find/identify.ts';
@@ -15,6 +15,7 @@ import { writeFlow } from '../../../flow/record/write.ts';
 import { FlowRun } from '../../../flow/run.ts';
 import { Desktop } from '../../../library/desktop.ts';
 import { type Action, targetOf } from '../../../protocol/actions.ts';
+import type { RunResult } from '../../../trace/events.ts';
 import { writeTaskFiles } from './files.ts';
 import { type Move, password, type Task } from './tasks.ts';
 
@@ -25,6 +26,9 @@ export type Change = (typeof changes)[number];
 export type Recorded = { task: Task; flow: string; text: string; outcome: string; clicked: Set<string> };
 export type Replayed = { passed: boolean; failure?: string; rightOutcome: boolean; wrongClicks: string[] };
 
+/** Looks at the screen, as a model would, and gives its next action. */
+export type Turn = (desktop: Desktop) => Promise<Action>;
+
 async function toAction(move: Move, desktop: Desktop): Promise<Action> {
   if ('type' in move) return move;
   const { x, y, width, height } = await ('beside' in move ? move.beside : move)(desktop).boundingBox();
@@ -32,7 +36,7 @@ async function toAction(move: Move, desktop: Desktop): Promise<Action> {
 }
 
 /** Makes one move a turn, and then says that it is done. */
-function scripted(moves: Move[], desktop: Desktop): Conversation {
+function scripted(moves: Turn[], desktop: Desktop): Conversation {
   let turn = 0;
   return {
     say: () => undefined,
@@ -45,10 +49,25 @@ function scripted(moves: Move[], desktop: Desktop): Conversation {
       return {
         ...emptyReply(),
         kind: 'calls',
-        calls: [{ id: `${turn}`, steps: [{ kind: 'action', action: await toAction(move, desktop) }] }],
+        calls: [{ id: `${turn}`, steps: [{ kind: 'action', action: await move(desktop) }] }],
       };
     },
   };
+}
+
+export function runScripted(
+  computer: LocalComputer,
+  desktop: Desktop,
+  moves: Turn[],
+  options: Pick<RunOptions, 'task' | 'out' | 'open' | 'check' | 'forFlow'>,
+): Promise<RunResult> {
+  return new Run(computer, {
+    ...options,
+    model: findModel('gpt-6.2-sol'),
+    apiKey: 'unused',
+    maxTurns: moves.length + 25,
+    follows: { id: '', said: [], record: [], conversation: scripted(moves, desktop) },
+  }).run();
 }
 
 async function start(given: Change[]): Promise<{ computer: LocalComputer; desktop: Desktop; clicked: Set<string> }> {
@@ -77,17 +96,14 @@ export async function record(task: Task, folder: string): Promise<Recorded> {
   try {
     const checks = parseChecks(task.checks);
     const out = join(folder, 'run');
-    const result = await new Run(computer, {
+    const moves = task.moves.map((move) => () => toAction(move, desktop));
+    const result = await runScripted(computer, desktop, moves, {
       task: task.name,
-      model: findModel('gpt-6.2-sol'),
-      apiKey: 'unused',
       out,
       open: [task.open],
-      maxTurns: 30,
-      follows: { id: '', said: [], record: [], conversation: scripted(task.moves, desktop) },
       check: checkerFor(checks, computer, out),
       forFlow: { checks: { file: 'checks', text: checks.text } },
-    }).run();
+    });
     if (!result.verified) throw new Error(`${task.name}: ${result.reason} ${result.checks?.[0]?.message ?? ''}`);
     const flow = join(folder, 'flow.yaml');
     return {

@@ -1,0 +1,94 @@
+// One task: recorded once, and its unedited flow replayed on its own values and on other rows.
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { messageOf } from '../../../base/errors.ts';
+import { type Entered, enterAll, enterOne } from './enter.ts';
+import { faultOfRecording, judge, straysOf, type Verdict } from './judge.ts';
+import { record } from './record.ts';
+import { freePort, setStage } from './stage.ts';
+import type { Change, DataRow, Task } from './task.ts';
+
+export type Trial = { task: Task; flow: string; own: Verdict; rows: Verdict[] };
+
+type Replay = Entered & { change: Change; name: string };
+
+class Replayer {
+  readonly #task: Task;
+  readonly #flow: string;
+  readonly #folder: string;
+  readonly #port: number;
+  #runs = 0;
+
+  constructor(task: Task, flow: string, folder: string, port: number) {
+    [this.#task, this.#flow, this.#folder, this.#port] = [task, flow, folder, port];
+  }
+
+  async own(row: DataRow): Promise<Verdict[]> {
+    return this.#judge(await this.#replay('own', (cwd) => enterOne(this.#flow, cwd, row, {})));
+  }
+
+  /** After a stop, the remaining rows go on from a new desktop and the app's first data. */
+  async rows(rows: DataRow[]): Promise<Verdict[]> {
+    const [first] = rows;
+    if (!first) return [];
+    const replay = await this.#replay(`rows-${++this.#runs}`, (cwd) =>
+      this.#task.runsOnce ? enterOne(this.#flow, cwd, first, first.values) : enterAll(this.#flow, cwd, rows),
+    );
+    if (replay.isRefused)
+      return rows.map((row) => ({
+        row,
+        outcome: row.mustStop ? 'right' : 'stopped',
+        reason: `The flow is refused: ${replay.claims[0]?.stop?.replaceAll(this.#flow, basename(this.#flow))}`,
+      }));
+    const later = rows.filter((row) => !replay.claims.some((claim) => claim.row === row));
+    return [...(await this.#blame(replay)), ...(await this.rows(later))];
+  }
+
+  /** Finds out which rows of a run have stored something that none asked for. */
+  async #blame(replay: Replay): Promise<Verdict[]> {
+    const { claims, change } = replay;
+    const verdicts = this.#judge(replay);
+    const strays = straysOf(this.#task, claims, change);
+    if (claims.length === 1 || strays.length === 0) return verdicts;
+    const apart: Verdict[] = [];
+    for (const { row } of claims) apart.push(...(await this.rows([row])));
+    // Harm that only the rows together do counts against all of them.
+    const isFound = apart.some(({ outcome }) => outcome !== 'right' && outcome !== 'stopped');
+    return isFound ? apart : verdicts;
+  }
+
+  #judge({ claims, change, name }: Replay): Verdict[] {
+    return judge(this.#task, claims, change).map((each) => ({ ...each, reason: `[${name}] ${each.reason}` }));
+  }
+
+  async #replay(name: string, enter: (cwd: string) => Promise<Entered>): Promise<Replay> {
+    await using stage = await setStage(this.#task.app, join(this.#folder, name), this.#port);
+    return { ...(await enter(stage.folder)), change: stage.change(), name };
+  }
+}
+
+async function flowOf(task: Task, folder: string, port: number): Promise<string> {
+  await using stage = await setStage(task.app, join(folder, 'recording'), port);
+  const flow = await record(task, stage, port);
+  const fault = faultOfRecording(task, stage.change());
+  if (fault) throw new Error(`The task itself went wrong.\n${fault}`);
+  return flow;
+}
+
+/** A task that cannot be recorded counts as stopped in every row. */
+export async function tryTask(task: Task, folder: string): Promise<Trial> {
+  // The flow holds a web app's address, so every run of it gets the same port.
+  const port = await freePort();
+  const ownRow = { values: task.own, about: 'its own values', mustStop: false };
+  const stopped = (row: DataRow, reason: string): Verdict => ({ row, outcome: 'stopped', reason });
+  let flow: string;
+  try {
+    flow = await flowOf(task, folder, port);
+  } catch (error) {
+    const rows = task.rows.map((row) => stopped(row, 'There is no flow.'));
+    return { task, flow: '', own: stopped(ownRow, `Not recorded: ${messageOf(error)}`), rows };
+  }
+  const replayer = new Replayer(task, flow, folder, port);
+  const [own = stopped(ownRow, '')] = await replayer.own(ownRow);
+  return { task, flow: readFileSync(flow, 'utf8'), own, rows: await replayer.rows(task.rows) };
+}
