@@ -23,6 +23,8 @@ export type Recording = {
   steps: RecordedStep[];
   /** Wherever one of these values was typed or aimed at, its variable is written. */
   vars?: Record<string, string>;
+  /** A person has seen the typed values, and has said which of them are variables. */
+  isTaught?: boolean;
   /** An --expect file, whose steps the flow ends with. */
   checks?: { file: string; text: string };
 };
