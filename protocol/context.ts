@@ -1,10 +1,21 @@
 // What an action is about to be done to, in terms that will still hold on another day. Flows are recorded from this.
+import { z } from 'zod';
 import type { Point } from '../base/geometry.ts';
 import { quoteUpTo } from '../base/text.ts';
 import type { ControlState } from './matches.ts';
 import { surfaceRoles } from './roles.ts';
 import type { RowFacts, ShownText } from './shown.ts';
 import type { WrittenTarget } from './targets.ts';
+
+/** What the `context` query takes. */
+export const contextRequest = z.object({
+  points: z.array(z.object({ x: z.number(), y: z.number() })).max(2),
+  atPointer: z.boolean().optional(),
+  /** The reference of the field that had the focus. */
+  watch: z.string().optional(),
+  /** After a scroll, what is out of view counts too. */
+  scrolled: z.boolean().optional(),
+});
 
 export type ControlFacts = Partial<ControlState> & {
   window: number;
