@@ -12,6 +12,8 @@ export type Node = jsonata.ExprNode & {
 
 export const expressionLimits = { characters: 10_000, depth: 500, items: 1_000_000, ms: 5000, megabytes: 512 } as const;
 
+export const ownFunctions = ['date', 'amount'] as const;
+
 /** These parts of a node are evaluated for each of its items, so a name in them is a field and no variable. */
 const perItem = new Set(['stages', 'predicate', 'group', 'terms', 'pattern', 'update', 'delete']);
 
@@ -64,7 +66,7 @@ async function assertBound(nodes: Node[]): Promise<void> {
   ]);
   for (const name of nodes.flatMap(({ type, value }) => (type === 'variable' ? String(value) : []))) {
     if (name === 'eval') throw badExpression('$eval would make a value an expression. Write the expression out.');
-    if (['', '$', ...bound].includes(name) || (await compile(`$${name}`).evaluate({}))) continue;
+    if (['', '$', ...ownFunctions, ...bound].includes(name) || (await compile(`$${name}`).evaluate({}))) continue;
     throw badExpression(`$${name} is no function of JSONata. Write a variable of the flow as ${name}, without $.`);
   }
 }

@@ -1,6 +1,7 @@
 // The thread that evaluates expressions. Only from outside can a regular expression that never ends be stopped.
 import { parentPort } from 'node:worker_threads';
 import compile from 'jsonata';
+import { reformatters } from './reformat.ts';
 import { SlipWatch } from './slips.ts';
 import { badExpression, expressionLimits, type Node, reasonOf } from './syntax.ts';
 
@@ -38,6 +39,7 @@ function sum(amounts: number[] | undefined): number | undefined {
 async function answer({ source, variables, allNames }: Question): Promise<Answer> {
   const expression = compile(source, { stack: depth, sequence: items });
   expression.registerFunction('sum', sum, '<a<n>:n>');
+  for (const [name, reformat] of Object.entries(reformatters)) expression.registerFunction(name, reformat, '<sss:s>');
   const watch = new SlipWatch(expression.ast());
   expression.assign(
     Symbol.for('jsonata.__evaluate_exit') as never,

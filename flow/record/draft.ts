@@ -1,9 +1,18 @@
 // A recording as the flow that it will be, before that is written.
-import { toYamlSteps, headWithoutPasswords } from './yaml-steps.ts';
+import { quote } from '../../base/text.ts';
+import { type Line, LineWriter } from './lines.ts';
+import { markCommit } from './meaning/commits.ts';
+import { dropDetours } from './meaning/detours.ts';
+import { explain } from './meaning/explain.ts';
+import { doubt, type Item, Plan, review } from './meaning/plan.ts';
+import { Progress } from './meaning/progress.ts';
+import { setUpLength } from './meaning/setting-up.ts';
+import { nameWindows } from './meaning/targets.ts';
+import { Wording } from './meaning/wording.ts';
 import type { Recording } from './recorded-step.ts';
+import { headWithoutPasswords } from './yaml-steps.ts';
 
-/** `step` is one item of a list of steps, with its `commits` and its `doubt`. An `if` has the steps below it in `bodies`. */
-export type Line = { step: Record<string, unknown>; reviews: string[]; bodies?: Record<string, Line[]> };
+export type { Line };
 
 export type Draft = Record<'whenever' | 'before' | 'steps', Line[]> & {
   name: string;
@@ -14,28 +23,42 @@ export type Draft = Record<'whenever' | 'before' | 'steps', Line[]> & {
   checks?: Recording['checks'];
 };
 
-/** With `isPart`, the recording goes on from earlier steps, so it need not use every variable. */
-export function draftOf(recording: Recording, { imageFolder }: { imageFolder: string; isPart?: boolean }): Draft {
+const variablesOf = ({ enters, aimsBy }: Item): string[] => [...enters, ...aimsBy];
+
+/** A variable is recognised only by its value. One that is not may still have decided what was done. */
+function doubtUnused(plan: Plan, vars: Record<string, string>, checks = ''): void {
+  const used = new Set(plan.items.flatMap(variablesOf).flatMap((name) => plan.rootsOf(name)));
+  const holder = plan.items.find(({ commits }) => commits) ?? plan.items.at(-1);
+  for (const [name, value] of Object.entries(vars)) {
+    if (!holder || used.has(name)) continue;
+    const had = value.trim() === '' ? 'was empty' : `was ${quote(value)}`;
+    if (value.trim() !== '' && checks.includes(`\${${name}}`)) review(holder, `Only a check uses ${name}.`);
+    else doubt(holder, `No step uses ${name}, which ${had}, so its value in other rows would be lost.`);
+  }
+}
+
+/** With `isPart`, the recording goes on from earlier steps, so it sets nothing up and need not use every variable. */
+export function draftOf(
+  recording: Recording,
+  { imageFolder, isPart }: { imageFolder: string; isPart?: boolean },
+): Draft {
   const { steps, checks } = recording;
   const { name, vars } = headWithoutPasswords(recording);
-  const { lines, images, secrets } = toYamlSteps(steps, { vars, imageFolder });
-  const all = lines.map((step, at) => {
-    const fragile = steps[at]?.fragile;
-    return { step, reviews: fragile ? [`${fragile}, so a change of layout can mislead it.`] : [] };
-  });
-  // Apps are opened once, however many rows of data the steps run for.
-  const opening = Math.max(
-    steps.findIndex(({ kind }) => kind !== 'open'),
-    0,
-  );
-  return {
-    name,
-    vars,
-    secrets,
-    images,
-    checks,
-    whenever: [],
-    before: all.slice(0, opening),
-    steps: all.slice(opening),
-  };
+  const plan = new Plan(steps, { ...recording, vars });
+  const { items } = plan;
+  dropDetours(plan);
+  explain(plan, { tiesKeys: true });
+  const once = isPart ? 0 : setUpLength(plan, (item) => variablesOf(item).length + item.ahead.length > 0);
+  markCommit(items.slice(once));
+  const wording = new Wording(plan);
+  new Progress(plan, wording).addChecks(checks !== undefined);
+  if (!isPart) doubtUnused(plan, vars, checks?.text);
+  const writer = new LineWriter(steps, imageFolder);
+  const linesOf = (own: Item[]): Line[] =>
+    own
+      .flatMap((item) => [...item.ahead, item, ...item.behind])
+      .map((step) => writer.lineOf(nameWindows(step, wording)));
+  const before = linesOf(items.slice(0, once));
+  const rest = [...plan.opening.map((step) => writer.lineOf(step)), ...linesOf(items.slice(once))];
+  return { name, vars, secrets: [...writer.secrets], images: writer.images, checks, whenever: [], before, steps: rest };
 }

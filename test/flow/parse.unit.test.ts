@@ -9,7 +9,7 @@ import { findFlows } from '../../flow/discover.ts';
 import { parseChecks } from '../../flow/expect-file.ts';
 import { loadFlow } from '../../flow/load.ts';
 import { parseFlow } from '../../flow/parse.ts';
-import { withVariables } from '../../flow/record/yaml-steps.ts';
+import { withVariables } from '../../flow/record/with-variables.ts';
 import { jsonSchema } from '../../flow/schema.ts';
 import { InvalidFlow, problemsOf } from '../../flow/source.ts';
 import { planJobs } from '../../flow/suite.ts';

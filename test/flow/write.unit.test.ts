@@ -5,7 +5,7 @@ import { distil } from '../../flow/record/distil.ts';
 import { toMoves } from '../../flow/record/moves.ts';
 import { Recorder } from '../../flow/record/recorder.ts';
 import { inline } from '../../flow/record/write.ts';
-import { withVariables } from '../../flow/record/yaml-steps.ts';
+import { withVariables } from '../../flow/record/with-variables.ts';
 import { substitute } from '../../flow/variables.ts';
 import type { Action } from '../../protocol/actions.ts';
 import type { ControlFacts } from '../../protocol/context.ts';

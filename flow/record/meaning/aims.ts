@@ -1,0 +1,195 @@
+// Names a step's target by the variable that picked it, and doubts one that goes by its place among records.
+import { quote, tidy } from '../../../base/text.ts';
+import type { RowFacts } from '../../../protocol/shown.ts';
+import { matches, type WrittenTarget } from '../../../protocol/targets.ts';
+import { withVariables } from '../with-variables.ts';
+import type { Given } from './given.ts';
+import {
+  controlOf,
+  doubt,
+  fieldsOf,
+  isTelling,
+  type Item,
+  literally,
+  type Plan,
+  shownBefore,
+  variable,
+  Written,
+} from './plan.ts';
+import type { Sources } from './sources.ts';
+import type { Values } from './values.ts';
+
+type Keyed = RowFacts['byKey'][number];
+export type Aim = { target: Record<string, unknown>; name: string };
+
+const aiming = new Set(['click', 'hover', 'check', 'uncheck', 'fill', 'select']);
+const targetKeys = new Set([
+  'role',
+  'name',
+  'label',
+  'text',
+  'image',
+  'at',
+  'nth',
+  'within',
+  'window',
+  'description',
+  'row',
+  'column',
+]);
+const goesByPlace = ({ nth, at, image }: WrittenTarget): boolean => (nth ?? at ?? image) !== undefined;
+
+export class Aims {
+  readonly #plan: Plan;
+  readonly #given: Given;
+  readonly #sources: Sources;
+  readonly #values: Values;
+
+  constructor(plan: Plan, given: Given, sources: Sources, values: Values) {
+    this.#plan = plan;
+    this.#given = given;
+    this.#sources = sources;
+    this.#values = values;
+  }
+
+  explain(item: Item): void {
+    const control = controlOf(item);
+    if (
+      item.kind === 'drag' &&
+      item.scene?.before.points.some((point) => 'inRow' in point && point.inRow?.inList) &&
+      this.#plan.hasVariables
+    )
+      doubt(item, 'It drags within a list. Check that its ends are right for every row.');
+    if (!aiming.has(item.kind) || !control?.inRow || control.inPopup) return;
+    const old = fieldsOf(item) as WrittenTarget;
+    // Outside a list, whatever has a name of its own is only level with a value by chance.
+    if (
+      !control.inRow.inList &&
+      !goesByPlace(old) &&
+      (!old.within || old.within.role === 'dialog') &&
+      !this.#hasNamesakes(item)
+    )
+      return;
+    const aim = this.inRow(item, control.inRow);
+    if (!aim) return this.#doubtUnkeyed(item, control.inRow);
+    const own = Object.entries(old).filter(([key]) => !targetKeys.has(key));
+    Object.assign(item, {
+      args: { ...aim.target, ...Object.fromEntries(own) },
+      fragile: undefined,
+      aimsBy: [aim.name],
+    });
+  }
+
+  /** As the only row that a search has left has none in view, a button that shows with a variable's value counts too. */
+  #hasNamesakes(item: Item): boolean {
+    const control = controlOf(item);
+    const [first] = this.#plan.items.filter(({ scene }) => scene);
+    return [item, first ?? item].some(
+      (step) =>
+        shownBefore(step).filter(({ text, role }) => role === control?.role && text === control.name).length > 1,
+    );
+  }
+
+  /** The target that names a control by a variable whose value is in its row. */
+  inRow(item: Item, { byKey, row }: RowFacts): Aim | undefined {
+    const later = this.#plan.items.slice(this.#plan.items.indexOf(item));
+    const cellOf = (key: string) => shownBefore(item).find((shown) => shown.row === row && shown.text === key);
+    const isRewritten = (key: string): boolean =>
+      this.#given.holdersOf(key).every((name) => this.#values.isEntered(name, later));
+    // A value that is about to be entered may be in the row by chance, as the old value.
+    const keyed = byKey
+      .filter(({ key }) => this.#given.holdersOf(key).length > 0 && (isTelling(key) || !isRewritten(key)))
+      .sort((a, b) => Number(isRewritten(a.key)) - Number(isRewritten(b.key)) || b.key.length - a.key.length);
+    const [best, ...others] = keyed;
+    if (!best) return this.#byPart(item, byKey) ?? this.#byRead(item, byKey);
+    const nameOf = ({ key }: Keyed): string =>
+      this.#given.choose(this.#given.holdersOf(key), key, item, cellOf(key)?.column);
+    const name = nameOf(best);
+    const within = { row: variable(name), window: best.target.window };
+    // Another record may share any one of its values.
+    const known = shownBefore(item).filter(
+      (shown) => shown.row === row && shown.text !== best.key && aiming.has(item.kind),
+    );
+    for (const { text, column } of known.filter(
+      (shown) =>
+        (others.some(({ key }) => key === shown.text) || isTelling(shown.text)) &&
+        this.#given.holdersOf(shown.text, { exactly: true }).length > 0 &&
+        !isRewritten(shown.text),
+    ))
+      if (!this.#plan.items.some(({ aimsBy }) => aimsBy.includes(name)))
+        item.ahead.push({
+          kind: 'expect',
+          args: { text: variable(nameOf({ key: text, target: {} })), exact: true, ...within, column, anywhere: true },
+        });
+    return { target: { ...best.target, ...within }, name };
+  }
+
+  /** A cell such as `Order 1001`. Unless other rows have the same words around their values, those belong to this record. */
+  #byPart(item: Item, byKey: Keyed[]): Aim | undefined {
+    for (const { key, target } of byKey) {
+      const [name, value] =
+        Object.entries(this.#plan.given).find(
+          ([, each]) => isTelling(each) && matches({ text: each, mode: 'words' }, key),
+        ) ?? [];
+      if (!name || !value) continue;
+      const [start = '', end = ''] = tidy(key).split(tidy(value));
+      const isShared = shownBefore(item).some(
+        ({ text }) =>
+          text !== key && text.length > start.length + end.length && text.startsWith(start) && text.endsWith(end),
+      );
+      if (!isShared && /[\p{L}\d]/u.test(start + end.replace(/^\.\w{2,4}$/, '')))
+        doubt(
+          item,
+          `Its row is ${quote(key)}, which is more than ${name}. Check that the rest is the same for every row.`,
+        );
+      return { target: { ...target, row: new Written(withVariables(key, { [name]: value })) }, name };
+    }
+    return undefined;
+  }
+
+  #byRead(item: Item, byKey: Keyed[]): Aim | undefined {
+    if (!this.#plan.hasVariables || byKey.some(({ key }) => isTelling(key) && this.#plan.isInTask(key)))
+      return undefined;
+    for (const { key, target } of byKey.filter((each) => isTelling(each.key))) {
+      const name = this.#sources.variableFor(key, item, { isKey: true });
+      if (name) return { target: { ...target, row: variable(name) }, name };
+    }
+    return undefined;
+  }
+
+  #doubtUnkeyed(item: Item, { byKey, inList, inSheet, row }: RowFacts): void {
+    const plan = this.#plan;
+    const old = fieldsOf(item) as WrittenTarget;
+    const told = byKey.find(({ key }) => isTelling(key) && /\p{L}/u.test(key) && plan.isInTask(key));
+    if (told && (goesByPlace(old) || (inList && !plan.isInTask(old.name ?? old.text ?? '?')))) {
+      const own = Object.entries(old).filter(([key]) => !targetKeys.has(key));
+      Object.assign(item, {
+        args: { ...told.target, row: new Written(literally(told.key)), ...Object.fromEntries(own) },
+        fragile: undefined,
+      });
+    }
+    if (told || (old.name && !inSheet && /\p{L}/u.test(old.name) && plan.isInTask(old.name))) return;
+    const at = plan.items.indexOf(item);
+    const usedAt = plan.items.findIndex(({ enters, aimsBy }) => enters.length + aimsBy.length > 0);
+    const since = plan.items[usedAt];
+    const texts = shownBefore(item).filter((shown) => shown.row === row);
+    const isResult =
+      since &&
+      usedAt < at &&
+      since.kind !== 'click' &&
+      controlOf(since)?.window === controlOf(item)?.window &&
+      texts.some(({ column }) => column);
+    const next = plan.items[at + 1];
+    const getsValue =
+      [item, next].some(
+        (step) => step && /^(fill|type)$/.test(step.kind) && (step === item || controlOf(step)?.inRow?.inList),
+      ) && plan.hasVariables;
+    const fix = 'Name its row by a variable, with row and column';
+    if (goesByPlace(old) && (inList || (byKey.length > 0 && plan.hasVariables && item.kind === 'click')))
+      doubt(item, `It goes by its place among rows, so it may hit another record. ${fix}.`);
+    else if (inList && getsValue && !(inSheet && plan.isInTask(old.name ?? '?')))
+      doubt(item, `Every row would go into this same cell. ${fix}.`);
+    else if (inList && isResult)
+      doubt(item, `No variable names this row, so every replay looks for the same one. ${fix}.`);
+  }
+}

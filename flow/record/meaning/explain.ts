@@ -1,0 +1,21 @@
+// Goes through the steps in order, since what one step reads or aims by explains those that follow.
+import { Aims } from './aims.ts';
+import { tieToFocus } from './focus.ts';
+import { Given } from './given.ts';
+import type { Plan } from './plan.ts';
+import { Sources } from './sources.ts';
+import { nameTarget } from './targets.ts';
+import { Values } from './values.ts';
+
+export function explain(plan: Plan, { tiesKeys = false } = {}): void {
+  const given = new Given(plan);
+  const sources = new Sources(plan, given);
+  const values = new Values(plan, given, sources);
+  const aims = new Aims(plan, given, sources, values);
+  for (const [at, item] of plan.items.entries()) {
+    aims.explain(item);
+    values.explain(item);
+    if (tiesKeys) tieToFocus(item, plan.items[at - 1], aims);
+    nameTarget(item, { plan, given, values });
+  }
+}

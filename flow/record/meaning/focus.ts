@@ -1,0 +1,23 @@
+// Ties keys to the control that had the focus.
+import type { Aims } from './aims.ts';
+import { fieldsOf, type Item } from './plan.ts';
+
+/** What these are called is their content, which differs from row to row. */
+const namedByContent = /^(cell|row|listitem|treeitem|option|paragraph|text|heading|document|table|link)$/;
+
+export function tieToFocus(item: Item, previous: Item | undefined, aims: Aims): void {
+  if (!/^(key|type)$/.test(item.kind) || !item.scene) return;
+  const { focus, windows, shown = [] } = item.scene.before;
+  const own = typeof item.args === 'string' ? { [item.kind === 'key' ? 'keys' : 'text']: item.args } : fieldsOf(item);
+  // A fill leaves its field, and that stands for the Tab.
+  if (previous?.kind === 'fill' && own.keys === 'Tab') return;
+  const window = windows.find(({ active }) => active)?.title;
+  if (window === undefined) return;
+  const { role, target, fragile, inRow, inPopup } = focus ?? {};
+  const isSeen = shown.some((each) => each.isSeen && each.window === focus?.window);
+  const hasName = target && !fragile && (target.label ?? (!namedByContent.test(role ?? '') && target.name));
+  const keyed = !hasName && inRow?.inList && !inPopup && !inRow.inSheet ? aims.inRow(item, inRow) : undefined;
+  if (keyed) item.aimsBy.push(keyed.name);
+  const byKind = role && !isSeen ? { role, column: role === 'cell' ? inRow?.column : undefined } : {};
+  item.args = { ...own, in: hasName ? target : (keyed?.target ?? { ...byKind, window }) };
+}

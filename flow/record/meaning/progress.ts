@@ -1,0 +1,156 @@
+// Adds the checks by which a flow sees that the app has gone along: dialogs, the record that shows, and messages.
+import { tidy } from '../../../base/text.ts';
+import type { ShownText } from '../../../protocol/shown.ts';
+import { withoutEnding } from '../../../protocol/targets.ts';
+import { closedBy, openedBy } from './commits.ts';
+import { controlOf, type Item, type Plan, review, shownAfter, shownAnew, variable } from './plan.ts';
+import type { Wording } from './wording.ts';
+
+type Check = Record<string, unknown>;
+
+const confirms =
+  /\b(saved|added|booked|created|stored|updated|submitted|sent|posted|recorded|deleted|removed|approved|registered|imported|exported|completed?|done|success\w*|thank you|gespeichert|erfolgreich|enregistré\w*|guardad[oa]|salvat[oa]|opgeslagen)(?!\p{L})/iu;
+const maxMessage = 300;
+
+const isWords = ({ role, text, editable, inList, inPopup }: ShownText): boolean =>
+  /^(text|status|alert|paragraph|heading)$/.test(role) && !editable && !inList && !inPopup && text.length <= maxMessage;
+
+function windowOf(item: Item, { window }: ShownText): string | undefined {
+  const windows = item.scene?.after.windows ?? [];
+  const own = windows.find(({ id }) => id === window);
+  return windows.length > 1 ? own?.title : undefined;
+}
+
+function dialogsClosed(item: Item): Check[] {
+  const open = item.scene?.after.windows.filter(({ isDialog }) => isDialog) ?? [];
+  return closedBy(item)
+    .filter(({ isDialog, title }) => isDialog && !open.some((other) => other.title === title))
+    .map(({ title }) => ({ role: 'dialog', ...(title ? { name: title, visible: false } : { count: open.length }) }));
+}
+
+export class Progress {
+  readonly #plan: Plan;
+  readonly #wording: Wording;
+
+  constructor(plan: Plan, wording: Wording) {
+    this.#plan = plan;
+    this.#wording = wording;
+  }
+
+  addChecks(hasOwnChecks: boolean): void {
+    const { items } = this.#plan;
+    const commit = items.findIndex(({ commits }) => commits);
+    let isConfirmed = hasOwnChecks;
+    for (const [at, item] of items.entries()) {
+      if (!item.scene || /^(open|hover|scroll|activate)$/.test(item.kind)) continue;
+      const mayConfirm = commit !== -1 && at >= commit;
+      const said = this.#messageBox(item) ?? this.#record(item) ?? (mayConfirm ? this.#confirmation(item) : undefined);
+      const checks = [...dialogsClosed(item), ...(said ? [said] : [])];
+      if (mayConfirm && checks.length > 0) isConfirmed = true;
+      item.behind.push(...checks.map((args) => ({ kind: 'expect', args })));
+    }
+    this.#nameIdleDialogs();
+    const committing = items[commit];
+    if (!committing || isConfirmed) return;
+    for (const item of items.slice(commit).reverse()) {
+      const args = this.#newRow(item);
+      if (args) return void item.behind.push({ kind: 'expect', args });
+    }
+    review(committing, 'Nothing on the screen confirmed this step. Add an expect step for what the app has stored.');
+  }
+
+  #usedBy(item: Item): string[] {
+    const { items } = this.#plan;
+    const upTo = items.slice(0, items.indexOf(item) + 1);
+    return [...upTo.flatMap(({ aimsBy }) => aimsBy), ...upTo.flatMap(({ enters }) => enters)];
+  }
+
+  #saying(item: Item, shown: ShownText): Check | undefined {
+    const [line = ''] = shown.text.split('\n');
+    const check = this.#wording.checkOf(line, this.#wording.nameIn(line, this.#usedBy(item)));
+    return check && { ...check, window: windowOf(item, shown) };
+  }
+
+  /** An error may come in a box with the same title and the same buttons. */
+  #messageBox(item: Item): Check | undefined {
+    const box = openedBy(item).find(({ isDialog }) => isDialog);
+    const own = shownAfter(item).filter(({ window }) => window === box?.id);
+    const words = own.filter(isWords).filter(({ text }) => text !== box?.title && !text.endsWith(':'));
+    const hasField =
+      item.scene?.after.focus?.editable === true || own.some(({ editable, inList }) => editable ?? inList);
+    return words[0] && words.length <= 3 && !hasField ? this.#saying(item, words[0]) : undefined;
+  }
+
+  /** What the app shows of a variable's value, outside the fields that it was typed into and the list that it was picked from. */
+  #record(item: Item): Check | undefined {
+    if (item.kind === 'fill') return undefined;
+    const { items, given } = this.#plan;
+    const typedIn = new Set(
+      items
+        .slice(0, items.indexOf(item) + 1)
+        .flatMap((each) => (/^(fill|type|select)$/.test(each.kind) ? [controlOf(each)?.ref] : [])),
+    );
+    const fresh = shownAnew(item);
+    const ownRow = controlOf(item)?.inRow?.row;
+    // The record may have been showing already, and the next one will not be.
+    const candidates = [
+      ...fresh,
+      ...(item.aimsBy.length > 0 ? shownAfter(item).filter(({ row }) => row !== ownRow) : []),
+    ];
+    for (const shown of candidates.filter(({ ref, inList, inPopup }) => !typedIn.has(ref) && !inList && !inPopup)) {
+      const isNew = fresh.includes(shown);
+      const name = this.#wording.nameIn(shown.text, isNew ? this.#usedBy(item) : item.aimsBy);
+      if (!name) continue;
+      const window = windowOf(item, shown);
+      const isWhole = tidy(shown.text) === tidy(given[name] ?? '');
+      if (isWhole && shown.label && item.aimsBy.includes(name))
+        return { label: withoutEnding(shown.label), value: variable(name), window };
+      if (!isWords(shown)) continue;
+      const hasCaption = isWhole && shown.left?.endsWith(':');
+      if (hasCaption) return { text: variable(name), exact: true, rightOf: withoutEnding(shown.left ?? ''), window };
+      if (isWhole && shown.role === 'heading') return { role: 'heading', name: variable(name), window };
+      if (isNew || !isWhole) return this.#saying(item, shown);
+    }
+    return undefined;
+  }
+
+  #confirmation(item: Item): Check | undefined {
+    const shown = shownAnew(item).find((each) => isWords(each) && confirms.test(each.text) && !each.text.endsWith(':'));
+    return shown && this.#saying(item, shown);
+  }
+
+  #newRow(item: Item): Check | undefined {
+    const { given } = this.#plan;
+    const cells = shownAnew(item).filter(
+      ({ inList, inPopup, editable, role }) => inList && !inPopup && (!editable || role === 'cell'),
+    );
+    for (const name of this.#usedBy(item).filter(
+      (each) => !this.#plan.items.some(({ aimsBy }) => aimsBy.includes(each)),
+    )) {
+      const cell = cells.find(
+        ({ text }) => tidy(text) === tidy(given[name] ?? '') && this.#wording.nameIn(text, [name]),
+      );
+      // What was typed into the cell itself is no answer.
+      if (cell && !/^(fill|type)$/.test(item.kind) && !controlOf(item)?.inRow?.inList)
+        return { text: variable(name), exact: true, column: cell.column, window: windowOf(item, cell), anywhere: true };
+    }
+    return undefined;
+  }
+
+  /** A dialog stops a replay unless a step names it, and at the end unless one of the last checks does. */
+  #nameIdleDialogs(): void {
+    const steps = this.#plan.items.filter(({ scene }) => scene);
+    const last = steps.at(-1);
+    for (const item of steps)
+      for (const { id, title } of openedBy(item).filter(({ isDialog }) => isDialog)) {
+        const staysOpen = last?.scene?.after.windows.some((window) => window.id === id);
+        const isWorked = steps.some(
+          (step) =>
+            step.kind !== 'open' &&
+            (controlOf(step)?.window ?? step.scene?.before.windows.find(({ active }) => active)?.id) === id,
+        );
+        const holder = staysOpen ? this.#plan.items.at(-1) : isWorked ? undefined : item;
+        holder?.behind.push({ kind: 'expect', args: title ? { window: title } : { role: 'dialog' } });
+      }
+  }
+}

@@ -1,0 +1,25 @@
+// Tells the steps that are done once, however many rows there are, from those that each row needs.
+import { closedBy, openedBy } from './commits.ts';
+import type { Item, Plan } from './plan.ts';
+
+/** How many steps at the start open the apps, sign in, clear away what greeted the user, or open the window to work in. */
+export function setUpLength({ items }: Plan, usesVariable: (item: Item) => boolean): number {
+  const end = items.findIndex(usesVariable);
+  const head = items.slice(0, end === -1 ? -1 : end);
+  const opening = head.findIndex(({ kind }) => kind !== 'open');
+  if (end === -1 || opening === -1) return opening === -1 ? head.length : opening;
+  const steps = items.filter(({ scene, kind }) => scene && kind !== 'open');
+  const [atFirst = [], atLast = []] = [steps[0]?.scene?.before.windows, steps.at(-1)?.scene?.after.windows];
+  const endsSetUp = (item: Item, at: number): boolean => {
+    const signsIn = head[at - 1]?.secret !== undefined && !item.secret && /^(click|key)$/.test(item.kind);
+    const clearsGreeting = closedBy(item).some(
+      ({ id, isDialog }) => isDialog && atFirst.some((window) => window.id === id),
+    );
+    // A window that goes straight on to the values may hold just one record, which the next row would overwrite.
+    const leadsOn = head.slice(at + 1).some((next) => openedBy(next).length > 0);
+    const opensDesk =
+      leadsOn && openedBy(item).some(({ id, isDialog }) => !isDialog && atLast.some((window) => window.id === id));
+    return signsIn || clearsGreeting || opensDesk;
+  };
+  return Math.max(opening, head.findLastIndex(endsSetUp) + 1);
+}

@@ -1,0 +1,223 @@
+// Finds where the screen showed a text before it was typed, and adds the steps that read it from there.
+import { escapeRegExp, quote, tidy } from '../../../base/text.ts';
+import type { ShownText } from '../../../protocol/shown.ts';
+import { matches, withoutEnding } from '../../../protocol/targets.ts';
+import { type Form, formOf } from './forms.ts';
+import { type Given, isNamedAlike } from './given.ts';
+import {
+  controlOf,
+  doubt,
+  inExpression,
+  isTelling,
+  type Item,
+  type Noted,
+  type Plan,
+  review,
+  shownBefore,
+  variable,
+  wordsIn,
+} from './plan.ts';
+
+/** `cut` is a regular expression whose group is the value, if the text holds more. `inLine` is a caption on the same line. */
+type Piece = { value: string; cut?: string; inLine?: string; lead?: string };
+/** `key` is the cell by which a variable names its row. */
+type Sighting = Piece & { shown: ShownText; at: number; form?: Form; key?: ShownText };
+type Source = Sighting & { caption: string; target: Record<string, unknown>; count?: number };
+
+const maxSources = 3;
+const showsData =
+  /^(text|textbox|cell|link|heading|paragraph|status|spinbutton|combobox|listitem|treeitem|document|log)$/;
+/** A date, an amount or a code. */
+export const figures = /[-−]?[\p{Sc}\p{L}\d]*(?:[-/.][\p{L}\d]+)*?\d[\p{L}\d]*(?:[-/.,:'’][\p{L}\d]+)*/gu;
+const isCaption = (text?: string): text is string => text !== undefined && /\p{L}{2}/u.test(text) && text.length < 60;
+
+/** The parts of a text that may be a value, each with the way to get at it. */
+function* piecesOf(text: string, wanted: string): Generator<Piece> {
+  yield { value: text };
+  for (const line of text.split('\n')) {
+    const [, inLine, rest] = /^\s*([^:]*\p{L}[^:]*):\s+(\S.*?)\s*$/u.exec(line) ?? [];
+    if (inLine && rest)
+      yield { value: rest, inLine, lead: inLine, cut: `^\\s*${escapeRegExp(inLine)}:[ \\t]*(.*?)\\s*$` };
+    const found = /\d/.test(wanted) ? line.matchAll(figures) : [];
+    for (const { 0: value, index } of found) {
+      const [lead] = /(\p{L}+ ){0,2}\p{L}+[^\p{L}\d]*$/u.exec(line.slice(0, index)) ?? [];
+      if (lead) yield { value, lead: tidy(lead), cut: `${escapeRegExp(lead.trim())}\\s*(\\S*\\w)` };
+    }
+  }
+}
+
+export class Sources {
+  readonly #plan: Plan;
+  readonly #given: Given;
+  /** The variable for each text that has been read. */
+  readonly #read = new Map<string, string>();
+
+  constructor(plan: Plan, given: Given) {
+    this.#plan = plan;
+    this.#given = given;
+  }
+
+  /** The whole texts before a step that have a lasting place. */
+  valuesBefore(item: Item): string[] {
+    const texts = new Set(this.#candidates(item).flatMap(({ shown }) => (shown.text.includes('\n') ? [] : shown.text)));
+    return [...texts].filter(isTelling).sort((a, b) => b.length - a.length);
+  }
+
+  /** The variable that holds this text by the time of `item`. With `isKey`, it counts only if it belongs to the row's record. */
+  variableFor(text: string, item: Item, { isKey = false } = {}): string | undefined {
+    const known = this.#read.get(text);
+    if (known) return known;
+    const firstUse = this.#plan.items.findIndex(({ enters, aimsBy }) => enters.length + aimsBy.length > 0);
+    const isOwn = ({ key, at, shown }: Sighting): boolean =>
+      shown.row !== controlOf(item)?.inRow?.row && (key !== undefined || (firstUse !== -1 && at > firstUse));
+    const sightings = this.#sightings(text, item).filter((each) => !isKey || isOwn(each));
+    const byCaption = new Map(
+      sightings
+        .flatMap((each) => this.#placed(each) ?? [])
+        .reverse()
+        .map((source) => [wordsIn(source.caption).join(), source]),
+    );
+    const all = [...byCaption.values()].sort((a, b) => Number(b.key !== undefined) - Number(a.key !== undefined));
+    const meant = all.filter(({ caption }) => this.#plan.isInTask(caption));
+    const alike = all.filter(({ caption }) => isNamedAlike(controlOf(item)?.target.label, caption));
+    const [first, ...others] = [meant, alike, all].find(({ length }) => length > 0) ?? [];
+    if (!first) return undefined;
+    const name = this.#addRead(first);
+    this.#read.set(text, name);
+    review(item, `${quote(text)} was on the screen, so it is read as ${name}.`);
+    if (!isTelling(text) && meant.length === 0)
+      doubt(item, `${quote(text)} is so short that ${name} may have held it by chance.`);
+    if (others.length >= maxSources)
+      doubt(item, `${others.length + 1} places showed ${quote(text)}. Check that ${name} is read from the right one.`);
+    // Which of them was meant is not known, so the flow goes on only while that makes no difference.
+    else
+      for (const other of others) {
+        const expr = [name, this.#addRead(other)].map(inExpression).join(' = ');
+        item.ahead.push({
+          kind: 'expect',
+          args: { expr },
+          reviews: [`${quote(first.caption)} and ${quote(other.caption)} showed the same. Keep the one that is meant.`],
+        });
+      }
+    return name;
+  }
+
+  wasShown(text: string, item: Item): boolean {
+    return this.#sightings(text, item).length > 0;
+  }
+
+  /** The latest first. What the recording has typed itself is no source. */
+  #candidates(item: Item): { shown: ShownText; at: number }[] {
+    const { items, addsSteps } = this.#plan;
+    const earlier = addsSteps ? items.slice(0, items.indexOf(item) + 1) : [];
+    const seen = new Set<string>();
+    return earlier
+      .flatMap((step, at) => {
+        const typedIn = earlier.flatMap((other, when) =>
+          (when < at || other === item) && /^(fill|type|select)$/.test(other.kind) ? [controlOf(other)?.ref] : [],
+        );
+        return shownBefore(step)
+          .filter(({ role, ref, inPopup }) => showsData.test(role) && !inPopup && !typedIn.includes(ref))
+          .map((shown) => ({ shown, at }));
+      })
+      .reverse()
+      .filter(({ shown: { ref, text } }) => !seen.has(`${ref} ${text}`) && seen.add(`${ref} ${text}`));
+  }
+
+  #sightings(text: string, item: Item): Sighting[] {
+    return this.#candidates(item).flatMap(({ shown, at }) => {
+      for (const piece of piecesOf(shown.text, text)) {
+        const isSame = tidy(piece.value) === tidy(text);
+        const form = isSame || !/\d/.test(text) ? undefined : formOf(piece.value, text);
+        if (isSame || form) return [{ ...piece, shown, at, form, key: this.#keyOf(shown, at) }];
+      }
+      return [];
+    });
+  }
+
+  #shownAt(at: number): ShownText[] {
+    const item = this.#plan.items[at];
+    return item ? shownBefore(item) : [];
+  }
+
+  #keyOf(shown: ShownText, at: number): ShownText | undefined {
+    const around = this.#shownAt(at).filter(({ window }) => window === shown.window);
+    const isKey = (other: ShownText): boolean =>
+      other !== shown &&
+      other.row === shown.row &&
+      !other.editable &&
+      this.#given.holdersOf(other.text, { exactly: true }).length > 0 &&
+      !around.some(
+        ({ text, row, inList, editable }) =>
+          text === other.text && row !== other.row && inList === other.inList && !editable,
+      );
+    return around.filter(isKey).sort((a, b) => b.text.length - a.text.length)[0];
+  }
+
+  /** With a target that will hold for another record, if there is one. */
+  #placed(sighting: Sighting): Source | undefined {
+    const { shown, at, key, inLine, lead } = sighting;
+    const { role, label, column, left, above, inList, editable } = shown;
+    const windows = this.#plan.items[at]?.scene?.before.windows ?? [];
+    const window = windows.length > 1 ? windows.find(({ id }) => id === shown.window)?.title : undefined;
+    const around = this.#shownAt(at).filter((other) => other.window === shown.window);
+    const isOnce = (test: (other: ShownText) => boolean): boolean => around.filter(test).length === 1;
+    const by = (caption: string, target: object, more: Partial<Source> = {}): Source => ({
+      ...sighting,
+      caption: lead ?? caption,
+      target: { ...target, window },
+      ...more,
+    });
+    const names = (caption?: string): caption is string =>
+      isCaption(caption) && isOnce(({ text }) => tidy(text) === caption);
+    const cells = around.filter((other) => other.row === shown.row);
+    if (key && !left?.endsWith(':') && !label) {
+      const row = key.text;
+      const alike = cells.filter((other) => other.role === role);
+      return column
+        ? by(column, { row, column })
+        : by('value', { role, row, nth: alike.indexOf(shown) }, { count: alike.length });
+    }
+    if (column || (inList && cells.length > 2)) return undefined;
+    const unkeyed = { key: undefined };
+    if (label && isOnce((other) => other.label === label)) return by(label, { label: withoutEnding(label) }, unkeyed);
+    if (inLine && !editable) return by(inLine, { rightOf: inLine }, { ...unkeyed, cut: undefined });
+    const words = lead?.replace(/[^\p{L}]+$/u, '');
+    if (words && !editable && isOnce(({ text }) => matches({ text: words, mode: 'words' }, text)))
+      return by(words, { text: words }, unkeyed);
+    if (editable && isOnce((other) => other.role === role)) return by('text', { role }, unkeyed);
+    if (names(left)) return by(left, { rightOf: withoutEnding(left) }, unkeyed);
+    return names(above) && !inList ? by(above, { below: withoutEnding(above) }, unkeyed) : undefined;
+  }
+
+  /** A read waits for an answer to the input before it, so it goes ahead of those that cannot have changed its value. */
+  #placeOfRead({ shown, at, key }: Source, keyName?: string): Item | undefined {
+    const { items } = this.#plan;
+    const isBeside = (earlier: Item): boolean =>
+      shownBefore(earlier).some(({ ref, text }) => ref === shown.ref && text === shown.text) &&
+      (key
+        ? earlier.aimsBy.includes(keyName ?? '') || (earlier.kind === 'fill' && !earlier.enters.includes(keyName ?? ''))
+        : earlier.kind === 'fill' && controlOf(earlier)?.window !== shown.window);
+    return items[items.slice(0, at).findLastIndex((earlier) => !isBeside(earlier)) + 1];
+  }
+
+  #addRead(source: Source): string {
+    const { caption, key, cut, form, count } = source;
+    const step: Noted = { kind: 'read', args: {} };
+    const keyName = key && this.#given.choose(this.#given.holdersOf(key.text), key.text, step, key.column);
+    const changes = [cut && ((name: string) => `$match(${name}, /${cut}/m).groups[0]`), form?.expr].filter(
+      (each) => typeof each === 'function',
+    );
+    const read = this.#plan.declare(changes.length > 0 ? `${caption} shown` : caption, keyName ? [keyName] : []);
+    const target = { ...source.target, ...(keyName && { row: variable(keyName) }) };
+    const ahead = this.#placeOfRead(source, keyName)?.ahead;
+    // An empty text is not in the tree, so the others would each move up by one.
+    if (count) ahead?.push({ kind: 'expect', args: { ...target, nth: undefined, count, anywhere: true } });
+    ahead?.push(Object.assign(step, { args: { ...target, as: read } }));
+    if (changes.length === 0) return read;
+    const name = this.#plan.declare(caption, [read]);
+    const expr = changes.reduce((inner, change) => change(inner), inExpression(read));
+    ahead?.push({ kind: 'set', args: { [name]: { expr } }, doubts: form?.doubt ? [`${form.doubt}.`] : [] });
+    return name;
+  }
+}

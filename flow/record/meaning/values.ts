@@ -1,0 +1,192 @@
+// Says where each typed or chosen value came from: a variable, the screen, the task, or nobody knows.
+import { parseTemplate, type Piece } from '../../../base/template.ts';
+import { quote, tidy } from '../../../base/text.ts';
+import { isTicked } from '../../fields.ts';
+import { faultOf } from '../../../base/errors.ts';
+import { withVariables } from '../with-variables.ts';
+import { type Given, isNamedAlike } from './given.ts';
+import {
+  controlOf,
+  doubt,
+  fieldsOf,
+  isTelling,
+  type Item,
+  literally,
+  type Plan,
+  review,
+  variable,
+  wordsIn,
+  Written,
+} from './plan.ts';
+import { figures, type Sources } from './sources.ts';
+
+const valueKeys: Record<string, string | undefined> = { fill: 'value', select: 'option', type: 'text' };
+
+/** The text that a step enters, unless that is a secret. */
+export function enteredBy(item: Item): string | undefined {
+  const key = valueKeys[item.kind];
+  const value = key && !item.secret ? (typeof item.args === 'string' ? item.args : fieldsOf(item)[key]) : undefined;
+  return typeof value === 'string' ? value : undefined;
+}
+
+function captionOf(item: Item): string | undefined {
+  const control = controlOf(item);
+  return (
+    (fieldsOf(item).label as string | undefined) ??
+    control?.inRow?.column ??
+    control?.target.label ??
+    control?.target.name
+  );
+}
+
+/** Changes each text among the pieces into pieces of its own. */
+const inTexts = (pieces: Piece[], change: (text: string) => Piece[]): Piece[] =>
+  pieces.flatMap((piece) => (typeof piece === 'string' ? change(piece) : piece));
+
+export class Values {
+  readonly #plan: Plan;
+  readonly #given: Given;
+  readonly #sources: Sources;
+  /** For each step, what it entered, as it was recorded. */
+  readonly #entered: Map<Item, string>;
+
+  constructor(plan: Plan, given: Given, sources: Sources) {
+    this.#plan = plan;
+    this.#given = given;
+    this.#sources = sources;
+    this.#entered = new Map(plan.items.map((item) => [item, enteredBy(item) ?? '']));
+  }
+
+  /** Whether any step types or picks this variable's value. */
+  isEntered(name: string, steps = this.#plan.items): boolean {
+    return steps.some((item) =>
+      this.#entered
+        .get(item)
+        ?.split(/[\t\n]/)
+        .some((text) => this.#given.holdersOf(text).includes(name)),
+    );
+  }
+
+  explain(item: Item): void {
+    if (/^(un)?check$/.test(item.kind)) return this.#explainTick(item);
+    const text = enteredBy(item);
+    if (!text) return;
+    const pieces =
+      this.#whole(text, item, { mayRead: text.trim().includes('\n') }) ??
+      text
+        .split(/(\s*[\t\n]\s*|^\s+|\s+$)/)
+        .flatMap((part) => (part.trim() ? (this.#whole(part, item) ?? this.#inParts(part, item)) : part));
+    item.enters = pieces.flatMap((piece) => (typeof piece === 'string' ? [] : piece.name));
+    const value = new Written(
+      pieces.map((piece) => (typeof piece === 'string' ? literally(piece) : variable(piece.name).template)).join(''),
+    );
+    item.args = { ...fieldsOf(item), [valueKeys[item.kind] ?? '']: value };
+  }
+
+  /** A variable such as `urgent: yes` decides about the box of its name. */
+  #explainTick(item: Item): void {
+    const { name: caption, role } = controlOf(item) ?? {};
+    const fits = ([name, value]: [string, string]): boolean =>
+      isNamedAlike(caption, name) &&
+      faultOf(() => isTicked(value)).length === 0 &&
+      isTicked(value) === (item.kind === 'check');
+    const [name] = (role !== 'radio' && Object.entries(this.#plan.given).find(fits)) || [];
+    if (name)
+      Object.assign(item, { kind: 'check', args: { ...fieldsOf(item), checked: variable(name) }, enters: [name] });
+  }
+
+  /** A short value may also be typed for another reason. Then the field with the variable's name is the one that gets it. */
+  #holdersFor(text: string, item: Item): string[] {
+    const holders = this.#given.holdersOf(text);
+    if (isTelling(text)) return holders;
+    const rivals = this.#plan.items.filter(
+      (other) =>
+        other !== item && this.#entered.get(other)?.trim() === text && controlOf(other)?.ref !== controlOf(item)?.ref,
+    );
+    const free = holders.filter(
+      (name) => isNamedAlike(captionOf(item), name) || !rivals.some((other) => isNamedAlike(captionOf(other), name)),
+    );
+    if (rivals.length > 0 && free.length === 1 && !isNamedAlike(captionOf(item), free[0] ?? ''))
+      doubt(item, `${quote(text)} was typed in several places. Check that this one is ${free[0]}.`);
+    return free;
+  }
+
+  #whole(text: string, item: Item, { mayRead = true } = {}): Piece[] | undefined {
+    if (text !== text.trim()) return undefined;
+    const holders = this.#holdersFor(text, item);
+    if (holders.length > 0) return [{ name: this.#given.choose(holders, text, item, captionOf(item)) }];
+    if (!mayRead) return undefined;
+    if (this.#plan.isInTask(text)) return [text];
+    // A box shows the option that it had, and any list of options may show elsewhere too.
+    const name =
+      this.#sources.variableFor(text, item, { isKey: item.kind === 'select' }) ?? this.#searchedFor(text, item);
+    return name ? [{ name }] : undefined;
+  }
+
+  /** The start of a name, typed in order to click on it then, stands for that name. */
+  #searchedFor(text: string, item: Item): string | undefined {
+    const { items, given } = this.#plan;
+    const clicked = items
+      .slice(items.indexOf(item) + 1)
+      .slice(0, 3)
+      .flatMap((next) => (next.kind === 'click' ? (controlOf(next)?.inRow?.byKey ?? []) : []));
+    const [name] =
+      Object.entries(given).find(
+        ([, value]) =>
+          value.toLowerCase().startsWith(text.toLowerCase()) && clicked.some(({ key }) => tidy(key) === tidy(value)),
+      ) ?? [];
+    if (name) review(item, `Only ${quote(text)} was typed. The flow types all of ${name}.`);
+    return name;
+  }
+
+  #inParts(text: string, item: Item): Piece[] {
+    const plan = this.#plan;
+    const named = (found: string): Piece[] => this.#whole(found, item) ?? [found];
+    const apart = (rest: string, values: string[]): Piece[] => {
+      const numbered = Object.fromEntries(values.map((value, at) => [at, value]));
+      return parseTemplate(withVariables(rest, numbered)).flatMap((piece) =>
+        typeof piece === 'string' ? piece : named(values[Number(piece.name)] ?? ''),
+      );
+    };
+    const pieces = [
+      (rest: string) =>
+        apart(
+          rest,
+          Object.values(plan.given).map((value) => value.trim()),
+        ),
+      (rest: string) =>
+        apart(
+          rest,
+          this.#sources.valuesBefore(item).filter((value) => rest.includes(value) && !plan.isInTask(value)),
+        ),
+      (rest: string) => apart(rest, rest.match(figures) ?? []),
+    ].reduce<Piece[]>(inTexts, [text]);
+    const unknown = pieces.filter((piece) => typeof piece === 'string').filter((piece) => !plan.isInTask(piece));
+    if (unknown.length > 0)
+      this.#flag(
+        item,
+        unknown.map(tidy),
+        pieces.some((piece) => typeof piece !== 'string'),
+      );
+    return pieces;
+  }
+
+  /** Words around a variable are most likely a fixed wording, and an option is most likely a setting. */
+  #flag(item: Item, unknown: string[], hasVariable: boolean): void {
+    const plan = this.#plan;
+    const words = unknown.flatMap(wordsIn).filter((word) => !plan.isInTask(word));
+    const [holder] =
+      Object.entries(plan.given).find(([, value]) =>
+        wordsIn(value).some((word) => isTelling(word) && words.includes(word)),
+      ) ?? [];
+    const wasShown = item.kind !== 'select' && unknown.some((text) => this.#sources.wasShown(text, item));
+    const origin = holder
+      ? `It has a part of ${holder} in it`
+      : wasShown
+        ? 'It was on the screen, but in no place that a step could name'
+        : 'Where it came from is not known';
+    const isWording = (hasVariable || item.kind === 'select') && !words.some((word) => /\d/.test(word));
+    const isHarmless = !plan.hasVariables || (!holder && !wasShown && (plan.isTaught || isWording));
+    (isHarmless ? review : doubt)(item, `Every replay enters ${quote(unknown.join(' … '))}. ${origin}.`);
+  }
+}
