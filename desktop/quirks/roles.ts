@@ -54,7 +54,8 @@ export function statesOf(raw: RawNode, kind: string, parent: RawNode, toolkit: s
     selectable: on(state.selectable),
     expanded: on(state.expanded),
     expandable: on(state.expandable) ?? on(state.expanded),
-    focused: on(state.focused),
+    // Qt says that the tab in front has the focus, wherever that is.
+    focused: isFrontTab && !checked && !has(parent, state.focused) ? undefined : on(state.focused),
     // Qt Quick 6.4 leaves the text within a number field out of the tree, and that has the focus.
     // So does GTK 4.8 in libadwaita's row with a field, where only the row's title is left.
     hidesFocus:

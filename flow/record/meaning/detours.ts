@@ -74,7 +74,7 @@ const refused: Rule = ([first, second, ...later]) =>
 const chosenAgain: Rule = ([first, second]) => {
   const [one, other] = [controlOf(first), second && controlOf(second)];
   const isPlain = (item?: Item): boolean =>
-    item !== undefined && !['hold', 'count', 'button'].some((key) => fieldsOf(item)[key]);
+    item?.kind === 'click' && !['hold', 'count', 'button'].some((key) => fieldsOf(item)[key]);
   if (!one || !other || !isPlain(first) || !isPlain(second) || roleOf(first) !== roleOf(second)) return false;
   const wasThere = shownBefore(first).some(({ ref }) => ref === other.ref);
   const stays = shownBefore(first).every(

@@ -97,7 +97,9 @@ export class Plan {
 
   /** Whether the task says it, in words that are the same for every row. */
   isInTask(text: string): boolean {
-    return wordsIn(text.replaceAll(/~\/(files\/)?|\.\p{L}{2,4}$/gu, ' ')).every((word) => this.#task.has(word));
+    return wordsIn(text.replaceAll(/~\/(files\/)?|\.\p{L}{2,4}$/gu, ' ')).every((word) =>
+      [word, word.replace(/(?<=\p{L}{3})s$/u, ''), `${word}s`].some((each) => this.#task.has(each)),
+    );
   }
 
   /** A name for a new variable, which is made of `sources`. */

@@ -3,6 +3,7 @@ import { tidy } from '../../../base/text.ts';
 import type { ShownText } from '../../../protocol/shown.ts';
 import { withoutEnding } from '../../../protocol/targets.ts';
 import { closedBy, openedBy } from './commits.ts';
+import { isFigure } from './forms.ts';
 import { controlOf, type Item, type Plan, review, shownAfter, shownAnew, variable } from './plan.ts';
 import type { Wording } from './wording.ts';
 
@@ -53,7 +54,7 @@ export class Progress {
     const committing = items[commit];
     if (!committing || isConfirmed) return;
     for (const item of items.slice(commit).reverse()) {
-      const args = this.#newRow(item);
+      const args = this.#inList(item);
       if (args) return void item.behind.push({ kind: 'expect', args });
     }
     review(committing, 'Nothing on the screen confirmed this step. Add an expect step for what the app has stored.');
@@ -119,20 +120,27 @@ export class Progress {
     return shown && this.#saying(item, shown);
   }
 
-  #newRow(item: Item): Check | undefined {
-    const { given } = this.#plan;
+  /** A list that shows an entered value anew: in the row that a variable names, or in a row of its own. */
+  #inList(item: Item): Check | undefined {
+    const { given, items } = this.#plan;
+    // What was typed into the cell itself is no answer.
+    if (/^(fill|type)$/.test(item.kind) || controlOf(item)?.inRow?.inList) return undefined;
     const cells = shownAnew(item).filter(
       ({ inList, inPopup, editable, role }) => inList && !inPopup && (!editable || role === 'cell'),
     );
-    for (const name of this.#usedBy(item).filter(
-      (each) => !this.#plan.items.some(({ aimsBy }) => aimsBy.includes(each)),
-    )) {
-      const cell = cells.find(
-        ({ text }) => tidy(text) === tidy(given[name] ?? '') && this.#wording.nameIn(text, [name]),
-      );
-      // What was typed into the cell itself is no answer.
-      if (cell && !/^(fill|type)$/.test(item.kind) && !controlOf(item)?.inRow?.inList)
-        return { text: variable(name), exact: true, column: cell.column, window: windowOf(item, cell), anywhere: true };
+    const holds = ({ text }: ShownText, name: string): boolean =>
+      tidy(text) === tidy(given[name] ?? '') && this.#wording.nameIn(text, [name]) !== undefined;
+    const keys = items.flatMap(({ aimsBy }) => aimsBy);
+    const entered = items.flatMap(({ enters }) => enters).filter((name) => !keys.includes(name));
+    for (const [at, name] of entered.entries()) {
+      const cell = cells.find((each) => holds(each, name));
+      if (!cell) continue;
+      const where = { column: cell.column, window: windowOf(item, cell), anywhere: true };
+      const key = keys.find((each) => shownAfter(item).some((other) => other.row === cell.row && holds(other, each)));
+      if (key && cell.column) return { row: variable(key), ...where, value: variable(name) };
+      // A later value may be empty in other rows.
+      if (entered.slice(0, at).every((each) => !given[each] || isFigure(given[each])))
+        return { text: variable(name), exact: true, ...where };
     }
     return undefined;
   }
