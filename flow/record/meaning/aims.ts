@@ -168,7 +168,8 @@ export class Aims {
         fragile: undefined,
       });
     }
-    if (told || (old.name && !inSheet && /\p{L}/u.test(old.name) && plan.isInTask(old.name))) return;
+    if (told || (old.name && !inSheet && !goesByPlace(old) && /\p{L}/u.test(old.name) && plan.isInTask(old.name)))
+      return;
     const at = plan.items.indexOf(item);
     const usedAt = plan.items.findIndex(({ enters, aimsBy }) => enters.length + aimsBy.length > 0);
     const since = plan.items[usedAt];

@@ -44,6 +44,7 @@ const cancelled: Rule = (steps) => {
   // An app may store first, and then say so or offer something in a box that is closed in the same way.
   const isMessage =
     openedBy(first).length > 0 &&
+    !first.scene?.after.focus?.editable &&
     !shownAnew(first).some(
       ({ editable, inList, role }) => editable ?? inList ?? /^(tab|checkbox|radio|combobox)$/.test(role),
     );
