@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { packagePath } from '../../../base/package.ts';
 import { type FlowResult, resultsSchema } from '../../../flow/results.ts';
+import type { Stage } from './stage.ts';
 import type { DataRow, Values } from './task.ts';
 
 /** `stop` is why it did not pass. */
@@ -12,8 +13,19 @@ export type Claim = { row: DataRow; stop?: string };
 /** `isRefused`: the command would not begin, and no other rows would change that. */
 export type Entered = { claims: Claim[]; isRefused: boolean };
 
-async function test(flow: string, cwd: string, args: string[]): Promise<{ result?: FlowResult; stop?: string }> {
-  const command = [packagePath('cli/main.ts'), 'test', flow, '--port', '0', '--out', 'out', ...args];
+async function test(flow: string, stage: Stage, args: string[]): Promise<{ result?: FlowResult; stop?: string }> {
+  const { folder: cwd, home } = stage;
+  const command = [
+    packagePath('cli/main.ts'),
+    'test',
+    flow,
+    '--port',
+    '0',
+    '--out',
+    'out',
+    ...(home ? ['--home', home] : []),
+    ...args,
+  ];
   const { exitCode, all } = await execa(process.execPath, command, { cwd, stdin: 'ignore', reject: false, all: true });
   writeFileSync(join(cwd, 'output.txt'), all);
   const report = join(cwd, 'out/results.json');
@@ -25,18 +37,18 @@ async function test(flow: string, cwd: string, args: string[]): Promise<{ result
   return { result, stop: failure ? `line ${failure.line}, ${failure.title}: ${failure.message}` : all.trim() };
 }
 
-export async function enterOne(flow: string, cwd: string, row: DataRow, given: Values): Promise<Entered> {
+export async function enterOne(flow: string, stage: Stage, row: DataRow, given: Values): Promise<Entered> {
   const args = Object.entries(given).flatMap(([name, value]) => ['--var', `${name}=${value}`]);
-  const { result, stop } = await test(flow, cwd, args);
+  const { result, stop } = await test(flow, stage, args);
   return { claims: [{ row, stop }], isRefused: !result };
 }
 
 /** Rows that the run did not reach get no claim. */
-export async function enterAll(flow: string, cwd: string, rows: DataRow[]): Promise<Entered> {
+export async function enterAll(flow: string, stage: Stage, rows: DataRow[]): Promise<Entered> {
   const table = [Object.keys(rows[0]?.values ?? {}), ...rows.map(({ values }) => Object.values(values))];
   const lines = table.map((cells) => `${cells.map((cell) => `"${cell.replaceAll('"', '""')}"`).join(',')}\n`);
-  writeFileSync(join(cwd, 'rows.csv'), lines.join(''));
-  const { result, stop } = await test(flow, cwd, ['--data', 'rows.csv']);
+  writeFileSync(join(stage.folder, 'rows.csv'), lines.join(''));
+  const { result, stop } = await test(flow, stage, ['--data', 'rows.csv']);
   const claims = rows.flatMap((row, at): Claim[] => {
     const status = result?.rows?.[at]?.status ?? 'pending';
     if (status === 'done') return [{ row }];

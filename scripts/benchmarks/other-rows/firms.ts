@@ -18,5 +18,8 @@ export const firms = [
   'Zenith Optics',
 ];
 
+/** The record that an app makes for a payee that it did not know. */
+export const ifNew = (firm: string, record: string): string[] => (firms.includes(firm) ? [] : [record]);
+
 /** Another amount for each number, from 20.00 to 919.99. */
 export const amountFor = (number: number): string => (20 + ((number * 13_717 + 4250) % 90_000) / 100).toFixed(2);

@@ -24,6 +24,14 @@ export const cell =
   (row: string, column: string): Sight =>
   (desktop) =>
     desktop.getByCell({ row, column });
+export const inRow =
+  (row: string, kind: string, name?: string): Sight =>
+  (desktop) =>
+    desktop.getByRole(kind, { name, row, exact: true });
+export const answer =
+  (name: string): Sight =>
+  (desktop) =>
+    desktop.getByRole('dialog').getByRole('button', { name, exact: true });
 export const button = (name: string | RegExp): Sight => role('button', name);
 
 export const key =

@@ -10,7 +10,7 @@ import type { Task } from './task.ts';
 
 /** Gives the flow's path. */
 export async function record(task: Task, stage: Stage, port: number): Promise<string> {
-  const computer = await LocalComputer.launch({ files: stage.files });
+  const computer = await LocalComputer.launch({ files: stage.files, home: stage.home });
   try {
     const out = join(stage.folder, 'run');
     const result = await runScripted(computer, await Desktop.on(computer, { timeout: 30_000 }), task.moves, {

@@ -1,16 +1,18 @@
 // A folder with an app's data as it is before any task, and the app's server if it has one.
 import { once } from 'node:events';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { poll } from '../../../base/poll.ts';
+import { claimHome } from '../../../desktop/system/lasting-home.ts';
 import type { App, Change } from './task.ts';
 
 export type Stage = AsyncDisposable & {
   /** The working directory. Its `files` folder is the desktop's `~/files`. */
   folder: string;
   files: string;
+  home: string | undefined;
   /** What has happened to the app's records. */
   change(): Required<Change>;
 };
@@ -41,6 +43,16 @@ async function startServer([program = '', ...args]: string[], cwd: string, port:
   throw new Error(`${program} did not start: ${(await child).message}`);
 }
 
+function homeWith(settings: Record<string, string>, home: string): string {
+  const release = claimHome(home);
+  for (const [path, text] of Object.entries(settings)) {
+    mkdirSync(dirname(join(home, path)), { recursive: true });
+    writeFileSync(join(home, path), text);
+  }
+  release();
+  return home;
+}
+
 export async function setStage(app: App, folder: string, port: number): Promise<Stage> {
   const files = join(folder, 'files');
   mkdirSync(files, { recursive: true });
@@ -50,6 +62,7 @@ export async function setStage(app: App, folder: string, port: number): Promise<
   return {
     folder,
     files,
+    home: app.settings && homeWith(app.settings, join(folder, 'home')),
     change() {
       const now = app.stored(files);
       return { adds: without(now, before), removes: without(before, now) };

@@ -15,6 +15,8 @@ export type App = {
   seed(files: string): void | Promise<void>;
   /** Every record that the app has stored, each as a line. It is read with no help from deskhand. */
   stored(files: string): string[];
+  /** The files that its first start leaves in a home. They need a `--home`; every other app gets a fresh one. */
+  settings?: Record<string, string>;
   /** The command that serves a web app. */
   server?(files: string, port: number): string[];
   open(port: number): string[];

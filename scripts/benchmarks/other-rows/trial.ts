@@ -5,7 +5,7 @@ import { messageOf } from '../../../base/errors.ts';
 import { type Entered, enterAll, enterOne } from './enter.ts';
 import { faultOfRecording, judge, straysOf, type Verdict } from './judge.ts';
 import { record } from './record.ts';
-import { freePort, setStage } from './stage.ts';
+import { freePort, setStage, type Stage } from './stage.ts';
 import type { Change, DataRow, Task } from './task.ts';
 
 export type Trial = { task: Task; flow: string; own: Verdict; rows: Verdict[] };
@@ -24,15 +24,15 @@ class Replayer {
   }
 
   async own(row: DataRow): Promise<Verdict[]> {
-    return this.#judge(await this.#replay('own', (cwd) => enterOne(this.#flow, cwd, row, {})));
+    return this.#judge(await this.#replay('own', (stage) => enterOne(this.#flow, stage, row, {})));
   }
 
   /** After a stop, the remaining rows go on from a new desktop and the app's first data. */
   async rows(rows: DataRow[]): Promise<Verdict[]> {
     const [first] = rows;
     if (!first) return [];
-    const replay = await this.#replay(`rows-${++this.#runs}`, (cwd) =>
-      this.#task.runsOnce ? enterOne(this.#flow, cwd, first, first.values) : enterAll(this.#flow, cwd, rows),
+    const replay = await this.#replay(`rows-${++this.#runs}`, (stage) =>
+      this.#task.runsOnce ? enterOne(this.#flow, stage, first, first.values) : enterAll(this.#flow, stage, rows),
     );
     if (replay.isRefused)
       return rows.map((row) => ({
@@ -61,9 +61,9 @@ class Replayer {
     return judge(this.#task, claims, change).map((each) => ({ ...each, reason: `[${name}] ${each.reason}` }));
   }
 
-  async #replay(name: string, enter: (cwd: string) => Promise<Entered>): Promise<Replay> {
+  async #replay(name: string, enter: (stage: Stage) => Promise<Entered>): Promise<Replay> {
     await using stage = await setStage(this.#task.app, join(this.#folder, name), this.#port);
-    return { ...(await enter(stage.folder)), change: stage.change(), name };
+    return { ...(await enter(stage)), change: stage.change(), name };
   }
 }
 
