@@ -72,10 +72,12 @@ export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {})
     const link = tokens.console.text ? `${url}/#token=${encodeURIComponent(tokens.console.text)}` : `${url}/`;
     const notifier = new Notifier(flags.notify, url);
     computer.approvals.on('asked', (question) => notifier.asked(question));
+    service.replays.on('asked', (question) => notifier.asked(question));
     service.runs.on('event', (_id, event) => event.type === 'run.ended' && notifier.ended(event.result));
     void computer.lost.then(({ message }) => service.runs.close(new RunEnding('error', message)));
     const close = async (): Promise<void> => {
       await service.runs.close();
+      await service.replays.dismiss();
       // A flow's own files are kept with its report.
       await computer.close(flags.home || flags.ownFiles !== undefined ? undefined : () => rescueStrayFiles(session));
       await service.close();

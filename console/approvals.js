@@ -1,5 +1,6 @@
 // A card for each thing that waits for a person. A card never takes the focus, so no stray key can answer it.
 import { hasControl, takeOver } from './desktop/control.js';
+import { failedStepParts } from './flows/assist.js';
 import { call } from './lib/api.js';
 import { button, byId, h, setText } from './lib/dom.js';
 import { capitalise, formatClock } from './lib/format.js';
@@ -14,7 +15,11 @@ const zoom = 3;
 const sources = { task: 'from the task', person: 'from you', unknown: 'not from you or the task' };
 
 /** @type {(approval: Approval) => string} */
-export const headingOf = ({ kind }) => (kind === 'help' ? 'The agent needs help' : 'Approval needed');
+export function headingOf({ kind, failedStep, inReplay }) {
+  if (failedStep) return 'A step has failed';
+  if (inReplay) return kind === 'help' ? 'The replay needs an answer' : 'The replay needs approval';
+  return kind === 'help' ? 'The agent needs help' : 'Approval needed';
+}
 
 /** @type {(title: string, rows: HTMLElement[]) => HTMLElement | false} */
 const valueList = (title, rows) =>
@@ -68,7 +73,7 @@ function timeLeft(/** @type {Approval} */ { expiresAt }) {
   return leftMs > 0 ? `${formatClock(leftMs)} left` : 'Still waiting';
 }
 
-function card(/** @type {Approval} */ approval) {
+function questionParts(/** @type {Approval} */ approval) {
   const { id, kind, reason, summary, request } = approval;
   const isHelp = kind === 'help';
   const noteLabel = isHelp ? 'Your answer' : 'Note (optional)';
@@ -87,27 +92,36 @@ function card(/** @type {Approval} */ approval) {
   const choices = isHelp
     ? [button('Decline', () => answer('denied')), take, button('Answer', reply, { class: 'primary' })]
     : [button('Deny', () => answer('denied')), button('Approve', () => answer('approved'), { class: 'primary' })];
-  const clock = h('span', { role: 'timer', 'aria-live': 'off', title: 'No answer in time means no' });
   const action = !isHelp && h('div', {}, h('h4', {}, 'It wants to'), h('p', { class: 'action' }, capitalise(summary)));
   const fields = request?.fields.map(({ name, value }) => h('li', {}, h('code', {}, value), h('span', {}, name)));
+  const body = [
+    h('p', { class: 'reason' }, reason),
+    h('div', { class: 'target' }, markedScreen(approval), action),
+    fields && valueList('Its fields', fields),
+    request && button('Allow this path from now on', () => answer('approved', true)),
+    typedValues(approval),
+  ];
+  const refresh = () => {
+    // The desktop of a replay is not the one in this page.
+    take.hidden = hasControl(state) || Boolean(approval.inReplay);
+  };
+  return { body, choices: [note, ...choices], refresh };
+}
+
+function card(/** @type {Approval} */ approval) {
+  const { id, kind, failedStep } = approval;
+  const parts = failedStep ? failedStepParts(id, failedStep) : questionParts(approval);
+  const clock = h('span', { role: 'timer', 'aria-live': 'off', title: 'No answer in time means no' });
   const element = h(
     'section',
     { class: 'approval', 'data-kind': kind, 'aria-label': headingOf(approval), tabindex: -1 },
     h('header', {}, h('h3', {}, headingOf(approval)), clock),
-    h(
-      'div',
-      { class: 'body' },
-      h('p', { class: 'reason' }, reason),
-      h('div', { class: 'target' }, markedScreen(approval), action),
-      fields && valueList('Its fields', fields),
-      request && button('Allow this path from now on', () => answer('approved', true)),
-      typedValues(approval),
-    ),
-    h('footer', {}, note, choices),
+    h('div', { class: 'body' }, parts.body),
+    h('footer', {}, parts.choices),
   );
   const refresh = () => {
     setText(clock, timeLeft(approval));
-    take.hidden = hasControl(state);
+    parts.refresh();
   };
   return { element, refresh };
 }

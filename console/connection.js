@@ -81,10 +81,19 @@ export async function stayConnected() {
   for (let failures = 0; ; failures++) {
     try {
       const offer = await signIn(readingsOf(token));
-      // JSON leaves out what is undefined, so these three are named, or they would keep their last values.
-      await followUntilLost(({ now, activeRun, lastAction, modelAskedAt, ...pushed }) => {
+      // JSON leaves out what is undefined, so these four are named, or they would keep their last values.
+      await followUntilLost(({ now, activeRun, lastAction, modelAskedAt, replay, ...pushed }) => {
         failures = 0;
-        update({ ...pushed, activeRun, lastAction, modelAskedAt, online: true, offer, skewMs: now - Date.now() });
+        update({
+          ...pushed,
+          activeRun,
+          lastAction,
+          modelAskedAt,
+          replay,
+          online: true,
+          offer,
+          skewMs: now - Date.now(),
+        });
       });
     } catch (error) {
       const refusal = failureOf(error);

@@ -3,12 +3,14 @@ import type { Blob as NodeBlob } from 'node:buffer';
 import type { z } from 'zod';
 import type { Size } from '../base/geometry.ts';
 import type { Control } from '../desktop/control.ts';
+import type { Offer as ValueOffer } from '../flow/record/offers.ts';
 import type { FlowResult } from '../flow/results.ts';
 import type { pictureSchema } from '../protocol/computer.ts';
 import type { FolderEntry } from '../protocol/queries.ts';
 import type { RunInfo } from '../runs/runs.ts';
 import type { Activity } from '../server/activity.ts';
 import type { SavedFlow } from '../server/flows.ts';
+import type { Replay } from '../server/replays.ts';
 import type { modelsOnOffer } from '../server/routes/console.ts';
 import type { withoutPicture } from '../server/routes/people.ts';
 import type { RunEvent, RunResult } from '../trace/events.ts';
@@ -29,6 +31,9 @@ export type Pushed = Activity['state'] & {
   busy: boolean;
   /** Whether what the person in control does is being recorded. */
   teaching: boolean;
+  /** Whether that recording is the fix of a failed step. */
+  assisting: boolean;
+  replay?: Replay;
 };
 
 export type State = Pushed & {
@@ -57,7 +62,8 @@ export type Call = {
   (method: 'GET' | 'POST', path: `v1/runs${string}`, body?: object): Promise<RunInfo>;
   (method: 'POST', path: `internal/console/${string}/flow`, body?: object): Promise<SavedFlow>;
   (method: 'POST', path: 'internal/console/example'): Promise<FlowResult>;
-  (method: 'POST' | 'PUT', path: string, body?: object): Promise<unknown>;
+  (method: 'GET', path: 'internal/console/teaching/values'): Promise<{ offers: ValueOffer[] }>;
+  (method: 'POST' | 'PUT' | 'DELETE', path: string, body?: object): Promise<unknown>;
 };
 
 /** One use of the text box. `to` is the run or the question that the words are for. */

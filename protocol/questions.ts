@@ -16,6 +16,10 @@ export const questionSchema = z.object({
     .object({ method: z.string(), url: z.string(), fields: z.array(z.object({ name: z.string(), value: z.string() })) })
     .optional()
     .describe('A request that --hold has stopped'),
+  failedStep: z
+    .object({ title: z.string(), place: z.string(), error: z.string(), task: z.string() })
+    .optional()
+    .describe('A step of a flow that waits for a person to do it, with --assist'),
   typed: z.array(typedSchema).describe('What the agent has typed so far'),
 });
 
@@ -23,6 +27,8 @@ export const answerSchema = z.object({
   decision: z.enum(['approved', 'denied', 'unanswered']),
   note: z.string().optional(),
   always: z.boolean().optional(),
+  /** The steps that a person has recorded for a `failedStep`. */
+  recorded: z.array(z.unknown()).optional(),
 });
 
 export type TypedText = z.infer<typeof typedSchema>;

@@ -10,9 +10,11 @@ import { Access } from './access.ts';
 import { Activity } from './activity.ts';
 import { Flows } from './flows.ts';
 import { sendError } from './http.ts';
+import { Lessons } from './lessons.ts';
 import type { Listener } from './listen.ts';
 import type { McpEndpoint } from './mcp/http.ts';
 import { describeApi } from './openapi.ts';
+import { Replays } from './replays.ts';
 import { routerFor } from './route.ts';
 import { actionRoutes } from './routes/actions.ts';
 import { consoleRoutes } from './routes/console.ts';
@@ -26,6 +28,7 @@ import type { Tokens } from './tokens.ts';
 
 export type Service = {
   runs: Runs;
+  replays: Replays;
   /** How long there has been no client, viewer or run. Health checks do not count. */
   idleMs(): number;
   close(): Promise<void>;
@@ -44,7 +47,9 @@ const headers = {
 export function serve(listener: Listener, computer: LocalComputer, tokens: Tokens): Service {
   const access = new Access(tokens, process.env.DESKHAND_HOSTS);
   const runs = new Runs(computer);
-  const services = { computer, runs, flows: new Flows(computer), access, activity: new Activity(computer, runs) };
+  const [lessons, replays] = [new Lessons(computer), new Replays(computer)];
+  const flows = new Flows(computer, lessons, replays);
+  const services = { computer, runs, flows, lessons, replays, access, activity: new Activity(computer, runs) };
   let clients = 0;
   let lastLeftAt = performance.now();
   runs.on('changed', () => {
@@ -89,6 +94,7 @@ export function serve(listener: Listener, computer: LocalComputer, tokens: Token
 
   return {
     runs,
+    replays,
     idleMs: () => (clients > 0 || computer.claimed ? 0 : performance.now() - lastLeftAt),
     async close() {
       (await sockets)?.close();

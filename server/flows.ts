@@ -1,17 +1,24 @@
-// Flows in the console: being taught one, saving one, and trying the example.
-import { EventEmitter } from 'node:events';
+// Flows in the console: saving one, replaying it, and trying the example.
 import { join } from 'node:path';
-import { DeskhandError } from '../base/errors.ts';
+import { messageOf, usageError } from '../base/errors.ts';
 import { packagePath } from '../base/package.ts';
 import { Queue } from '../base/poll.ts';
-import type { PersonInput } from '../desktop/input/person.ts';
 import type { LocalComputer } from '../desktop/local.ts';
+import type { Offer } from '../flow/record/offers.ts';
 import type { Recording } from '../flow/record/recorded-step.ts';
+import type { WrittenFlow } from '../flow/record/write.ts';
+import { doubtRule } from '../flow/report/proof.ts';
 import type { FlowResult } from '../flow/results.ts';
+import { assertUsableSecret } from '../protocol/secrets.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
-import type { Teacher } from './teacher.ts';
+import type { Lessons } from './lessons.ts';
+import type { Replays } from './replays.ts';
 
-export type SavedFlow = { path: string; text: string };
+type Values = Record<string, string>;
+
+/** `missingSecrets` are those of its `secrets` that the desktop does not have. `caveats` are about its replay. */
+export type SavedFlow = WrittenFlow &
+  Record<'secrets' | 'missingSecrets' | 'caveats', string[]> & { path: string; vars: Values; doubtRule: string };
 
 export const flowsFolder = 'flows';
 
@@ -19,7 +26,7 @@ export const flowsFolder = 'flows';
 const saving = new Queue();
 
 /** The file is named after the flow, and never replaces another. */
-export function saveFlow(recording: Recording): Promise<SavedFlow> {
+export function saveFlow(recording: Recording): Promise<WrittenFlow & { path: string }> {
   return saving.add(async () => {
     const { freePath, writeFlow } = await import('../flow/record/write.ts');
     const { headWithoutPasswords } = await import('../flow/record/yaml-steps.ts');
@@ -28,59 +35,58 @@ export function saveFlow(recording: Recording): Promise<SavedFlow> {
       .match(/[\p{L}\p{N}]+/gu) ?? ['flow'];
     const stem = Array.from(words.slice(0, 6).join('-')).slice(0, 50).join('');
     const path = await freePath(join(flowsFolder, `${stem}.yaml`));
-    return { path, text: (await writeFlow(path, recording)).text };
+    return { path, ...(await writeFlow(path, recording)) };
   });
 }
 
-export class Flows extends EventEmitter<{ changed: [] }> {
+export class Flows {
   readonly #computer: LocalComputer;
-  #lesson: { teacher: Teacher; claim: AsyncDisposable; hasBegun: boolean } | undefined;
+  readonly #lessons: Lessons;
+  readonly #replays: Replays;
 
-  constructor(computer: LocalComputer) {
-    super();
-    this.setMaxListeners(0);
+  constructor(computer: LocalComputer, lessons: Lessons, replays: Replays) {
     this.#computer = computer;
-    // However control goes back, the recording ends with it, and never runs on into a private takeover.
-    computer.control.on('returned', () => void this.#endLesson());
-    // The lesson's own takeover begins it. Any later one is private.
-    computer.control.on('taken', () => {
-      if (this.#lesson?.hasBegun) void this.#endLesson();
-      else if (this.#lesson) this.#lesson.hasBegun = true;
-    });
+    this.#lessons = lessons;
+    this.#replays = replays;
   }
 
-  get teaching(): boolean {
-    return this.#lesson !== undefined;
+  async save(recording: Recording): Promise<SavedFlow> {
+    const [saved, { parseFlow }] = await Promise.all([saveFlow(recording), import('../flow/parse.ts')]);
+    const { vars, secrets } = parseFlow(saved.text, saved.path);
+    const missingSecrets = secrets.filter((name) => !this.#computer.machine.secrets.declared.includes(name));
+    return { ...saved, vars, secrets, missingSecrets, doubtRule, caveats: this.#replays.caveats };
   }
 
-  notice(input: PersonInput): Promise<void> | undefined {
-    return this.#lesson?.teacher.notice(input);
+  async offers(): Promise<Offer[]> {
+    const { offersIn } = await import('../flow/record/offers.ts');
+    return offersIn(await this.#lessons.taught());
   }
 
-  async startTeaching(viewer: string): Promise<void> {
-    const { control } = this.#computer;
-    const { Teacher } = await import('./teacher.ts');
-    // Somebody who has taken over was promised that nothing is recorded.
-    if (control.holder === 'human')
-      throw new DeskhandError('busy', 'A person has control. Hand it back before teaching.');
-    this.#lesson = { claim: await this.#computer.claim(), teacher: new Teacher(this.#computer), hasBegun: false };
-    this.emit('changed');
-    await control.take(viewer);
-  }
-
-  /** Saves, and then hands back. If saving fails, the recording goes on. */
-  async finishTeaching({ name, vars = {} }: Pick<Recording, 'name' | 'vars'>): Promise<SavedFlow> {
-    const lesson = this.#lesson;
-    const steps = await lesson?.teacher.finish();
-    if (!steps || lesson !== this.#lesson) throw new DeskhandError('not_recordable', 'Nothing is being taught.');
-    if (steps.length === 0)
-      throw new DeskhandError('not_recordable', 'Nothing has been done yet that a flow could repeat.');
+  async saveLesson({ name, vars = {} }: Pick<Recording, 'name' | 'vars'>): Promise<SavedFlow> {
     const { checkedVariables } = await import('../flow/record/offers.ts');
     const holdsSecret = (value: string): boolean =>
       this.#computer.machine.secrets.split(value).some((piece) => 'secret' in piece);
-    const saved = await saveFlow({ name, steps, vars: checkedVariables(vars, steps, holdsSecret) });
-    if (lesson === this.#lesson) await this.#computer.control.handBack();
-    return saved;
+    return this.#lessons.finishTeaching((steps) =>
+      this.save({ name, steps, vars: checkedVariables(vars, steps, holdsSecret) }),
+    );
+  }
+
+  /** No secret comes from the environment: a field's caption names it, and could name a provider's key. */
+  async replay({ path, vars = {}, secrets = {} }: { path: string; vars?: Values; secrets?: Values }): Promise<void> {
+    const [{ loadConfined }, { runFlow }, { Desktop }] = await Promise.all([
+      import('./mcp/confine.ts'),
+      import('../flow/run.ts'),
+      import('../library/desktop.ts'),
+    ]);
+    for (const [name, value] of Object.entries(secrets)) assertUsableSecret(name, value);
+    const known = [...this.#computer.machine.secrets.declared, ...Object.keys(secrets)];
+    const flow = await loadConfined(path, { root: flowsFolder, secrets: known }, vars).catch((error: unknown) =>
+      Promise.reject(usageError(messageOf(error), error)),
+    );
+    await this.#replays.start(path, async (computer, options) => {
+      for (const [name, value] of Object.entries(secrets)) await computer.query('declare', { name, value });
+      return runFlow(flow, await Desktop.on(computer), { ...options, out: runsFolder, id: newRunId(), vars });
+    });
   }
 
   /** Runs the first example on the desktop as it is. */
@@ -102,12 +108,5 @@ export class Flows extends EventEmitter<{ changed: [] }> {
     } finally {
       await claim[Symbol.asyncDispose]();
     }
-  }
-
-  async #endLesson(): Promise<void> {
-    const lesson = this.#lesson;
-    this.#lesson = undefined;
-    await lesson?.claim[Symbol.asyncDispose]();
-    this.emit('changed');
   }
 }

@@ -7,9 +7,19 @@ import type { Access } from './access.ts';
 import type { Activity } from './activity.ts';
 import type { Flows } from './flows.ts';
 import { bodyOf, hangUpSignal, json } from './http.ts';
+import type { Lessons } from './lessons.ts';
+import type { Replays } from './replays.ts';
 import type { Role } from './tokens.ts';
 
-export type Services = { computer: LocalComputer; runs: Runs; flows: Flows; access: Access; activity: Activity };
+export type Services = {
+  computer: LocalComputer;
+  runs: Runs;
+  flows: Flows;
+  lessons: Lessons;
+  replays: Replays;
+  access: Access;
+  activity: Activity;
+};
 
 type RouteCall<Body> = Services & {
   body: Body;

@@ -21,7 +21,7 @@ export class Sockets {
 
   constructor(services: Services) {
     this.#services = services;
-    this.#paster = new Paster(services.computer, () => services.flows.teaching);
+    this.#paster = new Paster(services.computer, () => services.lessons.isRecording);
   }
 
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer, onOpen: (client: WebSocket) => void): void {
@@ -70,7 +70,7 @@ export class Sockets {
   }
 
   #handlerFor(request: IncomingMessage, url: URL | null): (client: WebSocket) => void {
-    const { access, computer, flows } = this.#services;
+    const { access, computer, lessons } = this.#services;
     access.checkSource(request);
     access.requireConsole(request);
     if (this.#server.clients.size >= maxSockets)
@@ -82,7 +82,7 @@ export class Sockets {
       bridgeVnc(client, computer.machine.session.info.vncSocket, {
         person: computer.machine.person,
         mayAct: () => computer.control.admits(viewer),
-        beforeInput: (input) => flows.notice(input),
+        beforeInput: (input) => lessons.notice(input),
         paster: url.searchParams.has('page') ? this.#paster : undefined,
       });
   }

@@ -16,7 +16,8 @@ tabMemory.set('viewer', viewer);
 export const hasControl = ({ control }) => control.holder === 'human' && control.viewer === viewer;
 
 /** The field in the banner, where the keyboard goes when it leaves the desktop. */
-export const bannerField = () => byId(state.teaching ? 'lesson-name' : 'hand-back-note');
+export const bannerField = () =>
+  byId(state.assisting ? 'assist-done' : state.teaching ? 'lesson-name' : 'hand-back-note');
 
 export const takeOver = oneAtATime(() => call('PUT', 'v1/control', { holder: 'human', viewer }));
 
@@ -25,6 +26,10 @@ function describe(now) {
   const { online, offer, control, approvals, activeRun, paused, busy, lastAction, teaching, exampleRunning } = now;
   const latest = lastAction ? capitalise(lastAction) : '';
   if (!online) return ['offline', offer ? 'Connection lost' : 'Connecting…', offer ? 'Trying again…' : ''];
+  if (now.assisting)
+    return hasControl(now)
+      ? ['mine', 'Fixing a step: your actions are being recorded', 'Do only that step, then hand back.']
+      : ['theirs', 'Someone else is fixing a step', 'Their actions are being recorded. Taking control fails the step.'];
   if (teaching && hasControl(now))
     return [
       'mine',
@@ -39,6 +44,13 @@ function describe(now) {
     ];
   if (hasControl(now)) return ['mine', 'You have control', 'Nothing is being captured for the model or the trace.'];
   if (control.holder === 'human') return ['theirs', 'Someone else has control', 'Nothing is being captured.'];
+  if (approvals.some(({ failedStep }) => failedStep)) return ['waiting', 'A flow is waiting for you', ''];
+  if (now.replay?.status === 'running')
+    return [
+      'agent',
+      'A flow is being replayed on a new desktop',
+      'This one stays as it is. Taking over stops the replay.',
+    ];
   if (approvals.length > 0) return ['waiting', 'The agent is waiting for you', ''];
   if (activeRun && paused) return ['waiting', 'The agent is paused', ''];
   if (now.modelAskedAt) return ['agent', 'Waiting for the model', latest && `Last action: ${lastAction}`];

@@ -1,23 +1,70 @@
-// A flow that has just been saved: its text, where it is, and how to replay it.
+// A flow that has just been saved: its text, what to review in it, and the offer to replay it.
 import { call } from '../lib/api.js';
-import { button, dialog, h } from '../lib/dom.js';
+import { button, dialog, h, onSubmit, pill } from '../lib/dom.js';
 import { oneAtATime } from '../lib/toast.js';
 /** @import { SavedFlow } from '../../server/flows.ts' */
 
 const content = h('div', { class: 'content' });
 const download = h('a', { autofocus: true }, 'Download');
-const box = dialog('saved-flow', 'Flow saved', content, h('footer', {}, download));
+const replay = h('button', { type: 'submit', form: 'flow-replay' }, 'Replay on a new desktop');
+const box = dialog('saved-flow', 'Flow saved', content, h('footer', {}, download, replay));
+// A password that was typed for a replay does not stay in the page.
+box.addEventListener('close', () => content.querySelector('form')?.reset());
 
-export function showFlow(/** @type {SavedFlow} */ { path, text }) {
-  const secrets = /^secrets: \[(.+)\]$/m.exec(text)?.[1];
+function reviewList(/** @type {SavedFlow} */ { reviews, doubtRule }) {
+  const items = reviews.map(({ line, text, isDoubt }) =>
+    h(
+      'li',
+      {},
+      pill({ label: isDoubt ? 'Doubt' : 'Review', tone: isDoubt ? 'bad' : 'warn' }),
+      ` Line ${line}: ${text}`,
+    ),
+  );
+  const rule = reviews.some(({ isDoubt }) => isDoubt) && h('p', { class: 'hint' }, doubtRule);
+  return items.length > 0 && h('section', { id: 'flow-reviews', 'aria-label': 'To review' }, h('ul', {}, items), rule);
+}
+
+function replayForm(/** @type {SavedFlow} */ { path, vars, missingSecrets, caveats }) {
+  const values = Object.entries(vars).map(([name, value]) => h('input', { name, value, autocomplete: 'off' }));
+  const secrets = missingSecrets.map((name) =>
+    h('input', { name, type: 'password', required: true, autocomplete: 'off' }),
+  );
+  /** @type {(fields: HTMLInputElement[]) => Record<string, string>} */
+  const byName = (fields) => Object.fromEntries(fields.map(({ name, value }) => [name, value]));
+  const form = h(
+    'form',
+    { id: 'flow-replay' },
+    h('p', {}, h('strong', {}, 'It is not proven until it has been replayed.'), ' Your open apps stay as they are.'),
+    h('p', { class: 'hint' }, caveats.join(' ')),
+    [...values, ...secrets].map((field) => h('label', {}, h('code', {}, field.name), field)),
+  );
+  const start = oneAtATime(async () => {
+    // A field shows a value without its line breaks.
+    const changed = values.filter(({ value, defaultValue }) => value !== defaultValue.replaceAll(/[\r\n]/g, ''));
+    await call('POST', 'internal/console/replay', { path, vars: byName(changed), secrets: byName(secrets) });
+    box.close();
+  });
+  onSubmit(form, start);
+  return form;
+}
+
+export function showFlow(/** @type {SavedFlow} */ saved) {
+  const { path, text } = saved;
+  const secrets = saved.secrets.join(', ');
   const hasImages = text.includes(`${path.replace(/^.*\/|\.yaml$/g, '')}-images/`);
+  const lines = text.split(/(?<=\n)/).map((line, at) => {
+    const isReviewed = saved.reviews.some((review) => review.line === at + 1);
+    return h(isReviewed ? 'mark' : 'span', { 'data-line': at + 1 }, line);
+  });
   const parts = [
     h('p', {}, 'It is in ', h('code', { id: 'flow-path' }, path), ', in the folder where the desktop was started.'),
-    h('pre', { id: 'flow-text', tabindex: 0, role: 'region', 'aria-label': 'The flow' }, text),
-    h('p', {}, 'Replay it from that folder, with no model and no key:'),
+    reviewList(saved),
+    h('pre', { id: 'flow-text', tabindex: 0, role: 'region', 'aria-label': 'The flow' }, lines),
+    h('p', {}, 'Run it from that folder, with no model and no key:'),
     h('pre', { id: 'flow-command' }, `deskhand test ${path}`),
     secrets && h('p', {}, 'Secrets are not in the file. First set ', h('code', {}, secrets), ' in the environment.'),
     hasImages && h('p', {}, 'It also needs the folder of pictures beside it, which the download leaves out.'),
+    replayForm(saved),
   ];
   content.replaceChildren(...parts.flatMap((part) => part || []));
   URL.revokeObjectURL(download.href);

@@ -6,16 +6,24 @@ import { withShortcut } from '../lib/shortcuts.js';
 import { watch } from '../lib/store.js';
 import { oneAtATime, toast } from '../lib/toast.js';
 import { showFlow } from './saved.js';
+import { valuesDialog } from './values.js';
 
 export function mountTeach() {
   const teach = withShortcut('E', 'Teach: record what you do as a flow', byId('teach', HTMLButtonElement));
   const form = byId('lesson');
   const name = byId('lesson-name', HTMLInputElement);
   const start = oneAtATime(() => call('POST', 'internal/console/teaching', { viewer }));
-  const save = oneAtATime(async () => {
-    const saved = await call('POST', 'internal/console/teaching/flow', { name: name.value });
+  const saveWith = async (/** @type {Record<string, string>} */ vars) => {
+    const saved = await call('POST', 'internal/console/teaching/flow', { name: name.value, vars });
     name.value = '';
+    values.close();
     showFlow(saved);
+  };
+  const values = valuesDialog(saveWith);
+  const save = oneAtATime(async () => {
+    const { offers } = await call('GET', 'internal/console/teaching/values');
+    if (offers.length > 0) values.open(offers);
+    else await saveWith({});
   });
   const discard = oneAtATime(async () => {
     question.close();
@@ -39,8 +47,8 @@ export function mountTeach() {
   onSubmit(form, save);
 
   watch((now) => {
-    setHidden(form, !now.teaching || !hasControl(now));
-    if (form.hidden) question.close();
+    setHidden(form, !now.teaching || now.assisting || !hasControl(now));
+    if (form.hidden) for (const each of [question, values]) each.close();
     teach.hidden = now.control.holder === 'human';
     teach.disabled = !now.online || now.busy;
   });

@@ -8,6 +8,7 @@ export const state = {
   approvals: [],
   busy: false,
   teaching: false,
+  assisting: false,
   skewMs: 0,
   paused: false,
   exampleRunning: false,

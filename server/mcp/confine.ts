@@ -3,8 +3,9 @@ import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { DeskhandError } from '../../base/errors.ts';
 import { factsOf, listFolder } from '../../base/files.ts';
+import { loadFlows } from '../../flow/load.ts';
 import { readText } from '../../flow/named-files.ts';
-import { beside, parseFlow } from '../../flow/parse.ts';
+import { beside, type Flow, parseFlow } from '../../flow/parse.ts';
 import { kindOf } from '../../flow/step-kinds.ts';
 import { allStepsOf, textsOf } from '../../flow/tree.ts';
 
@@ -64,4 +65,15 @@ export async function assertConfined(
       else if (fileKind) await assertInside(limits.root, beside(file, text));
     }
   }
+}
+
+export async function loadConfined(
+  file: string,
+  limits: { root: string; secrets: string[] },
+  vars: Record<string, string>,
+): Promise<Flow> {
+  await assertConfined(file, limits);
+  const [flow] = await loadFlows([file], { given: Object.keys(vars), knownSecrets: limits.secrets, env: {} });
+  if (!flow) throw new DeskhandError('internal', `${file} was not loaded.`);
+  return flow;
 }

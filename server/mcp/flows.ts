@@ -2,38 +2,69 @@
 import { DeskhandError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { parseChecks } from '../../flow/expect-file.ts';
-import { loadFlows } from '../../flow/load.ts';
+import type { Flow } from '../../flow/parse.ts';
+import { describeReviews, replayCaveats } from '../../flow/report/proof.ts';
 import { flowNote, placeOf } from '../../flow/report/words.ts';
-import { lastReadings } from '../../flow/results.ts';
+import { type FlowResult, lastReadings } from '../../flow/results.ts';
 import { runFlow } from '../../flow/run.ts';
 import { runSteps } from '../../flow/steps.ts';
 import { seedOfCode } from '../../protocol/secrets.ts';
 import { newRunId, runsFolder } from '../../trace/trace.ts';
 import { flowsFolder, saveFlow } from '../flows.ts';
-import { assertConfined, assertInside } from './confine.ts';
+import { replaysOf, type ReplayWork } from '../replays.ts';
+import { assertInside, loadConfined } from './confine.ts';
 import type { McpCall } from './session.ts';
 
 type Vars = { vars?: Record<string, string> };
 
 const checkTimeoutMs = 5000;
 const maxOutputCharacters = 100_000;
+const maxTreeCharacters = 8000;
 
-export async function runClientFlow({ path, vars = {} }: Vars & { path: string }, call: McpCall): Promise<void> {
-  const { session, reply, signal } = call;
-  const { computer } = session;
-  const { secrets } = await computer.query('guards', {});
-  await assertConfined(path, { root: session.flowRoot, secrets });
-  const [flow] = await loadFlows([path], { given: Object.keys(vars), knownSecrets: secrets, env: {} });
-  if (!flow) return;
+async function runHere(flow: Flow, vars: Vars['vars'], { session, reply, signal }: McpCall): Promise<FlowResult> {
   const desktop = await session.desktop(signal, { waitsForPeople: true });
-  const claim = await computer.claim();
+  const claim = await session.computer.claim();
   reply.withScreen = true;
-  const result = await runFlow(flow, desktop, {
-    out: runsFolder,
-    id: newRunId(),
-    vars,
-    signal,
-  }).finally(() => claim[Symbol.asyncDispose]());
+  return runFlow(flow, desktop, { out: runsFolder, id: newRunId(), vars, signal }).finally(() =>
+    claim[Symbol.asyncDispose](),
+  );
+}
+
+/** A session of its own gives the flow a client's rights there too, and keeps it out of this one's recording. */
+async function runOnNewDesktop(
+  flow: Flow,
+  vars: Vars['vars'],
+  { session, reply, signal }: McpCall,
+): Promise<FlowResult> {
+  const replays = replaysOf(session.computer);
+  if (!replays)
+    throw new DeskhandError(
+      'not_available',
+      "With --url there is no second desktop. Ask your user whether this one's apps may be closed, then call reset and run_flow.",
+    );
+  const work: ReplayWork = async (computer, options) => {
+    const own = await session.on(computer);
+    const desktop = await own.desktop(options.signal, { waitsForPeople: true });
+    const result = await runFlow(flow, desktop, { ...options, out: runsFolder, id: newRunId(), vars });
+    reply.lines.push(await own.takeNews());
+    return result;
+  };
+  const result = await (await replays.start(flow.file, work, signal)).ended;
+  const { screenshot, tree } = result.failures[0] ?? {};
+  reply.lines.push('It ran on a new desktop, which is closed again. Yours is as it was.');
+  if (screenshot) reply.lines.push(`The screen at the failure is in ${runsFolder}/${screenshot}`);
+  if (tree) reply.lines.push(`Its windows were:\n${shorten(tree, maxTreeCharacters)}`);
+  return result;
+}
+
+export async function runClientFlow(
+  { path, vars = {}, newDesktop }: Vars & { path: string; newDesktop?: boolean },
+  call: McpCall,
+): Promise<void> {
+  const { session, reply } = call;
+  const { secrets } = await session.computer.query('guards', {});
+  const flow = await loadConfined(path, { root: session.flowRoot, secrets }, vars);
+  const result = await (newDesktop ? runOnNewDesktop : runHere)(flow, vars, call);
   const { steps, failures, kept, outputs, warnings = [] } = result;
   reply.lines.push(
     `${steps.filter(({ status }) => status !== 'failed').length} steps passed.`,
@@ -78,12 +109,20 @@ export async function saveClientFlow(
     }
   }
   await assertInside('.', flowsFolder);
-  const { path, text } = await saveFlow({
+  const { path, text, reviews } = await saveFlow({
     name,
     steps,
     vars: checks?.vars ?? vars,
     checks: checks && { file: checks.flow.file, text: checks.text },
   });
   session.input.forget();
-  reply.lines.push(`Saved ${path}. To prove it, call reset and then run_flow, or run: deskhand test ${path}`, text);
+  const replays = replaysOf(session.computer);
+  const how = replays ? 'call run_flow with newDesktop: true' : 'call reset, which closes every app, and then run_flow';
+  reply.lines.push(
+    `Saved ${path}.`,
+    ...describeReviews(path, reviews),
+    `It is not proven until it has been replayed. If your user wants that, ${how}, or run: deskhand test ${path}`,
+    ...(replays?.caveats ?? [replayCaveats.again, replayCaveats.sharedFiles]),
+    text,
+  );
 }

@@ -60,6 +60,15 @@ export class McpSession {
     this.input = new ClientInput(computer, news, (epoch) => this.#catchUp(epoch));
   }
 
+  /** The same client on another desktop. */
+  async on(computer: Computer): Promise<McpSession> {
+    return new McpSession(computer, this.flowRoot, new News(computer, (await computer.query('guards', {})).position));
+  }
+
+  takeNews(): Promise<string> {
+    return this.#news.take().catch(() => '');
+  }
+
   /** The library, on the desktop as the client last saw it. A flow finds its own way, and so can wait out a takeover. */
   desktop(
     signal: AbortSignal,
@@ -98,7 +107,7 @@ export class McpSession {
       });
     }
     // A client that has cancelled reads no answer, so its news waits for the next.
-    const news = signal.aborted ? '' : await this.#news.take().catch(() => '');
+    const news = signal.aborted ? '' : await this.takeNews();
     const fault = failure && `${failure.code}: ${takeoverMessages[failure.code] ?? failure.message}`;
     // Some clients refuse an error that holds a picture, and others paste it into the text as base64.
     const pictures = await Promise.all(

@@ -133,7 +133,7 @@ export const tools: McpTool[] = [
     'save_flow',
     {
       description:
-        'Saves what you have done since the start, the last reset or the last save as a YAML flow in flows/, which `deskhand test` replays with no model. It never replaces a file.',
+        'Saves what you have done since the start, the last reset or the last save as a YAML flow in flows/, which `deskhand test` replays with no model. It lists what needs review, and never replaces a file.',
       takes: z.strictObject({
         name: z.string().trim().min(1).max(200).describe('What the flow does. The file is named after it'),
         expect: z
@@ -151,10 +151,15 @@ export const tools: McpTool[] = [
   tool(
     'run_flow',
     {
-      description: 'Runs a flow on the desktop as it is, and returns the screen. Most flows expect a reset first.',
+      description:
+        'Runs a flow on the desktop as it is, and returns the screen. Most flows expect a reset first, or newDesktop. It does its task again in real systems.',
       takes: z.strictObject({
         path: z.string().min(1).max(1000).describe("From the project's folder, such as flows/login.yaml"),
         vars: vars.describe("Values for the flow's variables"),
+        newDesktop: z
+          .boolean()
+          .optional()
+          .describe('Prove it on a new desktop with the same guards and ~/files, and leave this one as it is'),
       }),
     },
     runClientFlow,

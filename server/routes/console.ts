@@ -10,7 +10,7 @@ import { loadSharp } from '../../base/sharp.ts';
 import { maxFileMegabytes } from '../../desktop/system/home-files.ts';
 import { route, type Services } from '../route.ts';
 import { guestRoutes } from './guests.ts';
-import { withoutPicture } from './people.ts';
+import { questionsOf, withoutPicture } from './people.ts';
 
 const thumbnailWidth = 320;
 
@@ -82,7 +82,8 @@ export const consoleRoutes = [
 ];
 
 /** Sends how things stand, whole, at each change. A slow page gets only the latest. */
-export function streamState(page: WebSocket, { computer, runs, flows, activity }: Services): void {
+export function streamState(page: WebSocket, services: Services): void {
+  const { computer, runs, lessons, replays, activity } = services;
   const { control, approvals } = computer;
   let sending = false;
   let outdated = false;
@@ -92,11 +93,13 @@ export function streamState(page: WebSocket, { computer, runs, flows, activity }
     sending = true;
     const state = {
       control: { holder: control.holder, viewer: control.viewer },
-      approvals: approvals.list().map(withoutPicture),
+      approvals: questionsOf(services).map(withoutPicture),
       activeRun: runs.activeId,
       busy: computer.claimed,
       ...activity.state,
-      teaching: flows.teaching,
+      teaching: lessons.isRecording,
+      assisting: lessons.isAssisting,
+      replay: replays.latest,
       now: Date.now(),
     };
     page.send(JSON.stringify(state), (error) => {
@@ -104,7 +107,7 @@ export function streamState(page: WebSocket, { computer, runs, flows, activity }
       if (outdated && !error) send();
     });
   };
-  const sources: NodeJS.EventEmitter[] = [control, approvals, runs, flows, activity];
+  const sources: NodeJS.EventEmitter[] = [control, approvals, runs, lessons, replays, activity];
   for (const source of sources) source.on('changed', send);
   page.on('error', () => page.terminate());
   page.once('close', () => {

@@ -1,17 +1,24 @@
 // Control and approvals. Anyone may ask how things stand; only a person decides.
 import { z } from 'zod';
-import type { PendingQuestion } from '../../desktop/approvals.ts';
+import type { Approvals, PendingQuestion } from '../../desktop/approvals.ts';
 import type { Control } from '../../desktop/control.ts';
 import { pictureSchema } from '../../protocol/computer.ts';
 import { questionSchema } from '../../protocol/questions.ts';
 import { humanInControl } from '../../protocol/takeover.ts';
-import { route } from '../route.ts';
+import { route, type Services } from '../route.ts';
 import type { Role } from '../tokens.ts';
 
 const holder = z.enum(['agent', 'human']);
 const controlSchema = z.object({ holder, epoch: z.int() });
 const note = z.string().trim().max(10_000).optional();
-const approvalSchema = questionSchema.extend({ id: z.string(), summary: z.string(), expiresAt: z.string() });
+const approvalSchema = questionSchema.extend({
+  id: z.string(),
+  summary: z.string(),
+  expiresAt: z.string(),
+  inReplay: z.boolean().optional().describe('It is asked on the new desktop of a replay'),
+});
+
+type Asking = Pick<Services, 'computer' | 'replays'>;
 
 const controlState = (control: Control): z.infer<typeof controlSchema> => ({
   holder: control.holder,
@@ -20,6 +27,15 @@ const controlState = (control: Control): z.infer<typeof controlSchema> => ({
 
 export function withoutPicture({ screenshot: _picture, ...rest }: PendingQuestion): z.infer<typeof approvalSchema> {
   return rest;
+}
+
+export function questionsOf({ computer, replays }: Asking): PendingQuestion[] {
+  const elsewhere = replays.approvals?.list().map((pending) => ({ ...pending, inReplay: true })) ?? [];
+  return [...computer.approvals.list(), ...elsewhere];
+}
+
+function listWith(id: string, { computer, replays: { approvals } }: Asking): Approvals {
+  return approvals?.list().some((pending) => pending.id === id) ? approvals : computer.approvals;
 }
 
 /** A question with no picture is about a request that a person made during a takeover. */
@@ -62,8 +78,8 @@ export const peopleRoutes = [
     path: '/v1/approvals',
     summary: 'What waits for a person',
     gives: z.object({ approvals: z.array(approvalSchema) }),
-    handle: ({ computer, role }) => ({
-      approvals: computer.approvals.list().filter(isShownTo(role)).map(withoutPicture),
+    handle: ({ role, ...services }) => ({
+      approvals: questionsOf(services).filter(isShownTo(role)).map(withoutPicture),
     }),
   }),
   route({
@@ -71,8 +87,8 @@ export const peopleRoutes = [
     path: '/v1/approvals/:id',
     summary: 'One question, with the screen as it was and the target marked',
     gives: approvalSchema.extend({ screenshot: pictureSchema.optional() }),
-    handle({ computer, role, params: { id = '' } }) {
-      const pending = computer.approvals.get(id);
+    handle({ role, params: { id = '' }, ...services }) {
+      const pending = listWith(id, services).get(id);
       if (!isShownTo(role)(pending)) throw humanInControl();
       return { ...pending, screenshot: pending.screenshot && pictureSchema.encode(pending.screenshot) };
     },
@@ -87,7 +103,7 @@ export const peopleRoutes = [
       note: note.describe('The answer to a call for help, or a remark'),
       always: z.boolean().optional().describe('For a held request: allow its method, path and query from now on'),
     }),
-    handle: ({ computer, body, params: { id = '' } }) =>
-      computer.approvals.answer(id, { ...body, note: body.note || undefined }),
+    handle: ({ body, params: { id = '' }, ...services }) =>
+      listWith(id, services).answer(id, { ...body, note: body.note || undefined }),
   }),
 ];
