@@ -9,7 +9,7 @@ import type { DataOptions } from '../flow/data/batch.ts';
 import { DataEntry } from '../flow/data/entry.ts';
 import { RowReports } from '../flow/data/row-reports.ts';
 import { findFlows } from '../flow/discover.ts';
-import { healedImages } from '../flow/heal.ts';
+import { healedImages } from '../flow/heal/lines.ts';
 import { loadFlows } from '../flow/load.ts';
 import { assertOutputsAreFree } from '../flow/outputs.ts';
 import { writePatch } from '../flow/patch.ts';
@@ -36,6 +36,7 @@ type Flags = WorkerFlags &
     out?: string;
     junit?: string;
     heal?: boolean;
+    assist?: boolean;
     keepGoing?: boolean;
     repeat?: number;
     maxTurns?: number;
@@ -67,7 +68,7 @@ async function offerPatch({ flows }: Results, out: string): Promise<void> {
 }
 
 async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[]): Promise<void> {
-  const { out = join(runsFolder, newRunId()), var: vars = {}, updateSnapshots, heal, data, keepGoing } = flags;
+  const { out = join(runsFolder, newRunId()), var: vars = {}, updateSnapshots, heal, assist, data, keepGoing } = flags;
   const agent = agentSettingsOf(flags);
   const files = await findFlows(paths, out);
   if (data !== undefined && files.length > 1)
@@ -76,7 +77,9 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   const alsoAsk: Asker = async (question, asking) => {
     tell(`Waiting for a person: ${question.reason}`);
     if (flags.url && flags.notify) new Notifier(flags.notify, flags.url).asked(question);
-    return workers.length === 1 ? askAtTerminal(question, asking) : undefined;
+    if (!question.failedStep) return workers.length === 1 ? askAtTerminal(question, asking) : undefined;
+    tell(`Do that step, or decline, in the console: ${(await first.open()).hosted?.link ?? flags.url}`);
+    return undefined;
   };
   const first = new DesktopWorker({ ...flags, alsoAsk });
   workers.push(first);
@@ -101,7 +104,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   // With data, it is the rows that shards share out.
   const jobs = planJobs(flows, entry ? {} : flags);
   const { signal, exitCode } = watchSignals();
-  const assertFree = await assertOutputsAreFree(flows, jobs, { ...flags, out, batch });
+  const assertFree = await assertOutputsAreFree(flows, jobs, { ...flags, heal: heal ?? assist, out, batch });
   await batch?.begin().catch(asUsageError);
   await entry?.reports.begin().catch(asUsageError);
   // This finds a place that cannot be written now, and leaves no earlier run's verdict to be taken for this one's.
@@ -119,6 +122,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
     limits: { maxTurns: flags.maxTurns, maxCostUsd: flags.maxCost },
     updateSnapshots,
     heal,
+    assist,
     fleeting: fleetingGlobs(flags),
     entry,
     tableFolder: flows.length * (flags.repeat ?? 1) === 1 ? out : undefined,
@@ -152,6 +156,8 @@ export async function testCommand(paths: string[], flags: Flags): Promise<void> 
   assertDataFlags(flags);
   assertWorkable(flags);
   if (flags.heal) assertCanHeal(flags);
+  if (flags.assist && (flags.workers ?? 1) > 1)
+    throw usageError('--assist waits in one console, so it cannot go with --workers: drop one.');
   if (flags.maxCost)
     assertEnforceable({ maxCostUsd: flags.maxCost }, chooseModel(flags.model, process.env, flags).model);
   const workers: DesktopWorker[] = [];

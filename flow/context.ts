@@ -22,7 +22,9 @@ export type Settings = {
   updateSnapshots?: boolean;
   approvalTimeoutMs?: number;
   alsoAsk?: Asker;
+  /** A model, and a person, may do a step that has failed. */
   heal?: boolean;
+  assist?: boolean;
 };
 
 /** What a step has to tell. It is filled in as the step goes, so a failure loses none of it. */
@@ -43,8 +45,14 @@ export type StepContext = Settings & {
   secrets: readonly string[];
   /** Where pictures of differences and agents' runs go. */
   folder: string;
-  /** With `heal`, it performs each step. */
+  /** With `heal` or `assist`, it performs each step. */
   healer?: { perform(step: Step, title: string, context: StepContext, notes: Notes): Promise<void> };
+  /** With `otherDialogs: stop`. `strangers` are the dialogs that it has stopped at. */
+  dialogs?: {
+    strangers: number[];
+    beforeStep(step: Step, context: StepContext): Promise<void>;
+    allow(steps: Step[]): void;
+  };
   /** Without it, a check may pass on what was there before the input. */
   evidence?: {
     check(step: Step, check: Check, context: StepContext): Promise<void>;

@@ -24,30 +24,46 @@ function titlesOf(steps: Step[], variables: Variables): string[] {
     .map((title) => substitute(title, variables));
 }
 
+/** An `if` that knows a dialog by its words does not expect another with the same title. */
+const goesByWords = ({ kind, args }: Step): boolean =>
+  kind === 'if' && (args.text ?? args.matches) !== undefined && args.within?.role === 'dialog';
+
 /** Watches over one list of steps, however often that runs. */
 export class DialogGuard {
-  readonly #all: Step[];
+  strangers: number[] = [];
+  readonly #flow: Flow;
   readonly #own: Set<Step>;
   /** The checks after the last input. Only a dialog that they name may stay open. */
   readonly #last: Step[];
+  readonly #allowed: Step[] = [];
   #earlier: number[] | undefined;
 
   constructor(flow: Flow, steps: Step[]) {
     const own = stepsIn(steps);
-    this.#all = allStepsOf(flow);
+    this.#flow = flow;
     this.#own = new Set(own);
     this.#last = own.slice(own.findLastIndex(canStore) + 1);
   }
 
-  async beforeStep(step: Step, context: StepContext): Promise<void> {
-    if (canStore(step) && this.#own.has(step)) await this.#untilOnly(this.#all, context);
+  get hasSeenInput(): boolean {
+    return this.#earlier !== undefined;
   }
 
-  /** `rest` gives the last input time to bring one up. */
-  async atEnd(context: StepContext, rest: () => Promise<unknown>): Promise<void> {
-    if (!this.#earlier) return;
-    await rest();
-    await this.#untilOnly(this.#last, context);
+  /** The dialogs that these steps name are expected too. */
+  allow(steps: Step[]): void {
+    this.#allowed.push(...steps);
+  }
+
+  async beforeStep(step: Step, context: StepContext): Promise<void> {
+    if (!canStore(step) || !this.#own.has(step)) return;
+    const all = allStepsOf(this.#flow);
+    const branches = all.filter(goesByWords).map((branch) => [branch, ...stepsIn(branch.bodies?.then ?? [])]);
+    const apart = new Set(branches.filter((steps) => !steps.includes(step)).flat());
+    await this.#untilOnly([...all.filter((each) => !apart.has(each)), ...this.#allowed], context);
+  }
+
+  atEnd(context: StepContext): Promise<void> {
+    return this.#untilOnly(this.#last, context);
   }
 
   /** One that shows progress goes by itself, so each gets as long as a step may wait. */
@@ -65,7 +81,9 @@ export class DialogGuard {
     this.#earlier ??= windows.map(({ id }) => id);
     if (!windows.some(isOther)) return;
     await waiter.until('go on', { yields: true }, async () => {
-      const other = (await waiter.query('windows', {})).find(isOther);
+      const others = (await waiter.query('windows', {})).filter(isOther);
+      const [other] = others;
+      this.strangers = others.map(({ id }) => id);
       if (!other) return true;
       const target = other.title ? { role: 'dialog', name: whole(other.title) } : { role: 'dialog' };
       const text = (await waiter.query('look', { target })).matches[0]?.text;

@@ -1,219 +1,246 @@
-// With --heal: a model does the one step whose target has gone, and what it did becomes steps that need no model.
-import { join, resolve } from 'node:path';
+// With --heal or --assist: a model or a person does the one step that has failed, and what they did becomes steps.
 import { codeOf, DeskhandError, messageOf } from '../base/errors.ts';
-import { writeOutput } from '../base/files.ts';
-import { parseTemplate } from '../base/template.ts';
-import { type ControlFacts, isOneLineField } from '../protocol/context.ts';
-import { whole, type WrittenTarget } from '../protocol/targets.ts';
+import { whole } from '../protocol/targets.ts';
+import { sightOf } from './conditions.ts';
 import type { Notes, StepContext } from './context.ts';
-import type { Step } from './parse.ts';
+import { askModel, askPerson } from './heal/helpers.ts';
+import { inputsAmong, judge } from './heal/judge.ts';
+import { branchFor, type NewSteps, replacementFor } from './heal/lines.ts';
+import { names, Refusal, type Trial, whereOf } from './heal/trial.ts';
+import { dismissalsIn } from './heal/ways.ts';
+import type { Flow, Step } from './parse.ts';
 import { performStep } from './perform.ts';
-import { stepsOfRun } from './record/from-run.ts';
 import type { RecordedStep } from './record/recorded-step.ts';
-import { inline } from './record/write.ts';
-import { toYamlSteps } from './record/yaml-steps.ts';
 import type { Healing } from './results.ts';
-import { stepSchema } from './schema.ts';
-import { kindOf, type StepKind } from './step-kinds.ts';
-import { delegate } from './values.ts';
-import { mapTexts, substitute, textOfVariable, variablesIn } from './variables.ts';
+import { kindOf } from './step-kinds.ts';
+import { describeStep } from './steps.ts';
+import { allStepsOf } from './tree.ts';
+import { substitute, variablesIn } from './variables.ts';
 
-const healLimits = { maxTurns: 8, timeoutMs: 180_000 } as const;
-export const healedImages = 'healed-images';
+type Placed = NonNullable<Healing['placed']>;
 
-function mayHeal({ kind, args }: Step, error: unknown): boolean {
-  return codeOf(error) === 'not_found' && kindOf({ kind }).heals && !('optional' in args && args.optional);
-}
+/** Beside the trial: why the step failed, the dialogs that stopped it, and where steps that close them belong. */
+type Case = Trial & { missed: unknown; strangers: number[]; placed: Placed };
 
-/** The model never gets the value of a `fill`: it finds the field, and the value is typed and read back as ever. */
-function withoutValue({ args }: Step): Record<string, unknown> {
-  return Object.fromEntries(
-    Object.entries(args).filter(
-      ([key, value]) => value !== undefined && !['value', 'timeoutMs', 'commits'].includes(key),
-    ),
-  );
-}
+const isMissing = ({ kind, args }: Step, error: unknown): boolean =>
+  codeOf(error) === 'not_found' && kindOf({ kind }).heals && !('optional' in args && args.optional);
 
-function taskFor(step: Step, error: unknown, { variables, secrets }: StepContext): string {
-  const args = mapTexts(withoutValue(step), (text) => substitute(text, variables, secrets));
-  return [
-    'A script is working in an app, and one of its steps cannot find its target. It may have been renamed or moved.',
-    `The step: ${step.kind}: ${inline(args)}`,
-    `What happened: ${messageOf(error)}`,
-    step.kind === 'fill'
-      ? 'Click the field that the step means, also if it has the focus already. Type nothing: the script types the value.'
-      : 'Do that one step, on the control that now serves the same purpose.',
-    'Do nothing else, as the script has done the earlier steps and will do the later ones. Then say that you are done.',
-    'If nothing clearly serves the same purpose, give up. Never choose another record, option or value in its place.',
-  ].join('\n');
-}
-
-/** Puts a `fill` of the field that the model chose in place of its click on it. */
-async function endingInFill(
-  steps: RecordedStep[],
-  { desktop }: StepContext,
-  earlier: ControlFacts | undefined,
-): Promise<RecordedStep[]> {
-  const { focus } = await desktop.query('context', { points: [] });
-  const last = steps.at(-1);
-  if (focus && (focus.editable || isOneLineField(focus))) {
-    // The focus may simply have stayed on the field that an earlier step filled.
-    if (focus.ref === earlier?.ref && !isAimedAt(last, focus))
-      throw new DeskhandError('not_healed', 'The model clicked no field, so nothing was typed. Correct the step.');
-    const isOnField = last?.kind === 'fill' || (last?.kind === 'click' && !isOtherControl(last, focus.role));
-    return [
-      ...steps.slice(0, isOnField ? -1 : undefined),
-      { kind: 'fill', args: focus.target, fragile: focus.fragile },
-    ];
-  }
-  if (last?.kind === 'click') return [...steps.slice(0, -1), { ...last, kind: 'fill' }];
-  throw new DeskhandError('not_healed', 'The model gave no field the focus, so nothing was typed. Correct the step.');
-}
-
-function isAimedAt(step: RecordedStep | undefined, { target }: ControlFacts): boolean {
-  if (typeof step?.args !== 'object') return false;
-  const own = step.args as WrittenTarget;
-  const named = (own.at && own.within) ?? own;
-  return (['role', 'name', 'label', 'nth'] as const).every((key) => named[key] === target[key]);
-}
-
-/** The model may have clicked a box that was as it should be already. */
-function endingAsAsked(steps: RecordedStep[], { kind }: Step): RecordedStep[] | undefined {
-  if (kind !== 'check' && kind !== 'uncheck') return undefined;
-  const last = steps.at(-1);
-  const isOpposite = last?.kind === (kind === 'check' ? 'uncheck' : 'check');
-  return isOpposite ? [...steps.slice(0, -1), { ...last, kind }] : undefined;
+/** After these the step has sent nothing, so a person cannot do it a second time. */
+function isUndone(step: Step, error: unknown): boolean {
+  const code = codeOf(error);
+  if (code === 'ambiguous') return kindOf(step).heals;
+  return isMissing(step, error) || code === 'focus_elsewhere' || (code === 'timeout' && step.kind === 'click');
 }
 
 /** A window that a variable names is the record to work on, so no other may take its place. */
-async function lacksItsWindow({ args }: Step, { desktop, variables, secrets }: StepContext): Promise<boolean> {
-  const title = 'window' in args ? args.window : undefined;
-  if (title === undefined || variablesIn({ title }).length === 0) return false;
+async function lacksItsWindow(step: Step, { desktop, variables, secrets }: StepContext): Promise<boolean> {
+  const { window: title } = whereOf(step);
+  if (typeof title !== 'string' || variablesIn({ title }).length === 0) return false;
   return (await desktop.window(whole(substitute(title, variables, secrets))).count()) === 0;
 }
 
-/** Keeps a window that a variable names, unless the target has moved to one of another kind, such as a dialog. */
-function inOwnWindow(aim: unknown, { args }: Step): unknown {
-  const window = ('window' in args && args.window) || '';
-  if (variablesIn({ window }).length === 0 || typeof aim !== 'object' || Array.isArray(aim)) return aim;
-  const found = (aim as WrittenTarget).window;
-  const isAlike = parseTemplate(window).every((piece) => typeof piece !== 'string' || found?.includes(piece));
-  return found === undefined || isAlike ? { ...aim, window } : aim;
-}
-
-/** What a step aims at, without what it types. */
-function aimOf(line: Record<string, unknown>): unknown {
-  return 'type' in line ? {} : 'fill' in line ? { ...(line.fill as object), value: undefined } : line;
-}
-
-/** Such as a button that opens a dialog, whose field then has the focus. */
-function isOtherControl({ args }: RecordedStep, role: string | undefined): boolean {
-  if (typeof args !== 'object' || args === null) return true;
-  return 'role' in args ? args.role !== role : 'text' in args || 'image' in args;
-}
-
-/** Any of the new steps may be the one that stores the row, so the first gets the mark. */
-function markCommitting(line: Record<string, unknown> = {}): void {
-  for (const [kind, args] of Object.entries(line)) {
-    const [short = ''] = kindOf({ kind: kind as StepKind }).short ?? [];
-    line[kind] = { ...(typeof args === 'object' && !Array.isArray(args) ? args : { [short]: args }), commits: true };
-  }
-}
+const inputCount = async ({ desktop }: StepContext): Promise<number> =>
+  (await desktop.waiter.queryWhenFree('peek', { refs: [] })).inputs;
 
 /** Performs the steps of one run of a flow, and remembers those that it had to heal. */
 export class Healer {
   readonly healings: Healing[] = [];
+  readonly #flow: Flow;
   readonly #out: string;
+  readonly #hasModel: boolean;
+  #hasPerson: boolean;
   readonly #replacements = new Map<Step, Step[]>();
-  /** Steps of a loop that have found their target. If it is missing in a later pass, it was not renamed. */
+  /** The `if` steps that close a dialog before a step, or after the last. */
+  readonly #dismissals: Record<Placed, Map<Step, NewSteps[]>> = { before: new Map(), after: new Map() };
+  /** Steps that have found their target. If it is missing in a later pass, it was not renamed. */
   readonly #proven = new Set<Step>();
+  /** What a person has done about a dialog ahead of this step. They may have gone on to do the step too. */
+  #cleared: { step: Step; isDone: boolean } | undefined;
 
-  constructor(out: string) {
+  constructor(flow: Flow, { out, heal, assist }: { out: string; heal?: boolean; assist?: boolean }) {
+    this.#flow = flow;
     this.#out = out;
+    this.#hasModel = heal === true;
+    this.#hasPerson = assist === true;
   }
 
-  async perform(step: Step, title: string, context: StepContext, notes: Notes): Promise<void> {
-    if (await this.#reuse(step, context, notes)) return;
-    try {
-      await performStep(step, context, notes);
-      if (context.passes) this.#proven.add(step);
-    } catch (error) {
-      if (!mayHeal(step, error) || this.#proven.has(step) || (await lacksItsWindow(step, context))) throw error;
-      await this.#heal(step, title, error, context, notes);
+  /** `guard` rejects while an unexpected dialog is open. `begin` notes how things stand before the step's input. */
+  async getPastDialogs(
+    step: Step,
+    context: StepContext,
+    { placed, guard, begin }: { placed: Placed; guard: () => Promise<void>; begin?: () => Promise<void> },
+  ): Promise<void> {
+    for (let dismissed = await this.#dismiss(step, placed, context); ; ) {
+      if (dismissed) this.#cleared = { step, isDone: false };
+      const missed = await guard().then(
+        () => undefined,
+        (error: unknown) => (codeOf(error) === 'unexpected_dialog' ? error : Promise.reject(error)),
+      );
+      if (!missed) return;
+      // One that comes back after it was closed is no longer harmless.
+      if (!dismissed && (dismissed = await this.#dismiss(step, placed, context))) continue;
+      if (!this.#hasPerson) throw missed;
+      await begin?.();
+      const isDone = await this.#byPerson({ ...(await this.#caseOf(step, missed, context)), placed }, {});
+      this.#cleared = { step, isDone };
+      if (isDone) return;
     }
   }
 
-  /** A replacement that cannot even begin, as when it closed a dialog that came only once, is dropped. */
+  async perform(step: Step, _title: string, context: StepContext, notes: Notes): Promise<void> {
+    const cleared = this.#cleared?.step === step ? this.#cleared : undefined;
+    this.#cleared = undefined;
+    if (cleared) notes.healed = true;
+    if (cleared?.isDone || (await this.#reuse(step, context, notes))) return;
+    for (let mayAskModel = this.#hasModel; ; mayAskModel = false) {
+      try {
+        await performStep(step, context, notes);
+        this.#proven.add(step);
+        return;
+      } catch (error) {
+        if (!isUndone(step, error) || (await lacksItsWindow(step, context))) throw error;
+        // A dialog that came while the step waited is the real cause.
+        const missed = await (context.dialogs?.beforeStep(step, context) ?? Promise.resolve()).then(
+          () => error,
+          (stopped: unknown) => (codeOf(stopped) === 'unexpected_dialog' ? stopped : Promise.reject(stopped)),
+        );
+        const failed = await this.#caseOf(step, missed, context);
+        const isForModel = mayAskModel && isMissing(step, missed) && !(context.passes && this.#proven.has(step));
+        if ((isForModel && (await this.#byModel(failed, notes))) || (await this.#byPerson(failed, notes))) return;
+        await context.dialogs?.beforeStep(step, context);
+      }
+    }
+  }
+
+  async #caseOf(step: Step, missed: unknown, context: StepContext): Promise<Case> {
+    const { desktop, dialogs } = context;
+    const filled = new Set(desktop.waiter.form.entries.keys());
+    const focus = (await desktop.waiter.queryWhenFree('focus', {}))?.ref;
+    const strangers = codeOf(missed) === 'unexpected_dialog' ? (dialogs?.strangers ?? []) : [];
+    return {
+      step,
+      context,
+      missed,
+      strangers,
+      focus,
+      filled,
+      all: allStepsOf(this.#flow),
+      by: 'person',
+      placed: 'before',
+    };
+  }
+
+  /** Gives whether it has closed any. */
+  async #dismiss(step: Step, placed: Placed, context: StepContext): Promise<boolean> {
+    let hasClosed = false;
+    for (const branch of (this.#dismissals[placed].get(step) ?? []).flatMap(({ steps }) => steps)) {
+      if (!(await sightOf(branch, context))) continue;
+      for (const each of branch.bodies?.then ?? []) await performStep(each, context);
+      hasClosed = true;
+    }
+    return hasClosed;
+  }
+
+  /** A replacement that cannot even begin is dropped. */
   async #reuse(step: Step, context: StepContext, notes: Notes): Promise<boolean> {
     const steps = this.#replacements.get(step);
     if (!steps) return false;
+    const { healed } = notes;
     notes.healed = true;
     for (const [index, each] of steps.entries()) {
       try {
         await performStep(each, context);
       } catch (error) {
-        if (index > 0 || !mayHeal(each, error)) throw error;
+        if (index > 0 || !isMissing(each, error)) throw error;
         this.#replacements.delete(step);
-        notes.healed = undefined;
+        notes.healed = healed;
         return false;
       }
     }
     return true;
   }
 
-  async #heal(step: Step, title: string, missed: unknown, context: StepContext, notes: Notes): Promise<void> {
-    const { focus } = step.kind === 'fill' ? await context.desktop.query('context', { points: [] }) : {};
-    const { folder, actions } = await delegate(
-      { task: taskFor(step, missed, context), ...healLimits },
-      context,
-      notes,
-    ).catch((error: unknown) => {
-      const code = codeOf(error) === 'agent_failed' || codeOf(error) === 'limit' ? 'not_healed' : codeOf(error);
-      throw code ? new DeskhandError(code, `${messageOf(missed)}\nIt was not healed. ${messageOf(error)}`) : error;
+  /** Gives false if the model gave up with the app as it was, so that a person can still do the step. */
+  async #byModel(failed: Case, notes: Notes): Promise<boolean> {
+    const { step, missed, context } = failed;
+    const inputs = await inputCount(context);
+    const did = await askModel(step, missed, context, notes).catch(async (error: unknown) => {
+      if (!this.#hasPerson || codeOf(error) !== 'not_healed' || inputs !== (await inputCount(context))) throw error;
     });
-    const did = step.kind === 'fill' && actions === 0 ? [] : (await stepsOfRun(folder, { goesOn: true })).steps;
-    // Its last step is still to be performed.
-    const corrected = step.kind === 'fill' ? await endingInFill(did, context, focus) : endingAsAsked(did, step);
-    const recorded = corrected ?? did;
-    // Only the step's own variables: another one that happens to have the same value means nothing here.
-    const used = variablesIn(withoutValue(step));
-    const vars = Object.fromEntries(used.map((name) => [name, textOfVariable(name, context.variables) ?? '']));
-    const { lines, images, secrets } = toYamlSteps(recorded, { vars, imageFolder: healedImages });
-    if (secrets.length > 0)
-      throw new DeskhandError(
-        'not_healed',
-        'The model typed into a password field, which is more than the step. Correct the step.',
-      );
-    // Without the variable, the model may have chosen another record, and every later row would get that one.
-    const needed = variablesIn({ ...withoutValue(step), window: undefined });
-    const aimedBy = variablesIn(lines.map(aimOf));
-    const lost = needed.find((name) => !aimedBy.includes(name));
-    if (lost !== undefined)
-      throw new DeskhandError(
-        'not_healed',
-        `${messageOf(missed)}\nWhat the model chose is not named by \${${lost}}. Check that value, or correct the step.`,
-      );
-    const last = lines.at(-1) ?? {};
-    if (step.kind in last) last[step.kind] = inOwnWindow(last[step.kind], step);
-    if (step.kind === 'fill') last.fill = Object.assign({}, last.fill, { value: step.args.value });
-    for (const [path, png] of images) await writeOutput(join(this.#out, path), png);
+    return did !== undefined && this.#accept(did, { ...failed, by: 'model' }, notes);
+  }
 
-    if (step.args.commits) markCommitting(lines[0]);
-    const steps = lines.flatMap((line): Step[] => {
-      const located = mapTexts(line, (text) => (images.has(text) ? resolve(this.#out, text) : text));
-      return stepSchema.parse(located).map((each) => ({ ...each, bodies: undefined, place: step.place }));
-    });
-    const ending = steps.at(-1);
-    if (corrected && ending) await performStep(ending, context);
+  /** Gives whether the step is done. Otherwise it is to be tried again. */
+  async #byPerson(failed: Case, notes: Notes): Promise<boolean> {
+    const { step, missed, context } = failed;
+    if (!this.#hasPerson) throw missed;
+    const { decision, recorded = [], hasTouched } = await askPerson(step, missed, context);
+    if (decision === 'approved') return this.#accept(recorded, failed, notes);
+    // Otherwise each row of a batch that nobody watches would wait in vain.
+    this.#hasPerson = decision !== 'unanswered';
+    const why =
+      decision === 'unanswered'
+        ? 'Nobody came to do it.'
+        : hasTouched
+          ? 'A person gave it up.'
+          : 'A person declined to do it.';
+    throw new DeskhandError(
+      hasTouched ? 'not_healed' : (codeOf(missed) ?? 'not_healed'),
+      `${messageOf(missed)}\n${why}`,
+    );
+  }
+
+  async #accept(did: RecordedStep[], failed: Case, notes: Notes): Promise<boolean> {
+    const { step, missed, by, placed } = failed;
+    const { dismissals, rest } = dismissalsIn(inputsAmong(did), failed.strangers);
+    try {
+      const isStep = rest.length > 0 || by === 'model';
+      if (isStep && placed === 'after') throw new Refusal('did more than close the dialog');
+      if (isStep) await this.#replace(rest, failed, notes);
+      for (const dismissal of dismissals) {
+        const known = [...(this.#dismissals[placed].get(step) ?? []), await branchFor(dismissal, failed, this.#out)];
+        this.#dismissals[placed].set(step, known);
+        const review = known.find((each) => each.review)?.review;
+        this.#note(failed, { placed, steps: known.flatMap(({ texts }) => texts), review }, notes);
+      }
+      return isStep;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      throw new DeskhandError(
+        'not_healed',
+        `${messageOf(missed)}\nThe ${by} ${error.message}. Look at what the app holds now, and correct the step.`,
+      );
+    }
+  }
+
+  async #replace(inputs: RecordedStep[], failed: Case, notes: Notes): Promise<void> {
+    const { step, context, by, strangers } = failed;
+    const { waiter } = context.desktop;
+    await waiter.checkApps();
+    const ending = judge(inputs, await waiter.queryWhenFree('context', { points: [] }), failed);
+    const { texts, steps, review } = await replacementFor(ending, failed, this.#out);
+    context.dialogs?.allow(steps);
+    const last = steps.at(-1);
+    if (last && !ending.isDone) await performStep(last, context);
+    // Only the dialog was in its way.
+    if (strangers.length > 0 && steps.length === 1 && names(step, ending.own, context.variables)) return;
+    const isOneOfSeveral = codeOf(failed.missed) === 'ambiguous' && review && variablesIn(whereOf(step)).length > 0;
+    const unpatched = isOneOfSeveral
+      ? 'it chooses among records of one name, which only a person can'
+      : by === 'person' && this.#proven.has(step)
+        ? 'the step has worked as it is written'
+        : undefined;
+    if (!unpatched) this.#replacements.set(step, steps);
+    this.#note(failed, { steps: texts, review, unpatched }, notes);
+  }
+
+  #note(
+    { step, context, by }: Case,
+    what: Pick<Healing, 'placed' | 'steps' | 'review' | 'unpatched'>,
+    notes: Notes,
+  ): void {
     notes.healed = true;
-    this.#replacements.set(step, steps);
-    this.healings.push({
-      ...step.place,
-      passes: context.passes,
-      title,
-      steps: lines.flatMap((line) => Object.entries(line).map(([kind, args]) => `${kind}: ${inline(args)}`)),
-      review: recorded.find(({ fragile }) => fragile)?.fragile,
-      run: notes.run,
-    });
+    const run = by === 'model' ? notes.run : undefined;
+    this.healings.push({ ...step.place, passes: context.passes, title: describeStep(step), by, run, ...what });
   }
 }

@@ -73,6 +73,9 @@ const healing = z.object({
   path: stepPath,
   /** What takes its place, each as a line of YAML. */
   steps: z.array(text),
+  /** They close a dialog, and come before or after the step, which stays. */
+  placed: z.enum(['before', 'after']).optional(),
+  by: z.enum(['model', 'person']).optional(),
   /** Why they are less sturdy than most. */
   review: text.optional(),
   /** Why the patch leaves them out. */

@@ -1,27 +1,27 @@
 // One flow on one desktop: the set-up around its steps, and the evidence of each failure.
 import { join, posix, relative, sep } from 'node:path';
-import { codeOf, DeskhandError, type ErrorInfo, errorInfo } from '../base/errors.ts';
+import { type ErrorInfo, errorInfo } from '../base/errors.ts';
 import type { Desktop } from '../library/desktop.ts';
 import { confirmEntries } from '../library/entries.ts';
-import { briefRestMs } from '../protocol/computer.ts';
 import { neverMatched } from '../protocol/guards.ts';
-import type { Rest } from '../protocol/queries.ts';
-import { readSecret } from '../protocol/secrets.ts';
 import { Answers } from './answers.ts';
 import type { Settings, StepContext } from './context.ts';
 import { DialogGuard } from './dialogs.ts';
 import { Evidence } from './evidence.ts';
 import { Failures } from './failures.ts';
 import { Healer } from './heal.ts';
+import { KeptFiles } from './kept.ts';
+import { declareSecrets, unmetNeed } from './needs.ts';
 import type { Flow, Step } from './parse.ts';
 import { Readings } from './readings.ts';
 import { RequestLog, unmatchedRules } from './requests.ts';
+import { Resting, restMs } from './rest.ts';
 import { type FlowResult, statusOf, type StepResult } from './results.ts';
 import type { Path } from './source.ts';
 import { kindOf } from './step-kinds.ts';
 import { interrupted, runSteps } from './steps.ts';
 import { TableFiles } from './tables.ts';
-import { copyIn, type Copying, copyOut, isSameStamp, type Stamp, stampsOf } from './transfer.ts';
+import { copyIn, type Copying, type Stamp } from './transfer.ts';
 import { outputNames, outputsOf } from './values.ts';
 
 export type FlowOptions = Settings & {
@@ -42,9 +42,6 @@ export type FlowOptions = Settings & {
 
 /** After an interruption, how long a takeover may hold up the collecting of files and output. */
 const lastLookMs = 6000;
-/** Nothing announces a save that a timer will start. An app gets this long, from the last sign of life. */
-export const restMs = 2000;
-const restLimitMs = 30_000;
 
 export function blankResult({ name, file }: Flow): FlowResult {
   return {
@@ -70,22 +67,19 @@ export class FlowRun {
   readonly #options: FlowOptions;
   readonly #healer: Healer | undefined;
   readonly #answers = new Answers(() => this.evidence.isLastInputProven);
-  readonly #dialogGuards: Map<Step[], DialogGuard>;
+  readonly #dialogGuards = new WeakMap<Step[], DialogGuard>();
   readonly #started = performance.now();
-  /** An app has had input since it was last seen at rest. */
-  #mayBeWorking = false;
+  readonly #resting: Resting;
+  readonly #kept: KeptFiles;
   #isLookingLast = false;
-  #fleetingBefore: Map<string, Stamp> | undefined;
 
   constructor(flow: Flow, desktop: Desktop, options: FlowOptions) {
     this.#flow = flow;
     this.#options = options;
     this.result = blankResult(flow);
-    const guarded = flow.otherDialogs === 'stop' ? [flow.before, flow.steps] : [];
-    this.#dialogGuards = new Map(guarded.map((steps) => [steps, new DialogGuard(flow, steps)]));
     const variables = new Map(Object.entries({ ...flow.vars, ...options.vars }));
     const folder = join(options.out, options.id);
-    this.#healer = options.heal ? new Healer(options.out) : undefined;
+    this.#healer = options.heal || options.assist ? new Healer(flow, options) : undefined;
     this.context = {
       ...options,
       healer: this.#healer,
@@ -97,6 +91,8 @@ export class FlowRun {
     };
     this.evidence = new Evidence(this.context);
     this.failures = new Failures(this.result.failures, this.context, (path) => this.#within(path));
+    this.#resting = new Resting(this.context, this.evidence, () => this.isInterrupted || Boolean(this.failures.cause));
+    this.#kept = new KeptFiles(flow, this.context, options.fleeting);
   }
 
   get isInterrupted(): boolean {
@@ -106,33 +102,19 @@ export class FlowRun {
   /** Sees that the desktop has what the flow needs, declares the secrets and copies the files in. */
   async prepare(copying?: Copying): Promise<boolean> {
     const { desktop } = this.context;
-    const { secrets, files } = this.#flow;
-    if (!(await this.attempt(['needs'], () => this.#checkNeeds())) || this.result.lacks) return false;
-    const declared = await this.attempt(['secrets'], async () => {
-      if (secrets.length === 0) return;
-      const { secrets: known } = await desktop.query('guards', {});
-      for (const name of secrets.filter((each) => !known.includes(each)))
-        await desktop.query('declare', { name, value: readSecret(name) ?? '' });
-    });
+    const { files } = this.#flow;
+    const checkNeeds = async (): Promise<void> => {
+      const lacks = await unmetNeed(this.#flow, desktop);
+      if (lacks) this.result.lacks = lacks;
+    };
+    if (!(await this.attempt(['needs'], checkNeeds)) || this.result.lacks) return false;
     return (
-      declared &&
+      (await this.attempt(['secrets'], () => declareSecrets(this.#flow, desktop))) &&
       this.attempt(['files'], async () => {
         await desktop.query('makeFolder', { path: '~/files' });
         for (const { from, to } of files) await copyIn(desktop, from, to, copying);
       })
     );
-  }
-
-  async #checkNeeds(): Promise<void> {
-    for (const [need, command] of Object.entries(this.#flow.needs)) {
-      const { code } = await this.context.desktop
-        .exec(command)
-        .catch((error: unknown) => (codeOf(error) === 'missing_program' ? { code: 127 } : Promise.reject(error)));
-      if (code === 0) continue;
-      if (!this.#flow.maySkip) throw new DeskhandError('missing_need', `This flow needs ${need}.`);
-      this.result.lacks = need;
-      return;
-    }
   }
 
   /** Gives whether every step passed. */
@@ -147,20 +129,26 @@ export class FlowRun {
     const afterStep = async (): Promise<void> => requests?.assertNoneDenied(desktop);
     const { evidence } = this;
     const readings = new Readings(() => evidence.isLastInputProven);
-    const dialogs = this.#dialogGuards.get(steps);
-    const beforeStep = async (step: Step, at: StepContext): Promise<void> => {
-      await dialogs?.beforeStep(step, at);
+    const dialogs = this.#dialogGuardOf(steps);
+    const noteStart = async (step: Step, at: StepContext): Promise<void> => {
       await own.beforeStep?.(step, at);
-      if (step.kind === 'run' && !evidence.isLastInputProven) await this.#awaitRest(briefRestMs);
+      if (step.kind === 'run') await this.#resting.briefly();
       await evidence.beforeStep(step, at.variables, own.variables ?? this.context.variables);
       await this.#answers.beforeStep(step, at);
       if (at.readings) await readings.beforeStep(step, at);
       if (kindOf(step).effect !== 'input') return;
-      this.#mayBeWorking = true;
-      this.#fleetingBefore ??= await this.fleetingStamps();
+      this.#resting.noteInput();
+      await this.#kept.beforeInput();
     };
-    const beforeEnd = async (): Promise<unknown> => evidence.isLastInputProven || this.#awaitRest(briefRestMs);
-    const watchers = { evidence, readings, answers: this.#answers, requests };
+    const beforeStep = async (step: Step, at: StepContext): Promise<void> => {
+      let begun: Promise<void> | undefined;
+      const begin = (): Promise<void> => (begun ??= noteStart(step, at));
+      const guard = async (): Promise<void> => dialogs?.beforeStep(step, at);
+      await (this.#healer?.getPastDialogs(step, at, { placed: 'before', guard, begin }) ?? guard());
+      await begin();
+    };
+    const beforeEnd = (): Promise<void> => this.#resting.briefly();
+    const watchers = { evidence, readings, answers: this.#answers, requests, dialogs };
     const context = { ...this.context, ...own, ...watchers, beforeStep, afterStep, beforeEnd };
     const { results, failed } = await runSteps(steps, context, this.#flow.whenever);
     for (const step of results) this.result.steps.push({ ...step, run: step.run && this.#within(step.run) });
@@ -173,10 +161,21 @@ export class FlowRun {
     if (!failed)
       return this.attempt(['steps'], async () => {
         if (endsInForm) await desktop.waiter.whenFree(() => confirmEntries(desktop.waiter));
-        await dialogs?.atEnd(context, beforeEnd);
+        const last = steps.at(-1);
+        if (!dialogs?.hasSeenInput || !last) return;
+        await beforeEnd();
+        const guard = (): Promise<void> => dialogs.atEnd(context);
+        await (this.#healer?.getPastDialogs(last, context, { placed: 'after', guard }) ?? guard());
       });
     await this.failures.addOfStep(failed, results);
     return false;
+  }
+
+  #dialogGuardOf(steps: Step[]): DialogGuard | undefined {
+    const flow = this.#flow;
+    if (flow.otherDialogs !== 'stop' || (steps !== flow.before && steps !== flow.steps)) return undefined;
+    if (!this.#dialogGuards.has(steps)) this.#dialogGuards.set(steps, new DialogGuard(flow, steps));
+    return this.#dialogGuards.get(steps);
   }
 
   /** Lets the last input have its effect, unless a check has seen that stored. Gives false if an app never came to rest. */
@@ -190,34 +189,14 @@ export class FlowRun {
   }
 
   async #rest(): Promise<boolean> {
-    const { evidence, result } = this;
     this.#lookLast();
+    if (this.result.failures.some(({ code }) => code === 'desktop_lost')) return true;
     const hasFiles = this.#flow.keep.length > 0 || this.#options.entry !== undefined;
-    const isShown = evidence.isLastInputProven && !hasFiles;
-    const isStored = evidence.isLastInputProven && evidence.isStored;
-    if (isStored || result.failures.some(({ code }) => code === 'desktop_lost')) return true;
-    return this.attempt(['steps'], async () => {
-      const state = await this.#awaitRest(isShown ? briefRestMs : restMs, isShown);
-      if (state === 'at rest' || evidence.isLastInputProven || (state === 'working' && !hasFiles)) return;
-      throw new DeskhandError(
-        'still_busy',
-        `An app is still ${state} ${restLimitMs / 1000} s after the last input, so its work may not be saved. End with an expect step that waits for the result.`,
-      );
-    });
-  }
-
-  async #awaitRest(quietMs: number, isShown = false): Promise<Rest> {
-    if (!this.#mayBeWorking) return 'at rest';
-    // After a failure or a check of the screen, the verdict no longer depends on it.
-    const isOver = isShown || this.isInterrupted || this.failures.cause !== undefined;
-    const state = await this.context.desktop.query('rest', { quietMs, limitMs: isOver ? quietMs * 1.5 : restLimitMs });
-    this.#mayBeWorking = quietMs < restMs;
-    return isOver ? 'at rest' : state;
+    return this.attempt(['steps'], () => this.#resting.untilSaved(hasFiles));
   }
 
   fleetingStamps(): Promise<Map<string, Stamp>> {
-    const { fleeting = [] } = this.#options;
-    return stampsOf(this.context.desktop, this.#flow.keep.length > 0 ? [] : fleeting, { onlyFiles: true });
+    return this.#kept.fleetingStamps();
   }
 
   #lookLast(): void {
@@ -232,17 +211,12 @@ export class FlowRun {
     if (!this.failures.cause) await this.attempt(['steps'], () => this.context.desktop.waiter.checkApps());
     this.#lookLast();
     // The interruption may have cut a rest short.
-    if (this.isInterrupted) await this.#awaitRest(restMs).catch(() => undefined);
-    const { desktop, folder, tables, variables } = this.context;
+    if (this.isInterrupted) await this.#resting.wait(restMs).catch(() => undefined);
+    const { desktop, tables, variables } = this.context;
     result.kept.push(...Array.from(tables?.paths ?? [], (path) => this.#within(path)));
     await this.attempt(['keep'], async () => {
-      // The rows of earlier runs belong with them, also where this run has added none.
-      const before = this.#options.entry ? new Map<string, Stamp>() : this.#fleetingBefore;
-      const saved = before
-        ? [...(await this.fleetingStamps())].filter(([path, stamp]) => !isSameStamp(before.get(path), stamp))
-        : [];
-      const paths = [...(await stampsOf(desktop, this.#flow.keep)), ...saved].map(([path]) => path);
-      for await (const path of copyOut(desktop, paths, join(folder, 'kept'))) result.kept.push(this.#within(path));
+      const copies = this.#kept.collect({ hasRows: this.#options.entry !== undefined });
+      for await (const path of copies) result.kept.push(this.#within(path));
     });
     result.apps = await desktop.apps().catch(() => []);
     const warnings = (await unmatchedRules(desktop).catch(() => [])).map(neverMatched);

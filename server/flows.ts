@@ -67,7 +67,7 @@ export class Flows {
     const holdsSecret = (value: string): boolean =>
       this.#computer.machine.secrets.split(value).some((piece) => 'secret' in piece);
     return this.#lessons.finishTeaching((steps) =>
-      this.save({ name, steps, vars: checkedVariables(vars, steps, holdsSecret) }),
+      this.save({ name, steps, isTaught: true, vars: checkedVariables(vars, steps, holdsSecret) }),
     );
   }
 

@@ -56,10 +56,10 @@ export class Commitment {
 
   /** It rejects if the ledger cannot be written. Another run may then have the row, so no more must be recorded of it. */
   async follow(runSteps: (watching: Partial<StepContext>) => Promise<boolean>): Promise<boolean> {
-    const { desktop, heal } = this.#context;
+    const { desktop, heal, assist } = this.#context;
     const doubt = (): Promise<void> => (this.#doubted ??= this.#recordStart());
     if (this.isMarked) this.#epoch = await epochOf(this.#context);
-    await (this.isMarked && !heal ? this.#recordStart(true) : doubt());
+    await (this.isMarked && !heal && !assist ? this.#recordStart(true) : doubt());
     const passed = await runSteps({
       desktop: desktop.with({ onTakeover: doubt }),
       beforeStep: async (step, { following }) => {

@@ -2,7 +2,8 @@
 import { DeskhandError } from '../../base/errors.ts';
 import type { Flow, Step } from '../parse.ts';
 import { lastReadings, type RowResult, statusOf } from '../results.ts';
-import { type FlowRun, restMs } from '../run.ts';
+import { restMs } from '../rest.ts';
+import type { FlowRun } from '../run.ts';
 import { canStore } from '../step-kinds.ts';
 import { globsOfFiles } from '../transfer.ts';
 import { stepsIn } from '../tree.ts';

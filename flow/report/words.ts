@@ -47,9 +47,10 @@ export function describeFailure(failure: Failure): string {
 }
 
 export function describeHealing(healing: Healing): string {
-  const { title, steps, unpatched } = healing;
+  const { title, steps, unpatched, placed, by } = healing;
+  const how = `healed ${by === 'person' ? 'by a person ' : ''}${placed ? `with this ${placed} it:` : 'as'}`;
   const caveat = unpatched ? [`This is not in the patch, as ${unpatched}.`] : [];
-  return [`${placeOf(healing)}: ${title}`, ...steps.map((step) => `healed as ${step}`), ...caveat].join('\n');
+  return [`${placeOf(healing)}: ${title}`, ...steps.map((step) => `${how} ${step}`), ...caveat].join('\n');
 }
 
 export const rowTitle = ({ row, key }: RowResult): string => `row ${key ?? row}`;

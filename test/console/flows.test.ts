@@ -168,6 +168,7 @@ describe('with no key', () => {
     await clickOn(page, form.save);
     await page.keyboard.press('F8');
     await page.keyboard.type('New supplier\n');
+    await buttonIn(page, 'Save').click();
 
     const { path, text } = await shownFlow(page);
     await untilFormSays('Saved Acme Ltd|9|true|France');
@@ -176,7 +177,7 @@ describe('with no key', () => {
   - fill: { label: Supplier, value: Acme Ltd }
   - fill: { label: Password, value: "\${PASSWORD}" }
   - check: { role: checkbox, name: Active }
-  - click: { role: button, name: Save }
+  - click: { role: button, name: Save, commits: true }
 `);
 
     appendFileSync(join(served.cwd, path), '  - expect: { text: "Saved Acme Ltd|9|true|France" }\n');
@@ -195,8 +196,9 @@ describe('with no key', () => {
     await page.keyboard.type('id-walrus');
     await page.keyboard.press('F8');
     await page.keyboard.type('Token\n');
+    await buttonIn(page, 'Save').click();
     const { text } = await shownFlow(page);
-    expect(text).toContain('- type: id-\n  - type: "${TOKEN}"');
+    expect(text).toMatch(/- type: \{ text: id-, .*\n {2}- type: \{ text: "\$\{TOKEN\}"/);
   });
 
   test('goes on recording when there is nothing to save yet, and takes Space on a checkbox for a tick', async () => {

@@ -91,9 +91,9 @@ test('a healing that would fill the previous field, or work on another record, i
   await run(cwd, '. --heal --var no=Acme --out out', model.env);
   expect(resultsIn(cwd).flows.map(({ failures }) => failures.map(({ code, message }) => `${code} ${message}`))).toEqual(
     [
-      [expect.stringMatching(/^not_healed The model clicked no field/)],
+      [expect.stringMatching(/^not_healed.*The model clicked no field/s)],
       [expect.stringMatching(/^not_found/)],
-      [expect.stringMatching(/^not_healed.*not named by \$\{no\}/s)],
+      [expect.stringMatching(/^not_healed.*also did fill "Code"/s)],
     ],
   );
 });

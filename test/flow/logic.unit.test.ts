@@ -161,8 +161,8 @@ test('a tip that keeps coming ends the step', async () => {
 test('a step of whenever that fails is the failure, and no reason to skip or heal another', async () => {
   const model = await modelThat();
   const files = dismissing('[click: { text: Save, optional: true }]', '[read: { label: No, as: no }]');
-  const { run, folder } = await start(files, withTips(1));
-  const { failed } = await run({ healer: new Healer(folder) });
+  const { flow, run, folder } = await start(files, withTips(1));
+  const { failed } = await run({ healer: new Healer(flow, { out: folder, heal: true }) });
   expect([failed?.step.place.line, failed?.error.code, model.requests]).toEqual([3, 'not_found', []]);
 });
 
@@ -184,11 +184,11 @@ test('a step in a loop is healed once, and patched in its place with its commits
 `;
   await modelThat({ calls: [{ type: 'click', x: 5, y: 5 }] });
   const onClick = vi.fn<() => void>();
-  const { run, folder } = await start(
+  const { flow, run, folder } = await start(
     { 'flow.yaml': text },
     new MemoryComputer({ role: 'button', name: 'Book', onClick }),
   );
-  const healer = new Healer(folder);
+  const healer = new Healer(flow, { out: folder, heal: true });
   await run({ healer });
   expect(onClick).toHaveBeenCalledTimes(2);
   expect(healer.healings.map(describeHealing)).toEqual([expect.stringContaining('flow.yaml:8 (pass 1): click')]);
@@ -200,11 +200,13 @@ test('a step in a loop is healed once, and patched in its place with its commits
 test('a target that an earlier pass found is not healed when it has gone', async () => {
   const model = await modelThat();
   const next: Widget = { role: 'button', name: 'Next', onClick: () => (next.name = 'Delete all') };
-  const { run, folder } = await start(
+  const { flow, run, folder } = await start(
     { 'flow.yaml': 'steps:\n  - repeat: [click: Next]\n    until: Done' },
     new MemoryComputer(next),
   );
-  expect([(await run({ healer: new Healer(folder) })).failed, model.requests]).toMatchObject([{ passes: [2] }, []]);
+  expect([(await run({ healer: new Healer(flow, { out: folder, heal: true }) })).failed, model.requests]).toMatchObject(
+    [{ passes: [2] }, []],
+  );
 });
 
 test.each([

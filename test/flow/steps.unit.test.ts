@@ -74,11 +74,11 @@ const clickFirst: ScriptedReply = { calls: [{ type: 'click', x: 5, y: 5 }] };
 test('a renamed button is healed once, and the next run needs no model', async () => {
   const onClick = vi.fn<() => void>();
   const model = await modelThat(clickFirst);
-  const { folder, run } = await start(
+  const { flow, folder, run } = await start(
     { 'flow.yaml': 'steps: [click: Save]' },
     new MemoryComputer({ role: 'button', name: 'Book', onClick }),
   );
-  const healer = new Healer(folder);
+  const healer = new Healer(flow, { out: folder, heal: true });
   for (const clicks of [1, 2]) {
     expect(await run({ healer })).toMatchObject({ results: [{ status: 'ok', healed: true }] });
     expect([onClick.mock.calls.length, model.requests.length]).toEqual([clicks, 2]);
@@ -89,17 +89,17 @@ test('a renamed button is healed once, and the next run needs no model', async (
 test('a healing that picks another record than the variable names fails', async () => {
   await modelThat(clickFirst);
   const files = { 'flow.yaml': 'vars: { who: Acme }\nsteps: [click: "${who}"]' };
-  const { folder, run } = await start(files, new MemoryComputer({ role: 'button', name: 'Globex' }));
-  expect((await run({ healer: new Healer(folder) })).failed?.error.code).toBe('not_healed');
+  const { flow, folder, run } = await start(files, new MemoryComputer({ role: 'button', name: 'Globex' }));
+  expect((await run({ healer: new Healer(flow, { out: folder, heal: true }) })).failed?.error.code).toBe('not_healed');
 });
 
 test('a check that fails is never handed to a model', async () => {
   const model = await modelThat();
-  const { folder, run } = await start({ 'flow.yaml': 'steps: [expect: Saved]' }, new MemoryComputer());
-  expect([(await run({ healer: new Healer(folder) })).failed?.error.code, model.requests]).toEqual([
-    'expect_failed',
-    [],
-  ]);
+  const { flow, folder, run } = await start({ 'flow.yaml': 'steps: [expect: Saved]' }, new MemoryComputer());
+  expect([
+    (await run({ healer: new Healer(flow, { out: folder, heal: true }) })).failed?.error.code,
+    model.requests,
+  ]).toEqual(['expect_failed', []]);
 });
 
 test('the library refuses a limit on cost that it could not keep', async () => {
