@@ -6,7 +6,7 @@ import { costUsd, type Model } from './models.ts';
 
 export type Limits = { maxTurns?: number; maxCostUsd?: number; timeoutMs?: number };
 
-const defaultLimits = { maxTurns: 500, timeoutMs: 3_600_000 };
+export const defaultLimits = { maxTurns: 500, timeoutMs: 3_600_000 };
 
 export function assertEnforceable({ maxCostUsd }: Limits, model: Model): void {
   if (maxCostUsd !== undefined && costUsd(model, noUsage) === null) {

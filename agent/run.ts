@@ -42,6 +42,8 @@ export type RunOptions = Limits &
     signal?: AbortSignal;
     onEvent?: (event: TraceEvent) => void;
     follows?: EarlierRun;
+    /** What the model should know beside the task. It may quote the screen, so it does not count as a person's words. */
+    aside?: string;
     /** In place of the model's own limits on its history. */
     historyBudget?: Partial<HistorySize>;
     /** Runs when the model says that it is done. */
@@ -168,7 +170,8 @@ export class Run {
       },
     });
     // At four characters a token, the record takes up to a quarter of the budget.
-    const { words = [], aside } = follows && !follows.conversation ? recap(follows, this.#historyBudget.tokens) : {};
+    const { words = [], aside = this.#options.aside } =
+      follows && !follows.conversation ? recap(follows, this.#historyBudget.tokens) : {};
     const notes = [...secretsNote(this.#tracer.observer.secrets), ...(schema ? [schemaNote(schema)] : [])];
     return loop.run([...words, task, ...notes], aside);
   }

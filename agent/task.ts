@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { parseTemplate } from '../base/template.ts';
 import type { Desktop } from '../library/desktop.ts';
 import type { Computer } from '../protocol/computer.ts';
 import type { RunResult } from '../trace/events.ts';
@@ -20,6 +21,12 @@ export type TaskOptions = Pick<
   };
 
 export type RunRequest = Omit<RunOptions, 'model' | 'apiKey' | 'out'> & Pick<TaskOptions, keyof ModelOptions | 'out'>;
+
+/** Only the names that were given are replaced: a task is prose, and may hold any other `${`. */
+export function taskWith(task: string, vars: Record<string, string>): string {
+  const pieces = parseTemplate(task, (name) => Object.hasOwn(vars, name));
+  return pieces.map((piece) => (typeof piece === 'string' ? piece : vars[piece.name])).join('');
+}
 
 /** Refuses what cannot run, which a command can ask before it has a desktop. Gives the model and its key. */
 export async function checkRunRequest(request: Omit<RunRequest, 'task'>): Promise<ReturnType<typeof chooseModel>> {

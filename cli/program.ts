@@ -66,7 +66,38 @@ drivingCommand('serve', 'Run a desktop, its console and its API on one port.')
   .option('--idle-timeout <time>', 'exit after this long with no client or viewer, such as 30m', durationMs)
   .action(async (flags) => (await import('./serve.ts')).serveCommand(flags));
 
-drivingCommand('run <task>', 'Have a model do one task, then exit.')
+/** The options that say which rows of --data are entered. */
+function withRowOptions(command: Command): Command {
+  return command
+    .optionsGroup('Rows of data:')
+    .option('--sheet <name>', "the workbook's sheet, if it has several")
+    .option('--encoding <name>', "the CSV file's code page, such as windows-1252 (default: UTF-8)")
+    .option('--key <column>', 'the column that identifies a row, so that a corrected file can resume')
+    .option(
+      '--keep-going',
+      "after a failed row, run the flow's recover steps and go on; five failures in a row end the run",
+    )
+    .option('--resume', 'go on with the rows that the ledger does not have')
+    .option(
+      '--retry-row <row>',
+      'enter this row, though it is uncertain or looks like no entry; can be repeated',
+      several,
+    )
+    .option('--skip-row <row>', 'leave this row out for good; can be repeated', several)
+    .addOption(
+      new Option('--unsaved <choice>', 'settle every row that was entered, but may not have been saved').choices([
+        'retry',
+        'skip',
+      ]),
+    );
+}
+
+withRowOptions(drivingCommand('run <task>', 'Have a model do one task, then exit.'))
+  .option(
+    '--data <file>',
+    'do the task for each row of this CSV or .xlsx file: the model does the first, and the saved flow the others',
+  )
+  .optionsGroup('Options:')
   .addOption(urlOption())
   .option('--open <command>', 'open this app first; can be repeated', (text, all: string[][] | undefined) => [
     ...(all ?? []),
@@ -87,7 +118,9 @@ drivingCommand('run <task>', 'Have a model do one task, then exit.')
   .option('--json', 'print result.json in place of the answer')
   .action(async (task: string, flags) => (await import('./run.ts')).runCommand(task, flags));
 
-drivingCommand('test <flows...>', 'Run flow files, or folders of them, each on a fresh desktop.')
+withRowOptions(drivingCommand('test <flows...>', 'Run flow files, or folders of them, each on a fresh desktop.'))
+  .option('--data <file>', "run the flow's steps once for each row of this CSV or .xlsx file")
+  .optionsGroup('Options:')
   .addOption(urlOption())
   .option('--reset', 'with --url, close the apps and wipe the home before each flow')
   .option('--out <dir>', 'the folder of the reports (default: a new one in deskhand-runs/)')
@@ -96,27 +129,6 @@ drivingCommand('test <flows...>', 'Run flow files, or folders of them, each on a
   .option('--workers <count>', 'run this many desktops at once (default: 1)', wholeNumber(1, 64))
   .option('--shard <i/n>', 'run only the i-th of n shares of the flows, or of the rows', shard)
   .option('--repeat <count>', 'run each flow this many times', wholeNumber(1, 10_000))
-  .option('--data <file>', "run the flow's steps once for each row of this CSV or .xlsx file")
-  .option('--sheet <name>', "the workbook's sheet, if it has several")
-  .option('--encoding <name>', "the CSV file's code page, such as windows-1252 (default: UTF-8)")
-  .option('--key <column>', 'the column that identifies a row, so that a corrected file can resume')
-  .option(
-    '--keep-going',
-    "after a failed row, run the flow's recover steps and go on; five failures in a row end the run",
-  )
-  .option('--resume', 'go on with the rows that the ledger does not have')
-  .option(
-    '--retry-row <row>',
-    'enter this row, though it is uncertain or looks like no entry; can be repeated',
-    several,
-  )
-  .option('--skip-row <row>', 'leave this row out for good; can be repeated', several)
-  .addOption(
-    new Option('--unsaved <choice>', 'settle every row that was entered, but may not have been saved').choices([
-      'retry',
-      'skip',
-    ]),
-  )
   .option('--heal', 'have a model do a step whose target is not found, and write the change as a patch')
   .option('--assist', 'have a failed step wait for a person in the console, and write what they do as a patch')
   .option(

@@ -79,11 +79,13 @@ export function progressPrinter(): (event: TraceEvent) => void {
   };
 }
 
+export const count = (amount: number, noun: string): string =>
+  `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
+export const price = (costUsd: number | null): string =>
+  costUsd === null ? 'price unknown' : `$${costUsd.toFixed(4)}`;
+
 function totals({ status, verified, turns, actions, usage, costUsd }: RunResult): string {
-  const count = (amount: number, noun: string): string =>
-    `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
   const tokens = `${count(tokensIn(usage), 'token')} in (${usage.cacheReadTokens.toLocaleString('en')} cached), ${usage.outputTokens.toLocaleString('en')} out`;
-  const cost = costUsd === null ? 'price unknown' : `$${costUsd.toFixed(4)}`;
   const checked = verified ? ', and its checks pass' : " by the model's word alone: nothing was checked";
-  return `Status: ${status}${status === 'done' ? checked : ''}. ${count(turns, 'turn')}, ${count(actions, 'action')}, ${tokens}, ${cost}.`;
+  return `Status: ${status}${status === 'done' ? checked : ''}. ${count(turns, 'turn')}, ${count(actions, 'action')}, ${tokens}, ${price(costUsd)}.`;
 }

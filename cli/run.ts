@@ -1,5 +1,5 @@
 import { RunEnding } from '../agent/ending.ts';
-import { type AgentSettings, agentSettingsOf } from '../agent/settings.ts';
+import { agentSettingsOf } from '../agent/settings.ts';
 import { checkRunRequest } from '../agent/task.ts';
 import { assertMayRunPrograms } from '../agent/tools/programs.ts';
 import { messageOf, usageError } from '../base/errors.ts';
@@ -9,45 +9,30 @@ import { programSupport } from '../desktop/programs/python.ts';
 import type { Computer } from '../protocol/computer.ts';
 import { Relay } from '../runs/relay.ts';
 import type { Runs } from '../runs/runs.ts';
-import type { RunStatus } from '../trace/events.ts';
 import { assertCanRecord } from '../trace/video.ts';
 import { askAtTerminal } from './confirm.ts';
-import { type DesktopChoice, useDesktop } from './desktop.ts';
+import { assertDataFlags } from './data-flags.ts';
+import { useDesktop } from './desktop.ts';
 import { Notifier } from './notify.ts';
 import { progressPrinter } from './progress.ts';
+import { exitCodes, type RunFlags } from './run-flags.ts';
 import { watchSignals } from './signals.ts';
 import { print, tell } from './terminal.ts';
 
-type Flags = DesktopChoice &
-  AgentSettings & {
-    open?: string[][];
-    out?: string;
-    maxTurns?: number;
-    maxCost?: number;
-    timeout?: number;
-    expect?: string;
-    saveFlow?: string;
-    var?: Record<string, string>;
-    video?: boolean;
-    json?: boolean;
-  };
-
-const exitCodes: Record<Exclude<RunStatus, 'cancelled'>, number> = {
-  done: 0,
-  failed: 1,
-  limit: 3,
-  blocked: 3,
-  error: 4,
-};
-
 const maxMisses = 5;
 
-export async function runCommand(task: string, flags: Flags): Promise<void> {
+export async function runCommand(task: string, flags: RunFlags): Promise<void> {
   if (task.trim() === '') throw usageError('The task is empty: say in words what the model should do.');
+  assertDataFlags(flags);
   const limits = { maxTurns: flags.maxTurns, maxCostUsd: flags.maxCost, timeoutMs: flags.timeout };
-  await checkRunRequest({ ...agentSettingsOf(flags), ...limits, out: flags.out });
+  await checkRunRequest({
+    ...agentSettingsOf(flags),
+    ...limits,
+    out: flags.data === undefined ? flags.out : undefined,
+  });
   if (!flags.url) await assertMayRunPrograms(flags, programSupport);
   if (flags.video) assertCanRecord();
+  if (flags.data !== undefined) return (await import('./batch.ts')).batchCommand(task, { ...flags, data: flags.data });
   if (flags.saveFlow && (await factsOf(flags.saveFlow))) {
     throw usageError(`${flags.saveFlow} exists already: give --save-flow another name, or remove that file.`);
   }

@@ -66,6 +66,8 @@ export class Evidence {
   readonly #preconditions = new Set<string>();
   /** Each check as it was the last time that it passed. */
   readonly #lastPassed = new Map<Step, string>();
+  /** The checks that have found something new. */
+  readonly #witnesses = new Set<Step>();
   readonly #usedFragments = new Set<Step[]>();
   /** The row's values, and whatever else the input has held. */
   #entered = new Set<string | undefined>();
@@ -92,6 +94,16 @@ export class Evidence {
     return this.#hasActed ? this.#hasSeenNew && !this.#hasDoubtfulPass : this.#hasPassed;
   }
 
+  isVerifiedBy(checks: Step[]): boolean {
+    return checks.some((step) => this.#witnesses.has(step));
+  }
+
+  /** How many more times a check finds its text now than before the input. */
+  async gainOf(step: Step, check: Check): Promise<number> {
+    const before = soughtText(check) === undefined ? undefined : this.#before.get(keyOf(check));
+    return before ? (await sight(check, step.place.file, this.#context)).lines.length - before.lines.length : 0;
+  }
+
   /** Starts on a flow's steps, or with `values` on those of one row. */
   begin(steps: Step[], values?: string[]): void {
     this.#due = [{ steps }];
@@ -100,7 +112,7 @@ export class Evidence {
     this.#hasActed = this.#hasPassed = this.#hasSeenNew = this.#hasDoubtfulPass = this.isStored = false;
     this.#pass = undefined;
     this.namesOwnValue = false;
-    for (const kept of [this.#before, this.#usedFragments, this.#answers]) kept.clear();
+    for (const kept of [this.#before, this.#usedFragments, this.#answers, this.#witnesses]) kept.clear();
     // What a flow's `before` has checked counts for its steps.
     if (this.#isRow) this.#preconditions.clear();
   }
@@ -202,6 +214,7 @@ export class Evidence {
     if (this.#pass) this.#pass.hasChecked = true;
     if (!isNew && this.#pass?.hasActed) context.desktop.waiter.note('It found only what was there before this pass.');
     if (!isNew) return;
+    this.#witnesses.add(step);
     this.namesOwnValue ||= variablesIn(step.args).length > 0;
     this.#hasSeenNew = true;
     if (this.#pass) this.#pass.hasSeenNew = true;

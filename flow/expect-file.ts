@@ -4,16 +4,18 @@ import { codeOf, faultOf, messageOf } from '../base/errors.ts';
 import { Desktop } from '../library/desktop.ts';
 import type { Computer } from '../protocol/computer.ts';
 import type { CheckResult } from '../trace/events.ts';
+import type { StepContext } from './context.ts';
 import { Evidence } from './evidence.ts';
 import { loadFlow } from './load.ts';
 import { readText } from './named-files.ts';
-import { type Flow, parseFlow } from './parse.ts';
+import { type Flow, parseFlow, type Step } from './parse.ts';
 import { RequestLog } from './requests.ts';
+import type { RowVariables } from './scope.ts';
 import { InvalidFlow, problemAt } from './source.ts';
 import { stepFaults } from './step-kinds.ts';
 import { describeStep } from './steps.ts';
 import { expressionsOf, stepsIn, textsOf } from './tree.ts';
-import { mapTexts, substitute } from './variables.ts';
+import { substitute, type Variables, withValues } from './variables.ts';
 
 /** `text` goes into the trace, so that a flow saved from the run can end with these checks. */
 export type Checks = { flow: Flow; text: string; vars: Record<string, string> };
@@ -43,8 +45,12 @@ function onlyChecking(flow: Flow, text: string, given: Record<string, string>, p
   return { flow, text, vars: { ...flow.vars, ...given } };
 }
 
-export async function loadChecks(file: string, vars: Record<string, string> = {}): Promise<Checks> {
-  return onlyChecking(await loadFlow(file, { given: Object.keys(vars) }), await readText(file), vars);
+export async function loadChecks(
+  file: string,
+  vars: Record<string, string> = {},
+  rowVariables?: RowVariables,
+): Promise<Checks> {
+  return onlyChecking(await loadFlow(file, { given: Object.keys(vars), rowVariables }), await readText(file), vars);
 }
 
 /** Checks that came over HTTP. They may be a bare list of steps, and can name no file of ours. */
@@ -66,12 +72,35 @@ export function parseChecks(given: string, vars: Record<string, string> = {}): C
 /** A follow-up's checks go on from the run before it, whose requests began at the journal's position `since`. */
 export type Earlier = { since?: number; isFollowUp?: boolean };
 
-/** Every check runs, so that the model hears of all that is missing at once. */
+const withTheirValues = (steps: Step[], variables: Variables) =>
+  steps.filter((step) => step.kind === 'expect').map((step) => ({ step, check: withValues(step.args, variables) }));
+
+/** Every check runs, so that the model hears of all that is missing at once. `hasWaited` spares the first one's wait. */
+export async function runChecks(
+  steps: Step[],
+  evidence: Evidence,
+  context: StepContext,
+  { hasWaited = false } = {},
+): Promise<CheckResult[]> {
+  const desktop = context.desktop.with({ timeout: hasWaited ? laterPatienceMs : patienceMs });
+  const checks: CheckResult[] = [];
+  for (const { step, check } of withTheirValues(steps, context.variables)) {
+    const name = describeStep({ ...step, args: check });
+    try {
+      await evidence.check(step, check, { ...context, desktop });
+      checks.push({ name, passed: true });
+    } catch (error) {
+      if (desktop.waiter.signal.aborted || codeOf(error) === 'desktop_lost') throw error;
+      checks.push({ name, passed: false, message: messageOf(error) });
+      desktop.setDefaultTimeout(laterPatienceMs);
+    }
+  }
+  return checks;
+}
+
 export function checkerFor({ flow, vars }: Checks, computer: Computer, folder: string, earlier: Earlier = {}): Checker {
   const variables = new Map(Object.entries(vars));
-  const all = flow.steps
-    .filter((step) => step.kind === 'expect')
-    .map((step) => ({ step, check: mapTexts(step.args, (text) => substitute(text, variables)) }));
+  const all = withTheirValues(flow.steps, variables);
   // From the run's start: an earlier run's request or file proves nothing, and a crash during this one counts.
   const ready = Desktop.on(computer).then(async (desktop) => {
     const context = {
@@ -89,19 +118,6 @@ export function checkerFor({ flow, vars }: Checks, computer: Computer, folder: s
   ready.catch(() => undefined);
   return async (signal) => {
     const { context, evidence } = await ready;
-    const desktop = context.desktop.with({ signal, timeout: patienceMs });
-    const checks: CheckResult[] = [];
-    for (const { step, check } of all) {
-      const name = describeStep({ ...step, args: check });
-      try {
-        await evidence.check(step, check, { ...context, desktop });
-        checks.push({ name, passed: true });
-      } catch (error) {
-        if (signal.aborted || codeOf(error) === 'desktop_lost') throw error;
-        checks.push({ name, passed: false, message: messageOf(error) });
-        desktop.setDefaultTimeout(laterPatienceMs);
-      }
-    }
-    return checks;
+    return runChecks(flow.steps, evidence, { ...context, desktop: context.desktop.with({ signal }) });
   };
 }

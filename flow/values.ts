@@ -1,6 +1,6 @@
 // The steps that give a value, and how that is kept.
 import { join } from 'node:path';
-import { prepareRun } from '../agent/task.ts';
+import { prepareRun, type RunRequest } from '../agent/task.ts';
 import { DeskhandError } from '../base/errors.ts';
 import { shorten } from '../base/text.ts';
 import { letGo } from '../library/entries.ts';
@@ -81,7 +81,7 @@ export async function ask({ text, timeoutMs, as: name }: ArgsOf<'ask'>, performi
 
 /** Has the model do a task, and gives the folder of its run. It rejects unless that ends as `done`. */
 export async function delegate(
-  request: { task: string; timeoutMs?: number; maxTurns?: number; schema?: object },
+  request: Omit<RunRequest, 'out' | 'signal'>,
   context: StepContext,
   notes: Notes,
 ): Promise<RunResult & { folder: string }> {
@@ -94,12 +94,13 @@ export async function delegate(
     ...request,
     out,
     maxTurns: request.maxTurns ?? limits?.maxTurns,
-    maxCostUsd: limits?.maxCostUsd,
+    maxCostUsd: request.maxCostUsd ?? limits?.maxCostUsd,
     approvalTimeoutMs,
     alsoAsk,
     signal: desktop.waiter.signal,
     onEvent(event) {
       if (event.type === 'run.started') model = event.model;
+      request.onEvent?.(event);
     },
   }).then((prepared) => prepared.run());
   const { status, reason, turns, usage, costUsd } = result;

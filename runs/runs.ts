@@ -10,7 +10,6 @@ import type { RunRequest } from '../agent/task.ts';
 import { DeskhandError } from '../base/errors.ts';
 import { factsOf, listFolder, readInput } from '../base/files.ts';
 import { anySignal } from '../base/poll.ts';
-import { parseTemplate } from '../base/template.ts';
 import type { Checks } from '../flow/expect-file.ts';
 import type { Recording } from '../flow/record/recorded-step.ts';
 import type { Computer } from '../protocol/computer.ts';
@@ -64,7 +63,7 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
 
   /** Resolves once the run's first line is written. */
   async start({ checks, vars = {}, ...request }: StartRequest): Promise<{ id: string; ended: Promise<RunResult> }> {
-    const { prepareRun } = await import('../agent/task.ts');
+    const { prepareRun, taskWith } = await import('../agent/task.ts');
     const id = newRunId();
     const out = request.out ?? this.folderOf(id);
     const began = this.#checksBegan;
@@ -78,7 +77,7 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
       ...this.agent,
       ...request,
       model: request.model ?? this.agent.model,
-      task: withValues(request.task, vars),
+      task: taskWith(request.task, vars),
       check:
         checks && checking?.checkerFor(checks, this.#computer, out, { since, isFollowUp: Boolean(request.follows) }),
       forFlow: { vars: { ...checks?.vars, ...vars }, checks: checks && { file: checks.flow.file, text: checks.text } },
@@ -239,12 +238,6 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
   async #untilEnded(id: string | undefined): Promise<void> {
     if (this.#active?.id === id) await this.#active?.ended.catch(() => undefined);
   }
-}
-
-/** Only the names that were given are replaced: a task is prose, and may hold any other `${`. */
-function withValues(task: string, vars: Record<string, string>): string {
-  const pieces = parseTemplate(task, (name) => Object.hasOwn(vars, name));
-  return pieces.map((piece) => (typeof piece === 'string' ? piece : vars[piece.name])).join('');
 }
 
 function noSuchRun(): DeskhandError {

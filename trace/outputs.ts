@@ -7,6 +7,7 @@ import { assertNoRunIn } from './trace.ts';
 /** How each kind of file that may be written again begins, and what it is called. */
 const kinds = {
   'results.json': [/^\{\s*"version": ?1,[^]*"flows"/, 'the results of "deskhand test"'],
+  'result.json': [/^\{\s*"version": ?1,[^]*"kinds"/, 'the result of "deskhand run --data"'],
   'report.html': [/<title>deskhand test: /, 'a report of "deskhand test"'],
   'junit.xml': [/^\s*(<\?xml[^>]*>\s*)?<testsuites?[\s>/]/, 'JUnit XML'],
   'results.csv': [/^\ufeff?row[,;][^\n]*read by OCR[,;]note\r?\n/, 'the results of a data run'],

@@ -70,7 +70,7 @@ function settleDoubts(
 }
 
 /** A step in doubt could put one row's value in another's place, and no check need notice. */
-function assertNoDoubtfulStep(flow: Flow): void {
+export function assertNoDoubtfulStep(flow: Flow): void {
   const fix = 'It could be wrong for other rows, so --data does not run it. Correct the step, then delete its doubt.';
   const problems = allStepsOf(flow).flatMap(({ doubt, place }) =>
     doubt === undefined ? [] : problemAt(place, `This step has a doubt: ${quote(doubt)}. ${fix}`),
@@ -86,7 +86,7 @@ export class DataRun {
   readonly ledger: Ledger;
   /** What a person should know of the rows that were entered earlier. */
   readonly warnings: string[] = [];
-  readonly #origin: Origin;
+  #origin: Origin;
   readonly #options: Settings;
   readonly #retried: Set<Row>;
   readonly #skipped: Set<Row>;
@@ -218,10 +218,22 @@ export class DataRun {
 
   /** Records that a run begins, and the rows that a person chose to skip. */
   async begin(): Promise<void> {
-    const { ledger, sheet } = this;
-    await ledger.add([{ type: 'opened', version: 1, key: sheet.key, data: this.#fingerprint(), ...this.#origin }]);
+    const { ledger } = this;
+    await this.#recordOpening();
     const skipped = [...this.#skipped];
     await this.record(skipped.map((row) => [row, { type: 'skipped', read: ledger.rows.get(row.id)?.read }]));
+  }
+
+  /** The ledger knows a flow that is renamed or copied by its content. */
+  async noteChangeOf(flow: Flow): Promise<void> {
+    this.#origin = originOf(flow, this.#options);
+    await this.#recordOpening();
+  }
+
+  #recordOpening(): Promise<void> {
+    return this.ledger.add([
+      { type: 'opened', version: 1, key: this.sheet.key, data: this.#fingerprint(), ...this.#origin },
+    ]);
   }
 
   record(outcomes: [Row, RowOutcome][]): Promise<void> {

@@ -44,6 +44,7 @@ export class Commitment {
   #from: number | undefined;
   #ended = 0;
   #epoch: number | undefined;
+  #hasOtherInput = false;
   /** From here on, a run that is killed leaves the row in doubt. */
   #doubted: Promise<void> | undefined;
 
@@ -54,10 +55,20 @@ export class Commitment {
     this.#recordStart = recordStart;
   }
 
+  /** Records that the row may be stored from now on. */
+  doubt(): Promise<void> {
+    return (this.#doubted ??= this.#recordStart());
+  }
+
+  /** Something other than the flow's steps has sent input. */
+  noteOtherInput(): void {
+    this.#hasOtherInput = true;
+  }
+
   /** It rejects if the ledger cannot be written. Another run may then have the row, so no more must be recorded of it. */
   async follow(runSteps: (watching: Partial<StepContext>) => Promise<boolean>): Promise<boolean> {
     const { desktop, heal, assist } = this.#context;
-    const doubt = (): Promise<void> => (this.#doubted ??= this.#recordStart());
+    const doubt = (): Promise<void> => this.doubt();
     if (this.isMarked) this.#epoch = await epochOf(this.#context);
     await (this.isMarked && !heal && !assist ? this.#recordStart(true) : doubt());
     const passed = await runSteps({
@@ -78,9 +89,12 @@ export class Commitment {
     return passed;
   }
 
+  /** `results` are those of the row. Any that it has not followed count only by `noteOtherInput`. */
   async isUntouched(results: StepResult[]): Promise<boolean> {
-    if (results.some(wasHealedByModel) || !results.slice(this.#from ?? results.length).every(sentNothing)) return false;
+    if (this.#hasOtherInput) return false;
+    const counted = results.slice(this.#from ?? results.length, this.#ended);
+    if (results.some(wasHealedByModel) || !counted.every(sentNothing)) return false;
     // A person who took over may have stored it by hand.
-    return !this.isMarked || this.#epoch === (await epochOf(this.#context));
+    return this.#epoch === undefined || this.#epoch === (await epochOf(this.#context));
   }
 }

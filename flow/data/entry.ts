@@ -1,8 +1,8 @@
 // Runs a flow's steps once for each row that is due, with the ledger written on both sides of each.
 import { DeskhandError } from '../../base/errors.ts';
 import type { Flow, Step } from '../parse.ts';
-import { lastReadings, type RowResult, statusOf } from '../results.ts';
 import { restMs } from '../rest.ts';
+import { type Failure, lastReadings, type RowResult, statusOf } from '../results.ts';
 import type { FlowRun } from '../run.ts';
 import { canStore } from '../step-kinds.ts';
 import { globsOfFiles } from '../transfer.ts';
@@ -24,9 +24,30 @@ type Unsaved = { row: Row; outcome: RowOutcome; endedAt: number; awaitsAfter: bo
 /** After one of these, what the app had not saved may be gone. */
 const losesWork = new Set(['app_crashed', 'not_responding', 'desktop_lost', 'still_busy']);
 
+/** Whether the app and the desktop are fit to go on. */
+export const isRowsOwn = (failure: Failure): boolean =>
+  ['failed', 'blocked'].includes(statusOf(failure)) && !losesWork.has(failure.code);
+
 const maxFailuresInARow = 5;
 
-type EntryOptions = { keepGoing?: boolean; onRow?: (progress: RowProgress) => void };
+/** One row on its way into the app. `values` are its cells, and `variables` all that its steps know. */
+export type RowAttempt = {
+  run: FlowRun;
+  row: Row;
+  values: Map<string, string>;
+  variables: Variables;
+  commitment: Commitment;
+};
+
+/** Enters rows in another way than by the flow's steps alone. It may change the flow between two rows. */
+export type RowWorker = {
+  /** If it throws, this row and the later ones are left as they are. */
+  assertReady(): void;
+  /** Gives whether the row has passed. If not, the run has its failure. */
+  enter(attempt: RowAttempt): Promise<boolean>;
+};
+
+type EntryOptions = { keepGoing?: boolean; worker?: RowWorker; onRow?: (progress: RowProgress) => void };
 
 export class DataEntry {
   readonly reports: RowReports;
@@ -136,6 +157,7 @@ export class DataEntry {
     let failuresInARow = 0;
     for (const [index, row] of due.entries()) {
       desktop.waiter.signal.throwIfAborted();
+      this.#options.worker?.assertReady();
       const own = new Map([...variables, ...this.#valuesOf(row)]);
       if (this.#latest) this.#latest.isLast = false;
       const passed = await this.#enterRow(run, row, own);
@@ -164,8 +186,7 @@ export class DataEntry {
   /** Gives whether the app is ready for another row. */
   async #recover(run: FlowRun, variables: Variables): Promise<boolean> {
     const { cause } = run.failures;
-    const isRowsOwn = ['failed', 'blocked'].includes(statusOf(cause)) && !losesWork.has(cause?.code ?? '');
-    if (!this.#options.keepGoing || !isRowsOwn) return false;
+    if (!this.#options.keepGoing || !cause || !isRowsOwn(cause)) return false;
     await this.#rest(run);
     this.#mayAnswerLate = !this.#leftOver && !run.evidence.isLastInputProven && !(await run.evidence.asksSomething());
     const { hasPassed, hasKeptWork } = await recover(this.#flow, run, variables, (step) =>
@@ -182,16 +203,17 @@ export class DataEntry {
     const { evidence, context } = run;
     const { steps, failures } = run.result;
     const values = this.#valuesOf(row);
-    const [kept, started] = [steps.length, performance.now()];
+    const [kept, earlier, started] = [steps.length, failures.length, performance.now()];
     const commitment = new Commitment(this.#flow.steps, context, (untouched) =>
       this.#record([[row, { type: 'started', untouched }]]),
     );
     evidence.begin(this.#flow.steps, [...values.values()]);
-    const passed = await commitment.follow((watching) => run.run(this.#flow.steps, { variables, ...watching }));
+    const passed = await (this.#options.worker?.enter({ run, row, values, variables, commitment }) ??
+      commitment.follow((watching) => run.run(this.#flow.steps, { variables, ...watching })));
     // Only the steps of the row that failed stay in the report.
     const own = passed ? steps.splice(kept) : steps.slice(kept);
     const failure = passed ? undefined : failures.at(-1);
-    if (failure) failure.title = `row ${row.id}: ${failure.title}`;
+    for (const each of failures.slice(earlier)) each.title = `row ${row.id}: ${each.title}`;
     const outcome = {
       durationMs: Math.round(performance.now() - started),
       read: lastReadings(own),

@@ -12,23 +12,33 @@ import { digestOfAll } from './rows.ts';
 /** A line for each change to a row since results.json was written. A run that ends removes it. */
 export const rowNewsFile = 'rows.jsonl';
 
+const readsOf = (flow: Flow): string[] =>
+  flow.outputs.length > 0 ? outputNames(flow, 'of a row') : namesSet(flow.steps);
+
 export class RowReports {
   readonly csvPath: string;
   readonly #out: string;
   readonly #batch: DataRun;
-  readonly #reads: string[];
+  readonly #flow: Flow;
+  /** The columns that results.csv has now. A flow that grows during the run may read more. */
+  #reads: string[] = [];
 
   constructor(flow: Flow, batch: DataRun, out: string) {
     this.csvPath = join(out, 'results.csv');
     this.#out = out;
     this.#batch = batch;
-    this.#reads = flow.outputs.length > 0 ? outputNames(flow, 'of a row') : namesSet(flow.steps);
+    this.#flow = flow;
   }
 
   /** Adds every row to the flow's result, as the ledger has it now. */
   describe(result: FlowResult): void {
     const { sheet, shard, rows } = this.#batch;
-    result.sheet = { key: sheet.key, reads: this.#reads, rows: sheet.rows.length, digest: shard && digestOfAll(sheet) };
+    result.sheet = {
+      key: sheet.key,
+      reads: readsOf(this.#flow),
+      rows: sheet.rows.length,
+      digest: shard && digestOfAll(sheet),
+    };
     result.rows = rows.map((row) => this.#batch.resultOf(row));
     if (result.status === 'done' && result.rows.some(({ inDoubt }) => inDoubt)) result.status = 'blocked';
     const done = result.rows.filter(({ status }) => status === 'done');
@@ -59,6 +69,7 @@ export class RowReports {
   }
 
   async #writeCsv(rows: RowResult[]): Promise<void> {
+    this.#reads = readsOf(this.#flow);
     await writeOutput(this.csvPath, resultsCsv(rows, { key: this.#batch.sheet.key, reads: this.#reads }));
   }
 }

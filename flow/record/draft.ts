@@ -1,5 +1,5 @@
 // A recording as the flow that it will be, before that is written.
-import { quote } from '../../base/text.ts';
+import { quote, shorten } from '../../base/text.ts';
 import { type Line, LineWriter } from './lines.ts';
 import { markCommit } from './meaning/commits.ts';
 import { dropDetours } from './meaning/detours.ts';
@@ -43,7 +43,8 @@ export function draftOf(
   { imageFolder, isPart }: { imageFolder: string; isPart?: boolean },
 ): Draft {
   const { steps, checks } = recording;
-  const { name, vars } = headWithoutPasswords(recording);
+  const { name: task, vars } = headWithoutPasswords(recording);
+  const name = shorten(task.replaceAll(/\s+/g, ' ').trim(), 100);
   const plan = new Plan(steps, { ...recording, vars });
   const { items } = plan;
   dropDetours(plan);

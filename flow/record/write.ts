@@ -2,7 +2,6 @@
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { Document, isScalar, isSeq, parseDocument, visit } from 'yaml';
 import { factsOf, writeOutput } from '../../base/files.ts';
-import { shorten } from '../../base/text.ts';
 import { beside } from '../parse.ts';
 import { namesFile } from '../rules.ts';
 import { type Draft, draftOf, type Line } from './draft.ts';
@@ -82,7 +81,7 @@ export async function writeDraft(path: string, draft: Draft): Promise<WrittenFlo
   const ending = checks ? checkLines(checks, path) : ['# Add an expect step for what the app has stored.'];
   const lines = [
     plain('version: 1'),
-    plain(`name: ${inline(shorten(name.replaceAll(/\s+/g, ' ').trim(), 100))}`),
+    plain(`name: ${inline(name)}`),
     ...section(
       'vars',
       Object.entries(vars).map(([key, value]) => plain(`${inline(key)}: ${inline(value)}`)),

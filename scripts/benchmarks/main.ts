@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { batch } from './batch.ts';
 import { density } from './density.ts';
 import { dogtail } from './dogtail.ts';
 import { extract, tables } from './extract.ts';
@@ -37,6 +38,7 @@ const parts: Record<string, () => AsyncGenerator<Row>> = {
   'other-rows': () => otherRows({ names: values.task, keep: values.keep, workers }),
   tasks,
   rows: () => dataRows(),
+  batch: () => batch(),
   crowd: () => crowd(),
   churn: () => churn(),
   history,

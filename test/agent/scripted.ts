@@ -1,31 +1,19 @@
 // Scripted models that look at the screen, and runs that use them.
 import { join } from 'node:path';
-import sharp from 'sharp';
 import { expect, onTestFinished } from 'vitest';
 import { chooseModel } from '../../agent/models.ts';
 import { Run, type RunOptions } from '../../agent/run.ts';
 import type { Point } from '../../base/geometry.ts';
-import type { Computer, Picture } from '../../protocol/computer.ts';
+import type { Computer } from '../../protocol/computer.ts';
 import type { TraceEvent } from '../../trace/events.ts';
 import { type ScriptedReply, type Seen, type ServerName, startModelServer } from '../providers/index.ts';
 import { jsonLines, tempFolder } from '../support/files.ts';
+import { find } from './find.ts';
+
+export { find };
 
 /** The colours of the probe app's parts. */
 export const colours = { target: [255, 0, 255], source: [0, 0, 255], zone: [0, 170, 0] } as const;
-
-/** The middle of the pixels of one colour. A script knows nothing else of where things are. */
-export async function find({ png, width }: Picture, [red, green, blue]: readonly number[]): Promise<Point> {
-  const rgb = await sharp(png).removeAlpha().raw().toBuffer();
-  const sum = { x: 0, y: 0, count: 0 };
-  for (let pixel = 0, byte = 0; byte < rgb.length; pixel++, byte += 3) {
-    if (rgb[byte] !== red || rgb[byte + 1] !== green || rgb[byte + 2] !== blue) continue;
-    sum.x += pixel % width;
-    sum.y += Math.floor(pixel / width);
-    sum.count++;
-  }
-  if (sum.count === 0) throw new Error(`The screenshot has no pixel of rgb(${red}, ${green}, ${blue}).`);
-  return { x: Math.round(sum.x / sum.count), y: Math.round(sum.y / sum.count) };
-}
 
 /** A reply, or how to make one from where the target is in the latest screenshot. */
 export type Move = ScriptedReply | ((target: Point, seen: Seen) => ScriptedReply | Promise<ScriptedReply>);

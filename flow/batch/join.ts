@@ -1,0 +1,146 @@
+// Decides how what the model did in a row becomes part of the flow: as a `whenever`, as an `if`, or not at all.
+import { isDeepStrictEqual } from 'node:util';
+import { quote } from '../../base/text.ts';
+import type { InputContext } from '../../protocol/context.ts';
+import { withoutEnding } from '../../protocol/targets.ts';
+import type { Flow, Step } from '../parse.ts';
+import type { Path } from '../source.ts';
+import { argOf, kindOf } from '../step-kinds.ts';
+import { allStepsOf, stepsIn } from '../tree.ts';
+import { variablesIn } from '../variables.ts';
+import { isMove, meetingOf } from './align.ts';
+import type { Stored } from './briefing.ts';
+import { aimOf, type Signs } from './signs.ts';
+import { namesActedOn, type Sketch } from './sketch.ts';
+
+/** Where a row has stopped. `before` and `rest` are the parts of the list at `list`, and `outer` follows that list. */
+export type Stop = { list: Path; before: Step[]; rest: Step[]; outer: Step[] };
+
+/** With `isUsual`, the sign holds on the flow's way, and not on the model's. */
+type Sign = { check: object; isUsual?: boolean };
+
+/** `steps` are the first of the model's. An `if` takes the place of the items from `from` up to `to` of its list. */
+export type Join = { sign: Sign; steps: Step[] } & (
+  | { kind: 'whenever' }
+  | { kind: 'if'; list: Path; from: number; to: number }
+);
+
+export type Surprise = {
+  flow: Flow;
+  stop: Stop | undefined;
+  signs: Signs;
+  stored: Stored;
+  part: Sketch;
+  /** The screen once the row was done. */
+  end: InputContext;
+  columns: string[];
+};
+
+/** The checks are in neither part, as they stay last. A step within a loop, a fragment or a `whenever` has no stop. */
+export function stopAt(failed: Step | undefined, flow: Flow, checks: Step[]): Stop | undefined {
+  const own = flow.steps.slice(0, -checks.length);
+  if (!failed || checks.includes(failed)) return { list: ['steps'], before: own, rest: [], outer: [] };
+  const search = (steps: Step[], list: Path, outer: Step[]): Stop | undefined => {
+    const at = steps.findIndex((step) => stepsIn([step]).includes(failed));
+    const step = steps[at];
+    if (step === failed) return { list, before: steps.slice(0, at), rest: steps.slice(at), outer };
+    if (step?.kind !== 'if') return undefined;
+    const after = [...steps.slice(at + 1), ...outer];
+    return Object.entries(step.bodies ?? {})
+      .map(([key, body]) => search(body, [...step.place.path, key], after))
+      .find(Boolean);
+  };
+  return search(own, ['steps'], []);
+}
+
+const setsValue = (step: Step): boolean => argOf(step, 'sets') !== undefined;
+
+/** The model's steps before its move number `count`, without the values that are read for that move. */
+function stepsBefore(steps: Step[], count: number): Step[] {
+  const last = steps.filter(isMove)[count - 1];
+  const from = last ? steps.indexOf(last) + 1 : 0;
+  const to = steps.findIndex((step, at) => at >= from && step.kind !== 'expect');
+  return to === -1 ? steps : steps.slice(0, to);
+}
+
+function asWhenever(
+  { signs: { dialog }, part, end }: Surprise,
+  own: Step[],
+  passedOver: Step[],
+  failed?: Step,
+): Join | undefined {
+  const steps = own.slice(0, own.findLastIndex(isMove) + 1);
+  const isOpenIn = (scene?: InputContext): boolean => scene?.windows.some(({ id }) => id === dialog?.id) ?? false;
+  const inDialog = part.recorded.filter(({ kind, scene }) => isOpenIn(scene?.before) && isMove({ kind } as Step));
+  // A field may have got its value just before the dialog came up.
+  const goesOnAlike = passedOver.every((step) => !isMove(step) || (step === failed && kindOf(step).entersValue));
+  const isOnlyDialog = steps.length > 0 && steps.filter(isMove).length <= inDialog.length && !isOpenIn(end);
+  const usesRow = variablesIn(steps.filter(isMove).map(({ args }) => args)).length > 0 || steps.some(setsValue);
+  return dialog && goesOnAlike && isOnlyDialog && !usesRow
+    ? { kind: 'whenever', sign: { check: dialog.check }, steps }
+    : undefined;
+}
+
+function signFor({ signs, stored, end, flow, stop }: Surprise, own: Step[]): Sign | undefined {
+  const { dialog, missing, empty } = signs;
+  if (dialog) return { check: dialog.check };
+  if (empty !== undefined) return { check: { expr: `\`${empty}\` = ""` } };
+  // Words that stay would send the next row the same way.
+  const texts = signs.texts.filter(
+    ({ check, shown }) => variablesIn(check).length > 0 || !end.shown?.some(({ text }) => text === shown.text),
+  );
+  const { role, name, label, text } = own.filter(isMove).map(aimOf)[0] ?? {};
+  const aimedAt = texts.find(({ check }) => withoutEnding(check.text ?? '') === (name ?? label ?? text));
+  const notice = texts.find(({ shown }) => shown.inNotice);
+  if (aimedAt && role && name) return { check: { role, name } };
+  if (aimedAt ?? notice) return aimedAt ?? notice;
+  // Any other control that is missing may only be late, and its step would then be left out.
+  const isFirst = stop?.rest.find(isMove) === flow.steps.find(isMove) && !stop?.before.some(isMove);
+  // If the model only went on without a row's record, an if would do so for every wrong record too.
+  const hasMoved = own.some(isMove);
+  const isTelling = missing && (missing.isOfDialog || isFirst || (hasMoved && variablesIn(missing.check).length > 0));
+  if (isTelling && (stored === 'no' || !hasMoved)) return { check: missing.check, isUsual: true };
+  // A word or two are more likely a record's data than a message.
+  const sentences = texts.filter(
+    ({ check }) => (check.text ?? '').split(' ').length > (variablesIn(check).length > 0 ? 1 : 2),
+  );
+  return sentences.length === 1 ? sentences[0] : undefined;
+}
+
+async function asIf(surprise: Surprise, stop: Stop, steps: Step[], skipped: number): Promise<Join | string> {
+  const { flow, signs, columns } = surprise;
+  const { list, before, rest, outer } = stop;
+  const sign = signFor(surprise, steps);
+  if (!sign) return 'Nothing on the screen tells such a row from the others.';
+  // What is read for the first shared move is needed on both ways.
+  const gap = rest.slice(0, skipped).findLastIndex((step) => isMove(step) || step.bodies) + 1;
+  const reading = rest.findIndex((step, at) => at >= gap && at < skipped && setsValue(step));
+  const usual = rest.slice(0, reading === -1 || skipped === rest.length ? skipped : reading);
+  if (steps.length + usual.length === 0) return 'The model did only what the flow does.';
+  const always = [...flow.steps, ...before, ...rest, ...outer].filter((step) => !step.bodies && !usual.includes(step));
+  const kept = [...(await namesActedOn([...always, ...steps])), signs.empty];
+  const lost = (await namesActedOn(usual)).find((name) => columns.includes(name) && !kept.includes(name));
+  if (lost !== undefined) return `Its steps do not use the column ${quote(lost)}.`;
+  const indexOf = (step?: Step): number => Number(step?.place.path[list.length] ?? -1);
+  const from = rest[0] ? indexOf(rest[0]) : indexOf(before.at(-1)) + 1;
+  return { kind: 'if', sign, steps, list, from, to: usual.length > 0 ? indexOf(usual.at(-1)) + 1 : from };
+}
+
+/** Gives a join, or why there is none. */
+export async function planJoin(surprise: Surprise): Promise<Join | string> {
+  const { flow, stop, part } = surprise;
+  if (!stop) return 'The step that failed is within a whenever, a loop or a fragment.';
+  const meeting = meetingOf(part.flow.steps.filter(isMove), { ...stop, whenever: flow.whenever });
+  if (!meeting) return "It does not lead back to the flow's steps.";
+  const own = stepsBefore(part.flow.steps, meeting.own);
+  const join =
+    asWhenever(surprise, own, stop.rest.slice(0, meeting.skipped), stop.rest[0]) ??
+    (await asIf(surprise, stop, own, meeting.skipped));
+  if (typeof join === 'string') return join;
+  const doubt = join.steps.find((step) => step.doubt !== undefined)?.doubt;
+  if (doubt !== undefined) return `One of its steps has a doubt: ${doubt}`;
+  const plain = (check: object): unknown => JSON.parse(JSON.stringify(check));
+  const known = allStepsOf(flow).filter(({ kind }) => kind === 'if');
+  const isKnown = known.some(({ args }) => isDeepStrictEqual(plain(args), plain(join.sign.check)));
+  return isKnown ? 'The flow looks for the same sign already.' : join;
+}

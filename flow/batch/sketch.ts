@@ -1,0 +1,56 @@
+// What the model did in one row as steps, before the batch's flow takes any of them.
+import { join } from 'node:path';
+import { isInput } from '../../protocol/actions.ts';
+import type { TraceEvent } from '../../trace/events.ts';
+import { TraceReader } from '../../trace/reader.ts';
+import { type Flow, parseFlow, type Step } from '../parse.ts';
+import { type Draft, draftOf } from '../record/draft.ts';
+import { stepsOfRun } from '../record/from-run.ts';
+import type { RecordedStep, Recording } from '../record/recorded-step.ts';
+import { imageFolderOf, writeDraft } from '../record/write.ts';
+import { namesUsed, stepsIn } from '../tree.ts';
+
+/** `text` is the draft as it is written to `flow.file`, in the folder of the model's run. */
+export type Sketch = { recorded: RecordedStep[]; draft: Draft; text: string; flow: Flow };
+
+type Head = Omit<Recording, 'steps'> & {
+  /** The path of the batch's flow. */
+  file: string;
+  /** The apps that were opened for the model. */
+  open?: string[][];
+  isPart?: boolean;
+};
+
+const toolsThatChangeNothing = new Set(['give_up', 'read_screen', 'wait_for_text']);
+
+/** Whether the model, or a person in its place, may have changed something in the app. */
+export function isDeed(event: TraceEvent): boolean {
+  if (event.type === 'action.started') return isInput(event.action);
+  return event.type === 'tool.started' ? !toolsThatChangeNothing.has(event.name) : event.type === 'control';
+}
+
+async function hasDoneAnything(folder: string): Promise<boolean> {
+  for await (const event of new TraceReader(folder).events()) if (isDeed(event)) return true;
+  return false;
+}
+
+export async function sketchOf(folder: string, { file, open = [], isPart, ...head }: Head): Promise<Sketch> {
+  const isIdle = isPart && !(await hasDoneAnything(folder));
+  const recorded = isIdle ? [] : (await stepsOfRun(folder, { goesOn: isPart === true || open.length > 0 })).steps;
+  const steps = [...open.map((args) => ({ kind: 'open', args })), ...recorded];
+  const whole = draftOf({ ...head, steps }, { imageFolder: imageFolderOf(file), isPart });
+  const draft = isPart ? { ...whole, before: [], steps: [...whole.before, ...whole.steps] } : whole;
+  const path = join(folder, 'steps.yaml');
+  const { text } = await writeDraft(path, draft);
+  return { recorded, draft, text, flow: parseFlow(draft.steps.length > 0 ? text : 'steps: []', path) };
+}
+
+/** The variables that these steps, and those below them, act on. A check only looks. */
+export async function namesActedOn(steps: Step[]): Promise<string[]> {
+  const acting = stepsIn(steps).filter(({ kind }) => kind !== 'expect' && kind !== 'if');
+  return (await Promise.all(acting.map(namesUsed))).flat();
+}
+
+/** The same for two steps that do the same. */
+export const deedOf = ({ kind, args }: Step): string =>
+  JSON.stringify([kind, { ...args, commits: undefined, timeoutMs: undefined }]);
