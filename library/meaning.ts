@@ -5,7 +5,7 @@ const units = new Set(
   'mm cm m km in ft px pt mg g kg t lb lbs oz ml l L ms s sec min h dpi Hz kHz B kB KB MB GB pcs V W kW kWh'.split(' '),
 );
 const currencies = new Set(Intl.supportedValuesOf('currency'));
-const isUnit = (text: string): boolean =>
+export const isUnit = (text: string): boolean =>
   /^(\p{Sc}|[A-Z]{1,2}\$|%|°[CF]?|["″])$/u.test(text) || units.has(text) || currencies.has(text);
 
 export type Amount = { before: string; number: string; after: string };

@@ -1,6 +1,6 @@
 // `$date` and `$amount`, which write a value in another form. A value that is not in the form it should have is an error.
 import { quote } from '../../base/text.ts';
-import { type Day, type Order, readDate, splitDate } from '../../library/dates.ts';
+import { type Day, readDate, splitDate } from '../../library/dates.ts';
 import { canonicalNumber, splitAmount } from '../../library/meaning.ts';
 import { badExpression, type ownFunctions } from './syntax.ts';
 
@@ -8,10 +8,11 @@ const dateParts = /YYYY|YY|M{1,4}|DD?/g;
 const units = { Y: 'year', M: 'month', D: 'day' } as const;
 const unitOf = (part: string): keyof Day => units[part[0] as keyof typeof units];
 
-export function writeDay(day: Day, pattern: string): string {
+/** A year in two digits that lies further ahead than this may as well be a hundred years earlier. */
+const yearsAhead = 10;
+
+function writeDay(day: Day, pattern: string): string {
   return pattern.replaceAll(dateParts, (part) => {
-    if (part === 'YY' && (day.year < 1970 || day.year > 2068))
-      throw badExpression(`Two digits cannot stand for the year ${day.year}. Use YYYY.`);
     if (!part.startsWith('MMM'))
       return String(day[unitOf(part)] % (part === 'YY' ? 100 : 10_000)).padStart(part.length, '0');
     const month = part === 'MMM' ? 'short' : 'long';
@@ -20,17 +21,26 @@ export function writeDay(day: Day, pattern: string): string {
 }
 
 /** Nothing unless it is a date with the pattern's order and punctuation. */
-export function readDay(text: string, pattern: string): Day | undefined {
-  const shown = splitDate(text);
-  const order: Order = (pattern.match(dateParts) ?? []).map(unitOf);
-  const hasItsGaps = shown?.gaps.join() === pattern.split(dateParts).slice(1).join();
-  return shown && hasItsGaps ? readDate(shown, order, 'en') : undefined;
+function readDay(text: string, pattern: string): Day | undefined {
+  const parts = pattern.match(dateParts) ?? [];
+  const gaps = pattern.split(dateParts).slice(1);
+  const digits = new RegExp(`^${parts.map(({ length }) => `(\\d{${length}})`).join('')}$`).exec(text.trim());
+  const shown = digits ? { pieces: digits.slice(1), gaps: ['', '', ''] } : splitDate(text);
+  return shown?.gaps.join() === gaps.join() ? readDate(shown, parts.map(unitOf), 'en') : undefined;
 }
 
 function date(value: string, from: string, to: string): string {
   if (value.trim() === '') return '';
+  const stray = [from, to].find((form) => form.match(dateParts)?.map(unitOf).sort().join() !== 'day,month,year');
+  if (stray !== undefined)
+    throw badExpression(`${quote(stray)} is no form of a date. Write it with Y, M and D, such as "DD.MM.YYYY".`);
   const day = readDay(value, from);
   if (!day) throw badExpression(`${quote(value)} is no date of the form ${from}.`);
+  const [hasCentury, getsCentury] = [value.includes(String(day.year)), to.includes('YYYY')];
+  if (hasCentury && !getsCentury && (day.year < 1970 || day.year > 2068))
+    throw badExpression(`Two digits cannot stand for the year ${day.year}. Use YYYY.`);
+  if (!hasCentury && getsCentury && day.year > new Date().getFullYear() + yearsAhead)
+    throw badExpression(`${quote(value)} may be in ${day.year - 100} or in ${day.year}. Give its year in four digits.`);
   return writeDay(day, to);
 }
 

@@ -1,7 +1,7 @@
 // Whether one text is another in a different form, and the expression that makes it so for any value.
 import { faultOf } from '../../../base/errors.ts';
 import { splitDate } from '../../../library/dates.ts';
-import { splitAmount } from '../../../library/meaning.ts';
+import { isUnit, splitAmount } from '../../../library/meaning.ts';
 import { hasMinus, hasTwoReadings, reformatters } from '../../expression/reformat.ts';
 
 /** `expr` gets a variable's name as an expression writes it. With `doubt`, another expression fits as well. */
@@ -31,7 +31,8 @@ function datePatterns(text: string): string[] {
 /** How the text would write 1234.5. */
 function amountPatterns(text: string): string[] {
   const { before = '', number = '', after = '' } = splitAmount(text) ?? {};
-  if (!number || /^[-−+]?0\d/.test(number) || before.length + after.length > 5) return [];
+  const isCode = /^[-−+]?0\d/.test(number) || [before, after].some((words) => words.trim() && !isUnit(words.trim()));
+  if (!number || isCode) return [];
   const [, decimal = '', places = ''] = /([.,])(\d+)$/.exec(number) ?? [];
   const marks = number.match(/(?<=\d)\D(?=\d)/g) ?? [];
   const asFraction = `1${marks.length > 1 ? marks[0] : ''}234${decimal}${'5'.padEnd(places.length, '0')}`;
