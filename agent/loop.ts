@@ -66,8 +66,8 @@ export class Loop {
         history.answer(await this.#feedback(reply.calls, await this.#runCalls(reply.calls, now)));
       } else if (people.hasNews) await this.#say();
       else {
-        await tracer.finish();
         const complaint = await verifier.judge(reply.text);
+        await tracer.finish();
         if (complaint || people.hasNews) await this.#say(...(complaint ? [complaint] : []));
         else {
           onAnswer();

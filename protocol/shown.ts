@@ -2,6 +2,7 @@
 import type { WrittenTarget } from './targets.ts';
 
 export type ShownText = {
+  /** Empty only for a field that has a caption. */
   text: string;
   window: number;
   ref: string;
@@ -29,7 +30,7 @@ export type ShownText = {
 /** Where a control lies in a table, a list, or a line of controls. */
 export type RowFacts = Pick<ShownText, 'row' | 'column' | 'inList'> & {
   inSheet?: true;
-  /** For each text in its row that leads to this very control, the target that does. */
+  /** For each text in its row that leads to this very control, the target that does once it has that text as its `row`. */
   byKey: { key: string; target: WrittenTarget }[];
 };
 

@@ -5,7 +5,7 @@ import { readInput, writeOutput } from '../base/files.ts';
 import { leastCharacters, type Passwords, replacing } from '../protocol/passwords.ts';
 import type { TraceEvent } from './events.ts';
 
-type WrittenLine = { event: TraceEvent; start: number; written: Buffer; unsure: string[] };
+type WrittenLine = { event: TraceEvent; start: number; written: Buffer; unsure: string[]; isFinal?: boolean };
 
 /** Fields that hold our own words and names, which readers go by, and what a flow finds its controls by. */
 const fixedFields =
@@ -17,20 +17,25 @@ function isFixed(key: string, holder: object): boolean {
   return key === 'checks' ? 'task' in holder : fixedFields.test(key);
 }
 
-/** A copy in which each free text has gone through `hide`. */
-export function withTextsHidden<Value>(value: Value, hide: (text: string) => string): Value {
+/** Fields that hold what the screen showed, which may be a password that is yet to be typed. */
+const seenFields = /^(shown|byKey)$/;
+
+/** A copy in which each free text has gone through `hide`. With `only`, those within such fields. */
+export function withTextsHidden<Value>(value: Value, hide: (text: string) => string, only?: RegExp): Value {
   // The names within variables and a tool's input are not ours.
-  const convert = (each: unknown, isOurs: boolean): unknown => {
-    if (typeof each === 'string') return hide(each);
-    if (Array.isArray(each)) return each.map((item) => convert(item, isOurs));
+  const convert = (each: unknown, isOurs: boolean, isMeant: boolean): unknown => {
+    if (typeof each === 'string') return isMeant ? hide(each) : each;
+    if (Array.isArray(each)) return each.map((item) => convert(item, isOurs, isMeant));
     if (typeof each !== 'object' || each === null) return each;
     const fields = Object.entries(each).map(([key, inner]: [string, unknown]) => [
       key,
-      isOurs && isFixed(key, each) ? inner : convert(inner, isOurs && key !== 'vars' && key !== 'input'),
+      isOurs && isFixed(key, each)
+        ? inner
+        : convert(inner, isOurs && key !== 'vars' && key !== 'input', isMeant || only?.test(key) === true),
     ]);
     return Object.fromEntries(fields);
   };
-  return convert(value, true) as Value;
+  return convert(value, true, !only) as Value;
 }
 
 /** A short text is left out only where it stands alone or in quotes. */
@@ -80,9 +85,9 @@ export class TraceFile {
     return { shown, write: () => this.#append(line, shown) };
   }
 
-  #shown({ event, unsure }: WrittenLine): TraceEvent {
+  #shown({ event, unsure, isFinal }: WrittenLine): TraceEvent {
     const leaveOut = leavingOut(unsure);
-    return withTextsHidden(event, (text) => leaveOut(this.#passwords.hide(text)));
+    return withTextsHidden(event, (text) => leaveOut(this.#passwords.hide(text)), isFinal ? seenFields : undefined);
   }
 
   /** A full disk can take half a line. Nothing may follow that, so the file reads as a trace that was cut off. */
@@ -92,8 +97,8 @@ export class TraceFile {
     // What an action typed in the open before it was a password stays, as a saved flow needs it.
     const isFinal = type === 'action.started' || type === 'context' || type === 'screen';
     const length = Buffer.byteLength(JSON.stringify(isFinal ? shown : line.event));
-    Object.assign(line, { start: this.#bytes, written: padded(shown, length) });
-    if (!isFinal) this.#lines.push(line);
+    Object.assign(line, { start: this.#bytes, written: padded(shown, length) }, isFinal && { event: shown, isFinal });
+    this.#lines.push(line);
     this.#bytes += line.written.length;
     try {
       await writeOutput(this.#path, line.written, { append: true });

@@ -1,5 +1,5 @@
 // Which row and which column of a table something is in, however its toolkit builds tables.
-import type { Rect } from '../../base/geometry.ts';
+
 import { tidy } from '../../base/text.ts';
 import { fieldRoles, itemRoles, listRoles } from '../../protocol/roles.ts';
 import type { Target } from '../../protocol/targets.ts';
@@ -15,6 +15,7 @@ import {
   type UiWindow,
 } from '../tree/node.ts';
 
+import { cardOf, isLevel } from './cards.ts';
 import { levelWith } from './seen.ts';
 
 /** How far above a table's first row its headings can be. */
@@ -27,11 +28,7 @@ const withDescendants = (node: UiNode): UiNode[] => [node, ...descendants(node)]
 export const cellOf = (node: UiNode): UiNode | undefined =>
   lineOf(node).find(({ slot, parent }) => parent?.role === 'row' || (slot && !parent?.slot));
 
-const isLevel = (a: Rect, b: Rect): boolean =>
-  Math.abs(a.y + a.height / 2 - b.y - b.height / 2) <= Math.max(a.height, b.height) / 2 &&
-  Math.max(a.height, b.height) < 4 * Math.min(a.height, b.height);
-
-/** The cells of a node's row. Where the app has no rows, whatever is level with it. */
+/** The cells of a node's row. Where the app has no rows, its card, or else whatever is level with it. */
 export function rowOf(node: UiNode): UiNode[] {
   if (node.seen) return levelWith(node);
   const cell = cellOf(node);
@@ -39,8 +36,9 @@ export function rowOf(node: UiNode): UiNode[] {
   if (cell) return cell.parent?.role === 'row' ? siblings : siblings.filter(({ slot }) => slot?.row === cell.slot?.row);
   const item = lineOf(node).find(({ role }) => itemRoles.has(role) && role !== 'cell');
   if (item) return [item];
-  return siblings.filter(
-    (other) => other === node || (isPlaced(node) && isPlaced(other) && isLevel(other.box, node.box)),
+  return (
+    cardOf(node) ??
+    siblings.filter((other) => other === node || (isPlaced(node) && isPlaced(other) && isLevel(other.box, node.box)))
   );
 }
 

@@ -1,6 +1,6 @@
 // Notes the words in view, and the row that a control is in, so that a recording can name things by their meaning.
 import { tidy } from '../../base/text.ts';
-import { itemRoles, listRoles } from '../../protocol/roles.ts';
+import { fieldRoles, itemRoles, listRoles } from '../../protocol/roles.ts';
 import { type RowFacts, shownLimits, type ShownText } from '../../protocol/shown.ts';
 import { type Side, toTarget, withoutEnding, type WrittenTarget } from '../../protocol/targets.ts';
 import { ancestors, descendants, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
@@ -12,9 +12,11 @@ import { selectNodes } from './select.ts';
 const flag = (holds: unknown): true | undefined => (holds ? true : undefined);
 const isIn = (node: UiNode, test: (each: UiNode) => unknown): true | undefined =>
   flag(test(node) || ancestors(node).some(test));
+/** A `list` with no items is one of terms and their values. */
 const isInList = (node: UiNode): true | undefined =>
-  isIn(node, ({ role, slot }) => slot ?? (listRoles.has(role) || itemRoles.has(role)));
+  isIn(node, ({ role, slot }) => slot ?? ((listRoles.has(role) && role !== 'list') || itemRoles.has(role)));
 const wordsOf = (node: UiNode): string => (node.unsure ? '' : ownText(node).trim());
+const isEmptyField = ({ role, label, value }: UiNode): boolean => role === 'textbox' && Boolean(label) && value === '';
 const holdsValue = ({ role }: UiNode): boolean => /^(text|textbox|cell|link|heading|paragraph|status)$/.test(role);
 
 /** In pixels, a heading is one of the texts in the first line of a list, or just above it. */
@@ -32,9 +34,13 @@ function columnsIn(window: UiWindow): (node: UiNode) => string | undefined {
 }
 
 function shownInWindow(window: UiWindow, most: number): ShownText[] {
-  const isRepeat = (node: UiNode): boolean => descendants(node).some((inner) => wordsOf(inner) === wordsOf(node));
+  // A label around its field has the field's value in its own words.
+  const isRepeat = (node: UiNode): boolean =>
+    descendants(node).some(
+      (inner) => wordsOf(inner) === wordsOf(node) || (node.role === 'text' && fieldRoles.has(inner.role)),
+    );
   const nodes = descendants(window)
-    .filter((node) => node.view && wordsOf(node) && node.role !== 'tooltip' && !isRepeat(node))
+    .filter((node) => node.view && (wordsOf(node) || isEmptyField(node)) && node.role !== 'tooltip' && !isRepeat(node))
     .take(most)
     .toArray();
   const hits = nodes.map((node) => ({ node, window }));
@@ -103,11 +109,11 @@ export function rowFacts(node: UiNode, window: UiWindow, title: string | undefin
         .map((hit) => hit.node)
         .filter(({ view }) => view);
     const way = ways.find((each) => found(each).length === 1 && found(each).every(isOwn));
-    if (way) return [{ key, target: { ...way, row: key, window: title } }];
+    if (way) return [{ key, target: { ...way, window: title } }];
     // Several of its kind may lie in the one row, as cells under no heading do.
     const alike = found({ role: node.role }).sort((a, b) => a.box.x - b.box.x);
     const isOneRow = alike.includes(node) && alike.every((each) => rowOf(each)[0] === rowOf(node)[0]);
-    return isOneRow ? [{ key, target: { role: node.role, row: key, nth: alike.indexOf(node), window: title } }] : [];
+    return isOneRow ? [{ key, target: { role: node.role, nth: alike.indexOf(node), window: title } }] : [];
   });
   const inSheet = isIn(node, ({ partial }) => partial === 'sheet');
   return { row: rowOf(node)[0]?.ref, column, inList: isInList(node), inSheet, byKey };

@@ -14,6 +14,8 @@ export type UiNode = ControlState & {
   path: string;
   /** That of its parent in the app's own tree, which ours may leave out. */
   parentPath?: string;
+  /** The paths of the boxes that ours leaves out between it and its parent, innermost first. */
+  wrappers?: string[];
   /** The web page that holds it. */
   page?: Address;
   description?: string;

@@ -162,8 +162,10 @@ function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] 
     : view && (raw.isCut || isVirtual(raw, kind, place, children, app.toolkit))
       ? 'virtual'
       : undefined;
-  if (!said && !partial && (!holdsValue || kind === 'cell') && isScaffold(raw, kind, box, above, children))
+  if (!said && !partial && (!holdsValue || kind === 'cell') && isScaffold(raw, kind, box, above, children)) {
+    for (const child of children.length > 1 ? children : []) (child.wrappers ??= []).push(raw.path);
     return children;
+  }
   if (kind === 'generic')
     kind = holdsValue ? 'textbox' : children.length > 0 && !tidy(raw.text ?? '') ? 'group' : 'text';
   const node: UiNode = {

@@ -9,6 +9,7 @@ import { Progress } from './meaning/progress.ts';
 import { setUpLength } from './meaning/setting-up.ts';
 import { nameWindows } from './meaning/targets.ts';
 import { Wording } from './meaning/wording.ts';
+import { withoutShownPasswords } from './passwords.ts';
 import type { Recording } from './recorded-step.ts';
 import { headWithoutPasswords } from './yaml-steps.ts';
 
@@ -45,7 +46,7 @@ export function draftOf(
   const { steps, checks } = recording;
   const { name: task, vars } = headWithoutPasswords(recording);
   const name = shorten(task.replaceAll(/\s+/g, ' ').trim(), 100);
-  const plan = new Plan(steps, { ...recording, vars });
+  const plan = new Plan(withoutShownPasswords(steps), { ...recording, vars });
   const { items } = plan;
   dropDetours(plan);
   explain(plan, { tiesKeys: true });

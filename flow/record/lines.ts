@@ -45,7 +45,7 @@ export class LineWriter {
 
   #stepOf({ kind, args, secret: wanted, password, commits }: Noted): Fields {
     const { short: [short] = [], types } = kindOf({ kind: kind as StepKind });
-    const given = this.#convert(kind === 'open' ? inItsFolder(args) : args);
+    const given = kind === 'open' ? inItsFolder(this.#convert(args)) : this.#convert(args);
     const fields: Fields = isMapping(given) ? given : { [short ?? '']: given };
     if (wanted !== undefined && types) {
       const secret = password === undefined ? wanted : this.#names.for(wanted, password.join(''));

@@ -18,7 +18,7 @@ test.each([
   ['Save a copy by menu', '- menu: [File, Save As]\n  - fill: { label: Name, window: Save As, value: copy.txt }\n'],
   [
     'Archive on the web by keyboard',
-    '- fill: { label: Quantity, value: "2" }\n  - check: { role: checkbox, name: Urgent }\n  - click: { role: button, name: Archive }\n',
+    '- fill: { label: Quantity, value: "2" }\n  - check: { role: checkbox, name: Urgent }\n  - click: { role: button, name: Archive, commits: true }\n',
   ],
   ['Order in Qt by mouse', '- select: { label: Depot, option: South }\n'],
   ['Order in Qt by keyboard', '- fill: { label: Password, value: "${PASSWORD}" }\n'],
@@ -136,13 +136,16 @@ describe('the run command', () => {
 name: Note that we owe Acme
 vars:
   who: Acme
+otherDialogs: stop
 before:
   - open: { command: [ mousepad, ~/files/note.txt ], cwd: ~/files }
 steps:
-  - type: "Pay \${who}"
-  - key: ctrl+s
-  - type: " 007"
-  - key: ctrl+s
+  # Review: Every replay enters "Pay". Where it came from is not known.
+  - type: { text: "Pay \${who}", in: { role: textbox, window: Mousepad } }
+  - key: { keys: ctrl+s, in: { role: textbox, window: Mousepad }, commits: true }
+  - type: { text: " 007", in: { role: textbox, window: Mousepad } }
+    doubt: Every replay enters "007". Where it came from is not known.
+  - key: { keys: ctrl+s, in: { role: textbox, window: Mousepad } }
   # What was asked for
   - expect: { file: ~/files/note.txt, equals: "Pay \${who} 007", timeoutMs: 200 }
   - expect: { role: textbox }

@@ -1,8 +1,8 @@
 // Names a step's target by the variable that picked it, and doubts one that goes by its place among records.
-import { quote, tidy } from '../../../base/text.ts';
+import { quote } from '../../../base/text.ts';
 import type { RowFacts } from '../../../protocol/shown.ts';
-import { matches, type WrittenTarget } from '../../../protocol/targets.ts';
-import { withVariables } from '../with-variables.ts';
+import type { WrittenTarget } from '../../../protocol/targets.ts';
+
 import type { Given } from './given.ts';
 import {
   controlOf,
@@ -127,22 +127,14 @@ export class Aims {
   /** A cell such as `Order 1001`. Unless other rows have the same words around their values, those belong to this record. */
   #byPart(item: Item, byKey: Keyed[]): Aim | undefined {
     for (const { key, target } of byKey) {
-      const [name, value] =
-        Object.entries(this.#plan.given).find(
-          ([, each]) => isTelling(each) && matches({ text: each, mode: 'words' }, key),
-        ) ?? [];
-      if (!name || !value) continue;
-      const [start = '', end = ''] = tidy(key).split(tidy(value));
-      const isShared = shownBefore(item).some(
-        ({ text }) =>
-          text !== key && text.length > start.length + end.length && text.startsWith(start) && text.endsWith(end),
-      );
-      if (!isShared && /[\p{L}\d]/u.test(start + end.replace(/^\.\w{2,4}$/, '')))
+      const part = this.#given.partOf(key, shownBefore(item));
+      if (!part) continue;
+      if (!part.isShared)
         doubt(
           item,
-          `Its row is ${quote(key)}, which is more than ${name}. Check that the rest is the same for every row.`,
+          `Its row is ${quote(key)}, which is more than ${part.name}. Check that the rest is the same for every row.`,
         );
-      return { target: { ...target, row: new Written(withVariables(key, { [name]: value })) }, name };
+      return { target: { ...target, row: part.written }, name: part.name };
     }
     return undefined;
   }

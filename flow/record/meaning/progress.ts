@@ -4,7 +4,7 @@ import type { ShownText } from '../../../protocol/shown.ts';
 import { withoutEnding } from '../../../protocol/targets.ts';
 import { closedBy, openedBy } from './commits.ts';
 import { isFigure } from './forms.ts';
-import { controlOf, type Item, type Plan, review, shownAfter, shownAnew, variable } from './plan.ts';
+import { controlOf, type Item, type Plan, review, shownAfter, shownAnew, shownBefore, variable } from './plan.ts';
 import type { Wording } from './wording.ts';
 
 type Check = Record<string, unknown>;
@@ -46,7 +46,10 @@ export class Progress {
       if (!item.scene || /^(open|hover|scroll|activate)$/.test(item.kind)) continue;
       const mayConfirm = commit !== -1 && at >= commit;
       const said = this.#messageBox(item) ?? this.#record(item) ?? (mayConfirm ? this.#confirmation(item) : undefined);
-      const checks = [...dialogsClosed(item), ...(said ? [said] : [])];
+      const closed = dialogsClosed(item);
+      const ended =
+        mayConfirm && closed.length === 0 && /^(click|key|menu)$/.test(item.kind) ? this.#formEnded(item) : [];
+      const checks = [...closed, ...(said ? [said] : []), ...ended];
       if (mayConfirm && checks.length > 0) isConfirmed = true;
       item.behind.push(...checks.map((args) => ({ kind: 'expect', args })));
     }
@@ -57,6 +60,7 @@ export class Progress {
       const args = this.#inList(item);
       if (args) return void item.behind.push({ kind: 'expect', args });
     }
+
     review(committing, 'Nothing on the screen confirmed this step. Add an expect step for what the app has stored.');
   }
 
@@ -143,6 +147,22 @@ export class Progress {
         return { text: variable(name), exact: true, ...where };
     }
     return undefined;
+  }
+
+  /** An app that turns an entry down leaves it in the form. So the fields that were filled must be empty again, or gone. */
+  #formEnded(item: Item): Check[] {
+    const { items } = this.#plan;
+    const filled = items
+      .slice(0, items.indexOf(item))
+      .flatMap((step) => (step.kind === 'fill' && !step.fragile && controlOf(step)) || [])
+      .filter(({ ref, target }) => target.label && shownBefore(item).some((old) => old.ref === ref && old.text));
+    const checks = filled.flatMap(({ target: { label, window, within } }): Check[] => {
+      const now = shownAfter(item).filter((shown) => withoutEnding(shown.label ?? shown.text) === label);
+      if (now.length === 0) return [{ label, window, within, visible: false }];
+      return now.some(({ editable, text }) => editable && !text) ? [{ label, window, within, value: '' }] : [];
+    });
+    const gone = checks.filter(({ visible }) => visible === false);
+    return gone.length === filled.length ? gone.slice(0, 1) : checks.filter((check) => !gone.includes(check));
   }
 
   /** A dialog stops a replay unless a step names it, and at the end unless one of the last checks does. */

@@ -22,7 +22,7 @@ import {
 type Piece = { value: string; cut?: string; inLine?: string; lead?: string };
 /** `key` is the cell by which a variable names its row. */
 type Sighting = Piece & { shown: ShownText; at: number; form?: Form; key?: ShownText };
-type Source = Sighting & { caption: string; target: Record<string, unknown>; count?: number };
+type Source = Sighting & { caption: string; target: Record<string, unknown>; count?: number; beyond?: string };
 
 const maxSources = 3;
 const showsData =
@@ -146,7 +146,8 @@ export class Sources {
       other !== shown &&
       other.row === shown.row &&
       !other.editable &&
-      this.#given.holdersOf(other.text, { exactly: true }).length > 0 &&
+      (this.#given.holdersOf(other.text, { exactly: true }).length > 0 ||
+        this.#given.partOf(other.text, around)?.isShared === true) &&
       !around.some(
         ({ text, row, inList, editable }) =>
           text === other.text && row !== other.row && inList === other.inList && !editable,
@@ -171,9 +172,14 @@ export class Sources {
     const names = (caption?: string): caption is string =>
       isCaption(caption) && isOnce(({ text }) => tidy(text) === caption);
     const cells = around.filter((other) => other.row === shown.row);
+    const words = lead?.replace(/[^\p{L}]+$/u, '');
+    const hasWords = ({ text }: ShownText): boolean => matches({ text: words ?? '', mode: 'words' }, text);
+    const next = (side: 'left' | 'above'): string | undefined =>
+      around.find((other) => other[side] === tidy(shown.text))?.text;
     if (key && !left?.endsWith(':') && !label) {
       const row = key.text;
       const alike = cells.filter((other) => other.role === role);
+      if (!column && words && cells.filter(hasWords).length === 1) return by(words, { text: words, row });
       return column
         ? by(column, { row, column })
         : by('value', { role, row, nth: alike.indexOf(shown) }, { count: alike.length });
@@ -181,13 +187,14 @@ export class Sources {
     if (column || (inList && cells.length > 2)) return undefined;
     const unkeyed = { key: undefined };
     if (label && isOnce((other) => other.label === label)) return by(label, { label: withoutEnding(label) }, unkeyed);
-    if (inLine && !editable) return by(inLine, { rightOf: inLine }, { ...unkeyed, cut: undefined });
-    const words = lead?.replace(/[^\p{L}]+$/u, '');
-    if (words && !editable && isOnce(({ text }) => matches({ text: words, mode: 'words' }, text)))
-      return by(words, { text: words }, unkeyed);
+    if (inLine && !editable && isOnce(({ text }) => text.includes(`${inLine}:`)))
+      return by(inLine, { rightOf: inLine }, { ...unkeyed, cut: undefined });
+    if (words && !editable && isOnce(hasWords)) return by(words, { text: words }, unkeyed);
     if (editable && isOnce((other) => other.role === role)) return by('text', { role }, unkeyed);
-    if (names(left)) return by(left, { rightOf: withoutEnding(left) }, unkeyed);
-    return names(above) && !inList ? by(above, { below: withoutEnding(above) }, unkeyed) : undefined;
+    if (names(left)) return by(left, { rightOf: withoutEnding(left) }, { ...unkeyed, beyond: next('left') });
+    return names(above) && !inList
+      ? by(above, { below: withoutEnding(above) }, { ...unkeyed, beyond: next('above') })
+      : undefined;
   }
 
   /** A read waits for an answer to the input before it, so it goes ahead of those that cannot have changed its value. */
@@ -202,18 +209,21 @@ export class Sources {
   }
 
   #addRead(source: Source): string {
-    const { caption, key, cut, form, count } = source;
+    const { caption, key, at, cut, form, count, beyond } = source;
     const step: Noted = { kind: 'read', args: {} };
-    const keyName = key && this.#given.choose(this.#given.holdersOf(key.text), key.text, step, key.column);
+    const holders = key ? this.#given.holdersOf(key.text) : [];
+    const part = key && holders.length === 0 ? this.#given.partOf(key.text, this.#shownAt(at)) : undefined;
+    const keyName = part?.name ?? (key && this.#given.choose(holders, key.text, step, key.column));
     const changes = [cut && ((name: string) => `$match(${name}, /${cut}/m).groups[0]`), form?.expr].filter(
       (each) => typeof each === 'function',
     );
     const read = this.#plan.declare(changes.length > 0 ? `${caption} shown` : caption, keyName ? [keyName] : []);
-    const target = { ...source.target, ...(keyName && { row: variable(keyName) }) };
+    const target = { ...source.target, ...(keyName && { row: part?.written ?? variable(keyName) }) };
     const ahead = this.#placeOfRead(source, keyName)?.ahead;
-    // An empty text is not in the tree, so the others would each move up by one.
+    // An empty text is not in the tree, so the next one would be read in its place.
     if (count) ahead?.push({ kind: 'expect', args: { ...target, nth: undefined, count, anywhere: true } });
     ahead?.push(Object.assign(step, { args: { ...target, as: read } }));
+    if (beyond) ahead?.push({ kind: 'expect', args: { expr: `${inExpression(read)} != ${JSON.stringify(beyond)}` } });
     if (changes.length === 0) return read;
     const name = this.#plan.declare(caption, [read]);
     const expr = changes.reduce((inner, change) => change(inner), inExpression(read));
