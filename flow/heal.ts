@@ -214,10 +214,12 @@ export class Healer {
   }
 
   async #replace(inputs: RecordedStep[], failed: Case, notes: Notes): Promise<void> {
-    const { step, context, by, strangers } = failed;
+    const { step, context, strangers } = failed;
     const { waiter } = context.desktop;
     await waiter.checkApps();
-    const ending = judge(inputs, await waiter.queryWhenFree('context', { points: [] }), failed);
+    const now = await waiter.queryWhenFree('context', { points: [] });
+    const { popups } = await waiter.queryWhenFree('peek', { refs: [] });
+    const ending = judge(inputs, { ...now, hasPopup: popups > 0 }, failed);
     const { texts, steps, review } = await replacementFor(ending, failed, this.#out);
     context.dialogs?.allow(steps);
     const last = steps.at(-1);
@@ -227,7 +229,7 @@ export class Healer {
     const isOneOfSeveral = codeOf(failed.missed) === 'ambiguous' && review && variablesIn(whereOf(step)).length > 0;
     const unpatched = isOneOfSeveral
       ? 'it chooses among records of one name, which only a person can'
-      : by === 'person' && this.#proven.has(step)
+      : this.#proven.has(step)
         ? 'the step has worked as it is written'
         : undefined;
     if (!unpatched) this.#replacements.set(step, steps);

@@ -84,6 +84,7 @@ export function mountControl() {
     setHidden(form, !hasControl(now) || now.teaching);
     take.hidden = hasControl(now);
     take.disabled = byId('hand-back-button', HTMLButtonElement).disabled = !now.online;
-    setText(take, mode === 'theirs' ? 'Take control here' : 'Take over');
+    const own = now.approvals.some(({ failedStep }) => failedStep) ? 'Take over without recording' : 'Take over';
+    setText(take, mode === 'theirs' ? 'Take control here' : own);
   });
 }

@@ -15,6 +15,9 @@ import { withoutValue } from './trial.ts';
 
 const healLimits = { maxTurns: 8, timeoutMs: 180_000 } as const;
 
+const epochOf = async ({ desktop }: StepContext): Promise<number> =>
+  (await desktop.waiter.queryWhenFree('peek', { refs: [] })).epoch;
+
 /** The model never gets the value of a `fill`: it finds the field, and the value is typed and read back as ever. */
 function taskFor(step: Step, error: unknown, { variables, secrets }: StepContext): string {
   return [
@@ -37,12 +40,12 @@ export async function askModel(
   context: StepContext,
   notes: Notes,
 ): Promise<RecordedStep[]> {
+  const epoch = await epochOf(context);
   try {
     const { folder, actions } = await delegate({ task: taskFor(step, missed, context), ...healLimits }, context, notes);
-    return await stepsOfRun(folder, { goesOn: true }).then(
-      ({ steps }) => steps,
-      (error: unknown) => (actions === 0 ? [] : Promise.reject(error)),
-    );
+    const { steps } = actions === 0 ? { steps: [] } : await stepsOfRun(folder, { goesOn: true });
+    // With no takeover, a person has only approved an action.
+    return epoch === (await epochOf(context)) ? steps.filter(({ kind }) => kind !== 'ask') : steps;
   } catch (error) {
     const code = /^(agent_failed|limit|not_recordable)$/.test(codeOf(error) ?? '') ? 'not_healed' : codeOf(error);
     throw code ? new DeskhandError(code, `${messageOf(missed)}\nIt was not healed. ${messageOf(error)}`) : error;
@@ -65,7 +68,6 @@ export type PersonsAnswer = Pick<Answer, 'decision'> & { recorded?: RecordedStep
 export async function askPerson(step: Step, missed: unknown, context: StepContext): Promise<PersonsAnswer> {
   const { desktop, variables, secrets, passes, alsoAsk, approvalTimeoutMs: timeoutMs } = context;
   const { waiter, computer } = desktop;
-  const epochNow = async (): Promise<number> => (await waiter.queryWhenFree('peek', { refs: [] })).epoch;
   const isAboutDialog = codeOf(missed) === 'unexpected_dialog';
   const shown = isAboutDialog ? step : ({ ...step, args: withValues(step.args, variables, secrets) } as Step);
   const failedStep = {
@@ -76,10 +78,10 @@ export async function askPerson(step: Step, missed: unknown, context: StepContex
   };
   const reason = `${failedStep.place}: ${describeStep(step)} has failed as ${codeOf(missed)}.`;
   const question = { kind: 'help' as const, reason, failedStep, actions: [], typed: [] };
-  const epoch = await epochNow();
+  const epoch = await epochOf(context);
   const { decision, recorded } = await waiter.whenFree(() =>
     firstAnswer(computer, question, { signal: waiter.signal, timeoutMs, alsoAsk }),
   );
   // Both sides are of one version, so the shape is known.
-  return { decision, recorded: recorded as RecordedStep[] | undefined, hasTouched: epoch !== (await epochNow()) };
+  return { decision, recorded: recorded as RecordedStep[] | undefined, hasTouched: epoch !== (await epochOf(context)) };
 }

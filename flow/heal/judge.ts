@@ -1,14 +1,21 @@
 // A heal counts only if it was that one step, after nothing but ways to get at its target.
 import { isDeepStrictEqual } from 'node:util';
+import { quote } from '../../base/text.ts';
 import type { InputContext } from '../../protocol/context.ts';
+import type { ShownText } from '../../protocol/shown.ts';
+import { matches, whole } from '../../protocol/targets.ts';
 import type { Step } from '../parse.ts';
-import { controlOf } from '../record/meaning/plan.ts';
+import { controlOf, shownAfter } from '../record/meaning/plan.ts';
 import type { RecordedStep } from '../record/recorded-step.ts';
 import { canStore } from '../step-kinds.ts';
 import { stepsIn } from '../tree.ts';
+import type { Variables } from '../variables.ts';
 import { type Ending, endingOf } from './ending.ts';
-import { describe, names, Refusal, type Trial, wantedBy, whereOf, wordsOfAim, wordsOn } from './trial.ts';
-import { isInOwnRow, leadsTo, onlyLooks, picksRecord, undoesWork } from './ways.ts';
+import { aimOf, describe, names, Refusal, type Trial, wantedBy, whereOf, wordsOfAim, wordsOn } from './trial.ts';
+import { isInert, isInOwnRow, leadsTo, onlyLooks, picksRecord, undoesWork } from './ways.ts';
+
+/** How things stand after a heal. A popup may be open that the tree does not show. */
+type Afterwards = InputContext & { hasPopup: boolean };
 
 /** A recorder adds checks, and steps that open what was open already. Nobody did those. */
 export const inputsAmong = (steps: RecordedStep[]): RecordedStep[] =>
@@ -54,11 +61,34 @@ function assertOwnControl({ own }: Ending, trial: Trial): void {
     throw new Refusal(`did ${describe(own)}, which undoes work, and the step does not`);
 }
 
-/** Throws a `Refusal` unless these inputs were the failed step. `now` is how things stand after them. */
-export function judge(inputs: RecordedStep[], now: InputContext, trial: Trial): Ending {
+function goesOnInPopup(next: Step | undefined, items: ShownText[], variables: Variables): boolean {
+  if (!next || next.kind === 'key') return next !== undefined;
+  const aim = aimOf(next, variables) ?? {};
+  if (items.length === 0) return next.kind === 'click' && aim.role === undefined;
+  return items.some(({ text }) => matches(whole(wordsOfAim(aim)), text));
+}
+
+/** A press may have hit nothing, or only have opened what holds the real control. */
+function assertFinished({ own }: Ending, { hasPopup }: Afterwards, { context }: Trial): void {
+  if (own.kind !== 'click' && own.kind !== 'menu') return;
+  if (own.kind === 'click' && isInert(own)) throw new Refusal(`did ${describe(own)}, which changed nothing`);
+  const later = stepsIn([...(context.following?.() ?? [])]);
+  const next = later.find((each) => canStore(each) || each.kind === 'expect');
+  const items = shownAfter(own).filter(({ inPopup }) => inPopup);
+  if ((hasPopup || items.length > 0) && !goesOnInPopup(next, items, context.variables))
+    throw new Refusal(`did ${describe(own)}, which only opened a menu`);
+  const { before, after } = own.scene ?? {};
+  const dialog = after?.windows.find(({ id, isDialog }) => isDialog && !before?.windows.some((old) => old.id === id));
+  if (dialog && !next)
+    throw new Refusal(`left the dialog ${quote(dialog.title)} open, and no later step deals with it`);
+}
+
+/** Throws a `Refusal` unless these inputs were the failed step. */
+export function judge(inputs: RecordedStep[], now: Afterwards, trial: Trial): Ending {
   const ending = endingOf(inputs, now, trial);
   assertOwnRecord(ending, trial);
   assertOnlyWays(ending, trial);
   assertOwnControl(ending, trial);
+  assertFinished(ending, now, trial);
   return ending;
 }

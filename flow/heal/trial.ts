@@ -41,7 +41,7 @@ export const whereOf = (step: Step): Record<string, unknown> =>
   step.kind === 'key' || step.kind === 'type' ? { ...step.args.in } : { ...withoutValue(step), checked: undefined };
 
 /** Nothing if one of its variables has no value yet. */
-function aimOf(step: Step, variables: Variables): Aim | undefined {
+export function aimOf(step: Step, variables: Variables): Aim | undefined {
   const where = whereOf(step);
   const isKnown = variablesIn(where).every((name) => textOfVariable(name, variables) !== undefined);
   return isKnown ? withValues(where, variables) : undefined;

@@ -1,16 +1,18 @@
 // Tells the inputs that only get at a target from those that may do something in the app.
+import { isDeepStrictEqual } from 'node:util';
 import { tidy } from '../../base/text.ts';
 import type { ShownText } from '../../protocol/shown.ts';
 import { matches, whole } from '../../protocol/targets.ts';
 import { controlOf, fieldsOf, shownAfter, shownAnew, shownBefore } from '../record/meaning/plan.ts';
 import type { RecordedStep } from '../record/recorded-step.ts';
-import { isField, keysOf, textsInRow, type Trial, wantedBy, whereOf, wordsOfAim, wordsOn } from './trial.ts';
 import { textOfVariable, variablesIn } from '../variables.ts';
+import { isField, keysOf, textsInRow, type Trial, wantedBy, whereOf, wordsOfAim, wordsOn } from './trial.ts';
 
 /** The screen does not show what a button will do, so these go by its words. */
 export const undoesWork = /\b(delete|remove|discard|erase|clear|reset|revert|undo|cancel|close|quit)\b/i;
 const storesWork = /\b(save|apply|submit|book|post|send|pay|confirm|ok|yes)\b/i;
 const onlyDismisses = /^(close|dismiss|cancel|skip|later|not now|no,? thanks|remind me later|got it)\b/i;
+const passiveRoles = /^(text|heading|paragraph|status|group|generic|window|dialog)$/;
 
 /** The inputs that have closed one dialog. */
 export type Dismissal = { title: string; words?: string; steps: RecordedStep[] };
@@ -105,6 +107,15 @@ function hasChangedData(step: RecordedStep): boolean {
     !had.every(stays) ||
     shownAnew(step).filter(isInOldWindow).some(isNews)
   );
+}
+
+/** A click on a caption or on the background, after which all is as it was. */
+export function isInert(step: RecordedStep): boolean {
+  const { before, after } = step.scene ?? {};
+  const role = controlOf(step)?.role;
+  const state = (context: typeof before): unknown => [context?.windows, context?.focus?.ref, context?.shown];
+  const isPassive = role === undefined ? before?.points[0]?.target.image === undefined : passiveRoles.test(role);
+  return isPassive && isDeepStrictEqual(state(before), state(after));
 }
 
 /** Whether what `next` works on came into view with this step. */

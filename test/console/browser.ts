@@ -1,6 +1,8 @@
 // The console in Chromium, against a real desktop.
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
+import type { Point } from '../../base/geometry.ts';
+import type { Locator } from '../../index.ts';
 
 export { launchBrowser } from '../support/chromium.ts';
 
@@ -35,6 +37,18 @@ export const buttonIn = (page: Page, name: string) => page.getByRole('button', {
 
 export const untilText = (page: Page, selector: string, text: string) =>
   expect.poll(async () => (await page.locator(selector).allTextContents()).join('\n')).toContain(text);
+
+export async function middleOf(locator: Locator): Promise<Point> {
+  const { x, y, width, height } = await locator.boundingBox();
+  return { x: x + (width >> 1), y: y + (height >> 1) };
+}
+
+/** Clicks a point of the desktop on the scaled canvas. */
+export async function clickOn(page: Page, { x, y }: Point) {
+  const canvas = page.locator('#screen canvas');
+  const scale = await canvas.evaluate((element: HTMLCanvasElement) => element.clientWidth / element.width);
+  await canvas.click({ position: { x: x * scale, y: y * scale } });
+}
 
 /** Writes in the task box, once it is in the named mode, and sends. */
 export async function say(page: Page, mode: 'Task' | 'Message' | 'Answer' | 'Follow-up', text: string) {

@@ -8,7 +8,7 @@ import { connect } from '../../index.ts';
 import { type ModelServer, type ScriptedReply, type Seen, startModelServer } from '../providers/index.ts';
 import { deskhand, type Served, startServe, tokens } from '../support/cli.ts';
 import { forms } from '../support/forms.ts';
-import { buttonIn, launchBrowser, newTab, say, untilConnected, untilText } from './browser.ts';
+import { buttonIn, clickOn, launchBrowser, middleOf, newTab, say, untilConnected, untilText } from './browser.ts';
 
 let browser: Browser;
 let served: Served;
@@ -32,10 +32,6 @@ async function openForm() {
   const actions = [{ type: 'open', command: forms.gtk3, window: 'Supplier form' }];
   expect(await served.driver.json('POST', '/v1/actions', { actions })).toMatchObject({ ok: true });
   await using desktop = await connect(served.url, { token: tokens.driver, timeout: 30_000 });
-  const middleOf = async (locator: ReturnType<typeof desktop.getByLabel>) => {
-    const { x, y, width, height } = await locator.boundingBox();
-    return { x: x + (width >> 1), y: y + (height >> 1) };
-  };
   return {
     supplier: await middleOf(desktop.getByLabel('Supplier')),
     password: await middleOf(desktop.getByLabel('Password')),
@@ -137,13 +133,6 @@ describe('with no key', () => {
     form = await openForm();
   });
   afterAll(() => served?.stop());
-
-  /** Clicks a point of the desktop on the scaled canvas. */
-  async function clickOn(page: Page, { x, y }: { x: number; y: number }) {
-    const canvas = page.locator('#screen canvas');
-    const scale = await canvas.evaluate((element: HTMLCanvasElement) => element.clientWidth / element.width);
-    await canvas.click({ position: { x: x * scale, y: y * scale } });
-  }
 
   async function teach(page: Page) {
     await page.locator('#teach:enabled:visible').press('Enter');

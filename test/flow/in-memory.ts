@@ -20,8 +20,11 @@ export async function start(files: Record<string, string>, computer: MemoryCompu
   return { flow, folder, variables, run };
 }
 
-export async function modelThat(...replies: ScriptedReply[]) {
-  const server = await startModelServer('anthropic', ({ turn }) => replies[turn - 1] ?? { text: 'Done.' });
+export async function modelThat(...replies: (ScriptedReply | (() => Promise<ScriptedReply>))[]) {
+  const server = await startModelServer('anthropic', ({ turn }) => {
+    const reply = replies[turn - 1] ?? { text: 'Done.' };
+    return typeof reply === 'function' ? reply() : reply;
+  });
   for (const [name, value] of Object.entries(server.env)) vi.stubEnv(name, value);
   onTestFinished(async () => {
     vi.unstubAllEnvs();
