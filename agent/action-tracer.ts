@@ -3,6 +3,7 @@ import { codeOf, errorInfo } from '../base/errors.ts';
 import { type Action, describeAction, isInput } from '../protocol/actions.ts';
 import type { BatchResult, Computer, Observation } from '../protocol/computer.ts';
 import { controlsIn, type InputContext } from '../protocol/context.ts';
+import { isUnechoed, mayTurnOutHidden } from '../protocol/echo.ts';
 import type { SentAction } from '../protocol/relayed.ts';
 import { humanInControl, isTakeover } from '../protocol/takeover.ts';
 import { textOf } from '../protocol/typed.ts';
@@ -63,7 +64,7 @@ export class ActionTracer {
     const id = ++this.count;
     if (isInput(action)) this.inputs++;
     // Where only typing shows whether a field is masked, the action's first line has to wait for that.
-    const isUnsure = context?.mayBeMasked && textOf(action) !== undefined;
+    const isUnsure = mayTurnOutHidden(action, context);
     let recorded = isUnsure ? undefined : await this.#noteStart(id, action, context);
     const start = performance.now();
     const ended = (): { type: 'action.ended'; id: number; durationMs: number } => ({
@@ -74,7 +75,7 @@ export class ActionTracer {
     const batch = await this.computer
       .act({ actions: [action], screenshot: true, epoch: this.seen?.epoch }, { signal, patient })
       .finally(async () => {
-        recorded ??= await this.#noteStart(id, action, context, await this.#maskedField(context));
+        recorded ??= await this.#noteStart(id, action, context, await this.#maskedField(action, context));
       })
       .catch(async (error: unknown): Promise<Omit<BatchResult, 'epoch'>> => {
         if (isTakeover(codeOf(error))) {
@@ -105,9 +106,13 @@ export class ActionTracer {
   }
 
   /** The field that has just been typed into, as it was before, if it has turned out to be masked. */
-  async #maskedField({ focus: before }: Partial<InputContext> = {}): Promise<InputContext['focus']> {
-    const now = await this.computer.query('context', { points: [], watch: before?.ref }).catch(() => undefined);
+  async #maskedField(action: Action, context?: InputContext): Promise<InputContext['focus']> {
+    const { focus: before, echoMark: echoSince } = context ?? {};
+    const request = { points: [], watch: before?.ref, echoSince };
+    const now = await this.computer.query('context', request).catch(() => undefined);
     const field = before ?? now?.focus;
+    if (context && now && isUnechoed(action, context, now))
+      return { window: 0, target: {}, ...field, passwordLength: 0 };
     return field && (before ? now?.watched : field)?.passwordLength ? { ...field, passwordLength: 0 } : undefined;
   }
 

@@ -8,6 +8,7 @@ import { Mouse } from './input/mouse.ts';
 import { Person } from './input/person.ts';
 import { Xdotool } from './input/xdotool.ts';
 import { Camera } from './screen/camera.ts';
+import { Echoes } from './screen/echo.ts';
 import { Mirror } from './screen/mirror.ts';
 import { Settler } from './screen/settler.ts';
 import { Workload } from './screen/workload.ts';
@@ -31,6 +32,7 @@ export type Machine = {
   camera: Camera;
   settler: Settler;
   secrets: Secrets;
+  echoes: Echoes;
   /** These two are loaded when they are first needed. */
   tree(): Promise<TreeReader>;
   sight(): Promise<Sight>;
@@ -72,6 +74,7 @@ export async function connectMachine(session: Session): Promise<Machine> {
       camera: new Camera(mirror),
       settler: new Settler({ x, mirror, windows, pinger, workload }),
       secrets,
+      echoes: new Echoes(),
       tree() {
         tree ??= import('./tree/snapshot.ts').then(
           ({ TreeReader }) => new TreeReader({ x, windows, session, secrets }),

@@ -6,6 +6,7 @@ import type { Journal } from './guard/journal.ts';
 import type { TypingLog } from './guard/typing-log.ts';
 import type { Machine } from './machine.ts';
 import type { Programs } from './programs/programs.ts';
+import type { Clipboard } from './x/clipboard.ts';
 import type { Copier } from './x/copier.ts';
 
 /** A local computer as its guards and its queries' handlers have it. */
@@ -13,6 +14,7 @@ export type DesktopParts = Computer & {
   readonly machine: Machine;
   readonly control: Control;
   readonly gate: Gate;
+  readonly clipboard: Clipboard;
   readonly copier: Copier;
   readonly programs: Programs;
   readonly journal: Journal;

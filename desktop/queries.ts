@@ -58,9 +58,9 @@ const handlers: { [Name in QueryName]: Handler<Name> } = {
     const open = popups.filter(({ isTooltip }) => !isTooltip).length;
     return { controls, activeWindow, popups: open, locale: languageTag(session.options), epoch, inputs };
   },
-  async context({ machine }, { points, atPointer, ...more }) {
+  async context({ machine, clipboard }, { points, atPointer, ...more }) {
     const where = atPointer ? [await machine.mouse.position()] : points;
-    return readContext(machine, await machine.camera.frame(), { points: where, ...more });
+    return readContext({ machine, clipboard }, await machine.camera.frame(), { points: where, ...more });
   },
   async focus({ machine }) {
     const { windows } = await (await machine.tree()).snapshot({ read: (all) => all.filter(({ active }) => active) });

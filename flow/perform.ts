@@ -91,8 +91,8 @@ const readTarget = onTarget<ArgsOf<'read'>>(async (locator, { as: name }, perfor
   evidence?.noteValue(name, taken?.isNew === true && !evidence.hasEntered(value));
 }, 'words');
 
-const scrollTarget = onTarget<ArgsOf<'scroll'>>((locator, { dx = 0, dy = 0 }, { options }) =>
-  locator.wheel(dx, dy, options),
+const scrollTarget = onTarget<ArgsOf<'scroll'>>((locator, { dx = 0, dy = 0, hold }, { options }) =>
+  locator.wheel(dx, dy, { ...options, modifiers: hold }),
 );
 
 const handlers: { [Kind in StepKind]: Handler<ArgsOf<Kind>> } = {
@@ -130,13 +130,19 @@ const handlers: { [Kind in StepKind]: Handler<ArgsOf<Kind>> } = {
   },
   menu: ({ path, window }, { desktop, options }) =>
     (window === undefined ? desktop : desktop.window(whole(window))).menu(path, options),
-  drag: async ({ from, to }, { desktop, written: { place }, options }) =>
-    (await locate(desktop, from, place.file)).dragTo(await locate(desktop, to, place.file), options),
+  drag: async ({ from, to, button, hold }, { desktop, written: { place }, options }) =>
+    (await locate(desktop, from, place.file)).dragTo(await locate(desktop, to, place.file), {
+      ...options,
+      button,
+      modifiers: hold,
+    }),
   scroll: (args, performing) =>
-    hasTarget(args) ? scrollTarget(args, performing) : performing.desktop.mouse.wheel(args.dx ?? 0, args.dy ?? 0),
+    hasTarget(args)
+      ? scrollTarget(args, performing)
+      : performing.desktop.act({ type: 'scroll', dx: args.dx ?? 0, dy: args.dy ?? 0, hold: args.hold }),
   activate: onWindow('activate'),
   close: onWindow('close'),
-  key: inFocus(({ keys }, { desktop }) => desktop.keyboard.press(keys)),
+  key: inFocus(({ keys, holdMs }, { desktop }) => desktop.keyboard.press(keys, { delay: holdMs })),
   type: inFocus((_args, performing) => typeTemplate(argOf(performing.written, 'types') ?? '', performing)),
   expect: (check, { written, ...context }) =>
     context.evidence?.check(written, check, context) ?? runCheck(check, written.place.file, context),

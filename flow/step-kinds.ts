@@ -1,12 +1,12 @@
 // The table of steps. A new kind of step is a row here, and a handler in perform.ts.
 import { z } from 'zod';
 import { faultOf } from '../base/errors.ts';
+import { limits } from '../protocol/actions.ts';
 import { parseChord, parseHeld } from '../protocol/keys.ts';
 import {
   aimed,
   argv,
   type Check,
-  committing,
   expectation,
   expression,
   inFocus,
@@ -15,7 +15,6 @@ import {
   namePattern,
   notches,
   number,
-  orJust,
   secretName,
   skippable,
   target,
@@ -26,46 +25,7 @@ import {
   words,
 } from './fields.ts';
 import { expectFaults, focusFaults, hasTarget, tableNameFaults, targetFaults } from './rules.ts';
-
-type Traits<Args> = {
-  /** `input` may make an app store something, also later. A `command` has had its effect when it ends. */
-  effect: 'input' | 'command' | 'none';
-  /** Whether a model may do it when its target has gone. */
-  heals: boolean;
-  /** For editors. */
-  about?: string;
-  /** The key whose value may stand for the whole mapping, as in `click: Save`. */
-  short?: [key: string, value: z.ZodType];
-  /** The key whose text is typed. Only that can hold a secret. */
-  types?: string;
-  /** The key that names the variable which it sets. */
-  sets?: string;
-  usesModel?: boolean;
-  /** What it goes by in the app, which must have answered the last input first. */
-  goesBy?(args: Args): Check | undefined;
-  /** It puts a value into a form, which is read again if nothing follows. */
-  entersValue?: boolean;
-  /** It works on variables and on other steps, and not on the app. */
-  isLogic?: boolean;
-  /** The variable that it sets can be a list or a record. */
-  givesFields?: boolean;
-  /** The keys beside its own that hold more arguments, those that hold steps, and which of both it must have. */
-  beside?: string[];
-  bodies?: string[];
-  needs?: string[];
-  /** What its own key takes, where that is not its arguments. */
-  takes?: z.ZodType;
-  /** Each key of its mapping is a variable to set, and so a step. */
-  isNamedByKey?: boolean;
-  /** What makes no sense, although each of its keys is in order. */
-  faults?(args: Args): string[];
-};
-
-function row<Full extends z.ZodObject>(full: Full, traits: Traits<z.output<Full>>) {
-  const whole: z.ZodType = traits.effect === 'none' ? full : full.extend(committing);
-  const takes = traits.takes ?? (traits.short ? orJust(...traits.short, whole) : whole);
-  return { ...traits, full, takes: traits.about ? takes.describe(traits.about) : takes };
-}
+import { row, type Traits } from './step-traits.ts';
 
 const inert = { effect: 'none', heals: false } as const;
 const giving = { as: name.optional().describe('The variable that gets the value') };
@@ -88,6 +48,11 @@ const starts = (about: string): Traits<{ command: string[] }> => ({
   about,
   faults: ({ command }) => (command[0]?.trim() ? [] : ['The program has no name. Give it first in the list.']),
 });
+const button = z.enum(['left', 'middle', 'right', 'back', 'forward']).optional();
+const hold = z.array(words, { error: 'must be a list, such as [shift]' }).max(8).optional();
+const holdFaults = (args: { hold?: string[] }): string[] =>
+  faultOf(() => parseHeld(args.hold?.filter((key) => !key.includes('${'))));
+const holdMs = number(1, limits.waitMs).optional().describe('How long the key stays down');
 const menuPath = z.array(words, { error: 'must be a list, such as [File, Save]' }).min(1);
 
 const assigned = z.union([text, z.strictObject({ expr: expression.describe('JSONata over the variables') })]);
@@ -128,18 +93,15 @@ export const stepKinds = {
   ),
   click: row(
     aimed({
-      button: z.enum(['left', 'middle', 'right', 'back', 'forward']).optional(),
+      button,
       count: number(1, 3).optional(),
-      hold: z.array(words, { error: 'must be a list, such as [shift]' }).max(8).optional(),
+      hold,
       ...skippable,
     }),
     {
       ...onTarget,
       short: ['text', words],
-      faults: (args) => [
-        ...targetFaults(args),
-        ...faultOf(() => parseHeld(args.hold?.filter((key) => !key.includes('${')))),
-      ],
+      faults: (args) => [...targetFaults(args), ...holdFaults(args)],
     },
   ),
   hover: row(aimed(skippable), { ...onTarget, short: ['text', words] }),
@@ -171,21 +133,21 @@ export const stepKinds = {
     heals: true,
     short: ['path', menuPath],
   }),
-  drag: row(z.strictObject({ from: target, to: target, ...timed }), {
+  drag: row(z.strictObject({ from: target, to: target, button, hold, ...timed }), {
     ...onTarget,
-    faults: ({ from, to }) => [...targetFaults(from), ...targetFaults(to)],
+    faults: (args) => [...targetFaults(args.from), ...targetFaults(args.to), ...holdFaults(args)],
   }),
-  scroll: row(aimed({ dx: notches, dy: notches, ...skippable }), {
+  scroll: row(aimed({ dx: notches, dy: notches, hold, ...skippable }), {
     ...onTarget,
     about: 'Turn the wheel. Positive is right and down',
     faults(args) {
       if (!args.dx && !args.dy) return ['This scrolls nowhere. Give dy or dx, in notches.'];
-      return hasTarget(args) ? targetFaults(args) : [];
+      return [...(hasTarget(args) ? targetFaults(args) : []), ...holdFaults(args)];
     },
   }),
   activate: onWindow('Raise a window'),
   close: onWindow('Ask a window to close'),
-  key: row(z.strictObject({ keys: words, ...inFocus, ...timed }), {
+  key: row(z.strictObject({ keys: words, holdMs, ...inFocus, ...timed }), {
     effect: 'input',
     heals: false,
     short: ['keys', words],

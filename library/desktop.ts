@@ -35,8 +35,9 @@ export class Desktop extends Scope<Locator> implements AsyncDisposable {
   readonly size: Size;
 
   readonly keyboard = {
-    /** One key, or a chord such as `ctrl+s`. */
-    press: (keys: string): Promise<void> => this.act({ type: 'key', keys }),
+    /** One key, or a chord such as `ctrl+s`. It stays down for `delay` milliseconds. */
+    press: (keys: string, { delay }: { delay?: number } = {}): Promise<void> =>
+      this.act({ type: 'key', keys, ...(delay && { holdMs: delay }) }),
     type: (text: string | Keystrokes): Promise<void> => this.act(...typing(typeof text === 'string' ? [text] : text)),
   };
 

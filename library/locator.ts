@@ -207,23 +207,30 @@ export class Locator extends Scope<Locator> {
   }
 
   /** Turns the wheel over it, in notches. Positive is right and down. */
-  async wheel(dx: number, dy: number, options: PointOptions = {}): Promise<void> {
+  async wheel(
+    dx: number,
+    dy: number,
+    { modifiers: hold, ...options }: Omit<ClickOptions, 'button' | 'clickCount'> = {},
+  ): Promise<void> {
     const { match } = await this.#aim(options, {
       verb: 'scroll over',
       purpose: 'points',
-      plan: ({ point }) => [{ type: 'scroll', ...point, dx, dy }],
+      plan: ({ point }) => [{ type: 'scroll', ...point, dx, dy, hold }],
     });
     this.waiter.form.entries.delete(match.ref);
   }
 
-  async dragTo(goal: Locator, options: TimeoutOption = {}): Promise<void> {
+  async dragTo(
+    goal: Locator,
+    { button, modifiers: hold, ...options }: Omit<ClickOptions, 'clickCount'> = {},
+  ): Promise<void> {
     await this.#aim(options, {
       verb: 'drag',
       purpose: 'presses',
       async plan({ point }) {
         const seen = await goal.look();
         const [end] = seen.matches;
-        if (end?.point) return [{ type: 'drag', path: [point, end.point] }];
+        if (end?.point) return [{ type: 'drag', path: [point, end.point], button, hold }];
         return new NotYet(`the goal, ${goal.toString()}: ${end?.obstacle ?? notOne(seen).seen}`, 'not_found');
       },
     });

@@ -15,6 +15,10 @@ export const contextRequest = z.object({
   watch: z.string().optional(),
   /** After a scroll, what is out of view counts too. */
   scrolled: z.boolean().optional(),
+  /** The `echoMark` of the look before the last input. */
+  echoSince: z.int().optional(),
+  /** The input is a paste key, or a click that may be on a Paste item. */
+  mayPaste: z.boolean().optional(),
 });
 
 export type ControlFacts = Partial<ControlState> & {
@@ -31,12 +35,38 @@ export type ControlFacts = Partial<ControlState> & {
   /** A one-line field's content. For any other, only whether it has any. */
   value?: string;
   inRow?: RowFacts;
+  /** It is a date that is entered piece by piece. */
+  hasPieces?: true;
+  /** It is an arrow that opens the list of this field. */
+  opens?: WrittenTarget;
 };
 
 export type PointedAt = ControlFacts | { on: 'panel' | 'desktop' | 'frame'; window?: number; target: WrittenTarget };
 
+/** What has changed in a window's pixels since the look whose `echoMark` is `since`, leaving out a caret. */
+export type Echo = {
+  since: number;
+  /** How many columns of pixels. */
+  columns: number;
+  /** The longest run of marks that are all the same, as dots are. */
+  repeats: number;
+};
+
+/** What a paste is about to insert, with each secret apart. `isSentIn`: no app has copied it. */
+export type Pasted = { pieces?: ({ text: string } | { secret: string })[]; isSentIn: boolean };
+
+export type ContextWindow = {
+  id: number;
+  title: string;
+  isDialog: boolean;
+  active: boolean;
+  command: string[];
+  /** The name of a file that it shows, and that its app was not started with. `command` has it, if it was found. */
+  document?: string;
+};
+
 export type InputContext = {
-  windows: { id: number; title: string; isDialog: boolean; active: boolean; command: string[] }[];
+  windows: ContextWindow[];
   points: PointedAt[];
   /** The first of the points, on the screen. */
   at?: Point;
@@ -49,6 +79,10 @@ export type InputContext = {
   mayBeMasked?: boolean;
   /** What the field that had the focus before the previous action holds now. */
   watched?: Pick<ControlFacts, 'value' | 'passwordLength'>;
+  /** Only the pixels can tell whether what is typed now is a password. A later look asks by this number. */
+  echoMark?: number;
+  echo?: Echo;
+  pasted?: Pasted;
 };
 
 /** Whether typing here ends at a tab or a line break, so that what follows goes somewhere else. */

@@ -1,6 +1,6 @@
 // The one key table: every vendor's spellings, DOM names and X keysyms, in any letter case.
 import keySyms from 'x11/lib/keysyms.js';
-import { DeskhandError } from '../base/errors.ts';
+import { DeskhandError, faultOf } from '../base/errors.ts';
 import { nearest } from '../base/suggest.ts';
 
 /** Other names for X keysyms. They win over keysyms of the same name: `meta` and `menu` mean what people mean. */
@@ -152,4 +152,11 @@ export function parseChord(chord: string): number[] {
 /** The keys to hold during a pointer action. Here too a capital letter names its key, not Shift with it. */
 export function parseHeld(names: string[] = []): number[] {
   return names.flatMap((name) => parseChord(/^\p{Lu}$/u.test(name) ? name.toLowerCase() : name));
+}
+
+/** Whether a chord is one of these, however it is spelt. One that is no chord is none of them. */
+export function isOneOf(chord: string, chords: string[]): boolean {
+  if (faultOf(() => parseChord(chord)).length > 0) return false;
+  const keys = parseChord(chord).join();
+  return chords.some((other) => parseChord(other).join() === keys);
 }

@@ -69,6 +69,8 @@ export type Found = ControlState & {
   segments?: Segment[];
   /** A Tab in it does not leave it, or does more than that. */
   keepsTab?: boolean;
+  /** The button beside a field that opens its list. */
+  arrow?: Rect;
   /** It is a cell of a spreadsheet, which takes typing without an editor. */
   inSheet?: boolean;
   /** The item that is highlighted in its menu or list. */

@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import type { Rect } from '../base/geometry.ts';
 import { actionSchema } from './actions.ts';
-import type { InputContext } from './context.ts';
+import { contextRequest, type InputContext } from './context.ts';
 import { editSchema } from './edits.ts';
 import type { Guards } from './guards.ts';
 import type { GuardEvent } from './journal.ts';
@@ -64,15 +64,7 @@ export const queries = {
   look: gives<Sighting & Moment>()('readsScreen', lookOptions.extend({ target: targetSchema })),
   /** Reads only some controls that a look has found, which is many times as fast as another look. */
   peek: gives<Peek & Moment>()('readsScreen', z.object({ refs: texts.max(1000), hasty: flag })),
-  context: gives<InputContext>()(
-    'readsScreen',
-    z.object({
-      points: z.array(z.object({ x: z.number(), y: z.number() })).max(2),
-      atPointer: flag,
-      watch: z.string().optional(),
-      scrolled: flag,
-    }),
-  ),
+  context: gives<InputContext>()('readsScreen', contextRequest),
   /** What kind of control has the keyboard, also where `context` could give it no name. */
   focus: gives<Focus | null>()('readsScreen', nothing),
   /** Whether the pointer has the shape that it takes over a field. */

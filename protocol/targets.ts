@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { describePoint } from '../base/geometry.ts';
 import { quoteUpTo, tidy } from '../base/text.ts';
+import { withTilde } from './home.ts';
 
 /**
  * - `whole`: all of it, in the same letter case. A closing colon, ellipsis or asterisk does not count.
@@ -137,8 +138,13 @@ function holdsWords(text: string, words: string): boolean {
   return false;
 }
 
+/** The desktop's home may be written as `~`. */
 export function matches(matcher: Matcher, text: string | undefined): boolean {
   if (text === undefined) return false;
+  return fits(matcher, text) || (text.includes('/deskhand-') && fits(matcher, withTilde(text)));
+}
+
+function fits(matcher: Matcher, text: string): boolean {
   if ('source' in matcher) return new RegExp(matcher.source, matcher.flags).test(text);
   const [have, want] = [text, matcher.text].map((side) => tidy(side).normalize('NFC')) as [string, string];
   if (matcher.mode === 'part') return have.toLowerCase().includes(want.toLowerCase());

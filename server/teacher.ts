@@ -1,11 +1,13 @@
 // Teach mode: notes what a person does through VNC, so that it can become a flow. An ordinary takeover never gets here.
 import { DeskhandError } from '../base/errors.ts';
-import { contains, grow } from '../base/geometry.ts';
+import { contains, grow, type Point } from '../base/geometry.ts';
 import { Queue } from '../base/poll.ts';
 import { readContext } from '../desktop/find/context.ts';
 import type { KeyInput, PersonInput, PointerInput } from '../desktop/input/person.ts';
 import type { LocalComputer } from '../desktop/local.ts';
 import type { Machine } from '../desktop/machine.ts';
+import { popupsOf } from '../desktop/x/stack.ts';
+import { isControl } from '../flow/record/moves.ts';
 import type { RecordedStep } from '../flow/record/recorded-step.ts';
 import { maxRecordedActions, Recorder } from '../flow/record/recorder.ts';
 import { secretName, SecretNames } from '../flow/record/secret-name.ts';
@@ -27,6 +29,7 @@ const wheels = [
 const doubleClickMs = 400;
 const settleLimitMs = 500;
 const typingPauseMs = 300;
+const barReach = 10;
 
 export class Teacher {
   readonly #machine: Machine;
@@ -37,16 +40,17 @@ export class Teacher {
   #inputs = 0;
   #lastPressAt = 0;
   #lastTypedAt = 0;
+  #slidTo: Point | undefined;
   #failure: Error | undefined;
 
   /** No query runs while a person holds control, so this reads the machine itself. */
-  constructor({ machine, mask }: LocalComputer) {
+  constructor({ machine, clipboard, mask }: LocalComputer) {
     const { settler, mirror } = machine;
     this.#machine = machine;
     this.#observer = new Observer(async (args) => {
       await settler.beforeInput();
       await settler.settle(AbortSignal.timeout(settleLimitMs)).catch(() => undefined);
-      return readContext(machine, await mask(await mirror.frame()), args);
+      return readContext({ machine, clipboard }, await mask(await mirror.frame()), args);
     });
   }
 
@@ -79,6 +83,8 @@ export class Teacher {
 
   async #key({ keysym, down }: KeyInput, receivedAt: number): Promise<void> {
     if (!down || isModifier(keysym)) return;
+    // A key that is held while a button is down goes with that button.
+    if (this.#machine.person.mask !== 0 && nameOf(keysym) === 'space') return;
     const character = characterOf(keysym);
     const held = this.#machine.person.modifiers;
     const last = this.#recorder.last;
@@ -107,31 +113,68 @@ export class Teacher {
   }
 
   async #pointer({ x, y, mask }: PointerInput, receivedAt: number): Promise<void> {
-    const { mask: before, modifiers } = this.#machine.person;
+    const before = this.#machine.person.mask;
     const [pressed, released] = [mask & ~before, before & ~mask];
+    if (pressed) await this.#noteSlide();
+    else this.#followPointer({ x, y });
+    const held = pressed || released ? this.#takeHeld() : [];
+    const hold = held.length > 0 ? held : undefined;
     const last = this.#recorder.last?.action;
     const isNear = last !== undefined && 'x' in last && contains(grow({ x: last.x ?? 0, y: last.y ?? 0 }, 5), { x, y });
     for (const [bit, dx, dy] of wheels) {
       if (!(pressed & bit)) continue;
-      if (last?.type === 'scroll') Object.assign(last, { dx: (last.dx ?? 0) + dx, dy: (last.dy ?? 0) + dy });
-      else await this.#add({ type: 'scroll', x, y, dx, dy });
+      if (last?.type === 'scroll' && isNear && String(last.hold) === String(hold))
+        Object.assign(last, { dx: (last.dx ?? 0) + dx, dy: (last.dy ?? 0) + dy });
+      else await this.#add({ type: 'scroll', x, y, dx, dy, hold });
     }
     for (const [bit, button] of buttons) {
       if (pressed & bit) {
         const isRepeat =
           last?.type === 'click' && last.button === button && isNear && receivedAt - this.#lastPressAt < doubleClickMs;
         if (isRepeat) last.count = Math.min((last.count ?? 1) + 1, 3);
-        else await this.#add({ type: 'click', x, y, button, hold: modifiers.length > 0 ? modifiers : undefined });
+        else await this.#add({ type: 'click', x, y, button, hold });
         // The app counts from when it gets the press, which is now.
         this.#lastPressAt = performance.now();
       } else if (released & bit && last?.type === 'click' && !isNear) {
-        Object.assign(this.#recorder.last ?? {}, { action: { type: 'mouse_down', x: last.x, y: last.y, button } });
-        await this.#add({ type: 'mouse_up', x, y, button });
+        Object.assign(this.#recorder.last ?? {}, {
+          action: { type: 'mouse_down', x: last.x, y: last.y, button },
+          held: last.hold,
+        });
+        await this.#noteSlide();
+        await this.#add({ type: 'mouse_up', x, y, button }, held);
       }
     }
   }
 
-  async #add(action: Action): Promise<void> {
-    this.#recorder.add(action, await this.#observer.look(action));
+  /** The keys that are down. One that is held for the pointer's sake, as Space is to pan, has typed nothing. */
+  #takeHeld(): string[] {
+    const { person } = this.#machine;
+    const [typing, down] = [this.#recorder.last?.action, person.heldKeys.map(nameOf)];
+    if (!down.includes('space')) return person.modifiers;
+    if (typing?.type === 'type' && typing.text?.trim() === '') this.#recorder.takeBack();
+    return [...person.modifiers, 'space'];
+  }
+
+  /** While a menu is open, sliding along its bar opens another. */
+  #followPointer(now: Point): void {
+    const { action, before } = this.#recorder.last ?? {};
+    const [pressed] = before?.points ?? [];
+    const isOnBar = isControl(pressed) && !pressed.inPopup && (pressed.role === 'menuitem' || pressed.target.text);
+    if (action?.type === 'click' && isOnBar && Math.abs(now.y - (action.y ?? 0)) <= barReach) this.#slidTo = now;
+  }
+
+  async #noteSlide(): Promise<void> {
+    const { x, windows } = this.#machine;
+    const [point, [from] = []] = [this.#slidTo, this.#recorder.last?.before.points];
+    this.#slidTo = undefined;
+    if (!point || !isControl(from) || (await popupsOf(x, windows)).every(({ isTooltip }) => isTooltip)) return;
+    const move: Action = { type: 'move', ...point };
+    const context = await this.#observer.look(move);
+    const [to] = context?.points ?? [];
+    if (isControl(to) && !to.inPopup && to.name !== from.name) this.#recorder.add(move, context);
+  }
+
+  async #add(action: Action, held?: string[]): Promise<void> {
+    this.#recorder.add(action, await this.#observer.look(action), { held });
   }
 }

@@ -1,18 +1,20 @@
 // Reads what an action is about to be done to.
-import { readFileSync } from 'node:fs';
-import { basename } from 'node:path';
 import { contains, intersection, type Point, wholeOf } from '../../base/geometry.ts';
 import { poll } from '../../base/poll.ts';
 import type { ControlFacts, InputContext, PointedAt } from '../../protocol/context.ts';
 import { blinkMs } from '../../protocol/matches.ts';
+import type { QueryArgs } from '../../protocol/queries.ts';
 import type { WrittenTarget } from '../../protocol/targets.ts';
+import { howToOpen } from '../apps/commands.ts';
 import type { Machine } from '../machine.ts';
+import type { DesktopParts } from '../parts.ts';
+import { withArrow } from '../quirks/arrows.ts';
 import { isGtk4 } from '../quirks/toolkits.ts';
 import type { Frame } from '../screen/frame.ts';
-import { processStat } from '../system/proc.ts';
 import { descendants, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
 import { Finder } from './finder.ts';
-import { Identifier, lastingTitle, lineOf, nodeAt } from './identify.ts';
+import { Identifier, lastingTitle, lineOf, nodeAt, wholeControl } from './identify.ts';
+import { readPasted } from './pasted.ts';
 import { rowFacts, shownIn } from './shown.ts';
 
 const byPosition = 'it goes by position';
@@ -20,19 +22,6 @@ const byPosition = 'it goes by position';
 function valueOf({ value, multiLine, passwordLength, seen }: UiNode): Pick<ControlFacts, 'value' | 'passwordLength'> {
   if (seen?.phrases.some(({ isSure }) => !isSure)) return { passwordLength };
   return { value: multiLine && value ? '…' : value, passwordLength };
-}
-
-/** How to start a window's app again: as it was opened, or else as the panel or a person started it. */
-function commandOf({ session, secrets }: Machine, pid: number): string[] {
-  let words = session.apps.commandOf(processStat(pid)?.session ?? pid);
-  try {
-    words ??= readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0').slice(0, -1);
-  } catch {
-    return []; // It has just ended.
-  }
-  const [program = '', ...args] = words.filter((word) => !word.startsWith('--splash-pipe'));
-  const launcher = program.startsWith('/usr/lib/') ? basename(program, '.bin') : program;
-  return [launcher, ...args].map((word) => secrets.scrub(word.replace(session.info.home, '~')));
 }
 
 async function factsOfControl(
@@ -43,7 +32,9 @@ async function factsOfControl(
   point?: Point,
 ): Promise<ControlFacts | undefined> {
   const title = lastingTitle(window, snapshot);
-  const named = node && (await identifier.byName(node, window));
+  const pair = node && withArrow(node);
+  const opens = pair && pair.arrow === node ? await identifier.byName(pair.field, window) : undefined;
+  const named = opens ? { role: 'button', rightOf: opens } : node && (await identifier.byName(node, window));
   // A field or a box in pixels is worked by its caption, even if another has the same.
   const counted = !named && node?.seen && node.role !== 'text' ? await identifier.byOrder(node, window) : undefined;
   const isWorded = (named ?? counted) !== undefined;
@@ -66,6 +57,8 @@ async function factsOfControl(
     editable,
     multiLine,
     inPopup,
+    opens,
+    hasPieces: node?.segments && (true as const),
     ...(node && valueOf(node)),
     inRow: node && rowFacts(node, window, snapshot.windows.length > 1 ? title : undefined),
     place: point && { at: [point.x - window.box.x, point.y - window.box.y] as [number, number], window: title },
@@ -73,11 +66,13 @@ async function factsOfControl(
       ? lineOf(window, node)?.flatMap((parent) => (parent.role === 'menuitem' ? [parent.name] : []))
       : undefined,
   };
-  const isControl = node && !identifier.isSurface(node);
+  const isControl = node && (!identifier.isSurface(node) || (named !== undefined && role === 'slider' && !node.seen));
   if (named && (isControl || !point)) {
-    const fragile = identifier.hasNamesakeOutOfView(named, window) ? 'another of this name is out of view' : undefined;
+    const fragile =
+      !opens && identifier.hasNamesakeOutOfView(named, window) ? 'another of this name is out of view' : undefined;
     const hasCaret = multiLine || (role === 'textbox' && editable && Boolean(node?.value));
-    return { ...facts, target: named, fragile, spot: hasCaret ? spot : undefined };
+    const hasParts = role === 'spinbutton' || role === 'slider' || facts.hasPieces;
+    return { ...facts, target: named, fragile, spot: hasCaret || hasParts ? spot : undefined };
   }
   if (counted) return { ...facts, target: counted, fragile: byPosition };
   const area =
@@ -127,11 +122,11 @@ async function awaitBlink(machine: Machine, window: UiWindow, snapshot: Snapshot
   if (!(await poll(seeAgain, { timeoutMs: blinkMs }))) windowsWithCaret.delete(window.id);
 }
 
-/** `frame` is the screen as it is now. `watch` is the reference of a field. After a scroll, what is out of view counts too. */
+/** `frame` is the screen as it is now. */
 export async function readContext(
-  machine: Machine,
+  { machine, clipboard }: Pick<DesktopParts, 'machine' | 'clipboard'>,
   frame: Frame,
-  { points, watch, scrolled }: { points: Point[]; watch?: string; scrolled?: boolean },
+  { points, watch, scrolled, echoSince, mayPaste }: QueryArgs<'context'>,
 ): Promise<InputContext> {
   const snapshot = await (await machine.tree()).snapshot({ offscreen: scrolled });
   const finder = new Finder(machine, async () => frame);
@@ -142,18 +137,22 @@ export async function readContext(
     window.unread.some((area) => points.some((point) => contains(area, point)));
   await finder.reveal(snapshot.windows.filter(isWorked), snapshot);
   if (active?.tree === 'none') await awaitBlink(machine, active, snapshot);
-  const focused =
+  const innermost =
     active &&
     [...descendants(active)].findLast((node) => node.focused && node.view && intersection(node.view, wholeOf(frame)));
+  const focused = innermost && wholeControl(innermost);
   const watched = snapshot.windows.flatMap((window) => [...descendants(window)]).find(({ ref }) => ref === watch);
-  return {
-    windows: snapshot.windows.map((window) => ({
-      id: window.id,
-      title: lastingTitle(window, snapshot),
-      isDialog: window.role === 'dialog',
-      active: window.active,
-      command: commandOf(machine, window.pid),
-    })),
+  const isUntold = active?.tree === 'none' || focused?.role === 'log' || focused?.role === 'canvas';
+  const context: InputContext = {
+    windows: await Promise.all(
+      snapshot.windows.map(async (window) => ({
+        id: window.id,
+        title: lastingTitle(window, snapshot),
+        isDialog: window.role === 'dialog',
+        active: window.active,
+        ...(await howToOpen(machine, window)),
+      })),
+    ),
     at: points[0],
     points: await Promise.all(
       points.map((point) => pointedAt(identifier, snapshot, { x: Math.floor(point.x), y: Math.floor(point.y) })),
@@ -162,7 +161,10 @@ export async function readContext(
     ...(active && passwordRisk(active, focused)),
     watched: watched && valueOf(watched),
     shown: shownIn(snapshot, (text) => machine.secrets.scrub(text)),
+    echo: echoSince === undefined ? undefined : machine.echoes.since(echoSince, frame),
+    echoMark: active && isUntold ? machine.echoes.mark(frame, active.box) : undefined,
   };
+  return mayPaste ? { ...context, pasted: await readPasted(clipboard, machine.secrets, context) } : context;
 }
 
 function passwordRisk(window: UiWindow, focus: UiNode | undefined): Pick<InputContext, 'nearPassword' | 'mayBeMasked'> {

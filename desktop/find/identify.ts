@@ -1,9 +1,10 @@
 // The reverse of finding: the sturdiest target that names what is at a point, and nothing else.
 import { area, contains, grow, type Point, type Rect } from '../../base/geometry.ts';
+import { namesDesktop, withTilde } from '../../protocol/home.ts';
 import { surfaceRoles } from '../../protocol/roles.ts';
 import { toTarget, whole, withoutEnding, type WrittenTarget } from '../../protocol/targets.ts';
 import { crop, type Frame, toPicture } from '../screen/frame.ts';
-import { descendants, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
+import { ancestors, descendants, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
 import { marksOf } from '../vision/picture/find.ts';
 
 import type { Finder } from './finder.ts';
@@ -26,7 +27,18 @@ const leastMarks = 40;
 export function lastingTitle(window: UiWindow, { windows }: Snapshot): string {
   if (window.role === 'dialog') return window.name;
   const app = window.name.split(/ [-–—] /).at(-1) ?? '';
-  return app && windowsNamed(windows, ({ name }) => name, whole(app)).length === 1 ? app : window.name;
+  const unmarked = withTilde(window.name).replace(/^[*•]\s*/, '');
+  const namesOnlyIt = (title: string): boolean => {
+    const [first, second] = windowsNamed(windows, ({ name }) => name, whole(title));
+    return title !== '' && first === window && !second;
+  };
+  return [app, unmarked].find(namesOnlyIt) ?? window.name;
+}
+
+/** A date stands for its pieces, and a number field for its buttons. */
+export function wholeControl(node: UiNode): UiNode {
+  const date = node.role === 'spinbutton' ? ancestors(node).find(({ segments }) => segments) : undefined;
+  return date ?? (node.role === 'button' && node.parent?.role === 'spinbutton' ? node.parent : node);
 }
 
 /** The node and its parents, innermost first, without the window. */
@@ -63,12 +75,12 @@ export function nodeAt(window: UiWindow, point: Point, inPopup: boolean): UiNode
   const [only, second] = smallest.children;
   return smallest.role === 'text' && only && !second && (only.name === smallest.name || only.label === smallest.name)
     ? only
-    : smallest;
+    : wholeControl(smallest);
 }
 
 function waysToName(node: UiNode): WrittenTarget[] {
   const usable = (text?: string): string | undefined =>
-    text && text.length <= longestName && !text.includes('\n') ? withoutEnding(text) : undefined;
+    text && text.length <= longestName && !text.includes('\n') && !namesDesktop(text) ? withoutEnding(text) : undefined;
   const [name, label] = [usable(node.name), usable(node.label)];
   const { role } = node;
   const text = node.editable || node.passwordLength !== undefined ? undefined : usable(ownText(node));

@@ -7,6 +7,7 @@ import type { Found, LookOptions, MatchSource, Sighting, Way } from '../../proto
 import { type Matcher, matches, namesControl, relativesOf, sides, type Target, whole } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
 import { treeLagMs } from '../quirks/timers.ts';
+import { withArrow } from '../quirks/arrows.ts';
 import { isFirefox } from '../quirks/toolkits.ts';
 import {
   ancestors,
@@ -63,6 +64,7 @@ function describe({ node, window }: Hit, source: MatchSource, reader: TreeReader
     away: node.view ? undefined : { wasInView: node.wasInView === true },
     segments: node.segments,
     keepsTab: node.keepsTab,
+    arrow: node.editable ? withArrow(node)?.arrow.box : undefined,
     inSheet: node.parent?.partial === 'sheet' || undefined,
     lit: node.inPopup ? litAmong(node.parent?.children ?? []) : undefined,
   };

@@ -63,7 +63,11 @@ export class Person {
   }
 
   get heldModifiers(): number[] {
-    return [...this.#keys.values()].filter(isModifier);
+    return this.heldKeys.filter(isModifier);
+  }
+
+  get heldKeys(): number[] {
+    return [...this.#keys.values()];
   }
 
   /** The buttons that are down. */

@@ -28,6 +28,11 @@ export class Clipboard {
     return sent !== undefined && (await this.read().catch(() => sent)) === sent ? sent : undefined;
   }
 
+  /** Whether this is what a person sent in last, rather than an app's copy. */
+  wasSentIn(text: string): boolean {
+    return text === this.#private;
+  }
+
   /** Empty when it holds nothing, or no text. */
   async read(): Promise<string> {
     const limits = { timeoutMs: answerLimitMs, maxOutputBytes: maxClipboardBytes };

@@ -1,13 +1,10 @@
 // Turns moves into the few steps that a person would write, with those that get each window ready.
-import type { InputContext } from '../../protocol/context.ts';
+import type { ContextWindow, InputContext } from '../../protocol/context.ts';
 import type { WrittenTarget } from '../../protocol/targets.ts';
 import type { Move } from './moves.ts';
 import { stepsFor } from './patterns.ts';
 import type { RecordedStep } from './recorded-step.ts';
 import { withoutEmptyTitles } from './untitled.ts';
-
-const activeIn = (context: InputContext): InputContext['windows'][number] | undefined =>
-  context.windows.find(({ active }) => active);
 
 const findsItsOwn = ({ kind, args, fragile }: RecordedStep): boolean =>
   ['fill', 'click', 'check', 'uncheck', 'select'].includes(kind) &&
@@ -27,36 +24,53 @@ function withoutTravel(steps: RecordedStep[]): RecordedStep[] {
   }, []);
 }
 
-/** Steps that get a move's window ready: it must be open and in front, and the dialogs before it must be gone. */
-function approach(
-  move: Move,
-  steps: RecordedStep[],
-  seen: { known: Set<number>; previous?: InputContext; current?: number },
-): RecordedStep[] {
-  const [pointed] = move.before.points;
-  const window = move.before.windows.find(({ id, active }) => (pointed ? id === pointed.window : active));
-  const [{ kind } = { kind: 'open' }] = steps;
-  if (!window || kind === 'open') return [];
-  const ready: RecordedStep[] = [];
-  if (!seen.known.has(window.id) && window.command.length > 0) ready.push({ kind: 'open', args: window.command });
-  seen.known.add(window.id);
-  const isBlind = kind === 'key' || kind === 'type' || kind === 'menu';
-  const wasInFront = seen.previous && activeIn(seen.previous)?.id === window.id;
-  const isNew = !seen.previous?.windows.some(({ id }) => id === window.id);
-  const closed =
-    seen.previous?.windows.filter(
-      ({ id, isDialog }) => isDialog && !move.before.windows.some((now) => now.id === id),
-    ) ?? [];
-  const count = move.before.windows.filter(({ isDialog }) => isDialog).length;
-  for (const { title } of isBlind ? closed : [])
-    ready.push({ kind: 'expect', args: { role: 'dialog', ...(title ? { name: title, visible: false } : { count }) } });
-  const needsRaising = isBlind
-    ? seen.current !== window.id && closed.length === 0
-    : !wasInFront && !isNew && closed.length === 0;
-  if (ready[0]?.kind !== 'open' && needsRaising && kind !== 'close')
-    ready.push({ kind: 'activate', args: window.title });
-  seen.current = window.id;
-  return ready;
+function opening({ command, document }: ContextWindow): RecordedStep {
+  if (document === undefined) return { kind: 'open', args: command };
+  const isFound = command.at(-1)?.endsWith(`/${document}`);
+  const review = isFound
+    ? `${document} was open already. The flow opens it.`
+    : `${document} was open already, and was not found. Add its path to the command.`;
+  return { kind: 'open', args: { command, window: document }, reviews: [review] };
+}
+
+/** Follows which window a replay has in front, whatever was done to raise one while recording. */
+class Stage {
+  readonly #unopened: Set<number>;
+  readonly #seen = new Set<number>();
+  /** The windows that steps have opened or worked in. The last is in front. */
+  #order: number[] = [];
+
+  constructor(unopened: Set<number>, first: InputContext | undefined) {
+    this.#unopened = unopened;
+    for (const { id } of first?.windows ?? []) this.#seen.add(id);
+  }
+
+  /** Gives the windows that have come since the last look. */
+  see({ windows }: InputContext): number[] {
+    const ids = windows.map(({ id }) => id).toReversed();
+    const fresh = ids.filter((id) => !this.#seen.has(id));
+    this.#seen.clear();
+    for (const id of ids) this.#seen.add(id);
+    this.#order = [...this.#order.filter((id) => ids.includes(id)), ...fresh];
+    return fresh;
+  }
+
+  /** Steps that get a move's window ready: it must be open and in front. */
+  approach({ before }: Move, kind: string): RecordedStep[] {
+    const fresh = this.see(before);
+    const [pointed] = before.points;
+    const window = before.windows.find(({ id, active }) => (pointed ? id === pointed.window : active));
+    if (!window || kind === 'open') return [];
+    const front = this.#order.at(-1);
+    this.#order = [...this.#order.filter((id) => id !== window.id), window.id];
+    if (this.#unopened.delete(window.id) && window.command.length > 0) return [opening(window)];
+    // Keys and menus name no target to wait for, so they also wait here for a window that has just come.
+    const isBlind = kind === 'key' || kind === 'type' || kind === 'menu' || kind === 'ask';
+    const needsRaising = isBlind
+      ? front !== window.id || fresh.includes(window.id)
+      : front !== undefined && front !== window.id;
+    return needsRaising && kind !== 'close' ? [{ kind: 'activate', args: window.title }] : [];
+  }
 }
 
 export function appWindows(context: InputContext | undefined): Set<number> {
@@ -66,12 +80,7 @@ export function appWindows(context: InputContext | undefined): Set<number> {
 /** Each of the `unopened` windows is opened, and taken off the set, when a step first needs it. */
 export function distil(all: Move[], unopened = appWindows(all[0]?.before)): RecordedStep[] {
   const steps: RecordedStep[] = [];
-  const known = new Set(
-    all
-      .flatMap(({ before, after }) => [...before.windows, ...after.windows].map(({ id }) => id))
-      .filter((id) => !unopened.has(id)),
-  );
-  const seen: Parameters<typeof approach>[2] = { known };
+  const stage = new Stage(unopened, all[0]?.before);
   for (let at = 0; at < all.length; ) {
     const moves = all.slice(at) as [Move, ...Move[]];
     const { steps: made = [], used = 1 } = stepsFor(moves) ?? {};
@@ -79,10 +88,9 @@ export function distil(all: Move[], unopened = appWindows(all[0]?.before)): Reco
     if (made.length === 0) continue;
     const last = moves[used - 1] ?? moves[0];
     const scene = { before: moves[0].before, after: last.after };
-    steps.push(...approach(moves[0], made, seen), ...made.map((step) => ({ scene, ...step })));
-    seen.previous = made[0]?.kind === 'open' ? last.after : last.before;
-    if (made[0]?.kind === 'open') seen.current = activeIn(last.after)?.id;
+    const [{ kind } = { kind: '' }] = made;
+    steps.push(...stage.approach(moves[0], kind), ...made.map((step) => ({ ...step, scene: step.scene ?? scene })));
+    if (kind === 'open') stage.see(last.after);
   }
-  for (const id of known) unopened.delete(id);
   return withoutTravel(steps.flatMap(withoutEmptyTitles));
 }

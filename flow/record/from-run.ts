@@ -1,4 +1,5 @@
 // Makes a flow's steps from a run's trace.
+import { z } from 'zod';
 import { DeskhandError } from '../../base/errors.ts';
 import { isInput } from '../../protocol/actions.ts';
 import { passwordMark } from '../../protocol/passwords.ts';
@@ -8,22 +9,36 @@ import { stepForTool } from './programs.ts';
 import { Recorder } from './recorder.ts';
 import type { Recording } from './recorded-step.ts';
 
+const fillCall = z.object({
+  name: z.literal('act_on'),
+  input: z.object({ action: z.literal('fill'), text: z.string() }),
+});
+
+/** The trace leaves a text out, or has stars for it, while it may be a password. */
+function valueFilledBy(call: unknown): string | undefined {
+  const text = fillCall.safeParse(call).data?.input.text;
+  return text === undefined || /…|^\*+$|\$\{/.test(text) || text.includes(passwordMark) ? undefined : text;
+}
+
 async function readSteps(folder: string, goesOn: boolean): Promise<Recording> {
   const recorder = new Recorder({ goesOn });
   let head: Omit<Recording, 'steps'> = { name: '' };
   let reason = '';
   let started: Extract<TraceEvent, { type: 'action.started' }> | undefined;
   let call: Extract<TraceEvent, { type: 'tool.started' }> | undefined;
+  let countAtCall = 0;
   for await (const event of new TraceReader(folder).events()) {
     if (event.type === 'run.started') head = { name: event.task, vars: event.vars, checks: event.checks };
-    if (event.type === 'tool.started') call = event;
+    if (event.type === 'tool.started') [call, countAtCall] = [event, recorder.count];
+    const value = event.type === 'tool.ended' && event.status === 'ok' && call ? valueFilledBy(call) : undefined;
+    if (value !== undefined) recorder.asFill(countAtCall, { value });
     const step = event.type === 'tool.ended' && call && stepForTool(call.name, call.input, event.status === 'ok');
     if (step) recorder.addStep(step);
     if (event.type === 'approval.asked') reason = event.reason;
     if (event.type === 'action.started') started = event;
     if (event.type === 'context' || event.type === 'action.started') recorder.see(event.context);
     if (event.type === 'action.ended' && event.status === 'ok' && started && isInput(started.action))
-      recorder.add(started.action, started.context);
+      recorder.add(started.action, started.context, { atMs: Date.parse(event.at) });
     const approved = event.type === 'approval' && event.kind === 'approval' && event.decision === 'approved';
     if (approved) recorder.addStep({ kind: 'ask', args: `Approve the next step: ${reason}` });
     else if (event.type === 'control' && event.holder === 'agent') recorder.addTakeover(reason);

@@ -3,11 +3,9 @@
 import { z } from 'zod';
 import { shorten } from '../../base/text.ts';
 import { editSchema } from '../../protocol/edits.ts';
+import { desktopFolder, withTilde } from '../../protocol/home.ts';
 import type { RecordedStep } from './recorded-step.ts';
 
-/** Each desktop has a folder of its own. */
-const desktopFolder = /\/tmp\/deskhand-\d+-\w+/;
-const desktopHome = new RegExp(`^${desktopFolder.source}/home(?=/|$)`);
 const reachesOut = /\b(?:subprocess|urllib|requests|socket|http\.client|os\.(?:system|popen))\b|\/files\b/;
 const writeFile = 'mkdir -p -- "$(dirname -- "$1")" && printf %s "$TEXT" > "$1"';
 /** Linux takes no larger variable. */
@@ -21,7 +19,7 @@ function stepForEdit(input: unknown): RecordedStep | undefined {
   const given = Object.entries(input ?? {}).filter(([, value]) => value !== null);
   const { command, path: named, ...change } = editSchema.parse(Object.fromEntries(given));
   if (command === 'view') return undefined;
-  const path = named.replace(desktopHome, '~');
+  const path = withTilde(named);
   const { file_text: text = '' } = change;
   const fitsInVariable = Buffer.byteLength(text) <= maxTextBytes && !text.includes('\0');
   if (command !== 'create' || !fitsInVariable || desktopFolder.test(path + text))

@@ -13,6 +13,11 @@ export type RecordedStep = {
   password?: string[];
   /** A Tab or a scroll that only leads somewhere. */
   travels?: boolean;
+  /** What a `fill` found in a control that + and − then changed. */
+  steppedFrom?: string;
+  /** What a person should look at. A doubt keeps the flow from running on rows of data. */
+  reviews?: string[];
+  doubts?: string[];
   /** A step that no input made has none. */
   scene?: Scene;
 };

@@ -3,9 +3,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { DeskhandError } from '../../base/errors.ts';
 import type { Action } from '../../protocol/actions.ts';
 import type { InputContext } from '../../protocol/context.ts';
+import { isUnechoed } from '../../protocol/echo.ts';
+import { withTilde } from '../../protocol/home.ts';
+import { mapLeaves } from '../variables.ts';
 import { appWindows, distil } from './distil.ts';
-import { type Observed, toMoves, withHovers } from './moves.ts';
+import { type Filled, isControl, type Observed, toMoves, withHovers } from './moves.ts';
 import { withoutRepeatedPasswords } from './passwords.ts';
+import { Pastes } from './pastes.ts';
 import type { RecordedStep } from './recorded-step.ts';
 
 /** Inputs in a row, how things stood after them, and the steps that are no input which came next. */
@@ -15,6 +19,10 @@ type Stretch = { observed: Observed[]; after?: InputContext; endings: RecordedSt
 type Options = { goesOn?: boolean; maxActions?: number; isPerson?: boolean };
 
 export const maxRecordedActions = 5000;
+
+/** The next desktop has another home. */
+const forAnyHome = <Value>(value: Value): Value =>
+  mapLeaves(value, (leaf) => (typeof leaf === 'string' ? withTilde(leaf) : leaf)) as Value;
 
 export class Recorder {
   /** How many inputs it has been given. */
@@ -38,7 +46,7 @@ export class Recorder {
   }
 
   /** An input that has succeeded, and how things stood before it. */
-  add(action: Action, before: InputContext | undefined): void {
+  add(action: Action, before: InputContext | undefined, more: Pick<Observed, 'atMs' | 'held'> = {}): void {
     const { maxActions = Infinity } = this.#options;
     if (++this.count > maxActions) this.#fault ??= `A recording holds at most ${maxActions} actions. Make it in parts.`;
     if (!before) this.#fault ??= `What action ${this.count} aimed at is not known, so no flow can repeat it.`;
@@ -48,14 +56,32 @@ export class Recorder {
       this.#earlier.push(this.#current);
       this.#current = { observed: [], endings: [] };
     }
-    this.#current.observed.push({ action: 'path' in action ? action : { ...before.at, ...action }, before });
+    this.#current.observed.push({ action: 'path' in action ? action : { ...before.at, ...action }, before, ...more });
     this.#current.after = undefined;
   }
 
   /** How things stand now, which is what came of the last input. */
   see(now: InputContext | undefined): void {
+    const { last } = this;
+    if (last && now && isUnechoed(last.action, last.before, now)) last.isUnechoed = true;
     const stretch = this.#current;
     if (!stretch.endings.length || !stretch.after) stretch.after = now ?? stretch.after;
+  }
+
+  /** The inputs since `count` was this have filled one control. A slider, a number, a date or a cell takes other keys for each value. */
+  asFill(since: number, filled: Filled): void {
+    const { observed } = this.#current;
+    const own = observed.slice(Math.max(observed.length - (this.count - since), 0));
+    const first = own.find(({ action }) => action.type === 'click' || action.type === 'move');
+    const [control] = first?.before.points ?? [];
+    if (!first || !isControl(control) || own.some(({ action }) => action.type === 'type' && action.secret)) return;
+    if (control.hasPieces || /^(slider|spinbutton|cell)$/.test(control.role ?? ''))
+      observed.splice(observed.indexOf(first), Infinity, { ...first, filled });
+  }
+
+  /** Drops the latest input, which has turned out to be a part of the next. */
+  takeBack(): void {
+    if (this.last) this.#current.observed.pop();
   }
 
   addStep(step: RecordedStep): void {
@@ -76,17 +102,19 @@ export class Recorder {
     if (this.#fault) throw new DeskhandError('not_recordable', this.#fault);
     const steps: RecordedStep[] = [];
     let unopened: Set<number> | undefined;
+    const pastes = new Pastes(this.#opensNothing);
     for (const stretch of [...this.#earlier, this.#current]) {
-      const observed = stretch.observed.flatMap(({ action, before }) =>
-        split(action).map((piece) => ({ action: piece, before })),
+      const observed = stretch.observed.flatMap((input) =>
+        split(input.action).map((action) => forAnyHome({ ...input, action })),
       );
-      const after = stretch.after ?? unchanged(stretch);
+      const after = forAnyHome(stretch.after ?? unchanged(stretch));
       if (after && observed[0]) {
         unopened ??= appWindows(this.#opensNothing ? undefined : observed[0].before);
-        const moves = toMoves(observed, after);
+        const moves = pastes.asTyping(toMoves(observed, after));
         steps.push(...distil(this.#options.isPerson ? withHovers(moves) : moves, unopened));
       }
-      steps.push(...stretch.endings);
+      steps.push(...stretch.endings.map((step) => (step.kind === 'close' ? forAnyHome(step) : step)));
+      if (stretch.endings.some(({ kind }) => kind === 'ask')) pastes.allowForCopy();
     }
     return withoutRepeatedPasswords(steps);
   }

@@ -17,6 +17,6 @@ export function withoutEmptyTitles(step: RecordedStep): RecordedStep[] {
   if (kind === 'close' && args === '') return [{ kind: 'key', args: 'alt+F4' }];
   if (typeof args !== 'object' || args === null || Array.isArray(args)) return [step];
   if (kind !== 'drag') return [{ ...step, args: aim(args) }];
-  const { from, to } = args as Record<'from' | 'to', WrittenTarget>;
-  return [{ ...step, args: { from: aim(from), to: aim(to) } }];
+  const { from, to, ...how } = args as Record<'from' | 'to', WrittenTarget>;
+  return [{ ...step, args: { from: aim(from), to: aim(to), ...how } }];
 }

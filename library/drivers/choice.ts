@@ -1,5 +1,6 @@
 // Picks an option of a drop-down list, or an item of a list, a tree or a row of tabs.
 import { DeskhandError } from '../../base/errors.ts';
+import { centreOf } from '../../base/geometry.ts';
 import { quote, tidy } from '../../base/text.ts';
 import type { ControlState } from '../../protocol/matches.ts';
 import { matches, type Target, whole } from '../../protocol/targets.ts';
@@ -139,7 +140,8 @@ export async function selectOption(
     verb: `select ${quote(option)} in`,
     purpose: 'enters',
     plan(list) {
-      const { role, point, box, editable } = list;
+      const { role, point, box, editable, arrow } = list;
+      if (arrow) return [{ type: 'click', ...centreOf(arrow) }];
       // A list with few items looks like a field of several lines.
       const isSeenList = list.source === 'ocr' && list.multiLine;
       if (role === 'text' && list.source === 'ocr')
@@ -164,6 +166,6 @@ export async function selectOption(
   waiter.form.isAfterPress = false;
   if (role === 'combobox' && isChosen(work.match)) enter(waiter, work.match, await peek(work));
   else if (work.match.source === 'ocr') await pickBySight(work, option);
-  else if (role !== 'combobox' && role !== 'button') await pickFromList(work, option);
+  else if (role !== 'combobox' && role !== 'button' && !work.match.arrow) await pickFromList(work, option);
   else await pickFromDropDown(work, option);
 }

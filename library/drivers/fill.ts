@@ -46,7 +46,10 @@ export async function fill(
       plan(field) {
         const why = driverOf(field).refuses?.(field, value);
         if (why) throw refusal(field, why);
-        return driverOf(field).clicks(field, value) ? [{ type: 'click', ...field.point }] : [];
+        if (driverOf(field).clicks(field, value)) return [{ type: 'click', ...field.point }];
+        // A recording learns from the pointer which control the value is for.
+        const isSet = field.segments !== undefined || field.role === 'slider' || field.role === 'spinbutton';
+        return waiter.isForModel && isSet ? [{ type: 'move', ...field.point }] : [];
       },
     });
     const { form } = waiter;

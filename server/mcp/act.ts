@@ -73,7 +73,7 @@ const ownFields: Partial<Record<Args['action'], string[]>> = {
   click: ['button', 'count', 'hold'],
   fill: ['value', 'secret', 'reads'],
   select: ['value'],
-  scroll: ['dx', 'dy'],
+  scroll: ['dx', 'dy', 'hold'],
   menu: ['path'],
 };
 
@@ -117,11 +117,17 @@ export async function actOnTarget(args: Args, call: McpCall): Promise<void> {
     uncheck: async () => (await find()).uncheck(),
     fill: async () => {
       if ((value === undefined) === (secret === undefined)) refuse('fill needs either value or secret.');
-      await (await find()).fill(secret === undefined ? (value ?? '') : [{ secret }], { reads: args.reads });
+      const { reads } = args;
+      const { recorder } = session.input;
+      const since = recorder.count;
+      await (await find()).fill(secret === undefined ? (value ?? '') : [{ secret }], { reads });
+      if (value !== undefined) recorder.asFill(since, { value, reads });
     },
     select: async () => (await find()).selectOption(value ?? refuse("select needs the option's name as value.")),
     scroll: async () =>
-      args.dx || args.dy ? (await find()).wheel(args.dx ?? 0, args.dy ?? 0) : refuse('scroll needs dy or dx.'),
+      args.dx || args.dy
+        ? (await find()).wheel(args.dx ?? 0, args.dy ?? 0, { modifiers: args.hold })
+        : refuse('scroll needs dy or dx.'),
     menu: () => (inWindow ?? desktop).menu(args.path ?? refuse('menu needs a path, such as ["File", "Save"].')),
     activate: () => (inWindow ?? refuse("activate needs the window's title as target.window.")).activate(),
     close: () => (inWindow ?? refuse("close needs the window's title as target.window.")).close(),

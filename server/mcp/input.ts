@@ -4,6 +4,7 @@ import type { RecordedStep } from '../../flow/record/recorded-step.ts';
 import { maxRecordedActions, Recorder } from '../../flow/record/recorder.ts';
 import { type Action, isInput } from '../../protocol/actions.ts';
 import type { Computer } from '../../protocol/computer.ts';
+import { mayTurnOutHidden } from '../../protocol/echo.ts';
 import type { QueryArgs } from '../../protocol/queries.ts';
 import { type InputRelay, relayed, type SentAction } from '../../protocol/relayed.ts';
 import { textOf } from '../../protocol/typed.ts';
@@ -71,9 +72,9 @@ export class ClientInput {
       try {
         const batch = await this.#computer.act({ actions: [piece], epoch }, { signal, patient: patient && isLast });
         const [result = { status: 'failed' }] = batch.results;
-        if (batch.ok && isInput(piece)) this.recorder.add(piece, context);
+        if (batch.ok && isInput(piece)) this.recorder.add(piece, context, { atMs: performance.now() });
         // A takeover may come before the next look, and only a look shows whether that field is masked.
-        if (batch.ok && context?.mayBeMasked && textOf(piece)) this.recorder.see(await this.#observer.look());
+        if (batch.ok && mayTurnOutHidden(piece, context)) this.recorder.see(await this.#observer.look());
         if (action.type === 'type') sent = Array.from(textOf(piece) ?? ' ').length;
         if (batch.ok) await this.#news.untilNothingIsHeld(signal);
         return { ...result, screen: batch.screen };

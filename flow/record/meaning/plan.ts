@@ -17,7 +17,7 @@ export class Written {
 export const variable = (name: string): Written => new Written(`\${${name}}`);
 export const literally = (text: string): string => text.replaceAll('${', () => '$${');
 
-export type Noted = RecordedStep & { reviews?: string[]; doubts?: string[]; commits?: boolean };
+export type Noted = RecordedStep & { commits?: boolean };
 
 export type Item = Noted & {
   /** The steps that come just before it and just after it. */
@@ -28,8 +28,8 @@ export type Item = Noted & {
   aimsBy: string[];
 };
 
-export const doubt = (step: Noted, text: string): void => void (step.doubts ??= []).push(text);
-export const review = (step: Noted, text: string): void => void (step.reviews ??= []).push(text);
+export const doubt = (step: Noted, text: string): void => void (step.doubts = [...(step.doubts ?? []), text]);
+export const review = (step: Noted, text: string): void => void (step.reviews = [...(step.reviews ?? []), text]);
 
 /** A step's arguments, if they are a mapping. */
 export const fieldsOf = ({ args }: RecordedStep): Record<string, unknown> =>

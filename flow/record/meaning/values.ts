@@ -180,13 +180,17 @@ export class Values {
         wordsIn(value).some((word) => isTelling(word) && words.includes(word)),
       ) ?? [];
     const wasShown = item.kind !== 'select' && unknown.some((text) => this.#sources.wasShown(text, item));
-    const origin = holder
-      ? `It has a part of ${holder} in it`
-      : wasShown
-        ? 'It was on the screen, but in no place that a step could name'
-        : 'Where it came from is not known';
+    const origin =
+      item.steppedFrom !== undefined
+        ? `It was reached in steps from ${quote(item.steppedFrom)}, and another record may start elsewhere`
+        : holder
+          ? `It has a part of ${holder} in it`
+          : wasShown
+            ? 'It was on the screen, but in no place that a step could name'
+            : 'Where it came from is not known';
     const isWording = (hasVariable || item.kind === 'select') && !words.some((word) => /\d/.test(word));
-    const isHarmless = !plan.hasVariables || (!holder && !wasShown && (plan.isTaught || isWording));
+    const isHarmless =
+      !plan.hasVariables || (!holder && !wasShown && item.steppedFrom === undefined && (plan.isTaught || isWording));
     (isHarmless ? review : doubt)(item, `Every replay enters ${quote(unknown.join(' … '))}. ${origin}.`);
   }
 }
