@@ -15,9 +15,9 @@ const kindWords: Record<RowKind, string> = {
   finished: 'Finished by the model',
 };
 
-/** A failure that no one step has is no fault of a line in the flow. */
+/** That of the model, or of the steps as a whole, is no fault of one line in the flow. */
 const linesOf = (failure: Failure): string[] =>
-  (/^(row .*: )?steps$/.test(failure.title) ? failure.message : describeFailure(failure)).split('\n');
+  (/^(row .*: )?(steps$|agent: )/.test(failure.title) ? failure.message : describeFailure(failure)).split('\n');
 
 function describeLesson(lesson: Lesson): string {
   const what = `What the model did in row ${lesson.row}`;

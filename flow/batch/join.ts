@@ -118,7 +118,9 @@ async function asIf(surprise: Surprise, stop: Stop, steps: Step[], skipped: numb
   const usual = rest.slice(0, reading === -1 || skipped === rest.length ? skipped : reading);
   if (steps.length + usual.length === 0) return 'The model did only what the flow does.';
   const always = [...flow.steps, ...before, ...rest, ...outer].filter((step) => !step.bodies && !usual.includes(step));
-  const kept = [...(await namesActedOn([...always, ...steps])), signs.empty];
+  // A record that the app does not have is no value that the model could have picked.
+  const absent = sign.isUsual ? variablesIn(sign.check) : [];
+  const kept = [...(await namesActedOn([...always, ...steps])), ...absent, signs.empty];
   const lost = (await namesActedOn(usual)).find((name) => columns.includes(name) && !kept.includes(name));
   if (lost !== undefined) return `Its steps do not use the column ${quote(lost)}.`;
   const indexOf = (step?: Step): number => Number(step?.place.path[list.length] ?? -1);
@@ -140,7 +142,12 @@ export async function planJoin(surprise: Surprise): Promise<Join | string> {
   const doubt = join.steps.find((step) => step.doubt !== undefined)?.doubt;
   if (doubt !== undefined) return `One of its steps has a doubt: ${doubt}`;
   const plain = (check: object): unknown => JSON.parse(JSON.stringify(check));
-  const known = allStepsOf(flow).filter(({ kind }) => kind === 'if');
+  // A dialog can come at several places, and each needs its own if.
+  const isHere = (step: Step): boolean =>
+    step === stop.before.at(-1) || `${stop.list.join()},`.startsWith(`${step.place.path.join()},`);
+  const known = allStepsOf(flow).filter(
+    (step) => step.kind === 'if' && (join.kind === 'whenever' || flow.whenever.includes(step) || isHere(step)),
+  );
   const isKnown = known.some(({ args }) => isDeepStrictEqual(plain(args), plain(join.sign.check)));
   return isKnown ? 'The flow looks for the same sign already.' : join;
 }

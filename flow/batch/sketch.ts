@@ -1,6 +1,7 @@
 // What the model did in one row as steps, before the batch's flow takes any of them.
 import { join } from 'node:path';
 import { isInput } from '../../protocol/actions.ts';
+import { parseChord } from '../../protocol/keys.ts';
 import type { TraceEvent } from '../../trace/events.ts';
 import { TraceReader } from '../../trace/reader.ts';
 import { type Flow, parseFlow, type Step } from '../parse.ts';
@@ -51,6 +52,8 @@ export async function namesActedOn(steps: Step[]): Promise<string[]> {
   return (await Promise.all(acting.map(namesUsed))).flat();
 }
 
-/** The same for two steps that do the same. */
-export const deedOf = ({ kind, args }: Step): string =>
-  JSON.stringify([kind, { ...args, commits: undefined, timeoutMs: undefined }]);
+/** The same for two steps that do the same, however a key is spelt. */
+export function deedOf(step: Step): string {
+  const keys = step.kind === 'key' && !step.args.keys.includes('${') && { keys: parseChord(step.args.keys) };
+  return JSON.stringify([step.kind, { ...step.args, ...keys, commits: undefined, timeoutMs: undefined }]);
+}
