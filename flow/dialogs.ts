@@ -1,6 +1,7 @@
 // With `otherDialogs: stop`, a dialog that no step of the flow names is taken for an error.
 import { quote, quoteUpTo } from '../base/text.ts';
-import { NotYet } from '../library/waiter.ts';
+import { NotYet, type Waiter } from '../library/waiter.ts';
+import type { Found } from '../protocol/matches.ts';
 import type { WindowFacts } from '../protocol/queries.ts';
 import { matches, relativesOf, whole, type WrittenTarget } from '../protocol/targets.ts';
 import type { StepContext } from './context.ts';
@@ -28,6 +29,19 @@ function titlesOf(steps: Step[], variables: Variables): string[] {
 const goesByWords = ({ kind, args }: Step): boolean =>
   kind === 'if' && (args.text ?? args.matches) !== undefined && args.within?.role === 'dialog';
 
+/** Those that a page or an app draws within its window. */
+async function innerDialogs(waiter: Waiter): Promise<Found[]> {
+  const { matches: all } = await waiter.query('look', { target: { role: 'dialog' }, all: true });
+  return all.filter(({ inWindow }) => inWindow !== undefined);
+}
+
+function unexpected(title: string, text?: string): NotYet {
+  const says = text ? `, and says ${quoteUpTo(300, text.replaceAll('\n', ' '))}` : '';
+  return new NotYet(`${title ? `the dialog ${quote(title)}` : 'a dialog'} is open${says}`, 'unexpected_dialog', [
+    'No step expects it here. If it is harmless, deal with it under whenever.',
+  ]);
+}
+
 /** Watches over one list of steps, however often that runs. */
 export class DialogGuard {
   strangers: number[] = [];
@@ -37,6 +51,7 @@ export class DialogGuard {
   readonly #last: Step[];
   readonly #allowed: Step[] = [];
   #earlier: number[] | undefined;
+  #earlierInner: string[] | undefined;
 
   constructor(flow: Flow, steps: Step[]) {
     const own = stepsIn(steps);
@@ -56,14 +71,24 @@ export class DialogGuard {
 
   async beforeStep(step: Step, context: StepContext): Promise<void> {
     if (!canStore(step) || !this.#own.has(step)) return;
+    this.#earlierInner ??= (await innerDialogs(context.desktop.waiter)).map(({ ref }) => ref);
     const all = allStepsOf(this.#flow);
     const branches = all.filter(goesByWords).map((branch) => [branch, ...stepsIn(branch.bodies?.then ?? [])]);
     const apart = new Set(branches.filter((steps) => !steps.includes(step)).flat());
     await this.#untilOnly([...all.filter((each) => !apart.has(each)), ...this.#allowed], context);
   }
 
-  atEnd(context: StepContext): Promise<void> {
-    return this.#untilOnly(this.#last, context);
+  /** A dialog within a window is looked for only now, as that takes the whole tree. Before, it would have been in a step's way. */
+  async atEnd(context: StepContext): Promise<void> {
+    await this.#untilOnly(this.#last, context);
+    const { waiter } = context.desktop;
+    const titles = titlesOf(this.#last, context.variables);
+    const isOther = ({ ref, name }: Found): boolean =>
+      !this.#earlierInner?.includes(ref) && !titles.some((given) => given === '' || given === name);
+    await waiter.until('go on', { yields: true }, async () => {
+      const other = (await innerDialogs(waiter)).find(isOther);
+      return other ? unexpected(other.name, other.text) : true;
+    });
   }
 
   /** One that shows progress goes by itself, so each gets as long as a step may wait. */
@@ -86,11 +111,7 @@ export class DialogGuard {
       this.strangers = others.map(({ id }) => id);
       if (!other) return true;
       const target = other.title ? { role: 'dialog', name: whole(other.title) } : { role: 'dialog' };
-      const text = (await waiter.query('look', { target })).matches[0]?.text;
-      const says = text ? `, and says ${quoteUpTo(300, text.replaceAll('\n', ' '))}` : '';
-      return new NotYet(`the dialog ${quote(other.title)} is open${says}`, 'unexpected_dialog', [
-        'No step expects it here. If it is harmless, deal with it under whenever.',
-      ]);
+      return unexpected(other.title, (await waiter.query('look', { target })).matches[0]?.text);
     });
   }
 }

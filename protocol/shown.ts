@@ -19,6 +19,8 @@ export type ShownText = {
   inList?: true;
   /** It is in a status bar or an alert. */
   inNotice?: true;
+  /** It is in a dialog that is drawn within its window. */
+  inDialog?: true;
   editable?: true;
   inPopup?: true;
   /** It is ticked, or it is the open tab. */

@@ -64,6 +64,7 @@ function shownInWindow(window: UiWindow, most: number): ShownText[] {
       above: beside('above'),
       inList: isInList(node),
       inNotice: isIn(node, (each) => each.role === 'status' || each.role === 'alert'),
+      inDialog: isIn(node, (each) => each.role === 'dialog' && each !== window),
       editable: flag(editable),
       inPopup: flag(inPopup),
       isOn: flag(checked || (selected && role === 'tab')),

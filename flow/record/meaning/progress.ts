@@ -61,6 +61,7 @@ export class Progress {
       if (args) return void item.behind.push({ kind: 'expect', args });
     }
 
+    this.#expectNoAlert();
     review(committing, 'Nothing on the screen confirmed this step. Add an expect step for what the app has stored.');
   }
 
@@ -79,7 +80,8 @@ export class Progress {
   /** An error may come in a box with the same title and the same buttons. */
   #messageBox(item: Item): Check | undefined {
     const box = openedBy(item).find(({ isDialog }) => isDialog);
-    const own = shownAfter(item).filter(({ window }) => window === box?.id);
+    const isDrawn = !box && !shownBefore(item).some(({ inDialog }) => inDialog);
+    const own = shownAfter(item).filter(({ window, inDialog }) => (isDrawn ? inDialog : window === box?.id));
     const words = own.filter(isWords).filter(({ text }) => text !== box?.title && !text.endsWith(':'));
     const hasField =
       item.scene?.after.focus?.editable === true || own.some(({ editable, inList }) => editable ?? inList);
@@ -165,10 +167,23 @@ export class Progress {
     return gone.length === filled.length ? gone.slice(0, 1) : checks.filter((check) => !gone.includes(check));
   }
 
+  /** With no sign of success to go by, the last step must at least bring no complaint. */
+  #expectNoAlert(): void {
+    const last = this.#plan.items.findLast(({ scene }) => scene);
+    const active = last?.scene?.after.windows.find((window) => window.active);
+    const own = last ? shownAfter(last).filter(({ window }) => window === active?.id) : [];
+    if (own[0] && !own.some(({ isSeen, role }) => isSeen ?? role === 'alert'))
+      last?.behind.push({ kind: 'expect', args: { role: 'alert', window: active?.title, count: 0 } });
+  }
+
   /** A dialog stops a replay unless a step names it, and at the end unless one of the last checks does. */
   #nameIdleDialogs(): void {
     const steps = this.#plan.items.filter(({ scene }) => scene);
     const last = steps.at(-1);
+    const first = steps.find(({ kind }) => kind !== 'open');
+    const inner = last && shownAfter(last).filter(({ inDialog }) => inDialog);
+    if (first && inner?.some(({ ref }) => !shownBefore(first).some((old) => old.ref === ref)))
+      this.#plan.items.at(-1)?.behind.push({ kind: 'expect', args: { role: 'dialog' } });
     for (const item of steps)
       for (const { id, title } of openedBy(item).filter(({ isDialog }) => isDialog)) {
         const staysOpen = last?.scene?.after.windows.some((window) => window.id === id);
