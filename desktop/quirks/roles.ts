@@ -2,7 +2,7 @@
 import { ariaRole, checkableRoles, itemRoles, listRoles } from '../../protocol/roles.ts';
 import { has, hasWords, type RawNode, role, state } from '../tree/atspi.ts';
 import type { UiNode } from '../tree/node.ts';
-import { isGtk3, isGtk4, isQt, isSwing } from './toolkits.ts';
+import { isFirefox, isGtk3, isGtk4, isQt, isSwing } from './toolkits.ts';
 
 /** `parentRole` is that of the nearest parent that has one, and `combo` the combo box that it is in. */
 export type Setting = { parent: RawNode; parentRole: string; combo?: RawNode };
@@ -35,6 +35,9 @@ export function roleOf(raw: RawNode, { parent, parentRole, combo }: Setting, too
   // Qt Quick 6.4 calls each item of a menu bar a menu bar, and every popup a dialog.
   if (kind === 'menubar' && parentRole === 'menubar' && raw.name) return 'menuitem';
   if (kind === 'dialog' && isQt(toolkit) && raw.children.some(isMenuItem)) return 'menu';
+  // Firefox draws a page's alert() as a panel in a frame of its own.
+  const isPrompt = isFirefox(toolkit) && raw.role === role.panel && parent.role === role.internalFrame;
+  if (isPrompt && raw.children.some((child) => ariaRole(child.role) === 'button')) return 'dialog';
   // One number stands both for an item that opens a menu and for the menu that it opens.
   if (raw.role === role.menu && raw.name && raw.name !== parent.name && parentRole.startsWith('menu'))
     return /^Gtk\w*Popover/.test(raw.name) ? 'menu' : 'menuitem';

@@ -7,6 +7,7 @@ export const role = {
   dateEditor: 12,
   fileChooser: 19,
   icon: 26,
+  internalFrame: 28,
   label: 29,
   layeredPane: 30,
   menu: 33,

@@ -64,7 +64,13 @@ async function pickFromDropDown(work: Work, option: string): Promise<void> {
   const { way } = inView ? { way: undefined } : await look(waiter, inPopup, { offscreen: true });
   const isPlaced = way?.by === 'wheel' && !way.isGuess;
   if (!inView && !isPlaced && (await stepTo(work, option))) await send(work, [key('Enter')], { quick: false });
-  else {
+  else if (!inView && option.trim() === '') {
+    await send(work, [key('Escape')], { quick: false });
+    throw new DeskhandError(
+      'not_found',
+      `${work.match.summary} has no empty option. To leave it as it is for an empty value, put the step under an if.`,
+    );
+  } else {
     const hasOwn = !inView && (await firstThere(waiter, [{ role: 'option', inPopup: true }, { role: 'option' }]));
     await click(work, inView ?? (hasOwn && !hasOwn.inPopup ? { role: 'option', text } : inPopup), 'click');
   }
