@@ -51,6 +51,7 @@ export type StepContext = Settings & {
   dialogs?: {
     strangers: number[];
     beforeStep(step: Step, context: StepContext): Promise<void>;
+    afterFailure(step: Step, context: StepContext): Promise<void>;
     allow(steps: Step[]): void;
   };
   /** Without it, a check may pass on what was there before the input. */

@@ -72,10 +72,19 @@ export class DialogGuard {
   async beforeStep(step: Step, context: StepContext): Promise<void> {
     if (!canStore(step) || !this.#own.has(step)) return;
     this.#earlierInner ??= (await innerDialogs(context.desktop.waiter)).map(({ ref }) => ref);
+    await this.#untilOnlyNamed(step, context, step.args.timeoutMs);
+  }
+
+  /** Rejects if a dialog is open that may be why the step has failed. */
+  async afterFailure(step: Step, context: StepContext): Promise<void> {
+    if (this.hasSeenInput && this.#own.has(step)) await this.#untilOnlyNamed(step, context, 0);
+  }
+
+  async #untilOnlyNamed(step: Step, context: StepContext, timeout: number | undefined): Promise<void> {
     const all = allStepsOf(this.#flow);
     const branches = all.filter(goesByWords).map((branch) => [branch, ...stepsIn(branch.bodies?.then ?? [])]);
     const apart = new Set(branches.filter((steps) => !steps.includes(step)).flat());
-    await this.#untilOnly([...all.filter((each) => !apart.has(each)), ...this.#allowed], context);
+    await this.#untilOnly([...all.filter((each) => !apart.has(each)), ...this.#allowed], context, timeout);
   }
 
   /** A dialog within a window is looked for only now, as that takes the whole tree. Before, it would have been in a step's way. */
@@ -92,7 +101,7 @@ export class DialogGuard {
   }
 
   /** One that shows progress goes by itself, so each gets as long as a step may wait. */
-  async #untilOnly(naming: Step[], { desktop, variables }: StepContext): Promise<void> {
+  async #untilOnly(naming: Step[], { desktop, variables }: StepContext, timeout?: number): Promise<void> {
     const { waiter } = desktop;
     const titles = titlesOf(naming, variables);
     const windows = await desktop.windows();
@@ -105,7 +114,7 @@ export class DialogGuard {
       isDialog && !minimized && !this.#earlier?.includes(id) && !titles.some((given) => names(given, title));
     this.#earlier ??= windows.map(({ id }) => id);
     if (!windows.some(isOther)) return;
-    await waiter.until('go on', { yields: true }, async () => {
+    await waiter.until('go on', { timeout, yields: true }, async () => {
       const others = (await waiter.query('windows', {})).filter(isOther);
       const [other] = others;
       this.strangers = others.map(({ id }) => id);

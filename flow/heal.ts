@@ -1,43 +1,28 @@
 // With --heal or --assist: a model or a person does the one step that has failed, and what they did becomes steps.
 import { codeOf, DeskhandError, messageOf } from '../base/errors.ts';
-import { whole } from '../protocol/targets.ts';
 import { sightOf } from './conditions.ts';
 import type { Notes, StepContext } from './context.ts';
+import { dialogMetBy, dialogsInTheWay, isCheck, isMissing, isUndone, lacksItsWindow } from './heal/causes.ts';
 import { askModel, askPerson } from './heal/helpers.ts';
 import { inputsAmong, judge } from './heal/judge.ts';
 import { branchFor, type NewSteps, replacementFor } from './heal/lines.ts';
-import { names, Refusal, type Trial, whereOf } from './heal/trial.ts';
+import { describe, names, Refusal, type Trial, whereOf } from './heal/trial.ts';
 import { dismissalsIn } from './heal/ways.ts';
 import type { Flow, Step } from './parse.ts';
 import { performStep } from './perform.ts';
 import type { RecordedStep } from './record/recorded-step.ts';
 import type { Healing } from './results.ts';
-import { kindOf } from './step-kinds.ts';
 import { describeStep } from './steps.ts';
 import { allStepsOf } from './tree.ts';
-import { substitute, variablesIn } from './variables.ts';
+import { variablesIn } from './variables.ts';
 
 type Placed = NonNullable<Healing['placed']>;
 
 /** Beside the trial: why the step failed, the dialogs that stopped it, and where steps that close them belong. */
 type Case = Trial & { missed: unknown; strangers: number[]; placed: Placed };
 
-const isMissing = ({ kind, args }: Step, error: unknown): boolean =>
-  codeOf(error) === 'not_found' && kindOf({ kind }).heals && !('optional' in args && args.optional);
-
-/** After these the step has sent nothing, so a person cannot do it a second time. */
-function isUndone(step: Step, error: unknown): boolean {
-  const code = codeOf(error);
-  if (code === 'ambiguous') return kindOf(step).heals;
-  return isMissing(step, error) || code === 'focus_elsewhere' || (code === 'timeout' && step.kind === 'click');
-}
-
-/** A window that a variable names is the record to work on, so no other may take its place. */
-async function lacksItsWindow(step: Step, { desktop, variables, secrets }: StepContext): Promise<boolean> {
-  const { window: title } = whereOf(step);
-  if (typeof title !== 'string' || variablesIn({ title }).length === 0) return false;
-  return (await desktop.window(whole(substitute(title, variables, secrets))).count()) === 0;
-}
+/** A dialog that keeps coming back must not hold a check up for ever. */
+const maxClearings = 3;
 
 const inputCount = async ({ desktop }: StepContext): Promise<number> =>
   (await desktop.waiter.queryWhenFree('peek', { refs: [] })).inputs;
@@ -72,10 +57,7 @@ export class Healer {
   ): Promise<void> {
     for (let dismissed = await this.#dismiss(step, placed, context); ; ) {
       if (dismissed) this.#cleared = { step, isDone: false };
-      const missed = await guard().then(
-        () => undefined,
-        (error: unknown) => (codeOf(error) === 'unexpected_dialog' ? error : Promise.reject(error)),
-      );
+      const missed = await dialogMetBy(guard());
       if (!missed) return;
       // One that comes back after it was closed is no longer harmless.
       if (!dismissed && (dismissed = await this.#dismiss(step, placed, context))) continue;
@@ -92,31 +74,41 @@ export class Healer {
     this.#cleared = undefined;
     if (cleared) notes.healed = true;
     if (cleared?.isDone || (await this.#reuse(step, context, notes))) return;
-    for (let mayAskModel = this.#hasModel; ; mayAskModel = false) {
+    for (let round = 0; ; round++) {
       try {
         await performStep(step, context, notes);
         this.#proven.add(step);
         return;
       } catch (error) {
+        if (isCheck(step, error) && round < maxClearings && (await this.#clearFor(step, context, notes))) continue;
         if (!isUndone(step, error) || (await lacksItsWindow(step, context))) throw error;
         // A dialog that came while the step waited is the real cause.
-        const missed = await (context.dialogs?.beforeStep(step, context) ?? Promise.resolve()).then(
-          () => error,
-          (stopped: unknown) => (codeOf(stopped) === 'unexpected_dialog' ? stopped : Promise.reject(stopped)),
-        );
+        const stopped = await dialogMetBy(context.dialogs?.afterFailure(step, context));
+        const missed = stopped ?? error;
         const failed = await this.#caseOf(step, missed, context);
-        const isForModel = mayAskModel && isMissing(step, missed) && !(context.passes && this.#proven.has(step));
-        if ((isForModel && (await this.#byModel(failed, notes))) || (await this.#byPerson(failed, notes))) return;
+        const isForModel =
+          this.#hasModel && round === 0 && isMissing(step, missed) && !(context.passes && this.#proven.has(step));
+        if (await (isForModel ? this.#byModel(failed, notes) : this.#byPerson(failed, notes))) return;
         await context.dialogs?.beforeStep(step, context);
       }
     }
   }
 
+  /** Gives whether a dialog was in the way of a check, and has gone. */
+  async #clearFor(step: Step, context: StepContext, notes: Notes): Promise<boolean> {
+    const guard = async (): Promise<void> => context.dialogs?.afterFailure(step, context);
+    if (!this.#hasPerson || notes.graded || !(await dialogMetBy(guard()))) return false;
+    await this.getPastDialogs(step, context, { placed: 'before', guard });
+    this.#cleared = undefined;
+    notes.healed = true;
+    return true;
+  }
+
   async #caseOf(step: Step, missed: unknown, context: StepContext): Promise<Case> {
-    const { desktop, dialogs } = context;
+    const { desktop } = context;
     const filled = new Set(desktop.waiter.form.entries.keys());
     const focus = (await desktop.waiter.queryWhenFree('focus', {}))?.ref;
-    const strangers = codeOf(missed) === 'unexpected_dialog' ? (dialogs?.strangers ?? []) : [];
+    const strangers = await dialogsInTheWay(missed, context);
     return {
       step,
       context,
@@ -160,7 +152,7 @@ export class Healer {
     return true;
   }
 
-  /** Gives false if the model gave up with the app as it was, so that a person can still do the step. */
+  /** Gives false if the model only closed a notice, or gave up with the app as it was, so that a person can go on. */
   async #byModel(failed: Case, notes: Notes): Promise<boolean> {
     const { step, missed, context } = failed;
     const inputs = await inputCount(context);
@@ -192,10 +184,11 @@ export class Healer {
 
   async #accept(did: RecordedStep[], failed: Case, notes: Notes): Promise<boolean> {
     const { step, missed, by, placed } = failed;
-    const { dismissals, rest } = dismissalsIn(inputsAmong(did), failed.strangers);
+    const { dismissals, rest } = dismissalsIn(inputsAmong(did), failed, failed.strangers);
     try {
-      const isStep = rest.length > 0 || by === 'model';
-      if (isStep && placed === 'after') throw new Refusal('did more than close the dialog');
+      const isStep = rest.length > 0 || (by === 'model' && dismissals.length === 0);
+      if (isStep && (placed === 'after' || /^(expect|read)$/.test(step.kind)))
+        throw new Refusal('did more than close the dialog');
       if (isStep) await this.#replace(rest, failed, notes);
       for (const dismissal of dismissals) {
         const known = [...(this.#dismissals[placed].get(step) ?? []), await branchFor(dismissal, failed, this.#out)];
@@ -220,12 +213,15 @@ export class Healer {
     const now = await waiter.queryWhenFree('context', { points: [] });
     const { popups } = await waiter.queryWhenFree('peek', { refs: [] });
     const ending = judge(inputs, { ...now, hasPopup: popups > 0 }, failed);
+    const isAsWritten = names(step, ending.own, context.variables);
+    if (codeOf(failed.missed) === 'timeout' && !isAsWritten)
+      throw new Refusal(`did ${describe(ending.own)}, though the step's own target is there`);
     const { texts, steps, review } = await replacementFor(ending, failed, this.#out);
     context.dialogs?.allow(steps);
     const last = steps.at(-1);
     if (last && !ending.isDone) await performStep(last, context);
     // Only the dialog was in its way.
-    if (strangers.length > 0 && steps.length === 1 && names(step, ending.own, context.variables)) return;
+    if (strangers.length > 0 && steps.length === 1 && isAsWritten) return;
     const isOneOfSeveral = codeOf(failed.missed) === 'ambiguous' && review && variablesIn(whereOf(step)).length > 0;
     const unpatched = isOneOfSeveral
       ? 'it chooses among records of one name, which only a person can'

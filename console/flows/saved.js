@@ -48,8 +48,12 @@ function replayForm(/** @type {SavedFlow} */ { path, vars, missingSecrets, cavea
   return form;
 }
 
+/** The flow that the dialog holds, so that its replay can be offered again. */
+export const shownFlow = { path: '', reopen: () => box.showModal() };
+
 export function showFlow(/** @type {SavedFlow} */ saved) {
   const { path, text } = saved;
+  shownFlow.path = path;
   const secrets = saved.secrets.join(', ');
   const hasImages = text.includes(`${path.replace(/^.*\/|\.yaml$/g, '')}-images/`);
   const lines = text.split(/(?<=\n)/).map((line, at) => {

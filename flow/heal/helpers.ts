@@ -55,6 +55,8 @@ export async function askModel(
 function requestFor({ kind }: Step, error: unknown): string {
   if (codeOf(error) === 'unexpected_dialog')
     return 'If the dialog is harmless, close it, and the flow goes on by itself. If it reports an error, decline.';
+  if (codeOf(error) === 'timeout')
+    return 'If a harmless dialog covers the target, close it, and the flow goes on by itself. Otherwise, decline.';
   if (kind === 'fill')
     return 'Click the field that this step means. The flow types the value, and does the later steps.';
   if (kind === 'key' || kind === 'type')

@@ -5,8 +5,9 @@ import type { ShownText } from '../../protocol/shown.ts';
 import { matches, whole } from '../../protocol/targets.ts';
 import { controlOf, fieldsOf, shownAfter, shownAnew, shownBefore } from '../record/meaning/plan.ts';
 import type { RecordedStep } from '../record/recorded-step.ts';
+import { canStore } from '../step-kinds.ts';
 import { textOfVariable, variablesIn } from '../variables.ts';
-import { isField, keysOf, textsInRow, type Trial, wantedBy, whereOf, wordsOfAim, wordsOn } from './trial.ts';
+import { isField, keysOf, names, textsInRow, type Trial, wantedBy, whereOf, wordsOfAim, wordsOn } from './trial.ts';
 
 /** The screen does not show what a button will do, so these go by its words. */
 export const undoesWork = /\b(delete|remove|discard|erase|clear|reset|revert|undo|cancel|close|quit)\b/i;
@@ -33,12 +34,21 @@ function isMereNotice(steps: RecordedStep[], shown: ShownText[]): boolean {
   return steps.every(dismisses) && !shown.some(({ editable, inList }) => editable ?? inList);
 }
 
+/** Whether closing this dialog may be what the failed step is for. */
+function isAboutDialog(title: string, trial: Trial): boolean {
+  const wanted = wantedBy(trial);
+  const isInIt = wanted.window !== undefined && matches(whole(wanted.window), title);
+  const closes = /^(close|key)$/.test(trial.step.kind) || /^ok$/i.test(wordsOfAim(wanted));
+  return isInIt || closes || wanted.within?.role === 'dialog' || onlyDismisses.test(wordsOfAim(wanted));
+}
+
 /**
  * Takes the closing of dialogs off the head of the steps. A person was asked about the `strangers`, and has judged them.
- * Any other must be a mere notice, and something must follow it, or its button is the step itself.
+ * Any other must be a mere notice.
  */
 export function dismissalsIn(
   all: RecordedStep[],
+  trial: Trial,
   strangers: number[],
 ): { dismissals: Dismissal[]; rest: RecordedStep[] } {
   const [first] = all;
@@ -49,13 +59,14 @@ export function dismissalsIn(
     windowOf(step) === dialog?.id && /^(click|check|uncheck|key|close|scroll)$/.test(step.kind);
   if (!first || !dialog || end === -1 || !steps.every(isOwn)) return { dismissals: [], rest: all };
   const shown = shownBefore(first).filter(({ window }) => window === dialog.id);
-  if (!strangers.includes(dialog.id) && !(rest.length > 0 && isMereNotice(steps, shown)))
-    return { dismissals: [], rest: all };
+  const isNotice = isMereNotice(steps, shown) && (rest.length > 0 || !isAboutDialog(dialog.title, trial));
+  const holdsStep = canStore(trial.step) && steps.some((each) => names(trial.step, each, trial.context.variables));
+  if (holdsStep || !(strangers.includes(dialog.id) || isNotice)) return { dismissals: [], rest: all };
   const [words] = shown
     .filter(({ role, text }) => /^(text|paragraph|heading|alert|status)$/.test(role) && text !== dialog.title)
     .flatMap(({ text }) => text.split('\n').map(tidy))
     .sort((a, b) => b.length - a.length);
-  const later = dismissalsIn(rest, strangers);
+  const later = dismissalsIn(rest, trial, strangers);
   return { ...later, dismissals: [{ title: dialog.title, words, steps }, ...later.dismissals] };
 }
 

@@ -75,15 +75,23 @@ test('a person heals a button and a field once, and the patched flow needs nobod
 
 test('a dialog that a person has closed is closed for later rows, but not an error of the same title', async () => {
   const { page, fix, read, ended } = await assist(
-    ['fill: { label: Carrier, value: "${carrier}" }', 'click: Check', 'click: { role: button, name: Book }'],
-    ['carrier', 'Slow', 'Slow post', 'Barred'],
+    [
+      'fill: { label: Carrier, value: "${carrier}" }',
+      'click: Check',
+      'click: { role: button, name: Book, timeoutMs: 1000 }',
+      'expect: { text: "Done: book ${carrier}|", timeoutMs: 2000 }',
+    ],
+    ['carrier', 'Slow', 'Slow post', 'Late', 'Barred'],
   );
   await fix('Book', button('OK'));
+  await fix('expect', button('Yes'));
   await untilText(page, '.approval .reason', 'This carrier is barred');
   await buttonIn(page, 'Decline').click();
   expect(await ended()).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('A person declined') });
-  expect(read('log')).toBe('book Slow|\nbook Slow post|\n');
-  expect(read('out/heal.patch')).toMatch(/\+ {2}- .*if: .*takes a week.*then: .*OK.*\n {3}- click: .*Book/);
+  expect(read('log')).toBe('book Slow|\nbook Slow post|\nbook Late|\n');
+  expect(read('out/heal.patch')).toMatch(
+    /\+ {2}- .*if: .*takes a week.*then: .*OK.*\n {3}- click: .*Book.*\n\+ {2}- .*if: .*Book anyway.*Yes.*\n {3}- expect/,
+  );
 });
 
 test("a person's click in another row fails the step, and makes no patch", async () => {

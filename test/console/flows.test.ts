@@ -143,7 +143,7 @@ describe('with no key', () => {
   const finish = () => served.console.json('POST', '/internal/console/teaching/flow', { name: 'Private' });
   const nothingTaught = { error: { message: 'Nothing is being taught.' } };
 
-  test('is taught a flow that keeps no password, and that replays', async () => {
+  test('is taught a flow with a variable and no password, and proves it on a new desktop', async () => {
     const page = await open();
     await teach(page);
     expect(await page.locator('#control-detail').innerText()).toContain(
@@ -157,21 +157,43 @@ describe('with no key', () => {
     await clickOn(page, form.save);
     await page.keyboard.press('F8');
     await page.keyboard.type('New supplier\n');
-    await buttonIn(page, 'Save').click();
+    const name = page.getByLabel('Name for Acme Ltd');
+    expect(await name.inputValue()).toBe('supplier');
+    expect(await page.locator('#lesson-values code').allTextContents()).toEqual(['Acme Ltd']);
+    await name.fill('1st');
+    await name.press('Enter');
+    await untilText(page, '#lesson-values .failure', 'needs another name');
+    await name.fill('firm');
+    await name.press('Enter');
 
     const { path, text } = await shownFlow(page);
     await untilFormSays('Saved Acme Ltd|9|true|France');
     expect(text).toContain('secrets: [PASSWORD]');
     expect(text).toContain(`
-  - fill: { label: Supplier, value: Acme Ltd }
+  - fill: { label: Supplier, value: "\${firm}" }
   - fill: { label: Password, value: "\${PASSWORD}" }
   - check: { role: checkbox, name: Active }
   - click: { role: button, name: Save, commits: true }
 `);
 
-    appendFileSync(join(served.cwd, path), '  - expect: { text: "Saved Acme Ltd|9|true|France" }\n');
-    const replay = await deskhand(['test', path, '--port', '0'], { cwd: served.cwd, env: { PASSWORD: 'sesame-42' } });
-    expect(replay.exitCode, `${text}${replay.stdout}${replay.stderr}`).toBe(0);
+    const replay = async (firm: string) => {
+      await page.locator('#flow-replay').getByLabel('firm').fill(firm);
+      await page.locator('#flow-replay').getByLabel('PASSWORD').fill('sesame-42');
+      await buttonIn(page, 'Replay on a new desktop').click();
+    };
+    appendFileSync(join(served.cwd, path), '  - expect: { text: "Saved Bolt|9|true|France", timeoutMs: 500 }\n');
+    await replay('Cog');
+    await untilText(page, '#control-title', 'being replayed on a new desktop');
+    await untilText(page, '#replay-details', 'Saved Cog|9|true|France');
+    await expect
+      .poll(() => page.locator('#replay img').evaluate((img: HTMLImageElement) => img.naturalWidth))
+      .toBe(1280);
+    await buttonIn(page, 'Replay again').click();
+    await replay('Bolt');
+    await untilText(page, '#replay-outcome', 'Passed');
+    await untilFormSays('Saved Acme Ltd|9|true|France');
+    await buttonIn(page, 'Dismiss').click();
+    await page.locator('#replay').waitFor({ state: 'hidden' });
     const files = readdirSync(served.cwd, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
     expect(files.filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes('sesame'))).toEqual([]);
   });
@@ -187,6 +209,7 @@ describe('with no key', () => {
     await page.keyboard.type('Token\n');
     await buttonIn(page, 'Save').click();
     const { text } = await shownFlow(page);
+    await untilText(page, '#flow-reviews', 'it goes by position');
     expect(text).toMatch(/- type: \{ text: id-, .*\n {2}- type: \{ text: "\$\{TOKEN\}"/);
   });
 

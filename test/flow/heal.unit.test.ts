@@ -29,6 +29,14 @@ test.each([
   }
 });
 
+test.each([
+  ['before', 'steps:\n  - key: a\n  - { if: Tip, then: [ key: Escape ] }\n  # why\n  - click: Save # now\n'],
+  ['after', 'steps:\n  - key: a\n  # why\n  - click: Save # now\n  - { if: Tip, then: [ key: Escape ] }\n'],
+] as const)('a branch goes %s a step, which keeps its comments', (placed, after) => {
+  const branch = { ...healing, path: ['steps', 1], placed, steps: ['{ if: Tip, then: [ key: Escape ] }'] };
+  expect(applyHealing('steps:\n  - key: a\n  # why\n  - click: Save # now\n', branch)).toBe(after);
+});
+
 test('a step that is shared, or no longer there, is not patched', () => {
   expect(() => applyHealing('steps:\n  - &save { click: Save }\n  - *save\n', healing)).toThrow('alias');
   expect(() => applyHealing('steps:\n  - click: Other\n', healing)).toThrow('has changed');

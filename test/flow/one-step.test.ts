@@ -77,3 +77,12 @@ test.each([
   const { error, patch } = await heal(steps, moves);
   expect([error, patch]).toEqual([expect.stringMatching(`^not_healed The model .*${why}`), []]);
 });
+
+test('closing a notice is not the step, and becomes a branch if the step follows', async () => {
+  const steps = ['fill: { label: Carrier, value: Slow }', 'click: Check', 'expect: takes a week', save];
+  expect(await heal(steps, [button('OK')])).toMatchObject({ error: expect.stringMatching(/^not_found/), stored: [] });
+  expect(await heal(steps, [button('OK'), button('Book')])).toEqual({
+    stored: ['book Slow|'],
+    patch: [expect.stringMatching(/^click: .*Book/), expect.stringMatching(/if: .*takes a week.*OK/)],
+  });
+});

@@ -225,7 +225,7 @@ describe('at /mcp, on a large screen', () => {
     await mcp.ok('screenshot');
     await mcp.ok('actions', { actions: [key('d')] });
     expect(probe.keys()).toEqual(['a', 'd']);
-    expect((await mcp.ok('save_flow', { name: 'With a person' })).text).toMatch(/key: a\n.*- ask: [^]*key: d/);
+    expect((await mcp.ok('save_flow', { name: 'With a person' })).text).toMatch(/keys: a,[^]*- ask: [^]*keys: d,/);
   });
 
   test('a flow waits for the person that it asks for, and holds the desktop meanwhile', async () => {
@@ -363,13 +363,20 @@ window.mainloop()`;
     const saving = { name: 'Add a supplier', vars: { supplier: 'Acme' } };
     const wrong = await mcp.call('save_flow', { ...saving, expect: '- expect: { text: Refused, timeoutMs: 0 }' });
     expect(wrong.text).toMatch(/^expect_failed: Nothing was saved/);
-    await mcp.ok('save_flow', { ...saving, expect: '- expect: { text: "Saved ${supplier}|13|true|Japan" }' });
+    const saved = await mcp.ok('save_flow', {
+      ...saving,
+      expect: '- expect: { text: "Saved ${supplier}|13|true|Japan" }',
+    });
+    expect(saved.text).toMatch(/-2\.yaml:\d+: (Review|Doubt): .*Japan[^]*not proven.*newDesktop: true/);
     expect((await mcp.call('save_flow', saving)).text).toContain('Nothing has been done');
     const path = 'flows/add-a-supplier-2.yaml';
     expect(readdirSync(join(cwd, 'flows'))).toEqual(['add-a-supplier-2.yaml', 'add-a-supplier.yaml']);
     expect(readFileSync(join(cwd, 'flows/add-a-supplier.yaml'), 'utf8')).toBe('earlier');
     expect(readFileSync(join(cwd, path), 'utf8')).toContain('- fill: { label: Password, value: "${PASSWORD}" }');
 
+    const proof = await mcp.ok('run_flow', { path, vars: { supplier: 'Dyne' }, newDesktop: true });
+    expect(proof.text).toMatch(/on a new desktop[^]*steps passed/);
+    expect((await mcp.ok('snapshot')).text).toContain('Saved Acme|13|true|Japan');
     await mcp.ok('reset');
     await mcp.ok('run_flow', { path, vars: { supplier: 'Bolt' } });
     expect((await mcp.ok('snapshot')).text).toContain('Saved Bolt|13|true|Japan');
