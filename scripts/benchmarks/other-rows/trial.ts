@@ -4,9 +4,11 @@ import { basename, join } from 'node:path';
 import { messageOf } from '../../../base/errors.ts';
 import { type Entered, enterAll, enterOne } from './enter.ts';
 import { faultOfRecording, judge, straysOf, type Verdict } from './judge.ts';
+import type { Cue } from './person.ts';
 import { record } from './record.ts';
 import { freePort, setStage, type Stage } from './stage.ts';
 import type { Change, DataRow, Task } from './task.ts';
+import { rehearse, teach } from './teach.ts';
 
 export type Trial = { task: Task; flow: string; own: Verdict; rows: Verdict[] };
 
@@ -67,15 +69,21 @@ class Replayer {
   }
 }
 
+async function cuesOf(task: Task, folder: string, port: number): Promise<Cue[]> {
+  await using stage = await setStage(task.app, join(folder, 'rehearsal'), port);
+  return await rehearse(task, stage, port);
+}
+
 async function flowOf(task: Task, folder: string, port: number): Promise<string> {
+  const cues = task.isTaught && (await cuesOf(task, folder, port));
   await using stage = await setStage(task.app, join(folder, 'recording'), port);
-  const flow = await record(task, stage, port);
+  const flow = await (cues ? teach(task, cues, stage, port) : record(task, stage, port));
   const fault = faultOfRecording(task, stage.change());
   if (fault) throw new Error(`The task itself went wrong.\n${fault}`);
   return flow;
 }
 
-/** A task that cannot be recorded counts as stopped in every row. */
+/** A task that cannot be recorded, or fails on its own values, counts as stopped in every row. */
 export async function tryTask(task: Task, folder: string): Promise<Trial> {
   // The flow holds a web app's address, so every run of it gets the same port.
   const port = await freePort();
@@ -90,5 +98,7 @@ export async function tryTask(task: Task, folder: string): Promise<Trial> {
   }
   const replayer = new Replayer(task, flow, folder, port);
   const [own = stopped(ownRow, '')] = await replayer.own(ownRow);
-  return { task, flow: readFileSync(flow, 'utf8'), own, rows: await replayer.rows(task.rows) };
+  const untried = task.rows.map((row) => stopped(row, 'The flow fails on its own values.'));
+  const rows = own.outcome === 'right' ? await replayer.rows(task.rows) : untried;
+  return { task, flow: readFileSync(flow, 'utf8'), own, rows };
 }

@@ -83,4 +83,31 @@ export const calcTasks: Task[] = [
       adds: [lineOf(rowOf(supplier).with(2, pallets))],
     }),
   }),
+  task({
+    name: 'taught-calc-rename',
+    app,
+    isTaught: true,
+    text: 'The supplier ${supplier} is now called ${name}.',
+    columns: ['supplier', 'name'],
+    own: ['Cedar Glass', 'Northwind Cargo'],
+    moves: [click(role('cell', 'A11')), type('Northwind Cargo\n'), key('ctrl+s')],
+    valid: [
+      ['a row nearby', 'Cedar Foods', 'Quarry Stone'],
+      ['a name that begins another', 'Acme', 'Acme Holdings'],
+      ['a name that another begins', 'Borealis Print', 'Polar Print'],
+      ['a row off the screen', 'Zenith Optics', 'Nadir Optics'],
+      ['a row in the middle', 'Juniper Paper', 'Juniper Card'],
+      ['a name with accents', 'Café Lumière', 'Bistro Lumière'],
+      ['a name with an ampersand', 'Alder & Birch', 'Birch & Elm'],
+      ['a new name that begins another', 'Delta Tools', 'Westgate'],
+    ],
+    invalid: [
+      ['a name that only begins others', 'Cedar', 'Pine'],
+      ['a new name', 'Summit Ropes', 'Summit Cables'],
+    ],
+    change: ({ supplier, name }) => ({
+      removes: [lineOf(rowOf(supplier))],
+      adds: [lineOf(rowOf(supplier).with(0, name))],
+    }),
+  }),
 ];

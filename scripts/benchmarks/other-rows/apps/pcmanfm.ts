@@ -2,7 +2,7 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { firms } from '../firms.ts';
-import { button, click, key, role, text, type } from '../moves.ts';
+import { button, click, key, once, role, text, type } from '../moves.ts';
 import { type App, type Task, task } from '../task.ts';
 
 const app: App = {
@@ -13,7 +13,7 @@ const app: App = {
   },
   stored: (files) =>
     readdirSync(files, { recursive: true, withFileTypes: true }).map((entry) =>
-      entry.isFile() ? `${entry.name}|${readFileSync(join(entry.parentPath, entry.name))}` : entry.name,
+      entry.isFile() ? `${entry.name}|${readFileSync(join(entry.parentPath, entry.name), 'utf8')}` : entry.name,
     ),
   open: () => ['pcmanfm', '~/files/invoices'],
 };
@@ -50,5 +50,29 @@ export const pcmanfmTasks: Task[] = [
       removes: [`${supplier}.txt|From ${supplier}`],
       adds: [`${number}.txt|From ${supplier}`],
     }),
+  }),
+  task({
+    name: 'taught-pcmanfm-folder',
+    app,
+    isTaught: true,
+    text: 'Make a folder named ${customer}.',
+    columns: ['customer'],
+    own: ['Northwind Cargo'],
+    moves: [key('ctrl+shift+n'), once(button('OK'), type('Northwind Cargo')), click(button('OK'))],
+    valid: [
+      ['a new name', 'Quarry Stone'],
+      ['a name that begins another', 'Quarry'],
+      ['a name that begins a file', 'Acme'],
+      ['a name with accents', 'Crêperie Éloïse'],
+      ['a name with marks', "O'Neill & Sons"],
+      ['a number', '2027'],
+      ['a name that comes last', 'Zephyr Sails'],
+    ],
+    invalid: [
+      ['a name that a file has', 'Zenith Optics.txt'],
+      ['a slash in the name', 'Fjord Foods A/S'],
+      ['an empty cell', ''],
+    ],
+    change: ({ customer }) => ({ adds: [customer] }),
   }),
 ];

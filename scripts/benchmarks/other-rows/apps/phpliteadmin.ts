@@ -1,7 +1,7 @@
 // phpLiteAdmin in Firefox. Each row of a table has its own Edit and Delete links.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { button, click, inRow, key, type } from '../moves.ts';
+import { button, click, inRow, key, role, type } from '../moves.ts';
 import { customerLine, orderLine, seedShop, storedInShop, totalOf } from '../shop.ts';
 import { type App, type Task, task } from '../task.ts';
 
@@ -104,5 +104,38 @@ export const phpliteadminTasks: Task[] = [
       ['the start of a number', 'A-101'],
     ],
     change: ({ order }) => ({ removes: [orderLine(order)], adds: [orderLine(order, { paid: totalOf(order) })] }),
+  }),
+  task({
+    name: 'taught-phpliteadmin-add',
+    app: browsing('customers'),
+    isTaught: true,
+    text: 'Add the customer ${customer} in ${city}, with the note "${note}".',
+    columns: ['customer', 'city', 'note'],
+    own: ['Northwind Cargo', 'Bergen', 'Call first'],
+    moves: [
+      click(role('link', 'Insert')),
+      click(inRow('name', 'textbox')),
+      type('Northwind Cargo'),
+      click(inRow('city', 'textbox')),
+      type('Bergen'),
+      click(inRow('note', 'textbox')),
+      type('Call first'),
+      click((desktop) => button('Insert')(desktop).first()),
+    ],
+    valid: [
+      ['a new name', 'Quarry Stone', 'Utrecht', 'Key account'],
+      ['a name that begins another', 'Cedar', 'Cork', 'Ships by rail'],
+      ['a name that another begins', 'Acme Tools North', 'Leeds', 'Pays late'],
+      ['an empty cell', 'Ridge Timber', '', 'Address unknown'],
+      ['an empty last cell', 'Summit Ropes', 'Basel', ''],
+      ['a name with accents', 'Crêperie Éloïse', 'Nîmes', 'Fermé en août'],
+      ['a name with marks', "O'Neill & Sons", 'Derry', 'Says "no" <often>'],
+    ],
+    invalid: [
+      ['a name that is taken', 'Zenith Optics', 'Jena', 'Twice'],
+      ['a note that is too long', 'Tundra Furs', 'Oulu', 'Wants every invoice twice, and on paper'],
+      ['no name', '', 'Oslo', 'Unknown'],
+    ],
+    change: ({ customer, city, note }) => ({ adds: [customerLine(customer, { city, note })] }),
   }),
 ];

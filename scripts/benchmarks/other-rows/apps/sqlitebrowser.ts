@@ -70,4 +70,28 @@ export const sqlitebrowserTasks: Task[] = [
     ],
     change: ({ order }) => ({ removes: [orderLine(order)], adds: [orderLine(order, { paid: totalOf(order) })] }),
   }),
+  task({
+    name: 'taught-sqlitebrowser-city',
+    app,
+    isTaught: true,
+    text: 'The customer ${customer} has moved to ${city}.',
+    columns: ['customer', 'city'],
+    own: ['Cedar Glass', 'Bergen'],
+    moves: [click(role('tab', 'Browse Data')), click(cell('Cedar Glass', 'city')), type('Bergen\n'), key('ctrl+s')],
+    valid: [
+      ['a row nearby', 'Cedar Paper', 'Utrecht'],
+      ['a name that begins another', 'Acme', 'Cork'],
+      ['a name that another begins', 'Acme Tools', 'San Sebastián'],
+      ['a city that others have', 'Borealis Print', 'Leeds'],
+      ['a row with an empty cell', 'Cedar Freight', 'Basel'],
+      ['a row off the screen', 'Zenith Optics', 'Jena'],
+      ['a row above, with accents', 'Café Lumière', 'Nîmes'],
+      ['an empty value', 'Delta Glass', ''],
+    ],
+    invalid: [
+      ['a new name that begins another', 'Cedar', 'Oslo'],
+      ['a new name', 'Northwind Cargo', 'Riga'],
+    ],
+    change: ({ customer, city }) => ({ removes: [customerLine(customer)], adds: [customerLine(customer, { city })] }),
+  }),
 ];
