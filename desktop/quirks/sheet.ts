@@ -1,11 +1,18 @@
 // LibreOffice Calc's grid. Asking it for all of its cells hangs it.
 import { DeskhandError } from '../../base/errors.ts';
-import { centreOf, type Point } from '../../base/geometry.ts';
+import { centreOf, type Point, type Rect } from '../../base/geometry.ts';
 import type { BlankFormula, TableRow } from '../../protocol/tables.ts';
 import { has, type RawNode, role, state } from '../tree/atspi.ts';
 import type { App } from '../tree/bus.ts';
 import { attributesOf, cellFinder, childAt, extentsOf, range } from '../tree/large.ts';
 import { alive, assertWithinLimits, inBatches, type RawTable, type Source } from '../tree/tables/rows.ts';
+
+/** A row or a column, with the box of one of its cells. */
+type Line = Rect & { index: number };
+
+const cellStates = (1 << state.visible) | (1 << state.sensitive) | (1 << state.editable);
+const maxCellsOutOfView = 6000;
+const longGap = 20;
 
 export function columnName(column: number): string {
   return (column >= 26 ? columnName(Math.floor(column / 26) - 1) : '') + String.fromCharCode(65 + (column % 26));
@@ -28,7 +35,11 @@ async function cellNamedAt(app: App, path: string, point: Point): Promise<Return
 }
 
 /** A spreadsheet's visible cells, found from the names of those in two corners. Its child indexes overflow. */
-export async function sheetCells(app: App, { path, box, role: number }: RawNode): Promise<RawNode[] | undefined> {
+export async function sheetCells(
+  app: App,
+  { path, box, role: number }: RawNode,
+  offscreen: boolean,
+): Promise<RawNode[] | undefined> {
   if (number !== role.table) return undefined;
   const [size = 0, first, last] = await Promise.all([
     app.get<number>(path, 'Table.NColumns'),
@@ -54,25 +65,47 @@ export async function sheetCells(app: App, { path, box, role: number }: RawNode)
     inView(ends(first.row, last.row, 150), (row) => cellAt(row, last.column), 'y'),
     inView(ends(first.column, last.column, 60), (column) => cellAt(last.row, column), 'x'),
   ]);
-  const states = [(1 << state.showing) | (1 << state.visible) | (1 << state.sensitive) | (1 << state.editable)];
-  return Promise.all(
-    rows.flatMap(({ index: row, y, height }) =>
-      columns.map(async ({ index: column, x, width }): Promise<RawNode> => {
-        const name = cellName(row, column);
-        const text = await app.call<string>(await cellAt(row, column), 'Text.GetText', 'ii', 0, -1);
-        return {
-          path: `${path}#${name}`,
-          role: role.cell,
-          states,
-          name,
-          slot: { row, column },
-          text: text ?? '',
-          box: { x, y, width, height },
-          children: [],
-        };
-      }),
-    ),
-  );
+  const read = async (row: Line, { index: column, x, width }: Line): Promise<RawNode> => {
+    const name = cellName(row.index, column);
+    const text = await app.call<string>(await cellAt(row.index, column), 'Text.GetText', 'ii', 0, -1);
+    return {
+      path: `${path}#${name}`,
+      role: role.cell,
+      states: [cellStates | (rows.includes(row) ? 1 << state.showing : 0)],
+      name,
+      slot: { row: row.index, column },
+      text: text ?? '',
+      box: { x, y: row.y, width, height: row.height },
+      children: [],
+    };
+  };
+  const shown = await Promise.all(rows.flatMap((row) => columns.map((column) => read(row, column))));
+  return offscreen ? [...shown, ...(await cellsOutOfView(rows, columns, read))] : shown;
+}
+
+/** The other rows of a list that has its headings in the top row, up to a long gap. Their places are estimates. */
+async function cellsOutOfView(
+  rows: Line[],
+  columns: Line[],
+  read: (row: Line, column: Line) => Promise<RawNode>,
+): Promise<RawNode[]> {
+  const [top, bottom] = [rows[0], rows.at(-1)];
+  if (!top || !bottom) return [];
+  const lineAt = (index: number): Line => {
+    const next = rows.find((row) => row.index > index);
+    const y = next ? top.y - (next.index - index) * top.height : bottom.y + (index - bottom.index) * bottom.height;
+    return { ...(next ? top : bottom), index, y };
+  };
+  const headings = await Promise.all(columns.map((column) => read(lineAt(0), column)));
+  const headed = columns.filter((_, at) => headings[at]?.text);
+  const cells: RawNode[] = [];
+  for (let from = 0; headed.length > 0 && from * headed.length < maxCellsOutOfView; from += longGap) {
+    const away = range(from, from + longGap - 1).filter((index) => !rows.some((row) => row.index === index));
+    const block = await Promise.all(away.flatMap((index) => headed.map((column) => read(lineAt(index), column))));
+    if (away.length === longGap && !block.some(({ text }) => text)) break;
+    cells.push(...block);
+  }
+  return cells;
 }
 
 /** The cells from A1 to another, without hidden rows and columns. */

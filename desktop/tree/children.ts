@@ -28,7 +28,7 @@ export async function listChildren(
   const mostInView = isSwing(app.toolkit) && isList ? manyChildren : isManaged ? maxManagedChildren : maxChildren;
   const isWhole = count > 0 && count <= (offscreen ? maxChildren : mostInView);
   node.isCut = count < 0 || count > maxChildren;
-  const cells = node.isCut ? await sheetCells(app, node) : undefined;
+  const cells = node.isCut ? await sheetCells(app, node, offscreen) : undefined;
   if (cells) return { cells };
   const listAll = async (): Promise<[number, string][]> =>
     (await withoutBackPages(app, node, await app.children(path, count))).map(([, child], index) => [index, child]);
