@@ -15,6 +15,7 @@ import { descendants, type Snapshot, type UiNode, type UiWindow } from '../tree/
 import { Finder } from './finder.ts';
 import { Identifier, lastingTitle, lineOf, nodeAt, wholeControl } from './identify.ts';
 import { readPasted } from './pasted.ts';
+import { coveringNode } from './reach.ts';
 import { rowFacts, shownIn } from './shown.ts';
 
 const byPosition = 'it goes by position';
@@ -90,7 +91,12 @@ async function factsOfControl(
   return target && { ...facts, target, fragile: byPosition };
 }
 
-async function pointedAt(identifier: Identifier, snapshot: Snapshot, point: Point): Promise<PointedAt> {
+async function pointedAt(
+  { session }: Machine,
+  identifier: Identifier,
+  snapshot: Snapshot,
+  point: Point,
+): Promise<PointedAt> {
   const target: WrittenTarget = { at: [point.x, point.y] };
   const inPopup = snapshot.popups.some((popup) => contains(popup, point));
   if (
@@ -105,8 +111,11 @@ async function pointedAt(identifier: Identifier, snapshot: Snapshot, point: Poin
     : snapshot.windows.find(({ minimized, frame }) => !minimized && contains(frame, point));
   if (!window) return { on: 'desktop', target };
   if (!inPopup && !contains(window.box, point)) return { on: 'frame', window: window.id, target };
+  const smallest = nodeAt(window, point, inPopup);
+  const top = smallest && (await coveringNode(session, { node: smallest, window }, point));
+  const node = (top && nodeAt(window, point, inPopup, top)) ?? smallest;
   return (
-    (await factsOfControl(identifier, snapshot, window, nodeAt(window, point, inPopup), point)) ?? {
+    (await factsOfControl(identifier, snapshot, window, node, point)) ?? {
       on: 'desktop',
       target,
     }
@@ -155,7 +164,9 @@ export async function readContext(
     ),
     at: points[0],
     points: await Promise.all(
-      points.map((point) => pointedAt(identifier, snapshot, { x: Math.floor(point.x), y: Math.floor(point.y) })),
+      points.map((point) =>
+        pointedAt(machine, identifier, snapshot, { x: Math.floor(point.x), y: Math.floor(point.y) }),
+      ),
     ),
     focus: active && focused && (await factsOfControl(identifier, snapshot, active, focused)),
     ...(active && passwordRisk(active, focused)),

@@ -50,8 +50,9 @@ export function lineOf(parent: UiNode, node: UiNode): UiNode[] | undefined {
   return undefined;
 }
 
-export function nodeAt(window: UiWindow, point: Point, inPopup: boolean): UiNode | undefined {
-  const under = [...descendants(window)].filter(
+/** With `top`, only that node and what is in it count. */
+export function nodeAt(window: UiWindow, point: Point, inPopup: boolean, top?: UiNode): UiNode | undefined {
+  const under = (top ? [top, ...descendants(top)] : [...descendants(window)]).filter(
     (node) =>
       node.view &&
       contains(grow(node.view, node.seen && node.role === 'text' ? 4 : 0), point) &&

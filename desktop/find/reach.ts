@@ -77,6 +77,20 @@ function overlayAt({ node, window }: Hit, point: Point): UiNode | undefined {
   );
 }
 
+/** What a page has on top at a point, if that is something else than the node which its boxes suggest. */
+export async function coveringNode(session: Session, { node, window }: Hit, point: Point): Promise<UiNode | undefined> {
+  if (!node.page || node.seen || node.inPopup) return undefined;
+  const paths = await session.pathsAt(node.page, point);
+  if (paths.includes(node.path) || paths[0] === node.parentPath) return undefined;
+  const hit = firstOf(paths, window);
+  return hit && isUnrelated(hit, node) ? hit : undefined;
+}
+
+function firstOf(paths: string[], window: UiWindow): UiNode | undefined {
+  const byPath = new Map(descendants(window).map((each) => [each.path, each]));
+  return paths.map((path) => byPath.get(path)).find((each) => each !== undefined);
+}
+
 /** `near`: only something around the node is there, such as its row or its label. `unknown`: the app does not say. */
 type Answer = 'itself' | 'near' | 'other' | 'unknown';
 
@@ -91,8 +105,7 @@ async function hitTest(session: Session, { node, window }: Hit, point: Point): P
     y: point.y - (native?.at.y ?? 0),
   });
   if (paths.includes(node.path)) return 'itself';
-  const byPath = new Map(descendants(window).map((each) => [each.path, each]));
-  const hit = paths.map((path) => byPath.get(path)).find((each) => each !== undefined);
+  const hit = firstOf(paths, window);
   if (!node.page && (!hit?.view || !isUnrelated(hit, node))) return 'unknown';
   if (!node.page) return hit?.view && contains(hit.view, point) && hit.role !== 'text' ? 'other' : 'near';
   if (paths.length === 0) return 'unknown';
