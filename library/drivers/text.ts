@@ -153,6 +153,14 @@ class Entering {
     return this.#try(`${old.before}${given.number}${old.after}`);
   }
 
+  /** Some apps write a hint into an empty field. Unlike a default value, it goes when the field gets the focus. */
+  async #showsHint(): Promise<boolean> {
+    await this.#comeBack();
+    const now = await peek(this.#work);
+    await this.leave(now);
+    return now.control?.value === '';
+  }
+
   /** Leaves the field, and has the app accept the value in one form or another. */
   async finish(typed: Now): Promise<void> {
     const [work, value] = [this.#work, this.#value];
@@ -160,6 +168,8 @@ class Entering {
     // An editor that closes when it is left has taken what it held.
     if (!now.control && !this.#faultIn(typed)) return this.#end(now);
     if (this.#faultIn(now)) now = await peek(work);
+    if (this.#faultIn(now) && !this.#faultIn(typed) && value.text === '' && (await this.#showsHint()))
+      return this.#end(await peek(work));
     if (value.reads === undefined) {
       const day = parseIso(value.text);
       if (this.#faultIn(now)) now = (await (day ? this.asDate(day) : this.#withUnit())) ?? now;
