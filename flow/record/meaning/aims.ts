@@ -39,6 +39,14 @@ const targetKeys = new Set([
 ]);
 const goesByPlace = ({ nth, at, image }: WrittenTarget): boolean => (nth ?? at ?? image) !== undefined;
 
+/** What the other fields of a form hold, a hint or a typed value, does not name the field that is level with them. */
+function withoutFieldsOfForm(item: Item, facts: RowFacts): RowFacts {
+  if (facts.inList || !controlOf(item)?.editable) return facts;
+  const isInField = ({ key }: Keyed): boolean =>
+    shownBefore(item).some(({ text, row, editable }) => editable && row === facts.row && text === key);
+  return { ...facts, byKey: facts.byKey.filter((each) => !isInField(each)) };
+}
+
 export class Aims {
   readonly #plan: Plan;
   readonly #given: Given;
@@ -70,8 +78,9 @@ export class Aims {
       !this.#hasNamesakes(item)
     )
       return;
-    const aim = this.inRow(item, control.inRow);
-    if (!aim) return this.#doubtUnkeyed(item, control.inRow);
+    const row = withoutFieldsOfForm(item, control.inRow);
+    const aim = this.inRow(item, row);
+    if (!aim) return this.#doubtUnkeyed(item, row);
     const own = Object.entries(old).filter(([key]) => !targetKeys.has(key));
     Object.assign(item, {
       args: { ...aim.target, ...Object.fromEntries(own) },

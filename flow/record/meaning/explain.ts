@@ -3,9 +3,10 @@ import { Aims } from './aims.ts';
 import { tieToFocus } from './focus.ts';
 import { Given } from './given.ts';
 import type { Plan } from './plan.ts';
+import { noteReadBack } from './read-back.ts';
 import { Sources } from './sources.ts';
 import { nameTarget } from './targets.ts';
-import { Values } from './values.ts';
+import { enteredBy, Values } from './values.ts';
 
 export function explain(plan: Plan, { tiesKeys = false } = {}): void {
   const given = new Given(plan);
@@ -14,7 +15,9 @@ export function explain(plan: Plan, { tiesKeys = false } = {}): void {
   const aims = new Aims(plan, given, sources, values);
   for (const [at, item] of plan.items.entries()) {
     aims.explain(item);
+    const typed = enteredBy(item);
     values.explain(item);
+    noteReadBack(item, typed, plan, given);
     if (tiesKeys) tieToFocus(item, plan.items[at - 1], aims);
     nameTarget(item, { plan, given, values });
   }
