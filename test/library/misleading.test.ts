@@ -79,3 +79,25 @@ describe('in a terminal', () => {
     expect(snapshot).not.toMatch(/k7Qx|HpYc/);
   });
 });
+
+test('a table as wide as its window stays one, wherever its highlight is', async () => {
+  const script = `import tkinter as tk
+from tkinter import ttk
+table = ttk.Treeview(columns=["Part", "Price"], show="headings", height=8)
+for name in "Part", "Price": table.heading(name, text=name)
+for number in range(20, 40): table.insert("", "end", values=[f"Gear {number}", f"{number}.50"])
+table.pack()
+tk.Entry().pack(pady=40)
+tk.mainloop()`;
+  await desktop.reset();
+  await desktop.open(['/usr/bin/python3', '-c', script]);
+  const priceOf = (number: number) => desktop.getByCell({ row: `Gear ${number}`, column: 'Price' });
+  for (const [chosen, wanted] of [
+    [23, 21],
+    [26, 38],
+    [38, 20],
+  ] as const) {
+    await priceOf(chosen).click();
+    expect(await priceOf(wanted).textContent()).toBe(`${wanted}.50`);
+  }
+});

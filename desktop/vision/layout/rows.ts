@@ -58,7 +58,12 @@ export function rowsToEdge(controls: Control[], region: Rect): Rect[] {
   const reachesEdge = ({ cells, pitch }: Column): boolean => {
     const last = cells.at(-1);
     const ground = last?.patch?.ground.box;
-    const edge = ground && ground.height > 3 * pitch ? bottomOf(ground) : bottomOf(region);
+    // A highlighted row cuts the ground into pieces of one width.
+    const pieces = new Set(
+      cells.flatMap(({ patch }) => (patch && patch.ground.box.width === ground?.width ? patch.ground.box : [])),
+    );
+    const isTall = ground && [...pieces].reduce(union).height > 3 * pitch;
+    const edge = isTall ? bottomOf(ground) : bottomOf(region);
     return last !== undefined && edge - baselineOf(last) < Math.min(2.7 * pitch, 64);
   };
   const texts = controls.flatMap(({ role, phrases }) => (role === 'text' ? phrases : []));

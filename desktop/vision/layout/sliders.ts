@@ -35,12 +35,16 @@ export function withSliders(frame: Frame, controls: Control[], region: Rect): Co
       (control.phrases[0]?.patch?.ground.box.height ?? 0) > 2 * reach &&
       /^-?\d+([.,]\d+)?$/.test(control.phrases[0]?.text ?? '');
     const track = isNumber ? trackUnder(frame, control, region) : undefined;
-    const isTaken = controls.some(
-      ({ box, phrases }) =>
-        track && contains(track, centreOf(box)) && phrases.some(({ isSure, text }) => isSure && text),
-    );
-    if (!track || isTaken) return [];
+    if (!track) return [];
     const box = union(track, { ...track, y: control.box.y });
+    // Other words on it or beside the number make it a table's row, above a highlight or an edge.
+    const isTaken = controls.some(
+      (other) =>
+        other !== control &&
+        contains(box, centreOf(other.box)) &&
+        other.phrases.some(({ isSure, text }) => isSure && text),
+    );
+    if (isTaken) return [];
     return [
       { role: 'slider', box, phrases: control.phrases, handle: { x: centreOf(control.box).x, y: centreOf(track).y } },
     ];

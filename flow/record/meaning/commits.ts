@@ -65,6 +65,7 @@ function mayStore(item: Item, earlier: Item[], next: Item | undefined): boolean 
         /^(tab|textbox|combobox|cell|row|listitem|treeitem|option|columnheader|spinbutton)$/.test(control?.role ?? '')
       )
         return false;
+      if (control?.role === 'text' && control.inRow?.inList && !stores.test(words)) return false;
       if (stores.test(words)) return !(opensForm && /\bas\b/i.test(words));
       if (leadsOn.test(words) || (opensForm && !hasEntered)) return false;
       const addsRow =
