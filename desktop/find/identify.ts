@@ -1,6 +1,7 @@
 // The reverse of finding: the sturdiest target that names what is at a point, and nothing else.
 import { area, contains, grow, type Point, type Rect } from '../../base/geometry.ts';
 import { namesDesktop, withTilde } from '../../protocol/home.ts';
+import { tidy } from '../../base/text.ts';
 import { surfaceRoles } from '../../protocol/roles.ts';
 import { toTarget, whole, withoutEnding, type WrittenTarget } from '../../protocol/targets.ts';
 import { crop, type Frame, toPicture } from '../screen/frame.ts';
@@ -119,7 +120,12 @@ export class Identifier {
     const holder = lineOf(window, node)?.[1];
     if (node.editable && holder?.role === 'combobox') return this.byName(holder, window);
     const title = { window: lastingTitle(window, this.#snapshot) };
-    const parents = (lineOf(window, node) ?? []).slice(1).flatMap((parent) => waysToName(parent).slice(0, 1));
+    // A browser names a cell after what its field holds, and that differs from record to record.
+    const held = node.editable ? tidy(node.value ?? '') : '';
+    const parents = (lineOf(window, node) ?? [])
+      .slice(1)
+      .filter(({ name }) => !held || !name.includes(held))
+      .flatMap((parent) => waysToName(parent).slice(0, 1));
     const own = waysToName(node);
     // A field that is the only one of its kind needs no name. A button does: another could take its place.
     const ways =
@@ -134,7 +140,8 @@ export class Identifier {
     ];
     for (const scope of scopes) {
       for (const way of ways) {
-        const { hits } = await this.#search({ ...way, ...scope });
+        // Pixels that were read for this look may show the same control again. A step reads them only if the tree has none.
+        const hits = (await this.#search({ ...way, ...scope })).hits.filter((hit) => node.seen ?? !hit.node.seen);
         if (hits.length === 1 && hits[0]?.node.ref === node.ref) return { ...way, ...scope };
       }
     }

@@ -12,9 +12,18 @@ import { selectNodes } from './select.ts';
 const flag = (holds: unknown): true | undefined => (holds ? true : undefined);
 const isIn = (node: UiNode, test: (each: UiNode) => unknown): true | undefined =>
   flag(test(node) || ancestors(node).some(test));
-/** A `list` with no items is one of terms and their values. */
-const isInList = (node: UiNode): true | undefined =>
-  isIn(node, ({ role, slot }) => slot ?? ((listRoles.has(role) && role !== 'list') || itemRoles.has(role)));
+/** No record's row is as tall. */
+const layoutHeight = 200;
+const laysOutPage = ({ role, page, children, box }: UiNode): boolean =>
+  role === 'table' && page !== undefined && children.length === 1 && box.height > layoutHeight;
+
+/** A `list` with no items is one of terms and their values, and a table of one tall row only lays out its page. */
+function isInList(node: UiNode): true | undefined {
+  const isLayout = (part: UiNode): boolean =>
+    [part, part.parent, part.parent?.parent].some((each) => each && laysOutPage(each));
+  const lists = ({ role, slot }: UiNode) => slot ?? ((listRoles.has(role) && role !== 'list') || itemRoles.has(role));
+  return isIn(node, (each) => lists(each) && !isLayout(each));
+}
 const wordsOf = (node: UiNode): string => (node.unsure ? '' : ownText(node).trim());
 const isEmptyField = ({ role, label, value }: UiNode): boolean => role === 'textbox' && Boolean(label) && value === '';
 const holdsValue = ({ role }: UiNode): boolean => /^(text|textbox|cell|link|heading|paragraph|status)$/.test(role);

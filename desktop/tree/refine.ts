@@ -145,10 +145,12 @@ function refineNode(raw: RawNode, above: Place, around: Surroundings): UiNode[] 
   const said = tidy(`${words.name} ${words.value ?? ''}`);
   // A group's name is not written on the screen, but its caption is.
   const isSilent = (kind === 'generic' || kind === 'group' || kind === 'row') && !tidy(raw.text ?? '');
+  // Nor is that of a page's cell, which may have more of its content than its text has.
+  const written = kind === 'cell' && place.page && words.value ? tidy(words.value) : said;
   const repeats = (child: UiNode): boolean =>
     child.role === 'text' &&
     child.children.length === 0 &&
-    said.includes(child.name) &&
+    written.includes(child.name) &&
     (kind !== 'tab' || intersection(child.box, box) !== undefined);
   const children = held
     .flatMap((child) => (child === only ? child.children : child))
