@@ -2,7 +2,7 @@
 import { quote } from '../../../base/text.ts';
 import type { RowFacts } from '../../../protocol/shown.ts';
 import type { WrittenTarget } from '../../../protocol/targets.ts';
-
+import { captionInRow, withoutFieldsOfForm } from './forms-in-rows.ts';
 import type { Given } from './given.ts';
 import {
   controlOf,
@@ -39,13 +39,13 @@ const targetKeys = new Set([
 ]);
 const goesByPlace = ({ nth, at, image }: WrittenTarget): boolean => (nth ?? at ?? image) !== undefined;
 
-/** What the other fields of a form hold, a hint or a typed value, does not name the field that is level with them. */
-function withoutFieldsOfForm(item: Item, facts: RowFacts): RowFacts {
-  if (facts.inList || !controlOf(item)?.editable) return facts;
-  const isInField = ({ key }: Keyed): boolean =>
-    shownBefore(item).some(({ text, row, editable }) => editable && row === facts.row && text === key);
-  return { ...facts, byKey: facts.byKey.filter((each) => !isInField(each)) };
+/** Gives a step another target, and keeps its other arguments. */
+function aimAnew(item: Item, target: Record<string, unknown>): void {
+  const own = Object.entries(fieldsOf(item)).filter(([key]) => !targetKeys.has(key));
+  Object.assign(item, { args: { ...target, ...Object.fromEntries(own) }, fragile: undefined });
 }
+
+const byWords = ({ key, target }: Keyed): Record<string, unknown> => ({ ...target, row: new Written(literally(key)) });
 
 export class Aims {
   readonly #plan: Plan;
@@ -79,14 +79,16 @@ export class Aims {
     )
       return;
     const row = withoutFieldsOfForm(item, control.inRow);
+    const caption = goesByPlace(old) && !this.#isKeyed(item, row) && captionInRow(item, row, this.#plan);
+    if (caption) return aimAnew(item, byWords(caption));
     const aim = this.inRow(item, row);
     if (!aim) return this.#doubtUnkeyed(item, row);
-    const own = Object.entries(old).filter(([key]) => !targetKeys.has(key));
-    Object.assign(item, {
-      args: { ...aim.target, ...Object.fromEntries(own) },
-      fragile: undefined,
-      aimsBy: [aim.name],
-    });
+    aimAnew(item, aim.target);
+    item.aimsBy = [aim.name];
+  }
+
+  #isKeyed(item: Item, { byKey }: RowFacts): boolean {
+    return byKey.some(({ key }) => this.#given.holdersOf(key).length > 0 || this.#given.partOf(key, shownBefore(item)));
   }
 
   /** As the only row that a search has left has none in view, a button that shows with a variable's value counts too. */
@@ -162,13 +164,8 @@ export class Aims {
     const plan = this.#plan;
     const old = fieldsOf(item) as WrittenTarget;
     const told = byKey.find(({ key }) => isTelling(key) && /\p{L}/u.test(key) && plan.isInTask(key));
-    if (told && (goesByPlace(old) || (inList && !plan.isInTask(old.name ?? old.text ?? '?')))) {
-      const own = Object.entries(old).filter(([key]) => !targetKeys.has(key));
-      Object.assign(item, {
-        args: { ...told.target, row: new Written(literally(told.key)), ...Object.fromEntries(own) },
-        fragile: undefined,
-      });
-    }
+    if (told && (goesByPlace(old) || (inList && !plan.isInTask(old.name ?? old.text ?? '?'))))
+      aimAnew(item, byWords(told));
     if (told || (old.name && !inSheet && !goesByPlace(old) && /\p{L}/u.test(old.name) && plan.isInTask(old.name)))
       return;
     const at = plan.items.indexOf(item);

@@ -38,8 +38,12 @@ function mayStore(item: Item, earlier: Item[], next: Item | undefined): boolean 
   const hasBegun = hasEntered || [...earlier, item].some(({ aimsBy }) => aimsBy.length > 0);
   const [words, keys] = [wordsOf(item), keysOf(item)];
   const isInSearch = looksUp.test(`${control?.target.label} ${control?.name}`) && control?.editable === true;
+  const isDrawn =
+    shownAfter(item).some(({ inDialog }) => inDialog) && !shownBefore(item).some(({ inDialog }) => inDialog);
   const opensForm =
-    openedBy(item).length > 0 && closedBy(item).length === 0 && /^(fill|select|type)$/.test(next?.kind ?? '');
+    (openedBy(item).length > 0 || isDrawn) &&
+    closedBy(item).length === 0 &&
+    /^(fill|select|type)$/.test(next?.kind ?? '');
   switch (item.kind) {
     case 'fill':
     case 'select':

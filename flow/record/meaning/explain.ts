@@ -1,6 +1,6 @@
 // Goes through the steps in order, since what one step reads or aims by explains those that follow.
 import { Aims } from './aims.ts';
-import { tieToFocus } from './focus.ts';
+import { expectEmpty, tieToFocus } from './focus.ts';
 import { Given } from './given.ts';
 import type { Plan } from './plan.ts';
 import { noteReadBack } from './read-back.ts';
@@ -19,6 +19,7 @@ export function explain(plan: Plan, { tiesKeys = false } = {}): void {
     values.explain(item);
     noteReadBack(item, typed, plan, given);
     if (tiesKeys) tieToFocus(item, plan.items[at - 1], aims);
+    if (plan.addsSteps) expectEmpty(item, plan.items[at - 1]);
     nameTarget(item, { plan, given, values });
   }
 }

@@ -1,9 +1,25 @@
 // Ties keys to the control that had the focus.
 import type { Aims } from './aims.ts';
-import { fieldsOf, type Item } from './plan.ts';
+import { controlOf, fieldsOf, type Item } from './plan.ts';
 
 /** What these are called is their content, which differs from row to row. */
 const namedByContent = /^(cell|row|listitem|treeitem|option|paragraph|text|heading|document|table|link)$/;
+
+/** A click puts the caret into whatever another record has there, so a text that was empty must be so again. */
+export function expectEmpty(item: Item, previous: Item | undefined): void {
+  const { ref, multiLine, value } = item.scene?.before.focus ?? {};
+  const isClicked = previous?.kind === 'click' && controlOf(previous)?.ref === ref && !previous.fragile;
+  const { count, button, hold, ...target } = previous ? fieldsOf(previous) : {};
+  if (
+    item.kind === 'type' &&
+    item.enters.length > 0 &&
+    multiLine &&
+    value === '' &&
+    isClicked &&
+    !(count ?? button ?? hold)
+  )
+    previous.behind.push({ kind: 'expect', args: { ...target, value: '' } });
+}
 
 export function tieToFocus(item: Item, previous: Item | undefined, aims: Aims): void {
   if (!/^(key|type)$/.test(item.kind) || !item.scene) return;
@@ -13,6 +29,11 @@ export function tieToFocus(item: Item, previous: Item | undefined, aims: Aims): 
   if (previous?.kind === 'fill' && own.keys === 'Tab') return;
   const window = windows.find(({ active }) => active)?.title;
   if (window === undefined) return;
+  // Whichever button was pressed last may still have the focus, and a shortcut is not meant for it.
+  if (focus?.role === 'button' && /^(ctrl|alt)\+/i.test(String(own.keys))) {
+    item.args = { ...own, in: { window } };
+    return;
+  }
   const { role, target, fragile, inRow, inPopup } = focus ?? {};
   const isSeen = shown.some((each) => each.isSeen && each.window === focus?.window);
   const hasName = target && !fragile && (target.label ?? (!namedByContent.test(role ?? '') && target.name));

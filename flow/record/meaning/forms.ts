@@ -15,7 +15,9 @@ function datePatterns(text: string): string[] {
   const shown = splitDate(text);
   if (!shown) return [];
   const { pieces, gaps } = shown;
-  const width = pieces.some(({ length }) => length === 1) ? 1 : 2;
+  // In a sentence, the day has no zero before it.
+  const isProse = /\p{L}{3}/u.test(text) && text.includes(' ') && !pieces.some((piece) => piece.startsWith('0'));
+  const width = isProse || pieces.some(({ length }) => length === 1) ? 1 : 2;
   const partOf = (unit: string, piece = ''): string =>
     /^\d/.test(piece) ? unit.repeat(unit === 'Y' ? piece.length : width) : unit.repeat(Math.min(piece.length, 4));
   const isDotted = gaps[0]?.startsWith('.') && /^\d/.test(text);

@@ -4,6 +4,7 @@ import type { ControlFacts } from '../../../protocol/context.ts';
 import type { ShownText } from '../../../protocol/shown.ts';
 import { isControl } from '../moves.ts';
 import type { RecordedStep, Recording } from '../recorded-step.ts';
+import { withVariables } from '../with-variables.ts';
 
 /** A text that has its variables in it already. */
 export class Written {
@@ -86,9 +87,11 @@ export class Plan {
     this.isTaught = isTaught;
     this.#names = new Set([...Object.keys(vars), ...steps.flatMap(({ secret }) => secret ?? [])]);
     // A task has the row's values in it, and those are no constants.
-    const own = Object.values(this.given).flatMap(wordsIn);
-    const counts = Map.groupBy(own, (word) => word);
-    this.#task = new Set(wordsIn(name.replaceAll(/\$\{[^}]*\}/g, ' ')).filter((word) => !counts.get(word)?.pop()));
+    const said = Object.entries(this.given).filter(([, value]) => isTelling(value) && name.includes(value));
+    const rest = withVariables(name, Object.fromEntries(said)).replaceAll(/\$?\$\{[^}]*\}/g, ' ');
+    const unsaid = Object.values(this.given).filter((value) => !said.some(([, each]) => each === value));
+    const counts = Map.groupBy(unsaid.flatMap(wordsIn), (word) => word);
+    this.#task = new Set(wordsIn(rest).filter((word) => !counts.get(word)?.pop()));
   }
 
   get hasVariables(): boolean {

@@ -10,7 +10,7 @@ import type { Wording } from './wording.ts';
 type Check = Record<string, unknown>;
 
 const confirms =
-  /\b(saved|added|booked|created|stored|updated|submitted|sent|posted|recorded|deleted|removed|approved|registered|imported|exported|completed?|done|success\w*|thank you|gespeichert|erfolgreich|enregistré\w*|guardad[oa]|salvat[oa]|opgeslagen)(?!\p{L})/iu;
+  /\b(saved|added|booked|created|stored|updated|inserted|affected|submitted|sent|posted|recorded|deleted|removed|approved|registered|imported|exported|completed?|done|success\w*|thank you|gespeichert|erfolgreich|enregistré\w*|guardad[oa]|salvat[oa]|opgeslagen)(?!\p{L})/iu;
 const maxMessage = 300;
 
 const isWords = ({ role, text, editable, inList, inPopup }: ShownText): boolean =>

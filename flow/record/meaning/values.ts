@@ -20,6 +20,7 @@ import {
 } from './plan.ts';
 import { figures, type Sources } from './sources.ts';
 
+const datesInWords = /\d{1,2}\.? \p{L}{3,}\.?,? \d{4}|\p{L}{3,}\.? \d{1,2},? \d{4}/gu;
 const valueKeys: Record<string, string | undefined> = { fill: 'value', select: 'option', type: 'text' };
 
 /** The text that a step enters, unless that is a secret. */
@@ -159,6 +160,7 @@ export class Values {
           rest,
           this.#sources.valuesBefore(item).filter((value) => rest.includes(value) && !plan.isInTask(value)),
         ),
+      (rest: string) => apart(rest, rest.match(datesInWords) ?? []),
       (rest: string) => apart(rest, rest.match(figures) ?? []),
     ].reduce<Piece[]>(inTexts, [text]);
     const unknown = pieces.filter((piece) => typeof piece === 'string').filter((piece) => !plan.isInTask(piece));

@@ -9,7 +9,7 @@ import { controlOf, isTelling, literally, type Plan, shownAfter, shownBefore, va
 type Run = { text: string; pattern: string; hasVariable: boolean };
 
 /** A count of one changes the word after it too. */
-const numbers = /\b1 \p{L}+|\S*\d\S*/gu;
+const numbers = /\b1 \p{L}+(?:\(s\))?|\S*\d\S*/gu;
 
 export class Wording {
   /** The variables that an app shows just as they are given. */
