@@ -124,6 +124,12 @@ export const homebankTasks: Task[] = [
       ['an empty cell', 'Ember Glass', ''],
       ['a new name', 'Northwind Cargo', 'Southwind Cargo'],
     ],
-    change: ({ payee, name }) => ({ removes: [`payee|${payee}|`], adds: [`payee|${name}|`] }),
+    change({ payee, name }) {
+      const linesOf = (each: string): string[] => [
+        `payee|${each}|`,
+        ...(payee === firms[0] ? [`2026-01-05|-18.00|${each}|Office|Cash|Pens`] : []),
+      ];
+      return { removes: linesOf(payee), adds: linesOf(name) };
+    },
   }),
 ];
