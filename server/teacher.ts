@@ -7,7 +7,7 @@ import type { KeyInput, PersonInput, PointerInput } from '../desktop/input/perso
 import type { LocalComputer } from '../desktop/local.ts';
 import type { Machine } from '../desktop/machine.ts';
 import { popupsOf } from '../desktop/x/stack.ts';
-import { isControl } from '../flow/record/moves.ts';
+import { isControl, leastHoldMs, type Observed } from '../flow/record/moves.ts';
 import type { RecordedStep } from '../flow/record/recorded-step.ts';
 import { maxRecordedActions, Recorder } from '../flow/record/recorder.ts';
 import { secretName, SecretNames } from '../flow/record/secret-name.ts';
@@ -29,6 +29,7 @@ const wheels = [
 const doubleClickMs = 400;
 const settleLimitMs = 500;
 const typingPauseMs = 300;
+const spaceKey = 0x20;
 const barReach = 10;
 
 export class Teacher {
@@ -40,6 +41,7 @@ export class Teacher {
   #inputs = 0;
   #lastPressAt = 0;
   #lastTypedAt = 0;
+  #down: { keysym: number; since: number; input?: Observed } | undefined;
   #slidTo: Point | undefined;
   #failure: Error | undefined;
 
@@ -82,9 +84,28 @@ export class Teacher {
   }
 
   async #key({ keysym, down }: KeyInput, receivedAt: number): Promise<void> {
-    if (!down || isModifier(keysym)) return;
+    if (isModifier(keysym)) return;
+    if (!down) return this.#noteHold(keysym, receivedAt);
+    const isRepeat = this.#machine.person.heldKeys.includes(keysym);
+    await this.#press(keysym, receivedAt);
+    this.#down = isRepeat ? undefined : { keysym, since: performance.now(), input: this.#recorder.last };
+  }
+
+  /** Most viewers repeat a held key, and each repeat is a press. Without repeats, only a canvas can mind how long it was down. */
+  #noteHold(keysym: number, receivedAt: number): void {
+    const { input, since = receivedAt } = this.#down?.keysym === keysym ? this.#down : {};
+    const holdMs = Math.round((receivedAt - since) / 100) * 100;
+    if (!input || input !== this.#recorder.last || input.before.focus?.role !== 'canvas' || holdMs < leastHoldMs)
+      return;
+    const { action } = input;
+    const keys =
+      action.type === 'key' ? action.keys : action.type === 'type' && action.text?.length === 1 && nameOf(keysym);
+    if (keys) input.action = { type: 'key', keys, holdMs };
+  }
+
+  async #press(keysym: number, receivedAt: number): Promise<void> {
     // A key that is held while a button is down goes with that button.
-    if (this.#machine.person.mask !== 0 && nameOf(keysym) === 'space') return;
+    if (this.#machine.person.mask !== 0 && keysym === spaceKey) return;
     const character = characterOf(keysym);
     const held = this.#machine.person.modifiers;
     const last = this.#recorder.last;
@@ -149,8 +170,8 @@ export class Teacher {
   /** The keys that are down. One that is held for the pointer's sake, as Space is to pan, has typed nothing. */
   #takeHeld(): string[] {
     const { person } = this.#machine;
-    const [typing, down] = [this.#recorder.last?.action, person.heldKeys.map(nameOf)];
-    if (!down.includes('space')) return person.modifiers;
+    const typing = this.#recorder.last?.action;
+    if (!person.heldKeys.includes(spaceKey)) return person.modifiers;
     if (typing?.type === 'type' && typing.text?.trim() === '') this.#recorder.takeBack();
     return [...person.modifiers, 'space'];
   }

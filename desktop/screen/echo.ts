@@ -8,6 +8,7 @@ type Line = { columns: string[]; changes: Set<string> };
 
 const keptLooks = 6;
 const widestCaret = 24;
+const markWidths = { least: 3, most: 40 };
 
 /** Each run of rows in which something has changed. */
 function changedLines(before: Frame, after: Frame): Line[] {
@@ -31,26 +32,23 @@ function changedLines(before: Frame, after: Frame): Line[] {
   return lines;
 }
 
-const marksIn = ({ columns }: Line): string[] =>
-  columns
-    .map((column) => (column ? `${column}|` : ' '))
-    .join('')
-    .split(' ')
-    .filter(Boolean);
-
 /** A caret that blinks is one solid bar or block. */
 function isCaret({ columns, changes }: Line): boolean {
   const changed = columns.filter(Boolean);
   return changes.size === 1 && changed.length <= widestCaret && new Set(changed).size === 1;
 }
 
-function longestRun(marks: string[]): number {
-  let [run, longest] = [0, 0];
-  for (const [at, mark] of marks.entries()) {
-    run = mark === marks[at - 1] ? run + 1 : 1;
-    longest = Math.max(longest, run);
-  }
-  return longest;
+/** How often in a row one mark comes. Marks may touch, so it is found by its width. */
+function mostRepeats({ columns }: Line): number {
+  let most = 0;
+  for (let width = markWidths.least; width <= markWidths.most; width++)
+    for (let at = width, alike = 0, flat = 0; at < columns.length; at++) {
+      alike = columns[at] === columns[at - width] ? alike + 1 : 0;
+      flat = columns[at] === columns[at - 1] ? flat + 1 : 0;
+      if (flat >= width - 1) alike = 0;
+      most = Math.max(most, Math.floor(alike / width) + 1);
+    }
+  return most;
 }
 
 export class Echoes {
@@ -77,7 +75,7 @@ export class Echoes {
     return {
       since: mark,
       columns: lines.reduce((sum, { columns }) => sum + columns.filter(Boolean).length, 0),
-      repeats: Math.max(0, ...lines.map((line) => longestRun(marksIn(line)))),
+      repeats: Math.max(0, ...lines.map(mostRepeats)),
     };
   }
 }

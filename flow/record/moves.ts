@@ -23,7 +23,7 @@ export type Observed = {
 export type Move = Observed & { after: InputContext; isUnknownPaste?: boolean };
 
 /** A key that is down for less is only pressed. */
-const leastHoldMs = 400;
+export const leastHoldMs = 400;
 
 export function isControl(pointed: PointedAt | undefined): pointed is ControlFacts {
   return pointed !== undefined && !('on' in pointed);

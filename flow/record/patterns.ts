@@ -7,7 +7,7 @@ import { hasPopup, isControl, isPassword, type Move } from './moves.ts';
 import type { RecordedStep } from './recorded-step.ts';
 import { type Aimed, aimed, byPosition, presses, type Rule, tabKeys } from './rule.ts';
 import { askedFor, setValue } from './setting.ts';
-import { blindEntry, fill, fillCell, hidden } from './typing.ts';
+import { blindEntry, fill, fillCell, fillText, hidden } from './typing.ts';
 
 const caretSettingKeys = ['ctrl+a', 'ctrl+Home', 'ctrl+End'];
 const lineEndKeys = ['Home', 'End'];
@@ -135,6 +135,17 @@ const plain: Rule = ([move, next]) => {
 
 /** The first pattern that fits wins. */
 export const stepsFor: Rule = (moves) =>
-  [askedFor, unknownPaste, windowWork, fill, blindEntry, fillCell, setValue, select, menu, byKeyboard, plain].reduce<
-    ReturnType<Rule>
-  >((found, rule) => found ?? rule(moves), undefined);
+  [
+    askedFor,
+    unknownPaste,
+    windowWork,
+    fill,
+    blindEntry,
+    fillCell,
+    fillText,
+    setValue,
+    select,
+    menu,
+    byKeyboard,
+    plain,
+  ].reduce<ReturnType<Rule>>((found, rule) => found ?? rule(moves), undefined);

@@ -8,18 +8,8 @@ import type { RecordedStep } from './recorded-step.ts';
 import { aimed, browses, clicked, keepsWindows, presses, type Rule, takeWhile, valueAfter } from './rule.ts';
 import { secretName } from './secret-name.ts';
 
-const editingKeys = [
-  'ctrl+a',
-  'Backspace',
-  'Delete',
-  'Home',
-  'End',
-  'Left',
-  'Right',
-  'shift+Home',
-  'shift+End',
-  'ctrl+Backspace',
-];
+const erasingKeys = ['Backspace', 'Delete', 'ctrl+Backspace'];
+const editingKeys = [...erasingKeys, 'ctrl+a', 'Home', 'End', 'Left', 'Right', 'shift+Home', 'shift+End'];
 
 const edits = (move: Move): boolean =>
   (move.action.type === 'type' && !/[\t\r\n]/.test(move.action.text ?? '')) || presses(editingKeys, move);
@@ -104,7 +94,11 @@ export const fill: Rule = (moves) => {
     (move, index) =>
       clicked(move)?.ref === field.ref || (edits(move) && (index === 0 || move.before.focus?.ref === field.ref)),
   );
-  const run = worked.slice(0, worked.findLastIndex(({ action }) => action.type !== 'click') + 1);
+  // What is selected afterwards, and where the caret goes, is for the keys that follow.
+  const run = worked.slice(
+    0,
+    worked.findLastIndex((move) => move.action.type === 'type' || presses(erasingKeys, move)) + 1,
+  );
   const typed = typedIn(run);
   const last = run.at(-1);
   if (!last) return undefined;
@@ -143,11 +137,11 @@ export function asFilled(control: ControlFacts): ControlFacts {
   const { role, name, inRow } = control;
   const keyed = inRow?.byKey.find(({ key, target }) => key !== name && target.nth === undefined);
   return role === 'cell' && keyed && !inRow?.inSheet
-    ? { ...control, target: keyed.target, fragile: undefined }
+    ? { ...control, target: { ...keyed.target, row: keyed.key }, fragile: undefined }
     : control;
 }
 
-/** Opening a cell's editor, typing there and closing it are one `fill`, if the cell then shows what was typed. */
+/** Clicking a cell, typing there and ending that are one `fill`, if the cell then shows what was typed. */
 export const fillCell: Rule = (moves) => {
   const cell = clicked(moves[0]);
   if (cell?.role !== 'cell' || cell.inPopup) return undefined;
@@ -158,7 +152,7 @@ export const fillCell: Rule = (moves) => {
   const rest = moves.slice(opening.length);
   const run = takeWhile(rest, (move) => edits(move) && isInEditor(move) && !isPassword(move));
   const closing = rest[run.length];
-  if (!opensEditor || !closing || ![...opening, ...run, closing].every(keepsWindows)) return undefined;
+  if (!closing || ![...opening, ...run, closing].every(keepsWindows)) return undefined;
   const { action } = closing;
   const line = action.type === 'type' ? /^([^\t\r\n]*)\r?\n$/.exec(action.text ?? '')?.[1] : undefined;
   if (line !== undefined) run.push({ ...closing, action: { type: 'type', text: line } });
@@ -166,5 +160,25 @@ export const fillCell: Rule = (moves) => {
   if (typedIn(run).length === 0 || !(line !== undefined || isLeft || presses(['Enter'], closing))) return undefined;
   const value = ownValue(run, valueAfter(closing, cell), false);
   const used = opening.length + run.length + Number(line === undefined && !isLeft);
-  return value === undefined ? undefined : { steps: [aimed('fill', asFilled(cell), { value })], used };
+  // With no editor, the keys may only have searched the list.
+  const isEntered = opensEditor || cell.inRow?.inSheet || valueAfter(closing, cell) !== (cell.value ?? cell.name);
+  return value === undefined || !isEntered ? undefined : { steps: [aimed('fill', asFilled(cell), { value })], used };
+};
+
+/** Typing over the whole of a text is a `fill`, which also empties it for an empty value. */
+export const fillText: Rule = (moves) => {
+  const start = clicked(moves[0]) ? 1 : 0;
+  const field = moves[start]?.before.focus;
+  const isText = field?.role === 'textbox' && field.multiLine && field.editable && !field.fragile;
+  if (!isText || !presses(['ctrl+a'], moves[start]) || (start > 0 && clicked(moves[0])?.ref !== field.ref))
+    return undefined;
+  const run = takeWhile(
+    moves.slice(start + 1),
+    ({ action, before }) => action.type === 'type' && !action.secret && before.focus?.ref === field.ref,
+  );
+  const value = textIn(typedIn(run));
+  const shown = run.at(-1)?.after.shown?.find(({ ref }) => ref === field.ref)?.text;
+  return shown === value.trim()
+    ? { steps: [aimed('fill', field, { value })], used: start + 1 + run.length }
+    : undefined;
 };

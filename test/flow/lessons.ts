@@ -50,7 +50,10 @@ function inputsFor(action: Action, mask: number): PersonInput[] {
   const held = (inner: PersonInput[]) => holding(parseHeld('hold' in action ? action.hold : []), [at(0), ...inner]);
   if (action.type === 'click') return held(clicks(button, action.count ?? 1));
   if (action.type === 'scroll') return held(clicks((action.dy ?? 0) < 0 ? 8 : 16, Math.abs(action.dy ?? 0)));
-  if (action.type !== 'drag') return [at({ mouse_down: button, mouse_up: 0 }[action.type as string] ?? mask)];
+  const arriving = [at(mask, { x: x - 2, y }), at(mask)];
+  if (action.type === 'mouse_down' || action.type === 'mouse_up')
+    return [...arriving, at(action.type === 'mouse_up' ? 0 : button)];
+  if (action.type !== 'drag') return arriving;
   const end = action.path.at(-1) ?? { x, y };
   const along = (part: number) => ({ x: Math.round(x + (end.x - x) * part), y: Math.round(y + (end.y - y) * part) });
   return held([...Array.from({ length: 11 }, (_, step) => at(button, along(step / 10))), at(0, end)]);
@@ -68,7 +71,7 @@ function person(computer: LocalComputer): Recorder {
       for (const input of inputsFor(action, hands.mask)) {
         await teacher.notice(input);
         await hands.send(input, teacher);
-        if (action.type === 'drag') await rest();
+        if (action.type === 'drag' || action.type.startsWith('mouse')) await rest();
       }
       await rest();
     },
@@ -136,9 +139,10 @@ export function record(who: Who, lesson: Lesson, folder: string) {
     await lesson.before(desktop, computer);
     const recorder = (who === 'a person' ? person : client)(computer);
     await lesson.task(new Hands(desktop, (action) => recorder.act(action)), computer);
+    const outcome = await lesson.outcome(desktop);
     const [steps, path] = [await recorder.steps(), join(folder, 'flow.yaml')];
     const { text } = await writeFlow(path, { name: 'Lesson', steps, vars: lesson.vars });
-    return { steps, text, path, outcome: await lesson.outcome(desktop) };
+    return { steps, text, path, outcome };
   });
 }
 
@@ -147,8 +151,13 @@ export function replay(path: string, lesson: Pick<Lesson, 'files' | 'outcome' | 
   return onNewDesktop(lesson, async (desktop) => {
     const secrets = Object.entries(lesson.secrets ?? {});
     for (const [name, value] of secrets) await desktop.query('declare', { name, value });
-    const flow = await loadFlow(path, { knownSecrets: secrets.map(([name]) => name), vars });
-    const run = new FlowRun(flow, desktop, { out: `${path}.out`, id: 'replay', signal: new AbortController().signal });
+    const flow = await loadFlow(path, { knownSecrets: secrets.map(([name]) => name) });
+    const run = new FlowRun(flow, desktop, {
+      out: `${path}.out`,
+      id: 'replay',
+      vars,
+      signal: new AbortController().signal,
+    });
     await run.prepare();
     if ((await run.run(flow.before)) && (await run.run(flow.steps))) return lesson.outcome(desktop);
     return run.result.failures.map(({ title, message }) => `stopped at ${title}: ${message}`).join('\n');
