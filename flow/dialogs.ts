@@ -10,6 +10,9 @@ import { canStore } from './step-kinds.ts';
 import { allStepsOf, stepsIn } from './tree.ts';
 import { substitute, textOfVariable, type Variables, variablesIn } from './variables.ts';
 
+/** The step has had its wait. This is for a dialog that is just closing. */
+const afterFailureMs = 500;
+
 /** A dialog that a target names by its role alone counts as one with no title. */
 function titlesIn(target: WrittenTarget & Partial<Record<'in' | 'from' | 'to', unknown>>): string[] {
   const inner = [target.in, target.from, target.to].filter((each) => typeof each === 'object' && each !== null);
@@ -77,7 +80,7 @@ export class DialogGuard {
 
   /** Rejects if a dialog is open that may be why the step has failed. */
   async afterFailure(step: Step, context: StepContext): Promise<void> {
-    if (this.hasSeenInput && this.#own.has(step)) await this.#untilOnlyNamed(step, context, 0);
+    if (this.hasSeenInput && this.#own.has(step)) await this.#untilOnlyNamed(step, context, afterFailureMs);
   }
 
   async #untilOnlyNamed(step: Step, context: StepContext, timeout: number | undefined): Promise<void> {
@@ -112,6 +115,7 @@ export class DialogGuard {
       (given === title || matches({ text: given, mode: 'words' }, title)) && (given === title || !isOfApp(given));
     const isOther = ({ id, title, isDialog, minimized }: WindowFacts): boolean =>
       isDialog && !minimized && !this.#earlier?.includes(id) && !titles.some((given) => names(given, title));
+    this.strangers = [];
     this.#earlier ??= windows.map(({ id }) => id);
     if (!windows.some(isOther)) return;
     await waiter.until('go on', { timeout, yields: true }, async () => {

@@ -6,7 +6,7 @@ import { dialogMetBy, dialogsInTheWay, isCheck, isMissing, isUndone, lacksItsWin
 import { askModel, askPerson } from './heal/helpers.ts';
 import { inputsAmong, judge } from './heal/judge.ts';
 import { branchFor, type NewSteps, replacementFor } from './heal/lines.ts';
-import { describe, names, Refusal, type Trial, whereOf } from './heal/trial.ts';
+import { describe, names, Refusal, type Trial } from './heal/trial.ts';
 import { dismissalsIn } from './heal/ways.ts';
 import type { Flow, Step } from './parse.ts';
 import { performStep } from './perform.ts';
@@ -14,7 +14,6 @@ import type { RecordedStep } from './record/recorded-step.ts';
 import type { Healing } from './results.ts';
 import { describeStep } from './steps.ts';
 import { allStepsOf } from './tree.ts';
-import { variablesIn } from './variables.ts';
 
 type Placed = NonNullable<Healing['placed']>;
 
@@ -61,7 +60,8 @@ export class Healer {
       if (!missed) return;
       // One that comes back after it was closed is no longer harmless.
       if (!dismissed && (dismissed = await this.#dismiss(step, placed, context))) continue;
-      if (!this.#hasPerson) throw missed;
+      // Steps that close a dialog within a window cannot be told from any others.
+      if (!this.#hasPerson || context.dialogs?.strangers.length === 0) throw missed;
       await begin?.();
       const isDone = await this.#byPerson({ ...(await this.#caseOf(step, missed, context)), placed }, {});
       this.#cleared = { step, isDone };
@@ -222,9 +222,10 @@ export class Healer {
     if (last && !ending.isDone) await performStep(last, context);
     // Only the dialog was in its way.
     if (strangers.length > 0 && steps.length === 1 && isAsWritten) return;
-    const isOneOfSeveral = codeOf(failed.missed) === 'ambiguous' && review && variablesIn(whereOf(step)).length > 0;
-    const unpatched = isOneOfSeveral
-      ? 'it chooses among records of one name, which only a person can'
+    // In another row, another of them may be at that place.
+    const isByPlace = codeOf(failed.missed) === 'ambiguous' && review !== undefined;
+    const unpatched = isByPlace
+      ? 'it chooses by place among several that fit, which only a person can'
       : this.#proven.has(step)
         ? 'the step has worked as it is written'
         : undefined;

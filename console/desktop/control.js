@@ -34,7 +34,7 @@ function describe(now) {
     return [
       'mine',
       'Teaching: your actions are being recorded',
-      'Passwords typed in password fields are not kept. All other typing is.',
+      'Typing that a window hides, such as a password, is not kept. All other typing is.',
     ];
   if (teaching)
     return [

@@ -18,7 +18,7 @@ export function failedStepParts(id, { title, place, error, task }) {
     record.hidden = refuse.hidden = state.assisting;
     const text = isPrivate
       ? 'This takeover is not recorded. Do not do the step: the flow tries it again at the hand-back.'
-      : 'What you do for it is recorded, and becomes a patch of the flow. Passwords in password fields are not kept.';
+      : 'What you do for it is recorded, and becomes a patch of the flow. Typing that a window hides is not kept.';
     setText(terms, text);
   };
   const body = [

@@ -46,6 +46,8 @@ function endingInFill(all: RecordedStep[], now: InputContext, trial: Trial): End
     // With no tree, only the click tells where the field is.
     if (last?.kind === 'click' && !/^(button|link|tab|menuitem)/.test(controlOf(last)?.role ?? ''))
       return asOwn(steps, fill(last.args, last), false);
+    if (last && steps.some(({ kind }) => kind === 'fill' || kind === 'type'))
+      throw new Refusal(`went on to ${describe(last)}, which is more than the step`);
     throw new Refusal('gave no field the focus, so nothing was typed');
   }
   const isOnField = last?.kind === 'click' && !isOtherControl(last, then);
@@ -84,8 +86,6 @@ function endingInKeys(steps: RecordedStep[], now: InputContext, trial: Trial): E
 function isSamePress(last: RecordedStep, trial: Trial): boolean {
   const wanted = wantedBy(trial);
   const role = controlOf(last)?.role ?? '';
-  const how = ({ button = 'left', count = 1, hold = [] }: Record<string, unknown>): unknown => [button, count, hold];
-  if (!isDeepStrictEqual(how(wanted), how(fieldsOf(last)))) return false;
   if (last.kind === 'menu') return !leavesPopup(last) || wanted.role === 'menuitem';
   if (/^(un)?check$/.test(last.kind)) return trial.step.kind === 'click' && (wanted.role ?? role) === role;
   // Opening a tab or clicking into a field is only on the way to a button.
@@ -97,6 +97,8 @@ function isSamePress(last: RecordedStep, trial: Trial): boolean {
 function isSameStep(last: RecordedStep, trial: Trial): boolean {
   const { step } = trial;
   const fields = fieldsOf(last);
+  const how = ({ button = 'left', count = 1, hold = [] }: Record<string, unknown>): unknown => [button, count, hold];
+  if (!isDeepStrictEqual(how(wantedBy(trial)), how(fields))) return false;
   switch (step.kind) {
     case 'click':
     case 'menu':

@@ -51,7 +51,7 @@ function enteredBy(step: Step, { kind }: RecordedStep): object {
     case 'type':
       return { [kind === 'fill' ? 'value' : 'text']: step.args.text };
     case 'key':
-      return { keys: step.args.keys };
+      return { keys: step.args.keys, holdMs: step.args.holdMs };
     case 'check':
       return { checked: step.args.checked };
     case 'select':
@@ -106,7 +106,9 @@ export async function replacementFor(ending: Ending, trial: Trial, out: string):
   const recorded = [...ending.ways, ending.own].map((each) => inFixedRow(each, trial));
   // Another variable that happens to have the same value means nothing here, unless it picks the row.
   const used = variablesIn(whereOf(step));
-  const picking = recorded.flatMap((each) => (picksRecord(each, trial) ? variablesOfRow(each, trial) : []));
+  const picking = recorded
+    .filter((each) => picksRecord(each, trial) || fieldsOf(each).nth !== undefined)
+    .flatMap((each) => variablesOfRow(each, trial));
   const hasRow = variablesIn({ ...whereOf(step), window: undefined }).length > 0 || whereOf(step).row !== undefined;
   const vars = valuesOf(hasRow ? used : [...used, ...picking], context.variables);
   const { lines: plain, images } = toYamlSteps(recorded, { vars, imageFolder: healedImages });

@@ -79,7 +79,7 @@ export function checkedVariables(
       throw new DeskhandError('bad_request', `The variable ${quote(name)} ${why}.`);
     };
     if (!namePattern.test(name))
-      refuse('needs another name: start with a letter or _, and use only letters, digits, spaces and _ . -');
+      refuse('needs another name: start with a letter or _, and use only letters, digits, spaces, dots, hyphens and _');
     if (vars.has(name)) refuse('is given twice. Rename one');
     if (steps.some(({ secret }) => secret === name)) refuse("has the name of one of the flow's secrets. Rename it");
     if (holdsSecret(value)) refuse('holds a secret, which must stay out of the flow. Leave it out');

@@ -48,7 +48,9 @@ async function assist(steps: string[], rows: string[]) {
   };
   const fix = async (step: string, ...sights: Sight[]) => {
     await record(step, ...sights);
+    const card = await page.locator('.approval').elementHandle();
     await buttonIn(page, 'Done, hand back').click();
+    await card?.waitForElementState('hidden');
   };
   const read = (name: string) => readIfThere(join(cwd, name));
   return { cwd, page, record, fix, read, ended: () => child.then((result) => result) };
@@ -94,11 +96,20 @@ test('a dialog that a person has closed is closed for later rows, but not an err
   );
 });
 
-test("a person's click in another row fails the step, and makes no patch", async () => {
-  const { fix, read, ended } = await assist([send], ['order', 'A-1', 'A-2']);
-  await fix('Send', inRow('A-10', 'button'));
-  expect(await ended()).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('a row that the step does not') });
-  expect([read('log'), read('out/heal.patch')]).toEqual(['ship A-10\n', undefined]);
+test("a choice by place serves no other row, one in a variable's row does, and a wrong row fails", async () => {
+  const { fix, read, ended } = await assist(
+    ['click: { role: button, name: Ship, timeoutMs: 100 }', `{ if: { expr: "order = 'A-10'" }, then: [${send}] }`],
+    ['order', 'none', 'A-2', 'A-1', 'A-10'],
+  );
+  await fix('Ship', inRow('A-10', 'button'));
+  await fix('Ship', inRow('A-2', 'button'));
+  await fix('Send', inRow('A-1', 'button'));
+  expect(await ended()).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringMatching(/a row that the step does not name/),
+  });
+  expect(read('log')).toBe('ship A-10\nship A-2\nship A-1\nship A-10\nship A-1\n');
+  expect(read('out/heal.patch')?.match(/^\+ .*/gm)).toEqual([expect.stringContaining('row: "${order}"')]);
 });
 
 test('a takeover is not recorded and has the step tried again, and giving up fails it', async () => {
@@ -113,4 +124,9 @@ test('a takeover is not recorded and has the step tried again, and giving up fai
   await buttonIn(page, 'Give up').click();
   expect(await ended()).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('A person gave it up.') });
   expect([read('log'), read('out/heal.patch')]).toEqual([undefined, undefined]);
+});
+
+test('it is refused with workers', async () => {
+  const refused = await deskhand(['test', '.', '--assist', '--workers', '2']);
+  expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('waits in one console') });
 });

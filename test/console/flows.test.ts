@@ -146,9 +146,7 @@ describe('with no key', () => {
   test('is taught a flow with a variable and no password, and proves it on a new desktop', async () => {
     const page = await open();
     await teach(page);
-    expect(await page.locator('#control-detail').innerText()).toContain(
-      'Passwords typed in password fields are not kept.',
-    );
+    expect(await page.locator('#control-detail').innerText()).toContain('such as a password, is not kept.');
     await clickOn(page, form.supplier);
     await page.keyboard.type('Acme Ltd');
     await clickOn(page, form.password);

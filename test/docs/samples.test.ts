@@ -28,6 +28,7 @@ const elsewhere = [
   ['providers', 'DESKHAND_LIVE=1', 'needs a key'],
   ['mcp', 'deskhand/scripts/start mcp', 'needs the real clients'],
   ['mcp', '--transport http', 'needs the real clients'],
+  ['flows', '--assist', 'console/assist, with a browser'],
   ['security', 'NET_ADMIN', 'image/network'],
   ['supervising', '--home /data', 'image/home'],
   ['testing', 'split-bill.deb', 'image/examples builds examples/own-app'],
@@ -166,6 +167,14 @@ describe('natively', () => {
     );
     expect(read('log')).toBe('created Globex\nbooked tip for Globex\n');
     expect(read('out/suppliers.csv')).toContain('Firm 57\r\nZeta');
+  });
+
+  const guarded = sample('flows', 'otherDialogs: stop');
+  test('flows: keys go to their field, and a doubt keeps rows out', async () => {
+    const { paste, read, command, cwd } = reader({ 'a.yaml': guarded, 'rows.csv': 'supplier\nBolt\n' });
+    command('orders', `exec /usr/bin/python3 -B ${fixture('orders-gtk.py')} ${join(cwd, 'log')}`);
+    const said = await paste('deskhand test a.yaml --var supplier=Acme; deskhand test a.yaml --data rows.csv || :');
+    expect([said, read('log')]).toEqual([expect.stringContaining('This step has a doubt'), 'A-2|Acme|822.50|\n']);
   });
 
   const heal = sample('flows', '--heal');

@@ -68,6 +68,12 @@ test.each([
   ['presses twice', [save], [button('Book'), label('Note'), button('Book')], 'more than the step'],
   ['goes on to the next step', [save, print], [button('Book'), button('Print')], 'more than the step'],
   ['does the next step in its place', [save, print], [button('Print')], 'which is the step in line 4'],
+  [
+    'fills the field and submits',
+    ['fill: { label: Remark, value: a, timeoutMs: 0 }'],
+    [label('Note'), 'a', button('Book')],
+    'more than the step',
+  ],
   ['deletes', [save], [button('Delete all')], 'Delete all'],
   ['clicks a caption', [save], [text('Carrier')], 'changed nothing'],
   ['only opens a menu', [save], [order], ''],

@@ -241,6 +241,24 @@ describe('at /mcp, on a large screen', () => {
     expect(probe.keys()).toEqual(['a', 'b']);
   });
 
+  test('a replay on a new desktop puts its questions to this console, and a takeover stops it', async () => {
+    put(served.cwd, 'flows/twice.yaml', 'steps:\n  - ask: { text: First?, as: first }\n  - ask: "After ${first}?"\n');
+    const asked = (reason: string) =>
+      vi.waitUntil(async () => {
+        const [question] = (await served.driver.json('GET', '/v1/approvals')).approvals;
+        return question?.inReplay && question.reason === reason && question;
+      }, 30_000);
+    const run = mcp.call('run_flow', { path: 'flows/twice.yaml', newDesktop: true });
+    const answering = `/v1/approvals/${(await asked('First?')).id}`;
+    expect((await served.driver.send('POST', answering, { decision: 'approved' })).status).toBe(403);
+    await served.console.send('POST', answering, { decision: 'approved', note: 'one' });
+    await asked('After one?');
+    await setHolder('human');
+    expect(await run).toMatchObject({ isError: true, text: expect.stringMatching(/^cancelled/) });
+    await setHolder('agent');
+    await mcp.ok('screenshot');
+  });
+
   test('cancelling a call stops its batch, and lifts its keys', async () => {
     const probe = await openProbe(mcp);
     const stop = new AbortController();
