@@ -4,7 +4,7 @@ import { writeOutput } from '../../base/files.ts';
 import { parseTemplate } from '../../base/template.ts';
 import type { WrittenTarget } from '../../protocol/targets.ts';
 import type { Step } from '../parse.ts';
-import { controlOf, fieldsOf, isTelling } from '../record/meaning/plan.ts';
+import { controlOf, fieldsOf, isTelling, literally, Written } from '../record/meaning/plan.ts';
 import type { RecordedStep } from '../record/recorded-step.ts';
 import { withVariables } from '../record/with-variables.ts';
 import { inline } from '../record/write.ts';
@@ -66,8 +66,11 @@ function inFixedRow(recorded: RecordedStep, trial: Trial): RecordedStep {
   const keyed = controlOf(recorded)?.inRow?.byKey.find(({ key }) => key === whereOf(trial.step).row);
   if (!keyed || !picksRecord(recorded, trial)) return recorded;
   const { button, count, hold, option, value } = fieldsOf(recorded);
-  return { ...recorded, args: { ...keyed.target, button, count, hold, option, value }, fragile: undefined };
+  const row = new Written(literally(keyed.key));
+  return { ...recorded, args: { ...keyed.target, row, button, count, hold, option, value }, fragile: undefined };
 }
+
+const hasRow = (args: unknown): boolean => typeof args === 'object' && args !== null && 'row' in args;
 
 /** Without its variable, every later row would get the record that this one got. */
 function assertNamed(lines: Line[], { own }: Ending, trial: Trial): void {
@@ -81,6 +84,8 @@ function assertNamed(lines: Line[], { own }: Ending, trial: Trial): void {
   const lost =
     variablesIn({ ...where, window: undefined }).find((name) => !variablesIn(aims).includes(name)) ??
     variablesIn({ row: isRecord && where.row }).find((name) => !variablesIn(aims.at(-1)).includes(name));
+  if (isRecord && where.row !== undefined && !Object.values(lines.at(-1) ?? {}).some(hasRow))
+    throw new Refusal('chose what its row does not name');
   if (lost !== undefined) throw new Refusal(`chose what is not named by \${${lost}}`);
 }
 
@@ -109,8 +114,9 @@ export async function replacementFor(ending: Ending, trial: Trial, out: string):
   const picking = recorded
     .filter((each) => picksRecord(each, trial) || fieldsOf(each).nth !== undefined)
     .flatMap((each) => variablesOfRow(each, trial));
-  const hasRow = variablesIn({ ...whereOf(step), window: undefined }).length > 0 || whereOf(step).row !== undefined;
-  const vars = valuesOf(hasRow ? used : [...used, ...picking], context.variables);
+  const namesRecord =
+    variablesIn({ ...whereOf(step), window: undefined }).length > 0 || whereOf(step).row !== undefined;
+  const vars = valuesOf(namesRecord ? used : [...used, ...picking], context.variables);
   const { lines: plain, images } = toYamlSteps(recorded, { vars, imageFolder: healedImages });
   const own = withArgs(plain.at(-1) ?? {}, { ...enteredBy(step, ending.own), window: ownWindow(step, ending.own) });
   // Any of the new steps may be the one that stores the row, so the first gets the mark.

@@ -50,6 +50,7 @@ const [order, archive] = [text('Order'), role('menuitem', 'Archive')];
 
 test.each([
   ['a button in its own row', [send], [inRow('A-1', 'button')], ['ship A-1'], /^click: .*Ship.*row: "\$\{order\}"/],
+  ['a button in a fixed row', [send.replace('${order}', 'A-2')], [inRow('A-2', 'button')], ['ship A-2'], /row: A-2/],
   ['a button that has moved into a menu', [save], [order, archive], ['archive'], /^menu: .*Order, Archive/],
   [
     "a field, which gets the flow's value and not the model's",
