@@ -56,16 +56,16 @@ export const hledgerTasks: Task[] = [
       ['a new account', '19/03/2027', 'Zenith Optics', 'expenses:repairs', '80.10'],
       ['a day that could be a month', '05/04/2027', 'Café Lumière', 'expenses:office:rent', '19.90'],
       ['a refund', '20/03/2027', 'Alder & Birch', 'expenses:office', '-15.00'],
-      ['an empty cell', '21/03/2027', '', 'expenses:travel', '3.40'],
     ],
     invalid: [
+      ['an empty cell that the form requires', '21/03/2027', '', 'expenses:travel', '3.40'],
       ['a day that does not exist', '30/02/2027', 'Fjord Foods', 'expenses:office', '12.00'],
       ['no amount', '22/03/2027', 'Lumen Glass', 'expenses:office', ''],
     ],
     change: ({ date, payee, account, amount }) => ({
       adds: [
         [
-          `${date.split('/').toReversed().join('-')} ${payee}`.trim(),
+          `${date.split('/').toReversed().join('-')} ${payee}`,
           account,
           amount,
           'assets:bank',
