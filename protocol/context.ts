@@ -52,7 +52,7 @@ export type Echo = {
   repeats: number;
 };
 
-/** What a paste is about to insert, with each secret apart. `isSentIn`: no app has copied it. */
+/** What a paste is about to insert, with each secret apart. It has no `pieces` if that is not known. `isSentIn`: no app has copied it. */
 export type Pasted = { pieces?: ({ text: string } | { secret: string })[]; isSentIn: boolean };
 
 export type ContextWindow = {

@@ -175,7 +175,7 @@ export async function readContext(
     echo: echoSince === undefined ? undefined : machine.echoes.since(echoSince, frame),
     echoMark: active && isUntold ? machine.echoes.mark(frame, active.box) : undefined,
   };
-  return mayPaste ? { ...context, pasted: await readPasted(clipboard, machine.secrets, context) } : context;
+  return mayPaste ? { ...context, pasted: await readPasted({ machine, clipboard }, context) } : context;
 }
 
 function passwordRisk(window: UiWindow, focus: UiNode | undefined): Pick<InputContext, 'nearPassword' | 'mayBeMasked'> {

@@ -2,16 +2,15 @@
 import type { InputContext, Pasted } from '../../protocol/context.ts';
 import { isPasteItem } from '../../protocol/pasting.ts';
 import { shownLimits } from '../../protocol/shown.ts';
-import type { Secrets } from '../guard/secrets.ts';
-import type { Clipboard } from '../x/clipboard.ts';
+import type { DesktopParts } from '../parts.ts';
 
 /** Nothing for a click that is on no Paste item. Where the text may be a password, it is left out. */
 export async function readPasted(
-  clipboard: Clipboard,
-  secrets: Secrets,
+  { clipboard, machine: { secrets, x } }: Pick<DesktopParts, 'machine' | 'clipboard'>,
   { points, focus, nearPassword, mayBeMasked, echoMark }: InputContext,
 ): Promise<Pasted | undefined> {
   if (points.length > 0 && !isPasteItem(points[0])) return undefined;
+  if ((await x.request('GetSelectionOwner', await x.atom('CLIPBOARD'))) === 0) return { pieces: [], isSentIn: false };
   const text = await clipboard.read().catch(() => '');
   const pieces = secrets.split(text);
   const mayBePassword = focus ? focus.passwordLength !== undefined || mayBeMasked : nearPassword;

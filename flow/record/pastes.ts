@@ -39,7 +39,8 @@ export class Pastes {
     for (const move of all) {
       const { points, pasted } = move.before;
       this.#hasCopied ||= copies(move.action, points[0]);
-      if (!pastes(move.action, points[0]) || (this.#hasCopied && !pasted?.isSentIn)) moves.push(move);
+      const isAsInReplay = pasted?.pieces?.length === 0 || (this.#hasCopied && !pasted?.isSentIn);
+      if (!pastes(move.action, points[0]) || isAsInReplay) moves.push(move);
       else moves.push(...typing(move, (isControl(points[0]) && points[0].inPopup && takeOpening(moves)) || move));
     }
     return moves;

@@ -65,7 +65,8 @@ function endOfSuggestions(later: Move[], field: ControlFacts, held: string | und
   const isOffered = last.before.shown?.some(
     ({ text, inPopup, role }) => (inPopup ?? role === 'option') && text === value,
   );
-  const completes = value !== held && value?.toLowerCase().startsWith(held.toLowerCase()) && /\p{L}/u.test(held);
+  const completes =
+    value && value.length > held.length && value.toLowerCase().startsWith(held.toLowerCase()) && /\p{L}/u.test(held);
   const takes = item
     ? (item.inPopup ?? item.role === 'option') && (value !== held || item.name === value)
     : presses(['Tab'], last)
@@ -129,7 +130,10 @@ export const blindEntry: Rule = (moves) => {
     move.action.type === 'type' && (move.isUnechoed === true || isTypedPassword(move.action.secret));
   if (!isHidden(moves[0]) || !edits(moves[0])) return undefined;
   const run = takeWhile(moves, (move) => edits(move) && (move.action.type === 'key' || isHidden(move)));
-  return { steps: [{ kind: 'type', args: '', ...hidden(typedIn(run), moves[0].before.focus) }], used: run.length };
+  const { focus } = moves[0].before;
+  const reviews =
+    focus?.passwordLength === undefined ? ['The window did not show this text, so it is taken for a password.'] : [];
+  return { steps: [{ kind: 'type', args: '', ...hidden(typedIn(run), focus), reviews }], used: run.length };
 };
 
 /** A cell's name is the content that is about to be replaced, so its row and column are the better name. */
@@ -145,7 +149,7 @@ export function asFilled(control: ControlFacts): ControlFacts {
 export const fillCell: Rule = (moves) => {
   const cell = clicked(moves[0]);
   if (cell?.role !== 'cell' || cell.inPopup) return undefined;
-  const opening = takeWhile(moves, (move) => clicked(move)?.ref === cell.ref || presses(['F2'], move));
+  const opening = takeWhile(moves, (move) => clicked(move)?.ref === cell.ref || presses(['F2', 'Enter'], move));
   const opensEditor = opening.length > 1 || (moves[0].action.type === 'click' && (moves[0].action.count ?? 1) > 1);
   const isInEditor = ({ before: { focus } }: Move): boolean =>
     !focus || focus.ref === cell.ref || (isOneLineField(focus) && focus.inRow?.row === cell.inRow?.row);

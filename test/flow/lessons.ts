@@ -1,11 +1,12 @@
 // Does a task by coordinates and keys, as a person in Teach or as an MCP client, and replays its flow on a new desktop.
 import { join } from 'node:path';
+import { expect } from 'vitest';
 import type { Point } from '../../base/geometry.ts';
 import { textToKeysyms } from '../../desktop/input/text.ts';
 import type { PersonInput } from '../../desktop/input/person.ts';
 import { LocalComputer } from '../../desktop/local.ts';
 import { loadFlow } from '../../flow/load.ts';
-import type { RecordedStep } from '../../flow/record/recorded-step.ts';
+import type { RecordedStep, Recording } from '../../flow/record/recorded-step.ts';
 import { writeFlow } from '../../flow/record/write.ts';
 import { FlowRun } from '../../flow/run.ts';
 import { Desktop } from '../../library/desktop.ts';
@@ -15,9 +16,10 @@ import { toTarget, type WrittenTarget } from '../../protocol/targets.ts';
 import { ClientInput } from '../../server/mcp/input.ts';
 import { News } from '../../server/mcp/news.ts';
 import { Teacher } from '../../server/teacher.ts';
+import { tempFolder } from '../support/files.ts';
 
 export type Who = 'a person' | 'a client';
-type Recorder = { act(action: Action): Promise<void>; steps(): Promise<RecordedStep[]> };
+type Recorder = { act: (action: Action) => Promise<void>; steps: () => Promise<RecordedStep[]> };
 
 function client(computer: LocalComputer): Recorder {
   const input = new ClientInput(computer, new News(computer, 0), async () => undefined);
@@ -113,53 +115,61 @@ export class Hands {
 }
 
 export type Lesson = {
-  /** Gets each desktop ready. */
+  /** Each desktop gets these. */
   files?: Record<string, string>;
   /** What happens before the recording begins. */
-  before: (desktop: Desktop, computer: LocalComputer) => Promise<unknown>;
+  before: (desktop: Desktop) => Promise<unknown>;
   task: (hands: Hands, computer: LocalComputer) => Promise<unknown>;
-  /** What the app has stored or received. */
-  outcome: (desktop: Desktop) => Promise<string>;
+  /** What the app must then have stored, by path. */
+  stored: Record<string, string>;
   vars?: Record<string, string>;
-  secrets?: Record<string, string>;
 };
 
-async function onNewDesktop<Result>(
-  { files = {} }: Pick<Lesson, 'files'>,
-  work: (desktop: Desktop, computer: LocalComputer) => Promise<Result>,
-): Promise<Result> {
+export type Replay = Pick<Lesson, 'files' | 'stored' | 'vars'> & { secrets?: Record<string, string> };
+
+/** Rejects unless the app stores what it should. */
+export async function onNewDesktop(
+  { files = {}, stored }: Pick<Lesson, 'files' | 'stored'>,
+  work: (desktop: Desktop, computer: LocalComputer) => Promise<unknown>,
+  afterwards?: () => Promise<unknown>,
+): Promise<void> {
   const computer = await LocalComputer.launch();
-  await using desktop = await Desktop.on(computer, { timeout: Number(process.env.TO ?? 30_000) });
+  await using desktop = await Desktop.on(computer, { timeout: 30_000 });
   for (const [path, text] of Object.entries(files)) await desktop.writeFile(path, text);
-  return await work(desktop, computer);
+  await work(desktop, computer);
+  for (const [path, text] of Object.entries(stored))
+    await expect.poll(() => desktop.readFile(path).then(String)).toBe(text);
+  await afterwards?.();
 }
 
-export function record(who: Who, lesson: Lesson, folder: string) {
-  return onNewDesktop(lesson, async (desktop, computer) => {
-    await lesson.before(desktop, computer);
-    const recorder = (who === 'a person' ? person : client)(computer);
-    await lesson.task(new Hands(desktop, (action) => recorder.act(action)), computer);
-    const outcome = await lesson.outcome(desktop);
-    const [steps, path] = [await recorder.steps(), join(folder, 'flow.yaml')];
-    const { text } = await writeFlow(path, { name: 'Lesson', steps, vars: lesson.vars });
-    return { steps, text, path, outcome };
-  });
+export async function saved(recording: Recording) {
+  const path = join(tempFolder(), 'flow.yaml');
+  return { path, text: (await writeFlow(path, recording)).text };
 }
 
-/** Gives the outcome, or why the flow stopped. */
-export function replay(path: string, lesson: Pick<Lesson, 'files' | 'outcome' | 'secrets'>, vars = {}) {
-  return onNewDesktop(lesson, async (desktop) => {
-    const secrets = Object.entries(lesson.secrets ?? {});
-    for (const [name, value] of secrets) await desktop.query('declare', { name, value });
-    const flow = await loadFlow(path, { knownSecrets: secrets.map(([name]) => name) });
-    const run = new FlowRun(flow, desktop, {
-      out: `${path}.out`,
-      id: 'replay',
-      vars,
-      signal: new AbortController().signal,
-    });
+export async function record(who: Who, lesson: Lesson) {
+  let recorder: Recorder | undefined;
+  let steps: RecordedStep[] = [];
+  await onNewDesktop(
+    lesson,
+    async (desktop, computer) => {
+      await lesson.before(desktop);
+      recorder = (who === 'a person' ? person : client)(computer);
+      await lesson.task(new Hands(desktop, recorder.act), computer);
+    },
+    async () => (steps = (await recorder?.steps()) ?? []),
+  );
+  return saved({ name: 'Lesson', steps, vars: lesson.vars });
+}
+
+export function replay(path: string, { secrets = {}, vars, ...rest }: Replay) {
+  return onNewDesktop(rest, async (desktop) => {
+    for (const [name, value] of Object.entries(secrets)) await desktop.query('declare', { name, value });
+    const flow = await loadFlow(path, { knownSecrets: Object.keys(secrets) });
+    const { signal } = new AbortController();
+    const run = new FlowRun(flow, desktop, { out: `${path}.out`, id: 'replay', vars, signal });
     await run.prepare();
-    if ((await run.run(flow.before)) && (await run.run(flow.steps))) return lesson.outcome(desktop);
-    return run.result.failures.map(({ title, message }) => `stopped at ${title}: ${message}`).join('\n');
+    if (await run.run(flow.before)) await run.run(flow.steps);
+    expect(run.result.failures.map(({ title, message }) => `${title}: ${message}`)).toEqual([]);
   });
 }

@@ -36,7 +36,10 @@ export function tieToFocus(item: Item, previous: Item | undefined, aims: Aims): 
   }
   const { role, target, fragile, inRow, inPopup } = focus ?? {};
   const isSeen = shown.some((each) => each.isSeen && each.window === focus?.window);
-  const hasName = target && !fragile && (target.label ?? (!namedByContent.test(role ?? '') && target.name));
+  // In pixels, a secret is painted over, and its caret with it.
+  const isPaintedOver = isSeen && previous?.secret !== undefined;
+  const hasName =
+    target && !fragile && !isPaintedOver && (target.label ?? (!namedByContent.test(role ?? '') && target.name));
   const keyed = !hasName && inRow?.inList && !inPopup && !inRow.inSheet ? aims.inRow(item, inRow) : undefined;
   if (keyed) item.aimsBy.push(keyed.name);
   const byKind = role && !isSeen ? { role, column: role === 'cell' ? inRow?.column : undefined } : {};
