@@ -149,7 +149,8 @@ export function asFilled(control: ControlFacts): ControlFacts {
 export const fillCell: Rule = (moves) => {
   const cell = clicked(moves[0]);
   if (cell?.role !== 'cell' || cell.inPopup) return undefined;
-  const opening = takeWhile(moves, (move) => clicked(move)?.ref === cell.ref || presses(['F2', 'Enter'], move));
+  const openingKeys = cell.inRow?.inSheet ? ['F2'] : ['F2', 'Enter'];
+  const opening = takeWhile(moves, (move) => clicked(move)?.ref === cell.ref || presses(openingKeys, move));
   const opensEditor = opening.length > 1 || (moves[0].action.type === 'click' && (moves[0].action.count ?? 1) > 1);
   const isInEditor = ({ before: { focus } }: Move): boolean =>
     !focus || focus.ref === cell.ref || (isOneLineField(focus) && focus.inRow?.row === cell.inRow?.row);

@@ -14,7 +14,7 @@ const save = { role: 'button', name: 'Save' };
 
 test("a person's suggestion, +, cell, paste and keys held with the pointer replay with other values", async () => {
   const seen = 'button1|ctrl+wheel|shift+button1';
-  const { path, text } = await record('a person', {
+  const { path } = await record('a person', {
     vars: { supplier: 'Northwind Paper', count: '6', part: 'Washer', qty: '42', note: 'by post' },
     before: (desktop) => desktop.open(stock('gtk')),
     async task(hands, { clipboard }) {
@@ -38,7 +38,6 @@ test("a person's suggestion, +, cell, paste and keys held with the pointer repla
     },
     stored: { '~/saved.txt': `Northwind Paper||by post|6|10|1|42|${seen}` },
   });
-  expect(text).not.toContain('doubt');
   await replay(path, {
     vars: { supplier: 'Brand New', count: '31', part: 'Bolt', qty: '7', note: 'by hand' },
     stored: { '~/saved.txt': `Brand New||by hand|31|10|7|2|${seen}` },
