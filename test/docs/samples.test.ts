@@ -200,6 +200,18 @@ describe('natively', () => {
     expect(read('booked.txt')).toBe('A-17 1.50\nA-18 007\n');
   });
 
+  const [rowChecks, batch] = [sample('batch', '# checks.yaml'), sample('batch', '--save-flow')];
+  test('batch: the model books one row, and its flow the other', async () => {
+    const { paste, read } = reader({
+      'checks.yaml': rowChecks,
+      'invoices.csv': 'invoice,amount\nA-17,1.50\nA-18,007\n',
+    });
+    const keys = [type('A-17'), key('Tab'), type('1.50'), key('Tab'), key('Tab'), key('Enter')];
+    await using model = await startModelServer('anthropic', [replies(...keys), done]);
+    expect(await paste(batch, model.env)).toContain('By the flow alone: 1 row, 0 turns');
+    expect(read('booked.txt')).toBe('A-17 1.50\nA-18 007\n');
+  });
+
   const [steps, curl] = [sample('flows', 'deskhand act'), sample('reference', 'curl')];
   test('single steps, from the command and from curl', async () => {
     await using served = await startServe();
