@@ -12,6 +12,8 @@ export type ShownText = {
   /** All that is in one row has the same. Outside a table, a row is whatever is level. */
   row?: string;
   column?: string;
+  /** For a cell under no heading: its place among the cells of its row, which include the empty ones. */
+  among?: { nth: number; count: number };
   /** The nearest words on these sides, for a text that has neither a label nor a column. */
   left?: string;
   above?: string;

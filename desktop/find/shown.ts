@@ -42,6 +42,11 @@ function columnsIn(window: UiWindow): (node: UiNode) => string | undefined {
   };
 }
 
+function placeAmongCells(node: UiNode): ShownText['among'] {
+  const cells = node.role === 'cell' ? rowOf(node).filter(({ role }) => role === 'cell') : [];
+  return cells.includes(node) ? { nth: cells.indexOf(node), count: cells.length } : undefined;
+}
+
 function shownInWindow(window: UiWindow, most: number): ShownText[] {
   // A label around its field has the field's value in its own words.
   const isRepeat = (node: UiNode): boolean =>
@@ -69,6 +74,7 @@ function shownInWindow(window: UiWindow, most: number): ShownText[] {
       label: label || (editable && node.name) || undefined,
       row: rowOf(node)[0]?.ref,
       column,
+      among: column ? undefined : placeAmongCells(node),
       left: beside('leftOf'),
       above: beside('above'),
       inList: isInList(node),

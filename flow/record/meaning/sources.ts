@@ -180,9 +180,8 @@ export class Sources {
       const row = key.text;
       const alike = cells.filter((other) => other.role === role);
       if (!column && words && cells.filter(hasWords).length === 1) return by(words, { text: words, row });
-      return column
-        ? by(column, { row, column })
-        : by('value', { role, row, nth: alike.indexOf(shown) }, { count: alike.length });
+      const { nth, count } = shown.among ?? { nth: alike.indexOf(shown), count: alike.length };
+      return column ? by(column, { row, column }) : by('value', { role, row, nth }, { count });
     }
     if (column || (inList && cells.length > 2)) return undefined;
     const unkeyed = { key: undefined };
