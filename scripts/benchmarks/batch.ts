@@ -9,7 +9,7 @@ import { type Bill, billsApp, billsChecks, billsCsv, billsTask, bookkeeper, book
 import { startModelServer } from '../../test/providers/index.ts';
 import { figure, type Row, summarise } from './figures.ts';
 
-/** Every tenth brings a reminder, every 13th a new supplier, and every 9th a large amount. Some bring two. */
+/** Each that ends in 7 brings a reminder, every 13th a new supplier, and every 9th a large amount. */
 function billNumber(number: number): Bill {
   const supplier =
     number % 13 === 0 ? `New Firm ${number}` : (['Acme', 'Acme Ltd', 'Globex', 'Zoë & Co'][number % 4] ?? '');

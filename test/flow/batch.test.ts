@@ -28,7 +28,7 @@ async function batchOf(
   bills: Bill[],
   { flow = '', task = billsTask, twist = ((seen, usual) => usual(seen)) as Twist },
 ) {
-  const { script, asked } = bookkeeper();
+  const { script } = bookkeeper();
   const model = await startModelServer('anthropic', (seen) => twist(seen, script));
   onTestFinished(async () => {
     await model.close();
@@ -45,7 +45,7 @@ async function batchOf(
     const result: BatchResult = JSON.parse(stdout);
     return { exitCode, stderr, result, rows: result.rows.map(({ status, by }) => `${status} ${by ?? ''}`.trim()) };
   };
-  return { start, run, read, asked, book: () => read('files/book.txt').split('\n').slice(0, -1) };
+  return { start, run, read, book: () => read('files/book.txt').split('\n').slice(0, -1) };
 }
 
 test('the model does the first row, and comes back once for a dialog, which joins the flow as a whenever', async () => {
@@ -121,6 +121,17 @@ test('a flow with a doubt enters no other row, now or with --resume', async () =
   expect(stderr).toMatch(/book.yaml:\d+: Doubt: No step uses amount/);
   expect(await start('--resume')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('has a doubt') });
   expect(book()).toEqual(['booked INV-1 Acme 9.99;']);
+});
+
+test('a first row with an empty cell is no example, so the model does the next too', async () => {
+  const bills: Bill[] = [
+    ['INV-1', '', '1.25'],
+    ['INV-2', 'Globex', '2.50'],
+    ['INV-3', 'Acme', '3.75'],
+  ];
+  const { run, book } = await batchOf(bills, {});
+  const { exitCode, stderr, rows } = await run();
+  expect([exitCode, book(), rows], stderr).toEqual([0, bookOf(bills), ['done first', 'done first', 'done flow']]);
 });
 
 test('a row that the model stores a second time fails, and teaches the flow nothing', async () => {

@@ -39,7 +39,7 @@ export function bookkeeper() {
   let [supplier, amount, invoice] = ['', '', ''];
   let todo: ('look up' | 'book')[] = [];
   async function script({ text, picture }: Seen): Promise<ScriptedReply> {
-    const task = /Book invoice (\S+) from (.+) for (\S+)\.\n/.exec(text);
+    const task = /Book invoice (\S+) from (.*) for (\S+)\.\n/.exec(text);
     if (task) {
       [, invoice = '', supplier = '', amount = ''] = task;
       asked.push(invoice);
@@ -55,10 +55,8 @@ export function bookkeeper() {
       type: 'click',
       ...(await where(name)),
     });
-    const fill = async (name: keyof typeof colours, value: string): Promise<ScriptedCall[]> => [
-      await click(name),
-      { type: 'type', text: value },
-    ];
+    const fill = async (name: keyof typeof colours, text: string): Promise<ScriptedCall[]> =>
+      text ? [await click(name), { type: 'type', text }] : [];
     if (await shows('refused'))
       return { calls: [{ type: 'function', name: 'give_up', input: { reason: 'The app refuses the amount.' } }] };
     if (await shows('later')) return { calls: [await click('later')] };
