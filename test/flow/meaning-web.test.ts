@@ -34,7 +34,7 @@ form.onsubmit = async (event) => {
 </script>`;
 
 test('each row gets its own card and total, and one that the page turns down fails', async () => {
-  await using site = await startPages({ '/': page });
+  using site = await startPages({ '/': page });
   const cwd = tempFolder();
   const computer = await LocalComputer.launch({});
   const moves = [

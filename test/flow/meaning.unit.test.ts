@@ -38,7 +38,7 @@ const press = (name: string, shown: ShownText[] = [], after = shown) =>
   );
 const linesOf = (name: string, vars: Record<string, string>, ...steps: RecordedStep[]) =>
   draftOf({ name, vars, steps }, { imageFolder: '' }).steps.map((line) => line.step);
-const doubtsOf = (...args: Parameters<typeof linesOf>) => linesOf(...args).flatMap(({ doubt }) => doubt ?? []);
+const doubtsOf = (...args: Parameters<typeof linesOf>) => linesOf(...args).flatMap(({ doubt }) => (doubt as string) ?? []);
 
 test.each([
   [
