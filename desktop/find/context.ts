@@ -9,6 +9,7 @@ import { howToOpen } from '../apps/commands.ts';
 import type { Machine } from '../machine.ts';
 import type { DesktopParts } from '../parts.ts';
 import { withArrow } from '../quirks/arrows.ts';
+import { snapshotWithPages } from '../quirks/first-page.ts';
 import { isGtk4 } from '../quirks/toolkits.ts';
 import type { Frame } from '../screen/frame.ts';
 import { descendants, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
@@ -137,7 +138,7 @@ export async function readContext(
   frame: Frame,
   { points, watch, scrolled, echoSince, mayPaste }: QueryArgs<'context'>,
 ): Promise<InputContext> {
-  const snapshot = await (await machine.tree()).snapshot({ offscreen: scrolled });
+  const snapshot = await snapshotWithPages(await machine.tree(), { offscreen: scrolled });
   const finder = new Finder(machine, async () => frame);
   const identifier = new Identifier(finder, snapshot, frame);
   const active = snapshot.windows.find((window) => window.active);

@@ -35,6 +35,8 @@ export function roleOf(raw: RawNode, { parent, parentRole, combo }: Setting, too
   // Qt Quick 6.4 calls each item of a menu bar a menu bar, and every popup a dialog.
   if (kind === 'menubar' && parentRole === 'menubar' && raw.name) return 'menuitem';
   if (kind === 'dialog' && isQt(toolkit) && raw.children.some(isMenuItem)) return 'menu';
+  // Qt calls a panel that is docked, and has a button to float it, a dialog if its class is that of one.
+  if (kind === 'dialog' && isQt(toolkit) && parent.children.some(({ name }) => name === 'Float')) return 'group';
   // Firefox draws a page's alert() as a panel in a frame of its own.
   const isPrompt = isFirefox(toolkit) && raw.role === role.panel && parent.role === role.internalFrame;
   if (isPrompt && raw.children.some((child) => ariaRole(child.role) === 'button')) return 'dialog';
