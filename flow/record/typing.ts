@@ -174,7 +174,9 @@ export const fillCell: Rule = (moves) => {
 export const fillText: Rule = (moves) => {
   const start = clicked(moves[0]) ? 1 : 0;
   const field = moves[start]?.before.focus;
-  const isText = field?.role === 'textbox' && field.multiLine && field.editable && !field.fragile;
+  // One that was clicked in a table is named by its row later.
+  const isNamed = !field?.fragile || (start > 0 && field.inRow?.inList);
+  const isText = field?.role === 'textbox' && field.multiLine && field.editable && isNamed;
   if (!isText || !presses(['ctrl+a'], moves[start]) || (start > 0 && clicked(moves[0])?.ref !== field.ref))
     return undefined;
   const run = takeWhile(

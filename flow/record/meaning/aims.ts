@@ -153,7 +153,11 @@ export class Aims {
   #byRead(item: Item, byKey: Keyed[]): Aim | undefined {
     if (!this.#plan.hasVariables || byKey.some(({ key }) => isTelling(key) && this.#plan.isInTask(key)))
       return undefined;
-    for (const { key, target } of byKey.filter((each) => isTelling(each.key))) {
+    // A button's own words are no record's key, wherever else they showed.
+    const { role, name: words } = controlOf(item) ?? {};
+    for (const { key, target } of byKey.filter(
+      (each) => isTelling(each.key) && !(role === 'button' && each.key === words),
+    )) {
       const name = this.#sources.variableFor(key, item, { isKey: true });
       if (name) return { target: { ...target, row: variable(name) }, name };
     }
