@@ -1,4 +1,4 @@
-// Firefox builds the tree of its pages only once it has been asked for one, so the first snapshot of it has none.
+// Firefox gives a page its place only once it has been asked for it, so the first snapshot has none in view.
 import { poll } from '../../base/poll.ts';
 import { descendants, type Snapshot, type UiWindow } from '../tree/node.ts';
 import type { TreeReader } from '../tree/snapshot.ts';
@@ -8,7 +8,7 @@ const buildLimitMs = 5000;
 /** The processes that have had their time. A window may have no page at all. */
 const awaited = new WeakMap<TreeReader, Set<number>>();
 
-const hasPage = (window: UiWindow): boolean => descendants(window).some(({ page }) => page !== undefined);
+const hasPage = (window: UiWindow): boolean => descendants(window).some(({ page, view }) => page && view);
 
 /** A snapshot for a caller that cannot look again later. */
 export async function snapshotWithPages(reader: TreeReader, options: { offscreen?: boolean }): Promise<Snapshot> {
