@@ -11,6 +11,7 @@ import { Observer } from '../trace/observer.ts';
 import type { Trace } from '../trace/trace.ts';
 import { RunEnding } from './ending.ts';
 import { PasswordEntry } from './password-entry.ts';
+import { PrivateFields } from './private-fields.ts';
 import type { Supervision } from './supervision.ts';
 
 export class ActionTracer {
@@ -24,6 +25,7 @@ export class ActionTracer {
   readonly #signal: AbortSignal;
   readonly #people: Supervision;
   readonly #passwords: PasswordEntry;
+  readonly #private = new PrivateFields();
   #lastScreen: string | undefined;
   /** The screen as the model last saw it. */
   seen: Observation | undefined;
@@ -31,7 +33,9 @@ export class ActionTracer {
   constructor(computer: Computer, trace: Trace, people: Supervision, signal: AbortSignal) {
     this.#people = people;
     this.computer = computer;
-    this.observer = new Observer((args) => computer.query('context', args, signal));
+    this.observer = new Observer(async (args) =>
+      this.#private.without(await computer.query('context', args, signal), this.seen?.epoch),
+    );
     this.#trace = trace;
     this.#passwords = new PasswordEntry(computer);
     this.#signal = signal;
@@ -120,6 +124,7 @@ export class ActionTracer {
   async look(): Promise<Observation> {
     const observation = await this.#people.observe();
     this.seen = observation;
+    this.#private.begin(observation.epoch);
     const screenshot = await this.#trace.saveScreen(observation.picture);
     if (screenshot !== this.#lastScreen) await this.#trace.record({ type: 'screen', screenshot });
     this.#lastScreen = screenshot;

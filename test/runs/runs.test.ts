@@ -293,7 +293,7 @@ test('a follow-up is saved with all that the stopped run before it did', async (
   (await nextTurn()).reply({ text: 'Entered.' });
   await resultOf(next.id);
   const { text } = await served.console.json('POST', `/internal/console/runs/${next.id}/flow`, {});
-  expect(text).toMatch(/name: Enter Acme Ltd.*type: Acme\n.*type: " Ltd"/s);
+  expect(text).toMatch(/name: Enter Acme Ltd.*type: \{ text: Acme,.*type: \{ text: " Ltd"/s);
 });
 
 const followUp = async (id: string, text = 'Go on.') =>
