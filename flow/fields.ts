@@ -81,6 +81,7 @@ const ownFields = {
   description: words.optional().describe('The accessible description, or the tooltip'),
   id: words.optional().describe('The accessible id'),
   row: words.optional().describe('In the row that has a cell of exactly this text'),
+  keyColumn: words.optional().describe('The heading of the only column in which row is looked for'),
   column: words.optional().describe('Under this heading of a table'),
   by: z.enum(['pixels']).optional().describe('Ignore the tree, and go by what the screen shows'),
   offset: z.tuple([distance, distance], { error: 'must be [x, y]' }).optional().describe("From the target's centre"),

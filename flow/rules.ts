@@ -19,7 +19,7 @@ const finders = [
   'image',
   'at',
 ] as const;
-const targetKeys = [...finders, 'window', 'within', 'nth', 'by'] as const;
+const targetKeys = [...finders, 'keyColumn', 'window', 'within', 'nth', 'by'] as const;
 export const states = ['visible', 'value', 'checked', 'enabled', 'selected', 'expanded', 'focused', 'count'] as const;
 
 const checkKeys: Record<string, readonly string[]> = {
@@ -55,6 +55,8 @@ export function targetFaults(
   if (alone && rival) return [`${alone} cannot go with ${rival}. Keep one, or use within.`];
   const unseen = (['description', 'id'] as const).find((key) => target[key] !== undefined);
   if (target.by && unseen) return [`Pixels do not show a control's ${unseen}. Give its text, or drop by: pixels.`];
+  if (target.keyColumn !== undefined && target.row === undefined)
+    return ['keyColumn says where row is looked for. Add row, or use column.'];
   if (target.at && target.offset) return ['at cannot go with offset. Add the two up.'];
   return relativesOf(target).flatMap((other) => targetFaults(other));
 }

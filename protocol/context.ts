@@ -58,6 +58,7 @@ export type Pasted = { pieces?: ({ text: string } | { secret: string })[]; isSen
 export type ContextWindow = {
   id: number;
   title: string;
+  caption?: string;
   isDialog: boolean;
   active: boolean;
   command: string[];

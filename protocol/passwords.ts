@@ -6,6 +6,8 @@ import { spellingsOf } from './secrets.ts';
 export const passwordMark = '****';
 /** A shorter text is in every sentence, so it is hidden only where it was typed. */
 export const leastCharacters = 4;
+/** A text that was typed elsewhere first is taken for the password only if it is this long, as `admin` may be a user's name too. */
+export const tellingCharacters = 8;
 const keptPasswords = 500;
 
 /** Replaces each of the texts, the longest first, also where a summary has cut one short or code spells one out. */
@@ -29,17 +31,26 @@ export class Passwords {
   /** Each with its pieces, by the entry that it was typed in. */
   readonly #entries = new Map<string, string[]>();
   #hide = replacing([], passwordMark);
+  #hideLong = this.#hide;
 
   /** `pieces` is all that has been typed in this entry so far. */
   note(entry: string, pieces: string[]): void {
     this.#entries.set(entry, pieces);
     if (this.#entries.size > keptPasswords) this.#entries.delete(this.#entries.keys().next().value ?? '');
     this.#hide = replacing(new Set([...this.#entries.values()].flatMap((all) => [all.join(''), ...all])), passwordMark);
+    const long = [...this.#entries.values()]
+      .map((all) => all.join(''))
+      .filter(({ length }) => length >= tellingCharacters);
+    this.#hideLong = replacing(long, passwordMark);
     this.version++;
   }
 
   hide(text: string): string {
     return this.#hide(text);
+  }
+
+  hideLong(text: string): string {
+    return this.#hideLong(text);
   }
 
   /** Whether this very text went into a password field, however short it is. */

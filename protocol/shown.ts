@@ -33,6 +33,8 @@ export type ShownText = {
 
 /** Where a control lies in a table, a list, or a line of controls. */
 export type RowFacts = Pick<ShownText, 'row' | 'column' | 'inList'> & {
+  /** The reference of its table, list or tree. */
+  list?: string;
   inSheet?: true;
   /** For each text in its row that leads to this very control, the target that does once it has that text as its `row`. */
   byKey: { key: string; target: WrittenTarget }[];

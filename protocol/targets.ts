@@ -31,6 +31,8 @@ export type Target<Text = Matcher> = { [Key in Side]?: Target<Text> } & {
   id?: string;
   /** It is in the row that has a cell of this text. */
   row?: Text;
+  /** The heading that this cell must be under. */
+  keyColumn?: Text;
   /** It is under this heading of a table. */
   column?: Text;
   /** What all of its text must fit. */
@@ -72,6 +74,7 @@ export const targetSchema: z.ZodType<Target, Target> = z
     description: matcherSchema,
     id: z.string(),
     row: matcherSchema,
+    keyColumn: matcherSchema,
     column: matcherSchema,
     content: matcherSchema,
     part: z.enum(['toggle', 'field']),
@@ -99,7 +102,7 @@ export const whole = (text: string): Matcher => ({ text, mode: 'whole' });
 export function toTarget(written: WrittenTarget, mode: 'whole' | 'words' = 'whole'): Target {
   const { role, id, by, content, offset, image, imageName, at, ref, inPopup, nth, text, within } = written;
   const target: Target = { role, id, by, content, offset, image, imageName, at, ref, inPopup, nth };
-  for (const key of ['name', 'label', 'description', 'row', 'column', 'window'] as const)
+  for (const key of ['name', 'label', 'description', 'row', 'keyColumn', 'column', 'window'] as const)
     if (written[key] !== undefined) target[key] = whole(written[key]);
   for (const side of sides) if (written[side]) target[side] = toTarget(written[side]);
   return { ...target, text: text === undefined ? undefined : { text, mode }, within: within && toTarget(within, mode) };
@@ -157,7 +160,7 @@ export function describeMatcher(matcher: Matcher): string {
 
 export function describeTarget(target: Target, placeOf = describePoint): string {
   const { role, name, label, text, image, imageName, at, ref, window, within, nth } = target;
-  const { description, id, content, row, column } = target;
+  const { description, id, content, row, keyColumn, column } = target;
   const parts = [
     role ?? (name && 'something named'),
     name && describeMatcher(name),
@@ -168,6 +171,7 @@ export function describeTarget(target: Target, placeOf = describePoint): string 
     content && `that fits ${describeMatcher(content)}`,
     column && `column ${describeMatcher(column)}`,
     row && `${(role ?? name ?? label ?? text ?? column) ? 'in ' : ''}row ${describeMatcher(row)}`,
+    keyColumn && `by ${describeMatcher(keyColumn)}`,
     ...sides.map((side) => target[side] && `${side.replace('Of', ' of')} ${describeTarget(target[side], placeOf)}`),
     image && `image ${imageName}`,
     at && `point ${placeOf({ x: at[0], y: at[1] })}`,

@@ -18,7 +18,7 @@ function isFixed(key: string, holder: object): boolean {
 }
 
 /** Fields that hold what the screen showed, which may be a password that is yet to be typed. */
-const seenFields = /^(shown|byKey)$/;
+const seenFields = /^(shown|byKey|caption)$/;
 
 /** A copy in which each free text has gone through `hide`. With `only`, those within such fields. */
 export function withTextsHidden<Value>(value: Value, hide: (text: string) => string, only?: RegExp): Value {
@@ -87,14 +87,15 @@ export class TraceFile {
 
   #shown({ event, unsure, isFinal }: WrittenLine): TraceEvent {
     const leaveOut = leavingOut(unsure);
-    return withTextsHidden(event, (text) => leaveOut(this.#passwords.hide(text)), isFinal ? seenFields : undefined);
+    const earlier = isFinal ? withTextsHidden(event, (text) => this.#passwords.hideLong(text)) : event;
+    return withTextsHidden(earlier, (text) => leaveOut(this.#passwords.hide(text)), isFinal ? seenFields : undefined);
   }
 
   /** A full disk can take half a line. Nothing may follow that, so the file reads as a trace that was cut off. */
   async #append(line: WrittenLine, shown: TraceEvent): Promise<void> {
     if (this.#failure) throw this.#failure;
     const { type } = line.event;
-    // What an action typed in the open before it was a password stays, as a saved flow needs it.
+    // A short text that an action typed in the open before it was a password stays, as a saved flow needs it.
     const isFinal = type === 'action.started' || type === 'context' || type === 'screen';
     const length = Buffer.byteLength(JSON.stringify(isFinal ? shown : line.event));
     Object.assign(line, { start: this.#bytes, written: padded(shown, length) }, isFinal && { event: shown, isFinal });

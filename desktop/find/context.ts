@@ -60,6 +60,7 @@ async function factsOfControl(
     multiLine,
     inPopup,
     opens,
+    expandable: node?.expandable,
     hasPieces: node?.segments && (true as const),
     ...(node && valueOf(node)),
     inRow: node && rowFacts(node, window, snapshot.windows.length > 1 ? title : undefined),
@@ -158,6 +159,7 @@ export async function readContext(
       snapshot.windows.map(async (window) => ({
         id: window.id,
         title: lastingTitle(window, snapshot),
+        caption: machine.secrets.scrub(window.name),
         isDialog: window.role === 'dialog',
         active: window.active,
         ...(await howToOpen(machine, window)),

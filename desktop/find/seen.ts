@@ -34,6 +34,7 @@ export const textsOf = (target: Target): Matcher[] =>
     target.label,
     target.text,
     target.row,
+    target.keyColumn,
     target.column,
     target.content,
     ...relativesOf(target)

@@ -86,13 +86,23 @@ function inBranch(hits: Hit[], scopes: Hit[], { under }: Target): Hit[] {
 
 /** Narrows to a row and a column. With nothing else to go by, a cell is meant: that of the column, or the row's own. */
 function inTable(hits: Hit[], scopes: Hit[], target: Target): Hit[] {
-  const { row, column, role, name, label, text, description, id } = target;
+  const { row, keyColumn, column, role, name, label, text, description, id } = target;
   if (!row && !column) return hits;
   const isKey = (node: UiNode): boolean =>
     row !== undefined && node.role !== 'row' && matches(row, ownText(node)) && !descendants(node).some(isKey);
-  const keys = scopes.flatMap((scope) => [...descendants(scope.node), ...seenWithin(scope)].filter(isKey));
-  const members = new Set(keys.flatMap(rowMembers));
   const readers = new Map(scopes.map(({ window }) => [window, columnReader(window)]));
+  const isInKeyColumn = (node: UiNode, window: UiWindow): boolean => {
+    if (!keyColumn || node.seen) return !keyColumn || isUnder(node, keyColumn, window);
+    const heading = readers.get(window)?.(node);
+    // What is scrolled away may have no place yet.
+    return heading === undefined ? !node.view : matches(keyColumn, heading);
+  };
+  const keys = scopes.flatMap((scope) =>
+    [...descendants(scope.node), ...seenWithin(scope)].filter(
+      (node) => isKey(node) && isInKeyColumn(node, scope.window),
+    ),
+  );
+  const members = new Set(keys.flatMap(rowMembers));
   const isBare = !(role ?? name ?? label ?? text ?? description ?? id);
   return hits.filter(({ node, window }) => {
     if (row && !members.has(node)) return false;

@@ -109,28 +109,30 @@ function waysInRow(node: UiNode, window: UiWindow, column: string | undefined): 
 
 /** `title` names the window in the targets. */
 export function rowFacts(node: UiNode, window: UiWindow, title: string | undefined): RowFacts {
-  const column = columnsIn(window)(node);
+  const columnOf = columnsIn(window);
+  const column = columnOf(node);
   const cell = cellOf(node);
-  const keys = new Set(
-    rowMembers(node)
-      .map(wordsOf)
-      .filter((text) => text && !text.includes('\n')),
+  const keys = Map.groupBy(
+    rowMembers(node).filter((member) => /^.+$/.test(wordsOf(member))),
+    wordsOf,
   );
   const ways = waysInRow(node, window, column);
   const isOwn = (hit: UiNode): boolean =>
     hit === node || (hit === cell && (node.role === 'text' || node.role === 'cell'));
-  const byKey = [...keys].slice(0, shownLimits.keysInARow).flatMap((key) => {
+  const byKey = [...keys].slice(0, shownLimits.keysInARow).flatMap(([key, holders]) => {
+    const keyColumn = holders.map(columnOf).find(Boolean);
     const found = (way: WrittenTarget): UiNode[] =>
-      selectNodes([{ node: window, window }], toTarget({ ...way, row: key }), false)
+      selectNodes([{ node: window, window }], toTarget({ ...way, row: key, keyColumn }), false)
         .map((hit) => hit.node)
         .filter(({ view }) => view);
     const way = ways.find((each) => found(each).length === 1 && found(each).every(isOwn));
-    if (way) return [{ key, target: { ...way, window: title } }];
+    if (way) return [{ key, target: { ...way, keyColumn, window: title } }];
     // Several of its kind may lie in the one row, as cells under no heading do.
     const alike = found({ role: node.role }).sort((a, b) => a.box.x - b.box.x);
     const isOneRow = alike.includes(node) && alike.every((each) => rowOf(each)[0] === rowOf(node)[0]);
-    return isOneRow ? [{ key, target: { role: node.role, nth: alike.indexOf(node), window: title } }] : [];
+    return isOneRow ? [{ key, target: { role: node.role, keyColumn, nth: alike.indexOf(node), window: title } }] : [];
   });
   const inSheet = isIn(node, ({ partial }) => partial === 'sheet');
-  return { row: rowOf(node)[0]?.ref, column, inList: isInList(node), inSheet, byKey };
+  const list = ancestors(node).find(({ role }) => listRoles.has(role))?.ref;
+  return { row: rowOf(node)[0]?.ref, list, column, inList: isInList(node), inSheet, byKey };
 }

@@ -1,6 +1,6 @@
 // Keeps a password out of a flow when it was also typed somewhere else than in a password field.
 import type { InputContext } from '../../protocol/context.ts';
-import { passwordMark, replacing } from '../../protocol/passwords.ts';
+import { passwordMark, replacing, tellingCharacters } from '../../protocol/passwords.ts';
 import type { ShownText } from '../../protocol/shown.ts';
 import type { RecordedStep } from './recorded-step.ts';
 
@@ -10,10 +10,10 @@ function givenBy({ kind, args }: RecordedStep): unknown {
   return ['type', 'open', 'run', 'ask'].includes(kind) ? args : undefined;
 }
 
-/** A step that repeats an earlier step's password becomes a question, so that a replay stops there. */
+/** A step that has another step's password in it becomes a question, so that a replay stops there. */
 export function withoutRepeatedPasswords(steps: RecordedStep[]): RecordedStep[] {
-  const known: string[] = [];
-  let hide = replacing([], passwordMark);
+  const known = steps.map(({ password = [] }) => password.join('')).filter(({ length }) => length >= tellingCharacters);
+  let hide = replacing(known, passwordMark);
   return steps.map((step) => {
     if (step.password) {
       known.push(step.password.join(''));

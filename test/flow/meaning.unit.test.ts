@@ -38,7 +38,8 @@ const press = (name: string, shown: ShownText[] = [], after = shown) =>
   );
 const linesOf = (name: string, vars: Record<string, string>, ...steps: RecordedStep[]) =>
   draftOf({ name, vars, steps }, { imageFolder: '' }).steps.map((line) => line.step);
-const doubtsOf = (...args: Parameters<typeof linesOf>) => linesOf(...args).flatMap(({ doubt }) => (doubt as string) ?? []);
+const doubtsOf = (...args: Parameters<typeof linesOf>) =>
+  linesOf(...args).flatMap(({ doubt }) => (doubt as string) ?? []);
 
 test.each([
   [
@@ -108,6 +109,68 @@ test('a mistake that is corrected is dropped, and a confirmation keeps its varia
   ).toEqual([
     { fill: { label: 'Payee', value: '${payee}' } },
     { click: { role: 'button', name: 'Save', commits: true } },
-    { expect: { text: 'saved for ${payee}', matches: '^Bill.*saved for ${payee}$' } },
+    { expect: { text: 'saved for ${payee}', matches: String.raw`^Bill \S*[1-9]\S* saved for ${'${payee}'}$` } },
+  ]);
+});
+
+test.each([
+  ['Invoice 1042 saved', 'Invoice INV-7 saved', 'Invoice could not be saved'],
+  ['1 row updated', '12 rows updated', '0 rows updated'],
+  ['Added Acme (K-19)', 'Added Bolt (K-2)', 'Added Bolt Ltd (K-2)'],
+  ['Order for Acme in size XL saved', 'Order for Bolt in size M saved', 'Order for Bolt in size M not saved'],
+])('after "%s", the check holds for "%s" and not for "%s"', (said, good, bad) => {
+  const steps = [fill('Payee', 'Acme'), fill('Size', 'XL'), press('Save', [], [words(said)])];
+  const { matches } = linesOf('Save it', { payee: 'Acme', size: 'XL' }, ...steps).flatMap(
+    (line) => line.expect ?? [],
+  )[0] as { matches: string };
+  const pattern = new RegExp(matches.replace('${payee}', 'Bolt'));
+  expect([pattern.test(good), pattern.test(bad)]).toEqual([true, false]);
+});
+
+test('a button that sounds like a way on may store what was entered', () => {
+  const steps = [fill('Holder', 'Acme'), press('Open account'), press('OK')];
+  expect(linesOf('Open one', { holder: 'Acme' }, ...steps)[1]).toMatchObject({ click: { commits: true } });
+});
+
+test('a save that was turned down is dropped, and one that may have been is in doubt', () => {
+  const held = [words('1,5', { ref: 'Sum', role: 'textbox', editable: true })];
+  const after = (...said: ShownText[]) => [
+    fill('Sum', '1,5'),
+    press('Save', held, [...held, ...said]),
+    fill('Sum', '1.50'),
+    press('Save'),
+  ];
+  const lines = linesOf('Book it', { sum: '1.50' }, ...after(words('Invalid amount')));
+  expect(lines.filter((line) => !line.expect)).toEqual([
+    { fill: { label: 'Sum', value: '${sum}' } },
+    { click: { role: 'button', name: 'Save', commits: true } },
+  ]);
+  expect(doubtsOf('Book it', { sum: '1.50' }, ...after()).join()).toContain('a row may be stored twice');
+});
+
+test('a search must show the record that it was for', () => {
+  const found = [words('C-103', { role: 'textbox', label: 'Number' })];
+  const steps = (shown: ShownText[]) => [
+    fill('Find', 'C-103'),
+    press('Search', [], shown),
+    fill('Phone', '555-0199'),
+    press('Save'),
+  ];
+  const vars = { customer: 'C-103', phone: '555-0199' };
+  expect(linesOf('Change it', vars, ...steps(found))[2]).toEqual({ expect: { label: 'Number', value: '${customer}' } });
+  expect(doubtsOf('Change it', vars, ...steps([])).join()).toContain(
+    'Nothing shows that the search has found customer',
+  );
+});
+
+test('figures that were equal by chance each come from their own place', () => {
+  const shown = ['Ordered:', 'Delivered:'].flatMap((left) => [
+    words(left),
+    words('250', { ref: `${left} value`, left }),
+  ]);
+  const steps = [fill('Units ordered', '250', shown), fill('Units delivered', '250', shown)];
+  expect(linesOf('Enter it', {}, ...steps).flatMap((line) => line.fill ?? [])).toEqual([
+    { label: 'Units ordered', value: '${ordered}' },
+    { label: 'Units delivered', value: '${delivered}' },
   ]);
 });

@@ -82,16 +82,12 @@ test('typed after a tab, then repeated in the open', async () => {
   expect(flow).toMatch(/value: Acme }\n {2}- fill: { label: Password, value: "\${PASSWORD}" }.*ask: .*was repeated/s);
 });
 
-test('shown on the screen before it is typed', async () => {
-  await openForm(forms.gtk3, 'Password');
-  await desktop.getByLabel('Supplier').fill('Use medlar-2041');
-  await desktop.getByLabel('Password').click();
+test('typed into the wrong field first, where the screen then shows it', async () => {
+  await openForm();
   // A listener has heard of the screen before the password is known.
-  const { flow } = await run(
-    'medlar-2041',
-    [{ calls: [{ type: 'key', keys: 'End' }] }, { calls: [type('medlar-2041')] }],
-    { onEvent: undefined },
-  );
+  const { flow } = await run('medlar-2041', [{ calls: [type('medlar-2041')] }, { calls: [type('\tmedlar-2041')] }], {
+    onEvent: undefined,
+  });
   expect(flow).toContain('${PASSWORD}');
 });
 

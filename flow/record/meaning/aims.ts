@@ -35,6 +35,7 @@ const targetKeys = new Set([
   'window',
   'description',
   'row',
+  'keyColumn',
   'column',
 ]);
 const goesByPlace = ({ nth, at, image }: WrittenTarget): boolean => (nth ?? at ?? image) !== undefined;
@@ -85,6 +86,16 @@ export class Aims {
     if (!aim) return this.#doubtUnkeyed(item, row);
     aimAnew(item, aim.target);
     item.aimsBy = [aim.name];
+    const isBranch = (other: Item): boolean =>
+      other.aimsBy.some((name) => name !== aim.name) &&
+      controlOf(other)?.expandable === true &&
+      controlOf(other)?.inRow?.list === row.list;
+    const [branch] = this.#plan.items.find(isBranch)?.aimsBy ?? [];
+    if (branch)
+      doubt(
+        item,
+        `It finds ${aim.name} under any open branch. Use select on the tree, with the option "\${${branch}} > \${${aim.name}}".`,
+      );
   }
 
   #isKeyed(item: Item, { byKey }: RowFacts): boolean {
@@ -116,7 +127,8 @@ export class Aims {
     const nameOf = ({ key }: Keyed): string =>
       this.#given.choose(this.#given.holdersOf(key), key, item, cellOf(key)?.column);
     const name = nameOf(best);
-    const within = { row: variable(name), window: best.target.window };
+    const { keyColumn, window, ...own } = best.target;
+    const within = { row: variable(name), keyColumn, window };
     // Another record may share any one of its values.
     const known = shownBefore(item).filter(
       (shown) => shown.row === row && shown.text !== best.key && aiming.has(item.kind),
@@ -132,7 +144,7 @@ export class Aims {
           kind: 'expect',
           args: { text: variable(nameOf({ key: text, target: {} })), exact: true, ...within, column, anywhere: true },
         });
-    return { target: { ...best.target, ...within }, name };
+    return { target: { ...own, ...within }, name };
   }
 
   /** A cell such as `Order 1001`. Unless other rows have the same words around their values, those belong to this record. */

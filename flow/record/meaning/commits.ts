@@ -1,11 +1,15 @@
 // Marks the first step that may store the row. Too early a mark only makes a failed row uncertain, and too late a one
 // would have it entered twice, so whatever is not known to be harmless gets it.
-import { controlOf, fieldsOf, type Item, shownAfter, shownBefore, Written } from './plan.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { controlOf, doubt, fieldsOf, type Item, shownAfter, shownAnew, shownBefore, Written } from './plan.ts';
 
 const stores = /\b(save|ok|apply|submit|book|post|send|confirm|commit|write|update|delete|remove|pay|yes)\b/i;
-const leadsOn =
-  /^(search|find|filter|look ?up|show|view|open|edit|details?|load|browse|select|choose|go|more|cancel|clear|refresh|properties|rename)\b/i;
-const looksUp = /search|find|filter|look ?up|query/i;
+export const confirms =
+  /\b(saved|added|booked|created|opened|stored|updated|inserted|affected|submitted|sent|posted|recorded|deleted|removed|approved|registered|imported|exported|completed?|done|success\w*|thank you|gespeichert|erfolgreich|enregistré\w*|guardad[oa]|salvat[oa]|opgeslagen)(?!\p{L})/iu;
+const onlyShows = /^(search|find|filter|look ?up|show|view|edit|details?|browse|more|cancel|refresh|properties)\W*$/i;
+/** After some entry, one of these may as well be the button that stores it, as Open account is. */
+const leadsOn = /^(search|find|filter|look ?up|show|view|open|edit|load|browse|select|choose|go|clear|rename)\b/i;
+const looksUp = /\b(search|find|filter|look ?up|query)\b/i;
 const onlyMoves =
   /^((shift|ctrl)\+)*(tab|escape|esc|up|down|left|right|home|end|page_?(up|down)|backspace|f2)$|^ctrl\+[acflv]$/i;
 
@@ -32,12 +36,24 @@ export function closedBy({ scene }: Item): { id: number; title: string; isDialog
 const rowCount = (shown: ReturnType<typeof shownAfter>): number =>
   new Set(shown.flatMap(({ inList, inPopup, row }) => (inList && !inPopup ? [row] : []))).size;
 
+export function isInSearch(item: Item): boolean {
+  const control = controlOf(item);
+  return control?.editable === true && looksUp.test(`${control.target.label} ${control.name}`);
+}
+
+export const bringsConfirmation = (item: Item): boolean =>
+  shownAnew(item).some(
+    ({ role, text, inList }) => /^(text|status|alert|paragraph)$/.test(role) && !inList && confirms.test(text),
+  );
+
 function mayStore(item: Item, earlier: Item[], next: Item | undefined): boolean {
   const control = controlOf(item);
-  const hasEntered = earlier.some(({ kind }) => /^(fill|select|check|uncheck|type)$/.test(kind));
+  const isEntry = ({ kind }: Item): boolean => /^(fill|select|check|uncheck|type)$/.test(kind);
+  const hasEntered = earlier.some(isEntry);
   const hasBegun = hasEntered || [...earlier, item].some(({ aimsBy }) => aimsBy.length > 0);
   const [words, keys] = [wordsOf(item), keysOf(item)];
-  const isInSearch = looksUp.test(`${control?.target.label} ${control?.name}`) && control?.editable === true;
+  const hasData = earlier.some((step) => isEntry(step) && !isInSearch(step));
+  if (hasData && !isEntry(item) && bringsConfirmation(item)) return true;
   const isDrawn =
     shownAfter(item).some(({ inDialog }) => inDialog) && !shownBefore(item).some(({ inDialog }) => inDialog);
   const opensForm =
@@ -55,12 +71,13 @@ function mayStore(item: Item, earlier: Item[], next: Item | undefined): boolean 
       );
     case 'type':
       return (
-        !isInSearch &&
+        !isInSearch(item) &&
         (Boolean(control?.inRow?.inList) || (/\n/.test(textOf(fieldsOf(item).text)) && !control?.multiLine))
       );
     case 'key':
       return (
-        /^ctrl\+s$/i.test(keys) || (hasBegun && !onlyMoves.test(keys) && !isInSearch && !(opensForm && !hasEntered))
+        /^ctrl\+s$/i.test(keys) ||
+        (hasBegun && !onlyMoves.test(keys) && !isInSearch(item) && !(opensForm && !hasEntered))
       );
     case 'click':
     case 'menu': {
@@ -71,7 +88,13 @@ function mayStore(item: Item, earlier: Item[], next: Item | undefined): boolean 
         return false;
       if (control?.role === 'text' && control.inRow?.inList && !stores.test(words)) return false;
       if (stores.test(words)) return !(opensForm && /\bas\b/i.test(words));
-      if (leadsOn.test(words) || (opensForm && !hasEntered)) return false;
+      const goesOn = !words.includes(' ') || openedBy(item).length > 0 || (next !== undefined && isEntry(next));
+      if (
+        onlyShows.test(words) ||
+        (leadsOn.test(words) && !hasData && goesOn && !bringsConfirmation(item)) ||
+        (opensForm && !hasEntered)
+      )
+        return false;
       const addsRow =
         openedBy(item).length === 0 &&
         /\b(add|new|insert|create)\b/i.test(words) &&
@@ -85,5 +108,19 @@ function mayStore(item: Item, earlier: Item[], next: Item | undefined): boolean 
 
 export function markCommit(items: Item[]): void {
   const first = items.find((item, at) => mayStore(item, items.slice(0, at), items[at + 1]));
-  if (first) first.commits = true;
+  if (!first) return;
+  first.commits = true;
+  const later = items.slice(items.indexOf(first) + 1);
+  const again = later.find(({ kind, args }) => kind === first.kind && isDeepStrictEqual(args, first.args));
+  const isCorrection = (step: Item): boolean =>
+    step.kind === 'fill' &&
+    shownAfter(first).some(({ ref, text }) => ref === controlOf(step)?.ref && text !== '') &&
+    items
+      .slice(0, items.indexOf(first))
+      .some((old) => old.kind === 'fill' && controlOf(old)?.ref === controlOf(step)?.ref);
+  if (again && !bringsConfirmation(first) && later.slice(0, later.indexOf(again)).some(isCorrection))
+    doubt(
+      first,
+      'It is done again after a correction, so a row may be stored twice. If the app turned it down, delete it.',
+    );
 }

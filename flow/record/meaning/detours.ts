@@ -71,6 +71,19 @@ const refused: Rule = ([first, second, ...later]) =>
   later.some(({ kind, args }) => kind === first.kind && isDeepStrictEqual(args, first.args)) &&
   2;
 
+/** The same, where the complaint came up within the form. */
+const refusedInPlace: Rule = ([first, ...later]) => {
+  const news = shownAnew(first);
+  return (
+    /^(click|key)$/.test(first.kind) &&
+    openedBy(first).length + closedBy(first).length === 0 &&
+    news.length > 0 &&
+    news.every(({ text, editable, inList }) => !editable && !inList && complains.test(text)) &&
+    later.some(({ kind, args }) => kind === first.kind && isDeepStrictEqual(args, first.args)) &&
+    1
+  );
+};
+
 /** A tab or a row that was chosen, and then another of the same bar or list in its place. */
 const chosenAgain: Rule = ([first, second]) => {
   const [one, other] = [controlOf(first), second && controlOf(second)];
@@ -88,11 +101,12 @@ const chosenAgain: Rule = ([first, second]) => {
   const isAlike =
     one.role === 'tab'
       ? one.inRow?.row === other.inRow?.row
-      : one.role === 'cell' &&
+      : /^(cell|listitem|treeitem|text)$/.test(one.role ?? '') &&
         one.checked === undefined &&
-        one.inRow?.column !== undefined &&
-        one.inRow.column === other.inRow?.column &&
-        one.inRow.row !== other.inRow.row;
+        one.inRow?.list !== undefined &&
+        one.inRow.list === other.inRow?.list &&
+        one.inRow.row !== other.inRow.row &&
+        !one.expandable;
   return one.window === other.window && wasThere && stays && isAlike && 1;
 };
 
@@ -116,7 +130,8 @@ export function dropDetours({ items }: Plan): void {
   for (let at = items.length - 1; at >= 0; at--) {
     const steps = items.slice(at, at + maxSteps) as [Item, ...Item[]];
     const length =
-      steps[0]?.scene && [cancelled, refused, chosenAgain, filledAgain].map((rule) => rule(steps)).find(Boolean);
+      steps[0]?.scene &&
+      [cancelled, refused, refusedInPlace, chosenAgain, filledAgain].map((rule) => rule(steps)).find(Boolean);
     if (!length) continue;
     // What was looked up there may have been typed afterwards.
     const seen = steps

@@ -2,15 +2,23 @@
 import { tidy } from '../../../base/text.ts';
 import type { ShownText } from '../../../protocol/shown.ts';
 import { withoutEnding } from '../../../protocol/targets.ts';
-import { closedBy, openedBy } from './commits.ts';
+import { closedBy, confirms, isInSearch, openedBy } from './commits.ts';
 import { isFigure } from './forms.ts';
-import { controlOf, type Item, type Plan, review, shownAfter, shownAnew, shownBefore, variable } from './plan.ts';
+import {
+  controlOf,
+  doubt,
+  type Item,
+  type Plan,
+  review,
+  shownAfter,
+  shownAnew,
+  shownBefore,
+  variable,
+} from './plan.ts';
 import type { Wording } from './wording.ts';
 
 type Check = Record<string, unknown>;
 
-const confirms =
-  /\b(saved|added|booked|created|stored|updated|inserted|affected|submitted|sent|posted|recorded|deleted|removed|approved|registered|imported|exported|completed?|done|success\w*|thank you|gespeichert|erfolgreich|enregistré\w*|guardad[oa]|salvat[oa]|opgeslagen)(?!\p{L})/iu;
 const maxMessage = 300;
 
 const isWords = ({ role, text, editable, inList, inPopup }: ShownText): boolean =>
@@ -50,10 +58,14 @@ export class Progress {
       const ended =
         mayConfirm && closed.length === 0 && /^(click|key|menu)$/.test(item.kind) ? this.#formEnded(item) : [];
       const checks = [...closed, ...(said ? [said] : []), ...ended];
-      if (mayConfirm && checks.length > 0) isConfirmed = true;
+      // A message that is the same for every row may be the last row's.
+      const isFresh =
+        closed.length + ended.length + openedBy(item).length > 0 || JSON.stringify(said ?? '').includes('${');
+      if (mayConfirm && checks.length > 0 && isFresh) isConfirmed = true;
       item.behind.push(...checks.map((args) => ({ kind: 'expect', args })));
     }
     this.#nameIdleDialogs();
+    this.#doubtBlindSearches();
     const committing = items[commit];
     if (!committing || isConfirmed) return;
     for (const item of items.slice(commit).reverse()) {
@@ -62,7 +74,10 @@ export class Progress {
     }
 
     this.#expectNoAlert();
-    review(committing, 'Nothing on the screen confirmed this step. Add an expect step for what the app has stored.');
+    review(
+      committing,
+      'Nothing on the screen confirms this step for each row. Add an expect step for what the app has stored.',
+    );
   }
 
   #usedBy(item: Item): string[] {
@@ -100,17 +115,16 @@ export class Progress {
     const fresh = shownAnew(item);
     const ownRow = controlOf(item)?.inRow?.row;
     // The record may have been showing already, and the next one will not be.
-    const candidates = [
-      ...fresh,
-      ...(item.aimsBy.length > 0 ? shownAfter(item).filter(({ row }) => row !== ownRow) : []),
-    ];
+    const previous = items[items.indexOf(item) - 1];
+    const asked = [...item.aimsBy, ...(previous && isInSearch(previous) ? previous.enters : [])];
+    const candidates = [...fresh, ...(asked.length > 0 ? shownAfter(item).filter(({ row }) => row !== ownRow) : [])];
     for (const shown of candidates.filter(({ ref, inList, inPopup }) => !typedIn.has(ref) && !inList && !inPopup)) {
       const isNew = fresh.includes(shown);
-      const name = this.#wording.nameIn(shown.text, isNew ? this.#usedBy(item) : item.aimsBy);
+      const name = this.#wording.nameIn(shown.text, isNew ? this.#usedBy(item) : asked);
       if (!name) continue;
       const window = windowOf(item, shown);
       const isWhole = tidy(shown.text) === tidy(given[name] ?? '');
-      if (isWhole && shown.label && item.aimsBy.includes(name))
+      if (isWhole && shown.label && (isNew || asked.includes(name)))
         return { label: withoutEnding(shown.label), value: variable(name), window };
       if (!isWords(shown)) continue;
       const hasCaption = isWhole && shown.left?.endsWith(':');
@@ -165,6 +179,19 @@ export class Progress {
     });
     const gone = checks.filter(({ visible }) => visible === false);
     return gone.length === filled.length ? gone.slice(0, 1) : checks.filter((check) => !gone.includes(check));
+  }
+
+  /** A search that finds nothing may leave the last record on show. */
+  #doubtBlindSearches(): void {
+    const { items } = this.#plan;
+    for (const [at, item] of items.entries()) {
+      const [name] = isInSearch(item) ? item.enters : [];
+      const later = items.slice(at + 1);
+      const goesBy = (step: Item): boolean =>
+        JSON.stringify([step.aimsBy.map(variable), step.ahead, step.behind]).includes(variable(name ?? '').template);
+      if (name && later.some(({ commits }) => commits) && ![item, ...later].some(goesBy))
+        doubt(item, `Nothing shows that the search has found ${name}. Add an expect step for its record.`);
+    }
   }
 
   /** With no sign of success to go by, the last step must at least bring no complaint. */

@@ -1,9 +1,10 @@
 // Finds where the screen showed a text before it was typed, and adds the steps that read it from there.
-import { escapeRegExp, quote, tidy } from '../../../base/text.ts';
+import { quote, tidy } from '../../../base/text.ts';
 import type { ShownText } from '../../../protocol/shown.ts';
 import { matches, withoutEnding } from '../../../protocol/targets.ts';
 import { type Form, formOf } from './forms.ts';
 import { type Given, isNamedAlike } from './given.ts';
+import { type Piece, piecesOf } from './pieces.ts';
 import {
   controlOf,
   doubt,
@@ -18,8 +19,6 @@ import {
   wordsIn,
 } from './plan.ts';
 
-/** `cut` is a regular expression whose group is the value, if the text holds more. `inLine` is a caption on the same line. */
-type Piece = { value: string; cut?: string; inLine?: string; lead?: string };
 /** `key` is the cell by which a variable names its row. */
 type Sighting = Piece & { shown: ShownText; at: number; form?: Form; key?: ShownText };
 type Source = Sighting & { caption: string; target: Record<string, unknown>; count?: number; beyond?: string };
@@ -27,29 +26,12 @@ type Source = Sighting & { caption: string; target: Record<string, unknown>; cou
 const maxSources = 3;
 const showsData =
   /^(text|textbox|cell|link|heading|paragraph|status|spinbutton|combobox|listitem|treeitem|document|log)$/;
-/** A date, an amount or a code. */
-export const figures = /[-−]?[\p{Sc}\p{L}\d]*(?:[-/.][\p{L}\d]+)*?\d[\p{L}\d]*(?:[-/.,:'’][\p{L}\d]+)*/gu;
 const isCaption = (text?: string): text is string => text !== undefined && /\p{L}{2}/u.test(text) && text.length < 60;
-
-/** The parts of a text that may be a value, each with the way to get at it. */
-function* piecesOf(text: string, wanted: string): Generator<Piece> {
-  yield { value: text };
-  for (const line of text.split('\n')) {
-    const [, inLine, rest] = /^\s*([^:]*\p{L}[^:]*):\s+(\S.*?)\s*$/u.exec(line) ?? [];
-    if (inLine && rest)
-      yield { value: rest, inLine, lead: inLine, cut: `^\\s*${escapeRegExp(inLine)}:[ \\t]*(.*?)\\s*$` };
-    const found = /\d/.test(wanted) ? line.matchAll(figures) : [];
-    for (const { 0: value, index } of found) {
-      const [lead] = /(\p{L}+ ){0,2}\p{L}+[^\p{L}\d]*$/u.exec(line.slice(0, index)) ?? [];
-      if (lead) yield { value, lead: tidy(lead), cut: `${escapeRegExp(lead.trim())}\\s*(\\S*\\w)` };
-    }
-  }
-}
 
 export class Sources {
   readonly #plan: Plan;
   readonly #given: Given;
-  /** The variable for each text that has been read. */
+  /** The variable for each place that has been read. */
   readonly #read = new Map<string, string>();
 
   constructor(plan: Plan, given: Given) {
@@ -63,10 +45,8 @@ export class Sources {
     return [...texts].filter(isTelling).sort((a, b) => b.length - a.length);
   }
 
-  /** The variable that holds this text by the time of `item`. With `isKey`, it counts only if it belongs to the row's record. */
-  variableFor(text: string, item: Item, { isKey = false } = {}): string | undefined {
-    const known = this.#read.get(text);
-    if (known) return known;
+  /** The places that showed a text before `item`. With `isKey`, only those that belong to the row's record. */
+  #sourcesOf(text: string, item: Item, isKey: boolean): Source[] {
     const firstUse = this.#plan.items.findIndex(({ enters, aimsBy }) => enters.length + aimsBy.length > 0);
     const isOwn = ({ key, at, shown }: Sighting): boolean =>
       shown.row !== controlOf(item)?.inRow?.row && (key !== undefined || (firstUse !== -1 && at > firstUse));
@@ -77,22 +57,32 @@ export class Sources {
         .reverse()
         .map((source) => [wordsIn(source.caption).join(), source]),
     );
-    const all = [...byCaption.values()].sort((a, b) => Number(b.key !== undefined) - Number(a.key !== undefined));
+    return [...byCaption.values()].sort((a, b) => Number(b.key !== undefined) - Number(a.key !== undefined));
+  }
+
+  /** The headings under which the row that a variable names has shown this text. */
+  captionsInOwnRow(text: string, item: Item): string[] {
+    return this.#sourcesOf(text, item, true).flatMap(({ key, caption }) => (key ? caption : []));
+  }
+
+  /** The variable that holds this text by the time of `item`. */
+  variableFor(text: string, item: Item, { isKey = false } = {}): string | undefined {
+    const all = this.#sourcesOf(text, item, isKey);
     const meant = all.filter(({ caption }) => this.#plan.isInTask(caption));
     const alike = all.filter(({ caption }) => isNamedAlike(controlOf(item)?.target.label, caption));
-    const [first, ...others] = [meant, alike, all].find(({ length }) => length > 0) ?? [];
+    const both = meant.filter((source) => alike.includes(source));
+    const [first, ...others] = [both, meant, alike, all].find(({ length }) => length > 0) ?? [];
     if (!first) return undefined;
-    const name = this.#addRead(first);
-    this.#read.set(text, name);
+    const name = this.#variableOf(first);
     review(item, `${quote(text)} was on the screen, so it is read as ${name}.`);
-    if (!isTelling(text) && meant.length === 0)
+    if (!isTelling(text) && meant.length + alike.length === 0)
       doubt(item, `${quote(text)} is so short that ${name} may have held it by chance.`);
     if (others.length >= maxSources)
       doubt(item, `${others.length + 1} places showed ${quote(text)}. Check that ${name} is read from the right one.`);
     // Which of them was meant is not known, so the flow goes on only while that makes no difference.
     else
       for (const other of others) {
-        const expr = [name, this.#addRead(other)].map(inExpression).join(' = ');
+        const expr = [name, this.#variableOf(other)].map(inExpression).join(' = ');
         item.ahead.push({
           kind: 'expect',
           args: { expr },
@@ -104,6 +94,18 @@ export class Sources {
 
   wasShown(text: string, item: Item): boolean {
     return this.#sightings(text, item).length > 0;
+  }
+
+  /** Whether a word showed in one title or sentence with a variable's value, or in the row that one names. */
+  cameWithRecord(word: string, item: Item): boolean {
+    const holds = (text: string): boolean => wordsIn(text).includes(word);
+    const isOfRecord = (text: string): boolean => this.#given.partOf(text, []) !== undefined;
+    return (
+      item.scene?.before.windows.some(({ caption = '' }) => holds(caption) && isOfRecord(caption)) === true ||
+      this.#candidates(item).some(
+        ({ shown, at }) => holds(shown.text) && (isOfRecord(shown.text) || this.#keyOf(shown, at)),
+      )
+    );
   }
 
   /** The latest first. What the recording has typed itself is no source. */
@@ -181,7 +183,7 @@ export class Sources {
       const alike = cells.filter((other) => other.role === role);
       if (!column && words && cells.filter(hasWords).length === 1) return by(words, { text: words, row });
       const { nth, count } = shown.among ?? { nth: alike.indexOf(shown), count: alike.length };
-      return column ? by(column, { row, column }) : by('value', { role, row, nth }, { count });
+      return column ? by(column, { row, keyColumn: key.column, column }) : by('value', { role, row, nth }, { count });
     }
     if (column || (inList && cells.length > 2)) return undefined;
     const unkeyed = { key: undefined };
@@ -205,6 +207,13 @@ export class Sources {
         ? earlier.aimsBy.includes(keyName ?? '') || (earlier.kind === 'fill' && !earlier.enters.includes(keyName ?? ''))
         : earlier.kind === 'fill' && controlOf(earlier)?.window !== shown.window);
     return items[items.slice(0, at).findLastIndex((earlier) => !isBeside(earlier)) + 1];
+  }
+
+  #variableOf(source: Source): string {
+    const place = JSON.stringify([source.target, source.cut, source.value, source.form?.expr('')]);
+    const name = this.#read.get(place) ?? this.#addRead(source);
+    this.#read.set(place, name);
+    return name;
   }
 
   #addRead(source: Source): string {

@@ -18,7 +18,8 @@ import {
   wordsIn,
   Written,
 } from './plan.ts';
-import { figures, type Sources } from './sources.ts';
+import { figures } from './pieces.ts';
+import type { Sources } from './sources.ts';
 
 const datesInWords = /\d{1,2}\.? \p{L}{3,}\.?,? \d{4}|\p{L}{3,}\.? \d{1,2},? \d{4}/gu;
 const valueKeys: Record<string, string | undefined> = { fill: 'value', select: 'option', type: 'text' };
@@ -87,23 +88,64 @@ export class Values {
   /** A variable such as `urgent: yes` decides about the box of its name. */
   #explainTick(item: Item): void {
     const { name: caption, role } = controlOf(item) ?? {};
+    if (role === 'radio') return this.#explainChoice(item, caption ?? '');
     const fits = ([name, value]: [string, string]): boolean =>
       isNamedAlike(caption, name) &&
       faultOf(() => isTicked(value)).length === 0 &&
       isTicked(value) === (item.kind === 'check');
-    const [name] = (role !== 'radio' && Object.entries(this.#plan.given).find(fits)) || [];
+    const [name] = Object.entries(this.#plan.given).find(fits) ?? [];
     if (name)
       Object.assign(item, { kind: 'check', args: { ...fieldsOf(item), checked: variable(name) }, enters: [name] });
+  }
+
+  /** A radio button is chosen as an option is, and the record may have said which. */
+  #explainChoice(item: Item, caption: string): void {
+    if (
+      !this.#plan.hasVariables ||
+      !caption ||
+      this.#given.holdersOf(caption).length > 0 ||
+      this.#isFixed(caption, item)
+    )
+      return;
+    const name = this.#sources.variableFor(caption, item, { isKey: true });
+    if (!name) return this.#flag(item, [caption], false);
+    const key = ['name', 'label', 'text'].find((each) => each in fieldsOf(item)) ?? 'name';
+    Object.assign(item, { args: { ...fieldsOf(item), [key]: variable(name) }, enters: [name] });
+  }
+
+  /** A task may also name a value only as an example. */
+  #isFixed(text: string, item: Item): boolean {
+    if (!this.#plan.isInTask(text)) return false;
+    const [caption] = isTelling(text) ? this.#sources.captionsInOwnRow(text, item) : [];
+    if (caption)
+      doubt(item, `Every replay enters ${quote(text)}, which is in the task and was also this row's ${caption}.`);
+    return true;
+  }
+
+  #rivalsOf(text: string, item: Item): Item[] {
+    return this.#plan.items.filter(
+      (other) =>
+        other !== item && this.#entered.get(other)?.trim() === text && controlOf(other)?.ref !== controlOf(item)?.ref,
+    );
+  }
+
+  /** A value that goes into two fields may be the variable in one, and in the other a figure of its row that is equal by chance. */
+  #isReadInstead(text: string, item: Item, holders: string[]): boolean {
+    const isOwn = (caption?: string): boolean => holders.some((name) => isNamedAlike(caption, name));
+    if (isOwn(captionOf(item)) || this.#rivalsOf(text, item).length === 0) return false;
+    const captions = this.#sources.captionsInOwnRow(text, item).filter((caption) => !isOwn(caption));
+    const isFor = (step: Item): boolean => captions.some((caption) => isNamedAlike(captionOf(step), caption));
+    if (captions[0] && !isFor(item) && !this.#rivalsOf(text, item).some(isFor))
+      doubt(item, `${quote(text)} was both ${holders[0]} and this row's ${captions[0]}. Check which one belongs here.`);
+    return isFor(item);
   }
 
   /** A short value may also be typed for another reason. Then the field with the variable's name is the one that gets it. */
   #holdersFor(text: string, item: Item): string[] {
     const holders = this.#given.holdersOf(text);
+    if (holders.length > 0 && this.#isReadInstead(text, item, holders)) return [];
     if (isTelling(text)) return holders;
-    const rivals = this.#plan.items.filter(
-      (other) =>
-        other !== item && this.#entered.get(other)?.trim() === text && controlOf(other)?.ref !== controlOf(item)?.ref,
-    );
+    const rivals = this.#rivalsOf(text, item);
     const free = holders.filter(
       (name) => isNamedAlike(captionOf(item), name) || !rivals.some((other) => isNamedAlike(captionOf(other), name)),
     );
@@ -117,7 +159,7 @@ export class Values {
     const holders = this.#holdersFor(text, item);
     if (holders.length > 0) return [{ name: this.#given.choose(holders, text, item, captionOf(item)) }];
     if (!mayRead) return undefined;
-    if (this.#plan.isInTask(text)) return [text];
+    if (this.#isFixed(text, item)) return [text];
     // A box shows the option that it had, and any list of options may show elsewhere too.
     const name =
       this.#sources.variableFor(text, item, { isKey: item.kind === 'select' }) ?? this.#searchedFor(text, item);
@@ -181,7 +223,10 @@ export class Values {
       Object.entries(plan.given).find(([, value]) =>
         wordsIn(value).some((word) => isTelling(word) && words.includes(word)),
       ) ?? [];
-    const wasShown = item.kind !== 'select' && unknown.some((text) => this.#sources.wasShown(text, item));
+    const isChoice = !/^(fill|type)$/.test(item.kind);
+    const wasShown =
+      (!isChoice && unknown.some((text) => this.#sources.wasShown(text, item))) ||
+      words.some((word) => word.length > 3 && this.#sources.cameWithRecord(word, item));
     const origin =
       item.steppedFrom !== undefined
         ? `It was reached in steps from ${quote(item.steppedFrom)}, and another record may start elsewhere`
@@ -190,7 +235,7 @@ export class Values {
           : wasShown
             ? 'It was on the screen, but in no place that a step could name'
             : 'Where it came from is not known';
-    const isWording = (hasVariable || item.kind === 'select') && !words.some((word) => /\d/.test(word));
+    const isWording = (hasVariable || isChoice) && !words.some((word) => /\d/.test(word));
     const isHarmless =
       !plan.hasVariables || (!holder && !wasShown && item.steppedFrom === undefined && (plan.isTaught || isWording));
     (isHarmless ? review : doubt)(item, `Every replay enters ${quote(unknown.join(' … '))}. ${origin}.`);

@@ -3,13 +3,32 @@ import { parseTemplate } from '../../../base/template.ts';
 import { escapeRegExp, tidy } from '../../../base/text.ts';
 import { withVariables } from '../with-variables.ts';
 import { isFigure } from './forms.ts';
-import { controlOf, isTelling, literally, type Plan, shownAfter, shownBefore, variable, Written } from './plan.ts';
+import { figures } from './pieces.ts';
+import {
+  controlOf,
+  fieldsOf,
+  isTelling,
+  literally,
+  type Plan,
+  shownAfter,
+  shownBefore,
+  variable,
+  Written,
+} from './plan.ts';
 
-/** A run of lasting words, with at most one variable in it. */
-type Run = { text: string; pattern: string; hasVariable: boolean };
+/** A run of lasting words, with at most one variable in it. `gap` is the pattern for what was cut before it. */
+type Run = { text: string; pattern: string; hasVariable: boolean; gap: string };
 
 /** A count of one changes the word after it too. */
-const numbers = /\b1 \p{L}+(?:\(s\))?|\S*\d\S*/gu;
+const numbers = new RegExp(`(\\b1 \\p{L}+(?:\\(s\\))?|${figures.source})`, 'u');
+const anyWords = '.*';
+
+/** A count of none is no success. */
+function gapFor(cut: string): string {
+  if (/^1 \p{L}/u.test(cut)) return String.raw`[1-9]\S* \S+`;
+  if (/^[1-9]\d*$/.test(cut)) return String.raw`\S*[1-9]\S*`;
+  return /^\S*\d\S*$/.test(cut) ? String.raw`\S*\d\S*` : anyWords;
+}
 
 export class Wording {
   /** The variables that an app shows just as they are given. */
@@ -42,7 +61,12 @@ export class Wording {
           .filter(({ row, role }) => row === controlOf(item)?.inRow?.row && role !== 'button')
           .map(({ text }) => text),
       );
-    this.#data = [...new Set([...values, ...shown, ...clicked])].filter(isTelling);
+    const names = [...values].flatMap((value) => value.match(/\p{Lu}\p{L}{2,}/gu) ?? []);
+    const chosen = items.flatMap((item) => (item.kind === 'select' && fieldsOf(item).option) || []);
+    const others = [...shown, ...clicked, ...chosen.map((option) => (option as Written).template ?? '')].filter(
+      isTelling,
+    );
+    this.#data = [...new Set([...values, ...names, ...others])];
   }
 
   /** The variable whose value is all of this text, or a part of it. */
@@ -58,27 +82,26 @@ export class Wording {
     const own = name === undefined ? undefined : this.#names[name];
     const data = this.#data.filter((each) => each !== text && !(own && each.includes(own)));
     const marks = { ...Object.fromEntries(data.map((each, at) => [at, each])), ...(own && { own }) };
-    const runs: Run[] = [{ text: '', pattern: '', hasVariable: false }];
-    const add = (more: string, pattern: string, hasVariable = false): void => {
-      const run = runs.pop();
-      runs.push({
-        text: run?.text + more,
-        pattern: run?.pattern + pattern,
-        hasVariable: hasVariable || run?.hasVariable === true,
-      });
+    let run: Run = { text: '', pattern: '', hasVariable: false, gap: '' };
+    const runs = [run];
+    const add = (more: string, pattern: string): void =>
+      void Object.assign(run, { text: run.text + more, pattern: run.pattern + pattern });
+    const cut = (words: string): void => {
+      run = { text: '', pattern: '', hasVariable: false, gap: gapFor(words) };
+      runs.push(run);
     };
-    const cut = (): void => void runs.push({ text: '', pattern: '', hasVariable: false });
     for (const piece of parseTemplate(withVariables(tidy(text), marks))) {
-      if (typeof piece !== 'string' && piece.name === 'own')
-        add(variable(name ?? '').template, variable(name ?? '').template, true);
-      else if (typeof piece !== 'string') cut();
+      if (typeof piece !== 'string' && piece.name === 'own') {
+        add(variable(name ?? '').template, variable(name ?? '').template);
+        run.hasVariable = true;
+      } else if (typeof piece !== 'string') cut(data[Number(piece.name)] ?? '');
       else
         for (const [at, words] of (cutsNumbers ? piece.split(numbers) : [piece]).entries()) {
-          if (at > 0) cut();
-          add(literally(words), escapeRegExp(words).replaceAll('\\/', '/'));
+          if (at % 2 === 1) cut(words);
+          else add(literally(words), escapeRegExp(words).replaceAll('\\/', '/'));
         }
     }
-    return runs.map((run) => ({ ...run, text: run.text.trim(), pattern: run.pattern.trim() }));
+    return runs.map((each) => ({ ...each, text: each.text.trim() }));
   }
 
   /** The keys of a check that holds for this text, and for its like about another record. */
@@ -87,12 +110,11 @@ export class Wording {
     const best = mainRun(runs);
     if (!best) return undefined;
     if (runs.length === 1) return { text: new Written(best.text), exact: true };
-    // Where a word was cut from the variable's side, the space between them still ends its value.
-    const patterns = runs.map(({ pattern }, at) =>
-      at < runs.length - 1 && pattern.endsWith('}') ? `${pattern}(?!\\w)` : pattern,
-    );
-    const pattern = patterns.join('.*').replaceAll(/(\.\*)+/g, '.*');
-    return { text: new Written(best.text), matches: new Written(`^${pattern}$`) };
+    const whole = runs.map(({ gap, pattern }) => gap + pattern).join('');
+    // Words that were cut may be empty in another record, and take a space with them. They never deny the rest.
+    const pattern = whole.replaceAll(/ ?\.\*(?: ?\.\*)*/g, (found) => (found.startsWith(' ') ? '( .*)?' : anyWords));
+    const denial = whole.includes(anyWords) && !/\bnot\b/.test(text) ? String.raw`(?!.*\bnot\b)` : '';
+    return { text: new Written(best.text), matches: new Written(`^${denial}${pattern}$`) };
   }
 
   /** A window is found by a part of its title too. */
