@@ -52,6 +52,7 @@ export class DialogGuard {
   readonly #own: Set<Step>;
   /** The checks after the last input. Only a dialog that they name may stay open. */
   readonly #last: Step[];
+  readonly #onlyOpens: boolean;
   readonly #allowed: Step[] = [];
   #earlier: number[] | undefined;
   #earlierInner: string[] | undefined;
@@ -60,6 +61,7 @@ export class DialogGuard {
     const own = stepsIn(steps);
     this.#flow = flow;
     this.#own = new Set(own);
+    this.#onlyOpens = own.findLast(canStore)?.kind === 'open';
     this.#last = own.slice(own.findLastIndex(canStore) + 1);
   }
 
@@ -93,6 +95,8 @@ export class DialogGuard {
   /** A dialog within a window is looked for only now, as that takes the whole tree. Before, it would have been in a step's way. */
   async atEnd(context: StepContext): Promise<void> {
     await this.#untilOnly(this.#last, context);
+    // A page may open with a dialog of its own, which the next steps deal with.
+    if (this.#onlyOpens) return;
     const { waiter } = context.desktop;
     const titles = titlesOf(this.#last, context.variables);
     const isOther = ({ ref, name }: Found): boolean =>

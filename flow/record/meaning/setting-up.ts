@@ -1,6 +1,8 @@
 // Tells the steps that are done once, however many rows there are, from those that each row needs.
-import { closedBy, openedBy } from './commits.ts';
-import type { Item, Plan } from './plan.ts';
+import { closedBy, openedBy, wordsOf } from './commits.ts';
+import { controlOf, type Item, type Plan, shownAfter, shownBefore } from './plan.ts';
+
+const agrees = /^(accept|allow|reject|decline)( all)?( cookies)?$|^(i agree|got it|dismiss|skip|not now)$/i;
 
 /** How many steps at the start open the apps, sign in, clear away what greeted the user, or open the window to work in. */
 export function setUpLength({ items }: Plan, usesVariable: (item: Item) => boolean): number {
@@ -19,7 +21,12 @@ export function setUpLength({ items }: Plan, usesVariable: (item: Item) => boole
     const leadsOn = head.slice(at + 1).some((next) => openedBy(next).length > 0);
     const opensDesk =
       leadsOn && openedBy(item).some(({ id, isDialog }) => !isDialog && atLast.some((window) => window.id === id));
-    return signsIn || clearsGreeting || opensDesk;
+    const wasDrawn = shownBefore(steps[0] ?? item).find(({ ref }) => ref === controlOf(item)?.ref);
+    const clearsBanner =
+      wasDrawn !== undefined &&
+      (wasDrawn.inDialog ?? agrees.test(wordsOf(item))) &&
+      !shownAfter(steps.at(-1) ?? item).some(({ text }) => text === wasDrawn.text);
+    return signsIn || clearsGreeting || clearsBanner || opensDesk;
   };
   return Math.max(opening, head.findLastIndex(endsSetUp) + 1);
 }

@@ -96,12 +96,17 @@ export class Sources {
     return this.#sightings(text, item).length > 0;
   }
 
-  /** Whether a word showed in one title or sentence with a variable's value, or in the row that one names. */
+  /** Whether a word came into a title, or showed in one sentence with a variable's value, or in the row that one names. */
   cameWithRecord(word: string, item: Item): boolean {
     const holds = (text: string): boolean => wordsIn(text).includes(word);
     const isOfRecord = (text: string): boolean => this.#given.partOf(text, []) !== undefined;
+    const first = this.#plan.items.find(({ enters, aimsBy }) => enters.length + aimsBy.length > 0);
+    const lacked = (id: number): boolean =>
+      first?.scene?.before.windows.some((old) => old.id === id && !holds(old.caption ?? '')) === true;
     return (
-      item.scene?.before.windows.some(({ caption = '' }) => holds(caption) && isOfRecord(caption)) === true ||
+      item.scene?.before.windows.some(
+        ({ id, caption = '' }) => holds(caption) && (isOfRecord(caption) || lacked(id)),
+      ) === true ||
       this.#candidates(item).some(
         ({ shown, at }) => holds(shown.text) && (isOfRecord(shown.text) || this.#keyOf(shown, at)),
       )
