@@ -5,13 +5,15 @@ import { controlOf, type Item, type Plan, shownBefore } from './plan.ts';
 
 type Keyed = RowFacts['byKey'][number];
 
-const isInField = (item: Item, { row }: RowFacts, { key }: Keyed): boolean =>
-  shownBefore(item).some((shown) => shown.editable && shown.row === row && shown.text === key);
+const isOfControl = (item: Item, { row }: RowFacts, { key }: Keyed): boolean =>
+  shownBefore(item).some(
+    (shown) => (shown.editable ?? shown.role === 'button') && shown.row === row && shown.text === key,
+  );
 
-/** What the other fields of a form hold, a hint or a typed value, does not name the field that is level with them. */
+/** Neither a button nor what another field holds, a hint or a typed value, names the field that is level with them. */
 export function withoutFieldsOfForm(item: Item, facts: RowFacts): RowFacts {
   if (facts.inList || !controlOf(item)?.editable) return facts;
-  return { ...facts, byKey: facts.byKey.filter((each) => !isInField(item, facts, each)) };
+  return { ...facts, byKey: facts.byKey.filter((each) => !isOfControl(item, facts, each)) };
 }
 
 const entersField = (item: Item): boolean => /^(fill|type)$/.test(item.kind) && controlOf(item)?.role === 'textbox';
@@ -20,7 +22,7 @@ const entersField = (item: Item): boolean => /^(fill|type)$/.test(item.kind) && 
 export function captionInRow(item: Item, facts: RowFacts, { items, given }: Plan): Keyed | undefined {
   const control = controlOf(item);
   const caption = facts.byKey.find(
-    (each) => /\p{L}{2}/u.test(each.key) && each.target.nth === undefined && !isInField(item, facts, each),
+    (each) => /\p{L}{2}/u.test(each.key) && each.target.nth === undefined && !isOfControl(item, facts, each),
   );
   if (control?.role !== 'textbox' || !facts.inList || !caption) return undefined;
   const isOtherRow = (step: Item): boolean => {
