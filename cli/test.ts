@@ -10,6 +10,7 @@ import { DataEntry } from '../flow/data/entry.ts';
 import { RowReports } from '../flow/data/row-reports.ts';
 import { findFlows } from '../flow/discover.ts';
 import { healedImages } from '../flow/heal/lines.ts';
+import { assertFitsValues } from '../flow/doubtful.ts';
 import { loadFlows } from '../flow/load.ts';
 import { assertOutputsAreFree } from '../flow/outputs.ts';
 import { writePatch } from '../flow/patch.ts';
@@ -95,6 +96,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
     rowVariables,
     skippable: data === undefined ? files.filter((file) => !paths.some((path) => resolve(path) === resolve(file))) : [],
   });
+  for (const each of flows) assertFitsValues(each, vars);
   const [flow] = flows;
   if (flow && keepGoing) assertCanRecover(flow);
   const batch =

@@ -20,6 +20,7 @@ const finders = [
   'at',
 ] as const;
 const targetKeys = [...finders, 'keyColumn', 'window', 'within', 'nth', 'by'] as const;
+export const isTargetKey = (key: string): boolean => targetKeys.some((each) => each === key);
 export const states = ['visible', 'value', 'checked', 'enabled', 'selected', 'expanded', 'focused', 'count'] as const;
 
 const checkKeys: Record<string, readonly string[]> = {

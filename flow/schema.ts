@@ -76,7 +76,9 @@ export const stepSchema: z.ZodType<WrittenStep[]> = z
       ...loopFields,
       ...timed,
       ...committing,
-      doubt: words.describe('Why this step may be wrong for other rows. --data refuses a flow until it is removed'),
+      doubt: words.describe(
+        'Why this step may be wrong for other values. The flow runs only with its own until this is removed',
+      ),
     },
     { error: ({ code }) => (code === 'invalid_type' ? 'must be a step, such as click: Save' : undefined) },
   )

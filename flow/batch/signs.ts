@@ -8,7 +8,7 @@ import type { StepContext } from '../context.ts';
 import type { Check } from '../fields.ts';
 import type { Flow, Step } from '../parse.ts';
 import { withVariables } from '../record/with-variables.ts';
-import { hasTarget } from '../rules.ts';
+import { hasTarget, isTargetKey } from '../rules.ts';
 import { holdsNow } from '../sighting.ts';
 import { variablesIn, withValues } from '../variables.ts';
 
@@ -103,31 +103,11 @@ function surprisingDialog(
   return isWorkedIn && !hasTitleOfApp ? undefined : dialog;
 }
 
-const targetKeys = [
-  'role',
-  'name',
-  'label',
-  'text',
-  'description',
-  'id',
-  'row',
-  'column',
-  'window',
-  'within',
-  'rightOf',
-  'leftOf',
-  'above',
-  'below',
-  'nth',
-  'by',
-  'image',
-];
-
 /** What a step looks for. For keys, that is the control which must have the focus. */
 export function aimOf(step: Step): WrittenTarget {
   if (step.kind === 'key' || step.kind === 'type') return step.args.in ?? {};
   return Object.fromEntries(
-    Object.entries(step.args).filter(([key, value]) => targetKeys.includes(key) && value !== undefined),
+    Object.entries(step.args).filter(([key, value]) => isTargetKey(key) && value !== undefined),
   );
 }
 

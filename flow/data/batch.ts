@@ -1,12 +1,12 @@
 // Works out, before anything starts, which rows of a data file are still to be entered.
 import { usageError } from '../../base/errors.ts';
 import { quote } from '../../base/text.ts';
+import { assertNoDoubtfulStep } from '../doubtful.ts';
 import type { RowVariables } from '../scope.ts';
 import type { Flow } from '../parse.ts';
 import { asArgument } from '../report/words.ts';
 import type { RowResult, Shard } from '../results.ts';
-import { InvalidFlow, problemAt } from '../source.ts';
-import { allStepsOf } from '../tree.ts';
+import { InvalidFlow } from '../source.ts';
 import { doubtsAbout } from './doubts.ts';
 import { Ledger, type RowEntry } from './ledger.ts';
 import {
@@ -67,15 +67,6 @@ function settleDoubts(
     });
   if (problems.length > 0) throw new InvalidFlow(problems);
   return new Set(doubts.map(({ id }) => id));
-}
-
-/** A step in doubt could put one row's value in another's place, and no check need notice. */
-export function assertNoDoubtfulStep(flow: Flow): void {
-  const fix = 'It could be wrong for other rows, so --data does not run it. Correct the step, then delete its doubt.';
-  const problems = allStepsOf(flow).flatMap(({ doubt, place }) =>
-    doubt === undefined ? [] : problemAt(place, `This step has a doubt: ${quote(doubt)}. ${fix}`),
-  );
-  if (problems.length > 0) throw new InvalidFlow(problems);
 }
 
 export class DataRun {

@@ -9,7 +9,8 @@ export const replayCaveats = {
   noLogins: 'The new desktop has none of the logins and settings of --home.',
 };
 
-export const doubtRule = '--data refuses the flow until you have settled each doubt and removed its doubt: line.';
+export const doubtRule =
+  'Other values, by --data or --var, are refused until you have settled each doubt and removed its doubt: line.';
 
 export function describeReviews(path: string, reviews: Review[]): string[] {
   const lines = reviews.map(({ line, text, isDoubt }) => `${path}:${line}: ${isDoubt ? 'Doubt' : 'Review'}: ${text}`);

@@ -3,6 +3,7 @@ import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { DeskhandError } from '../../base/errors.ts';
 import { factsOf, listFolder } from '../../base/files.ts';
+import { assertFitsValues } from '../../flow/doubtful.ts';
 import { loadFlows } from '../../flow/load.ts';
 import { readText } from '../../flow/named-files.ts';
 import { beside, type Flow, parseFlow } from '../../flow/parse.ts';
@@ -75,5 +76,6 @@ export async function loadConfined(
   await assertConfined(file, limits);
   const [flow] = await loadFlows([file], { given: Object.keys(vars), knownSecrets: limits.secrets, env: {} });
   if (!flow) throw new DeskhandError('internal', `${file} was not loaded.`);
+  assertFitsValues(flow, vars);
   return flow;
 }

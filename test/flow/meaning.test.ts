@@ -96,3 +96,18 @@ test('keys wait for their control to have the focus, and go nowhere else', async
   const { stdout } = await deskhand(['test', '.', '--port', '0'], { cwd });
   expect([stdout, stored()]).toEqual([expect.stringMatching(/the focus is on textbox.*no key was sent/), ['A-2||7|']]);
 });
+
+test('a flow with a doubt runs with its own values, and with no others', async () => {
+  const steps = `vars: { order: A-2 }
+steps:
+  - open: [/usr/bin/python3, ${fixture('orders-gtk.py')}, ${log}]
+  - click: { role: button, row: "\${order}" }
+  - fill: { label: Amount, value: "7" }
+    doubt: Where is 7 from?
+  - key: Enter`;
+  writeFileSync(log, '');
+  const cwd = project({ 'a.yaml': steps });
+  const exitCodeFor = async (order: string) =>
+    (await deskhand(['test', 'a.yaml', '--var', `order=${order}`, '--port', '0'], { cwd })).exitCode;
+  expect([await exitCodeFor('A-4'), await exitCodeFor('A-2'), stored()]).toEqual([2, 0, ['A-2||7|']]);
+});

@@ -140,11 +140,9 @@ otherDialogs: stop
 before:
   - open: { command: [ mousepad, ~/files/note.txt ], cwd: ~/files }
 steps:
-  # Review: Every replay enters "Pay". Where it came from is not known.
   - type: { text: "Pay \${who}", in: { role: textbox, window: Mousepad } }
   - key: { keys: ctrl+s, in: { role: textbox, window: Mousepad }, commits: true }
   - type: { text: " 007", in: { role: textbox, window: Mousepad } }
-    doubt: Every replay enters "007". Where it came from is not known.
   - key: { keys: ctrl+s, in: { role: textbox, window: Mousepad } }
   # What was asked for
   - expect: { file: ~/files/note.txt, equals: "Pay \${who} 007", timeoutMs: 200 }

@@ -1,6 +1,7 @@
 // Pixels that suggest what is not so.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { type Desktop, launch, expect as see } from '../../index.ts';
+import { toTarget } from '../../protocol/targets.ts';
 import { fixture } from '../support/files.ts';
 
 let desktop: Desktop;
@@ -100,4 +101,7 @@ tk.mainloop()`;
     await priceOf(chosen).click();
     expect(await priceOf(wanted).textContent()).toBe(`${wanted}.50`);
   }
+  const byKey = (keyColumn: string) => desktop.find(toTarget({ row: '21.50', keyColumn, column: 'Part' }));
+  expect(await byKey('Price').textContent()).toBe('Gear 21');
+  await expect(byKey('Part').textContent(briefly)).rejects.toMatchObject({ code: 'not_found' });
 });

@@ -2,6 +2,7 @@
 import { quote } from '../../../base/text.ts';
 import type { RowFacts } from '../../../protocol/shown.ts';
 import type { WrittenTarget } from '../../../protocol/targets.ts';
+import { isTargetKey } from '../../rules.ts';
 import { captionInRow, withoutFieldsOfForm } from './forms-in-rows.ts';
 import type { Given } from './given.ts';
 import {
@@ -23,26 +24,11 @@ type Keyed = RowFacts['byKey'][number];
 export type Aim = { target: Record<string, unknown>; name: string };
 
 const aiming = new Set(['click', 'hover', 'check', 'uncheck', 'fill', 'select']);
-const targetKeys = new Set([
-  'role',
-  'name',
-  'label',
-  'text',
-  'image',
-  'at',
-  'nth',
-  'within',
-  'window',
-  'description',
-  'row',
-  'keyColumn',
-  'column',
-]);
 const goesByPlace = ({ nth, at, image }: WrittenTarget): boolean => (nth ?? at ?? image) !== undefined;
 
 /** Gives a step another target, and keeps its other arguments. */
 function aimAnew(item: Item, target: Record<string, unknown>): void {
-  const own = Object.entries(fieldsOf(item)).filter(([key]) => !targetKeys.has(key));
+  const own = Object.entries(fieldsOf(item)).filter(([key]) => !isTargetKey(key));
   Object.assign(item, { args: { ...target, ...Object.fromEntries(own) }, fragile: undefined });
 }
 

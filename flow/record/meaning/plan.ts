@@ -1,4 +1,5 @@
 // A recording while it is being understood: its steps, what is added around each, and its variables.
+import { isScalar, parseDocument, visit } from 'yaml';
 import { tidy } from '../../../base/text.ts';
 import type { ControlFacts } from '../../../protocol/context.ts';
 import type { ShownText } from '../../../protocol/shown.ts';
@@ -62,6 +63,18 @@ export const wordsIn = (text: string): string[] => text.toLowerCase().match(/\p{
 /** A shorter value turns up by chance. */
 export const isTelling = (value: string): boolean => tidy(value).length > 2;
 
+/** What checks ask for, beside their variables, is a part of the task. */
+function wordsAskedBy(checks = ''): string[] {
+  const words: string[] = [];
+  visit(parseDocument(checks, { schema: 'failsafe' }), {
+    Pair(_at, { key, value }) {
+      if (isScalar(value) && /^(expect|equals|contains|file|text|value)$/.test(String(key)))
+        words.push(...wordsIn(String(value.value).replaceAll(/\$\{[^}]*\}/g, ' ')));
+    },
+  });
+  return words;
+}
+
 export class Plan {
   readonly items: Item[];
   /** The variables that come from outside, without empty ones. */
@@ -78,7 +91,7 @@ export class Plan {
 
   constructor(
     steps: RecordedStep[],
-    { name, vars = {}, isTaught = false }: Omit<Recording, 'steps'>,
+    { name, vars = {}, isTaught = false, checks }: Omit<Recording, 'steps'>,
     { addsSteps = true } = {},
   ) {
     this.addsSteps = addsSteps;
@@ -91,7 +104,7 @@ export class Plan {
     const rest = withVariables(name, Object.fromEntries(said)).replaceAll(/\$?\$\{[^}]*\}/g, ' ');
     const unsaid = Object.values(this.given).filter((value) => !said.some(([, each]) => each === value));
     const counts = Map.groupBy(unsaid.flatMap(wordsIn), (word) => word);
-    this.#task = new Set(wordsIn(rest).filter((word) => !counts.get(word)?.pop()));
+    this.#task = new Set([...wordsIn(rest).filter((word) => !counts.get(word)?.pop()), ...wordsAskedBy(checks?.text)]);
   }
 
   get hasVariables(): boolean {
