@@ -16,6 +16,7 @@ export async function encloseNetwork(guards: Guards): Promise<GuardProxy> {
   const proxy = await GuardProxy.start(guards);
   try {
     await root.call('allowOnlyPort', proxy.port, process.getuid?.() ?? 0);
+    proxy.server.once('close', () => void root.call('closePort', proxy.port).catch(() => undefined));
     return proxy;
   } catch (error) {
     await proxy.end();

@@ -64,6 +64,11 @@ export function allowOnlyPort(port: number, controller: number): void {
   nft(`add element inet deskhand ports { ${Math.trunc(port)} }`);
 }
 
+/** Another program may get the port of a proxy that has ended. */
+export function closePort(port: number): void {
+  nft(`delete element inet deskhand ports { ${Math.trunc(port)} }`);
+}
+
 /** Where apps have tried to connect directly since the last call. */
 export function takeAttempts(): RefusedConnection[] {
   type Listing = { nftables: { set?: { name: string; elem?: { concat?: [string, number] }[] } }[] };

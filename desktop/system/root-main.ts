@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { type Disk, disk } from '../../base/disk.ts';
 import type { Command } from '../../protocol/programs.ts';
 import { answerCalls } from './channel.ts';
-import { allowOnlyPort, takeAttempts } from './firewall.ts';
+import { allowOnlyPort, closePort, takeAttempts } from './firewall.ts';
 import { endInterpreters, interpreterCalls, startInterpreter, uidsInUse } from './interpreters.ts';
 import { lendFiles, lendHome } from './lending.ts';
 import { projectMount, userApart } from './users.ts';
@@ -21,6 +21,7 @@ const handlers = {
   },
 
   allowOnlyPort,
+  closePort,
   takeAttempts,
 
   startApart: (id: string, command: Command): void => startInterpreter(id, command, userApart(uidsInUse())),
