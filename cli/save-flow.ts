@@ -1,8 +1,7 @@
 // Saves a run as a flow, tells its user what to review, and offers to prove it.
 import type { Recording } from '../flow/record/recorded-step.ts';
 import { freePath, type Review, writeFlow } from '../flow/record/write.ts';
-import { describeReviews, replayCaveats } from '../flow/report/proof.ts';
-import { asCommand } from '../flow/report/words.ts';
+import { describeReviews, replayCaveats, replayCommand } from '../flow/report/proof.ts';
 import { agreesAtTerminal } from './confirm.ts';
 import type { DesktopChoice } from './desktop.ts';
 import { tell } from './terminal.ts';
@@ -40,14 +39,6 @@ export async function saveFlowAs(wanted: string, recording: Recording): Promise<
   return path;
 }
 
-function asOptions(flags: object): string[] {
-  return Object.entries(flags).flatMap(([name, given]: [string, unknown]) => {
-    const option = `--${name.replaceAll(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-    if (typeof given === 'boolean') return given ? [option] : [];
-    return [given].flat().flatMap((value) => [option, `${String(value)}${name === 'approvalTimeout' ? 'ms' : ''}`]);
-  });
-}
-
 /** Call it once the run's desktop is closed, whose apps may have locked what they stored. */
 export async function offerReplay(path: string, given: DesktopChoice, signal: AbortSignal): Promise<void> {
   const kept: DesktopChoice = Object.fromEntries(
@@ -55,8 +46,7 @@ export async function offerReplay(path: string, given: DesktopChoice, signal: Ab
   );
   // Only the desktop at --url has its guards and its secrets, so that one is made new.
   const flags = { ...kept, reset: Boolean(given.url) };
-  const command = asCommand(['deskhand', 'test', path.replace(/^-/, './-'), ...asOptions(flags)]);
-  tell(`It is not proven until it has been replayed on a new desktop: ${command}`);
+  tell(`It is not proven until it has been replayed on a new desktop: ${replayCommand(path, flags)}`);
   tell(replayCaveats.again);
   if (given.url) tell('--reset closes every app on that desktop, with any unsaved work, and wipes its home.');
   if (given.url || sharesFiles(given)) tell(replayCaveats.sharedFiles);

@@ -12,6 +12,8 @@ import { oneAtATime, toast } from './lib/toast.js';
 /** @import { Size } from '../base/geometry.ts' */
 
 const zoom = 3;
+const outOfReach =
+  "You cannot work on a replay's desktop. If this needs that, decline, and run the flow with deskhand test.";
 const sources = { task: 'from the task', person: 'from you', unknown: 'not from you or the task' };
 
 /** @type {(approval: Approval) => string} */
@@ -74,7 +76,7 @@ function timeLeft(/** @type {Approval} */ { expiresAt }) {
 }
 
 function questionParts(/** @type {Approval} */ approval) {
-  const { id, kind, reason, summary, request } = approval;
+  const { id, kind, reason, summary, request, inReplay } = approval;
   const isHelp = kind === 'help';
   const noteLabel = isHelp ? 'Your answer' : 'Note (optional)';
   const note = h('input', { 'aria-label': noteLabel, placeholder: noteLabel, maxlength: 10_000, autocomplete: 'off' });
@@ -85,7 +87,7 @@ function questionParts(/** @type {Approval} */ approval) {
   const reply = () => {
     if (note.value.trim()) return answer('approved');
     note.focus();
-    return toast('Write an answer, or take over and hand back when it is dealt with.');
+    return toast(`Write an answer${inReplay ? '' : ', or take over and hand back when it is dealt with'}.`);
   };
   if (isHelp) note.addEventListener('keydown', (event) => event.key === 'Enter' && !event.isComposing && void reply());
   const take = button('Take over', takeOver);
@@ -96,6 +98,7 @@ function questionParts(/** @type {Approval} */ approval) {
   const fields = request?.fields.map(({ name, value }) => h('li', {}, h('code', {}, value), h('span', {}, name)));
   const body = [
     h('p', { class: 'reason' }, reason),
+    isHelp && inReplay && h('p', { class: 'hint' }, outOfReach),
     h('div', { class: 'target' }, markedScreen(approval), action),
     fields && valueList('Its fields', fields),
     request && button('Allow this path from now on', () => answer('approved', true)),
@@ -103,7 +106,7 @@ function questionParts(/** @type {Approval} */ approval) {
   ];
   const refresh = () => {
     // The desktop of a replay is not the one in this page.
-    take.hidden = hasControl(state) || Boolean(approval.inReplay);
+    take.hidden = hasControl(state) || Boolean(inReplay);
   };
   return { body, choices: [note, ...choices], refresh };
 }

@@ -60,7 +60,7 @@ export type Call = {
   (method: 'GET', path: `v1/files/${string}`): Promise<{ entries: FolderEntry[] }>;
   (method: 'GET', path: 'v1/runs'): Promise<{ runs: RunInfo[] }>;
   (method: 'GET' | 'POST', path: `v1/runs${string}`, body?: object): Promise<RunInfo>;
-  (method: 'POST', path: `internal/console/${string}/flow`, body?: object): Promise<SavedFlow>;
+  (method: 'GET' | 'POST', path: `internal/console/${string}/flow`, body?: object): Promise<SavedFlow>;
   (method: 'POST', path: 'internal/console/example'): Promise<FlowResult>;
   (method: 'GET', path: 'internal/console/teaching/values'): Promise<{ offers: ValueOffer[] }>;
   (method: 'POST' | 'PUT' | 'DELETE', path: string, body?: object): Promise<unknown>;

@@ -18,9 +18,12 @@ type Values = Record<string, string>;
 
 /** `missingSecrets` are those of its `secrets` that the desktop does not have. `caveats` are about its replay. */
 export type SavedFlow = WrittenFlow &
-  Record<'secrets' | 'missingSecrets' | 'caveats', string[]> & { path: string; vars: Values; doubtRule: string };
+  Record<'secrets' | 'missingSecrets' | 'caveats', string[]> &
+  Record<'path' | 'command' | 'doubtRule', string> & { vars: Values };
 
 export const flowsFolder = 'flows';
+
+const refuseFlow = (error: unknown): Promise<never> => Promise.reject(usageError(messageOf(error), error));
 
 /** One at a time, or two flows of one name would both find it free. */
 const saving = new Queue();
@@ -51,10 +54,41 @@ export class Flows {
   }
 
   async save(recording: Recording): Promise<SavedFlow> {
-    const [saved, { parseFlow }] = await Promise.all([saveFlow(recording), import('../flow/parse.ts')]);
-    const { vars, secrets } = parseFlow(saved.text, saved.path);
-    const missingSecrets = secrets.filter((name) => !this.#computer.machine.secrets.declared.includes(name));
-    return { ...saved, vars, secrets, missingSecrets, doubtRule, caveats: this.#replays.caveats };
+    return this.#describe(await saveFlow(recording));
+  }
+
+  /** A saved flow as its file is now. Of its reviews, only the doubts can be told from a person's own comments. */
+  async reread(path: string): Promise<SavedFlow> {
+    const [{ assertInside }, { readText }] = await Promise.all([
+      import('./mcp/confine.ts'),
+      import('../flow/named-files.ts'),
+    ]);
+    await assertInside(flowsFolder, path);
+    return this.#describe({ path, text: await readText(path) }).catch(refuseFlow);
+  }
+
+  async #describe({
+    path,
+    text,
+    reviews,
+  }: Pick<SavedFlow, 'path' | 'text'> & Partial<WrittenFlow>): Promise<SavedFlow> {
+    const [{ parseFlow }, { allStepsOf }] = await Promise.all([import('../flow/parse.ts'), import('../flow/tree.ts')]);
+    const flow = parseFlow(text, path);
+    const { vars, secrets } = flow;
+    const doubts = allStepsOf(flow).flatMap(({ doubt, place }) =>
+      doubt ? [{ line: place.line, text: doubt, isDoubt: true }] : [],
+    );
+    return {
+      path,
+      text,
+      reviews: reviews ?? doubts,
+      vars,
+      secrets,
+      missingSecrets: secrets.filter((name) => !this.#computer.machine.secrets.declared.includes(name)),
+      doubtRule,
+      command: this.#replays.commandFor(path),
+      caveats: this.#replays.caveats,
+    };
   }
 
   async offers(): Promise<Offer[]> {
@@ -80,9 +114,7 @@ export class Flows {
     ]);
     for (const [name, value] of Object.entries(secrets)) assertUsableSecret(name, value);
     const known = [...this.#computer.machine.secrets.declared, ...Object.keys(secrets)];
-    const flow = await loadConfined(path, { root: flowsFolder, secrets: known }, vars).catch((error: unknown) =>
-      Promise.reject(usageError(messageOf(error), error)),
-    );
+    const flow = await loadConfined(path, { root: flowsFolder, secrets: known }, vars).catch(refuseFlow);
     await this.#replays.start(path, async (computer, options) => {
       for (const [name, value] of Object.entries(secrets)) await computer.query('declare', { name, value });
       return runFlow(flow, await Desktop.on(computer), { ...options, out: runsFolder, id: newRunId(), vars });

@@ -1,11 +1,13 @@
 // Proves a flow on a new desktop, which has the guards and the secrets of this one and leaves its open work alone.
 import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { DeskhandError, errorInfo } from '../base/errors.ts';
 import { anySignal } from '../base/poll.ts';
 import type { Approvals, PendingQuestion } from '../desktop/approvals.ts';
 import { LocalComputer } from '../desktop/local.ts';
-import { replayCaveats } from '../flow/report/proof.ts';
+import { parseSize } from '../desktop/session.ts';
+import { replayCaveats, replayCommand } from '../flow/report/proof.ts';
 import { flowNote, placeOf } from '../flow/report/words.ts';
 import type { FlowResult, StepResult } from '../flow/results.ts';
 import type { Computer } from '../protocol/computer.ts';
@@ -18,6 +20,7 @@ export type Replay = {
   /** The step that ended last. */
   step?: string;
   note?: string;
+  warnings?: string[];
   failure?: { place?: string; title: string; message: string; screenshot?: string };
 };
 
@@ -39,7 +42,7 @@ function endOf(result: FlowResult): Omit<Replay, 'path'> {
     message: first.message,
     screenshot: first.screenshot && join(runsFolder, first.screenshot),
   };
-  return { status: result.status, note: flowNote(result), failure };
+  return { status: result.status, note: flowNote(result), warnings: result.warnings, failure };
 }
 
 export class Replays extends EventEmitter<{ changed: []; asked: [PendingQuestion] }> {
@@ -63,6 +66,15 @@ export class Replays extends EventEmitter<{ changed: []; asked: [PendingQuestion
     const { home, ownFiles } = this.#origin.machine.session.options;
     const { again, sharedFiles, noLogins } = replayCaveats;
     return [again, ...(ownFiles ? [] : [sharedFiles]), ...(home ? [noLogins] : [])];
+  }
+
+  /** Runs the flow from a shell, on a desktop like this one and under the same guards. */
+  commandFor(path: string): string {
+    const { options, guards } = this.#origin.machine.session.setUp;
+    const { locale, timezone, secret } = options;
+    const { width, height } = this.#origin.size;
+    const size = isDeepStrictEqual({ width, height }, parseSize()) ? undefined : `${width}x${height}`;
+    return replayCommand(path, { size, locale, timezone, secret, ...guards });
   }
 
   /** Resolves once it has begun. This desktop is reserved meanwhile, as both may work on the same files and systems. */

@@ -6,7 +6,7 @@ import { enlarge } from '../lib/lightbox.js';
 import { watch } from '../lib/store.js';
 import { oneAtATime } from '../lib/toast.js';
 import { outcomeLine } from '../runs/checks.js';
-import { shownFlow } from './saved.js';
+import { isShown, showAgain } from './saved.js';
 /** @import { Replay } from '../../server/replays.ts' */
 
 /** @type {(replay: Replay) => { label: string, tone: string }} */
@@ -29,18 +29,20 @@ export function mountReplay() {
   const dismiss = byId('replay-dismiss');
   const end = oneAtATime(() => call('DELETE', 'internal/console/replay'));
   dismiss.addEventListener('click', () => void end());
-  byId('replay-again').addEventListener('click', shownFlow.reopen);
+  const again = oneAtATime(showAgain);
+  byId('replay-again').addEventListener('click', () => void again());
   watch(({ replay }, before) => {
     setHidden(byId('replay'), !replay);
     if (!replay || JSON.stringify(replay) === JSON.stringify(before.replay)) return;
-    const { path, status, step, note, failure } = replay;
-    setHidden(byId('replay-again'), status === 'running' || path !== shownFlow.path);
+    const { path, status, step, note, warnings = [], failure } = replay;
+    setHidden(byId('replay-again'), status === 'running' || !isShown(path));
     setText(dismiss, status === 'running' ? 'Stop the replay' : 'Dismiss');
     if (status !== before.replay?.status || path !== before.replay.path)
       byId('replay-outcome').replaceChildren(pill(verdictOf(replay)), ' Replay of ', h('code', {}, path));
     const progress = status === 'running' ? (step ?? 'Starting a new desktop…') : note;
     byId('replay-details').replaceChildren(
       ...(progress ? [h('p', { class: 'hint' }, progress)] : []),
+      ...warnings.map((warning) => h('p', { class: 'hint' }, `Warning: ${warning}`)),
       ...(failure ? failureParts(failure) : []),
     );
   });

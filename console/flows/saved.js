@@ -9,7 +9,14 @@ const download = h('a', { autofocus: true }, 'Download');
 const replay = h('button', { type: 'submit', form: 'flow-replay' }, 'Replay on a new desktop');
 const box = dialog('saved-flow', 'Flow saved', content, h('footer', {}, download, replay));
 // A password that was typed for a replay does not stay in the page.
-box.addEventListener('close', () => content.querySelector('form')?.reset());
+box.addEventListener('close', () => {
+  for (const field of content.querySelectorAll('input')) if (field.type === 'password') field.value = '';
+});
+
+/** The values that the person has put in place of the flow's own. @type {Record<string, string>} */
+let given = {};
+/** @type {SavedFlow | undefined} */
+let shown;
 
 function reviewList(/** @type {SavedFlow} */ { reviews, doubtRule }) {
   const items = reviews.map(({ line, text, isDoubt }) =>
@@ -26,6 +33,7 @@ function reviewList(/** @type {SavedFlow} */ { reviews, doubtRule }) {
 
 function replayForm(/** @type {SavedFlow} */ { path, vars, missingSecrets, caveats }) {
   const values = Object.entries(vars).map(([name, value]) => h('input', { name, value, autocomplete: 'off' }));
+  for (const field of values) if (Object.hasOwn(given, field.name)) field.value = given[field.name] ?? '';
   const secrets = missingSecrets.map((name) =>
     h('input', { name, type: 'password', required: true, autocomplete: 'off' }),
   );
@@ -41,19 +49,26 @@ function replayForm(/** @type {SavedFlow} */ { path, vars, missingSecrets, cavea
   const start = oneAtATime(async () => {
     // A field shows a value without its line breaks.
     const changed = values.filter(({ value, defaultValue }) => value !== defaultValue.replaceAll(/[\r\n]/g, ''));
-    await call('POST', 'internal/console/replay', { path, vars: byName(changed), secrets: byName(secrets) });
+    given = byName(changed);
+    await call('POST', 'internal/console/replay', { path, vars: given, secrets: byName(secrets) });
     box.close();
   });
   onSubmit(form, start);
   return form;
 }
 
-/** The flow that the dialog holds, so that its replay can be offered again. */
-export const shownFlow = { path: '', reopen: () => box.showModal() };
+export const isShown = (/** @type {string} */ path) => path === shown?.path;
+
+/** The file may have been corrected since its replay. The person's values stay. */
+export async function showAgain() {
+  const now = await call('GET', 'internal/console/replay/flow');
+  showFlow(now.text === shown?.text ? shown : now);
+}
 
 export function showFlow(/** @type {SavedFlow} */ saved) {
   const { path, text } = saved;
-  shownFlow.path = path;
+  if (!isShown(path)) given = {};
+  shown = saved;
   const secrets = saved.secrets.join(', ');
   const hasImages = text.includes(`${path.replace(/^.*\/|\.yaml$/g, '')}-images/`);
   const lines = text.split(/(?<=\n)/).map((line, at) => {
@@ -65,7 +80,7 @@ export function showFlow(/** @type {SavedFlow} */ saved) {
     reviewList(saved),
     h('pre', { id: 'flow-text', tabindex: 0, role: 'region', 'aria-label': 'The flow' }, lines),
     h('p', {}, 'Run it from that folder, with no model and no key:'),
-    h('pre', { id: 'flow-command' }, `deskhand test ${path}`),
+    h('pre', { id: 'flow-command' }, saved.command),
     secrets && h('p', {}, 'Secrets are not in the file. First set ', h('code', {}, secrets), ' in the environment.'),
     hasImages && h('p', {}, 'It also needs the folder of pictures beside it, which the download leaves out.'),
     replayForm(saved),

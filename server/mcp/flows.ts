@@ -3,7 +3,7 @@ import { DeskhandError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { parseChecks } from '../../flow/expect-file.ts';
 import type { Flow } from '../../flow/parse.ts';
-import { describeReviews, replayCaveats } from '../../flow/report/proof.ts';
+import { describeReviews, replayCaveats, replayCommand } from '../../flow/report/proof.ts';
 import { flowNote, placeOf } from '../../flow/report/words.ts';
 import { type FlowResult, lastReadings } from '../../flow/results.ts';
 import { runFlow } from '../../flow/run.ts';
@@ -83,7 +83,7 @@ export async function saveClientFlow(
   { session, reply, signal }: McpCall,
 ): Promise<void> {
   const checks = expect?.trim() ? parseChecks(expect, vars) : undefined;
-  const { secrets } = await session.computer.query('guards', {});
+  const { secrets, guards } = await session.computer.query('guards', {});
   // A password that was typed as text is named after its field's caption, which a client can choose. The prefix keeps
   // that from naming a variable, such as a provider's key, that the flow would then be given by `deskhand test`.
   const steps = (await session.input.steps()).map((step) =>
@@ -118,10 +118,11 @@ export async function saveClientFlow(
   session.input.forget();
   const replays = replaysOf(session.computer);
   const how = replays ? 'call run_flow with newDesktop: true' : 'call reset, which closes every app, and then run_flow';
+  const command = replays?.commandFor(path) ?? replayCommand(path, guards);
   reply.lines.push(
     `Saved ${path}.`,
     ...describeReviews(path, reviews),
-    `It is not proven until it has been replayed. If your user wants that, ${how}, or run: deskhand test ${path}`,
+    `It is not proven until it has been replayed. If your user wants that, ${how}, or run: ${command}`,
     ...(replays?.caveats ?? [replayCaveats.again, replayCaveats.sharedFiles]),
     text,
   );

@@ -74,6 +74,17 @@ export const flowRoutes = [
   }),
   route({
     method: 'get',
+    path: '/internal/console/replay/flow',
+    summary: 'The flow of the last replay, as its file is now',
+    consoleOnly: true,
+    gives: anything,
+    handle({ flows, replays }) {
+      if (!replays.latest) throw new DeskhandError('not_found', 'No flow has been replayed.');
+      return flows.reread(replays.latest.path);
+    },
+  }),
+  route({
+    method: 'get',
     path: '/internal/console/replay/screen',
     summary: 'The screen on which the last replay failed',
     consoleOnly: true,

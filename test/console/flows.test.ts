@@ -187,6 +187,9 @@ describe('with no key', () => {
       .poll(() => page.locator('#replay img').evaluate((img: HTMLImageElement) => img.naturalWidth))
       .toBe(1280);
     await buttonIn(page, 'Replay again').click();
+    await untilText(page, '#flow-text', 'Saved Bolt');
+    const entered = ['firm', 'PASSWORD'].map((each) => page.locator('#flow-replay').getByLabel(each).inputValue());
+    expect(await Promise.all(entered)).toEqual(['Cog', '']);
     await replay('Bolt');
     await untilText(page, '#replay-outcome', 'Passed');
     await untilFormSays('Saved Acme Ltd|9|true|France');

@@ -1,6 +1,6 @@
 // MCP on the stdio of a container, as a client starts it.
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { beforeAll, describe, expect, test } from 'vitest';
@@ -29,7 +29,8 @@ describe.skipIf(!engine)('MCP in the image', () => {
         { type: 'type', text: 'echo Hello > a.txt\n' },
       ],
     });
-    await mcp.ok('save_flow', { name: 'Greet', expect: '- expect: { file: ~/a.txt, contains: Hello }' });
+    const saved = await mcp.ok('save_flow', { name: 'Greet', expect: '- expect: { file: ~/a.txt, contains: Hello }' });
+    expect(saved.text).toContain("deskhand test flows/greet.yaml --hold 'POST shop.test/pay'\n");
     expect(readFileSync(join(project, 'flows/greet.yaml'), 'utf8')).toContain('- open: [xterm]');
     await mcp.ok('reset');
     await mcp.ok('run_flow', { path: 'flows/greet.yaml' });
@@ -40,6 +41,15 @@ describe.skipIf(!engine)('MCP in the image', () => {
     expect((await mcp.call('actions', { actions: [open, { type: 'key', keys: 'a' }] })).text).toMatch(
       /^blocked[^]*Action 1 of 2 failed[^]*POST http:\/\/shop\.test:8000\/pay was not sent/,
     );
+
+    // A new desktop has the same guards, and leaves no display, folder or opening in the firewall.
+    const traces = 'cat /proc/[0-9]*/comm | grep Xvfb; ls /tmp /tmp/.X11-unix; nft list set inet deskhand ports';
+    const before = await engineCommand('exec', name, 'sh', '-c', traces);
+    writeFileSync(join(project, 'flows/pay.yaml'), JSON.stringify({ steps: [{ open: open.command }, { key: 'a' }] }));
+    expect((await mcp.call('run_flow', { path: 'flows/pay.yaml', newDesktop: true })).text).toMatch(
+      /^blocked[^]*POST http:\/\/shop\.test:8000\/pay was not sent[^]*on a new desktop/,
+    );
+    await expect.poll(() => engineCommand('exec', name, 'sh', '-c', traces)).toBe(before);
     expect(mcp.faults).toEqual([]);
     await mcp.client.close();
     await expect
