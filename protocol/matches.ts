@@ -67,6 +67,8 @@ export type Found = ControlState & {
   obstacle?: string;
   /** The fields of a date that is entered piece by piece. */
   segments?: Segment[];
+  /** It is the selected cell of a Qt table that has the focus. */
+  isCurrentCell?: boolean;
   /** A Tab in it does not leave it, or does more than that. */
   keepsTab?: boolean;
   /** The button beside a field that opens its list. */

@@ -8,7 +8,7 @@ import { type Matcher, matches, namesControl, relativesOf, sides, type Target, w
 import type { Machine } from '../machine.ts';
 import { treeLagMs } from '../quirks/timers.ts';
 import { withArrow } from '../quirks/arrows.ts';
-import { isFirefox } from '../quirks/toolkits.ts';
+import { isFirefox, isQt } from '../quirks/toolkits.ts';
 import {
   ancestors,
   descendants,
@@ -49,6 +49,12 @@ function litAmong(items: UiNode[]): Found['lit'] {
   return lit && { ref: lit.ref, box: lit.box };
 }
 
+/** Qt calls a table's current cell focused wherever the keys go. */
+function isCurrentCell({ node, window }: Hit): boolean {
+  if (node.role !== 'cell' || !node.selected || !node.focused || !isQt(window.toolkit ?? '')) return false;
+  return descendants(window).every((each) => each === node || !each.focused);
+}
+
 function describe({ node, window }: Hit, source: MatchSource, reader: TreeReader): Found {
   return {
     ...stateOf(node),
@@ -64,6 +70,7 @@ function describe({ node, window }: Hit, source: MatchSource, reader: TreeReader
     away: node.view ? undefined : { wasInView: node.wasInView === true },
     segments: node.segments,
     keepsTab: node.keepsTab,
+    isCurrentCell: isCurrentCell({ node, window }) || undefined,
     arrow: node.editable ? withArrow(node)?.arrow.box : undefined,
     inSheet: node.parent?.partial === 'sheet' || undefined,
     lit: node.inPopup ? litAmong(node.parent?.children ?? []) : undefined,

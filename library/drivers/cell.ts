@@ -45,7 +45,8 @@ export const cellDriver: FieldDriver = {
     /[\t\r\n]/.test(text)
       ? 'it takes one line, and a tab or a line break would leave it. Use type for that'
       : undefined,
-  clicks: () => true,
+  // A click on Qt's current cell may open its editor unseen. But only a click tells a recording which cell is meant.
+  clicks: ({ isCurrentCell }, _value, { isForModel }) => isForModel || !isCurrentCell,
   async fill(work, value) {
     const { text, parts } = value;
     const isSheet = work.match.editable === true && work.match.inSheet === true;

@@ -41,12 +41,12 @@ export async function fill(
     const work = await aimAt(waiter, { ...target, part: 'field' }, options, {
       verb: 'fill',
       purpose: 'enters',
-      needsNoClick: (field) => field.focused === true && !driverOf(field).clicks(field, value),
+      needsNoClick: (field) => field.focused === true && !driverOf(field).clicks(field, value, waiter),
       quick: (field) => driverOf(field) === textDriver,
       plan(field) {
         const why = driverOf(field).refuses?.(field, value);
         if (why) throw refusal(field, why);
-        if (driverOf(field).clicks(field, value)) return [{ type: 'click', ...field.point }];
+        if (driverOf(field).clicks(field, value, waiter)) return [{ type: 'click', ...field.point }];
         // A recording learns from the pointer which control the value is for.
         const isSet = field.segments !== undefined || field.role === 'slider' || field.role === 'spinbutton';
         return waiter.isForModel && isSet ? [{ type: 'move', ...field.point }] : [];

@@ -22,7 +22,7 @@ export type FieldDriver = {
   /** Why it cannot take the value. Nothing has been sent by then. */
   refuses?(field: Match, value: Value): string | undefined;
   /** Whether it is to be clicked first. */
-  clicks(field: Match, value: Value): boolean;
+  clicks(field: Match, value: Value, waiter: Work['waiter']): boolean;
   fill(work: Work, value: Value): Promise<void>;
 };
 

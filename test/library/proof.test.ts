@@ -38,6 +38,13 @@ describe('in a Qt window', () => {
     await see(desktop.getByText('Order 56')).not.toBeVisible({ anywhere: false });
   });
 
+  test('a cell that is selected already is filled, though a click on it would open its editor', async () => {
+    const cell = desktop.getByCell({ row: 'Order 1', column: 'Note' });
+    await cell.click();
+    await cell.fill('first');
+    expect(await logged()).toBe('cell 1 first\n');
+  });
+
   test('a canvas is read before its words count as absent, and is hit at an offset', async () => {
     await desktop.getByLabel('Note').scrollIntoViewIfNeeded();
     await expect(see(desktop.getByText('no data')).not.toBeVisible(once)).rejects.toMatchObject({
