@@ -29,12 +29,13 @@ function assertNoneOf(steps: Step[], recorded: RecordedStep, { step, context }: 
   if (other) throw new Refusal(`did ${describe(recorded)}, which is the step in line ${other.place.line}`);
 }
 
-function assertOwnRecord({ ways, own }: Ending, trial: Trial): void {
+function assertOwnRecord({ ways, own, isDone }: Ending, trial: Trial): void {
   const picks = [...ways, own].filter((each) => picksRecord(each, trial));
   const { row } = wantedBy(trial);
   // Where the step names no row, a person may know that its entry has another name now.
   const other = picks.find((each) => !isInOwnRow(each, trial) && (each !== own || trial.by === 'model' || row));
-  if (other) throw new Refusal(`did ${describe(other)} in a row that the step does not name`);
+  const what = other === own && !isDone ? 'chose a target' : other && `did ${describe(other)}`;
+  if (what) throw new Refusal(`${what} in a row that the step does not name`);
   if (row !== undefined && ![...ways, own].some((each) => isInOwnRow(each, trial)))
     throw new Refusal("did not work in the step's row");
 }
