@@ -3,7 +3,7 @@ import { hasControl, viewer } from '../desktop/control.js';
 import { call } from '../lib/api.js';
 import { button, byId, h, onSubmit, setHidden, setText } from '../lib/dom.js';
 import { state, watch } from '../lib/store.js';
-import { oneAtATime } from '../lib/toast.js';
+import { oneAtATime, toast } from '../lib/toast.js';
 /** @import { Approval } from '../types.ts' */
 
 /** @type {(id: string, step: NonNullable<Approval['failedStep']>) => { body: HTMLElement[], choices: HTMLElement[], refresh(): void }} */
@@ -32,10 +32,11 @@ export function failedStepParts(id, { title, place, error, task }) {
 
 export function mountAssist() {
   const form = byId('assist');
-  onSubmit(
-    form,
-    oneAtATime(() => call('POST', 'internal/console/assisting/done')),
-  );
+  const done = oneAtATime(async () => {
+    await call('POST', 'internal/console/assisting/done');
+    toast('The flow has your fix. Its terminal says whether that was accepted.');
+  });
+  onSubmit(form, done);
   const giveUp = oneAtATime(() => call('PUT', 'v1/control', { holder: 'agent' }));
   byId('assist-give-up').addEventListener('click', () => void giveUp());
   watch((now) => setHidden(form, !now.assisting || !hasControl(now)));
