@@ -132,9 +132,9 @@ export async function replacementFor(ending: Ending, trial: Trial, out: string):
   return { ...(await toNewSteps(lines, images, step, out)), review };
 }
 
-/** An `if` that knows the dialog by its words, since an error may come in a box with the same title. */
+/** An `if` that knows the dialog by whole lines, since an error may have the same title and begin alike. */
 export async function branchFor(
-  { title, words, steps }: Dismissal,
+  { title, said: [words, more], steps }: Dismissal,
   trial: Pick<Trial, 'step' | 'context'>,
   out: string,
 ): Promise<NewSteps> {
@@ -143,7 +143,8 @@ export async function branchFor(
   const written = (text: string): string => withVariables(text, Object.fromEntries(telling));
   const { lines, images } = toYamlSteps(steps, { vars: {}, imageFolder: healedImages });
   const dialog = { role: 'dialog', ...(title && { name: written(title) }) };
-  const check = words ? { text: written(words), exact: false, within: dialog } : dialog;
+  const within = { ...dialog, ...(more && { text: written(more) }) };
+  const check = words ? { text: written(words), exact: true, within } : dialog;
   const review = words ? steps.find(({ fragile }) => fragile)?.fragile : 'it knows the dialog only by its title';
   // oxlint-disable-next-line unicorn/no-thenable -- It is no function, so nothing awaits it.
   return { ...(await toNewSteps([{ if: check, then: lines }], images, trial.step, out)), review };

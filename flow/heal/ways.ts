@@ -15,8 +15,8 @@ const storesWork = /\b(save|apply|submit|book|post|send|pay|confirm|ok|yes)\b/i;
 const onlyDismisses = /^(close|dismiss|cancel|skip|later|not now|no,? thanks|remind me later|got it)\b/i;
 const passiveRoles = /^(text|heading|paragraph|status|group|generic|window|dialog)$/;
 
-/** The inputs that have closed one dialog. */
-export type Dismissal = { title: string; words?: string; steps: RecordedStep[] };
+/** The inputs that have closed one dialog. `said` has its lines, the longest first. */
+export type Dismissal = { title: string; said: string[]; steps: RecordedStep[] };
 
 export const leavesPopup = (step: RecordedStep): boolean => shownAfter(step).some(({ inPopup }) => inPopup);
 
@@ -62,12 +62,13 @@ export function dismissalsIn(
   const isNotice = isMereNotice(steps, shown) && (rest.length > 0 || !isAboutDialog(dialog.title, trial));
   const holdsStep = canStore(trial.step) && steps.some((each) => names(trial.step, each, trial.context.variables));
   if (holdsStep || !(strangers.includes(dialog.id) || isNotice)) return { dismissals: [], rest: all };
-  const [words] = shown
+  const said = shown
     .filter(({ role, text }) => /^(text|paragraph|heading|alert|status)$/.test(role) && text !== dialog.title)
     .flatMap(({ text }) => text.split('\n').map(tidy))
+    .filter(Boolean)
     .sort((a, b) => b.length - a.length);
   const later = dismissalsIn(rest, trial, strangers);
-  return { ...later, dismissals: [{ title: dialog.title, words, steps }, ...later.dismissals] };
+  return { ...later, dismissals: [{ title: dialog.title, said, steps }, ...later.dismissals] };
 }
 
 /** Whether it works on one of several records. A control with a name of its own is about none, even in a list. */

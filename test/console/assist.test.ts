@@ -75,7 +75,7 @@ test('a person heals a button and a field once, and the patched flow needs nobod
   expect([again.exitCode, read('log')], read('a.yaml')).toEqual([0, expect.stringMatching(/ship A-10\nbook \|ink\n$/)]);
 });
 
-test('a dialog that a person has closed is closed for later rows, but not an error of the same title', async () => {
+test('a dialog that a person has closed is closed for later rows, but not one that says more or otherwise', async () => {
   const { page, fix, read, ended } = await assist(
     [
       'fill: { label: Carrier, value: "${carrier}" }',
@@ -83,16 +83,18 @@ test('a dialog that a person has closed is closed for later rows, but not an err
       'click: { role: button, name: Book, timeoutMs: 1000 }',
       'expect: { text: "Done: book ${carrier}|", timeoutMs: 2000 }',
     ],
-    ['carrier', 'Slow', 'Slow post', 'Late', 'Barred'],
+    ['carrier', 'Slow', 'Slow post', 'Lost', 'Lost', 'Late', 'Barred'],
   );
+  await fix('Book', button('OK'));
+  await untilText(page, '.approval .reason', 'It may lose the goods');
   await fix('Book', button('OK'));
   await fix('expect', button('Yes'));
   await untilText(page, '.approval .reason', 'This carrier is barred');
   await buttonIn(page, 'Decline').click();
   expect(await ended()).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('A person declined') });
-  expect(read('log')).toBe('book Slow|\nbook Slow post|\nbook Late|\n');
+  expect(read('log')).toBe('book Slow|\nbook Slow post|\nbook Lost|\nbook Lost|\nbook Late|\n');
   expect(read('out/heal.patch')).toMatch(
-    /\+ {2}- .*if: .*takes a week.*then: .*OK.*\n {3}- click: .*Book.*\n\+ {2}- .*if: .*Book anyway.*Yes.*\n {3}- expect/,
+    /(\+ {2}- .*if: .*takes a week.*then: .*OK.*\n){2} {3}- click: .*Book.*\n\+ {2}- .*if: .*Book anyway.*Yes.*\n {3}- expect/,
   );
 });
 
