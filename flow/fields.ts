@@ -145,6 +145,13 @@ export type Check = z.output<typeof expectation>;
 
 export const loopLimits = { passes: 100, mostPasses: 100_000 } as const;
 
+/** The key that stands beside `if`. */
+export const branchFields = {
+  usually: orJust('text', words, expectation)
+    .optional()
+    .describe("The app's usual answer to the last input. An if waits until this or its own target shows"),
+};
+
 /** The keys that stand beside `repeat` and `each`. */
 export const loopFields = {
   until: orJust('text', words, expectation).describe('The check that ends a repeat. It comes before each pass'),

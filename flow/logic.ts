@@ -20,7 +20,10 @@ export async function use({ written, descend, options, ...context }: Performing)
   context.evidence?.leaveFragment(steps);
 }
 
-export async function branch(check: ArgsOf<'if'>, { written, descend, notes, ...context }: Performing): Promise<void> {
+export async function branch(
+  { usually: _usually, ...check }: ArgsOf<'if'>,
+  { written, descend, notes, ...context }: Performing,
+): Promise<void> {
   notes.holds = await holds(written, check, context);
   await descend(written.bodies?.[notes.holds ? 'then' : 'else'] ?? [], context);
 }

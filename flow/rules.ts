@@ -117,7 +117,14 @@ export function namesFile(key: string, value: string): boolean {
 }
 
 /** What a `whenever` cannot wait for. */
+/** It is looked at again and again, and also before the input. */
+export function usualFaults(check: Check): string[] {
+  const isPlain = Object.keys(checkKeys).every((key) => key === 'file' || !(key in check));
+  return isPlain ? expectFaults(check) : ['usually takes a target on the screen, or a file.'];
+}
+
 export function wheneverFaults(check: Check): string[] {
+  if ('usually' in check) return ['whenever waits for no answer, so it takes no usually. Remove that.'];
   const isThere = check.visible !== false && check.count !== 0 && !Object.keys(checkKeys).some((key) => key in check);
   return isThere ? [] : ['whenever waits for something that comes up on the screen. Give a target that shows.'];
 }

@@ -1,6 +1,17 @@
 // The flow format.
 import { z } from 'zod';
-import { argv, committing, homePath, loopFields, name, secretName, timed, variables, words } from './fields.ts';
+import {
+  argv,
+  branchFields,
+  committing,
+  homePath,
+  loopFields,
+  name,
+  secretName,
+  timed,
+  variables,
+  words,
+} from './fields.ts';
 import type { Path } from './source.ts';
 import { type Instruction, kindOf, type StepKind, stepKinds } from './step-kinds.ts';
 
@@ -73,6 +84,7 @@ export const stepSchema: z.ZodType<WrittenStep[]> = z
       then: steps,
       else: steps,
       steps,
+      ...branchFields,
       ...loopFields,
       ...timed,
       ...committing,

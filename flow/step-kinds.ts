@@ -6,6 +6,7 @@ import { parseChord, parseHeld } from '../protocol/keys.ts';
 import {
   aimed,
   argv,
+  branchFields,
   type Check,
   expectation,
   expression,
@@ -15,6 +16,7 @@ import {
   namePattern,
   notches,
   number,
+  orJust,
   secretName,
   skippable,
   target,
@@ -24,7 +26,7 @@ import {
   variables,
   words,
 } from './fields.ts';
-import { expectFaults, focusFaults, hasTarget, tableNameFaults, targetFaults } from './rules.ts';
+import { expectFaults, focusFaults, hasTarget, tableNameFaults, targetFaults, usualFaults } from './rules.ts';
 import { row, type Traits } from './step-traits.ts';
 
 const inert = { effect: 'none', heals: false } as const;
@@ -201,13 +203,14 @@ export const stepKinds = {
     about: 'Set variables, each to a text or to an expr',
   }),
   wait: row(z.strictObject({ ms: waitMs }), { ...logic, short: ['ms', waitMs], about: 'Wait so many milliseconds' }),
-  if: row(expectation, {
+  if: row(expectation.extend(branchFields), {
     ...logic,
-    short: ['text', words],
+    takes: orJust('text', words, expectation),
+    beside: ['usually'],
     bodies: ['then', 'else'],
     needs: ['then'],
-    goesBy: inApp,
-    faults: expectFaults,
+    goesBy: ({ usually: _usually, ...check }) => inApp(check),
+    faults: ({ usually, ...check }) => [...expectFaults(check), ...(usually ? usualFaults(usually) : [])],
     about: 'Run the steps of then if a check holds, and otherwise those of else',
   }),
   repeat: row(z.strictObject({ until: loopFields.until, max: loopFields.max, ...timed }), {

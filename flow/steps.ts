@@ -19,7 +19,9 @@ export const interrupted: ErrorInfo = { code: 'cancelled', message: 'The run was
 function asWritten(step: Step): unknown {
   if (step.kind === 'set') return { [step.args.as]: step.args.value };
   if (step.kind === 'each') return `${step.args.list} as ${step.args.as}`;
-  const entries = Object.entries(step.args).filter(([key, value]) => value !== undefined && key !== 'timeoutMs');
+  const entries = Object.entries(step.args).filter(
+    ([key, value]) => value !== undefined && key !== 'timeoutMs' && key !== 'usually',
+  );
   const [first] = entries;
   const isShort =
     first && entries.length === 1 && first[0] === kindOf(step).short?.[0] && !['expect', 'if'].includes(step.kind);
