@@ -30,7 +30,7 @@ function titlesOf(steps: Step[], variables: Variables): string[] {
 
 /** An `if` that knows a dialog by its words does not expect another with the same title. */
 const goesByWords = ({ kind, args }: Step): boolean =>
-  kind === 'if' && (args.text ?? args.matches) !== undefined && args.within?.role === 'dialog';
+  kind === 'if' && (args.text ?? args.matches) !== undefined && (args.within ?? args).role === 'dialog';
 
 /** Those that a page or an app draws within its window. */
 async function innerDialogs(waiter: Waiter): Promise<Found[]> {

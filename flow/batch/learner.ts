@@ -35,12 +35,17 @@ function withSetUp(draft: Draft, first = draft): Draft {
   return { ...draft, before: first.before, secrets, images: new Map([...first.images, ...draft.images]) };
 }
 
+/** It is about the steps as a whole, and the first of them gets it, unless the flow is in doubt already. */
+export function withDoubt(draft: Draft, doubt: string): Draft {
+  const [first, ...others] = draft.steps;
+  if (!first || doubtsIn(draft).length > 0) return draft;
+  return { ...draft, steps: [{ ...first, step: { ...first.step, doubt } }, ...others] };
+}
+
 /** The value that this row had would go into every other, or none at all. */
 function withUnused(draft: Draft, columns: string[]): Draft {
-  const [first, ...others] = draft.steps;
-  if (!first || columns.length === 0 || doubtsIn(draft).length > 0) return draft;
-  const doubt = `No step uses ${columns.map((name) => `the column ${quote(name)}`).join(' or ')}.`;
-  return { ...draft, steps: [{ ...first, step: { ...first.step, doubt } }, ...others] };
+  const names = columns.map((name) => `the column ${quote(name)}`);
+  return names.length > 0 ? withDoubt(draft, `No step uses ${names.join(' or ')}.`) : draft;
 }
 
 export class Learner {

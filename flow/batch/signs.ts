@@ -1,16 +1,16 @@
 // What tells a row that has met something new from the others. Each sign is tried on the screen before the model acts.
-import { parseTemplate } from '../../base/template.ts';
-import { escapeRegExp, tidy } from '../../base/text.ts';
+import { tidy } from '../../base/text.ts';
 import type { InputContext } from '../../protocol/context.ts';
 import type { ShownText } from '../../protocol/shown.ts';
-import type { WrittenTarget } from '../../protocol/targets.ts';
 import type { StepContext } from '../context.ts';
 import type { Check } from '../fields.ts';
 import type { Flow, Step } from '../parse.ts';
 import { withVariables } from '../record/with-variables.ts';
-import { hasTarget, isTargetKey } from '../rules.ts';
+import { hasTarget, usualFaults } from '../rules.ts';
 import { holdsNow } from '../sighting.ts';
 import { variablesIn, withValues } from '../variables.ts';
+import { type DialogSign, dialogSigns, surprisingDialog } from './dialog-sign.ts';
+import { aimOf } from './sketch.ts';
 
 type Values = Record<string, string>;
 
@@ -19,11 +19,13 @@ export type NewText = { check: Check; shown: ShownText };
 
 export type Signs = {
   /** One that no step of the flow's usual course names. */
-  dialog?: { id: number; check: Check };
+  dialog?: DialogSign;
   /** Words that are not there in a usual row, and were not there when this one began. */
   texts: NewText[];
   /** The failed step's own target, if it is not there. `isOfDialog` if its whole window is missing. */
   missing?: { check: Check; isOfDialog: boolean };
+  /** What the failed step has waited for in vain. */
+  usually?: Check;
   /** A column that the failed step needs, and that is empty in this row. */
   empty?: string;
 };
@@ -57,60 +59,6 @@ export class UsualWords {
   }
 }
 
-const withAnyNumbers = (template: string): string =>
-  parseTemplate(template)
-    .map((piece) =>
-      typeof piece === 'string'
-        ? escapeRegExp(piece).replaceAll(/\d+((\\\.|,)\d+)*/g, '[\\d.,]+')
-        : `\${${piece.name}}`,
-    )
-    .join('')
-    .replaceAll(' ', String.raw`\s+`);
-
-type Scene = { now: InputContext; values: Values; usual: UsualWords };
-
-/** The surest first. Dialogs with one title ask different things, so a dialog that says anything is known by that. */
-function dialogChecks({ id, title }: InputContext['windows'][number], { now, values, usual }: Scene): Check[] {
-  const own = (now.shown ?? []).filter(({ window }) => window === id);
-  const said = own.filter((each) => isWording(each) && /^(text|paragraph|heading|alert|status)$/.test(each.role));
-  const name = withVariables(title, values);
-  const dialog = { role: 'dialog' as const, ...(name && { name }) };
-  if (said.length === 0) return name ? [dialog] : [];
-  const [text, second] = said
-    .filter((each) => !usual.has(each.text, values))
-    .sort((a, b) => b.text.length - a.text.length)
-    .map((each) => withVariables(tidy(each.text), values));
-  if (text === undefined) return [];
-  // Where there is a choice, a figure may decide it.
-  const hasChoice = own.filter(({ role }) => role === 'button').length !== 1;
-  const hasFigure = (template: string): boolean => /\d/.test(template.replaceAll(/\$\{[^{}]*\}/g, ''));
-  const words = !hasChoice && hasFigure(text) ? { matches: withAnyNumbers(text) } : { text, exact: true };
-  const place = name ? { window: name } : { within: dialog };
-  const both = second !== undefined && (hasChoice || !hasFigure(second));
-  return [...(both ? [{ ...words, within: { ...dialog, text: second } }] : []), { ...words, ...place }];
-}
-
-function surprisingDialog(
-  { windows }: InputContext,
-  { steps }: Flow,
-  values: Values,
-): InputContext['windows'][number] | undefined {
-  const dialog = windows.find(({ isDialog, active }) => isDialog && active) ?? windows.find(({ isDialog }) => isDialog);
-  if (!dialog) return undefined;
-  const hasTitleOfApp = windows.some(({ isDialog, title }) => !isDialog && title === dialog.title);
-  const title = withVariables(dialog.title, values);
-  const isWorkedIn = steps.some((step) => !step.bodies && step.kind !== 'expect' && aimOf(step).window === title);
-  return isWorkedIn && !hasTitleOfApp ? undefined : dialog;
-}
-
-/** What a step looks for. For keys, that is the control which must have the focus. */
-export function aimOf(step: Step): WrittenTarget {
-  if (step.kind === 'key' || step.kind === 'type') return step.args.in ?? {};
-  return Object.fromEntries(
-    Object.entries(step.args).filter(([key, value]) => isTargetKey(key) && value !== undefined),
-  );
-}
-
 function soughtBy(step: Step): Check | undefined {
   if (step.bodies) return undefined;
   const aim = aimOf(step) as Check;
@@ -119,19 +67,32 @@ function soughtBy(step: Step): Check | undefined {
   return aim.text === undefined ? aim : { ...aim, exact: true };
 }
 
+function awaitedBy(step: Step): Check | undefined {
+  const { timeoutMs } = step.args;
+  if (step.kind === 'if') return step.args.usually;
+  if (step.kind === 'expect') return usualFaults(step.args).length === 0 ? step.args : undefined;
+  const sought = soughtBy(step);
+  return sought && { ...sought, ...((sought.role ?? sought.label) && { enabled: true }), timeoutMs };
+}
+
 type Moment = { flow: Flow; failed?: Step; start: InputContext; values: Values; usual: UsualWords };
 
 export async function signsOf({ flow, failed, start, values, usual }: Moment, context: StepContext): Promise<Signs> {
   const now = await look(context);
   const holds = (check: Check): Promise<boolean> => holdsNow(withValues(check, context.variables), flow.file, context);
   const signs: Signs = { texts: [], empty: variablesIn(failed?.args).find((name) => values[name] === '') };
-  const dialog = surprisingDialog(now, flow, values);
-  for (const check of dialog ? dialogChecks(dialog, { now, values, usual }) : [])
-    if (dialog && !signs.dialog && (await holds(check))) signs.dialog = { id: dialog.id, check };
-  // Behind a dialog that cannot be told from others, nothing else is the cause.
-  if (dialog) return signs;
+  const awaited = failed && signs.empty === undefined ? awaitedBy(failed) : undefined;
+  if (awaited && !(await holds(awaited))) signs.usually = awaited;
   const old = new Set(start.shown?.map(({ text }) => text));
   const isNew = (each: ShownText): boolean => isWording(each) && !old.has(each.text) && !usual.has(each.text, values);
+  const isUnusual = (each: ShownText): boolean => isWording(each) && !usual.has(each.text, values);
+  const dialog = await surprisingDialog({ now, flow, values, isNew, knowsUsual: usual.isKnown }, context);
+  if (dialog) {
+    const { check, asForm } = dialogSigns(dialog, values, isUnusual);
+    const held = async (each?: Check): Promise<Check | undefined> => (each && (await holds(each)) ? each : undefined);
+    // Behind a dialog that cannot be told from others, nothing else is the cause.
+    return { ...signs, dialog: { id: dialog.id, check: await held(check), asForm: await held(asForm) } };
+  }
   for (const shown of usual.isKnown ? (now.shown ?? []).filter(isNew).slice(0, maxTexts) : []) {
     const check = { text: withVariables(tidy(shown.text), values), exact: true };
     if (await holds(check)) signs.texts.push({ check, shown });

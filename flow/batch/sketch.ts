@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { isInput } from '../../protocol/actions.ts';
 import { parseChord } from '../../protocol/keys.ts';
+import type { WrittenTarget } from '../../protocol/targets.ts';
 import type { TraceEvent } from '../../trace/events.ts';
 import { TraceReader } from '../../trace/reader.ts';
 import { type Flow, parseFlow, type Step } from '../parse.ts';
@@ -9,6 +10,7 @@ import { type Draft, draftOf } from '../record/draft.ts';
 import { stepsOfRun } from '../record/from-run.ts';
 import type { RecordedStep, Recording } from '../record/recorded-step.ts';
 import { imageFolderOf, writeDraft } from '../record/write.ts';
+import { isTargetKey } from '../rules.ts';
 import { namesUsed, stepsIn } from '../tree.ts';
 
 /** `text` is the draft as it is written to `flow.file`, in the folder of the model's run. */
@@ -50,6 +52,14 @@ export async function sketchOf(folder: string, { file, open = [], isPart, ...hea
 export async function namesActedOn(steps: Step[]): Promise<string[]> {
   const acting = stepsIn(steps).filter(({ kind }) => kind !== 'expect' && kind !== 'if');
   return (await Promise.all(acting.map(namesUsed))).flat();
+}
+
+/** What a step looks for. For keys, that is the control which must have the focus. */
+export function aimOf(step: Step): WrittenTarget {
+  if (step.kind === 'key' || step.kind === 'type') return step.args.in ?? {};
+  return Object.fromEntries(
+    Object.entries(step.args).filter(([key, value]) => isTargetKey(key) && value !== undefined),
+  );
 }
 
 /** The same for two steps that do the same, however a key is spelt. */

@@ -1,6 +1,7 @@
 // Puts a join into a flow's text. A person may have edited that, so all else in it stays, comments included.
 import { type Document, isMap, isNode, isScalar, isSeq, type Node, parseDocument, YAMLSeq } from 'yaml';
 import { DeskhandError } from '../../base/errors.ts';
+import type { Step } from '../parse.ts';
 import { inline } from '../record/write.ts';
 import type { Path } from '../source.ts';
 import type { Join } from './join.ts';
@@ -21,8 +22,8 @@ function listOf(items: unknown[]): YAMLSeq {
   return Object.assign(new YAMLSeq(), { items, flow: items.length === 0 });
 }
 
-function ifStep(check: object, bodies: [unknown[], unknown[]], comment: string): Node | null {
-  const step = parse(`if: ${inline(check)}`);
+function ifStep({ check, usually }: Join['sign'], bodies: [unknown[], unknown[]], comment: string): Node | null {
+  const step = parse(`if: ${inline(check)}${usually ? `\nusually: ${inline(usually)}` : ''}`);
   const [whenTrue, whenFalse] = bodies;
   step.set('then', listOf(whenTrue));
   if (whenFalse.length > 0) step.set('else', listOf(whenFalse));
@@ -39,17 +40,25 @@ function wheneverIn(document: Document): YAMLSeq {
   return listAt(document, ['whenever']);
 }
 
+function mark(item: unknown, { kind, args }: Step, commits: boolean): void {
+  if (!isMap(item) || commits === (args.commits === true)) return;
+  const own = item.get(kind);
+  if (commits) (isMap(own) ? own : item).set('commits', 'true');
+  else for (const map of [item, own]) if (isMap(map)) map.delete('commits');
+}
+
 /** `part` is the text of the flow that the join's steps are from. */
 export function withJoin(text: string, join: Join, part: string, comment: string): string {
   const document = parse(text);
   const count = Number(join.steps.at(-1)?.place.path[1] ?? -1) + 1;
   const steps = count > 0 ? listAt(parse(part), ['steps']).items.slice(0, count) : [];
-  const { check, isUsual } = join.sign;
-  if (join.kind === 'whenever') wheneverIn(document).items.push(ifStep(check, [steps, []], comment));
+  const { sign } = join;
+  for (const step of join.steps) mark(steps[Number(step.place.path[1])], step, join.committing.includes(step));
+  if (join.kind === 'whenever') wheneverIn(document).items.push(ifStep(sign, [steps, []], comment));
   else {
     const { items } = listAt(document, join.list);
     const usual = items.slice(join.from, join.to);
-    items.splice(join.from, usual.length, ifStep(check, isUsual ? [usual, steps] : [steps, usual], comment));
+    items.splice(join.from, usual.length, ifStep(sign, sign.isUsual ? [usual, steps] : [steps, usual], comment));
   }
   return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true });
 }

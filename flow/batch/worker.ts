@@ -7,10 +7,21 @@ import { isRowsOwn, type RowAttempt, type RowWorker } from '../data/entry.ts';
 import type { Step } from '../parse.ts';
 import { type Failure, statusOf } from '../results.ts';
 import { isMove } from './align.ts';
-import { finishingTask, firstRowTask, recordOf, type Stored } from './briefing.ts';
-import { type Begun, gainOf, repeatsCommit, type Standing, standingOf, storedAgain } from './finishing.ts';
+import { finishingTask, firstRowTask, recordOf } from './briefing.ts';
+import {
+  type Begun,
+  gainsOf,
+  commitsTwice,
+  isDoubled,
+  stepsRun,
+  holdingAmong,
+  repeatsCommit,
+  type Standing,
+  standingOf,
+  storedAgain,
+} from './finishing.ts';
 import type { Surprise } from './join.ts';
-import { Learner, type Listener } from './learner.ts';
+import { Learner, type Listener, withDoubt } from './learner.ts';
 import { assertNewEvidence, type Job, type ModelSettings, workOnRow } from './model.ts';
 import type { SavedFlow } from './saved-flow.ts';
 import { look, UsualWords } from './signs.ts';
@@ -29,6 +40,9 @@ export type BatchOptions = Pick<ModelSettings, 'video' | 'onEvent'> &
 /** Who has worked on a row. `record` is the folder of the model's run, if that has ended as done. */
 export type Work = { by: RowKind; record?: string };
 
+const storedTwice =
+  'The step that stores a row is done twice, and a check finds its text twice. Look whether the app has the first row twice.';
+
 export class BatchWorker implements RowWorker {
   readonly spending: Spending;
   readonly learner: Learner;
@@ -38,8 +52,8 @@ export class BatchWorker implements RowWorker {
   readonly #saved: SavedFlow;
   readonly #options: BatchOptions & ModelSettings;
   readonly #usual = new UsualWords();
-  /** How many finds a row that is stored once adds to the checks. */
-  #usualGain: number | undefined;
+  /** How many finds a row that is stored once adds to each check. */
+  #usualGains: number[] | undefined;
 
   constructor(task: BatchTask, saved: SavedFlow, options: BatchOptions) {
     this.spending = new Spending(options.limits);
@@ -89,11 +103,12 @@ export class BatchWorker implements RowWorker {
     const folder = await this.#byModel(attempt, { kind: 'first', task: firstRowTask(name) });
     if (folder === undefined) return false;
     await this.learner.fromFirstRow(async () => {
-      this.#usualGain = await gainOf(attempt, this.#checks);
+      this.#usualGains = await gainsOf(attempt, this.#checks);
       const sketch = await sketchOf(folder, { name, vars, file, open, checks: { file: expect, text: checks.text } });
       const scenes = sketch.recorded.flatMap(({ scene }) => (scene ? [scene.before, scene.after] : []));
       this.#usual.add(scenes, vars);
-      return sketch;
+      const mayBeTwice = commitsTwice(sketch.flow.steps) && isDoubled(this.#checks, this.#usualGains, undefined, true);
+      return mayBeTwice ? { ...sketch, draft: withDoubt(sketch.draft, storedTwice) } : sketch;
     }, attempt.values);
     return true;
   }
@@ -113,11 +128,14 @@ export class BatchWorker implements RowWorker {
       };
       return run.run(flow.steps, { variables, secrets: flow.secrets, ...watching, beforeStep });
     });
-    if (!hasPassed) return this.#finish(attempt, { ...begun, done: run.result.steps.slice(kept) });
+    const done = run.result.steps.slice(kept);
+    if (!hasPassed) return this.#finish(attempt, { ...begun, done });
     this.learner.noteRowByFlow();
     return run.attempt(['steps'], async () => {
       assertNewEvidence(attempt, this.#checks);
-      this.#usualGain ??= await gainOf(attempt, this.#checks);
+      const steps = stepsRun(done, flow);
+      if (commitsTwice(steps) && this.#usualGains) await this.#assertStoredOnce(attempt, steps);
+      this.#usualGains ??= await gainsOf(attempt, this.#checks);
       if (scenes) this.#usual.add([...scenes, await look(run.context)], this.#valuesOf(attempt));
     });
   }
@@ -144,7 +162,12 @@ export class BatchWorker implements RowWorker {
     if (folder === undefined) return false;
     const facts = await this.#surpriseOf(attempt, standing, folder).catch((error) => new Error(messageOf(error)));
     const own = facts instanceof Error ? [] : facts.part.flow.steps;
-    if (!(await run.attempt(['steps'], () => this.#assertStoredOnce(attempt, stored, own)))) return false;
+    const isOnce = await run.attempt(['steps'], async () => {
+      if (stored === 'yes' && repeatsCommit(own, this.#saved.flow))
+        throw storedAgain('The checks had passed, and the model repeated the step that stores a row');
+      await this.#assertStoredOnce(attempt, [...stepsRun(begun.done, this.#saved.flow), ...own]);
+    });
+    if (!isOnce) return false;
     run.result.failures.length = failuresBefore;
     run.failures.goOn();
     await this.learner.fromFinishedRow(row.id, facts);
@@ -154,15 +177,13 @@ export class BatchWorker implements RowWorker {
   async #surpriseOf(attempt: RowAttempt, { values, ...standing }: Standing, folder: string): Promise<Surprise> {
     const { file, columns } = this.#task;
     const part = await sketchOf(folder, { name: this.#taskOf(attempt), vars: values, file, isPart: true });
-    return { ...standing, flow: this.#saved.flow, part, end: await look(attempt.run.context), columns };
+    const holding = await holdingAmong(standing.stop?.rest ?? [], attempt);
+    return { ...standing, flow: this.#saved.flow, part, end: await look(attempt.run.context), holding, columns };
   }
 
-  /** The checks pass as well on a row that is there twice. `own` are the model's steps. */
-  async #assertStoredOnce(attempt: RowAttempt, stored: Stored, own: Step[]): Promise<void> {
-    if (stored === 'yes' && repeatsCommit(own, this.#saved.flow))
-      throw storedAgain('The checks had passed, and the model repeated the step that stores a row');
-    const usual = this.#usualGain ?? this.#checks.length;
-    if (usual > 0 && (await gainOf(attempt, this.#checks)) >= 2 * usual)
+  /** The checks pass as well on a row that is there twice. `steps` are all that were done in it. */
+  async #assertStoredOnce(attempt: RowAttempt, steps: Step[]): Promise<void> {
+    if (isDoubled(this.#checks, await gainsOf(attempt, this.#checks), this.#usualGains, commitsTwice(steps)))
       throw storedAgain('The checks find their text twice as often as in other rows');
   }
 }

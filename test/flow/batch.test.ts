@@ -86,7 +86,7 @@ test('a saved flow gains an if for each new case, and a row that the app refuses
   expect([exitCode, book()], stderr).toEqual([1, bookOf(bills.slice(0, 4))]);
   expect(rows).toEqual(['done flow', 'done finished', 'done finished', 'done flow', 'failed finished', 'pending']);
   expect([result.reason, result.rows[4]?.inDoubt]).toEqual([expect.stringContaining('refuses the amount'), true]);
-  expect(read('book.yaml')).toMatch(/A person's note.*if: .*Create.*if: .*Large amount/s);
+  expect(read('book.yaml')).toMatch(/A person's note.*if: .*Create.*usually: .*if: .*Large amount.*usually: /s);
 });
 
 test.each([

@@ -2,6 +2,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Stored } from '../../flow/batch/briefing.ts';
+import { dialogSigns } from '../../flow/batch/dialog-sign.ts';
+import { isDoubled } from '../../flow/batch/finishing.ts';
 import { planJoin, stopAt } from '../../flow/batch/join.ts';
 import type { Signs } from '../../flow/batch/signs.ts';
 import type { Sketch } from '../../flow/batch/sketch.ts';
@@ -12,6 +14,7 @@ import { parseFlow, type Step } from '../../flow/parse.ts';
 import { describeStep } from '../../flow/steps.ts';
 import { stepsIn } from '../../flow/tree.ts';
 import type { InputContext } from '../../protocol/context.ts';
+import type { ShownText } from '../../protocol/shown.ts';
 import { noUsage, type RunResult } from '../../trace/events.ts';
 import { deskhand } from '../support/cli.ts';
 import { project } from './project.ts';
@@ -41,6 +44,7 @@ async function joined(steps: string[], at: string, own: string[], signs: Partial
     stored,
     part,
     end: { windows: [] } as unknown as InputContext,
+    holding: [],
     columns: ['who', 'note'],
   });
   if (typeof plan === 'string') return plan;
@@ -49,6 +53,8 @@ async function joined(steps: string[], at: string, own: string[], signs: Partial
 
 const noRecord = { missing: { check: { row: '${who}', column: 'Name' }, isOfDialog: false } };
 const question = { dialog: { id: 1, check: { text: 'Sure?' } } };
+const shownAs = (role: string, text: string, more = {}): ShownText => ({ role, text, window: 1, ref: '', ...more });
+const newText = (role: string, text: string) => ({ check: { text, exact: true }, shown: shownAs(role, text) });
 
 test('a record that is missing gives two ways, which meet where the model did as the flow does', async () => {
   expect(
@@ -86,6 +92,57 @@ test.each<[string, Parameters<typeof joined>]>([
 ])('what the model did is left out: %s (%#)', async (reason, args) => {
   expect(await joined(...args)).toContain(reason);
 });
+
+test('a button that comes with a message is no sign, as it may come with another', async () => {
+  const texts = [newText('button', 'Continue'), newText('paragraph', 'This customer is new.')];
+  const steps = await joined([note, save], 'key', ['click: { role: button, name: Continue }', save], { texts });
+  expect(steps[1]).toEqual([expect.stringContaining('This customer is new.'), expect.anything()]);
+});
+
+test('a flow with no commits gains none, and a way round its commits gets one', async () => {
+  const confirm = 'click: { name: Confirm, commits: true }';
+  const [, gained] = await joined([note, save], 'key', [confirm, save], question);
+  expect(gained).toEqual(['if: { text: Sure? }', ['click: { name: Confirm }']]);
+  const [, other] = await joined([note, confirm], 'click', ['click: Transfer'], question);
+  expect(other).toEqual(['if: { text: Sure? }', ['click: { text: Transfer, commits: true }'], [confirm]]);
+});
+
+function signsOfDialog(...shown: ShownText[]) {
+  const text = shown.map((each) => each.text).join('\n');
+  return dialogSigns({ title: 'Orders', text, shown }, { who: 'Acme' }, () => true);
+}
+
+test('a dialog is known by all of its words, those of a list too', async () => {
+  const said = [shownAs('text', 'Is Acme new?'), shownAs('cell', 'Acne 12', { inList: true })];
+  const dialog = signsOfDialog(...said, shownAs('button', 'No'), shownAs('button', 'Yes'));
+  expect(dialog.check).toEqual({ role: 'dialog', name: 'Orders', text: 'Is ${who} new? Acne 12 No Yes', exact: true });
+  expect(String(await joined([note, save], 'key', ['click: Yes', save], { dialog }))).toContain('Acne 12');
+  expect(String(await joined([note, save], 'key', [pick, save], { dialog }))).not.toContain('Acne 12');
+});
+
+test.each([
+  ['12 of 12 lines saved, 0 errors. OK', true],
+  ['11 of 12 lines saved, 0 errors. OK', false],
+  ['0 of 0 lines saved, 0 errors. OK', false],
+  ['3 of 3 lines saved, 2 errors. OK', false],
+  ['3 of 3 lines saved, 0 errors. The total was cut. OK', false],
+])('a notice with other figures, "%s", is the same: %s', (text, isSame) => {
+  const { check } = signsOfDialog(shownAs('text', '3 of 3 lines saved, 0 errors.'), shownAs('button', 'OK'));
+  expect(new RegExp(check?.matches ?? '', 'u').test(text)).toBe(isSame);
+});
+
+test.each([
+  [[1, 2, 2], false, true],
+  [[1, 1, 2], false, false],
+  [[1, 1, 2], true, true],
+  [[1, 1, 1], true, false],
+])(
+  'with the finds %j of a message and two files, and a repeated step (%s), a row is there twice: %s',
+  (gains, isRepeated, isTwice) => {
+    const { steps } = parseFlow(textOf(['expect: Saved', check, check]), 'checks.yaml');
+    expect(isDoubled(steps, gains, [1, 1, 1], isRepeated)).toBe(isTwice);
+  },
+);
 
 const flowText = `name: Note \${note}\nbefore: [open: [book, a.db]]\n${textOf([note, check])}`;
 
