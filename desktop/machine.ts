@@ -1,6 +1,7 @@
 // Wires the controller's eyes and hands to a running session.
 import { DeskhandError } from '../base/errors.ts';
 import { poll } from '../base/poll.ts';
+import { BarePasswords } from './find/bare-passwords.ts';
 import type { Sight } from './find/sight.ts';
 import { Secrets } from './guard/secrets.ts';
 import { Keyboard } from './input/keyboard.ts';
@@ -33,6 +34,7 @@ export type Machine = {
   settler: Settler;
   secrets: Secrets;
   echoes: Echoes;
+  barePasswords: BarePasswords;
   /** These two are loaded when they are first needed. */
   tree(): Promise<TreeReader>;
   sight(): Promise<Sight>;
@@ -75,6 +77,7 @@ export async function connectMachine(session: Session): Promise<Machine> {
       settler: new Settler({ x, mirror, windows, pinger, workload }),
       secrets,
       echoes: new Echoes(),
+      barePasswords: new BarePasswords(),
       tree() {
         tree ??= import('./tree/snapshot.ts').then(
           ({ TreeReader }) => new TreeReader({ x, windows, session, secrets }),

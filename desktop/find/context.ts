@@ -140,6 +140,7 @@ export async function readContext(
   { points, watch, scrolled, echoSince, mayPaste }: QueryArgs<'context'>,
 ): Promise<InputContext> {
   const snapshot = await snapshotWithPages(await machine.tree(), { offscreen: scrolled });
+  machine.barePasswords.mask(snapshot.windows);
   const finder = new Finder(machine, async () => frame);
   const identifier = new Identifier(finder, snapshot, frame);
   const active = snapshot.windows.find((window) => window.active);
