@@ -2,7 +2,7 @@
 import type { ControlFacts } from '../../protocol/context.ts';
 import { withoutEnding } from '../../protocol/targets.ts';
 import { hasPopup, isMenuItem, type Move } from './moves.ts';
-import { aimed, browses, clicked, type Rule, takeWhile } from './rule.ts';
+import { aimed, browses, clicked, keepsWindows, presses, type Rule, takeWhile, valueAfter } from './rule.ts';
 
 export const select: Rule = ([first, ...rest]) => {
   const pressed = clicked(first);
@@ -12,6 +12,27 @@ export const select: Rule = ([first, ...rest]) => {
   const box = pressed?.opens ? { target: pressed.opens } : pressed?.role === 'combobox' ? pressed : undefined;
   if (!box || !option || !name || !(option.inPopup || option.target.text)) return undefined;
   return { steps: [aimed('select', box, { option: name })], used: between.length + 2 };
+};
+
+const choosingKeys = ['Up', 'Down', 'PageUp', 'PageDown', 'Home', 'End', 'space', 'alt+Down', 'F4'];
+
+/** Keys that match no option leave a drop-down list as it was, so the flow selects the option that they ended on. */
+export const selectByKeys: Rule = (moves) => {
+  const pressed = clicked(moves[0]);
+  const box = pressed ?? moves[0].before.focus;
+  if (box?.role !== 'combobox' || box.editable || (pressed && !hasPopup(moves[0].after))) return undefined;
+  const chooses = (move: Move): boolean => {
+    const { action, before } = move;
+    const isOpen = hasPopup(before);
+    if (!isOpen && before.focus?.ref !== box.ref) return false;
+    if (action.type !== 'type') return presses(choosingKeys, move) || (isOpen && presses(['Enter'], move));
+    return !action.secret && (isOpen ? /^[^\t\r\n]*\n?$/ : /^[^\t\r\n]+$/).test(action.text ?? '');
+  };
+  const keyed = takeWhile(moves, (move, index) => (index === 0 && pressed !== undefined) || chooses(move));
+  const used = keyed.findLastIndex(({ after }) => !hasPopup(after)) + 1;
+  const last = keyed[used - 1];
+  const option = last && keepsWindows({ before: moves[0].before, after: last.after }) && valueAfter(last, box);
+  return option ? { steps: [aimed('select', box, { option })], used } : undefined;
 };
 
 const itemOf = (move?: Move): ControlFacts | undefined => [clicked(move, true)].find(isMenuItem);

@@ -89,6 +89,7 @@ export function distil(all: Move[], unopened = appWindows(all[0]?.before)): Reco
     const last = moves[used - 1] ?? moves[0];
     const scene = { before: moves[0].before, after: last.after };
     const [{ kind } = { kind: '' }] = made;
+    if (moves.slice(0, used).some(({ pastesCopy }) => pastesCopy)) for (const step of made) step.pastesCopy = true;
     steps.push(...stage.approach(moves[0], kind), ...made.map((step) => ({ ...step, scene: step.scene ?? scene })));
     if (kind === 'open') stage.see(last.after);
   }

@@ -20,7 +20,7 @@ export type Observed = {
   /** It stands for all the inputs that set what it points at. */
   filled?: Filled;
 };
-export type Move = Observed & { after: InputContext; isUnknownPaste?: boolean };
+export type Move = Observed & { after: InputContext; isUnknownPaste?: boolean; pastesCopy?: boolean };
 
 /** A key that is down for less is only pressed. */
 export const leastHoldMs = 400;

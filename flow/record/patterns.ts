@@ -2,7 +2,7 @@
 import { DeskhandError } from '../../base/errors.ts';
 import { describeAction } from '../../protocol/actions.ts';
 import type { ControlFacts } from '../../protocol/context.ts';
-import { menu, select } from './choosing.ts';
+import { menu, select, selectByKeys } from './choosing.ts';
 import { hasPopup, isControl, isPassword, type Move } from './moves.ts';
 import type { RecordedStep } from './recorded-step.ts';
 import { type Aimed, aimed, byPosition, presses, type Rule, tabKeys } from './rule.ts';
@@ -145,6 +145,7 @@ export const stepsFor: Rule = (moves) =>
     fillText,
     setValue,
     select,
+    selectByKeys,
     menu,
     byKeyboard,
     plain,

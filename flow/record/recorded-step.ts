@@ -13,6 +13,8 @@ export type RecordedStep = {
   password?: string[];
   /** A Tab or a scroll that only leads somewhere. */
   travels?: boolean;
+  /** It pastes whatever an earlier step has copied. */
+  pastesCopy?: boolean;
   /** What a `fill` found in a control that + and − then changed. */
   steppedFrom?: string;
   /** What a person should look at. A doubt keeps the flow from running on rows of data. */

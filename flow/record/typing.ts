@@ -10,6 +10,9 @@ import { secretName } from './secret-name.ts';
 
 const erasingKeys = ['Backspace', 'Delete', 'ctrl+Backspace'];
 const editingKeys = [...erasingKeys, 'ctrl+a', 'Home', 'End', 'Left', 'Right', 'shift+Home', 'shift+End'];
+const lineBreak: ActionOf<'type'> = { type: 'type', text: '\n' };
+/** A page may ask its server for suggestions. */
+const suggestionWaitMs = 3000;
 
 const edits = (move: Move): boolean =>
   (move.action.type === 'type' && !/[\t\r\n]/.test(move.action.text ?? '')) || presses(editingKeys, move);
@@ -77,7 +80,11 @@ function endOfSuggestions(later: Move[], field: ControlFacts, held: string | und
   const isInPage = item?.role === 'option' && !item.inPopup;
   if (isInPage && item.name !== value) return undefined;
   const pick = isInPage
-    ? { ...aimed('click', item, { optional: true }), scene: { before: last.before, after: last.after } }
+    ? {
+        ...aimed('click', item, { optional: true, timeoutMs: suggestionWaitMs }),
+        scene: { before: last.before, after: last.after },
+        reviews: ['A value that is not suggested in this time stays as typed. If it must be picked, delete optional.'],
+      }
     : undefined;
   // A Tab that also left the field is still a step.
   return { used: presses(['Tab'], last) && !stays ? used - 1 : used, value, pick };
@@ -170,22 +177,42 @@ export const fillCell: Rule = (moves) => {
   return value === undefined || !isEntered ? undefined : { steps: [aimed('fill', asFilled(cell), { value })], used };
 };
 
-/** Typing over the whole of a text is a `fill`, which also empties it for an empty value. */
+/** What a text holds after these moves, if that is what they typed and the focus is still in it. */
+function ownText(run: Move[], { ref }: ControlFacts): string | undefined {
+  const last = run.at(-1);
+  const shown = last?.after.shown?.find((each) => each.ref === ref)?.text;
+  if (!last || presses(['Enter'], last) || last.after.focus?.ref !== ref) return undefined;
+  const lines = run.map((move): Move => (presses(['Enter'], move) ? { ...move, action: lineBreak } : move));
+  const given = textIn(typedIn(lines));
+  if (given === '') return undefined;
+  if (shown === given.trim()) return given;
+  return shown && run.some((move) => presses(erasingKeys, move)) ? ownValue(lines, shown, false) : undefined;
+}
+
+/**
+ * Typing over the whole of a text is a `fill`, which also empties it for an empty value. So is typing into an empty one
+ * that has a caption, where the last record's text may still stand. A document has no caption.
+ */
 export const fillText: Rule = (moves) => {
   const start = clicked(moves[0]) ? 1 : 0;
   const field = moves[start]?.before.focus;
   // One that was clicked in a table is named by its row later.
   const isNamed = !field?.fragile || (start > 0 && field.inRow?.inList);
   const isText = field?.role === 'textbox' && field.multiLine && field.editable && isNamed;
-  if (!isText || !presses(['ctrl+a'], moves[start]) || (start > 0 && clicked(moves[0])?.ref !== field.ref))
-    return undefined;
+  if (!isText || (start > 0 && clicked(moves[0])?.ref !== field.ref)) return undefined;
+  const selectsAll = presses(['ctrl+a'], moves[start]);
+  if (!selectsAll && (field.value !== '' || field.target.label === undefined)) return undefined;
+  const leading = start + Number(selectsAll);
   const run = takeWhile(
-    moves.slice(start + 1),
-    ({ action, before }) => action.type === 'type' && !action.secret && before.focus?.ref === field.ref,
+    moves.slice(leading),
+    (move) =>
+      (move.action.type === 'type' ? !move.action.secret : presses(['Enter', ...erasingKeys], move)) &&
+      move.before.focus?.ref === field.ref,
   );
-  const value = textIn(typedIn(run));
-  const shown = run.at(-1)?.after.shown?.find(({ ref }) => ref === field.ref)?.text;
-  return shown === value.trim()
-    ? { steps: [aimed('fill', field, { value })], used: start + 1 + run.length }
-    : undefined;
+  // An Enter at the end may have sent the text.
+  for (let used = run.length; used > 0; used--) {
+    const value = ownText(run.slice(0, used), field);
+    if (value !== undefined) return { steps: [aimed('fill', field, { value })], used: leading + used };
+  }
+  return undefined;
 };

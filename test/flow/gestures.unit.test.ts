@@ -2,33 +2,9 @@
 import { expect, test } from 'vitest';
 import { Echoes } from '../../desktop/screen/echo.ts';
 import { draftOf } from '../../flow/record/draft.ts';
-import { Recorder } from '../../flow/record/recorder.ts';
 import type { Action } from '../../protocol/actions.ts';
-import type { ControlFacts, InputContext } from '../../protocol/context.ts';
 import { isUnechoed } from '../../protocol/echo.ts';
-
-type Scene = Partial<InputContext>;
-
-const windows = [{ id: 1, title: 'App', isDialog: false, active: true, command: [] }];
-const field = (value: string, role = 'textbox'): ControlFacts => ({
-  window: 1,
-  ref: 'e1',
-  role,
-  editable: true,
-  value,
-  target: { label: 'Town' },
-});
-const holding = (value: string, role?: string): Scene => ({ focus: field(value, role), watched: { value } });
-const key = (keys: string): Action => ({ type: 'key', keys });
-
-/** The inputs are a second apart. */
-function stepsOf(inputs: [Action, Scene][], last: Scene = {}) {
-  const recorder = new Recorder();
-  for (const [at, [action, scene]] of inputs.entries())
-    recorder.add(action, { windows, points: [], ...scene }, { atMs: at * 1000 });
-  recorder.see({ windows, points: [], ...last });
-  return recorder.steps().filter(({ kind }) => kind !== 'activate');
-}
+import { holding, key, type Scene, stepsOf } from './recorded-inputs.ts';
 
 test.each([
   ['Tab', 'York'],
@@ -124,6 +100,6 @@ test.each([
   const echoes = new Echoes();
   const echoMark = echoes.mark({ ...size, rgb: blank }, { x: 0, y: 0, ...size });
   const echo = echoes.since(echoMark ?? 0, { ...size, rgb: drawn });
-  const scene = { windows, points: [] };
+  const scene = { windows: [], points: [] };
   expect(isUnechoed({ type: 'type', text }, { ...scene, echoMark }, { ...scene, echo })).toBe(isHidden);
 });

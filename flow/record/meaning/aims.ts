@@ -57,6 +57,8 @@ export class Aims {
       doubt(item, 'It drags within a list. Check that its ends are right for every row.');
     if (!aiming.has(item.kind) || !control?.inRow || control.inPopup) return;
     const old = fieldsOf(item) as WrittenTarget;
+    // A suggestion is its own name. As a row, any list that holds the value would do.
+    if (old.role === 'option' && fieldsOf(item).optional) return;
     // Outside a list, whatever has a name of its own is only level with a value by chance.
     if (
       !control.inRow.inList &&

@@ -6,6 +6,7 @@ import type { Plan } from './plan.ts';
 import { noteReadBack } from './read-back.ts';
 import { Sources } from './sources.ts';
 import { nameTarget } from './targets.ts';
+import { noteUnchecked } from './unchecked.ts';
 import { enteredBy, Values } from './values.ts';
 
 export function explain(plan: Plan, { tiesKeys = false } = {}): void {
@@ -18,6 +19,7 @@ export function explain(plan: Plan, { tiesKeys = false } = {}): void {
     const typed = enteredBy(item);
     values.explain(item);
     noteReadBack(item, typed, plan, given);
+    noteUnchecked(item, plan);
     if (tiesKeys) tieToFocus(item, plan.items[at - 1], aims);
     if (plan.addsSteps) expectEmpty(item, plan.items[at - 1]);
     nameTarget(item, { plan, given, values });

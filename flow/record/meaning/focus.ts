@@ -5,20 +5,14 @@ import { controlOf, fieldsOf, type Item } from './plan.ts';
 /** What these are called is their content, which differs from row to row. */
 const namedByContent = /^(cell|row|listitem|treeitem|option|paragraph|text|heading|document|table|link)$/;
 
-/** A click puts the caret into whatever another record has there, so a text that was empty must be so again. */
+/** The caret goes into whatever another record has there, so a text that was empty must be so again. */
 export function expectEmpty(item: Item, previous: Item | undefined): void {
-  const { ref, multiLine, value } = item.scene?.before.focus ?? {};
+  const { ref, multiLine, value, target: own, fragile } = item.scene?.before.focus ?? {};
+  if (item.kind !== 'type' || item.enters.length === 0 || !multiLine || value !== '') return;
   const isClicked = previous?.kind === 'click' && controlOf(previous)?.ref === ref && !previous.fragile;
   const { count, button, hold, ...target } = previous ? fieldsOf(previous) : {};
-  if (
-    item.kind === 'type' &&
-    item.enters.length > 0 &&
-    multiLine &&
-    value === '' &&
-    isClicked &&
-    !(count ?? button ?? hold)
-  )
-    previous.behind.push({ kind: 'expect', args: { ...target, value: '' } });
+  if (isClicked && !(count ?? button ?? hold)) previous.behind.push({ kind: 'expect', args: { ...target, value: '' } });
+  else if (own?.label !== undefined && !fragile) item.ahead.push({ kind: 'expect', args: { ...own, value: '' } });
 }
 
 export function tieToFocus(item: Item, previous: Item | undefined, aims: Aims): void {
