@@ -8,7 +8,7 @@ import { LocalComputer } from '../../../desktop/local.ts';
 import { connect } from '../../../index.ts';
 import { Desktop } from '../../../library/desktop.ts';
 import { launchBrowser } from '../../../test/support/chromium.ts';
-import { type Cue, follow } from './person.ts';
+import { type Cue, follow, steadyScreen } from './person.ts';
 import type { Stage } from './stage.ts';
 import type { Task, Values } from './task.ts';
 
@@ -22,11 +22,14 @@ export async function rehearse(task: Task, stage: Stage, port: number): Promise<
     await desktop.act({ type: 'open', command: task.app.open(port) });
     const cues: Cue[] = [];
     for (const move of task.moves) {
+      // The first look waits for the control, and the second finds where it has come to rest.
+      await move(desktop);
+      const screen = await steadyScreen(desktop);
       const action = await move(desktop);
-      cues.push({ screen: await desktop.screenshot(), action });
+      cues.push({ screen, action });
       await desktop.act(action);
     }
-    return [...cues, { screen: await desktop.screenshot() }];
+    return [...cues, { screen: await steadyScreen(desktop) }];
   } finally {
     await computer.close();
   }
