@@ -88,7 +88,10 @@ export class Replays extends EventEmitter<{ changed: []; asked: [PendingQuestion
     );
     this.#ended = ended.then(
       (result) => this.#show({ path, ...endOf(result) }),
-      (error: unknown) => this.#show({ path, status: 'error', failure: { title: 'Starting', ...errorInfo(error) } }),
+      (error: unknown) => {
+        const failure = { title: 'Starting', ...errorInfo(error) };
+        this.#show({ path, status: failure.code === 'cancelled' ? 'cancelled' : 'error', failure });
+      },
     );
     return { ended };
   }

@@ -193,6 +193,10 @@ describe('with no key', () => {
     await replay('Bolt');
     await untilText(page, '#replay-outcome', 'Passed');
     await untilFormSays('Saved Acme Ltd|9|true|France');
+    await buttonIn(page, 'Replay again').click();
+    await replay('Bolt');
+    await buttonIn(page, 'Stop the replay').click();
+    await untilText(page, '#replay-outcome', 'Stopped');
     await buttonIn(page, 'Dismiss').click();
     await page.locator('#replay').waitFor({ state: 'hidden' });
     const files = readdirSync(served.cwd, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
