@@ -19,24 +19,51 @@ async function isEditing({ waiter, match }: Work): Promise<boolean> {
   );
 }
 
+/** Qt's editor shows only in the pixels. */
+async function redraws({ waiter, match }: Work, input: () => Promise<unknown>): Promise<boolean> {
+  const before = await pictureOf(match, waiter, { aside: true });
+  await input();
+  const after = await pictureOf(match, waiter, { aside: true });
+  return before instanceof Buffer && after instanceof Buffer && !before.equals(after);
+}
+
+/** An input that opens a record, or changes the cell by itself, redraws it too. */
+async function opensBy(work: Work, input: () => Promise<unknown>): Promise<boolean> {
+  const { waiter, match } = work;
+  const stateNow = async (): Promise<string> => {
+    const { matches: cells } = await look(waiter, { ref: match.ref });
+    const focus = await waiter.query('focus', {});
+    const windows = (await waiter.query('windows', {})).map(({ id, active }) => [id, active]);
+    return JSON.stringify([
+      cells.map(({ name, value, checked, box }) => [name, value, checked, box]),
+      focus?.ref,
+      windows,
+    ]);
+  };
+  const before = await stateNow();
+  const isRedrawn = await redraws(work, input);
+  return isRedrawn && (await stateNow()) === before;
+}
+
 async function openEditor(work: Work): Promise<void> {
   const { waiter, match, epoch } = work;
   if (await isEditing(work)) return;
   const { control } = await peek(work);
   if (!control?.focused && !control?.selected)
     throw new DeskhandError('no_effect', `Could not fill ${match.summary}: a click did not select it.`);
-  // Qt's editor shows only in the pixels.
-  const before = await pictureOf(match, waiter, { aside: true });
-  await send(work, [key('F2')], { quick: false });
-  const after = await pictureOf(match, waiter, { aside: true });
-  if ((before instanceof Buffer && after instanceof Buffer && !before.equals(after)) || (await isEditing(work))) return;
+  if ((await redraws(work, () => send(work, [key('F2')], { quick: false }))) || (await isEditing(work))) return;
   const [{ point } = {}] = (await look(waiter, { ref: match.ref })).matches;
-  if (point) await waiter.perform([{ type: 'click', ...point }], epoch, { resumes: false });
-  if (!(await isEditing(work)))
-    throw new DeskhandError(
-      'wrong_kind',
-      `Cannot fill ${match.summary}: neither F2 nor a second click opens an editor in it.`,
-    );
+  const click = (count: number) =>
+    point && waiter.perform([{ type: 'click', ...point, count }], epoch, { resumes: false });
+  await click(1);
+  if (await isEditing(work)) return;
+  // A double click opens an item of a list or a tree. A model may only be guessing that a cell can be edited.
+  const mayDoubleClick = match.role === 'cell' && !waiter.isForModel;
+  if (mayDoubleClick && (await opensBy(work, async () => click(2)))) return;
+  throw new DeskhandError(
+    'wrong_kind',
+    `Cannot fill ${match.summary}: neither F2 nor a ${mayDoubleClick ? 'double' : 'second'} click opens an editor in it.`,
+  );
 }
 
 export const cellDriver: FieldDriver = {

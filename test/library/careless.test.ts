@@ -31,6 +31,14 @@ test("no key goes to a locked cell, a row's box is found in any column, and a mi
   expect(await saved()).toBe('[2, 2, 0]');
 });
 
+test('a cell that only a double click edits is filled, but no key goes to a dialog that one opens', async () => {
+  await open('drafts');
+  await desktop.getByCell({ row: 'Entry 1', column: 'Entry' }).fill('Rent');
+  expect(await saved()).toBe('Rent');
+  await failsAs('wrong_kind', desktop.getByCell({ row: 'Entry 2', column: 'Entry' }).fill('Fees'));
+  await see(desktop.window('Post').getByRole('textbox')).toHaveValue('');
+});
+
 test('no row is absent from a long table that a dialog blocks', async () => {
   await open('long');
   await press('Close year');
