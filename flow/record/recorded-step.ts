@@ -13,6 +13,8 @@ export type RecordedStep = {
   password?: string[];
   /** A Tab or a scroll that only leads somewhere. */
   travels?: boolean;
+  /** It picks the value that was just filled in from a page's suggestions. */
+  isSuggestion?: boolean;
   /** It pastes whatever an earlier step has copied. */
   pastesCopy?: boolean;
   /** What a `fill` found in a control that + and − then changed. */

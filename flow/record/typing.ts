@@ -11,8 +11,6 @@ import { secretName } from './secret-name.ts';
 const erasingKeys = ['Backspace', 'Delete', 'ctrl+Backspace'];
 const editingKeys = [...erasingKeys, 'ctrl+a', 'Home', 'End', 'Left', 'Right', 'shift+Home', 'shift+End'];
 const lineBreak: ActionOf<'type'> = { type: 'type', text: '\n' };
-/** A page may ask its server for suggestions. */
-const suggestionWaitMs = 3000;
 
 const edits = (move: Move): boolean =>
   (move.action.type === 'type' && !/[\t\r\n]/.test(move.action.text ?? '')) || presses(editingKeys, move);
@@ -76,14 +74,17 @@ function endOfSuggestions(later: Move[], field: ControlFacts, held: string | und
       ? isOffered || completes
       : presses(['Enter'], last) && isOffered && leading.some((move) => !browses(move));
   if (!value || !takes || changesMore(last, field)) return undefined;
-  // A page often notes which record was picked, where that does not show.
+  // A page often notes which record was picked, where that does not show. Without a pick, the last one may stand.
   const isInPage = item?.role === 'option' && !item.inPopup;
   if (isInPage && item.name !== value) return undefined;
   const pick = isInPage
     ? {
-        ...aimed('click', item, { optional: true, timeoutMs: suggestionWaitMs }),
+        ...aimed('click', item),
+        isSuggestion: true,
         scene: { before: last.before, after: last.after },
-        reviews: ['A value that is not suggested in this time stays as typed. If it must be picked, delete optional.'],
+        reviews: [
+          'A value that is not suggested stops here. If the page takes new ones, add optional: true and timeoutMs: 3000.',
+        ],
       }
     : undefined;
   // A Tab that also left the field is still a step.

@@ -75,7 +75,7 @@ test('keys on a drop-down list select the option that they ended on', () => {
   expect(steps).toMatchObject([{ kind: 'select', args: { label: 'Centre', option: 'Plant' } }]);
 });
 
-test("a page's suggestion is waited for as an option", () => {
+test("a page's suggestion must be picked, as an option", () => {
   const target = { role: 'option', name: 'Yorktown' };
   const inRow = { inList: true as const, byKey: [{ key: 'Yorktown', target: {} }] };
   const points = [{ window: 1, ref: 'e2', ...target, target, inRow }];
@@ -86,9 +86,7 @@ test("a page's suggestion is waited for as an option", () => {
     ],
     holding('Yorktown'),
   );
-  expect(drafted(steps, { town: 'Yorktown' })).toMatch(
-    /"role":"option","name":".{town}","optional":true,"timeoutMs":3000/,
-  );
+  expect(drafted(steps, { town: 'Yorktown' })).toMatch(/"role":"option","name":".{town}"[,}](?!"optional)/);
 });
 
 test('typing into a sheet that is not read back is listed for review', () => {

@@ -58,7 +58,7 @@ export class Aims {
     if (!aiming.has(item.kind) || !control?.inRow || control.inPopup) return;
     const old = fieldsOf(item) as WrittenTarget;
     // A suggestion is its own name. As a row, any list that holds the value would do.
-    if (old.role === 'option' && fieldsOf(item).optional) return;
+    if (item.isSuggestion) return;
     // Outside a list, whatever has a name of its own is only level with a value by chance.
     if (
       !control.inRow.inList &&
