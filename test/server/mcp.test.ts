@@ -225,7 +225,9 @@ describe('at /mcp, on a large screen', () => {
     await mcp.ok('screenshot');
     await mcp.ok('actions', { actions: [key('d')] });
     expect(probe.keys()).toEqual(['a', 'd']);
-    expect((await mcp.ok('save_flow', { name: 'With a person' })).text).toMatch(/keys: a,[^]*- ask: [^]*keys: d,/);
+    expect((await mcp.ok('save_flow', { name: 'With a person' })).text).toMatch(
+      /\.yaml:\d+: Review: [^]*keys: a,[^]*- ask: [^]*keys: d,/,
+    );
   });
 
   test('a flow waits for the person that it asks for, and holds the desktop meanwhile', async () => {
@@ -385,7 +387,7 @@ window.mainloop()`;
       ...saving,
       expect: '- expect: { text: "Saved ${supplier}|13|true|Japan" }',
     });
-    expect(saved.text).toMatch(/-2\.yaml:\d+: (Review|Doubt): .*Japan[^]*not proven.*newDesktop: true/);
+    expect(saved.text).toMatch(/not proven.*newDesktop: true, or run: deskhand test \S+ --secret PASSWORD\n/);
     expect((await mcp.call('save_flow', saving)).text).toContain('Nothing has been done');
     const path = 'flows/add-a-supplier-2.yaml';
     expect(readdirSync(join(cwd, 'flows'))).toEqual(['add-a-supplier-2.yaml', 'add-a-supplier.yaml']);
