@@ -1,13 +1,14 @@
 // A recording as the flow that it will be, before that is written.
-import { quote, shorten } from '../../base/text.ts';
+import { shorten } from '../../base/text.ts';
 import { type Line, LineWriter } from './lines.ts';
 import { markCommit } from './meaning/commits.ts';
 import { dropDetours } from './meaning/detours.ts';
 import { explain } from './meaning/explain.ts';
-import { doubt, type Item, Plan, review } from './meaning/plan.ts';
+import { type Item, Plan } from './meaning/plan.ts';
 import { Progress } from './meaning/progress.ts';
 import { setUpLength } from './meaning/setting-up.ts';
 import { nameWindows } from './meaning/targets.ts';
+import { settleUnused, variablesOf } from './meaning/unused.ts';
 import { Wording } from './meaning/wording.ts';
 import { withoutShownPasswords } from './passwords.ts';
 import type { Recording } from './recorded-step.ts';
@@ -23,20 +24,6 @@ export type Draft = Record<'whenever' | 'before' | 'steps', Line[]> & {
   images: Map<string, Buffer>;
   checks?: Recording['checks'];
 };
-
-const variablesOf = ({ enters, aimsBy }: Item): string[] => [...enters, ...aimsBy];
-
-/** A variable is recognised only by its value. One that is not may still have decided what was done. */
-function doubtUnused(plan: Plan, vars: Record<string, string>, checks = ''): void {
-  const used = new Set(plan.items.flatMap(variablesOf).flatMap((name) => plan.rootsOf(name)));
-  const holder = plan.items.find(({ commits }) => commits) ?? plan.items.at(-1);
-  for (const [name, value] of Object.entries(vars)) {
-    if (!holder || used.has(name)) continue;
-    const had = value.trim() === '' ? 'was empty' : `was ${quote(value)}`;
-    if (value.trim() !== '' && checks.includes(`\${${name}}`)) review(holder, `Only a check uses ${name}.`);
-    else doubt(holder, `No step uses ${name}, which ${had}, so its value in other rows would be lost.`);
-  }
-}
 
 /** With `isPart`, the recording goes on from earlier steps, so it sets nothing up and need not use every variable. */
 export function draftOf(
@@ -54,7 +41,7 @@ export function draftOf(
   markCommit(items.slice(once));
   const wording = new Wording(plan);
   new Progress(plan, wording).addChecks(checks !== undefined);
-  if (!isPart) doubtUnused(plan, vars, checks?.text);
+  if (!isPart) settleUnused(plan, vars, checks?.text);
   const writer = new LineWriter(steps, imageFolder);
   const linesOf = (own: Item[]): Line[] =>
     own

@@ -174,3 +174,33 @@ test('figures that were equal by chance each come from their own place', () => {
     { label: 'Units delivered', value: '${delivered}' },
   ]);
 });
+
+const box = (name: string, shown: ShownText[]) =>
+  step(
+    'check',
+    { role: 'checkbox', name },
+    { window: 1, role: 'checkbox', name, target: { role: 'checkbox', name } },
+    shown,
+  );
+
+test('a yes or no decides about its own box, and about no other box or button', () => {
+  const shown = ['Send newsletter', 'Send invoice'].map((text) => words(text, { role: 'checkbox' }));
+  const steps = [box('Send newsletter', shown), box('Send invoice', shown), press('Yes')];
+  expect(linesOf('Add it', { send_newsletter: 'Yes' }, ...steps).slice(0, 3)).toEqual([
+    { check: { role: 'checkbox', name: 'Send newsletter', checked: '${send_newsletter}' } },
+    { check: { role: 'checkbox', name: 'Send invoice' } },
+    { click: { role: 'button', name: 'Yes', commits: true } },
+  ]);
+});
+
+test('controls that had their values already are set all the same', () => {
+  const shown = [
+    words('Express', { role: 'checkbox' }),
+    words('1', { role: 'textbox', label: 'Quantity', editable: true }),
+  ];
+  const steps = [fill('Payee', 'Acme', shown), press('Save', shown)];
+  expect(linesOf('Add it', { payee: 'Acme', express: 'no', quantity: '1' }, ...steps).slice(1, 3)).toEqual([
+    { check: { role: 'checkbox', name: 'Express', checked: '${express}' } },
+    { fill: { label: 'Quantity', value: '${quantity}' } },
+  ]);
+});

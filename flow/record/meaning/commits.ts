@@ -53,7 +53,7 @@ function mayStore(item: Item, earlier: Item[], next: Item | undefined): boolean 
   const hasBegun = hasEntered || [...earlier, item].some(({ aimsBy }) => aimsBy.length > 0);
   const [words, keys] = [wordsOf(item), keysOf(item)];
   const hasData = earlier.some((step) => isEntry(step) && !isInSearch(step));
-  if (hasData && !isEntry(item) && bringsConfirmation(item)) return true;
+  if (hasBegun && !isEntry(item) && bringsConfirmation(item)) return true;
   const isDrawn =
     shownAfter(item).some(({ inDialog }) => inDialog) && !shownBefore(item).some(({ inDialog }) => inDialog);
   const opensForm =
@@ -81,6 +81,8 @@ function mayStore(item: Item, earlier: Item[], next: Item | undefined): boolean 
       );
     case 'click':
     case 'menu': {
+      const opens = openedBy(item).length > 0 || isDrawn || item.scene?.after.focus?.editable || control?.expandable;
+      if (fieldsOf(item).count === 2 && control?.inRow?.inList && !opens) return true;
       if (
         item.kind === 'click' &&
         /^(tab|textbox|combobox|cell|row|listitem|treeitem|option|columnheader|spinbutton)$/.test(control?.role ?? '')

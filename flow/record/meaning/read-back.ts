@@ -2,11 +2,14 @@
 import { quote } from '../../../base/text.ts';
 import { hasSameMeaning } from '../../../library/meaning.ts';
 import type { Given } from './given.ts';
-import { fieldsOf, type Item, literally, type Plan, review, variable, Written } from './plan.ts';
+import { controlOf, fieldsOf, type Item, literally, type Plan, review, variable, Written } from './plan.ts';
 
 /** What the field of a `fill` shows after the step that leaves it, unless that step may have done more. */
 function shownOnceLeft(item: Item, { items }: Plan): string | undefined {
-  const field = item.scene?.after.focus;
+  // The focus may not have been there yet before the step, or may have gone on after it.
+  const field = [controlOf(item), item.scene?.after.focus].find(
+    (each) => each?.editable && each.target.label === fieldsOf(item).label,
+  );
   const next = items[items.indexOf(item) + 1];
   const onlyLeaves = next && (/^(fill|select|check|uncheck)$/.test(next.kind) || next.travels);
   if (!field?.editable || !onlyLeaves || next.scene?.after.focus?.ref === field.ref) return undefined;

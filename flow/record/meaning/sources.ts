@@ -65,6 +65,19 @@ export class Sources {
     return this.#sourcesOf(text, item, true).flatMap(({ key, caption }) => (key ? caption : []));
   }
 
+  /** The variable for what the row's record has shown under a caption like this one, if that `fits`. */
+  variableUnder(caption: string, fits: (text: string) => boolean, item: Item): string | undefined {
+    const texts = new Set(
+      this.#candidates(item)
+        .map(({ shown }) => shown.text)
+        .filter(fits),
+    );
+    const sources = [...texts].flatMap((text) => this.#sourcesOf(text, item, true));
+    const source = sources.find((each) => isNamedAlike(caption, each.caption));
+    if (source) review(item, `The screen showed ${quote(source.value)} for ${quote(source.caption)}, so that decides.`);
+    return source && this.#variableOf(source);
+  }
+
   /** The variable that holds this text by the time of `item`. */
   variableFor(text: string, item: Item, { isKey = false } = {}): string | undefined {
     const all = this.#sourcesOf(text, item, isKey);

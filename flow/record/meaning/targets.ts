@@ -3,12 +3,13 @@ import { mapLeaves, variablesIn } from '../../variables.ts';
 import { withVariables } from '../with-variables.ts';
 import type { Given } from './given.ts';
 import { controlOf, isTelling, type Item, type Noted, type Plan, shownBefore, variable, Written } from './plan.ts';
+import { tickOf } from './ticks.ts';
 import type { Values } from './values.ts';
 import type { Wording } from './wording.ts';
 
 /** Keys whose values are the app's or the format's own, and never data. */
 const fixedKeys = new Set(['role', 'image', 'button', 'hold', 'keys', 'window', 'option', 'value']);
-const captionKeys = new Set(['label', 'column', 'description']);
+const captionKeys = new Set(['label', 'column', 'keyColumn', 'description']);
 
 export function nameTarget(item: Item, { plan, given, values }: { plan: Plan; given: Given; values: Values }): void {
   const isProgram = /^(open|run|ask)$/.test(item.kind);
@@ -20,7 +21,9 @@ export function nameTarget(item: Item, { plan, given, values }: { plan: Plan; gi
     (/^(button|tab)$/.test(control?.role ?? '') && shownBefore(first).some((shown) => shown.text === text));
   const write = (text: string, key: string): Written | string => {
     // A caption or a button that is always there has the words of an entered value only by chance.
-    const isChance = (name: string): boolean => values.isEntered(name) && (captionKeys.has(key) || isFixture(text));
+    const isChance = (name: string): boolean =>
+      (values.isEntered(name) || plan.items.some(({ enters }) => enters.includes(name))) &&
+      (captionKeys.has(key) || isFixture(text) || tickOf(text) !== undefined);
     const holders = isProgram ? [] : given.holdersOf(text, { exactly: !isTelling(text) });
     const meant = holders.filter((name) => !isChance(name));
     if (meant.length > 0) return variable(given.choose(meant, text, item));

@@ -1,9 +1,9 @@
 // Says where each typed or chosen value came from: a variable, the screen, the task, or nobody knows.
 import { parseTemplate, type Piece } from '../../../base/template.ts';
 import { quote, tidy } from '../../../base/text.ts';
-import { isTicked } from '../../fields.ts';
-import { faultOf } from '../../../base/errors.ts';
+
 import { withVariables } from '../with-variables.ts';
+import { isFigure } from './forms.ts';
 import { type Given, isNamedAlike } from './given.ts';
 import {
   controlOf,
@@ -20,6 +20,7 @@ import {
 } from './plan.ts';
 import { figures } from './pieces.ts';
 import type { Sources } from './sources.ts';
+import { explainTick } from './ticks.ts';
 
 const datesInWords = /\d{1,2}\.? \p{L}{3,}\.?,? \d{4}|\p{L}{3,}\.? \d{1,2},? \d{4}/gu;
 const valueKeys: Record<string, string | undefined> = { fill: 'value', select: 'option', type: 'text' };
@@ -70,7 +71,9 @@ export class Values {
   }
 
   explain(item: Item): void {
-    if (/^(un)?check$/.test(item.kind)) return this.#explainTick(item);
+    const { name: caption = '', role } = controlOf(item) ?? {};
+    if (/^(un)?check$/.test(item.kind))
+      return role === 'radio' ? this.#explainChoice(item, caption) : explainTick(item, this.#plan, this.#sources);
     const text = enteredBy(item);
     if (!text) return;
     const pieces =
@@ -83,19 +86,6 @@ export class Values {
       pieces.map((piece) => (typeof piece === 'string' ? literally(piece) : variable(piece.name).template)).join(''),
     );
     item.args = { ...fieldsOf(item), [valueKeys[item.kind] ?? '']: value };
-  }
-
-  /** A variable such as `urgent: yes` decides about the box of its name. */
-  #explainTick(item: Item): void {
-    const { name: caption, role } = controlOf(item) ?? {};
-    if (role === 'radio') return this.#explainChoice(item, caption ?? '');
-    const fits = ([name, value]: [string, string]): boolean =>
-      isNamedAlike(caption, name) &&
-      faultOf(() => isTicked(value)).length === 0 &&
-      isTicked(value) === (item.kind === 'check');
-    const [name] = Object.entries(this.#plan.given).find(fits) ?? [];
-    if (name)
-      Object.assign(item, { kind: 'check', args: { ...fieldsOf(item), checked: variable(name) }, enters: [name] });
   }
 
   /** A radio button is chosen as an option is, and the record may have said which. */
@@ -236,8 +226,10 @@ export class Values {
             ? 'It was on the screen, but in no place that a step could name'
             : 'Where it came from is not known';
     const isWording = (hasVariable || isChoice) && !words.some((word) => /\d/.test(word));
+    // A person who has seen the offer of variables may still overlook a sum or a date.
+    const isChosen = plan.isTaught && !unknown.some(isFigure);
     const isHarmless =
-      !plan.hasVariables || (!holder && !wasShown && item.steppedFrom === undefined && (plan.isTaught || isWording));
+      !plan.hasVariables || (!holder && !wasShown && item.steppedFrom === undefined && (isChosen || isWording));
     (isHarmless ? review : doubt)(item, `Every replay enters ${quote(unknown.join(' … '))}. ${origin}.`);
   }
 }
