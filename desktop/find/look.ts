@@ -49,7 +49,7 @@ function litAmong(items: UiNode[]): Found['lit'] {
   return lit && { ref: lit.ref, box: lit.box };
 }
 
-/** Qt calls a table's current cell focused wherever the keys go. */
+/** In Qt, with no editor open. */
 function isCurrentCell({ node, window }: Hit): boolean {
   if (node.role !== 'cell' || !node.selected || !node.focused || !isQt(window.toolkit ?? '')) return false;
   return descendants(window).every((each) => each === node || !each.focused);

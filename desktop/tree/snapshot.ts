@@ -3,6 +3,7 @@ import { contains, intersection, type Rect, wholeOf } from '../../base/geometry.
 import { tidy } from '../../base/text.ts';
 import { ariaRole } from '../../protocol/roles.ts';
 import type { Secrets } from '../guard/secrets.ts';
+import { dropFalseFocus } from '../quirks/current-cell.ts';
 import { isAdrift, originOf } from '../quirks/places.ts';
 import type { Session } from '../session.ts';
 import type { XConnection } from '../x/connection.ts';
@@ -179,6 +180,7 @@ export class TreeReader {
       for (const child of parent.children) child.parent = parent;
       parent.wasInView = this.shownFrom(parent.ref) !== undefined;
     }
+    dropFalseFocus(window);
     const isInTree = (popup: Rect): boolean =>
       descendants(window).some(({ inPopup, view }) => inPopup && view && intersection(popup, view));
     if (window.tree === 'present' && siblings[0] === placed)

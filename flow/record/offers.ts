@@ -25,7 +25,9 @@ function inClickedRow({ scene }: RecordedStep): Found[] {
   if (!inList && !control.fragile && control.target.row === undefined) return [];
   return byKey.flatMap(({ key }) => {
     const cell = shown.find((each) => each.row === row && each.text === key);
-    return cell?.role === 'button' ? [] : [{ value: key, caption: cell?.column, origin: 'row' }];
+    return cell?.role === 'button' || cell?.role === 'rowheader'
+      ? []
+      : [{ value: key, caption: cell?.column, origin: 'row' }];
   });
 }
 

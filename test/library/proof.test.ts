@@ -45,6 +45,14 @@ describe('in a Qt window', () => {
     expect(await logged()).toBe('cell 1 first\n');
   });
 
+  test("a table's current cell loses the focus to a field", async () => {
+    const cell = desktop.getByCell({ row: 'Order 2', column: 'State' });
+    await cell.click();
+    await see(cell).toBeFocused();
+    await desktop.getByLabel('Note').click();
+    await see(cell).not.toBeFocused();
+  });
+
   test('a canvas is read before its words count as absent, and is hit at an offset', async () => {
     await desktop.getByLabel('Note').scrollIntoViewIfNeeded();
     await expect(see(desktop.getByText('no data')).not.toBeVisible(once)).rejects.toMatchObject({
