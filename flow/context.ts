@@ -52,6 +52,7 @@ export type StepContext = Settings & {
     strangers: number[];
     beforeStep(step: Step, context: StepContext): Promise<void>;
     afterFailure(step: Step, context: StepContext): Promise<void>;
+    remark(context: StepContext): Promise<string | undefined>;
     allow(steps: Step[]): void;
   };
   /** Without it, a check may pass on what was there before the input. */

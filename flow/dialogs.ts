@@ -85,6 +85,17 @@ export class DialogGuard {
     if (this.hasSeenInput && this.#own.has(step)) await this.#untilOnlyNamed(step, context, afterFailureMs);
   }
 
+  /** A sentence for a failed step's message, if a dialog that no step names has come up. Its words are often the cause. */
+  async remark({ desktop, variables }: StepContext): Promise<string | undefined> {
+    if (!this.hasSeenInput) return undefined;
+    const titles = titlesOf(allStepsOf(this.#flow), variables);
+    const { matches: all } = await desktop.query('look', { target: { role: 'dialog' }, all: true });
+    const isNew = ({ ref, inWindow, windowId }: Found): boolean =>
+      !(inWindow === undefined ? this.#earlier?.includes(windowId) : this.#earlierInner?.includes(ref));
+    const other = all.find((each) => isNew(each) && !titles.includes(each.name));
+    return other && `Meanwhile, ${unexpected(other.name, other.text).seen}.`;
+  }
+
   async #untilOnlyNamed(step: Step, context: StepContext, timeout: number | undefined): Promise<void> {
     const all = allStepsOf(this.#flow);
     const branches = all.filter(goesByWords).map((branch) => [branch, ...stepsIn(branch.bodies?.then ?? [])]);

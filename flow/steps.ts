@@ -38,6 +38,12 @@ export function describeStep(step: Step): string {
 /** After such a failure, not even a model's work is graded. */
 const endsAll = (error?: ErrorInfo): boolean => ['error', 'cancelled'].includes(statusOf(error));
 
+async function withDialog(error: ErrorInfo, context: StepContext): Promise<ErrorInfo> {
+  if (!/^(expect_failed|not_found|focus_elsewhere)$/.test(error.code)) return error;
+  const remark = await context.dialogs?.remark(context).catch(() => undefined);
+  return remark ? { ...error, message: `${error.message}\n${remark}` } : error;
+}
+
 /** Leaves the steps above one that has failed. */
 class FailedBelow extends Error {}
 
@@ -102,7 +108,7 @@ class Runner {
       return true;
     } catch (thrown) {
       if (thrown instanceof FailedBelow) return false;
-      const error = signal.aborted ? interrupted : errorInfo(thrown);
+      const error = signal.aborted ? interrupted : await withDialog(errorInfo(thrown), context);
       this.#list(running, { status: 'failed', error });
       const failed = { step, error, passes: context.passes };
       this.failed = endsAll(error) ? failed : (this.failed ?? failed);

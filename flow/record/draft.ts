@@ -8,6 +8,7 @@ import { type Item, Plan } from './meaning/plan.ts';
 import { Progress } from './meaning/progress.ts';
 import { setUpLength } from './meaning/setting-up.ts';
 import { nameWindows } from './meaning/targets.ts';
+import { allowNewValues } from './meaning/unchecked.ts';
 import { settleUnused, variablesOf } from './meaning/unused.ts';
 import { Wording } from './meaning/wording.ts';
 import { withoutShownPasswords } from './passwords.ts';
@@ -41,6 +42,7 @@ export function draftOf(
   markCommit(items.slice(once));
   const wording = new Wording(plan);
   new Progress(plan, wording).addChecks(checks !== undefined);
+  allowNewValues(plan, checks?.text);
   if (!isPart) settleUnused(plan, vars, checks?.text);
   const writer = new LineWriter(steps, imageFolder);
   const linesOf = (own: Item[]): Line[] =>

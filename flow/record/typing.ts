@@ -82,9 +82,6 @@ function endOfSuggestions(later: Move[], field: ControlFacts, held: string | und
         ...aimed('click', item),
         isSuggestion: true,
         scene: { before: last.before, after: last.after },
-        reviews: [
-          'A value that is not suggested stops here. If the page takes new ones, add optional: true and timeoutMs: 3000.',
-        ],
       }
     : undefined;
   // A Tab that also left the field is still a step.

@@ -75,7 +75,7 @@ test('keys on a drop-down list select the option that they ended on', () => {
   expect(steps).toMatchObject([{ kind: 'select', args: { label: 'Centre', option: 'Plant' } }]);
 });
 
-test("a page's suggestion must be picked, as an option", () => {
+test("a page's suggestion must be picked, unless a check would show a wrong pick", () => {
   const target = { role: 'option', name: 'Yorktown' };
   const inRow = { inList: true as const, byKey: [{ key: 'Yorktown', target: {} }] };
   const points = [{ window: 1, ref: 'e2', ...target, target, inRow }];
@@ -87,6 +87,9 @@ test("a page's suggestion must be picked, as an option", () => {
     holding('Yorktown'),
   );
   expect(drafted(steps, { town: 'Yorktown' })).toMatch(/"role":"option","name":".{town}"[,}](?!"optional)/);
+  const checks = { file: 'checks.yaml', text: 'steps: [expect: "Saved ${town}"]' };
+  const checked = draftOf({ name: '', steps, vars: { town: 'Yorktown' }, checks }, { imageFolder: '' });
+  expect(checked.steps.at(-1)?.step.click).toMatchObject({ role: 'option', optional: true });
 });
 
 test('typing into a sheet that is not read back is listed for review', () => {
