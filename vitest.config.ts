@@ -6,11 +6,14 @@ const unit = ['test/**/*.unit.test.ts'];
 const image = ['test/{image,deploy}/*.test.ts'];
 const examples = ['test/{examples,docs}/*.test.ts'];
 
+/** Their size does not show how long they take. */
+const longFiles = /\/(image|slice|extract|toolkits|meaning-web|reading)\.test\.ts$/;
+
 /** The image's first build and the longest files start at once, and the quick ones fill the gaps at the end. */
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
     const rank = ({ moduleId, project }: TestSpecification): number =>
-      project.name === 'unit' ? 2 : project.name === 'examples' || moduleId.endsWith('/image.test.ts') ? 0 : 1;
+      project.name === 'unit' ? 2 : project.name === 'examples' || longFiles.test(moduleId) ? 0 : 1;
     return files.toSorted((a, b) => rank(a) - rank(b) || statSync(b.moduleId).size - statSync(a.moduleId).size);
   }
 }
@@ -21,8 +24,8 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
-    // Tests spend much of their time waiting for apps to rest, so two cores can carry a third worker.
-    maxWorkers: 3,
+    // Tests spend much of their time waiting for apps or for the image, so two cores can carry four workers.
+    maxWorkers: 4,
     sequence: { sequencer: LongestFirst },
     projects: [
       { name: 'unit', include: unit },

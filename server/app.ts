@@ -14,6 +14,7 @@ import { Lessons } from './lessons.ts';
 import type { Listener } from './listen.ts';
 import type { McpEndpoint } from './mcp/http.ts';
 import { describeApi } from './openapi.ts';
+import { replayHosts } from './replay-hosts.ts';
 import { Replays } from './replays.ts';
 import { routerFor } from './route.ts';
 import { actionRoutes } from './routes/actions.ts';
@@ -48,6 +49,7 @@ export function serve(listener: Listener, computer: LocalComputer, tokens: Token
   const access = new Access(tokens, process.env.DESKHAND_HOSTS);
   const runs = new Runs(computer);
   const [lessons, replays] = [new Lessons(computer), new Replays(computer)];
+  replayHosts.set(computer, replays);
   const flows = new Flows(computer, lessons, replays);
   const services = { computer, runs, flows, lessons, replays, access, activity: new Activity(computer, runs) };
   let clients = 0;

@@ -10,7 +10,7 @@ import { parseSize } from '../desktop/session.ts';
 import { replayCaveats, replayCommand } from '../flow/report/proof.ts';
 import { flowNote, placeOf } from '../flow/report/words.ts';
 import type { FlowResult, StepResult } from '../flow/results.ts';
-import type { Computer } from '../protocol/computer.ts';
+
 import { runsFolder } from '../trace/trace.ts';
 
 /** The replay in progress, or the last one, as the console shows it. */
@@ -28,11 +28,6 @@ export type ReplayWork = (
   computer: LocalComputer,
   options: { signal: AbortSignal; onStep: (step: StepResult) => void },
 ) => Promise<FlowResult>;
-
-const hosted = new WeakMap<Computer, Replays>();
-
-/** Nothing for a desktop that another process runs. */
-export const replaysOf = (computer: Computer): Replays | undefined => hosted.get(computer);
 
 function endOf(result: FlowResult): Omit<Replay, 'path'> {
   const [first] = result.failures;
@@ -57,7 +52,7 @@ export class Replays extends EventEmitter<{ changed: []; asked: [PendingQuestion
     super();
     this.setMaxListeners(0);
     this.#origin = origin;
-    hosted.set(origin, this);
+
     // Taking over is how a person stops whatever acts in their name.
     origin.control.on('taken', () => this.#stop.abort());
   }

@@ -11,7 +11,8 @@ import { runSteps } from '../../flow/steps.ts';
 import { seedOfCode } from '../../protocol/secrets.ts';
 import { newRunId, runsFolder } from '../../trace/trace.ts';
 import { flowsFolder, saveFlow } from '../flows.ts';
-import { replaysOf, type ReplayWork } from '../replays.ts';
+import { replayHosts } from '../replay-hosts.ts';
+import type { ReplayWork } from '../replays.ts';
 import { assertInside, loadConfined } from './confine.ts';
 import type { McpCall } from './session.ts';
 
@@ -36,7 +37,7 @@ async function runOnNewDesktop(
   vars: Vars['vars'],
   { session, reply, signal }: McpCall,
 ): Promise<FlowResult> {
-  const replays = replaysOf(session.computer);
+  const replays = replayHosts.get(session.computer);
   if (!replays)
     throw new DeskhandError(
       'not_available',
@@ -116,7 +117,7 @@ export async function saveClientFlow(
     checks: checks && { file: checks.flow.file, text: checks.text },
   });
   session.input.forget();
-  const replays = replaysOf(session.computer);
+  const replays = replayHosts.get(session.computer);
   const how = replays ? 'call run_flow with newDesktop: true' : 'call reset, which closes every app, and then run_flow';
   const command = replays?.commandFor(path) ?? replayCommand(path, guards);
   reply.lines.push(

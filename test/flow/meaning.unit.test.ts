@@ -204,3 +204,16 @@ test('controls that had their values already are set all the same', () => {
     { fill: { label: 'Quantity', value: '${quantity}' } },
   ]);
 });
+
+test('a name that the task says twice, and a date in a sentence, stay variables', () => {
+  const vars = { firm: 'Acme', due: '2027-03-14' };
+  const lines = linesOf(
+    'Remind Acme that Acme must pay by 2027-03-14',
+    vars,
+    fill('Text', 'Acme must pay by 14 March 2027'),
+  );
+  expect(lines.slice(0, 2)).toEqual([
+    { set: { due_in_app: { expr: '$date(due, "YYYY-MM-DD", "D MMMM YYYY")' } } },
+    { fill: { label: 'Text', value: '${firm} must pay by ${due_in_app}' } },
+  ]);
+});

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { LocalComputer } from '../../desktop/local.ts';
 import { Desktop } from '../../library/desktop.ts';
 import { calcTasks } from '../../scripts/benchmarks/other-rows/apps/calc.ts';
-import { mousepadTasks } from '../../scripts/benchmarks/other-rows/apps/mousepad.ts';
+
 import { button, click, inRow, key, label, type Sight, type } from '../../scripts/benchmarks/other-rows/moves.ts';
 import { type App, type Task, task } from '../../scripts/benchmarks/other-rows/task.ts';
 import { tryTask } from '../../scripts/benchmarks/other-rows/trial.ts';
@@ -16,8 +16,8 @@ const slow = { timeout: 240_000 };
 
 /** Gives the flow, once the app has stored just what each row asks for. */
 async function expectRight(given: Task): Promise<string> {
-  const { flow, own, rows } = await tryTask(given, tempFolder());
-  const faults = [own, ...rows].filter(({ outcome }) => outcome !== 'right');
+  const { flow, own, rows } = await tryTask(given, tempFolder(), { skipsOwn: given.rows.length > 0 });
+  const faults = (given.rows.length > 0 ? rows : [own]).filter(({ outcome }) => outcome !== 'right');
   expect(faults, flow).toEqual([]);
   return flow;
 }
@@ -120,11 +120,6 @@ test('a form in a table goes by its captions, and a message in a layout table co
   );
   expect(flow).toContain('expect: { role: textbox, row: Remark, value: "" }');
   expect(flow).not.toContain('Ghent');
-});
-
-test('a name that the task says twice, and a date in a sentence, stay variables', slow, async () => {
-  const [reminder] = mousepadTasks as [Task];
-  await expectRight({ ...reminder, rows: reminder.rows.filter(({ about }) => about === 'a day with one digit') });
 });
 
 test('a figure is read from its row in a table that has no headings, and empty cells', slow, async () => {

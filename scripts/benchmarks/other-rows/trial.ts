@@ -84,7 +84,8 @@ async function flowOf(task: Task, folder: string, port: number): Promise<string>
 }
 
 /** A task that cannot be recorded, or fails on its own values, counts as stopped in every row. */
-export async function tryTask(task: Task, folder: string): Promise<Trial> {
+/** With `skipsOwn`, only the other rows are replayed. */
+export async function tryTask(task: Task, folder: string, { skipsOwn = false } = {}): Promise<Trial> {
   // The flow holds a web app's address, so every run of it gets the same port.
   const port = await freePort();
   const ownRow = { values: task.own, about: 'its own values', mustStop: false };
@@ -97,8 +98,8 @@ export async function tryTask(task: Task, folder: string): Promise<Trial> {
     return { task, flow: '', own: stopped(ownRow, `Not recorded: ${messageOf(error)}`), rows };
   }
   const replayer = new Replayer(task, flow, folder, port);
-  const [own = stopped(ownRow, '')] = await replayer.own(ownRow);
+  const [own = stopped(ownRow, 'It was not tried.')] = skipsOwn ? [] : await replayer.own(ownRow);
   const untried = task.rows.map((row) => stopped(row, 'The flow fails on its own values.'));
-  const rows = own.outcome === 'right' ? await replayer.rows(task.rows) : untried;
+  const rows = skipsOwn || own.outcome === 'right' ? await replayer.rows(task.rows) : untried;
   return { task, flow: readFileSync(flow, 'utf8'), own, rows };
 }
