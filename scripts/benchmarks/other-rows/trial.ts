@@ -83,8 +83,7 @@ async function flowOf(task: Task, folder: string, port: number): Promise<string>
   return flow;
 }
 
-/** A task that cannot be recorded, or fails on its own values, counts as stopped in every row. */
-/** With `skipsOwn`, only the other rows are replayed. */
+/** A task that cannot be recorded, or fails on its own values, counts as stopped in every row. `skipsOwn` leaves that replay out. */
 export async function tryTask(task: Task, folder: string, { skipsOwn = false } = {}): Promise<Trial> {
   // The flow holds a web app's address, so every run of it gets the same port.
   const port = await freePort();
