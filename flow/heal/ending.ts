@@ -4,9 +4,10 @@ import { quote } from '../../base/text.ts';
 import type { InputContext } from '../../protocol/context.ts';
 import { parseChord } from '../../protocol/keys.ts';
 import { matches, whole } from '../../protocol/targets.ts';
+import { keysOf } from '../record/meaning/commits.ts';
 import { controlOf, fieldsOf } from '../record/meaning/plan.ts';
 import type { RecordedStep } from '../record/recorded-step.ts';
-import { describe, isField, keysOf, Refusal, type Trial, wantedBy, wordsOn } from './trial.ts';
+import { describe, isField, Refusal, type Trial, wantedBy, wordsOn } from './trial.ts';
 import { leavesPopup } from './ways.ts';
 
 /** `own` stands for the failed step, and `ways` came before it. Unless it `isDone`, it is still to be performed. */

@@ -5,6 +5,7 @@ import type { ControlFacts } from '../../protocol/context.ts';
 import { matches, whole, type WrittenTarget } from '../../protocol/targets.ts';
 import type { StepContext } from '../context.ts';
 import type { Step } from '../parse.ts';
+import { keysOf } from '../record/meaning/commits.ts';
 import { controlOf, fieldsOf, shownBefore } from '../record/meaning/plan.ts';
 import type { RecordedStep } from '../record/recorded-step.ts';
 import { textOfVariable, type Variables, variablesIn, withValues } from '../variables.ts';
@@ -59,9 +60,6 @@ export function wordsOn(recorded: RecordedStep): string {
     return wordsOfAim(Array.isArray(recorded.args) ? { path: recorded.args } : fieldsOf(recorded));
   return /^(key|type)$/.test(recorded.kind) ? '' : wordsOfAim(fieldsOf(recorded)) || (controlOf(recorded)?.name ?? '');
 }
-
-export const keysOf = (recorded: RecordedStep): string =>
-  recorded.kind === 'key' ? String(fieldsOf(recorded).keys ?? recorded.args) : '';
 
 /** Never with what was typed. */
 export function describe(recorded: RecordedStep): string {

@@ -3,11 +3,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { tidy } from '../../base/text.ts';
 import type { ShownText } from '../../protocol/shown.ts';
 import { matches, whole } from '../../protocol/targets.ts';
+import { keysOf } from '../record/meaning/commits.ts';
 import { controlOf, fieldsOf, shownAfter, shownAnew, shownBefore } from '../record/meaning/plan.ts';
 import type { RecordedStep } from '../record/recorded-step.ts';
 import { canStore } from '../step-kinds.ts';
 import { textOfVariable, variablesIn } from '../variables.ts';
-import { isField, keysOf, names, textsInRow, type Trial, wantedBy, whereOf, wordsOfAim, wordsOn } from './trial.ts';
+import { isField, names, textsInRow, type Trial, wantedBy, whereOf, wordsOfAim, wordsOn } from './trial.ts';
 
 /** The screen does not show what a button will do, so these go by its words. */
 export const undoesWork = /\b(delete|remove|discard|erase|clear|reset|revert|undo|cancel|close|quit)\b/i;

@@ -173,7 +173,7 @@ export class Aims {
     if (told || (old.name && !inSheet && !goesByPlace(old) && /\p{L}/u.test(old.name) && plan.isInTask(old.name)))
       return;
     const at = plan.items.indexOf(item);
-    const usedAt = plan.items.findIndex(({ enters, aimsBy }) => enters.length + aimsBy.length > 0);
+    const usedAt = plan.firstUse;
     const since = plan.items[usedAt];
     const texts = shownBefore(item).filter((shown) => shown.row === row);
     const isResult =

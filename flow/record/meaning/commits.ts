@@ -1,6 +1,7 @@
 // Marks the first step that may store the row. Too early a mark only makes a failed row uncertain, and too late a one
 // would have it entered twice, so whatever is not known to be harmless gets it.
 import { isDeepStrictEqual } from 'node:util';
+import type { RecordedStep } from '../recorded-step.ts';
 import { controlOf, doubt, fieldsOf, type Item, shownAfter, shownAnew, shownBefore, Written } from './plan.ts';
 
 const stores = /\b(save|ok|apply|submit|book|post|send|confirm|commit|write|update|delete|remove|pay|yes)\b/i;
@@ -16,7 +17,8 @@ const onlyMoves =
 const textOf = (value: unknown): string =>
   value instanceof Written ? value.template : typeof value === 'string' ? value : '';
 
-export const keysOf = (item: Item): string => (item.kind === 'key' ? textOf(fieldsOf(item).keys ?? item.args) : '');
+export const keysOf = (item: RecordedStep): string =>
+  item.kind === 'key' ? textOf(fieldsOf(item).keys ?? item.args) : '';
 
 /** The words on the button or the menu item that a step presses. */
 export function wordsOf(item: Item): string {
@@ -32,6 +34,9 @@ export function openedBy({ scene }: Item): { id: number; title: string; isDialog
 export function closedBy({ scene }: Item): { id: number; title: string; isDialog: boolean }[] {
   return scene?.before.windows.filter(({ id }) => !scene.after.windows.some((now) => now.id === id)) ?? [];
 }
+
+export const repeatOf = (item: Item, later: Item[]): Item | undefined =>
+  later.find(({ kind, args }) => kind === item.kind && isDeepStrictEqual(args, item.args));
 
 const rowCount = (shown: ReturnType<typeof shownAfter>): number =>
   new Set(shown.flatMap(({ inList, inPopup, row }) => (inList && !inPopup ? [row] : []))).size;
@@ -113,7 +118,7 @@ export function markCommit(items: Item[]): void {
   if (!first) return;
   first.commits = true;
   const later = items.slice(items.indexOf(first) + 1);
-  const again = later.find(({ kind, args }) => kind === first.kind && isDeepStrictEqual(args, first.args));
+  const again = repeatOf(first, later);
   const isCorrection = (step: Item): boolean =>
     step.kind === 'fill' &&
     shownAfter(first).some(({ ref, text }) => ref === controlOf(step)?.ref && text !== '') &&

@@ -1,7 +1,7 @@
 // Drops steps that were taken back, and after which the windows showed just what they had before.
 import { isDeepStrictEqual } from 'node:util';
 import type { InputContext } from '../../../protocol/context.ts';
-import { closedBy, keysOf, openedBy, wordsOf } from './commits.ts';
+import { closedBy, keysOf, openedBy, repeatOf, wordsOf } from './commits.ts';
 import { controlOf, fieldsOf, type Item, type Plan, shownAfter, shownAnew, shownBefore } from './plan.ts';
 import { enteredBy } from './values.ts';
 
@@ -68,7 +68,7 @@ const refused: Rule = ([first, second, ...later]) =>
   ) &&
   !/^(yes|continue|retry|overwrite|replace)/i.test(wordsOf(second)) &&
   changedNothing(first, second) &&
-  later.some(({ kind, args }) => kind === first.kind && isDeepStrictEqual(args, first.args)) &&
+  repeatOf(first, later) !== undefined &&
   2;
 
 /** The same, where the complaint came up within the form. */
@@ -79,7 +79,7 @@ const refusedInPlace: Rule = ([first, ...later]) => {
     openedBy(first).length + closedBy(first).length === 0 &&
     news.length > 0 &&
     news.every(({ text, editable, inList }) => !editable && !inList && complains.test(text)) &&
-    later.some(({ kind, args }) => kind === first.kind && isDeepStrictEqual(args, first.args)) &&
+    repeatOf(first, later) !== undefined &&
     1
   );
 };

@@ -107,6 +107,11 @@ export class Plan {
     this.#task = new Set([...wordsIn(rest).filter((word) => !counts.get(word)?.pop()), ...wordsAskedBy(checks?.text)]);
   }
 
+  /** The place of the first step that enters a variable or aims by one, among those explained so far. -1 if there is none. */
+  get firstUse(): number {
+    return this.items.findIndex(({ enters, aimsBy }) => enters.length + aimsBy.length > 0);
+  }
+
   get hasVariables(): boolean {
     return Object.keys(this.given).length > 0;
   }

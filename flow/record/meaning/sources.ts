@@ -47,7 +47,7 @@ export class Sources {
 
   /** The places that showed a text before `item`. With `isKey`, only those that belong to the row's record. */
   #sourcesOf(text: string, item: Item, isKey: boolean): Source[] {
-    const firstUse = this.#plan.items.findIndex(({ enters, aimsBy }) => enters.length + aimsBy.length > 0);
+    const { firstUse } = this.#plan;
     const isOwn = ({ key, at, shown }: Sighting): boolean =>
       shown.row !== controlOf(item)?.inRow?.row && (key !== undefined || (firstUse !== -1 && at > firstUse));
     const sightings = this.#sightings(text, item).filter((each) => !isKey || isOwn(each));
@@ -113,7 +113,7 @@ export class Sources {
   cameWithRecord(word: string, item: Item): boolean {
     const holds = (text: string): boolean => wordsIn(text).includes(word);
     const isOfRecord = (text: string): boolean => this.#given.partOf(text, []) !== undefined;
-    const first = this.#plan.items.find(({ enters, aimsBy }) => enters.length + aimsBy.length > 0);
+    const first = this.#plan.items[this.#plan.firstUse];
     const lacked = (id: number): boolean =>
       first?.scene?.before.windows.some((old) => old.id === id && !holds(old.caption ?? '')) === true;
     return (
