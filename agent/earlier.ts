@@ -1,6 +1,6 @@
 // What a follow-up knows of the runs before it, and what it takes over from them.
 import { quoteUpTo, shorten } from '../base/text.ts';
-import { describeAction } from '../protocol/actions.ts';
+import { describeAction, isRequest } from '../protocol/actions.ts';
 import { noteForModel } from '../protocol/journal.ts';
 import type { EventOf, TraceEvent } from '../trace/events.ts';
 import { TraceReader } from '../trace/reader.ts';
@@ -26,7 +26,7 @@ const leavesNoMark = ['wait', 'screenshot', 'cursor', 'move', 'scroll'];
 const cutOff = 'cut off, so all, part or none of it may have happened';
 
 function describeStep({ action, context }: EventOf<'action.started'>): string {
-  const thing = context?.points[0] ?? (action.type === 'open' ? undefined : context?.focus);
+  const thing = context?.points[0] ?? (isRequest(action) ? undefined : context?.focus);
   const name = thing && 'name' in thing && thing.name ? `, on ${thing.role} ${JSON.stringify(thing.name)}` : '';
   const title = context?.windows.find(({ id }) => id === thing?.window)?.title;
   return `${describeAction(action)}${shorten(name, 80)}${title ? `, in ${quoteUpTo(60, title)}` : ''}`;

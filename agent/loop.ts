@@ -130,7 +130,7 @@ export class Loop {
 
   /** Looks at what came of a turn, and tells a model that is getting nowhere. */
   async #feedback(calls: Call[], { outcomes, notes }: Pick<Feedback, 'outcomes' | 'notes'>): Promise<Feedback> {
-    const { tracer, people, space, trace } = this.#parts;
+    const { tracer, people, space, trace, tools } = this.#parts;
     if (outcomes.every(({ status }) => status === 'ok')) trace.file.clear(() => true);
     let screen = await tracer.look();
     const sentInput = tracer.inputs > this.#inputsSoFar;
@@ -140,7 +140,13 @@ export class Loop {
     if (verdict === 'warn') await this.#notice('Told the model that it is repeating itself.');
     if (verdict === 'stuck') screen = await tracer.look();
     const picture = await space.pictureToModel(screen.picture);
-    return { outcomes, notes: [...notes, ...advice, ...this.#takeNews()], picture };
+    const news = await tools.find((tool) => tool.news)?.news?.(tracer.computer);
+    return {
+      outcomes,
+      notes: [...notes, ...(news?.notes ?? []), ...advice, ...this.#takeNews()],
+      picture,
+      url: news?.url,
+    };
   }
 
   /** Whether the first spot aimed at looks different now. A model that waits first expects that, and is let be. */

@@ -1,3 +1,5 @@
+import type { ToolOptions } from './settings.ts';
+
 // Vendors bind a model's reasoning to this text, so it must not vary within a conversation.
 export const systemPrompt = `You operate a Linux desktop for a person, with mouse and keyboard. The panel at the bottom \
 starts apps and switches between windows. The person's files are in ~/files; save there unless told otherwise.
@@ -11,6 +13,14 @@ send them in one turn.
 - If you have bash, do not start apps with it: they would end with the task.
 - Check the result on the screen before you say that you are done. Your final reply is the answer that the person reads.
 - If the task cannot be done, call give_up. Do not report it as done.`;
+
+const browserAdvice = `
+- For a web page, use the browser's tools: navigate starts it. Read the page or use find, and act on the refs. One \
+turn can fill a whole form with form_input. For any other app, use the computer's tools.
+- Downloads land in ~/files, and uploads come from there.`;
+
+export const systemPromptFor = (route: ToolOptions['route']): string =>
+  route === 'browser' ? systemPrompt + browserAdvice : systemPrompt;
 
 export function secretsNote(names: string[]): string[] {
   if (names.length === 0) return [];

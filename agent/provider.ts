@@ -2,6 +2,7 @@
 import { DeskhandError } from '../base/errors.ts';
 import type { Size } from '../base/geometry.ts';
 import type { Action } from '../protocol/actions.ts';
+import type { BrowserReport } from '../protocol/browser.ts';
 import type { Picture } from '../protocol/computer.ts';
 import type { Usage } from '../trace/events.ts';
 
@@ -17,6 +18,8 @@ export type ToolSpec = {
   parameters: Record<string, unknown>;
   /** The `type` of Anthropic's own tool of this name and input, which its models are trained on. */
   native?: 'bash_20250124' | 'text_editor_20250728';
+  /** The member of Anthropic's browser toolset that has the same input. */
+  browserMember?: string;
 };
 
 export type Operation =
@@ -67,6 +70,8 @@ export type Outcome = {
   picture?: Picture;
   /** What one of our functions shows, already scaled. It may come with a failure too. */
   pictures?: Picture[];
+  /** The tabs after one of the browser's functions has succeeded, and what is new since the last such report. */
+  browser?: BrowserReport;
   /** Whether a person agreed to the call's `confirmation`. */
   approved?: boolean;
 };
@@ -78,6 +83,8 @@ export type Feedback = {
   picture: Picture;
   /** Words from us or from a person, such as that the screen did not change. Usually there are none. */
   notes: string[];
+  /** On the browser route: the address in the tab in front, after the last call. */
+  url?: string;
 };
 
 /** One conversation. It keeps the vendor's raw history, and only ever appends to it. */
@@ -100,6 +107,8 @@ export type ConversationOptions = {
   tools: ToolSpec[];
   /** Whether the computer tool is offered. Without it, the model acts through `tools` alone. */
   computer: boolean;
+  /** Whether the run is on the browser route, and `tools` has its functions. */
+  browser?: boolean;
   coordinates: 'pixels' | 'grid';
   /** How hard to think. Without it, the vendor's default applies. */
   effort?: string;

@@ -16,7 +16,7 @@ import { History } from './history/history.ts';
 import { budgetFor } from './history/size.ts';
 import { Loop } from './loop.ts';
 import type { Model } from './models.ts';
-import { secretsNote, systemPrompt } from './prompt.ts';
+import { secretsNote, systemPromptFor } from './prompt.ts';
 import type { HistorySize } from './provider.ts';
 import { openConversation } from './providers/index.ts';
 import type { AgentSettings, ModelOptions } from './settings.ts';
@@ -189,9 +189,10 @@ export class Run {
       model: model.id,
       apiKey,
       baseUrl,
-      system: systemPrompt,
+      system: systemPromptFor(route),
       tools: this.#tools.map(({ spec }) => spec),
       computer: route !== 'code',
+      browser: route === 'browser',
       coordinates: model.coordinates,
       effort: model.effort,
       store,

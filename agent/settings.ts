@@ -11,11 +11,15 @@ export type ModelOptions = {
   effort?: string;
 };
 
+export const routes = ['computer', 'code', 'browser'] as const;
+
 export type ToolOptions = {
   /** Offer no tools that read the accessibility tree, open apps or wait for text. */
   pixelsOnly?: boolean;
-  /** With `code`, the model writes Python in place of calling its vendor's computer tool. */
-  route?: 'computer' | 'code';
+  /** With `code`, the model writes Python in place of calling its vendor's computer tool. `browser` adds tools for web pages. */
+  route?: (typeof routes)[number];
+  /** On the browser route, let the model run JavaScript in a page. */
+  javascript?: boolean;
   /** Offer commands and file edits, as the apps' user. */
   shell?: boolean;
   /** Allow `shell` and the code route on a desktop that is not in a container. */
@@ -30,6 +34,6 @@ export type AgentSettings = ModelOptions &
 
 /** Takes the choices out of a larger set of flags. */
 export function agentSettingsOf({ model, baseUrl, coordinates, effort, ...more }: AgentSettings): AgentSettings {
-  const { pixelsOnly, route, shell, unsandboxed, store } = more;
-  return { model, baseUrl, coordinates, effort, pixelsOnly, route, shell, unsandboxed, store };
+  const { pixelsOnly, route, javascript, shell, unsandboxed, store } = more;
+  return { model, baseUrl, coordinates, effort, pixelsOnly, route, javascript, shell, unsandboxed, store };
 }

@@ -18,19 +18,31 @@ function fitWithin(screen: Size, { maxSide, patchSize, maxPatches }: ImageLimits
   }
 }
 
+type SpaceModel = { imageLimits: ImageLimits; coordinates: 'pixels' | 'grid' };
+
 export class Space {
   /** The size of every full screenshot that the model is sent. */
   readonly pictureSize: Size;
   readonly #screen: Size;
+  readonly #model: SpaceModel;
+  /** Where the part of the screen that it shows begins. */
+  readonly #origin: Point;
   readonly #isGrid: boolean;
   /** How many coordinates the model has on each axis. */
   readonly #extent: Size;
 
-  constructor(screen: Size, model: { imageLimits: ImageLimits; coordinates: 'pixels' | 'grid' }) {
+  constructor(screen: Size & Partial<Point>, model: SpaceModel) {
     this.#screen = screen;
+    this.#model = model;
+    this.#origin = { x: screen.x ?? 0, y: screen.y ?? 0 };
     this.pictureSize = fitWithin(screen, model.imageLimits);
     this.#isGrid = model.coordinates === 'grid';
     this.#extent = this.#isGrid ? { width: gridSize, height: gridSize } : this.pictureSize;
+  }
+
+  /** The space of a model that is shown only this part of the screen, such as a page. */
+  within(part: Rect): Space {
+    return new Space(part, this.#model);
   }
 
   /** A point outside the model's own range is an error that it can correct. It is never moved onto the screen. */
@@ -48,7 +60,10 @@ export class Space {
     // A pixel of a scaled picture covers several of the screen's, so aim at its middle. A grid value is a fraction.
     const scale = (value: number, extent: number, pixels: number): number =>
       Math.min(Math.floor(((this.#isGrid ? value : Math.floor(value) + 0.5) * pixels) / extent), pixels - 1);
-    return { x: scale(x, width, this.#screen.width), y: scale(y, height, this.#screen.height) };
+    return {
+      x: this.#origin.x + scale(x, width, this.#screen.width),
+      y: this.#origin.y + scale(y, height, this.#screen.height),
+    };
   }
 
   pointToModel({ x, y }: Point): Point {
@@ -58,8 +73,8 @@ export class Space {
         extent - 1,
       );
     return {
-      x: scale(x, this.#extent.width, this.#screen.width),
-      y: scale(y, this.#extent.height, this.#screen.height),
+      x: scale(x - this.#origin.x, this.#extent.width, this.#screen.width),
+      y: scale(y - this.#origin.y, this.#extent.height, this.#screen.height),
     };
   }
 
@@ -78,8 +93,8 @@ export class Space {
     const left = Math.floor((x * this.#screen.width) / extent.width);
     const top = Math.floor((y * this.#screen.height) / extent.height);
     return {
-      x: left,
-      y: top,
+      x: this.#origin.x + left,
+      y: this.#origin.y + top,
       width: Math.ceil(((x + width) * this.#screen.width) / extent.width) - left,
       height: Math.ceil(((y + height) * this.#screen.height) / extent.height) - top,
     };

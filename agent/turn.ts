@@ -99,7 +99,14 @@ export class Turn {
           ...approval,
         };
     }
-    return { status: 'ok', text: last.text || 'OK', picture: last.picture, pictures: last.pictures, ...approval };
+    return {
+      status: 'ok',
+      text: last.text || 'OK',
+      picture: last.picture,
+      pictures: last.pictures,
+      browser: last.browser,
+      ...approval,
+    };
   }
 
   async #runStep(step: Operation): Promise<StepResult> {
@@ -141,7 +148,8 @@ export class Turn {
     return done;
   }
 
-  async #runTool({ name, input }: Extract<Operation, { kind: 'tool' }>): Promise<StepResult> {
+  async #runTool(step: Extract<Operation, { kind: 'tool' }>): Promise<StepResult> {
+    const { name, input } = step;
     const { tracer, space, people, signal, tools, trace } = this.#parts;
     const tool = tools.find(({ spec }) => spec.name === name);
     if (!tool) return { error: `There is no function named ${JSON.stringify(name)}.` };
@@ -152,7 +160,10 @@ export class Turn {
       (await this.#isOvertaken())
         ? { status: 'failed', error: { code: 'overtaken', message: `Not executed: ${overtaken}` }, screen: 'unchanged' }
         : this.#act(action);
-    const context = { computer: tracer.computer, epoch: tracer.seen?.epoch, space, people, signal, act };
+    const steps = this.#calls.flatMap((call) => call.steps);
+    const following = steps[steps.indexOf(step) + 1];
+    const next = following?.kind === 'tool' ? following.name : undefined;
+    const context = { computer: tracer.computer, epoch: tracer.seen?.epoch, space, people, signal, next, act };
     return callTool(tool, input, context, trace);
   }
 }

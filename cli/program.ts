@@ -1,5 +1,6 @@
 // Declares the commands. Each one's code is imported only when it runs.
 import { Command, CommanderError, Option } from 'commander';
+import { routes } from '../agent/settings.ts';
 import { inImage, version } from '../base/package.ts';
 import { tell } from './terminal.ts';
 import { assignment, commandWords, usd, durationMs, several, shard, webAddress, wholeNumber } from './values.ts';
@@ -49,11 +50,12 @@ function drivingCommand(usage: string, description: string): Command {
     .addOption(new Option('--coordinates <kind>', "how that server's model points").choices(['pixels', 'grid']))
     .option('--pixels-only', 'offer no tools that read the tree, open apps or wait for text')
     .addOption(
-      new Option('--route <route>', 'with code, the model writes Python (default: computer)').choices([
-        'computer',
-        'code',
-      ]),
+      new Option(
+        '--route <route>',
+        'browser adds tools for web pages; with code, the model writes Python (default: computer)',
+      ).choices(routes),
     )
+    .option('--javascript', 'with --route browser, let the model run JavaScript in a page')
     .option('--shell', "let the model run commands and edit files as the apps' user")
     .option('--unsandboxed', 'allow --shell and --route code natively, or in a container with one user')
     .optionsGroup('Options:');

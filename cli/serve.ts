@@ -9,7 +9,7 @@ import { print, tell } from './terminal.ts';
 
 export async function serveCommand(flags: DesktopFlags & AgentSettings & { idleTimeout?: number }): Promise<void> {
   if (flags.model ?? flags.baseUrl ?? flags.coordinates ?? flags.effort) chooseModel(flags.model, process.env, flags);
-  if (flags.shell || flags.route)
+  if (flags.shell || flags.route || flags.javascript)
     await (await import('../agent/tools/programs.ts')).assertMayRunPrograms(flags, programSupport);
   const interruption = watchSignals();
   const hosted = await hostDesktop(flags);

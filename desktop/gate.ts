@@ -81,14 +81,15 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
   }
 
   /** For changes that are no input, such as raising a window. They take their turn, and settle, like a batch. */
-  async arrange(change: () => Promise<void>, signal?: AbortSignal): Promise<void> {
+  async arrange<Result>(change: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
     this.#admit({ actions: [] });
-    await this.#queue.add(async () => {
+    return this.#queue.add(async () => {
       this.#control.assertAgent();
       await this.#machine.settler.beforeInput();
       signal?.throwIfAborted();
-      await change();
+      const result = await change();
       await this.#settle(new AbortController().signal);
+      return result;
     });
   }
 

@@ -71,6 +71,7 @@ export class LocalComputer implements DesktopParts {
     this.approvals = new Approvals(this.control, machine.camera, machine.session.options.approvalTimeoutMs);
     this.clipboard = new Clipboard(machine.session, this.control);
     this.copier = new Copier(machine, this.clipboard);
+    machine.browser.isPrivate = () => this.control.holder === 'human';
     this.mask = installGuards(this);
     this.lost = machine.session.lost.then((reason) => {
       const error = new DeskhandError('desktop_lost', reason);

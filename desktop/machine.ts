@@ -1,6 +1,7 @@
 // Wires the controller's eyes and hands to a running session.
 import { DeskhandError } from '../base/errors.ts';
 import { poll } from '../base/poll.ts';
+import { BrowserHost } from './browser/host.ts';
 import { BarePasswords } from './find/bare-passwords.ts';
 import type { Sight } from './find/sight.ts';
 import { Secrets } from './guard/secrets.ts';
@@ -35,6 +36,7 @@ export type Machine = {
   secrets: Secrets;
   echoes: Echoes;
   barePasswords: BarePasswords;
+  browser: BrowserHost;
   /** These two are loaded when they are first needed. */
   tree(): Promise<TreeReader>;
   sight(): Promise<Sight>;
@@ -63,6 +65,7 @@ export async function connectMachine(session: Session): Promise<Machine> {
     const workload = new AppsWorkload([process.pid]);
     const secrets = new Secrets();
     const keyboard = new Keyboard({ x, xdotool, windows, pinger });
+    const browser = new BrowserHost({ session, x, windows, secrets });
     let tree: Promise<TreeReader> | undefined;
     let sight: Promise<Sight> | undefined;
     return {
@@ -78,6 +81,7 @@ export async function connectMachine(session: Session): Promise<Machine> {
       secrets,
       echoes: new Echoes(),
       barePasswords: new BarePasswords(),
+      browser,
       tree() {
         tree ??= import('./tree/snapshot.ts').then(
           ({ TreeReader }) => new TreeReader({ x, windows, session, secrets }),

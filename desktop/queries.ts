@@ -4,6 +4,8 @@ import { poll } from '../base/poll.ts';
 import { passwordsOf } from '../protocol/passwords.ts';
 import { queries, type QueryArgs, type QueryName, type QueryResult } from '../protocol/queries.ts';
 import { listLaunchers } from './apps/launchers.ts';
+import { browserState } from './browser/state.ts';
+import { viewportOf } from './browser/viewport.ts';
 import { readContext } from './find/context.ts';
 import { Finder } from './find/finder.ts';
 import { look } from './find/look.ts';
@@ -103,6 +105,16 @@ const handlers: { [Name in QueryName]: Handler<Name> } = {
       if (from) await windows.move(id, { x: from.x + x, y: from.y + y });
     }, signal),
   rest: ({ machine }, { quietMs, limitMs }, signal) => machine.settler.rest(quietMs, limitMs, signal),
+  tabs: ({ machine }, args, signal) => browserState(machine.browser, args, signal),
+  readPage: async ({ machine }, read, signal) =>
+    (await import('./browser/reading.ts')).readPage(machine.browser.current, read, signal),
+  element: async ({ machine }, { ref }, signal) =>
+    (await import('./browser/elements.ts')).inspect(machine.browser.current, ref, signal),
+  viewport: async ({ machine }, _args, signal) => viewportOf(machine.browser.current, await machine.tree(), signal),
+  async evaluate({ gate, machine }, { code }, signal) {
+    const { evaluate } = await import('./browser/evaluate.ts');
+    return gate.arrange(() => evaluate(machine.browser.current, code, signal), signal);
+  },
   launchers: ({ machine }) => listLaunchers(machine.session),
   apps: async ({ machine: { session, secrets } }, { output }) =>
     (await session.apps.list(output)).map((app) => ({ ...app, output: secrets.scrub(app.output) })),
@@ -131,7 +143,7 @@ const handlers: { [Name in QueryName]: Handler<Name> } = {
   },
   oneTimeCode: ({ machine }, { seed }, signal) => makeCode(machine.secrets, seed, signal),
   typedPassword: (computer, { id, pieces }) => passwordsOf(computer).note(id, pieces),
-  scrub: ({ machine }, { text }) => machine.secrets.scrub(text),
+  scrub: ({ machine }, { text }) => machine.browser.privacy.scrub(text),
   guards: ({ machine: { session, secrets }, journal: { matchedRules, position, isAsking } }) => ({
     guards: session.setUp.guards,
     secrets: secrets.declared,

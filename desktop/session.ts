@@ -1,4 +1,5 @@
 // The controller's handle on one desktop's processes. It loads little, so they start while the rest is imported.
+import type { Socket } from 'node:net';
 import { resolve } from 'node:path';
 import { usageError } from '../base/errors.ts';
 import type { Point, Size } from '../base/geometry.ts';
@@ -60,6 +61,8 @@ function sharedFolder({ files, ownFiles }: LaunchOptions): string | undefined {
   return inImage ? filesMount : undefined;
 }
 
+type Launched = { pid: number; ending: Promise<ProgramEnding> };
+
 type SetUp = { options: LaunchOptions; guards: Guards; secrets: Declaration[]; proxy?: GuardProxy };
 
 export class Session {
@@ -110,12 +113,23 @@ export class Session {
     this.lost = keeper.call('lost', info.id).catch((error: Error) => error.message);
   }
 
-  async launch(command: Command): Promise<{ pid: number; ending: Promise<ProgramEnding> }> {
-    const pid = await this.keeper.call('launch', this.info.id, command);
+  async launch(command: Command): Promise<Launched> {
+    return this.#follow(await this.keeper.call('launch', this.info.id, command), command.argv);
+  }
+
+  /** Chromium reads from `input` and writes to `output`. Both are missing if it has ended at once. */
+  async launchBrowser(): Promise<Launched & { input?: Socket; output?: Socket }> {
+    const { keeper, info } = this;
+    const pid = await keeper.call('launchBrowser', info.id);
+    const [input, output] = await Promise.all([0, 1].map(() => keeper.call('takePipe', info.id, pid)));
+    return { ...this.#follow(pid, ['chromium']), input, output };
+  }
+
+  #follow(pid: number, command: string[]): Launched {
     const ending = this.keeper
       .call('ending', this.info.id, pid)
       .catch((error: Error) => ({ code: null, signal: 'SIGKILL', output: error.message }));
-    this.apps.add(pid, command.argv, ending);
+    this.apps.add(pid, command, ending);
     return { pid, ending };
   }
 

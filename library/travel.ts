@@ -1,4 +1,4 @@
-// Brings a target into view: by the wheel, or by moving its window.
+// Brings a target into view: by the wheel, by moving its window, or by asking its page.
 import type { Point } from '../base/geometry.ts';
 import type { Way } from '../protocol/matches.ts';
 import type { Waiter } from './waiter.ts';
@@ -35,6 +35,8 @@ export class Traveller {
     if (way.by === 'wheel') return this.#turn(way, epoch);
     this.#moves += maxMoves / 4;
     if (way.by === 'window') await waiter.query('shift', { id: way.id, ...way.far });
+    else if (way.by === 'page')
+      await waiter.perform([{ type: 'scroll_to', element: way.element }], epoch, { resumes: false });
     else await waiter.perform([{ type: 'move', ...way.at }], epoch, { resumes: false, aside: true });
     return true;
   }

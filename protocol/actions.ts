@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { DeskhandError, explainIssues } from '../base/errors.ts';
 import { describePoint, type Point, type Size } from '../base/geometry.ts';
 import { quote, shorten } from '../base/text.ts';
+import { browserLimits, describeElement, elementSchema, isHistoryMove } from './browser.ts';
 import { isTypedPassword } from './secrets.ts';
 
 export const limits = {
@@ -62,6 +63,7 @@ const [always, never] = [(): boolean => true, (): boolean => false];
 const withPointer = { effect: 'input', keys: ({ hold: held }: { hold?: string[] }): KeyUse => ({ held }) } as const;
 const withKeys = { effect: 'input', pointer: 'none' } as const;
 const withNeither = { pointer: 'none', keys: (): KeyUse => ({}), leavesDown: false } as const;
+const inBrowser = { ...withNeither, effect: 'input', isAtomic: never } as const;
 
 const table = {
   click: row({
@@ -182,6 +184,50 @@ const table = {
     isAtomic: never,
     describe: ({ command }) => `open ${shorten(command.join(' '), 80)}`,
   }),
+  goto: row({
+    fields: {
+      url: z
+        .string()
+        .trim()
+        .min(1)
+        .max(browserLimits.urlCharacters)
+        .describe('An http or https address, or back, forward or reload'),
+      timeoutMs: z.int().min(1).max(limits.openMs).optional(),
+    },
+    ...inBrowser,
+    describe: ({ url }) =>
+      url === 'reload' ? 'reload the page' : isHistoryMove(url) ? `go ${url}` : `go to ${shorten(url, 200)}`,
+  }),
+  tab: row({
+    fields: {
+      do: z.enum(['new', 'switch', 'close']),
+      id: z.string().max(100).optional(),
+      title: z
+        .string()
+        .max(8000)
+        .optional()
+        .describe('Names the tab if there is no id. With neither, it is the one in front'),
+    },
+    ...inBrowser,
+    describe: ({ do: verb, id, title }) =>
+      verb === 'new'
+        ? 'open a tab'
+        : `${verb === 'close' ? verb : 'switch to'} ${title ? `the tab ${quote(title)}` : (id ?? 'the tab')}`,
+  }),
+  scroll_to: row({
+    fields: { element: elementSchema },
+    ...inBrowser,
+    isAtomic: always,
+    describe: ({ element }) => `scroll to ${describeElement(element)}`,
+  }),
+  upload: row({
+    fields: {
+      element: elementSchema,
+      files: z.array(argument.min(1).max(4096)).min(1).max(100).describe('In ~/files'),
+    },
+    ...inBrowser,
+    describe: ({ element, files }) => `upload ${shorten(files.join(', '), 200)} to ${describeElement(element)}`,
+  }),
 };
 
 type Table = typeof table;
@@ -217,6 +263,11 @@ export function parseAction(input: unknown, screen?: Size): Action {
 export const traitsOf = ({ type }: Action): Traits<Action> => table[type] as Traits<unknown>;
 
 export const isInput = (action: Action): boolean => traitsOf(action).effect === 'input';
+
+/** Input by neither mouse nor keys: it starts an app, or is asked of the browser. */
+export function isRequest(action: Action): boolean {
+  return isInput(action) && traitsOf(action).pointer === 'none' && !('keys' in action) && action.type !== 'type';
+}
 
 export const keyUseOf = (action: Action): KeyUse => traitsOf(action).keys(action);
 

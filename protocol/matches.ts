@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { ErrorInfo } from '../base/errors.ts';
 import type { Point, Rect } from '../base/geometry.ts';
+import type { PageElement } from './browser.ts';
 import { tablePart, type TableReading } from './tables.ts';
 
 /** What the tree says of one control. */
@@ -89,7 +90,8 @@ export type Segment = { unit: 'year' | 'month' | 'day'; ref: string };
 export type Way =
   | { by: 'wheel'; at: Point; far: Point; isGuess?: boolean; blind?: boolean }
   | { by: 'window'; id: number; far: Point }
-  | { by: 'pointer'; at: Point };
+  | { by: 'pointer'; at: Point }
+  | { by: 'page'; element: PageElement };
 
 /** A list whose app makes only the rows near its view. `rows` are those in view. */
 export type Pane = {

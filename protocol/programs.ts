@@ -38,7 +38,7 @@ export type ProgramOutput = { text: string; ended?: string };
 export type Isolation = 'separate-users' | 'one-user' | 'native';
 
 /** What decides whether a model may, and can, run programs. */
-export type ProgramSupport = { isolation: Isolation; hasPython: boolean };
+export type ProgramSupport = { isolation: Isolation; hasPython: boolean; hasChromium: boolean };
 
 export const pythonMissing =
   'The code route needs Python 3 with Pillow beside the desktop: run scripts/setup, or "sudo apt-get install python3-pil".';

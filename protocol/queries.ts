@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import type { Rect } from '../base/geometry.ts';
 import { actionSchema } from './actions.ts';
+import { type BrowserState, type ElementInfo, pageReadSchema } from './browser.ts';
 import { contextRequest, type InputContext } from './context.ts';
 import { editSchema } from './edits.ts';
 import type { Guards } from './guards.ts';
@@ -80,6 +81,15 @@ export const queries = {
   /** Moves a window by this much. */
   shift: gives<void>()('refused', windowId.extend({ x: z.int(), y: z.int() })),
   rest: gives<Rest>()('refused', z.object({ quietMs: z.number().min(0), limitMs: z.number().min(0).max(60_000) })),
+  /** The browser's tabs, and its changes `after` a position. A page on its way or a download is given `waitMs` to end. */
+  tabs: gives<BrowserState>()('readsScreen', z.object({ after: z.int().optional(), waitMs: waitMs.optional() })),
+  readPage: gives<string>()('readsScreen', pageReadSchema),
+  /** Fails for a ref that is stale. */
+  element: gives<ElementInfo>()('readsScreen', z.object({ ref: z.string().max(40) })),
+  /** Where on the screen the page in front is. */
+  viewport: gives<Rect>()('readsScreen', nothing),
+  /** Runs JavaScript in the page in front, and gives its last value as text. */
+  evaluate: gives<string>()('readsScreen', z.object({ code: z.string().max(65_536) })),
   launchers: gives<Launcher[]>()('refused', nothing),
   apps: gives<AppRecord[]>()('refused', z.object({ output: flag })),
   exec: gives<Executed>()(

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { describePoint } from '../base/geometry.ts';
 import { quoteUpTo, tidy } from '../base/text.ts';
+import { describeElement } from './browser.ts';
 import { withTilde } from './home.ts';
 
 /**
@@ -29,6 +30,10 @@ export type Target<Text = Matcher> = { [Key in Side]?: Target<Text> } & {
   description?: Text;
   /** Its accessible id. */
   id?: string;
+  /** A selector, in the page that the desktop's browser has in front, and in its frames. */
+  css?: string;
+  /** A ref from reading that page. */
+  pageRef?: string;
   /** It is in the row that has a cell of this text. */
   row?: Text;
   /** The heading that this cell must be under. */
@@ -73,6 +78,8 @@ export const targetSchema: z.ZodType<Target, Target> = z
     text: matcherSchema,
     description: matcherSchema,
     id: z.string(),
+    css: z.string(),
+    pageRef: z.string(),
     row: matcherSchema,
     keyColumn: matcherSchema,
     column: matcherSchema,
@@ -100,8 +107,8 @@ export const whole = (text: string): Matcher => ({ text, mode: 'whole' });
 
 /** `mode` is how `text` matches. An empty text must not widen the target, so only a missing one is left out. */
 export function toTarget(written: WrittenTarget, mode: 'whole' | 'words' = 'whole'): Target {
-  const { role, id, by, content, offset, image, imageName, at, ref, inPopup, nth, text, within } = written;
-  const target: Target = { role, id, by, content, offset, image, imageName, at, ref, inPopup, nth };
+  const { role, id, css, by, content, offset, image, imageName, at, ref, inPopup, nth, text, within } = written;
+  const target: Target = { role, id, css, by, content, offset, image, imageName, at, ref, inPopup, nth };
   for (const key of ['name', 'label', 'description', 'row', 'keyColumn', 'column', 'window'] as const)
     if (written[key] !== undefined) target[key] = whole(written[key]);
   for (const side of sides) if (written[side]) target[side] = toTarget(written[side]);
@@ -114,9 +121,10 @@ export const relativesOf = <Text>(target: Target<Text>): Target<Text>[] =>
 
 /** Whether it names something in a window's tree, other than by its text. */
 export function namesControl(target: Target): boolean {
-  const { role, name, label, description, id, row, column, ref } = target;
+  const { role, name, label, description, id, row, column, ref, css, pageRef } = target;
   return (
-    Boolean(role ?? name ?? label ?? description ?? id ?? row ?? column ?? ref) || sides.some((side) => target[side])
+    Boolean(role ?? name ?? label ?? description ?? id ?? row ?? column ?? ref ?? css ?? pageRef) ||
+    sides.some((side) => target[side])
   );
 }
 
@@ -168,6 +176,7 @@ export function describeTarget(target: Target, placeOf = describePoint): string 
     text && `${role ? 'with ' : ''}text ${describeMatcher(text)}`,
     description && `described as ${describeMatcher(description)}`,
     id && `with the id ${quoteUpTo(200, id)}`,
+    target.css && describeElement({ css: target.css }),
     content && `that fits ${describeMatcher(content)}`,
     column && `column ${describeMatcher(column)}`,
     row && `${(role ?? name ?? label ?? text ?? column) ? 'in ' : ''}row ${describeMatcher(row)}`,
@@ -175,7 +184,7 @@ export function describeTarget(target: Target, placeOf = describePoint): string 
     ...sides.map((side) => target[side] && `${side.replace('Of', ' of')} ${describeTarget(target[side], placeOf)}`),
     image && `image ${imageName}`,
     at && `point ${placeOf({ x: at[0], y: at[1] })}`,
-    ref,
+    ref ?? target.pageRef,
     nth !== undefined && `(nth ${nth})`,
     target.by && 'by pixels',
     within && `within ${describeTarget(within, placeOf)}`,

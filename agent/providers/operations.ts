@@ -12,6 +12,10 @@ export const direction = z.enum(['up', 'down', 'left', 'right']);
 export const point = z
   .tuple([z.number(), z.number()], { error: 'must be [x, y], two numbers' })
   .transform(([x, y]) => ({ x, y }));
+export const corners = z
+  .tuple([z.int(), z.int(), z.int(), z.int()])
+  .refine(([x0, y0, x1, y1]) => x1 > x0 && y1 > y0, 'must be [x0, y0, x1, y1], with x1 > x0 and y1 > y0')
+  .transform(([x0, y0, x1, y1]) => ({ x: x0, y: y0, width: x1 - x0, height: y1 - y0 }));
 export const keyName = z.string().min(1);
 /** For models that write every key in capitals: CTRL with A means ctrl+a, and not ctrl+shift+a. */
 export const uncapitalisedKey = keyName.transform((name) => (/^\p{Lu}$/u.test(name) ? name.toLowerCase() : name));
@@ -47,6 +51,9 @@ export function toolStep(tools: ToolSpec[], name: string, input: unknown): Opera
 export function holding(keys: string[] | null | undefined): { hold?: string[] } {
   return keys?.length ? { hold: keys } : {};
 }
+
+/** The same, from a chord such as `ctrl+shift`. */
+export const heldKeys = (chord: string | null | undefined): { hold?: string[] } => holding(chord?.match(/[^+\s]+/g));
 
 /** Any distance but zero turns the wheel at least once. The sign is kept. */
 export function notchesFor(pixels: number): number {

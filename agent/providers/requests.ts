@@ -23,7 +23,7 @@ export function hasWords(text: string): boolean {
 }
 
 /** A function as vendors take it, without what only we go by. */
-export function declarationOf({ name, description, parameters }: ToolSpec): Omit<ToolSpec, 'native'> {
+export function declarationOf({ name, description, parameters }: ToolSpec): Omit<ToolSpec, 'native' | 'browserMember'> {
   return { name, description, parameters };
 }
 

@@ -17,16 +17,18 @@ export async function callTool(tool: Tool, input: unknown, context: ToolContext,
   const summary = tool.describe?.(input);
   if (summary !== undefined) await trace.record({ type: 'tool.started', name, summary, input });
   const start = performance.now();
-  const { error, code, text, pictures } = await tool.run(input, context).catch((thrown: unknown): ToolResult => {
-    signal.throwIfAborted();
-    if (!(thrown instanceof DeskhandError) || thrown.code === 'desktop_lost') throw thrown;
-    return { error: thrown.message, code: thrown.code };
-  });
+  const { error, code, text, pictures, browser } = await tool
+    .run(input, context)
+    .catch((thrown: unknown): ToolResult => {
+      signal.throwIfAborted();
+      if (!(thrown instanceof DeskhandError) || thrown.code === 'desktop_lost') throw thrown;
+      return { error: thrown.message, code: thrown.code };
+    });
   const output = await people.scrub(error ?? text ?? '');
   if (summary !== undefined) {
     const durationMs = Math.round(performance.now() - start);
     const status = error === undefined ? 'ok' : 'failed';
     await trace.record({ type: 'tool.ended', name, status, output: bothEnds(output), durationMs });
   }
-  return error === undefined ? { text: output, pictures } : { error: output, code, pictures };
+  return error === undefined ? { text: output, pictures, browser } : { error: output, code, pictures };
 }

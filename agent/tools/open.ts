@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { DeskhandError } from '../../base/errors.ts';
 import type { Launcher } from '../../protocol/programs.ts';
-import { defineTool } from './tool.ts';
+import { defineTool, type Tool } from './tool.ts';
 
 const isAddress = (text: string): boolean => /^(https?|file):\/\//i.test(text);
 
@@ -42,25 +42,29 @@ function commandFor(launchers: Launcher[], target: string, file: string | undefi
   return file ? [...command, file] : command;
 }
 
-export const openTool = defineTool({
-  name: 'open',
-  description: 'Start an app, or show a web address in the browser, and wait for its window.',
-  takes: z.object({
-    target: z
-      .string()
-      .trim()
-      .min(1)
-      .max(8000)
-      .describe('An app, such as "Text Editor" or "Calc", or a URL with its scheme.'),
-    file: z
-      .string()
-      .refine((path) => /^(~?\/[^\0]*)?$/.test(path), 'must start with ~/ or /')
-      .optional()
-      .describe('A file for the app to open, such as ~/files/a.ods.'),
-  }),
-  describe: ({ target, file }) => `open ${file ? `${file} in ` : ''}${target}`,
-  async run({ target, file }, context) {
-    const command = commandFor(await context.computer.query('launchers', {}), target, file);
-    return { error: (await context.act({ type: 'open', command })).error?.message };
-  },
-});
+/** With `hasBrowser`, an address goes to the browser that the model can read. */
+export const openTool = (hasBrowser: boolean): Tool =>
+  defineTool({
+    name: 'open',
+    description: 'Start an app, or show a web address in the browser, and wait for its window.',
+    takes: z.object({
+      target: z
+        .string()
+        .trim()
+        .min(1)
+        .max(8000)
+        .describe('An app, such as "Text Editor" or "Calc", or a URL with its scheme.'),
+      file: z
+        .string()
+        .refine((path) => /^(~?\/[^\0]*)?$/.test(path), 'must start with ~/ or /')
+        .optional()
+        .describe('A file for the app to open, such as ~/files/a.ods.'),
+    }),
+    describe: ({ target, file }) => `open ${file ? `${file} in ` : ''}${target}`,
+    async run({ target, file }, context) {
+      if (hasBrowser && isAddress(target))
+        return { error: (await context.act({ type: 'goto', url: target })).error?.message };
+      const command = commandFor(await context.computer.query('launchers', {}), target, file);
+      return { error: (await context.act({ type: 'open', command })).error?.message };
+    },
+  });

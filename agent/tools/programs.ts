@@ -1,5 +1,6 @@
 // The tools with which a model runs programs of its own.
 import { usageError } from '../../base/errors.ts';
+import { chromiumMissing, whyNoScripts } from '../../protocol/browser.ts';
 import type { Computer } from '../../protocol/computer.ts';
 import type { Guards } from '../../protocol/guards.ts';
 import { type ProgramSupport, pythonMissing } from '../../protocol/programs.ts';
@@ -16,16 +17,33 @@ export function assertNoWayPastConfirm({ shell, confirm }: ToolOptions & Pick<Gu
   );
 }
 
+function assertMayUseBrowser(
+  { route, javascript }: ToolOptions,
+  guarded: Parameters<typeof whyNoScripts>[1],
+  { hasChromium }: ProgramSupport,
+): void {
+  if (javascript && route !== 'browser')
+    throw usageError('--javascript is for the browser route: add --route browser.');
+  const why = javascript && whyNoScripts('--javascript', guarded);
+  if (why) throw usageError(why);
+  if (route === 'browser' && !hasChromium) throw usageError(chromiumMissing);
+}
+
 /** Refuses what the desktop may not, or cannot, run. One that is yet to start is known by what this machine supports. */
 export async function assertMayRunPrograms(
-  options: ToolOptions & Pick<Guards, 'confirm'>,
+  options: ToolOptions & Pick<Guards, 'confirm'> & { secret?: string[] },
   desktop: Computer | (() => ProgramSupport),
 ): Promise<void> {
-  const { route, shell, unsandboxed } = options;
-  if (route !== 'code' && !shell) return;
-  const { confirm } = 'query' in desktop ? (await desktop.query('guards', {})).guards : options;
+  const { route = 'computer', javascript, shell, unsandboxed } = options;
+  if (route === 'computer' && !shell && !javascript) return;
+  const { guards, secrets } =
+    'query' in desktop ? await desktop.query('guards', {}) : { guards: options, secrets: options.secret ?? [] };
+  const { confirm } = guards;
   assertNoWayPastConfirm({ shell, confirm });
-  const { isolation, hasPython } = 'query' in desktop ? await desktop.query('programSupport', {}) : desktop();
+  const support = 'query' in desktop ? await desktop.query('programSupport', {}) : desktop();
+  assertMayUseBrowser(options, { confirm, secrets }, support);
+  if (route !== 'code' && !shell) return;
+  const { isolation, hasPython } = support;
   if (isolation !== 'separate-users' && !unsandboxed) {
     const where =
       isolation === 'native'

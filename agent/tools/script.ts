@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { messageOf } from '../../base/errors.ts';
 import type { Point } from '../../base/geometry.ts';
 import { parseJson } from '../../base/json.ts';
-import { type Action, describeAction, isInput, parseAction } from '../../protocol/actions.ts';
+import { type Action, describeAction, isInput, isRequest, parseAction } from '../../protocol/actions.ts';
 import type { Picture } from '../../protocol/computer.ts';
 import { isTakeover } from '../../protocol/takeover.ts';
 import type { ToolContext } from './tool.ts';
@@ -60,8 +60,8 @@ export class Script {
     let onScreen: Action;
     try {
       action = parseAction(given);
-      // One would run a program as the apps' user, and the other would get round the limit of time.
-      if (action.type === 'open' || action.type === 'wait') return { error: `A script cannot send ${action.type}.` };
+      // A request could run a program as the apps' user, and a wait would get round the limit of time.
+      if (isRequest(action) || action.type === 'wait') return { error: `A script cannot send ${action.type}.` };
       onScreen = space.actionToScreen(action);
     } catch (error) {
       return { error: messageOf(error) };

@@ -2,9 +2,10 @@
 import { z } from 'zod';
 import { DeskhandError, explainIssues } from '../../base/errors.ts';
 import type { Action } from '../../protocol/actions.ts';
+import type { BrowserReport } from '../../protocol/browser.ts';
 import type { Computer, Picture } from '../../protocol/computer.ts';
 import type { SentAction } from '../../protocol/relayed.ts';
-import type { ToolSpec } from '../provider.ts';
+import type { Feedback, ToolSpec } from '../provider.ts';
 import type { Space } from '../space.ts';
 import type { Supervision } from '../supervision.ts';
 
@@ -16,12 +17,20 @@ export type ToolContext = {
   signal: AbortSignal;
   /** That of the screen which the model last saw. */
   epoch: number | undefined;
+  /** The name of the function that the turn calls after this one, if that is what comes next. */
+  next?: string;
   /** Sends one action, in screen pixels, as the model's own. It waits out a pause, and fails once a person has stepped in. */
   act(action: Action): Promise<SentAction>;
 };
 
 /** The model is told `error` if there is one, and else `text`. Pictures are already scaled. */
-export type ToolResult = { error?: string; code?: string; text?: string; pictures?: Picture[] };
+export type ToolResult = {
+  error?: string;
+  code?: string;
+  text?: string;
+  pictures?: Picture[];
+  browser?: BrowserReport;
+};
 
 export type Tool = {
   spec: ToolSpec;
@@ -31,11 +40,13 @@ export type Tool = {
   mayType?(input: unknown): string[];
   /** A `DeskhandError` that it throws fails the call, and the run goes on. */
   run(input: unknown, context: ToolContext): Promise<ToolResult>;
+  /** What the model is to be told after each turn, whichever tools it called. */
+  news?: (computer: Computer) => Promise<Pick<Feedback, 'notes' | 'url'>>;
   /** Ends whatever the tool started. It is called however the run ends. */
   close?(): Promise<void>;
 };
 
-type Definition<Takes extends z.ZodObject> = Pick<ToolSpec, 'name' | 'description' | 'native'> & {
+type Definition<Takes extends z.ZodObject> = Pick<ToolSpec, 'name' | 'description' | 'native' | 'browserMember'> & {
   takes: Takes;
   describe?(input: z.output<Takes>): string;
   mayType?(input: z.output<Takes>): string[];
@@ -50,10 +61,16 @@ function withoutNulls(input: unknown): unknown {
 }
 
 export function defineTool<Takes extends z.ZodObject>(definition: Definition<Takes>): Tool {
-  const { name, description, native, takes, close } = definition;
+  const { name, description, native, browserMember, takes, close } = definition;
   const { $schema: _dialect, ...schema } = z.toJSONSchema(takes, { io: 'input' });
   return {
-    spec: { name, description, parameters: { ...schema, additionalProperties: false }, ...(native && { native }) },
+    spec: {
+      name,
+      description,
+      parameters: { ...schema, additionalProperties: false },
+      ...(native && { native }),
+      ...(browserMember && { browserMember }),
+    },
     describe:
       definition.describe &&
       ((input) => {

@@ -2,21 +2,19 @@
 import { z } from 'zod';
 import { DeskhandError } from '../../base/errors.ts';
 import { quote } from '../../base/text.ts';
-import { Desktop } from '../../library/desktop.ts';
+
 import { Form } from '../../library/form.ts';
 import type { Locator } from '../../library/locator.ts';
 import { Refs } from '../../library/refs.ts';
 import { toMatcher } from '../../library/scope.ts';
-import { NotYet, type WaiterOptions } from '../../library/waiter.ts';
-import type { Action } from '../../protocol/actions.ts';
-import { relayed, type SentAction } from '../../protocol/relayed.ts';
+import { NotYet } from '../../library/waiter.ts';
+
 import { withSecrets } from '../../protocol/secrets.ts';
-import { openTool } from './open.ts';
-import { defineTool, type Tool, type ToolContext } from './tool.ts';
+import { desktopOf, readyLimitMs } from './library.ts';
+import { defineTool, type Tool } from './tool.ts';
 
 /** About 5,000 tokens. */
 const pageCharacters = 16_000;
-const readyLimitMs = 3000;
 
 /** Cut at a line's end where there is one, and never within a character. */
 export function pageOf(text: string, from: number): { page: string; next?: number } {
@@ -53,19 +51,6 @@ function readTool(refs: Refs): Tool {
         text: [page.trimEnd() || 'There is no more.', ...cut, ...(windows.length > 1 ? [titles] : [])].join('\n'),
       };
     },
-  });
-}
-
-/** The library, whose locators wait and check as in a test, but act as the model. */
-function desktopOf(context: ToolContext, timeout: number, more: WaiterOptions = {}): Promise<Desktop> {
-  const { computer, signal, space, epoch } = context;
-  const send = (action: Action): Promise<SentAction> => context.act(action);
-  return Desktop.on(relayed(computer, { epoch, send }), {
-    ...more,
-    timeout,
-    signal,
-    failsOnTakeover: true,
-    placeOf: space.placeOf,
   });
 }
 
@@ -130,7 +115,7 @@ const waitTool = defineTool({
   },
 });
 
-export function treeTools(): Tool[] {
+export function treeTools(open: Tool): Tool[] {
   const refs = new Refs();
-  return [readTool(refs), actTool(refs), openTool, waitTool];
+  return [readTool(refs), actTool(refs), open, waitTool];
 }

@@ -12,7 +12,7 @@ import { findPictures } from './pictures.ts';
 import { blockerOf, coverAt } from './reach.ts';
 import { partOf } from './rows.ts';
 import { mayBeSeen, runsOn, seenIn, seenWithin, textsOf } from './seen.ts';
-import { type Hit, selectNodes } from './select.ts';
+import { type Hit, narrow, selectNodes } from './select.ts';
 import type { Depth } from './sight.ts';
 
 /** `isUndrawn`: the tree has it in view, but the screen does not show it. `nearest`: why a picture was missed. */
@@ -39,6 +39,8 @@ function fromPixels(role: string, name: string, box: Rect, window: UiWindow, sna
 }
 
 export class Finder {
+  /** A search has found that the snapshot lags behind a page. */
+  isBehind = false;
   readonly #machine: Machine;
   readonly #frame: () => Promise<Frame>;
 
@@ -143,6 +145,7 @@ export class Finder {
     const { at, image, text, content } = target;
     if (at) return { source: 'point', hits: this.#point(scopes, target, snapshot) };
     if (image) return { source: 'image', ...(await this.#pictures(scopes, target, snapshot)) };
+    if (target.css !== undefined || target.pageRef !== undefined) return this.#inPage(scopes, target);
     if (!text && !namesControl(target)) return { source: 'tree', hits: scopes };
     const hits = selectNodes(scopes, target, !target.within);
     if (hits.length > 0 || !text || namesControl(target)) return { source: 'tree', hits };
@@ -152,6 +155,13 @@ export class Finder {
     const fits = ({ node }: Hit): boolean =>
       Boolean(node.inPopup || !target.inPopup) && (!content || matches(content, node.name));
     return { source: 'tree', hits: longer.filter(fits) };
+  }
+
+  async #inPage(scopes: Hit[], target: Target): Promise<Omit<Search, 'scopes'>> {
+    const { findInPage } = await import('./page.ts');
+    const { hits, isBehind } = await findInPage(this.#machine, { css: target.css, ref: target.pageRef }, scopes);
+    this.isBehind ||= isBehind;
+    return { source: 'tree', hits: narrow(hits, scopes, target) };
   }
 
   /** From the corner of the window or the parent, if there is one, and else of the screen. */

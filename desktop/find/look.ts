@@ -35,6 +35,8 @@ const listedMatches = 10;
 const maxListed = 5000;
 const keptScopes = 5000;
 const calmMs = 30;
+/** How long a tree gets to show what its page does. Some controls are never in it. */
+const catchUpMs = 1000;
 /** OCR takes a control's border for letters. */
 const borderWidth = 3;
 
@@ -116,6 +118,7 @@ function wayTo(scene: Scene, { hits, scopes }: Search): Way | undefined {
       : [],
   );
   const [hit] = hits.length > 0 || captions.some(({ node }) => node.view) ? hits : captions;
+  if (hit?.node.inPage) return { by: 'page', element: hit.node.inPage.element };
   return hit && !hit.window.minimized ? (shiftToward(hit, freeArea(scene)) ?? scrollToward(hit)) : undefined;
 }
 
@@ -212,7 +215,12 @@ async function confirm({ machine, target }: Scene, { node, window }: Hit): Promi
   node.unsure ??= doubtAboutExtent(node, target, window);
 }
 
-export async function look(machine: Machine, target: Target, options: LookOptions = {}): Promise<Sighting> {
+export async function look(
+  machine: Machine,
+  target: Target,
+  options: LookOptions = {},
+  catchUpBy = performance.now() + catchUpMs,
+): Promise<Sighting> {
   const { anywhere, offscreen = anywhere || target.under !== undefined, thorough } = options;
   const { mirror, settler } = machine;
   const [start, { sinceInputMs, stillMs }] = [performance.now(), settler];
@@ -228,6 +236,8 @@ export async function look(machine: Machine, target: Target, options: LookOption
   const scene = { machine, finder: new Finder(machine), snapshot, target, searched };
   const search = await scene.finder.search(target, snapshot, searched, { anywhere, thorough });
   const { hits, scopes, source } = search;
+  if (scene.finder.isBehind && start < catchUpBy)
+    return sleep(calmMs).then(() => look(machine, target, options, catchUpBy));
   // A column's heading may have scrolled away.
   if (target.column && hits.length === 0 && !offscreen) return look(machine, target, { ...options, offscreen: true });
   const isNew = hits.some(({ node }) => node.inPopup || (!node.page && node.role === 'button'));

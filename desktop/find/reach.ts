@@ -129,17 +129,22 @@ function isShared({ node, window }: Hit, point: Point): boolean {
   );
 }
 
+function coverOnScreen(snapshot: Snapshot, hit: Hit, point: Point): string | undefined {
+  const overlay = overlayAt(hit, point);
+  const isTip = overlay?.role === 'tooltip' || snapshot.tooltips.some((box) => contains(box, point));
+  return (
+    coverAt(snapshot, hit, point) ??
+    (isTip ? tooltip : overlay && (overlay.inPopup ? 'an open menu' : describeNode(overlay)))
+  );
+}
+
 async function coverOf(
   session: Session,
   snapshot: Snapshot,
   hit: Hit,
   point: Point,
 ): Promise<{ cover?: string; isNear?: boolean }> {
-  const overlay = overlayAt(hit, point);
-  const isTip = overlay?.role === 'tooltip' || snapshot.tooltips.some((box) => contains(box, point));
-  const cover =
-    coverAt(snapshot, hit, point) ??
-    (isTip ? tooltip : overlay && (overlay.inPopup ? 'an open menu' : describeNode(overlay)));
+  const cover = coverOnScreen(snapshot, hit, point);
   if (cover) return { cover };
   const answer = await hitTest(session, hit, point);
   if (answer === 'itself') return {};
@@ -158,6 +163,19 @@ function wayPast(cover: string | undefined, view: Rect, window: UiWindow): Way |
   if (cover !== partOfPage) return undefined;
   // A banner stays at an edge while the page scrolls.
   return { by: 'wheel', at, far: { x: 0, y: at.y - centreOf(window.box).y } };
+}
+
+function reachInPage(
+  snapshot: Snapshot,
+  hit: Hit,
+  { element, points = [], cover }: NonNullable<UiNode['inPage']>,
+): Reach {
+  const covers = points.map((point) => coverOnScreen(snapshot, hit, point));
+  const point = points.find((_, at) => !covers[at]);
+  if (point) return { point };
+  // A banner stays at an edge while the page scrolls.
+  const way = points.length === 0 ? ({ by: 'page', element } as const) : wayPast(covers[0], hit.node.box, hit.window);
+  return { obstacle: `covered by ${covers[0] ?? cover}`, way };
 }
 
 /** With an `offset` from its centre, the point is the caller's choice, and need only be in its window. */
@@ -180,6 +198,7 @@ export async function reach(
       return { obstacle: 'too near the edge of its window for that offset' };
     return cover ? { obstacle: `covered by ${cover}` } : { point };
   }
+  if (node.inPage?.points) return reachInPage(snapshot, hit, node.inPage);
   let [first, near]: [string?, Point?] = [];
   // Qt draws an item's box at its left end.
   const boxes =

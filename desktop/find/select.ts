@@ -76,6 +76,12 @@ export function selectNodes(scopes: Hit[], target: Target, includeScopes: boolea
   return target.name && !target.role && controls.length > 0 ? controls : innermost;
 }
 
+/** Of nodes that were found in another way, those that the rest of a target names too. */
+export function narrow(hits: Hit[], scopes: Hit[], { text, ...target }: Target): Hit[] {
+  const fitting = hits.filter(({ node }) => fits(node, target) && (!text || showsText(text, textContent(node))));
+  return inTable(fitting, scopes, target);
+}
+
 function inBranch(hits: Hit[], scopes: Hit[], { under }: Target): Hit[] {
   const branch = under && scopes.flatMap(({ node }) => [...descendants(node)]).find(({ ref }) => ref === under);
   // A list that makes its rows as it scrolls has dropped a branch that is far above.
@@ -103,7 +109,7 @@ function inTable(hits: Hit[], scopes: Hit[], target: Target): Hit[] {
     ),
   );
   const members = new Set(keys.flatMap(rowMembers));
-  const isBare = !(role ?? name ?? label ?? text ?? description ?? id);
+  const isBare = !(role ?? name ?? label ?? text ?? description ?? id ?? target.css);
   return hits.filter(({ node, window }) => {
     if (row && !members.has(node)) return false;
     if (node.seen)

@@ -62,6 +62,15 @@ const handlers: { [Type in Action['type']]: Handler<Type> } = {
   screenshot: async ({ region }, { camera }) => ({ screenshot: await camera.capture(region) }),
   cursor: async (_action, { mouse }) => ({ cursor: await mouse.position() }),
   open: (action, given) => openApp(action, given, given.signal),
+  goto: async (action, { browser, signal }) => (await import('../browser/navigation.ts')).goTo(browser, action, signal),
+  tab: async (action, { browser, signal }) =>
+    (await import('../browser/navigation.ts')).changeTab(browser, action, signal),
+  async scroll_to({ element }, { browser, mouse, signal }) {
+    await (await import('../browser/elements.ts')).scrollTo(browser.current, element, signal);
+    mouse.hasScrolled = true;
+  },
+  upload: async (action, { browser, signal }) =>
+    (await import('../browser/upload.ts')).upload(browser.current, action, signal),
 };
 
 function keysymsIn(action: Action, { secrets }: Machine): number[] {

@@ -58,7 +58,8 @@ export class Authority {
       '-subj /O=deskhand -CA ca.pem -CAkey ca.key -keyout -'.split(' '),
       extensions,
     );
-    return createSecureContext({ key: both, cert: both });
+    // The desktop's browser knows the authority only by its key, which it must find in the chain.
+    return createSecureContext({ key: both, cert: `${both}\n${this.certificate}` });
   }
 }
 

@@ -9,6 +9,8 @@ const maxFields = 200;
 const maxValueCharacters = 2000;
 const maxDepth = 20;
 
+export const isCredential = (name: string): boolean => credential.test(name.replaceAll(/(?<=[a-z])(?=[A-Z])/g, '_'));
+
 function flatten(value: unknown, name: string, depth = 0): Field[] {
   if (typeof value !== 'object' || value === null) return [{ name: name || 'body', value: String(value) }];
   if (depth === maxDepth) return [{ name, value: '(nested too deeply to show)' }];
@@ -45,10 +47,7 @@ export async function logOf(
   ];
   const fields = all.slice(0, maxFields).map(({ name, value }) => ({
     name: shorten(scrub(name), 200),
-    value:
-      credential.test(name.replaceAll(/(?<=[a-z])(?=[A-Z])/g, '_')) && value !== ''
-        ? '(hidden)'
-        : shorten(scrub(value), maxValueCharacters),
+    value: isCredential(name) && value !== '' ? '(hidden)' : shorten(scrub(value), maxValueCharacters),
   }));
   if (all.length > maxFields) fields.push({ name: '…', value: `(${all.length - maxFields} more fields)` });
   return { method, url: shorten(scrub(url.origin + url.pathname), 2000), fields };

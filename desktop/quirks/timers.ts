@@ -60,6 +60,9 @@ export async function timerAfter(
   return { ms: active === before ? toolbarRefreshMs : toolbarSwitchMs, endsWithWindow: false };
 }
 
+/** How long after a scroll Chromium's tree may still have the old places. */
+export const placesLagMs = 600;
+
 /** `isNew`: the target is in a popup or a dialog of the browser's own. */
 type Times = { sinceInputMs: number; stillMs: number; hasScrolled: boolean; isNew: boolean };
 
@@ -69,5 +72,8 @@ type Times = { sinceInputMs: number; stillMs: number; hasScrolled: boolean; isNe
  */
 export function treeLagMs(toolkit: string, { sinceInputMs, stillMs, hasScrolled, isNew }: Times): number {
   if (!isChromium(toolkit)) return 0;
-  return Math.max((hasScrolled ? 600 : 170) - sinceInputMs, isNew ? Math.min(520 - stillMs, 1500 - sinceInputMs) : 0);
+  return Math.max(
+    (hasScrolled ? placesLagMs : 170) - sinceInputMs,
+    isNew ? Math.min(520 - stillMs, 1500 - sinceInputMs) : 0,
+  );
 }

@@ -1,5 +1,6 @@
 // Calls between the controller and its helper processes, over a pipe that only the two of them hold.
 import { type ChildProcess, fork } from 'node:child_process';
+import { Socket } from 'node:net';
 import { codeOf, DeskhandError, type ErrorInfo, messageOf } from '../../base/errors.ts';
 import { inImage, scriptPath } from '../../base/package.ts';
 
@@ -7,7 +8,7 @@ type Handlers = Record<string, (...args: never[]) => unknown>;
 type Request = { id: number; name: string; args: never[] };
 type Response = { id: number; result?: unknown; error?: ErrorInfo };
 
-/** The helper's side. `finish` runs when the controller is gone, however it ended. */
+/** The helper's side. A socket that a handler gives is handed over. `finish` runs when the controller is gone, however it ended. */
 export function answerCalls(handlers: Handlers, finish: () => unknown): void {
   const respond = async ({ id, name, args }: Request): Promise<void> => {
     let response: Response;
@@ -17,7 +18,8 @@ export function answerCalls(handlers: Handlers, finish: () => unknown): void {
       response = { id, error: { code: codeOf(error) ?? 'internal', message: messageOf(error) } };
     }
     // With a callback, a pipe that has just closed is not an uncaught error.
-    process.send?.(response, () => undefined);
+    if (response.result instanceof Socket) process.send?.({ id }, response.result, {}, () => undefined);
+    else process.send?.(response, () => undefined);
   };
   const exit = (): void =>
     void Promise.resolve()
@@ -49,9 +51,9 @@ export class Helper<Api extends Handlers> {
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     });
-    this.#process.on('message', ({ id, result, error }: Response) => {
+    this.#process.on('message', ({ id, result, error }: Response, socket) => {
       if (error) this.#waiting.get(id)?.reject(new DeskhandError(error.code, error.message));
-      else this.#waiting.get(id)?.resolve(result);
+      else this.#waiting.get(id)?.resolve(socket ?? result);
     });
     const exit = new Promise((resolve) => this.#process.once('exit', resolve).on('error', resolve));
     this.#exited = exit.then(async (code) => {

@@ -25,12 +25,18 @@ const faults: Record<string, [code: string, words: string]> = {
 
 export class HomeFiles {
   readonly #home: string;
-  readonly #roots: string[];
+  #roots: string[];
 
   /** `files` is the folder behind ~/files: the one link that may lead out. */
   constructor(home: string, files?: string) {
     this.#home = home;
     this.#roots = [home, ...(files ? [files] : [])].map((root) => fs.realpathSync(root));
+  }
+
+  /** Narrows it to ~/files, so that no link leads from there into the rest of the home. */
+  shared(): this {
+    this.#roots = [this.#roots[1] ?? join(this.#roots[0] ?? '', 'files')];
+    return this;
   }
 
   read(path: string): FileOrFolder {
@@ -67,6 +73,21 @@ export class HomeFiles {
 
   makeFolder(path: string): void {
     this.#explaining(path, (relative) => this.#makeFolder(relative));
+  }
+
+  /** Renames a file in ~/files, to `report (2).csv` if `report.csv` is taken. Gives its path. */
+  nameDownload(from: string, wanted: string): string {
+    const { name, ext } = posix.parse(wanted.replaceAll(/[/\p{Cc}]/gu, '_').replace(/^\.+/, '') || 'download');
+    return this.#explaining(`files/${from}`, (relative) => {
+      let free = name + ext;
+      this.#inParent(relative, (source) => {
+        const pathOf = (): string => join(dirname(source), free);
+        for (let count = 2; fs.lstatSync(pathOf(), { throwIfNoEntry: false }); count++)
+          free = `${name} (${count})${ext}`;
+        fs.renameSync(source, pathOf());
+      });
+      return `~/files/${free}`;
+    });
   }
 
   remove(path: string): void {

@@ -1,4 +1,5 @@
 // The keeper runs desktops as the apps' user. It outlives a killed controller just long enough to end them.
+import type { Socket } from 'node:net';
 import { DeskhandError } from '../../base/errors.ts';
 import type { Point } from '../../base/geometry.ts';
 import type { Edit } from '../../protocol/edits.ts';
@@ -46,6 +47,8 @@ const handlers = {
   lost: (id: string): Promise<string> => session(id).restarter.lost,
   whole: (id: string): Promise<void> => session(id).restarter.whole(),
   launch: (id: string, command: Command): Promise<number> => session(id).launch(command),
+  launchBrowser: (id: string): Promise<number> => session(id).launchBrowser(),
+  takePipe: (id: string, pid: number): Socket | undefined => session(id).takePipe(pid),
   ending: (id: string, pid: number): Promise<ProgramEnding> => session(id).ending(pid),
   output: (id: string, pid: number): string => session(id).output(pid),
   reset: (id: string): Promise<void> => session(id).reset(),
@@ -61,6 +64,8 @@ const handlers = {
   readFile: (id: string, path: string): FileOrFolder => session(id).files.read(path),
   writeFile: (id: string, path: string, data: Uint8Array, mode?: number): void =>
     session(id).files.write(path, data, mode),
+  readShared: (id: string, path: string): FileOrFolder => session(id).files.shared().read(path),
+  nameDownload: (id: string, from: string, name: string): string => session(id).files.nameDownload(from, name),
   makeFolder: (id: string, path: string): void => session(id).files.makeFolder(path),
   removeFile: (id: string, path: string): void => session(id).files.remove(path),
   /** With a desktop's id, it gets the environment and the home of that desktop's apps. */

@@ -2,13 +2,21 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import { setImmediate } from 'node:timers/promises';
 import { codeOf, DeskhandError, messageOf } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
 import type { Command, Executed, ProgramEnding } from '../../protocol/programs.ts';
 import { allPids, isRunning, processStat } from './proc.ts';
 
-export type Child = { pid: number; firstLine: Promise<string>; ending: Promise<ProgramEnding>; output(): string };
+/** `pipes` are its descriptors from 3 on. */
+export type Child = {
+  pid: number;
+  firstLine: Promise<string>;
+  ending: Promise<ProgramEnding>;
+  output(): string;
+  pipes: Socket[];
+};
 export type Execution = Command & { input?: string; timeoutMs: number; maxOutputBytes?: number };
 
 const keptOutputCharacters = 16_000;
@@ -23,10 +31,18 @@ export class ProcessSet {
     this.#name = name;
   }
 
-  async start(command: Command & { input?: string }, onStdout?: (text: string) => void): Promise<Child> {
-    const { argv, env, cwd, input } = command;
+  async start(
+    command: Command & { input?: string; pipes?: number },
+    onStdout?: (text: string) => void,
+  ): Promise<Child> {
+    const { argv, env, cwd, input, pipes = 0 } = command;
     const [program = '', ...args] = argv;
-    const child = spawn(program, args, { cwd, env: { ...env, DESKHAND_PROCESS_SET: this.#name }, detached: true });
+    const child = spawn(program, args, {
+      cwd,
+      env: { ...env, DESKHAND_PROCESS_SET: this.#name },
+      detached: true,
+      stdio: Array<'pipe'>(3 + pipes).fill('pipe'),
+    });
     if (child.pid === undefined) {
       const [error] = (await once(child, 'error')) as [unknown];
       throw codeOf(error) === 'ENOENT'
@@ -63,7 +79,7 @@ export class ProcessSet {
       }
       return { code, signal, output };
     });
-    return { pid, firstLine: firstLine.promise, ending, output: () => output };
+    return { pid, firstLine: firstLine.promise, ending, output: () => output, pipes: child.stdio.slice(3) as Socket[] };
   }
 
   /** Runs a program to its end. What it leaves running in the background stays. */

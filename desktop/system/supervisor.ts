@@ -1,10 +1,12 @@
 // Starts a desktop's parts, each on the readiness signal of the one that it needs, and ends them all.
 import { statSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import { resolve } from 'node:path';
 import { DeskhandError } from '../../base/errors.ts';
 import type { Command, Executed, ProgramEnding } from '../../protocol/programs.ts';
 import { withSandboxFlags } from '../quirks/browser-sandbox.ts';
 import type { AccessibilityBus } from '../tree/bus.ts';
+import { prepareBrowser } from './browser-process.ts';
 import type { SessionFolder, SessionOptions } from './folder.ts';
 import { HomeFiles } from './home-files.ts';
 import { processSetsOf, socketRemover } from './leftovers.ts';
@@ -68,11 +70,20 @@ export class Supervisor {
   }
 
   /** Waits out a restart: an app that starts while a bus is away never gets a tree. */
-  async launch(command: Command): Promise<number> {
+  async launch(command: Command, pipes?: number): Promise<number> {
     await this.restarter.whole();
-    const child = await this.#session.start(this.asApp(command));
+    const child = await this.#session.start({ ...this.asApp(command), pipes });
     this.#apps.set(child.pid, child);
     return child.pid;
+  }
+
+  launchBrowser(): Promise<number> {
+    return this.launch({ argv: prepareBrowser(this.#folder.home, this.#options.network), cwd: '~/files' }, 2);
+  }
+
+  /** The next of an app's further descriptors. */
+  takePipe(pid: number): Socket | undefined {
+    return this.#apps.get(pid)?.pipes.shift();
   }
 
   async execute(execution: Execution): Promise<Executed> {

@@ -1,5 +1,6 @@
 // The tree as people, tests and models see it: ARIA roles, screen pixels, and nothing that only lays things out.
 import type { Point, Rect } from '../../base/geometry.ts';
+import type { PageElement } from '../../protocol/browser.ts';
 import type { ControlState, Segment } from '../../protocol/matches.ts';
 import { itemRoles } from '../../protocol/roles.ts';
 import type { Phrase } from '../vision/text/phrases.ts';
@@ -18,6 +19,8 @@ export type UiNode = ControlState & {
   wrappers?: string[];
   /** The web page that holds it. */
   page?: Address;
+  /** It was found through the browser's pipe. The page says where a click reaches it, or else what `cover`s it. */
+  inPage?: { element: PageElement; points?: Point[]; cover: string };
   description?: string;
   accessibleId?: string;
   /** A tooltip or a group's title, by which a field is found as well as by its caption. */

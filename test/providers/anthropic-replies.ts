@@ -55,7 +55,7 @@ function nameAndInput(call: ScriptedCall): [string, unknown] {
 function toolUse(call: ScriptedCall, id: string): Block {
   if (call.confirm !== undefined) throw new Error('Anthropic has no calls that need confirmation.');
   const [name, input] = nameAndInput(call);
-  const toolset = call.type === 'function' ? {} : { toolset_name: 'computer' };
+  const toolset = call.type === 'function' ? {} : { toolset_name: (call.type === 'raw' && call.toolset) || 'computer' };
   return { type: 'tool_use', id, name, input, caller: { type: 'direct' }, ...toolset };
 }
 

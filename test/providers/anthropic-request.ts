@@ -51,6 +51,7 @@ const image = z.strictObject({
   transformations: z.strictObject({ oversized_image: z.enum(['downsize', 'error']) }).optional(),
   ...cacheable,
 });
+const browserState = z.object({ type: z.literal('browser_state') });
 export const toolUse = z.strictObject({
   type: z.literal('tool_use'),
   id: z.string(),
@@ -65,7 +66,7 @@ export const toolResult = z.strictObject({
   tool_use_id: z.string(),
   toolset_name: z.string().nullish(),
   is_error: z.boolean().optional(),
-  content: z.array(z.discriminatedUnion('type', [text, image])),
+  content: z.array(z.discriminatedUnion('type', [text, image, browserState])),
   ...cacheable,
 });
 const thinking = z.strictObject({ type: z.literal('thinking'), thinking: z.string(), signature: z.string() });
@@ -80,7 +81,7 @@ const compaction = z.strictObject({
 const message = z.discriminatedUnion('role', [
   z.strictObject({
     role: z.literal('user'),
-    content: z.array(z.discriminatedUnion('type', [text, image, toolResult])).min(1),
+    content: z.array(z.discriminatedUnion('type', [text, image, toolResult, browserState])).min(1),
   }),
   z.strictObject({
     role: z.literal('assistant'),
@@ -111,7 +112,15 @@ export const requestSchema = z.strictObject({
   stream: z.literal(true),
   system: z.array(text).optional(),
   messages: z.array(message).min(1),
-  tools: z.array(z.discriminatedUnion('type', [toolset, customTool, bash, editor])),
+  tools: z.array(
+    z.discriminatedUnion('type', [
+      toolset,
+      z.object({ type: z.literal('browser_toolset_20260801') }),
+      customTool,
+      bash,
+      editor,
+    ]),
+  ),
   tool_choice: z
     .strictObject({ type: z.literal('auto'), disable_parallel_tool_use: z.boolean().optional() })
     .optional(),

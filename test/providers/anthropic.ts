@@ -184,7 +184,9 @@ export function anthropicProtocol(): Protocol {
 
   async function checkImages({ messages }: Request, answers: Answer[]) {
     const others = new Set<Block | undefined>(
-      answers.filter(({ call }) => call.name === 'zoom' || !call.toolset_name).map(({ result }) => result),
+      answers
+        .filter(({ call }) => call.name === 'zoom' || call.toolset_name !== 'computer')
+        .map(({ result }) => result),
     );
     for (const [index, block] of blocksOf(messages).entries()) {
       if (block.type === 'text' && captions.other.test(block.text)) others.add(blocksOf(messages)[index + 1]);

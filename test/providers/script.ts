@@ -18,7 +18,7 @@ export type ScriptedCall = (
   /** One of our own functions, such as give_up. */
   | { type: 'function'; name: string; input: Record<string, unknown> }
   /** Sent unconverted: an Anthropic member, an OpenAI action whose `type` is `name`, or a Gemini function. */
-  | { type: 'raw'; name: string; input?: Record<string, unknown> }
+  | { type: 'raw'; name: string; input?: Record<string, unknown>; toolset?: 'browser' }
 ) & {
   /** The vendor's reason why a person must agree first. Anthropic has no such thing. */
   confirm?: string;

@@ -5,8 +5,9 @@ import type { Operation, ToolSpec } from '../../provider.ts';
 import {
   actionOperations,
   type ActionTable,
+  corners,
   direction,
-  holding,
+  heldKeys,
   invalid,
   keyName,
   point,
@@ -17,14 +18,7 @@ import {
 
 export type ToolUse = { id: string; name: string; input?: unknown; toolset_name?: string | null };
 
-const modifiers = z
-  .string()
-  .nullish()
-  .transform((text) => holding(text?.match(/[^+\s]+/g)));
-const region = z
-  .tuple([z.int(), z.int(), z.int(), z.int()])
-  .refine(([x0, y0, x1, y1]) => x1 > x0 && y1 > y0, 'must be [x0, y0, x1, y1], with x1 > x0 and y1 > y0')
-  .transform(([x0, y0, x1, y1]) => ({ x: x0, y: y0, width: x1 - x0, height: y1 - y0 }));
+const modifiers = z.string().nullish().transform(heldKeys);
 
 function click(how: Pick<ActionOf<'click'>, 'button' | 'count'>) {
   return z
@@ -39,7 +33,7 @@ function plain(action: Action) {
 // Unknown fields are errors: a click with a misspelt coordinate would otherwise land wherever the pointer is.
 const members: ActionTable = {
   screenshot: plain({ type: 'screenshot' }),
-  zoom: z.strictObject({ region }).transform((input): Action => ({ type: 'screenshot', ...input })),
+  zoom: z.strictObject({ region: corners }).transform((input): Action => ({ type: 'screenshot', ...input })),
   left_click: click({}),
   right_click: click({ button: 'right' }),
   middle_click: click({ button: 'middle' }),
@@ -81,6 +75,15 @@ export function isMember(use: ToolUse): boolean {
 
 export function stepsOfUse(use: ToolUse, tools: ToolSpec[]): Operation[] {
   if (isMember(use)) return actionOperations(members, use.name, use.input);
+  const offered = tools.flatMap(({ browserMember }) => browserMember ?? []);
+  if (use.toolset_name === 'browser' && offered.length > 0) {
+    const tool = tools.find(({ browserMember }) => browserMember === use.name);
+    return [
+      tool
+        ? toolStep(tools, tool.name, use.input)
+        : invalid(`The browser has no action "${use.name}". Use one of: ${offered.join(', ')}.`),
+    ];
+  }
   if (use.toolset_name) return [invalid(`There is no toolset "${use.toolset_name}". Use the computer toolset.`)];
   if (use.name === 'computer') {
     return [invalid('None of this ran. Make one call for each action, named after it, such as left_click.')];

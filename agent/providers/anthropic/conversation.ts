@@ -8,8 +8,9 @@ import { FailureExplainer } from '../failure.ts';
 import { dropped, emptyReply, listOf, refused, tokenCount, trimmedParagraphs } from '../replies.ts';
 import { clientOptions, hasWords, nudge, wellFormed } from '../requests.ts';
 import { Transcript } from '../transcript.ts';
+import { declareBrowser } from './browser.ts';
 import { stepsOfUse, type ToolUse } from './calls.ts';
-import { answerBlocks, type UserBlock, userBlocks } from './results.ts';
+import { answerBlocks, needsNoScreen, type UserBlock, userBlocks } from './results.ts';
 
 type Turn = { role: 'user'; content: UserBlock[] } | { role: 'assistant'; content: Anthropic.Beta.BetaContentBlock[] };
 
@@ -97,7 +98,7 @@ export class AnthropicConversation implements Conversation {
   #maxTokens = outputTokens.first;
 
   constructor(options: ConversationOptions) {
-    const { model, apiKey, system, tools, computer } = options;
+    const { model, apiKey, system, tools, computer, browser } = options;
     const effort = options.effort as Anthropic.OutputConfig['effort'];
     this.#options = options;
     this.#failures = new FailureExplainer('anthropic', options);
@@ -111,7 +112,11 @@ export class AnthropicConversation implements Conversation {
       model,
       workspace_id: workspaceIn(process.env),
       system: hasWords(system) ? [{ type: 'text', text: system, cache_control: cacheMarker }] : undefined,
-      tools: [...(computer ? [{ type: 'computer_toolset_20260801' } as const] : []), ...tools.map(declare)],
+      tools: [
+        ...(computer ? [{ type: 'computer_toolset_20260801' } as const] : []),
+        ...(browser ? [declareBrowser(tools)] : []),
+        ...tools.filter(({ browserMember }) => !browserMember).map(declare),
+      ],
       thinking: { type: 'adaptive', display: 'summarized' },
       output_config: effort ? { effort } : undefined,
       cache_control: cacheMarker,
@@ -125,7 +130,10 @@ export class AnthropicConversation implements Conversation {
   }
 
   answer(feedback: Feedback): void {
-    this.#transcript.answer(feedback, (...given) => [{ role: 'user', content: answerBlocks(...given) }]);
+    const { shown = feedback.picture } = this.#transcript;
+    this.#transcript.answer(needsNoScreen(feedback) ? { ...feedback, picture: shown } : feedback, (...given) => [
+      { role: 'user', content: answerBlocks(...given) },
+    ]);
   }
 
   async compact(instructions: string, signal: AbortSignal): Promise<Reply> {

@@ -3,6 +3,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import type { Picture } from '../../../protocol/computer.ts';
 import type { Feedback, Outcome } from '../../provider.ts';
 import { captions, hasWords, withOutcomes } from '../requests.ts';
+import { stateBlock, tabMembers } from './browser.ts';
 import { isMember, type ToolUse } from './calls.ts';
 
 export type UserBlock = Anthropic.TextBlockParam | Anthropic.ImageBlockParam | Anthropic.ToolResultBlockParam;
@@ -24,16 +25,33 @@ export function userBlocks(texts: string[], picture: Picture | undefined): UserB
   return picture ? [...words, { ...imageBlock(picture), transformations: { oversized_image: 'error' } }] : words;
 }
 
-function resultBlock(call: ToolUse, { status, text, picture, pictures = [] }: Outcome): UserBlock {
+function browserContent(
+  { name }: ToolUse,
+  { text, pictures = [], browser }: Outcome,
+): Anthropic.ToolResultBlockParam['content'] {
+  const own = pictures.length > 0 ? pictures.map(imageBlock) : [textBlock(text)];
+  return [...(tabMembers.has(name) ? [] : own), ...(browser ? [stateBlock(name, browser)] : [])];
+}
+
+function resultBlock(call: ToolUse, outcome: Outcome): UserBlock {
+  const { status, text, picture, pictures = [] } = outcome;
   const toolset = call.toolset_name ? { toolset_name: call.toolset_name } : {};
   const result = { type: 'tool_result', tool_use_id: call.id, ...toolset } as const;
   const images = [...pictures, ...(picture ? [picture] : [])].map(imageBlock);
-  if (status === 'ok') return { ...result, content: [textBlock(text), ...images] };
+  if (status === 'ok')
+    return { ...result, content: isBrowser(call) ? browserContent(call, outcome) : [textBlock(text), ...images] };
   return {
     ...result,
     is_error: true,
     content: [textBlock(status === 'skipped' && isMember(call) ? skipSentence : text)],
   };
+}
+
+const isBrowser = (call: ToolUse): boolean => call.toolset_name === 'browser';
+
+/** A model that works in a page asks for its pictures. The whole screen would cost tokens, and has other coordinates. */
+export function needsNoScreen({ outcomes, notes }: Feedback): boolean {
+  return notes.length === 0 && outcomes.every(({ browser }) => browser !== undefined);
 }
 
 /** `shown` is the last full screenshot that the model has from earlier turns. */

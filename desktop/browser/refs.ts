@@ -1,0 +1,40 @@
+// The refs that a reader of a page is given. One stands for an element in its row: a list may reuse the element for another.
+import type { PageNode } from './outline.ts';
+
+const keptRefs = 50_000;
+
+const identityOf = ({ handle, row }: PageNode): string => `${handle} ${row ?? ''}`;
+
+export class Refs {
+  readonly #next: () => string;
+  readonly #byIdentity = new Map<string, string>();
+  readonly #byRef = new Map<string, { identity: string; handle: string }>();
+
+  constructor(next: () => string) {
+    this.#next = next;
+  }
+
+  of(node: PageNode): string | undefined {
+    if (node.handle === undefined) return undefined;
+    if (this.#byRef.size > keptRefs) this.clear();
+    const identity = identityOf(node);
+    const ref = this.#byIdentity.get(identity) ?? this.#next();
+    this.#byIdentity.set(identity, ref);
+    this.#byRef.set(ref, { identity, handle: node.handle });
+    return ref;
+  }
+
+  /** Playwright's own name for its element. */
+  handleOf(ref: string): string | undefined {
+    return this.#byRef.get(ref)?.handle;
+  }
+
+  names(ref: string, node: PageNode): boolean {
+    return this.#byRef.get(ref)?.identity === identityOf(node);
+  }
+
+  clear(): void {
+    this.#byIdentity.clear();
+    this.#byRef.clear();
+  }
+}

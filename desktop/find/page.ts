@@ -1,0 +1,96 @@
+// Targets that the desktop's browser resolves. Each element becomes the node that has its box, so every driver works on it.
+import { contains, intersection, type Point, type Rect } from '../../base/geometry.ts';
+import { quoteUpTo, tidy } from '../../base/text.ts';
+import type { PageElement } from '../../protocol/browser.ts';
+import { checkableRoles, fieldRoles } from '../../protocol/roles.ts';
+import { placeElements, tabOf } from '../browser/elements.ts';
+import type { Placed } from '../browser/in-page.ts';
+import { documentIn } from '../browser/viewport.ts';
+import type { Machine } from '../machine.ts';
+import { placesLagMs } from '../quirks/timers.ts';
+import { descendants, stateOf, type UiNode } from '../tree/node.ts';
+import type { Hit } from './select.ts';
+
+/** `isBehind`: the tree does not yet show what the page does, so a node may be taken for its neighbour. */
+export type PageSearch = { hits: Hit[]; isBehind: boolean };
+
+/** The tree rounds each edge outwards, after zooming. */
+const slack = 2;
+
+const isNear = (a: Rect, b: Rect): boolean =>
+  [a.x - b.x, a.y - b.y, a.x + a.width - b.x - b.width, a.y + a.height - b.y - b.height].every(
+    (gap) => Math.abs(gap) <= slack,
+  );
+
+const isControl = ({ role }: UiNode): boolean =>
+  fieldRoles.has(role) || checkableRoles.has(role) || /^(button|link|tab|menuitem|option)$/.test(role);
+
+/** The outermost nodes that lie in a box. */
+const nodesIn = (box: Rect, { children }: UiNode): UiNode[] =>
+  children.flatMap((child) => (contains(box, child.box) ? [child] : nodesIn(box, child)));
+
+function agrees(node: UiNode | undefined, { view, isControl: needsNode, hasFocus, isChecked }: Placed): boolean {
+  if (!node) return !view || !needsNode;
+  const { focused = false, checked = false } = stateOf(node);
+  return (hasFocus !== false || !focused) && (isChecked === undefined || checked === 'mixed' || isChecked === checked);
+}
+
+export async function findInPage(
+  { browser: host, secrets }: Machine,
+  element: PageElement,
+  scopes: Hit[],
+): Promise<PageSearch> {
+  const browser = host.current;
+  const tab = await tabOf(browser, element);
+  const [{ elements, scale, sinceScrollMs }, { window: placed }] = await Promise.all([
+    placeElements(tab, element),
+    browser.tabs.list(),
+  ]);
+  const own = scopes.filter(({ window }) => window.id === placed?.id);
+  const window = own[0]?.window;
+  const document = window && documentIn(window);
+  if (!window || !document?.view) return { hits: [], isBehind: window?.minimized === false };
+  const { box: origin, view: viewport, page } = document;
+  const pointOf = ({ x, y }: Point): Point => ({
+    x: Math.floor(origin.x + x * scale),
+    y: Math.floor(origin.y + y * scale),
+  });
+  const rectOf = (rect: Rect): Rect => ({
+    ...pointOf(rect),
+    width: Math.ceil(rect.width * scale),
+    height: Math.ceil(rect.height * scale),
+  });
+  const nodes = [...descendants(document)];
+  const taken = new Set<UiNode>();
+  let isBehind = sinceScrollMs < placesLagMs;
+  const hits = elements.flatMap((each, nth): Hit[] => {
+    const box = rectOf(each.box);
+    const isInScope = ({ node }: Hit): boolean =>
+      node === window || contains(node.box, { x: box.x + (box.width >> 1), y: box.y + (box.height >> 1) });
+    if (!each.isDrawn || !own.some(isInScope)) return [];
+    const known = nodes.find(
+      (node) => !taken.has(node) && isNear(node.box, box) && (isControl(node) || !each.isControl),
+    );
+    isBehind ||= !agrees(known, each);
+    const node = known ?? {
+      ref: '',
+      path: '',
+      role: 'generic',
+      name: secrets.scrub(tidy(each.text)),
+      box,
+      page,
+      parent: document,
+      children: nodesIn(box, document),
+    };
+    taken.add(node);
+    node.view = each.view && intersection(rectOf(each.view), viewport);
+    const [, tag = '', words = ''] = /^(\S*) (.*)/s.exec(each.cover ?? '') ?? [];
+    node.inPage = {
+      element: element.ref === undefined ? { ...element, nth } : element,
+      points: each.points?.map(pointOf).filter((point) => contains(viewport, point)),
+      cover: `${tag} ${quoteUpTo(80, tidy(host.privacy.scrub(words)))}`,
+    };
+    return [{ node, window }];
+  });
+  return { hits, isBehind };
+}
