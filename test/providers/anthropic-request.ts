@@ -1,5 +1,6 @@
 // The shape of a request to Anthropic's Messages API. Legacy tools, and betas but for compaction, are refused outright.
 import { z } from 'zod';
+import { browserConfigs, browserState } from './anthropic-browser.ts';
 
 export const members = z.enum([
   'screenshot',
@@ -51,7 +52,6 @@ const image = z.strictObject({
   transformations: z.strictObject({ oversized_image: z.enum(['downsize', 'error']) }).optional(),
   ...cacheable,
 });
-const browserState = z.object({ type: z.literal('browser_state') });
 export const toolUse = z.strictObject({
   type: z.literal('tool_use'),
   id: z.string(),
@@ -66,7 +66,7 @@ export const toolResult = z.strictObject({
   tool_use_id: z.string(),
   toolset_name: z.string().nullish(),
   is_error: z.boolean().optional(),
-  content: z.array(z.discriminatedUnion('type', [text, image, browserState])),
+  content: z.array(z.discriminatedUnion('type', [text, image, browserState.extend(cacheable)])),
   ...cacheable,
 });
 const thinking = z.strictObject({ type: z.literal('thinking'), thinking: z.string(), signature: z.string() });
@@ -81,7 +81,7 @@ const compaction = z.strictObject({
 const message = z.discriminatedUnion('role', [
   z.strictObject({
     role: z.literal('user'),
-    content: z.array(z.discriminatedUnion('type', [text, image, toolResult, browserState])).min(1),
+    content: z.array(z.discriminatedUnion('type', [text, image, toolResult])).min(1),
   }),
   z.strictObject({
     role: z.literal('assistant'),
@@ -115,7 +115,7 @@ export const requestSchema = z.strictObject({
   tools: z.array(
     z.discriminatedUnion('type', [
       toolset,
-      z.object({ type: z.literal('browser_toolset_20260801') }),
+      z.strictObject({ type: z.literal('browser_toolset_20260801'), configs: browserConfigs, ...cacheable }),
       customTool,
       bash,
       editor,

@@ -1,37 +1,26 @@
-// The rules of Anthropic's Messages API with the computer toolset.
+// The rules of Anthropic's Messages API with the computer and browser toolsets.
 import { createHash } from 'node:crypto';
-import type { z } from 'zod';
+import { enabledMembers } from './anthropic-browser.ts';
 import { anthropicError, anthropicStream } from './anthropic-replies.ts';
-import {
-  type Block,
-  members,
-  models,
-  type Request,
-  requestSchema,
-  type toolResult,
-  type toolUse,
-} from './anthropic-request.ts';
+import { type Block, members, models, type Request, requestSchema } from './anthropic-request.ts';
+import { type Answer, batchViolations, type Content, pairCalls, seenResult, textOf } from './anthropic-results.ts';
 import { PromptCache, pieceOf } from './prompt.ts';
 import {
   bearerToken,
   captions,
   decodeImage,
   demand,
-  isCaption,
   noPicture,
   type Protocol,
   patchesOf,
   shaped,
   sizeChanges,
 } from './protocol.ts';
-import type { SeenResult } from './script.ts';
 
-const skipSentence = 'Not executed: an earlier computer action in this turn failed.';
 const compactionBeta = 'compact-2026-09-04';
-/** What the toolset's own definitions add to a prompt. */
-const toolsetTokens = 4500;
+/** What a toolset's own definitions add to a prompt. */
+const toolsetTokens = { computer_toolset_20260801: 4500, browser_toolset_20260801: 6600 };
 
-type Answer = { call: z.infer<typeof toolUse>; result: z.infer<typeof toolResult> };
 /** What a signature vouches for. */
 type Signed = { thinking: string; prefix: string; previous: string | undefined };
 
@@ -39,17 +28,22 @@ function blocksOf(messages: Request['messages']): Block[] {
   return messages.flatMap((entry): Block[] => entry.content);
 }
 
-function checkTools({ tools }: Request): void {
+/** Gives the browser's members that are enabled. */
+function checkTools({ tools }: Request): string[] {
   const toolsets = tools.filter((tool) => tool.type === 'computer_toolset_20260801');
   demand(toolsets.length <= 1, 'The computer toolset is declared twice.');
   const names = tools.flatMap((tool) => ('name' in tool ? [tool.name] : []));
   demand(new Set(names).size === names.length, 'Tool names must be unique.');
   const disabled = Object.values(toolsets[0]?.configs ?? {}).filter((config) => config?.enabled === false);
   demand(disabled.length < members.options.length, 'At least one member must be enabled.');
+  const [browser, ...more] = tools.filter((tool) => tool.type === 'browser_toolset_20260801');
+  demand(more.length === 0, 'The browser toolset is declared twice.');
+  demand(!browser || !names.includes('browser'), "A tool has the browser toolset's name.");
+  return browser ? enabledMembers(browser.configs) : [];
 }
 
 function checkCaching(request: Request): void {
-  const blocks = blocksOf(request.messages).flatMap((block): Block[] =>
+  const blocks = blocksOf(request.messages).flatMap((block): Content[] =>
     block.type === 'tool_result' ? [...block.content, block] : [block],
   );
   const ttls = [...request.tools, ...(request.system ?? []), ...blocks, request].map((holder) =>
@@ -60,56 +54,6 @@ function checkCaching(request: Request): void {
   demand(!marked.join().includes('5m,1h'), 'A 1h cache breakpoint must not follow a 5m one.');
   const [last, automatic] = ttls.slice(-2);
   demand(!last || !automatic || last === automatic, "The last block's ttl differs from the top-level one.");
-}
-
-/** Each message's results, paired with the calls in the message before it. */
-function pairCalls({ messages }: Request): Answer[][] {
-  return [...messages, undefined].map((entry, index) => {
-    const calls = (messages[index - 1]?.content ?? []).filter((block) => block.type === 'tool_use');
-    const blocks: Block[] = entry?.content ?? [];
-    const results = blocks.filter((block) => block.type === 'tool_result');
-    const answers = calls.map((call) => {
-      const result = results.find(({ tool_use_id }) => tool_use_id === call.id);
-      demand(result, `tool_use ids were found without tool_result blocks immediately after: ${call.id}.`);
-      demand((result.toolset_name ?? null) === (call.toolset_name ?? null), "toolset_name must match the call's.");
-      const isText = result.content.length > 0 && result.content.every((block) => block.type === 'text');
-      demand(!result.is_error || isText, 'An is_error result must be non-empty and text only.');
-      return { call, result };
-    });
-    demand(results.length === calls.length, 'A tool_result has an unknown or repeated tool_use_id.');
-    demand(
-      results.every((result, position) => blocks[position] === result),
-      'tool_result blocks must come before any other content.',
-    );
-    return answers;
-  });
-}
-
-function textOf(blocks: Block[]): string {
-  return blocks.flatMap((block) => (block.type === 'text' && !isCaption(block.text) ? [block.text] : [])).join('\n');
-}
-
-function batchViolations(answers: Answer[]): string[] {
-  const violations: string[] = [];
-  let hasFailed = false;
-  for (const { call, result } of answers) {
-    const isMember = call.toolset_name === 'computer';
-    if (isMember && hasFailed && !result.is_error) violations.push(`${call.name} ran after a failed call.`);
-    else if (isMember && hasFailed && textOf(result.content) !== skipSentence) {
-      violations.push(`${call.name} has the wrong skip text.`);
-    }
-    const needsImage = isMember && !result.is_error && ['screenshot', 'zoom'].includes(call.name);
-    if (needsImage && !result.content.some((block) => block.type === 'image')) {
-      violations.push(`The ${call.name} result has no image.`);
-    }
-    if (result.is_error && (isMember || call.name === 'computer')) hasFailed = true;
-  }
-  return violations;
-}
-
-function seenResult({ result }: Answer): SeenResult {
-  const said = textOf(result.content);
-  return { status: !result.is_error ? 'ok' : said === skipSentence ? 'skipped' : 'failed', text: said };
 }
 
 /** Checks every thinking block, and gives what the next one is to be bound to. */
@@ -161,7 +105,10 @@ function promptOf(request: Request, images: { outer: Block; tokens: number }[]) 
   const said = new Set(blocksOf(request.messages.filter(({ role }) => role === 'user')));
   const blocks = [...(request.system ?? []), ...blocksOf(request.messages)];
   const pieces = [
-    ...request.tools.map((tool) => ({ ...pieceOf(tool), ...(!('name' in tool) && { tokens: toolsetTokens }) })),
+    ...request.tools.map((tool) => ({
+      ...pieceOf(tool),
+      ...(!('name' in tool) && { tokens: toolsetTokens[tool.type] }),
+    })),
     ...blocks.map((block) =>
       pieceOf(
         block,
@@ -231,7 +178,7 @@ export function anthropicProtocol(): Protocol {
       const request = shaped(requestSchema, body);
       const { messages } = request;
       checkCompaction(request, headers['anthropic-beta']?.toString().split(',') ?? [], summaries);
-      checkTools(request);
+      const offered = checkTools(request);
       checkCaching(request);
       const answers = pairCalls(request);
       const binding = checkThinking(request, signed);
@@ -253,7 +200,7 @@ export function anthropicProtocol(): Protocol {
       return {
         pieces,
         count: () => cache.count(pieces, breakpoints),
-        violations: [...batchViolations(newAnswers), ...sizeChanges(screens)],
+        violations: [...batchViolations(newAnswers, offered), ...sizeChanges(screens)],
         seen: {
           compaction: request.compaction && true,
           system: textOf(request.system ?? []),

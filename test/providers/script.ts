@@ -64,12 +64,22 @@ export type ScriptedReply = {
   patch?: Record<string, unknown>;
 };
 
+/** As they are on the wire. */
+export type SeenBrowser = {
+  tabs: { tab_id: string; title: string; url: string; active?: boolean }[];
+  changes: ({ type: string } & Record<string, unknown>)[];
+};
+
 export type SeenResult = {
   status: 'ok' | 'failed' | 'skipped';
   /** Empty for an OpenAI computer call that went well, as its result has no text. */
   text: string;
   /** For a call that needed confirmation: whether the client says that a person agreed. */
   acknowledged?: boolean;
+  /** What a member of Anthropic's browser toolset reports. */
+  browser?: SeenBrowser;
+  /** The address in a result in Gemini's browser environment. */
+  url?: string;
 };
 
 /** What a request adds since the last reply that the client kept. A retry therefore shows the same again. */
