@@ -22,7 +22,7 @@ type PastRun = Pick<EarlierRun, 'said' | 'record'> & { start?: EventOf<'run.star
 
 const maxRuns = 200;
 const lineLength = 400;
-const leavesNoMark = ['wait', 'screenshot', 'cursor', 'move', 'scroll'];
+const leavesNoMark = ['wait', 'screenshot', 'cursor', 'move', 'scroll', 'scroll_to'];
 const cutOff = 'cut off, so all, part or none of it may have happened';
 
 function describeStep({ action, context }: EventOf<'action.started'>): string {

@@ -35,6 +35,8 @@ export type Call = {
   steps: Operation[];
   /** The vendor's reason why a person must agree before this call runs. */
   confirmation?: string;
+  /** What that person is shown, if the steps are not actions themselves. */
+  shownAs?: Action[];
 };
 
 /** `bytes` is what each request has to carry again. */
@@ -72,6 +74,8 @@ export type Outcome = {
   pictures?: Picture[];
   /** The tabs after one of the browser's functions has succeeded, and what is new since the last such report. */
   browser?: BrowserReport;
+  /** On the browser route: the address after a call that has no such report, if more calls follow. */
+  url?: string;
   /** Whether a person agreed to the call's `confirmation`. */
   approved?: boolean;
 };

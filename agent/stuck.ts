@@ -3,6 +3,7 @@ import type { Point } from '../base/geometry.ts';
 import type { Observation } from '../protocol/computer.ts';
 import { looksTheSame } from '../protocol/shift.ts';
 import type { Call, Operation, Outcome } from './provider.ts';
+import { activeUrl } from './providers/tabs.ts';
 
 type Lap = { plan: string; points: Point[]; screen: Observation; waited: boolean };
 
@@ -20,13 +21,16 @@ export const stuckWarning =
 
 function isWait(step: Operation): boolean {
   if (step.kind !== 'tool') return step.kind === 'action' && step.action.type === 'wait';
-  return step.name === 'wait_for_text' || /\bsleep\b/.test(JSON.stringify(step.input ?? ''));
+  return ['wait_for_text', 'browser_wait'].includes(step.name) || /\bsleep\b/.test(JSON.stringify(step.input ?? ''));
 }
 
 function lapOf(steps: Operation[], outcomes: Outcome[], screen: Observation): Lap {
   const points: Point[] = [];
-  // A wait that fails says how often it looked, which differs each time.
-  const told = outcomes.map(({ code, text }) => code ?? text);
+  // A wait that fails says how often it looked, which differs each time. So do the refs of a page that is loaded again.
+  const told = outcomes.map(({ code, text, browser }) => [
+    code ?? (browser ? text.replaceAll(/\[ref_\d+]/g, '') : text),
+    activeUrl(browser?.tabs),
+  ]);
   const plan = JSON.stringify([steps, told], (_key, value: unknown) => {
     if (typeof value !== 'object' || value === null || !('x' in value && 'y' in value)) return value;
     const { x, y, ...rest } = value;

@@ -4,9 +4,11 @@ import { type Action, describeAction, isInput, parseAction } from '../protocol/a
 import type { Picture, ScreenState } from '../protocol/computer.ts';
 import { overtaken } from '../protocol/consent.ts';
 import type { SentAction } from '../protocol/relayed.ts';
+import { unlessTakeover } from '../protocol/takeover.ts';
 import type { Trace } from '../trace/trace.ts';
 import type { ActionTracer } from './action-tracer.ts';
 import type { Call, Operation, Outcome } from './provider.ts';
+import { activeUrl } from './providers/tabs.ts';
 import type { Space } from './space.ts';
 import type { Supervision } from './supervision.ts';
 import { callTool } from './tools/call.ts';
@@ -65,17 +67,25 @@ export class Turn {
     let ok = true;
     for (const call of this.#calls) {
       const outcome: Outcome = ok ? await this.#runCall(call) : skipped;
-      outcomes.push(outcome);
       ok = outcome.status === 'ok';
+      const url = ok && !outcome.browser && call !== this.#calls.at(-1) ? await this.#url() : undefined;
+      outcomes.push(url === undefined ? outcome : { ...outcome, url });
     }
     // The gate does this for its own failures. A step can also fail before it gets there.
     if (!ok) await this.#parts.tracer.computer.release();
     return { outcomes, notes: this.#screen ? screenNotes[this.#screen] : [] };
   }
 
-  async #runCall({ steps, confirmation }: Call): Promise<Outcome> {
+  async #url(): Promise<string | undefined> {
+    const { tools, tracer, signal } = this.#parts;
+    if (!tools.some(({ spec }) => spec.browserMember)) return undefined;
+    const state = await tracer.computer.query('tabs', {}, signal).catch(unlessTakeover);
+    return state && (activeUrl(state.tabs) ?? '');
+  }
+
+  async #runCall({ steps, confirmation, shownAs }: Call): Promise<Outcome> {
     const { space, people } = this.#parts;
-    const actions = steps.flatMap((step) => screenAction(step, space) ?? []);
+    const actions = shownAs ?? steps.flatMap((step) => screenAction(step, space) ?? []);
     const decision =
       confirmation === undefined || people.hasNews ? undefined : await people.confirm(confirmation, actions);
     if (confirmation !== undefined && !decision) return { status: 'failed', text: `Not executed: ${overtaken}` };

@@ -11,6 +11,7 @@ import {
 } from '../provider.ts';
 import { sendWithRetries } from '../retry.ts';
 import { Memory, summaryRequest } from './memory.ts';
+import { pageTokens, withPagesCut } from './pages.ts';
 import { describeSize, fullness } from './size.ts';
 
 /** The run that a request is made for. A history can outlive one, and serve its follow-up. */
@@ -75,10 +76,13 @@ export class History {
   answer(feedback: Feedback): void {
     this.#memory.noteFeedback(feedback);
     this.#picture = feedback.picture;
+    const outcomes = withPagesCut(feedback.outcomes, this.#budget.tokens * this.#share);
+    // A page can add more in one turn than the room that the budget leaves, so it counts before it is sent.
+    this.#size = { ...this.#size, tokens: this.#size.tokens + pageTokens(outcomes) };
     // The request goes with the results, as not every vendor takes a message straight after them.
     this.#hasAskedForSummary = this.#isDue && !this.#canCompact;
     const notes = [...this.#takeReminder(), ...feedback.notes, ...(this.#hasAskedForSummary ? [summaryRequest] : [])];
-    this.#conversation.answer({ ...feedback, notes });
+    this.#conversation.answer({ ...feedback, outcomes, notes });
   }
 
   /** Gets the model's next reply, with whatever retries and shrinking that takes. */

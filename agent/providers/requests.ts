@@ -22,9 +22,20 @@ export function hasWords(text: string): boolean {
   return text.trim() !== '';
 }
 
+/** Gemini and the templates of open models want one `type` for each field, and know `enum` but not `const`. */
+function plainSchema(_key: string, schema: unknown): unknown {
+  if (typeof schema !== 'object' || schema === null || Array.isArray(schema)) return schema;
+  const { const: only, anyOf, ...rest } = schema as { const?: unknown; anyOf?: { type?: unknown }[]; type?: unknown };
+  if (only !== undefined) return { ...rest, enum: [only] };
+  const types = anyOf?.map(({ type }) => type) ?? [rest.type].flat();
+  // Text can spell the others, and keeps the 0 of 1.50.
+  const isText = types.includes('string') && types.every((type) => /^(string|number|boolean)$/.test(String(type)));
+  return isText && types.length > 1 ? { ...rest, type: 'string' } : schema;
+}
+
 /** A function as vendors take it, without what only we go by. */
 export function declarationOf({ name, description, parameters }: ToolSpec): Omit<ToolSpec, 'native' | 'browserMember'> {
-  return { name, description, parameters };
+  return { name, description, parameters: JSON.parse(JSON.stringify(parameters, plainSchema)) as typeof parameters };
 }
 
 export function withOutcomes<Call>(calls: Call[], { outcomes }: Feedback): { call: Call; outcome: Outcome }[] {

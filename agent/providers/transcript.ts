@@ -1,17 +1,22 @@
 // What every adapter keeps track of: the input of the next request, the calls that await results, and the history's size.
+import type { TabInfo } from '../../protocol/browser.ts';
 import type { Picture } from '../../protocol/computer.ts';
 import { tokensIn } from '../../trace/events.ts';
 import type { Feedback, HistorySize, Usage } from '../provider.ts';
 import { wellFormed } from './requests.ts';
+import { withTabs } from './tabs.ts';
 
 /** Every vendor's form of an image has one value that starts like this. */
 const imageMark = /:"(data:)?image\/png/g;
 
 /** If the vendor stores the history, `input` is only what is new since `previousId`. Otherwise it is all of it. */
-export class Transcript<Item, Call> {
+export class Transcript<Item, Call extends object> {
   previousId: string | undefined;
   /** The last screenshot that the model has. */
   shown: Picture | undefined;
+  /** Whether results tell the browser's tabs in words. */
+  tellsTabs = true;
+  #tabs: TabInfo[] = [];
   #isStored: boolean;
   /** The first exchange, kept until the vendor has shown that it stores it. */
   #unproven: Item[] | undefined;
@@ -59,7 +64,12 @@ export class Transcript<Item, Call> {
   }
 
   answer(feedback: Feedback, write: (calls: Call[], feedback: Feedback, shown: Picture | undefined) => Item[]): void {
-    const items = write(this.#openCalls, feedback, this.shown);
+    const outcomes = feedback.outcomes.map((outcome, index) => {
+      const [call = {}, known] = [this.#openCalls[index], this.#tabs];
+      this.#tabs = outcome.browser?.tabs ?? known;
+      return this.tellsTabs && 'name' in call ? withTabs(String(call.name), outcome, known) : outcome;
+    });
+    const items = write(this.#openCalls, { ...feedback, outcomes }, this.shown);
     this.#openCalls = [];
     this.add(items, feedback.picture);
   }
@@ -81,6 +91,7 @@ export class Transcript<Item, Call> {
     this.#images = 0;
     this.#bytes = 0;
     this.shown = undefined;
+    this.#tabs = [];
   }
 
   /** `usage` is the latest reply's. */

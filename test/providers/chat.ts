@@ -7,6 +7,7 @@ import { pieceOf, PromptCache } from './prompt.ts';
 import {
   bearerToken,
   captions,
+  checkPlainSchema,
   decodeUrl,
   demand,
   isCaption,
@@ -117,6 +118,7 @@ export function chatProtocol(coordinates: 'pixels' | 'grid'): Protocol {
     async accept(body) {
       const { model, messages, tools } = shaped(requestSchema, body);
       checkOrder(messages);
+      for (const each of tools) checkPlainSchema(each.function.parameters, each.function.name);
       const images = await Promise.all(messages.map(imagesIn));
       const screens = images.flat().flatMap(({ picture, isScreen }) => (isScreen ? [picture] : []));
       const picture = screens.at(-1) ?? noPicture;

@@ -1,11 +1,11 @@
-// The rules of Gemini's Interactions API with the desktop environment, for stored and for replayed history.
+// The rules of Gemini's Interactions API with the desktop and browser environments, for stored and for replayed history.
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { Picture } from '../../protocol/computer.ts';
 import { type FunctionCall, geminiError, geminiInteraction } from './gemini-replies.ts';
 import type { Piece } from './pieces.ts';
 import { afterReplay, pieceOf, PromptCache } from './prompt.ts';
-import { decodeImage, demand, noPicture, type Protocol, shaped, sizeChanges } from './protocol.ts';
+import { checkPlainSchema, decodeImage, demand, noPicture, type Protocol, shaped, sizeChanges } from './protocol.ts';
 import type { SeenResult } from './script.ts';
 
 const models = ['4-hydrogen', '4-neon', '4-carbon', '4-argon', '3.8-flash', '3.5-flash-lite'].map(
@@ -30,6 +30,7 @@ const predefined = [
   'wait',
   'take_screenshot',
 ];
+const predefinedIn = { desktop: predefined, browser: [...predefined, 'navigate', 'go_back', 'go_forward'] };
 const policies = [
   'financial_transactions',
   'sensitive_data_modification',
@@ -66,8 +67,8 @@ const requestSchema = z.strictObject({
     z.discriminatedUnion('type', [
       z.strictObject({
         type: z.literal('computer_use'),
-        environment: z.literal('desktop'),
-        excluded_predefined_functions: z.array(z.enum(predefined)).optional(),
+        environment: z.enum(['desktop', 'browser']),
+        excluded_predefined_functions: z.array(z.enum(predefinedIn.browser)).optional(),
         enable_prompt_injection_detection: z.boolean().optional(),
         disabled_safety_policies: z.array(z.enum(policies)).optional(),
       }),
@@ -91,6 +92,7 @@ const requestSchema = z.strictObject({
   stream: z.literal(false).optional(),
 });
 const reportSchema = z.looseObject({
+  url: z.string().optional(),
   output: z.string().optional(),
   error: z.string().optional(),
   skipped: z.boolean().optional(),
@@ -139,8 +141,12 @@ function imageTokensIn(step: Request['input'][number]): number[] {
 function checkSettings({ model, tools, generation_config }: Request): void {
   const [computer, ...extra] = tools.filter((tool) => tool.type === 'computer_use');
   demand(tools.length > 0 && extra.length === 0, 'The computer_use tool must be declared once.');
-  for (const { name } of tools.filter((tool) => tool.type === 'function')) {
-    const isFree = !computer || !predefined.includes(name) || computer.excluded_predefined_functions?.includes(name);
+  for (const { name, parameters } of tools.filter((tool) => tool.type === 'function')) {
+    checkPlainSchema(parameters, name);
+    const isFree =
+      !computer ||
+      !predefinedIn[computer.environment].includes(name) ||
+      computer.excluded_predefined_functions?.includes(name);
     demand(isFree, `The function ${name} reuses a predefined name.`);
   }
   const level = generation_config?.thinking_level;
@@ -170,19 +176,24 @@ function readResults({ input, tools }: Request, calls: FunctionCall[]): SeenResu
       (first?.type === 'image' && first.mime_type === 'image/png') || tools.every(({ type }) => type === 'function'),
       'Computer Use Model requires function response to contain an image of mime_type image/png in the data.inline_data field.',
     );
-    const { output, error, skipped, safety_acknowledgement: acknowledged } = reportIn(step);
+    const { url, output, error, skipped, safety_acknowledgement: acknowledged } = reportIn(step);
     demand((error !== undefined) === (step.is_error === true), 'is_error and the error field must agree.');
+    const inBrowser = tools.some((tool) => tool.type === 'computer_use' && tool.environment === 'browser');
+    demand(
+      url || !inBrowser,
+      "Computer Use Model requires function response to contain the URL of the web page in field 'url' or 'current_url'.",
+    );
     const status = error === undefined ? 'ok' : skipped ? 'skipped' : 'failed';
-    const text = error ?? output ?? '';
+    const seen = { status, text: error ?? output ?? '', ...(inBrowser && { url }) } as const;
     if (call.arguments.safety_decision === undefined) {
       demand(acknowledged === undefined, `Nobody asked for an acknowledgement of ${call.name}.`);
-      return { status, text };
+      return seen;
     }
     demand(
       acknowledged === true || (acknowledged === false && status !== 'ok'),
       `The safety decision from function call ${call.name} must be acknowledged in the corresponding function response.`,
     );
-    return { status, text, acknowledged };
+    return { ...seen, acknowledged };
   });
 }
 

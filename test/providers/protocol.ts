@@ -57,6 +57,16 @@ export function shaped<Schema extends z.ZodType>(schema: Schema, value: unknown)
   throw new Rejection(parsed.error.issues.map((issue) => `${issue.path.join('.')}: ${issue.message}`).join('; '));
 }
 
+/** For servers that take only the plain part of JSON Schema. This is stricter than any one of them is known to be. */
+export function checkPlainSchema(schema: object, where: string): void {
+  const { type, properties = {}, items } = schema as { type?: unknown; properties?: object; items?: object };
+  const keyword = ['const', 'anyOf', 'oneOf', 'allOf', '$ref', '$schema'].find((name) => name in schema);
+  demand(!keyword, `${where} uses ${keyword}.`);
+  demand(typeof type === 'string', `${where} needs one type.`);
+  for (const [name, inner] of Object.entries({ ...properties, ...(items && { items }) }))
+    checkPlainSchema(inner, `${where}.${name}`);
+}
+
 export function bearerToken({ authorization = '' }: IncomingHttpHeaders): string | undefined {
   return /^Bearer (.*)$/.exec(authorization)?.[1];
 }

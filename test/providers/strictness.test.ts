@@ -107,6 +107,8 @@ const spoilers: Record<ProviderName, Spoiler[]> = {
     ['"tools"', '"generation_config":{"thinking_level":"minimal"},"tools"', 'minimal'],
     ['"data":"', '"data":"data:image/png;base64,', 'bare base64'],
     ['"interaction_1"', '"interaction_9"', 'not found'],
+    ['"desktop"}', '"browser"},{"type":"function","name":"go_back","parameters":{"type":"object"}}', 'predefined name'],
+    ['"tools":[', '"tools":[{"type":"function","name":"f","parameters":{"type":"object","const":1}},', 'uses const'],
   ],
 };
 
@@ -147,4 +149,106 @@ it.each(['openai', 'gemini'] as const)('the %s server wants a safety check ackno
   ]);
   for (const body of [first, second('')]) await post(server, path, JSON.stringify({ model: server.model, ...body }));
   expect(server.violations).toEqual([expect.stringContaining('acknowledged')]);
+});
+
+it("the gemini server wants each result's URL in the browser environment", async () => {
+  const { path, first, second } = requests.gemini;
+  await using server = await startModelServer('gemini', [{ calls: [{ type: 'click', x: 1, y: 1 }] }]);
+  for (const body of [first, second('')])
+    await post(server, path, JSON.stringify({ model: server.model, ...body }).replace('"desktop"', '"browser"'));
+  expect(server.violations).toEqual([expect.stringContaining('URL of the web page')]);
+});
+
+describe("the anthropic server, with the browser's toolset", () => {
+  const toolset = { type: 'browser_toolset_20260801' };
+  const tab = { tab_id: 'a', title: '', url: '', active: true };
+  const other = { tab_id: 'b', title: '', url: '' };
+  const opened = (tab_id: string) => ({ type: 'tab_opened', tab_id });
+  const download = (download_id: string) => ({ type: 'download_started', download_id, url: '' });
+  const many = <Item>(length: number, make: (id: string) => Item) => Array.from({ length }, (_, at) => make(`n${at}`));
+  const state = (fields: Body = {}) => ({ type: 'browser_state', tabs: [tab], ...fields });
+  const result = (name: string, ...content: Body[]) => ({ name, toolset_name: 'browser', content, is_error: false });
+  const error = (name: string, text: string) => ({ ...result(name, { ...task, text }), is_error: true });
+  const click = { ...result('left_click', task), toolset_name: 'computer' };
+  const skip = 'Not executed: an earlier action in this turn failed.';
+  const computerSkip = skip.replace('action', 'computer action');
+  const listing = (fields: Body) => [result('list_tabs', state(fields))];
+  type Results = ReturnType<typeof result>[];
+
+  async function send(results: Results, tools: Body[] = [toolset]) {
+    await using server = await startModelServer('anthropic', () => ({ text: 'Done.' }));
+    const { path, first } = requests.anthropic;
+    const body = { ...first, model: server.model, tools: [{ type: 'computer_toolset_20260801' }, ...tools] };
+    const opening = { role: 'user', content: [task] };
+    const reply = await (await post(server, path, JSON.stringify(body))).text();
+    if (results.length === 0) return server;
+    const thinking = { type: 'thinking', thinking: '', signature: /signature_1_\w+/.exec(reply)?.[0] };
+    const uses = results.map(({ name, toolset_name }, at) => ({
+      type: 'tool_use',
+      id: `t${at}`,
+      name,
+      toolset_name,
+      input: {},
+    }));
+    const content = results.map(({ name: _name, ...rest }, at) => ({
+      type: 'tool_result',
+      tool_use_id: `t${at}`,
+      ...rest,
+    }));
+    const messages = [opening, { role: 'assistant', content: [thinking, ...uses] }, { role: 'user', content }];
+    await post(server, path, JSON.stringify({ ...body, messages }));
+    return server;
+  }
+
+  it('takes what is sound, up to the limits, and counts both toolsets', async () => {
+    const tabs = [{ ...tab, title: '😀'.repeat(4096) }, ...many(99, (tab_id) => ({ ...other, tab_id }))];
+    const results = [
+      result('new_tab', state({ tabs, state_changes: [opened('a'), ...many(199, download)] })),
+      result('read_console', task, state({ tabs: [] })),
+      error('navigate', 'It broke.'),
+      { ...error('left_click', computerSkip), toolset_name: 'computer' },
+      error('find', skip),
+    ];
+    const sent = await send(results, [{ ...toolset, configs: { read_console: { enabled: true }, zoom: null } }]);
+    expect(sent.violations).toEqual([]);
+    expect(Math.round((sent.requests[0]?.count?.inputTokens ?? 0) / 100)).toBe(45 + 66);
+    expect(sent.requests[1]?.seen?.results.map(({ status }) => status).join()).toBe('ok,ok,failed,skipped,skipped');
+  });
+
+  it.each<[string, Results, Body[]?]>([
+    ['declared twice', [], [toolset, toolset]],
+    ['"name"', [], [{ ...toolset, name: 'browser' }]],
+    ["toolset's name", [], [toolset, { name: 'browser', input_schema: { type: 'object' } }]],
+    ['cursor_position', [], [{ ...toolset, configs: { cursor_position: {} } }]],
+    ['"strict"', [], [{ ...toolset, configs: { find: { strict: true } } }]],
+    ['defer_loading', [], [{ ...toolset, configs: { find: { defer_loading: true } } }]],
+    ['not enabled', [result('javascript_exec', task)]],
+    ['not enabled', [result('find', task)], [{ ...toolset, configs: { find: { enabled: false } } }]],
+    ['on an is_error', [{ ...result('find', task, state()), is_error: true }]],
+    ['only answer a member', [{ ...click, content: [state()] }]],
+    ['at most one', [result('find', state(), state())]],
+    ['alone', [result('close_tab', task, state())]],
+    ['alone', [result('switch_tab', task)]],
+    ['Exactly one tab', listing({ tabs: [other] })],
+    ['Exactly one tab', listing({ tabs: [tab, { ...other, active: true }] })],
+    ['tab_id is repeated', listing({ tabs: [tab, other, other] })],
+    ['tab_id is repeated', listing({ state_changes: [opened('a'), opened('a')] })],
+    ['download_id is repeated', listing({ state_changes: [download('d'), download('d')] })],
+    ['not in tabs', listing({ state_changes: [opened('b')] })],
+    ['left out when empty', listing({ state_changes: [] })],
+    ['over 100 tabs', listing({ tabs: [tab, ...many(100, (tab_id) => ({ ...other, tab_id }))] })],
+    ['over 200 changes', listing({ state_changes: many(201, download) })],
+    ['over 4096', listing({ tabs: [{ ...tab, url: 'x'.repeat(4097) }] })],
+    ['control character', listing({ tabs: [{ ...tab, title: 'a\nb' }] })],
+    ['"path"', listing({ state_changes: [{ ...download('d'), path: '/a' }] })],
+    ['new_tab needs', [result('new_tab', state())]],
+    ['new_tab needs', [result('new_tab', state({ tabs: [tab, other], state_changes: [opened('b')] }))]],
+    ['new_tab needs', [result('new_tab', state({ tabs: [tab, other], state_changes: ['a', 'b'].map(opened) }))]],
+    ['has no image', [result('screenshot', task, state())]],
+    ['ran after a failed', [error('find', 'It broke.'), click]],
+    ['ran after a failed', [{ ...click, is_error: true }, result('find', task)]],
+    ['wrong skip text', [error('find', 'It broke.'), error('find', computerSkip)]],
+  ])('refuses case %$: %s', async (complaint, results, tools) => {
+    expect((await send(results, tools)).violations).toEqual([expect.stringContaining(complaint)]);
+  });
 });

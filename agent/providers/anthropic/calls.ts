@@ -1,6 +1,6 @@
 // Translates calls to the 17 members of Anthropic's computer toolset.
 import { z } from 'zod';
-import type { Action, ActionOf } from '../../../protocol/actions.ts';
+import { type Action, type ActionOf, targetOf } from '../../../protocol/actions.ts';
 import type { Operation, ToolSpec } from '../../provider.ts';
 import {
   actionOperations,
@@ -89,4 +89,12 @@ export function stepsOfUse(use: ToolUse, tools: ToolSpec[]): Operation[] {
     return [invalid('None of this ran. Make one call for each action, named after it, such as left_click.')];
   }
   return [toolStep(tools, use.name, use.input)];
+}
+
+/** For a model whose last picture of the whole screen is out of date. Its point is from that, or from a page's picture. */
+export function unlessAimed(step: Operation): Operation {
+  if (step.kind !== 'action' || !targetOf(step.action)) return step;
+  return invalid(
+    'Not executed: the screen has changed since you last saw all of it. Look at the new one and aim again.',
+  );
 }

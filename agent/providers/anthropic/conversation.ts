@@ -3,13 +3,20 @@ import Anthropic, { APIError } from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import type { Picture } from '../../../protocol/computer.ts';
 import { workspaceIn } from '../../models.ts';
-import type { Conversation, ConversationOptions, Feedback, Reply, ToolSpec } from '../../provider.ts';
+import {
+  type Conversation,
+  type ConversationOptions,
+  type Feedback,
+  ProviderError,
+  type Reply,
+  type ToolSpec,
+} from '../../provider.ts';
 import { FailureExplainer } from '../failure.ts';
 import { dropped, emptyReply, listOf, refused, tokenCount, trimmedParagraphs } from '../replies.ts';
 import { clientOptions, hasWords, nudge, wellFormed } from '../requests.ts';
 import { Transcript } from '../transcript.ts';
-import { declareBrowser } from './browser.ts';
-import { stepsOfUse, type ToolUse } from './calls.ts';
+import { browserToolset, declareBrowser, StateBlocks } from './browser.ts';
+import { stepsOfUse, type ToolUse, unlessAimed } from './calls.ts';
 import { answerBlocks, needsNoScreen, type UserBlock, userBlocks } from './results.ts';
 
 type Turn = { role: 'user'; content: UserBlock[] } | { role: 'assistant'; content: Anthropic.Beta.BetaContentBlock[] };
@@ -77,6 +84,19 @@ function declare({ name, description, parameters, native }: ToolSpec): Anthropic
   return { name, description, input_schema: { ...parameters, type: 'object' } };
 }
 
+function declareTools({ tools, computer }: ConversationOptions, hasToolset: boolean): Anthropic.Beta.BetaToolUnion[] {
+  const coordinates = 'Acts in the web page. Coordinates are pixels of the picture that browser_screenshot gives.';
+  return [
+    ...(computer ? [{ type: 'computer_toolset_20260801' } as const] : []),
+    ...(hasToolset ? [declareBrowser(tools)] : []),
+    ...tools
+      .filter(({ browserMember }) => !hasToolset || !browserMember)
+      .map((tool) =>
+        declare(tool.browserMember ? { ...tool, description: `${tool.description} ${coordinates}`.trim() } : tool),
+      ),
+  ];
+}
+
 /** Marks where the previous request ended. The automatic marker looks only 20 blocks back, which one batch can exceed. */
 function withCacheMarker(history: Turn[]): Turn[] {
   const index = history.findLastIndex(({ role }) => role === 'assistant') - 1;
@@ -94,13 +114,17 @@ export class AnthropicConversation implements Conversation {
   readonly #client: Anthropic;
   readonly #settings: Omit<Anthropic.Beta.MessageCreateParamsNonStreaming, 'messages' | 'max_tokens' | 'stream'>;
   readonly #transcript = new Transcript<Turn, ToolUse>(false);
+  readonly #states = new StateBlocks();
+  /** Whether the screen has changed in turns that brought the model no picture of it. */
+  #isScreenUnseen = false;
   #isCompacted = false;
   #maxTokens = outputTokens.first;
 
   constructor(options: ConversationOptions) {
-    const { model, apiKey, system, tools, computer, browser } = options;
+    const { model, apiKey, system, browser = false } = options;
     const effort = options.effort as Anthropic.OutputConfig['effort'];
     this.#options = options;
+    this.#transcript.tellsTabs = !browser;
     this.#failures = new FailureExplainer('anthropic', options);
     this.#client = new Anthropic({
       ...clientOptions,
@@ -112,11 +136,7 @@ export class AnthropicConversation implements Conversation {
       model,
       workspace_id: workspaceIn(process.env),
       system: hasWords(system) ? [{ type: 'text', text: system, cache_control: cacheMarker }] : undefined,
-      tools: [
-        ...(computer ? [{ type: 'computer_toolset_20260801' } as const] : []),
-        ...(browser ? [declareBrowser(tools)] : []),
-        ...tools.filter(({ browserMember }) => !browserMember).map(declare),
-      ],
+      tools: declareTools(options, browser),
       thinking: { type: 'adaptive', display: 'summarized' },
       output_config: effort ? { effort } : undefined,
       cache_control: cacheMarker,
@@ -125,14 +145,16 @@ export class AnthropicConversation implements Conversation {
 
   say(text: string, picture: Picture): void {
     const { input, shown } = this.#transcript;
+    this.#isScreenUnseen = false;
     const isJustShown = input.at(-1)?.role === 'user' && shown?.png.equals(picture.png) && hasWords(text);
     this.#transcript.add([{ role: 'user', content: userBlocks([text], isJustShown ? undefined : picture) }], picture);
   }
 
   answer(feedback: Feedback): void {
     const { shown = feedback.picture } = this.#transcript;
-    this.#transcript.answer(needsNoScreen(feedback) ? { ...feedback, picture: shown } : feedback, (...given) => [
-      { role: 'user', content: answerBlocks(...given) },
+    this.#isScreenUnseen = needsNoScreen(feedback) && !shown.png.equals(feedback.picture.png);
+    this.#transcript.answer(this.#isScreenUnseen ? { ...feedback, picture: shown } : feedback, (...given) => [
+      { role: 'user', content: answerBlocks(...given, this.#states) },
     ]);
   }
 
@@ -147,8 +169,23 @@ export class AnthropicConversation implements Conversation {
   }
 
   async send(signal: AbortSignal): Promise<Reply> {
-    const reply = this.#take(...(await this.#request(signal)));
-    return { ...reply, size: this.#transcript.size(reply.usage) };
+    try {
+      const reply = this.#take(...(await this.#request(signal)));
+      return { ...reply, size: this.#transcript.size(reply.usage) };
+    } catch (error) {
+      if (!this.#lacksToolset(error)) throw error;
+      this.#settings.tools = wellFormed(declareTools(this.#options, false));
+      this.#transcript.tellsTabs = true;
+      const warning = `${this.#options.model} does not take the browser toolset, so it gets the same tools as functions.`;
+      return { ...emptyReply(), warnings: [warning] };
+    }
+  }
+
+  /** The tools can change only before the first reply, as thinking is signed over them. */
+  #lacksToolset(error: unknown): boolean {
+    const { tellsTabs, input } = this.#transcript;
+    const isRefusal = error instanceof ProviderError && !error.retryable && error.message.includes(browserToolset);
+    return isRefusal && !tellsTabs && input.every(({ role }) => role === 'user');
   }
 
   #take(message: Message, raw: Anthropic.Beta.BetaMessage): Reply {
@@ -168,7 +205,10 @@ export class AnthropicConversation implements Conversation {
     }
     if (stop === 'tool_use' && uses.length > 0) {
       this.#keep(raw, uses);
-      const calls = uses.map((use) => ({ id: use.id, steps: stepsOfUse(use, this.#options.tools) }));
+      const calls = uses.map((use) => ({
+        id: use.id,
+        steps: stepsOfUse(use, this.#options.tools).map((step) => (this.#isScreenUnseen ? unlessAimed(step) : step)),
+      }));
       return { ...reply, kind: 'calls', calls };
     }
     if (uses.length > 0 || !['end_turn', 'stop_sequence', 'pause_turn'].includes(stop)) {

@@ -83,7 +83,7 @@ export class ChatConversation implements Conversation {
     this.#options = options;
     this.#failures = new FailureExplainer('chat', options);
     this.#client = clientFor(this.#failures.baseUrl, options.apiKey);
-    this.#tools = [...(options.computer ? [computerSpec(options)] : []), ...options.tools];
+    this.#tools = [...(options.computer ? [computerSpec(options)] : []), ...options.tools].map(declarationOf);
     this.#transcript.add([{ role: 'system', content: options.system }]);
   }
 
@@ -115,7 +115,7 @@ export class ChatConversation implements Conversation {
 
   async #request(signal: AbortSignal): Promise<unknown> {
     const { model, effort } = this.#options;
-    const tools = this.#tools.map((tool) => ({ type: 'function' as const, function: declarationOf(tool) }));
+    const tools = this.#tools.map((tool) => ({ type: 'function' as const, function: tool }));
     const settings = wellFormed({ model, tools, reasoning_effort: effort as OpenAI.ReasoningEffort });
     const messages = this.#transcript.input;
     try {

@@ -1,8 +1,8 @@
-// Translates calls to the 17 functions of Gemini's desktop environment. Points stay on its 1000 by 1000 grid.
+// Translates calls to the functions of Gemini's environments. Points stay on its 1000 by 1000 grid, over the whole screen.
 import { z } from 'zod';
 import type { Size } from '../../../base/geometry.ts';
-import { type Action, type ActionOf, limits } from '../../../protocol/actions.ts';
-import type { Call, ConversationOptions } from '../../provider.ts';
+import { type Action, type ActionOf, actionSchema, limits } from '../../../protocol/actions.ts';
+import type { Call, ConversationOptions, ToolSpec } from '../../provider.ts';
 import {
   actionOperations,
   type ActionTable,
@@ -111,13 +111,38 @@ export function isFlagged(call: FunctionCall): boolean {
   return (argumentsOf(call.arguments).safety_decision ?? null) !== null;
 }
 
-export function translateGeminiCall(call: FunctionCall, { tools, computer, pictureSize }: ConversationOptions): Call {
+/** The browser environment has its own functions for what this one does. */
+export const isNavigate = ({ browserMember }: ToolSpec): boolean => browserMember === 'navigate';
+
+const navigations = new Map<string, object>([
+  ['navigate', {}],
+  ['go_back', { url: 'back' }],
+  ['go_forward', { url: 'forward' }],
+]);
+
+function stepsOf(name: string, input: object, options: ConversationOptions): Pick<Call, 'steps' | 'shownAs'> {
+  const { tools, computer, pictureSize } = options;
+  const navigate = tools.find(isNavigate);
+  if (navigate && navigations.has(name)) {
+    const where = { ...input, ...navigations.get(name) };
+    const goto = actionSchema.safeParse({ type: 'goto', url: argumentsOf(where).url }).data;
+    return { steps: [toolStep(tools, navigate.name, where)], shownAs: goto && [goto] };
+  }
+  const isOurs = !computer || tools.some((tool) => tool.name === name);
+  return { steps: isOurs ? [toolStep(tools, name, input)] : actionOperations(functionsFor(pictureSize), name, input) };
+}
+
+export function translateGeminiCall(call: FunctionCall, options: ConversationOptions): Call {
   const { id, name } = call;
   const { intent: _intent, safety_decision, ...input } = argumentsOf(call.arguments);
-  const isOurs = !computer || tools.some((tool) => tool.name === name);
-  const steps = isOurs ? [toolStep(tools, name, input)] : actionOperations(functionsFor(pictureSize), name, input);
+  const { steps, shownAs } = stepsOf(name, input, options);
   if (!isFlagged(call) || steps[0]?.kind === 'invalid') return { id, steps };
   const request = confirmationRequest.safeParse(safety_decision).data;
   if (!request) return { id, steps: [invalid('Not run: the call carries a safety decision that is not recognised.')] };
-  return { id, steps, confirmation: request.explanation || 'Gemini asks that a person confirm this action.' };
+  return {
+    id,
+    steps,
+    ...(shownAs && { shownAs }),
+    confirmation: request.explanation || 'Gemini asks that a person confirm this action.',
+  };
 }

@@ -8,7 +8,7 @@ import { FailureExplainer, type VendorFailure } from '../failure.ts';
 import { dropped, emptyReply, listOf, refused, tokenCount, trimmedParagraphs } from '../replies.ts';
 import { declarationOf, nudge, wellFormed } from '../requests.ts';
 import { Transcript } from '../transcript.ts';
-import { type FunctionCall, intentOf, translateGeminiCall } from './calls.ts';
+import { type FunctionCall, intentOf, isNavigate, translateGeminiCall } from './calls.ts';
 import { failureFrom, failureOf, geminiErrorSchema } from './errors.ts';
 import { answerSteps, userStep } from './results.ts';
 
@@ -68,9 +68,13 @@ export class GeminiConversation implements Conversation {
   readonly #failures: FailureExplainer;
   readonly #settings: Interactions.CreateModelInteractionParamsNonStreaming;
   readonly #transcript: Transcript<Interactions.Step, FunctionCall>;
+  /** The last that is known, as each result beside the computer tool needs one. */
+  #url: string;
 
   constructor(options: ConversationOptions) {
-    const { model, system, tools, computer, effort, store } = options;
+    const { model, system, tools, computer, browser, effort, store } = options;
+    // Earlier models rejected a result with no URL even on a desktop, and Google does not say that later ones do not.
+    this.#url = browser ? 'about:blank' : 'about:desktop';
     this.#transcript = new Transcript(store);
     this.#options = options;
     this.#failures = new FailureExplainer('gemini', options);
@@ -78,8 +82,10 @@ export class GeminiConversation implements Conversation {
       model,
       system_instruction: system || undefined,
       tools: [
-        ...(computer ? [{ type: 'computer_use', environment: 'desktop' } as const] : []),
-        ...tools.map((tool) => ({ type: 'function' as const, ...declarationOf(tool) })),
+        ...(computer ? [{ type: 'computer_use', environment: browser ? 'browser' : 'desktop' } as const] : []),
+        ...tools
+          .filter((tool) => !isNavigate(tool))
+          .map((tool) => ({ type: 'function' as const, ...declarationOf(tool) })),
       ],
       generation_config: { thinking_level: effort, thinking_summaries: 'auto' },
       store,
@@ -91,7 +97,10 @@ export class GeminiConversation implements Conversation {
   }
 
   answer(feedback: Feedback): void {
-    this.#transcript.answer(feedback, (calls, _, shown) => answerSteps(calls, feedback, this.#options.computer, shown));
+    this.#url = feedback.url ?? this.#url;
+    this.#transcript.answer({ ...feedback, url: this.#url }, (...given) =>
+      answerSteps(...given, this.#options.computer),
+    );
   }
 
   async send(signal: AbortSignal): Promise<Reply> {

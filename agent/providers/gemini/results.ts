@@ -3,10 +3,10 @@ import type { Interactions } from '@google/genai';
 import type { Picture } from '../../../protocol/computer.ts';
 import type { Feedback } from '../../provider.ts';
 import { hasWords, wellFormed, withOutcomes } from '../requests.ts';
+import { activeUrl, boundedUrl } from '../tabs.ts';
 import { type FunctionCall, isFlagged } from './calls.ts';
 
-/** Earlier models rejected a result with no URL even on a desktop, and Google does not say that later ones do not. */
-const placeholderUrl = 'about:desktop';
+const urlCharacters = 2000;
 
 function image({ png }: Picture): Interactions.ImageContent {
   return { type: 'image', mime_type: 'image/png', data: png.toString('base64') };
@@ -21,15 +21,16 @@ export function userStep(text: string, picture?: Picture): Interactions.Step {
 export function answerSteps(
   calls: FunctionCall[],
   feedback: Feedback,
-  computer: boolean,
   shown: Picture | undefined,
+  computer: boolean,
 ): Interactions.Step[] {
   const notes = feedback.notes.filter(hasWords);
   return withOutcomes(calls, feedback).map(({ call, outcome }, index) => {
     const { status, text, approved = false, pictures = [] } = outcome;
     const isLast = index === calls.length - 1;
+    const url = (isLast ? undefined : (outcome.url ?? activeUrl(outcome.browser?.tabs))) ?? feedback.url;
     const report = {
-      ...(computer ? { url: placeholderUrl } : {}),
+      ...(computer ? { url: boundedUrl(url || 'about:blank', urlCharacters) } : {}),
       ...(status === 'ok' ? { output: text } : { error: text }),
       ...(status === 'skipped' ? { skipped: true } : {}),
       ...(isFlagged(call) ? { safety_acknowledgement: approved } : {}),

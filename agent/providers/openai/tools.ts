@@ -2,6 +2,7 @@
 import type { Tool } from 'openai/resources/responses/responses';
 import { z } from 'zod';
 import type { ConversationOptions } from '../../provider.ts';
+import { declarationOf } from '../requests.ts';
 
 const scalar = z.looseObject({
   type: z.enum(['string', 'number', 'integer', 'boolean']),
@@ -18,7 +19,7 @@ const strictSchema = z
   .refine(({ properties, required }) => Object.keys(properties).every((name) => required.includes(name)));
 
 export function declareTools({ tools, computer }: ConversationOptions): Tool[] {
-  const functions = tools.map(({ name, description, parameters }): Tool => {
+  const functions = tools.map(declarationOf).map(({ name, description, parameters }): Tool => {
     const strict = !computer && strictSchema.safeParse(parameters).success;
     return { type: 'function', name, description, parameters, strict };
   });
