@@ -44,6 +44,8 @@ export type WaiterOptions = TimeoutOption & {
   onNote?: (note: string) => void;
   /** What earlier steps have entered, for a caller that makes a new desktop for each step. */
   form?: Form;
+  /** A model's next step comes at once and aims by itself, so a field that was filled need not get the focus back. */
+  goesOn?: boolean;
   handlers?: Handlers;
   /** Awaited when a step finds that a person has taken over. */
   onTakeover?: () => Promise<void>;
@@ -90,6 +92,10 @@ export class Waiter {
   /** Whether a model gives the steps, and so sees the screen after each. */
   get isForModel(): boolean {
     return this.#options.failsOnTakeover === true;
+  }
+
+  get returnsFocus(): boolean {
+    return this.isForModel && !this.#options.goesOn;
   }
 
   note(text: string): void {

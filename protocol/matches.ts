@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { ErrorInfo } from '../base/errors.ts';
 import type { Point, Rect } from '../base/geometry.ts';
 import type { PageElement } from './browser.ts';
+import type { Segment } from './segments.ts';
 import { tablePart, type TableReading } from './tables.ts';
 
 /** What the tree says of one control. */
@@ -72,6 +73,10 @@ export type Found = ControlState & {
   isCurrentCell?: boolean;
   /** A Tab in it does not leave it, or does more than that. */
   keepsTab?: boolean;
+  /** It was found through the browser's pipe. */
+  isInPage?: boolean;
+  /** Of such a page's own drop-down list: the options that can be chosen, and the place of the one that is. */
+  choices?: Choices;
   /** The button beside a field that opens its list. */
   arrow?: Rect;
   /** It is a cell of a spreadsheet, which takes typing without an editor. */
@@ -84,7 +89,7 @@ export type Found = ControlState & {
   table?: TableReading;
 };
 
-export type Segment = { unit: 'year' | 'month' | 'day'; ref: string };
+export type Choices = { labels: string[]; chosen: number };
 
 /** What would bring a target within reach. `far` is in pixels. With `isGuess` that is estimated, and with `blind` not even the direction is known. */
 export type Way =

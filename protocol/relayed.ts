@@ -16,8 +16,8 @@ export type InputRelay = {
 export function relayed(computer: Computer, relay: InputRelay): Computer {
   return {
     size: computer.size,
-    async act({ actions, epoch: planned }, { signal, patient, window, aside } = {}) {
-      if (aside) return computer.act({ actions, epoch: relay.epoch ?? planned }, { signal, window });
+    async act({ actions, epoch: planned }, { signal, patient, window, aside, quick } = {}) {
+      if (aside) return computer.act({ actions, epoch: relay.epoch ?? planned }, { signal, window, aside, quick });
       const { epoch } = await computer.act({ actions: [], epoch: relay.epoch ?? planned }, { window });
       const batch: BatchResult = { ok: true, epoch, results: [], screen: 'unchanged' };
       for (const [index, action] of actions.entries()) {

@@ -4,6 +4,7 @@ import type { ElementHandle, Frame, Locator } from 'playwright-core';
 import type { Point, Rect, Size } from '../../base/geometry.ts';
 import { packagePath } from '../../base/package.ts';
 import type { ElementInfo } from '../../protocol/browser.ts';
+import type { Choices } from '../../protocol/matches.ts';
 
 export type Placed = {
   box: Rect;
@@ -17,6 +18,10 @@ export type Placed = {
   isControl: boolean;
   hasFocus?: boolean;
   isChecked?: boolean;
+  isDisabled: boolean;
+  /** What a plain field or a drop-down list shows. Never a password. */
+  value?: string;
+  choices?: Choices;
 };
 
 export type Placing = { elements: Placed[]; sinceScrollMs: number; scale: number };

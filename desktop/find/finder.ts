@@ -8,6 +8,7 @@ import { type Frame, hasInk } from '../screen/frame.ts';
 import { ancestors, descendants, isWithin, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
 
 import { nearestOn, restAfter } from './beside.ts';
+import type { PageSearch } from './page.ts';
 import { findPictures } from './pictures.ts';
 import { blockerOf, coverAt } from './reach.ts';
 import { partOf } from './rows.ts';
@@ -39,8 +40,9 @@ function fromPixels(role: string, name: string, box: Rect, window: UiWindow, sna
 }
 
 export class Finder {
-  /** A search has found that the snapshot lags behind a page. */
-  isBehind = false;
+  /** What searches in a page have shown of the snapshot. */
+  pageTree: PageSearch['tree'];
+  #whole: Target | undefined;
   readonly #machine: Machine;
   readonly #frame: () => Promise<Frame>;
 
@@ -64,6 +66,7 @@ export class Finder {
     windows: UiWindow[],
     { anywhere = false, thorough = false } = {},
   ): Promise<Search> {
+    this.#whole = target;
     let found = await this.#search(target, snapshot, windows, anywhere);
     const maySee = mayBeSeen(target) && (textsOf(target).length > 0 || namesControl(target));
     // A control in a window that has a tree is in that tree, and never on a photograph.
@@ -159,8 +162,11 @@ export class Finder {
 
   async #inPage(scopes: Hit[], target: Target): Promise<Omit<Search, 'scopes'>> {
     const { findInPage } = await import('./page.ts');
-    const { hits, isBehind } = await findInPage(this.#machine, { css: target.css, ref: target.pageRef }, scopes);
-    this.isBehind ||= isBehind;
+    const { hits, tree } = await findInPage(this.#machine, { css: target.css, ref: target.pageRef }, scopes);
+    const { css: _css, pageRef: _ref, part: _part, offset: _offset, ...rest } = target;
+    // The page vouches only for what it has found by itself.
+    const isAll = target === this.#whole && Object.values(rest).every((value) => value === undefined);
+    if (this.pageTree !== 'behind') this.pageTree = tree === 'agrees' && !isAll ? undefined : tree;
     return { source: 'tree', hits: narrow(hits, scopes, target) };
   }
 

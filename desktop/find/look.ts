@@ -72,6 +72,8 @@ function describe({ node, window }: Hit, source: MatchSource, reader: TreeReader
     away: node.view ? undefined : { wasInView: node.wasInView === true },
     segments: node.segments,
     keepsTab: node.keepsTab,
+    isInPage: node.inPage && true,
+    choices: node.inPage?.choices,
     isCurrentCell: isCurrentCell({ node, window }) || undefined,
     arrow: node.editable ? withArrow(node)?.arrow.box : undefined,
     inSheet: node.parent?.partial === 'sheet' || undefined,
@@ -236,13 +238,14 @@ export async function look(
   const scene = { machine, finder: new Finder(machine), snapshot, target, searched };
   const search = await scene.finder.search(target, snapshot, searched, { anywhere, thorough });
   const { hits, scopes, source } = search;
-  if (scene.finder.isBehind && start < catchUpBy)
+  if (scene.finder.pageTree === 'behind' && start < catchUpBy)
     return sleep(calmMs).then(() => look(machine, target, options, catchUpBy));
   // A column's heading may have scrolled away.
   if (target.column && hits.length === 0 && !offscreen) return look(machine, target, { ...options, offscreen: true });
   const isNew = hits.some(({ node }) => node.inPopup || (!node.page && node.role === 'button'));
   const times = { sinceInputMs, stillMs, hasScrolled: machine.mouse.hasScrolled && hits.length > 0, isNew };
-  const lagMs = Math.max(0, ...searched.map(({ toolkit = '' }) => treeLagMs(toolkit, times)));
+  const lagging = scene.finder.pageTree === 'agrees' ? [] : searched;
+  const lagMs = Math.max(0, ...lagging.map(({ toolkit = '' }) => treeLagMs(toolkit, times)));
   if (!options.hasty && lagMs > 0) {
     await sleep(Math.max(lagMs - (performance.now() - start), 1));
     return look(machine, target, options);
@@ -271,6 +274,7 @@ export async function look(
   const isStill = settler.stillMs >= performance.now() - start + calmMs;
   if (search.isUndrawn && !isStill && thorough)
     doubt ??= { code: 'unseen', message: 'it is in the tree, and may be about to be drawn' };
+  if (scene.finder.pageTree === 'agrees' && isStill) reader.vouch();
   return {
     count: counted.length,
     matches: counted.slice(0, options.all ? maxListed : listedMatches).map((hit) => ({

@@ -11,8 +11,8 @@ import { placesLagMs } from '../quirks/timers.ts';
 import { descendants, stateOf, type UiNode } from '../tree/node.ts';
 import type { Hit } from './select.ts';
 
-/** `isBehind`: the tree does not yet show what the page does, so a node may be taken for its neighbour. */
-export type PageSearch = { hits: Hit[]; isBehind: boolean };
+/** A tree that is `behind` does not yet show what the page does, so a node may be taken for its neighbour. */
+export type PageSearch = { hits: Hit[]; tree?: 'behind' | 'agrees' };
 
 /** The tree rounds each edge outwards, after zooming. */
 const slack = 2;
@@ -29,10 +29,16 @@ const isControl = ({ role }: UiNode): boolean =>
 const nodesIn = (box: Rect, { children }: UiNode): UiNode[] =>
   children.flatMap((child) => (contains(box, child.box) ? [child] : nodesIn(box, child)));
 
-function agrees(node: UiNode | undefined, { view, isControl: needsNode, hasFocus, isChecked }: Placed): boolean {
+function agrees(node: UiNode | undefined, placed: Placed, scrub: (text: string) => string): boolean {
+  const { view, isControl: needsNode, hasFocus, isChecked, isDisabled, value } = placed;
   if (!node) return !view || !needsNode;
-  const { focused = false, checked = false } = stateOf(node);
-  return (hasFocus !== false || !focused) && (isChecked === undefined || checked === 'mixed' || isChecked === checked);
+  const { focused = false, checked = false, disabled, value: told } = stateOf(node);
+  return (
+    (hasFocus ?? focused) === focused &&
+    (checked === 'mixed' || (isChecked ?? checked) === checked) &&
+    (!isDisabled || disabled === true) &&
+    (value === undefined || told === undefined || tidy(scrub(value)) === tidy(told))
+  );
 }
 
 export async function findInPage(
@@ -49,7 +55,7 @@ export async function findInPage(
   const own = scopes.filter(({ window }) => window.id === placed?.id);
   const window = own[0]?.window;
   const document = window && documentIn(window);
-  if (!window || !document?.view) return { hits: [], isBehind: window?.minimized === false };
+  if (!window || !document?.view) return { hits: [], tree: window?.minimized === false ? 'behind' : undefined };
   const { box: origin, view: viewport, page } = document;
   const pointOf = ({ x, y }: Point): Point => ({
     x: Math.floor(origin.x + x * scale),
@@ -62,6 +68,7 @@ export async function findInPage(
   });
   const nodes = [...descendants(document)];
   const taken = new Set<UiNode>();
+  const scrub = (text: string): string => secrets.scrub(text);
   let isBehind = sinceScrollMs < placesLagMs;
   const hits = elements.flatMap((each, nth): Hit[] => {
     const box = rectOf(each.box);
@@ -71,12 +78,12 @@ export async function findInPage(
     const known = nodes.find(
       (node) => !taken.has(node) && isNear(node.box, box) && (isControl(node) || !each.isControl),
     );
-    isBehind ||= !agrees(known, each);
+    isBehind ||= !agrees(known, each, scrub);
     const node = known ?? {
       ref: '',
       path: '',
       role: 'generic',
-      name: secrets.scrub(tidy(each.text)),
+      name: scrub(tidy(each.text)),
       box,
       page,
       parent: document,
@@ -88,9 +95,13 @@ export async function findInPage(
     node.inPage = {
       element: element.ref === undefined ? { ...element, nth } : element,
       points: each.points?.map(pointOf).filter((point) => contains(viewport, point)),
+      choices: each.choices && { ...each.choices, labels: each.choices.labels.map(scrub) },
       cover: `${tag} ${quoteUpTo(80, tidy(host.privacy.scrub(words)))}`,
     };
     return [{ node, window }];
   });
-  return { hits, isBehind };
+  return {
+    hits,
+    tree: isBehind ? 'behind' : hits.length > 0 && elements.every((each) => each.isControl) ? 'agrees' : undefined,
+  };
 }

@@ -12,7 +12,7 @@ const hasPage = (window: UiWindow): boolean => descendants(window).some(({ page,
 
 /** A snapshot for a caller that cannot look again later. */
 export async function snapshotWithPages(reader: TreeReader, options: { offscreen?: boolean }): Promise<Snapshot> {
-  let snapshot = await reader.snapshot(options);
+  let snapshot = await reader.snapshot({ ...options, mayReuse: true });
   const known = awaited.get(reader) ?? new Set();
   awaited.set(reader, known);
   const fresh = snapshot.windows.filter(

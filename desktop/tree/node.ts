@@ -1,8 +1,9 @@
 // The tree as people, tests and models see it: ARIA roles, screen pixels, and nothing that only lays things out.
 import type { Point, Rect } from '../../base/geometry.ts';
 import type { PageElement } from '../../protocol/browser.ts';
-import type { ControlState, Segment } from '../../protocol/matches.ts';
+import type { Choices, ControlState } from '../../protocol/matches.ts';
 import { itemRoles } from '../../protocol/roles.ts';
+import type { Segment } from '../../protocol/segments.ts';
 import type { Phrase } from '../vision/text/phrases.ts';
 import type { Slot } from './atspi.ts';
 import type { Address } from './bus.ts';
@@ -20,7 +21,7 @@ export type UiNode = ControlState & {
   /** The web page that holds it. */
   page?: Address;
   /** It was found through the browser's pipe. The page says where a click reaches it, or else what `cover`s it. */
-  inPage?: { element: PageElement; points?: Point[]; cover: string };
+  inPage?: { element: PageElement; points?: Point[]; cover: string; choices?: Choices };
   description?: string;
   accessibleId?: string;
   /** A tooltip or a group's title, by which a field is found as well as by its caption. */

@@ -15,13 +15,15 @@ import { labelFields } from './labels.ts';
 import { descendants, type Snapshot, type UiNode, type UiWindow } from './node.ts';
 import type { Surroundings } from './place.ts';
 import { refine, refineAlone } from './refine.ts';
-import type { Handle } from './walk.ts';
+import type { Handle, WalkOptions } from './walk.ts';
 
 export type SnapshotOptions = {
   /** Picks the windows whose trees are read. The others are still listed, as they can cover things. */
   read?: (windows: PlacedWindow[]) => PlacedWindow[];
   offscreen?: boolean;
   everything?: boolean;
+  /** The tree that a step has just aimed by will do, if a page has vouched for it. */
+  mayReuse?: boolean;
 };
 
 type Parts = { x: XConnection; windows: Windows; session: Session; secrets: Secrets };
@@ -29,6 +31,8 @@ type Parts = { x: XConnection; windows: Windows; session: Session; secrets: Secr
 type Known = { ref: string; handle?: Handle; toolkit?: string; shown?: { from: number; to: number } };
 
 const keptRefs = 50_000;
+/** Less than the screen takes to settle after any input. */
+const vouchedMs = 25;
 const nowhere: Handle = { address: ['', ''], inPage: false };
 
 /** Pairs each X window with the app's own account of it, best pairs first. */
@@ -55,18 +59,22 @@ export class TreeReader {
   readonly #byRef = new Map<string, Known>();
   readonly #nudged = new Set<number>();
   #lastRef = 0;
+  #lastWalk: { key: string; apps: RawApp[]; vouchedAt: number } | undefined;
 
   constructor(parts: Parts) {
     this.#parts = parts;
   }
 
-  async snapshot({ read = (all) => all, ...options }: SnapshotOptions = {}): Promise<Snapshot> {
-    const { x, windows, session } = this.#parts;
+  async snapshot({ read = (all) => all, mayReuse = false, ...options }: SnapshotOptions = {}): Promise<Snapshot> {
+    const { x, windows } = this.#parts;
     const stack = await readStack(x, windows);
     const wanted = read(stack.windows).filter(({ minimized }) => !minimized);
     const apps =
       wanted.length > 0
-        ? await session.walk({ pids: wanted.map(({ pid }) => pid), hasPopups: stack.popups.length > 0, ...options })
+        ? await this.#walk(
+            { pids: wanted.map(({ pid }) => pid), hasPopups: stack.popups.length > 0, ...options },
+            mayReuse,
+          )
         : [];
     return {
       windows: stack.windows.map((placed) => {
@@ -83,6 +91,20 @@ export class TreeReader {
       tooltips: stack.tooltips,
       docks: stack.docks,
     };
+  }
+
+  async #walk(options: WalkOptions, mayReuse: boolean): Promise<RawApp[]> {
+    const key = JSON.stringify(Object.entries(options).filter(([, value]) => value));
+    const last = this.#lastWalk;
+    if (mayReuse && last?.key === key && performance.now() - last.vouchedAt < vouchedMs) return last.apps;
+    const apps = await this.#parts.session.walk(options);
+    this.#lastWalk = { key, apps, vouchedAt: -Infinity };
+    return apps;
+  }
+
+  /** A page agrees with the last snapshot. */
+  vouch(): void {
+    if (this.#lastWalk) this.#lastWalk.vouchedAt = performance.now();
   }
 
   /** A window is nudged once, whether that helps or not. */

@@ -105,6 +105,20 @@
     return { points: free, cover: free.length === 0 && points[0] ? wordsFor(topAt(points[0])) : undefined };
   }
 
+  /** @param {Element} element @returns {Pick<Placed, 'value' | 'choices'>} */
+  function contentOf(element) {
+    if (element instanceof HTMLInputElement)
+      return /^(text|email|search|tel|url)$/.test(element.type) && !isPassword(element) ? { value: element.value } : {};
+    if (!(element instanceof HTMLSelectElement) || element.multiple || element.size > 1) return {};
+    const open = [...element.options].filter(
+      (option) => !option.matches(':disabled') && getComputedStyle(option).display !== 'none',
+    );
+    return {
+      value: element.selectedOptions[0]?.label,
+      choices: { labels: open.map(({ label }) => label), chosen: open.findIndex(({ selected }) => selected) },
+    };
+  }
+
   /** @param {Element} element @param {boolean} isAimedAt @returns {Promise<Placed>} */
   async function place(element, isAimedAt) {
     const isDrawn = element.checkVisibility({ visibilityProperty: true });
@@ -127,6 +141,8 @@
       isControl: isField || element.matches('a[href], button'),
       hasFocus: isField ? element.matches(':focus') : undefined,
       isChecked: element.matches('input:is([type=checkbox], [type=radio])') ? element.matches(':checked') : undefined,
+      isDisabled: element.matches(':disabled'),
+      ...contentOf(element),
     };
   }
 

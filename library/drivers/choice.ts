@@ -2,13 +2,14 @@
 import { DeskhandError } from '../../base/errors.ts';
 import { centreOf } from '../../base/geometry.ts';
 import { quote, tidy } from '../../base/text.ts';
+import { limits } from '../../protocol/actions.ts';
 import type { ControlState } from '../../protocol/matches.ts';
 import { matches, type Target, whole } from '../../protocol/targets.ts';
 import { aimAt } from '../aim.ts';
 import { enter } from '../entries.ts';
 import { look, type Match } from '../seen.ts';
 import { NotYet, type TimeoutOption, type Waiter } from '../waiter.ts';
-import { findAgain, key, outcome, peek, send, type Work } from '../watch.ts';
+import { findAgain, glance, key, outcome, peek, send, type Work } from '../watch.ts';
 import { firstThere } from './menu.ts';
 import { expandingKeys, pathMark, pickBySight } from './painted-choice.ts';
 
@@ -55,7 +56,26 @@ async function stepTo(work: Work, option: string): Promise<boolean> {
   return false;
 }
 
+/** A page has told its options, so keys can go straight to one. Its list takes no click in its first half second. */
+async function pickByPlace(work: Work, option: string): Promise<boolean> {
+  const { labels = [], chosen = -1 } = work.match.choices ?? {};
+  const [to, twin] = labels.flatMap((label, at) => (tidy(label) === tidy(option) ? [at] : []));
+  if (to === undefined || twin !== undefined || labels.length > limits.keyRepeats) return false;
+  // On a list that is closed, each arrow would choose an option, and Enter would send the form.
+  if ((await glance(work, ({ popups }) => popups > 0)).popups === 0) return false;
+  const far = to - Math.max(chosen, 0);
+  const arrows = far === 0 ? [] : [key(far > 0 ? 'Down' : 'Up', Math.abs(far))];
+  await send(work, [...(chosen === -1 ? [key('Home')] : []), ...arrows, key('Enter')], { quick: false });
+  return true;
+}
+
 async function pickFromDropDown(work: Work, option: string): Promise<void> {
+  if (!(await pickByPlace(work, option))) await pickByWords(work, option);
+  const { waiter } = work;
+  enter(waiter, work.match, await outcome(work, 'select in', (now) => otherChoice(waiter, now, option)));
+}
+
+async function pickByWords(work: Work, option: string): Promise<void> {
   const { waiter } = work;
   const text = whole(option);
   const inPopup = { text, inPopup: true };
@@ -74,7 +94,6 @@ async function pickFromDropDown(work: Work, option: string): Promise<void> {
     const hasOwn = !inView && (await firstThere(waiter, [{ role: 'option', inPopup: true }, { role: 'option' }]));
     await click(work, inView ?? (hasOwn && !hasOwn.inPopup ? { role: 'option', text } : inPopup), 'click');
   }
-  enter(waiter, work.match, await outcome(work, 'select in', (now) => otherChoice(waiter, now, option)));
 }
 
 /** Most trees draw a branch's handle just before its box. */

@@ -58,7 +58,7 @@ export async function fill(
     try {
       await driverOf(work.match).fill(work, value);
       form.isAfterPress = false;
-      return waiter.isForModel ? await returnFocus(waiter) : undefined;
+      return waiter.returnsFocus ? await returnFocus(waiter) : undefined;
     } catch (error) {
       if (codeOf(error) !== 'focus_lost' || tries === maxTries || driverOf(work.match) === cellDriver) throw error;
       await waiter.query('activate', { id: work.match.windowId });

@@ -229,7 +229,8 @@ export const textDriver: FieldDriver = {
   clicks: ({ focused }) => !focused,
   async fill(work, value) {
     const { waiter, match } = work;
-    const entering = new Entering(work, value, await awaitFocus(work));
+    const before = await awaitFocus(work);
+    const entering = new Entering(work, value, before);
     const day = isNumber(match) && splitDate(match.value ?? '') ? parseIso(value.text) : undefined;
     // A date field takes each key as it comes, so another form than its own would be garbled.
     if (day && value.reads === undefined) {
@@ -242,7 +243,9 @@ export const textDriver: FieldDriver = {
       noteFormat(work, value, now.control?.value);
       entering.hold(now, true);
     } else {
-      const typed = await entering.type(value);
+      // Each key of a model's is traced with a picture, which takes longer than the key.
+      const isEmpty = waiter.isForModel && match.isInPage && !match.multiLine && before.control.value === '';
+      const typed = await entering.type(value, isEmpty ? { selects: [] } : {});
       if (typed.control?.passwordLength !== undefined) enter(waiter, match, await entering.accepted());
       else if (!staysOpen(work) && !entering.hasSuggestions(typed)) await entering.finish(typed);
       // What a field is expected to make of a value may show only once it is left.

@@ -43,6 +43,7 @@ class Browsing {
         error instanceof DeskhandError && codeOf(error) !== 'desktop_lost'
           ? await computer.query('tabs', {}, signal)
           : before;
+      if (!dialog) await visit.putFocusBack().catch(() => undefined);
       throw dialog && !before.dialog ? new DeskhandError('dialog_open', dialog) : error;
     });
     const { text = '', pictures } = typeof done === 'string' ? { text: done, pictures: undefined } : done;

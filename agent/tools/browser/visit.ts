@@ -2,6 +2,7 @@
 import { DeskhandError } from '../../../base/errors.ts';
 import type { Rect } from '../../../base/geometry.ts';
 import type { Desktop } from '../../../library/desktop.ts';
+import { letGo } from '../../../library/entries.ts';
 import type { Form } from '../../../library/form.ts';
 import { Locator } from '../../../library/locator.ts';
 import type { Action } from '../../../protocol/actions.ts';
@@ -85,9 +86,15 @@ export class Visit {
     // The model has no use for places on the whole screen.
     return desktopOf(this.context, readyLimitMs, {
       form: this.#form,
+      goesOn: this.context.next === 'browser_form_input',
       onNote: (note) => this.notes.push(note),
       placeOf: () => 'its place',
     });
+  }
+
+  /** After a failure, keys must not reach the control that a filled field has passed the focus to. */
+  async putFocusBack(): Promise<void> {
+    if (this.#form.typed?.isLeft) await letGo((await this.desktop()).waiter);
   }
 
   async locator(ref: string): Promise<Locator> {
