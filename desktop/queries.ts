@@ -108,8 +108,8 @@ const handlers: { [Name in QueryName]: Handler<Name> } = {
   tabs: ({ machine }, args, signal) => browserState(machine.browser, args, signal),
   readPage: async ({ machine }, read, signal) =>
     (await import('./browser/reading.ts')).readPage(machine.browser.current, read, signal),
-  element: async ({ machine }, { ref }, signal) =>
-    (await import('./browser/elements.ts')).inspect(machine.browser.current, ref, signal),
+  element: async ({ machine }, args, signal) =>
+    (await import('./browser/elements.ts')).inspect(machine.browser.current, args, signal),
   viewport: async ({ machine }, _args, signal) => viewportOf(machine.browser.current, await machine.tree(), signal),
   async evaluate({ gate, machine }, { code }, signal) {
     const { evaluate } = await import('./browser/evaluate.ts');

@@ -84,8 +84,8 @@ export const queries = {
   /** The browser's tabs, and its changes `after` a position. A page on its way or a download is given `waitMs` to end. */
   tabs: gives<BrowserState>()('readsScreen', z.object({ after: z.int().optional(), waitMs: waitMs.optional() })),
   readPage: gives<string>()('readsScreen', pageReadSchema),
-  /** Fails for a ref that is stale. */
-  element: gives<ElementInfo>()('readsScreen', z.object({ ref: z.string().max(40) })),
+  /** Fails for a ref that is stale. With `takesFiles`, it tells of the file field that the element stands for. */
+  element: gives<ElementInfo>()('readsScreen', z.object({ ref: z.string().max(40), takesFiles: flag })),
   /** Where on the screen the page in front is. */
   viewport: gives<Rect>()('readsScreen', nothing),
   /** Runs JavaScript in the page in front, and gives its last value as text. */

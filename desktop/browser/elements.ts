@@ -3,8 +3,9 @@ import type { ElementHandle, Frame, Locator, Page } from 'playwright-core';
 import { DeskhandError } from '../../base/errors.ts';
 import type { Point, Rect } from '../../base/geometry.ts';
 import { describeElement, type ElementInfo, type PageElement } from '../../protocol/browser.ts';
+import type { QueryArgs } from '../../protocol/queries.ts';
 import type { Browser } from './browser.ts';
-import { describe, place, type Placed, placeFrame, type Placing, reveal } from './in-page.ts';
+import { controlOf, describe, place, type Placed, placeFrame, type Placing, reveal } from './in-page.ts';
 import { nodeOf, readOutline, staleRef } from './reading.ts';
 import { titleOf } from './render.ts';
 import { causeOf, type Tab } from './tab.ts';
@@ -29,12 +30,14 @@ async function inFrames(page: Page, tab: Tab, { ref, css, label = '' }: PageElem
   if (last?.ref === ref) return [last];
   last?.matches.dispose().catch(() => undefined);
   // Playwright throws for a ref whose frame has gone.
-  const [matches] = await page
+  const [found] = await page
     .getByRef(tab.refs.handleOf(ref) ?? '')
     .elementHandles()
     .catch(() => []);
-  const frame = await matches?.ownerFrame();
-  if (!matches || !frame) throw staleRef(ref);
+  if (!found) throw staleRef(ref);
+  const [frame, matches] = await Promise.all([found.ownerFrame(), controlOf(found)]);
+  found.dispose().catch(() => undefined);
+  if (!frame) throw staleRef(ref);
   held.set(tab, { ref, frame, matches });
   return [{ frame, matches }];
 }
@@ -125,13 +128,18 @@ export async function scrollTo(browser: Browser, element: PageElement, signal: A
 }
 
 /** Reads the page again, and refuses a ref that no longer stands for what its reader was told. */
-export async function inspect(browser: Browser, ref: string, signal?: AbortSignal): Promise<ElementInfo> {
+export async function inspect(
+  browser: Browser,
+  { ref, takesFiles }: QueryArgs<'element'>,
+  signal?: AbortSignal,
+): Promise<ElementInfo> {
   await browser.tabs.list();
   const tab = browser.tabs.holding(ref);
   if (!tab) throw staleRef(ref);
   const node = nodeOf(ref, tab, await readOutline(browser, tab, signal));
   return tab.ask(async (page) => {
-    const facts = await describe(await onlyMatch(page, tab, { ref }));
+    const element = await onlyMatch(page, tab, { ref });
+    const facts = await describe(takesFiles ? await controlOf(element, true) : element);
     if (!facts) throw staleRef(ref);
     const clean = (text: string): string => browser.parts.privacy.scrub(text);
     const { type, isEditable, selectors, path } = facts;

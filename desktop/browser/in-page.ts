@@ -42,6 +42,8 @@ type Element = typeof globalThis extends { Element: { prototype: infer Own } } ?
 
 export type PageHelper = {
   survey(): Survey;
+  /** The field that a label stands for. With `takesFiles`, also the hidden file field that a button does. */
+  controlOf(element: Element, takesFiles: boolean): Element;
   place(elements: Element[]): Promise<Placing>;
   placeFrame(frame: Element, points: Point[]): FramePlace;
   describe(element: Element): ElementFacts;
@@ -74,6 +76,12 @@ export const placeFrame = (frame: ElementHandle, points: Point[]): Promise<Frame
     (own, all) => (globalThis as WithHelper)[Symbol.for('deskhand')]?.placeFrame(own as Element, all),
     points,
   );
+
+export const controlOf = (element: ElementHandle, takesFiles = false): Promise<ElementHandle> =>
+  element.evaluateHandle(
+    (own, files) => (globalThis as WithHelper)[Symbol.for('deskhand')]?.controlOf(own as Element, files) ?? own,
+    takesFiles,
+  ) as Promise<ElementHandle>;
 
 export const describe = (element: ElementHandle): Promise<ElementFacts | undefined> =>
   element.evaluate((own) => (globalThis as WithHelper)[Symbol.for('deskhand')]?.describe(own as Element));

@@ -74,6 +74,17 @@ function markRow(row: PageNode): void {
   }
 }
 
+/** A box that its page has hidden gets no ref from Playwright, so it takes that of its label: beside it, or `around` it. */
+function lendHandles(nodes: PageNode[], around?: string): void {
+  for (const [at, node] of nodes.entries()) {
+    if (node.handle !== undefined || !checkableRoles.has(node.role)) continue;
+    const isOnly = nodes.every((other) => other === node || !checkableRoles.has(other.role));
+    const label = [nodes[at + 1], nodes[at - 1]].find((other) => other?.handle && other.text === node.name);
+    node.handle = label?.handle ?? (isOnly ? around : undefined);
+    if (label) label.handle = undefined;
+  }
+}
+
 type Setting = { privacy: Privacy; passwords: string[]; size: Size; url: string };
 /** `view` is the part of a frame that shows, in the frame's own pixels. */
 type Within = { view?: Rect; base: string; isInView: boolean };
@@ -111,6 +122,7 @@ export function outlineOf(snapshot: AriaNode[], { privacy, passwords, size, url 
       isInView: isInView || children.some((child) => child.isInView),
       children,
     };
+    lendHandles(children, role === 'generic' ? raw.ref : undefined);
     if (rowRoles.has(role)) markRow(node);
     if (node.role === 'text') return node.text ? [node] : [];
     const onlyLaysOut = (role === 'generic' && !isInteractive && !raw.name) || role === 'rowgroup';

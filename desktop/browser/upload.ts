@@ -7,7 +7,7 @@ import { browserLimits, describeElement } from '../../protocol/browser.ts';
 import type { Session } from '../session.ts';
 import type { Browser } from './browser.ts';
 import { onlyMatch, tabOf } from './elements.ts';
-import { describe } from './in-page.ts';
+import { controlOf, describe } from './in-page.ts';
 
 /** With no type, Playwright takes it from the name. */
 type Payload = { name: string; mimeType: string; buffer: Buffer };
@@ -41,7 +41,7 @@ export async function upload(
   }
   const tab = await tabOf(browser, element);
   const field = await tab.ask(async (page) => {
-    const input = await onlyMatch(page, tab, element);
+    const input = await controlOf(await onlyMatch(page, tab, element), true);
     const facts = await describe(input);
     const refuse = (why: string): DeskhandError =>
       new DeskhandError('wrong_kind', `${describeElement(element)} ${why}.`);

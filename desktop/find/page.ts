@@ -80,12 +80,15 @@ export async function findInPage(
     );
     isBehind ||= !agrees(known, each, scrub);
     const node = known ?? {
-      ref: '',
+      // It names no node of the tree, so whoever looks again goes by the target.
+      ref: 'page',
       path: '',
       role: 'generic',
       name: scrub(tidy(each.text)),
       box,
       page,
+      checked: each.isChecked,
+      disabled: each.isDisabled,
       parent: document,
       children: nodesIn(box, document),
     };

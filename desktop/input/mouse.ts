@@ -18,6 +18,9 @@ const pressAndRelease = (button: number): InputCommand[] => [
   ['mouseup', button],
 ];
 
+/** Chromium takes two presses in the same millisecond for one press, told twice. */
+const betweenClicks: InputCommand = ['sleep', 2];
+
 /** Letting go where the pointer is now could drop a file or pick a menu's item. */
 export async function backOutOfDrag(xdotool: Xdotool, pressedAt: Point): Promise<void> {
   await xdotool.send([moveTo(pressedAt)]);
@@ -51,7 +54,9 @@ export class Mouse {
     await this.#press(
       at,
       button,
-      Array.from({ length: count }, () => pressAndRelease(number)).flat(),
+      Array.from({ length: count }, () => [betweenClicks, ...pressAndRelease(number)])
+        .flat()
+        .slice(1),
       signal,
       count > 1,
     );

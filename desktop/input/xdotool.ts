@@ -8,7 +8,8 @@ import { unlessAborted } from '../../base/poll.ts';
 export type InputCommand =
   | readonly ['mousemove', x: number, y: number]
   | readonly ['mousedown' | 'mouseup', button: number]
-  | readonly ['keydown' | 'keyup', keycode: number];
+  | readonly ['keydown' | 'keyup', keycode: number]
+  | readonly ['sleep', ms: number];
 
 export const down = (code: number): InputCommand => ['keydown', code];
 export const up = (code: number): InputCommand => ['keyup', code];
@@ -24,6 +25,7 @@ function toLine([name, ...numbers]: InputCommand): string {
   if (!numbers.every((number) => Number.isInteger(number) && number >= 0)) {
     throw new Error(`${name} takes whole numbers, not ${numbers.join(', ')}`);
   }
+  if (name === 'sleep') return `sleep ${(numbers[0] ?? 0) / 1000}\n`;
   if (name !== 'keydown' && name !== 'keyup') return `${name} ${numbers.join(' ')}\n`;
   // A single digit would name the digit's key; with a leading zero it is a keycode.
   return `${name} --delay 0 0${numbers[0]}\n`;

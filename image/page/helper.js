@@ -16,7 +16,7 @@
   const passwordFields = new WeakMap();
   let scrolledAt = -Infinity;
 
-  /** @param {Document | ShadowRoot} root @returns {HTMLInputElement[]} */
+  /** @param {ParentNode} root @returns {HTMLInputElement[]} */
   const inputsIn = (root) =>
     Array.from(root.querySelectorAll('*')).flatMap((element) =>
       element instanceof HTMLInputElement ? [element] : element.shadowRoot ? inputsIn(element.shadowRoot) : [],
@@ -138,7 +138,7 @@
       isDrawn: isDrawn || labels.some((label) => label.checkVisibility()),
       ...reach,
       text: !isField && element instanceof HTMLElement ? element.innerText.slice(0, maxText) : '',
-      isControl: isField || element.matches('a[href], button'),
+      isControl: isDrawn && (isField || element.matches('a[href], button')),
       hasFocus: isField ? element.matches(':focus') : undefined,
       isChecked: element.matches('input:is([type=checkbox], [type=radio])') ? element.matches(':checked') : undefined,
       isDisabled: element.matches(':disabled'),
@@ -153,8 +153,21 @@
     return parent ? `${pathTo(parent)} > ${own}` : 'html';
   }
 
-  /** @type {PageHelper} */
-  const helper = {
+  /** Pages hide a file field behind a button or a zone to drop on. @param {Element} element */
+  function fileFieldOf(element) {
+    const isFile = (/** @type {HTMLInputElement} */ input) => input.type === 'file';
+    const [within = [], beside = []] = [element, element.parentElement].map((each) =>
+      each ? inputsIn(each).filter(isFile) : [],
+    );
+    const [only, other] = within.length > 0 ? within : beside.filter((input) => input.clientWidth <= 2);
+    return element.matches('input') || !only || other ? element : only;
+  }
+
+  /** @type {PageHelper} */ const helper = {
+    controlOf(element, takesFiles) {
+      const control = (element instanceof HTMLLabelElement && element.control) || element;
+      return takesFiles ? fileFieldOf(control) : control;
+    },
     survey: () => ({
       passwords: inputsIn(document).flatMap((input) => (input.value && isPassword(input) ? [input.value] : [])),
       size: { width: innerWidth, height: innerHeight },

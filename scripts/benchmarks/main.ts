@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { batch } from './batch.ts';
+import { browser } from './browser.ts';
 import { density } from './density.ts';
 import { dogtail } from './dogtail.ts';
 import { extract, tables } from './extract.ts';
@@ -32,6 +33,7 @@ const parts: Record<string, () => AsyncGenerator<Row>> = {
   tables,
   dogtail,
   toolkits,
+  browser,
   vision,
   steadiness: () => steadiness(rounds),
   replay: replays,

@@ -21,8 +21,9 @@ const hits = ({ visits }: { visits: string[] }) => visits.flatMap((url) => url.m
 test('one turn fills a form of every kind of field, and a reload does not send it again', async () => {
   const more = `<label>Due <input type=date name=due></label> <label>At <input type=time name=at></label>
     <label>Share <input type=range name=share max=10></label>
-    <label><input type=checkbox name=gift style="position:absolute;opacity:0;width:0;height:0"><b>☐</b> Gift</label>
-    <label>Code <input name=code maxlength=3></label> <label style="display:none">Receipt <input type=file name=hidden></label>
+    <label><input type=checkbox name=gift style="position:absolute;opacity:0;width:0;height:0"><span>Gift</span></label>
+    <input type=checkbox name=post id=post hidden><label for=post>By post</label>
+    <label>Code <input name=code maxlength=3></label> <div><button type=button>Add a scan</button><input type=file name=scan hidden></div>
     <label>Receipt <input type=file name=receipt></label> <button>`;
   const form = orderForm.replace('<button>', more).replace('<form', '<form enctype=multipart/form-data');
   using portal = await startPortal({ '/': form });
@@ -48,6 +49,8 @@ test('one turn fills a form of every kind of field, and a reload does not send i
       model.browser('form_input', { ...on(name), value }),
     ),
     model.browser('file_upload', { ...on('Receipt'), paths: ['~/files/receipt.txt'] }),
+    model.browser('file_upload', { ...on('Add a scan'), paths: ['receipt.txt'] }),
+    model.browser('form_input', { ...onRef(refIn(tree, 'By post')), value: true }),
     model.browser('left_click', on('Place order')),
   );
   expect(results.filter(({ status }) => status !== 'ok')).toEqual([]);
@@ -74,7 +77,7 @@ test('one turn fills a form of every kind of field, and a reload does not send i
         gift: 'on',
         code: 'XY',
       },
-      ...{ hidden: '', receipt: 'receipt.txt: Paid' },
+      ...{ post: 'on', scan: 'receipt.txt: Paid', receipt: 'receipt.txt: Paid' },
     },
   ]);
 });
@@ -141,7 +144,7 @@ test("coordinates are those of the page's picture, and mouse and keys arrive as 
     ['mouse_move', atPoint(305, 205), 'mouseover'],
     ['left_mouse_up', atPoint(40, 50), 'mouseup 40,50'],
     ['left_click_drag', { from: atPoint(60, 70).target, ...atPoint(200, 90) }, 'mouseup 200,90'],
-    ['type', { text: 'é' }, 'keydown é'],
+    ['type', { text: 'Q' }, 'keydown Q shift'],
     ['key', { text: 'a b', repeat: 2 }, 'keydown a\n[log] keydown b\n[log] keydown a\n[log] keydown b'],
     ['hold_key', { text: 'x', duration: 0.05 }, 'keydown x'],
     ['scroll', { ...atPoint(600, 300), scroll_direction: 'down', scroll_amount: 10 }, 'wheel 600,300'],

@@ -29,9 +29,10 @@ async function set(field: Locator, info: ElementInfo, value: string): Promise<vo
   const { role, type, title, isEditable } = info;
   const refuse = (why: string): DeskhandError => new DeskhandError('wrong_kind', `${title} ${why}.`);
   if (type === 'file') throw refuse('takes files: use file_upload');
-  if (checkableRoles.has(role)) {
+  if (checkableRoles.has(role) || checkableRoles.has(type)) {
     if (!/^(true|false)$/.test(value)) throw refuse('takes true or false');
-    if (role === 'radio' && value === 'false') throw refuse('is cleared by setting another of its group to true');
+    if ((role === 'radio' || type === 'radio') && value === 'false')
+      throw refuse('is cleared by setting another of its group to true');
     return field.setChecked(value === 'true');
   }
   if (type === 'select' || (/^(combobox|listbox)$/.test(role) && !isEditable))

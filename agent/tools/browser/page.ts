@@ -98,7 +98,7 @@ export const pageMembers: Record<string, Member> = {
     async run({ target, paths = [], document_ids: ids = [] }, visit) {
       if (ids.length > 0 || paths.length === 0)
         throw new DeskhandError('bad_request', 'No documents are staged here. Give paths in ~/files.');
-      const { css, isByPlace } = await visit.element(target.ref);
+      const { css, isByPlace } = await visit.element(target.ref, true);
       // The ref decides. A recording keeps the selector.
       const element: PageElement = { ref: target.ref, ...(!isByPlace && { css }) };
       await visit.act({ type: 'upload', element, files: paths });

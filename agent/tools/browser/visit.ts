@@ -70,8 +70,8 @@ export class Visit {
   }
 
   /** Checks that a ref still stands for what the model read, and brings its tab to the front. */
-  async element(ref: string): Promise<ElementInfo> {
-    const info = await this.query('element', { ref });
+  async element(ref: string, takesFiles?: boolean): Promise<ElementInfo> {
+    const info = await this.query('element', { ref, takesFiles });
     const { id } = this.tab();
     if (info.tab !== id)
       throw new DeskhandError(
