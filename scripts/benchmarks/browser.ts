@@ -30,7 +30,9 @@ const typed = {
 };
 const stored = {
   ...Object.fromEntries(Object.entries(typed).map(([label, value]) => [label.toLowerCase(), value])),
-  ...{ country: 'pe', urgent: 'on', pay: 'card' },
+  country: 'pe',
+  urgent: 'on',
+  pay: 'card',
 };
 const invoice = (_: unknown, at: number): string =>
   `<tr><td><input type=checkbox aria-label=Pick><td>INV-${1000 + at}<td>Firm ${at % 17}<td>${at * 13}.50<td><a href=/i/${at}>Open</a>`;
@@ -80,7 +82,8 @@ async function play(computer: LocalComputer, turns: Turn[], options: Partial<Run
 
 const byRefs: Turn[] = [
   () => [member('read_page', { filter: 'interactive' })],
-  ({ results: [{ text = '' } = {}] }) => {
+  ({ results }) => {
+    const text = results[0]?.text ?? '';
     const on = (name: string) => ({
       target: { type: 'ref', ref: new RegExp(`"${name}" \\[(ref_\\d+)`).exec(text)?.[1] },
     });

@@ -58,26 +58,25 @@ test('one turn fills a form of every kind of field, and a reload does not send i
   expect(await model.fails('navigate', { url: 'reload' })).toContain('would send the form again');
   expect(portal.posts).toEqual([
     {
-      ...{
-        customer: 'Zoë & Søn',
-        street: '',
-        city: 'Oslo',
-        email: '',
-        reference: '',
-        quantity: '12',
-        note: 'Two\r\nlines',
-      },
-      ...{
-        country: 'pe',
-        urgent: 'on',
-        pay: 'card',
-        due: '2027-03-04',
-        at: '13:05',
-        share: '7',
-        gift: 'on',
-        code: 'XY',
-      },
-      ...{ post: 'on', scan: 'receipt.txt: Paid', receipt: 'receipt.txt: Paid' },
+      customer: 'Zoë & Søn',
+      street: '',
+      city: 'Oslo',
+      email: '',
+      reference: '',
+      quantity: '12',
+      note: 'Two\r\nlines',
+
+      country: 'pe',
+      urgent: 'on',
+      pay: 'card',
+      due: '2027-03-04',
+      at: '13:05',
+      share: '7',
+      gift: 'on',
+      code: 'XY',
+      post: 'on',
+      scan: 'receipt.txt: Paid',
+      receipt: 'receipt.txt: Paid',
     },
   ]);
 });

@@ -32,7 +32,7 @@ test.each([
   [' HTTP://example.com ', 'http://example.com/'],
 ])('the address %j is %s', (given, whole) => expect(webAddress(given)).toBe(whole));
 
-test('whatever is given, an address is http or https, or is refused', () => {
+test('whatever is given, an address is http or https, or is refused', async () => {
   const scheme = fc.constantFrom(
     '',
     'file:',
@@ -42,7 +42,7 @@ test('whatever is given, an address is http or https, or is refused', () => {
     'blob:https://',
     '//',
   );
-  fc.assert(
+  await fc.assert(
     fc.property(scheme, fc.string(), (start, rest) => {
       let outcome: string;
       try {
@@ -55,8 +55,8 @@ test('whatever is given, an address is http or https, or is refused', () => {
   );
 });
 
-test('a password is in no reading, however the page repeats it', () => {
-  fc.assert(
+test('a password is in no reading, however the page repeats it', async () => {
+  await fc.assert(
     fc.property(fc.stringMatching(/^Zq[\w"\\&% é]{0,12}9$/), (password) => {
       const echoes: AriaNode[] = [
         { role: 'link', name: `Hi ${password}`, url: `?q=${encodeURIComponent(password)}`, ref: 'e2' },
@@ -105,13 +105,13 @@ test("a frame's elements are in view by where the frame is, and a long page is c
   expect(search(nodes, refs, 'button 299').split('\n')[0]).toMatch(/^button "Button 299" \[ref_\d+] \(out of view\)$/);
 });
 
-test('a point of the page comes back from the screen as it was, and stays within the page', () => {
+test('a point of the page comes back from the screen as it was, and stays within the page', async () => {
   const screen = new Space(
     { width: 3840, height: 2160 },
     { imageLimits: { maxSide: 2000, patchSize: 28, maxPatches: 4784 }, coordinates: 'pixels' },
   );
   const side = fc.integer({ min: 200, max: 3000 });
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.record({ x: fc.nat(800), y: fc.nat(200), width: side, height: side }),
       fc.nat(),
@@ -126,9 +126,9 @@ test('a point of the page comes back from the screen as it was, and stays within
   );
 });
 
-test('a date and a time go into their pieces and come back, on either clock', () => {
+test('a date and a time go into their pieces and come back, on either clock', async () => {
   const moments = fc.date({ min: new Date('0100-01-01'), max: new Date('9999-01-01'), noInvalidDate: true });
-  fc.assert(
+  await fc.assert(
     fc.property(moments, fc.boolean(), (moment, hasHalves) => {
       const units: Unit[] = ['month', 'day', 'year', 'hour', 'minute', ...(hasHalves ? (['half'] as const) : [])];
       const text = moment.toISOString().slice(0, 16);
