@@ -112,6 +112,10 @@ export class ActionTracer {
   /** The field that has just been typed into, as it was before, if it has turned out to be masked. */
   async #maskedField(action: Action, context?: InputContext): Promise<InputContext['focus']> {
     const { focus: before, echoMark: echoSince } = context ?? {};
+    if (before?.ref && echoSince === undefined) {
+      const seen = await this.computer.query('peek', { refs: [before.ref] }).catch(() => undefined);
+      return seen?.controls[0]?.passwordLength ? { ...before, passwordLength: 0 } : undefined;
+    }
     const request = { points: [], watch: before?.ref, echoSince };
     const now = await this.computer.query('context', request).catch(() => undefined);
     const field = before ?? now?.focus;

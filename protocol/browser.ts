@@ -80,7 +80,7 @@ export type BrowserState = Omit<BrowserReport, 'changes'> & {
   status?: number;
   isLoading?: boolean;
   /** What a dialog that is open in the active tab says, and how to answer it. */
-  dialog?: string;
+  dialog?: { id: string; text: string };
 };
 
 const tab = z.string().max(100).optional();

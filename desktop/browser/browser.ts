@@ -1,5 +1,5 @@
 // A running Chromium, with Playwright on its pipe. Playwright only reads and navigates: clicks and keys go through X.
-import { type BrowserContext, chromium } from 'playwright-core';
+import { chromium } from 'playwright-core';
 import { DeskhandError } from '../../base/errors.ts';
 import { poll, unlessAborted } from '../../base/poll.ts';
 import { describeEnding } from '../../protocol/programs.ts';
@@ -7,9 +7,10 @@ import { Downloads } from './downloads.ts';
 import { helperSource } from './in-page.ts';
 import type { BrowserParts } from './parts.ts';
 import { Pipe } from './pipe.ts';
+import type { Cookie } from './privacy.ts';
 import { Tabs } from './tabs.ts';
 
-type Started = { pipe: Pipe; pid: number; tabs: Tabs; downloads: Downloads; context: BrowserContext };
+type Started = { pipe: Pipe; pid: number; tabs: Tabs; downloads: Downloads };
 
 const startLimitMs = 60_000;
 const exitLimitMs = 5000;
@@ -20,7 +21,6 @@ export class Browser {
   readonly pid: number;
   readonly tabs: Tabs;
   readonly downloads: Downloads;
-  readonly #context: BrowserContext;
 
   static async start(parts: BrowserParts): Promise<Browser> {
     const { pid, ending, input, output } = await parts.session.launchBrowser();
@@ -36,17 +36,16 @@ export class Browser {
     }
   }
 
-  private constructor(parts: BrowserParts, { pipe, pid, tabs, downloads, context }: Started) {
+  private constructor(parts: BrowserParts, { pipe, pid, tabs, downloads }: Started) {
     this.parts = parts;
     this.pipe = pipe;
     this.pid = pid;
     this.tabs = tabs;
     this.downloads = downloads;
-    this.#context = context;
   }
 
   async noteCookies(): Promise<void> {
-    this.parts.privacy.noteCookies(await this.#context.cookies());
+    this.parts.privacy.noteCookies((await this.pipe.call<{ cookies: Cookie[] }>('Storage.getCookies')).cookies);
   }
 
   /** Chromium ends with its last tab. Then this gives false, once it has. */
@@ -74,5 +73,5 @@ async function connect(pipe: Pipe, pid: number, parts: BrowserParts, signal: Abo
     return front?.page !== undefined && window?.minimized === false;
   };
   await poll(isShown, { timeoutMs: Infinity, signal });
-  return { pipe, pid, tabs, downloads, context };
+  return { pipe, pid, tabs, downloads };
 }

@@ -111,6 +111,8 @@ export async function goTo(
     tab = await browser.tabs.open(tab);
   }
   if (isHistoryMove(where)) await assertMayMove(tab, tab.page as Page, where);
+  // Keys that follow are for the page, and a blank tab has its address bar ready for them.
+  await unlessAborted((tab.page as Page).bringToFront(), AbortSignal.timeout(switchLimitMs)).catch(() => undefined);
   await load(browser, tab, where, timeoutMs, signal);
 }
 

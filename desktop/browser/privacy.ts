@@ -6,7 +6,7 @@ import { isCredential } from '../network/fields.ts';
 
 export const hiddenMark = '****';
 
-type Cookie = { name: string; value: string; httpOnly: boolean };
+export type Cookie = { name: string; value: string; httpOnly: boolean };
 
 /** A shorter one would be found all over a page. Its own field is hidden whatever its length. */
 const leastPassword = 4;

@@ -47,6 +47,6 @@ export async function browserState(
     window: window && { id: window.id, isInFront: window.active },
     status: front?.arrival?.status,
     isLoading: front && (!front.page || front.pending !== undefined),
-    dialog: front?.dialog,
+    dialog: front?.dialog === undefined ? undefined : { id: `${front.id} ${front.dialogCount}`, text: front.dialog },
   };
 }

@@ -33,6 +33,7 @@ export class Tab extends EventEmitter<{ blocked: [] }> {
   /** Playwright has none until the first document has come. */
   page: Page | undefined;
   hasCrashed = false;
+  dialogCount = 0;
   /** The request for the next document, while nothing has come of it. */
   pending: Request | undefined;
   /** How the document was asked for, and how the server answered. */
@@ -62,6 +63,7 @@ export class Tab extends EventEmitter<{ blocked: [] }> {
     const isOwn = (request: Request): boolean => request.isNavigationRequest() && request.frame() === page.mainFrame();
     page.on('dialog', (opened) => {
       this.#dialog = opened;
+      this.dialogCount++;
       this.emit('blocked');
     });
     page.on('dialogclosed', () => (this.#dialog = undefined));

@@ -18,7 +18,7 @@ const front = async () => (await computer.query('tabs', {})).tabs.find(({ active
 test('a dialog stops the turn, stays open, and is answered by keys', async () => {
   using portal = await startPortal({
     '/': `<title>Ask</title><button onclick="fetch('/hit/' + confirm('Delete all 14?'))">Delete</button>
-      <label>Name <input onchange="alert('Taken')"></label>`,
+      <label>Name <input onchange="this.value = prompt('Taken')"></label>`,
   });
   const model = await playModel(computer);
   await model.does('navigate', { url: portal.url });
@@ -36,8 +36,12 @@ test('a dialog stops the turn, stays open, and is answered by keys', async () =>
   await model.does('key', { text: 'Enter' });
   await expect.poll(() => portal.visits).toEqual(['/', '/hit/false', '/hit/true']);
   expect(await model.fails('form_input', { ...onRef(refIn(tree, 'textbox')), value: 'Ada' })).toContain('"Taken"');
-  await model.does('key', { text: 'Enter' });
-  expect(await model.does('get_page_text')).toContain('[Ada]');
+  const answered = await model.turn(
+    model.browser('type', { text: 'Bea' }),
+    model.browser('key', { text: 'Enter' }),
+    model.browser('get_page_text'),
+  );
+  expect(answered.results[2]?.text).toContain('[Bea]');
 });
 
 test('a page that never loads, a crashed tab and an address that is not of the web are errors with a way on', async () => {

@@ -1,5 +1,5 @@
 // The browser route's tools. Each call ends with a look at the tabs, which the model is told about.
-import { codeOf, DeskhandError } from '../../../base/errors.ts';
+import { DeskhandError } from '../../../base/errors.ts';
 import { Form } from '../../../library/form.ts';
 import type { BrowserChange, BrowserState } from '../../../protocol/browser.ts';
 import type { Computer } from '../../../protocol/computer.ts';
@@ -32,25 +32,26 @@ class Browsing {
   #told: number | undefined;
 
   async run(member: Member, input: Record<string, unknown>, context: ToolContext): Promise<ToolResult> {
-    const { computer, signal } = context;
-    const before = await computer.query('tabs', { after: this.#reported }, signal);
+    const look = (waitMs = 0): Promise<BrowserState> =>
+      context.computer.query('tabs', { after: this.#reported, waitMs }, context.signal);
+    const before = await look();
     this.#reported ??= before.position;
     this.#told ??= before.position;
-    const visit = new Visit(context, before, this.#form, input.tab_id as string | undefined);
+    const newDialog = ({ dialog }: BrowserState): string | undefined =>
+      dialog?.id === before.dialog?.id ? undefined : dialog?.text;
+    const visit = new Visit(context, before, this.#form, (input.tab_id as string | undefined) || undefined);
     const done = await member.run(input, visit).catch(async (error: unknown) => {
+      const now = error instanceof DeskhandError && error.code !== 'desktop_lost' ? await look() : before;
+      if (!now.dialog) await visit.putFocusBack().catch(() => undefined);
       // A dialog holds up whatever was to show that the input had worked.
-      const { dialog } =
-        error instanceof DeskhandError && codeOf(error) !== 'desktop_lost'
-          ? await computer.query('tabs', {}, signal)
-          : before;
-      if (!dialog) await visit.putFocusBack().catch(() => undefined);
-      throw dialog && !before.dialog ? new DeskhandError('dialog_open', dialog) : error;
+      const dialog = newDialog(now);
+      throw dialog ? new DeskhandError('dialog_open', dialog) : error;
     });
     const { text = '', pictures } = typeof done === 'string' ? { text: done, pictures: undefined } : done;
     const isInput = member.effect === 'input';
-    const after = await computer.query('tabs', { after: this.#reported, waitMs: isInput ? arrivalMs : 0 }, signal);
+    const after = member.effect === 'read' ? before : await look(isInput ? arrivalMs : 0);
     // A key that follows in the same turn would answer a dialog that the model has not seen.
-    if (isInput && after.dialog) throw new DeskhandError('dialog_open', `${text} ${after.dialog}`);
+    if (isInput && newDialog(after)) throw new DeskhandError('dialog_open', `${text} ${newDialog(after)}`);
     this.#reported = after.position;
     const loading = isInput && after.isLoading ? ['The next page is still loading.'] : [];
     return { text: [text, ...visit.notes, ...loading].join('\n'), pictures, browser: reportOf(after) };

@@ -9,8 +9,8 @@ export type Member<Takes extends z.ZodObject = z.ZodObject> = {
   takes: Takes;
   /** Those models point with their computer tool, so they get this in place of `takes`. */
   takesByRef?: z.ZodObject;
-  /** After `input`, a dialog that has opened stops the turn. */
-  effect: 'input' | 'read';
+  /** After `input`, a dialog that has opened stops the turn. A `read` leaves the `tabs` as they are. */
+  effect: 'input' | 'tabs' | 'read';
   /** For the timeline. Without it, the actions that it sends speak for it. */
   describe?(input: z.output<Takes>): string;
   mayType?(input: z.output<Takes>): string[];

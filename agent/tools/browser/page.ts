@@ -3,10 +3,11 @@ import { z } from 'zod';
 import { DeskhandError } from '../../../base/errors.ts';
 import { quote, shorten } from '../../../base/text.ts';
 import { isHistoryMove, type PageElement, webAddress } from '../../../protocol/browser.ts';
+import { oneLine } from '../../providers/tabs.ts';
 import { formInput } from './form-input.ts';
 import { inTab, type Member, member, ref, refTarget } from './member.ts';
 
-const tabId = z.strictObject({ tab_id: z.string().max(100) });
+const tabId = z.strictObject({ tab_id: z.string().min(1).max(100) });
 
 const reader = (as: 'text' | 'console' | 'network', summary: string, description: string): Member =>
   member({
@@ -21,7 +22,7 @@ const tabChange = (verb: 'switch' | 'close', description: string): Member =>
   member({
     description,
     takes: tabId,
-    effect: 'read',
+    effect: 'tabs',
     async run(_input, visit) {
       const { id, title } = visit.tab();
       await visit.act({ type: 'tab', do: verb, id, title });
@@ -35,14 +36,14 @@ export const pageMembers: Record<string, Member> = {
     takes: inTab({ url: z.string().trim().min(1) }),
     effect: 'input',
     async run({ url, tab_id: id }, visit) {
-      const where = isHistoryMove(url) ? url : webAddress(url);
-      if (id !== undefined) await visit.bringToFront();
+      const where = isHistoryMove(url.toLowerCase()) ? url.toLowerCase() : webAddress(url);
+      if (id) await visit.bringToFront();
       await visit.act({ type: 'goto', url: where });
       const { tabs, status, changes } = await visit.query('tabs', { after: visit.state.position });
       if (changes.some(({ type }) => type === 'download_started'))
         return 'That address is a download. The tab is as it was.';
       const tab = tabs.find(({ active }) => active);
-      return `Navigated to ${tab?.url} — ${tab?.title}${status ? ` (HTTP ${status})` : ''}`;
+      return `Navigated to ${tab?.url} — ${oneLine(tab?.title ?? '')}${status ? ` (HTTP ${status})` : ''}`;
     },
   }),
   read_page: member({
@@ -115,7 +116,7 @@ export const pageMembers: Record<string, Member> = {
   new_tab: member({
     description: 'Open an empty tab, which becomes the active one.',
     takes: z.strictObject({}),
-    effect: 'read',
+    effect: 'tabs',
     run: (_input, visit) => visit.act({ type: 'tab', do: 'new' }).then(() => ({})),
   }),
   list_tabs: member({

@@ -52,10 +52,10 @@ const atPoint = (type: 'move' | 'mouse_down' | 'mouse_up', said: string): Member
   });
 
 export const pointingMembers: Record<string, Member> = {
-  screenshot: member({ takes: inTab({}), effect: 'read', run: (_input, visit) => picture(visit) }),
+  screenshot: member({ takes: inTab({}), effect: 'tabs', run: (_input, visit) => picture(visit) }),
   zoom: member({
     takes: inTab({ region: corners }),
-    effect: 'read',
+    effect: 'tabs',
     run: ({ region }, visit) => picture(visit, region),
   }),
   left_click: click('Clicked.', {}, 'Click an element of a page. It is scrolled into view first.'),
