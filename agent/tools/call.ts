@@ -29,6 +29,7 @@ export async function callTool(tool: Tool, input: unknown, context: ToolContext,
     const durationMs = Math.round(performance.now() - start);
     const status = error === undefined ? 'ok' : 'failed';
     await trace.record({ type: 'tool.ended', name, status, output: bothEnds(output), durationMs });
-  }
+  } else if (error !== undefined)
+    await trace.record({ type: 'notice', message: `${name} failed: ${bothEnds(output)}` });
   return error === undefined ? { text: output, pictures, browser } : { error: output, code, pictures };
 }
