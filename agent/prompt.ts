@@ -19,8 +19,13 @@ const browserAdvice = `
 turn can fill a whole form with form_input. For any other app, use the computer's tools.
 - Downloads land in ~/files, and uploads come from there.`;
 
-export const systemPromptFor = (route: ToolOptions['route']): string =>
-  route === 'browser' ? systemPrompt + browserAdvice : systemPrompt;
+const playwrightAdvice = `
+- For a web page, use exec_js, which starts the browser. Read the page before you write code for it. For any other \
+app, use the mouse and keyboard.`;
+
+const advice = { computer: '', code: '', browser: browserAdvice, playwright: playwrightAdvice };
+
+export const systemPromptFor = (route: ToolOptions['route'] = 'computer'): string => systemPrompt + advice[route];
 
 export function secretsNote(names: string[]): string[] {
   if (names.length === 0) return [];

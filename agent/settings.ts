@@ -11,18 +11,21 @@ export type ModelOptions = {
   effort?: string;
 };
 
-export const routes = ['computer', 'code', 'browser'] as const;
+export const routes = ['computer', 'code', 'browser', 'playwright'] as const;
 
 export type ToolOptions = {
   /** Offer no tools that read the accessibility tree, open apps or wait for text. */
   pixelsOnly?: boolean;
-  /** With `code`, the model writes Python in place of calling its vendor's computer tool. `browser` adds tools for web pages. */
+  /**
+   * With `code`, the model writes Python in place of calling its vendor's computer tool. `browser` adds tools for web
+   * pages, and `playwright` one that runs the model's Playwright code.
+   */
   route?: (typeof routes)[number];
   /** On the browser route, let the model run JavaScript in a page. */
   javascript?: boolean;
   /** Offer commands and file edits, as the apps' user. */
   shell?: boolean;
-  /** Allow `shell` and the code route on a desktop that is not in a container. */
+  /** Allow `shell` and the code and playwright routes on a desktop that is not in a container. */
   unsandboxed?: boolean;
 };
 

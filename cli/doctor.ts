@@ -6,6 +6,7 @@ import { isInstalled } from '../base/installed.ts';
 import { inImage } from '../base/package.ts';
 import { programSupport } from '../desktop/programs/python.ts';
 import { isolation } from '../desktop/system/helpers.ts';
+import { chromiumMissing } from '../protocol/browser.ts';
 import { pythonMissing } from '../protocol/programs.ts';
 import { isolationNotes } from './host.ts';
 import { print } from './terminal.ts';
@@ -60,6 +61,12 @@ function python(): Finding {
     : ['note', pythonMissing];
 }
 
+function browser(): Finding {
+  return programSupport().hasChromium
+    ? ['ok', 'Chromium is there for the browser and playwright routes, goto and --cdp.']
+    : ['note', chromiumMissing];
+}
+
 function keys(): Promise<Finding>[] {
   const all = Object.values(providers);
   const set = all.filter(({ keyVariable }) => process.env[keyVariable]?.trim());
@@ -88,6 +95,7 @@ export async function doctorCommand(): Promise<void> {
     await attempt(tryDesktop),
     programs(),
     python(),
+    browser(),
     warning ? ['note', warning] : ['ok', 'Apps run as another user, and cannot read keys, tokens or traces.'],
     folder(),
     ...(await Promise.all(keys())),

@@ -20,6 +20,7 @@ export type DesktopFlags = Omit<LaunchOptions, 'size' | 'files' | 'approvalTimeo
   host?: string;
   approvalTimeout?: number;
   notify?: string;
+  cdp?: boolean;
 };
 
 export type HostedDesktop = {
@@ -63,7 +64,7 @@ export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {})
       import('./notify.ts'),
     ]);
     const computer = await LocalComputer.on(session);
-    const service = serve(listener, computer, tokens);
+    const service = serve(listener, computer, tokens, flags.cdp);
     const note = isolationNotes[isolation()];
     if (note) tell(note);
     // A command started by `docker exec` has no parent here, and its desktop is not what the health check is about.

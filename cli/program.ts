@@ -52,12 +52,15 @@ function drivingCommand(usage: string, description: string): Command {
     .addOption(
       new Option(
         '--route <route>',
-        'browser adds tools for web pages; with code, the model writes Python (default: computer)',
+        'browser adds tools for web pages; with playwright the model writes Playwright code, and with code Python (default: computer)',
       ).choices(routes),
     )
     .option('--javascript', 'with --route browser, let the model run JavaScript in a page')
     .option('--shell', "let the model run commands and edit files as the apps' user")
-    .option('--unsandboxed', 'allow --shell and --route code natively, or in a container with one user')
+    .option(
+      '--unsandboxed',
+      'allow --shell and the code and playwright routes natively, or in a container with one user',
+    )
     .optionsGroup('Options:');
 }
 
@@ -65,6 +68,7 @@ const urlOption = (): Option =>
   new Option('--url <url>', 'use this running desktop, with the token in DESKHAND_TOKEN').env('DESKHAND_URL');
 
 drivingCommand('serve', 'Run a desktop, its console and its API on one port.')
+  .option('--cdp', "let your own Playwright use the desktop's browser, at /v1/cdp")
   .option('--idle-timeout <time>', 'exit after this long with no client or viewer, such as 30m', durationMs)
   .action(async (flags) => (await import('./serve.ts')).serveCommand(flags));
 

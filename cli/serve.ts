@@ -1,7 +1,10 @@
 import { chooseModel } from '../agent/models.ts';
 import { type AgentSettings, agentSettingsOf } from '../agent/settings.ts';
+import { usageError } from '../base/errors.ts';
+import { isInstalled } from '../base/installed.ts';
 import { anySignal, sleep } from '../base/poll.ts';
 import { programSupport } from '../desktop/programs/python.ts';
+import { chromiumMissing, whyNoScripts } from '../protocol/browser.ts';
 import type { Service } from '../server/app.ts';
 import { type DesktopFlags, hostDesktop } from './host.ts';
 import { watchSignals } from './signals.ts';
@@ -11,12 +14,14 @@ export async function serveCommand(flags: DesktopFlags & AgentSettings & { idleT
   if (flags.model ?? flags.baseUrl ?? flags.coordinates ?? flags.effort) chooseModel(flags.model, process.env, flags);
   if (flags.shell || flags.route || flags.javascript)
     await (await import('../agent/tools/programs.ts')).assertMayRunPrograms(flags, programSupport);
+  if (flags.cdp) assertMayOfferCdp(flags);
   const interruption = watchSignals();
   const hosted = await hostDesktop(flags);
   const { computer, service, tokens, url, link } = hosted;
   service.runs.agent = agentSettingsOf(flags);
   print(`Console: ${link}`);
   print(`API:     DESKHAND_URL=${url}${tokens.driver.generated ? ` DESKHAND_TOKEN=${tokens.driver.text}` : ''}`);
+  if (flags.cdp) print(`CDP:     ${url.replace('http', 'ws')}/v1/cdp`);
   const ended = new AbortController();
   void computer.lost.then((error) => ended.abort(error));
   try {
@@ -28,6 +33,11 @@ export async function serveCommand(flags: DesktopFlags & AgentSettings & { idleT
   } finally {
     await hosted.close();
   }
+}
+
+function assertMayOfferCdp({ confirm, secret: secrets = [] }: DesktopFlags): void {
+  const why = whyNoScripts('--cdp', { confirm, secrets }) ?? (!isInstalled('chromium') && chromiumMissing);
+  if (why) throw usageError(why);
 }
 
 async function untilIdle(service: Service, idleMs: number, signal: AbortSignal): Promise<void> {

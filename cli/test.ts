@@ -86,7 +86,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   const first = new DesktopWorker({ ...flags, alsoAsk });
   workers.push(first);
   const shared = flags.url ? await Desktop.on((await first.open()).computer) : undefined;
-  await assertMayRunPrograms(agent, shared?.computer ?? programSupport);
+  await assertMayRunPrograms(flags, shared?.computer ?? programSupport);
   const knownSecrets = (await shared?.query('guards', {}))?.secrets;
   const flows = await loadFlows(files, {
     given: Object.keys(vars),

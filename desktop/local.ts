@@ -66,7 +66,7 @@ export class LocalComputer implements DesktopParts {
     this.machine = machine;
     this.size = machine.x.size;
     // Before the gate, so that at a takeover they are stopped first.
-    this.programs = new Programs(machine.session, this.control);
+    this.programs = new Programs(this);
     this.gate = new Gate(machine, this.control);
     this.approvals = new Approvals(this.control, machine.camera, machine.session.options.approvalTimeoutMs);
     this.clipboard = new Clipboard(machine.session, this.control);

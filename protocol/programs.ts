@@ -1,6 +1,10 @@
 // What is known of the apps and programs beside a desktop.
 
-export type Command = { argv: string[]; env?: Record<string, string>; cwd?: string };
+/** With `hasLine`, a model's program gets descriptor 3 for talking to the desktop, apart from its output. */
+export type Command = { argv: string[]; env?: Record<string, string>; cwd?: string; hasLine?: boolean };
+
+export const programKinds = ['bash', 'python', 'playwright'] as const;
+export type ProgramKind = (typeof programKinds)[number];
 
 /** `output` is the end of what it wrote to stdout and stderr. */
 export type ProgramEnding = { code: number | null; signal: string | null; output: string };

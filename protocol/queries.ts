@@ -9,7 +9,14 @@ import { editSchema } from './edits.ts';
 import type { Guards } from './guards.ts';
 import type { GuardEvent } from './journal.ts';
 import { type ControlState, lookOptions, type Moment, type Peek, type Sighting } from './matches.ts';
-import type { AppRecord, Executed, Launcher, ProgramOutput, ProgramSupport } from './programs.ts';
+import {
+  type AppRecord,
+  type Executed,
+  type Launcher,
+  programKinds,
+  type ProgramOutput,
+  type ProgramSupport,
+} from './programs.ts';
 import type { TypedText } from './questions.ts';
 import { secretNamePattern } from './secrets.ts';
 import { steeringSchema } from './steering.ts';
@@ -106,7 +113,7 @@ export const queries = {
   makeFolder: gives<void>()('refused', path),
   edit: gives<string>()('refused', editSchema),
   programSupport: gives<ProgramSupport>()('allowed', nothing),
-  startProgram: gives<string>()('refused', z.object({ kind: z.enum(['bash', 'python']) })),
+  startProgram: gives<string>()('refused', z.object({ kind: z.enum(programKinds) })),
   /** Gives the epoch, by which a later read shows whether a person has been there since. */
   writeProgram: gives<number>()('refused', program.extend({ text: z.string() })),
   readProgram: gives<ProgramOutput & { epoch: number }>()('refused', program.extend({ waitMs })),

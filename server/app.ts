@@ -1,4 +1,4 @@
-// The desktop's one port: the API, MCP, the console's files and the VNC bridge.
+// The desktop's one port: the API, MCP, the console's files and the WebSockets.
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import express, { type Express } from 'express';
@@ -45,13 +45,14 @@ const headers = {
   'cache-control': 'no-store',
 };
 
-export function serve(listener: Listener, computer: LocalComputer, tokens: Tokens): Service {
+export function serve(listener: Listener, computer: LocalComputer, tokens: Tokens, offersCdp = false): Service {
   const access = new Access(tokens, process.env.DESKHAND_HOSTS);
   const runs = new Runs(computer);
   const [lessons, replays] = [new Lessons(computer), new Replays(computer)];
   replayHosts.set(computer, replays);
   const flows = new Flows(computer, lessons, replays);
-  const services = { computer, runs, flows, lessons, replays, access, activity: new Activity(computer, runs) };
+  const activity = new Activity(computer, runs);
+  const services = { computer, runs, flows, lessons, replays, access, activity, offersCdp };
   let clients = 0;
   let lastLeftAt = performance.now();
   runs.on('changed', () => {

@@ -19,6 +19,8 @@ export type Services = {
   replays: Replays;
   access: Access;
   activity: Activity;
+  /** Whether /v1/cdp is on. */
+  offersCdp: boolean;
 };
 
 type RouteCall<Body> = Services & {

@@ -1,8 +1,9 @@
-// The WebSockets. Both are for people, so both need the console token.
+// The WebSockets. All but /v1/cdp are for people, and need the console token.
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { DeskhandError } from '../base/errors.ts';
+import { CdpSockets } from './cdp.ts';
 import { errorResponseFor } from './http.ts';
 import { Paster } from './paste.ts';
 import type { Services } from './route.ts';
@@ -18,15 +19,23 @@ export class Sockets {
   /** The consoles' sockets, by path and page. */
   readonly #ofPages = new Map<string, { client: WebSocket; serial: number }>();
   readonly #paster: Paster;
+  readonly #cdp: CdpSockets;
 
   constructor(services: Services) {
     this.#services = services;
+    this.#cdp = new CdpSockets(services);
     this.#paster = new Paster(services.computer, () => services.lessons.isRecording);
   }
 
-  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer, onOpen: (client: WebSocket) => void): void {
+  async upgrade(
+    request: IncomingMessage,
+    socket: Duplex,
+    head: Buffer,
+    onOpen: (client: WebSocket) => void,
+  ): Promise<void> {
     try {
       const url = URL.parse(request.url ?? '', 'http://desktop');
+      if (url?.pathname === '/v1/cdp') return await this.#cdp.upgrade(request, socket, head, onOpen);
       const page = url?.searchParams.get('page');
       const key = `${url?.pathname} ${page}`;
       const serial = Number(url?.searchParams.get('serial'));
@@ -52,6 +61,7 @@ export class Sockets {
   }
 
   close(): void {
+    this.#cdp.close();
     for (const client of this.#server.clients) client.terminate();
   }
 
@@ -76,7 +86,8 @@ export class Sockets {
     if (this.#server.clients.size >= maxSockets)
       throw new DeskhandError('too_many', `${maxSockets} sockets are open already.`);
     if (url?.pathname === '/internal/console/state') return (page) => streamState(page, this.#services);
-    if (url?.pathname !== '/v1/vnc') throw new DeskhandError('not_found', 'The only public WebSocket is /v1/vnc.');
+    if (url?.pathname !== '/v1/vnc')
+      throw new DeskhandError('not_found', 'The public WebSockets are /v1/vnc and /v1/cdp.');
     const viewer = url.searchParams.get('viewer') ?? undefined;
     return (client) =>
       bridgeVnc(client, computer.machine.session.info.vncSocket, {

@@ -5,7 +5,9 @@ import { describeCut, type Exchange, Interpreter, paragraphs, programLimits } fr
 import { parseMessage, Script, scriptLimits } from './script.ts';
 import { defineTool, type Tool, type ToolContext, type ToolResult } from './tool.ts';
 
-const maxCodeBytes = 64 * 1024;
+export const codeSchema = z.string().refine((code) => Buffer.byteLength(code) <= 64 * 1024, 'must be at most 64 KiB');
+export const onOneLine = (code: string): string => shorten(code.trim().replaceAll(/\s*\n\s*/g, '; '), 120);
+
 /** How long a script that was told to stop may take to do so, and how often it may ask for more meanwhile. */
 const grace = { ms: 3000, requests: 20 };
 
@@ -19,9 +21,9 @@ const typingCall = /\b(write|typewrite|press|keyDown)\b/;
 const harmlessCall = /\b(press|hotkey|keyDown|keyUp|hold|log|print)\(\s*$|\bbutton\s*=\s*$/;
 
 /** Any of a script's strings may be what it types. One that is a list of letters counts as a word. */
-function stringsIn(code: string): string[] {
+export function stringsIn(code: string): string[] {
   const joined = code.replaceAll(/(?<=(['"]).)\1\s*,\s*\1(?=.\1)/g, '');
-  return [...joined.matchAll(/(['"])((?:\\.|(?!\1)[^\\\n])*)\1/g)]
+  return [...joined.matchAll(/(['"`])((?:\\.|(?!\1)[^\\\n])*)\1/g)]
     .filter(({ index }) => !harmlessCall.test(joined.slice(Math.max(index - 20, 0), index)))
     .flatMap(([, , text = '']) => text.split(/\\[tnr]/));
 }
@@ -89,10 +91,8 @@ export function codeTool(coordinates: 'pixels' | 'grid'): Tool {
       `A call may use ${programLimits.seconds} s, ${scriptLimits.actions} actions and ${scriptLimits.images} images.`,
       "Use apps through the screen: their files and display are not this process's.",
     ].join(' '),
-    takes: z.object({
-      code: z.string().refine((code) => Buffer.byteLength(code) <= maxCodeBytes, 'must be at most 64 KiB'),
-    }),
-    describe: ({ code }) => `run Python: ${shorten(code.trim().replaceAll(/\s*\n\s*/g, '; '), 120)}`,
+    takes: z.object({ code: codeSchema }),
+    describe: ({ code }) => `run Python: ${onOneLine(code)}`,
     mayType: ({ code }) => (typingCall.test(code) ? stringsIn(code) : []),
     run: ({ code }, context) => runCode(python, code, context),
     close: () => python.end(),

@@ -13,7 +13,7 @@ export function toolsFor(options: ToolOptions & { model?: Pick<Model, 'coordinat
   return [
     ...programTools(options),
     ...(hasBrowser ? browserTools({ ...options, isToolset: options.model?.provider === 'anthropic' }) : []),
-    ...(options.pixelsOnly ? [] : treeTools(openTool(hasBrowser))),
+    ...(options.pixelsOnly ? [] : treeTools(openTool(hasBrowser || options.route === 'playwright'))),
     ...peopleTools,
   ];
 }

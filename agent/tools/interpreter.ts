@@ -1,7 +1,8 @@
-// A run's line to its bash or Python, which runs beside the desktop. What comes back is output, with messages among it:
+// A run's line to its bash, Python or Node, which runs beside the desktop. What comes back is output, with messages among it:
 // each is the call's mark and then one line.
 import { randomUUID } from 'node:crypto';
 import type { Computer } from '../../protocol/computer.ts';
+import type { ProgramKind } from '../../protocol/programs.ts';
 import { unlessTakeover } from '../../protocol/takeover.ts';
 import type { ToolContext } from './tool.ts';
 
@@ -26,10 +27,10 @@ const waitMs = 250;
 const charactersPerWrite = 150_000;
 
 export class Interpreter {
-  readonly #kind: 'bash' | 'python';
+  readonly #kind: ProgramKind;
   #running: { computer: Computer; id: string } | undefined;
 
-  constructor(kind: 'bash' | 'python') {
+  constructor(kind: ProgramKind) {
     this.#kind = kind;
   }
 
@@ -37,7 +38,7 @@ export class Interpreter {
   async begin(context: ToolContext): Promise<Exchange> {
     const { computer } = context;
     this.#running ??= { computer, id: await computer.query('startProgram', { kind: this.#kind }) };
-    return new Exchange(this.#running.id, context);
+    return new Exchange(this.#running.id, context, this.#kind === 'playwright');
   }
 
   /** Ends the program and all that it has started. */
@@ -54,14 +55,24 @@ export class Exchange {
   leftMs = programLimits.seconds * 1000;
   readonly #id: string;
   readonly #context: ToolContext;
+  /** Its work does not come by here, so the desktop holds it in a pause, and a message is like a takeover. */
+  readonly #actsAlone: boolean;
   #epoch: number | undefined;
   #unread = '';
   #output = '';
   #ended: string | undefined;
 
-  constructor(id: string, context: ToolContext) {
+  constructor(id: string, context: ToolContext, actsAlone: boolean) {
     this.#id = id;
     this.#context = context;
+    this.#actsAlone = actsAlone;
+  }
+
+  /** How the program has ended since its last call, if it has. */
+  async endedAlready(): Promise<string | undefined> {
+    const { text, ended } = await this.#context.computer.query('readProgram', { id: this.#id, waitMs: 0 });
+    this.#unread += text;
+    return ended;
   }
 
   /** The first write fails if a person holds the desktop. Once anything has gone out, the rest waits for them. */
@@ -92,6 +103,8 @@ export class Exchange {
       if (text !== undefined) return { kind: 'message', text };
       if (this.#ended) return { kind: 'ended', how: this.#ended };
       if (this.leftMs <= 0) return { kind: 'time' };
+      if (this.#actsAlone) await people.untilResumed();
+      if (this.#actsAlone && people.hasNews) return { kind: 'takeover' };
       // The program may be waiting for a request that a guard holds for a person.
       await people.guards.catchUp();
       const start = performance.now();

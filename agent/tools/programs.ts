@@ -7,6 +7,7 @@ import { type ProgramSupport, pythonMissing } from '../../protocol/programs.ts';
 import type { Model } from '../models.ts';
 import type { ToolOptions } from '../settings.ts';
 import { codeTool } from './code.ts';
+import { playwrightTool } from './playwright.ts';
 import { bashTool, editorTool } from './shell.ts';
 import type { Tool } from './tool.ts';
 
@@ -24,9 +25,10 @@ function assertMayUseBrowser(
 ): void {
   if (javascript && route !== 'browser')
     throw usageError('--javascript is for the browser route: add --route browser.');
-  const why = javascript && whyNoScripts('--javascript', guarded);
+  const scripts = javascript ? '--javascript' : route === 'playwright' && '--route playwright';
+  const why = scripts && whyNoScripts(scripts, guarded);
   if (why) throw usageError(why);
-  if (route === 'browser' && !hasChromium) throw usageError(chromiumMissing);
+  if ((route === 'browser' || route === 'playwright') && !hasChromium) throw usageError(chromiumMissing);
 }
 
 /** Refuses what the desktop may not, or cannot, run. One that is yet to start is known by what this machine supports. */
@@ -42,7 +44,7 @@ export async function assertMayRunPrograms(
   assertNoWayPastConfirm({ shell, confirm });
   const support = 'query' in desktop ? await desktop.query('programSupport', {}) : desktop();
   assertMayUseBrowser(options, { confirm, secrets }, support);
-  if (route !== 'code' && !shell) return;
+  if (route !== 'code' && route !== 'playwright' && !shell) return;
   const { isolation, hasPython } = support;
   if (isolation !== 'separate-users' && !unsandboxed) {
     const where =
@@ -50,7 +52,7 @@ export async function assertMayRunPrograms(
         ? "is not in deskhand's container: use the image"
         : 'has one user, who can read any key that it holds: drop --user';
     throw usageError(
-      `${shell ? '--shell' : '--route code'} lets the model run any program, and this desktop ${where}, or add --unsandboxed to give the model the rights of the desktop's user.`,
+      `${shell ? '--shell' : `--route ${route}`} lets the model run any program, and this desktop ${where}, or add --unsandboxed to give the model the rights of the desktop's user.`,
     );
   }
   if (route === 'code' && !hasPython) throw usageError(pythonMissing);
@@ -59,6 +61,7 @@ export async function assertMayRunPrograms(
 export function programTools({ route, shell, model }: ToolOptions & { model?: Pick<Model, 'coordinates'> }): Tool[] {
   return [
     ...(route === 'code' ? [codeTool(model?.coordinates ?? 'pixels')] : []),
+    ...(route === 'playwright' ? [playwrightTool()] : []),
     ...(shell ? [bashTool(), editorTool] : []),
   ];
 }

@@ -12,7 +12,7 @@ import { controlOf, describe } from './in-page.ts';
 /** With no type, Playwright takes it from the name. */
 type Payload = { name: string; mimeType: string; buffer: Buffer };
 
-async function payloadOf(session: Session, given: string): Promise<Payload> {
+export async function payloadOf(session: Session, given: string): Promise<Payload> {
   const { home, id } = session.info;
   const inHome = given.startsWith(`${home}/`)
     ? `~${given.slice(home.length)}`

@@ -13,6 +13,8 @@ function spellingsOfCode(code: string): string[] {
 }
 
 export class Secrets {
+  /** Each is called as soon as a secret has been declared. */
+  readonly watchers = new Set<() => void>();
   readonly #values = new Map<string, string>();
   readonly #scopes = new Map<string, string>();
   /** The names of the one-time codes among them, oldest first. */
@@ -42,6 +44,7 @@ export class Secrets {
     this.#values.set(name, value);
     this.#scrubber = undefined;
     if (scope !== undefined) this.#scopes.set(name, scope);
+    for (const watcher of this.watchers) watcher();
   }
 
   /** Gives the name of a one-time code. Nothing if it has that code already. */

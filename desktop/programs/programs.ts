@@ -1,18 +1,18 @@
-// A desktop's bash and Python processes that models use. They stand still during a takeover, and end with their run.
+// A desktop's bash, Python and Node processes that models use. They stand still during a takeover, and end with their run.
 import { randomUUID } from 'node:crypto';
 import { DeskhandError, usageError } from '../../base/errors.ts';
 import { unlessAborted } from '../../base/poll.ts';
-import { type ProgramOutput, pythonMissing } from '../../protocol/programs.ts';
-import type { Control } from '../control.ts';
-import type { Session } from '../session.ts';
+import { type Command, type ProgramKind, type ProgramOutput, pythonMissing } from '../../protocol/programs.ts';
 import type { Helper } from '../system/channel.ts';
 import { rootHelper } from '../system/helpers.ts';
 import type { interpreterCalls } from '../system/interpreters.ts';
+import type { LinkParts, PlaywrightLink } from './playwright.ts';
 import { pythonCommand } from './python.ts';
 
 type Holder = Pick<Helper<typeof interpreterCalls>, 'call'>;
 
 const maxPrograms = 8;
+const lineWaitMs = 10_000;
 /** A helper that does not answer must not keep a person out. */
 const changeoverLimitMs = 5000;
 /** Node's pipes are sockets, which /dev/stdout and /dev/stderr cannot open. So the output goes through a real pipe. */
@@ -21,14 +21,13 @@ const shell = ['bash', '--norc', '-c', 'exec 97> >(exec cat); exec bash --norc >
 const fewProcesses = ['prlimit', '--nproc=256'];
 
 export class Programs {
-  readonly #session: Session;
-  readonly #control: Control;
+  readonly #parts: LinkParts;
+  readonly #links = new Map<string, PlaywrightLink>();
   readonly #holders = new Map<string, Holder>();
 
-  constructor(session: Session, control: Control) {
-    this.#session = session;
-    this.#control = control;
-    control.changeovers.add(async (to) => {
+  constructor(parts: LinkParts) {
+    this.#parts = parts;
+    parts.control.changeovers.add(async (to) => {
       const calls = [...this.#holders].map(([id, holder]) =>
         holder.call('signal', id, to === 'human' ? 'pause' : 'resume'),
       );
@@ -36,35 +35,59 @@ export class Programs {
     });
   }
 
-  async start(kind: 'bash' | 'python'): Promise<string> {
+  async start(kind: ProgramKind): Promise<string> {
     if (this.#holders.size >= maxPrograms)
       throw new DeskhandError('too_many', `${maxPrograms} interpreters are running already. End one first.`);
     const id = randomUUID();
-    const { keeper, info } = this.#session;
-    const command = kind === 'python' ? pythonCommand() : { argv: shell };
-    if (!command) throw usageError(pythonMissing);
-    const root = kind === 'python' ? rootHelper() : undefined;
+    const { keeper, info } = this.#parts.machine.session;
+    const root = kind === 'bash' ? undefined : rootHelper();
+    const holder: Holder = root ?? keeper;
+    const launch = (command: Command | undefined): Promise<void> => {
+      if (!command) throw usageError(pythonMissing);
+      return root
+        ? root.call('startApart', id, { ...command, argv: [...fewProcesses, ...command.argv] })
+        : keeper.call('startInterpreter', id, command, kind === 'bash' ? info.id : undefined);
+    };
     // Listed before it has started, so that a takeover in between reaches it.
-    this.#holders.set(id, root ?? keeper);
+    this.#holders.set(id, holder);
     try {
-      if (root) await root.call('startApart', id, { ...command, argv: [...fewProcesses, ...command.argv] });
-      else await keeper.call('startInterpreter', id, command, kind === 'bash' ? info.id : undefined);
+      if (kind === 'playwright') await this.#link(id, holder, launch);
+      else await launch(kind === 'python' ? pythonCommand() : { argv: shell });
     } catch (error) {
-      this.#holders.delete(id);
+      await this.end(id).catch(() => undefined);
       throw error;
     }
     return id;
   }
 
+  async #link(id: string, holder: Holder, launch: (command: Command) => Promise<void>): Promise<void> {
+    const { PlaywrightLink, playwrightCommand } = await import('./playwright.ts');
+    const link = new PlaywrightLink(this.#parts, {
+      write: (text) => holder.call('writeTo', id, text, 'line'),
+      read: () => holder.call('readFrom', id, lineWaitMs, 'line'),
+      kill: () => holder.call('signal', id, 'kill'),
+    });
+    this.#links.set(id, link);
+    await link.open(async () => {
+      if (!this.#holders.has(id)) throw new DeskhandError('not_running', 'The run ended while the browser started.');
+      await launch(playwrightCommand);
+    });
+  }
+
   async write(id: string, text: string): Promise<number> {
-    const { epoch } = this.#control;
+    const { epoch } = this.#parts.control;
+    await this.#links.get(id)?.notePrivate();
     await this.#holders.get(id)?.call('writeTo', id, text);
     return epoch;
   }
 
   async read(id: string, waitMs: number): Promise<ProgramOutput & { epoch: number }> {
     const heard = (await this.#holders.get(id)?.call('readFrom', id, waitMs)) ?? { text: '', ended: 'was ended' };
-    return { ...heard, epoch: this.#control.epoch };
+    const link = this.#links.get(id);
+    if (heard.text) await link?.notePrivate();
+    // One that was cut off counts as ended as soon as all that it said has been read.
+    const ended = link?.cut && (heard.ended || !heard.text) ? link.cut : heard.ended;
+    return { text: heard.text, ended, epoch: this.#parts.control.epoch };
   }
 
   async interrupt(id: string): Promise<void> {
@@ -72,6 +95,8 @@ export class Programs {
   }
 
   async end(id: string): Promise<void> {
+    this.#links.get(id)?.close();
+    this.#links.delete(id);
     await this.#holders
       .get(id)
       ?.call('endInterpreter', id)

@@ -6,11 +6,12 @@ import type { Command, ProgramSupport } from '../../protocol/programs.ts';
 import { isolation } from '../system/helpers.ts';
 
 /** No display, cookie, bus or key. */
-const env = { PATH: process.env.PATH ?? '/usr/bin:/bin', LANG: 'C.UTF-8' };
+export const bareEnvironment = { PATH: process.env.PATH ?? '/usr/bin:/bin', LANG: 'C.UTF-8' };
 let found: string | undefined;
 
 /** Nothing if this machine has no Python with Pillow. The system's own is where apt puts Pillow. */
 export function pythonCommand(): Command | undefined {
+  const env = bareEnvironment;
   found ??= ['/usr/bin/python3', 'python3'].find(
     (python) => spawnSync(python, ['-I', '-c', 'import PIL'], { env, cwd: '/', stdio: 'ignore' }).status === 0,
   );

@@ -1,5 +1,5 @@
 // The only process that stays root in the image. It keeps the mounts' files in their owners' hands, sets the firewall,
-// and starts the code route's Python as a user of its own.
+// and starts a model's Python or Node as a user of its own.
 import { lstatSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { type Disk, disk } from '../../base/disk.ts';

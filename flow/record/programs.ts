@@ -33,6 +33,9 @@ export function stepForTool(name: string, input: unknown, succeeded: boolean): R
     z.object({ command: z.string().nullish(), code: z.string().nullish() }).safeParse(input).data ?? {};
   // What a command does depends on the shell's folder, variables and jobs, which its text does not show.
   if (name === 'bash' && command) return byHand(`the model ran a command${succeeded ? '' : ', which failed'}`, command);
+  // Playwright sends no input through X, so nothing of its work is in the recording.
+  if (name === 'exec_js' && code)
+    return byHand(`the model ran Playwright code${succeeded ? '' : ', which failed'}`, code);
   const isUnrecorded = name === 'exec_py' && code && reachesOut.test(code);
   return isUnrecorded ? byHand('only the mouse and keys of this Python were recorded', code) : undefined;
 }

@@ -72,6 +72,12 @@ const reportOf = ({ tabs, changes }: BrowserState): ToolResult['browser'] => ({
   changes: changes.map(({ position: _position, ...change }) => change),
 });
 
+/** For a route that has none of these tools. */
+export function downloadNews(): NonNullable<Tool['news']> {
+  const browsing = new Browsing();
+  return async (computer) => ({ notes: (await browsing.news(computer)).notes });
+}
+
 /** With `isToolset`, there is one for each member of Anthropic's toolset. */
 export function browserTools({ isToolset, javascript }: ToolOptions & { isToolset: boolean }): Tool[] {
   const browsing = new Browsing();
