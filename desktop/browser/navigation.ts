@@ -1,5 +1,5 @@
 // The actions that go to an address, and that open, show and close tabs.
-import type { Page } from 'playwright-core';
+import type { Page, Response } from 'playwright-core';
 import { codeOf, DeskhandError } from '../../base/errors.ts';
 import { anySignal, poll, unlessAborted } from '../../base/poll.ts';
 import { quote, quoteUpTo } from '../../base/text.ts';
@@ -10,6 +10,7 @@ import { whole } from '../../protocol/targets.ts';
 import type { Browser } from './browser.ts';
 import type { BrowserHost } from './host.ts';
 import { patience } from './patience.ts';
+import { lastAsked, refusalOf } from './refusal.ts';
 import { causeOf, type Tab } from './tab.ts';
 
 /** How long a page whose document has come gets for its pictures and frames. */
@@ -42,7 +43,7 @@ async function assertMayMove(tab: Tab, page: Page, move: HistoryMove): Promise<v
   if (!/^https?:/.test(url)) throw new DeskhandError('not_found', `This tab has no web page to go ${move} to.`);
 }
 
-function begin(page: Page, where: string): Promise<unknown> {
+function begin(page: Page, where: string): Promise<Response | null> {
   const options = { waitUntil: 'domcontentloaded', timeout: 0 } as const;
   if (where === 'back') return page.goBack(options);
   if (where === 'forward') return page.goForward(options);
@@ -61,8 +62,11 @@ async function load(browser: Browser, tab: Tab, where: string, timeoutMs: number
   const what = isHistoryMove(where) ? 'The page' : quoteUpTo(300, privacy.scrubUrl(where));
   const downloads = browser.downloads.count;
   using time = patience(browser.parts, timeoutMs);
+  using asked = lastAsked(page);
   try {
-    await tab.unlessBlocked(begin(page, where), anySignal([signal, time.signal]));
+    const response = await tab.unlessBlocked(begin(page, where), anySignal([signal, time.signal]));
+    const refusal = refusalOf(browser.parts, asked.url, response);
+    if (refusal) throw refusal;
     await tab.unlessBlocked(
       page.waitForLoadState('load', { timeout: restOfPageMs }).catch(() => undefined),
       signal,
@@ -87,6 +91,7 @@ async function load(browser: Browser, tab: Tab, where: string, timeoutMs: number
     if (isDownload || /interrupted by another navigation to "https?:/.test(cause)) return;
     throw (
       tab.obstacle ??
+      refusalOf(browser.parts, asked.url) ??
       new DeskhandError(
         'navigation_failed',
         `${what} could not be opened (${/net::\w+/.exec(cause)?.[0] ?? privacy.scrub(cause)}). Check the address.`,

@@ -1,4 +1,5 @@
 // --confirm: asks a person before a control with a certain name is used, by pointer or by key.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { DeskhandError } from '../../base/errors.ts';
 import { contains } from '../../base/geometry.ts';
 import { type Action, aimOf, keyUseOf, traitsOf } from '../../protocol/actions.ts';
@@ -10,7 +11,8 @@ import type { Hook } from '../gate.ts';
 import { textToKeysyms } from '../input/text.ts';
 import type { Machine } from '../machine.ts';
 import type { DesktopParts } from '../parts.ts';
-
+import { treeLagMs } from '../quirks/timers.ts';
+import type { Snapshot } from '../tree/node.ts';
 import { cut } from './cut.ts';
 import { activates, type Keys, namesAt, namesForKeys, type Reader } from './reach.ts';
 
@@ -40,6 +42,19 @@ function staysDown(action: Action): boolean {
   return action.type === 'key' ? (action.holdMs ?? 0) >= repeatsAfterMs : action.type !== 'type';
 }
 
+/** Waits out the lag of Chromium's tree. A key or a link may have scrolled as well as the wheel. */
+async function currentSnapshot(machine: Machine, needsPlaces: boolean): Promise<Snapshot> {
+  const [start, { sinceInputMs, stillMs }] = [performance.now(), machine.settler];
+  const reader = await machine.tree();
+  const snapshot = await reader.snapshot();
+  const times = { sinceInputMs: Math.min(sinceInputMs, stillMs), stillMs, hasScrolled: needsPlaces, isNew: false };
+  const shown = snapshot.windows.filter(({ minimized }) => !minimized);
+  const lagMs = Math.max(0, ...shown.map(({ toolkit = '' }) => treeLagMs(toolkit, times)));
+  if (lagMs === 0) return snapshot;
+  await sleep(Math.max(lagMs - (performance.now() - start), 0));
+  return reader.snapshot();
+}
+
 export function confirmByName(computer: DesktopParts, pattern: RegExp): Hook {
   const { machine, journal, steering } = computer;
   const read: Reader = async ({ unread }) => {
@@ -57,8 +72,10 @@ export function confirmByName(computer: DesktopParts, pattern: RegExp): Hook {
   async function atStake(action: Action): Promise<string | undefined> {
     const isPointer = traitsOf(action).pointer === 'clicks';
     const keys = keysOf(action, machine);
-    if (!isPointer && !keys) return undefined;
-    const snapshot = await (await machine.tree()).snapshot();
+    const field = action.type === 'upload' ? action.element : undefined;
+    if (field && pattern.test('upload')) return 'an upload';
+    if (!isPointer && !keys && !field) return undefined;
+    const snapshot = await currentSnapshot(machine, isPointer);
     const active = snapshot.windows.find((window) => window.active);
     const aim = aimOf(action);
     const points = aim.atPointer ? [await machine.mouse.position()] : aim.points;
@@ -71,7 +88,11 @@ export function confirmByName(computer: DesktopParts, pattern: RegExp): Hook {
       ...(isPointer ? points : []).map((point) => namesAt(snapshot, point, read)),
       active && keys ? namesForKeys(active, keys, read) : [],
     ]);
-    const name = names.flat().find((each) => pattern.test(each));
+    const browser = machine.browser.running;
+    const use = { points: isPointer ? points : [], keys, field };
+    const name =
+      names.flat().find((each) => pattern.test(each)) ??
+      (browser && (await (await import('./reach-in-page.ts')).nameInPage(browser, snapshot, use, pattern)));
     if (name !== undefined) return JSON.stringify(machine.secrets.scrub(name));
     return keys?.keys.some(activates) && staysDown(action)
       ? 'any control that gets the focus while Enter or Space is held down'

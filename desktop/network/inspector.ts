@@ -1,4 +1,5 @@
 // Reads the requests to hosts that --hold or --block names, and sends on those that may go.
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import {
   createServer,
@@ -44,17 +45,6 @@ function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {
   return Object.fromEntries(Object.entries(headers).filter(([name]) => !hopHeaders.includes(name)));
 }
 
-function answer(response: ServerResponse, status: number, text: string): void {
-  if (response.headersSent) return void response.destroy();
-  response.writeHead(status, {
-    'content-type': 'text/plain; charset=utf-8',
-    'x-content-type-options': 'nosniff',
-    'cache-control': 'no-store',
-    connection: 'close',
-  });
-  response.end(`${text}\n`);
-}
-
 async function readWhole(request: IncomingMessage): Promise<Buffer | undefined> {
   const chunks: Buffer[] = [];
   let bytes = 0;
@@ -69,6 +59,8 @@ async function readWhole(request: IncomingMessage): Promise<Buffer | undefined> 
 export class Inspector {
   readonly #authority: Authority;
   readonly #policy: Policy;
+  /** The header that marks an answer as ours. Its name is random, so that no server sends it by chance. */
+  readonly #mark = `deskhand-${randomBytes(8).toString('hex')}`;
   /** Where each tunnel leads. That, and not what a request says of itself, is where it goes. */
   readonly #origins = new WeakMap<Duplex, URL>();
   /** It never listens: tunnels are handed to it. */
@@ -105,14 +97,37 @@ export class Inspector {
 
   handle(request: IncomingMessage, response: ServerResponse): void {
     this.#handle(request, response).catch((error: unknown) =>
-      answer(response, 502, `The request failed (${codeOf(error) ?? messageOf(error)}).`),
+      this.#answer(
+        response,
+        502,
+        `the request failed (${codeOf(error) ?? messageOf(error)})`,
+        'deskhand got no answer',
+      ),
     );
+  }
+
+  /** Why an answer with these headers was given here, if it was. */
+  reasonIn(headers: Record<string, string>): string | undefined {
+    const reason = headers[this.#mark];
+    return reason && decodeURIComponent(reason);
+  }
+
+  #answer(response: ServerResponse, status: number, why: string, what = 'deskhand did not send this request'): void {
+    if (response.headersSent) return void response.destroy();
+    response.writeHead(status, {
+      'content-type': 'text/plain; charset=utf-8',
+      'x-content-type-options': 'nosniff',
+      'cache-control': 'no-store',
+      connection: 'close',
+      [this.#mark]: encodeURIComponent(why.toWellFormed()),
+    });
+    response.end(`${what}: ${why}.\n`);
   }
 
   async #handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { method = 'GET', headers, url: path = '' } = request;
     const origin = this.#origins.get(request.socket);
-    if (origin && !path.startsWith('/')) return answer(response, 400, 'Inside a tunnel, a request must name a path.');
+    if (origin && !path.startsWith('/')) return this.#answer(response, 400, 'inside a tunnel, it must name a path');
     const url = new URL(origin ? origin.origin + path : path);
     const overrides = [
       headers['x-http-method-override'],
@@ -129,10 +144,10 @@ export class Inspector {
         endpointOf(url),
         `a request that is held or blocked may carry at most ${maxHeldMegabytes} MB`,
       );
-      return answer(response, 413, `deskhand did not send this request: it is larger than ${maxHeldMegabytes} MB.`);
+      return this.#answer(response, 413, `it is larger than ${maxHeldMegabytes} MB`);
     }
     const objection = await this.#policy.judge(inspected, body, gone.signal);
-    if (objection) return answer(response, 403, `deskhand did not send this request: ${objection}.`);
+    if (objection) return this.#answer(response, 403, objection);
     // On a connection of its own, which nothing ever retries. The server's certificate is verified as usual.
     const options = {
       method,

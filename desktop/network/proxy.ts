@@ -1,6 +1,6 @@
 // The one way out for a guarded desktop's apps. The firewall closes every other.
 import { lookup } from 'node:dns';
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
 import { BlockList, isIP, type LookupFunction, type Socket } from 'node:net';
 import { RequestError, Server } from 'proxy-chain';
 import { bracketed } from '../../base/text.ts';
@@ -82,7 +82,7 @@ export class GuardProxy extends Server {
     this.server.requestTimeout = 0; // A request may wait long for a person.
     this.prepareRequestFunction = ({ hostname, port }) => {
       const place = { host: plainHost(hostname), port };
-      const objection = this.#objectionTo(place);
+      const objection = this.objectionTo(place);
       if (!objection) return { dnsLookup: carefulLookup as typeof lookup };
       this.refuse(place, objection);
       throw new RequestError(`deskhand refused this connection: ${objection}.`, 403);
@@ -127,7 +127,13 @@ export class GuardProxy extends Server {
     this.authority?.close();
   }
 
-  #objectionTo(place: Endpoint): string | undefined {
+  /** Why a reply is the proxy's own and not the server's, if it is. proxy-chain has statuses of its own for that. */
+  ownAnswer(status: number, headers: Record<string, string>): string | undefined {
+    if (status >= 590 && status < 600) return `its server could not be reached (${STATUS_CODES[status]})`;
+    return this.#inspector?.reasonIn(headers);
+  }
+
+  objectionTo(place: Endpoint): string | undefined {
     if (this.#allowed) {
       if (this.#allowed.some((rule) => rule.matches(place))) return undefined;
       return this.#allowed.length > 0 ? 'it is not one of the allowed hosts' : 'this desktop is offline';
@@ -139,7 +145,7 @@ export class GuardProxy extends Server {
   }
 
   #inspects(place: Endpoint): boolean {
-    return !this.#objectionTo(place) && [...this.#hold, ...this.#block].some(({ host }) => host.matches(place));
+    return !this.objectionTo(place) && [...this.#hold, ...this.#block].some(({ host }) => host.matches(place));
   }
 
   #ruleFor({ methods, url }: Inspected): RequestRule | undefined {

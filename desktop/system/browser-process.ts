@@ -7,9 +7,14 @@ import type { ProxySettings } from './proxy-settings.ts';
 /** A profile apart from that of a Chromium which somebody opens, so neither hands its windows to the other. */
 const profile = '.config/deskhand-browser';
 
+/** Chromium refuses this port, so a request to it never leaves the browser. */
+const nowhere = 'https://nowhere.invalid:1';
+
 const flags = [
   '--remote-debugging-pipe --no-first-run --start-maximized --force-device-scale-factor=1 --password-store=basic',
   '--disable-background-networking --disable-component-update --disable-sync --disable-domain-reliability',
+  // No switch turns off its look for Google accounts, or the components that it fetches on demand.
+  `--gaia-url=${nowhere} --component-updater=url-source=${nowhere} --gcm-checkin-url=${nowhere}`,
   // Bars and bubbles would lie over the page.
   '--test-type --hide-crash-restore-bubble --disable-search-engine-choice-screen',
   '--disable-smooth-scrolling --force-renderer-accessibility',

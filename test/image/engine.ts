@@ -1,13 +1,16 @@
 // The real image, in a real container engine.
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer, type Server } from 'node:net';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import { vi } from 'vitest';
 import { clientOf, tokens } from '../support/cli.ts';
-import { root } from '../support/files.ts';
+import { root, tempFolder } from '../support/files.ts';
 
-export type Target = 'slim' | 'full';
+/** `chromium` is `slim` with that app added. */
+export type Target = 'slim' | 'full' | 'chromium';
 
 export type ContainerOptions = {
   /** The default is `slim`. */
@@ -75,7 +78,8 @@ async function build(target: Target) {
   await using _lock = await takeBuildLock();
   const built = await attempt(['image', 'inspect', '--format', '{{index .Config.Labels "deskhand.test-run"}}', image]);
   if (built.stdout === run) return image;
-  await buildWith('--target', target, '--tag', image, `--label=deskhand.test-run=${run}`, root);
+  const stage = target === 'chromium' ? ['--target=slim', '--build-arg=APPS=chromium'] : [`--target=${target}`];
+  await buildWith(...stage, '--tag', image, `--label=deskhand.test-run=${run}`, root);
   return image;
 }
 
@@ -177,3 +181,23 @@ export async function startContainer(
 }
 
 export type Container = Awaited<ReturnType<typeof startContainer>>;
+
+/** The flag that forbids user namespaces, as Docker does and podman does not. */
+export function withoutNamespaces() {
+  const newUser = 0x10000000;
+  const profile = {
+    defaultAction: 'SCMP_ACT_ALLOW',
+    syscalls: [
+      { names: ['clone3'], action: 'SCMP_ACT_ERRNO', errnoRet: 38 },
+      { names: ['unshare'], action: 'SCMP_ACT_ERRNO' },
+      {
+        names: ['clone'],
+        action: 'SCMP_ACT_ERRNO',
+        args: [{ index: 0, value: newUser, valueTwo: newUser, op: 'SCMP_CMP_MASKED_EQ' }],
+      },
+    ],
+  };
+  const path = join(tempFolder(), 'seccomp.json');
+  writeFileSync(path, JSON.stringify(profile));
+  return `--security-opt=seccomp=${path}`;
+}

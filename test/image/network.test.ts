@@ -1,46 +1,14 @@
 // The firewall and the proxy together, in containers of the test's own. Every server is on their loopback.
-import { chmodSync, copyFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
-import { connect, expect as see } from '../../index.ts';
+import { expect as see } from '../../index.ts';
 import { traceIn } from '../agent/scripted.ts';
 import { type ScriptedReply, startModelServer } from '../providers/index.ts';
-import { deskhand, tokens } from '../support/cli.ts';
-import { fixture, tempFolder } from '../support/files.ts';
-import {
-  buildImage,
-  buildTimeoutMs,
-  engine,
-  engineCommand,
-  runInContainer,
-  startContainer,
-  type Target,
-} from './engine.ts';
-
-/** With its key. */
-async function shopCertificate() {
-  const request =
-    'req -x509 -newkey rsa:2048 -nodes -subj /CN=shop.test -addext subjectAltName=DNS:shop.test -keyout -';
-  return (await execa('openssl', request.split(' '))).stdout;
-}
-
-async function startShop(target: Target, args: string[]) {
-  const project = tempFolder();
-  chmodSync(project, 0o755);
-  copyFileSync(fixture('shop.mjs'), join(project, 'shop.mjs'));
-  const pem = await shopCertificate();
-  writeFileSync(join(project, 'shop.pem'), pem);
-  writeFileSync(join(project, 'trusted.pem'), pem.slice(pem.indexOf('-----BEGIN CERT')));
-  const hosts = ['shop.test', 'other.test'].map((name) => `--add-host=${name}:127.0.0.1`);
-  const env = { NODE_EXTRA_CA_CERTS: '/host/project/trusted.pem' };
-  const container = await startContainer({ target, project, args, env, flags: ['--cap-add=NET_ADMIN', ...hosts] });
-  await engineCommand('exec', '--detach', container.name, 'node', '/host/project/shop.mjs');
-  await vi.waitFor(() => container.exec('grep', 'ready', '/tmp/shop.log'), { timeout: 30_000, interval: 200 });
-  const received = async () => (await container.exec('cat', '/tmp/shop.log')).split('\n').slice(1);
-  const desktop = await connect(container.url, { token: tokens.driver, timeout: 30_000 });
-  return { ...container, received, desktop, env: { DESKHAND_URL: container.url, DESKHAND_TOKEN: tokens.driver } };
-}
+import { deskhand } from '../support/cli.ts';
+import { tempFolder } from '../support/files.ts';
+import { buildImage, buildTimeoutMs, engine, engineCommand, runInContainer, startContainer } from './engine.ts';
+import { shopCertificate, startShop } from './shop.ts';
 
 describe.skipIf(!engine)('network guards', () => {
   beforeAll(async () => {
@@ -49,7 +17,7 @@ describe.skipIf(!engine)('network guards', () => {
   }, buildTimeoutMs);
 
   test('apps reach allowed hosts through the proxy and nothing else in any way, and the model is told', async () => {
-    await using shop = await startShop('slim', ['--allow-host', '*op.test']);
+    await using shop = await startShop({ args: ['--allow-host', '*op.test'] });
     const node = async (code: string) => (await shop.desktop.exec(['node', '--no-warnings', '-e', code])).stdout.trim();
     const get = (url: string) =>
       node(`fetch('${url}').then((reply) => console.log(reply.status), () => console.log('refused'))`);
@@ -131,14 +99,17 @@ describe.skipIf(!engine)('network guards', () => {
   });
 
   test("Firefox's checkout over HTTPS is held, sent once when approved, and never when denied or blocked", async () => {
-    await using shop = await startShop('full', [
-      '--hold',
-      'POST shop.test/*',
-      '--hold',
-      'POST shop.test/refund',
-      '--block',
-      'POST shop.test:8000/checkout',
-    ]);
+    await using shop = await startShop({
+      target: 'full',
+      args: [
+        '--hold',
+        'POST shop.test/*',
+        '--hold',
+        'POST shop.test/refund',
+        '--block',
+        'POST shop.test:8000/checkout',
+      ],
+    });
     const { desktop } = shop;
     const answer = async (decision: string) => {
       const asked = await vi.waitUntil(

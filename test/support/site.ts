@@ -12,6 +12,7 @@ export async function startLoginSite() {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${(server.address() as { port: number }).port}`;
   return {
+    url,
     visits,
     open: (path: string) => ({ actions: [{ type: 'open', command: ['firefox-esr', url + path], window: 'The site' }] }),
     [Symbol.dispose]() {
