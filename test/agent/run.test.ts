@@ -7,7 +7,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished }
 import type { ProviderName } from '../../agent/models.ts';
 import { RemoteComputer } from '../../protocol/remote.ts';
 import type { ScriptedReply } from '../providers/index.ts';
-import { deskhand, mainScript, type Served, startServe, tokens } from '../support/cli.ts';
+import { compileCache, deskhand, mainScript, type Served, startServe, tokens } from '../support/cli.ts';
 import { tempFolder } from '../support/files.ts';
 import { act, isRunning, Probe } from '../support/probe.ts';
 import { clickTarget, done, type Move, runScript, scriptedModel, traceIn, typing } from './scripted.ts';
@@ -134,7 +134,7 @@ function atTerminal(args: string[], env: Record<string, string>) {
   const line = `exec ${quoted([process.execPath, mainScript, ...args])}`;
   const child = execa('script', ['--quiet', '--return', '--command', line, '/dev/null'], {
     cwd: tempFolder(),
-    env: { PATH: process.env.PATH, ...env },
+    env: { PATH: process.env.PATH, ...compileCache, ...env },
     extendEnv: false,
     reject: false,
   });

@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'nod
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { expect } from 'vitest';
-import { mainScript } from '../support/cli.ts';
+import { compileCache, mainScript } from '../support/cli.ts';
 import { fixture, root, tempFolder } from '../support/files.ts';
 
 const quoted = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
@@ -35,7 +35,7 @@ export function reader(files: Record<string, string> = {}) {
     paste: async (code: string, env: Record<string, string | undefined> = {}) => {
       const { exitCode, all } = await execa('bash', ['-e', '-O', 'expand_aliases', '-c', code], {
         cwd,
-        env: { PATH: `${bin}:${dirname(process.execPath)}:${process.env.PATH}`, ...env },
+        env: { PATH: `${bin}:${dirname(process.execPath)}:${process.env.PATH}`, ...compileCache, ...env },
         extendEnv: false,
         stdin: 'ignore',
         all: true,

@@ -1,10 +1,11 @@
-// Every example, on this machine's own apps.
+// The examples on this machine's own apps, but for those that the image's tests run.
 import { globSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { exampleRuns, examples, examplesPath } from '../../scripts/benchmarks/examples.ts';
 import { resultsIn } from '../flow/project.ts';
+import { engine } from '../image/engine.ts';
 import { deskhand } from '../support/cli.ts';
 import { readIfThere, tempFolder } from '../support/files.ts';
 
@@ -30,9 +31,9 @@ test('no flow is left out, but for those that have their own tests', () => {
 });
 
 test.each(
-  [...runs, { flows: [join(examples, 'portal/_with-secret/sign-in.yaml')], options: [] }].flatMap(
-    ({ flows, options }) => flows.map((flow) => ({ name: flow.slice(examples.length + 1), flow, options })),
-  ),
+  [...runs, { flows: [join(examples, 'portal/_with-secret/sign-in.yaml')], options: [] }]
+    .flatMap(({ flows, options }) => flows.map((flow) => ({ name: flow.slice(examples.length + 1), flow, options })))
+    .filter(({ name }) => !engine || !/^([^/]*$|german|own-app)/.test(name)),
 )('$name passes', async ({ name, flow, options }) => {
   const cwd = tempFolder();
   const run = await deskhand(['test', flow, ...options, '--port=0', '--out=out'], { cwd, env });

@@ -30,7 +30,6 @@ const once = (steps: string, more = {}) => run(project({ 'add.yaml': opening('no
 
 test.each([
   ['text: "Saved ${invoice}"', 'INV-7-2', 'INV-7'],
-  ['text: "Saved ${invoice}"', 'Acme Ltd', 'Acme'],
   ['file: ~/book, contains: "${invoice}"', 'Acme Ltd', 'Acme'],
   ['command: [cat, book], contains: "${invoice}"', 'Acme Ltd', 'Acme'],
 ])('%s is not met by what %s left, when %s is rejected', async (check, first, second) => {

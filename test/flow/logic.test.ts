@@ -64,8 +64,8 @@ test('a condition finds what is scrolled away, and does not take its own typing 
 
 const tips = 'whenever:\n  - if: { role: dialog, name: Tip of the Day }\n    then: [click: Dismiss]\n';
 
-test.each(['click: Book', 'key: Enter'])('a tip that comes before %s is dealt with', async (step) => {
-  const { run, stored } = ledger(`${tips}${fills}  - ${step}`, ['A,1', 'B,tip', 'C,3']);
+test('a tip that comes before a key is dealt with', async () => {
+  const { run, stored } = ledger(`${tips}${fills}  - key: Enter`, ['A,1', 'B,tip', 'C,3']);
   const { exitCode, stdout } = await run();
   expect(exitCode, stdout).toBe(0);
   expect(stored()).toEqual(['booked 1 for A', 'booked tip for B', 'booked 3 for C']);

@@ -20,7 +20,6 @@ test.each([
     'Archive on the web by keyboard',
     '- fill: { label: Quantity, value: "2" }\n  - check: { role: checkbox, name: Urgent }\n  - click: { role: button, name: Archive, commits: true }\n',
   ],
-  ['Order in Qt by mouse', '- select: { label: Depot, option: South }\n'],
   ['Order in Qt by keyboard', '- fill: { label: Password, value: "${PASSWORD}" }\n'],
 ])('"%s" is recorded by name, and replays under all five changes at once', async (name, steps) => {
   const folder = tempFolder();

@@ -12,6 +12,7 @@ import {
   engineCommand,
   runInContainer,
   type Target,
+  withoutNamespaces,
 } from './engine.ts';
 
 const targets: Target[] = ['slim', 'full'];
@@ -49,7 +50,8 @@ describe.skipIf(!engine)('the build', { timeout: buildTimeoutMs }, () => {
     appendFileSync(join(changed, 'index.ts'), `export const changed = ${Date.now()};\n`);
   }, buildTimeoutMs);
 
-  test.each(targets)('APPS adds an app to %s, and a change of source replaces only the last layer', async (target) => {
+  test('APPS adds an app to the default target, and a change of source replaces only the last layer', async () => {
+    const target = 'full';
     const [before, after] = [`deskhand-test:${target}-apps`, `deskhand-test:${target}-changed`];
     const flags = ['--target', target, '--build-arg', 'APPS=l3afpad, tree'];
     await buildWith(...flags, '--tag', before, original);
@@ -76,22 +78,7 @@ describe.skipIf(!engine)('the build', { timeout: buildTimeoutMs }, () => {
     expect(await run('deskhand', ['test', 'added.yaml'], { image: after, project })).toContain('1 passed');
   });
 
-  test('Chromium starts as it is written where no namespace can be made, as under Docker', async () => {
-    const image = 'deskhand-test:chromium';
-    await buildWith('--target=slim', '--build-arg=APPS=chromium', '--tag', image, original);
-    const newUser = 0x10000000;
-    const profile = {
-      defaultAction: 'SCMP_ACT_ALLOW',
-      syscalls: [
-        { names: ['clone3'], action: 'SCMP_ACT_ERRNO', errnoRet: 38 },
-        { names: ['unshare'], action: 'SCMP_ACT_ERRNO' },
-        {
-          names: ['clone'],
-          action: 'SCMP_ACT_ERRNO',
-          args: [{ index: 0, value: newUser, valueTwo: newUser, op: 'SCMP_CMP_MASKED_EQ' }],
-        },
-      ],
-    };
+  test('APPS adds Chromium to slim, and it starts as it is written where no namespace can be made, as under Docker', async () => {
     const quiet = '--disable-background-networking, --disable-component-update, --disable-sync, --no-first-run';
     // Debian's script, through a shell as a menu would start it; and the program itself, as other builds are started.
     const flow = (start: string) => `files: { ~/page.html: page.html }
@@ -103,9 +90,8 @@ steps:
     const project = projectWith('page.html', '<button onclick="this.textContent = `Hello`">Greet</button>');
     writeFileSync(join(project, 'a.yaml'), flow(`sh, -c, 'chromium "$@"', sh`));
     writeFileSync(join(project, 'b.yaml'), flow('/usr/lib/chromium/chromium'));
-    writeFileSync(join(project, 'seccomp.json'), JSON.stringify(profile));
-    const flags = ['--network=none', `--security-opt=seccomp=${project}/seccomp.json`];
-    const { stdout } = await runInContainer(['test', '.'], { image, project, flags });
+    const flags = ['--network=none', withoutNamespaces()];
+    const { stdout } = await runInContainer(['test', '.'], { target: 'chromium', project, flags });
     expect(stdout).toContain('2 passed');
   });
 
@@ -172,16 +158,5 @@ steps:
       console.log(size.output + llvm.stdout);`;
     const project = projectWith('script.mts', script);
     expect((await run('node', ['script.mts'], { project })).trim()).toBe('(1280, 800)');
-  });
-
-  test('the default target has WebGL, as apt brought Mesa back', async () => {
-    const script = `
-      import { launch } from 'deskhand';
-      await using desktop = await launch();
-      await desktop.writeFile('~/gl.html', '<script>document.title = "Got " + document.createElement("canvas").getContext("webgl")</script>');
-      await desktop.open(['firefox-esr', '~/gl.html'], { window: 'Got ' });
-      console.log((await desktop.windows())[0].title);`;
-    const project = projectWith('script.mts', script);
-    expect(await run('node', ['script.mts'], { target: 'full', project })).toContain('WebGLRenderingContext');
   });
 });

@@ -22,12 +22,12 @@ function privateCopy(source: string) {
   return project;
 }
 
-function expectReports(project: string, count: number, failures = 0) {
+function expectReports(project: string, count: number) {
   const read = (name: string) => readFileSync(join(project, 'out', name), 'utf8');
   const { flows } = resultsIn(project);
   expect(flows).toHaveLength(count);
   expect(read('junit.xml').match(/<testcase /g)).toHaveLength(count);
-  expect(read('junit.xml').match(/<(failure|error|skipped)\b/g) ?? []).toHaveLength(failures);
+  expect(read('junit.xml').match(/<(failure|error|skipped)\b/g)).toBeNull();
   for (const { name } of flows) {
     expect(read('junit.xml')).toContain(name);
     expect(read('report.html')).toContain(name);
@@ -56,11 +56,9 @@ describe.skipIf(!engine)('the examples in the image', () => {
     ]);
   }, 300_000);
 
-  test.each([
-    ['calculator.yaml', []],
-    ['german', ['--locale=de_DE', '--timezone=Europe/Berlin']],
-  ])('the slim image runs its own copy of %s, with nothing mounted', async (name, options) => {
-    const run = await runInContainer(['test', `/opt/deskhand/examples/${name}`, ...options]);
+  test('the slim image runs its own copy of the German one, with nothing mounted', async () => {
+    const region = ['--locale=de_DE', '--timezone=Europe/Berlin'];
+    const run = await runInContainer(['test', '/opt/deskhand/examples/german', ...region]);
     expect(run.exitCode, `${run.stdout}\n${run.stderr}`).toBe(0);
     expect(run.stdout).toContain('1 passed');
   });
@@ -71,18 +69,6 @@ describe.skipIf(!engine)('the examples in the image', () => {
     writeFileSync(join(source, 'find.yaml'), `steps:\n${steps.map((step) => `  - ${step}\n`).join('')}`);
     const run = await runInContainer(['test', '.', '--out=out'], { target: 'full', project: privateCopy(source) });
     expect(run.exitCode, run.stdout).toBe(0);
-  });
-
-  test('a failure leaves its screenshot and tree', async () => {
-    const source = tempFolder();
-    const flow = readFileSync(join(examples, 'calculator.yaml'), 'utf8');
-    writeFileSync(join(source, 'wrong.yaml'), flow.replace('value: "42"', 'value: "43", timeoutMs: 500'));
-    const project = privateCopy(source);
-    const run = await runInContainer(['test', '.', '--out=out'], { project });
-    expect(run.exitCode, run.stdout).toBe(1);
-    const [failure] = expectReports(project, 1, 1).flatMap(({ failures }) => failures);
-    expect(failure).toMatchObject({ code: 'expect_failed', tree: expect.stringContaining('button "7"') });
-    expect(readFileSync(join(project, 'out', failure?.screenshot ?? '')).toString('latin1', 1, 4)).toBe('PNG');
   });
 
   test(

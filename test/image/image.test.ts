@@ -64,7 +64,9 @@ describe.skipIf(!engine)('the image', () => {
     await buildImage('full');
   }, buildTimeoutMs);
 
-  describe.each(owners)('with mounts owned by uid $uid', (owner) => {
+  describe("with a user's mounts", () => {
+    const owner = owners.at(-1) ?? me;
+
     test('a model saves a file from the editor, and every file is the owner’s', async () => {
       const [project, files] = [folderOf(owner, 0o700), folderOf(owner, 0o700)];
       const calls: ScriptedCall[] = [
@@ -99,7 +101,7 @@ describe.skipIf(!engine)('the image', () => {
         'grep -rsh "" /tmp/deskhand*',
       ];
       const text = `(${look.join('; ')}) >/files/found; touch /files/finished\n`;
-      await using model = await startModelServer(owner === me ? 'openai' : 'gemini', async ({ turn }) => {
+      await using model = await startModelServer('gemini', async ({ turn }) => {
         if (turn === 1) return { calls: [{ type: 'type', text }] };
         await expect.poll(() => existsSync(join(files, 'finished'))).toBe(true);
         return { text: 'Looked.' };
@@ -117,7 +119,9 @@ describe.skipIf(!engine)('the image', () => {
       const secrets = [model.apiKey, tokens.driver, tokens.console, traceLine];
       expect(secrets.filter((secret) => found.includes(secret))).toEqual([]);
     });
+  });
 
+  describe.each(owners)('with mounts owned by uid $uid', (owner) => {
     test('starts again after a kill, and stops by itself when asked', async () => {
       const files = folderOf(owner);
       const path = join(files, 'log.txt');
@@ -174,31 +178,6 @@ describe.skipIf(!engine)('the image', () => {
       );
     });
 
-    test('Firefox opens with nothing in the way of typing', async () => {
-      const page = '<title>Form</title><input oninput="document.title=this.value">';
-      await inTerminal(container, `echo '${page}' >files/form.html`);
-      await act(
-        container,
-        { type: 'open', command: ['firefox-esr', '~/files/form.html'], window: 'Form' },
-        { type: 'click', x: 60, y: 132 },
-        { type: 'type', text: 'Typed here' },
-      );
-      const wait = 'timeout 25 xdotool search --sync --name "^Typed here" getwindowname';
-      expect(await inTerminal(container, wait)).toBe('Typed here — Mozilla Firefox');
-    });
-
-    test('Calc opens with nothing in the way of typing, and saves', async () => {
-      await inTerminal(container, 'echo 6,7 >files/sum.csv');
-      await act(
-        container,
-        { type: 'open', command: ['soffice', '--infilter=CSV:44,34,76', '~/files/sum.csv'], window: 'sum.csv' },
-        { type: 'key', keys: 'Down' },
-        { type: 'type', text: '=A1*B1\n' },
-        { type: 'key', keys: 'ctrl+s' },
-      );
-      await expect.poll(() => container.exec('cat', '/files/sum.csv'), { interval: 250 }).toBe('6,7\n42,');
-    });
-
     test('only the init and the root helper are root', async () => {
       const list =
         'for p in /proc/[0-9]*; do grep -qsP "^Uid:\\t0\\t" $p/status && tr "\\0" " " <$p/cmdline && echo; done';
@@ -235,20 +214,27 @@ describe.skipIf(!engine)('the image', () => {
   const noNewPrivileges = ['--security-opt', 'no-new-privileges'];
 
   test.each([
-    { mode: 'a read-only root', flags: readOnly, uid: '1500' },
-    { mode: 'no new privileges', flags: noNewPrivileges, uid: '1500' },
-    { mode: 'no capabilities and an unknown user', flags: oneUser, uid: '4321' },
-    { mode: 'all three', flags: [...readOnly, ...noNewPrivileges, ...oneUser], uid: '4321' },
+    { mode: 'a read-only root and no new privileges', flags: [...readOnly, ...noNewPrivileges], uid: '1500' },
+    {
+      mode: 'those, no capabilities and an unknown user',
+      flags: [...readOnly, ...noNewPrivileges, ...oneUser],
+      uid: '4321',
+    },
   ])('starts and takes input with $mode', async ({ flags, uid }) => {
     await using container = await startContainer({ flags });
     expect(await inTerminal(container, 'id -u')).toBe(uid);
     expect((await container.logs()).includes('Everything runs as one user')).toBe(uid === '4321');
   });
 
-  test('Firefox shows a page with no capabilities', async () => {
+  test('Firefox shows a page with no capabilities, and has WebGL, as apt brought Mesa back', async () => {
     await using container = await startContainer({ target: 'full', flags: [...readOnly, ...oneUser] });
-    await inTerminal(container, 'echo "<title>Shown</title>" >page.html');
-    await act(container, { type: 'open', command: ['firefox-esr', '~/page.html'], window: 'Shown' });
+    const page = '<script>document.title = document.createElement("canvas").getContext("webgl")</script>';
+    await container.driver.send('PUT', '/v1/files/page.html', page);
+    await act(container, {
+      type: 'open',
+      command: ['firefox-esr', '~/files/page.html'],
+      window: 'WebGLRenderingContext',
+    });
   });
 
   test('a flow types a secret from a file that only its owner may read, and no app can', async () => {

@@ -7,7 +7,7 @@ import { execa } from 'execa';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startModelServer } from '../providers/index.ts';
 import { overStdio } from '../server/mcp-client.ts';
-import { deskhand, type Served, startServe, tokens } from '../support/cli.ts';
+import { compileCache, deskhand, type Served, startServe, tokens } from '../support/cli.ts';
 import { jsonLines, readIfThere, root, tempFolder } from '../support/files.ts';
 
 /** A table of key names, with no code. */
@@ -33,7 +33,7 @@ function runScript(code: string, env: Record<string, string>) {
   const script = `import { connect, expect, launch } from '${pathToFileURL(join(root, 'index.ts')).href}';\n${code}`;
   return execa(process.execPath, ['--input-type=module', '--eval', script], {
     cwd: tempFolder(),
-    env,
+    env: { ...compileCache, ...env },
     extendEnv: false,
   });
 }
@@ -46,7 +46,7 @@ afterAll(() => served?.stop());
 
 const saved = async (name: string) => (await served.driver.send('GET', `/v1/files/${name}`)).text();
 
-test('the spy sees all three kinds of tie in a local desktop', async () => {
+test('the spy sees all three kinds of tie in a local desktop, which does not load Playwright', async () => {
   const { env, ties } = spy();
   await runScript('await (await launch()).close();', { ...env, PATH: process.env.PATH ?? '' });
   expect(ties()).toEqual(
@@ -56,6 +56,7 @@ test('the spy sees all three kinds of tie in a local desktop', async () => {
       { file: expect.any(String) },
     ]),
   );
+  expect(jsonLines(env.SPY_LOG).filter((entry) => /playwright/.test(entry.package))).toEqual([]);
 });
 
 test('connect()', async () => {

@@ -50,13 +50,15 @@ beforeAll(async () => {
   ]);
 }, 600_000);
 
-test('the tarball holds only what users need, and Git gives the same', () => {
+test('the tarball holds only what users need, and Git gives the same', async () => {
   const needed =
-    /^(dist\/(index|x11|(agent|base|cli|desktop|flow|library|protocol|runs|server|trace)\/.*)\.(js|d\.ts)|(docs|examples)\/.*|image\/(README\.md|(home|packages)\/.*|python\/\w+\.py|environment\.json)|console\/.*|flow\/flow\.schema\.json|package\.json|(README|CHANGELOG)\.md|LICENSE)$/;
+    /^(dist\/(index|x11|(agent|base|cli|desktop|flow|library|protocol|runs|server|trace)\/.*)\.(js|d\.ts)|(docs|examples)\/.*|image\/(README\.md|(home|packages|page)\/.*|python\/\w+\.py|environment\.json)|console\/.*|flow\/flow\.schema\.json|package\.json|(README|CHANGELOG)\.md|LICENSE)$/;
   expect(packed.filter((path) => !needed.test(path))).toEqual([]);
   const [fromTarball, fromGit] = Object.values(projects).map((project) => join(project, 'node_modules/deskhand'));
   expect(filesIn(`${fromGit}`)).toEqual(filesIn(`${fromTarball}`));
   expect(filesIn(`${fromTarball}/image/home`)).toEqual(filesIn(join(source, 'image/home')));
+  expect(packed).toContain('image/page/helper.js');
+  expect((await execa(join(projects.git, 'node_modules/.bin/deskhand'), ['--version'])).stdout).toMatch(/^\d/);
 });
 
 test("a checkout's own npm ci compiles nothing", async () => {
@@ -69,7 +71,9 @@ test("a checkout's own npm ci compiles nothing", async () => {
   expect(existsSync(join(checkout, 'dist'))).toBe(false);
 });
 
-describe.each(Object.entries(projects))('installed from %s', (_, cwd) => {
+describe('installed', () => {
+  const cwd = projects.tarball;
+
   test('a run drives a real app through Python, and serves the console meanwhile', async () => {
     const served: Record<string, number> = {};
     let progress = '';

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { version } from '../../base/package.ts';
-import { clientOf } from '../support/cli.ts';
+import { clientOf, compileCache } from '../support/cli.ts';
 import { root, tempFolder } from '../support/files.ts';
 
 /** Runs the script from a folder outside the checkout, with no key. */
 function start(args: string[], cwd = tempFolder()) {
-  const env = { PATH: process.env.PATH, HOME: process.env.HOME };
+  const env = { PATH: process.env.PATH, HOME: process.env.HOME, ...compileCache };
   const child = execa(join(root, 'scripts/start'), args, {
     cwd,
     env,

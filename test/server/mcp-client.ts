@@ -5,7 +5,7 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { CallToolResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { expect } from 'vitest';
-import { mainScript, tokens } from '../support/cli.ts';
+import { compileCache, mainScript, tokens } from '../support/cli.ts';
 
 export async function clientOn(transport: Transport) {
   const client = new Client({ name: 'test', version: '1' });
@@ -43,7 +43,7 @@ export async function overStdio(args: string[], cwd: string, env: Record<string,
     command: process.execPath,
     args: [mainScript, 'mcp', ...args],
     cwd,
-    env,
+    env: { ...compileCache, ...env },
     stderr: 'pipe',
   });
   let stderr = '';

@@ -6,6 +6,9 @@ import { root, tempFolder } from './files.ts';
 
 export const mainScript = join(root, 'cli/main.ts');
 
+/** Without it, every start strips the types from the sources again. */
+export const compileCache = { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE ?? '' };
+
 type CliOptions = Omit<Options, 'env'> & { env?: Record<string, string> };
 
 /** It sees no variable of the caller's but PATH and Node's cache, runs in an empty folder unless given one, and never rejects. */
@@ -16,7 +19,7 @@ export function deskhand(args: string[], { env, ...options }: CliOptions = {}) {
     ...options,
     encoding: 'utf8',
     lines: false,
-    env: { PATH: process.env.PATH, NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE, ...env },
+    env: { PATH: process.env.PATH, ...compileCache, ...env },
     extendEnv: false,
     reject: false,
   });
