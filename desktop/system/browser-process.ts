@@ -10,6 +10,15 @@ const profile = '.config/deskhand-browser';
 /** Chromium refuses this port, so a request to it never leaves the browser. */
 const nowhere = 'https://nowhere.invalid:1';
 
+const disabledFeatures = [
+  // Playwright loses a page that is made ahead of time.
+  'Prerender2',
+  // These call home.
+  'Translate,AutofillServerCommunication,OptimizationHints,NetworkTimeServiceQuerying',
+  // Two hidden windows, which every walk of the tree would read.
+  'WebUIOmniboxPopup,WebUIOmniboxAimPopup',
+];
+
 const flags = [
   '--remote-debugging-pipe --no-first-run --start-maximized --force-device-scale-factor=1 --password-store=basic',
   '--disable-background-networking --disable-component-update --disable-sync --disable-domain-reliability',
@@ -18,8 +27,8 @@ const flags = [
   // Bars and bubbles would lie over the page.
   '--test-type --hide-crash-restore-bubble --disable-search-engine-choice-screen',
   '--disable-smooth-scrolling --force-renderer-accessibility',
-  // Playwright loses a page that is kept for Back, or made ahead of time.
-  '--disable-back-forward-cache --disable-features=Prerender2,Translate,AutofillServerCommunication,OptimizationHints,NetworkTimeServiceQuerying',
+  // Playwright loses a page that is kept for Back.
+  `--disable-back-forward-cache --disable-features=${disabledFeatures.join()}`,
   // A tab that is behind a native app must still answer.
   '--disable-backgrounding-occluded-windows --disable-renderer-backgrounding',
 ].flatMap((words) => words.split(' '));

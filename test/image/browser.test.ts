@@ -76,6 +76,7 @@ describe.skipIf(!engine)('the browser route in the image', () => {
     await click('link "Get it');
     await expect.poll(() => readIfThere(join(files, 'a-17.txt'))).toBe('Invoice A-17');
 
+    await model.does('key', { text: 'ctrl+t' });
     const refused = {
       'http://other.test:8000/': 'other.test:8000 was not opened: it is not one of the allowed hosts',
       'https://other.test:8443/': 'other.test:8443 was not opened: it is not one of the allowed hosts',
