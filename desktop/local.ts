@@ -184,11 +184,14 @@ export class LocalComputer implements DesktopParts {
    * One that asks a question instead is ended with the session.
    */
   async #closeApps(): Promise<void> {
-    const { windows, x, session } = this.machine;
+    const { windows, x, session, browser } = this.machine;
     if (!(await session.hasLastingFiles())) return;
     const open = (await windows.list()).map(({ id }) => id);
     const owners = new Map(await Promise.all(open.map(async (id) => [id, await x.pids(id)] as const)));
-    for (const id of open.toReversed()) await windows.close(id);
+    // A page may object to its window closing, but not to this. A browser that is killed loses its latest cookies.
+    const { pid = -1, pipe } = browser.running ?? {};
+    pipe?.close();
+    for (const id of open.toReversed()) if (!owners.get(id)?.includes(pid)) await windows.close(id);
     const haveEnded = async (): Promise<boolean> => {
       const fresh = (await windows.list()).filter(({ id }) => !owners.has(id));
       const asking = (await Promise.all(fresh.map(({ id }) => x.pids(id)))).flat();

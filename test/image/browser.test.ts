@@ -36,6 +36,7 @@ const pages = {
   '/frame': { body: '<form action=/noted><label>Note <input name=note></label><button>Keep</button></form>' },
   '/invoice': { body: '<title>Invoice</title><a href=/a-17.txt>Get it</a>' },
   '/a-17.txt': { body: 'Invoice A-17', 'content-disposition': 'attachment' },
+  '/attach': { body: `<input type=file onchange="files[0].text().then((text) => fetch('/got/' + text))">` },
   '/moved': { status: 302, location: 'http://other.test:8000/redirected' },
 };
 
@@ -91,6 +92,15 @@ describe.skipIf(!engine)('the browser route in the image', () => {
     for (const [url, why] of Object.entries(refused)) expect(await model.fails('navigate', { url })).toContain(why);
     await model.finish();
 
+    const coder = await playModel(computer, 'openai', { route: 'playwright' });
+    const code = `await page.goto('http://shop.test:8000/attach');
+      await Promise.all([page.waitForResponse(/got/), page.setInputFiles('input', '~/files/a-17.txt')]);
+      display(await page.screenshot());
+      console.log('uid', process.getuid(), await fetch('http://127.0.0.1:8000/direct').catch(() => 'refused'));`;
+    const { results } = await coder.turn({ type: 'function', name: 'exec_js', input: { code } });
+    expect(results[0]?.text).toContain('uid 1503 refused');
+    await coder.finish();
+
     // The person takes longer than the page may.
     const slow = computer.act({ actions: [{ type: 'goto', url: 'http://shop.test:8000/slow', timeoutMs: 2000 }] });
     await answer('approved', () => shop.exec('sleep', '2.5'));
@@ -101,7 +111,9 @@ describe.skipIf(!engine)('the browser route in the image', () => {
     expect((await shop.received()).toSorted()).toEqual([
       'GET frame.test:8000/frame',
       'GET frame.test:8000/noted?note=Zo%C3%AB',
-      ...['a-17.txt', 'invoice', 'moved', 'portal', 'pressed', 'slow'].map((path) => `GET shop.test:8000/${path}`),
+      ...['a-17.txt', 'attach', 'got/Invoice%20A-17', 'invoice', 'moved', 'portal', 'pressed', 'slow'].map(
+        (path) => `GET shop.test:8000/${path}`,
+      ),
       'GET shop.test:8443/',
       'POST shop.test:8443/checkout item=Ink&password=',
       'WebSocket frame.test:8000',
@@ -110,13 +122,14 @@ describe.skipIf(!engine)('the browser route in the image', () => {
     const { events } = await computer.query('journal', { after: 0 });
     const hosts = events.flatMap((event) => (event.type === 'refusal' ? event.host : []));
     expect(hosts.filter((host) => !/^(\w+\.test|127\.0\.0\.1|localhost):/.test(host))).toEqual([]);
+    expect(await shop.exec('sh', '-c', 'cat /proc/[0-9]*/cmdline 2>/dev/null; true')).not.toContain('playwright-main');
     // The console's port, the shop's and the proxy's.
     const listening = await shop.exec('sh', '-c', "cat /proc/net/tcp* | grep ' 0A ' | grep -v 0B00007F");
     expect(listening.split('\n').filter((line) => !/:(1F90|1F40|20FB) /.test(line))).toHaveLength(1);
   }, 240_000);
 
-  test('a login lasts through a stop, with one user, no capabilities and a read-only root', async () => {
-    using site = await startLoginSite();
+  test('a login outlasts a stop that its page objects to, on a read-only root, and then with one user', async () => {
+    using site = await startLoginSite('<script>onbeforeunload = (event) => event.preventDefault()</script>');
     const [home, owner] = [tempFolder(), process.getuid?.() || 4321];
     chownSync(home, owner, -1);
     const readOnly = ['--read-only', '--tmpfs=/tmp', ...(isPodman ? ['--read-only-tmpfs=false'] : [])];
@@ -125,7 +138,10 @@ describe.skipIf(!engine)('the browser route in the image', () => {
     for (const [path, more] of Object.entries({ '/login': [], '/account': oneUser })) {
       const options = { flags: [...flags, ...more], onHostNetwork: true, args: ['--home=/data'] };
       await using container = await startContainer({ target: 'chromium', ...options });
-      const actions = [{ type: 'goto', url: site.url + path }];
+      const actions = [
+        { type: 'goto', url: site.url + path },
+        { type: 'click', x: 500, y: 500 },
+      ];
       expect(await container.driver.json('POST', '/v1/actions', { actions })).toMatchObject({ ok: true });
       await engineCommand('stop', container.name);
       expect(await container.inspect('{{.State.ExitCode}}')).toBe('143');
