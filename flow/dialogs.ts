@@ -61,7 +61,7 @@ export class DialogGuard {
     const own = stepsIn(steps);
     this.#flow = flow;
     this.#own = new Set(own);
-    this.#onlyOpens = own.findLast(canStore)?.kind === 'open';
+    this.#onlyOpens = /^(open|goto)$/.test(own.findLast(canStore)?.kind ?? '');
     this.#last = own.slice(own.findLastIndex(canStore) + 1);
   }
 

@@ -166,7 +166,10 @@ export class Evidence {
     const { effect } = kindOf(step);
     // A flow's commands set the scene. A row's may be its whole work.
     if (effect === 'none' || (effect === 'command' && !this.#isRow)) return;
-    for (const due of this.#due.splice(0)) await this.#note(checksAfter(step, due.steps, due.variables ?? outermost));
+    // The page that a row goes to has its own words, which are no answer to the input that follows.
+    const onlyArrives = /^(goto|tab)$/.test(step.kind) && !step.args.commits;
+    for (const due of onlyArrives ? this.#due : this.#due.splice(0))
+      await this.#note(checksAfter(step, due.steps, due.variables ?? outermost));
     for (const name of variablesIn(step.args)) this.#entered.add(textOfVariable(name, variables) ?? '');
     const typed = argOf(step, 'types') ?? '';
     if (variablesIn(typed).length === 0) this.#entered.add(typed.trim());

@@ -80,6 +80,7 @@ const ownFields = {
   text: words.optional().describe('Text in the tree, or else on the screen'),
   description: words.optional().describe('The accessible description, or the tooltip'),
   id: words.optional().describe('The accessible id'),
+  css: words.optional().describe("A selector, in the page that the desktop's browser has in front"),
   row: words.optional().describe('In the row that has a cell of exactly this text'),
   keyColumn: words.optional().describe('The heading of the only column in which row is looked for'),
   column: words.optional().describe('Under this heading of a table'),

@@ -22,7 +22,7 @@ export const isInterim = (value: string): boolean =>
 const isRead = (step: Step): step is Read => step.kind === 'read';
 /** What only moves the view asks the app nothing. */
 export const asksApp = (step: Step): boolean =>
-  kindOf(step).effect === 'input' && !['scroll', 'hover', 'activate'].includes(step.kind);
+  step.kind === 'goto' || (kindOf(step).effect === 'input' && !['scroll', 'hover', 'activate'].includes(step.kind));
 
 /** Nothing if it needs a variable that has no value yet. */
 async function lookFor(

@@ -13,6 +13,7 @@ const finders = [
   'text',
   'description',
   'id',
+  'css',
   'row',
   'column',
   ...sides,
@@ -54,7 +55,7 @@ export function targetFaults(
   const rival = given.find((key) => key !== alone && (alone === 'at' || !sides.some((side) => side === key)));
   if (given.length === 0 && !target.window) return [`This needs a target: give ${offered.join(', ')} or window.`];
   if (alone && rival) return [`${alone} cannot go with ${rival}. Keep one, or use within.`];
-  const unseen = (['description', 'id'] as const).find((key) => target[key] !== undefined);
+  const unseen = (['description', 'id', 'css'] as const).find((key) => target[key] !== undefined);
   if (target.by && unseen) return [`Pixels do not show a control's ${unseen}. Give its text, or drop by: pixels.`];
   if (target.keyColumn !== undefined && target.row === undefined)
     return ['keyColumn says where row is looked for. Add row, or use column.'];

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { faultOf } from '../base/errors.ts';
 import { limits } from '../protocol/actions.ts';
 import { parseChord, parseHeld } from '../protocol/keys.ts';
+import { browserKinds } from './browser-kinds.ts';
 import {
   aimed,
   argv,
@@ -63,6 +64,7 @@ const waitMs = number(0, 86_400_000);
 export const stepKinds = {
   open: row(z.strictObject({ ...program, window: words.optional() }), starts('Start an app, and wait for its window')),
   run: row(z.strictObject({ ...program, ...giving }), { ...starts('Run a program to its end'), sets: 'as' }),
+  ...browserKinds,
   use: row(z.strictObject({ flow: words, vars: variables.optional(), ...timed }), {
     ...inert,
     short: ['flow', words],

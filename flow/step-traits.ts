@@ -16,6 +16,7 @@ export type Traits<Args> = {
   /** The key that names the variable which it sets. */
   sets?: string;
   usesModel?: boolean;
+  needsBrowser?: boolean;
   /** What it goes by in the app, which must have answered the last input first. */
   goesBy?(args: Args): Check | undefined;
   /** It puts a value into a form, which is read again if nothing follows. */

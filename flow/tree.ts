@@ -60,6 +60,10 @@ export function textsOf(step: Step): { text: string; path: Path; fileKind?: stri
   });
 }
 
+/** Whether it has a selector, also in a target within its own. */
+export const usesCss = (step: Step): boolean =>
+  textsOf(step).some(({ path }) => path.at(-1) === 'css' && !/^(env|vars|fields)$/.test(String(path[0])));
+
 export function expressionsOf(step: Step): { expression: Expression; path: Path }[] {
   return leavesOf(step).flatMap(({ leaf, path }) => (leaf instanceof Expression ? { expression: leaf, path } : []));
 }

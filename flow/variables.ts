@@ -68,15 +68,20 @@ export function substitute(template: string, variables: Variables, secrets: read
   return showKeystrokes(toKeystrokes(template, variables, secrets));
 }
 
-/** A copy of a step's arguments with the variables replaced. In a regular expression, a value stands for itself. */
+const escapeCss = (text: string): string =>
+  text.replaceAll(/[^\w\P{ASCII}-]/gu, (mark) => `\\${mark.charCodeAt(0).toString(16)} `);
+
+/** A copy of a step's arguments with the variables replaced. In a regular expression or a selector, a value stands for itself. */
 export function withValues<Args>(args: Args, variables: Variables, secrets: readonly string[] = []): Args {
-  const literally = (template: string): string =>
-    parseTemplate(template)
-      .map((piece) =>
-        typeof piece === 'string' ? piece : escapeRegExp(substitute(`\${${piece.name}}`, variables, secrets)),
-      )
+  return mapTexts(args, (text, path) => {
+    const isSelector = path.at(-1) === 'css' && !/^(env|vars|fields)$/.test(String(path[0]));
+    // A variable that stands alone is the selector.
+    const escape = path[0] === 'matches' ? escapeRegExp : isSelector && !/^\$\{[^}]*\}$/.test(text) && escapeCss;
+    if (!escape) return substitute(text, variables, secrets);
+    return parseTemplate(text)
+      .map((piece) => (typeof piece === 'string' ? piece : escape(substitute(`\${${piece.name}}`, variables, secrets))))
       .join('');
-  return mapTexts(args, (text, [key]) => (key === 'matches' ? literally(text) : substitute(text, variables, secrets)));
+  });
 }
 
 /** The names of the variables that some data uses. */

@@ -3,7 +3,15 @@ import { DeskhandError, usageError } from '../base/errors.ts';
 import { writeOutput } from '../base/files.ts';
 import type { Size } from '../base/geometry.ts';
 import { sleep } from '../base/poll.ts';
-import { type Action, type ActionOf, type Button, isInput, parseAction, traitsOf } from '../protocol/actions.ts';
+import {
+  type Action,
+  type ActionOf,
+  type Button,
+  isInput,
+  isRequest,
+  parseAction,
+  traitsOf,
+} from '../protocol/actions.ts';
 import type { Computer } from '../protocol/computer.ts';
 import { seekConsent } from '../protocol/consent.ts';
 import type { AppRecord, Executed } from '../protocol/programs.ts';
@@ -15,6 +23,7 @@ import { followMenu } from './drivers/menu.ts';
 import { beforeClick, beforeKeys, handleBeforeKeys, letGo, passOn, returnFocus } from './entries.ts';
 import type { Handler } from './handlers.ts';
 import { Locator } from './locator.ts';
+import { assertStatus, type GotoOptions } from './pages.ts';
 import { Scope, toMatcher } from './scope.ts';
 import { markOf } from './seen.ts';
 import { typing } from './typing.ts';
@@ -128,7 +137,9 @@ export class Desktop extends Scope<Locator> implements AsyncDisposable {
     const { waiter } = this;
     const { form } = waiter;
     const input = actions.map((action) => parseAction(action)).find(isInput);
-    const meantPointer = input && input.type !== 'open' ? traitsOf(input).pointer : undefined;
+    // A request to the browser leaves a field, as a click elsewhere does.
+    const meantPointer =
+      input && input.type !== 'open' ? (isRequest(input) ? 'clicks' : traitsOf(input).pointer) : undefined;
     if (meantPointer) await (meantPointer === 'none' ? handleBeforeKeys(waiter) : waiter.handle());
     const [first, pointer] = form.isEmpty ? [] : ([input, meantPointer] as const);
     const isTab = actions.length === 1 && first?.type === 'key' && /^tab$/i.test(first.keys) && !first.repeat;
@@ -137,12 +148,30 @@ export class Desktop extends Scope<Locator> implements AsyncDisposable {
     if (pointer === 'none') await waiter.whenFree(() => beforeKeys(waiter));
     if (pointer === 'clicks') await waiter.whenFree(() => beforeClick(waiter));
     await waiter.perform(actions);
-    form.isAfterPress = actions.at(-1)?.type !== 'open';
+    form.isAfterPress = !actions.slice(-1).some(isRequest);
   }
 
   /** Starts an app, by default in the home, with no shell, and waits for its window. */
   open(command: string[], { timeout, cwd = '~', ...options }: OpenOptions & TimeoutOption = {}): Promise<void> {
     return this.act({ type: 'open', command, cwd, ...options, timeoutMs: timeout || undefined });
+  }
+
+  /** Goes to an address in the desktop's browser, which starts if need be. It rejects if the server answers 400 or more. */
+  async goto(url: string, { timeout, status }: GotoOptions = {}): Promise<void> {
+    await this.act({ type: 'goto', url, timeoutMs: timeout || undefined });
+    await assertStatus(this.waiter, status);
+  }
+
+  goBack(options?: GotoOptions): Promise<void> {
+    return this.goto('back', options);
+  }
+
+  goForward(options?: GotoOptions): Promise<void> {
+    return this.goto('forward', options);
+  }
+
+  reload(options?: GotoOptions): Promise<void> {
+    return this.goto('reload', options);
   }
 
   /** A whole title wins; failing that, any part of one will do. */

@@ -13,6 +13,7 @@ import { fill, type FillOptions } from './drivers/fill.ts';
 import { setChecked } from './drivers/toggle.ts';
 import { beforeKeys, confirmEntries, returnFocus } from './entries.ts';
 import { extract, type Extracted } from './extract.ts';
+import { upload } from './pages.ts';
 import { Scope } from './scope.ts';
 import { cannotTell, look, type Match, notOne, pictureOf, type Seen } from './seen.ts';
 import { NotYet, type TimeoutOption, type Waiter } from './waiter.ts';
@@ -90,10 +91,7 @@ export class Locator extends Scope<Locator> {
   }
 
   #beside(side: Side, other: Locator | string): Locator {
-    return new Locator(this.waiter, {
-      ...this.target,
-      [side]: targetOf(other),
-    });
+    return new Locator(this.waiter, { ...this.target, [side]: targetOf(other) });
   }
 
   /** @internal One look, with no waiting. */
@@ -284,6 +282,11 @@ export class Locator extends Scope<Locator> {
   /** Picks an option of a combo box, a list or a row of tabs by its whole name. In a tree, `Fruit > Citrus` is a path. */
   selectOption(option: string, options: TimeoutOption = {}): Promise<void> {
     return this.waiter.whenFree(() => selectOption(this.waiter, this.target, option, options));
+  }
+
+  /** Gives files from `~/files` to a page's file field, even a hidden one. */
+  setInputFiles(files: string | string[], options: TimeoutOption = {}): Promise<void> {
+    return upload(this.waiter, this.target, [files].flat(), options);
   }
 
   #aim({ offset = this.target.offset, timeout }: PointOptions, aim: Aim): ReturnType<typeof aimAt> {

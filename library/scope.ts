@@ -62,6 +62,12 @@ export abstract class Scope<Found> {
     return this.find({ id });
   }
 
+  /** By a CSS selector, in the page that the desktop's browser has in front, with its frames and open shadow roots. */
+  locator(css: string): Found {
+    if (css.trim() === '') throw usageError('The selector is empty. Give one such as "#total".');
+    return this.find({ css });
+  }
+
   /** A field, by its own name or else by the nearest caption to its left or above it. */
   getByLabel(label: string | RegExp, options?: ExactOption): Found {
     return this.find({ label: toMatcher(label, options) });

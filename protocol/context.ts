@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { Point } from '../base/geometry.ts';
 import { quoteUpTo } from '../base/text.ts';
+import type { TabInfo } from './browser.ts';
 import type { ControlState } from './matches.ts';
 import { surfaceRoles } from './roles.ts';
 import type { RowFacts, ShownText } from './shown.ts';
@@ -39,6 +40,8 @@ export type ControlFacts = Partial<ControlState> & {
   hasPieces?: true;
   /** It is an arrow that opens the list of this field. */
   opens?: WrittenTarget;
+  /** It belongs to the desktop's browser itself, as its address bar and its tabs do. */
+  inToolbar?: true;
 };
 
 export type PointedAt = ControlFacts | { on: 'panel' | 'desktop' | 'frame'; window?: number; target: WrittenTarget };
@@ -66,14 +69,29 @@ export type ContextWindow = {
   document?: string;
 };
 
+/** The desktop's browser. All but `tabs` and `downloads` is about the tab in front. */
+export type BrowserFacts = {
+  window?: number;
+  tabs: TabInfo[];
+  status?: number;
+  isAnswerToForm?: true;
+  /** Its page was scrolled with no wheel, which no step repeats. */
+  wasScrolled?: true;
+  /** The paths of the latest that are whole. */
+  downloads: string[];
+};
+
 export type InputContext = {
   windows: ContextWindow[];
+  browser?: BrowserFacts;
   points: PointedAt[];
   /** The first of the points, on the screen. */
   at?: Point;
   focus?: ControlFacts;
   /** Records of release 1 have none. */
   shown?: ShownText[];
+  /** A recording adds what showed before the page was scrolled here. */
+  passed?: ShownText[];
   /** The active window has a password field. */
   nearPassword?: boolean;
   /** The focus may be in a password field that shows what it is only once it holds text. */

@@ -18,6 +18,7 @@ import { Identifier, lastingTitle, lineOf, nodeAt, wholeControl } from './identi
 import { readPasted } from './pasted.ts';
 import { coveringNode } from './reach.ts';
 import { rowFacts, shownIn } from './shown.ts';
+import { isInToolbar, isOfBrowser } from './toolbar.ts';
 
 const byPosition = 'it goes by position';
 
@@ -60,6 +61,7 @@ async function factsOfControl(
     multiLine,
     inPopup,
     opens,
+    inToolbar: (node && identifier.isInToolbar(node, window)) || undefined,
     expandable: node?.expandable,
     hasPieces: node?.segments && (true as const),
     ...(node && valueOf(node)),
@@ -70,9 +72,13 @@ async function factsOfControl(
       : undefined,
   };
   const isControl = node && (!identifier.isSurface(node) || (named !== undefined && role === 'slider' && !node.seen));
+  const hasNamesake = named && !opens && identifier.hasNamesakeOutOfView(named, window);
+  // Whatever has the focus is looked at before each key, and only a field's target is then needed.
+  const isAimedAt = node && (point !== undefined || editable || role === 'combobox');
+  const path = isAimedAt && (!named || hasNamesake) ? await identifier.byPath(node, window) : undefined;
+  if (path) return { ...facts, target: path, fragile: byPosition };
   if (named && (isControl || !point)) {
-    const fragile =
-      !opens && identifier.hasNamesakeOutOfView(named, window) ? 'another of this name is out of view' : undefined;
+    const fragile = hasNamesake ? 'another of this name is out of view' : undefined;
     const hasCaret = multiLine || (role === 'textbox' && editable && Boolean(node?.value));
     const hasParts = role === 'spinbutton' || role === 'slider' || facts.hasPieces;
     return { ...facts, target: named, fragile, spot: hasCaret || hasParts ? spot : undefined };
@@ -139,10 +145,13 @@ export async function readContext(
   frame: Frame,
   { points, watch, scrolled, echoSince, mayPaste }: QueryArgs<'context'>,
 ): Promise<InputContext> {
-  const snapshot = await snapshotWithPages(await machine.tree(), { offscreen: scrolled });
+  const inPages = machine.browser.running && (await import('./page-context.ts'));
+  const browser = await inPages?.browserFacts(machine).catch(() => undefined);
+  const snapshot = await snapshotWithPages(await machine.tree(), { offscreen: scrolled || browser?.wasScrolled });
+  for (const window of snapshot.windows) if (isOfBrowser(machine, window)) inPages?.hidePrivate(machine, window);
   machine.barePasswords.mask(snapshot.windows);
   const finder = new Finder(machine, async () => frame);
-  const identifier = new Identifier(finder, snapshot, frame);
+  const identifier = new Identifier(machine, finder, snapshot, frame);
   const active = snapshot.windows.find((window) => window.active);
   const isWorked = (window: UiWindow): boolean =>
     (window === active && window.tree === 'none') ||
@@ -166,6 +175,7 @@ export async function readContext(
         ...(await howToOpen(machine, window)),
       })),
     ),
+    browser,
     at: points[0],
     points: await Promise.all(
       points.map((point) =>
@@ -175,7 +185,11 @@ export async function readContext(
     focus: active && focused && (await factsOfControl(identifier, snapshot, active, focused)),
     ...(active && passwordRisk(active, focused)),
     watched: watched && valueOf(watched),
-    shown: shownIn(snapshot, (text) => machine.secrets.scrub(text)),
+    shown: shownIn(
+      snapshot,
+      (text) => machine.secrets.scrub(text),
+      (hit) => !isInToolbar(machine, hit),
+    ),
     echo: echoSince === undefined ? undefined : machine.echoes.since(echoSince, frame),
     echoMark: active && isUntold ? machine.echoes.mark(frame, active.box) : undefined,
   };

@@ -1,4 +1,5 @@
 // What a target names in one snapshot: in the tree, and failing that in the pixels.
+import { type ErrorInfo, errorInfo } from '../../base/errors.ts';
 import { centreOf, contains, grow, inReadingOrder, type Rect, wholeOf } from '../../base/geometry.ts';
 import type { MatchSource } from '../../protocol/matches.ts';
 import { fieldRoles } from '../../protocol/roles.ts';
@@ -15,6 +16,7 @@ import { partOf } from './rows.ts';
 import { mayBeSeen, runsOn, seenIn, seenWithin, textsOf } from './seen.ts';
 import { type Hit, narrow, selectNodes } from './select.ts';
 import type { Depth } from './sight.ts';
+import { isInToolbar, mayMeanToolbar } from './toolbar.ts';
 
 /** `isUndrawn`: the tree has it in view, but the screen does not show it. `nearest`: why a picture was missed. */
 export type Search = {
@@ -42,6 +44,8 @@ function fromPixels(role: string, name: string, box: Rect, window: UiWindow, sna
 export class Finder {
   /** What searches in a page have shown of the snapshot. */
   pageTree: PageSearch['tree'];
+  /** Why a selector could not be looked for. */
+  obstacle: ErrorInfo | undefined;
   #whole: Target | undefined;
   readonly #machine: Machine;
   readonly #frame: () => Promise<Frame>;
@@ -150,7 +154,7 @@ export class Finder {
     if (image) return { source: 'image', ...(await this.#pictures(scopes, target, snapshot)) };
     if (target.css !== undefined || target.pageRef !== undefined) return this.#inPage(scopes, target);
     if (!text && !namesControl(target)) return { source: 'tree', hits: scopes };
-    const hits = selectNodes(scopes, target, !target.within);
+    const hits = this.select(scopes, target);
     if (hits.length > 0 || !text || namesControl(target)) return { source: 'tree', hits };
     const longer = scopes.flatMap((scope) =>
       runsOn([...seenIn(scope.node), ...seenWithin(scope)], text).map((node) => ({ node, window: scope.window })),
@@ -160,9 +164,20 @@ export class Finder {
     return { source: 'tree', hits: longer.filter(fits) };
   }
 
+  /** In the tree alone. */
+  select(scopes: Hit[], target: Target): Hit[] {
+    const hits = selectNodes(scopes, target, !target.within);
+    return mayMeanToolbar(target) ? hits : hits.filter((hit) => !isInToolbar(this.#machine, hit));
+  }
+
   async #inPage(scopes: Hit[], target: Target): Promise<Omit<Search, 'scopes'>> {
     const { findInPage } = await import('./page.ts');
-    const { hits, tree } = await findInPage(this.#machine, { css: target.css, ref: target.pageRef }, scopes);
+    const { hits, tree } = await findInPage(this.#machine, { css: target.css, ref: target.pageRef }, scopes).catch((error: unknown): PageSearch => {
+      // A flow also looks before it has gone to its page, and while a dialog is up.
+      if (target.pageRef !== undefined || !/^(no_browser|dialog_open)$/.test(errorInfo(error).code)) throw error;
+      this.obstacle = errorInfo(error);
+      return { hits: [] };
+    });
     const { css: _css, pageRef: _ref, part: _part, offset: _offset, ...rest } = target;
     // The page vouches only for what it has found by itself.
     const isAll = target === this.#whole && Object.values(rest).every((value) => value === undefined);

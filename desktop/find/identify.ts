@@ -2,15 +2,18 @@
 import { area, contains, grow, type Point, type Rect } from '../../base/geometry.ts';
 import { namesDesktop, withTilde } from '../../protocol/home.ts';
 import { tidy } from '../../base/text.ts';
+import { passwordMark } from '../../protocol/passwords.ts';
 import { surfaceRoles } from '../../protocol/roles.ts';
 import { toTarget, whole, withoutEnding, type WrittenTarget } from '../../protocol/targets.ts';
+import type { Machine } from '../machine.ts';
 import { crop, type Frame, toPicture } from '../screen/frame.ts';
 import { ancestors, descendants, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
 import { marksOf } from '../vision/picture/find.ts';
 
 import type { Finder } from './finder.ts';
 import { showsOnce } from './pictures.ts';
-import { selectNodes, windowsNamed } from './select.ts';
+import { windowsNamed } from './select.ts';
+import { isInToolbar } from './toolbar.ts';
 
 const longestName = 100;
 /** Tried in turn until one is unique. The wide ones take in the caption beside an empty field. */
@@ -82,7 +85,9 @@ export function nodeAt(window: UiWindow, point: Point, inPopup: boolean, top?: U
 
 function waysToName(node: UiNode): WrittenTarget[] {
   const usable = (text?: string): string | undefined =>
-    text && text.length <= longestName && !text.includes('\n') && !namesDesktop(text) ? withoutEnding(text) : undefined;
+    text && text.length <= longestName && !text.includes('\n') && !namesDesktop(text) && !text.includes(passwordMark)
+      ? withoutEnding(text)
+      : undefined;
   const [name, label] = [usable(node.name), usable(node.label)];
   const { role } = node;
   const text = node.editable || node.passwordLength !== undefined ? undefined : usable(ownText(node));
@@ -101,11 +106,13 @@ function waysToName(node: UiNode): WrittenTarget[] {
 }
 
 export class Identifier {
+  readonly #machine: Machine;
   readonly #finder: Finder;
   readonly #snapshot: Snapshot;
   readonly #frame: Frame;
 
-  constructor(finder: Finder, snapshot: Snapshot, frame: Frame) {
+  constructor(machine: Machine, finder: Finder, snapshot: Snapshot, frame: Frame) {
+    this.#machine = machine;
     this.#finder = finder;
     this.#snapshot = snapshot;
     this.#frame = frame;
@@ -113,6 +120,10 @@ export class Identifier {
 
   isSurface(node: UiNode): boolean {
     return surfaceRoles.has(node.role);
+  }
+
+  isInToolbar(node: UiNode, window: UiWindow): boolean {
+    return isInToolbar(this.#machine, { node, window });
   }
 
   /** By what the tree says of it, narrowed only as far as is needed. */
@@ -136,6 +147,7 @@ export class Identifier {
     const scopes = [
       ...(window.role === 'dialog' || own.length === 0 || node.seen ? [] : [{}]),
       title,
+      ...(this.isInToolbar(node, window) ? [{ within: { role: 'toolbar' }, ...title }] : []),
       ...parents.map((within) => ({ within, ...title })),
     ];
     for (const scope of scopes) {
@@ -150,7 +162,7 @@ export class Identifier {
 
   /** Whether something out of view has the same name, so that the name alone does not say where to scroll. */
   hasNamesakeOutOfView(named: WrittenTarget, window: UiWindow): boolean {
-    return !named.within && selectNodes([{ node: window, window }], toTarget(named), false).length > 1;
+    return !named.within && this.#finder.select([{ node: window, window }], toTarget(named)).length > 1;
   }
 
   /** By its place among others that look the same. */
@@ -160,6 +172,19 @@ export class Identifier {
     const named = { ...(way ?? { role: node.role }), window: lastingTitle(window, this.#snapshot) };
     const nth = (await this.#search(named)).hits.findIndex((hit) => hit.node.ref === node.ref);
     return nth === -1 ? undefined : { ...named, nth };
+  }
+
+  /** By its place in its page, if the browser has scrolled that: a count or a picture goes by what is in view. */
+  async byPath(node: UiNode, window: UiWindow): Promise<WrittenTarget | undefined> {
+    const { running } = this.#machine.browser;
+    if (!running || !node.page || this.isSurface(node) || !(await running.tabs.list()).front?.wasScrolled)
+      return undefined;
+    const { pathOf } = await import('./page-context.ts');
+    const css = await pathOf(running, { node, window }).catch(() => undefined);
+    const { role, name, label, text } = waysToName(node)[0] ?? {};
+    const target = { role, name, label, text, css };
+    const hits = css ? (await this.#search(target)).hits : [];
+    return hits.length === 1 && hits[0]?.node === node ? target : undefined;
   }
 
   /** By a picture that has the point in its middle. */

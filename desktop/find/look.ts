@@ -267,6 +267,9 @@ export async function look(
   const table = options.rows && only && (await readRows(machine, snapshot, only, options.rows));
   const isAboutContent = target.text !== undefined || target.within !== undefined || namesControl(target);
   let doubt = isAboutContent ? searched.map(outage).find(Boolean) : undefined;
+  doubt ??= scene.finder.obstacle;
+  if (scene.finder.pageTree === 'behind' && target.css && hits.length === 0)
+    doubt ??= { code: 'unseen', message: 'the browser shows no page' };
   if (thorough) doubt ??= await doubtAboutAbsence(scene, search, options.optional, counted.length > 0);
   const lists = listsOf(scene, search);
   if (thorough && anywhere) doubt ??= lists.map(doubtAboutRows).find(Boolean);

@@ -1,5 +1,6 @@
 // Notes the words in view, and the row that a control is in, so that a recording can name things by their meaning.
 import { tidy } from '../../base/text.ts';
+import { passwordMark } from '../../protocol/passwords.ts';
 import { fieldRoles, itemRoles, listRoles } from '../../protocol/roles.ts';
 import { type RowFacts, shownLimits, type ShownText } from '../../protocol/shown.ts';
 import { type Side, toTarget, withoutEnding, type WrittenTarget } from '../../protocol/targets.ts';
@@ -7,7 +8,7 @@ import { ancestors, descendants, ownText, type Snapshot, type UiNode, type UiWin
 import { nearestOn } from './beside.ts';
 import { cellOf, columnReader, rowMembers, rowOf } from './rows.ts';
 import { isUnder } from './seen.ts';
-import { selectNodes } from './select.ts';
+import { type Hit, selectNodes } from './select.ts';
 
 const flag = (holds: unknown): true | undefined => (holds ? true : undefined);
 const isIn = (node: UiNode, test: (each: UiNode) => unknown): true | undefined =>
@@ -47,7 +48,7 @@ function placeAmongCells(node: UiNode): ShownText['among'] {
   return cells.includes(node) ? { nth: cells.indexOf(node), count: cells.length } : undefined;
 }
 
-function shownInWindow(window: UiWindow, most: number): ShownText[] {
+function shownInWindow(window: UiWindow, most: number, counts: (hit: Hit) => boolean): ShownText[] {
   // A label around its field has the field's value in its own words.
   const isRepeat = (node: UiNode): boolean =>
     descendants(node).some(
@@ -55,6 +56,7 @@ function shownInWindow(window: UiWindow, most: number): ShownText[] {
     );
   const nodes = descendants(window)
     .filter((node) => node.view && (wordsOf(node) || isEmptyField(node)) && node.role !== 'tooltip' && !isRepeat(node))
+    .filter((node) => counts({ node, window }))
     .take(most)
     .toArray();
   const hits = nodes.map((node) => ({ node, window }));
@@ -89,10 +91,14 @@ function shownInWindow(window: UiWindow, most: number): ShownText[] {
 }
 
 /** Topmost first. */
-export function shownIn({ windows }: Snapshot, scrub: (text: string) => string): ShownText[] {
+export function shownIn(
+  { windows }: Snapshot,
+  scrub: (text: string) => string,
+  counts: (hit: Hit) => boolean,
+): ShownText[] {
   const all: ShownText[] = [];
   for (const window of windows.filter(({ minimized }) => !minimized))
-    all.push(...shownInWindow(window, shownLimits.texts - all.length));
+    all.push(...shownInWindow(window, shownLimits.texts - all.length, counts));
   const hide = (text?: string): string | undefined => text && scrub(text);
   return all.map((each) => ({ ...each, text: scrub(each.text), left: hide(each.left), above: hide(each.above) }));
 }
@@ -113,7 +119,7 @@ export function rowFacts(node: UiNode, window: UiWindow, title: string | undefin
   const column = columnOf(node);
   const cell = cellOf(node);
   const keys = Map.groupBy(
-    rowMembers(node).filter((member) => /^.+$/.test(wordsOf(member))),
+    rowMembers(node).filter((member) => /^.+$/.test(wordsOf(member)) && !wordsOf(member).includes(passwordMark)),
     wordsOf,
   );
   const ways = waysInRow(node, window, column);

@@ -24,12 +24,13 @@ type Head = Omit<Recording, 'steps'> & {
   isPart?: boolean;
 };
 
-const toolsThatChangeNothing = new Set(['give_up', 'read_screen', 'wait_for_text']);
+/** What the browser's other functions change, they change by actions. */
+const changesNothing = /^(give_up|read_screen|wait_for_text|browser_(?!javascript_exec).*)$/;
 
 /** Whether the model, or a person in its place, may have changed something in the app. */
 export function isDeed(event: TraceEvent): boolean {
   if (event.type === 'action.started') return isInput(event.action);
-  return event.type === 'tool.started' ? !toolsThatChangeNothing.has(event.name) : event.type === 'control';
+  return event.type === 'tool.started' ? !changesNothing.test(event.name) : event.type === 'control';
 }
 
 async function hasDoneAnything(folder: string): Promise<boolean> {

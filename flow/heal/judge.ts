@@ -19,7 +19,7 @@ type Afterwards = InputContext & { hasPopup: boolean };
 
 /** A recorder adds checks, and steps that open what was open already. Nobody did those. */
 export const inputsAmong = (steps: RecordedStep[]): RecordedStep[] =>
-  steps.filter(({ kind, scene }) => kind !== 'expect' && (scene !== undefined || !/^(open|activate)$/.test(kind)));
+  steps.filter(({ kind, scene }) => kind !== 'expect' && (scene !== undefined || !/^(open|activate|goto)$/.test(kind)));
 
 function assertNoneOf(steps: Step[], recorded: RecordedStep, { step, context }: Trial): void {
   const other = steps.find(

@@ -1,6 +1,8 @@
 // Turns moves into the few steps that a person would write, with those that get each window ready.
+import { isHistoryMove } from '../../protocol/browser.ts';
 import type { ContextWindow, InputContext } from '../../protocol/context.ts';
 import type { WrittenTarget } from '../../protocol/targets.ts';
+import { frontOf, goingTo, isOnWeb } from './browsing.ts';
 import type { Move } from './moves.ts';
 import { stepsFor } from './patterns.ts';
 import type { RecordedStep } from './recorded-step.ts';
@@ -56,13 +58,18 @@ class Stage {
   }
 
   /** Steps that get a move's window ready: it must be open and in front. */
-  approach({ before }: Move, kind: string): RecordedStep[] {
+  approach({ before }: Move, { kind, args }: RecordedStep): RecordedStep[] {
     const fresh = this.see(before);
+    if (/^(goto|tab|upload)$/.test(kind)) {
+      const { url, do: verb } = args as { url?: string; do?: string };
+      return this.#inBrowser(before, (url !== undefined && !isHistoryMove(url)) || verb === 'new');
+    }
     const [pointed] = before.points;
     const window = before.windows.find(({ id, active }) => (pointed ? id === pointed.window : active));
     if (!window || kind === 'open') return [];
     const front = this.#order.at(-1);
     this.#order = [...this.#order.filter((id) => id !== window.id), window.id];
+    if (window.id === before.browser?.window && this.#unopened.has(window.id)) return this.#inBrowser(before);
     if (this.#unopened.delete(window.id) && window.command.length > 0) return [opening(window)];
     // Keys and menus name no target to wait for, so they also wait here for a window that has just come.
     const isBlind = kind === 'key' || kind === 'type' || kind === 'menu' || kind === 'ask';
@@ -70,6 +77,18 @@ class Stage {
       ? front !== window.id || fresh.includes(window.id)
       : front !== undefined && front !== window.id;
     return needsRaising && kind !== 'close' ? [{ kind: 'activate', args: window.title }] : [];
+  }
+
+  /** The browser's own steps bring it to the front. If it was open already, the flow goes to the page that it had. */
+  #inBrowser(before: InputContext, leavesPage = false): RecordedStep[] {
+    const { window: id } = before.browser ?? {};
+    if (id === undefined) return [];
+    this.#order = [...this.#order.filter((other) => other !== id), id];
+    const { url = '' } = frontOf(before) ?? {};
+    if (!this.#unopened.delete(id) || leavesPage) return [];
+    if (!isOnWeb(url)) return [{ kind: 'tab', args: { do: 'new' } }];
+    const reviews = ['This page was open already. The flow goes to its address, and is not signed in there.'];
+    return [{ ...goingTo(url, before), reviews }];
   }
 }
 
@@ -85,13 +104,13 @@ export function distil(all: Move[], unopened = appWindows(all[0]?.before)): Reco
     const moves = all.slice(at) as [Move, ...Move[]];
     const { steps: made = [], used = 1 } = stepsFor(moves) ?? {};
     at += used;
-    if (made.length === 0) continue;
+    const [first] = made;
+    if (!first) continue;
     const last = moves[used - 1] ?? moves[0];
     const scene = { before: moves[0].before, after: last.after };
-    const [{ kind } = { kind: '' }] = made;
     if (moves.slice(0, used).some(({ pastesCopy }) => pastesCopy)) for (const step of made) step.pastesCopy = true;
-    steps.push(...stage.approach(moves[0], kind), ...made.map((step) => ({ ...step, scene: step.scene ?? scene })));
-    if (kind === 'open') stage.see(last.after);
+    steps.push(...stage.approach(moves[0], first), ...made.map((step) => ({ ...step, scene: step.scene ?? scene })));
+    if (first.kind === 'open' || first.kind === 'goto') stage.see(last.after);
   }
   return withoutTravel(steps.flatMap(withoutEmptyTitles));
 }

@@ -4,6 +4,7 @@ import { type Line, LineWriter } from './lines.ts';
 import { markCommit } from './meaning/commits.ts';
 import { dropDetours } from './meaning/detours.ts';
 import { explain } from './meaning/explain.ts';
+import { backToStart, nameDownloads } from './meaning/pages.ts';
 import { type Item, Plan } from './meaning/plan.ts';
 import { Progress } from './meaning/progress.ts';
 import { setUpLength } from './meaning/setting-up.ts';
@@ -37,6 +38,7 @@ export function draftOf(
   const plan = new Plan(withoutShownPasswords(steps), { ...recording, vars });
   const { items } = plan;
   dropDetours(plan);
+  nameDownloads(plan);
   explain(plan, { tiesKeys: true });
   const once = isPart ? 0 : setUpLength(plan, (item) => variablesOf(item).length + item.ahead.length > 0);
   markCommit(items.slice(once));
@@ -50,6 +52,7 @@ export function draftOf(
       .flatMap((item) => [...item.ahead, item, ...item.behind])
       .map((step) => writer.lineOf(nameWindows(step, wording)));
   const before = linesOf(items.slice(0, once));
-  const rest = [...plan.opening.map((step) => writer.lineOf(step)), ...linesOf(items.slice(once))];
+  const start = [...plan.opening, ...(isPart ? [] : backToStart(plan, once))];
+  const rest = [...start.map((step) => writer.lineOf(step)), ...linesOf(items.slice(once))];
   return { name, vars, secrets: [...writer.secrets], images: writer.images, checks, whenever: [], before, steps: rest };
 }

@@ -7,7 +7,7 @@ import type { RecordedStep } from './recorded-step.ts';
 /** What a step enters or runs, without the target that it goes by. */
 function givenBy({ kind, args }: RecordedStep): unknown {
   if (kind === 'fill') return (args as { value?: string }).value;
-  return ['type', 'open', 'run', 'ask'].includes(kind) ? args : undefined;
+  return ['type', 'open', 'run', 'ask', 'goto'].includes(kind) ? args : undefined;
 }
 
 /** A step that has another step's password in it becomes a question, so that a replay stops there. */
@@ -35,7 +35,11 @@ export function withoutShownPasswords(steps: RecordedStep[]): RecordedStep[] {
   );
   const isFree = ({ text, left, above }: ShownText): boolean =>
     !hide(`${text} ${left} ${above}`).includes(passwordMark);
-  const cleared = (context: InputContext): InputContext => ({ ...context, shown: context.shown?.filter(isFree) });
+  const cleared = (context: InputContext): InputContext => ({
+    ...context,
+    shown: context.shown?.filter(isFree),
+    passed: context.passed?.filter(isFree),
+  });
   return steps.map(({ scene, ...step }) => ({
     ...step,
     scene: scene && { before: cleared(scene.before), after: cleared(scene.after) },

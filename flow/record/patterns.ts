@@ -2,6 +2,7 @@
 import { DeskhandError } from '../../base/errors.ts';
 import { describeAction } from '../../protocol/actions.ts';
 import type { ControlFacts } from '../../protocol/context.ts';
+import { addressBar, request, toolbar } from './browsing.ts';
 import { menu, select, selectByKeys } from './choosing.ts';
 import { hasPopup, isControl, isPassword, type Move } from './moves.ts';
 import type { RecordedStep } from './recorded-step.ts';
@@ -138,6 +139,9 @@ export const stepsFor: Rule = (moves) =>
   [
     askedFor,
     unknownPaste,
+    request,
+    addressBar,
+    toolbar,
     windowWork,
     fill,
     blindEntry,

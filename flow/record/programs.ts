@@ -11,7 +11,7 @@ const writeFile = 'mkdir -p -- "$(dirname -- "$1")" && printf %s "$TEXT" > "$1"'
 /** Linux takes no larger variable. */
 const maxTextBytes = 100_000;
 
-function byHand(why: string, what: string): RecordedStep {
+export function byHand(why: string, what: string): RecordedStep {
   return { kind: 'ask', args: `Review: ${why}. Do this by hand, or put a step here: ${shorten(what, 2000)}` };
 }
 
@@ -29,8 +29,10 @@ function stepForEdit(input: unknown): RecordedStep | undefined {
 
 export function stepForTool(name: string, input: unknown, succeeded: boolean): RecordedStep | undefined {
   if (name === 'str_replace_based_edit_tool') return succeeded ? stepForEdit(input) : undefined;
-  const { command, code } =
-    z.object({ command: z.string().nullish(), code: z.string().nullish() }).safeParse(input).data ?? {};
+  const given = z.string().nullish();
+  const { command, code, text } = z.object({ command: given, code: given, text: given }).safeParse(input).data ?? {};
+  const script = name === 'exec_js' ? code : name === 'browser_javascript_exec' && text;
+  if (script) return byHand(`the model ran JavaScript${succeeded ? '' : ', which failed'}`, script);
   // What a command does depends on the shell's folder, variables and jobs, which its text does not show.
   if (name === 'bash' && command) return byHand(`the model ran a command${succeeded ? '' : ', which failed'}`, command);
   // Playwright sends no input through X, so nothing of its work is in the recording.

@@ -8,6 +8,7 @@ import { flowNote, placeOf } from '../../flow/report/words.ts';
 import { type FlowResult, lastReadings } from '../../flow/results.ts';
 import { runFlow } from '../../flow/run.ts';
 import { runSteps } from '../../flow/steps.ts';
+import { allStepsOf, usesCss } from '../../flow/tree.ts';
 import { seedOfCode } from '../../protocol/secrets.ts';
 import { newRunId, runsFolder } from '../../trace/trace.ts';
 import { flowsFolder, saveFlow } from '../flows.ts';
@@ -85,6 +86,11 @@ export async function saveClientFlow(
 ): Promise<void> {
   const checks = expect?.trim() ? parseChecks(expect, vars) : undefined;
   const { secrets, guards } = await session.computer.query('guards', {});
+  if (checks && secrets.length > 0 && allStepsOf(checks.flow).some(usesCss))
+    throw new DeskhandError(
+      'forbidden',
+      'A selector could spell out a secret that a page holds. Check by text or role.',
+    );
   // A password that was typed as text is named after its field's caption, which a client can choose. The prefix keeps
   // that from naming a variable, such as a provider's key, that the flow would then be given by `deskhand test`.
   const steps = (await session.input.steps()).map((step) =>

@@ -73,7 +73,7 @@ const batchTool = tool(
   'actions',
   {
     description:
-      'Sends mouse and keyboard actions in order, and returns the screen once it has settled. It stops at the first failure. x and y are pixels of the screenshot. Scroll is in wheel notches; positive is right and down. type takes literal text, or the name of a secret. open starts an app and waits for its window.',
+      "Sends mouse and keyboard actions in order, and returns the screen once it has settled. It stops at the first failure. x and y are pixels of the screenshot. Scroll is in wheel notches; positive is right and down. type takes literal text, or the name of a secret. open starts an app and waits for its window. goto shows a web address in the desktop's browser, tab opens, shows or closes a tab, and upload gives files from ~/files to the file field with a label.",
     takes: z.strictObject({ actions: z.array(z.unknown()).min(1).max(limits.actionsPerBatch) }),
   },
   ({ actions }, call) => runBatch(actions, call),

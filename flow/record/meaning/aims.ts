@@ -24,7 +24,7 @@ type Keyed = RowFacts['byKey'][number];
 export type Aim = { target: Record<string, unknown>; name: string };
 
 const aiming = new Set(['click', 'hover', 'check', 'uncheck', 'fill', 'select']);
-const goesByPlace = ({ nth, at, image }: WrittenTarget): boolean => (nth ?? at ?? image) !== undefined;
+const goesByPlace = ({ nth, at, image, css }: WrittenTarget): boolean => (nth ?? at ?? image ?? css) !== undefined;
 
 /** Gives a step another target, and keeps its other arguments. */
 function aimAnew(item: Item, target: Record<string, unknown>): void {

@@ -108,8 +108,17 @@ function mayStore(item: Item, earlier: Item[], next: Item | undefined): boolean 
         rowCount(shownAfter(item)) > rowCount(shownBefore(item));
       return hasBegun || addsRow;
     }
+    case 'goto':
+      return (
+        hasBegun &&
+        stores.test(
+          textOf(fieldsOf(item).url)
+            .replace(/^\w+:\/\/[^/]*/, '')
+            .replaceAll('_', ' '),
+        )
+      );
     default:
-      return !/^(activate|hover|scroll|open)$/.test(item.kind);
+      return !/^(activate|hover|scroll|open|tab)$/.test(item.kind);
   }
 }
 

@@ -1,7 +1,9 @@
 // Goes through the steps in order, since what one step reads or aims by explains those that follow.
+import { explainRequest } from './addresses.ts';
 import { Aims } from './aims.ts';
 import { expectEmpty, tieToFocus } from './focus.ts';
 import { Given } from './given.ts';
+import { askForScroll } from './pages.ts';
 import type { Plan } from './plan.ts';
 import { noteReadBack } from './read-back.ts';
 import { Sources } from './sources.ts';
@@ -16,6 +18,8 @@ export function explain(plan: Plan, { tiesKeys = false } = {}): void {
   const aims = new Aims(plan, given, sources, values);
   for (const [at, item] of plan.items.entries()) {
     aims.explain(item);
+    explainRequest({ item, plan, given, sources });
+    if (plan.addsSteps) askForScroll(item);
     const typed = enteredBy(item);
     values.explain(item);
     noteReadBack(item, typed, plan, given);

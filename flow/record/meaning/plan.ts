@@ -45,6 +45,9 @@ export function controlOf({ scene }: RecordedStep): ControlFacts | undefined {
   return pointed ? (isControl(pointed) ? pointed : undefined) : scene?.before.focus;
 }
 
+/** What shows before such a step is not yet the app. */
+export const onlyOpens = (kind: string): boolean => kind === 'open' || kind === 'goto';
+
 export const shownBefore = ({ scene }: RecordedStep): ShownText[] => scene?.before.shown ?? [];
 export const shownAfter = ({ scene }: RecordedStep): ShownText[] => scene?.after.shown ?? [];
 

@@ -8,6 +8,7 @@ import {
   controlOf,
   doubt,
   type Item,
+  onlyOpens,
   type Plan,
   review,
   shownAfter,
@@ -51,7 +52,7 @@ export class Progress {
     const commit = items.findIndex(({ commits }) => commits);
     let isConfirmed = hasOwnChecks;
     for (const [at, item] of items.entries()) {
-      if (!item.scene || /^(open|hover|scroll|activate)$/.test(item.kind)) continue;
+      if (!item.scene || /^(open|hover|scroll|activate|tab)$/.test(item.kind)) continue;
       const mayConfirm = commit !== -1 && at >= commit;
       const said = this.#messageBox(item) ?? this.#record(item) ?? (mayConfirm ? this.#confirmation(item) : undefined);
       const closed = dialogsClosed(item);
@@ -207,7 +208,7 @@ export class Progress {
   #nameIdleDialogs(): void {
     const steps = this.#plan.items.filter(({ scene }) => scene);
     const last = steps.at(-1);
-    const first = steps.find(({ kind }) => kind !== 'open');
+    const first = steps.find(({ kind }) => !onlyOpens(kind));
     const inner = last && shownAfter(last).filter(({ inDialog }) => inDialog);
     if (first && inner?.some(({ ref }) => !shownBefore(first).some((old) => old.ref === ref)))
       this.#plan.items.at(-1)?.behind.push({ kind: 'expect', args: { role: 'dialog' } });

@@ -1,6 +1,6 @@
 // Tells the steps that are done once, however many rows there are, from those that each row needs.
 import { closedBy, openedBy, wordsOf } from './commits.ts';
-import { controlOf, type Item, type Plan, shownAfter, shownBefore } from './plan.ts';
+import { controlOf, type Item, onlyOpens, type Plan, shownAfter, shownBefore } from './plan.ts';
 
 const agrees = /^(accept|allow|reject|decline)( all)?( cookies)?$|^(i agree|got it|dismiss|skip|not now)$/i;
 
@@ -10,7 +10,7 @@ export function setUpLength({ items }: Plan, usesVariable: (item: Item) => boole
   const head = items.slice(0, end === -1 ? -1 : end);
   const opening = head.findIndex(({ kind }) => kind !== 'open');
   if (end === -1 || opening === -1) return opening === -1 ? head.length : opening;
-  const steps = items.filter(({ scene, kind }) => scene && kind !== 'open');
+  const steps = items.filter(({ scene, kind }) => scene && !onlyOpens(kind));
   const [atFirst = [], atLast = []] = [steps[0]?.scene?.before.windows, steps.at(-1)?.scene?.after.windows];
   const endsSetUp = (item: Item, at: number): boolean => {
     const signsIn = head[at - 1]?.secret !== undefined && !item.secret && /^(click|key)$/.test(item.kind);

@@ -136,7 +136,7 @@ export class Sources {
         const typedIn = earlier.flatMap((other, when) =>
           (when < at || other === item) && /^(fill|type|select)$/.test(other.kind) ? [controlOf(other)?.ref] : [],
         );
-        return shownBefore(step)
+        return this.#shownAt(at)
           .filter(({ role, ref, inPopup }) => showsData.test(role) && !inPopup && !typedIn.includes(ref))
           .map((shown) => ({ shown, at }));
       })
@@ -157,7 +157,7 @@ export class Sources {
 
   #shownAt(at: number): ShownText[] {
     const item = this.#plan.items[at];
-    return item ? shownBefore(item) : [];
+    return item ? [...shownBefore(item), ...(item.scene?.before.passed ?? [])] : [];
   }
 
   #keyOf(shown: ShownText, at: number): ShownText | undefined {

@@ -118,8 +118,8 @@ export class Wording {
   }
 
   /** A window is found by a part of its title too. */
-  titleOf(title: string): Written {
-    const runs = this.#runsOf(title, this.nameIn(title, Object.keys(this.#names)), false);
+  titleOf(title: string, { cutsNumbers = false } = {}): Written {
+    const runs = this.#runsOf(title, this.nameIn(title, Object.keys(this.#names)), cutsNumbers);
     const best = runs.length > 1 ? mainRun(runs) : undefined;
     return best ? new Written(best.text.replaceAll(/^[\s:,)–—-]+|[\s:,(–—-]+$/g, '')) : this.wholeTitleOf(title);
   }

@@ -1,0 +1,65 @@
+// What the desktop's browser adds to an input's context, and what of it must stay out of a record.
+import { centreOf } from '../../base/geometry.ts';
+import type { BrowserFacts } from '../../protocol/context.ts';
+import { passwordMark } from '../../protocol/passwords.ts';
+import type { Browser } from '../browser/browser.ts';
+import { describe } from '../browser/in-page.ts';
+import { browserState } from '../browser/state.ts';
+import { documentIn } from '../browser/viewport.ts';
+import type { Machine } from '../machine.ts';
+import { descendants, type UiNode, type UiWindow } from '../tree/node.ts';
+import type { Hit } from './select.ts';
+
+const keptDownloads = 20;
+
+/** It also has the cookies noted, by which `hidePrivate` goes. */
+export async function browserFacts({ browser: host }: Machine): Promise<BrowserFacts | undefined> {
+  const { running } = host;
+  if (!running) return undefined;
+  const [{ tabs, changes, window, status }, { front }] = await Promise.all([
+    browserState(host, { after: 0 }),
+    running.tabs.list(),
+  ]);
+  return {
+    window: window?.id,
+    tabs,
+    status,
+    isAnswerToForm: (front?.arrival?.method ?? 'GET') !== 'GET' || undefined,
+    wasScrolled: front?.wasScrolled || undefined,
+    downloads: changes.flatMap((change) => ('path' in change ? change.path : [])).slice(-keptDownloads),
+  };
+}
+
+/** A password may be an everyday word. A control keeps such a word in its caption, where a gap would only give it away. */
+const isCaption = ({ role }: UiNode, text: string): boolean =>
+  !/^(text|paragraph|heading|cell|status|alert|document|window|dialog|row|listitem)$/.test(role) &&
+  /^[\p{L}\s:*…]+$/u.test(text);
+
+/** Takes passwords and cookies out of a window's nodes. */
+export function hidePrivate({ browser: { privacy } }: Machine, window: UiWindow): void {
+  for (const node of [window, ...descendants(window)]) {
+    // A title or the address bar may hold an address.
+    const hide = (text: string): string => (node.page ? privacy.scrub(text) : privacy.scrubUrl(text));
+    for (const key of ['name', 'exactName', 'label', 'alias', 'description', 'value'] as const) {
+      const text = node[key];
+      if (text && (key === 'value' || !isCaption(node, text))) node[key] = hide(text);
+    }
+  }
+}
+
+/** A selector for a node's place in its page, which holds however that is scrolled. It does not reach into frames. */
+export async function pathOf(browser: Browser, { node, window }: Hit): Promise<string | undefined> {
+  const origin = documentIn(window)?.box;
+  if (!origin || !node.view) return undefined;
+  const { x, y } = centreOf(node.view);
+  const at = [x - origin.x, y - origin.y].map((pixels) => `${pixels} / devicePixelRatio`).join();
+  const facts = await (await browser.tabs.named()).ask(async (page) => {
+    const found = await page.evaluateHandle(
+      `(top => top?.closest('a[href], button, input, select, textarea') ?? top)(document.elementFromPoint(${at}))`,
+    );
+    const element = found.asElement();
+    return element ? describe(element).finally(() => found.dispose()) : undefined;
+  });
+  const path = facts && browser.parts.privacy.scrub(facts.path);
+  return path?.includes(passwordMark) ? undefined : path;
+}

@@ -1,0 +1,56 @@
+// What is asked of the desktop's browser itself: addresses, uploads and downloads.
+import { codeOf, DeskhandError, messageOf, usageError } from '../base/errors.ts';
+import { quoteUpTo } from '../base/text.ts';
+import { describeElement, type PageElement } from '../protocol/browser.ts';
+import type { Target } from '../protocol/targets.ts';
+import { beforeClick } from './entries.ts';
+import { NotYet, type TimeoutOption, type Waiter } from './waiter.ts';
+
+export type GotoOptions = TimeoutOption & {
+  /** What the server must answer. By default, anything below 400 will do. */
+  status?: number;
+};
+
+const downloadLimitMs = 60_000;
+
+/** An error page may have the same controls as the page that was meant. */
+export async function assertStatus(waiter: Waiter, wanted: number | undefined): Promise<void> {
+  const { tabs, status, dialog } = await waiter.queryWhenFree('tabs', {});
+  if (wanted === undefined ? (status ?? 0) < 400 : status === wanted) return;
+  const url = quoteUpTo(300, tabs.find(({ active }) => active)?.url ?? '');
+  const fix = wanted === undefined ? `. Check the address. If that is meant, add status: ${status}` : `, not ${wanted}`;
+  throw new DeskhandError('navigation_failed', `${url} answered ${status ?? 'nothing'}${fix}. ${dialog ?? ''}`.trim());
+}
+
+/** A file field is often hidden, so it is looked for in the page, and not on the screen. */
+function fileField({ css, label, nth, ...others }: Target): PageElement {
+  const words = label && 'text' in label ? label.text : undefined;
+  if ((css === undefined) === (words === undefined) || Object.values(others).some((value) => value !== undefined))
+    throw usageError('A file field is found by its whole label or by a selector. Use getByLabel or locator alone.');
+  return { css, label: words, nth };
+}
+
+export async function upload(waiter: Waiter, target: Target, files: string[], options: TimeoutOption): Promise<void> {
+  const element = fileField(target);
+  await waiter.whenFree(() => beforeClick(waiter));
+  await waiter.until(`upload to ${describeElement(element)}`, { ...options, yields: true }, () =>
+    waiter
+      .perform([{ type: 'upload', element, files }])
+      .catch((error: unknown) =>
+        codeOf(error) === 'not_found' ? new NotYet(messageOf(error), 'not_found') : Promise.reject(error),
+      ),
+  );
+}
+
+/** Waits for the one download that has begun since the browser's changes were at `after`, and gives its path. */
+export function downloaded(waiter: Waiter, after: number, { timeout = downloadLimitMs }: TimeoutOption) {
+  return waiter.until('see a download', { timeout, yields: true }, async (): Promise<string | NotYet> => {
+    const { changes } = await waiter.query('tabs', { after });
+    const [begun, other] = changes.filter((change) => change.type === 'download_started');
+    if (other) throw new DeskhandError('ambiguous', 'The step before began several downloads, so none is the one.');
+    const last = changes.findLast((change) => 'id' in change && change.id === begun?.id);
+    if (last?.type === 'download_failed') throw new DeskhandError('no_effect', `The download failed. ${last.error}`);
+    if (last?.type === 'download_completed') return last.path;
+    return new NotYet(begun ? 'it is not finished' : 'the step before has begun none');
+  });
+}
