@@ -42,10 +42,14 @@ export const dateDriver: FieldDriver = {
     const fault = ({ value }: { value?: string }) =>
       value === wanted ? undefined : `it holds ${value || 'no date'} after typing ${text}`;
     await outcome(work, 'fill', fault);
-    // Its last piece and its button come before the next control.
-    for (let tabs = 0; tabs < 3 && (await peek(work)).control?.focused; tabs++)
-      await send(work, [key('Tab')], { aside: true });
-    enter(waiter, match, await outcome(work, 'fill', fault));
-    waiter.form.typed = { field: match, isLeft: true, popups: 0, leave: () => Promise.resolve() };
+    const leave = async (): Promise<void> => {
+      waiter.form.typed = undefined;
+      // Its last piece and its button come before the next control.
+      for (let tabs = 0; tabs < 3 && (await peek(work)).control?.focused; tabs++)
+        await send(work, [key('Tab')], { aside: true });
+      enter(waiter, match, await outcome(work, 'fill', fault));
+      waiter.form.typed = { field: match, isLeft: true, popups: 0, leave };
+    };
+    await leave();
   },
 };
