@@ -75,6 +75,8 @@ export type BrowserFacts = {
   tabs: TabInfo[];
   status?: number;
   isAnswerToForm?: true;
+  /** An alert or a question of the page is open, which takes the page out of the tree. */
+  hasDialog?: true;
   /** Its page was scrolled with no wheel, which no step repeats. */
   wasScrolled?: true;
   /** The paths of the latest that are whole. */

@@ -18,7 +18,7 @@ import { Identifier, lastingTitle, lineOf, nodeAt, wholeControl } from './identi
 import { readPasted } from './pasted.ts';
 import { coveringNode } from './reach.ts';
 import { rowFacts, shownIn } from './shown.ts';
-import { isInToolbar, isOfBrowser } from './toolbar.ts';
+import { isBrowsersOwn, isOfBrowser } from './toolbar.ts';
 
 const byPosition = 'it goes by position';
 
@@ -188,7 +188,7 @@ export async function readContext(
     shown: shownIn(
       snapshot,
       (text) => machine.secrets.scrub(text),
-      (hit) => !isInToolbar(machine, hit),
+      (hit) => !isBrowsersOwn(machine, hit),
     ),
     echo: echoSince === undefined ? undefined : machine.echoes.since(echoSince, frame),
     echoMark: active && isUntold ? machine.echoes.mark(frame, active.box) : undefined,

@@ -16,7 +16,7 @@ const keptDownloads = 20;
 export async function browserFacts({ browser: host }: Machine): Promise<BrowserFacts | undefined> {
   const { running } = host;
   if (!running) return undefined;
-  const [{ tabs, changes, window, status }, { front }] = await Promise.all([
+  const [{ tabs, changes, window, status, dialog }, { front }] = await Promise.all([
     browserState(host, { after: 0 }),
     running.tabs.list(),
   ]);
@@ -25,6 +25,7 @@ export async function browserFacts({ browser: host }: Machine): Promise<BrowserF
     tabs,
     status,
     isAnswerToForm: (front?.arrival?.method ?? 'GET') !== 'GET' || undefined,
+    hasDialog: dialog === undefined ? undefined : true,
     wasScrolled: front?.wasScrolled || undefined,
     downloads: changes.flatMap((change) => ('path' in change ? change.path : [])).slice(-keptDownloads),
   };

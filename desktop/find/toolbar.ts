@@ -13,5 +13,9 @@ export function isInToolbar(machine: Machine, { node, window }: Hit): boolean {
   return /^(button|tablist|toolbar|text)$/.test(outermost?.role ?? '');
 }
 
+/** Also the heading that it gives to a page's alert, which only says whose that is. */
+export const isBrowsersOwn = (machine: Machine, hit: Hit): boolean =>
+  isInToolbar(machine, hit) || (hit.node.role === 'heading' && !hit.node.page && isOfBrowser(machine, hit.window));
+
 export const mayMeanToolbar = ({ ref, role, within }: Target): boolean =>
   ref !== undefined || role === 'toolbar' || within?.ref !== undefined || within?.role === 'toolbar';

@@ -1,6 +1,7 @@
 // The patterns of the desktop's browser: its own actions, and what a person does in its toolbar.
 import type { TabInfo } from '../../protocol/browser.ts';
 import type { InputContext } from '../../protocol/context.ts';
+import type { ShownText } from '../../protocol/shown.ts';
 import { isControl, type Move } from './moves.ts';
 import { byHand } from './programs.ts';
 import type { RecordedStep } from './recorded-step.ts';
@@ -36,7 +37,7 @@ export const request: Rule = ([move, next]) => {
   }
   if (action.type !== 'upload') return undefined;
   const { css, label, nth } = action.element;
-  const step = { kind: 'upload', args: { css, label, nth, files: action.files } };
+  const step = { kind: 'upload', args: { css: css?.replace(/="([a-z][\w-]*)"]$/i, '=$1]'), label, nth, files: action.files } };
   return {
     steps: [(css ?? label) ? step : byHand('this file field has no name', `upload ${action.files.join(', ')}`)],
   };
@@ -92,6 +93,18 @@ export const toolbar: Rule = ([move]) => {
   const steps = where ? [goingTo(where, move.after)] : tabSteps(move);
   return steps.length > 0 || (isClick && control.role === 'tab') ? { steps } : undefined;
 };
+
+/** A page is still there under its alert, so it has neither gone when that opens nor come when that closes. */
+export function withPagesUnderDialogs(moves: Move[]): Move[] {
+  let page: ShownText[] = [];
+  const whole = (context: InputContext): InputContext => {
+    const { browser, shown = [] } = context;
+    if (browser?.hasDialog) return { ...context, shown: [...shown.filter((each) => !page.some(({ ref }) => ref === each.ref)), ...page] };
+    page = shown.filter(({ window, inDialog }) => window === browser?.window && !inDialog);
+    return context;
+  };
+  return moves.map((move) => ({ ...move, before: whole(move.before), after: whole(move.after) }));
+}
 
 /** A step scrolls to its own target. What showed before a page was scrolled can still be where a value came from. */
 export function withoutPageScrolls(moves: Move[]): Move[] {

@@ -6,7 +6,7 @@ import type { InputContext } from '../../protocol/context.ts';
 import { isUnechoed } from '../../protocol/echo.ts';
 import { withTilde } from '../../protocol/home.ts';
 import { mapLeaves } from '../variables.ts';
-import { withoutPageScrolls } from './browsing.ts';
+import { withoutPageScrolls, withPagesUnderDialogs } from './browsing.ts';
 import { appWindows, distil } from './distil.ts';
 import { type Filled, isControl, type Observed, toMoves, withHovers } from './moves.ts';
 import { withoutRepeatedPasswords } from './passwords.ts';
@@ -111,7 +111,7 @@ export class Recorder {
       const after = forAnyHome(stretch.after ?? unchanged(stretch));
       if (after && observed[0]) {
         unopened ??= appWindows(this.#opensNothing ? undefined : observed[0].before);
-        const moves = withoutPageScrolls(pastes.asTyping(toMoves(observed, after)));
+        const moves = withoutPageScrolls(withPagesUnderDialogs(pastes.asTyping(toMoves(observed, after))));
         steps.push(...distil(this.#options.isPerson ? withHovers(moves) : moves, unopened));
       }
       steps.push(...stretch.endings.map((step) => (step.kind === 'close' ? forAnyHome(step) : step)));
