@@ -31,8 +31,8 @@ export function stepForTool(name: string, input: unknown, succeeded: boolean): R
   if (name === 'str_replace_based_edit_tool') return succeeded ? stepForEdit(input) : undefined;
   const given = z.string().nullish();
   const { command, code, text } = z.object({ command: given, code: given, text: given }).safeParse(input).data ?? {};
-  const script = name === 'exec_js' ? code : name === 'browser_javascript_exec' && text;
-  if (script) return byHand(`the model ran JavaScript${succeeded ? '' : ', which failed'}`, script);
+  if (name === 'browser_javascript_exec' && text)
+    return byHand(`the model ran JavaScript${succeeded ? '' : ', which failed'}`, text);
   // What a command does depends on the shell's folder, variables and jobs, which its text does not show.
   if (name === 'bash' && command) return byHand(`the model ran a command${succeeded ? '' : ', which failed'}`, command);
   // Playwright sends no input through X, so nothing of its work is in the recording.
