@@ -15,11 +15,11 @@ const downloadLimitMs = 60_000;
 
 /** An error page may have the same controls as the page that was meant. */
 export async function assertStatus(waiter: Waiter, wanted: number | undefined): Promise<void> {
-  const { tabs, status, dialog } = await waiter.queryWhenFree('tabs', {});
+  const { tabs, status } = await waiter.queryWhenFree('tabs', {});
   if (wanted === undefined ? (status ?? 0) < 400 : status === wanted) return;
   const url = quoteUpTo(300, tabs.find(({ active }) => active)?.url ?? '');
   const fix = wanted === undefined ? `. Check the address. If that is meant, add status: ${status}` : `, not ${wanted}`;
-  throw new DeskhandError('navigation_failed', `${url} answered ${status ?? 'nothing'}${fix}. ${dialog ?? ''}`.trim());
+  throw new DeskhandError('navigation_failed', `${url} answered ${status ?? 'nothing'}${fix}.`);
 }
 
 /** A file field is often hidden, so it is looked for in the page, and not on the screen. */

@@ -1,7 +1,7 @@
 // Reads what one object holds beyond its role, name and place: its text, its caption, its range and its choice.
 import { ariaRole, fieldRoles, listRoles } from '../../protocol/roles.ts';
 import { hasStaleName, isMasked, isToggleCell, offers } from '../quirks/states.ts';
-import { isGtk4 } from '../quirks/toolkits.ts';
+import { isChromium, isGtk4 } from '../quirks/toolkits.ts';
 import { has, type RawNode, role, setState, state } from './atspi.ts';
 import { type Address, type App, nullPath } from './bus.ts';
 import { attributesOf } from './large.ts';
@@ -49,8 +49,13 @@ async function readNumber(app: App, node: RawNode, kind: string, parent?: RawNod
   );
   if (most > least) node.range = [least, most];
   const isSegment = node.text === '' && !has(node, state.editable) && parent !== undefined;
+  // Chromium may keep the old text of a number that one key has replaced.
+  const isStale =
+    isChromium(app.toolkit) &&
+    /^-?\d+(\.\d+)?$/.test(node.text ?? '') &&
+    Math.fround(Number(node.text)) !== Math.fround(now ?? 0);
   // Browsers hold it in single precision.
-  if (now !== undefined && (node.text === undefined || isSegment))
+  if (now !== undefined && (node.text === undefined || isSegment || isStale))
     node.text = String(
       Math.fround(now) === now && !Number.isInteger(now) ? Number(now.toPrecision(7)) : Number(now.toPrecision(15)),
     );

@@ -37,7 +37,10 @@ export const request: Rule = ([move, next]) => {
   }
   if (action.type !== 'upload') return undefined;
   const { css, label, nth } = action.element;
-  const step = { kind: 'upload', args: { css: css?.replace(/="([a-z][\w-]*)"]$/i, '=$1]'), label, nth, files: action.files } };
+  const step = {
+    kind: 'upload',
+    args: { css: css?.replace(/="([a-z][\w-]*)"]$/i, '=$1]'), label, nth, files: action.files },
+  };
   return {
     steps: [(css ?? label) ? step : byHand('this file field has no name', `upload ${action.files.join(', ')}`)],
   };
@@ -99,7 +102,8 @@ export function withPagesUnderDialogs(moves: Move[]): Move[] {
   let page: ShownText[] = [];
   const whole = (context: InputContext): InputContext => {
     const { browser, shown = [] } = context;
-    if (browser?.hasDialog) return { ...context, shown: [...shown.filter((each) => !page.some(({ ref }) => ref === each.ref)), ...page] };
+    if (browser?.hasDialog)
+      return { ...context, shown: [...shown.filter((each) => !page.some(({ ref }) => ref === each.ref)), ...page] };
     page = shown.filter(({ window, inDialog }) => window === browser?.window && !inDialog);
     return context;
   };

@@ -1,7 +1,7 @@
 // Flows in the desktop's browser: written by hand, and saved from a run on the browser route.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { LocalComputer } from '../../desktop/local.ts';
 import { loadFlow } from '../../flow/load.ts';
 import { stepsOfRun } from '../../flow/record/from-run.ts';
@@ -32,12 +32,12 @@ async function run(text: string, vars: Record<string, string> = {}) {
 
 const parts = `<title>Parts</title><h1>Parts</h1><div id=host></div><iframe src="OTHER/frame"></iframe>
 <table id=stock><tr><th>Part<th>Qty<tr><td>Bolt<td>4<tr data-part='a"b'><td>Nut<td>9</table>
-<form method=post action=/parts enctype=multipart/form-data onsubmit="return confirm('Send it?')">
+<form method=post action=/saved enctype=multipart/form-data onsubmit="return confirm('Send it?')">
 <input name=who class=who><button style="margin-top: 2000px">Close</button></form><p class=far>End</p>
 <script>
 host.attachShadow({ mode: 'open' }).innerHTML = '<b class=code>S-1</b>';
 document.querySelector('.who').oninput = () => setTimeout(() =>
-  document.forms[0].scan ?? document.forms[0].insertAdjacentHTML('afterbegin', '<input hidden type=file name=scan>'), 1500);
+  document.forms[0].scan ?? document.forms[0].insertAdjacentHTML('afterbegin', '<input hidden type=file name=scan>'), 800);
 </script>`;
 
 test('goto, css and upload do what they say, or stop', { timeout: 180_000 }, async () => {
@@ -64,14 +64,18 @@ steps:
   - click: { role: button, name: Close }
   - expect: { text: Send it?, within: { role: dialog } }
   - click: { role: button, name: OK }
-  - expect: { label: Nothing, count: 0 }
-  - goto: \${site}/gone`,
+  - expect: { role: heading, name: Saved }`,
     vars,
   );
-  expect(failure).toMatch(/^goto: .*\/gone" answered 404/);
+  expect(failure).toBe('');
   expect(portal.visits).toContain('/parts?q=a%26b%3Dc%23d');
   expect(portal.posts).toEqual([{ who: 'Zoë', scan: 'scan.txt: ink' }]);
-  expect(outputs).toBeUndefined();
+  const stock = [
+    { Part: 'Bolt', Qty: '4' },
+    { Part: 'Nut', Qty: '9' },
+  ];
+  expect(outputs).toEqual({ shadow: 'S-1', framed: 'F-2', qty: '9', stock });
+  expect((await run(`steps: [{ goto: "${portal.url}/gone" }]`)).failure).toMatch(/gone" answered 404/);
 });
 
 const orders = Array.from({ length: 70 }, (_, at) => `A-${1001 + at}`);
@@ -134,16 +138,14 @@ test('a run saves as a flow with roles and names, which replays on other values'
   await model.turn({ type: 'function', name: 'open', input: { target: 'mousepad', file: '~/files/slip.txt' } });
   await model.finish();
   const { text } = await saved(await stepsOfRun(model.out));
-  console.log(text);
-  writeFileSync('/tmp/h/fl/trace.jsonl', readFileSync(join(model.out, 'trace.jsonl')));
   expect(readFileSync(join(model.out, 'trace.jsonl'), 'utf8')).not.toMatch(/hunter2|c00k1e/);
   expect(text).toContain('click: { role: link, name: Open, row: "${order}", keyColumn: Order }');
+  expect(text).toContain('- expect: { text: "Book ${order}?", exact: true }');
   expect(text).not.toMatch(/doubt|ask:|nth|scroll|chromium\b/);
 
   await desktop.reset();
   await desktop.writeFile('~/files/slip.txt', 'An older slip');
   await desktop.writeFile('~/files/receipt-A-1033.txt', 'A-1033');
-  await desktop.query('declare', { name: 'PASSWORD', value: 'hunter2-pass' });
   const other = {
     order: 'A-1033',
     customer: 'Zoë & Co',
@@ -152,7 +154,7 @@ test('a run saves as a flow with roles and names, which replays on other values'
     note: 'Twice',
     country: 'Peru',
   };
-  process.env.PASSWORD = 'hunter2-pass';
+  vi.stubEnv('PASSWORD', 'hunter2-pass');
   const { failure } = await run(`${text}  - expect: { text: Slip A-1033, window: Mousepad }\n`, other);
   expect(failure).toBe('');
   expect(portal.posts.at(-1)).toEqual({ ...other, urgent: 'on', receipt: 'receipt-A-1033.txt: A-1033' });
