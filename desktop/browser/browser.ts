@@ -5,6 +5,7 @@ import { poll, unlessAborted } from '../../base/poll.ts';
 import { describeEnding } from '../../protocol/programs.ts';
 import { Downloads } from './downloads.ts';
 import { helperSource } from './in-page.ts';
+import { withOwnBindings } from './own-bindings.ts';
 import type { BrowserParts } from './parts.ts';
 import { Pipe } from './pipe.ts';
 import type { Cookie } from './privacy.ts';
@@ -58,7 +59,8 @@ export class Browser {
 }
 
 async function connect(pipe: Pipe, pid: number, parts: BrowserParts, signal: AbortSignal): Promise<Started> {
-  const [context] = (await chromium.connectOverCDP(await pipe.attach(), { noDefaults: true, timeout: 0 })).contexts();
+  const transport = withOwnBindings(await pipe.attach());
+  const [context] = (await chromium.connectOverCDP(transport, { noDefaults: true, timeout: 0 })).contexts();
   if (!context) throw new Error('Chromium has no profile.');
   const tabs = new Tabs(pipe, context, pid, parts);
   const [downloads] = await Promise.all([

@@ -14,6 +14,8 @@ type Call = { code: string; mark: string };
 /** Shorter than Playwright's own, so that a wrong selector does not use up a call's time. */
 const limits = { actionMs: 10_000, navigationMs: 30_000 };
 
+// Else a loop that prints would fill the heap, and never reach the limit of output.
+(Reflect.get(process.stdout, '_handle') as { setBlocking(is: boolean): void }).setBlocking(true);
 const write = process.stdout.write.bind(process.stdout);
 const inspectOptions = { depth: 6, maxArrayLength: 1000, maxStringLength: null, breakLength: Infinity };
 const output = new Console({ stdout: process.stdout, inspectOptions });
@@ -102,7 +104,8 @@ function answerUnexpected(context: BrowserContext, dialog: Dialog): void {
 }
 
 async function connect(): Promise<BrowserContext> {
-  const browser = await chromium.connectOverCDP(transport);
+  // Playwright's types leave this option out. Without it, one tab that is stuck keeps the script from all others.
+  const browser = await chromium.connectOverCDP(transport, { maxPageAttachTime: limits.actionMs } as object);
   const context = browser.contexts()[0] as BrowserContext;
   context.setDefaultTimeout(limits.actionMs);
   context.setDefaultNavigationTimeout(limits.navigationMs);
@@ -134,7 +137,7 @@ for await (const text of createInterface({ input: process.stdin })) {
   let error: string | undefined;
   try {
     connected ??= await connect().catch((cause: unknown) => {
-      output.log(`No connection, as a tab does not answer: answer its dialog, or close it. ${explain(cause)}`);
+      output.log(`Playwright could not connect. ${explain(cause)}`);
       return process.exit(1);
     });
     if (shared.page?.isClosed?.() ?? true) shared.page = await frontPage(connected);

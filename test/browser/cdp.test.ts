@@ -12,6 +12,7 @@ import { orderForm, startPortal } from '../support/portal.ts';
 import { descendantsOf, readProc } from '../support/proc.ts';
 
 let served: Served;
+let computer: RemoteComputer;
 let portal: Awaited<ReturnType<typeof startPortal>>;
 
 const address = () => `${served.url.replace('http', 'ws')}/v1/cdp`;
@@ -50,6 +51,7 @@ function listeningPorts(): number[] {
 
 beforeAll(async () => {
   served = await startServe(['--cdp']);
+  computer = await RemoteComputer.connect(served.url, tokens.driver);
   portal = await startPortal({
     '/': orderForm,
     '/send': `<form method=post enctype=multipart/form-data action=/sent onsubmit="return confirm('Send?')">
@@ -68,7 +70,8 @@ test("a user's Playwright works as usual, with no port open, and leaves the desk
   const [context] = browser.contexts();
   const page = await context!.newPage();
   await page.goto(portal.url);
-  await page.getByLabel('Customer').fill('Zoë');
+  await page.exposeFunction('customer', () => 'Zoë');
+  await page.getByLabel('Customer').fill(await page.evaluate<string>('customer()'));
   await page.getByLabel('Country').selectOption('Peru');
   await page.getByRole('button').click();
   await expect.poll(() => portal.posts).toMatchObject([{ customer: 'Zoë', country: 'pe' }]);
@@ -112,8 +115,10 @@ test("a user's Playwright works as usual, with no port open, and leaves the desk
 
   const chromiums = () => descendantsOf(served.pid).filter((pid) => /debugging-pipe/.test(readProc(pid, 'cmdline')));
   const [first] = chromiums();
+  await (await browser.newContext()).newPage();
   await Promise.all(context!.pages().map((each) => each.close()));
   await browser.close();
+  await expect.poll(async () => (await computer.query('tabs', {})).tabs).toMatchObject([{ url: 'about:blank' }]);
   await act({ type: 'goto', url: `${portal.url}/report.csv` });
   await expect.poll(files).toEqual(['report (2).csv', 'report.csv']);
   expect(chromiums()[0]).toBe(first);
@@ -138,7 +143,6 @@ test('only the driving token gets in, within limits, and a takeover or a secret 
   await served.console.json('PUT', '/v1/control', { holder: 'agent' });
 
   const ending = once(await rawClient(), 'close');
-  const computer = await RemoteComputer.connect(served.url, tokens.driver);
   await computer.query('declare', { name: 'PIN', value: 'correct-horse' });
   expect((await ending).join(' ')).toContain('a secret was declared');
   await expect(connect()).rejects.toThrow('cannot go with secrets');

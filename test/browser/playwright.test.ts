@@ -149,6 +149,8 @@ test('a pause holds a script, and a message, a takeover, a crash or the clock en
   const crashed = await script('console.log(typeof kept); process.exit(3);');
   expect(crashed.said).toMatch(/late.*undefined.*Node exited with code 3|a person took over.*undefined.*code 3/s);
 
+  expect((await script("for (;;) console.log('x'.repeat(1e5));")).said).toContain('stopped after printing');
+
   await script('');
   limitSeconds(0.5);
   expect((await script("console.log('begun'); for (;;);")).said).toMatch(/begun.*Node was stopped after 0.5 s/s);
