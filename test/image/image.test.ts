@@ -232,7 +232,7 @@ describe.skipIf(!engine)('the image', () => {
     await container.driver.send('PUT', '/v1/files/page.html', page);
     await act(container, {
       type: 'open',
-      command: ['firefox-esr', '~/files/page.html'],
+      command: ['firefox-esr', '~/page.html'],
       window: 'WebGLRenderingContext',
     });
   });
