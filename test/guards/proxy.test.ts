@@ -133,7 +133,7 @@ test("only named hosts are decrypted, and their servers' certificates are still 
   const named = await setUp({ hold: ['POST localhost/pay'] });
   expect(named.proxy.authority?.certificate).not.toBe(other.proxy.authority?.certificate);
   expect(await named.curl(url, ...trusting(named.proxy.authority?.certificate))).toMatch(
-    /The request failed \(UNABLE_TO_VERIFY/,
+    /the request failed \(SELF_SIGNED_CERT_IN_CHAIN/,
   );
   expect(requests).toBe(1);
 });
