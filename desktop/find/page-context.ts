@@ -40,7 +40,8 @@ const isCaption = ({ role }: UiNode, text: string): boolean =>
 export function hidePrivate({ browser: { privacy } }: Machine, window: UiWindow): void {
   for (const node of [window, ...descendants(window)]) {
     // A title or the address bar may hold an address.
-    const hide = (text: string): string => (node.page ? privacy.scrub(text) : privacy.scrubUrl(text));
+    const hide = (text: string): string =>
+      node.page && node.role !== 'document' ? privacy.scrub(text) : privacy.scrubUrl(text);
     for (const key of ['name', 'exactName', 'label', 'alias', 'description', 'value'] as const) {
       const text = node[key];
       if (text && (key === 'value' || !isCaption(node, text))) node[key] = hide(text);

@@ -18,7 +18,7 @@ export function goingTo(url: string, then?: InputContext): RecordedStep {
   return { kind: 'goto', args: { url, status: status >= 400 ? status : undefined } };
 }
 
-/** Whatever has opened, closed or shown a tab, the step goes by what came of it. */
+/** A click or a key that opens, closes or shows a tab is known by what came of it. */
 function tabSteps({ before, after }: Move): RecordedStep[] {
   const [earlier = [], later = []] = [before.browser?.tabs, after.browser?.tabs];
   const closed = earlier.find(({ id }) => !later.some((tab) => tab.id === id));
@@ -30,7 +30,11 @@ function tabSteps({ before, after }: Move): RecordedStep[] {
 
 export const request: Rule = ([move, next]) => {
   const { action, after } = move;
-  if (action.type === 'tab') return { steps: tabSteps(move) };
+  if (action.type === 'tab') {
+    const meant = move.before.browser?.tabs.find(({ id }) => id === action.id);
+    const title = meant?.active ? undefined : (meant?.title ?? action.title);
+    return { steps: action.do === 'switch' && !title ? [] : [{ kind: 'tab', args: { do: action.do, title } }] };
+  }
   if (action.type === 'goto') {
     const isWrongTurn = (after.browser?.status ?? 0) >= 400 && next?.action.type === 'goto' && isOnWeb(next.action.url);
     return { steps: isWrongTurn ? [] : [goingTo(action.url, after)] };

@@ -28,6 +28,7 @@ const elsewhere = [
   ['providers', 'DESKHAND_LIVE=1', 'needs a key'],
   ['mcp', 'deskhand/scripts/start mcp', 'needs the real clients'],
   ['mcp', '--transport http', 'needs the real clients'],
+  ['flows', 'goto: https://portal.example', 'browser/flows, with a portal'],
   ['flows', '--assist', 'console/assist, with a browser'],
   ['security', 'NET_ADMIN', 'image/network'],
   ['supervising', '--home /data', 'image/home'],

@@ -69,7 +69,7 @@ function templateOf(text: string, caption: string, { item, plan, given, sources 
 }
 
 /** A variable may hold the whole address, its start, or its host. Gives that as it is written, and the rest. */
-function split(url: string, { given }: Plan): [start: string, rest: string] {
+export function splitAddress(url: string, { given }: Plan): [start: string, rest: string] {
   const [origin = ''] = /^([a-z]+:\/\/)?[^/?#]*/i.exec(url) ?? [];
   const values = Object.entries(given).sort(([, a], [, b]) => b.length - a.length);
   const starts = (value: string): boolean =>
@@ -88,7 +88,7 @@ function explainAddress(explaining: Explaining): void {
   const { url } = fieldsOf(item);
   if (typeof url !== 'string' || isHistoryMove(url)) return;
   if (url.includes(passwordMark)) doubt(item, `A credential was cut from this address, where it has ${passwordMark}.`);
-  const [start, rest] = split(url, plan);
+  const [start, rest] = splitAddress(url, plan);
   let caption = '';
   const written = rest.replaceAll(parts, (part, at: number) => {
     const [text, before] = [decoded(part, rest.slice(0, at).includes('?')), caption];
@@ -96,7 +96,10 @@ function explainAddress(explaining: Explaining): void {
     return (part.endsWith('=') ? undefined : templateOf(text, before, explaining)) ?? literally(part);
   });
   item.args = { ...fieldsOf(item), url: new Written(start + written) };
-  item.aimsBy.push(...variablesIn(start + written));
+  // A variable that only says which server is meant names no record.
+  const isServer = (name: string): boolean => rest.length > 1 || !/[^/:][/?#]./.test(plan.given[name] ?? '');
+  for (const name of variablesIn(start)) (isServer(name) ? plan.servers : item.aimsBy).push(name);
+  item.aimsBy.push(...variablesIn(written));
   const isLater = plan.items.slice(0, plan.items.indexOf(item)).some(({ kind }) => kind === 'goto');
   if (isLater && plan.hasVariables && item.aimsBy.length === 0 && !item.doubts && !plan.isInTask(rest))
     review(item, 'Every replay goes to this same address. Check that it belongs to no one record.');

@@ -6,6 +6,7 @@ import type { WrittenTarget } from '../../../protocol/targets.ts';
 import { mapLeaves } from '../../variables.ts';
 import { frontOf, isOnWeb } from '../browsing.ts';
 import { byHand } from '../programs.ts';
+import { splitAddress } from './addresses.ts';
 import { controlOf, doubt, fieldsOf, type Item, literally, type Noted, type Plan, variable, Written } from './plan.ts';
 
 /** A download never replaces a file, so the next one has another name. The steps that use it get its path from a variable. */
@@ -43,7 +44,8 @@ export function askForScroll(item: Item): void {
 }
 
 /** The steps that take each row back to where the first began, after `once` steps of setting up. */
-export function backToStart({ items, hasVariables }: Plan, once: number): Noted[] {
+export function backToStart(plan: Plan, once: number): Noted[] {
+  const { items, hasVariables } = plan;
   const own = items.slice(once).filter(({ scene }) => scene);
   const [start, end] = [own[0]?.scene?.before, own.at(-1)?.scene?.after];
   if (!hasVariables || !end?.browser) return [];
@@ -52,6 +54,11 @@ export function backToStart({ items, hasVariables }: Plan, once: number): Noted[
   const { url = '' } = frontOf(start) ?? {};
   const hasLeft = items[once]?.kind !== 'goto' && isOnWeb(url) && url !== frontOf(end)?.url;
   const canReturn = !start?.browser?.isAnswerToForm && !url.includes(passwordMark);
-  const going = { kind: 'goto', args: new Written(literally(url)), reviews: ['Each row starts at this address.'] };
+  const [server, rest] = splitAddress(url, plan);
+  const going = {
+    kind: 'goto',
+    args: new Written(server + literally(rest)),
+    reviews: ['Each row starts at this address.'],
+  };
   return [...closing, ...(hasLeft && canReturn ? [going] : [])];
 }

@@ -87,6 +87,8 @@ export class Plan {
   readonly addsSteps: boolean;
   /** Steps that work out other forms of given values. They come first, so that a bad value stops a row before any input. */
   readonly opening: Noted[] = [];
+  /** The given variables with which an address starts. */
+  readonly servers: string[] = [];
   /** For each variable that a step sets, the given ones that it is made of or found by. */
   readonly #sources = new Map<string, string[]>();
   readonly #names: Set<string>;

@@ -32,7 +32,7 @@ function stepFor(name: string, value: string, item: Item): Noted | undefined {
 }
 
 export function settleUnused(plan: Plan, vars: Record<string, string>, checks = ''): void {
-  const used = new Set(plan.items.flatMap(variablesOf).flatMap((name) => plan.rootsOf(name)));
+  const used = new Set([...plan.items.flatMap(variablesOf), ...plan.servers].flatMap((name) => plan.rootsOf(name)));
   const holder = plan.items.find(({ commits }) => commits) ?? plan.items.at(-1);
   for (const [name, value] of Object.entries(vars)) {
     if (!holder || used.has(name)) continue;
