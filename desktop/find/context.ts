@@ -17,6 +17,7 @@ import { Finder } from './finder.ts';
 import { Identifier, lastingTitle, lineOf, nodeAt, wholeControl } from './identify.ts';
 import { readPasted } from './pasted.ts';
 import { coveringNode } from './reach.ts';
+import type { Hit } from './select.ts';
 import { rowFacts, shownIn } from './shown.ts';
 import { isBrowsersOwn, isOfBrowser } from './toolbar.ts';
 
@@ -99,8 +100,16 @@ async function factsOfControl(
   return target && { ...facts, target, fragile: byPosition };
 }
 
+async function nodeOnTop(machine: Machine, hit: Hit, point: Point): Promise<UiNode | undefined> {
+  const { running } = machine.browser;
+  const isInPage = running && hit.node.page && !hit.node.inPopup && isOfBrowser(machine, hit.window);
+  if (!isInPage) return coveringNode(machine.session, hit, point);
+  const { topInPage } = await import('./page-context.ts');
+  return topInPage(running, hit.window, point).catch(() => coveringNode(machine.session, hit, point));
+}
+
 async function pointedAt(
-  { session }: Machine,
+  machine: Machine,
   identifier: Identifier,
   snapshot: Snapshot,
   point: Point,
@@ -120,7 +129,7 @@ async function pointedAt(
   if (!window) return { on: 'desktop', target };
   if (!inPopup && !contains(window.box, point)) return { on: 'frame', window: window.id, target };
   const smallest = nodeAt(window, point, inPopup);
-  const top = smallest && (await coveringNode(session, { node: smallest, window }, point));
+  const top = smallest && (await nodeOnTop(machine, { node: smallest, window }, point));
   const node = (top && nodeAt(window, point, inPopup, top)) ?? smallest;
   return (
     (await factsOfControl(identifier, snapshot, window, node, point)) ?? {
@@ -158,9 +167,12 @@ export async function readContext(
     window.unread.some((area) => points.some((point) => contains(area, point)));
   await finder.reveal(snapshot.windows.filter(isWorked), snapshot);
   if (active?.tree === 'none') await awaitBlink(machine, active, snapshot);
+  const holders = [...(active ? descendants(active) : [])].filter(
+    (node) => node.focused && node.view && intersection(node.view, wholeOf(frame)),
+  );
+  // A page keeps its own focus while the address bar has the keys.
   const innermost =
-    active &&
-    [...descendants(active)].findLast((node) => node.focused && node.view && intersection(node.view, wholeOf(frame)));
+    holders.find((node) => active && node.editable && identifier.isInToolbar(node, active)) ?? holders.at(-1);
   const focused = innermost && wholeControl(innermost);
   const watched = snapshot.windows.flatMap((window) => [...descendants(window)]).find(({ ref }) => ref === watch);
   const isUntold = active?.tree === 'none' || focused?.role === 'log' || focused?.role === 'canvas';

@@ -75,9 +75,12 @@ export async function findInPage(
     const isInScope = ({ node }: Hit): boolean =>
       node === window || contains(node.box, { x: box.x + (box.width >> 1), y: box.y + (box.height >> 1) });
     if (!each.isDrawn || !own.some(isInScope)) return [];
-    const known = nodes.find(
+    const alike = nodes.filter(
       (node) => !taken.has(node) && isNear(node.box, box) && (isControl(node) || !each.isControl),
     );
+    // A field that completes what is typed may lie on a twin that shows the hint. The one that a click reaches is drawn last.
+    const twin = each.points?.length ? alike.findLast(({ parent }) => parent === alike[0]?.parent) : undefined;
+    const known = twin ?? alike[0];
     isBehind ||= !agrees(known, each, scrub);
     const node = known ?? {
       // It names no node of the tree, so whoever looks again goes by the target.

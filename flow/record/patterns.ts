@@ -7,7 +7,7 @@ import { menu, select, selectByKeys } from './choosing.ts';
 import { hasPopup, isControl, isPassword, type Move } from './moves.ts';
 import type { RecordedStep } from './recorded-step.ts';
 import { type Aimed, aimed, byPosition, presses, type Rule, tabKeys } from './rule.ts';
-import { askedFor, setValue } from './setting.ts';
+import { askedFor, setPieces, setValue } from './setting.ts';
 import { blindEntry, fill, fillCell, fillText, hidden } from './typing.ts';
 
 const caretSettingKeys = ['ctrl+a', 'ctrl+Home', 'ctrl+End'];
@@ -143,6 +143,7 @@ export const stepsFor: Rule = (moves) =>
     addressBar,
     toolbar,
     windowWork,
+    setPieces,
     fill,
     blindEntry,
     fillCell,

@@ -41,6 +41,9 @@ export const setValue: Rule = (moves) => {
   return { steps: [{ ...aimed('fill', control, { value }), steppedFrom }], used: run.length };
 };
 
+/** Erasing one piece of a date empties the whole for a moment, which is no `fill` of its own. */
+export const setPieces: Rule = (moves) => (heldBy(moves[0])?.hasPieces ? setValue(moves) : undefined);
+
 export const askedFor: Rule = ([{ filled, before }]) => {
   const [control] = before.points;
   return filled && isControl(control) ? { steps: [aimed('fill', asFilled(control), filled)] } : undefined;

@@ -167,7 +167,9 @@ export class Aims {
   #doubtUnkeyed(item: Item, { byKey, inList, inSheet, row }: RowFacts): void {
     const plan = this.#plan;
     const old = fieldsOf(item) as WrittenTarget;
-    const told = byKey.find(({ key }) => isTelling(key) && /\p{L}/u.test(key) && plan.isInTask(key));
+    // A target has a selector because its own name is not its alone.
+    const keys = byKey.filter(({ key }) => old.css === undefined || key !== controlOf(item)?.name);
+    const told = keys.find(({ key }) => isTelling(key) && /\p{L}/u.test(key) && plan.isInTask(key));
     if (told && (goesByPlace(old) || (inList && !plan.isInTask(old.name ?? old.text ?? '?'))))
       aimAnew(item, byWords(told));
     if (told || (old.name && !inSheet && !goesByPlace(old) && /\p{L}/u.test(old.name) && plan.isInTask(old.name)))
