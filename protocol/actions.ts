@@ -226,7 +226,8 @@ const table = {
       files: z.array(argument.min(1).max(4096)).min(1).max(100).describe('In ~/files'),
     },
     ...inBrowser,
-    describe: ({ element, files }) => `upload ${shorten(files.join(', '), 200)} to ${describeElement(element)}`,
+    describe: ({ element, files }) =>
+      `upload ${shorten(files.join(', '), 200)} to ${describeElement(element.css ? { css: element.css } : element)}`,
   }),
 };
 

@@ -4,6 +4,7 @@ import { poll } from '../../base/poll.ts';
 import type { ControlFacts, InputContext, PointedAt } from '../../protocol/context.ts';
 import { blinkMs } from '../../protocol/matches.ts';
 import type { QueryArgs } from '../../protocol/queries.ts';
+import { surfaceRoles } from '../../protocol/roles.ts';
 import type { WrittenTarget } from '../../protocol/targets.ts';
 import { howToOpen } from '../apps/commands.ts';
 import type { Machine } from '../machine.ts';
@@ -102,10 +103,12 @@ async function factsOfControl(
 
 async function nodeOnTop(machine: Machine, hit: Hit, point: Point): Promise<UiNode | undefined> {
   const { running } = machine.browser;
-  const isInPage = running && hit.node.page && !hit.node.inPopup && isOfBrowser(machine, hit.window);
+  const isInPage = running && (hit.node.page ?? hit.node.seen) && !hit.node.inPopup && isOfBrowser(machine, hit.window);
   if (!isInPage) return coveringNode(machine.session, hit, point);
   const { topInPage } = await import('./page-context.ts');
-  return topInPage(running, hit.window, point).catch(() => coveringNode(machine.session, hit, point));
+  const top = await topInPage(running, hit.window, point).catch(() => coveringNode(machine.session, hit, point));
+  // What was read from a canvas is not within that canvas's node.
+  return hit.node.seen && top && surfaceRoles.has(top.role) ? undefined : top;
 }
 
 async function pointedAt(

@@ -41,7 +41,8 @@ export function lastingTitle(window: UiWindow, { windows }: Snapshot): string {
 
 /** A date stands for its pieces, and a number field for its buttons. */
 export function wholeControl(node: UiNode): UiNode {
-  const date = node.role === 'spinbutton' ? ancestors(node).find(({ segments }) => segments) : undefined;
+  const date =
+    node.role === 'spinbutton' || node.role === 'text' ? ancestors(node).find(({ segments }) => segments) : undefined;
   return date ?? (node.role === 'button' && node.parent?.role === 'spinbutton' ? node.parent : node);
 }
 

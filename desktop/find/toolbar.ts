@@ -8,7 +8,7 @@ export const isOfBrowser = ({ browser }: Machine, { pid }: UiWindow): boolean =>
 
 /** The tab strip, the window's buttons and the bubble with a link's address count as a part of it. */
 export function isInToolbar(machine: Machine, { node, window }: Hit): boolean {
-  if (node.page || node.inPopup || window.role === 'dialog' || !isOfBrowser(machine, window)) return false;
+  if (node.page || node.seen || node.inPopup || window.role === 'dialog' || !isOfBrowser(machine, window)) return false;
   const outermost = [node, ...ancestors(node)].findLast((each) => each !== window);
   return /^(button|tablist|toolbar|text)$/.test(outermost?.role ?? '');
 }

@@ -78,6 +78,23 @@ steps:
   expect((await run(`steps: [{ goto: "${portal.url}/gone" }]`)).failure).toMatch(/gone" answered 404/);
 });
 
+test('a recording names what lies on top, and a twin of a field does not get its value', {
+  timeout: 60_000,
+}, async () => {
+  const over = 'style="position: fixed; left: 0; width: 300px; height: 60px; box-sizing: border-box; top: ';
+  using portal = await startPortal({
+    '/': `<table><tr><td style="padding: 10px 0 0 130px">9.50</table><button ${over}0">Add</button>
+      <input readonly ${over}80px"><input id=payee ${over}80px" oninput="fetch('/typed/' + value)">`,
+  });
+  const desktop = await Desktop.on(computer);
+  await desktop.goto(portal.url);
+  const { x, y } = await desktop.getByRole('button', { name: 'Add' }).boundingBox();
+  const { points } = await computer.query('context', { points: [{ x: x + 150, y: y + 30 }] });
+  expect(points[0]?.target).toEqual({ role: 'button', name: 'Add' });
+  await desktop.locator('#payee').fill('A');
+  await expect.poll(() => portal.visits).toContain('/typed/A');
+});
+
 const orders = Array.from({ length: 70 }, (_, at) => `A-${1001 + at}`);
 const cookie = 'c00k1e-0123456789abcdef';
 const pages: Parameters<typeof startPortal>[0] = {
