@@ -38,13 +38,14 @@ export const elementSchema = z
     css: z.string().min(1).max(4000).optional(),
     label: z.string().min(1).max(4000).optional(),
     nth: z.int().optional(),
+    title: z.string().max(300).optional().describe('What a timeline calls it'),
   })
   .refine(({ ref, css, label }) => ref ?? css ?? label, 'give ref, css or label');
 
 export type PageElement = z.infer<typeof elementSchema>;
 
-export const describeElement = ({ ref, css, label }: PageElement): string =>
-  ref ?? (css === undefined ? `the field labelled ${quote(label ?? '')}` : `css ${quoteUpTo(200, css)}`);
+export const describeElement = ({ ref, css, label, title }: PageElement): string =>
+  title ?? ref ?? (css === undefined ? `the field labelled ${quote(label ?? '')}` : `css ${quoteUpTo(200, css)}`);
 
 /** What is known of the element behind a ref. `css` finds it again, by its place in the page if it `isByPlace`. */
 export type ElementInfo = {

@@ -52,6 +52,9 @@ export function* nodesOf(nodes: PageNode[]): Generator<PageNode> {
   }
 }
 
+const holdsPassword = (node: PageNode): boolean =>
+  nodesOf([node]).some((each) => holdsValue(each) && each.text === hiddenMark);
+
 /** What is filled in, ticked or pressed in a row may change, and it is still the same row. */
 function lastingWords(node: PageNode): string[] {
   if (holdsValue(node) || checkableRoles.has(node.role) || node.role === 'button') return [];
@@ -109,7 +112,8 @@ export function outlineOf(snapshot: AriaNode[], { privacy, passwords, size, url 
     for (const child of children) if (isPassword(child.text)) child.text = hiddenMark;
     const node: PageNode = {
       role: role === 'generic' && !isInteractive && !raw.name && children.length === 0 ? 'text' : role,
-      name: clean(raw.name),
+      // A cell is named after what its fields hold.
+      name: raw.name && hidden.size > 0 && children.some(holdsPassword) ? '' : clean(raw.name),
       text: isPassword(raw.text ?? '') ? hiddenMark : clean(raw.text),
       states: [
         ...stateNames.flatMap((name) => (raw[name] ? [raw[name] === true ? name : `${name}=${raw[name]}`] : [])),

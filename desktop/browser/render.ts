@@ -1,12 +1,12 @@
 // A page's outline as the lines that a model reads.
-import { quoteUpTo, shorten } from '../../base/text.ts';
+import { quoteUpTo, shorten, tidy } from '../../base/text.ts';
 import { browserLimits, type PageRead } from '../../protocol/browser.ts';
 import { checkableRoles } from '../../protocol/roles.ts';
 import { holdsValue, nodesOf, type PageNode } from './outline.ts';
 import type { Refs } from './refs.ts';
 
 const defaultDepth = 15;
-const listedOptions = 50;
+const listedOptions = 25;
 const inlineRoles = new Set(['link', 'strong', 'emphasis', 'code', 'mark', 'time', 'subscript', 'superscript', 'img']);
 
 const isClosedList = ({ role, children }: PageNode): boolean =>
@@ -25,8 +25,8 @@ function valueOf(node: PageNode): string {
 
 /** Such as `link "Docs"`. */
 export function titleOf(node: PageNode): string {
-  const words = node.name || (holdsValue(node) ? '' : textOf([node]));
-  return words ? `${node.role} ${quoteUpTo(100, words)}` : node.role;
+  const words = node.name || (holdsValue(node) || checkableRoles.has(node.role) ? '' : textOf([node]));
+  return words ? `${node.role} ${quoteUpTo(100, tidy(words))}` : node.role;
 }
 
 /** A line that stands `alone` also says what its children and its row would. */
@@ -43,7 +43,7 @@ export function lineOf(node: PageNode, refs: Refs, alone = false): string {
     placeholder && `placeholder=${quoteUpTo(200, placeholder)}`,
     url && `url=${shorten(url, 500)}`,
     options.length > 0 && `options=${JSON.stringify(options.slice(0, listedOptions))}${more}`,
-    alone && row && row !== name && `in the row ${quoteUpTo(100, row)}`,
+    alone && row && row !== name && role !== 'row' && `in the row ${quoteUpTo(100, row)}`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -61,13 +61,17 @@ function scoreOf(node: PageNode, wanted: string[], caption: string): number {
   return sum && sum + (isInteractive ? 0.5 : 0) + 0.4 / (1 + own.length);
 }
 
+/** A cell that holds only a link would be that link over again. */
+const onlyWraps = ({ isInteractive, children }: PageNode): boolean =>
+  !isInteractive && children.length === 1 && children[0]?.isInteractive === true;
+
 export function search(nodes: PageNode[], refs: Refs, query: string): string {
   const all = wordsIn(query);
   const wanted = all.some((word) => !fillers.has(word)) ? all.filter((word) => !fillers.has(word)) : all;
   const hits = [...nodesOf(nodes)]
     .map((node, at, flat) => {
       const caption = holdsValue(node) ? (flat[at - 1]?.text ?? '') : '';
-      return { node, score: node.handle === undefined ? 0 : scoreOf(node, wanted, caption) };
+      return { node, score: node.handle === undefined || onlyWraps(node) ? 0 : scoreOf(node, wanted, caption) };
     })
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score);

@@ -8,8 +8,11 @@ type Field = Pick<UiNode, 'ref' | 'name' | 'box'>;
 const captionOfPassword = /(?:^|\P{L})(?:password|pass ?phrase|pin)(?:\P{L}+(?:again|confirmation))?\P{L}*$/iu;
 
 /** Firefox builds a field anew when it is unmasked, and may leave out its name. */
-const isSame = (old: Field, now: Field): boolean =>
-  old.ref === now.ref || (isDeepStrictEqual(old.box, now.box) && (now.name === '' || now.name === old.name));
+const isSame = (old: Field, now: Field, all: Field[]): boolean =>
+  old.ref === now.ref ||
+  (isDeepStrictEqual(old.box, now.box) &&
+    (now.name === '' || now.name === old.name) &&
+    !all.some(({ ref }) => ref === old.ref));
 
 export class BarePasswords {
   /** By window, the password fields of the last look. */
@@ -27,7 +30,7 @@ export class BarePasswords {
     for (const node of nodes) {
       const { role, editable, multiLine, label, name, value, passwordLength } = node;
       if (role !== 'textbox' || !editable || multiLine || passwordLength !== undefined) continue;
-      if (captionOfPassword.test(label || name) || known.some((old) => isSame(old, node)))
+      if (captionOfPassword.test(label || name) || known.some((old) => isSame(old, node, nodes)))
         Object.assign(node, { value: undefined, passwordLength: Array.from(value ?? '').length });
     }
     return nodes.flatMap(({ ref, name, box, passwordLength }) =>

@@ -2,7 +2,7 @@
 import type { Rect } from '../../base/geometry.ts';
 import { tidy } from '../../base/text.ts';
 import { fieldRoles, listRoles } from '../../protocol/roles.ts';
-import { ancestors, descendants, isPlaced, type UiNode } from './node.ts';
+import { ancestors, descendants, isPlaced, isWithin, type UiNode } from './node.ts';
 
 const longestCaption = 80;
 const farthestLeft = 300;
@@ -38,6 +38,17 @@ function setAsideLoans(nodes: UiNode[]): void {
   }
 }
 
+/** A page may lay a form out as a table, with each field's caption in the cell before it. */
+function captionInRow(field: UiNode): string | undefined {
+  const row = field.page && ancestors(field).find(({ role }) => role === 'row');
+  const [first, , third] = row?.children ?? [];
+  const isAlone =
+    row && descendants(row).every((node) => node === field || !fieldRoles.has(node.role) || isWithin(node, field));
+  return isAlone && first && !third && !isWithin(field, first) && first.name.length <= longestCaption
+    ? first.name
+    : undefined;
+}
+
 export function labelFields(window: UiNode): void {
   const nodes = [...descendants(window)];
   setAsideLoans(nodes);
@@ -64,6 +75,10 @@ export function labelFields(window: UiNode): void {
     if (field.label || used.has(caption)) continue;
     field.label = caption.name;
     used.add(caption);
+  }
+  for (const field of fields.filter(({ label }) => !label)) {
+    const caption = captionInRow(field);
+    if (caption && !taken.has(caption)) field.label = caption;
   }
   for (const node of nodes) node.label ??= node.alias;
 }
