@@ -38,7 +38,7 @@ export const elementSchema = z
     css: z.string().min(1).max(4000).optional(),
     label: z.string().min(1).max(4000).optional(),
     nth: z.int().optional(),
-    title: z.string().max(300).optional().describe('What a timeline calls it'),
+    title: z.string().max(1000).optional().describe('What a timeline calls it'),
   })
   .refine(({ ref, css, label }) => ref ?? css ?? label, 'give ref, css or label');
 

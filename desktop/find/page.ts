@@ -1,6 +1,6 @@
 // Targets that the desktop's browser resolves. Each element becomes the node that has its box, so every driver works on it.
 import { contains, intersection, type Point, type Rect } from '../../base/geometry.ts';
-import { quoteUpTo, tidy } from '../../base/text.ts';
+import { quoteUpTo, shorten, tidy } from '../../base/text.ts';
 import type { PageElement } from '../../protocol/browser.ts';
 import { checkableRoles, fieldRoles } from '../../protocol/roles.ts';
 import { placeElements, tabOf } from '../browser/elements.ts';
@@ -9,6 +9,7 @@ import { documentIn } from '../browser/viewport.ts';
 import type { Machine } from '../machine.ts';
 import { placesLagMs } from '../quirks/timers.ts';
 import { descendants, stateOf, type UiNode } from '../tree/node.ts';
+import { describeNode } from '../tree/render.ts';
 import type { Hit } from './select.ts';
 
 /** A tree that is `behind` does not yet show what the page does, so a node may be taken for its neighbour. */
@@ -99,7 +100,13 @@ export async function findInPage(
     node.view = each.view && intersection(rectOf(each.view), viewport);
     const [, tag = '', words = ''] = /^(\S*) (.*)/s.exec(each.cover ?? '') ?? [];
     node.inPage = {
-      element: element.ref === undefined ? { ...element, nth } : element,
+      element:
+        element.ref === undefined
+          ? { ...element, nth }
+          : {
+              ...element,
+              title: shorten(describeNode({ ...node, name: host.privacy.scrub(node.name || each.text) }), 140),
+            },
       points: each.points?.map(pointOf).filter((point) => contains(viewport, point)),
       choices: each.choices && { ...each.choices, labels: each.choices.labels.map(scrub) },
       cover: `${tag} ${quoteUpTo(80, tidy(host.privacy.scrub(words)))}`,

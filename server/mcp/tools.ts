@@ -33,13 +33,19 @@ function tool<Takes extends z.ZodType>(
   };
 }
 
+/** Whether a selector matches can tell a page's text letter by letter, also that of a password field. */
+function withoutSelector(action: Action): Action {
+  if (!('element' in action) || action.element.css === undefined) return action;
+  throw new DeskhandError('forbidden', 'A selector is not taken here. Name the field by its label.');
+}
+
 async function runBatch(given: unknown[], { session, reply, signal }: McpCall): Promise<void> {
   const { space } = session;
   // As at the gate, an invalid action fails in its turn, after those before it have run.
   const actions: Action[] = [];
   let invalid: unknown;
   try {
-    for (const each of given) actions.push(space.actionToScreen(parseAction(each, space.pictureSize)));
+    for (const each of given) actions.push(space.actionToScreen(withoutSelector(parseAction(each, space.pictureSize))));
   } catch (error) {
     invalid = error;
   }

@@ -30,6 +30,7 @@ const elsewhere = [
   ['mcp', '--transport http', 'needs the real clients'],
   ['flows', 'goto: https://portal.example', 'browser/flows, with a portal'],
   ['flows', '--assist', 'console/assist, with a browser'],
+  ['browser', 'APPS=chromium', 'image/browser, on a portal of its own'],
   ['security', 'NET_ADMIN', 'image/network'],
   ['supervising', '--home /data', 'image/home'],
   ['testing', 'split-bill.deb', 'image/examples builds examples/own-app'],

@@ -82,8 +82,8 @@ export const pageMembers: Record<string, Member> = {
     takes: inTab({ target: refTarget }),
     effect: 'input',
     async run({ target }, visit) {
-      await visit.element(target.ref);
-      await visit.act({ type: 'scroll_to', element: { ref: target.ref } });
+      const { title } = await visit.element(target.ref);
+      await visit.act({ type: 'scroll_to', element: { ref: target.ref, title } });
       return `Scrolled to ${target.ref}.`;
     },
   }),
