@@ -7,7 +7,7 @@ import { hasBreak, typeAsText } from '../library/line-breaks.ts';
 import type { Locator } from '../library/locator.ts';
 import { seedOfCode } from '../protocol/secrets.ts';
 import { whole, type WrittenTarget } from '../protocol/targets.ts';
-import { download, goto, tab, upload, watchDownloads } from './browsing.ts';
+import { assertSelectorsFilled, download, goto, tab, upload, watchDownloads } from './browsing.ts';
 import { runCheck } from './checks.ts';
 import { type Descend, locate, type Notes, type Performing, type StepContext } from './context.ts';
 import { isTicked } from './fields.ts';
@@ -181,6 +181,7 @@ export async function performStep(
   const args = written.bodies ? written.args : withValues(written.args, context.variables, context.secrets);
   const desktop = context.desktop.with({ onNote: (note) => void (notes.notes ??= []).push(note) });
   await assertUnmasked(written, context);
+  assertSelectorsFilled(written, context);
   await watchDownloads(written, context);
   const handler = handlers[written.kind] as Handler<unknown>;
   await handler(args, { ...context, desktop, written, notes, options: { timeout: args.timeoutMs }, descend });

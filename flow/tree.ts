@@ -4,7 +4,7 @@ import { type Flow, sections, type Step } from './parse.ts';
 import { namesFile } from './rules.ts';
 import type { Path } from './source.ts';
 import { argOf, kindOf } from './step-kinds.ts';
-import { mapLeaves, substitute, type Variables, variablesIn } from './variables.ts';
+import { isSelector, mapLeaves, substitute, type Variables, variablesIn } from './variables.ts';
 
 /** The lists of steps below a step: its branches, its loop, or its fragment once that is loaded. */
 export const bodiesOf = ({ bodies = {}, fragment }: Step): Step[][] =>
@@ -61,8 +61,7 @@ export function textsOf(step: Step): { text: string; path: Path; fileKind?: stri
 }
 
 /** Whether it has a selector, also in a target within its own. */
-export const usesCss = (step: Step): boolean =>
-  textsOf(step).some(({ path }) => path.at(-1) === 'css' && !/^(env|vars|fields)$/.test(String(path[0])));
+export const usesCss = (step: Step): boolean => textsOf(step).some(({ path }) => isSelector(path));
 
 export function expressionsOf(step: Step): { expression: Expression; path: Path }[] {
   return leavesOf(step).flatMap(({ leaf, path }) => (leaf instanceof Expression ? { expression: leaf, path } : []));

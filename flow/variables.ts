@@ -68,19 +68,29 @@ export function substitute(template: string, variables: Variables, secrets: read
   return showKeystrokes(toKeystrokes(template, variables, secrets));
 }
 
-const escapeCss = (text: string): string =>
-  text.replaceAll(/[^\w\P{ASCII}-]/gu, (mark) => `\\${mark.charCodeAt(0).toString(16)} `);
+/** Whether the text at this place in a step's arguments is a selector. */
+export const isSelector = (path: Path): boolean =>
+  path.at(-1) === 'css' && !/^(env|vars|fields)$/.test(String(path[0]));
+
+/** `start` is the selector up to the value. A name cannot begin with a bare digit, and `:nth-child` needs one. */
+const escapeCss = (text: string, start: string): string =>
+  text.replaceAll(
+    /[#.=]$/.test(start) ? /^[\d-]|[^\w\P{ASCII}-]/gu : /[^\w\P{ASCII}-]/gu,
+    (mark) => `\\${mark.charCodeAt(0).toString(16)} `,
+  );
 
 /** A copy of a step's arguments with the variables replaced. In a regular expression or a selector, a value stands for itself. */
 export function withValues<Args>(args: Args, variables: Variables, secrets: readonly string[] = []): Args {
   return mapTexts(args, (text, path) => {
-    const isSelector = path.at(-1) === 'css' && !/^(env|vars|fields)$/.test(String(path[0]));
     // A variable that stands alone is the selector.
-    const escape = path[0] === 'matches' ? escapeRegExp : isSelector && !/^\$\{[^}]*\}$/.test(text) && escapeCss;
+    const escape = path[0] === 'matches' ? escapeRegExp : isSelector(path) && !/^\$\{[^}]*\}$/.test(text) && escapeCss;
     if (!escape) return substitute(text, variables, secrets);
-    return parseTemplate(text)
-      .map((piece) => (typeof piece === 'string' ? piece : escape(substitute(`\${${piece.name}}`, variables, secrets))))
-      .join('');
+    return parseTemplate(text).reduce<string>(
+      (start, piece) =>
+        start +
+        (typeof piece === 'string' ? piece : escape(substitute(`\${${piece.name}}`, variables, secrets), start)),
+      '',
+    );
   });
 }
 

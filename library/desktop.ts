@@ -23,7 +23,7 @@ import { followMenu } from './drivers/menu.ts';
 import { beforeClick, beforeKeys, handleBeforeKeys, letGo, passOn, returnFocus } from './entries.ts';
 import type { Handler } from './handlers.ts';
 import { Locator } from './locator.ts';
-import { assertStatus, type GotoOptions } from './pages.ts';
+import { assertArrival, type GotoOptions } from './pages.ts';
 import { Scope, toMatcher } from './scope.ts';
 import { markOf } from './seen.ts';
 import { typing } from './typing.ts';
@@ -157,9 +157,9 @@ export class Desktop extends Scope<Locator> implements AsyncDisposable {
   }
 
   /** Goes to an address in the desktop's browser, which starts if need be. It rejects if the server answers 400 or more. */
-  async goto(url: string, { timeout, status }: GotoOptions = {}): Promise<void> {
+  async goto(url: string, { timeout, ...wanted }: GotoOptions = {}): Promise<void> {
     await this.act({ type: 'goto', url, timeoutMs: timeout || undefined });
-    await assertStatus(this.waiter, status);
+    await assertArrival(this.waiter, wanted);
   }
 
   goBack(options?: GotoOptions): Promise<void> {

@@ -1,7 +1,7 @@
 // What is asked of the desktop's browser itself: addresses, uploads and downloads.
 import { codeOf, DeskhandError, messageOf, usageError } from '../base/errors.ts';
 import { quoteUpTo } from '../base/text.ts';
-import { describeElement, type PageElement } from '../protocol/browser.ts';
+import { browserLimits, describeElement, type PageElement } from '../protocol/browser.ts';
 import type { Target } from '../protocol/targets.ts';
 import { beforeClick } from './entries.ts';
 import { NotYet, type TimeoutOption, type Waiter } from './waiter.ts';
@@ -9,17 +9,30 @@ import { NotYet, type TimeoutOption, type Waiter } from './waiter.ts';
 export type GotoOptions = TimeoutOption & {
   /** What the server must answer. By default, anything below 400 will do. */
   status?: number;
+  /** @internal A step follows that can answer, if the page before asks whether to leave it. */
+  mayAsk?: boolean;
 };
 
 const downloadLimitMs = 60_000;
 
-/** An error page may have the same controls as the page that was meant. */
-export async function assertStatus(waiter: Waiter, wanted: number | undefined): Promise<void> {
-  const { tabs, status } = await waiter.queryWhenFree('tabs', {});
+/** An error page, or the page before, may have the same controls as the one that was meant. */
+export async function assertArrival(waiter: Waiter, { status: wanted, mayAsk }: GotoOptions): Promise<void> {
+  const { tabs, status, dialog } = await waiter.queryWhenFree('tabs', {});
+  if (/^[^(]*\(beforeunload\)/.test(dialog?.text ?? '')) {
+    if (mayAsk) return;
+    throw new DeskhandError('dialog_open', 'The page before asks whether to leave it. Click its Leave button next.');
+  }
   if (wanted === undefined ? (status ?? 0) < 400 : status === wanted) return;
   const url = quoteUpTo(300, tabs.find(({ active }) => active)?.url ?? '');
   const fix = wanted === undefined ? `. Check the address. If that is meant, add status: ${status}` : `, not ${wanted}`;
   throw new DeskhandError('navigation_failed', `${url} answered ${status ?? 'nothing'}${fix}.`);
+}
+
+/** Until the tab that a click has opened has its page, an older one may be the only one with that title. */
+export function untilTabsHaveTitles(waiter: Waiter): Promise<unknown> {
+  return waiter.until('tell the tabs apart', { timeout: browserLimits.loadMs, yields: true }, async () =>
+    (await waiter.query('tabs', {})).isLoading ? new NotYet('the tab in front is waiting for its page') : true,
+  );
 }
 
 /** A file field is often hidden, so it is looked for in the page, and not on the screen. */

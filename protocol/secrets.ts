@@ -71,7 +71,20 @@ function spellingsOfKey(value: string): string[] {
   return [key, key.replaceAll(/.{4}(?=.)/g, '$& ')].flatMap((each) => [each.toUpperCase(), each.toLowerCase()]);
 }
 
-/** A value as it is, and as it appears in an address, in a form's body, in JSON, and with its spaces tidied. */
+/** As a page writes it out, in its text and in an attribute, where older browsers leave angle brackets as they are. */
+function spellingsInHtml(value: string): string[] {
+  const plain = value.replaceAll('&', '&amp;').replaceAll('\u00a0', '&nbsp;');
+  const inText = plain.replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+  return [inText, ...[inText, plain].map((each) => each.replaceAll('"', '&quot;'))];
+}
+
+/** As Node and Python print it within a list, between any kind of quotes. */
+function spellingsInCode(value: string): string[] {
+  const escaped = value.replaceAll('\\', '\\\\');
+  return [escaped, escaped.replaceAll("'", "\\'")];
+}
+
+/** A value as it is, and as it appears in an address, in a form's body, in JSON, HTML or code, and with its spaces tidied. */
 export function spellingsOf(value: string): string[] {
   const spellings = [
     value,
@@ -79,6 +92,8 @@ export function spellingsOf(value: string): string[] {
     new URLSearchParams({ v: value }).toString().slice(2),
     JSON.stringify(value).slice(1, -1),
     value.replaceAll(/\s+/g, ' ').trim(),
+    ...spellingsInHtml(value),
+    ...spellingsInCode(value),
     ...spellingsOfKey(value),
   ];
   return [...new Set(spellings)].filter(Boolean);

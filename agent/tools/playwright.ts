@@ -13,6 +13,7 @@ import { defineTool, type Tool, type ToolContext, type ToolResult } from './tool
 
 /** How long a page or a download that a script has set off is waited for, and then the screen. */
 const waits = { arrivalMs: 5000, restMs: 1000 };
+const kept = { strings: 1000, characters: 128 };
 const typingCall = /\.(fill|type|pressSequentially|insertText)\b/;
 const afresh = 'What was in globalThis is gone, and the tabs are as they were left.';
 
@@ -34,16 +35,26 @@ async function follow(exchange: Exchange, script: Script): Promise<Ending> {
   }
 }
 
-/** No key is pressed, so only the browser knows which of a script's strings went into a password field. */
-async function notePasswordsIn(code: string, computer: Computer): Promise<void> {
-  const written = [...new Set(stringsIn(code))];
+/**
+ * No key is pressed, so only the browser knows which of a script's strings went into a password field.
+ * `earlier` keeps the others, as a later script may type one from `globalThis`.
+ */
+async function notePasswordsIn(code: string, earlier: string[], computer: Computer): Promise<void> {
+  const written = [...new Set([...earlier, ...stringsIn(code)])];
   const text = written.map((each) => each.replaceAll(/\\(.)/g, '$1')).join('\n');
   const scrubbed = (await computer.query('scrub', { text })).split('\n');
-  for (const password of written.filter((_, index) => scrubbed[index] === passwordMark))
-    await notePassword(computer, randomUUID(), [password]);
+  const passwords = written.filter((_, index) => scrubbed[index] === passwordMark);
+  const others = written.filter((each) => each.length <= kept.characters && !passwords.includes(each));
+  earlier.splice(0, Infinity, ...others.slice(-kept.strings));
+  for (const password of passwords) await notePassword(computer, randomUUID(), [password]);
 }
 
-async function runScript(node: Interpreter, code: string, context: ToolContext): Promise<ToolResult> {
+async function runScript(
+  node: Interpreter,
+  code: string,
+  strings: string[],
+  context: ToolContext,
+): Promise<ToolResult> {
   const { computer, signal } = context;
   const { dialog } = await computer.query('tabs', {}, signal);
   let exchange = await node.begin(context);
@@ -56,7 +67,9 @@ async function runScript(node: Interpreter, code: string, context: ToolContext):
   if (dialog) throw new DeskhandError('dialog_open', paragraphs(dialog.text, endedSince && afresh));
   await exchange.write(`${JSON.stringify({ code, mark: exchange.mark })}\n`);
   const script = new Script(context);
-  const { hasFailed, lost, faults } = await follow(exchange, script).finally(() => notePasswordsIn(code, computer));
+  const { hasFailed, lost, faults } = await follow(exchange, script).finally(() =>
+    notePasswordsIn(code, strings, computer),
+  );
   if (lost) await node.end();
   await computer
     .query('tabs', { waitMs: waits.arrivalMs }, signal)
@@ -76,6 +89,7 @@ async function runScript(node: Interpreter, code: string, context: ToolContext):
 export function playwrightTool(): Tool {
   const node = new Interpreter('playwright');
   const downloads = downloadNews();
+  const strings: string[] = [];
   let isFollowing = false;
   const news: Tool['news'] = (computer) => {
     isFollowing = true;
@@ -99,7 +113,7 @@ export function playwrightTool(): Tool {
     async run({ code }, context) {
       // The first look only marks where this run's downloads begin.
       if (!isFollowing) await news(context.computer);
-      return runScript(node, code, context);
+      return runScript(node, code, strings, context);
     },
     close: () => node.end(),
   });

@@ -14,7 +14,7 @@ import { findPictures } from './pictures.ts';
 import { blockerOf, coverAt } from './reach.ts';
 import { partOf } from './rows.ts';
 import { mayBeSeen, runsOn, seenIn, seenWithin, textsOf } from './seen.ts';
-import { type Hit, narrow, selectNodes } from './select.ts';
+import { type Hit, narrow, nearestNodes, selectNodes } from './select.ts';
 import type { Depth } from './sight.ts';
 import { isInToolbar, mayMeanToolbar } from './toolbar.ts';
 
@@ -166,13 +166,21 @@ export class Finder {
 
   /** In the tree alone. */
   select(scopes: Hit[], target: Target): Hit[] {
-    const hits = selectNodes(scopes, target, !target.within);
-    return mayMeanToolbar(target) ? hits : hits.filter((hit) => !isInToolbar(this.#machine, hit));
+    return selectNodes(scopes, target, !target.within).filter(this.#mayBe(target));
+  }
+
+  nearest(scopes: Hit[], target: Target): string[] {
+    return nearestNodes(scopes, target, this.#mayBe(target));
+  }
+
+  #mayBe(target: Target): (hit: Hit) => boolean {
+    return (hit) => mayMeanToolbar(target) || !isInToolbar(this.#machine, hit);
   }
 
   async #inPage(scopes: Hit[], target: Target): Promise<Omit<Search, 'scopes'>> {
     const { findInPage } = await import('./page.ts');
-    const { hits, tree } = await findInPage(this.#machine, { css: target.css, ref: target.pageRef }, scopes).catch(
+    const windows = scopes.map(({ window }) => ({ node: window, window }));
+    const { hits, tree } = await findInPage(this.#machine, { css: target.css, ref: target.pageRef }, windows).catch(
       (error: unknown): PageSearch => {
         // A flow also looks before it has gone to its page, and while a dialog is up.
         if (target.pageRef !== undefined || !/^(no_browser|dialog_open)$/.test(errorInfo(error).code)) throw error;

@@ -28,7 +28,7 @@ import { Finder, type Search } from './finder.ts';
 import { cornerOf, type Reach, reach } from './reach.ts';
 import { mayScroll, paneOf, scrollToward, shiftToward } from './scroll.ts';
 import { doubtAboutExtent, goesByPixels, seenIn, seenWithin, showsInPieces } from './seen.ts';
-import { type Hit, nearestNodes, selectNodes, windowsNamed } from './select.ts';
+import { type Hit, selectNodes, windowsNamed } from './select.ts';
 import { readRows } from './table.ts';
 
 const listedMatches = 10;
@@ -291,7 +291,7 @@ export async function look(
     way: counted.some(({ node }) => node.view) ? way : wayTo(scene, search),
     parkAt: search.isUnderPointer && searched[0] ? cornerOf(hits[0]?.window ?? searched[0]) : undefined,
     panes: lists.flatMap((list) => (list.window.blockedBy === undefined && paneOf(list)) || []),
-    nearest: counted.length === 0 ? [...(search.nearest ?? []), ...nearestNodes(scopes, target)] : [],
+    nearest: counted.length === 0 ? [...(search.nearest ?? []), ...scene.finder.nearest(scopes, target)] : [],
     windows: snapshot.windows.map(({ name, minimized }) => JSON.stringify(name) + (minimized ? ' (minimized)' : '')),
     searched: searched.length,
     doubt,

@@ -1,9 +1,10 @@
 // Which nodes of a snapshot a target names.
+import { centreOf, contains } from '../../base/geometry.ts';
 import { nearest } from '../../base/suggest.ts';
 import { tidy } from '../../base/text.ts';
 import { checkableRoles, fieldRoles, listRoles } from '../../protocol/roles.ts';
 import { type Matcher, matches, type Target } from '../../protocol/targets.ts';
-import { ancestors, descendants, ownText, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
+import { ancestors, descendants, isWithin, ownText, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
 import { describeNode } from '../tree/render.ts';
 import { isUnder, looksLike, seenWithin } from './seen.ts';
 import { cellOf, columnReader, rowMembers, rowsUnder } from './rows.ts';
@@ -76,10 +77,30 @@ export function selectNodes(scopes: Hit[], target: Target, includeScopes: boolea
   return target.name && !target.role && controls.length > 0 ? controls : innermost;
 }
 
-/** Of nodes that were found in another way, those that the rest of a target names too. */
+/** An element that the tree leaves out, such as a span, has its row and column from the node that it is drawn on. */
+function placeInTree(node: UiNode): UiNode {
+  if (node.ref !== 'page' || !node.parent) return node;
+  const under = [...descendants(node.parent)].filter(
+    ({ box }) => contains(box, centreOf(node.box)) && box.height * 2 > node.box.height,
+  );
+  return under.findLast(cellOf) ?? under.at(-1) ?? node;
+}
+
+/** Of a page's elements, those that are in a scope and that the rest of a target names too. */
 export function narrow(hits: Hit[], scopes: Hit[], { text, ...target }: Target): Hit[] {
-  const fitting = hits.filter(({ node }) => fits(node, target) && (!text || showsText(text, textContent(node))));
-  return inTable(fitting, scopes, target);
+  // A menu hangs out of its parent's box, and a page goes on behind its dialog. So boxes count only where the tree cannot.
+  const isIn = (node: UiNode, scope: UiNode): boolean =>
+    isWithin(node, scope) ||
+    ((node.ref === 'page' || scope.ref === 'page' || isWithin(scope, node)) && contains(scope.box, centreOf(node.box)));
+  const isInScope = ({ node, window }: Hit): boolean =>
+    scopes.some((scope) => scope.node === window || (scope.window === window && isIn(node, scope.node)));
+  const fitting = hits.filter(
+    (hit) => isInScope(hit) && fits(hit.node, target) && (!text || showsText(text, textContent(hit.node))),
+  );
+  if (!target.row && !target.column) return fitting;
+  const placed = fitting.map((hit) => ({ node: placeInTree(hit.node), window: hit.window }));
+  const kept = new Set(inTable(placed, scopes, target));
+  return fitting.filter((_, at) => kept.has(placed[at] as Hit));
 }
 
 function inBranch(hits: Hit[], scopes: Hit[], { under }: Target): Hit[] {
@@ -127,12 +148,18 @@ function inTable(hits: Hit[], scopes: Hit[], target: Target): Hit[] {
 }
 
 /** What the author may have meant. */
-export function nearestNodes(scopes: Hit[], { role, name, label, text }: Target): string[] {
+export function nearestNodes(
+  scopes: Hit[],
+  { role, name, label, text }: Target,
+  counts: (hit: Hit) => boolean,
+): string[] {
   const matcher = name ?? label ?? text;
   const wanted = matcher ? ('source' in matcher ? matcher.source : matcher.text) : '';
   const wordsOf = (node: UiNode): string =>
     (label ? labelOf(node) : text ? ownText(node) : node.name || node.label) ?? '';
-  const nodes = scopes.flatMap(({ node }) => [...descendants(node)]).filter((node) => node.view && wordsOf(node));
+  const nodes = scopes.flatMap(({ node: scope, window }) =>
+    [...descendants(scope)].filter((node) => node.view && wordsOf(node) && counts({ node, window })),
+  );
   const sameName = matcher ? nodes.filter((node) => matches(matcher, wordsOf(node))) : [];
   const ofRole = nodes.filter((node) => node.role === role);
   const pool = ofRole.length > 0 ? ofRole : nodes;

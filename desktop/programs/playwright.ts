@@ -1,5 +1,6 @@
 // The desktop's end of the playwright route. The model's Node speaks CDP on a line of its own, which goes no further
 // than this process, so the route needs no port and works from afar as it does here.
+import { z } from 'zod';
 import { scriptPath } from '../../base/package.ts';
 import { unlessAborted } from '../../base/poll.ts';
 import type { Command as ProgramCommand, ProgramOutput } from '../../protocol/programs.ts';
@@ -20,6 +21,15 @@ type Line = { write(text: string): Promise<void>; read(): Promise<ProgramOutput>
 /** A page that is stuck cannot be asked, and tells a script nothing either. */
 const notingLimitMs = 2000;
 const leavesPage = /^Page\.(navigate|reload|close)|^Target\.closeTarget$/;
+/** Code for a page: the passwords in it, and in the frames that it can reach. */
+const passwordsInPage = `(function within(frame) {
+  let own = [];
+  try {
+    own = frame[Symbol.for('deskhand')].survey().passwords;
+  } catch {}
+  return own.concat(...Array.from({ length: frame.length }, (_, at) => within(frame[at])));
+})(window)`;
+const passwordsSchema = z.object({ result: z.object({ value: z.array(z.string()) }) });
 
 export const playwrightCommand: ProgramCommand = {
   argv: [process.execPath, '--max-old-space-size=1024', scriptPath('desktop/programs/playwright-main')],
@@ -99,7 +109,19 @@ export class PlaywrightLink {
     this.close();
   }
 
-  async #before({ method, params }: Command): Promise<Params | undefined> {
+  /** A script may read a password and leave its page at once. A page answers in order, so this need not be waited for. */
+  #notePasswordsAhead(sessionId: string | undefined): void {
+    const browser = this.#open?.browser;
+    browser?.pipe
+      .call('Runtime.evaluate', { expression: passwordsInPage, returnByValue: true, silent: true }, sessionId)
+      .then((answer) => {
+        for (const password of passwordsSchema.parse(answer).result.value)
+          browser.parts.privacy.notePassword(password, password);
+      })
+      .catch(() => undefined);
+  }
+
+  async #before({ method, params, sessionId }: Command): Promise<Params | undefined> {
     const { steering, machine } = this.#parts;
     if (leavesPage.test(method)) await unlessAborted(this.notePrivate(), this.#ended.signal);
     await steering.untilResumed(this.#ended.signal);
@@ -107,6 +129,7 @@ export class PlaywrightLink {
       this.#open?.guest.end('a person sent a message');
       return {};
     }
+    if (/^Runtime\.(callFunctionOn|evaluate)$/.test(method)) this.#notePasswordsAhead(sessionId);
     if (method === 'Deskhand.frontTab') return { targetId: (await this.#open?.browser.tabs.named())?.targets.page };
     if (method !== 'Deskhand.readFile') return undefined;
     const { name, buffer } = await payloadOf(machine.session, String(params.path));

@@ -31,7 +31,8 @@ async function run(text: string, vars: Record<string, string> = {}) {
 }
 
 const parts = `<title>Parts</title><h1>Parts</h1><div id=host></div><iframe src="OTHER/frame"></iframe>
-<table id=stock><tr><th>Part<th>Qty<tr><td>Bolt<td>4<tr data-part='a"b'><td>Nut<td>9</table>
+<table id=stock><tr><th>Part<th>Qty<tr><td>Bolt<td id=7>4<tr data-part='a"b'><td>Nut<td><span class=low>9</span></table>
+<div id=menu style="height: 9px; padding-right: 90%">Menu<p class=pop style="position: absolute; left: 400px">Popped</div>
 <form method=post action=/saved enctype=multipart/form-data onsubmit="return confirm('Send it?')">
 <input name=who class=who><button style="margin-top: 2000px">Close</button></form><p class=far>End</p>
 <script>
@@ -45,7 +46,7 @@ test('goto, css and upload do what they say, or stop', { timeout: 180_000 }, asy
   const absent = await run('steps: [{ expect: { css: .error, count: 0, timeoutMs: 0 } }]');
   expect(absent.failure).toMatch(/browser/);
   await (await Desktop.on(computer)).writeFile('~/files/scan.txt', 'ink');
-  const vars = { site: portal.url, query: 'a&b=c#d', part: 'a"b' };
+  const vars = { site: portal.url, query: 'a&b=c#d', part: 'a"b', id: '7' };
   const { failure, outputs } = await run(
     `outputs: [shadow, framed, qty, stock]
 otherDialogs: stop
@@ -58,6 +59,10 @@ steps:
   - extract: { css: "#stock", as: stock }
   - expect: { css: .far, count: 1, anywhere: true }
   - expect: { css: .error, count: 0 }
+  - expect: { css: .low, row: Nut, column: Qty }
+  - expect: { css: .low, row: Bolt, count: 0 }
+  - expect: { css: .pop, within: { css: "#menu" } }
+  - expect: { css: "#\${id}", text: "4" }
   - expect: { role: button, name: Reload, count: 0 }
   - fill: { css: .who, value: Zoë }
   - upload: { css: "[name=scan]", files: scan.txt }
@@ -76,6 +81,24 @@ steps:
   ];
   expect(outputs).toEqual({ shadow: 'S-1', framed: 'F-2', qty: '9', stock });
   expect((await run(`steps: [{ goto: "${portal.url}/gone" }]`)).failure).toMatch(/gone" answered 404/);
+  const empty = await run('steps: [{ expect: { css: \'body:has-text("${part}")\' } }]', { part: '' });
+  expect(empty.failure).toContain('${part} is empty');
+});
+
+test('neither tab nor goto takes the page before for the one that is meant', async () => {
+  const details = (name: string) => `<title>Details</title><h1>${name}</h1><a target=_blank href=/new>Next</a>
+    <button onclick="onbeforeunload = () => true">Edit</button>`;
+  using portal = await startPortal({
+    '/old': details('Old'),
+    '/new': (_request, response) => setTimeout(() => response.end(details('New')), 2000),
+  });
+  const steps = `[goto: "${portal.url}/old", click: Next, tab: { do: switch, title: Details }]`;
+  expect((await run(`steps: ${steps}\nafter: [tab: closeOthers]`)).failure).toContain('Several tabs');
+  const desktop = await Desktop.on(computer);
+  await desktop.getByRole('button', { name: 'Edit' }).click();
+  await expect(desktop.goto(`${portal.url}/old`)).rejects.toThrow('asks whether to leave');
+  await desktop.getByRole('button', { name: 'Leave' }).click();
+  await desktop.getByRole('heading', { name: 'Old' }).boundingBox();
 });
 
 test('a recording names what lies on top, and a twin of a field does not get its value', {

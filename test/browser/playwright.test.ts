@@ -44,6 +44,7 @@ beforeAll(async () => {
     '/send': `<form method=post enctype=multipart/form-data action=/sent onsubmit="return confirm('Send?')">
       <input type=file name=letter><button>Send</button></form><a href=/report.csv>Report</a>`,
     '/report.csv': (_request, response) => response.writeHead(200, { 'content-disposition': 'attachment' }).end('a,b'),
+    '/kept': `<input type=password value='kept&amp;by\\the<site'><select onchange="location = '/send'"><option>a<option>b`,
     '/login': (_request, response) =>
       response
         .setHeader('set-cookie', ['sid=kept-from-scripts-0123; HttpOnly', 'seen=open-to-scripts-456789'])
@@ -60,7 +61,7 @@ test('a model works pages in one session, gets no password, cookie or other file
   const { script, model } = await play('openai');
   expect(model.first.functions).toContain('exec_js');
   const filled = await script(
-    "await page.goto('PORTAL'); globalThis.name = 'Zoë'; const local = 1;",
+    "await page.goto('PORTAL'); globalThis.name = 'Zoë'; globalThis.word = 'typed-by-the-model'; const local = 1;",
     "console.log(await page.ariaSnapshot({ mode: 'ai' }));",
     "display((await page.screenshot()).toString('base64'));",
   );
@@ -87,7 +88,7 @@ test('a model works pages in one session, gets no password, cookie or other file
   expect(portal.posts.slice(1)).toEqual([{ letter: 'report.csv: a,b' }]);
 
   const { said } = await script(
-    "const first = await page.goto('PORTAL/login'); await page.fill('#new', 'typed-by-the-model');",
+    "const first = await page.goto('PORTAL/login'); await page.fill('#new', word);",
     "const read = [await page.inputValue('#old'), await page.inputValue('#new'), await page.evaluate('document.cookie')];",
     "const next = await page.goto('PORTAL/send'); console.log(read.join());",
     'const headers = [await first.allHeaders(), await next.request().allHeaders()];',
@@ -97,10 +98,13 @@ test('a model works pages in one session, gets no password, cookie or other file
     "  () => page.locator('input').setInputFiles(['report.csv', '~/files/../.bashrc']),",
     "  async () => (await browser.newBrowserCDPSession()).send('Browser.close'),",
     "]) await attempt().then(() => console.log('ALLOWED'), (error) => console.log(error.message));",
+    "await page.goto('PORTAL/kept'); const held = [await page.inputValue('input'), await page.content()];",
+    "await page.selectOption('select', 'b'); await page.waitForURL('**/send'); console.log(held);",
     'await browser.close(); await page.close();',
   );
   expect(said).toMatch(/^\*{4},\*{4},seen=\*{4}\ncookie headers: false\n/);
   expect(said).toMatch(/cookies are kept.*only http.*one context.*Only files in.*stays open.*stays open/s);
+  expect(said).toMatch(/\[ '\*{4}', .*value="\*{4}"/);
   expect(said).not.toContain('ALLOWED');
   expect((await script('return [page.url(), name];')).said).toBe("[ 'about:blank', 'Zoë' ]");
 

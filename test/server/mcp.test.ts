@@ -126,6 +126,8 @@ describe('at /mcp, on a large screen', () => {
       const { isError, text } = await mcp.call(name, args);
       return isError && text;
     };
+    const bySelector = { type: 'scroll_to', element: { css: '[value^=a]' } };
+    expect(await textOf('actions', { actions: [bySelector] })).toContain('A selector is not taken here');
     expect(await textOf('actions', { actions: [{ type: 'tap' }] })).toContain('must be one of click');
     expect(await textOf('act', { action: 'click' })).toContain('needs a target');
     expect(await textOf('act', { action: 'click', target: { text: 'a' }, value: 'b' })).toContain('value does not go');
