@@ -78,10 +78,10 @@ function spellingsInHtml(value: string): string[] {
   return [inText, ...[inText, plain].map((each) => each.replaceAll('"', '&quot;'))];
 }
 
-/** As Node and Python print it within a list, between any kind of quotes. */
+/** As it is, in JSON, and as Node and Python print it within a list. */
 function spellingsInCode(value: string): string[] {
   const escaped = value.replaceAll('\\', '\\\\');
-  return [escaped, escaped.replaceAll("'", "\\'")];
+  return [value, JSON.stringify(value).slice(1, -1), escaped, escaped.replaceAll("'", "\\'")];
 }
 
 /** A value as it is, and as it appears in an address, in a form's body, in JSON, HTML or code, and with its spaces tidied. */
@@ -90,10 +90,8 @@ export function spellingsOf(value: string): string[] {
     value,
     encodeURIComponent(value.toWellFormed()),
     new URLSearchParams({ v: value }).toString().slice(2),
-    JSON.stringify(value).slice(1, -1),
     value.replaceAll(/\s+/g, ' ').trim(),
-    ...spellingsInHtml(value),
-    ...spellingsInCode(value),
+    ...[value, ...spellingsInHtml(value)].flatMap(spellingsInCode),
     ...spellingsOfKey(value),
   ];
   return [...new Set(spellings)].filter(Boolean);
