@@ -55,7 +55,7 @@ export type ElementInfo = {
   /** An input's type, or else its tag. */
   type: string;
   isEditable: boolean;
-  options: { value: string; label: string }[];
+  options: { value: string; label: string; isOffered: boolean; isChosen: boolean }[];
   css?: string;
   isByPlace: boolean;
 };

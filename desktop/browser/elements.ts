@@ -5,6 +5,7 @@ import type { Point, Rect } from '../../base/geometry.ts';
 import { describeElement, type ElementInfo, type PageElement } from '../../protocol/browser.ts';
 import type { QueryArgs } from '../../protocol/queries.ts';
 import type { Browser } from './browser.ts';
+import { isLoaded } from './frames.ts';
 import { controlOf, describe, place, type Placed, placeFrame, type Placing, reveal } from './in-page.ts';
 import { nodeOf, readOutline, staleRef } from './reading.ts';
 import { titleOf } from './render.ts';
@@ -14,18 +15,18 @@ type InFrame = { frame: Frame; matches: Locator | ElementHandle };
 
 const maxMatches = 5000;
 
-const loadedFrames = (page: Page): Frame[] =>
-  page.frames().filter((frame) => frame === page.mainFrame() || frame.url() !== '');
-
 /** A step looks several times, so the element of the ref that was last used is kept at hand. */
 const held = new WeakMap<Tab, { ref: string; frame: Frame; matches: ElementHandle }>();
 
 async function inFrames(page: Page, tab: Tab, { ref, css, label = '' }: PageElement): Promise<InFrame[]> {
   if (ref === undefined)
-    return loadedFrames(page).map((frame) => ({
-      frame,
-      matches: css === undefined ? frame.getByLabel(label, { exact: true }) : frame.locator(`css=${css}`),
-    }));
+    return page
+      .frames()
+      .filter(isLoaded)
+      .map((frame) => ({
+        frame,
+        matches: css === undefined ? frame.getByLabel(label, { exact: true }) : frame.locator(`css=${css}`),
+      }));
   const last = held.get(tab);
   if (last?.ref === ref) return [last];
   last?.matches.dispose().catch(() => undefined);
@@ -136,14 +137,14 @@ export async function inspect(
   await browser.tabs.list();
   const tab = browser.tabs.holding(ref);
   if (!tab) throw staleRef(ref);
-  const node = nodeOf(ref, tab, await readOutline(browser, tab, signal));
+  const node = nodeOf(ref, tab, await readOutline(browser, tab, { signal }));
   return tab.ask(async (page) => {
     const element = await onlyMatch(page, tab, { ref });
     const facts = await describe(takesFiles ? await controlOf(element, true) : element);
     if (!facts) throw staleRef(ref);
     const clean = (text: string): string => browser.parts.privacy.scrub(text);
     const { type, isEditable, selectors, path } = facts;
-    const options = facts.options.map(({ value, label }) => ({ value: clean(value), label: clean(label) }));
+    const options = facts.options.map((each) => ({ ...each, value: clean(each.value), label: clean(each.label) }));
     const [named] = type === 'file' ? await uniqueAmong(page, tab, selectors) : [];
     return {
       tab: tab.id,

@@ -35,7 +35,7 @@ export type ElementFacts = Pick<ElementInfo, 'type' | 'isEditable' | 'options'> 
   path: string;
 };
 
-export type Survey = { passwords: string[]; size: Size };
+export type Survey = { passwords: string[]; size: Size; visit: string; isPdf: boolean };
 
 /** The page's type, where the DOM is known. */
 type Element = typeof globalThis extends { Element: { prototype: infer Own } } ? Own : unknown;
@@ -48,6 +48,8 @@ export type PageHelper = {
   placeFrame(frame: Element, points: Point[]): FramePlace;
   describe(element: Element): ElementFacts;
   reveal(element: Element): void;
+  /** Hides an element for a while, or shows it again. */
+  veil(element: Element, isOn: boolean): void;
 };
 
 type WithHelper = Record<symbol, PageHelper>;
@@ -88,3 +90,12 @@ export const describe = (element: ElementHandle): Promise<ElementFacts | undefin
 
 export const reveal = (element: ElementHandle): Promise<void> =>
   element.evaluate((own) => (globalThis as WithHelper)[Symbol.for('deskhand')]?.reveal(own as Element));
+
+/** Playwright does not enter a hidden frame. What this gives shows it again. */
+export async function passOver(frame: Frame): Promise<() => Promise<void>> {
+  const holder = await frame.frameElement();
+  const veil = (isOn: boolean): Promise<void> =>
+    holder.evaluate((own, on) => (globalThis as WithHelper)[Symbol.for('deskhand')]?.veil(own as Element, on), isOn);
+  await veil(true);
+  return () => veil(false).finally(() => holder.dispose());
+}

@@ -17,6 +17,14 @@ import { causeOf, type Tab } from './tab.ts';
 const restOfPageMs = 3000;
 const switchLimitMs = 5000;
 
+const waysOn = new Map([
+  ['net::ERR_ABORTED', 'Its server may have answered with no page. The tab is as it was.'],
+  [
+    'net::ERR_INVALID_AUTH_CREDENTIALS',
+    'The browser asks for a login. Type the user name, press Tab, type the password and press Enter.',
+  ],
+]);
+
 async function show(browser: Browser, tab: Tab, signal: AbortSignal): Promise<void> {
   const isShown = async (): Promise<boolean> => {
     const { front, window } = await browser.tabs.list();
@@ -89,12 +97,13 @@ async function load(browser: Browser, tab: Tab, where: string, timeoutMs: number
       (await poll(() => browser.downloads.count > downloads, { timeoutMs: 1000, signal }));
     // A page that sends its visitor on at once has been reached.
     if (isDownload || /interrupted by another navigation to "https?:/.test(cause)) return;
+    const reason = /net::\w+/.exec(cause)?.[0] ?? privacy.scrub(cause);
     throw (
       tab.obstacle ??
       refusalOf(browser.parts, asked.url) ??
       new DeskhandError(
         'navigation_failed',
-        `${what} could not be opened (${/net::\w+/.exec(cause)?.[0] ?? privacy.scrub(cause)}). Check the address.`,
+        `${what} could not be opened (${reason}). ${waysOn.get(reason) ?? 'Check the address.'}`,
       )
     );
   }
@@ -117,8 +126,17 @@ export async function goTo(
   }
   if (isHistoryMove(where)) await assertMayMove(tab, tab.page as Page, where);
   // Keys that follow are for the page, and a blank tab has its address bar ready for them.
-  await unlessAborted((tab.page as Page).bringToFront(), AbortSignal.timeout(switchLimitMs)).catch(() => undefined);
-  await load(browser, tab, where, timeoutMs, signal);
+  const isHung = await unlessAborted((tab.page as Page).bringToFront(), AbortSignal.timeout(switchLimitMs)).then(
+    () => false,
+    () => !tab.pending,
+  );
+  await load(browser, tab, where, timeoutMs, signal).catch((error: unknown) => {
+    if (!isHung || codeOf(error) !== 'timeout') throw error;
+    throw new DeskhandError(
+      'not_responding',
+      `The page in ${tab.id} hangs, and cannot be left. Close the tab, and go there in a new one.`,
+    );
+  });
 }
 
 async function meant({ tabs, parts }: Browser, { id, title }: ActionOf<'tab'>, signal: AbortSignal): Promise<Tab> {

@@ -1,10 +1,12 @@
 // Reads a tab through the pipe. What is private is learnt in the same look, so none of it gets out.
-import type { Page } from 'playwright-core';
+import type { Frame, Page } from 'playwright-core';
 import { DeskhandError } from '../../base/errors.ts';
 import type { PageRead } from '../../protocol/browser.ts';
 import type { Browser } from './browser.ts';
+import { isLoaded, snapshotOf, surveyFrames, visitsIn } from './frames.ts';
 import { type Survey, survey } from './in-page.ts';
-import { type AriaNode, nodesOf, outlineOf, type PageNode } from './outline.ts';
+import { nodesOf, type PageNode } from './node.ts';
+import { outlineOf } from './outline.ts';
 import { capped, renderTree, textOf } from './render.ts';
 import { search } from './search.ts';
 import type { Tab } from './tab.ts';
@@ -12,32 +14,53 @@ import type { Tab } from './tab.ts';
 /** A page that keeps on loading is read as far as it has come. */
 const parsingLimitMs = 3000;
 
-/** Learns the passwords in all of a page's frames, and the cookies. */
-export async function notePrivate(browser: Browser, page: Page): Promise<Survey> {
-  // A frame that is still to be loaded has no address, and would never answer.
-  const others = page.frames().filter((frame) => frame !== page.mainFrame() && frame.url() !== '');
-  const [own, , ...inFrames] = await Promise.all([
+type Learnt = Survey & { frames: Map<Frame, Survey> };
+
+/** Learns the passwords in a page's frames, and the cookies. Frames that are given must answer. */
+export async function notePrivate(browser: Browser, page: Page, frames?: Frame[]): Promise<Learnt> {
+  const [own, inner] = await Promise.all([
     survey(page.mainFrame()),
+    surveyFrames(frames ?? page.frames(), frames !== undefined),
     browser.noteCookies(),
-    ...others.map((frame) =>
-      survey(frame).catch((error: unknown) => (frame.isDetached() ? undefined : Promise.reject(error))),
-    ),
   ]);
-  const passwords = [own, ...inFrames].flatMap((each) => each?.passwords ?? []);
+  const passwords = [own, ...inner.values()].flatMap((each) => each.passwords);
   for (const password of passwords) browser.parts.privacy.notePassword(password, password);
-  return { ...own, passwords };
+  return { ...own, passwords, frames: inner };
 }
 
-export function readOutline(browser: Browser, tab: Tab, signal?: AbortSignal): Promise<PageNode[]> {
+/** With `isWhole`, a frame that does not answer is an error. Otherwise it is left out. */
+export function readOutline(
+  browser: Browser,
+  tab: Tab,
+  { signal, isWhole }: { signal?: AbortSignal; isWhole?: boolean },
+): Promise<PageNode[]> {
   return tab.ask(async (page) => {
     await page.waitForLoadState('domcontentloaded', { timeout: parsingLimitMs }).catch(() => undefined);
+    const frames = page.frames();
+    const answering = await surveyFrames(frames, isWhole);
+    const answers = (frame: Frame): boolean => answering.has(frame);
+    const hasSilent = frames.some((frame) => frame.parentFrame() && isLoaded(frame) && !answers(frame));
     const [snapshot, found] = await Promise.all([
-      page.ariaSnapshotJSON({ mode: 'ai', boxes: true }),
-      notePrivate(browser, page),
+      snapshotOf(page, answers),
+      notePrivate(browser, page, [...answering.keys()]),
     ]);
-    return outlineOf(snapshot as AriaNode[], { ...found, privacy: browser.parts.privacy, url: page.url() });
+    const visits = await visitsIn(page, snapshot, found.frames);
+    const nodes = outlineOf(snapshot, { ...found, visits, privacy: browser.parts.privacy, url: page.url() });
+    if (hasSilent) nodes.push(remark('A frame does not answer, and is left out.'));
+    if (found.isPdf) nodes.push(remark('This is a PDF. Read it from a screenshot, or download it.'));
+    return nodes;
   }, signal);
 }
+
+const remark = (words: string): PageNode => ({
+  role: 'note',
+  name: '',
+  text: `(${words})`,
+  states: [],
+  isInteractive: false,
+  isInView: true,
+  children: [],
+});
 
 export const staleRef = (ref: string): DeskhandError =>
   new DeskhandError(
@@ -59,7 +82,7 @@ export async function readPage(browser: Browser, read: PageRead, signal?: AbortS
     await (answers ? tab.ask((page) => notePrivate(browser, page), signal) : browser.noteCookies());
     return capped(tab.logs.take(read.as), 'The rest is dropped.') || 'There is nothing new.';
   }
-  const nodes = await readOutline(browser, tab, signal);
+  const nodes = await readOutline(browser, tab, { signal });
   if (read.as === 'matches') return search(nodes, tab.refs, read.query);
   if (read.as !== 'tree')
     return capped([textOf(nodes)], 'Use find, or read a part of the page by its ref.') || '(empty)';

@@ -1,9 +1,16 @@
 // The refs that a reader of a page is given. One stands for an element in its row: a list may reuse the element for another.
-import type { PageNode } from './outline.ts';
+import { hash } from 'node:crypto';
+import type { PageNode } from './node.ts';
 
 const keptRefs = 50_000;
 
-const identityOf = ({ handle, row }: PageNode): string => `${handle} ${row ?? ''}`;
+/** A row's members share its words, which may be those of a whole page. */
+let last = { row: '', digest: '' };
+
+function identityOf({ handle, visit, url, row = '' }: PageNode): string {
+  if (row !== last.row) last = { row, digest: row && hash('sha1', row, 'base64') };
+  return [handle, visit, url, last.digest].join(' ');
+}
 
 export class Refs {
   readonly #next: () => string;
@@ -30,7 +37,8 @@ export class Refs {
   }
 
   names(ref: string, node: PageNode): boolean {
-    return this.#byRef.get(ref)?.identity === identityOf(node);
+    const known = this.#byRef.get(ref);
+    return known !== undefined && known.handle === node.handle && known.identity === identityOf(node);
   }
 
   clear(): void {

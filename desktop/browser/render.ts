@@ -2,7 +2,7 @@
 import { quoteUpTo, shorten, tidy } from '../../base/text.ts';
 import { browserLimits, type PageRead } from '../../protocol/browser.ts';
 import { checkableRoles } from '../../protocol/roles.ts';
-import { holdsValue, nodesOf, type PageNode } from './outline.ts';
+import { holdsValue, nodesOf, type PageNode } from './node.ts';
 import type { Refs } from './refs.ts';
 
 const defaultDepth = 15;

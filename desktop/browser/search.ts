@@ -1,10 +1,12 @@
 // Finds elements by a description in plain words, such as "the Open link of invoice 1042".
 import { isAlike } from '../../base/suggest.ts';
 import { browserLimits } from '../../protocol/browser.ts';
-import { holdsValue, nodesOf, type PageNode } from './outline.ts';
+import { holdsValue, nodesOf, type PageNode } from './node.ts';
 import type { Refs } from './refs.ts';
 import { capped, lineOf, textOf } from './render.ts';
 
+/** More would be a whole page that is laid out as one row. */
+const rowCharacters = 300;
 const fillers = new Set('a an the of for to in on at with that and or is any element page all'.split(' '));
 
 /** What people call the roles, beside their own names. */
@@ -52,7 +54,7 @@ function scoreOf(node: PageNode, wanted: string[], caption: string): number {
   const isLeaf = node.children.every((child) => child.role === 'text');
   const own = wordsIn(`${name || caption} ${placeholder} ${isLeaf || isInteractive ? textOf([node]) : ''}`);
   const kinds = wordsIn(`${role} ${roleWords[role] ?? ''}`);
-  const around = wordsIn(`${row} ${URL.parse(url)?.pathname ?? ''}`);
+  const around = wordsIn(`${row.slice(0, rowCharacters)} ${URL.parse(url)?.pathname ?? ''}`);
   const scores = wanted.map((word) =>
     Math.max(3 * likeness(word, own), kinds.includes(word) ? 2 : 0, 2 * likeness(word, around)),
   );

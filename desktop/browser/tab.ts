@@ -21,6 +21,9 @@ const howToAnswer: Record<string, string> = {
 /** Without the name of Playwright's call, and its log. */
 export const causeOf = (error: unknown): string => (messageOf(error).split('\n')[0] ?? '').replace(/^\w+\.\w+: /, '');
 
+export const isReplaced = (error: unknown): boolean =>
+  /context was destroyed|frame was detached/i.test(messageOf(error));
+
 export class Tab extends EventEmitter<{ blocked: [] }> {
   readonly id: string;
   readonly logs: PageLogs;
@@ -71,20 +74,26 @@ export class Tab extends EventEmitter<{ blocked: [] }> {
       Object.assign(this, { hasCrashed: true, pending: undefined });
       this.emit('blocked');
     });
+    // What ends as a download, or with no content, leaves the document that the tab has.
+    let coming: Tab['arrival'];
     page.on('request', (request) => {
       if (!isOwn(request)) return;
       this.pending = request;
-      this.arrival = { method: request.method() };
+      coming = { method: request.method() };
     });
     page.on('response', (response) => {
-      if (response.request() === this.pending && this.arrival) this.arrival.status = response.status();
+      if (response.request() === this.pending && coming) coming.status = response.status();
     });
-    page.on(
-      'framenavigated',
-      (frame) => frame === page.mainFrame() && this.arrival?.status && (this.pending = undefined),
-    );
-    for (const event of ['requestfailed', 'requestfinished'] as const)
-      page.on(event as 'requestfailed', (request) => request === this.pending && (this.pending = undefined));
+    page.on('framenavigated', (frame) => {
+      if (frame !== page.mainFrame() || !coming?.status) return;
+      [this.arrival, this.pending, coming] = [coming, undefined, undefined];
+    });
+    page.on('requestfailed', (request) => {
+      if (request !== this.pending) return;
+      if (request.failure()?.errorText !== 'net::ERR_ABORTED') this.arrival = coming;
+      [this.pending, coming] = [undefined, undefined];
+    });
+    page.on('requestfinished', (request) => request === this.pending && (this.pending = undefined));
     page.on('domcontentloaded', () => (this.wasScrolled = false));
   }
 
@@ -143,10 +152,9 @@ export class Tab extends EventEmitter<{ blocked: [] }> {
       const page = await poll(() => !this.pending && this.page, { timeoutMs: Infinity, signal: limit });
       if (!page || page.isClosed()) throw new DeskhandError('not_found', `${this.id} has been closed.`);
       this.assertOnWeb(page.url());
-      return work(page).catch((error: unknown) => {
-        const isReplaced = /context was destroyed|frame was detached/i.test(messageOf(error));
-        return isReplaced && mayRepeat && !limit.aborted ? attempt() : Promise.reject(error);
-      });
+      return work(page).catch((error: unknown) =>
+        isReplaced(error) && mayRepeat && !limit.aborted ? attempt() : Promise.reject(error),
+      );
     };
     return await this.unlessBlocked(attempt(), limit).catch((error: unknown) => {
       signal?.throwIfAborted();
@@ -162,7 +170,7 @@ export class Tab extends EventEmitter<{ blocked: [] }> {
     return new DeskhandError(
       'not_responding',
       this.pending || !this.page
-        ? `${this.id} is still waiting for ${quoteUpTo(300, url)}, after ${seconds} s more. Wait, press Escape to stop it, or go to another address.`
+        ? `${this.id} is still waiting for ${quoteUpTo(300, url)}, after ${seconds} s more. Wait, press Escape to stop it, go to another address, or close the tab.`
         : `The page in ${this.id} has not answered for ${seconds} s. Wait, or close the tab.`,
     );
   }

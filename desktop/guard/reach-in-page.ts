@@ -4,7 +4,7 @@ import { contains, type Point, type Rect } from '../../base/geometry.ts';
 import type { PageElement } from '../../protocol/browser.ts';
 import type { Browser } from '../browser/browser.ts';
 import { placeElements } from '../browser/elements.ts';
-import { holdsValue, nodesOf, type PageNode } from '../browser/outline.ts';
+import { holdsValue, nodesOf, type PageNode } from '../browser/node.ts';
 import { readOutline } from '../browser/reading.ts';
 import { documentIn } from '../browser/viewport.ts';
 import { descendants, type Snapshot, type UiWindow } from '../tree/node.ts';
@@ -52,7 +52,7 @@ export async function nameInPage(
   const mayActivate = window.active && keys?.keys.some(activates);
   if (inPage.length === 0 && !mayActivate && !field) return undefined;
 
-  const nodes = nodesOf(await readOutline(browser, tab)).toArray();
+  const nodes = nodesOf(await readOutline(browser, tab, { isWhole: true })).toArray();
   const named = nodes.filter((node) => node.isInteractive && !holdsValue(node) && pattern.test(nameOf(node)));
   const keyed = mayActivate && keys && byKeys(nodes, named, keys);
   if (keyed) return nameOf(keyed);

@@ -9,12 +9,23 @@
   const spots = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85, 0.02, 0.98].map((x) => ({ x, y })));
   /** A frame that is not being drawn never says what is in view. */
   const viewLimitMs = 500;
+  const veilLimitMs = 10_000;
   const maxText = 100_000;
   /** Among more matches, the browser's tree is asked what lies on top. */
   const maxAimedAt = 20;
   /** A field stays here when its page shows its text. @type {WeakMap<HTMLInputElement, string>} */
   const passwordFields = new WeakMap();
   let scrolledAt = -Infinity;
+
+  /** A fragment that names an element is a place within the page, and any other may be an app's route. */
+  const routeNow = () => location.search + (document.getElementById(location.hash.slice(1)) ? '' : location.hash);
+  const documentId = Math.random();
+  let [moves, routeBefore] = [0, routeNow()];
+  // Pages replace their query as a filter is typed, and are still the same page.
+  Reflect.get(window, 'navigation')?.addEventListener('currententrychange', (/** @type {Event} */ event) => {
+    if (/push|traverse/.test(Reflect.get(event, 'navigationType')) && routeNow() !== routeBefore) moves++;
+    routeBefore = routeNow();
+  });
 
   /** @param {ParentNode} root @returns {HTMLInputElement[]} */
   const inputsIn = (root) =>
@@ -75,9 +86,27 @@
   /** @param {Element} element @returns {Element[]} */
   const labelsOf = (element) => (element instanceof HTMLInputElement && element.labels ? [...element.labels] : []);
 
+  /** A sandbox that allows no scripts runs no listener, observer or timer. */
+  function callsBack() {
+    let isCalled = false;
+    const probe = document.createElement('span');
+    probe.addEventListener('probe', () => (isCalled = true));
+    probe.dispatchEvent(new Event('probe'));
+    return isCalled;
+  }
+
+  /** @param {Element} element @returns {Rect | undefined} */
+  function inViewport(element) {
+    const { left, top, right, bottom } = element.getBoundingClientRect();
+    const [x, y] = [Math.max(left, 0), Math.max(top, 0)];
+    const [width, height] = [Math.min(right, innerWidth) - x, Math.min(bottom, innerHeight) - y];
+    return width > 0 && height > 0 ? { x, y, width, height } : undefined;
+  }
+
   /** The part that no scrolling box or frame cuts off. @param {Element} element @returns {Promise<Rect | undefined>} */
   const viewOf = (element) =>
     new Promise((resolve) => {
+      if (!callsBack()) return resolve(inViewport(element));
       const observer = new IntersectionObserver(([entry]) => end(entry?.intersectionRect));
       const end = (/** @type {DOMRectReadOnly | undefined} */ rect) => {
         observer.disconnect();
@@ -105,14 +134,15 @@
     return { points: free, cover: free.length === 0 && points[0] ? wordsFor(topAt(points[0])) : undefined };
   }
 
+  /** @param {HTMLOptionElement} option */
+  const isOffered = (option) => !option.matches(':disabled') && getComputedStyle(option).display !== 'none';
+
   /** @param {Element} element @returns {Pick<Placed, 'value' | 'choices'>} */
   function contentOf(element) {
     if (element instanceof HTMLInputElement)
       return /^(text|email|search|tel|url)$/.test(element.type) && !isPassword(element) ? { value: element.value } : {};
     if (!(element instanceof HTMLSelectElement) || element.multiple || element.size > 1) return {};
-    const open = [...element.options].filter(
-      (option) => !option.matches(':disabled') && getComputedStyle(option).display !== 'none',
-    );
+    const open = [...element.options].filter(isOffered);
     return {
       value: element.selectedOptions[0]?.label,
       choices: { labels: open.map(({ label }) => label), chosen: open.findIndex(({ selected }) => selected) },
@@ -171,6 +201,8 @@
     survey: () => ({
       passwords: inputsIn(document).flatMap((input) => (input.value && isPassword(input) ? [input.value] : [])),
       size: { width: innerWidth, height: innerHeight },
+      visit: `${documentId} ${moves} ${location.pathname}`,
+      isPdf: document.contentType === 'application/pdf',
     }),
     place: async (elements) => ({
       elements: await Promise.all(elements.map((element) => place(element, elements.length <= maxAimedAt))),
@@ -201,13 +233,24 @@
         type: element instanceof HTMLInputElement ? element.type : element.localName,
         isEditable: element.matches(':read-write'),
         takesSeveral: element.matches('[multiple]'),
-        options: Array.from(element instanceof HTMLSelectElement ? element.options : [], ({ value, label }) => ({
-          value,
-          label,
+        options: Array.from(element instanceof HTMLSelectElement ? element.options : [], (option) => ({
+          value: option.value,
+          label: option.label,
+          isOffered: isOffered(option),
+          isChosen: option.selected,
         })),
         selectors: [...by('name'), ...by('id'), ...by('type')],
         path: pathTo(element),
       };
+    },
+    // An animation changes nothing in the document, and ends by itself.
+    veil(element, isOn) {
+      if (isOn) element.animate({ visibility: ['hidden', 'hidden'] }, { id: 'deskhand', duration: veilLimitMs });
+      else
+        element
+          .getAnimations()
+          .find(({ id }) => id === 'deskhand')
+          ?.cancel();
     },
     reveal(element) {
       const [shown = element] = [element, ...labelsOf(element)].filter((each) => each.clientWidth > 2);

@@ -56,11 +56,18 @@ async function stepTo(work: Work, option: string): Promise<boolean> {
   return false;
 }
 
+/** `twin` says which is meant, counted from 0, where a page's drop-down list has several options of that name. */
+export type ChoiceOptions = TimeoutOption & { twin?: number };
+
+const placesOf = ({ choices }: Match, option: string): number[] =>
+  (choices?.labels ?? []).flatMap((label, at) => (tidy(label) === tidy(option) ? [at] : []));
+
 /** A page has told its options, so keys can go straight to one. Its list takes no click in its first half second. */
-async function pickByPlace(work: Work, option: string): Promise<boolean> {
+async function pickByPlace(work: Work, option: string, twin?: number): Promise<boolean> {
   const { labels = [], chosen = -1 } = work.match.choices ?? {};
-  const [to, twin] = labels.flatMap((label, at) => (tidy(label) === tidy(option) ? [at] : []));
-  if (to === undefined || twin !== undefined || labels.length > limits.keyRepeats) return false;
+  const places = placesOf(work.match, option);
+  const to = places[twin ?? 0];
+  if (to === undefined || (twin === undefined && places.length > 1) || labels.length > limits.keyRepeats) return false;
   // On a list that is closed, each arrow would choose an option, and Enter would send the form.
   if ((await glance(work, ({ popups }) => popups > 0)).popups === 0) return false;
   const far = to - Math.max(chosen, 0);
@@ -69,8 +76,8 @@ async function pickByPlace(work: Work, option: string): Promise<boolean> {
   return true;
 }
 
-async function pickFromDropDown(work: Work, option: string): Promise<void> {
-  if (!(await pickByPlace(work, option))) await pickByWords(work, option);
+async function pickFromDropDown(work: Work, option: string, twin?: number): Promise<void> {
+  if (!(await pickByPlace(work, option, twin))) await pickByWords(work, option);
   const { waiter } = work;
   enter(waiter, work.match, await outcome(work, 'select in', (now) => otherChoice(waiter, now, option)));
 }
@@ -158,9 +165,12 @@ export async function selectOption(
   waiter: Waiter,
   target: Target,
   option: string,
-  options: TimeoutOption,
+  { twin, ...options }: ChoiceOptions,
 ): Promise<void> {
-  const isChosen = ({ value, unsure }: Match): boolean => !unsure && tidy(value ?? '') === tidy(option);
+  const isChosen = (list: Match): boolean =>
+    !list.unsure &&
+    tidy(list.value ?? '') === tidy(option) &&
+    (twin === undefined || placesOf(list, option)[twin] === list.choices?.chosen);
   const work = await aimAt(waiter, { ...target, part: 'field' }, options, {
     verb: `select ${quote(option)} in`,
     purpose: 'enters',
@@ -192,5 +202,5 @@ export async function selectOption(
   if (role === 'combobox' && isChosen(work.match)) enter(waiter, work.match, await peek(work));
   else if (work.match.source === 'ocr') await pickBySight(work, option);
   else if (role !== 'combobox' && role !== 'button' && !work.match.arrow) await pickFromList(work, option);
-  else await pickFromDropDown(work, option);
+  else await pickFromDropDown(work, option, twin);
 }

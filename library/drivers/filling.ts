@@ -30,6 +30,8 @@ export function refusal({ summary }: Match, why: string): DeskhandError {
   return new DeskhandError('wrong_kind', `Cannot fill ${summary}: ${why}.`);
 }
 
+export const giveAsReads = 'give that as reads';
+
 const show = (text: string): string => quoteUpTo(200, text);
 
 /** What is wrong with a field that should hold a value, if anything. */
@@ -49,7 +51,7 @@ export function faultIn(
   if (held === '') return 'it is empty after typing';
   if (parts.some((part) => typeof part !== 'string')) return `it reads something else after typing ${show(text)}`;
   if (!multiLine && hasSameMeaning(text, held, { locale, isNumber })) return undefined;
-  return `it reads ${show(held)} after typing ${show(text)}. If the app is meant to do that, give that as reads`;
+  return `it reads ${show(held)} after typing ${show(text)}. If the app is meant to do that, ${giveAsReads}`;
 }
 
 export function noteFormat({ waiter, match }: Work, { text, reads }: Value, held: string | undefined): void {

@@ -81,6 +81,28 @@ test('one turn fills a form of every kind of field, and a reload does not send i
   ]);
 });
 
+test('options with the same words are told apart, and a download does not make a sent form reloadable', async () => {
+  using portal = await startPortal({
+    '/': `<form method=post action=/sent><select name=fruit><optgroup label=Red><option value=r>Other<option disabled>Plum
+      <optgroup label=Green><option value=g>Other</select><button>Send</button></form>`,
+    '/framed': '<iframe sandbox=allow-forms src=/></iframe>',
+    '/copy': (_request, response) => response.setHeader('content-disposition', 'attachment').end('Order'),
+  });
+  const model = await playModel(computer);
+  await model.does('navigate', { url: portal.url });
+  const tree = await model.does('read_page');
+  const fruit = onRef(refIn(tree, 'combobox'));
+  expect(await model.fails('form_input', { ...fruit, value: 'Other' })).toContain('those are "r", "g"');
+  expect(await model.fails('form_input', { ...fruit, value: 'Plum' })).toContain('is disabled');
+  await model.does('form_input', { ...fruit, value: 'g' });
+  await model.does('left_click', onRef(refIn(tree, 'Send')));
+  await model.does('navigate', { url: `${portal.url}/copy` });
+  expect(await model.fails('navigate', { url: 'reload' })).toContain('would send the form again');
+  await model.does('navigate', { url: `${portal.url}/framed` });
+  await model.does('left_click', onRef(refIn(await model.does('read_page'), 'Send')));
+  await expect.poll(() => portal.posts).toEqual([{ fruit: 'g' }, { fruit: 'r' }]);
+});
+
 test('refs reach into frames, shadow roots and scrolled boxes, at any zoom, and never click what covers them', async () => {
   using portal = await startPortal({
     '/': `<!doctype html><title>Nested</title><body style="margin:0">
@@ -160,12 +182,16 @@ test("coordinates are those of the page's picture, and mouse and keys arrive as 
   expect(await model.fails('left_click', atPoint(10, picture!.height))).toContain('off the screen');
 });
 
-test('a ref is stale once its row shows another record, and a failure stops both toolsets', async () => {
+test('a ref is stale once its row, frame or page shows another record, and a failure stops both toolsets', async () => {
   const row = (id: number) =>
     `<tr><td>INV-${id}<td>Acme<td><button onclick="fetch('/hit/' + this.closest('tr').cells[0].innerText)">Delete</button>`;
   using portal = await startPortal({
     '/': `<title>Invoices</title><button onclick="t.rows[2].cells[0].innerText = 'INV-9'">Next page</button>
-      <table id=t><tr><th>Invoice<th>Firm<th>${[1, 2, 3, 12].map(row).join('')}</table>`,
+      <table id=t><tr><th>Invoice<th>Firm<th>${[1, 2, 3, 12].map(row).join('')}</table>
+      <button onclick="history.pushState(0, '', '?id=2')">Route</button> <a href=/frame?2 target=f>Swap</a> <iframe name=f src=/frame></iframe>
+      <script>onload = () => setTimeout(() => document.body.insertAdjacentHTML('beforeend', '<iframe src=/never></iframe>'))</script>`,
+    '/frame': `<button ${hit('frame')}>Erase</button>`,
+    '/never': () => undefined,
   });
   const model = await playModel(computer);
   await model.does('navigate', { url: portal.url });
@@ -184,8 +210,15 @@ test('a ref is stale once its row shows another record, and a failure stops both
   expect(results[3]?.text).toContain('an earlier action in this turn failed');
   await model.does('left_click', onRef(first));
   await model.does('navigate', { url: 'reload' });
-  await model.does('read_page');
+  const tree = await model.does('read_page');
   expect(await model.fails('left_click', onRef(first))).toContain('is stale');
+  for (const [change, old] of [
+    ['Swap', 'Erase'],
+    ['Route', 'Next page'],
+  ] as const) {
+    await model.does('left_click', onRef(refIn(tree, change)));
+    expect(await model.fails('left_click', onRef(refIn(tree, old)))).toContain('is stale');
+  }
   expect(hits(portal)).toEqual(['INV-1']);
 });
 

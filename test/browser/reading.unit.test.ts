@@ -2,6 +2,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Space } from '../../agent/space.ts';
 import { contains } from '../../base/geometry.ts';
+import { nodesOf } from '../../desktop/browser/node.ts';
 import { type AriaNode, outlineOf } from '../../desktop/browser/outline.ts';
 import { Privacy } from '../../desktop/browser/privacy.ts';
 import { Refs } from '../../desktop/browser/refs.ts';
@@ -103,6 +104,27 @@ test("a frame's elements are in view by where the frame is, and a long page is c
   expect(all.length).toBeLessThanOrEqual(50_000);
   expect(all).toMatch(/]\n\(Cut at \d+ of \d+ characters. Read a part/);
   expect(search(nodes, refs, 'button 299').split('\n')[0]).toMatch(/^button "Button 299" \[ref_\d+] \(out of view\)$/);
+});
+
+const box = (role: string, ...children: (AriaNode | string)[]): AriaNode => ({ role, children });
+const remove = (ref: string): AriaNode => ({ role: 'button', name: 'Remove', ref });
+
+test.each<[string, (record: string, ref: string) => AriaNode]>([
+  ['a card', (record, ref) => box('generic', record, box('generic', '9.50', remove(ref)))],
+  ['a long row', (record, ref) => box('row', 'Terms. '.repeat(500), record, remove(ref))],
+  ["a row's menu", (record, ref) => box('row', record, box('list', box('listitem', remove(ref))))],
+  ['a row that a button names', (name, ref) => box('row', { role: 'button', name }, remove(ref))],
+  ['a link', (record, ref) => ({ role: 'link', name: 'Open', url: record, ref })],
+])('a ref in %s lasts as long as its own record does', (_what, item) => {
+  const refsFor = (...records: string[]) => {
+    const { nodes } = read([box('generic', ...records.map((record, at) => item(record, `e${at}`)))]);
+    return nodesOf(nodes)
+      .flatMap((node) => (node.handle ? [refs.of(node)] : []))
+      .toArray();
+  };
+  const { refs } = read([]);
+  expect(refsFor('Ada', 'Bea')).toEqual(['ref_1', 'ref_2']);
+  expect(refsFor('Ada', 'Cy')).toEqual(['ref_1', 'ref_3']);
 });
 
 test('a point of the page comes back from the screen as it was, and stays within the page', async () => {

@@ -39,9 +39,11 @@ export const pageMembers: Record<string, Member> = {
       const where = isHistoryMove(url.toLowerCase()) ? url.toLowerCase() : webAddress(url);
       if (id) await visit.bringToFront();
       await visit.act({ type: 'goto', url: where });
-      const { tabs, status, changes } = await visit.query('tabs', { after: visit.state.position });
+      const { tabs, status, changes, dialog } = await visit.query('tabs', { after: visit.state.position });
       if (changes.some(({ type }) => type === 'download_started'))
         return 'That address is a download. The tab is as it was.';
+      // The page that is to be left may have opened it.
+      if (dialog) return 'The navigation is not finished.';
       const tab = tabs.find(({ active }) => active);
       return `Navigated to ${tab?.url} — ${oneLine(tab?.title ?? '')}${status ? ` (HTTP ${status})` : ''}`;
     },
