@@ -180,14 +180,16 @@ export class Finder {
   async #inPage(scopes: Hit[], target: Target): Promise<Omit<Search, 'scopes'>> {
     const { findInPage } = await import('./page.ts');
     const windows = scopes.map(({ window }) => ({ node: window, window }));
-    const { hits, tree } = await findInPage(this.#machine, { css: target.css, ref: target.pageRef }, windows).catch(
-      (error: unknown): PageSearch => {
-        // A flow also looks before it has gone to its page, and while a dialog is up.
-        if (target.pageRef !== undefined || !/^(no_browser|dialog_open)$/.test(errorInfo(error).code)) throw error;
-        this.obstacle = errorInfo(error);
-        return { hits: [] };
-      },
-    );
+    const { hits, tree, obstacle } = await findInPage(
+      this.#machine,
+      { css: target.css, ref: target.pageRef },
+      windows,
+    ).catch((error: unknown): PageSearch => {
+      // A flow also looks before it has gone to its page, and while a dialog is up.
+      if (target.pageRef !== undefined || !/^(no_browser|dialog_open)$/.test(errorInfo(error).code)) throw error;
+      return { hits: [], obstacle: errorInfo(error) };
+    });
+    if (obstacle) this.obstacle = obstacle;
     const { css: _css, pageRef: _ref, part: _part, offset: _offset, ...rest } = target;
     // The page vouches only for what it has found by itself.
     const isAll = target === this.#whole && Object.values(rest).every((value) => value === undefined);

@@ -1,4 +1,5 @@
 // Targets that the desktop's browser resolves. Each element becomes the node that has its box, so every driver works on it.
+import type { ErrorInfo } from '../../base/errors.ts';
 import { contains, intersection, type Point, type Rect } from '../../base/geometry.ts';
 import { quoteUpTo, shorten, tidy } from '../../base/text.ts';
 import type { PageElement } from '../../protocol/browser.ts';
@@ -13,7 +14,12 @@ import { describeNode } from '../tree/render.ts';
 import type { Hit } from './select.ts';
 
 /** A tree that is `behind` does not yet show what the page does, so a node may be taken for its neighbour. */
-export type PageSearch = { hits: Hit[]; tree?: 'behind' | 'agrees' };
+export type PageSearch = { hits: Hit[]; tree?: 'behind' | 'agrees'; obstacle?: ErrorInfo };
+
+const withheld = {
+  code: 'unseen',
+  message: 'the browser does not yet say where the page is. If it keeps on loading, press Escape to stop that',
+};
 
 /** The tree rounds each edge outwards, after zooming. */
 const slack = 2;
@@ -56,7 +62,8 @@ export async function findInPage(
   const own = scopes.filter(({ window }) => window.id === placed?.id);
   const window = own[0]?.window;
   const document = window && documentIn(window);
-  if (!window || !document?.view) return { hits: [], tree: window?.minimized === false ? 'behind' : undefined };
+  if (!window || !document?.view)
+    return window?.minimized === false ? { hits: [], tree: 'behind', obstacle: withheld } : { hits: [] };
   const { box: origin, view: viewport, page } = document;
   const pointOf = ({ x, y }: Point): Point => ({
     x: Math.floor(origin.x + x * scale),
