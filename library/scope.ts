@@ -14,6 +14,8 @@ export type ExactOption = {
 export type TableOptions = {
   /** It is in the row that has a cell of exactly this text. */
   row?: string | RegExp;
+  /** The heading of the only column in which `row` is looked for. */
+  keyColumn?: string | RegExp;
   /** It is under this heading. */
   column?: string | RegExp;
 };
@@ -26,10 +28,10 @@ export function toMatcher(text: string | RegExp, { exact = false }: ExactOption 
     : { source: text.source, flags: text.flags };
 }
 
-function inTable({ row, column }: TableOptions = {}): Target {
+function inTable({ row, keyColumn, column }: TableOptions = {}): Target {
   const exactly = (text?: string | RegExp): Matcher | undefined =>
     text === undefined ? undefined : toMatcher(text, { exact: true });
-  return { row: exactly(row), column: exactly(column) };
+  return { row: exactly(row), keyColumn: exactly(keyColumn), column: exactly(column) };
 }
 
 export abstract class Scope<Found> {
@@ -69,8 +71,8 @@ export abstract class Scope<Found> {
   }
 
   /** A field, by its own name or else by the nearest caption to its left or above it. */
-  getByLabel(label: string | RegExp, options?: ExactOption): Found {
-    return this.find({ label: toMatcher(label, options) });
+  getByLabel(label: string | RegExp, options?: ExactOption & TableOptions): Found {
+    return this.find({ label: toMatcher(label, options), ...inTable(options) });
   }
 
   /** In the tree first; where there is none, by OCR. */

@@ -2,7 +2,7 @@
 import { type Document, isMap, isNode, isScalar, isSeq, type Node, parseDocument, YAMLSeq } from 'yaml';
 import { DeskhandError } from '../../base/errors.ts';
 import type { Step } from '../parse.ts';
-import { inline } from '../record/write.ts';
+import { inline } from '../../base/inline.ts';
 import type { Path } from '../source.ts';
 import type { Join } from './join.ts';
 

@@ -6,7 +6,7 @@ import type { Notes, StepContext } from '../context.ts';
 import type { Step } from '../parse.ts';
 import { stepsOfRun } from '../record/from-run.ts';
 import type { RecordedStep } from '../record/recorded-step.ts';
-import { inline } from '../record/write.ts';
+import { inline } from '../../base/inline.ts';
 import { placeOf } from '../report/words.ts';
 import { describeStep } from '../steps.ts';
 import { delegate } from '../values.ts';

@@ -7,7 +7,7 @@ import type { Step } from '../parse.ts';
 import { controlOf, fieldsOf, isTelling, literally, Written } from '../record/meaning/plan.ts';
 import type { RecordedStep } from '../record/recorded-step.ts';
 import { withVariables } from '../record/with-variables.ts';
-import { inline } from '../record/write.ts';
+import { inline } from '../../base/inline.ts';
 import { toYamlSteps } from '../record/yaml-steps.ts';
 import { stepSchema } from '../schema.ts';
 import { kindOf, type StepKind } from '../step-kinds.ts';

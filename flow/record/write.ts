@@ -2,6 +2,7 @@
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { Document, isScalar, isSeq, parseDocument, visit } from 'yaml';
 import { factsOf, writeOutput } from '../../base/files.ts';
+import { inline } from '../../base/inline.ts';
 import { beside } from '../parse.ts';
 import { namesFile } from '../rules.ts';
 import { type Draft, draftOf, type Line } from './draft.ts';
@@ -15,23 +16,6 @@ export type WrittenFlow = { text: string; reviews: Review[] };
 type Text = { text: string; reviews?: Omit<Review, 'line'>[] };
 
 export const imageFolderOf = (flow: string): string => `${basename(flow).replace(/\.ya?ml$/i, '')}-images`;
-
-/** A value on one line, as people write it in a flow. */
-export function inline(value: unknown): string {
-  // Within a list it gets the quotes that it would need anywhere.
-  const document = new Document([value], { compat: 'yaml-1.1', aliasDuplicateObjects: false });
-  visit(document, {
-    Scalar(_key, scalar) {
-      if (/[\p{C}\p{Zl}\p{Zp}]|^\s|\s$/u.test(String(scalar.value))) scalar.type = 'QUOTE_DOUBLE';
-    },
-  });
-  const style = { collectionStyle: 'flow', lineWidth: 0, doubleQuotedAsJSON: true, singleQuote: false } as const;
-  return document
-    .toString({ ...style, flowCollectionPadding: !Array.isArray(value) })
-    .trim()
-    .slice(1, -1)
-    .trim();
-}
 
 /** The checks as their author wrote them, comments and all, with their paths leading from the new flow. */
 function checkLines({ file, text }: NonNullable<Recording['checks']>, flow: string): string[] {

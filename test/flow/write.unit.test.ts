@@ -4,7 +4,7 @@ import { parseFlow } from '../../flow/parse.ts';
 import { distil } from '../../flow/record/distil.ts';
 import { toMoves } from '../../flow/record/moves.ts';
 import { Recorder } from '../../flow/record/recorder.ts';
-import { inline } from '../../flow/record/write.ts';
+import { inline } from '../../base/inline.ts';
 import { withVariables } from '../../flow/record/with-variables.ts';
 import { substitute } from '../../flow/variables.ts';
 import type { Action } from '../../protocol/actions.ts';
