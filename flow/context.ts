@@ -20,6 +20,8 @@ export type Settings = {
   /** For each run of a model. */
   limits?: Limits;
   updateSnapshots?: boolean;
+  /** No report will be written, so nothing is pictured for one. */
+  noPictures?: boolean;
   approvalTimeoutMs?: number;
   alsoAsk?: Asker;
   /** A model, and a person, may do a step that has failed. */

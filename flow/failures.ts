@@ -32,7 +32,7 @@ export class Failures {
   async add(failure: Failure, { showsScreen = failure.code !== interrupted.code } = {}): Promise<void> {
     const { desktop, folder } = this.#context;
     const path = join(folder, `failure-${this.#all.push(failure)}.png`);
-    if (!showsScreen) return;
+    if (!showsScreen || this.#context.noPictures) return;
     // The desktop may be what broke, and the failure matters more than its evidence.
     failure.screenshot = await desktop.screenshot({ path }).then(
       () => this.#within(path),

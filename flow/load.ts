@@ -188,7 +188,12 @@ class Loader {
 /** Throws `InvalidFlow`, with every problem that was found. */
 export async function loadFlow(file: string, options: LoadOptions = {}): Promise<Flow> {
   const text = await readText(file).catch((error: unknown) => Promise.reject(new InvalidFlow(problemsOf(error))));
-  const flow = parseFlow(text, file);
+  return checkFlow(parseFlow(text, file), options);
+}
+
+/** Loads the fragments of a flow that is parsed, and throws as `loadFlow` does. */
+export async function checkFlow(flow: Flow, options: LoadOptions = {}): Promise<Flow> {
+  const { file } = flow;
   flow.maySkip = options.skippable?.includes(file);
   const loader = new Loader(flow, options);
   await loader.checkHead(flow);

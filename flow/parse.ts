@@ -51,7 +51,11 @@ function placed(list: WrittenStep[][], path: Path, source: Source): Step[] {
 
 /** `addedLines` at the start of the text are not its author's, and do not count in messages. */
 export function parseFlow(text: string, file: string, addedLines = 0): Flow {
-  const source = parseSource(text, file, addedLines);
+  return flowOf(parseSource(text, file, addedLines));
+}
+
+export function flowOf(source: Source): Flow {
+  const { file } = source;
   const parsed = flowSchema.safeParse(source.data, { error: withoutStockWords });
   if (!parsed.success) throw new InvalidFlow(explainFlowIssues(parsed.error.issues, source));
   const {
