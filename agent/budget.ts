@@ -85,8 +85,13 @@ export class Budget {
 
   /** A reply's cost is known only once it has come, so the last turn can overshoot the limit. */
   assertAnotherTurn(): void {
-    const { maxTurns = defaultLimits.maxTurns, maxCostUsd } = this.#limits;
+    const { maxTurns = defaultLimits.maxTurns } = this.#limits;
     if (this.turns >= maxTurns) throw new RunEnding('limit', `Out of turns after ${maxTurns}: raise --max-turns.`);
+    this.assertMoneyLeft();
+  }
+
+  assertMoneyLeft(): void {
+    const { maxCostUsd } = this.#limits;
     if (maxCostUsd !== undefined && (this.costUsd ?? 0) >= maxCostUsd) {
       throw new RunEnding('limit', `Spent $${this.costUsd?.toFixed(4)} of $${maxCostUsd}: raise --max-cost.`);
     }

@@ -50,6 +50,9 @@ export type RunOptions = Limits &
     check?: Checker;
     /** A JSON Schema that the answer must fit. */
     schema?: object;
+    /** Once it is done, a new conversation judges its record. `reference` is the folder of a run that shows success. */
+    judge?: boolean;
+    reference?: string;
     /** Kept in the trace, for a flow that is made from it. */
     forFlow?: { vars?: Record<string, string>; checks?: { file: string; text: string } };
   };
@@ -116,17 +119,21 @@ export class Run {
     this.isEnding = true;
     await Promise.allSettled(this.#tools.map(async (tool) => tool.close?.()));
     const warnings = await this.people.guards.stop();
-    this.#budget.stopClock();
     await computer.release().catch(() => undefined); // A desktop that is gone holds no keys.
     await video?.stop();
+    const judging = ending.status === 'done' && this.#options.judge ? await this.#judge(ending.answer) : undefined;
+    this.#budget.stopClock();
     const { turns, usage, costUsd } = this.#budget;
     const { status, ...words } = ending;
+    const { output, ...checked } = this.#verifier.verdict(status);
     const result: RunResult = {
       version: 1,
       status,
-      ...this.#verifier.verdict(status),
+      ...checked,
+      ...(output !== undefined && (judging?.status ?? status) === 'done' && { output }),
       ...words,
       ...('reason' in words && { reason: this.#withWhatWaited(words.reason) }),
+      ...judging,
       ...(warnings.length > 0 && { warnings }),
       turns,
       actions: this.#tracer.count,
@@ -134,6 +141,23 @@ export class Run {
       costUsd,
     };
     return this.#trace.finish(result);
+  }
+
+  async #judge(answer: string): Promise<Pick<RunResult, 'status' | 'reason' | 'judged'>> {
+    const { model, apiKey, baseUrl, store, out, maxTurns, timeoutMs, reference } = this.#options;
+    const { judgeRun } = await import('./judge/of-run.ts');
+    return judgeRun(passwordsOf(this.#tracer.computer).hide(answer), reference, {
+      model,
+      apiKey,
+      baseUrl,
+      store,
+      out,
+      maxTurns,
+      timeoutMs,
+      payer: this.#budget,
+      signal: this.#signal,
+      onProgress: (message) => this.#trace.record({ type: 'notice', message }),
+    });
   }
 
   #explain(error: unknown): { status: RunEnding['status']; reason: string } {
@@ -173,7 +197,10 @@ export class Run {
     const { words = [], aside = this.#options.aside } =
       follows && !follows.conversation ? recap(follows, this.#historyBudget.tokens) : {};
     const notes = [...secretsNote(this.#tracer.observer.secrets), ...(schema ? [schemaNote(schema)] : [])];
-    return loop.run([...words, task, ...notes], aside);
+    const answer = await loop.run([...words, task, ...notes], aside);
+    // An error may have come up since the last action, while the model was writing its answer.
+    if (this.#options.judge) await this.#tracer.look();
+    return answer;
   }
 
   get #historyBudget(): HistorySize {

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { usageError } from '../base/errors.ts';
 import { parseTemplate } from '../base/template.ts';
 import type { Desktop } from '../library/desktop.ts';
 import type { Computer } from '../protocol/computer.ts';
@@ -13,7 +14,16 @@ import type { AgentSettings, ModelOptions } from './settings.ts';
 
 export type TaskOptions = Pick<
   RunOptions,
-  'maxTurns' | 'maxCostUsd' | 'timeoutMs' | 'signal' | 'onEvent' | 'approvalTimeoutMs' | 'alsoAsk' | 'schema'
+  | 'maxTurns'
+  | 'maxCostUsd'
+  | 'timeoutMs'
+  | 'signal'
+  | 'onEvent'
+  | 'approvalTimeoutMs'
+  | 'alsoAsk'
+  | 'schema'
+  | 'judge'
+  | 'reference'
 > &
   AgentSettings & {
     /** The run's folder. By default, a new one in deskhand-runs/. */
@@ -33,6 +43,10 @@ export async function checkRunRequest(request: Omit<RunRequest, 'task'>): Promis
   const choice = chooseModel(request.model, process.env, request);
   assertEnforceable(request, choice.model);
   if (request.schema) await answerReader(request.schema);
+  if (request.reference !== undefined) {
+    if (!request.judge) throw usageError('A reference is for a judge. Add --judge.');
+    await (await import('./judge/dossier.ts')).readReference(request.reference);
+  }
   if (request.out) await assertFreeForRun(request.out);
   return choice;
 }

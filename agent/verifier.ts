@@ -31,6 +31,7 @@ export class Verifier {
     const read = this.read?.(answer) ?? { output: undefined };
     if ('mismatch' in read) {
       this.#miss(answer, `its answer does not fit the schema: ${read.mismatch}`);
+      await this.#trace.record({ type: 'notice', message: `The answer does not fit the schema: ${read.mismatch}.` });
       return `Your reply does not fit the schema: ${read.mismatch}. Answer again, with the JSON alone.`;
     }
     this.#output = read.output;

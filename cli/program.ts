@@ -39,14 +39,18 @@ function desktopCommand(usage: string, description: string): Command {
     .optionsGroup('Options:');
 }
 
-/** A command that can start a desktop, and have a model drive it. */
-function drivingCommand(usage: string, description: string): Command {
-  return desktopCommand(usage, description)
+function withModelOptions(command: Command): Command {
+  return command
     .optionsGroup('Model:')
     .option('--model <id>', 'the model; by default, that of the provider whose key is set')
     .option('--effort <level>', "how hard it thinks, in its vendor's words, such as low or high")
     .option('--no-store', 'ask the vendor to keep nothing, and send the history with each request')
-    .option('--base-url <url>', 'a chat-completions server that runs --model, such as http://localhost:11434/v1')
+    .option('--base-url <url>', 'a chat-completions server that runs --model, such as http://localhost:11434/v1');
+}
+
+/** A command that can start a desktop, and have a model drive it. */
+function drivingCommand(usage: string, description: string): Command {
+  return withModelOptions(desktopCommand(usage, description))
     .addOption(new Option('--coordinates <kind>', "how that server's model points").choices(['pixels', 'grid']))
     .option('--pixels-only', 'offer no tools that read the tree, open apps or wait for text')
     .addOption(
@@ -114,6 +118,9 @@ withRowOptions(drivingCommand('run <task>', 'Have a model do one task, then exit
   .option('--max-cost <usd>', 'stop once this many US dollars are spent', usd)
   .option('--timeout <time>', 'stop after this long, such as 90s or 10m (default: 1h)', durationMs)
   .option('--expect <file>', 'checks that must pass before the run counts as done')
+  .option('--schema <file>', 'a JSON Schema that the answer must fit; it is then printed as JSON')
+  .option('--judge', 'have a fresh model read the record; only its pass lets the run count as done')
+  .option('--reference <dir>', 'with --judge, a run or a lesson that shows what success looks like')
   .option('--save-flow <file>', 'save a successful run as a flow that needs no model')
   .option(
     '--var <name=value>',
@@ -167,6 +174,18 @@ program
   .description("Print a running desktop's accessibility tree.")
   .addOption(urlOption())
   .action(async (flags) => (await import('./snapshot.ts')).snapshotCommand(flags));
+
+withModelOptions(
+  program.command('judge <dir>').description("Have a fresh model read a run's record, and give a verdict."),
+)
+  .optionsGroup('Options:')
+  .option('--reference <dir>', 'a run or a lesson that shows what success looks like')
+  .option('--out <dir>', "the verdict's folder (default: a new one within the run's)")
+  .option('--max-turns <count>', 'stop after this many model replies (default: 12)', wholeNumber(1, 1000))
+  .option('--max-cost <usd>', 'stop once this many US dollars are spent', usd)
+  .option('--timeout <time>', 'stop after this long, such as 90s (default: 10m)', durationMs)
+  .option('--json', 'print judgement.json in place of the verdict')
+  .action(async (folder: string, flags) => (await import('./judge.ts')).judgeCommand(folder, flags));
 
 program
   .command('report <dir>')

@@ -1,6 +1,7 @@
 // One readable line on stderr for each step of a run.
 import { shorten } from '../base/text.ts';
 import { type EventOf, type RunResult, tokensIn, type TraceEvent } from '../trace/events.ts';
+import { describeJudgement } from '../trace/judgement.ts';
 import { tell } from './terminal.ts';
 
 const decisions = {
@@ -70,6 +71,7 @@ export function progressPrinter(): (event: TraceEvent) => void {
       case 'notice':
         return tell(`  ${event.message}`);
       case 'run.ended':
+        for (const line of event.result.judged ? describeJudgement(event.result.judged) : []) tell(line);
         if (event.result.reason) tell(event.result.reason);
         for (const warning of event.result.warnings ?? []) tell(`Warning: ${warning}`);
         return tell(totals(event.result));
@@ -84,8 +86,9 @@ export const count = (amount: number, noun: string): string =>
 export const price = (costUsd: number | null): string =>
   costUsd === null ? 'price unknown' : `$${costUsd.toFixed(4)}`;
 
-function totals({ status, verified, turns, actions, usage, costUsd }: RunResult): string {
+function totals({ status, verified, judged, turns, actions, usage, costUsd }: RunResult): string {
   const tokens = `${count(tokensIn(usage), 'token')} in (${usage.cacheReadTokens.toLocaleString('en')} cached), ${usage.outputTokens.toLocaleString('en')} out`;
-  const checked = verified ? ', and its checks pass' : " by the model's word alone: nothing was checked";
+  const unchecked = judged ? " by a judge's word, and not verified" : " by the model's word alone";
+  const checked = verified ? ', and its checks pass' : `${unchecked}: nothing was checked`;
   return `Status: ${status}${status === 'done' ? checked : ''}. ${count(turns, 'turn')}, ${count(actions, 'action')}, ${tokens}, ${price(costUsd)}.`;
 }

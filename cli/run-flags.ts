@@ -13,6 +13,9 @@ export type RunFlags = DesktopChoice &
     maxCost?: number;
     timeout?: number;
     expect?: string;
+    schema?: string;
+    judge?: boolean;
+    reference?: string;
     saveFlow?: string;
     var?: Record<string, string>;
     video?: boolean;

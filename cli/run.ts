@@ -1,3 +1,4 @@
+import { answerReader } from '../agent/answer-schema.ts';
 import { RunEnding } from '../agent/ending.ts';
 import { agentSettingsOf } from '../agent/settings.ts';
 import { checkRunRequest } from '../agent/task.ts';
@@ -25,9 +26,15 @@ export async function runCommand(task: string, flags: RunFlags): Promise<void> {
   if (task.trim() === '') throw usageError('The task is empty: say in words what the model should do.');
   assertDataFlags(flags);
   const limits = { maxTurns: flags.maxTurns, maxCostUsd: flags.maxCost, timeoutMs: flags.timeout };
+  const single = (['judge', 'reference', 'schema'] as const).find((name) => flags[name] !== undefined);
+  if (single && flags.data !== undefined)
+    throw usageError(`--${single} is about one run of a model, and --data does most rows with none. Drop one of them.`);
+  const schema = flags.schema === undefined ? undefined : await schemaIn(flags.schema);
+  const demands = { schema, judge: flags.judge, reference: flags.reference };
   await checkRunRequest({
     ...agentSettingsOf(flags),
     ...limits,
+    ...demands,
     out: flags.data === undefined ? flags.out : undefined,
   });
   if (!flags.url) await assertMayRunPrograms(flags, programSupport);
@@ -67,11 +74,22 @@ export async function runCommand(task: string, flags: RunFlags): Promise<void> {
     if (flags.url && flags.notify) notifyOfRuns(runs, new Notifier(flags.notify, flags.url));
     runs.agent = agentSettingsOf(flags);
     const { open, out, video, approvalTimeout: approvalTimeoutMs } = flags;
-    const request = { task, open, out, video, ...limits, signal, approvalTimeoutMs, alsoAsk: askAtTerminal };
+    const request = {
+      task,
+      open,
+      out,
+      video,
+      ...limits,
+      ...demands,
+      signal,
+      approvalTimeoutMs,
+      alsoAsk: askAtTerminal,
+    };
     const { id, ended } = await runs.start({ ...request, checks, vars: flags.var, onEvent: progressPrinter() });
     const result = await ended;
     tell(`Record: ${runs.folderOf(id)}`);
     if (flags.json) print(JSON.stringify(result));
+    else if (result.output !== undefined) print(JSON.stringify(result.output));
     else if (result.status === 'done' && result.answer !== null) print(result.answer);
     process.exitCode = result.status === 'cancelled' ? exitCode() : exitCodes[result.status];
     if (flags.saveFlow && result.status !== 'done') tell('No flow was saved, as the run is not done.');
@@ -83,6 +101,14 @@ export async function runCommand(task: string, flags: RunFlags): Promise<void> {
     await desktop.close();
   }
   if (saved) await (await import('./save-flow.ts')).offerReplay(saved, flags, interruption);
+}
+
+async function schemaIn(file: string): Promise<object> {
+  const { readSchema } = await import('../flow/named-files.ts');
+  const refuse = (about: string) => (error: unknown) => Promise.reject(usageError(about + messageOf(error), error));
+  const schema = await readSchema(file).catch(refuse('--schema: '));
+  await answerReader(schema).catch(refuse(`--schema: ${file}: `));
+  return schema;
 }
 
 /** Gives the reason. A desktop elsewhere is asked each second, and a hiccup of the network is forgiven. */

@@ -14,6 +14,7 @@ import {
   verdictOf,
 } from '../flow/report/words.ts';
 import type { FlowResult, StepResult } from '../flow/results.ts';
+import { describeJudgement } from '../trace/judgement.ts';
 import { print, tell } from './terminal.ts';
 
 const detail = (text: string): void => print(text.replaceAll(/^/gm, '        '));
@@ -27,6 +28,7 @@ export function listFlow(flow: FlowResult): void {
     flow.failures.some((each) => each.file === file && each.line === line);
   for (const step of flow.steps)
     if (step.graded && step.error && !isListed(step)) detail(describeFailure({ ...step, ...step.error }));
+  for (const { judged } of flow.steps) if (judged) detail(describeJudgement(judged).join('\n'));
   for (const output of describeOutputs(flow.outputs)) detail(output);
   const note = flowNote(flow);
   if (note) detail(note);

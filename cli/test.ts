@@ -123,6 +123,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   const settings = {
     agent,
     limits: { maxTurns: flags.maxTurns, maxCostUsd: flags.maxCost },
+    onProgress: isAlone ? (message: string) => tell(`  ${message}`) : undefined,
     updateSnapshots,
     heal,
     assist,

@@ -24,6 +24,8 @@ export type Settings = {
   noPictures?: boolean;
   approvalTimeoutMs?: number;
   alsoAsk?: Asker;
+  /** Told what a judge is doing. */
+  onProgress?: (message: string) => void;
   /** A model, and a person, may do a step that has failed. */
   heal?: boolean;
   assist?: boolean;
@@ -31,7 +33,7 @@ export type Settings = {
 
 /** What a step has to tell. It is filled in as the step goes, so a failure loses none of it. */
 export type Notes = Partial<
-  Pick<StepResult, 'status' | 'read' | 'run' | 'agent' | 'healed' | 'notes' | 'holds' | 'graded'>
+  Pick<StepResult, 'status' | 'read' | 'run' | 'agent' | 'healed' | 'notes' | 'holds' | 'graded' | 'judged'>
 >;
 
 export type StepContext = Settings & {

@@ -42,7 +42,7 @@ function checksAfter(from: Step, steps: Step[], variables: Variables): Upcoming[
     const isKnown = (data: unknown): boolean =>
       variablesIn(data).every((name) => textOfVariable(name, known) !== undefined);
     if (step.bodies ?? (step.fragment && isKnown(step.args))) scopes.set(step, variablesBelow(step, known));
-    if (step.kind !== 'expect' || step.args.expr || !hasBegun) continue;
+    if (step.kind !== 'expect' || step.args.expr || step.args.judge !== undefined || !hasBegun) continue;
     const { args } = step;
     if (isKnown(args)) upcoming.push({ step, check: withValues(args, known) });
     // Its text may be still to be read, but whether the file is written again can be told.

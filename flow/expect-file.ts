@@ -39,6 +39,8 @@ function onlyChecking(flow: Flow, text: string, given: Record<string, string>, p
       problems.push(
         problemAt(place, 'Nothing here reads a value, so expr checks nothing. Check the app or its files.'),
       );
+    if (step.kind === 'expect' && step.args.judge !== undefined)
+      problems.push(problemAt(place, "A judge's word verifies nothing, so it is no check here. Use run --judge."));
     if (kind !== 'expect') problems.push(problemAt(place, `${kind} is no check. Use only expect steps here.`));
   }
   if (problems.length > 0) throw new InvalidFlow(problems);

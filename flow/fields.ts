@@ -139,6 +139,7 @@ export const expectation = aimed({
   maxDiffPixelRatio: number(0, 1, { whole: false }).optional(),
   snapshot: words.optional().describe('Lines of the tree, or a file of them'),
   expr: expression.optional().describe('JSONata over the variables, which must give true'),
+  judge: words.optional().describe('What a model must find true of the screen. Its word verifies nothing'),
   ...timed,
 }).meta({ id: 'check' });
 

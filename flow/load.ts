@@ -14,7 +14,7 @@ import { beside, type Flow, parseFlow, sections, type Step } from './parse.ts';
 import { wheneverFaults } from './rules.ts';
 import { Names, type RowVariables, type Scope, unknownToFragment } from './scope.ts';
 import { flowLimits, InvalidFlow, type Path, type Place, problemAt, problemsOf } from './source.ts';
-import { kindOf, seedOf, stepFaults } from './step-kinds.ts';
+import { seedOf, stepFaults, usesModel } from './step-kinds.ts';
 import { pathOf, stepsIn, textsOf, walk } from './tree.ts';
 
 export type LoadOptions = {
@@ -91,7 +91,7 @@ class Loader {
       await this.names.check(step, scope);
       await this.#checkSeed(step);
 
-      if (kindOf(step).usesModel) this.#checkModel(step);
+      if (usesModel(step)) this.#checkModel(step);
       if (step.kind === 'use') await this.#follow(step, scope);
       scopes.set(step, this.names.below(step, scope));
     }
@@ -132,14 +132,14 @@ class Loader {
     );
   }
 
-  #checkModel({ place }: Step): void {
+  #checkModel({ place, kind }: Step): void {
     const { agent = {}, env = process.env } = this.#options;
     const keys = Object.values(providers).map(({ keyVariable }) => keyVariable);
     const isUnasked = !agent.model && !agent.baseUrl && !keys.some((key) => env[key]?.trim());
     if (isUnasked && this.#top.maySkip) this.#top.lacks = `a model's key in one of ${keys.join(', ')}`;
     else
       for (const fault of faultOf(() => chooseModel(agent.model, env, agent)))
-        this.#report(place, `An agent step needs a model. ${fault}`);
+        this.#report(place, `${kind === 'agent' ? 'An agent step' : 'A judge'} needs a model. ${fault}`);
   }
 
   async #follow(step: Extract<Step, { kind: 'use' }>, { chain }: Scope): Promise<void> {

@@ -11,6 +11,7 @@ import { assertSelectorsFilled, download, goto, tab, upload, watchDownloads } fr
 import { runCheck } from './checks.ts';
 import { type Descend, locate, type Notes, type Performing, type StepContext } from './context.ts';
 import { isTicked } from './fields.ts';
+import { judgeScreen } from './judging.ts';
 import { branch, each, repeat, use } from './logic.ts';
 import type { Step } from './parse.ts';
 import { hasTarget } from './rules.ts';
@@ -149,8 +150,11 @@ const handlers: { [Kind in StepKind]: Handler<ArgsOf<Kind>> } = {
   close: onWindow('close'),
   key: inFocus(({ keys, holdMs }, { desktop }) => desktop.keyboard.press(keys, { delay: holdMs })),
   type: inFocus((_args, performing) => typeTemplate(argOf(performing.written, 'types') ?? '', performing)),
-  expect: (check, { written, ...context }) =>
-    context.evidence?.check(written, check, context) ?? runCheck(check, written.place.file, context),
+  expect(check, performing) {
+    if (check.judge !== undefined) return judgeScreen(check.judge, performing);
+    const { written, ...context } = performing;
+    return context.evidence?.check(written, check, context) ?? runCheck(check, written.place.file, context);
+  },
 };
 
 /** All that leaves the desktop has a secret's name in place of its value, and that name must not go into an app. */

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { ErrorInfo } from '../base/errors.ts';
 import { errorSchema } from '../protocol/computer.ts';
+import { judgementSchema, withScreenshotsAt } from '../trace/judgement.ts';
 
 const text = z.string();
 const flag = z.boolean().optional();
@@ -62,6 +63,8 @@ const step = z.object({
   run: path.optional(),
   /** What that run used. */
   agent: z.object({ model: text, turns: z.int(), usage, costUsd: z.number().nullable() }).optional(),
+  /** Of `expect: { judge }`. */
+  judged: judgementSchema.optional(),
   /** It is one of the checks that follow an agent step. */
   graded: flag,
   /** Other steps than the written one did its work. */
@@ -196,6 +199,10 @@ const statusByCode: Record<string, FlowStatus> = {
   write_failed: 'error',
   internal: 'error',
 };
+
+/** The same step, with its judge's frames at other paths. */
+export const withFramesAt = (each: StepResult, move: (file: string) => string): StepResult =>
+  each.judged ? { ...each, judged: withScreenshotsAt(each.judged, move) } : each;
 
 export function statusOf(failure: ErrorInfo | undefined): FlowStatus {
   return failure ? (statusByCode[failure.code] ?? 'failed') : 'done';

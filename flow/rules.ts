@@ -31,6 +31,7 @@ const checkKeys: Record<string, readonly string[]> = {
   screenshot: [...targetKeys, 'mask', 'threshold', 'maxDiffPixels', 'maxDiffPixelRatio'],
   snapshot: targetKeys,
   expr: [],
+  judge: [],
 };
 
 export const hasTarget = (args: WrittenTarget): boolean => targetKeys.some((key) => args[key] !== undefined);
@@ -75,7 +76,7 @@ export function expectFaults(args: Check): string[] {
     : [...targetKeys, ...states, 'exact', 'matches', 'anywhere'];
   const stray = given.find((key) => !allowed.includes(key));
   if (stray) return [`${stray} does not go with a check of a ${kind ?? 'target'}, which takes ${allowed.join(', ')}.`];
-  if (kind === 'command' || kind === 'expr') return [];
+  if (kind === 'command' || kind === 'expr' || kind === 'judge') return [];
   if (args.request) return args.request.includes('${') ? [] : faultOf(() => parseRequestCheck(args.request ?? ''));
   if (kind === 'file') {
     if (given.length === 1) return ['This check asserts nothing. Add contains, equals or exists.'];
@@ -105,6 +106,12 @@ export function expectFaults(args: Check): string[] {
   if (args.visible === false && stated.length > 1)
     return ['What is not visible has no other state. Keep only visible: false.'];
   return targetFaults(args);
+}
+
+/** A check that decides which steps run. */
+export function conditionFaults(check: Check): string[] {
+  if (check.judge === undefined) return expectFaults(check);
+  return ["A judge's opinion cannot decide which steps run. Use it in an expect, and decide by a target or a file."];
 }
 
 /** The log has a request's query among its fields, and not in its address. */

@@ -16,7 +16,7 @@ import type { Flow, Step } from './parse.ts';
 import { Readings } from './readings.ts';
 import { RequestLog, unmatchedRules } from './requests.ts';
 import { Resting, restMs } from './rest.ts';
-import { type FlowResult, statusOf, type StepResult } from './results.ts';
+import { type FlowResult, statusOf, type StepResult, withFramesAt } from './results.ts';
 import type { Path } from './source.ts';
 import { kindOf } from './step-kinds.ts';
 import { interrupted, runSteps } from './steps.ts';
@@ -151,7 +151,11 @@ export class FlowRun {
     const watchers = { evidence, readings, answers: this.#answers, requests, dialogs };
     const context = { ...this.context, ...own, ...watchers, beforeStep, afterStep, beforeEnd };
     const { results, failed } = await runSteps(steps, context, this.#flow.whenever);
-    for (const step of results) this.result.steps.push({ ...step, run: step.run && this.#within(step.run) });
+    for (const step of results)
+      this.result.steps.push({
+        ...withFramesAt(step, (path) => this.#within(path)),
+        run: step.run && this.#within(step.run),
+      });
     // A request that was not let through is the cause of whatever went wrong after it.
     if (!this.#options.signal.aborted && !(await this.attempt(['steps'], afterStep))) return false;
     // An app may save as it goes, so a form that nothing follows is read again too.

@@ -27,7 +27,15 @@ import {
   variables,
   words,
 } from './fields.ts';
-import { expectFaults, focusFaults, hasTarget, tableNameFaults, targetFaults, usualFaults } from './rules.ts';
+import {
+  conditionFaults,
+  expectFaults,
+  focusFaults,
+  hasTarget,
+  tableNameFaults,
+  targetFaults,
+  usualFaults,
+} from './rules.ts';
 import { row, type Traits } from './step-traits.ts';
 
 const inert = { effect: 'none', heals: false } as const;
@@ -212,7 +220,7 @@ export const stepKinds = {
     bodies: ['then', 'else'],
     needs: ['then'],
     goesBy: ({ usually: _usually, ...check }) => inApp(check),
-    faults: ({ usually, ...check }) => [...expectFaults(check), ...(usually ? usualFaults(usually) : [])],
+    faults: ({ usually, ...check }) => [...conditionFaults(check), ...(usually ? usualFaults(usually) : [])],
     about: 'Run the steps of then if a check holds, and otherwise those of else',
   }),
   repeat: row(z.strictObject({ until: loopFields.until, max: loopFields.max, ...timed }), {
@@ -221,7 +229,7 @@ export const stepKinds = {
     bodies: ['repeat'],
     needs: ['until'],
     goesBy: ({ until, timeoutMs }) => inApp({ timeoutMs, ...until }),
-    faults: ({ until }) => expectFaults(until),
+    faults: ({ until }) => conditionFaults(until),
   }),
   each: row(z.strictObject({ list: name, as: name }), {
     ...logic,
@@ -246,6 +254,9 @@ export const kindOf = ({ kind }: Pick<Instruction, 'kind'>): Traits<unknown> & {
   stepKinds[kind] as ReturnType<typeof kindOf>;
 
 export const canStore = (step: Pick<Instruction, 'kind'>): boolean => kindOf(step).effect !== 'none';
+
+export const usesModel = (step: Instruction): boolean =>
+  kindOf(step).usesModel ?? (step.kind === 'expect' && step.args.judge !== undefined);
 
 export const stepFaults = (step: Instruction): string[] => kindOf(step).faults?.(step.args) ?? [];
 

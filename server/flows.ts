@@ -16,10 +16,10 @@ import type { Replays } from './replays.ts';
 
 type Values = Record<string, string>;
 
-/** `missingSecrets` are those of its `secrets` that the desktop does not have. `caveats` are about its replay. */
+/** `missingSecrets` are those of its `secrets` that the desktop does not have. `caveats` are about its replay. `record` is a lesson's folder. */
 export type SavedFlow = WrittenFlow &
   Record<'secrets' | 'missingSecrets' | 'caveats', string[]> &
-  Record<'path' | 'command' | 'doubtRule', string> & { vars: Values };
+  Record<'path' | 'command' | 'doubtRule', string> & { vars: Values; record?: string };
 
 export const flowsFolder = 'flows';
 
@@ -100,9 +100,21 @@ export class Flows {
     const { checkedVariables } = await import('../flow/record/offers.ts');
     const holdsSecret = (value: string): boolean =>
       this.#computer.machine.secrets.split(value).some((piece) => 'secret' in piece);
-    return this.#lessons.finishTeaching((steps) =>
-      this.save({ name, steps, isTaught: true, vars: checkedVariables(vars, steps, holdsSecret) }),
-    );
+    const { headWithoutPasswords } = await import('../flow/record/yaml-steps.ts');
+    return this.#lessons.finishTeaching(async (steps, record) => {
+      const recording = { name, steps, isTaught: true, vars: checkedVariables(vars, steps, holdsSecret) };
+      const saved = await this.save(recording);
+      const task = holdsSecret(name) ? 'A lesson' : headWithoutPasswords(recording).name;
+      const folder = join(runsFolder, 'lessons', newRunId());
+      // The flow is what the person has asked for, and it is saved.
+      return {
+        ...saved,
+        record: await record?.write(folder, task).then(
+          () => folder,
+          () => undefined,
+        ),
+      };
+    });
   }
 
   /** No secret comes from the environment: a field's caption names it, and could name a provider's key. */

@@ -4,10 +4,17 @@ import { DeskhandError } from '../base/errors.ts';
 import type { PersonInput } from '../desktop/input/person.ts';
 import type { LocalComputer } from '../desktop/local.ts';
 import type { RecordedStep } from '../flow/record/recorded-step.ts';
+import { LessonRecord } from '../trace/lesson.ts';
 import type { Teacher } from './teacher.ts';
 
 /** One that assists answers a `question`, whose asker has the desktop reserved. Any other has its own `claim`. */
-type Lesson = { teacher: Teacher; hasBegun: boolean; claim?: AsyncDisposable; question?: string };
+type Lesson = {
+  teacher: Teacher;
+  record?: LessonRecord;
+  hasBegun: boolean;
+  claim?: AsyncDisposable;
+  question?: string;
+};
 
 export class Lessons extends EventEmitter<{ changed: [] }> {
   readonly #computer: LocalComputer;
@@ -54,7 +61,8 @@ export class Lessons extends EventEmitter<{ changed: [] }> {
     if (question !== undefined && !approvals.get(question).failedStep)
       throw new DeskhandError('bad_request', 'That question is about no failed step. Answer it on its card.');
     const claim = question === undefined ? await this.#computer.claim() : undefined;
-    this.#lesson = { claim, question, teacher: new Teacher(this.#computer), hasBegun: false };
+    const record = question === undefined ? new LessonRecord() : undefined;
+    this.#lesson = { claim, question, record, teacher: new Teacher(this.#computer, record), hasBegun: false };
     this.emit('changed');
     await control.take(viewer);
   }
@@ -69,9 +77,9 @@ export class Lessons extends EventEmitter<{ changed: [] }> {
   }
 
   /** Saves, and then hands back. If saving fails, the recording goes on. */
-  async finishTeaching<Saved>(save: (steps: RecordedStep[]) => Promise<Saved>): Promise<Saved> {
+  async finishTeaching<Saved>(save: (steps: RecordedStep[], record?: LessonRecord) => Promise<Saved>): Promise<Saved> {
     const lesson = this.#lesson;
-    const saved = await save(await this.taught());
+    const saved = await save(await this.taught(), lesson?.record);
     if (lesson === this.#lesson) await this.#computer.control.handBack();
     return saved;
   }

@@ -6,6 +6,7 @@ import { readContext } from '../desktop/find/context.ts';
 import type { KeyInput, PersonInput, PointerInput } from '../desktop/input/person.ts';
 import type { LocalComputer } from '../desktop/local.ts';
 import type { Machine } from '../desktop/machine.ts';
+import { toPicture } from '../desktop/screen/frame.ts';
 import { popupsOf } from '../desktop/x/stack.ts';
 import { isControl, leastHoldMs, type Observed } from '../flow/record/moves.ts';
 import type { RecordedStep } from '../flow/record/recorded-step.ts';
@@ -13,6 +14,7 @@ import { maxRecordedActions, Recorder } from '../flow/record/recorder.ts';
 import { secretName, SecretNames } from '../flow/record/secret-name.ts';
 import type { Action, Button } from '../protocol/actions.ts';
 import { characterOf, isModifier, nameOf } from '../protocol/keys.ts';
+import type { LessonRecord } from '../trace/lesson.ts';
 import { Observer } from '../trace/observer.ts';
 
 const buttons: [bit: number, button: Button][] = [
@@ -34,6 +36,7 @@ const barReach = 10;
 
 export class Teacher {
   readonly #machine: Machine;
+  readonly #record: LessonRecord | undefined;
   readonly #queue = new Queue();
   readonly #observer: Observer;
   readonly #recorder = new Recorder({ maxActions: maxRecordedActions, isPerson: true });
@@ -46,13 +49,16 @@ export class Teacher {
   #failure: Error | undefined;
 
   /** No query runs while a person holds control, so this reads the machine itself. */
-  constructor({ machine, clipboard, mask }: LocalComputer) {
+  constructor({ machine, clipboard, mask }: LocalComputer, record?: LessonRecord) {
     const { settler, mirror } = machine;
     this.#machine = machine;
+    this.#record = record;
     this.#observer = new Observer(async (args) => {
       await settler.beforeInput();
       await settler.settle(AbortSignal.timeout(settleLimitMs)).catch(() => undefined);
-      return readContext({ machine, clipboard }, await mask(await mirror.frame()), args);
+      const frame = await mask(await mirror.frame());
+      record?.see(toPicture(frame));
+      return readContext({ machine, clipboard }, frame, args);
     });
   }
 
@@ -197,5 +203,6 @@ export class Teacher {
 
   async #add(action: Action, held?: string[]): Promise<void> {
     this.#recorder.add(action, await this.#observer.look(action), { held });
+    this.#record?.add(action);
   }
 }

@@ -6,6 +6,7 @@ import type { ScreenState } from '../protocol/computer.ts';
 import type { InputContext } from '../protocol/context.ts';
 import type { GuardEvent } from '../protocol/journal.ts';
 import type { Holder } from '../protocol/takeover.ts';
+import type { Judgement } from './judgement.ts';
 
 /** Tokens, in four parts that do not overlap. Thinking counts as output. */
 export type Usage = { inputTokens: number; cacheReadTokens: number; cacheWriteTokens: number; outputTokens: number };
@@ -31,6 +32,8 @@ export type RunResult = {
   answer: string | null;
   /** With a schema: the answer as data that fits it. */
   output?: unknown;
+  /** With a judge: its opinion, which has no bearing on `verified`. `usage` and `costUsd` below include its own. */
+  judged?: Judgement;
   /** Why the run is not `done`. */
   reason?: string;
   /** Such as a --hold rule that never matched. */

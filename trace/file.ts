@@ -9,7 +9,7 @@ type WrittenLine = { event: TraceEvent; start: number; written: Buffer; unsure: 
 
 /** Fields that hold our own words and names, which readers go by, and what a flow finds its controls by. */
 const fixedFields =
-  /^(type|at|status|kind|decision|holder|source|outcome|screen|screenshot|model|follows|keys|button|hold|secret|ref|role|target|place|spot|title|menus)$/;
+  /^(type|at|status|kind|decision|holder|source|outcome|screen|screenshot|model|follows|keys|button|hold|secret|ref|role|target|place|spot|title|menus|verdict|stopped|frame)$/;
 
 function isFixed(key: string, holder: object): boolean {
   if (key === 'code') return 'message' in holder;
@@ -22,7 +22,7 @@ const seenFields = /^(shown|byKey|caption)$/;
 
 /** A copy in which each free text has gone through `hide`. With `only`, those within such fields. */
 export function withTextsHidden<Value>(value: Value, hide: (text: string) => string, only?: RegExp): Value {
-  // The names within variables and a tool's input are not ours.
+  // The names within variables, a tool's input and a run's output are not ours.
   const convert = (each: unknown, isOurs: boolean, isMeant: boolean): unknown => {
     if (typeof each === 'string') return isMeant ? hide(each) : each;
     if (Array.isArray(each)) return each.map((item) => convert(item, isOurs, isMeant));
@@ -31,7 +31,7 @@ export function withTextsHidden<Value>(value: Value, hide: (text: string) => str
       key,
       isOurs && isFixed(key, each)
         ? inner
-        : convert(inner, isOurs && key !== 'vars' && key !== 'input', isMeant || only?.test(key) === true),
+        : convert(inner, isOurs && !/^(vars|input|output)$/.test(key), isMeant || only?.test(key) === true),
     ]);
     return Object.fromEntries(fields);
   };

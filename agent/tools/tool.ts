@@ -55,19 +55,25 @@ type Definition<Takes extends z.ZodObject> = Pick<ToolSpec, 'name' | 'descriptio
 };
 
 /** Models write null for a field that they leave out. */
-function withoutNulls(input: unknown): unknown {
+export function withoutNulls(input: unknown): unknown {
   if (typeof input !== 'object' || input === null) return input ?? {};
   return Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null));
 }
 
-export function defineTool<Takes extends z.ZodObject>(definition: Definition<Takes>): Tool {
-  const { name, description, native, browserMember, takes, close } = definition;
+export function specOf({
+  name,
+  description,
+  takes,
+}: Pick<Definition<z.ZodObject>, 'name' | 'description' | 'takes'>): ToolSpec {
   const { $schema: _dialect, ...schema } = z.toJSONSchema(takes, { io: 'input' });
+  return { name, description, parameters: { ...schema, additionalProperties: false } };
+}
+
+export function defineTool<Takes extends z.ZodObject>(definition: Definition<Takes>): Tool {
+  const { name, native, browserMember, takes, close } = definition;
   return {
     spec: {
-      name,
-      description,
-      parameters: { ...schema, additionalProperties: false },
+      ...specOf(definition),
       ...(native && { native }),
       ...(browserMember && { browserMember }),
     },

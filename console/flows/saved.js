@@ -83,6 +83,14 @@ export function showFlow(/** @type {SavedFlow} */ saved) {
     h('pre', { id: 'flow-command' }, saved.command),
     secrets && h('p', {}, 'Secrets are not in the file. First set ', h('code', {}, secrets), ' in the environment.'),
     hasImages && h('p', {}, 'It also needs the folder of pictures beside it, which the download leaves out.'),
+    saved.record &&
+      h(
+        'p',
+        {},
+        'To show a judge what success looks like, give it ',
+        h('code', { id: 'flow-record' }, `--reference ${saved.record}`),
+        '.',
+      ),
     replayForm(saved),
   ];
   content.replaceChildren(...parts.flatMap((part) => part || []));

@@ -72,6 +72,14 @@ export function checksRow(/** @type {CheckResult[]} */ checks) {
   );
 }
 
+/** A pass is not green, as it is no check. */
+export function judgedBlock(/** @type {Ending} */ { judged }) {
+  if (!judged) return undefined;
+  const label = `Judge’s opinion: ${judged.stopped ? 'none' : judged.verdict.replace('_', ' ')}`;
+  const reasons = judged.reasons.map((reason) => h('p', { class: 'words' }, reason));
+  return h('div', {}, pill({ label, tone: judged.verdict === 'pass' ? 'plain' : 'bad' }), reasons);
+}
+
 /** A model's word that it has finished is no check. */
 export function verdictOf(/** @type {Ending} */ { verified, status, checks = [] }) {
   if (verified === true) return pill({ label: 'Verified: checks passed', tone: 'good' });

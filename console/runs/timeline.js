@@ -4,7 +4,7 @@ import { button, h } from '../lib/dom.js';
 import { capitalise, describeStatus } from '../lib/format.js';
 import { enlarge } from '../lib/lightbox.js';
 import { update } from '../lib/store.js';
-import { checksRow, verdictOf } from './checks.js';
+import { checksRow, judgedBlock, verdictOf } from './checks.js';
 /** @import { Content, Ending, EventOf, FeedEvent, Picture } from '../types.ts' */
 
 /** @type {Record<EventOf<'approval'>['kind'], Partial<Record<EventOf<'approval'>['decision'], string>>>} */
@@ -165,6 +165,7 @@ export class Timeline {
       paragraph('words', result.reason),
       result.warnings?.map((warning) => paragraph('words', `Warning: ${warning}`)),
       answerOf(result),
+      judgedBlock(result),
       h(
         'footer',
         {},

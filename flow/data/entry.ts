@@ -210,8 +210,10 @@ export class DataEntry {
     evidence.begin(this.#flow.steps, [...values.values()]);
     const passed = await (this.#options.worker?.enter({ run, row, values, variables, commitment }) ??
       commitment.follow((watching) => run.run(this.#flow.steps, { variables, ...watching })));
-    // Only the steps of the row that failed stay in the report.
+    // Only the steps of the row that failed stay in the report, and each verdict of a judge.
     const own = passed ? steps.splice(kept) : steps.slice(kept);
+    if (passed)
+      steps.push(...own.flatMap((each) => (each.judged ? { ...each, title: `row ${row.id}: ${each.title}` } : [])));
     const failure = passed ? undefined : failures.at(-1);
     for (const each of failures.slice(earlier)) each.title = `row ${row.id}: ${each.title}`;
     const outcome = {

@@ -1,5 +1,5 @@
 // Puts the results of shards together. Whatever keeps them from being one whole run becomes a failure in the report.
-import { type FlowResult, overallStatus, type Results } from '../results.ts';
+import { type FlowResult, overallStatus, type Results, withFramesAt } from '../results.ts';
 import { titleOf } from './words.ts';
 
 /** A shard's folder, by its name, with its results or the reason why they cannot be read. */
@@ -24,7 +24,7 @@ function relocated(flow: FlowResult, folder: string): FlowResult {
   });
   return {
     ...flow,
-    steps: flow.steps.map(withRun),
+    steps: flow.steps.map((step) => withRun(withFramesAt(step, inside))),
     healed: flow.healed?.map(withRun),
     kept: flow.kept.map(inside),
     failures: flow.failures.map((failure) => ({

@@ -1,6 +1,7 @@
 // The HTML report of some flows. Those that did not pass come first, opened.
 import { posix } from 'node:path';
-import { badge, facts, type Html, html, page, type Tone } from '../../trace/report/html.ts';
+import { badge, facts, type Html, html, page, relativeAddress as href, type Tone } from '../../trace/report/html.ts';
+import { judgedNote } from '../../trace/report/judged.ts';
 import type { AppResult, Failure, FlowResult, Healing, Results, RowResult, StepResult } from '../results.ts';
 import { type Score, scoreOf } from './score.ts';
 import {
@@ -50,9 +51,6 @@ const tones: Record<FlowResult['status'] | StepResult['status'] | RowResult['sta
   pending: 'plain',
 };
 
-/** Always a relative address, whatever a file is named. */
-const href = (path: string): string => `./${path.toWellFormed().split('/').map(encodeURIComponent).join('/')}`;
-
 function figure(path: string, caption: string): Html {
   return html`<figure><small>${caption}</small><a href="${href(path)}"><img src="${href(path)}" alt="${caption}" loading="lazy"></a></figure>`;
 }
@@ -100,7 +98,7 @@ function flowCard(flow: FlowResult): Html {
   const note = flowNote(flow);
   return html`<details class="card flow" ${Boolean(failures.length > 0 || healed || rows || outputs || flow.lacks) && 'open'}>
 <summary class="row">${badge(healed && status === 'done' ? 'warn' : tones[status], verdictOf(flow))}${note && !flow.lacks && badge('warn', 'not verified')}<h3>${titleOf(flow)}</h3><small>${file}</small><small class="end">${inSeconds(durationMs)}</small></summary>
-<div class="stack">${note && html`<p class="note warn">${note}</p>`}${failures.map(failureNote)}${healed?.map(healingNote)}
+<div class="stack">${note && html`<p class="note warn">${note}</p>`}${failures.map(failureNote)}${healed?.map(healingNote)}${steps.map(({ judged, title }) => judged && judgedNote(judged, title))}
 ${outputs && html`<h3>Outputs</h3><pre>${describeOutputs(outputs).join('\n')}</pre>`}
 ${steps.length > 0 && html`<table aria-label="Steps">${steps.map(stepRow)}</table>`}
 ${rows && html`<div class="row"><h3>Rows: ${rowTally(rows)}</h3><a href="./results.csv">results.csv</a></div><table aria-label="Rows">${rows.map(dataRow)}</table>`}

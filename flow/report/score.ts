@@ -11,7 +11,7 @@ export type Score = { caption: string; head: string[]; rows: string[][]; total: 
 function attemptOf({ status, steps, rows }: FlowResult): Attempt | undefined {
   const agents = steps.filter(({ kind, agent }) => kind === 'agent' && agent);
   if (agents.length === 0 || rows || status === 'error' || status === 'cancelled') return undefined;
-  return { passed: status === 'done', agents, checks: steps.filter(({ graded }) => graded) };
+  return { passed: status === 'done', agents, checks: steps.filter(({ graded, judged }) => graded && !judged) };
 }
 
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);

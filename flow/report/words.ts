@@ -70,11 +70,12 @@ export const asCommand = (words: string[]): string =>
 const notVerified = 'Not verified: no check found anything that was not there before the input.';
 
 /** What must be said beside a flow's verdict. */
-export function flowNote({ verified, rows, lacks }: FlowResult): string | undefined {
+export function flowNote({ verified, rows, lacks, steps }: FlowResult): string | undefined {
   if (lacks) return `It needs ${lacks}.`;
   const count = rows?.filter((row) => row.status === 'done' && row.verified === false).length;
   if (count) return `${notVerified.slice(0, -1)}, in ${count} of ${rows?.length} rows.`;
-  return verified === false ? notVerified : undefined;
+  if (verified !== false) return undefined;
+  return steps.some(({ judged }) => judged) ? `${notVerified} A judge's pass is only an opinion.` : notVerified;
 }
 
 export function rowNote(result: RowResult): string {

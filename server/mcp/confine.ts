@@ -7,7 +7,7 @@ import { assertFitsValues } from '../../flow/doubtful.ts';
 import { loadFlows } from '../../flow/load.ts';
 import { readText } from '../../flow/named-files.ts';
 import { beside, type Flow, parseFlow } from '../../flow/parse.ts';
-import { kindOf } from '../../flow/step-kinds.ts';
+import { usesModel } from '../../flow/step-kinds.ts';
 import { allStepsOf, textsOf } from '../../flow/tree.ts';
 
 /** Apps can write here, so nothing in it is the project's own. */
@@ -59,8 +59,10 @@ export async function assertConfined(
     refuse(`${file} needs the secret ${unknown}. Ask your user to start the desktop with --secret ${unknown}.`);
   for (const { from } of flow.files) await assertAllInside(limits.root, from);
   for (const step of allStepsOf(flow)) {
-    if (kindOf(step).usesModel)
-      refuse(`${file}:${step.place.line}: An agent step would use a provider's key. Do that part yourself.`);
+    if (usesModel(step))
+      refuse(
+        `${file}:${step.place.line}: ${step.kind === 'agent' ? 'An agent step' : 'A judge'} would use a provider's key. Do that part yourself.`,
+      );
     for (const { text, fileKind } of textsOf(step)) {
       if (fileKind === 'flow') await assertConfined(beside(file, text), limits, checked);
       else if (fileKind) await assertInside(limits.root, beside(file, text));

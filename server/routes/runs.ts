@@ -68,6 +68,14 @@ export const runRoutes = [
         .optional()
         .describe('Checks, as YAML: a flow of expect steps, or just their list'),
       vars: z.record(z.string(), z.string()).optional().describe('Replace ${name} in the task and the checks'),
+      schema: z
+        .looseObject({})
+        .optional()
+        .describe('A JSON Schema that the answer must fit. The result has it as output'),
+      judge: z
+        .boolean()
+        .optional()
+        .describe('Have a fresh model read the record. The result has its verdict as judged'),
       maxTurns: z.int().positive().optional(),
       maxCostUsd: z.number().positive().optional(),
       timeoutMs: z.number().positive().optional(),

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import type { FlowResult } from '../../flow/results.ts';
+import { readReference } from '../../agent/judge/dossier.ts';
 import { connect } from '../../index.ts';
 import { type ModelServer, type ScriptedReply, type Seen, startModelServer } from '../providers/index.ts';
 import { deskhand, type Served, startServe, tokens } from '../support/cli.ts';
@@ -173,6 +174,10 @@ describe('with no key', () => {
   - check: { role: checkbox, name: Active }
   - click: { role: button, name: Save, commits: true }
 `);
+
+    const record = (await page.locator('#flow-record').innerText()).replace('--reference ', '');
+    const { task, frames, entries } = await readReference(join(served.cwd, record));
+    expect([task, frames.length > 3, entries.at(-1)?.frameAfter]).toEqual(['New supplier', true, frames.at(-1)?.id]);
 
     const replay = async (firm: string) => {
       await page.locator('#flow-replay').getByLabel('firm').fill(firm);

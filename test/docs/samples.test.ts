@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { call, replies } from '../agent/calls.ts';
+import { rules } from '../agent/judging.ts';
 import { buildImage, buildTimeoutMs, engine, engineCommand } from '../image/engine.ts';
 import { type Script, type Seen, startModelServer } from '../providers/index.ts';
 import { startServe, tokens } from '../support/cli.ts';
@@ -231,6 +232,22 @@ describe('natively', () => {
     const [start, ...rest] = guide;
     const said = await paste([start, "server=$(jobs -p); trap 'kill $server; wait' EXIT", ...rest].join('\n'));
     expect(said.match(/\d passed/g)).toEqual(['1 passed', '3 passed']);
+  });
+
+  const judging = ['--judge', 'open: [galculator]', '--schema'].map((words) => sample('judging', words));
+  test('judging: a run, its record, a flow, and an answer that fits', async () => {
+    const [commands, flow = '', schema] = judging;
+    const { paste, read } = reader({ 'sum.yaml': flow });
+    await using served = await startServe();
+    await using model = await startModelServer('anthropic', (seen) =>
+      seen.functions.includes('give_verdict') ? rules('pass', 'F1')(seen) : { text: '{ "total": 1.50 }' },
+    );
+    const env = { ...model.env, DESKHAND_URL: served.url, DESKHAND_TOKEN: tokens.driver };
+    const said = await paste(`${commands}${schema}deskhand test sum.yaml`, env);
+    expect(said).toMatch(/Judge: pass.*not verified.*Judge: pass \(claude-opus.*Judge: pass.*Not verified/s);
+    expect([read('answer.json'), model.violations]).toEqual(['{"total":1.5}\n', []]);
+    const refused = await served.driver.send('POST', '/v1/runs', { task: 'Read', schema: { typ: 'object' } });
+    expect([refused.status, await refused.text()]).toEqual([400, expect.stringContaining('typ')]);
   });
 
   const [claude, open] = [sample('providers', '--max-cost'), sample('providers', '--base-url')];

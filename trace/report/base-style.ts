@@ -35,6 +35,9 @@ summary { width: fit-content; color: var(--muted); font-size: 13px; cursor: poin
 .card, .note, .facts { padding: 12px 16px; border: 1px solid var(--line); border-radius: 8px; background: var(--card); }
 .note { border-left: 4px solid var(--tone); background: color-mix(in srgb, var(--tone) 6%, var(--card)); }
 .note h3 { color: var(--tone); }
+.judged ul { margin: 0; padding-left: 20px; }
+.judged .frames { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 420px), 1fr)); gap: 12px; }
+.judged img { display: block; max-width: 100%; margin-bottom: 4px; border: 1px solid var(--line); border-radius: 4px; }
 .badge {
   padding: 1px 10px; border-radius: 99px; font-size: 13px; font-weight: 600; white-space: nowrap;
   color: var(--tone); background: color-mix(in srgb, var(--tone) 14%, var(--card));

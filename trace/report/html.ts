@@ -68,6 +68,10 @@ ${script && html`<script>${new Html(script)}</script>`}
 `.toString();
 }
 
+/** Always a relative address, whatever a file is named. */
+export const relativeAddress = (path: string): string =>
+  `./${path.toWellFormed().split('/').map(encodeURIComponent).join('/')}`;
+
 export type Tone = 'good' | 'bad' | 'warn' | 'info' | 'plain';
 
 export function badge(tone: Tone, text: string): Html {

@@ -1,5 +1,6 @@
 // What the report takes from a trace's lines. A trace is untrusted text: a field of the wrong form counts as missing.
 import { z } from 'zod';
+import { judgementSchema } from '../judgement.ts';
 
 const maybe = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 const text = z.string().catch('');
@@ -75,6 +76,8 @@ export const lineSchema = z.discriminatedUnion('type', [
       verified: maybe(z.boolean()),
       checks: maybe(checks),
       answer: text,
+      output: z.unknown().optional(),
+      judged: maybe(judgementSchema),
       reason: text,
       warnings: maybe(z.array(text)),
       usage,

@@ -3,6 +3,7 @@ import { shorten } from '../../base/text.ts';
 import { noUsage, type Usage } from '../events.ts';
 import { between, count, dollars, dotted, duration, tokens } from './figures.ts';
 import { badge, type HtmlContent, facts, type Html, html } from './html.ts';
+import { judgedBadge, judgedNote } from './judged.ts';
 import { aimMarks, shot } from './shots.ts';
 import type { StoryEntry, Story } from './story.ts';
 import { anchorOf, checkList, decisionOn, paragraph, troubleWith, type Verdict, verdictOn } from './timeline.ts';
@@ -48,10 +49,13 @@ function outcome(story: Story): HtmlContent {
     result.reason && note('Why it ended', paragraph(result.reason)),
     result.answer &&
       note(result.verified === false ? 'Answer, which the checks did not confirm' : 'Answer', [
-        paragraph(result.answer),
+        result.output === undefined
+          ? paragraph(result.answer)
+          : html`<pre>${JSON.stringify(result.output, null, 2)}</pre>`,
         caveat,
       ]),
     checks.length > 0 && html`<section class="note ${tone}"><h3>${verdict}</h3>${checkList(checks)}</section>`,
+    result.judged && judgedNote(result.judged),
   ];
 }
 
@@ -88,7 +92,7 @@ function verificationOf({ result }: Story): Verdict {
 export function header(story: Story): Html {
   const { task, at, follows } = story.start;
   const started = at !== undefined && new Date(at).toUTCString().replace('GMT', 'UTC');
-  return html`<header class="stack"><div class="row">${badge(...verdictOnRun(story))}${badge(...verificationOf(story))}
+  return html`<header class="stack"><div class="row">${badge(...verdictOnRun(story))}${badge(...verificationOf(story))}${story.result?.judged && judgedBadge(story.result.judged)}
 <small class="end">${dotted('deskhand run', started, follows && `follows ${follows}`)}</small></div>
 <h1 class="text">${task}</h1>${outcome(story)}${totals(story)}</header>`;
 }
