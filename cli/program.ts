@@ -146,7 +146,7 @@ withRowOptions(drivingCommand('test <flows...>', 'Run flow files, or folders of 
   .option('--assist', 'have a failed step wait for a person in the console, and write what they do as a patch')
   .option(
     '--max-turns <count>',
-    'stop each agent step after this many model replies (default: 500)',
+    'stop each agent step (default: 500) and each judge (default: 12) after this many model replies',
     wholeNumber(1, 1_000_000),
   )
   .option('--max-cost <usd>', 'stop each run of the model once it has spent this many US dollars', usd)

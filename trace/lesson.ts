@@ -25,7 +25,7 @@ export class LessonRecord {
   /** The screen as it is now, with secrets painted over. No input waits while it is encoded. */
   see(picture: Promise<Picture>): void {
     this.#moments.push({ screen: picture.catch(() => undefined) });
-    const seen = this.#moments.filter(({ screen }) => screen);
+    const seen = this.#moments.filter(({ screen }) => screen !== undefined);
     if (seen.length > maxScreens) delete seen[maxScreens / 2]?.screen;
   }
 

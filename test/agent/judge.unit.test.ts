@@ -213,8 +213,8 @@ test("in a flow, a judge's pass verifies nothing, and nothing decides by it", as
   const server = await modelThat(
     ...verdicts.map((each) => async () => rules(each, 'F1')(server.requests.at(-1)?.seen as Seen)),
   );
-  const problems = await loadFlow(join(folder, 'bad.yaml')).catch(String);
-  expect(String(problems).match(/cannot decide|visible does not go|whenever waits/g)).toHaveLength(5);
+  const problems = await loadFlow(join(folder, 'bad.yaml')).then(() => '', String);
+  expect(problems.match(/cannot decide|visible does not go|whenever waits/g)).toHaveLength(5);
 
   const computer = new MemoryComputer();
   const { query } = computer;
