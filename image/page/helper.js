@@ -149,11 +149,26 @@
     };
   }
 
+  /** @param {Element} element */
+  function rangeOf(element) {
+    const range = document.createRange();
+    range.selectNodeContents(element);
+    return range;
+  }
+
+  /** A wrapper may have no box of its own, and still show what it holds. @param {Element} element @returns {Element} */
+  function drawnPartOf(element) {
+    const hasBox = (/** @type {Element | Range} */ each) => each.getBoundingClientRect().height > 0;
+    if (hasBox(element) || getComputedStyle(element).overflow !== 'visible' || !hasBox(rangeOf(element)))
+      return element;
+    return Array.from(element.children, drawnPartOf).find(hasBox) ?? element.parentElement ?? element;
+  }
+
   /** @param {Element} element @param {boolean} isAimedAt @returns {Promise<Placed>} */
   async function place(element, isAimedAt) {
-    const isDrawn = element.checkVisibility({ visibilityProperty: true });
-    const ownView = isDrawn ? await viewOf(element) : undefined;
-    let view = ownView;
+    const drawn = drawnPartOf(element);
+    const isDrawn = drawn.checkVisibility({ visibilityProperty: true });
+    let view = isDrawn ? await viewOf(drawn) : undefined;
     let reach = isAimedAt && view ? reachIn(element, view) : undefined;
     // Pages hide a box, and draw one of their own in its label.
     const labels = element.matches('[type=checkbox], [type=radio], [type=file]') ? labelsOf(element) : [];
@@ -163,9 +178,9 @@
     }
     const isField = element.matches('input, select, textarea');
     return {
-      box: plain(element.getBoundingClientRect()),
+      box: plain((drawn === element ? element : rangeOf(element)).getBoundingClientRect()),
       view,
-      isDrawn: isDrawn || labels.some((label) => label.checkVisibility()),
+      isDrawn: (isDrawn && drawn.getBoundingClientRect().height > 0) || labels.some((label) => label.checkVisibility()),
       ...reach,
       text: !isField && element instanceof HTMLElement ? element.innerText.slice(0, maxText) : '',
       isControl: isDrawn && (isField || element.matches('a[href], button')),

@@ -33,6 +33,7 @@ async function run(text: string, vars: Record<string, string> = {}) {
 const parts = `<title>Parts</title><h1>Parts</h1><div id=host></div><iframe src="OTHER/frame"></iframe>
 <table id=stock><tr><th>Part<th>Qty<tr><td>Bolt<td id=7>4<tr data-part='a"b'><td>Nut<td><span class=low>9</span></table>
 <div id=menu style="height: 9px; padding-right: 90%">Menu<p class=pop style="position: absolute; left: 400px">Popped</div>
+<div class=wrap style="display: contents"><b>Wrapped</b></div><div class=wrap style="height: 0; overflow: hidden">Folded</div>
 <form method=post action=/saved enctype=multipart/form-data onsubmit="return confirm('Send it?')">
 <input name=who class=who><button style="margin-top: 2000px">Close</button></form><p class=far>End</p>
 <script>
@@ -59,6 +60,7 @@ steps:
   - extract: { css: "#stock", as: stock }
   - expect: { css: .far, count: 1, anywhere: true }
   - expect: { css: .error, count: 0 }
+  - expect: { css: .wrap, count: 1, anywhere: true }
   - expect: { css: .low, row: Nut, column: Qty }
   - expect: { css: .low, row: Bolt, count: 0 }
   - expect: { css: .pop, within: { css: "#menu" } }
