@@ -28,7 +28,7 @@ export function listFlow(flow: FlowResult): void {
     flow.failures.some((each) => each.file === file && each.line === line);
   for (const step of flow.steps)
     if (step.graded && step.error && !isListed(step)) detail(describeFailure({ ...step, ...step.error }));
-  for (const { judged } of flow.steps) if (judged) detail(describeJudgement(judged).join('\n'));
+  for (const { judged, title } of flow.steps) if (judged) detail([title, ...describeJudgement(judged)].join('\n  '));
   for (const output of describeOutputs(flow.outputs)) detail(output);
   const note = flowNote(flow);
   if (note) detail(note);

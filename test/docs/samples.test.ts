@@ -238,16 +238,24 @@ describe('natively', () => {
   test('judging: a run, its record, a flow, and an answer that fits', async () => {
     const [commands, flow = '', schema] = judging;
     const { paste, read } = reader({ 'sum.yaml': flow });
-    await using served = await startServe();
     await using model = await startModelServer('anthropic', (seen) =>
       seen.functions.includes('give_verdict') ? rules('pass', 'F1')(seen) : { text: '{ "total": 1.50 }' },
     );
+    await using served = await startServe([], { env: model.env });
     const env = { ...model.env, DESKHAND_URL: served.url, DESKHAND_TOKEN: tokens.driver };
     const said = await paste(`${commands}${schema}deskhand test sum.yaml`, env);
     expect(said).toMatch(/Judge: pass.*not verified.*Judge: pass \(claude-opus.*Judge: pass.*Not verified/s);
     expect([read('answer.json'), model.violations]).toEqual(['{"total":1.5}\n', []]);
     const refused = await served.driver.send('POST', '/v1/runs', { task: 'Read', schema: { typ: 'object' } });
-    expect([refused.status, await refused.text()]).toEqual([400, expect.stringContaining('typ')]);
+    expect([refused.status, await refused.text()]).toEqual([400, expect.stringContaining('unknown keyword')]);
+    const { id } = await served.driver.json('POST', '/v1/runs', {
+      task: 'Read',
+      schema: { type: 'object' },
+      judge: true,
+    });
+    await (await served.driver.send('GET', `/v1/runs/${id}/events`)).text();
+    const { result } = await served.driver.json('GET', `/v1/runs/${id}`);
+    expect(result).toMatchObject({ verified: null, output: { total: 1.5 }, judged: { verdict: 'pass' } });
   });
 
   const [claude, open] = [sample('providers', '--max-cost'), sample('providers', '--base-url')];
