@@ -23,6 +23,18 @@ export function intersection(a: Rect, b: Rect): Rect | undefined {
   return width > 0 && height > 0 ? { x, y, width, height } : undefined;
 }
 
+/** What is left of a rectangle when another is taken away. */
+export function without(rect: Rect, other: Rect): Rect[] {
+  const hole = intersection(rect, other);
+  if (!hole) return [rect];
+  return [
+    { ...rect, height: hole.y - rect.y },
+    { ...rect, y: bottomOf(hole), height: bottomOf(rect) - bottomOf(hole) },
+    { ...hole, x: rect.x, width: hole.x - rect.x },
+    { ...hole, x: rightOf(hole), width: rightOf(rect) - rightOf(hole) },
+  ].filter((part) => area(part) > 0);
+}
+
 /** Whether `inner`, a rectangle or one pixel, lies wholly inside `outer`. */
 export function contains(outer: Rect, inner: Point & Partial<Size>): boolean {
   return (

@@ -150,6 +150,7 @@ withRowOptions(drivingCommand('test <flows...>', 'Run flow files, or folders of 
     wholeNumber(1, 1_000_000),
   )
   .option('--max-cost <usd>', 'stop each run of the model once it has spent this many US dollars', usd)
+  .option('--video', 'record a video of each flow, for the report; needs ffmpeg')
   .option('--update-snapshots', 'write the files of screenshot and snapshot checks')
   .action(async (paths: string[], flags) => (await import('./test.ts')).testCommand(paths, flags));
 

@@ -23,6 +23,7 @@ import { planJobs, runSuite, suiteDigest } from '../flow/suite.ts';
 import { Desktop } from '../library/desktop.ts';
 import type { Asker } from '../protocol/questions.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
+import { assertCanRecord } from '../trace/video.ts';
 import { askAtTerminal } from './confirm.ts';
 import { assertDataFlags } from './data-flags.ts';
 import { assertCanRecover, asUsageError, fleetingGlobs, openBatch, tellProblems } from './data-run.ts';
@@ -40,6 +41,7 @@ type Flags = WorkerFlags &
     heal?: boolean;
     assist?: boolean;
     keepGoing?: boolean;
+    video?: boolean;
     repeat?: number;
     maxTurns?: number;
     maxCost?: number;
@@ -127,6 +129,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
     updateSnapshots,
     heal,
     assist,
+    video: flags.video,
     fleeting: fleetingGlobs(flags),
     entry,
     tableFolder: flows.length * (flags.repeat ?? 1) === 1 ? out : undefined,
@@ -160,6 +163,7 @@ export async function testCommand(paths: string[], flags: Flags): Promise<void> 
   assertDataFlags(flags);
   assertWorkable(flags);
   if (flags.heal) assertCanHeal(flags);
+  if (flags.video) assertCanRecord();
   if (flags.assist && (flags.workers ?? 1) > 1)
     throw usageError('--assist waits in one console, so it cannot go with --workers: drop one.');
   if (flags.maxCost)

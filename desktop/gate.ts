@@ -62,6 +62,10 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
     );
   }
 
+  get isBehind(): boolean {
+    return this.#isBehind;
+  }
+
   async run(
     batch: Batch,
     { signal, patient = false, scripted = false, ...manner }: ActOptions = {},

@@ -16,6 +16,7 @@ import { connectMachine, type Machine, waitForSession } from './machine.ts';
 import type { DesktopParts } from './parts.ts';
 import { Programs } from './programs/programs.ts';
 import type { Frame } from './screen/frame.ts';
+import { Roll } from './screen/roll.ts';
 import { type LaunchOptions, Session } from './session.ts';
 import { isRunning } from './system/proc.ts';
 import { Clipboard } from './x/clipboard.ts';
@@ -34,6 +35,7 @@ export class LocalComputer implements DesktopParts {
   readonly approvals: Approvals;
   readonly clipboard: Clipboard;
   readonly copier: Copier;
+  readonly roll: Roll;
   readonly journal = new Journal();
   /** Of the run that has claimed the desktop. */
   readonly steering = new Steering();
@@ -72,7 +74,9 @@ export class LocalComputer implements DesktopParts {
     this.clipboard = new Clipboard(machine.session, this.control);
     this.copier = new Copier(machine, this.clipboard);
     machine.browser.isPrivate = () => this.control.holder === 'human';
-    this.mask = installGuards(this);
+    const { mask, darkroom } = installGuards(this);
+    this.mask = mask;
+    this.roll = new Roll(machine.mirror, this.control, darkroom);
     this.lost = machine.session.lost.then((reason) => {
       const error = new DeskhandError('desktop_lost', reason);
       this.#healthy = false;

@@ -6,6 +6,7 @@ import type { Journal } from './guard/journal.ts';
 import type { TypingLog } from './guard/typing-log.ts';
 import type { Machine } from './machine.ts';
 import type { Programs } from './programs/programs.ts';
+import type { Roll } from './screen/roll.ts';
 import type { Clipboard } from './x/clipboard.ts';
 import type { Copier } from './x/copier.ts';
 
@@ -17,6 +18,7 @@ export type DesktopParts = Computer & {
   readonly clipboard: Clipboard;
   readonly copier: Copier;
   readonly programs: Programs;
+  readonly roll: Roll;
   readonly journal: Journal;
   readonly steering: Steering;
   readonly typing: TypingLog;

@@ -115,6 +115,15 @@ const handlers: { [Name in QueryName]: Handler<Name> } = {
     const { evaluate } = await import('./browser/evaluate.ts');
     return gate.arrange(() => evaluate(machine.browser.current, code, signal), signal);
   },
+  async keepFrame({ roll }, { replaces, isAiming = false }) {
+    if (replaces !== undefined) roll.drop([replaces]);
+    return (await roll.keep(isAiming)) ?? null;
+  },
+  async developFrame({ roll }, { id }) {
+    const picture = await roll.develop(id);
+    return picture ? { width: picture.width, height: picture.height, base64: picture.png.toString('base64') } : null;
+  },
+  dropFrames: ({ roll }, { ids }) => roll.drop(ids),
   launchers: ({ machine }) => listLaunchers(machine.session),
   apps: async ({ machine: { session, secrets } }, { output }) =>
     (await session.apps.list(output)).map((app) => ({ ...app, output: secrets.scrub(app.output) })),

@@ -36,6 +36,9 @@ export type Notes = Partial<
   Pick<StepResult, 'status' | 'read' | 'run' | 'agent' | 'healed' | 'notes' | 'holds' | 'graded' | 'judged'>
 >;
 
+/** One step as a report follows it. The step uses this `desktop`, and calls `end` once it is listed. */
+export type Sitting = { desktop: Desktop; end(result: StepResult | undefined): Promise<void> };
+
 export type StepContext = Settings & {
   desktop: Desktop;
   /** Steps add to it, and then tell `onValue`. */
@@ -76,6 +79,7 @@ export type StepContext = Settings & {
   answers?: { awaitFor(step: Step, context: StepContext): Promise<boolean> };
   /** The requests that the guards have caught since these steps began. */
   requests?: RequestLog;
+  footage?: { sit(step: Step, desktop: Desktop): Sitting };
   beforeStep?: (step: Step, context: StepContext) => Promise<void>;
   /** A step fails if this rejects. A check that grades a model is spared, so that its result is its own. */
   afterStep?: () => Promise<void>;

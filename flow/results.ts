@@ -44,15 +44,34 @@ const usage = z.object({
   cacheWriteTokens: tokens,
 });
 
+const pixels = z.number().min(-1e6).max(1e6);
+const size = { width: pixels, height: pixels };
+
+/** The screen just `before` a step's last aimed input, or else `after` the step. `rings` go round its target. */
+const picture = z.object({
+  path,
+  ...size,
+  when: z.enum(['before', 'after']),
+  rings: z.array(z.object({ x: pixels, y: pixels, ...size })),
+});
+
+/** How many steps it lies below. */
+const depth = z.int().min(0).max(64);
+const notRun = z.object({ ...place, kind: text, depth });
+
 const step = z.object({
   ...place,
   path: stepPath.optional(),
   kind: text,
-  /** How many steps it lies below. */
-  depth: z.int().min(0).max(64),
+  depth,
   /** `skipped` is an optional step whose target was not there. */
   status: z.enum(['ok', 'skipped', 'failed']),
   durationMs: ms,
+  /** When it began: since the flow did, and in the video. */
+  startMs: ms.optional(),
+  videoMs: ms.optional(),
+  /** Only in a flow that has failed. */
+  picture: picture.optional(),
   error: errorSchema.optional(),
   read: readingSchema.optional(),
   /** Of an `if`: whether its check held. */
@@ -112,6 +131,10 @@ const failure = errorSchema.extend({
   screenshot: path.optional(),
   pictures: z.array(path).optional(),
   tree: text.optional(),
+  /** How many of the flow's `steps` came before it, the failed one included. */
+  afterSteps: z.int().min(0).optional(),
+  /** The steps that it kept from running. They are not among `steps`. */
+  notRun: z.array(notRun).optional(),
 });
 
 /**
@@ -150,6 +173,7 @@ const flow = z
     failures: z.array(failure),
     apps: z.array(app),
     kept: z.array(path),
+    video: path.optional(),
     outputs: outputsSchema,
     healed: z.array(healing).optional(),
     /** With `--data`: every row, also those of earlier runs. `steps` then leaves out the rows that passed. */
@@ -181,6 +205,8 @@ export const resultsSchema = z.object({
 export type FlowStatus = z.infer<typeof status>;
 export type Reading = z.infer<typeof readingSchema>;
 export type StepResult = z.infer<typeof step>;
+export type StepPicture = z.infer<typeof picture>;
+export type NotRun = z.infer<typeof notRun>;
 export type Healing = z.infer<typeof healing>;
 export type RowResult = z.infer<typeof rowResultSchema>;
 export type AppResult = z.infer<typeof app>;

@@ -9,6 +9,7 @@ import type { Settings, StepContext } from './context.ts';
 import { DialogGuard } from './dialogs.ts';
 import { Evidence } from './evidence.ts';
 import { Failures } from './failures.ts';
+import { Footage, type FootageOptions } from './footage.ts';
 import { Healer } from './heal.ts';
 import { KeptFiles } from './kept.ts';
 import { declareSecrets, unmetNeed } from './needs.ts';
@@ -19,26 +20,27 @@ import { Resting, restMs } from './rest.ts';
 import { type FlowResult, statusOf, type StepResult, withFramesAt } from './results.ts';
 import type { Path } from './source.ts';
 import { kindOf } from './step-kinds.ts';
-import { interrupted, runSteps } from './steps.ts';
+import { interrupted, runSteps, type StepsLeft } from './steps.ts';
 import { TableFiles } from './tables.ts';
 import { copyIn, type Copying, type Stamp } from './transfer.ts';
 import { outputNames, outputsOf } from './values.ts';
 
-export type FlowOptions = Settings & {
-  /** The folder of the reports, and the name of this flow's own within it. */
-  out: string;
-  id: string;
-  /** Globs for the files that end with the desktop. A flow with no `keep` keeps those of them that its input has changed. */
-  fleeting?: string[];
-  vars?: Record<string, string>;
-  /** Where `extract` writes, if not into the flow's own folder, and what rejects a path that the run needs itself. */
-  tableFolder?: string;
-  assertFree?: (path: string) => Promise<void>;
-  signal: AbortSignal;
-  onStep?: (result: StepResult) => void;
-  /** Runs the flow for rows of data, in place of once. */
-  entry?: { perform(run: FlowRun): Promise<void>; reports: { describe(result: FlowResult): void } };
-};
+export type FlowOptions = Settings &
+  FootageOptions & {
+    /** The folder of the reports, and the name of this flow's own within it. */
+    out: string;
+    id: string;
+    /** Globs for the files that end with the desktop. A flow with no `keep` keeps those of them that its input has changed. */
+    fleeting?: string[];
+    vars?: Record<string, string>;
+    /** Where `extract` writes, if not into the flow's own folder, and what rejects a path that the run needs itself. */
+    tableFolder?: string;
+    assertFree?: (path: string) => Promise<void>;
+    signal: AbortSignal;
+    onStep?: (result: StepResult) => void;
+    /** Runs the flow for rows of data, in place of once. */
+    entry?: { perform(run: FlowRun): Promise<void>; reports: { describe(result: FlowResult): void } };
+  };
 
 /** After an interruption, how long a takeover may hold up the collecting of files and output. */
 const lastLookMs = 6000;
@@ -63,6 +65,7 @@ export class FlowRun {
   readonly result: FlowResult;
   readonly evidence: Evidence;
   readonly failures: Failures;
+  readonly footage: Footage;
   readonly #flow: Flow;
   readonly #options: FlowOptions;
   readonly #healer: Healer | undefined;
@@ -90,7 +93,8 @@ export class FlowRun {
       tables: new TableFiles(options.tableFolder ?? folder, options.assertFree),
     };
     this.evidence = new Evidence(this.context);
-    this.failures = new Failures(this.result.failures, this.context, (path) => this.#within(path));
+    this.failures = new Failures(this.result, this.context, (path) => this.#within(path));
+    this.footage = new Footage(this.result, this.context, (path) => this.#within(path));
     this.#resting = new Resting(this.context, this.evidence, () => this.isInterrupted || Boolean(this.failures.cause));
     this.#kept = new KeptFiles(flow, this.context, options.fleeting);
   }
@@ -111,6 +115,7 @@ export class FlowRun {
     return (
       (await this.attempt(['secrets'], () => declareSecrets(this.#flow, desktop))) &&
       this.attempt(['files'], async () => {
+        this.footage.begin();
         await desktop.query('makeFolder', { path: '~/files' });
         for (const { from, to } of files) await copyIn(desktop, from, to, copying);
       })
@@ -148,16 +153,20 @@ export class FlowRun {
       await begin();
     };
     const beforeEnd = (): Promise<void> => this.#resting.briefly();
-    const watchers = { evidence, readings, answers: this.#answers, requests, dialogs };
+    const watchers = { evidence, readings, answers: this.#answers, requests, dialogs, footage: this.footage };
     const context = { ...this.context, ...own, ...watchers, beforeStep, afterStep, beforeEnd };
-    const { results, failed } = await runSteps(steps, context, this.#flow.whenever);
+    const { results, failed, left } = await runSteps(steps, context, this.#flow.whenever);
+    // The album knows each result by its identity.
     for (const step of results)
-      this.result.steps.push({
-        ...withFramesAt(step, (path) => this.#within(path)),
-        run: step.run && this.#within(step.run),
-      });
+      this.result.steps.push(
+        Object.assign(
+          step,
+          withFramesAt(step, (path) => this.#within(path)),
+          { run: step.run && this.#within(step.run) },
+        ),
+      );
     // A request that was not let through is the cause of whatever went wrong after it.
-    if (!this.#options.signal.aborted && !(await this.attempt(['steps'], afterStep))) return false;
+    if (!this.#options.signal.aborted && !(await this.attempt(['steps'], afterStep))) return this.#stopAt(left);
     // An app may save as it goes, so a form that nothing follows is read again too.
     const endsInForm = results
       .map((result) => kindOf(result as Pick<Step, 'kind'>))
@@ -172,6 +181,13 @@ export class FlowRun {
         await (this.#healer?.getPastDialogs(last, context, { placed: 'after', guard }) ?? guard());
       });
     await this.failures.addOfStep(failed, results);
+    return this.#stopAt(left);
+  }
+
+  async #stopAt(left: StepsLeft): Promise<false> {
+    this.failures.noteNotRun(left);
+    // A row of data may yet be got through in another way.
+    if (!this.#options.entry) await this.footage.album?.develop();
     return false;
   }
 
@@ -223,6 +239,7 @@ export class FlowRun {
       for await (const path of copies) result.kept.push(this.#within(path));
     });
     result.apps = await desktop.apps().catch(() => []);
+    await this.footage.finish();
     const warnings = (await unmatchedRules(desktop).catch(() => [])).map(neverMatched);
     if (warnings.length > 0) (result.warnings ??= []).push(...warnings);
     const healed = this.#healer?.healings.map((each) => ({ ...each, run: each.run && this.#within(each.run) }));
@@ -260,12 +277,12 @@ export async function runFlow(flow: Flow, desktop: Desktop, options: FlowOptions
     if (await run.run(flow.before)) {
       run.evidence.begin([...flow.steps, ...flow.after]);
       await run.run(flow.steps);
-    }
+    } else run.failures.noteNotRun([[flow.steps, 0]]);
     await run.rest();
     if (flow.after.length > 0 && !run.isInterrupted) {
       await run.run(flow.after);
       await run.rest();
-    }
-  }
+    } else run.failures.noteNotRun([[flow.after, 0]]);
+  } else run.failures.noteNotRun([[[...flow.before, ...flow.steps, ...flow.after], 0]]);
   return run.finish();
 }

@@ -12,7 +12,9 @@ import { kindOf } from './step-kinds.ts';
 
 /** The step may be one below those that were run, or one of `whenever`. */
 export type Failed = { step: Step; error: ErrorInfo; passes?: number[] };
-export type StepsOutcome = { results: StepResult[]; failed?: Failed };
+/** The rest of each list that a failure has ended, innermost first. */
+export type StepsLeft = [steps: Step[], depth: number][];
+export type StepsOutcome = { results: StepResult[]; failed?: Failed; left: StepsLeft };
 
 export const interrupted: ErrorInfo = { code: 'cancelled', message: 'The run was interrupted.' };
 
@@ -52,6 +54,7 @@ type Running = { step: Step; context: StepContext; depth: number; notes: Notes; 
 
 class Runner {
   readonly results: StepResult[] = [];
+  readonly left: StepsLeft = [];
   failed: Failed | undefined;
   #running: Running | undefined;
 
@@ -60,7 +63,7 @@ class Runner {
     let [hasPassed, isGrading] = [true, false];
     for (const [index, step] of steps.entries()) {
       const graded: boolean = isGrading && step.kind === 'expect';
-      if (!hasPassed && !graded) break;
+      if (!hasPassed && !graded) return this.#leave(steps.slice(index), depth);
       isGrading = graded || step.kind === 'agent';
       const own = {
         ...context,
@@ -71,10 +74,15 @@ class Runner {
       };
       const notes = graded ? { graded } : {};
       if (await this.#run({ step, context: own, depth, notes, started: performance.now() })) continue;
-      if (endsAll(this.failed?.error)) return false;
+      if (endsAll(this.failed?.error)) return this.#leave(steps.slice(index + 1), depth);
       hasPassed = false;
     }
     return hasPassed;
+  }
+
+  #leave(steps: Step[], depth: number): false {
+    this.left.push([steps, depth]);
+    return false;
   }
 
   /** Runs the steps of a `whenever` in the middle of another step, whose checks and reads they must not answer. */
@@ -83,7 +91,9 @@ class Runner {
     const following = (): Step[] => [...(waiting ? [waiting] : []), ...(at?.following?.() ?? [])];
     const own = { ...context, passes: at?.passes, following, evidence: undefined, readings: undefined };
     const title = describeStep(step).replace(/^if/, 'whenever');
-    this.#list({ step, context: own, depth: depth + 1, notes: {}, started: performance.now() }, { title });
+    const running: Running = { step, context: own, depth: depth + 1, notes: {}, started: performance.now() };
+    this.#list(running, { title });
+    await own.footage?.sit(step, own.desktop).end(running.result);
     if (!(await this.runList(step.bodies?.then ?? [], own, depth + 2)))
       throw new FailedBelow('A step of whenever has failed.');
   }
@@ -92,17 +102,20 @@ class Runner {
     const { step, context, depth, notes, started } = running;
     const { signal } = context.desktop.waiter;
     const outer = this.#running;
+    const sitting = context.footage?.sit(step, context.desktop);
+    const watched = sitting ? { ...context, desktop: sitting.desktop } : context;
     const descend: Descend = async (steps, own) => {
       if (!running.result) this.#list(running);
+      await sitting?.end(running.result);
       if (!(await this.runList(steps, own, depth + 1))) throw new FailedBelow();
     };
     this.#running = running;
     try {
       signal.throwIfAborted();
       await context.beforeStep?.(step, context);
-      if (step.fragment ?? step.bodies) await performStep(step, context, notes, descend);
+      if (step.fragment ?? step.bodies) await performStep(step, watched, notes, descend);
       else
-        await (context.healer?.perform(step, describeStep(step), context, notes) ?? performStep(step, context, notes));
+        await (context.healer?.perform(step, describeStep(step), watched, notes) ?? performStep(step, watched, notes));
       if (!notes.graded) await context.afterStep?.();
       if (!running.result) this.#list(running);
       return true;
@@ -116,6 +129,7 @@ class Runner {
     } finally {
       this.#running = outer;
       if (running.result) running.result.durationMs = Math.round(performance.now() - started);
+      await sitting?.end(running.result);
     }
   }
 
@@ -151,5 +165,5 @@ export async function runSteps(steps: Step[], given: StepContext, whenever: Step
     await handleLast(context).catch((error: unknown) => {
       runner.failed ??= { step: first, error: context.desktop.waiter.signal.aborted ? interrupted : errorInfo(error) };
     });
-  return { results: runner.results, failed: runner.failed };
+  return { results: runner.results, failed: runner.failed, left: runner.left };
 }

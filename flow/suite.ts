@@ -48,7 +48,7 @@ export function suiteDigest(flows: Flow[], repeat = 1): string {
 async function runJob({ flow, id }: Job, worker: Worker, options: SuiteOptions): Promise<FlowResult> {
   if (flow.lacks) return { ...blankResult(flow), lacks: flow.lacks };
   try {
-    return await runFlow(flow, await worker.next(options.signal), { ...options, id });
+    return await runFlow(flow, await worker.next(options.signal), { stepPictures: true, ...options, id });
   } catch (error) {
     if (options.signal.aborted) return blankResult(flow);
     const failure = { ...errorInfo(error), file: flow.file, line: 1, title: 'getting a fresh desktop' };

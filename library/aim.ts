@@ -1,5 +1,5 @@
 // Waits until a target is unique, in view, enabled, still and not covered, and then acts on it, once.
-import { contains, type Point } from '../base/geometry.ts';
+import { contains, grow, type Point, type Rect } from '../base/geometry.ts';
 import { sleep } from '../base/poll.ts';
 import type { Action } from '../protocol/actions.ts';
 import type { ScreenState } from '../protocol/computer.ts';
@@ -37,6 +37,9 @@ const maxCorrections = 2;
 /** A click on one of these leaves a form as it is. */
 const isPartOfForm = ({ role }: Match): boolean =>
   /^(tab|checkbox|radio|switch|textbox|spinbutton|combobox)$/.test(role);
+
+const goalOf = (action: Action): Rect[] =>
+  action.type === 'drag' ? action.path.slice(-1).map((end) => grow(end, 4)) : [];
 
 class Approach {
   /** Going through a long list takes as long as it takes, and the step's time is for what comes after. */
@@ -177,6 +180,7 @@ export function aimAt(
       if (point instanceof NotYet) return point;
       const actions = (await plan?.({ ...match, point })) ?? [];
       if (actions instanceof NotYet) return actions;
+      await waiter.noteAim(target.offset ? grow(point, 4) : match.box, ...actions.flatMap(goalOf));
       if (actions.length === 0) return work;
       const keepsForm = purpose === 'enters' || (isPartOfForm(match) && actions.every(({ type }) => type === 'click'));
       if (purpose === 'presses' && !keepsForm) await confirmEntries(waiter);

@@ -17,6 +17,7 @@ export async function look(waiter: Waiter, target: Target, options: LookOptions 
     await waiter.perform([{ type: 'move', ...seen.parkAt }], seen.epoch, { resumes: false, aside: true });
     seen = await waiter.query('look', { target, ...options });
   }
+  waiter.noteSeen(seen.matches.flatMap(({ box, away }) => (away ? [] : box)));
   const summaryOf = ({ title, box, inWindow }: Found): string =>
     inWindow === undefined ? title : `${title} at ${waiter.placeOf(box)} in ${JSON.stringify(inWindow)}`;
   return { ...seen, matches: seen.matches.map((found) => ({ ...found, summary: summaryOf(found) })) };

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { inspect } from 'node:util';
 import { codeOf, DeskhandError, usageError } from '../base/errors.ts';
-import { describePoint, type Point } from '../base/geometry.ts';
+import { describePoint, type Point, type Rect } from '../base/geometry.ts';
 import { sleep } from '../base/poll.ts';
 import { type Action, traitsOf } from '../protocol/actions.ts';
 import type { Computer, Manner, ScreenState } from '../protocol/computer.ts';
@@ -42,6 +42,10 @@ export type WaiterOptions = TimeoutOption & {
   placeOf?: (point: Point) => string;
   /** Told what a step has noticed, though it has passed. */
   onNote?: (note: string) => void;
+  /** Awaited just before input is sent to a target, with its box and that of any goal. It must be brief. */
+  onAim?: (boxes: Rect[]) => Promise<void>;
+  /** Told where each look has found its matches. */
+  onSeen?: (boxes: Rect[]) => void;
   /** What earlier steps have entered, for a caller that makes a new desktop for each step. */
   form?: Form;
   /** A model's next step comes at once and aims by itself, so a field that was filled need not get the focus back. */
@@ -75,7 +79,9 @@ export class Waiter {
     this.#known = known;
   }
 
-  with(options: Pick<WaiterOptions, 'signal' | 'timeout' | 'onNote' | 'handlers' | 'onTakeover'>): Waiter {
+  with(
+    options: Pick<WaiterOptions, 'signal' | 'timeout' | 'onNote' | 'onAim' | 'onSeen' | 'handlers' | 'onTakeover'>,
+  ): Waiter {
     const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
     return new Waiter(
       this.computer,
@@ -100,6 +106,14 @@ export class Waiter {
 
   note(text: string): void {
     this.#options.onNote?.(text);
+  }
+
+  async noteAim(...boxes: Rect[]): Promise<void> {
+    await this.#options.onAim?.(boxes);
+  }
+
+  noteSeen(boxes: Rect[]): void {
+    this.#options.onSeen?.(boxes);
   }
 
   /** Asks once. A takeover throws. */

@@ -1,7 +1,7 @@
 // What can be done beside the desktop, apart from actions. Arguments and results are plain JSON, so that the local and
 // the remote computer share this one table.
 import { z } from 'zod';
-import type { Rect } from '../base/geometry.ts';
+import type { Rect, Size } from '../base/geometry.ts';
 import { actionSchema } from './actions.ts';
 import { type BrowserState, type ElementInfo, pageReadSchema } from './browser.ts';
 import { contextRequest, type InputContext } from './context.ts';
@@ -66,6 +66,9 @@ const program = z.object({ id: z.uuid() });
 const texts = z.array(z.string());
 const waitMs = z.number().min(0).max(10_000);
 
+/** How much `keepFrame` holds. Beyond either, the oldest frames go. */
+export const keptFrames = { count: 200, megabytes: 32 };
+
 export const queries = {
   snapshot: gives<string>()('readsScreen', inWindow.extend({ refs: flag })),
   text: gives<string>()('readsScreen', inWindow),
@@ -97,6 +100,14 @@ export const queries = {
   viewport: gives<Rect>()('readsScreen', nothing),
   /** Runs JavaScript in the page in front, and gives its last value as text. */
   evaluate: gives<string>()('readsScreen', z.object({ code: z.string().max(65_536) })),
+  /** Keeps the screen beside the desktop, and gives the frame's id. With `isAiming`, an input is waiting for it. */
+  keepFrame: gives<number | null>()(
+    'readsScreen',
+    z.object({ replaces: z.int().optional(), isAiming: flag, hasty: flag }),
+  ),
+  /** A kept frame as a PNG, with the secrets painted over. */
+  developFrame: gives<(Size & { base64: string }) | null>()('allowed', z.object({ id: z.int() })),
+  dropFrames: gives<void>()('allowed', z.object({ ids: z.array(z.int()) })),
   launchers: gives<Launcher[]>()('refused', nothing),
   apps: gives<AppRecord[]>()('refused', z.object({ output: flag })),
   exec: gives<Executed>()(

@@ -9,7 +9,6 @@ import { isInstalled } from '../base/installed.ts';
 import { sleep, unlessAborted } from '../base/poll.ts';
 import type { Computer } from '../protocol/computer.ts';
 import { unlessTakeover } from '../protocol/takeover.ts';
-import type { RunEvent } from './events.ts';
 
 export const videoFile = 'video.mp4';
 
@@ -39,14 +38,18 @@ export function assertCanRecord(): void {
   );
 }
 
-type Destination = { folder: string; record(event: RunEvent): Promise<void> };
+type Destination = { folder: string; record(event: { type: 'notice'; message: string }): Promise<void> };
 
 /** Records from construction until `stop`. A failure ends the recording with a notice, and the run goes on. */
 export class Video {
+  /** Whether the file has got anything. */
+  hasContent = false;
   readonly #computer: Computer;
   readonly #stopping = new AbortController();
   readonly #abandoned = new AbortController();
   readonly #ended: Promise<void>;
+  /** When the next frame is due, and how many came before it. */
+  #next = { due: performance.now(), frames: 0 };
 
   constructor(computer: Computer, trace: Destination) {
     this.#computer = computer;
@@ -55,6 +58,12 @@ export class Video {
         trace.record({ type: 'notice', message: `The video stops early: ${messageOf(error)}` }),
       )
       .catch(() => undefined);
+  }
+
+  /** Where in the video this moment will be. It has no frames of a takeover, nor of a long hold-up. */
+  get positionMs(): number {
+    const { due, frames } = this.#next;
+    return Math.max(0, Math.round(frames * frameMs + Math.min(performance.now() - due, maxRepeats * frameMs)));
   }
 
   /** Resolves once the file is whole, and never rejects. */
@@ -80,7 +89,10 @@ export class Video {
     });
     lowerPriority(ffmpeg.pid);
     const save = async (): Promise<void> => {
-      for await (const part of ffmpeg.stdout) await writeOutput(path, part as Buffer, { append: true });
+      for await (const part of ffmpeg.stdout) {
+        await writeOutput(path, part as Buffer, { append: true });
+        this.hasContent = true;
+      }
       const { failed, stderr, shortMessage } = await ffmpeg;
       if (failed) throw new Error(`ffmpeg failed (${stderr.trim().slice(-300) || shortMessage}).`);
     };
@@ -100,7 +112,9 @@ export class Video {
       const isLast = this.#stopping.signal.aborted;
       const observation = await this.#computer.observe().catch(unlessTakeover);
       const frames = Math.max(1, Math.floor((performance.now() - due) / frameMs) + 1);
-      for (let left = Math.min(frames, maxRepeats); observation && left > 0; left--) {
+      const repeats = observation ? Math.min(frames, maxRepeats) : 0;
+      this.#next = { due: due + frames * frameMs, frames: this.#next.frames + repeats };
+      for (let left = repeats; observation && left > 0; left--) {
         // A broken pipe is reported by ffmpeg's exit, which has the cause.
         await new Promise((resolve) => input.write(observation.picture.png, resolve));
       }

@@ -4,6 +4,7 @@ import { confirmPattern } from '../../protocol/guards.ts';
 import { summarise } from '../../protocol/questions.ts';
 import type { Hook } from '../gate.ts';
 import type { DesktopParts } from '../parts.ts';
+import type { Darkroom } from '../screen/roll.ts';
 import { rootHelper } from '../system/helpers.ts';
 import type { Masker } from './masker.ts';
 
@@ -16,19 +17,30 @@ function lazily(load: () => Promise<Hook> | undefined): Hook {
   };
 }
 
+/** What paints over secrets: in a frame of this moment, and in one that is kept for later. */
+type Masking = Pick<Masker, 'mask'> & { darkroom: Darkroom };
+
 /** Secrets can be declared at any time, so their guard is always there. Its code is loaded with the first of them. */
-function secretGuard({ machine }: DesktopParts): Hook & Pick<Masker, 'mask'> {
+function secretGuard(computer: DesktopParts): Hook & Masking {
+  const { machine } = computer;
+  let later: ReturnType<Darkroom>;
   let loading: Promise<Hook & { masker: Masker }> | undefined;
   const load = () => {
     if (machine.secrets.names.length === 0) return undefined;
     loading ??= import('./secret-typing.ts').then(({ guardSecretTyping }) => guardSecretTyping(machine));
     return loading;
   };
-  return { ...lazily(load), mask: async (frame) => (await load())?.masker.mask(frame) ?? frame };
+  return {
+    ...lazily(load),
+    mask: async (frame) => (await load())?.masker.mask(frame) ?? frame,
+    darkroom: () =>
+      (later ??= load()?.then(async ({ masker }) =>
+        (await import('./later-masks.ts')).LaterMasks.open(computer, masker),
+      )),
+  };
 }
 
-/** Gives the function that masks a frame. */
-export function installGuards(computer: DesktopParts): Masker['mask'] {
+export function installGuards(computer: DesktopParts): Masking {
   const { machine, gate, control, journal, typing } = computer;
   const { guards, secrets, proxy } = machine.session.setUp;
   for (const { name, value, scope } of secrets) machine.secrets.declare(name, value, scope);
@@ -72,7 +84,7 @@ export function installGuards(computer: DesktopParts): Masker['mask'] {
       },
     };
   }
-  return (frame) => guard.mask(frame);
+  return guard;
 }
 
 /** The firewall only keeps a list, so its refusals reach the journal when somebody reads that. */

@@ -7,7 +7,7 @@ import { crop, differences, type Frame } from '../screen/frame.ts';
 import { descendants, type Snapshot, type UiWindow } from '../tree/node.ts';
 import { linesOf } from '../vision/layout/rows.ts';
 import type { Word } from '../vision/text/phrases.ts';
-import { unchartedIn } from './uncharted.ts';
+import { type Chart, chartOf, unchartedIn } from './uncharted.ts';
 
 const paint = 0x55;
 /** OCR misreads a random string here and there, so this share of its characters may be wrong. */
@@ -18,6 +18,27 @@ const attempts = 3;
 const limitMs = 5000;
 
 type Reading = { words: Word[]; unread: Rect[]; rough: Rect[] };
+
+/** All that masking needs of a tree. `boxes` are painted over, `areas` are read whole, and in `told` a secret has been. */
+export type Survey = { boxes: Rect[]; areas: Rect[]; told: Rect[]; chart: Chart };
+
+/** Where a tree has shown a secret. */
+type Told = { window: Pick<UiWindow, 'id' | 'name'>; box: Rect };
+
+const isOpenIn = ({ windows }: Snapshot, { window }: Told): boolean =>
+  windows.some(({ id, name }) => window.id === id && window.name === name);
+
+const areasOf = ({ tree, view, unread }: UiWindow): Rect[] => (tree === 'not responding' && view ? [view] : unread);
+
+function paintedOver(frame: Frame, boxes: Rect[]): Frame {
+  if (boxes.length === 0) return frame;
+  const rgb = Buffer.from(frame.rgb);
+  for (const { x, y, width, height } of boxes.flatMap((box) => intersection(box, wholeOf(frame)) ?? [])) {
+    for (let row = y; row < y + height; row++)
+      rgb.fill(paint, (row * frame.width + x) * 3, (row * frame.width + x + width) * 3);
+  }
+  return { ...frame, rgb };
+}
 
 const alike = (text: string): string =>
   text
@@ -33,8 +54,7 @@ export class Masker {
   #typed: { box: Rect; pixels: Buffer; drawn: number[] }[] = [];
   /** By window. One that stops answering keeps those that it had. */
   #lastMasks = new Map<number, Rect[]>();
-  /** Where a tree has shown a secret. */
-  #told: { window: UiWindow; box: Rect }[] = [];
+  #told: Told[] = [];
 
   #latest: { frame: Frame; secrets: string; masked: Promise<Frame> } | undefined;
 
@@ -82,22 +102,46 @@ export class Masker {
     }
     // What has been read is kept, so the next picture of this frame gets further.
     if (performance.now() > deadline) this.#latest = undefined;
-    if (boxes.length === 0) return frame;
-    const rgb = Buffer.from(frame.rgb);
-    for (const { x, y, width, height } of boxes.flatMap((box) => intersection(box, wholeOf(frame)) ?? [])) {
-      for (let row = y; row < y + height; row++)
-        rgb.fill(paint, (row * frame.width + x) * 3, (row * frame.width + x + width) * 3);
-    }
-    return { ...frame, rgb };
+    return paintedOver(frame, boxes);
+  }
+
+  survey(snapshot: Snapshot): Survey {
+    const shown = snapshot.windows.filter(({ minimized }) => !minimized);
+    this.#noteTold(
+      snapshot,
+      this.#told.filter((told) => isOpenIn(snapshot, told)),
+    );
+    return {
+      boxes: [...shown.flatMap((window) => this.#byTree(window)), ...this.#panelOf(snapshot)],
+      areas: shown.flatMap(areasOf),
+      told: this.#told.map(({ box }) => box),
+      chart: chartOf(snapshot),
+    };
+  }
+
+  /** Masks a frame of an earlier moment, by the survey of that moment. */
+  async maskBy({ boxes, areas, told, chart }: Survey, frame: Frame): Promise<Frame> {
+    const deadline = performance.now() + limitMs;
+    const read = await this.#byOcr(frame, areas, deadline);
+    const { found, isWritten } = await this.#readUncharted(chart, frame, deadline);
+    return paintedOver(frame, [...boxes, ...read, ...found, ...told.filter(isWritten)]);
+  }
+
+  /** What typing a secret has drawn, and this frame still shows. */
+  typedIn(frame: Frame): Rect[] {
+    this.#typed = this.#typed.filter(({ box, pixels, drawn }) => {
+      const { rgb } = crop(frame, box);
+      return drawn.filter((at) => rgb[at] === pixels[at]).length > drawn.length / 2;
+    });
+    return this.#typed.map(({ box }) => grow(box, 2));
   }
 
   async #find(frame: Frame, deadline: number): Promise<Rect[]> {
     const snapshot = await (await this.#machine.tree()).snapshot();
-    const { windows, docks } = snapshot;
     const masks = new Map<number, Rect[]>();
-    for (const window of windows.filter(({ minimized }) => !minimized)) {
+    for (const window of snapshot.windows.filter(({ minimized }) => !minimized)) {
       const isSilent = window.tree === 'not responding';
-      const read = await this.#byOcr(frame, isSilent && window.view ? [window.view] : window.unread, deadline);
+      const read = await this.#byOcr(frame, areasOf(window), deadline);
       masks.set(window.id, [
         ...this.#byTree(window),
         ...read,
@@ -105,14 +149,14 @@ export class Masker {
       ]);
     }
     this.#lastMasks = masks;
-    // A title shows in the panel too.
-    const panel = windows.some(({ name }) => this.#names(name)) ? docks : [];
-    this.#typed = this.#typed.filter(({ box, pixels, drawn }) => {
-      const { rgb } = crop(frame, box);
-      return drawn.filter((at) => rgb[at] === pixels[at]).length > drawn.length / 2;
-    });
+    const typed = this.typedIn(frame);
     const uncharted = await this.#inUncharted(snapshot, frame, deadline);
-    return [...[...masks.values()].flat(), ...uncharted, ...panel, ...this.#typed.map(({ box }) => grow(box, 2))];
+    return [...[...masks.values()].flat(), ...uncharted, ...this.#panelOf(snapshot), ...typed];
+  }
+
+  /** A title shows in the panel too. */
+  #panelOf({ windows, docks }: Snapshot): Rect[] {
+    return windows.some(({ name }) => this.#names(name)) ? docks : [];
   }
 
   /** A snapshot has each value replaced by its name already. */
@@ -162,16 +206,27 @@ export class Masker {
 
   /** What the tree has stopped telling stays covered while there is writing in its place, whether OCR reads it or not. */
   async #inUncharted(snapshot: Snapshot, frame: Frame, deadline: number): Promise<Rect[]> {
-    const { words, unread, rough } = await this.#read(frame, wholeOf(frame), deadline, unchartedIn(snapshot, frame));
+    const { found, isWritten } = await this.#readUncharted(chartOf(snapshot), frame, deadline);
+    const left = this.#told.filter((told) => isOpenIn(snapshot, told) && isWritten(told.box));
+    this.#noteTold(snapshot, left);
+    return [...left.map(({ box }) => box), ...found];
+  }
+
+  async #readUncharted(chart: Chart, frame: Frame, deadline: number) {
+    const { words, unread, rough } = await this.#read(frame, wholeOf(frame), deadline, unchartedIn(chart, frame));
     const writing = [...words.map(({ box }) => box), ...rough];
-    const isWritten = (place: Rect): boolean => writing.some((box) => intersection(box, place));
-    const isOpen = ({ id, name }: UiWindow): boolean =>
-      snapshot.windows.some((window) => window.id === id && window.name === name);
-    const left = this.#told.filter(({ window, box }) => isOpen(window) && isWritten(box));
-    const told = snapshot.windows.flatMap((window) => this.#byTree(window).map((box) => ({ window, box })));
-    this.#told = [...new Map([...left, ...told].map((each) => [JSON.stringify(each.box), each])).values()];
     const read = words.filter(({ text }) => this.#readsLikeSecret(text));
-    return [...left.map(({ box }) => box), ...read.map(({ box }) => grow(box, 5)), ...unread];
+    return {
+      found: [...read.map(({ box }) => grow(box, 5)), ...unread],
+      isWritten: (place: Rect): boolean => writing.some((box) => intersection(box, place)),
+    };
+  }
+
+  #noteTold({ windows }: Snapshot, earlier: Told[]): void {
+    const told = windows.flatMap((window) =>
+      this.#byTree(window).map((box) => ({ window: { id: window.id, name: window.name }, box })),
+    );
+    this.#told = [...new Map([...earlier, ...told].map((each) => [JSON.stringify(each.box), each])).values()];
   }
 
   #readsLikeSecret(text: string): boolean {

@@ -16,31 +16,33 @@ function accountsForItself(node: UiNode): boolean {
   return length > 0 && children.length === 0 && box.width * box.height <= Math.max(length, 8) * areaPerCharacter;
 }
 
-/** A byte for each pixel: 1 where nothing says what it shows. A window with no tree at all is read whole instead. */
-function chart({ windows, popups, docks }: Snapshot, frame: Frame): Uint8Array {
-  const unknown = new Uint8Array(frame.width * frame.height);
-  const fill = (value: number, boxes: (Rect | undefined)[]): void => {
-    for (const { x, y, width, height } of boxes.flatMap((box) => (box && intersection(box, wholeOf(frame))) ?? []))
-      for (let row = y; row < y + height; row++)
-        unknown.fill(value, row * frame.width + x, row * frame.width + x + width);
-  };
+/** Layers from the bottom up, each of places that the tree does or does not account for. */
+export type Chart = { isUnknown: boolean; boxes: (Rect | undefined)[] }[];
+
+/** A window with no tree at all is read whole instead. */
+export function chartOf({ windows, popups, docks }: Snapshot): Chart {
   const shown = windows.filter(({ minimized }) => !minimized).toReversed();
   const known = (window: UiNode, inPopup?: true): (Rect | undefined)[] =>
     [...descendants(window)].flatMap((node) => (node.inPopup === inPopup && accountsForItself(node) ? node.view : []));
-  for (const window of shown) {
-    fill(0, [window.frame]);
-    if (window.tree === 'present') fill(1, [window.view]);
-    fill(0, known(window));
-  }
-  fill(0, docks);
-  fill(1, popups);
-  for (const window of shown) fill(0, known(window, true));
-  return unknown;
+  return [
+    ...shown.flatMap((window) => [
+      { isUnknown: false, boxes: [window.frame] },
+      { isUnknown: true, boxes: window.tree === 'present' ? [window.view] : [] },
+      { isUnknown: false, boxes: known(window) },
+    ]),
+    { isUnknown: false, boxes: docks },
+    { isUnknown: true, boxes: popups },
+    ...shown.map((window) => ({ isUnknown: false, boxes: known(window, true) })),
+  ];
 }
 
-/** Gives a test of whether a box has enough such pixels in a row to hold some letters. */
-export function unchartedIn(snapshot: Snapshot, frame: Frame): (box: Rect) => boolean {
-  const unknown = chart(snapshot, frame);
+/** Gives a test of whether a box has enough pixels in a row, of which nothing says what they show, to hold some letters. */
+export function unchartedIn(chart: Chart, frame: Frame): (box: Rect) => boolean {
+  const unknown = new Uint8Array(frame.width * frame.height);
+  for (const { isUnknown, boxes } of chart)
+    for (const { x, y, width, height } of boxes.flatMap((box) => (box && intersection(box, wholeOf(frame))) ?? []))
+      for (let row = y; row < y + height; row++)
+        unknown.fill(Number(isUnknown), row * frame.width + x, row * frame.width + x + width);
   return ({ x, y, width, height }) => {
     const middle = (y + (height >> 1)) * frame.width + x;
     const rows =

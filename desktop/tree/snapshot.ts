@@ -26,6 +26,9 @@ export type SnapshotOptions = {
   mayReuse?: boolean;
 };
 
+/** `asked` are the windows whose trees were read, and `secrets` the names of those that were known by then. */
+export type SnapshotFacts = { asked: number[]; startedAt: number; secrets: string };
+
 type Parts = { x: XConnection; windows: Windows; session: Session; secrets: Secrets };
 
 type Known = { ref: string; handle?: Handle; toolkit?: string; shown?: { from: number; to: number } };
@@ -53,6 +56,8 @@ function pairUp(placed: PlacedWindow[], tops: RawNode[]): Map<number, RawNode> {
 export class TreeReader {
   /** The parents that looks have found, so that one which has gone can be told from one that never was. */
   readonly scopesSeen = new Set<string>();
+  /** Each gets every snapshot, before its caller adds anything to it. */
+  readonly watchers = new Set<(snapshot: Snapshot, facts: SnapshotFacts) => void>();
   lookNumber = 0;
   readonly #parts: Parts;
   readonly #byObject = new Map<string, Known>();
@@ -66,7 +71,8 @@ export class TreeReader {
   }
 
   async snapshot({ read = (all) => all, mayReuse = false, ...options }: SnapshotOptions = {}): Promise<Snapshot> {
-    const { x, windows } = this.#parts;
+    const { x, windows, secrets } = this.#parts;
+    const facts = { startedAt: performance.now() - (mayReuse ? vouchedMs : 0), secrets: secrets.names.join() };
     const stack = await readStack(x, windows);
     const wanted = read(stack.windows).filter(({ minimized }) => !minimized);
     const apps =
@@ -76,7 +82,7 @@ export class TreeReader {
             mayReuse,
           )
         : [];
-    return {
+    const snapshot = {
       windows: stack.windows.map((placed) => {
         const own = wanted.includes(placed) ? apps.filter(({ pid }) => pid === placed.pid) : [];
         const popups = stack.popups.filter(({ pid }) => pid === placed.pid).map(({ bounds }) => bounds);
@@ -91,6 +97,8 @@ export class TreeReader {
       tooltips: stack.tooltips,
       docks: stack.docks,
     };
+    for (const watcher of this.watchers) watcher(snapshot, { ...facts, asked: wanted.map(({ id }) => id) });
+    return snapshot;
   }
 
   async #walk(options: WalkOptions, mayReuse: boolean): Promise<RawApp[]> {

@@ -227,9 +227,11 @@ export class DataEntry {
       const failed: RowOutcome = { ...outcome, type: 'failed', error, untouched: await commitment.isUntouched(own) };
       await this.#record([[row, failed]]);
       if (failed.untouched && commitment.isMarked) this.#leftOver = [row, failed];
+      await run.footage.album?.develop();
       return false;
     }
     const endedAt = performance.now();
+    await run.footage.album?.forget(own);
     const { hasChanged, gained } = await this.#store.save(context.desktop, [...values.values()]);
     // A write may be the late one of an earlier row, and a short value could stand in a file by chance.
     const isOwn = (value: string): boolean =>

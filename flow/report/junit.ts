@@ -100,11 +100,12 @@ function flowCase(flow: FlowResult, out: string): string {
       (step) =>
         `${'  '.repeat(step.depth)}${step.healed && step.status === 'ok' ? 'healed' : step.status} ${[stepTitle(step), ...(step.notes ?? [])].join('  ')}`,
     ),
+    ...failures.flatMap(({ notRun = [] }) => notRun.map(({ depth, title }) => `${'  '.repeat(depth)}not run ${title}`)),
     ...apps.map((app) => `\n--- ${app.command.join(' ')}: ${describeAppEnding(app)}\n${app.output}`),
   ];
   // Jenkins and GitLab show the files that are named in this form.
-  const attachments = failures.flatMap(({ screenshot }) =>
-    screenshot ? [`\n[[ATTACHMENT|${escaped(join(out, screenshot))}]]`] : [],
+  const attachments = [...failures.map(({ screenshot }) => screenshot), flow.video].flatMap((path) =>
+    path ? [`\n[[ATTACHMENT|${escaped(join(out, path))}]]`] : [],
   );
   const attributes = { message: message.split('\n')[0] ?? '', ...(verdict !== 'skipped' && { type }) };
   const content = [

@@ -24,7 +24,11 @@ function relocated(flow: FlowResult, folder: string): FlowResult {
   });
   return {
     ...flow,
-    steps: flow.steps.map((step) => withRun(withFramesAt(step, inside))),
+    steps: flow.steps.map((step) => ({
+      ...withRun(withFramesAt(step, inside)),
+      picture: step.picture && { ...step.picture, path: inside(step.picture.path) },
+    })),
+    video: flow.video && inside(flow.video),
     healed: flow.healed?.map(withRun),
     kept: flow.kept.map(inside),
     failures: flow.failures.map((failure) => ({
@@ -55,10 +59,18 @@ function joinRows(flows: FlowResult[]): FlowResult[] {
       ...spanOf(flows),
       status: overallStatus(flows),
       verified: overallStatus(flows) === 'done' && verdicts.length > 0 ? verdicts.every(Boolean) : undefined,
-      steps: flows.flatMap(({ steps }) => steps),
-      failures: flows.flatMap(({ failures }) => failures),
+      // Each shard has a video of its own, so these are listed with the files, and no step points into one.
+      steps: flows.flatMap(({ steps }) => steps.map((step) => ({ ...step, videoMs: undefined }))),
+      video: undefined,
+      failures: flows.flatMap(({ failures }, at) => {
+        const earlier = flows.slice(0, at).reduce((count, { steps }) => count + steps.length, 0);
+        return failures.map(({ afterSteps, ...failure }) => ({
+          ...failure,
+          afterSteps: afterSteps === undefined ? undefined : earlier + afterSteps,
+        }));
+      }),
       apps: flows.flatMap(({ apps }) => apps),
-      kept: flows.flatMap(({ kept }) => kept),
+      kept: flows.flatMap(({ kept, video }) => [...kept, ...(video ? [video] : [])]),
       healed: healed.length > 0 ? healed : undefined,
       warnings: warnings.length > 0 ? warnings : undefined,
       rows: flows.flatMap(({ rows = [] }) => rows).sort((a, b) => a.row - b.row),

@@ -1,21 +1,21 @@
 // The HTML report of some flows. Those that did not pass come first, opened.
-import { posix } from 'node:path';
-import { badge, facts, type Html, html, page, relativeAddress as href, type Tone } from '../../trace/report/html.ts';
+import { badge, facts, type Html, html, page, relativeAddress as href } from '../../trace/report/html.ts';
 import { judgedNote } from '../../trace/report/judged.ts';
-import type { AppResult, Failure, FlowResult, Healing, Results, RowResult, StepResult } from '../results.ts';
+import type { AppResult, FlowResult, Healing, Results, RowResult } from '../results.ts';
+import { tones } from './tones.ts';
 import { type Score, scoreOf } from './score.ts';
+import { failureNote, stepTable, viewer } from './viewer.ts';
+import { viewerScript, viewerStyle } from './viewer-assets.ts';
 import {
   describeHealing,
   inSeconds,
   describeAppEnding,
   describeOutputs,
   flowNote,
-  placeOf,
   rowNote,
   rowTally,
   rowTitle,
   statusWords,
-  stepTitle,
   tally,
   titleOf,
   verdictOf,
@@ -28,6 +28,7 @@ const style = `
 .flow > .stack { margin-top: 12px; }
 .evidence { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 420px), 1fr)); gap: 12px; margin-top: 10px; }
 .evidence img { display: block; max-width: 100%; margin-top: 6px; border: 1px solid var(--line); border-radius: 4px; }
+video { width: 100%; max-width: 800px; border: 1px solid var(--line); border-radius: 4px; }
 .scroll { max-height: 350px; overflow: auto; padding: 8px; border: 1px solid var(--line); border-radius: 4px; background: var(--card); }
 table { width: 100%; border-collapse: collapse; font-size: 13px; }
 td { padding: 3px 8px; border-top: 1px solid var(--line); vertical-align: baseline; white-space: nowrap; }
@@ -38,32 +39,6 @@ td:last-child, .score td + td, .score th + th { text-align: right; }
 .score th { padding: 3px 8px; text-align: left; }
 .score tfoot { font-weight: 600; }
 `;
-
-const tones: Record<FlowResult['status'] | StepResult['status'] | RowResult['status'], Tone> = {
-  done: 'good',
-  ok: 'good',
-  failed: 'bad',
-  error: 'bad',
-  blocked: 'warn',
-  cancelled: 'warn',
-  skipped: 'plain',
-  uncertain: 'warn',
-  pending: 'plain',
-};
-
-function figure(path: string, caption: string): Html {
-  return html`<figure><small>${caption}</small><a href="${href(path)}"><img src="${href(path)}" alt="${caption}" loading="lazy"></a></figure>`;
-}
-
-function failureNote(failure: Failure): Html {
-  const { title, code, message, screenshot, pictures = [], tree } = failure;
-  return html`<section class="note bad">
-<div class="row"><h3 class="text">${title}</h3>${badge('bad', code)}<small class="end">${placeOf(failure)}</small></div>
-<pre>${message}</pre>
-<div class="evidence">${screenshot && figure(screenshot, 'The screen at the failure')}
-${tree && html`<div><small>The tree at the failure</small><pre class="scroll" tabindex="0">${tree}</pre></div>`}
-${pictures.map((path) => figure(path, posix.basename(path)))}</div></section>`;
-}
 
 function healingNote(healing: Healing): Html {
   return html`<section class="note warn"><div class="row">${badge('warn', 'healed')}${healing.run && html`<a href="${href(healing.run)}">The model's run</a>`}</div>
@@ -78,29 +53,22 @@ function dataRow(row: RowResult): Html {
 <td class="step">${[...readings, rowNote(row)].filter(Boolean).join('\n')}</td><td class="muted">${row.durationMs !== undefined && inSeconds(row.durationMs)}</td></tr>`;
 }
 
-function stepRow(step: StepResult): Html {
-  const { healed, status, depth, read, notes, run, file, durationMs } = step;
-  const reading =
-    read && ` → ${read.isSummary ? read.value : JSON.stringify(read.value)}${read.source === 'ocr' ? ' (by OCR)' : ''}`;
-  const isHealed = healed && status === 'ok';
-  return html`<tr><td class="mark ${isHealed ? 'warn' : tones[status]}">${isHealed ? 'healed' : status}</td>
-<td class="step">${'  '.repeat(depth)}${stepTitle(step)}${reading}${notes?.map((note) => html`\n<span class="muted">${note}</span>`)}${run && html` <a href="${href(run)}">The model's run</a>`}</td>
-<td class="muted">${placeOf({ ...step, file: posix.basename(file) })}</td><td class="muted">${inSeconds(durationMs)}</td></tr>`;
-}
-
 function appOutput(app: AppResult): Html {
   return html`<details ${app.crashed && 'open'}><summary>${app.command.join(' ')} ${badge(app.crashed ? 'bad' : 'plain', describeAppEnding(app))}</summary>
 <pre class="scroll" tabindex="0">${app.output || 'It printed nothing.'}</pre></details>`;
 }
 
 function flowCard(flow: FlowResult): Html {
-  const { status, file, durationMs, failures, steps, apps, kept, healed, rows, outputs } = flow;
+  const { status, file, durationMs, failures, steps, apps, kept, healed, rows, outputs, video, warnings } = flow;
   const note = flowNote(flow);
+  const hasCourse = steps.length > 0 || failures.some(({ notRun }) => notRun);
   return html`<details class="card flow" ${Boolean(failures.length > 0 || healed || rows || outputs || flow.lacks) && 'open'}>
 <summary class="row">${badge(healed && status === 'done' ? 'warn' : tones[status], verdictOf(flow))}${note && !flow.lacks && badge('warn', 'not verified')}<h3>${titleOf(flow)}</h3><small>${file}</small><small class="end">${inSeconds(durationMs)}</small></summary>
-<div class="stack">${note && html`<p class="note warn">${note}</p>`}${failures.map(failureNote)}${healed?.map(healingNote)}${steps.map(({ judged, title }) => judged && judgedNote(judged, title))}
+<div class="stack">${note && html`<p class="note warn">${note}</p>`}${warnings?.map((warning) => html`<p class="note warn">${warning}</p>`)}
+${failures.length > 0 && (hasCourse ? viewer(flow) : failures.map(failureNote))}${healed?.map(healingNote)}${steps.map(({ judged, title }) => judged && judgedNote(judged, title))}
 ${outputs && html`<h3>Outputs</h3><pre>${describeOutputs(outputs).join('\n')}</pre>`}
-${steps.length > 0 && html`<table aria-label="Steps">${steps.map(stepRow)}</table>`}
+${failures.length === 0 && steps.length > 0 && stepTable(steps)}
+${video && html`<div class="row"><h3>Video</h3><a href="${href(video)}">video.mp4</a></div><video controls preload="${failures.length > 0 ? 'metadata' : 'none'}" src="${href(video)}"></video>`}
 ${rows && html`<div class="row"><h3>Rows: ${rowTally(rows)}</h3><a href="./results.csv">results.csv</a></div><table aria-label="Rows">${rows.map(dataRow)}</table>`}
 ${apps.length > 0 && html`<h3>Apps</h3>${apps.map(appOutput)}`}
 ${kept.length > 0 && html`<h3>Kept files</h3><div class="row">${kept.map((path) => html`<a href="${href(path)}">${path.replace(/^.*?\/kept\//s, '')}</a>`)}</div>`}
@@ -116,13 +84,16 @@ function scoreCard({ caption, head, rows, total }: Score): Html {
 export function reportPage({ status, flows, startedAt, durationMs, shard }: Results): string {
   const ordered = flows.toSorted((a, b) => Number(a.failures.length === 0) - Number(b.failures.length === 0));
   const score = scoreOf(flows);
+  const notRun = flows
+    .flatMap(({ failures }) => failures)
+    .reduce((count, each) => count + (each.notRun?.length ?? 0), 0);
   const body = html`<main class="stack"><header class="row"><h1>${tally(flows)}</h1>${badge(tones[status], statusWords[status])}</header>
 ${facts([
   ['Flows', flows.length, shard && `shard ${shard.index} of ${shard.count}`],
-  ['Steps', flows.reduce((count, { steps }) => count + steps.length, 0)],
+  ['Steps', flows.reduce((count, { steps }) => count + steps.length, 0), notRun > 0 && `and ${notRun} not run`],
   ['Time', inSeconds(durationMs)],
   ['Started', `${startedAt.slice(0, 19).replace('T', ' ')} UTC`],
 ])}
 ${score && scoreCard(score)}${ordered.map(flowCard)}</main>`;
-  return page({ title: `deskhand test: ${tally(flows)}`, body, style });
+  return page({ title: `deskhand test: ${tally(flows)}`, body, style: style + viewerStyle, script: viewerScript });
 }

@@ -13,6 +13,7 @@ import { endurance, idle, startUp } from './footprint.ts';
 import { history } from './history.ts';
 import { churn, crowd } from './load.ts';
 import { otherRows } from './other-rows.ts';
+import { pictures } from './pictures.ts';
 import { replays } from './replay.ts';
 import { rows as dataRows } from './rows.ts';
 import { steadiness } from './steadiness.ts';
@@ -36,6 +37,7 @@ const parts: Record<string, () => AsyncGenerator<Row>> = {
   browser,
   vision,
   steadiness: () => steadiness(rounds),
+  pictures,
   replay: replays,
   'other-rows': () => otherRows({ names: values.task, keep: values.keep, workers }),
   tasks,

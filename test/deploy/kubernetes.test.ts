@@ -140,7 +140,7 @@ describe.skipIf(cannotTest('Kubernetes', clusterPrograms))('Kubernetes', () => {
       const links = [...readFileSync(join(run, 'report.html'), 'utf8').matchAll(/href="\.\/(.*?)"/g)].map(
         ([, to]) => to,
       );
-      expect(links).toEqual([
+      expect(links.filter((link) => !link?.includes('/steps/'))).toEqual([
         'shard-2/002-b/failure-1.png',
         expect.stringMatching(/^shard-1.*html$/),
         'shard-1/003-c/kept/seen',
