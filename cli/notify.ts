@@ -25,7 +25,9 @@ export class Notifier {
   }
 
   asked(question: Question): void {
-    const { kind, reason } = question;
+    const { kind, reason, stop } = question;
+    // Whoever steps through a flow is there already.
+    if (stop && !stop.error) return;
     this.#send(kind, kind === 'help' ? `A person is needed: ${reason}` : `Approve? ${reason} (${summarise(question)})`);
   }
 

@@ -144,6 +144,7 @@ withRowOptions(drivingCommand('test <flows...>', 'Run flow files, or folders of 
   .option('--repeat <count>', 'run each flow this many times', wholeNumber(1, 10_000))
   .option('--heal', 'have a model do a step whose target is not found, and write the change as a patch')
   .option('--assist', 'have a failed step wait for a person in the console, and write what they do as a patch')
+  .option('--debug', 'keep the desktop at a failure, and step through the flow in the console')
   .option(
     '--max-turns <count>',
     'stop each agent step (default: 500) and each judge (default: 12) after this many model replies',

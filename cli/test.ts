@@ -11,7 +11,7 @@ import { RowReports } from '../flow/data/row-reports.ts';
 import { findFlows } from '../flow/discover.ts';
 import { healedImages } from '../flow/heal/lines.ts';
 import { assertFitsValues } from '../flow/doubtful.ts';
-import { loadFlows } from '../flow/load.ts';
+import { loadFlow, loadFlows } from '../flow/load.ts';
 import { assertOutputsAreFree } from '../flow/outputs.ts';
 import { writePatch } from '../flow/patch.ts';
 import { scoreOf, scoreText } from '../flow/report/score.ts';
@@ -27,6 +27,7 @@ import { assertCanRecord } from '../trace/video.ts';
 import { askAtTerminal } from './confirm.ts';
 import { assertDataFlags } from './data-flags.ts';
 import { assertCanRecover, asUsageError, fleetingGlobs, openBatch, tellProblems } from './data-run.ts';
+import { assertDebuggable, tellStop } from './debug.ts';
 import { Notifier } from './notify.ts';
 import { watchSignals } from './signals.ts';
 import { print, tell } from './terminal.ts';
@@ -40,6 +41,7 @@ type Flags = WorkerFlags &
     junit?: string;
     heal?: boolean;
     assist?: boolean;
+    debug?: boolean;
     keepGoing?: boolean;
     video?: boolean;
     repeat?: number;
@@ -79,8 +81,9 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
     throw usageError(`--data goes with one flow, and these are ${files.length}. Name one.`);
   const rowVariables: RowVariables | undefined = data === undefined ? undefined : new Map();
   const alsoAsk: Asker = async (question, asking) => {
-    tell(`Waiting for a person: ${question.reason}`);
     if (flags.url && flags.notify) new Notifier(flags.notify, flags.url).asked(question);
+    if (question.stop) return tellStop(question.stop, (await first.open()).hosted?.link ?? flags.url);
+    tell(`Waiting for a person: ${question.reason}`);
     if (!question.failedStep) return workers.length === 1 ? askAtTerminal(question, asking) : undefined;
     tell(`Do that step, or decline, in the console: ${(await first.open()).hosted?.link ?? flags.url}`);
     return undefined;
@@ -90,11 +93,9 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   const shared = flags.url ? await Desktop.on((await first.open()).computer) : undefined;
   await assertMayRunPrograms(flags, shared?.computer ?? programSupport);
   const knownSecrets = (await shared?.query('guards', {}))?.secrets;
+  const loading = { given: Object.keys(vars), knownSecrets, agent, updateSnapshots };
   const flows = await loadFlows(files, {
-    given: Object.keys(vars),
-    knownSecrets,
-    agent,
-    updateSnapshots,
+    ...loading,
     rowVariables,
     skippable: data === undefined ? files.filter((file) => !paths.some((path) => resolve(path) === resolve(file))) : [],
   });
@@ -130,6 +131,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
     heal,
     assist,
     video: flags.video,
+    reload: flags.debug ? (file: string) => loadFlow(file, loading) : undefined,
     fleeting: fleetingGlobs(flags),
     entry,
     tableFolder: flows.length * (flags.repeat ?? 1) === 1 ? out : undefined,
@@ -160,6 +162,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
 }
 
 export async function testCommand(paths: string[], flags: Flags): Promise<void> {
+  if (flags.debug) assertDebuggable(flags);
   assertDataFlags(flags);
   assertWorkable(flags);
   if (flags.heal) assertCanHeal(flags);

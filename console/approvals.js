@@ -17,7 +17,8 @@ const outOfReach =
 const sources = { task: 'from the task', person: 'from you', unknown: 'not from you or the task' };
 
 /** @type {(approval: Approval) => string} */
-export function headingOf({ kind, failedStep, inReplay }) {
+export function headingOf({ kind, failedStep, inReplay, stop }) {
+  if (stop) return stop.error ? 'A step has failed' : 'A flow is paused';
   if (failedStep) return 'A step has failed';
   if (inReplay) return kind === 'help' ? 'The replay needs an answer' : 'The replay needs approval';
   return kind === 'help' ? 'The agent needs help' : 'Approval needed';
@@ -154,6 +155,8 @@ export function mountApprovals() {
     for (const shown of cards) shown.refresh();
   };
   watchApprovals((approval) => {
+    // The debugger shows it.
+    if (approval.stop) return () => undefined;
     const shown = card(approval);
     cards.add(shown);
     list.append(shown.element);
@@ -165,5 +168,5 @@ export function mountApprovals() {
   });
   watch(refresh);
   setInterval(refresh, 1000);
-  addShortcut('A', 'Go to the waiting question', () => list.querySelector('section')?.focus());
+  addShortcut('A', 'Go to the waiting question', () => (list.querySelector('section') ?? byId('debug')).focus());
 }

@@ -59,6 +59,7 @@ export function mountAttention() {
   for (const type of ['focus', 'pointerdown', 'keydown'])
     addEventListener(type, acknowledge, { capture: type !== 'focus' });
   watchApprovals((approval) => {
+    if (approval.stop && !approval.stop.error) return () => undefined;
     const notification = notify(headingOf(approval), approval.reason, approval.id);
     return () => notification?.close();
   });

@@ -10,6 +10,7 @@ import type { FolderEntry } from '../protocol/queries.ts';
 import type { RunInfo } from '../runs/runs.ts';
 import type { Activity } from '../server/activity.ts';
 import type { SavedFlow } from '../server/flows.ts';
+import type { Inspection } from '../server/inspect.ts';
 import type { Replay } from '../server/replays.ts';
 import type { modelsOnOffer } from '../server/routes/console.ts';
 import type { withoutPicture } from '../server/routes/people.ts';
@@ -47,6 +48,8 @@ export type State = Pushed & {
   paused: boolean;
   /** Whether this tab is waiting for the example to end. */
   exampleRunning: boolean;
+  /** Whether this tab's pointer and keys go to Inspect, and so never to the desktop. */
+  inspecting: boolean;
 };
 
 /** The page adds a last event to a trace that was cut off. */
@@ -61,6 +64,7 @@ export type Call = {
   (method: 'GET', path: 'v1/runs'): Promise<{ runs: RunInfo[] }>;
   (method: 'GET' | 'POST', path: `v1/runs${string}`, body?: object): Promise<RunInfo>;
   (method: 'GET' | 'POST', path: `internal/console/${string}/flow`, body?: object): Promise<SavedFlow>;
+  (method: 'POST', path: 'internal/console/inspect', body: object): Promise<Inspection>;
   (method: 'POST', path: 'internal/console/example'): Promise<FlowResult>;
   (method: 'GET', path: 'internal/console/teaching/values'): Promise<{ offers: ValueOffer[] }>;
   (method: 'POST' | 'PUT' | 'DELETE', path: string, body?: object): Promise<unknown>;

@@ -38,7 +38,7 @@ export class Approvals extends EventEmitter<{ asked: [PendingQuestion]; changed:
     control.on('returned', (note) => {
       for (const { pending, settle } of this.#waiting.values()) {
         // Taking over and handing back is the help that was asked for. Its note travels with the hand-back.
-        if (pending.kind === 'help') settle({ decision: 'approved', ...(note && { note }) });
+        if (pending.kind === 'help' && !pending.stop) settle({ decision: 'approved', ...(note && { note }) });
       }
     });
   }
@@ -84,9 +84,9 @@ export class Approvals extends EventEmitter<{ asked: [PendingQuestion]; changed:
     };
     const { promise, resolve, reject } = Promise.withResolvers<Answer>();
     const withdraw = (): void => reject(signal.reason);
-    // A person who has taken over is there, however long they need.
+    // A person who has taken over is there, however long they need. So is one who debugs a flow.
     const timer = setTimeout(() => {
-      if (this.#control.holder === 'agent') return resolve({ decision: 'unanswered' });
+      if (this.#control.holder === 'agent' && !question.stop) return resolve({ decision: 'unanswered' });
       timer.refresh();
       pending.expiresAt = expiry();
       this.emit('changed');

@@ -1,15 +1,16 @@
 // What the steps of a running flow share, and how their targets become locators.
 import type { Limits } from '../agent/budget.ts';
 import type { AgentSettings } from '../agent/settings.ts';
+import type { ErrorInfo } from '../base/errors.ts';
 import { readInput } from '../base/files.ts';
 import type { Desktop } from '../library/desktop.ts';
 import type { Locator } from '../library/locator.ts';
 import type { Match } from '../library/seen.ts';
 import type { TimeoutOption } from '../library/waiter.ts';
 import type { Asker } from '../protocol/questions.ts';
-import { namesControl, sides, toTarget, type WrittenTarget } from '../protocol/targets.ts';
+import { namesControl, sides, type Target, toTarget, type WrittenTarget } from '../protocol/targets.ts';
 import type { Check } from './fields.ts';
-import { beside, type Step } from './parse.ts';
+import { beside, type Flow, type Step } from './parse.ts';
 import type { RequestLog } from './requests.ts';
 import type { StepResult } from './results.ts';
 import type { TableFiles } from './tables.ts';
@@ -29,6 +30,8 @@ export type Settings = {
   /** A model, and a person, may do a step that has failed. */
   heal?: boolean;
   assist?: boolean;
+  /** With `--debug`, a failure waits for a person, and this reads the flow's file again. */
+  reload?: (file: string) => Promise<Flow>;
 };
 
 /** What a step has to tell. It is filled in as the step goes, so a failure loses none of it. */
@@ -54,6 +57,12 @@ export type StepContext = Settings & {
   folder: string;
   /** With `heal` or `assist`, it performs each step. */
   healer?: { perform(step: Step, title: string, context: StepContext, notes: Notes): Promise<void> };
+  /** With `--debug`, it says which step of a list comes next, and whether the list goes on after a failure. */
+  debugger?: {
+    walk(steps: Step[], context: StepContext): AsyncIterable<Step>;
+    assertNotStopped(): void;
+    goesOnAfter(error: ErrorInfo | undefined): Promise<boolean>;
+  };
   /** With `otherDialogs: stop`. `strangers` are the dialogs that it has stopped at. */
   dialogs?: {
     strangers: number[];
@@ -106,6 +115,14 @@ async function withImages(target: WrittenTarget, file: string): Promise<WrittenT
   return loaded;
 }
 
+/** Its images are loaded already. */
+export function targetFrom(written: WrittenTarget & Pick<Check, 'exact' | 'matches'>, mode: 'whole' | 'words'): Target {
+  const target = toTarget(written, written.exact ? 'whole' : mode);
+  const pattern = written.matches === undefined ? undefined : { source: written.matches, flags: 'u' };
+  const isNamed = target.text !== undefined || namesControl(target);
+  return pattern ? { ...target, [isNamed ? 'content' : 'text']: pattern } : target;
+}
+
 /** `file` is the flow that names the target. `mode` is how its `text` matches. */
 export async function locate(
   desktop: Desktop,
@@ -113,8 +130,5 @@ export async function locate(
   file: string,
   mode: 'whole' | 'words' = 'whole',
 ): Promise<Locator> {
-  const target = toTarget(await withImages(written, file), written.exact ? 'whole' : mode);
-  const pattern = written.matches === undefined ? undefined : { source: written.matches, flags: 'u' };
-  const isNamed = target.text !== undefined || namesControl(target);
-  return desktop.find(pattern ? { ...target, [isNamed ? 'content' : 'text']: pattern } : target);
+  return desktop.find(targetFrom(await withImages(written, file), mode));
 }

@@ -49,20 +49,19 @@ function unexpected(title: string, text?: string): NotYet {
 export class DialogGuard {
   strangers: number[] = [];
   readonly #flow: Flow;
-  readonly #own: Set<Step>;
-  /** The checks after the last input. Only a dialog that they name may stay open. */
-  readonly #last: Step[];
-  readonly #onlyOpens: boolean;
+  /** With `--debug`, they may change between two steps. */
+  readonly #steps: Step[];
   readonly #allowed: Step[] = [];
   #earlier: number[] | undefined;
   #earlierInner: string[] | undefined;
 
   constructor(flow: Flow, steps: Step[]) {
-    const own = stepsIn(steps);
     this.#flow = flow;
-    this.#own = new Set(own);
-    this.#onlyOpens = /^(open|goto)$/.test(own.findLast(canStore)?.kind ?? '');
-    this.#last = own.slice(own.findLastIndex(canStore) + 1);
+    this.#steps = steps;
+  }
+
+  get #own(): Step[] {
+    return stepsIn(this.#steps);
   }
 
   get hasSeenInput(): boolean {
@@ -75,14 +74,14 @@ export class DialogGuard {
   }
 
   async beforeStep(step: Step, context: StepContext): Promise<void> {
-    if (!canStore(step) || !this.#own.has(step)) return;
+    if (!canStore(step) || !this.#own.includes(step)) return;
     this.#earlierInner ??= (await innerDialogs(context.desktop.waiter)).map(({ ref }) => ref);
     await this.#untilOnlyNamed(step, context, step.args.timeoutMs);
   }
 
   /** Rejects if a dialog is open that may be why the step has failed. */
   async afterFailure(step: Step, context: StepContext): Promise<void> {
-    if (this.hasSeenInput && this.#own.has(step)) await this.#untilOnlyNamed(step, context, afterFailureMs);
+    if (this.hasSeenInput && this.#own.includes(step)) await this.#untilOnlyNamed(step, context, afterFailureMs);
   }
 
   /** A sentence for a failed step's message, if a dialog that no step names has come up. Its words are often the cause. */
@@ -105,11 +104,14 @@ export class DialogGuard {
 
   /** A dialog within a window is looked for only now, as that takes the whole tree. Before, it would have been in a step's way. */
   async atEnd(context: StepContext): Promise<void> {
-    await this.#untilOnly(this.#last, context);
+    const own = this.#own;
+    // Only a dialog that the checks after the last input name may stay open.
+    const last = own.slice(own.findLastIndex(canStore) + 1);
+    await this.#untilOnly(last, context);
     // A page may open with a dialog of its own, which the next steps deal with.
-    if (this.#onlyOpens) return;
+    if (/^(open|goto)$/.test(own.findLast(canStore)?.kind ?? '')) return;
     const { waiter } = context.desktop;
-    const titles = titlesOf(this.#last, context.variables);
+    const titles = titlesOf(last, context.variables);
     const isOther = ({ ref, name }: Found): boolean =>
       !this.#earlierInner?.includes(ref) && !titles.some((given) => given === '' || given === name);
     await waiter.until('go on', { yields: true }, async () => {

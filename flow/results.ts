@@ -220,6 +220,7 @@ const statusByCode: Record<string, FlowStatus> = {
   cancelled: 'cancelled',
   blocked: 'blocked',
   limit: 'blocked',
+  debugged: 'blocked',
   desktop_lost: 'error',
   provider_error: 'error',
   write_failed: 'error',

@@ -6,6 +6,7 @@ import { confirmEntries } from '../library/entries.ts';
 import { neverMatched } from '../protocol/guards.ts';
 import { Answers } from './answers.ts';
 import type { Settings, StepContext } from './context.ts';
+import { Debugger } from './debug/debugger.ts';
 import { DialogGuard } from './dialogs.ts';
 import { Evidence } from './evidence.ts';
 import { Failures } from './failures.ts';
@@ -69,6 +70,7 @@ export class FlowRun {
   readonly #flow: Flow;
   readonly #options: FlowOptions;
   readonly #healer: Healer | undefined;
+  readonly #debugger: Debugger | undefined;
   readonly #answers = new Answers(() => this.evidence.isLastInputProven);
   readonly #dialogGuards = new WeakMap<Step[], DialogGuard>();
   readonly #started = performance.now();
@@ -83,8 +85,10 @@ export class FlowRun {
     const variables = new Map(Object.entries({ ...flow.vars, ...options.vars }));
     const folder = join(options.out, options.id);
     this.#healer = options.heal || options.assist ? new Healer(flow, options) : undefined;
+    this.#debugger = options.reload && new Debugger(flow, options.reload);
     this.context = {
       ...options,
+      debugger: this.#debugger,
       healer: this.#healer,
       desktop: desktop.with({ signal: options.signal }),
       variables,
@@ -239,6 +243,8 @@ export class FlowRun {
       for await (const path of copies) result.kept.push(this.#within(path));
     });
     result.apps = await desktop.apps().catch(() => []);
+    for (const blemish of result.failures.length > 0 ? [] : ((await this.#debugger?.blemishes(this.context)) ?? []))
+      await this.failures.add(blemish, { showsScreen: false });
     await this.footage.finish();
     const warnings = (await unmatchedRules(desktop).catch(() => [])).map(neverMatched);
     if (warnings.length > 0) (result.warnings ??= []).push(...warnings);
@@ -261,6 +267,7 @@ export class FlowRun {
       const error: ErrorInfo = this.#options.signal.aborted ? interrupted : errorInfo(thrown);
       const { file, line } = this.#flow.source.placeOf(path);
       await this.failures.add({ ...error, file, line, title: path.join('.') });
+      await this.#debugger?.holdAt(path, error, this.context);
       return false;
     }
   }

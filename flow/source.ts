@@ -16,7 +16,7 @@ export const flowLimits = {
 
 export type Path = (string | number)[];
 export type Place = { file: string; line: number; path: Path };
-export type Source = { file: string; data: unknown; placeOf(path: Path): Place };
+export type Source = { file: string; text: string; data: unknown; placeOf(path: Path): Place };
 
 /** All that is wrong with some flows. Each problem is one line: `file:line: what, and the fix`. */
 export class InvalidFlow extends DeskhandError {
@@ -106,5 +106,5 @@ export function parseSource(text: string, file: string, addedLines = 0): Source 
   }
   const excess = excessOf(data);
   if (excess) refuse(0, excess);
-  return { file, data, placeOf: (path) => ({ file, line: lineAt(offsetOf(document, path)), path }) };
+  return { file, text, data, placeOf: (path) => ({ file, line: lineAt(offsetOf(document, path)), path }) };
 }

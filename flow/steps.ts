@@ -61,21 +61,23 @@ class Runner {
   /** Gives whether every step passed. */
   async runList(steps: Step[], context: StepContext, depth: number): Promise<boolean> {
     let [hasPassed, isGrading] = [true, false];
-    for (const [index, step] of steps.entries()) {
+    for await (const step of context.debugger?.walk(steps, context) ?? steps) {
+      const index = steps.indexOf(step);
       const graded: boolean = isGrading && step.kind === 'expect';
       if (!hasPassed && !graded) return this.#leave(steps.slice(index), depth);
       isGrading = graded || step.kind === 'agent';
       const own = {
         ...context,
         *following() {
-          yield* steps.values().drop(index + 1);
+          yield* steps.values().drop(steps.indexOf(step) + 1);
           yield* context.following?.() ?? [];
         },
       };
       const notes = graded ? { graded } : {};
       if (await this.#run({ step, context: own, depth, notes, started: performance.now() })) continue;
       if (endsAll(this.failed?.error)) return this.#leave(steps.slice(index + 1), depth);
-      hasPassed = false;
+      if (await context.debugger?.goesOnAfter(this.failed?.error)) this.failed = undefined;
+      else hasPassed = false;
     }
     return hasPassed;
   }
@@ -112,6 +114,7 @@ class Runner {
     this.#running = running;
     try {
       signal.throwIfAborted();
+      context.debugger?.assertNotStopped();
       await context.beforeStep?.(step, context);
       if (step.fragment ?? step.bodies) await performStep(step, watched, notes, descend);
       else

@@ -7,6 +7,30 @@ const typedSchema = z.object({
   source: z.enum(['task', 'person', 'unknown']).describe('`unknown` came from neither the task nor a person'),
 });
 
+const stopSchema = z.object({
+  flow: z.string(),
+  /** Such as `book.yaml:12 (pass 3)`. */
+  place: z.string(),
+  /** The step that has failed or comes next. There is none at the end of a list. */
+  title: z.string().optional(),
+  error: z.string().optional(),
+  /** What is wrong with the file as it is now. The flow still has the last that it could read. */
+  problems: z.array(z.string()),
+  notes: z.array(z.string()),
+  /** Of the step's file. A line `isStep` if the flow can be moved to it. */
+  lines: z.array(z.object({ number: z.int(), text: z.string(), isStep: z.boolean() })),
+  line: z.int(),
+  variables: z.array(z.object({ name: z.string(), value: z.string() })),
+  /** It has failed outside any step, so nothing can be tried again. */
+  isOver: z.boolean(),
+});
+
+/** How a flow leaves a stop. `jump` moves it to the step at `line`, and runs nothing. */
+export const moveSchema = z.object({
+  to: z.enum(['step', 'continue', 'skip', 'jump', 'stop']),
+  line: z.int().optional(),
+});
+
 export const questionSchema = z.object({
   kind: z.enum(['approval', 'help']),
   reason: z.string(),
@@ -20,6 +44,7 @@ export const questionSchema = z.object({
     .object({ title: z.string(), place: z.string(), error: z.string(), task: z.string() })
     .optional()
     .describe('A step of a flow that waits for a person to do it, with --assist'),
+  stop: stopSchema.optional().describe('Where a flow waits with --debug. No time limit and no hand-back ends that'),
   typed: z.array(typedSchema).describe('What the agent has typed so far'),
 });
 
@@ -29,9 +54,15 @@ export const answerSchema = z.object({
   always: z.boolean().optional(),
   /** The steps that a person has recorded for a `failedStep`. */
   recorded: z.array(z.unknown()).optional(),
+  /** The answer to a `stop`. Without it, a yes goes on and a no ends the flow. */
+  move: moveSchema.optional(),
 });
 
 export type TypedText = z.infer<typeof typedSchema>;
+
+export type Stop = z.infer<typeof stopSchema>;
+
+export type Move = z.infer<typeof moveSchema>;
 
 export type Question = z.infer<typeof questionSchema>;
 

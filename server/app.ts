@@ -21,6 +21,7 @@ import { actionRoutes } from './routes/actions.ts';
 import { consoleRoutes } from './routes/console.ts';
 import { fileRoutes } from './routes/files.ts';
 import { flowRoutes } from './routes/flows.ts';
+import { authoringRoutes } from './routes/authoring.ts';
 import { internalRoutes } from './routes/internal.ts';
 import { peopleRoutes } from './routes/people.ts';
 import { runRoutes } from './routes/runs.ts';
@@ -79,7 +80,7 @@ export function serve(listener: Listener, computer: LocalComputer, tokens: Token
       mcp ??= import('./mcp/http.ts').then(({ McpEndpoint }) => new McpEndpoint(computer));
       await (await mcp).handle(request, response);
     })
-    .use(routerFor([...publicApi, ...consoleRoutes, ...flowRoutes], services))
+    .use(routerFor([...publicApi, ...consoleRoutes, ...flowRoutes, ...authoringRoutes], services))
     .use('/internal', internalRoutes(computer))
     .use((request) => {
       throw new DeskhandError('not_found', `There is no route ${request.method} ${request.path}.`);

@@ -15,6 +15,9 @@ tabMemory.set('viewer', viewer);
 /** @type {(now: State) => boolean} */
 export const hasControl = ({ control }) => control.holder === 'human' && control.viewer === viewer;
 
+/** Whether this tab's pointer and keys reach the desktop. @type {(now: State) => boolean} */
+export const sendsInput = (now) => hasControl(now) && !now.inspecting;
+
 /** The field in the banner, where the keyboard goes when it leaves the desktop. */
 export const bannerField = () =>
   byId(state.assisting ? 'assist-done' : state.teaching ? 'lesson-name' : 'hand-back-note');
@@ -44,6 +47,8 @@ function describe(now) {
     ];
   if (hasControl(now)) return ['mine', 'You have control', 'Nothing is being captured for the model or the trace.'];
   if (control.holder === 'human') return ['theirs', 'Someone else has control', 'Nothing is being captured.'];
+  if (approvals.some(({ stop }) => stop))
+    return ['waiting', 'A flow is waiting for you', 'Inspect the screen, take over, or edit its file.'];
   if (approvals.some(({ failedStep }) => failedStep)) return ['waiting', 'A flow is waiting for you', ''];
   if (now.replay?.status === 'running')
     return [

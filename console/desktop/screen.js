@@ -4,7 +4,7 @@ import { byId, setText } from '../lib/dom.js';
 import { openSocket } from '../lib/socket.js';
 import { state, watch } from '../lib/store.js';
 import { toast } from '../lib/toast.js';
-import { bannerField, hasControl, viewer } from './control.js';
+import { bannerField, hasControl, sendsInput, viewer } from './control.js';
 import { KeyboardField, touchScreen } from './keyboard.js';
 import { mountTouchBar } from './touch.js';
 /** @import { SendKey } from '../types.ts' */
@@ -30,7 +30,7 @@ const isLive = () => status.hidden;
 
 /** On the screen's own socket, so that it keeps its place among the keys. */
 function tell(/** @type {string} */ text) {
-  if (isLive() && hasControl(state)) socket?.send(text);
+  if (isLive() && sendsInput(state)) socket?.send(text);
 }
 
 function paste(/** @type {string} */ chord, /** @type {string} */ text) {
@@ -54,7 +54,7 @@ function connect() {
   rfb.addEventListener('connect', () => {
     status.hidden = true;
     mayHaveCopied();
-    if (hasControl(state) && document.activeElement === document.body) keyboard.element.focus();
+    if (sendsInput(state) && document.activeElement === document.body) keyboard.element.focus();
     drawHint();
   });
   rfb.addEventListener('disconnect', whileCurrent(connectAgain));
@@ -78,15 +78,17 @@ function connectAgain() {
 }
 
 /** At full size, a drag moves the view. */
-function zoom(/** @type {boolean} */ wanted) {
-  isZoomed = wanted;
+function zoom(/** @type {boolean} */ chosen) {
+  isZoomed = chosen;
+  // Inspect draws over the whole screen.
+  const wanted = chosen && !state.inspecting;
   screen.toggleAttribute('data-zoomed', wanted);
   if (rfb) Object.assign(rfb, { scaleViewport: !wanted, clipViewport: wanted, dragViewport: wanted });
   drawHint();
 }
 
 function applyControl() {
-  const mine = hasControl(state);
+  const mine = sendsInput(state);
   if (rfb) {
     if (rfb.viewOnly === mine) rfb.viewOnly = !mine;
     // A phone's keyboard would close as the focus passed through the canvas.
@@ -98,8 +100,12 @@ function applyControl() {
 
 function hintNow() {
   if (!isLive()) return hasControl(state) ? 'Your keys and clicks do not reach the desktop.' : '';
+  if (state.inspecting)
+    return touchScreen.matches
+      ? 'Tap a control. Nothing reaches the desktop.'
+      : 'Point at a control, and click to keep it, or use the arrow keys. Nothing reaches the desktop. Esc ends Inspect.';
   if (touchScreen.matches && isZoomed) return 'Drag to move around the desktop.';
-  if (!hasControl(state)) return 'View only. Take over to use the mouse and keyboard.';
+  if (!sendsInput(state)) return 'View only. Take over to use the mouse and keyboard.';
   if (touchScreen.matches) return 'Tap to click, hold to right-click, and scroll with two fingers.';
   return hasKeyboard()
     ? 'Your keys go to the desktop. Press F8 to leave it.'
@@ -110,7 +116,7 @@ const drawHint = () => setText(byId('screen-hint'), hintNow());
 
 /** Runs before noVNC, which keeps every key, Tab included. */
 function onEscapeKey(/** @type {KeyboardEvent} */ event) {
-  if (event.key !== 'F8' || !hasControl(state)) return;
+  if (event.key !== 'F8' || !sendsInput(state)) return;
   event.preventDefault();
   event.stopPropagation();
   if (event.repeat) return;
@@ -126,10 +132,10 @@ export function mountScreen() {
   mountTouchBar({ keyboard, sendKey, zoom });
   screen.addEventListener('pointerdown', () => {
     keyboard.beforePointer();
-    if (hasControl(state)) keyboard.element.focus({ preventScroll: true });
+    if (sendsInput(state)) keyboard.element.focus({ preventScroll: true });
   });
   screen.addEventListener('focusin', () => {
-    if (hasControl(state)) keyboard.element.focus();
+    if (sendsInput(state)) keyboard.element.focus();
     drawHint();
   });
   screen.addEventListener('focusout', ({ relatedTarget }) => {
@@ -145,9 +151,10 @@ export function mountScreen() {
     }
     if (rfb && !now.online) disconnect();
     connect();
+    if (now.inspecting !== before.inspecting) zoom(isZoomed);
     applyControl();
     // After the banner has changed, which would otherwise move the focus again.
-    if (hasControl(now) && !hasControl(before)) queueMicrotask(() => keyboard.element.focus());
-    if (!hasControl(now) && hasKeyboard()) /** @type {HTMLElement} */ (document.activeElement).blur();
+    if (sendsInput(now) && !sendsInput(before)) queueMicrotask(() => keyboard.element.focus());
+    if (!sendsInput(now) && hasKeyboard()) /** @type {HTMLElement} */ (document.activeElement).blur();
   });
 }

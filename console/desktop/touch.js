@@ -2,7 +2,7 @@
 import KeyTable from '../../novnc/core/input/keysym.js';
 import { button, byId, setText } from '../lib/dom.js';
 import { watch } from '../lib/store.js';
-import { hasControl } from './control.js';
+import { hasControl, sendsInput } from './control.js';
 import { touchScreen } from './keyboard.js';
 /** @import { KeyboardField } from './keyboard.js' */
 /** @import { SendKey } from '../types.ts' */
@@ -34,7 +34,7 @@ export function mountTouchBar({ keyboard, sendKey, zoom }) {
     zoom(wanted);
   });
   // On a phone the question is out of sight, below the screen.
-  const showQuestion = () => byId('approvals').scrollIntoView({ block: 'center' });
+  const showQuestion = () => byId(byId('debug').hidden ? 'approvals' : 'debug').scrollIntoView({ block: 'center' });
   const toQuestion = button('See the question', showQuestion, { class: 'primary' });
 
   setRaised(false);
@@ -44,7 +44,8 @@ export function mountTouchBar({ keyboard, sendKey, zoom }) {
   byId('touch-bar').append(...keys, closer, toQuestion);
   watch((now) => {
     toQuestion.hidden = now.approvals.length === 0 || hasControl(now);
-    for (const each of keys) each.hidden = !hasControl(now);
+    for (const each of keys) each.hidden = !sendsInput(now);
+    closer.hidden = now.inspecting;
     for (const each of keys) each.disabled = !now.online;
   });
 }

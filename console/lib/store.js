@@ -12,6 +12,7 @@ export const state = {
   skewMs: 0,
   paused: false,
   exampleRunning: false,
+  inspecting: false,
 };
 
 /** @type {((now: State, before: State) => void)[]} */

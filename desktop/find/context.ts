@@ -111,7 +111,7 @@ async function nodeOnTop(machine: Machine, hit: Hit, point: Point): Promise<UiNo
   return hit.node.seen && top && surfaceRoles.has(top.role) ? undefined : top;
 }
 
-async function pointedAt(
+export async function pointedAt(
   machine: Machine,
   identifier: Identifier,
   snapshot: Snapshot,
@@ -151,6 +151,13 @@ async function awaitBlink(machine: Machine, window: UiWindow, snapshot: Snapshot
   if (!(await poll(seeAgain, { timeoutMs: blinkMs }))) windowsWithCaret.delete(window.id);
 }
 
+/** Takes out of a snapshot the passwords and cookies that no record, and no inspector, may show. */
+export async function hidePrivateIn(machine: Machine, { windows }: Snapshot): Promise<void> {
+  const inPages = machine.browser.running && (await import('./page-context.ts'));
+  for (const window of windows) if (isOfBrowser(machine, window)) inPages?.hidePrivate(machine, window);
+  machine.barePasswords.mask(windows);
+}
+
 /** `frame` is the screen as it is now. */
 export async function readContext(
   { machine, clipboard }: Pick<DesktopParts, 'machine' | 'clipboard'>,
@@ -160,8 +167,7 @@ export async function readContext(
   const inPages = machine.browser.running && (await import('./page-context.ts'));
   const browser = await inPages?.browserFacts(machine).catch(() => undefined);
   const snapshot = await snapshotWithPages(await machine.tree(), { offscreen: scrolled || browser?.wasScrolled });
-  for (const window of snapshot.windows) if (isOfBrowser(machine, window)) inPages?.hidePrivate(machine, window);
-  machine.barePasswords.mask(snapshot.windows);
+  await hidePrivateIn(machine, snapshot);
   const finder = new Finder(machine, async () => frame);
   const identifier = new Identifier(machine, finder, snapshot, frame);
   const active = snapshot.windows.find((window) => window.active);

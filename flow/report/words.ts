@@ -11,8 +11,10 @@ export const statusWords: Record<FlowResult['status'], string> = {
   skipped: 'not run',
 };
 
-export const verdictOf = ({ status, healed, lacks }: FlowResult): string =>
-  lacks ? 'skipped' : status === 'done' && healed ? 'healed' : statusWords[status];
+export const verdictOf = ({ status, healed, lacks, failures }: FlowResult): string => {
+  if (failures[0]?.code === 'debugged') return 'debugged';
+  return lacks ? 'skipped' : status === 'done' && healed ? 'healed' : statusWords[status];
+};
 
 export const titleOf = ({ name, repeat }: FlowResult): string => (repeat ? `${name} (repeat ${repeat})` : name);
 
@@ -20,7 +22,7 @@ export const titleOf = ({ name, repeat }: FlowResult): string => (repeat ? `${na
 export const inSeconds = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
 
 export function tally(flows: FlowResult[]): string {
-  const counts = [...Object.values(statusWords), 'healed', 'skipped'].flatMap((word) => {
+  const counts = [...Object.values(statusWords), 'healed', 'debugged', 'skipped'].flatMap((word) => {
     const count = flows.filter((flow) => verdictOf(flow) === word).length;
     return count > 0 ? [`${count} ${word}`] : [];
   });

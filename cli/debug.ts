@@ -1,0 +1,28 @@
+// The terminal's part of `test --debug`.
+import { usageError } from '../base/errors.ts';
+import type { Stop } from '../protocol/questions.ts';
+import { tell } from './terminal.ts';
+
+type Flags = { workers?: number; data?: string; heal?: boolean; assist?: boolean };
+
+export function assertDebuggable({ workers = 1, data, heal, assist }: Flags): void {
+  if (workers > 1) throw usageError('--debug waits in one console, so it cannot go with --workers: drop one.');
+  if (data !== undefined)
+    throw usageError(
+      '--debug can repeat or skip a step that stores a row, so it cannot go with --data. Give the values of one row with --var.',
+    );
+  if (heal ?? assist)
+    throw usageError(
+      `--debug and --${heal ? 'heal' : 'assist'} each deal with a failed step in their own way: drop one.`,
+    );
+}
+
+/** The answer can only come from the console. */
+export function tellStop({ place, title, error, problems }: Stop, link: string | undefined): undefined {
+  for (const problem of problems) tell(problem);
+  if (problems.length > 0) return;
+  tell(`${error ? 'Failed' : 'Paused'} at ${place}: ${title ?? 'after the last step'}`);
+  if (!error) return;
+  tell(error.replaceAll(/^/gm, '  '));
+  tell(`Waiting, with no time limit. Debug it in the console: ${link}`);
+}
