@@ -16,7 +16,8 @@ export const flowLimits = {
 
 export type Path = (string | number)[];
 export type Place = { file: string; line: number; path: Path };
-export type Source = { file: string; text: string; data: unknown; placeOf(path: Path): Place };
+/** Steps that came without a file have no `text`. */
+export type Source = { file: string; text?: string; data: unknown; placeOf(path: Path): Place };
 
 /** All that is wrong with some flows. Each problem is one line: `file:line: what, and the fix`. */
 export class InvalidFlow extends DeskhandError {

@@ -6,7 +6,7 @@ import type { Direction } from '../desktop/find/neighbour.ts';
 import type { LocalComputer } from '../desktop/local.ts';
 import { targetFrom } from '../flow/context.ts';
 import type { Check } from '../flow/fields.ts';
-import { parseFlow } from '../flow/parse.ts';
+import { parseSteps } from '../flow/loose.ts';
 import { hasTarget, targetFaults } from '../flow/rules.ts';
 import { problemsOf } from '../flow/source.ts';
 import { stepKinds } from '../flow/step-kinds.ts';
@@ -69,7 +69,7 @@ function targetIn(text: string): Target {
   const line = text.replace(/^- /, '');
   const key = /^(\w+): /.exec(line)?.[1];
   const step = key && Object.hasOwn(stepKinds, key) ? line : `hover: ${key ? `{ ${line} }` : line}`;
-  const [parsed] = parseFlow(`steps:\n  - ${step}\n`, '').steps;
+  const [parsed] = parseSteps([step], '').steps;
   if (!parsed || !hasTarget(parsed.args as WrittenTarget) || /^(open|menu)$/.test(parsed.kind))
     throw usageError('This names no target. Try a whole step with deskhand act.');
   if (textsOf(parsed).some(({ fileKind }) => fileKind))

@@ -100,7 +100,8 @@ class Scene {
     const named = isText ? await this.#identifier.byName(node, window) : undefined;
     const target = inRow ?? named ?? facts.target;
     const isMenuItem = node?.inPopup && ancestors(node).some(({ role }) => role === 'menubar');
-    const leading = node && isMenuItem ? [node, ...ancestors(node)].filter(({ role }) => /^menuitem/.test(role)) : [];
+    const leading =
+      node && isMenuItem ? [node, ...ancestors(node)].filter(({ role }) => role.startsWith('menuitem')) : [];
     return {
       point,
       title: describeNode(node ?? window),

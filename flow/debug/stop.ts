@@ -26,7 +26,7 @@ async function stopAt(flow: Flow, standing: Standing, { desktop, variables, pass
   const hide = (text: string): Promise<string> => desktop.query('scrub', { text });
   const { source } = allStepsOf(flow).find(({ fragment }) => fragment?.file === place.file)?.fragment ?? flow;
   const stepLines = new Set(among?.map((each) => each.place.line));
-  const lines = (await hide(source.text.trimEnd()))
+  const lines = (await hide(source.text?.trimEnd() ?? ''))
     .split(/\r?\n/)
     .map((text, at) => ({ number: at + 1, text: shorten(text, most.lineLength), isStep: stepLines.has(at + 1) }))
     .filter(({ number }) => Math.abs(number - place.line) <= most.linesAround);
