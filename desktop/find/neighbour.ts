@@ -4,7 +4,7 @@ import { fieldRoles } from '../../protocol/roles.ts';
 import { descendants, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
 import { nodeAt } from './identify.ts';
 
-/** `next` and `previous` go through all controls, window by window. */
+/** `next` and `previous` go through all controls, window by window, or round an open menu. */
 export type Direction = 'next' | 'previous' | 'up' | 'down';
 
 type Stop = { node: UiNode; window: UiWindow; middle: Point };
@@ -44,7 +44,8 @@ export function neighbourOf(
     const beyond = stops.filter((stop) => stop.node !== current && ahead(stop) > 4);
     return first(beyond.sort((a, b) => distance(a) - distance(b)));
   }
-  const ordered = toward === 'next' ? stops : stops.toReversed();
+  const own = current?.inPopup ? stops.filter(({ node }) => node.inPopup) : stops;
+  const ordered = toward === 'next' ? own : own.toReversed();
   const at = ordered.findIndex(({ node }) => node === current);
   return first([...ordered.slice(at + 1), ...ordered]);
 }

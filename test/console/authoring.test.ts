@@ -128,10 +128,12 @@ test('Inspect gives targets that run as they are shown, hides what is private, a
   await clickOn(page, order);
   await page.keyboard.press('F8');
   await page.keyboard.press('Alt+i');
-  await expect
-    .poll(() => page.keyboard.press('ArrowRight').then(() => snippetsIn(page)))
-    .toContain('menu: [Order, Print]');
-  await untilAnswered(page);
+  const next = async () => {
+    await page.keyboard.press('ArrowRight');
+    await untilAnswered(page);
+    return snippetsIn(page);
+  };
+  await expect.poll(next).toContain('menu: [Order, Print]');
   const menuCode = (await snippetsIn(page)).at(-1);
   await shot(page, 'menu');
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
@@ -147,7 +149,7 @@ test('Inspect gives targets that run as they are shown, hides what is private, a
   await runInNewContext(`(async () => ${menuCode})()`, { desktop });
   await expect
     .poll(() => readIfThere(log)?.replaceAll('moved\n', ''))
-    .toMatch(/^(row 8\nodd\nsame 1\nrow A-2\n){2}(Print…|Archive)\n$/);
+    .toMatch(/^(row 8\nodd\nsame 1\nrow A-2\n){2}Print…\n$/);
 });
 
 test("the guide's flow is mended in the debugger, which is no pass", async () => {
@@ -159,7 +161,7 @@ test("the guide's flow is mended in the debugger, which is no pass", async () =>
   const child = deskhand(args, { cwd, env: { DESKHAND_URL: served.url, DESKHAND_TOKEN: tokens.driver } });
   onTestFinished(async () => void (child.kill('SIGTERM'), await child));
   const page = await open();
-  await page.locator('#debug').waitFor({ timeout: 60_000 });
+  expect((await Promise.race([page.locator('#debug').waitFor({ timeout: 60_000 }), child]))?.stderr).toBeUndefined();
   await untilText(page, '#debug h3', 'Failed at split.yaml:6');
   await untilText(page, '#debug [aria-current]', 'name: Divide');
   await untilText(page, '#debug-variables', '<i>${KEY}</i>');
