@@ -23,6 +23,6 @@ export function tellStop({ place, title, error, problems }: Stop, link: string |
   if (problems.length > 0) return;
   tell(`${error ? 'Failed' : 'Paused'} at ${place}: ${title ?? 'after the last step'}`);
   if (!error) return;
-  tell(error.replaceAll(/^/gm, '  '));
+  for (const line of error.split('\n')) tell(`  ${line}`);
   tell(`Waiting, with no time limit. Debug it in the console: ${link}`);
 }

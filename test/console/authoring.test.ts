@@ -157,7 +157,7 @@ test("the guide's flow is mended in the debugger, which is no pass", async () =>
     samples.find(({ page, code }) => page === 'docs/authoring.md' && code.includes(words))?.code ?? '';
   const flow = `${sample('# split.yaml')}  - expect: { text: "\${note}", timeoutMs: 0 }\nvars: { note: <i>${secret}</i> }\n`;
   const cwd = project({ 'split.yaml': flow });
-  const args = [...sample('--debug').trim().split(' ').slice(1), '--out', 'out'];
+  const args = [...sample('--debug').replace('--step-timeout 2s','').trim().split(' ').slice(1), '--out', 'out'];
   const child = deskhand(args, { cwd, env: { DESKHAND_URL: served.url, DESKHAND_TOKEN: tokens.driver } });
   onTestFinished(async () => void (child.kill('SIGTERM'), await child));
   const page = await open();
