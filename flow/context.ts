@@ -88,7 +88,7 @@ export type StepContext = Settings & {
   answers?: { awaitFor(step: Step, context: StepContext): Promise<boolean> };
   /** The requests that the guards have caught since these steps began. */
   requests?: RequestLog;
-  footage?: { sit(step: Step, desktop: Desktop): Sitting };
+  footage?: { sit(step: Step, desktop: Desktop): Sitting; album?: { develop(): Promise<void> } };
   beforeStep?: (step: Step, context: StepContext) => Promise<void>;
   /** A step fails if this rejects. A check that grades a model is spared, so that its result is its own. */
   afterStep?: () => Promise<void>;

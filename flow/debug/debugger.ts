@@ -63,6 +63,8 @@ export class Debugger {
     const step = walk?.steps[walk.index];
     if (!walk || !step || this.#isOff) return false;
     this.#note(step, `failed as ${error?.code}`, walk.context);
+    // After a Ctrl-C, the report could no longer get them.
+    await walk.context.footage?.album?.develop();
     await this.#wait(walk, error);
     walk.staysPut = !this.#isOff || walk.steps[walk.index] !== step;
     return !this.#isOff;

@@ -31,14 +31,6 @@ async function open(options?: BrowserContextOptions) {
   return page;
 }
 
-const shot = async (page: Page, name: string) => {
-  if (!process.env.SHOTS) return;
-  for (const colorScheme of ['light', 'dark'] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.screenshot({ path: `${process.env.SHOTS}/${name}-${colorScheme}.png`, fullPage: true });
-  }
-};
-
 const untilAnswered = (page: Page) => page.locator('#inspector[aria-busy=false]').waitFor();
 const snippetsIn = (page: Page) => page.locator('.snippet code').allTextContents();
 
@@ -81,7 +73,6 @@ test('Inspect gives targets that run as they are shown, hides what is private, a
     '{ role: button, name: Same, window: Inspected, nth: 1 }',
     '{ column: Total, row: A-2 }',
   ]);
-  await shot(page, 'cell');
   const [outline, canvas] = await Promise.all(
     ['.outline', '#screen canvas'].map((css) => page.locator(css).boundingBox()),
   );
@@ -97,7 +88,6 @@ test('Inspect gives targets that run as they are shown, hides what is private, a
   await untilText(page, '#inspect-status', 'Fragile: it goes by position');
   expect((await pick(page, password))[0]).toBe('{ label: Password }');
   expect(await pick(page, key)).toContain('{ role: text, rightOf: Key }');
-  await shot(page, 'caption');
 
   for (const [text, said] of [
     ['{ role: button, name: Same }', '2 matches'],
@@ -112,7 +102,6 @@ test('Inspect gives targets that run as they are shown, hides what is private, a
     await untilAnswered(page);
     expect((await page.locator('#inspect-status, #inspect-details').allTextContents()).join('')).toContain(said);
     expect(await page.locator('.outline').count()).toBe(Number(/^\d/.exec(said) ?? 0));
-    if (said === '2 matches') await shot(page, 'matches');
   }
   expect((await Promise.all(answers)).join()).not.toMatch(new RegExp(`${secret}|shown-password`));
   expect(readIfThere(log)).toBe('');
@@ -135,7 +124,6 @@ test('Inspect gives targets that run as they are shown, hides what is private, a
   };
   await expect.poll(next).toContain('menu: [Order, Print]');
   const menuCode = (await snippetsIn(page)).at(-1);
-  await shot(page, 'menu');
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
   await buttonIn(page, 'Hand back').click();
 
@@ -157,9 +145,12 @@ test("the guide's flow is mended in the debugger, which is no pass", async () =>
     samples.find(({ page, code }) => page === 'docs/authoring.md' && code.includes(words))?.code ?? '';
   const flow = `${sample('# split.yaml')}  - expect: { text: "\${note}", timeoutMs: 0 }\nvars: { note: <i>${secret}</i> }\n`;
   const cwd = project({ 'split.yaml': flow });
-  const args = [...sample('--debug').replace('--step-timeout 2s','').trim().split(' ').slice(1), '--out', 'out'];
+  const args = [...sample('--debug').replace('--step-timeout 2s', '').trim().split(' ').slice(1), '--out', 'out'];
   const child = deskhand(args, { cwd, env: { DESKHAND_URL: served.url, DESKHAND_TOKEN: tokens.driver } });
-  onTestFinished(async () => void (child.kill('SIGTERM'), await child));
+  onTestFinished(async () => {
+    child.kill('SIGTERM');
+    await child;
+  });
   const page = await open();
   expect((await Promise.race([page.locator('#debug').waitFor({ timeout: 60_000 }), child]))?.stderr).toBeUndefined();
   await untilText(page, '#debug h3', 'Failed at split.yaml:6');
@@ -172,11 +163,9 @@ test("the guide's flow is mended in the debugger, which is no pass", async () =>
   await buttonIn(page, 'Inspect').click();
   await page.getByLabel('Try a target').fill('{ role: button, name: Split }');
   await untilText(page, '#inspect-status', '1 match');
-  await shot(page, 'failed');
   writeFileSync(join(cwd, 'split.yaml'), flow.replace('Divide }', 'Split'));
   await buttonIn(page, 'Try again').click();
   await untilText(page, '#debug .problem', 'Nothing has run or is lost');
-  await shot(page, 'problem');
   writeFileSync(join(cwd, 'split.yaml'), `# One more line\n${flow.replace('Divide', 'Split')}`);
   await buttonIn(page, 'Take over').click();
   await untilText(page, '#debug .hint', 'hand back first');
@@ -184,13 +173,10 @@ test("the guide's flow is mended in the debugger, which is no pass", async () =>
   await untilText(page, '#debug h3', 'Paused before split.yaml:8');
   await page.keyboard.press('Enter');
   await untilText(page, '#debug h3', 'Paused before split.yaml:9');
-  await page.setViewportSize({ width: 390, height: 800 });
-  await shot(page, 'paused');
   await buttonIn(page, 'Skip').click();
   await buttonIn(page, 'Finish').click();
 
   const { exitCode, stdout, stderr } = await child;
-  if (process.env.SHOTS) console.log(stderr, stdout);
   expect([exitCode, stdout]).toEqual([
     3,
     expect.stringMatching(/^debugged .*failed as not_found.*edited.*skipped.*1 debugged/s),

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { assertDebuggable } from '../../cli/debug.ts';
 import { Debugger } from '../../flow/debug/debugger.ts';
 import { loadFlow } from '../../flow/load.ts';
+import { Desktop } from '../../library/desktop.ts';
 import type { Computer } from '../../protocol/computer.ts';
 import type { Move, Stop } from '../../protocol/questions.ts';
 import { MemoryComputer } from '../support/memory-computer.ts';
@@ -69,9 +70,12 @@ test('in a fragment in a loop: a bad file loses nothing, the loop is kept, and e
   const part = (words: string) => ({ '_part.yaml': `steps:\n${clicks(words)}` });
   const { did, code, stops } = await debug(
     { 'flow.yaml': loop(''), ...part('${item} X') },
-    ...[{ '_part.yaml': 'steps: [' }, 'continue' as const],
-    ...[{ 'flow.yaml': loop('', 'more'), ...part('${item} A') }, 'continue' as const],
-    ...[{ 'flow.yaml': loop('# Moved down\nvars: { last: B }\n'), ...part('${item} ${last}') }, 'continue' as const],
+    { '_part.yaml': 'steps: [' },
+    'continue',
+    { 'flow.yaml': loop('', 'more'), ...part('${item} A') },
+    'continue',
+    { 'flow.yaml': loop('# Moved down\nvars: { last: B }\n'), ...part('${item} ${last}') },
+    'continue',
   );
   expect([did, code]).toEqual(['1|||B2B', undefined]);
   expect(stops).toMatchObject([
@@ -91,6 +95,18 @@ test('a step of whenever can be mended too', async () => {
   });
   const { stops } = await debug(flow('X'), flow('B'), 'continue', 'continue', 'stop');
   expect(stops.map(({ line }) => line)).toEqual([4, 4, 6]);
+});
+
+test('a takeover keeps a flow from passing, also where no step has failed', async () => {
+  const computer = new MemoryComputer({ role: 'button', name: 'A' });
+  const { flow, run, variables, folder } = await start(flowOf('A A'), computer);
+  const context = { desktop: await Desktop.on(computer), variables, folder, secrets: [] };
+  for (const isHelped of [false, true]) {
+    const watcher = new Debugger(flow, loadFlow);
+    const afterStep = isHelped ? () => computer.control.take().then(() => computer.control.handBack()) : undefined;
+    expect((await run({ debugger: watcher, afterStep })).failed).toBeUndefined();
+    expect(await watcher.blemishes(context)).toMatchObject(isHelped ? [{ code: 'debugged', line: 2 }] : []);
+  }
 });
 
 test.each([{ workers: 2 }, { data: 'rows.csv' }, { heal: true }, { assist: true }])(
