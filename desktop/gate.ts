@@ -44,6 +44,7 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
   #isBehind = false;
   /** The hooks have the queue's turn, and may ask about the screen. */
   #isInHooks = false;
+  readonly #secrets = { typed: 0, isTyping: false };
 
   constructor(machine: Machine, control: Control) {
     super();
@@ -101,6 +102,22 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
   async catchUp(signal: AbortSignal = new AbortController().signal): Promise<void> {
     const settle = async (): Promise<boolean> => this.#isBehind && this.#settle(signal);
     if (this.#isBehind) await (this.#isInHooks ? settle() : this.#queue.add(settle));
+  }
+
+  /** Looks at the settled screen, and again if a secret was being typed meanwhile, as half of one cannot be masked. */
+  async betweenSecrets<Result>(look: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    for (;;) {
+      const { typed, isTyping } = this.#secrets;
+      await (isTyping
+        ? unlessAborted(
+            this.#queue.add(async () => undefined),
+            signal,
+          )
+        : this.catchUp(signal));
+      if (isTyping) continue;
+      const result = await look();
+      if (this.#secrets.typed === typed) return result;
+    }
   }
 
   async #eachHook(call: (hook: Hook) => void | Promise<void>): Promise<void> {
@@ -205,6 +222,8 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
       if (!quick) await windows.info(window); // A window that this input closes is then known to have been there.
       await keyboard.assertFocus(meant);
       if (isInput(action) && !aside && traitsOf(action).pointer !== 'points') this.inputs++;
+      if (action.type === 'type' && action.secret !== undefined)
+        Object.assign(this.#secrets, { typed: this.#secrets.typed + 1, isTyping: true });
       const output = await perform(signal).finally(() => isInput(action) && settler.afterInput(quick));
       result = { status: 'ok', ...output };
       const timer = (): Promise<Timer | undefined> =>
@@ -218,6 +237,8 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
         error: { code, message: this.#machine.secrets.scrub(message) },
         ...(error instanceof TypingError && { sent: error.sent }),
       };
+    } finally {
+      this.#secrets.isTyping = false;
     }
     await this.#eachHook((hook) => context && hook.after?.(context, result));
     return result;

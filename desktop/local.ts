@@ -96,10 +96,12 @@ export class LocalComputer implements DesktopParts {
 
   async observe(signal?: AbortSignal): Promise<Observation> {
     const { camera, settler, windows } = this.machine;
-    await this.gate.catchUp(signal);
-    const { epoch } = this.control;
-    const [picture, tooltips, activeWindow] = await unlessAborted(
-      Promise.all([camera.capture(), windows.tooltips(), windows.active()]),
+    const [epoch, picture, tooltips, activeWindow] = await this.gate.betweenSecrets(
+      () =>
+        unlessAborted(
+          Promise.all([Promise.resolve(this.control.epoch), camera.capture(), windows.tooltips(), windows.active()]),
+          signal,
+        ),
       signal,
     );
     return { picture, unsteady: [...settler.restless(), ...tooltips], activeWindow, epoch };

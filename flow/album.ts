@@ -9,11 +9,9 @@ import { keptFrames, type QueryArgs, type QueryName, type QueryResult } from '..
 import type { Sitting } from './context.ts';
 import { mayShowCode } from './failures.ts';
 import type { Step } from './parse.ts';
-import type { StepResult } from './results.ts';
+import { type StepResult, unpictured } from './results.ts';
 import { kindOf } from './step-kinds.ts';
 
-/** These only deal with variables and other steps. */
-const unpictured = new Set(['set', 'use', 'each']);
 const maxPictures = 2000;
 /** For the pictures of one failure. Masking them can be slow, and the latest matter most. */
 const developLimitMs = 20_000;

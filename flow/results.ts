@@ -55,6 +55,9 @@ const picture = z.object({
   rings: z.array(z.object({ x: pixels, y: pixels, ...size })),
 });
 
+/** The kinds of step that have none, as they only deal with variables and other steps. */
+export const unpictured = new Set(['set', 'use', 'each']);
+
 /** How many steps it lies below. */
 const depth = z.int().min(0).max(64);
 const notRun = z.object({ ...place, kind: text, depth });

@@ -34,7 +34,7 @@ table { width: 100%; border-collapse: collapse; font-size: 13px; }
 td { padding: 3px 8px; border-top: 1px solid var(--line); vertical-align: baseline; white-space: nowrap; }
 td.step { width: 100%; font-family: ui-monospace, monospace; white-space: pre-wrap; }
 td.mark { color: var(--tone); font-weight: 600; }
-td:last-child, .score td + td, .score th + th { text-align: right; }
+td:last-of-type, .score td + td, .score th + th { text-align: right; }
 .score { overflow-x: auto; }
 .score th { padding: 3px 8px; text-align: left; }
 .score tfoot { font-weight: 600; }

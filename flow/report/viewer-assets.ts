@@ -21,7 +21,7 @@ body:has(.viewer) { max-width: 1600px; }
 .shot { position: relative; display: block; width: fit-content; outline: 1px solid var(--line); }
 .shot svg { position: absolute; inset: 0; width: 100%; height: 100%; fill: none; }
 .shot rect { vector-effect: non-scaling-stroke; }
-.halo { stroke: #fff; stroke-width: 6; }
+.halo { stroke: #fff; stroke-width: 4.5; }
 .ring { stroke: #e5202e; stroke-width: 2.5; }
 .absent { display: grid; place-items: center; aspect-ratio: 8 / 5; padding: 16px; border: 1px dashed var(--line); color: var(--muted); text-align: center; }
 `;
@@ -38,7 +38,7 @@ function enliven(viewer) {
   function absent(row) {
     const note = document.createElement('p');
     note.className = 'absent';
-    note.textContent = row.matches('.not-run') ? 'This step did not run.' : 'No picture was kept of this step.';
+    note.textContent = row.matches('.not-run') ? 'This step did not run.' : row.dataset.absent ?? 'No picture was kept of this step.';
     return note;
   }
 

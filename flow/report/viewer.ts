@@ -2,7 +2,14 @@
 import { posix } from 'node:path';
 import { grow } from '../../base/geometry.ts';
 import { badge, type Html, type HtmlContent, html, relativeAddress as href } from '../../trace/report/html.ts';
-import type { Failure, FlowResult, NotRun, StepPicture, StepResult } from '../results.ts';
+import {
+  type Failure,
+  type FlowResult,
+  type NotRun,
+  type StepPicture,
+  type StepResult,
+  unpictured,
+} from '../results.ts';
 import { tones } from './tones.ts';
 import { inSeconds, placeOf, stepTitle } from './words.ts';
 
@@ -18,8 +25,8 @@ function figure(path: string, caption: string): Html {
 
 function rings({ width, height, rings: boxes }: StepPicture): Html {
   const shapes = boxes
-    .map((box) => grow(box, 5))
-    .map((box) => html`<rect x="${box.x}" y="${box.y}" width="${box.width}" height="${box.height}" rx="8"/>`);
+    .map((box) => grow(box, 3))
+    .map((box) => html`<rect x="${box.x}" y="${box.y}" width="${box.width}" height="${box.height}" rx="6"/>`);
   return html`<svg viewBox="0 0 ${width} ${height}" aria-hidden="true"><g class="halo">${shapes}</g><g class="ring">${shapes}</g></svg>`;
 }
 
@@ -91,7 +98,8 @@ function row({ step, failure, notRun }: Entry): HtmlContent {
   const times = html`${startMs !== undefined && html` data-start="${inSeconds(startMs)}"`}${videoMs !== undefined && html` data-video="${videoMs / 1000}"`}`;
   if (failure) return html`<tr data-failure${times}>${stepCells(step)}</tr>`;
   const panel = html`${error && html`<pre class="note bad">${error.code}: ${error.message}</pre>`}${picture && ownShot(picture)}`;
-  return html`<tr${times}>${stepCells(step)}${(error ?? picture) && html`<template>${panel}</template>`}</tr>`;
+  const absent = unpictured.has(step.kind) && html` data-absent="This step does not look at the screen."`;
+  return html`<tr${times}${absent}>${stepCells(step)}${(error ?? picture) && html`<template>${panel}</template>`}</tr>`;
 }
 
 function failurePanel({ step, failure }: Entry): HtmlContent {

@@ -211,3 +211,19 @@ root.mainloop()`;
   late.mockRestore();
   expect((await sharp(middle).stats()).channels[0]).toMatchObject({ min: 0x55, max: 0x55 });
 });
+
+test('no frame for a video shows a secret that is half typed', async () => {
+  await desktop.query('declare', { name: 'LONG', value: 'Walrus-Pudding-'.repeat(40) });
+  await desktop.open(forms.gtk3);
+  await desktop.getByLabel('Supplier').click();
+  const { x, y, width, height } = await desktop.getByLabel('Supplier').boundingBox();
+  const inField = { left: x + 4, top: y + 4, width: width - 8, height: height - 8 };
+  const typing = desktop.keyboard.type([{ secret: 'LONG' }]).then(() => true);
+  const dark: number[] = [];
+  do {
+    const pixels = await sharp((await computer.observe()).picture.png).extract(inField).greyscale().raw().toBuffer();
+    dark.push(pixels.filter((shade) => shade < 0x50).length);
+  } while (!(await Promise.race([typing, Promise.resolve(false)])));
+
+  expect(Math.max(...dark)).toBeLessThan(40);
+});
