@@ -221,7 +221,11 @@ test('no frame for a video shows a secret that is half typed', async () => {
   const typing = desktop.keyboard.type([{ secret: 'LONG' }]).then(() => true);
   const dark: number[] = [];
   do {
-    const pixels = await sharp((await computer.observe()).picture.png).extract(inField).greyscale().raw().toBuffer();
+    const pixels = await sharp((await computer.observe()).picture.png)
+      .extract(inField)
+      .greyscale()
+      .raw()
+      .toBuffer();
     dark.push(pixels.filter((shade) => shade < 0x50).length);
   } while (!(await Promise.race([typing, Promise.resolve(false)])));
 
