@@ -21,7 +21,8 @@ export function assertDebuggable({ workers = 1, data, heal, assist }: Flags): vo
 export function tellStop({ place, title, error, problems }: Stop, link: string | undefined): undefined {
   for (const problem of problems) tell(problem);
   if (problems.length > 0) return;
-  tell(`${error ? 'Failed' : 'Paused'} at ${place}: ${title ?? 'after the last step'}`);
+  const how = error ? 'Failed at' : title ? 'Paused before' : 'Paused after';
+  tell(`${how} ${place}${title ? `: ${title}` : ''}`);
   if (!error) return;
   for (const line of error.split('\n')) tell(`  ${line}`);
   tell(`Waiting, with no time limit. Debug it in the console: ${link}`);
