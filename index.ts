@@ -19,7 +19,7 @@ export type { Desktop, LaunchOptions };
 export async function launch(options: LaunchOptions & TimeoutOption = {}): Promise<Desktop> {
   const { LocalComputer } = await import('./desktop/local.ts');
   useFileAccess((await import('./desktop/system/helpers.ts')).asProjectOwner);
-  return Desktop.on(await LocalComputer.launch(options), { timeout: options.timeout });
+  return Desktop.on(await LocalComputer.launch(options), { timeout: options.timeout, spelling: 'code' });
 }
 
 /** Uses a running desktop. The defaults are DESKHAND_URL and DESKHAND_TOKEN. */
@@ -29,5 +29,5 @@ export async function connect(
 ): Promise<Desktop> {
   if (!url) throw usageError("connect needs the desktop's address: give one, or set DESKHAND_URL.");
   const { RemoteComputer } = await import('./protocol/remote.ts');
-  return Desktop.on(await RemoteComputer.connect(url, token), { timeout });
+  return Desktop.on(await RemoteComputer.connect(url, token), { timeout, spelling: 'code' });
 }

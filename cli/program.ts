@@ -71,6 +71,12 @@ function drivingCommand(usage: string, description: string): Command {
 const urlOption = (): Option =>
   new Option('--url <url>', 'use this running desktop, with the token in DESKHAND_TOKEN').env('DESKHAND_URL');
 
+const stepTimeoutOption = (): Option =>
+  new Option(
+    '--step-timeout <time>',
+    'how long a step with no timeoutMs waits for its target (default: 10s)',
+  ).argParser(durationMs);
+
 drivingCommand('serve', 'Run a desktop, its console and its API on one port.')
   .option('--cdp', "let your own Playwright use the desktop's browser, at /v1/cdp")
   .option('--idle-timeout <time>', 'exit after this long with no client or viewer, such as 30m', durationMs)
@@ -139,6 +145,8 @@ withRowOptions(drivingCommand('test <flows...>', 'Run flow files, or folders of 
   .option('--out <dir>', 'the folder of the reports (default: a new one in deskhand-runs/)')
   .option('--junit <file>', 'where the JUnit XML goes (default: junit.xml in that folder)')
   .option('--var <name=value>', 'set a variable; can be repeated', assignment)
+  .option('--grep <pattern>', 'run only the flows whose name or path fits this regular expression, in any case')
+  .addOption(stepTimeoutOption())
   .option('--workers <count>', 'run this many desktops at once (default: 1)', wholeNumber(1, 64))
   .option('--shard <i/n>', 'run only the i-th of n shares of the flows, or of the rows', shard)
   .option('--repeat <count>', 'run each flow this many times', wholeNumber(1, 10_000))
@@ -160,8 +168,10 @@ desktopCommand('mcp', 'Serve MCP on stdio, with a desktop that ends with the cli
   .action(async (flags) => (await import('./mcp.ts')).mcpCommand(flags));
 
 program
-  .command('act <json...>')
-  .description('Send actions to a running desktop as one batch, and print the result.')
+  .command('act <steps...>')
+  .description("Run a flow's steps, such as 'click: Save', or a batch of JSON actions, on a running desktop.")
+  .option('--var <name=value>', 'set a variable; can be repeated', assignment)
+  .addOption(stepTimeoutOption())
   .addOption(urlOption())
   .action(async (texts: string[], flags) => (await import('./act.ts')).actCommand(texts, flags));
 
@@ -174,6 +184,8 @@ program
 program
   .command('snapshot')
   .description("Print a running desktop's accessibility tree.")
+  .option('--window <title>', 'only the window with this title, or with these words in it')
+  .option('--boxes', 'add [box=x,y,width,height] to each line, in screen pixels')
   .addOption(urlOption())
   .action(async (flags) => (await import('./snapshot.ts')).snapshotCommand(flags));
 

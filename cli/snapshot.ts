@@ -1,8 +1,20 @@
+import { codeOf, messageOf } from '../base/errors.ts';
+import { readSnapshot } from '../protocol/snapshot.ts';
 import { onRunningDesktop, type RunningFlags } from './running.ts';
-import { print } from './terminal.ts';
+import { print, tell } from './terminal.ts';
 
-export function snapshotCommand(flags: RunningFlags): Promise<void> {
-  return onRunningDesktop(flags, async (computer) =>
-    print((await computer.query('snapshot', { refs: true })).trimEnd()),
-  );
+export function snapshotCommand({
+  window,
+  boxes,
+  url,
+}: RunningFlags & { window?: string; boxes?: boolean }): Promise<void> {
+  return onRunningDesktop({ url }, async (computer) => {
+    try {
+      print((await readSnapshot(computer, { window, boxes })).trimEnd());
+    } catch (error) {
+      if (codeOf(error) !== 'not_found') throw error;
+      tell(messageOf(error));
+      process.exitCode = 1;
+    }
+  });
 }

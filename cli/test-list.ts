@@ -17,6 +17,8 @@ import type { FlowResult, StepResult } from '../flow/results.ts';
 import { describeJudgement } from '../trace/judgement.ts';
 import { print, tell } from './terminal.ts';
 
+export const exitCodes = { done: 0, failed: 1, blocked: 3, error: 4 };
+
 const detail = (text: string): void => print(text.replaceAll(/^/gm, '        '));
 
 export function listFlow(flow: FlowResult): void {

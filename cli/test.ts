@@ -9,6 +9,7 @@ import type { DataOptions } from '../flow/data/batch.ts';
 import { DataEntry } from '../flow/data/entry.ts';
 import { RowReports } from '../flow/data/row-reports.ts';
 import { findFlows } from '../flow/discover.ts';
+import { grepFlows } from '../flow/grep.ts';
 import { healedImages } from '../flow/heal/lines.ts';
 import { assertFitsValues } from '../flow/doubtful.ts';
 import { loadFlow, loadFlows } from '../flow/load.ts';
@@ -31,7 +32,7 @@ import { assertDebuggable, tellStop } from './debug.ts';
 import { Notifier } from './notify.ts';
 import { watchSignals } from './signals.ts';
 import { print, tell } from './terminal.ts';
-import { listFlow, listRow, listStep } from './test-list.ts';
+import { exitCodes, listFlow, listRow, listStep } from './test-list.ts';
 import { assertWorkable, DesktopWorker, sharesFiles, type WorkerFlags } from './workers.ts';
 
 type Flags = WorkerFlags &
@@ -39,6 +40,7 @@ type Flags = WorkerFlags &
   Partial<DataOptions> & {
     out?: string;
     junit?: string;
+    grep?: string;
     heal?: boolean;
     assist?: boolean;
     debug?: boolean;
@@ -49,8 +51,6 @@ type Flags = WorkerFlags &
     maxCost?: number;
     updateSnapshots?: boolean;
   };
-
-const exitCodes = { done: 0, failed: 1, blocked: 3, error: 4 };
 
 function assertCanHeal(agent: AgentSettings): void {
   try {
@@ -76,7 +76,7 @@ async function offerPatch({ flows }: Results, out: string): Promise<void> {
 async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[]): Promise<void> {
   const { out = join(runsFolder, newRunId()), var: vars = {}, updateSnapshots, heal, assist, data, keepGoing } = flags;
   const agent = agentSettingsOf(flags);
-  const files = await findFlows(paths, out);
+  const files = await grepFlows(await findFlows(paths, out), flags.grep);
   if (data !== undefined && files.length > 1)
     throw usageError(`--data goes with one flow, and these are ${files.length}. Name one.`);
   const rowVariables: RowVariables | undefined = data === undefined ? undefined : new Map();

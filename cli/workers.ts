@@ -8,7 +8,7 @@ import type { Worker } from '../flow/suite.ts';
 import { Desktop } from '../library/desktop.ts';
 import { type DesktopChoice, type OpenDesktop, useDesktop } from './desktop.ts';
 
-export type WorkerFlags = DesktopChoice & { reset?: boolean; workers?: number; shell?: boolean };
+export type WorkerFlags = DesktopChoice & { reset?: boolean; workers?: number; shell?: boolean; stepTimeout?: number };
 
 export function assertWorkable({ url, home, workers = 1, reset, shell, confirm }: WorkerFlags): void {
   assertNoWayPastConfirm({ shell, confirm });
@@ -46,7 +46,7 @@ export class DesktopWorker implements Worker {
     if (this.#used?.hosted?.computer.healthy === false || (this.#isSpent && home)) await this.close();
     const { computer } = await this.open();
     await computer.untilHandedBack(undefined, signal);
-    const desktop = await Desktop.on(computer, { signal });
+    const desktop = await Desktop.on(computer, { signal, timeout: this.#flags.stepTimeout });
     const needsReset = url ? reset : this.#isSpent;
     this.#isSpent = true;
     if (needsReset) await desktop.reset();

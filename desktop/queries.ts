@@ -31,7 +31,7 @@ type Handler<Name extends QueryName> = (
 const activationLimitMs = 5000;
 
 const handlers: { [Name in QueryName]: Handler<Name> } = {
-  async snapshot({ machine }, { window, refs }) {
+  async snapshot({ machine }, { window, refs, boxScale }) {
     const snapshot = await (await machine.tree()).snapshot({
       everything: refs !== false,
       read: (all) => windowsNamed(all, ({ title }) => title, window),
@@ -41,8 +41,9 @@ const handlers: { [Name in QueryName]: Handler<Name> } = {
       windows.filter(({ tree }) => tree === 'none'),
       snapshot,
     );
-    return renderSnapshot({ ...snapshot, windows }, { refs });
+    return renderSnapshot({ ...snapshot, windows }, { refs, boxScale });
   },
+  suggest: async ({ machine }, { target }) => (await import('./find/advice.ts')).advise(machine, target),
   text: ({ machine }, { window }) => readWindow(machine, window),
   look: async ({ machine, control: { epoch }, gate: { inputs } }, { target, ...options }) => ({
     ...(await look(machine, target, options)),

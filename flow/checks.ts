@@ -7,7 +7,7 @@ import type { Condition } from '../library/claim.ts';
 import type { Desktop } from '../library/desktop.ts';
 import { Assertions } from '../library/expect.ts';
 import type { Locator } from '../library/locator.ts';
-import { NotYet, type TimeoutOption } from '../library/waiter.ts';
+import { defaultTimeoutMs, NotYet, type TimeoutOption } from '../library/waiter.ts';
 import { describeEnding } from '../protocol/programs.ts';
 import { locate, type StepContext } from './context.ts';
 import type { Expression } from './expression/expression.ts';
@@ -60,7 +60,7 @@ async function checkCommand(desktop: Desktop, argv: string[], { contains }: Chec
   const claim = contains === undefined ? 'succeed' : `print ${show(contains)}`;
   await desktop.waiter.until(`see ${shorten(argv.join(' '), 100)} ${claim}`, { ...options, yields: true }, async () => {
     // A short wait for the result must not kill a program that is merely slow to start.
-    const timeout = Math.max(options.timeout ?? 0, desktop.waiter.timeoutMs);
+    const timeout = Math.max(options.timeout ?? 0, desktop.waiter.timeoutMs, defaultTimeoutMs);
     const result = await desktop.exec(argv, { timeout });
     // A program that has failed says nothing about what it would have printed.
     const isUnknown = options.condition && (contains !== undefined || result.code === null);

@@ -55,7 +55,9 @@ function onTarget<Args extends ArgsOf<'hover'>>(
   return async (args, performing) => {
     const { desktop, written, notes } = performing;
     const locator = await locate(desktop, args, written.place.file, mode);
-    if (args.optional && (await isAbsent(locator, args.timeoutMs))) notes.status = 'skipped';
+    // A step that may be skipped needs no advice on what it has missed.
+    const quiet = desktop.with({ spelling: 'none' }).find(locator.target);
+    if (args.optional && (await isAbsent(quiet, args.timeoutMs))) notes.status = 'skipped';
     else await act(locator, args, performing);
   };
 }

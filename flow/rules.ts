@@ -34,7 +34,8 @@ const checkKeys: Record<string, readonly string[]> = {
   judge: [],
 };
 
-export const hasTarget = (args: WrittenTarget): boolean => targetKeys.some((key) => args[key] !== undefined);
+export const hasTarget = (args: WrittenTarget): boolean =>
+  args.ref !== undefined || targetKeys.some((key) => args[key] !== undefined);
 
 /** A snapshot is written in place if it starts as a tree does. Otherwise it names a file. */
 export const isInlineSnapshot = (snapshot: string): boolean => /^\s*- |\n./.test(snapshot);
@@ -54,7 +55,8 @@ export function targetFaults(
   const given = finders.filter((key) => target[key] !== undefined);
   const alone = given.find((key) => key === 'at' || key === 'image');
   const rival = given.find((key) => key !== alone && (alone === 'at' || !sides.some((side) => side === key)));
-  if (given.length === 0 && !target.window) return [`This needs a target: give ${offered.join(', ')} or window.`];
+  if (given.length === 0 && !target.window && !target.ref)
+    return [`This needs a target: give ${offered.join(', ')} or window.`];
   if (alone && rival) return [`${alone} cannot go with ${rival}. Keep one, or use within.`];
   const unseen = (['description', 'id', 'css'] as const).find((key) => target[key] !== undefined);
   if (target.by && unseen) return [`Pixels do not show a control's ${unseen}. Give its text, or drop by: pixels.`];

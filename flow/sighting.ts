@@ -5,6 +5,7 @@ import { codeOf } from '../base/errors.ts';
 import { parseTemplate } from '../base/template.ts';
 import { tidy } from '../base/text.ts';
 import type { Desktop } from '../library/desktop.ts';
+import { defaultTimeoutMs } from '../library/waiter.ts';
 import { matches } from '../protocol/targets.ts';
 import { plain, runCheck } from './checks.ts';
 import { locate, type StepContext } from './context.ts';
@@ -90,7 +91,9 @@ export async function sight(check: Check, file: string, context: StepContext): P
   try {
     if (check.file) return await sightFile(desktop, check.file, check);
     if (check.command && sought) {
-      const { code, stdout } = await desktop.exec(check.command, { timeout: desktop.waiter.timeoutMs });
+      const { code, stdout } = await desktop.exec(check.command, {
+        timeout: Math.max(desktop.waiter.timeoutMs, defaultTimeoutMs),
+      });
       return { lines: code === 0 ? linesAround(plain(stdout), plain(sought)) : [] };
     }
     if (sought) return await sightTarget(check, file, context);

@@ -6,7 +6,7 @@ import { census } from './census.ts';
 import { Certainty } from './copy.ts';
 import { Handover } from './entries.ts';
 import { cannotTell, look, type Match, notOne, type Seen } from './seen.ts';
-import { NotYet, type TimeoutOption, type Waiter } from './waiter.ts';
+import { type Detail, NotYet, type TimeoutOption, type Waiter } from './waiter.ts';
 
 /** A message about a field gets this long to come, as going back to the field for its suggestions may clear that. */
 const recallAfterMs = 1500;
@@ -17,7 +17,7 @@ export type WhereOptions = TimeoutOption & {
 };
 
 /** `holds` is the positive form's verdict. `seen` says why, in either case. */
-export type Verdict = { holds: boolean; seen: string; details?: string[] };
+export type Verdict = { holds: boolean; seen: string; details?: Detail[] };
 
 /**
  * A condition rejects with `expect_failed` only for what it has seen to be false, by default at its first look. Where

@@ -5,11 +5,12 @@ import type { Manner } from '../protocol/computer.ts';
 import type { Found, LookOptions, Moment, Sighting } from '../protocol/matches.ts';
 import { humanInControl, isTakeover } from '../protocol/takeover.ts';
 import type { Target } from '../protocol/targets.ts';
+import { adviceOn } from './advice.ts';
 import { NotYet, type Waiter } from './waiter.ts';
 
 /** `summary` is such as `button "Save" at (10, 20) in "Invoice"`. */
 export type Match = Found & { summary: string };
-export type Seen = Sighting<Match> & Moment;
+export type Seen = Sighting<Match> & Moment & { advise: (isAmbiguous: boolean) => Promise<string[]> };
 
 export async function look(waiter: Waiter, target: Target, options: LookOptions = {}): Promise<Seen> {
   let seen = await waiter.query('look', { target, ...options });
@@ -20,7 +21,8 @@ export async function look(waiter: Waiter, target: Target, options: LookOptions 
   waiter.noteSeen(seen.matches.flatMap(({ box, away }) => (away ? [] : box)));
   const summaryOf = ({ title, box, inWindow }: Found): string =>
     inWindow === undefined ? title : `${title} at ${waiter.placeOf(box)} in ${JSON.stringify(inWindow)}`;
-  return { ...seen, matches: seen.matches.map((found) => ({ ...found, summary: summaryOf(found) })) };
+  const matches = seen.matches.map((found) => ({ ...found, summary: summaryOf(found) }));
+  return { ...seen, matches, advise: (isAmbiguous) => adviceOn(waiter, target, isAmbiguous) };
 }
 
 /** What tells the matches in view from others that take their place. Nothing if there is none. */
@@ -34,13 +36,14 @@ export function cannotTell({ message, code }: ErrorInfo): NotYet {
 }
 
 /** Why a look did not give exactly one match. */
-export function notOne({ count, matches, nearest, windows, searched, doubt }: Seen): NotYet {
+export function notOne({ count, matches, nearest, windows, searched, doubt, advise }: Seen): NotYet {
   if (count > 1) {
-    const hint = 'Narrow it with a window, a parent, an exact name, or nth.';
+    const hint = (): Promise<string[]> => advise(true);
     return new NotYet(`found ${count} matches`, 'ambiguous', [...matches.map(({ summary }) => `- ${summary}`), hint]);
   }
   if (doubt) return cannotTell(doubt);
   const details = [
+    () => advise(false),
     ...(nearest.length > 0 ? [`Nearest: ${nearest.join(', ')}`] : []),
     `Windows: ${windows.join(', ') || 'none'}`,
   ];

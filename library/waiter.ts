@@ -9,6 +9,7 @@ import type { Computer, Manner, ScreenState } from '../protocol/computer.ts';
 import { describeEnding } from '../protocol/programs.ts';
 import type { QueryArgs, QueryName, QueryResult } from '../protocol/queries.ts';
 import { isTakeover } from '../protocol/takeover.ts';
+import type { WrittenTarget } from '../protocol/targets.ts';
 import { Form } from './form.ts';
 import { Handlers } from './handlers.ts';
 
@@ -17,13 +18,16 @@ export type TimeoutOption = {
   timeout?: number;
 };
 
+/** A line of an error's message, or what makes some once it is certain that the step fails. */
+export type Detail = string | (() => Promise<string[]>);
+
 /** Why an attempt has not succeeded yet. `code` becomes the error's if time runs out. */
 export class NotYet {
   readonly seen: string;
   readonly code: string;
-  readonly details: string[];
+  readonly details: Detail[];
 
-  constructor(seen: string, code = 'timeout', details: string[] = []) {
+  constructor(seen: string, code = 'timeout', details: Detail[] = []) {
     this.seen = seen;
     this.code = code;
     this.details = details;
@@ -33,6 +37,8 @@ export class NotYet {
 /** The screen was looked at before a takeover, so the step must look again. */
 const lookAgain = new NotYet('a person took over');
 
+type Spelling = 'yaml' | 'code' | 'none';
+
 export type WaiterOptions = TimeoutOption & {
   /** Stops whatever step is waiting or acting. */
   signal?: AbortSignal;
@@ -40,6 +46,9 @@ export type WaiterOptions = TimeoutOption & {
   failsOnTakeover?: boolean;
   /** How messages give a place on the screen. */
   placeOf?: (point: Point) => string;
+  /** How messages give a target that they suggest: as in a flow, by default. A driver may `spell` it as its own argument. */
+  spelling?: Spelling;
+  spell?: (target: WrittenTarget) => string | undefined;
   /** Told what a step has noticed, though it has passed. */
   onNote?: (note: string) => void;
   /** Awaited just before input is sent to a target, with its box and that of any goal. It must be brief. */
@@ -55,12 +64,14 @@ export type WaiterOptions = TimeoutOption & {
   onTakeover?: () => Promise<void>;
 };
 
-const defaultTimeoutMs = 10_000;
+export const defaultTimeoutMs = 10_000;
 
 export class Waiter {
   readonly computer: Computer;
   readonly signal: AbortSignal;
   readonly placeOf: (point: Point) => string;
+  readonly spelling: Spelling;
+  readonly spell: WaiterOptions['spell'];
   readonly form: Form;
   readonly handlers: Handlers;
   timeoutMs: number;
@@ -72,6 +83,8 @@ export class Waiter {
     this.computer = computer;
     this.signal = options.signal ?? new AbortController().signal;
     this.placeOf = options.placeOf ?? describePoint;
+    this.spelling = options.spelling ?? 'yaml';
+    this.spell = options.spell;
     this.timeoutMs = options.timeout ?? defaultTimeoutMs;
     this.form = options.form ?? new Form();
     this.handlers = options.handlers ?? new Handlers();
@@ -80,7 +93,7 @@ export class Waiter {
   }
 
   with(
-    options: Pick<WaiterOptions, 'signal' | 'timeout' | 'onNote' | 'onAim' | 'onSeen' | 'handlers' | 'onTakeover'>,
+    options: Pick<WaiterOptions, 'signal' | 'timeout' | 'onNote' | 'onAim' | 'onSeen' | 'handlers' | 'onTakeover' | 'spelling' | 'spell'>,
   ): Waiter {
     const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
     return new Waiter(
@@ -209,9 +222,11 @@ export class Waiter {
       else log.push({ seen: outcome.seen, times: 1 });
       if (isLast) {
         const lines = log.slice(-4).map(({ seen, times }) => (times > 1 ? `${times} x ${seen}` : seen));
+        // The failure matters more than the advice on it.
+        const details = outcome.details.map(async (each) => (typeof each === 'string' ? each : each().catch(() => [])));
         throw new DeskhandError(
           outcome.code,
-          [`Could not ${what} within ${timeout} ms.`, ...lines, ...outcome.details].join('\n  '),
+          [`Could not ${what} within ${timeout} ms.`, ...lines, ...(await Promise.all(details)).flat()].join('\n  '),
         );
       }
       await sleep(Math.max(Math.min(pauseMs, deadline - performance.now()), 0), this.signal);

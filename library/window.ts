@@ -1,3 +1,4 @@
+import { windowHints } from '../protocol/snapshot.ts';
 import { describeMatcher, type Matcher } from '../protocol/targets.ts';
 import { followMenu } from './drivers/menu.ts';
 import { beforeClick, letGo } from './entries.ts';
@@ -39,8 +40,8 @@ export class Window extends Locator {
       const [window, ...others] = await waiter.query('windows', { window: this.#title });
       if (verb === 'close') waiter.form.clear();
       if (window && others.length === 0) return waiter.query(verb, { id: window.id });
-      const titles = (await waiter.query('windows', {})).map(({ title }) => JSON.stringify(title));
-      const details = [`Windows: ${titles.join(', ') || 'none'}`];
+      const titles = (await waiter.query('windows', {})).map(({ title }) => title);
+      const details = windowHints(!window && 'text' in this.#title ? this.#title.text : '', titles);
       return window
         ? new NotYet(`found ${others.length + 1} windows`, 'ambiguous', details)
         : new NotYet('found no such window', 'not_found', details);

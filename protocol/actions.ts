@@ -236,12 +236,13 @@ type FieldsOf<Shape extends z.ZodRawShape> = keyof Shape extends never ? unknown
 export type Action = { [Type in keyof Table]: { type: Type } & FieldsOf<Table[Type]['fields']> }[keyof Table];
 export type ActionOf<Type extends Action['type']> = Extract<Action, { type: Type }>;
 
+export const actionNames = Object.keys(table);
 const variants = Object.entries(table).map(
   ([type, { fields }]): z.ZodObject => z.strictObject({ type: z.literal(type), ...fields }),
 );
 
 const anyVariant = z.discriminatedUnion('type', variants as [z.ZodObject], {
-  error: ({ code }) => (code === 'invalid_union' ? `must be one of ${Object.keys(table).join(', ')}` : undefined),
+  error: ({ code }) => (code === 'invalid_union' ? `must be one of ${actionNames.join(', ')}` : undefined),
 }) as z.ZodType as z.ZodType<Action, Action>;
 
 export const actionSchema = anyVariant

@@ -5,6 +5,7 @@ import type { Point, Rect } from '../base/geometry.ts';
 import type { PageElement } from './browser.ts';
 import type { Segment } from './segments.ts';
 import { tablePart, type TableReading } from './tables.ts';
+import type { WrittenTarget } from './targets.ts';
 
 /** What the tree says of one control. */
 export type ControlState = {
@@ -123,6 +124,7 @@ export type Sighting<Each = Found> = {
   parkAt?: Point;
   /** Only scrolling through these would show whether they hold more matches. */
   panes: Pane[];
+  /** Why a picture was missed, and the windows that have no tree. */
   nearest: string[];
   /** The titles of all windows, and how many were searched. */
   windows: string[];
@@ -130,6 +132,9 @@ export type Sighting<Each = Found> = {
   /** Why there may be more matches than `count`. */
   doubt?: ErrorInfo;
 };
+
+/** Something that may have been meant, as its line in a snapshot. `target` finds it and nothing else. */
+export type Suggestion = { title: string; target?: WrittenTarget };
 
 const flag = z.boolean().optional();
 

@@ -8,7 +8,7 @@ import { contextRequest, type InputContext } from './context.ts';
 import { editSchema } from './edits.ts';
 import type { Guards } from './guards.ts';
 import type { GuardEvent } from './journal.ts';
-import { type ControlState, lookOptions, type Moment, type Peek, type Sighting } from './matches.ts';
+import { type ControlState, lookOptions, type Moment, type Peek, type Sighting, type Suggestion } from './matches.ts';
 import {
   type AppRecord,
   type Executed,
@@ -70,9 +70,11 @@ const waitMs = z.number().min(0).max(10_000);
 export const keptFrames = { count: 200, megabytes: 32 };
 
 export const queries = {
-  snapshot: gives<string>()('readsScreen', inWindow.extend({ refs: flag })),
+  snapshot: gives<string>()('readsScreen', inWindow.extend({ refs: flag, boxScale: z.number().positive().optional() })),
   text: gives<string>()('readsScreen', inWindow),
   look: gives<Sighting & Moment>()('readsScreen', lookOptions.extend({ target: targetSchema })),
+  /** What to write in place of a target that finds nothing, or several things. */
+  suggest: gives<Suggestion[]>()('readsScreen', z.object({ target: targetSchema })),
   /** Reads only some controls that a look has found, which is many times as fast as another look. */
   peek: gives<Peek & Moment>()('readsScreen', z.object({ refs: texts.max(1000), hasty: flag })),
   context: gives<InputContext>()('readsScreen', contextRequest),

@@ -13,7 +13,7 @@ function content(shape: z.ZodType | RawBody): object {
 
 export function describeApi(routes: Route[]): object {
   const paths: Record<string, Record<string, object>> = {};
-  for (const { method, path, summary, consoleOnly, takes, gives = noContent, status = 200 } of routes) {
+  for (const { method, path, summary, consoleOnly, query = {}, takes, gives = noContent, status = 200 } of routes) {
     const template = path.replace(/\{\/\*(\w+)\}/, '/*$1').replaceAll(/[:*](\w+)/g, '{$1}');
     const names = Array.from(template.matchAll(/\{(\w+)\}/g), (match) => match[1]);
     paths[template] = {
@@ -21,7 +21,15 @@ export function describeApi(routes: Route[]): object {
       [method]: {
         summary,
         ...(consoleOnly && { description: 'Needs the console token.' }),
-        parameters: names.map((name) => ({ name, in: 'path', required: true, schema: { type: 'string' } })),
+        parameters: [
+          ...names.map((name) => ({ name, in: 'path', required: true, schema: { type: 'string' } })),
+          ...Object.entries(query).map(([name, description]) => ({
+            name,
+            in: 'query',
+            description,
+            schema: { type: 'string' },
+          })),
+        ],
         ...(takes && { requestBody: { required: true, content: content(takes) } }),
         responses: {
           [status]: { description: 'Done', content: content(gives) },

@@ -44,6 +44,8 @@ export type Route<Body = unknown> = {
   consoleOnly?: boolean;
   /** Refused to the driving token while a person holds control. */
   private?: boolean;
+  /** The parameters of its query, each with what it means. */
+  query?: Record<string, string>;
   takes?: z.ZodType<Body> | RawBody;
   /** What `handle` returns is sent as JSON, or as it is if this is `RawBody`. A handler may also write the response itself. */
   gives?: z.ZodType | RawBody;

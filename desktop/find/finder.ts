@@ -14,7 +14,7 @@ import { findPictures } from './pictures.ts';
 import { blockerOf, coverAt } from './reach.ts';
 import { partOf } from './rows.ts';
 import { mayBeSeen, runsOn, seenIn, seenWithin, textsOf } from './seen.ts';
-import { type Hit, narrow, nearestNodes, selectNodes } from './select.ts';
+import { type Hit, narrow, selectNodes } from './select.ts';
 import type { Depth } from './sight.ts';
 import { isInToolbar, mayMeanToolbar } from './toolbar.ts';
 
@@ -167,10 +167,6 @@ export class Finder {
   /** In the tree alone. */
   select(scopes: Hit[], target: Target): Hit[] {
     return selectNodes(scopes, target, !target.within).filter(this.#mayBe(target));
-  }
-
-  nearest(scopes: Hit[], target: Target): string[] {
-    return nearestNodes(scopes, target, this.#mayBe(target));
   }
 
   #mayBe(target: Target): (hit: Hit) => boolean {

@@ -21,10 +21,10 @@ import {
 } from '../tree/node.ts';
 import { describeNode, renderNode } from '../tree/render.ts';
 import type { TreeReader } from '../tree/snapshot.ts';
-
 import { readAs } from '../vision/text/likeness.ts';
 import { doubtAboutPlace, doubtAboutRows, doubtAboutScope, doubtAboutText, doubtWithoutTree, outage } from './doubt.ts';
 import { Finder, type Search } from './finder.ts';
+import { treelessAmong } from './candidates.ts';
 import { cornerOf, type Reach, reach } from './reach.ts';
 import { mayScroll, paneOf, scrollToward, shiftToward } from './scroll.ts';
 import { doubtAboutExtent, goesByPixels, seenIn, seenWithin, showsInPieces } from './seen.ts';
@@ -291,7 +291,7 @@ export async function look(
     way: counted.some(({ node }) => node.view) ? way : wayTo(scene, search),
     parkAt: search.isUnderPointer && searched[0] ? cornerOf(hits[0]?.window ?? searched[0]) : undefined,
     panes: lists.flatMap((list) => (list.window.blockedBy === undefined && paneOf(list)) || []),
-    nearest: counted.length === 0 ? [...(search.nearest ?? []), ...scene.finder.nearest(scopes, target)] : [],
+    nearest: counted.length === 0 ? [...(search.nearest ?? []), ...treelessAmong(scopes, target)] : [],
     windows: snapshot.windows.map(({ name, minimized }) => JSON.stringify(name) + (minimized ? ' (minimized)' : '')),
     searched: searched.length,
     doubt,

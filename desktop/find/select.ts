@@ -1,11 +1,9 @@
 // Which nodes of a snapshot a target names.
 import { centreOf, contains } from '../../base/geometry.ts';
-import { nearest } from '../../base/suggest.ts';
 import { tidy } from '../../base/text.ts';
 import { checkableRoles, fieldRoles, listRoles } from '../../protocol/roles.ts';
 import { type Matcher, matches, type Target } from '../../protocol/targets.ts';
 import { ancestors, descendants, isWithin, ownText, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
-import { describeNode } from '../tree/render.ts';
 import { isUnder, looksLike, seenWithin } from './seen.ts';
 import { cellOf, columnReader, rowMembers, rowsUnder } from './rows.ts';
 
@@ -24,7 +22,7 @@ export function windowsNamed<Window>(
   return whole.length > 0 ? whole : fitting({ ...matcher, mode: matcher.mode === 'whole' ? 'words' : matcher.mode });
 }
 
-const labelOf = ({ role, name, label }: UiNode): string | undefined =>
+export const labelOf = ({ role, name, label }: UiNode): string | undefined =>
   fieldRoles.has(role) ? label : checkableRoles.has(role) ? name : listRoles.has(role) ? name || label : undefined;
 
 function showsText(matcher: Matcher, text: string): boolean {
@@ -145,32 +143,4 @@ function inTable(hits: Hit[], scopes: Hit[], target: Target): Hit[] {
             ))
       : keys.includes(node);
   });
-}
-
-/** What the author may have meant. */
-export function nearestNodes(
-  scopes: Hit[],
-  { role, name, label, text }: Target,
-  counts: (hit: Hit) => boolean,
-): string[] {
-  const matcher = name ?? label ?? text;
-  const wanted = matcher ? ('source' in matcher ? matcher.source : matcher.text) : '';
-  const wordsOf = (node: UiNode): string =>
-    (label ? labelOf(node) : text ? ownText(node) : node.name || node.label) ?? '';
-  const nodes = scopes.flatMap(({ node: scope, window }) =>
-    [...descendants(scope)].filter((node) => node.view && wordsOf(node) && counts({ node, window })),
-  );
-  const sameName = matcher ? nodes.filter((node) => matches(matcher, wordsOf(node))) : [];
-  const ofRole = nodes.filter((node) => node.role === role);
-  const pool = ofRole.length > 0 ? ofRole : nodes;
-  const alike = nearest(wanted, pool.map(wordsOf), 4).flatMap(
-    (words) => pool.find((node) => wordsOf(node) === words) ?? [],
-  );
-  const show = (node: UiNode): string =>
-    describeNode(node) + (text && node.value ? `: ${JSON.stringify(node.value.slice(0, 80))}` : '');
-  // A window's description says that it has no tree, and so may not show what was asked for.
-  const treeless = scopes.flatMap(({ window }) =>
-    (role || name || label) && window.tree === 'none' && window.view ? [window] : [],
-  );
-  return [...new Set([...sameName, ...alike, ...treeless].map(show))].slice(0, 5);
 }

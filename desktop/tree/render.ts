@@ -34,9 +34,17 @@ export function describeNode(node: UiNode): string {
   return [node.role, ...(name ? [quoteUpTo(200, name)] : []), ...flagsOf(node).map((flag) => `[${flag}]`)].join(' ');
 }
 
+/** With `boxScale`, each line has the part of its box that is in view, at that scale. */
+type RenderOptions = { refs?: boolean; boxScale?: number };
+
+function boxOf({ view }: UiNode, scale?: number): string {
+  if (!view || !scale) return '';
+  return ` [box=${[view.x, view.y, view.width, view.height].map((pixels) => Math.round(pixels * scale)).join(',')}]`;
+}
+
 /** What is scrolled out of view and a spreadsheet's empty cells are left out. */
-export function renderNode(node: UiNode, { refs = true } = {}, indent = ''): string {
-  const below = node.children.map((child) => renderNode(child, { refs }, `${indent}  `)).join('');
+export function renderNode(node: UiNode, { refs = true, boxScale }: RenderOptions = {}, indent = ''): string {
+  const below = node.children.map((child) => renderNode(child, { refs, boxScale }, `${indent}  `)).join('');
   if (
     !below &&
     !('tree' in node) &&
@@ -57,9 +65,9 @@ export function renderNode(node: UiNode, { refs = true } = {}, indent = ''): str
       ? ` [id=${node.accessibleId.replaceAll(/[\]\s]/g, '')}]`
       : '';
   const value = node.value ? `: ${JSON.stringify(shorten(node.value, shownCharacters))}` : below ? ':' : '';
-  return `${indent}- ${describeNode(node)}${more}${id}${ref}${value}\n${below}`;
+  return `${indent}- ${describeNode(node)}${more}${id}${ref}${boxOf(node, boxScale)}${value}\n${below}`;
 }
 
-export function renderSnapshot({ windows }: Snapshot, options?: { refs?: boolean }): string {
+export function renderSnapshot({ windows }: Snapshot, options?: RenderOptions): string {
   return windows.map((window) => renderNode(window, options)).join('');
 }

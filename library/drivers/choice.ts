@@ -5,6 +5,7 @@ import { quote, tidy } from '../../base/text.ts';
 import { limits } from '../../protocol/actions.ts';
 import type { ControlState } from '../../protocol/matches.ts';
 import { matches, type Target, whole } from '../../protocol/targets.ts';
+import { forOption } from '../advice.ts';
 import { aimAt } from '../aim.ts';
 import { enter } from '../entries.ts';
 import { look, type Match } from '../seen.ts';
@@ -99,7 +100,11 @@ async function pickByWords(work: Work, option: string): Promise<void> {
     );
   } else {
     const hasOwn = !inView && (await firstThere(waiter, [{ role: 'option', inPopup: true }, { role: 'option' }]));
-    await click(work, inView ?? (hasOwn && !hasOwn.inPopup ? { role: 'option', text } : inPopup), 'click');
+    await click(
+      { ...work, waiter: forOption(waiter) },
+      inView ?? (hasOwn && !hasOwn.inPopup ? { role: 'option', text } : inPopup),
+      'click',
+    );
   }
 }
 
@@ -141,12 +146,16 @@ async function pickFromList(list: Work, option: string): Promise<void> {
   });
   const path =
     option.includes(pathMark) && !(await firstThere(waiter, [named(option)])) ? option.split(pathMark) : [option];
-  for (const branch of path.slice(0, -1)) {
-    const item = await click(list, named(branch), 'expand', ({ expanded }) => expanded === true);
+  const listAt = (index: number): Work => ({
+    ...list,
+    waiter: forOption(waiter, (words) => path.with(index, words).join(pathMark)),
+  });
+  for (const [index, branch] of path.slice(0, -1).entries()) {
+    const item = await click(listAt(index), named(branch), 'expand', ({ expanded }) => expanded === true);
     if (!item.match.expanded) await expand(item);
     under = ((await findAgain(item)) ?? item.match).ref;
   }
-  const item = await click(list, named(path.at(-1) ?? option), 'select', ({ selected }) => selected === true);
+  const item = await click(listAt(-1), named(path.at(-1) ?? option), 'select', ({ selected }) => selected === true);
   const now = await waiter.until(`select ${item.match.summary}`, list.options, async () => {
     const seen = await peek(item);
     const itself = await findAgain(item);
@@ -200,7 +209,11 @@ export async function selectOption(
   const { role } = work.match;
   waiter.form.isAfterPress = false;
   if (role === 'combobox' && isChosen(work.match)) enter(waiter, work.match, await peek(work));
-  else if (work.match.source === 'ocr') await pickBySight(work, option);
+  else if (work.match.source === 'ocr')
+    await pickBySight(
+      { ...work, waiter: forOption(waiter, (words) => option.split(pathMark).with(0, words).join(pathMark)) },
+      option,
+    );
   else if (role !== 'combobox' && role !== 'button' && !work.match.arrow) await pickFromList(work, option);
   else await pickFromDropDown(work, option, twin);
 }

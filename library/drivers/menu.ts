@@ -1,6 +1,7 @@
 // Menus and popovers.
 import { poll } from '../../base/poll.ts';
 import { type Matcher, type Target, whole } from '../../protocol/targets.ts';
+import { forMenu } from '../advice.ts';
 import { aimAt } from '../aim.ts';
 import { beforeClick, letGo } from '../entries.ts';
 import { look } from '../seen.ts';
@@ -53,7 +54,7 @@ export async function followMenu(
     const shown = new Set(
       next && inPopup ? (await look(waiter, { name: whole(next), inPopup, window })).matches.map(({ ref }) => ref) : [],
     );
-    const { match, screen, epoch } = await aimAt(waiter, target, options, {
+    const { match, screen, epoch } = await aimAt(forMenu(waiter, path, index), target, options, {
       verb: 'click',
       purpose: 'presses',
       plan: ({ point }) => [{ type: 'click', ...point }],

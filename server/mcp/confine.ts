@@ -8,7 +8,7 @@ import { loadFlows } from '../../flow/load.ts';
 import { readText } from '../../flow/named-files.ts';
 import { beside, type Flow, parseFlow } from '../../flow/parse.ts';
 import { usesModel } from '../../flow/step-kinds.ts';
-import { allStepsOf, textsOf } from '../../flow/tree.ts';
+import { allStepsOf, textsOf, usesCss } from '../../flow/tree.ts';
 
 /** Apps can write here, so nothing in it is the project's own. */
 const appsFolder = 'files';
@@ -38,22 +38,37 @@ async function assertAllInside(root: string, path: string, depth = 0): Promise<v
   for (const name of await listFolder(path)) await assertAllInside(root, join(path, name), depth + 1);
 }
 
+function refuse(message: string): never {
+  throw new DeskhandError('forbidden', message);
+}
+
+/** For steps that the client has written itself. */
+export function assertNoSelectors(flow: Flow, secrets: string[]): void {
+  if (secrets.length > 0 && allStepsOf(flow).some(usesCss))
+    refuse('A selector could spell out a secret that a page holds. Go by text, label or role.');
+}
+
 /** Comes before the flow is loaded, since even a loader's complaints would tell of the files that it names. */
 export async function assertConfined(
   file: string,
   limits: { root: string; secrets: string[] },
   checked = new Set<string>(),
 ): Promise<void> {
-  const refuse = (message: string): never => {
-    throw new DeskhandError('forbidden', message);
-  };
   if (checked.has(resolve(file))) return;
   checked.add(resolve(file));
   if (!/\.ya?ml$/i.test(file)) refuse(`${file} is not a flow. Give the path of a .yaml file.`);
   await assertInside(limits.root, file);
   if (holds(await realPathOf(resolve(appsFolder)), await realPathOf(resolve(file))))
     refuse(`${file} is in the apps' folder, from which no flow is run. Move it to flows/.`);
-  const flow = parseFlow(await readText(file), file);
+  await assertStepsConfined(parseFlow(await readText(file), file), limits, checked);
+}
+
+export async function assertStepsConfined(
+  flow: Flow,
+  limits: { root: string; secrets: string[] },
+  checked = new Set<string>(),
+): Promise<void> {
+  const { file } = flow;
   const unknown = flow.secrets.find((name) => !limits.secrets.includes(name));
   if (unknown)
     refuse(`${file} needs the secret ${unknown}. Ask your user to start the desktop with --secret ${unknown}.`);

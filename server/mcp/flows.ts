@@ -8,13 +8,12 @@ import { flowNote, placeOf } from '../../flow/report/words.ts';
 import { type FlowResult, lastReadings } from '../../flow/results.ts';
 import { runFlow } from '../../flow/run.ts';
 import { runSteps } from '../../flow/steps.ts';
-import { allStepsOf, usesCss } from '../../flow/tree.ts';
 import { seedOfCode } from '../../protocol/secrets.ts';
 import { newRunId, runsFolder } from '../../trace/trace.ts';
 import { flowsFolder, saveFlow } from '../flows.ts';
 import { replayHosts } from '../replay-hosts.ts';
 import type { ReplayWork } from '../replays.ts';
-import { assertInside, loadConfined } from './confine.ts';
+import { assertInside, assertNoSelectors, loadConfined } from './confine.ts';
 import type { McpCall } from './session.ts';
 
 type Vars = { vars?: Record<string, string> };
@@ -86,11 +85,7 @@ export async function saveClientFlow(
 ): Promise<void> {
   const checks = expect?.trim() ? parseChecks(expect, vars) : undefined;
   const { secrets, guards } = await session.computer.query('guards', {});
-  if (checks && secrets.length > 0 && allStepsOf(checks.flow).some(usesCss))
-    throw new DeskhandError(
-      'forbidden',
-      'A selector could spell out a secret that a page holds. Check by text or role.',
-    );
+  if (checks) assertNoSelectors(checks.flow, secrets);
   // A password that was typed as text is named after its field's caption, which a client can choose. The prefix keeps
   // that from naming a variable, such as a provider's key, that the flow would then be given by `deskhand test`.
   const steps = (await session.input.steps()).map((step) =>

@@ -50,7 +50,7 @@ export class ClientInput {
   async steps(): Promise<RecordedStep[]> {
     if (this.recorder.count === 0)
       throw new DeskhandError('not_recordable', 'Nothing has been done that a flow could repeat.');
-    this.recorder.see(await this.#observer.look());
+    await this.look();
     try {
       const steps = this.recorder.steps();
       if (steps.length > 0) return steps;
@@ -59,6 +59,11 @@ export class ClientInput {
       this.forget();
       throw new DeskhandError('not_recordable', `${messageOf(error)} The recording starts again from here.`);
     }
+  }
+
+  /** Notes what has come of the last input. */
+  async look(): Promise<void> {
+    this.recorder.see(await this.#observer.look());
   }
 
   forget(): void {

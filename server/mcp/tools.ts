@@ -4,8 +4,8 @@ import { z } from 'zod';
 import { DeskhandError, errorInfo, explainIssues } from '../../base/errors.ts';
 import { namePattern } from '../../flow/fields.ts';
 import { type Action, limits, parseAction, regionSchema, traitsOf } from '../../protocol/actions.ts';
-import { whole } from '../../protocol/targets.ts';
-import { actOnTarget, actSchema } from './act.ts';
+import { readSnapshot } from '../../protocol/snapshot.ts';
+import { act, actSchema } from './act.ts';
 import { runClientFlow, saveClientFlow } from './flows.ts';
 import { plainAction, plainSchema } from './schema.ts';
 import type { McpCall } from './session.ts';
@@ -109,17 +109,15 @@ export const tools: McpTool[] = [
     {
       description:
         "Lists the windows and their controls as text, with each one's role, name, state and ref. It costs less than a screenshot. An app marked [no tree] shows only in screenshots.",
-      takes: z.strictObject({ window: z.string().min(1).optional().describe('Only the window with this title') }),
+      takes: z.strictObject({
+        window: z.string().min(1).optional().describe('Only the window with this title'),
+        boxes: z.boolean().optional().describe('Add [box=x,y,width,height] to each line'),
+      }),
       looks: true,
     },
-    async ({ window }, { session, reply }) => {
-      const tree = await session.computer.query('snapshot', { refs: true, window: window ? whole(window) : undefined });
-      session.refs.note(tree);
-      if (!tree && window)
-        throw new DeskhandError(
-          'not_found',
-          `No window is titled ${JSON.stringify(window)}. Leave window out to see all.`,
-        );
+    async (args, { session: { computer, space, refs }, reply }) => {
+      const tree = await readSnapshot(computer, { ...args, scale: space.pictureSize.width / computer.size.width });
+      refs.note(tree);
       const isLong = tree.length > maxSnapshotCharacters;
       const shown = isLong ? tree.slice(0, tree.lastIndexOf('\n', maxSnapshotCharacters)) : tree.trimEnd();
       reply.lines.push(shown || 'No window is open. Start an app with the open action.');
@@ -130,10 +128,10 @@ export const tools: McpTool[] = [
     'act',
     {
       description:
-        "Finds one target, waits until it can be used, scrolls to it, acts, and returns the screen. Give a ref, or a role and name, a label, or text. fill replaces a field's content. read returns a target's text, and can wait for it to appear. menu follows path. activate and close take target.window.",
+        "Runs steps, or one action on a target. Each waits until its target can be used, scrolls to it and acts. It returns what was read, and the screen. A target is a ref, a role and name, a label, or text. fill replaces a field's content. menu follows path. activate and close take target.window.",
       takes: actSchema,
     },
-    actOnTarget,
+    act,
   ),
   tool(
     'save_flow',

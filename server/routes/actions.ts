@@ -1,10 +1,17 @@
 import { z } from 'zod';
+import { DeskhandError, explainIssues } from '../../base/errors.ts';
 import { actionSchema } from '../../protocol/actions.ts';
 import { batchResultSchema, batchSchema } from '../../protocol/computer.ts';
+import { readSnapshot } from '../../protocol/snapshot.ts';
 import { route } from '../route.ts';
 
 // Described as actions, but checked one by one by the gate: an invalid one fails in its turn, not the whole batch.
 const { $schema: _dialect, ...action } = z.toJSONSchema(actionSchema, { io: 'input' });
+
+const snapshotQuery = z.object({
+  window: z.string().optional(),
+  boxes: z.stringbool({ truthy: ['true', '1', ''], falsy: ['false', '0'] }).optional(),
+});
 
 export const actionRoutes = [
   route({
@@ -27,7 +34,12 @@ export const actionRoutes = [
     path: '/v1/snapshot',
     summary: 'The accessibility tree of every window, as text',
     gives: { mediaType: 'text/plain; charset=utf-8' },
-    handle: ({ computer }) => computer.query('snapshot', {}),
+    query: { window: 'Only the window with this title. 404 if there is none', boxes: "With true, each control's box" },
+    handle({ computer, request }) {
+      const { data, error } = snapshotQuery.safeParse(request.query);
+      if (error) throw new DeskhandError('bad_request', `Invalid request: ${explainIssues(error)}.`);
+      return readSnapshot(computer, data);
+    },
   }),
   route({
     method: 'post',

@@ -6,6 +6,7 @@ import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { project, resultsIn } from '../flow/project.ts';
 import { deskhand, type Served, startServe, tokens } from '../support/cli.ts';
 import { fixture, jsonLines, tempFolder } from '../support/files.ts';
+import { forms } from '../support/forms.ts';
 
 let served: Served;
 beforeAll(async () => {
@@ -28,6 +29,46 @@ test('act, snapshot and screenshot', async () => {
   expect(await use(['act', '{"type":"key","keys":"nokey"}'])).toMatchObject({ exitCode: 1 });
   expect(await use(['act', '{type:click}'])).toMatchObject({ exitCode: 2 });
   expect(await deskhand(['snapshot'])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('--url') });
+});
+
+test('act runs steps, whose errors offer targets that work, and snapshot shows one window', async () => {
+  const act = (...args: string[]) => use(['act', ...args]);
+  const filled = await act(
+    JSON.stringify({ open: forms.gtk3 }),
+    '[read: { label: Country, as: land }, fill: { label: Supplier, value: "${land} ${kind}" }]',
+    '--var=kind=Ltd',
+  );
+  expect(filled).toMatchObject({ exitCode: 0, stdout: 'land = "France"' });
+  // The keys of a later call still reach the field, and a word that may be an action's name is never typed.
+  expect(await act('{"type":"screenshoot"}')).toMatchObject({ exitCode: 2 });
+  const missed = await act(
+    '{"type":"."}',
+    'click: { role: link, name: save, window: Suplier }',
+    '--step-timeout=300ms',
+  );
+  expect(missed).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/argument 2:1: .*not_found.* 300 ms/s) });
+  const offered = /Did you mean: (.*)/.exec(missed.stderr)?.[1];
+  expect(offered).toBe('{ role: button, name: Save, window: Supplier form }');
+  const saved = await act(
+    `click: ${offered}`,
+    'read: { text: Saved, as: status }',
+    'select: { label: Country, option: Japn, timeoutMs: 1500 }',
+  );
+  expect(saved.stdout).toBe('status = "Saved France Ltd.|0|false|France"');
+  expect(saved.stderr).toContain('Did you mean: option: Japan\n');
+
+  const { stdout: tree } = await use(['snapshot', '--window', 'Supplier', '--boxes']);
+  expect(tree.match(/^- window/gm)).toHaveLength(1);
+  expect(tree).toMatch(/button "Save" \[ref=\w+\] \[box=\d+,\d+,\d+,\d+\]/);
+  const unknown = await served.driver.send('GET', '/v1/snapshot?window=Ledger&boxes');
+  expect([unknown.status, await unknown.text()]).toEqual([404, expect.stringMatching(/Windows: .*Supplier form/)]);
+  const menu = await act(
+    'key: Escape',
+    'close: Supplier form',
+    'menu: { path: [File, Save copy as], timeoutMs: 1500 }',
+  );
+  expect(menu.stderr).toContain('Did you mean: menu: [File, Save As]\n');
+  await served.driver.send('POST', '/v1/reset');
 });
 
 test('flows share the desktop unless --reset is given', async () => {
@@ -61,7 +102,7 @@ test('ask waits for a hand-back, and a takeover pauses a step for longer than it
   await asked.promise;
   await hand('human');
   const [takenAt, events] = [performance.now(), jsonLines(join(log, 'events.jsonl')).length];
-  expect(await use(['snapshot'])).toMatchObject({ exitCode: 3 });
+  for (const args of [['snapshot'], ['act', 'key: a']]) expect(await use(args)).toMatchObject({ exitCode: 3 });
   await vi.waitUntil(() => performance.now() - takenAt > 2500, 10_000);
   await served.console.send('PUT', '/v1/files/go', 'x');
   expect(jsonLines(join(log, 'events.jsonl'))).toHaveLength(events);

@@ -230,7 +230,7 @@ describe('natively', () => {
     expect(await paste(`${curl}deskhand snapshot`, env)).toContain('Zoë"');
   });
 
-  const guide = ['desktop.env &', 'galculator"]', '--reset', '--repeat 3'].map((words) => sample('mcp', words));
+  const guide = ['desktop.env &', "act 'open", '--reset', '--repeat 3'].map((words) => sample('mcp', words));
   const add = sample('mcp', '# flows/add.yaml');
   test("a coding agent's way from the shell", async () => {
     const { paste } = reader({ 'flows/add.yaml': add });

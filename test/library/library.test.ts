@@ -82,12 +82,14 @@ describe.each(Object.entries(ways))('%s', (_way, start) => {
     await expect(button('Safe').click(briefly)).rejects.toMatchObject({
       code: 'not_found',
       message: expect.stringMatching(
-        /^Could not click button "Safe" within 100 ms\.\n.*found no match\n {2}Nearest: button "Save", .*\n {2}Windows: "Supplier form"$/s,
+        /^Could not click button "Safe" within 100 ms\.\n.*found no match\n {2}Did you mean: desktop.getByRole\('button', \{ name: 'Save', exact: true \}\)\n {2}Windows: "Supplier form"$/s,
       ),
     });
     await expect(desktop.getByRole('button', { name: 'Save' }).click(briefly)).rejects.toMatchObject({
       code: 'ambiguous',
-      message: expect.stringMatching(/found 2 matches.*- button "Save" at.*- button "Save As" at/s),
+      message: expect.stringMatching(
+        /found 2 matches.*- button "Save" at.*- button "Save As" at.*name: 'Save', exact.*name: 'Save As', exact/s,
+      ),
     });
     await expect(button('Delete').click(briefly)).rejects.toThrow('but it is disabled');
     await expect(desktop.getByLabel('Supplier').fill('a\nb')).rejects.toThrow('it takes one line');
@@ -170,7 +172,9 @@ describe.each(Object.entries(ways))('%s', (_way, start) => {
     await see(desktop.getByText('Booked for Acme')).toBeVisible();
     await desktop.getByImage(later).click();
     await see(desktop.getByText('Postponed')).toBeVisible();
-    await expect(desktop.getByText('Postpones').click(briefly)).rejects.toThrow('Nearest: text "Postponed"');
+    await expect(desktop.getByText('Postpones').click(briefly)).rejects.toThrow(
+      "Did you mean: desktop.getByText('Postponed'",
+    );
   });
 
   test('hover and drag reach the app', async () => {

@@ -135,6 +135,37 @@ describe('at /mcp, on a large screen', () => {
     await expect(mcp.call('shell')).rejects.toThrow('no tool named');
   });
 
+  test("steps run with a client's rights and in its coordinates, and are saved with their checks", async () => {
+    put(served.cwd, 'own.yaml', 'steps: [key: a]');
+    for (const steps of [
+      'agent: Do it',
+      '{ if: Ready, then: [use: own.yaml] }',
+      'click: { image: /etc/a.png }',
+      'expect: { text: a, within: { css: "[value^=c]" } }',
+    ])
+      expect((await mcp.call('act', { steps })).text, steps).toMatch(/^forbidden/);
+    expect((await mcp.call('act', { steps: 'type: ${OTHER}' })).text).toContain('Unknown variable');
+    const { text } = await mcp.ok('act', {
+      steps: `
+- run: [touch, mark]
+- open: ${JSON.stringify(forms.gtk3)}
+- read: { label: Country, as: land }
+- fill: { label: Supplier, value: "\${land} Ltd" }
+- fill: { label: Password, value: "\${PASSWORD}" }`,
+    });
+    expect(text).toContain('land = "France"');
+    const { text: boxes } = await mcp.ok('snapshot', { window: 'Supplier form', boxes: true });
+    const [x = 0, y = 0] = (/button "Save" .*box=(\d+),(\d+)/.exec(boxes) ?? []).slice(1).map(Number);
+    await mcp.ok('act', { steps: `[click: { at: [${x + 5}, ${y + 5}] }, expect: Saved France Ltd|13]` });
+    expect((await mcp.ok('save_flow', { name: 'By steps' })).text).toMatch(
+      /run: \[touch, mark\].*open: .*label: Supplier.*\$\{PASSWORD\}.*name: Save.*expect: .*Saved France Ltd\|13/s,
+    );
+    expect((await mcp.call('act', { steps: 'fill: { label: Supplier, value: "${PASSWORD}" }' })).text).toMatch(
+      /^secret_not_allowed/,
+    );
+    expect((await mcp.call('snapshot', { window: 'Ledger' })).text).toMatch(/^not_found.*Windows: "Supplier form"/s);
+  });
+
   test('a secret goes only into a password field, also from a flow', async () => {
     await openForm(mcp);
     put(
