@@ -42,7 +42,7 @@ const synonyms = [
   ['preferences', 'settings', 'options'],
   ['delete', 'remove'],
   ['find', 'search'],
-  ['new', 'add', 'create'],
+  ['new', 'add', 'create', 'insert'],
   ['folder', 'directory'],
 ];
 
@@ -66,7 +66,8 @@ function wordLikeness(a: string, b: string): number {
   if (a === b) return 1;
   if (/\p{N}/u.test(a + b)) return 0;
   const [short, long] = a.length < b.length ? [a, b] : [b, a];
-  const isStart = short.length >= 3 && long.startsWith(short);
+  // An ending may replace a last letter, as in "currencies".
+  const isStart = short.length >= 3 && long.startsWith(short.length >= 6 ? short.slice(0, -1) : short);
   const isPart = short.length >= 4 && long.includes(short);
   const share = short.length / long.length;
   const isSynonym = synonyms.some((group) => group.includes(a) && group.includes(b));
@@ -90,8 +91,9 @@ export function likeness(wanted: string, name: string): number {
   const [ours, theirs] = [wordsIn(wanted), wordsIn(name)];
   if (ours.length === 0 || theirs.length === 0) return 0;
   const [recall, precision] = [coverage(ours, theirs), coverage(theirs, ours)];
+  const isWithin = recall === 1 || (precision === 1 && recall >= 0.5);
   const byWords = recall === 0 ? 0 : (5 * recall * precision) / (4 * precision + recall);
-  return 0.97 * Math.max(byWords, recall === 1 ? nearEnough + 0.05 : 0, bySpelling(ours.join(''), theirs.join('')));
+  return 0.97 * Math.max(byWords, isWithin ? nearEnough + 0.05 : 0, bySpelling(ours.join(''), theirs.join('')));
 }
 
 /** The least `likeness` that is worth a suggestion. */

@@ -8,7 +8,7 @@ import { askAtTerminal } from './confirm.ts';
 import { tellProblems } from './data-run.ts';
 import { onRunningDesktop, type RunningFlags } from './running.ts';
 import { watchSignals } from './signals.ts';
-import { print, tell } from './terminal.ts';
+import { print, tell, tellLines } from './terminal.ts';
 import { exitCodes, listStep } from './test-list.ts';
 
 export type StepFlags = RunningFlags & { var?: Record<string, string>; stepTimeout?: number };
@@ -35,7 +35,7 @@ export async function actSteps(texts: string[], { url, var: vars, stepTimeout }:
       const result = await runLoose(flow, desktop, { vars, signal, onStep, alsoAsk });
       for (const line of valuesRead(result)) print(line);
       for (const path of result.kept) tell(`Kept: ${path}`);
-      for (const failure of result.failures) tell(describeFailure(failure));
+      for (const failure of result.failures) tellLines(describeFailure(failure));
       const status = statusOf(result.failures[0]);
       process.exitCode = status === 'cancelled' ? exitCode() : exitCodes[status];
     });

@@ -1,7 +1,7 @@
 import { codeOf, messageOf } from '../base/errors.ts';
 import { readSnapshot } from '../protocol/snapshot.ts';
 import { onRunningDesktop, type RunningFlags } from './running.ts';
-import { print, tell } from './terminal.ts';
+import { print, tellLines } from './terminal.ts';
 
 export function snapshotCommand({
   window,
@@ -13,7 +13,7 @@ export function snapshotCommand({
       print((await readSnapshot(computer, { window, boxes })).trimEnd());
     } catch (error) {
       if (codeOf(error) !== 'not_found') throw error;
-      tell(messageOf(error));
+      tellLines(messageOf(error));
       process.exitCode = 1;
     }
   });

@@ -10,6 +10,11 @@ export function print(text: string): void {
   process.stdout.write(`${printable(text)}\n`);
 }
 
+/** An error of several lines. All but the first are indented, so that none can pass for a line of its own. */
+export function tellLines(text: string): void {
+  for (const [at, line] of text.split('\n').entries()) tell(at === 0 ? line : `  ${line}`);
+}
+
 /** Progress, on stderr. It stays on one line, so that a model's words cannot pass for a line of ours. */
 export function tell(text: string): void {
   process.stderr.write(`${printable(text.replaceAll(/\s*\n\s*/g, ' '))}\n`);

@@ -5,7 +5,7 @@ import { quote } from '../base/text.ts';
 import { readText } from './named-files.ts';
 import { parseSource } from './source.ts';
 
-const listedFlows = 20;
+const listedFlows = 10;
 
 function patternOf(text: string): RegExp {
   try {
@@ -32,14 +32,11 @@ export async function grepFlows(files: string[], text: string | undefined): Prom
       );
     if (name === undefined || (name && pattern.test(name)) || pattern.test(file.replaceAll(sep, '/')))
       picked.push(file);
-    else others.push(name ? `${name} (${file})` : file);
+    else others.push(name ? `${quote(name)} (${file})` : file);
   }
   if (picked.length > 0) return picked;
-  const more = others.length > listedFlows ? [`and ${others.length - listedFlows} more`] : [];
-  const lines = [
-    `No flow's name or path fits --grep ${quote(text)}. The flows are:`,
-    ...others.slice(0, listedFlows),
-    ...more,
-  ];
-  throw usageError(lines.join('\n  '));
+  const more = others.length > listedFlows ? `, and ${others.length - listedFlows} more` : '';
+  throw usageError(
+    `No flow's name or path fits --grep ${quote(text)}. There are ${others.slice(0, listedFlows).join(', ')}${more}.`,
+  );
 }

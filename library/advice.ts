@@ -1,6 +1,6 @@
 // What an error offers in place of a target that has found nothing, or too much.
 import { asLiteral, asYaml, targetAsCode, targetAsYaml } from '../protocol/spelling.ts';
-import type { Target, WrittenTarget } from '../protocol/targets.ts';
+import { type Matcher, matches, type Target, type WrittenTarget } from '../protocol/targets.ts';
 import type { Waiter } from './waiter.ts';
 
 const wordsOf = ({ name, text, label }: WrittenTarget): string | undefined => name ?? text ?? label;
@@ -10,14 +10,15 @@ const isNarrowed = ({ nth, row, description, id, within }: WrittenTarget): boole
   (nth ?? row ?? description ?? id) !== undefined || (within !== undefined && !within.ref);
 
 /** For the steps of a menu's driver, which looks for the item at `index` of a path. */
-export function forMenu(waiter: Waiter, path: string[], index: number): Waiter {
+export function forMenu(waiter: Waiter, path: string[], index: number, implied?: Matcher): Waiter {
   return waiter.with({
     spell(target) {
-      const [words, { window, role = 'button' }] = [wordsOf(target), target];
+      const [words, { role = 'button' }] = [wordsOf(target), target];
+      const window = implied && matches(implied, target.window) ? undefined : target.window;
       if (!words || isNarrowed(target) || !/^(menuitem|button)/.test(role)) return undefined;
       const better = path.with(index, words);
       if (waiter.spelling === 'yaml') return `menu: ${asYaml(window ? { path: better, window } : better)}`;
-      return `${targetAsCode({ window })}.menu([${better.map(asLiteral).join(', ')}])`;
+      return `${window ? targetAsCode({ window }) : 'desktop'}.menu([${better.map(asLiteral).join(', ')}])`;
     },
   });
 }

@@ -188,7 +188,10 @@ export class Desktop extends Scope<Locator> implements AsyncDisposable {
   async menu(path: string[], options?: TimeoutOption): Promise<void> {
     await this.waiter.handle();
     const active = (await this.windows()).find((window) => window.active);
-    await followMenu(this.waiter, active && { text: active.title, mode: 'whole' }, path, options);
+    await followMenu(this.waiter, active && { text: active.title, mode: 'whole' }, path, {
+      ...options,
+      isImplied: true,
+    });
   }
 
   /** The accessibility tree of every window, as text. */

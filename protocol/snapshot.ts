@@ -30,5 +30,5 @@ export async function readSnapshot(
   if (tree || window === undefined) return tree;
   const titles = (await computer.query('windows', {})).map(({ title }) => title);
   const lines = [`No window is titled ${JSON.stringify(window)}.`, ...windowHints(window, titles)];
-  throw new DeskhandError('not_found', lines.join('\n  '));
+  throw new DeskhandError('not_found', lines.join('\n'));
 }

@@ -1,33 +1,23 @@
 // Targets to write in place of one that finds nothing, or too much. Each is tried, and finds just one thing.
 import { hasOtherNumber, likeliest } from '../../base/suggest.ts';
-import { namesDesktop, withTilde } from '../../protocol/home.ts';
+import { withTilde } from '../../protocol/home.ts';
 import type { Suggestion } from '../../protocol/matches.ts';
-import { passwordMark } from '../../protocol/passwords.ts';
-import { fieldRoles } from '../../protocol/roles.ts';
 import { matches, sides, type Target, toTarget, whole, type WrittenTarget } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
 import { ancestors, descendants, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
 import { describeNode } from '../tree/render.ts';
-import { type Candidate, candidatesFor, nodesIn, wordKeys, wordsBy, wordsOf } from './candidates.ts';
+import { candidatesFor, defined, isUsable, nodesIn, waysTo, wordKeys, wordsBy, wordsOf } from './candidates.ts';
 import { Finder } from './finder.ts';
 import { lastingTitle } from './identify.ts';
 import { columnReader, partOf, rowOf } from './rows.ts';
 import { goesByPixels } from './seen.ts';
-import { type Hit, selectNodes, windowsNamed } from './select.ts';
+import { goesByDetail, type Hit, selectNodes, windowsNamed } from './select.ts';
 import { isInToolbar, mayMeanToolbar } from './toolbar.ts';
 
 const mostGuesses = 3;
 const mostMatches = 5;
 /** A guess is offered beside the best one only if it is nearly as good. */
 const runnerUp = 0.9;
-const longestWords = 100;
-
-const defined = (target: WrittenTarget): WrittenTarget =>
-  Object.fromEntries(Object.entries(target).filter(([, value]) => value !== undefined));
-
-/** A hidden secret, or a folder that only this desktop has, would not be found again. */
-const isUsable = (words: string): boolean =>
-  words.length <= longestWords && !words.includes(passwordMark) && !words.includes('${') && !namesDesktop(words);
 
 /** A page's own element has no ref. */
 const isSame = (a: UiNode, b: UiNode): boolean =>
@@ -59,16 +49,21 @@ function split({ role, name, label, text, description, id, css, nth: _nth, ...pl
   return { own: defined({ role, name, label, text, description, id, css }), place };
 }
 
+/** A target is tried in the tree that its step would read: with `everything`, tooltips name what otherwise has no name. */
+type Trees = { plain: Snapshot; detailed: Snapshot };
+
 class Adviser {
   readonly #machine: Machine;
   readonly #finder: Finder;
+  readonly #trees: Trees;
   readonly #snapshot: Snapshot;
   readonly #target: Target;
 
-  constructor(machine: Machine, finder: Finder, snapshot: Snapshot, target: Target) {
+  constructor(machine: Machine, finder: Finder, trees: Trees, target: Target) {
     this.#machine = machine;
     this.#finder = finder;
-    this.#snapshot = snapshot;
+    this.#trees = trees;
+    this.#snapshot = goesByDetail(target) ? trees.detailed : trees.plain;
     this.#target = target;
   }
 
@@ -83,7 +78,7 @@ class Adviser {
     for (const hit of hits.slice(0, mostMatches)) {
       // The library also matches a part of a name, and a suggestion has the whole.
       const [named] = candidatesFor(this.#target, [hit], () => true).filter(({ words }) => isUsable(words));
-      const ways = [own, ...(named ? this.#waysTo(named, own) : [])];
+      const ways = [own, ...(named ? waysTo(named, own) : [])];
       suggestions.push({ title: describeNode(hit.node), target: await this.#unique(hit, ways, place) });
     }
     return hits.length > 0 || own.css ? suggestions : this.#guesses(own, place);
@@ -94,7 +89,7 @@ class Adviser {
     const { scopes } = await this.#search(toTarget({ window: place.window, within: place.within }));
     const { row, keyColumn, column } = place;
     const inScope = row ? nodesIn(scopes).filter(this.#inRow(scopes, { row, keyColumn, column })) : nodesIn(scopes);
-    const near = new Set(inScope.map(({ node }) => node));
+    const near = new Set(inScope.map(({ node }) => node.ref));
     const windows = this.#snapshot.windows.map((window) => ({ node: window, window }));
     // Another row is another record, and a list's driver looks only in its own list.
     const pool =
@@ -106,7 +101,7 @@ class Adviser {
       pool.filter(
         (hit) => (hit.node.inPopup || !target.inPopup) && (mayMeanToolbar(target) || !isInToolbar(this.#machine, hit)),
       ),
-      ({ node, window }) => near.has(node) || node === window,
+      ({ node, window }) => near.has(node.ref) || node === window,
     );
     const wanted = wordKeys.map((key) => own[key]).find(Boolean) ?? '';
     const suggestions: Suggestion[] = [];
@@ -116,7 +111,7 @@ class Adviser {
       if (score < (candidates[0]?.score ?? 0) * runnerUp || suggestions.length === mostGuesses) break;
       if (taken.some((other) => other.parent === node || node.parent === other)) continue;
       const isOther = hasOtherNumber(wanted, words) || !isUsable(words);
-      const found = isOther ? undefined : await this.#unique(each, this.#waysTo(each, own), place);
+      const found = isOther ? undefined : await this.#unique(each, waysTo(each, own), place);
       if (found) taken.push(node);
       suggestions.push({
         title: describeNode(node.name || node.label ? node : { ...node, name: words }),
@@ -132,22 +127,6 @@ class Adviser {
     return ({ node }) => members.has(node);
   }
 
-  /** The author's own keys come first. */
-  #waysTo({ node, key, words: given }: Candidate, own: WrittenTarget): WrittenTarget[] {
-    const words = withTilde(given);
-    const role = own.role === 'menuitem' && node.role.startsWith(own.role) ? own.role : node.role;
-    const isField = fieldRoles.has(role) && key !== 'description' && key !== 'id';
-    const byOwnKeys = own[key] === undefined ? [] : [defined({ role: own.role && role, [key]: words })];
-    const plain = role === 'text' || node.seen ? [{ text: words }] : [];
-    return [
-      ...(own.role && role === 'text' ? [] : byOwnKeys),
-      ...(isField ? [{ label: words }] : []),
-      ...plain,
-      { role, [key === 'description' || key === 'id' ? key : 'name']: words },
-      { role, [key]: words },
-    ];
-  }
-
   /** The place with its slips corrected. A window or a parent that is like none is left out; a row never is. */
   async #mended(place: WrittenTarget): Promise<WrittenTarget> {
     const { windows } = this.#snapshot;
@@ -161,7 +140,7 @@ class Adviser {
       if (!other || other.ref) continue;
       const own = toTarget({ window: mended.window, ...other });
       if ((await this.#search(own)).hits.length > 0) continue;
-      const [{ target: better } = {}] = await new Adviser(this.#machine, this.#finder, this.#snapshot, own).advise();
+      const [{ target: better } = {}] = await new Adviser(this.#machine, this.#finder, this.#trees, own).advise();
       mended[key] = better
         ? defined({ ...better, window: undefined })
         : key === 'within' && !other.row
@@ -188,7 +167,7 @@ class Adviser {
     const isInRow = [node, ...ancestors(node)].some(({ role, slot }) => slot ?? /^(row|listitem)$/.test(role));
     const rows = rowOf(node)
       .flatMap((cell) => [cell, ...descendants(cell)])
-      .filter((each) => each !== node && !each.editable && !/^(button|link)$/.test(each.role))
+      .filter((each) => each !== node && each.view && !each.editable && !/^(button|link|columnheader)$/.test(each.role))
       .flatMap((each) => first(each, 'text') ?? [])
       .slice(0, 3)
       .map((row) => ({ row }));
@@ -225,7 +204,7 @@ class Adviser {
       if (tried.has(JSON.stringify(target))) return false;
       tried.add(JSON.stringify(target));
       const { hits } = await this.#search(this.#asStep(target));
-      const at = hits.findIndex(({ node }) => isSame(node, meant) || node.parent === meant);
+      const at = hits.findIndex(({ node }) => isSame(node, meant) || (node.parent && isSame(node.parent, meant)));
       if (at >= 0) crowded.push({ target, at });
       return at === 0 && hits.length === 1;
     };
@@ -255,7 +234,9 @@ class Adviser {
   }
 
   #search(target: Target): ReturnType<Finder['search']> {
-    return this.#finder.search(target, this.#snapshot, this.#windows(target.window ?? target.within?.window));
+    const snapshot = goesByDetail(target) ? this.#trees.detailed : this.#trees.plain;
+    const windows = windowsNamed(snapshot.windows, ({ name }) => name, target.window ?? target.within?.window);
+    return this.#finder.search(target, snapshot, windows);
   }
 }
 
@@ -265,15 +246,19 @@ const isBeyondAdvice = (target: Target): boolean =>
 
 export async function advise(machine: Machine, target: Target): Promise<Suggestion[]> {
   if (target.ref || isBeyondAdvice(target)) return [];
-  const snapshot = await (await machine.tree()).snapshot({
-    offscreen: true,
-    everything: true,
-    read: (all) => (goesByPixels(target) ? [] : all),
-  });
+  const reader = await machine.tree();
+  const read = (everything: boolean): Promise<Snapshot> =>
+    reader.snapshot({ offscreen: true, everything, read: (all) => (goesByPixels(target) ? [] : all) });
+  const [detailed, plain] = [await read(true), await read(false)];
+  const nodesOf = ({ windows }: Snapshot): UiNode[] => windows.flatMap((window) => [...descendants(window)]);
+  const details = new Map(
+    nodesOf(detailed).map(({ ref, description, accessibleId }) => [ref, { description, accessibleId }]),
+  );
+  for (const node of nodesOf(plain)) Object.assign(node, details.get(node.ref));
   const finder = new Finder(machine);
   await finder.reveal(
-    snapshot.windows.filter(({ tree, active }) => tree === 'none' && active),
-    snapshot,
+    plain.windows.filter(({ tree, active }) => tree === 'none' && active),
+    plain,
   );
-  return new Adviser(machine, finder, snapshot, target).advise();
+  return new Adviser(machine, finder, { plain, detailed }, target).advise();
 }

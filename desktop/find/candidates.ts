@@ -1,8 +1,10 @@
 // The controls that the author of a target may have meant, best first.
 import { likeness, nearEnough } from '../../base/suggest.ts';
 import { tidy } from '../../base/text.ts';
+import { namesDesktop, withTilde } from '../../protocol/home.ts';
+import { passwordMark } from '../../protocol/passwords.ts';
 import { checkableRoles, fieldRoles, itemRoles, listRoles } from '../../protocol/roles.ts';
-import { type Matcher, type Target, withoutEnding } from '../../protocol/targets.ts';
+import { type Matcher, type Target, withoutEnding, type WrittenTarget } from '../../protocol/targets.ts';
 import { descendants, ownText, type UiNode } from '../tree/node.ts';
 import { describeNode } from '../tree/render.ts';
 import { seenWithin } from './seen.ts';
@@ -13,6 +15,15 @@ export type WordKey = (typeof wordKeys)[number];
 
 /** `words` are its own, which `key` finds. */
 export type Candidate = Hit & { key: WordKey; words: string; score: number };
+
+const longestWords = 100;
+
+export const defined = (target: WrittenTarget): WrittenTarget =>
+  Object.fromEntries(Object.entries(target).filter(([, value]) => value !== undefined));
+
+/** A hidden secret, or a folder that only this desktop has, would not be found again. */
+export const isUsable = (words: string): boolean =>
+  words.length <= longestWords && !words.includes(passwordMark) && !words.includes('${') && !namesDesktop(words);
 
 export const wordsOf = (given: Matcher | string): string =>
   typeof given === 'string' ? given : 'source' in given ? given.source : given.text;
@@ -87,6 +98,22 @@ export function candidatesFor(target: Target, hits: Hit[], isInScope: (hit: Hit)
     return { ...best, score: best.score * (isAtHand ? 1 : 0.93) * (node.inPopup ? 1.05 : 1) };
   });
   return candidates.sort((a, b) => b.score - a.score);
+}
+
+/** Ways to write it, with the author's `own` keys first. A tooltip may show what was meant, but a name is sturdier. */
+export function waysTo({ node, key, words: given }: Candidate, own: WrittenTarget): WrittenTarget[] {
+  const name = key === 'description' && !own.description ? wordsBy(node, 'name').find(isUsable) : undefined;
+  const [by, words] = [name ? 'name' : key, withTilde(name ?? given)];
+  const role = own.role === 'menuitem' && node.role.startsWith(own.role) ? own.role : node.role;
+  const isDetail = by === 'description' || by === 'id';
+  const ways = [
+    by in own && !(own.role && role === 'text') && defined({ role: own.role && role, [by]: words }),
+    !isDetail && fieldRoles.has(role) && { label: words },
+    !isDetail && (role === 'text' || node.seen !== undefined) && { text: words },
+    { role, [isDetail ? by : 'name']: words },
+    { role, [by]: words },
+  ];
+  return ways.filter((way) => way !== false);
 }
 
 /** A window's description says that it has no tree, and so may not show what was asked for. */

@@ -4,7 +4,7 @@ import { grow, intersection, type Rect, wholeOf } from '../../base/geometry.ts';
 import { sleep } from '../../base/poll.ts';
 import { isAlike, nearest } from '../../base/suggest.ts';
 import type { Found, LookOptions, MatchSource, Sighting, Way } from '../../protocol/matches.ts';
-import { type Matcher, matches, namesControl, relativesOf, sides, type Target, whole } from '../../protocol/targets.ts';
+import { type Matcher, matches, namesControl, sides, type Target, whole } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
 import { treeLagMs } from '../quirks/timers.ts';
 import { withArrow } from '../quirks/arrows.ts';
@@ -28,7 +28,7 @@ import { treelessAmong } from './candidates.ts';
 import { cornerOf, type Reach, reach } from './reach.ts';
 import { mayScroll, paneOf, scrollToward, shiftToward } from './scroll.ts';
 import { doubtAboutExtent, goesByPixels, seenIn, seenWithin, showsInPieces } from './seen.ts';
-import { type Hit, selectNodes, windowsNamed } from './select.ts';
+import { goesByDetail, type Hit, selectNodes, windowsNamed } from './select.ts';
 import { readRows } from './table.ts';
 
 const listedMatches = 10;
@@ -42,8 +42,6 @@ const borderWidth = 3;
 
 type Scene = { machine: Machine; finder: Finder; snapshot: Snapshot; target: Target; searched: UiWindow[] };
 
-const goesByDetail = (target: Target): boolean =>
-  Boolean(target.description ?? target.id) || relativesOf(target).some(goesByDetail);
 const textOf = (matcher?: Matcher): string => (matcher && 'text' in matcher ? matcher.text : '');
 
 function litAmong(items: UiNode[]): Found['lit'] {

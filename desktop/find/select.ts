@@ -2,12 +2,16 @@
 import { centreOf, contains } from '../../base/geometry.ts';
 import { tidy } from '../../base/text.ts';
 import { checkableRoles, fieldRoles, listRoles } from '../../protocol/roles.ts';
-import { type Matcher, matches, type Target } from '../../protocol/targets.ts';
+import { type Matcher, matches, relativesOf, type Target } from '../../protocol/targets.ts';
 import { ancestors, descendants, isWithin, ownText, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
 import { isUnder, looksLike, seenWithin } from './seen.ts';
 import { cellOf, columnReader, rowMembers, rowsUnder } from './rows.ts';
 
 export type Hit = { node: UiNode; window: UiWindow };
+
+/** Whether it takes a snapshot with `everything`. */
+export const goesByDetail = (target: Target): boolean =>
+  Boolean(target.description ?? target.id) || relativesOf(target).some(goesByDetail);
 
 /** A whole title wins. Failing that, a part will do, since titles gain stars and file names. */
 export function windowsNamed<Window>(

@@ -18,11 +18,12 @@ export async function firstThere(waiter: Waiter, targets: Target[]): Promise<Tar
   return undefined;
 }
 
+/** `isImplied`: the step names no window, and this one is the active one. */
 export async function followMenu(
   waiter: Waiter,
   window: Matcher | undefined,
   path: string[],
-  options: TimeoutOption = {},
+  { isImplied, ...options }: TimeoutOption & { isImplied?: boolean } = {},
 ): Promise<void> {
   await waiter.handle();
   // An item such as Copy works on the field that has the focus.
@@ -54,11 +55,16 @@ export async function followMenu(
     const shown = new Set(
       next && inPopup ? (await look(waiter, { name: whole(next), inPopup, window })).matches.map(({ ref }) => ref) : [],
     );
-    const { match, screen, epoch } = await aimAt(forMenu(waiter, path, index), target, options, {
-      verb: 'click',
-      purpose: 'presses',
-      plan: ({ point }) => [{ type: 'click', ...point }],
-    });
+    const { match, screen, epoch } = await aimAt(
+      forMenu(waiter, path, index, isImplied ? window : undefined),
+      target,
+      options,
+      {
+        verb: 'click',
+        purpose: 'presses',
+        plan: ({ point }) => [{ type: 'click', ...point }],
+      },
+    );
     // If pointing at an item has opened its submenu, the click may have closed that again.
     if (
       next &&
@@ -67,7 +73,11 @@ export async function followMenu(
       !(await poll(hasOpened, { timeoutMs: submenuMs, signal: waiter.signal }))
     ) {
       const [now] = (await look(waiter, { ref: match.ref })).matches;
-      if (now?.lit?.ref === match.ref)
+      // Where it is open and only lacks the next item, that key would go on to another menu.
+      if (
+        now?.lit?.ref === match.ref &&
+        (await look(waiter, { role: 'menuitem', within: { ref: match.ref } })).count === 0
+      )
         await waiter.perform([{ type: 'key', keys: 'Right' }], epoch, { resumes: false, aside: true });
     }
     if (next || screen !== 'unchanged' || !match.inPopup || match.source !== 'tree') continue;

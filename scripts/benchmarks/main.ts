@@ -18,6 +18,7 @@ import { replays } from './replay.ts';
 import { rows as dataRows } from './rows.ts';
 import { steadiness } from './steadiness.ts';
 import { steps } from './steps.ts';
+import { suggestions } from './suggestions.ts';
 import { tasks } from './tasks.ts';
 import { toolkits } from './toolkits.ts';
 import { tree } from './tree.ts';
@@ -30,6 +31,7 @@ const parts: Record<string, () => AsyncGenerator<Row>> = {
   idle,
   endurance,
   tree,
+  suggestions,
   extract,
   tables,
   dogtail,

@@ -158,7 +158,7 @@ describe('at /mcp, on a large screen', () => {
     const [x = 0, y = 0] = (/button "Save" .*box=(\d+),(\d+)/.exec(boxes) ?? []).slice(1).map(Number);
     await mcp.ok('act', { steps: `[click: { at: [${x + 5}, ${y + 5}] }, expect: Saved France Ltd|13]` });
     expect((await mcp.ok('save_flow', { name: 'By steps' })).text).toMatch(
-      /run: \[touch, mark\].*open: .*label: Supplier.*\$\{PASSWORD\}.*name: Save.*expect: .*Saved France Ltd\|13/s,
+      /before:\s*- run: \[ ?touch, mark ?\].*open: .*label: Supplier.*\$\{PASSWORD\}.*name: Save.*expect: .*Saved France Ltd\|13/s,
     );
     expect((await mcp.call('act', { steps: 'fill: { label: Supplier, value: "${PASSWORD}" }' })).text).toMatch(
       /^secret_not_allowed/,

@@ -118,7 +118,7 @@ function mayStore(item: Item, earlier: Item[], next: Item | undefined): boolean 
         )
       );
     default:
-      return !/^(activate|hover|scroll|open|tab)$/.test(item.kind);
+      return !/^(activate|hover|scroll|open|tab|expect|wait)$/.test(item.kind);
   }
 }
 
