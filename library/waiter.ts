@@ -93,7 +93,10 @@ export class Waiter {
   }
 
   with(
-    options: Pick<WaiterOptions, 'signal' | 'timeout' | 'onNote' | 'onAim' | 'onSeen' | 'handlers' | 'onTakeover' | 'spelling' | 'spell'>,
+    options: Pick<
+      WaiterOptions,
+      'signal' | 'timeout' | 'onNote' | 'onAim' | 'onSeen' | 'handlers' | 'onTakeover' | 'spelling' | 'spell'
+    >,
   ): Waiter {
     const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
     return new Waiter(

@@ -10,6 +10,7 @@ import { snapshotWithPages } from '../quirks/first-page.ts';
 import type { Frame } from '../screen/frame.ts';
 import { ancestors, descendants, ownText, type Snapshot, type UiNode, type UiWindow } from '../tree/node.ts';
 import { describeNode } from '../tree/render.ts';
+import { advise } from './advice.ts';
 import { nearestOn } from './beside.ts';
 import { hidePrivateIn, pointedAt } from './context.ts';
 import { Finder, type Search } from './finder.ts';
@@ -83,7 +84,10 @@ class Scene {
     if (hits.length > 0) return { matches, away, nearest: [] };
     const { obstacle } = this.#finder;
     const titles = this.#snapshot.windows.map(describeNode);
-    const alike = scopes.length > 0 || target.within ? this.#finder.nearest(scopes, target) : titles;
+    const alike =
+      scopes.length > 0 || target.within
+        ? [...new Set((await advise(this.#machine, target)).map(({ title }) => title))]
+        : titles;
     return { matches, away, nearest: obstacle ? [obstacle.message] : alike };
   }
 

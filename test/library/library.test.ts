@@ -82,7 +82,7 @@ describe.each(Object.entries(ways))('%s', (_way, start) => {
     await expect(button('Safe').click(briefly)).rejects.toMatchObject({
       code: 'not_found',
       message: expect.stringMatching(
-        /^Could not click button "Safe" within 100 ms\.\n.*found no match\n {2}Did you mean: desktop.getByRole\('button', \{ name: 'Save', exact: true \}\)\n {2}Windows: "Supplier form"$/s,
+        /^Could not click button "Safe" within 100 ms\.\n.*found no match\n {2}Did you mean: desktop.getByRole\('button', \{ name: 'Save', exact: true \}\)\n.*Windows: "Supplier form"$/s,
       ),
     });
     await expect(desktop.getByRole('button', { name: 'Save' }).click(briefly)).rejects.toMatchObject({

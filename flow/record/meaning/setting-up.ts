@@ -8,8 +8,10 @@ const agrees = /^(accept|allow|reject|decline)( all)?( cookies)?$|^(i agree|got 
 export function setUpLength({ items }: Plan, usesVariable: (item: Item) => boolean): number {
   const end = items.findIndex(usesVariable);
   const head = items.slice(0, end === -1 ? -1 : end);
-  const opening = head.findIndex(({ kind }) => kind !== 'open' && kind !== 'run');
-  if (end === -1 || opening === -1) return opening === -1 ? head.length : opening;
+  // A command before an app is opened prepares what that opens.
+  const other = head.findIndex(({ kind }) => kind !== 'open' && kind !== 'run');
+  const opening = head.slice(0, other === -1 ? undefined : other).findLastIndex(({ kind }) => kind === 'open') + 1;
+  if (end === -1 || opening === head.length) return opening;
   const steps = items.filter(({ scene, kind }) => scene && !onlyOpens(kind));
   const [atFirst = [], atLast = []] = [steps[0]?.scene?.before.windows, steps.at(-1)?.scene?.after.windows];
   const endsSetUp = (item: Item, at: number): boolean => {
