@@ -79,7 +79,7 @@ export class LaterMasks {
     const reading = this.#reading;
     if (!reading || gate.isBehind || reading.secrets !== machine.secrets.names.join()) return undefined;
     const ageMs = performance.now() - reading.startedAt;
-    return machine.settler.stillMs >= ageMs && machine.settler.sinceInputMs >= ageMs ? reading : undefined;
+    return machine.settler.noNewsMs >= ageMs && machine.settler.sinceInputMs >= ageMs ? reading : undefined;
   }
 }
 

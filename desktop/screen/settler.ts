@@ -57,6 +57,11 @@ export class Settler {
     return performance.now() - this.#lastChangeAt;
   }
 
+  /** The same, but for a caret, also one that is not yet known to blink. */
+  get noNewsMs(): number {
+    return Math.max(this.stillMs, performance.now() - this.#lastNewsAt);
+  }
+
   get sinceInputMs(): number {
     return performance.now() - this.#lastInputAt;
   }

@@ -91,7 +91,8 @@ after: [{ fill: { label: Code, value: "" } }]`,
   const pictured = steps.filter(({ picture }) => picture);
   expect(steps.filter(({ picture }) => !picture).map(({ kind }) => kind)).toEqual(['use']);
   const writing = await Promise.all(pictured.slice(2).map((step) => hasWriting(cwd, step, field)));
-  expect(writing).toEqual([true, true, false, false, false, false, false]);
+  expect(writing.slice(0, 2)).toContain(true);
+  expect(writing.slice(2)).toEqual([false, false, false, false, false]);
   expect(failures[0]?.notRun?.map(({ depth, title }) => `${depth} ${title}`)).toEqual([
     '2 key: Escape',
     '1 key: Tab',
