@@ -17,7 +17,7 @@ import { Finder, type Search } from './finder.ts';
 import { Identifier } from './identify.ts';
 import { type Direction, neighbourOf } from './neighbour.ts';
 import { goesByPixels } from './seen.ts';
-import { type Hit, windowsNamed } from './select.ts';
+import { goesByDetail, type Hit, windowsNamed } from './select.ts';
 
 export type Control = { title: string; box: Rect };
 
@@ -170,7 +170,7 @@ export async function matchTarget(machine: Machine, frame: Frame, target: Target
   await wasScrolled(machine);
   const read = goesByPixels(target) ? () => [] : undefined;
   const matchIn = async (offscreen: boolean): Promise<Matched> => {
-    const snapshot = await (await machine.tree()).snapshot({ everything: true, offscreen, read });
+    const snapshot = await (await machine.tree()).snapshot({ everything: goesByDetail(target), offscreen, read });
     await hidePrivateIn(machine, snapshot);
     return new Scene(machine, snapshot, frame).match(target);
   };

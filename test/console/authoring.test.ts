@@ -8,6 +8,7 @@ import type { Point } from '../../base/geometry.ts';
 import { loadSteps, runLoose } from '../../flow/loose.ts';
 import { connect, type Locator } from '../../index.ts';
 import { samples } from '../docs/pages.ts';
+import { reader } from '../docs/shell.ts';
 import { project, resultsIn } from '../flow/project.ts';
 import { deskhand, type Served, startServe, tokens } from '../support/cli.ts';
 import { fixture, readIfThere, root, tempFolder } from '../support/files.ts';
@@ -134,6 +135,7 @@ test('Inspect gives targets that run as they are shown, hides what is private, a
     { name: 'copied' },
   );
   expect((await runLoose(steps, desktop, { signal: desktop.waiter.signal })).failures).toEqual([]);
+  expect(readIfThere(log)).toContain('moved');
   await runInNewContext(`(async () => ${menuCode})()`, { desktop });
   await expect
     .poll(() => readIfThere(log)?.replaceAll('moved\n', ''))
@@ -145,8 +147,10 @@ test("the guide's flow is mended in the debugger, which is no pass", async () =>
     samples.find(({ page, code }) => page === 'docs/authoring.md' && code.includes(words))?.code ?? '';
   const flow = `${sample('# split.yaml')}  - expect: { text: "\${note}", timeoutMs: 0 }\nvars: { note: <i>${secret}</i> }\n`;
   const cwd = project({ 'split.yaml': flow });
-  const args = [...sample('--debug').replace('--step-timeout 2s', '').trim().split(' ').slice(1), '--out', 'out'];
-  const child = deskhand(args, { cwd, env: { DESKHAND_URL: served.url, DESKHAND_TOKEN: tokens.driver } });
+  const args = [...sample('--debug').trim().split(' ').slice(1), '--out', 'out'];
+  const env = { DESKHAND_URL: served.url, DESKHAND_TOKEN: tokens.driver };
+  await reader().paste(sample('deskhand act'), env);
+  const child = deskhand(args, { cwd, env });
   onTestFinished(async () => {
     child.kill('SIGTERM');
     await child;
