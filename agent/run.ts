@@ -46,6 +46,8 @@ export type RunOptions = Limits &
     aside?: string;
     /** In place of the model's own limits on its history. */
     historyBudget?: Partial<HistorySize>;
+    /** The caller's own, beside those that the settings give. */
+    moreTools?: Tool[];
     /** Runs when the model says that it is done. */
     check?: Checker;
     /** A JSON Schema that the answer must fit. */
@@ -86,7 +88,7 @@ export class Run {
     });
     this.people.said.task.push(options.task, ...(options.follows?.said ?? []));
     this.#tracer = new ActionTracer(computer, this.#trace, this.people, this.#signal);
-    this.#tools = toolsFor(options);
+    this.#tools = [...toolsFor(options), ...(options.moreTools ?? [])];
     this.#verifier = new Verifier(options.check, this.#trace, this.#signal);
   }
 

@@ -17,12 +17,11 @@ import { readText } from '../flow/named-files.ts';
 import { assertOutputsAreFree } from '../flow/outputs.ts';
 import { writeReports } from '../flow/report/write.ts';
 import { planJobs, runSuite } from '../flow/suite.ts';
-import type { Asker } from '../protocol/questions.ts';
 import { readDeclaration } from '../protocol/secrets.ts';
 import { assertReplaceable } from '../trace/outputs.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
+import { askerFor } from './asker.ts';
 import { batchListener, listBatch } from './batch-list.ts';
-import { askAtTerminal } from './confirm.ts';
 import { assertCanRecover, asUsageError, fleetingGlobs, openBatch, tellProblems } from './data-run.ts';
 import { Notifier } from './notify.ts';
 import { exitCodes, type RunFlags } from './run-flags.ts';
@@ -110,15 +109,6 @@ async function runBatch(words: string, flags: Flags, desktop: DesktopWorker): Pr
   if (flags.json) print(JSON.stringify(result));
   new Notifier(flags.notify, flags.url ?? hosted?.url ?? '').ended(result);
   process.exitCode = result.status === 'cancelled' ? exitCode() : exitCodes[result.status];
-}
-
-function askerFor({ url, notify }: Flags): Asker {
-  return (question, signal) => {
-    tell(`Waiting for a person: ${question.reason}`);
-    // A desktop of our own does this itself.
-    if (url) new Notifier(notify, url).asked(question);
-    return askAtTerminal(question, signal);
-  };
 }
 
 export async function batchCommand(task: string, flags: Flags): Promise<void> {

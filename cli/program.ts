@@ -3,7 +3,7 @@ import { Command, CommanderError, Option } from 'commander';
 import { routes } from '../agent/settings.ts';
 import { inImage, version } from '../base/package.ts';
 import { tell } from './terminal.ts';
-import { assignment, commandWords, usd, durationMs, several, shard, webAddress, wholeNumber } from './values.ts';
+import { assignment, commands, usd, durationMs, several, shard, webAddress, wholeNumber } from './values.ts';
 
 const program = new Command('deskhand')
   .description('A Linux desktop that Claude, GPT, Gemini, a script or a person can drive.')
@@ -115,10 +115,7 @@ withRowOptions(drivingCommand('run <task>', 'Have a model do one task, then exit
   )
   .optionsGroup('Options:')
   .addOption(urlOption())
-  .option('--open <command>', 'open this app first; can be repeated', (text, all: string[][] | undefined) => [
-    ...(all ?? []),
-    commandWords(text),
-  ])
+  .option('--open <command>', 'open this app first; can be repeated', commands)
   .option('--out <dir>', "the run's folder (default: a new one in deskhand-runs/)")
   .option('--max-turns <count>', 'stop after this many model replies (default: 500)', wholeNumber(1, 1_000_000))
   .option('--max-cost <usd>', 'stop once this many US dollars are spent', usd)
@@ -162,6 +159,28 @@ withRowOptions(drivingCommand('test <flows...>', 'Run flow files, or folders of 
   .option('--video', 'record a video of each flow, for the report; needs ffmpeg')
   .option('--update-snapshots', 'write the files of screenshot and snapshot checks')
   .action(async (paths: string[], flags) => (await import('./test.ts')).testCommand(paths, flags));
+
+drivingCommand('plan <goal>', 'Have a model explore an app, and write test scenarios that you can edit.')
+  .requiredOption('--open <command>', 'how the app is opened; can be repeated', commands)
+  .requiredOption('--out <file>', 'the Markdown file to write, which must not exist')
+  .option('--files <dir>', 'what ~/files holds when the app starts, here and in each scenario')
+  .option('--scenarios <count>', 'write at most this many (default: 8)', wholeNumber(1, 50))
+  .addOption(urlOption())
+  .option('--max-turns <count>', 'stop after this many model replies (default: 100)', wholeNumber(1, 1_000_000))
+  .option('--max-cost <usd>', 'stop once this many US dollars are spent', usd)
+  .option('--timeout <time>', 'stop after this long, such as 90s or 10m (default: 1h)', durationMs)
+  .action(async (goal: string, flags) => (await import('./plan.ts')).planCommand(goal, flags));
+
+drivingCommand('generate <plan>', 'Have a model do each scenario of a plan, and keep the flows that are proven.')
+  .option('--out <dir>', 'the folder for the flows; those that are there are left alone')
+  .option('--list', 'only print the scenarios as they are read')
+  .option('--max-turns <count>', 'model replies for each scenario (default: 60)', wholeNumber(1, 1_000_000))
+  .option('--max-cost <usd>', 'US dollars for each scenario', usd)
+  .option('--timeout <time>', "the model's time for each scenario (default: 15m)", durationMs)
+  .option('--total-turns <count>', 'model replies for all scenarios', wholeNumber(1, 1_000_000))
+  .option('--total-cost <usd>', 'US dollars for all scenarios', usd)
+  .option('--total-timeout <time>', 'time for all scenarios; a proof that has begun is finished', durationMs)
+  .action(async (plan: string, flags) => (await import('./generate.ts')).generateCommand(plan, flags));
 
 desktopCommand('mcp', 'Serve MCP on stdio, with a desktop that ends with the client.')
   .addOption(urlOption())

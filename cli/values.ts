@@ -40,6 +40,9 @@ export function commandWords(text: string): string[] {
   );
 }
 
+/** Adds one command to those given before. */
+export const commands = (text: string, earlier: string[][] = []): string[][] => [...earlier, commandWords(text)];
+
 export function webAddress(text: string): string {
   const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol) && !url.username) return text;

@@ -35,7 +35,7 @@ export class DesktopWorker implements Worker {
 
   /** Starts or reaches the desktop, and reserves it. */
   async open(): Promise<OpenDesktop> {
-    this.#used ??= await useDesktop({ ...this.#flags, ownFiles: !sharesFiles(this.#flags) });
+    this.#used ??= await useDesktop({ ...this.#flags, ownFiles: this.#flags.ownFiles ?? !sharesFiles(this.#flags) });
     this.#claim ??= await this.#used.computer.claim();
     return this.#used;
   }

@@ -7,7 +7,7 @@ import type { TraceEvent } from '../../trace/events.ts';
 import { TraceReader } from '../../trace/reader.ts';
 import { stepForTool } from './programs.ts';
 import { Recorder } from './recorder.ts';
-import type { Recording } from './recorded-step.ts';
+import type { RecordedStep, Recording } from './recorded-step.ts';
 
 const fillCall = z.object({
   name: z.literal('act_on'),
@@ -20,7 +20,10 @@ function valueFilledBy(call: unknown): string | undefined {
   return text === undefined || /…|^\*+$|\$\{/.test(text) || text.includes(passwordMark) ? undefined : text;
 }
 
-async function readSteps(folder: string, goesOn: boolean): Promise<Recording> {
+/** `stepFor` gives the step for a successful call of one of the caller's own tools. */
+type Options = { goesOn?: boolean; stepFor?: (tool: string) => RecordedStep | undefined };
+
+async function readSteps(folder: string, { goesOn, stepFor }: Options): Promise<Recording> {
   const recorder = new Recorder({ goesOn });
   let head: Omit<Recording, 'steps'> = { name: '' };
   let reason = '';
@@ -33,7 +36,9 @@ async function readSteps(folder: string, goesOn: boolean): Promise<Recording> {
     const value = event.type === 'tool.ended' && event.status === 'ok' && call ? valueFilledBy(call) : undefined;
     if (value !== undefined) recorder.asFill(countAtCall, { value });
     const step = event.type === 'tool.ended' && call && stepForTool(call.name, call.input, event.status === 'ok');
+    const own = event.type === 'tool.ended' && event.status === 'ok' && stepFor?.(event.name);
     if (step) recorder.addStep(step);
+    if (own) recorder.addStep(own);
     if (event.type === 'approval.asked') reason = event.reason;
     if (event.type === 'action.started') started = event;
     if (event.type === 'context' || event.type === 'action.started') recorder.see(event.context);
@@ -55,15 +60,15 @@ function unlessEmpty(recording: Recording): Recording {
   throw new DeskhandError('not_recordable', 'The run did nothing that a flow could repeat.');
 }
 
-export async function stepsOfRun(folder: string, { goesOn = false } = {}): Promise<Recording> {
-  return unlessEmpty(await readSteps(folder, goesOn));
+export async function stepsOfRun(folder: string, options: Options = {}): Promise<Recording> {
+  return unlessEmpty(await readSteps(folder, options));
 }
 
 /** A run and its follow-ups, oldest first. Each builds on what the earlier ones did, however they ended. */
 export async function stepsOfRuns(runs: { folder: string; isDone: boolean }[]): Promise<Recording> {
   let whole: Recording | undefined;
   for (const { folder, isDone } of runs) {
-    const own = await readSteps(folder, Boolean(whole?.steps.length));
+    const own = await readSteps(folder, { goesOn: Boolean(whole?.steps.length) });
     if (whole) whole.steps.push(...own.steps);
     // One that only answered a question is not what the flow is about.
     else if (own.steps.length > 0 || !isDone) whole = own;

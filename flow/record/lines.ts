@@ -9,7 +9,10 @@ import { SecretNames } from './secret-name.ts';
 import { withoutEmptyTitles } from './untitled.ts';
 
 /** `step` is one item of a list of steps, with its `commits` and its `doubt`. An `if` has the steps below it in `bodies`. */
-export type Line = { step: Record<string, unknown>; reviews: string[]; bodies?: Record<string, Line[]> };
+export type Line = { step: Record<string, unknown>; reviews: string[]; bodies?: Record<string, Line[]> } & Pick<
+  Noted,
+  'stated'
+>;
 
 type Fields = Record<string, unknown>;
 
@@ -37,10 +40,10 @@ export class LineWriter {
   }
 
   lineOf(noted: Noted): Line {
-    const { fragile, reviews = [], doubts = [] } = noted;
+    const { fragile, reviews = [], doubts = [], stated } = noted;
     const layout = fragile && doubts.length === 0 ? [`${fragile}, so a change of layout can mislead it.`] : [];
     const doubt = doubts.length > 0 && { doubt: [...new Set(doubts)].join(' ') };
-    return { step: { ...this.#stepOf(noted), ...doubt }, reviews: [...layout, ...reviews] };
+    return { step: { ...this.#stepOf(noted), ...doubt }, reviews: [...layout, ...reviews], ...(stated && { stated }) };
   }
 
   #stepOf({ kind, args, secret: wanted, password, commits }: Noted): Fields {

@@ -22,6 +22,10 @@ export type RecordedStep = {
   /** What a person should look at. A doubt keeps the flow from running on rows of data. */
   reviews?: string[];
   doubts?: string[];
+  /** It checks this expected result of a scenario. */
+  stated?: { result: number; text: string; unchanged?: boolean };
+  /** The checks that were stated after it. */
+  checks?: RecordedStep[];
   /** A step that no input made has none. */
   scene?: Scene;
 };
@@ -34,6 +38,8 @@ export type Recording = {
   vars?: Record<string, string>;
   /** A person has seen the typed values, and has said which of them are variables. */
   isTaught?: boolean;
+  /** It is a test, whose first so many steps make the starting state. Nothing in it is a detour, and it enters no rows. */
+  setUp?: number;
   /** An --expect file, whose steps the flow ends with. */
   checks?: { file: string; text: string };
 };

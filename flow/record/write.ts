@@ -46,14 +46,17 @@ const indented = (lines: Text[]): Text[] => lines.map((line) => ({ ...line, text
 const section = (key: string, content: Text[]): Text[] =>
   content.length > 0 ? [plain(`${key}:`), ...indented(content)] : [];
 
-function textOf({ step, reviews, bodies = {} }: Line): Text[] {
+const comment = (text: string): Text => plain(`# ${text.replaceAll(/[\p{C}\p{Zl}\p{Zp}]/gu, ' ')}`);
+
+function textOf({ step, reviews, stated, bodies = {} }: Line): Text[] {
   const [first = '', ...beside] = Object.entries(step).map(([key, value]) => `${key}: ${inline(value)}`);
   const doubts = typeof step.doubt === 'string' ? [{ text: step.doubt, isDoubt: true }] : [];
   const below = Object.entries(bodies).flatMap(([key, body]) =>
     body.length > 0 ? section(key, body.flatMap(textOf)) : plain(`${key}: []`),
   );
   return [
-    ...reviews.map((review) => plain(`# Review: ${review.replaceAll(/[\p{C}\p{Zl}\p{Zp}]/gu, ' ')}`)),
+    ...(stated ? [comment(`Expected ${stated.result}: ${stated.text}`)] : []),
+    ...reviews.map((review) => comment(`Review: ${review}`)),
     { text: `- ${first}`, reviews: [...doubts, ...reviews.map((text) => ({ text, isDoubt: false }))] },
     ...indented([...beside.map(plain), ...below]),
   ];
@@ -61,9 +64,11 @@ function textOf({ step, reviews, bodies = {} }: Line): Text[] {
 
 /** Its pictures go into the folder that `imageFolderOf` names. */
 export async function writeDraft(path: string, draft: Draft): Promise<WrittenFlow> {
-  const { name, vars, secrets, images, checks } = draft;
-  const ending = checks ? checkLines(checks, path) : ['# Add an expect step for what the app has stored.'];
+  const { name, vars, secrets, images, checks, head = [] } = draft;
+  const advice = draft.steps.some(({ stated }) => stated) ? [] : ['# Add an expect step for what the app has stored.'];
+  const ending = checks ? checkLines(checks, path) : advice;
   const lines = [
+    ...head.map(plain),
     plain('version: 1'),
     plain(`name: ${inline(name)}`),
     ...section(

@@ -36,6 +36,7 @@ const elsewhere = [
   ['authoring', '# split.yaml', 'console/authoring'],
   ['authoring', '--debug', 'console/authoring, with a browser'],
   ['authoring', '--repeat', 'flow/flows'],
+  ['generating', 'deskhand plan', 'flow/generating, with three scenarios'],
   ['browser', 'APPS=chromium', 'image/browser, on a portal of its own'],
   ['security', 'NET_ADMIN', 'image/network'],
   ['supervising', '--home /data', 'image/home'],

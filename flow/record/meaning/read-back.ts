@@ -11,7 +11,8 @@ function shownOnceLeft(item: Item, { items }: Plan): string | undefined {
     (each) => each?.editable && each.target.label === fieldsOf(item).label,
   );
   const next = items[items.indexOf(item) + 1];
-  const onlyLeaves = next && (/^(fill|select|check|uncheck)$/.test(next.kind) || next.travels);
+  // A test that checks between two entries may well be about how the second changes the first.
+  const onlyLeaves = next && !item.checks && (/^(fill|select|check|uncheck)$/.test(next.kind) || next.travels);
   if (!field?.editable || !onlyLeaves || next.scene?.after.focus?.ref === field.ref) return undefined;
   return next.scene?.after.shown?.find(({ ref }) => ref === field.ref)?.text;
 }

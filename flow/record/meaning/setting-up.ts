@@ -32,3 +32,11 @@ export function setUpLength({ items }: Plan, usesVariable: (item: Item) => boole
   };
   return Math.max(opening, head.findLastIndex(endsSetUp) + 1);
 }
+
+/** A list of steps may leave a dialog open only if a check at its end names it. */
+export function nameOpenDialogs(last: Item | undefined): void {
+  for (const { title, isDialog } of last?.scene?.after.windows ?? [])
+    if (isDialog) last?.behind.push({ kind: 'expect', args: title ? { window: title } : { role: 'dialog' } });
+  if (last && shownAfter(last).some(({ inDialog }) => inDialog))
+    last.behind.push({ kind: 'expect', args: { role: 'dialog' } });
+}
