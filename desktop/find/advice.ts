@@ -168,6 +168,8 @@ class Adviser {
     const rows = rowOf(node)
       .flatMap((cell) => [cell, ...descendants(cell)])
       .filter((each) => each !== node && each.view && !each.editable && !/^(button|link|columnheader)$/.test(each.role))
+      // A record's key is most often its first column, which need not be first in the tree.
+      .sort((a, b) => a.box.x - b.box.x)
       .flatMap((each) => first(each, 'text') ?? [])
       .slice(0, 3)
       .map((row) => ({ row }));

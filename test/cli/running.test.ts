@@ -33,7 +33,9 @@ test('act, snapshot and screenshot', async () => {
 
 test('act runs steps, whose errors offer targets that work, and snapshot shows one window', async () => {
   const act = (...args: string[]) => use(['act', ...args]);
+  await served.driver.send('POST', '/v1/reset');
   const filled = await act(
+    'open: [mousepad]',
     JSON.stringify({ open: forms.gtk3 }),
     '[read: { label: Country, as: land }, fill: { label: Supplier, value: "${land} ${kind}" }]',
     '--var=kind=Ltd',
