@@ -84,7 +84,16 @@ export function nodeAt(window: UiWindow, point: Point, inPopup: boolean, top?: U
     : wholeControl(smallest);
 }
 
+/** A time or a duration beside a lone field is a running clock, and no caption. Several such fields make a timetable. */
+function isByClock(node: UiNode): boolean {
+  const has = ({ editable, label, name }: UiNode): boolean =>
+    editable === true && /^(\d{1,2}(:\d\d){1,2}( ?[ap]m)?|\d+ ?h \d+ ?min)$/i.test(label ?? name);
+  const top = ancestors(node).find(({ parent }) => !parent) ?? node;
+  return has(node) && ![...descendants(top)].some((other) => other !== node && has(other));
+}
+
 function waysToName(node: UiNode): WrittenTarget[] {
+  if (isByClock(node)) return [];
   const usable = (text?: string): string | undefined =>
     text && text.length <= longestName && !text.includes('\n') && !namesDesktop(text) && !text.includes(passwordMark)
       ? withoutEnding(text)

@@ -2,7 +2,7 @@
 import { DeskhandError } from '../../base/errors.ts';
 import { inline } from '../../base/inline.ts';
 import { isTicked } from '../fields.ts';
-import { type Draft, draftOf } from '../record/draft.ts';
+import { type Draft, draftOf, type Line } from '../record/draft.ts';
 import { stepsOfRun } from '../record/from-run.ts';
 import type { RecordedStep } from '../record/recorded-step.ts';
 import { imageFolderOf } from '../record/write.ts';
@@ -22,6 +22,16 @@ function stepOf(held: Stated, all: Stated[], { expected }: Scenario): RecordedSt
     : [];
   const args = { ...check, checked: check.checked === undefined ? undefined : isTicked(check.checked) };
   return { kind: 'expect', args, reviews, stated: { result, unchanged, text: expected[result - 1] ?? '' } };
+}
+
+/** Both replays come within a minute or so, and do not show that a step goes by the clock. */
+function reviewTimes(lines: Line[], known: string): void {
+  for (const { step, reviews } of lines) {
+    const times = inline(step).match(/\b\d{1,2}:\d\d\b|\b\d{4}-\d\d-\d\d\b|\b\d{1,2}[./]\d{1,2}[./]\d{4}\b/g);
+    const time = times?.find((each) => !known.includes(each));
+    if (time)
+      reviews.push(`${time} is not from the plan. If it is the time of the recording, this step will fail later.`);
+  }
 }
 
 export async function candidateOf(
@@ -50,6 +60,7 @@ export async function candidateOf(
     throw new DeskhandError('not_recordable', 'The model sent no input for the steps, so there is nothing to test.');
   const name = [scenario.title, ...scenario.start, ...scenario.steps].join('\n');
   const draft = draftOf({ name, steps, setUp }, { imageFolder: imageFolderOf(path) });
+  reviewTimes([...draft.before, ...draft.steps], [name, ...scenario.expected].join('\n'));
   const checks = draft.steps.flatMap(({ stated: own }, at) =>
     own ? { at, result: own.result, unchanged: own.unchanged } : [],
   );

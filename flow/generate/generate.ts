@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import type { Limits } from '../../agent/budget.ts';
 import type { AgentSettings } from '../../agent/settings.ts';
 import { prepareRun } from '../../agent/task.ts';
-import { DeskhandError, errorInfo } from '../../base/errors.ts';
+import { DeskhandError, errorInfo, messageOf } from '../../base/errors.ts';
 import { passwordsOf } from '../../protocol/passwords.ts';
 import type { TraceEvent } from '../../trace/events.ts';
 import type { Spending } from '../batch/spending.ts';
 import { loadFlow } from '../load.ts';
+import type { Flow } from '../parse.ts';
 import type { Review } from '../record/write.ts';
 import { statusOf } from '../results.ts';
 import { copyIn } from '../transfer.ts';
@@ -94,6 +95,13 @@ async function record(
   return shelf.save({ ...at, checks, reviews: await shelf.writeCandidate(at, draft) });
 }
 
+/** A password that the model typed has become a secret, which only a person can give. The recording is good all the same. */
+function loadCandidate(path: string, { folder }: Try): Promise<Flow> {
+  return loadFlow(path).catch((error: unknown) => {
+    throw new DeskhandError('blocked', `${messageOf(error)}\nThen run this again. To start anew, delete ${folder}.`);
+  });
+}
+
 function outcomeOf(error: unknown, signal: AbortSignal): Outcome {
   if (signal.aborted) return { status: 'cancelled' };
   const info = errorInfo(error);
@@ -123,7 +131,7 @@ export async function generateFlow(scenario: Scenario, options: Generating): Pro
     if (cutOff) options.onStage('Going on with the flow that was recorded before');
     else at = await record(scenario, shelf, at, earlier, options);
     const { checks = [], reviews = [] } = at;
-    const flow = await loadFlow(shelf.candidateIn(at));
+    const flow = await loadCandidate(shelf.candidateIn(at), at);
     const controls = await tryOut(flow, checks, at.folder, options);
     at.withoutActions = controls;
     const idle = judgeControls(controls, scenario.expected).map((result) => ({
