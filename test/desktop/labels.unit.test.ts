@@ -49,3 +49,15 @@ test('where a box and its field have one name, the step tells which is meant', (
   const find = finder(at('checkbox', 0, 0, { name: 'Margin' }), at('spinbutton', 100, 0, { label: 'Margin' }));
   expect([find('Margin', 'field'), find('Margin', 'toggle'), find('Margin').length]).toEqual([['100,0'], ['0,0'], 2]);
 });
+
+test("a page's field goes by the cell before it, but not in a row of data", () => {
+  const row = (y: number, name: string, ...more: object[]) => {
+    const field = at('textbox', 100, y, { page: ['', ''] });
+    const cell = at('cell', 99, y, { children: [field] });
+    const own = at('row', 0, y, { children: [at('rowheader', 1, y, { name }), cell, ...more] });
+    Object.assign(field, { parent: Object.assign(cell, { parent: own }) });
+    return own;
+  };
+  const find = finder(row(0, 'Server'), row(30, 'INV-7', at('cell', 200, 30, { name: '12.50' })));
+  expect([find('Server'), find('INV-7')]).toEqual([['100,0'], []]);
+});

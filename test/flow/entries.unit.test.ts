@@ -120,3 +120,13 @@ test('a field that was masked stays a password, unlike another that takes its pl
   expect(looked(passwords, { ref: 'e2' })).toMatchObject({ value: undefined, passwordLength: 5 });
   expect(looked(passwords, { ref: 'e3', name: 'Payee' }).value).toBe('tulip');
 });
+
+test('a field that moves up to where a password field was is none, while that one is still there', () => {
+  const passwords = new BarePasswords();
+  const password = looked(passwords, { value: undefined, passwordLength: 0 }) as UiNode;
+  const next = { ...password, ref: 'e2', value: 'shop.db', passwordLength: undefined };
+  passwords.mask([
+    { id: 1, children: [{ ...password, box: { ...password.box, y: -20 } }, next] } as unknown as UiWindow,
+  ]);
+  expect(next.value).toBe('shop.db');
+});
