@@ -26,6 +26,7 @@ export default defineConfig({
     expect: { poll: { timeout: 30_000, interval: 25 } },
     // Tests spend much of their time waiting for apps or for the image, so two cores can carry four workers.
     maxWorkers: 4,
+    tags: [{ name: 'wide', description: 'Too slow for every run', skip: !process.env.DESKHAND_TEST_WIDE }],
     sequence: { sequencer: LongestFirst },
     projects: [
       { name: 'unit', include: unit },

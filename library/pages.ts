@@ -9,7 +9,7 @@ import { NotYet, type TimeoutOption, type Waiter } from './waiter.ts';
 export type GotoOptions = TimeoutOption & {
   /** What the server must answer. By default, anything below 400 will do. */
   status?: number;
-  /** @internal A step follows that can answer, if the page before asks whether to leave it. */
+  /** The next step answers, if the page before asks whether to leave it. */
   mayAsk?: boolean;
 };
 

@@ -154,7 +154,9 @@ describe.skipIf(cannotTest('Kubernetes', clusterPrograms))('Kubernetes', () => {
         expect(seen).not.toContain(hidden);
     });
 
-    test('a shard that is stopped within a row leaves it in doubt, in a merged report that does not pass', async () => {
+    test('a shard that is stopped within a row leaves it in doubt, in a merged report that does not pass', {
+      tags: ['wide'],
+    }, async () => {
       // Row d is the second shard's, and waits for ever.
       const options = await optionsFor({
         'entry.yaml': 'steps:\n- run: [touch, b, c]\n- expect: { file: "~/${id}", exists: true, timeoutMs: 600000 }',

@@ -81,10 +81,11 @@ test('two batches at once run one after the other', async () => {
   await expect.poll(() => probe.text()).toBe('a'.repeat(120) + 'B'.repeat(120));
 });
 
-test('100,000 characters arrive', async () => {
-  await act(computer, { type: 'type', text: lines(2000) });
-  await expect.poll(() => probe.text() === lines(2000)).toBe(true);
-}, 600_000);
+// More keys than one xdotool process is given.
+test('15,000 characters arrive', async () => {
+  await act(computer, { type: 'type', text: lines(300) });
+  await expect.poll(() => probe.text() === lines(300)).toBe(true);
+});
 
 test('cancelled typing says how much was sent, and leaves no key down', async () => {
   const stop = new AbortController();

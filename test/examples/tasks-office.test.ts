@@ -8,7 +8,7 @@ import { proveTasks, taskFile, taskNames } from './tasks.ts';
 
 proveTasks(taskNames.filter((name) => !/^(web|cross)-/.test(name)));
 
-test('a model that solves a task once, and once only says so, scores a half', async () => {
+test('a model that solves a task once, and once only says so, scores a half', { tags: ['wide'] }, async () => {
   const key = (keys: string): ScriptedCall => ({ type: 'key', keys });
   const type = (text: string): ScriptedCall => ({ type: 'type', text });
   const totals = [2, 3, 4, 5, 6, 7, 8].map((row) => `=C${row}*D${row}\n`).join('');

@@ -117,7 +117,7 @@ test("a model's fill of a slider, a date and a cell is a fill, and its password 
   });
 });
 
-test("a pick from the list of LibreOffice's font size is a select", async () => {
+test("a pick from the list of LibreOffice's font size is a select", { tags: ['wide'] }, async () => {
   const files = { '~/files/a.txt': 'one\n' };
   const { path, text } = await record('a client', {
     files,

@@ -33,7 +33,10 @@ form.onsubmit = async (event) => {
 };
 </script>`;
 
-test('each row gets its own card and total, and one that the page turns down fails', { timeout: 240_000 }, async () => {
+test('each row gets its own card and total, and one that the page turns down fails', {
+  timeout: 240_000,
+  tags: ['wide'],
+}, async () => {
   using site = await startPages({ '/': page });
   const cwd = tempFolder();
   const computer = await LocalComputer.launch({});

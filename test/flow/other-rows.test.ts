@@ -78,7 +78,7 @@ test("a click in a page's own dialog is not taken for the table behind it", slow
   );
 });
 
-test("a sheet's row is found below the screen, and then above it", slow, async () => {
+test("a sheet's row is found below the screen, and then above it", { ...slow, tags: ['wide'] }, async () => {
   const [count] = calcTasks as [Task];
   await expectRight({ ...count, rows: count.rows.filter(({ about }) => /last row|row above/.test(about)) });
 });
@@ -118,11 +118,14 @@ test('a form in a table goes by its captions, and a message in a layout table co
       change: ({ city, note }) => ({ adds: [`/add/${city}/${note}`] }),
     }),
   );
-  expect(flow).toContain('expect: { role: textbox, row: Remark, value: "" }');
+  expect(flow).toContain('expect: { label: Remark, value: "" }');
   expect(flow).not.toContain('Ghent');
 });
 
-test('a figure is read from its row in a table that has no headings, and empty cells', slow, async () => {
+test('a figure is read from its row in a table that has no headings, and empty cells', {
+  ...slow,
+  tags: ['wide'],
+}, async () => {
   const row = (order: string, total: string): string =>
     `<tr><td></td><td><a href="#">Edit</a></td><td>${order}</td><td>${total}</td></tr>`;
   const totals: Record<string, string> = { 'A-11': '474.01', 'A-12': '80.55' };

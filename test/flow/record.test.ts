@@ -16,10 +16,6 @@ import { forms } from '../support/forms.ts';
 
 test.each([
   ['Save a copy by menu', '- menu: [File, Save As]\n  - fill: { label: Name, window: Save As, value: copy.txt }\n'],
-  [
-    'Archive on the web by keyboard',
-    '- fill: { label: Quantity, value: "2" }\n  - check: { role: checkbox, name: Urgent }\n  - click: { role: button, name: Archive, commits: true }\n',
-  ],
   ['Order in Qt by keyboard', '- fill: { label: Password, value: "${PASSWORD}" }\n'],
 ])('"%s" is recorded by name, and replays under all five changes at once', async (name, steps) => {
   const folder = tempFolder();

@@ -50,7 +50,9 @@ describe.skipIf(!engine)('the build', { timeout: buildTimeoutMs }, () => {
     appendFileSync(join(changed, 'index.ts'), `export const changed = ${Date.now()};\n`);
   }, buildTimeoutMs);
 
-  test('APPS adds an app to the default target, and a change of source replaces only the last layer', async () => {
+  test('APPS adds an app to the default target, and a change of source replaces only the last layer', {
+    tags: ['wide'],
+  }, async () => {
     const target = 'full';
     const [before, after] = [`deskhand-test:${target}-apps`, `deskhand-test:${target}-changed`];
     const flags = ['--target', target, '--build-arg', 'APPS=l3afpad, tree'];

@@ -6,11 +6,11 @@ import { Bench } from './suite.ts';
 const slices = {
   gtk3: /^(Text|Targets|Tabs|Scrolling|Reading)|suggestion|cell is edited|in a list|mistyped/,
   qt5: /^(Number|Slider|Tree|Date)|inline|context|box in a cell|row that is scrolled|sorted|variable|closed branch/,
-  gtk4: /submenu|popover|50 of 60/,
-  swing: /submenu|^Date|with a unit/,
-  tk: /^(Text|Completion|Drop-down|Checkbox|Menu|Tree|Scrolling|Reading)|far row|an item that is scrolled|every item/,
-  pixels: /keys after|suggestion|box in a cell|far item|an item that is scrolled/,
-  firefox: /^(Date|Drop-down|List|Scrolling)|known value|far row|an item that/,
+  gtk4: /submenu|popover/,
+  swing: /submenu|^Date/,
+  tk: /^(Checkbox|Menu|Tree)|changed amount|reformatted|known value|50 of 60|far row|an item that is scrolled/,
+  pixels: /keys after|is picked|box in a cell/,
+  firefox: /^(Date|Drop-down|Scrolling)|an item that is scrolled/,
 };
 
 describe.each(Object.entries(slices))('%s', (toolkit, slice) => {
