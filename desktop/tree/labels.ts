@@ -38,10 +38,10 @@ function setAsideLoans(nodes: UiNode[]): void {
   }
 }
 
-/** A page may lay a form out as a table, with each field's caption in the cell before it. */
-function captionInRow(field: UiNode): string | undefined {
-  const row = field.page && ancestors(field).find(({ role }) => role === 'row');
-  const [first, , third] = row?.children ?? [];
+/** A page may lay a form out as a table. A drop-down list there would otherwise be known only by the option that it shows. */
+function cellBefore(field: UiNode): string | undefined {
+  const row = field.page && field.role === 'combobox' && ancestors(field).find(({ role }) => role === 'row');
+  const [first, , third] = row ? row.children : [];
   const isAlone =
     row && descendants(row).every((node) => node === field || !fieldRoles.has(node.role) || isWithin(node, field));
   return isAlone && first && !third && !isWithin(field, first) && first.name.length <= longestCaption
@@ -77,7 +77,7 @@ export function labelFields(window: UiNode): void {
     used.add(caption);
   }
   for (const field of fields.filter(({ label }) => !label)) {
-    const caption = captionInRow(field);
+    const caption = cellBefore(field);
     if (caption && !taken.has(caption)) field.label = caption;
   }
   for (const node of nodes) node.label ??= node.alias;

@@ -50,9 +50,9 @@ test('where a box and its field have one name, the step tells which is meant', (
   expect([find('Margin', 'field'), find('Margin', 'toggle'), find('Margin').length]).toEqual([['100,0'], ['0,0'], 2]);
 });
 
-test("a page's field goes by the cell before it, but not in a row of data", () => {
+test("a page's drop-down list goes by the cell before it, but not in a row of data", () => {
   const row = (y: number, name: string, ...more: object[]) => {
-    const field = at('textbox', 100, y, { page: ['', ''] });
+    const field = at('combobox', 100, y, { page: ['', ''] });
     const cell = at('cell', 99, y, { children: [field] });
     const own = at('row', 0, y, { children: [at('rowheader', 1, y, { name }), cell, ...more] });
     Object.assign(field, { parent: Object.assign(cell, { parent: own }) });

@@ -118,7 +118,7 @@ test('a form in a table goes by its captions, and a message in a layout table co
       change: ({ city, note }) => ({ adds: [`/add/${city}/${note}`] }),
     }),
   );
-  expect(flow).toContain('expect: { label: Remark, value: "" }');
+  expect(flow).toContain('expect: { role: textbox, row: Remark, value: "" }');
   expect(flow).not.toContain('Ghent');
 });
 
