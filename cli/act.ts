@@ -1,22 +1,15 @@
 // `act` takes actions or a flow's steps. Actions go as one batch, and load nothing of flows.
 import { messageOf, usageError } from '../base/errors.ts';
-import { type Action, actionNames, parseAction } from '../protocol/actions.ts';
+import { type Action, parseAction } from '../protocol/actions.ts';
 import { batchResultSchema } from '../protocol/computer.ts';
 import { isTakeover } from '../protocol/takeover.ts';
 import type { StepFlags } from './act-steps.ts';
 import { onRunningDesktop } from './running.ts';
 import { print, tell } from './terminal.ts';
 
-const keysOfTypeStep = ['type', 'timeoutMs', 'commits', 'doubt'];
-
 /** `type` is a key of both. What could be an action's name, also a misspelt one, must not be typed into an app. */
-function isAction(given: unknown): boolean {
-  if (typeof given !== 'object' || given === null || !('type' in given) || typeof given.type === 'object') return false;
-  const { type } = given;
-  const isName =
-    typeof type === 'string' && (/^[a-z][a-zA-Z_]*$/.test(type) || actionNames.includes(type.toLowerCase()));
-  return isName || Object.keys(given).some((key) => !keysOfTypeStep.includes(key));
-}
+const isAction = (given: unknown): boolean =>
+  typeof given === 'object' && given !== null && 'type' in given && typeof given.type !== 'object';
 
 async function holdsActions(text: string): Promise<boolean> {
   if (!/^\s*[[{]/.test(text)) return false;
@@ -41,8 +34,8 @@ function actionsIn(text: string, index: number): Action[] {
         ? `. Give an action as JSON in single quotes, such as '{"type":"key","keys":"ctrl+s"}', or a step such as 'type: hello'.`
         : /"(ref|role|name|label)"\s*:/.test(text)
           ? ` Actions take x and y. To go by name, give a step, such as 'click: { role: button, name: Save }'.`
-          : /^\s*\{\s*"type"\s*:\s*"\w+"\s*\}\s*$/.test(text)
-            ? ` To type that word, give the step as YAML, such as 'type: hello'.`
+          : /^\s*\{\s*"type"\s*:\s*"[^"]*"\s*\}\s*$/.test(text)
+            ? ` To type that text, give the step as YAML, such as 'type: hello'.`
             : '';
     throw usageError(`Argument ${index + 1}: ${messageOf(error)}${hint}`, error);
   }

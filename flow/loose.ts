@@ -1,6 +1,7 @@
 // Steps that come without a flow file, as from a shell or an MCP client. They are parsed, checked and run as a flow's are.
 import { letGo } from '../library/entries.ts';
 import type { Desktop } from '../library/desktop.ts';
+import { briefRestMs } from '../protocol/computer.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
 import type { StepContext } from './context.ts';
 import { checkFlow } from './load.ts';
@@ -65,7 +66,13 @@ export async function runLoose(
     run.evidence.begin(flow.steps);
     // Keys may come in a later call, and must still reach a field that was filled. A model's steps see to that themselves.
     if ((await run.run(flow.steps, { beforeStep, onValue })) && !waiter.isForModel)
-      await run.attempt(['steps'], () => waiter.whenFree(() => letGo(waiter)));
+      await run.attempt(['steps'], async () => {
+        await waiter.whenFree(() => letGo(waiter));
+        // No later call would tell of a crash that the last input brings about.
+        if (!run.evidence.isLastInputProven)
+          await waiter.queryWhenFree('rest', { quietMs: briefRestMs, limitMs: 2 * briefRestMs });
+        await waiter.checkApps();
+      });
   }
   return { ...run.result, values, kept: [...(run.context.tables?.paths ?? [])] };
 }

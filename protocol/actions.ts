@@ -236,7 +236,7 @@ type FieldsOf<Shape extends z.ZodRawShape> = keyof Shape extends never ? unknown
 export type Action = { [Type in keyof Table]: { type: Type } & FieldsOf<Table[Type]['fields']> }[keyof Table];
 export type ActionOf<Type extends Action['type']> = Extract<Action, { type: Type }>;
 
-export const actionNames = Object.keys(table);
+const actionNames = Object.keys(table);
 const variants = Object.entries(table).map(
   ([type, { fields }]): z.ZodObject => z.strictObject({ type: z.literal(type), ...fields }),
 );

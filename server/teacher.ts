@@ -57,8 +57,9 @@ export class Teacher {
       await settler.beforeInput();
       await settler.settle(AbortSignal.timeout(settleLimitMs)).catch(() => undefined);
       const frame = await mask(await mirror.frame());
-      record?.see(toPicture(frame));
-      return readContext({ machine, clipboard }, frame, args);
+      const context = await readContext({ machine, clipboard }, frame, args);
+      if (!machine.barePasswords.isShowing) record?.see(toPicture(frame));
+      return context;
     });
   }
 

@@ -15,11 +15,14 @@ const isSame = (old: Field, now: Field, all: Field[]): boolean =>
     !all.some(({ ref }) => ref === old.ref));
 
 export class BarePasswords {
+  /** Whether the last look found one that can be read on the screen. */
+  isShowing = false;
   /** By window, the password fields of the last look. */
   #known = new Map<number, Field[]>();
 
   /** Makes each such field in these windows what it is when masked. */
   mask(windows: UiWindow[]): void {
+    this.isShowing = false;
     this.#known = new Map(windows.map((window) => [window.id, this.#maskIn(window)]));
   }
 
@@ -30,8 +33,9 @@ export class BarePasswords {
     for (const node of nodes) {
       const { role, editable, multiLine, label, name, value, passwordLength } = node;
       if (role !== 'textbox' || !editable || multiLine || passwordLength !== undefined) continue;
-      if (captionOfPassword.test(label || name) || known.some((old) => isSame(old, node, nodes)))
-        Object.assign(node, { value: undefined, passwordLength: Array.from(value ?? '').length });
+      if (!captionOfPassword.test(label || name) && !known.some((old) => isSame(old, node, nodes))) continue;
+      this.isShowing ||= Boolean(value);
+      Object.assign(node, { value: undefined, passwordLength: Array.from(value ?? '').length });
     }
     return nodes.flatMap(({ ref, name, box, passwordLength }) =>
       passwordLength === undefined ? [] : { ref, name, box },

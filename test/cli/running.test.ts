@@ -42,9 +42,9 @@ test('act runs steps, whose errors offer targets that work, and snapshot shows o
   );
   expect(filled).toMatchObject({ exitCode: 0, stdout: 'land = "France"' });
   // The keys of a later call still reach the field, and a word that may be an action's name is never typed.
-  expect(await act('{"type":"screenshoot"}')).toMatchObject({ exitCode: 2 });
+  expect(await act('{"type":"Double-click"}')).toMatchObject({ exitCode: 2 });
   const missed = await act(
-    '{"type":"."}',
+    '{"type":{"text":"."}}',
     'click: { role: link, name: save, window: Suplier }',
     '--step-timeout=300ms',
   );

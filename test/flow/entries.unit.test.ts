@@ -111,7 +111,9 @@ test.each([
   ['Password hint', 'tulip'],
   ['Spin', 'tulip'],
 ])('a recording sees in the field %s the value %s', (label, value) => {
-  expect(looked(new BarePasswords(), { label }).value).toBe(value);
+  const passwords = new BarePasswords();
+  expect(looked(passwords, { label }).value).toBe(value);
+  expect(passwords.isShowing).toBe(value === undefined);
 });
 
 test('a field that was masked stays a password, unlike another that takes its place', () => {
