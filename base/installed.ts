@@ -11,3 +11,5 @@ export function isInstalled(program: string): boolean {
     }
   });
 }
+
+export const hasChromium = (): boolean => isInstalled('chromium');

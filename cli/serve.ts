@@ -1,7 +1,7 @@
 import { chooseModel } from '../agent/models.ts';
 import { type AgentSettings, agentSettingsOf } from '../agent/settings.ts';
 import { usageError } from '../base/errors.ts';
-import { isInstalled } from '../base/installed.ts';
+import { hasChromium } from '../base/installed.ts';
 import { anySignal, sleep } from '../base/poll.ts';
 import { programSupport } from '../desktop/programs/python.ts';
 import { chromiumMissing, whyNoScripts } from '../protocol/browser.ts';
@@ -36,7 +36,7 @@ export async function serveCommand(flags: DesktopFlags & AgentSettings & { idleT
 }
 
 function assertMayOfferCdp({ confirm, secret: secrets = [] }: DesktopFlags): void {
-  const why = whyNoScripts('--cdp', { confirm, secrets }) ?? (!isInstalled('chromium') && chromiumMissing);
+  const why = whyNoScripts('--cdp', { confirm, secrets }) ?? (!hasChromium() && chromiumMissing);
   if (why) throw usageError(why);
 }
 

@@ -1,14 +1,12 @@
 // Starts the desktop's browser when it is first needed, and again after it has been closed.
 import { DeskhandError } from '../../base/errors.ts';
-import { isInstalled } from '../../base/installed.ts';
+import { hasChromium } from '../../base/installed.ts';
 import { chromiumMissing } from '../../protocol/browser.ts';
 import type { Browser } from './browser.ts';
 import { Changes } from './changes.ts';
 import type { BrowserParts } from './parts.ts';
 import { browserClosed } from './pipe.ts';
 import { Privacy } from './privacy.ts';
-
-const hasChromium = (): boolean => isInstalled('chromium');
 
 export class BrowserHost {
   /** These outlast a browser, so that no id is given twice and nothing that was hidden shows again. */

@@ -14,7 +14,7 @@ async function afterArrivals(browser: Browser, timeoutMs: number, signal?: Abort
   const listIfCalm = async (): Promise<Listing | false> => {
     const listing = await browser.tabs.list();
     const { front } = listing;
-    const isComing = front !== undefined && !front.obstacle && (!front.page || front.pending !== undefined);
+    const isComing = front !== undefined && !front.obstacle && front.isLoading;
     return !isComing && !browser.downloads.isBusy && listing;
   };
   const listing = (await poll(listIfCalm, { timeoutMs, signal })) ?? (await browser.tabs.list());
@@ -46,7 +46,7 @@ export async function browserState(
     position: changes.position,
     window: window && { id: window.id, isInFront: window.active },
     status: front?.arrival?.status,
-    isLoading: front && (!front.page || front.pending !== undefined),
+    isLoading: front?.isLoading,
     dialog: front?.dialog === undefined ? undefined : { id: `${front.id} ${front.dialogCount}`, text: front.dialog },
   };
 }

@@ -97,6 +97,11 @@ export class Tab extends EventEmitter<{ blocked: [] }> {
     page.on('domcontentloaded', () => (this.wasScrolled = false));
   }
 
+  /** Its first document, or the next, is still to come. */
+  get isLoading(): boolean {
+    return !this.page || this.pending !== undefined;
+  }
+
   /** What an open dialog says, and how to answer it. */
   get dialog(): string | undefined {
     if (!this.#dialog) return undefined;
@@ -169,7 +174,7 @@ export class Tab extends EventEmitter<{ blocked: [] }> {
     const url = this.#parts.privacy.scrubUrl(this.pending?.url() ?? this.url);
     return new DeskhandError(
       'not_responding',
-      this.pending || !this.page
+      this.isLoading
         ? `${this.id} is still waiting for ${quoteUpTo(300, url)}, after ${seconds} s more. Wait, press Escape to stop it, go to another address, or close the tab.`
         : `The page in ${this.id} has not answered for ${seconds} s. Wait, or close the tab.`,
     );

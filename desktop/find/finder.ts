@@ -166,11 +166,9 @@ export class Finder {
 
   /** In the tree alone. */
   select(scopes: Hit[], target: Target): Hit[] {
-    return selectNodes(scopes, target, !target.within).filter(this.#mayBe(target));
-  }
-
-  #mayBe(target: Target): (hit: Hit) => boolean {
-    return (hit) => mayMeanToolbar(target) || !isInToolbar(this.#machine, hit);
+    return selectNodes(scopes, target, !target.within).filter(
+      (hit) => mayMeanToolbar(target) || !isInToolbar(this.#machine, hit),
+    );
   }
 
   async #inPage(scopes: Hit[], target: Target): Promise<Omit<Search, 'scopes'>> {

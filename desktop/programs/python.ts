@@ -1,6 +1,6 @@
 // The Python of the code route.
 import { spawnSync } from 'node:child_process';
-import { isInstalled } from '../../base/installed.ts';
+import { hasChromium } from '../../base/installed.ts';
 import { packagePath } from '../../base/package.ts';
 import type { Command, ProgramSupport } from '../../protocol/programs.ts';
 import { isolation } from '../system/helpers.ts';
@@ -19,5 +19,5 @@ export function pythonCommand(): Command | undefined {
 }
 
 export function programSupport(): ProgramSupport {
-  return { isolation: isolation(), hasPython: pythonCommand() !== undefined, hasChromium: isInstalled('chromium') };
+  return { isolation: isolation(), hasPython: pythonCommand() !== undefined, hasChromium: hasChromium() };
 }
