@@ -1,9 +1,12 @@
 // The few things done to the user's files. In the image the root helper does them, as the project's owner.
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
+import { lock } from './lock.ts';
 
 /** `identity` is the same for all paths that lead to one file. */
 export type FileFacts = { isFolder: boolean; bytes: number; mode: number; identity: string };
+
+const locked = new Map<string, number>();
 
 export const disk = {
   /** Makes missing folders. A file is replaced in one step, so that a reader never finds half of it. */
@@ -38,6 +41,23 @@ export const disk = {
       folder = dirname(folder)
     )
       fs.rmdirSync(folder);
+  },
+
+  /** Makes the file if need be. Gives false if anyone has its lock, this process included. */
+  lock(path: string): boolean {
+    fs.mkdirSync(dirname(path), { recursive: true });
+    const file = fs.openSync(path, 'a');
+    const outcome = lock(file);
+    if (outcome === 'taken') locked.set(path, file);
+    else fs.closeSync(file);
+    if (outcome === 'unsupported') throw new Error('its file system has no locks');
+    return outcome === 'taken';
+  },
+
+  unlock(path: string): void {
+    const file = locked.get(path);
+    locked.delete(path);
+    if (file !== undefined) fs.closeSync(file);
   },
 
   list: (path: string): string[] => fs.readdirSync(path).sort(),

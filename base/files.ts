@@ -25,7 +25,7 @@ async function onDisk<Name extends keyof Disk>(
     return await (access?.(name, path, args) ?? Reflect.apply(disk[name], disk, [path, ...args]));
   } catch (error) {
     const options = { cause: error };
-    if (name === 'write' || name === 'remove') {
+    if (name === 'write' || name === 'remove' || name === 'lock') {
       const fix = 'Choose a folder that is writable and has room.';
       throw new DeskhandError('write_failed', `Cannot write ${path} (${messageOf(error)}). ${fix}`, options);
     }
@@ -42,6 +42,11 @@ export function writeOutput(path: string, data: string | Uint8Array, options: Re
 /** Folders below `root` that are left empty go too. */
 export function removeOutput(path: string, root: string): Promise<void> {
   return onDisk('remove', path, resolve(root));
+}
+
+/** Nothing if another has the lock. It holds across containers, and ends with this process. The file must not be replaced. */
+export async function tryLock(path: string): Promise<AsyncDisposable | undefined> {
+  return (await onDisk('lock', path)) ? { [Symbol.asyncDispose]: () => onDisk('unlock', path) } : undefined;
 }
 
 export async function readInput(path: string, { start = 0, maxBytes = 2 ** 30 } = {}): Promise<Buffer> {

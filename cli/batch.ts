@@ -73,7 +73,7 @@ async function runBatch(words: string, flags: Flags, desktop: DesktopWorker): Pr
   const limits = { maxTurns: flags.maxTurns, maxCostUsd: flags.maxCost, timeoutMs: flags.timeout };
   const worker = new BatchWorker(task, saved, { limits, video, ...batchListener(task.file) });
   const reports = new RowReports(flow, rows, out);
-  const entry = new DataEntry(flow, rows, reports, { keepGoing, worker, onRow: listRow });
+  const entry = new DataEntry(rows, reports, { keepGoing, worker, onRow: listRow });
   const jobs = planJobs([flow]);
   const { signal, exitCode } = watchSignals();
   const assertFree = await assertOutputsAreFree([flow, task.checks.flow], jobs, { out, data: flags.data, batch: rows });

@@ -1,6 +1,7 @@
 // What `test` and `run` share when they enter rows of data.
 import { usageError } from '../base/errors.ts';
 import { type DataOptions, DataRun } from '../flow/data/batch.ts';
+import { hasRecover } from '../flow/data/recovery.ts';
 import type { Flow } from '../flow/parse.ts';
 import type { RowVariables } from '../flow/scope.ts';
 import { InvalidFlow, problemAt } from '../flow/source.ts';
@@ -10,11 +11,11 @@ import { sharesFiles, type WorkerFlags } from './workers.ts';
 const maxProblems = 50;
 
 /** What a failed row has left in a form would go into the next. */
-export function assertCanRecover({ source }: Flow): void {
-  if (Object.hasOwn(source.data as object, 'recover')) return;
+export function assertCanRecover(flow: Flow): void {
+  if (hasRecover(flow)) return;
   const message =
     '--keep-going needs recover: the steps that clear what a failed row has left, such as [key: Escape]. If it leaves nothing, write recover: [].';
-  throw new InvalidFlow([problemAt(source.placeOf([]), message)]);
+  throw new InvalidFlow([problemAt(flow.source.placeOf([]), message)]);
 }
 
 export const asUsageError = (error: Error): Promise<never> => Promise.reject(usageError(error.message, error));

@@ -6,6 +6,7 @@ import { inImage } from '../base/package.ts';
 import type { LocalComputer } from '../desktop/local.ts';
 import { type LaunchOptions, parseSize, Session } from '../desktop/session.ts';
 import { isolation } from '../desktop/system/helpers.ts';
+import type { CallService } from '../flow/service/service.ts';
 import type { Isolation } from '../protocol/programs.ts';
 import type { Service } from '../server/app.ts';
 import { listen } from '../server/listen.ts';
@@ -26,6 +27,7 @@ export type DesktopFlags = Omit<LaunchOptions, 'size' | 'files' | 'approvalTimeo
 export type HostedDesktop = {
   computer: LocalComputer;
   service: Service;
+  calls?: CallService;
   tokens: Tokens;
   url: string;
   /** The console's address, with its token unless only the token's hash is known. */
@@ -41,8 +43,13 @@ export const isolationNotes: Record<Isolation, string | undefined> = {
     'Running natively: the desktop has its own display and home, but this is no sandbox. Its apps can do all that you can.',
 };
 
-/** With `anyPort`, a taken default port is no error: the console is then an extra, not what was asked for. */
-export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {}): Promise<HostedDesktop> {
+type Hosting = {
+  /** A taken default port is no error: the console is then an extra, not what was asked for. */
+  anyPort?: boolean;
+  callsOn?: (computer: LocalComputer) => Promise<CallService>;
+};
+
+export async function hostDesktop(flags: DesktopFlags, { anyPort, callsOn }: Hosting = {}): Promise<HostedDesktop> {
   const size = parseSize(flags.size);
   const tokens = new Tokens(process.env);
   const host = flags.host ?? (inImage ? '0.0.0.0' : '127.0.0.1');
@@ -64,7 +71,8 @@ export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {})
       import('./notify.ts'),
     ]);
     const computer = await LocalComputer.on(session);
-    const service = serve(listener, computer, tokens, flags.cdp);
+    const calls = await callsOn?.(computer);
+    const service = serve(listener, computer, tokens, { offersCdp: flags.cdp, calls });
     const note = isolationNotes[isolation()];
     if (note) tell(note);
     // A command started by `docker exec` has no parent here, and its desktop is not what the health check is about.
@@ -73,6 +81,7 @@ export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {})
     const link = tokens.console.text ? `${url}/#token=${encodeURIComponent(tokens.console.text)}` : `${url}/`;
     const notifier = new Notifier(flags.notify, url);
     computer.approvals.on('asked', (question) => notifier.asked(question));
+    calls?.on('ended', (call) => notifier.called(call));
     service.replays.on('asked', (question) => notifier.asked(question));
     service.runs.on('event', (_id, event) => event.type === 'run.ended' && notifier.ended(event.result));
     void computer.lost.then(({ message }) => service.runs.close(new RunEnding('error', message)));
@@ -83,7 +92,7 @@ export async function hostDesktop(flags: DesktopFlags, { anyPort = false } = {})
       await computer.close(flags.home || flags.ownFiles !== undefined ? undefined : () => rescueStrayFiles(session));
       await service.close();
     };
-    return { computer, service, tokens, url, link, close };
+    return { computer, service, calls, tokens, url, link, close };
   } catch (error) {
     listener.server.close();
     throw error;

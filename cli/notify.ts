@@ -1,8 +1,9 @@
-// Tells a webhook when a person is needed, and when a run has ended.
+// Tells a webhook when a person is needed, and when a run or a call has ended.
 import { fetchOutside } from '../agent/network/fetch.ts';
 import { systemCode, Unreached } from '../agent/network/unreached.ts';
 import { messageOf } from '../base/errors.ts';
 import { shorten } from '../base/text.ts';
+import type { Call } from '../flow/service/call.ts';
 import { type Question, summarise } from '../protocol/questions.ts';
 import type { RunResult } from '../trace/events.ts';
 import { tell } from './terminal.ts';
@@ -14,7 +15,7 @@ function asChatText(text: string): string {
   return shorten(text, 500).replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
 
-/** A call never holds a run up or fails it. It carries no token and no picture. */
+/** A post never holds a run up or fails it. It carries no token and no picture. */
 export class Notifier {
   readonly #url: string | undefined;
   readonly #desktop: string;
@@ -33,6 +34,11 @@ export class Notifier {
 
   ended(result: RunResult): void {
     this.#send('run.ended', `The run is ${result.status}: ${result.answer ?? result.reason}`, { result });
+  }
+
+  called(call: Call): void {
+    const why = call.error ? `: ${call.error.message}` : '.';
+    this.#send('call.ended', `The call ${call.id} of ${call.flow} is ${call.status}${why}`, { call });
   }
 
   #send(event: string, text: string, more = {}): void {

@@ -35,7 +35,7 @@ function desktopCommand(usage: string, description: string): Command {
     .option('--block <request>', 'record such a request and drop it', several)
     .option('--confirm <names>', "ask a person before a control named like 'pay|delete' is used")
     .option('--approval-timeout <time>', 'how long a question waits before silence means no (default: 5m)', durationMs)
-    .option('--notify <url>', 'POST here when a person is needed, and when a run ends', webAddress)
+    .option('--notify <url>', 'POST here when a person is needed, and when a run or a call ends', webAddress)
     .optionsGroup('Options:');
 }
 
@@ -80,6 +80,11 @@ const stepTimeoutOption = (): Option =>
 drivingCommand('serve', 'Run a desktop, its console and its API on one port.')
   .option('--cdp', "let your own Playwright use the desktop's browser, at /v1/cdp")
   .option('--idle-timeout <time>', 'exit after this long with no client or viewer, such as 30m', durationMs)
+  .optionsGroup('Flows as a service:')
+  .option('--flows <dir>', 'let other programs call each flow in this folder, over HTTP and MCP')
+  .option('--var <name=value>', 'give a variable the same value in every call; can be repeated', assignment)
+  .addOption(stepTimeoutOption())
+  .option('--drain-timeout <time>', 'after SIGTERM, how long waiting calls may still begin (default: 1m)', durationMs)
   .action(async (flags) => (await import('./serve.ts')).serveCommand(flags));
 
 /** The options that say which rows of --data are entered. */

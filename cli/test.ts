@@ -104,8 +104,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   if (flow && keepGoing) assertCanRecover(flow);
   const batch =
     flow && rowVariables && data !== undefined ? await openBatch(flow, rowVariables, { ...flags, data }) : undefined;
-  const entry =
-    flow && batch && new DataEntry(flow, batch, new RowReports(flow, batch, out), { keepGoing, onRow: listRow });
+  const entry = flow && batch && new DataEntry(batch, new RowReports(flow, batch, out), { keepGoing, onRow: listRow });
   const shard = flags.shard && { ...flags.shard, suite: suiteDigest(flows, flags.repeat) };
   // With data, it is the rows that shards share out.
   const jobs = planJobs(flows, entry ? {} : flags);

@@ -26,6 +26,9 @@ import { Copier } from './x/copier.ts';
 const closeAppsLimitMs = 5000;
 const lastInputLimitMs = 1500;
 
+const inService = (): DeskhandError =>
+  new DeskhandError('busy', 'This desktop is kept for the calls of its flows. Start another for other work.');
+
 /** A desktop on this machine's own X display. */
 export class LocalComputer implements DesktopParts {
   readonly size: Size;
@@ -45,6 +48,8 @@ export class LocalComputer implements DesktopParts {
   readonly machine: Machine;
   /** Resolves when the desktop has broken or was closed. */
   readonly lost: Promise<DeskhandError>;
+  /** The desktop is claimed for good by a service. While that is `calling`, no other client may send input. */
+  servesFlows: false | 'idle' | 'calling' = false;
   readonly #ended = new AbortController();
   #healthy = true;
   #claimed = false;
@@ -91,6 +96,7 @@ export class LocalComputer implements DesktopParts {
   }
 
   act(batch: Batch, options: ActOptions = {}): Promise<BatchResult> {
+    if (this.servesFlows === 'calling' && batch.actions.length > 0) return Promise.reject(inService());
     return this.gate.run(batch, options);
   }
 
@@ -131,9 +137,15 @@ export class LocalComputer implements DesktopParts {
 
   /** Ends every app, and makes a fresh home. What is in a mounted ~/files stays. */
   async reset(): Promise<void> {
-    const { session, x, windows, keyboard, mouse } = this.machine;
-    if (session.options.home)
+    if (this.machine.session.options.home)
       throw new DeskhandError('lasting_home', 'A reset would wipe the --home folder, so it is refused.');
+    if (this.servesFlows) throw inService();
+    await this.restart();
+  }
+
+  /** The same, but a --home folder stays as it is. */
+  async restart(): Promise<void> {
+    const { session, x, windows, keyboard, mouse } = this.machine;
     await this.gate.arrange(async () => {
       await this.programs.endAll();
       await this.#closeApps().catch(() => undefined);
@@ -154,6 +166,7 @@ export class LocalComputer implements DesktopParts {
 
   async claim(signal?: AbortSignal): Promise<AsyncDisposable> {
     signal?.throwIfAborted();
+    if (this.servesFlows) throw inService();
     if (this.#claimed) throw new DeskhandError('busy', 'Another run is using this desktop. Wait for it, or cancel it.');
     const setClaimed = (claimed: boolean): void => {
       this.#claimed = claimed;

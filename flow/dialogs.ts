@@ -46,7 +46,7 @@ function unexpected(title: string, text?: string): NotYet {
 }
 
 /** Watches over one list of steps, however often that runs. */
-export class DialogGuard {
+class DialogGuard {
   strangers: number[] = [];
   readonly #flow: Flow;
   /** With `--debug`, they may change between two steps. */
@@ -143,5 +143,16 @@ export class DialogGuard {
       const target = other.title ? { role: 'dialog', name: whole(other.title) } : { role: 'dialog' };
       return unexpected(other.title, (await waiter.query('look', { target })).matches[0]?.text);
     });
+  }
+}
+
+/** A guard for each list of steps that has one. */
+export class DialogGuards {
+  readonly #all = new WeakMap<Step[], DialogGuard>();
+
+  of(flow: Flow, steps: Step[]): DialogGuard | undefined {
+    if (flow.otherDialogs !== 'stop' || (steps !== flow.before && steps !== flow.steps)) return undefined;
+    if (!this.#all.has(steps)) this.#all.set(steps, new DialogGuard(flow, steps));
+    return this.#all.get(steps);
   }
 }

@@ -213,6 +213,18 @@ export async function checkFlow(flow: Flow, options: LoadOptions = {}): Promise<
   return flow;
 }
 
+/** A problem for each variable from outside that none of the flows takes. */
+export function unusedVars(flows: Flow[], given: string[] = []): string[] {
+  const used = flows.flatMap(({ usedVars }) => usedVars);
+  return given.flatMap((name) => {
+    if (flows.some(({ secrets }) => secrets.includes(name)))
+      return `${name} is a secret: set it in the environment, not with --var.`;
+    return used.includes(name)
+      ? []
+      : `No step uses the variable ${quote(name)}.${didYouMean(name, used)} Correct its name, or leave it out.`;
+  });
+}
+
 export async function loadFlows(files: string[], options: LoadOptions = {}): Promise<Flow[]> {
   const flows: Flow[] = [];
   const problems: string[] = [];
@@ -222,15 +234,7 @@ export async function loadFlows(files: string[], options: LoadOptions = {}): Pro
       (error: unknown) => problems.push(...problemsOf(error)),
     );
   }
-  const used = flows.flatMap(({ usedVars }) => usedVars);
-  const isSecret = (name: string): boolean => flows.some(({ secrets }) => secrets.includes(name));
-  for (const name of problems.length > 0 ? [] : (options.given ?? [])) {
-    if (isSecret(name)) problems.push(`${name} is a secret: set it in the environment, not with --var.`);
-    else if (!used.includes(name))
-      problems.push(
-        `No step uses the variable ${quote(name)}.${didYouMean(name, used)} Correct its name, or leave it out.`,
-      );
-  }
+  if (problems.length === 0) problems.push(...unusedVars(flows, options.given));
   if (problems.length > 0) throw new InvalidFlow(problems);
   return flows;
 }

@@ -7,7 +7,7 @@ import { neverMatched } from '../protocol/guards.ts';
 import { Answers } from './answers.ts';
 import type { Settings, StepContext } from './context.ts';
 import { Debugger } from './debug/debugger.ts';
-import { DialogGuard } from './dialogs.ts';
+import { DialogGuards } from './dialogs.ts';
 import { Evidence } from './evidence.ts';
 import { Failures } from './failures.ts';
 import { Footage, type FootageOptions } from './footage.ts';
@@ -39,6 +39,8 @@ export type FlowOptions = Settings &
     assertFree?: (path: string) => Promise<void>;
     signal: AbortSignal;
     onStep?: (result: StepResult) => void;
+    /** For a run that enters one of several rows. What the guards know of the open dialogs outlasts it. */
+    dialogGuards?: DialogGuards;
     /** Runs the flow for rows of data, in place of once. */
     entry?: { perform(run: FlowRun): Promise<void>; reports: { describe(result: FlowResult): void } };
   };
@@ -67,21 +69,24 @@ export class FlowRun {
   readonly evidence: Evidence;
   readonly failures: Failures;
   readonly footage: Footage;
-  readonly #flow: Flow;
+  readonly flow: Flow;
   readonly #options: FlowOptions;
   readonly #healer: Healer | undefined;
   readonly #debugger: Debugger | undefined;
   readonly #answers = new Answers(() => this.evidence.isLastInputProven);
-  readonly #dialogGuards = new WeakMap<Step[], DialogGuard>();
+  readonly #dialogGuards: DialogGuards;
+  readonly #hasRows: boolean;
   readonly #started = performance.now();
   readonly #resting: Resting;
   readonly #kept: KeptFiles;
   #isLookingLast = false;
 
   constructor(flow: Flow, desktop: Desktop, options: FlowOptions) {
-    this.#flow = flow;
+    this.flow = flow;
     this.#options = options;
     this.result = blankResult(flow);
+    this.#dialogGuards = options.dialogGuards ?? new DialogGuards();
+    this.#hasRows = (options.entry ?? options.dialogGuards) !== undefined;
     const variables = new Map(Object.entries({ ...flow.vars, ...options.vars }));
     const folder = join(options.out, options.id);
     this.#healer = options.heal || options.assist ? new Healer(flow, options) : undefined;
@@ -110,14 +115,14 @@ export class FlowRun {
   /** Sees that the desktop has what the flow needs, declares the secrets and copies the files in. */
   async prepare(copying?: Copying): Promise<boolean> {
     const { desktop } = this.context;
-    const { files } = this.#flow;
+    const { files } = this.flow;
     const checkNeeds = async (): Promise<void> => {
-      const lacks = await unmetNeed(this.#flow, desktop);
+      const lacks = await unmetNeed(this.flow, desktop);
       if (lacks) this.result.lacks = lacks;
     };
     if (!(await this.attempt(['needs'], checkNeeds)) || this.result.lacks) return false;
     return (
-      (await this.attempt(['secrets'], () => declareSecrets(this.#flow, desktop))) &&
+      (await this.attempt(['secrets'], () => declareSecrets(this.flow, desktop))) &&
       this.attempt(['files'], async () => {
         this.footage.begin();
         await desktop.query('makeFolder', { path: '~/files' });
@@ -138,7 +143,7 @@ export class FlowRun {
     const afterStep = async (): Promise<void> => requests?.assertNoneDenied(desktop);
     const { evidence } = this;
     const readings = new Readings(() => evidence.isLastInputProven);
-    const dialogs = this.#dialogGuardOf(steps);
+    const dialogs = this.#dialogGuards.of(this.flow, steps);
     const noteStart = async (step: Step, at: StepContext): Promise<void> => {
       await own.beforeStep?.(step, at);
       if (step.kind === 'run') await this.#resting.briefly();
@@ -159,7 +164,7 @@ export class FlowRun {
     const beforeEnd = (): Promise<void> => this.#resting.briefly();
     const watchers = { evidence, readings, answers: this.#answers, requests, dialogs, footage: this.footage };
     const context = { ...this.context, ...own, ...watchers, beforeStep, afterStep, beforeEnd };
-    const { results, failed, left } = await runSteps(steps, context, this.#flow.whenever);
+    const { results, failed, left } = await runSteps(steps, context, this.flow.whenever);
     // The album knows each result by its identity.
     for (const step of results)
       this.result.steps.push(
@@ -195,18 +200,11 @@ export class FlowRun {
     return false;
   }
 
-  #dialogGuardOf(steps: Step[]): DialogGuard | undefined {
-    const flow = this.#flow;
-    if (flow.otherDialogs !== 'stop' || (steps !== flow.before && steps !== flow.steps)) return undefined;
-    if (!this.#dialogGuards.has(steps)) this.#dialogGuards.set(steps, new DialogGuard(flow, steps));
-    return this.#dialogGuards.get(steps);
-  }
-
   /** Lets the last input have its effect, unless a check has seen that stored. Gives false if an app never came to rest. */
   async rest(): Promise<boolean> {
     const { steps } = this.result;
     if (!(await this.#rest())) return false;
-    if (this.#flow.whenever.length === 0 || this.failures.cause || this.isInterrupted) return true;
+    if (this.flow.whenever.length === 0 || this.failures.cause || this.isInterrupted) return true;
     // Something may have come up meanwhile, such as a question whether to save.
     const count = steps.length;
     return (await this.#run([], {})) && (steps.length === count || this.#rest());
@@ -215,7 +213,7 @@ export class FlowRun {
   async #rest(): Promise<boolean> {
     this.#lookLast();
     if (this.result.failures.some(({ code }) => code === 'desktop_lost')) return true;
-    const hasFiles = this.#flow.keep.length > 0 || this.#options.entry !== undefined;
+    const hasFiles = this.flow.keep.length > 0 || this.#hasRows;
     return this.attempt(['steps'], () => this.#resting.untilSaved(hasFiles));
   }
 
@@ -253,7 +251,7 @@ export class FlowRun {
     result.status = result.lacks ? 'skipped' : statusOf(this.failures.cause ?? result.failures[0]);
     if (result.status === 'done') result.verified = this.evidence.isVerified;
     if (result.status === 'done')
-      result.outputs = outputsOf(outputNames(this.#flow, this.#options.entry && 'around rows'), variables);
+      result.outputs = outputsOf(outputNames(this.flow, this.#options.entry && 'around rows'), variables);
     result.durationMs = Math.round(performance.now() - this.#started);
     return result;
   }
@@ -265,7 +263,7 @@ export class FlowRun {
       return true;
     } catch (thrown) {
       const error: ErrorInfo = this.#options.signal.aborted ? interrupted : errorInfo(thrown);
-      const { file, line } = this.#flow.source.placeOf(path);
+      const { file, line } = this.flow.source.placeOf(path);
       await this.failures.add({ ...error, file, line, title: path.join('.') });
       await this.#debugger?.holdAt(path, error, this.context);
       return false;

@@ -120,7 +120,7 @@ export const flowSchema = z.strictObject({
   whenever: steps.optional().describe('Each an if with its then, dealt with wherever its target shows'),
   before: steps.optional(),
   steps,
-  recover: steps.optional().describe('With --keep-going, run after a row that has failed'),
+  recover: steps.optional().describe('Run after a call that has failed, and with --keep-going after such a row'),
   after: steps.optional().describe('Run also after a failure'),
 });
 

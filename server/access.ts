@@ -40,9 +40,12 @@ export class Access {
     }
   }
 
-  roleOf({ headers }: IncomingMessage): Role {
+  /** Refuses the call token, unless the route is one for callers. */
+  roleOf({ headers }: IncomingMessage, { admitsCallers = false } = {}): Role {
     const bearer = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
     const role = bearer ? this.#tokens.roleOf(bearer) : this.#hasCookie(headers) ? 'console' : undefined;
+    if (role === 'caller' && !admitsCallers)
+      throw new DeskhandError('forbidden', 'This token can only call flows. GET /v1/flows lists them.');
     if (role) return role;
     throw new DeskhandError(
       'unauthorized',

@@ -5,6 +5,7 @@ import express, { type Express } from 'express';
 import { DeskhandError } from '../base/errors.ts';
 import { packagePath } from '../base/package.ts';
 import type { LocalComputer } from '../desktop/local.ts';
+import type { CallService } from '../flow/service/service.ts';
 import { Runs } from '../runs/runs.ts';
 import { Access } from './access.ts';
 import { Activity } from './activity.ts';
@@ -18,6 +19,7 @@ import { replayHosts } from './replay-hosts.ts';
 import { Replays } from './replays.ts';
 import { routerFor } from './route.ts';
 import { actionRoutes } from './routes/actions.ts';
+import { callRoutes, describeFlow } from './routes/calls.ts';
 import { consoleRoutes } from './routes/console.ts';
 import { fileRoutes } from './routes/files.ts';
 import { flowRoutes } from './routes/flows.ts';
@@ -36,7 +38,9 @@ export type Service = {
   close(): Promise<void>;
 };
 
-const publicApi = [...actionRoutes, ...peopleRoutes, ...runRoutes, ...fileRoutes];
+const publicApi = [...actionRoutes, ...peopleRoutes, ...runRoutes, ...fileRoutes, ...callRoutes];
+
+export type Offers = { offersCdp?: boolean; calls?: CallService };
 
 const headers = {
   'content-security-policy':
@@ -46,19 +50,20 @@ const headers = {
   'cache-control': 'no-store',
 };
 
-export function serve(listener: Listener, computer: LocalComputer, tokens: Tokens, offersCdp = false): Service {
+export function serve(listener: Listener, computer: LocalComputer, tokens: Tokens, offers: Offers = {}): Service {
+  const { offersCdp = false, calls } = offers;
   const access = new Access(tokens, process.env.DESKHAND_HOSTS);
   const runs = new Runs(computer);
   const [lessons, replays] = [new Lessons(computer), new Replays(computer)];
   replayHosts.set(computer, replays);
   const flows = new Flows(computer, lessons, replays);
   const activity = new Activity(computer, runs);
-  const services = { computer, runs, flows, lessons, replays, access, activity, offersCdp };
+  const services = { computer, runs, flows, lessons, replays, access, activity, offersCdp, calls };
   let clients = 0;
   let lastLeftAt = performance.now();
-  runs.on('changed', () => {
-    lastLeftAt = performance.now();
-  });
+  const noteUse = (): void => void (lastLeftAt = performance.now());
+  runs.on('changed', noteUse);
+  calls?.on('ended', noteUse);
   const countUntilClosed = (client: NodeJS.EventEmitter): void => {
     clients++;
     client.once('close', () => {
@@ -69,18 +74,28 @@ export function serve(listener: Listener, computer: LocalComputer, tokens: Token
 
   // Loaded with its first client.
   let mcp: Promise<McpEndpoint> | undefined;
-  const app = publicRoutes(computer, access)
+  const app = publicRoutes(computer, access, calls)
     .use((request, response, next) => {
-      access.roleOf(request);
-      countUntilClosed(response);
+      access.roleOf(request, { admitsCallers: true });
+      if (request.path !== '/metrics') countUntilClosed(response);
       next();
     })
-    .get('/openapi.json', (_request, response) => void response.json(describeApi(publicApi)))
+    .get('/openapi.json', (request, response) => {
+      const isCaller = access.roleOf(request, { admitsCallers: true }) === 'caller';
+      response.json(describeApi([...(isCaller ? callRoutes : publicApi), ...(calls?.flows.map(describeFlow) ?? [])]));
+    })
     .all('/mcp', async (request, response) => {
+      // Callers are kept out of /mcp here.
+      access.roleOf(request);
       mcp ??= import('./mcp/http.ts').then(({ McpEndpoint }) => new McpEndpoint(computer));
       await (await mcp).handle(request, response);
     })
     .use(routerFor([...publicApi, ...consoleRoutes, ...flowRoutes, ...authoringRoutes], services))
+    .use((request, _response, next) => {
+      // Nothing from here on is for callers.
+      access.roleOf(request);
+      next();
+    })
     .use('/internal', internalRoutes(computer))
     .use((request) => {
       throw new DeskhandError('not_found', `There is no route ${request.method} ${request.path}.`);
@@ -99,7 +114,7 @@ export function serve(listener: Listener, computer: LocalComputer, tokens: Token
   return {
     runs,
     replays,
-    idleMs: () => (clients > 0 || computer.claimed ? 0 : performance.now() - lastLeftAt),
+    idleMs: () => (clients > 0 || (calls ? calls.isBusy : computer.claimed) ? 0 : performance.now() - lastLeftAt),
     async close() {
       (await sockets)?.close();
       await (await mcp)?.close();
@@ -110,13 +125,15 @@ export function serve(listener: Listener, computer: LocalComputer, tokens: Token
 }
 
 /** What needs no token. */
-function publicRoutes(computer: LocalComputer, access: Access): Express {
+function publicRoutes(computer: LocalComputer, access: Access, calls: CallService | undefined): Express {
   const noVnc = dirname(dirname(createRequire(import.meta.url).resolve('@novnc/novnc')));
   return express()
     .disable('x-powered-by')
     .disable('etag')
-    .get('/healthz', (_request, response) => {
+    .get(['/healthz', '/readyz'], (request, response) => {
       if (!computer.healthy) throw new DeskhandError('desktop_lost', 'The desktop has stopped.');
+      const why = request.path === '/readyz' && calls?.whyNotReady;
+      if (why) throw new DeskhandError('not_ready', why);
       response.json({ ok: true });
     })
     .use((request, response, next) => {

@@ -19,7 +19,9 @@ const statuses: Record<string, number> = {
   stale_epoch: 409,
   version_mismatch: 409,
   too_large: 413,
+  key_reused: 422,
   too_many: 429,
+  not_ready: 503,
   desktop_lost: 503,
   not_responding: 504,
 };
@@ -40,7 +42,7 @@ function assertShallow(body: Buffer): void {
 }
 
 /** Whatever the content type says: `curl -d` calls JSON a form. */
-export function jsonOfUpTo(megabytes: number): RequestHandler {
+export function jsonOfUpTo(megabytes = maxJsonMegabytes): RequestHandler {
   return express.json({
     limit: `${megabytes}mb`,
     type: () => true,
@@ -49,7 +51,7 @@ export function jsonOfUpTo(megabytes: number): RequestHandler {
   });
 }
 
-export const json: RequestHandler = jsonOfUpTo(maxJsonMegabytes);
+export const json: RequestHandler = jsonOfUpTo();
 
 export function bodyOf<Body>(request: Request, schema: z.ZodType<Body>): Body {
   const parsed = schema.safeParse(request.body ?? {});
@@ -70,7 +72,7 @@ export function errorResponseFor(error: unknown): { status: number; error: Error
   const status = error instanceof Error && 'status' in error ? Number(error.status) : 500;
   if (status === 413) {
     const limit = error instanceof Error && 'limit' in error ? Number(error.limit) / 2 ** 20 : maxJsonMegabytes;
-    return { status, error: { code: 'too_large', message: `The body is larger than ${limit} MB. Send it in parts.` } };
+    return { status, error: { code: 'too_large', message: `The body is larger than ${limit} MB. Send less at once.` } };
   }
   if (status === 404) return { status, error: { code: 'not_found', message: 'There is no such file.' } };
   if (status < 500)
@@ -83,5 +85,6 @@ export const sendError: ErrorRequestHandler = (thrown, _request, response, _next
   if (response.headersSent) return void response.destroy();
   const { status, error } = errorResponseFor(thrown);
   if (status === 401) response.set('www-authenticate', 'Bearer');
+  if (status === 429 || error.code === 'not_ready') response.set('retry-after', '5');
   response.status(status).type('json').json({ error });
 };

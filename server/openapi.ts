@@ -11,28 +11,36 @@ function content(shape: z.ZodType | RawBody): object {
   return { 'application/json': { schema } };
 }
 
-export function describeApi(routes: Route[]): object {
+const parameters = (place: string, meanings: Record<string, string>): object[] =>
+  Object.entries(meanings).map(([name, description]) => ({ name, in: place, description, schema: { type: 'string' } }));
+
+export type Described = Omit<Route, 'handle'> & { operationId?: string };
+
+export function describeApi(routes: Described[]): object {
   const paths: Record<string, Record<string, object>> = {};
-  for (const { method, path, summary, consoleOnly, query = {}, takes, gives = noContent, status = 200 } of routes) {
+  for (const { method, path, summary, consoleOnly, takes, gives = noContent, ...more } of routes) {
+    const { query = {}, headers = {}, status = 200, otherStatuses = {}, operationId } = more;
     const template = path.replace(/\{\/\*(\w+)\}/, '/*$1').replaceAll(/[:*](\w+)/g, '{$1}');
     const names = Array.from(template.matchAll(/\{(\w+)\}/g), (match) => match[1]);
     paths[template] = {
       ...paths[template],
       [method]: {
+        operationId,
         summary,
         ...(consoleOnly && { description: 'Needs the console token.' }),
         parameters: [
           ...names.map((name) => ({ name, in: 'path', required: true, schema: { type: 'string' } })),
-          ...Object.entries(query).map(([name, description]) => ({
-            name,
-            in: 'query',
-            description,
-            schema: { type: 'string' },
-          })),
+          ...parameters('query', query),
+          ...parameters('header', headers),
         ],
         ...(takes && { requestBody: { required: true, content: content(takes) } }),
         responses: {
-          [status]: { description: 'Done', content: content(gives) },
+          ...Object.fromEntries(
+            Object.entries({ [status]: 'Done', ...otherStatuses }).map(([code, description]) => [
+              code,
+              { description, content: content(gives) },
+            ]),
+          ),
           default: { $ref: '#/components/responses/Error' },
         },
       },
@@ -50,6 +58,13 @@ export function describeApi(routes: Route[]): object {
       '/healthz': {
         get: {
           summary: 'Whether the desktop takes actions',
+          security: [],
+          responses: { 200: { description: 'It does' } },
+        },
+      },
+      '/readyz': {
+        get: {
+          summary: 'Whether the desktop takes calls: its app is open, and it is not stopping',
           security: [],
           responses: { 200: { description: 'It does' } },
         },

@@ -2,11 +2,12 @@
 import express, { type Request, type Response, Router } from 'express';
 import { z } from 'zod';
 import type { LocalComputer } from '../desktop/local.ts';
+import type { CallService } from '../flow/service/service.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { Access } from './access.ts';
 import type { Activity } from './activity.ts';
 import type { Flows } from './flows.ts';
-import { bodyOf, hangUpSignal, json } from './http.ts';
+import { bodyOf, hangUpSignal, jsonOfUpTo } from './http.ts';
 import type { Lessons } from './lessons.ts';
 import type { Replays } from './replays.ts';
 import type { Role } from './tokens.ts';
@@ -19,6 +20,8 @@ export type Services = {
   replays: Replays;
   access: Access;
   activity: Activity;
+  /** With --flows. */
+  calls: CallService | undefined;
   /** Whether /v1/cdp is on. */
   offersCdp: boolean;
 };
@@ -42,14 +45,22 @@ export type Route<Body = unknown> = {
   path: string;
   summary: string;
   consoleOnly?: boolean;
+  /** The call token may use it too. */
+  admitsCallers?: boolean;
   /** Refused to the driving token while a person holds control. */
   private?: boolean;
   /** The parameters of its query, each with what it means. */
   query?: Record<string, string>;
+  /** The same for the headers that it reads. */
+  headers?: Record<string, string>;
   takes?: z.ZodType<Body> | RawBody;
+  /** For a JSON body whose limit is not the usual one. */
+  maxMegabytes?: number;
   /** What `handle` returns is sent as JSON, or as it is if this is `RawBody`. A handler may also write the response itself. */
   gives?: z.ZodType | RawBody;
   status?: number;
+  /** Other statuses that give the same, each with when. */
+  otherStatuses?: Record<number, string>;
   handle(call: RouteCall<Body>): unknown;
 };
 
@@ -68,9 +79,11 @@ export function routerFor(routes: Route[], services: Services): Router {
   const router = Router();
   for (const { method, path, consoleOnly, takes, gives = noContent, status = 200, ...declared } of routes) {
     const check = (request: Request): void => {
+      services.access.roleOf(request, declared);
       if (consoleOnly) services.access.requireConsole(request);
       if (declared.private && services.access.roleOf(request) !== 'console') services.computer.control.assertAgent();
     };
+    const json = jsonOfUpTo(declared.maxMegabytes);
     const parser = takes && (isRaw(takes) ? express.raw({ type: () => true, limit: takes.maxBytes }) : json);
     const admit = (request: Request, _response: Response, next: () => void): void => {
       check(request);
@@ -84,7 +97,7 @@ export function routerFor(routes: Route[], services: Services): Router {
         params: Object.fromEntries(
           Object.entries(request.params).map(([name, value]) => [name, [value].flat().join('/')]),
         ),
-        role: services.access.roleOf(request),
+        role: services.access.roleOf(request, declared),
         signal: hangUpSignal(response),
         request,
         response,

@@ -1,8 +1,8 @@
-// Two tokens, so that an agent is never its own supervisor: one drives, and the other can also watch and decide.
+// One token drives, and another can also watch and decide, so that an agent is never its own supervisor. A third only calls flows.
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { usageError } from '../base/errors.ts';
 
-export type Role = 'driver' | 'console';
+export type Role = 'driver' | 'console' | 'caller';
 
 /** `text` is missing when only the token's hash was given. */
 type Token = { text?: string; hash: Buffer; generated: boolean };
@@ -25,23 +25,35 @@ function readToken(env: NodeJS.ProcessEnv, variable: string): Token {
   return { text, hash: hashOf(text), generated: !given };
 }
 
+const variables = { console: 'DESKHAND_CONSOLE_TOKEN', driver: 'DESKHAND_TOKEN', caller: 'DESKHAND_CALL_TOKEN' };
+const roles = Object.keys(variables) as Role[];
+
 export class Tokens {
   readonly driver: Token;
   readonly console: Token;
+  readonly caller: Token;
 
   constructor(env: NodeJS.ProcessEnv) {
-    this.driver = readToken(env, 'DESKHAND_TOKEN');
-    this.console = readToken(env, 'DESKHAND_CONSOLE_TOKEN');
+    this.driver = readToken(env, variables.driver);
+    this.console = readToken(env, variables.console);
+    this.caller = readToken(env, variables.caller);
     if (this.driver.hash.equals(this.console.hash)) {
       throw usageError(
         'DESKHAND_TOKEN and DESKHAND_CONSOLE_TOKEN are the same, so an agent could approve itself: change one.',
       );
     }
+    const same = this.#roleOf(this.caller.hash) ?? 'caller';
+    if (same !== 'caller')
+      throw usageError(
+        `${variables.caller} and ${variables[same]} are the same, so a caller could drive the desktop: change one.`,
+      );
   }
 
   roleOf(text: string): Role | undefined {
-    const hash = hashOf(text);
-    if (timingSafeEqual(hash, this.console.hash)) return 'console';
-    return timingSafeEqual(hash, this.driver.hash) ? 'driver' : undefined;
+    return this.#roleOf(hashOf(text));
+  }
+
+  #roleOf(hash: Buffer): Role | undefined {
+    return roles.find((role) => timingSafeEqual(hash, this[role].hash));
   }
 }

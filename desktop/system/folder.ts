@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import type { Size } from '../../base/geometry.ts';
 import { packagePath } from '../../base/package.ts';
 import { sandboxEnvironment } from '../quirks/browser-sandbox.ts';
-import { claimHome } from './lasting-home.ts';
+import { claimHome, removeStaleLocks } from './lasting-home.ts';
 import { removeFolder } from './leftovers.ts';
 import { pointFirefoxAt, proxyEnvironment, type ProxySettings } from './proxy-settings.ts';
 import { type Region, regionEnvironment } from './region.ts';
@@ -71,8 +71,10 @@ export class SessionFolder {
     if (this.#options.files) fs.symlinkSync(this.#options.files, files);
   }
 
+  /** A home that is kept stays, less the locks of the apps that have ended. */
   wipeHome(): void {
-    for (const folder of [this.home, this.runtime, join(this.path, 'tmp')]) {
+    if (this.#options.home) removeStaleLocks(this.home);
+    for (const folder of [...(this.#options.home ? [] : [this.home]), this.runtime, join(this.path, 'tmp')]) {
       removeFolder(folder);
       fs.mkdirSync(folder, { mode: 0o700 });
     }

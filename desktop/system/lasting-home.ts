@@ -2,7 +2,7 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, DeskhandError, usageError } from '../../base/errors.ts';
-import { lock } from './lock.ts';
+import { lock } from '../../base/lock.ts';
 
 const marker = '.deskhand-home';
 
@@ -37,10 +37,14 @@ export function claimHome(folder: string): () => void {
       `Apps cannot use ${folder} as their home (${codeOf(error)}): give --home a writable folder or volume.`,
     );
   }
-  if (!lock(file, '--exclusive', '--nonblock')) {
+  if (lock(file) === 'held') {
     fs.closeSync(file);
     throw homeInUse(folder);
   }
-  for (const path of fs.globSync(staleLocks, { cwd: folder })) fs.rmSync(join(folder, path), { force: true });
+  removeStaleLocks(folder);
   return () => fs.closeSync(file);
+}
+
+export function removeStaleLocks(folder: string): void {
+  for (const path of fs.globSync(staleLocks, { cwd: folder })) fs.rmSync(join(folder, path), { force: true });
 }

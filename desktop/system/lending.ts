@@ -2,8 +2,8 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync, chownSync, mkdirSync, openSync, realpathSync, statSync } from 'node:fs';
 import { usageError } from '../../base/errors.ts';
+import { lock } from '../../base/lock.ts';
 import { assertUsableAsHome, homeInUse } from './lasting-home.ts';
-import { lock } from './lock.ts';
 import { appsId, appsUser, filesMount } from './users.ts';
 
 /** Owners are given as chown takes them: `UID`, or `:GID`. */
@@ -28,12 +28,12 @@ function setFolder(gid: number, mode: number): void {
 export function lendFiles(): () => void {
   if (statSync(filesMount).uid !== 0) return () => undefined;
   const folder = openSync(filesMount, 'r');
-  lock(folder, '--shared', '--timeout=30');
+  lock(folder, 'shared, waiting');
   const { gid, mode } = statSync(filesMount);
   changeOwners(filesMount, '0', `${appsId}`);
   setFolder(appsId, mode | 0o070);
   return () => {
-    if (!lock(folder, '--exclusive', '--nonblock')) return;
+    if (lock(folder) === 'held') return;
     changeOwners(filesMount, `${appsId}`, '0');
     changeOwners(filesMount, `:${appsId}`, ':0');
     // A folder that was found lent has lost its group's rights. Those of everyone else are the safe guess.
@@ -52,7 +52,7 @@ export function lendHome(path: string): () => void {
     );
   }
   assertUsableAsHome(home);
-  if (!lock(openSync(home, 'r'), '--exclusive', '--nonblock')) throw homeInUse(path);
+  if (lock(openSync(home, 'r')) === 'held') throw homeInUse(path);
   const [owner, apps] = [statSync(home), appsUser()];
   if (owner.uid === apps.uid) return () => undefined;
   changeOwners(home, `${owner.uid}`, `${apps.uid}:${apps.gid}`);

@@ -1,7 +1,7 @@
 // Where a row stands once the flow has failed in it, and whether the model has then stored it a second time.
 import { DeskhandError } from '../../base/errors.ts';
 import type { InputContext } from '../../protocol/context.ts';
-import type { RowAttempt } from '../data/entry.ts';
+import type { RowAttempt } from '../data/clerk.ts';
 import { runChecks } from '../expect-file.ts';
 import type { Flow, Step } from '../parse.ts';
 import type { RequestLog } from '../requests.ts';

@@ -2,7 +2,7 @@
 import { codeOf, DeskhandError } from '../../base/errors.ts';
 import type { TraceEvent } from '../../trace/events.ts';
 import type { Notes, StepContext } from '../context.ts';
-import type { RowAttempt } from '../data/entry.ts';
+import type { RowAttempt } from '../data/clerk.ts';
 import { runChecks } from '../expect-file.ts';
 import type { Step } from '../parse.ts';
 import { performStep } from '../perform.ts';

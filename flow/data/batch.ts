@@ -8,7 +8,7 @@ import { asArgument } from '../report/words.ts';
 import type { RowResult, Shard } from '../results.ts';
 import { InvalidFlow } from '../source.ts';
 import { doubtsAbout } from './doubts.ts';
-import { Ledger, type RowEntry } from './ledger.ts';
+import { Ledger, type RowOutcome } from './ledger.ts';
 import {
   assertNoAlteredKeys,
   assertNoCopy,
@@ -36,8 +36,6 @@ export type DataOptions = SourceOptions & {
   shard?: Shard;
   var?: Record<string, string>;
 };
-
-export type RowOutcome = Omit<RowEntry, 'id' | 'values'>;
 
 /** `name` is what messages call the data. */
 type Settings = DataOptions & { name: string };

@@ -19,6 +19,8 @@ const opening = z.object({
   flow: z.object({ path: z.string(), digest: z.string() }).optional(),
   /** A digest of the --var values. */
   vars: z.string().optional(),
+  /** In the ledger of a call, the name of its flow. */
+  served: z.string().optional(),
 });
 
 const rowEntry = z.object({
@@ -35,6 +37,9 @@ const rowEntry = z.object({
   error: z.object({ code: z.string(), message: z.string() }).optional(),
   /** Nothing has been sent that could store it. */
   untouched: z.boolean().optional(),
+  /** Of a call that is not done: the step that failed, as it is written, and the path of its report. */
+  step: z.string().optional(),
+  report: z.string().optional(),
 });
 
 const inner = z.string().refine((path) => !/^[/\\]/.test(path) && !path.split(/[/\\]/).includes('..'));
@@ -48,6 +53,7 @@ const knownTypes = new Set<string>(['opened', 'files', ...rowEntry.shape.type.op
 
 export type Opening = z.output<typeof opening>;
 export type RowEntry = z.output<typeof rowEntry>;
+export type RowOutcome = Omit<RowEntry, 'id' | 'values'>;
 type LedgerEntry = z.output<typeof entrySchema>;
 
 const inUse = (path: string): DeskhandError =>
@@ -93,11 +99,28 @@ export class Ledger {
     return ledger;
   }
 
-  /** For reading a ledger that another run may be using. */
+  /** Reserves nothing. It is for reading a ledger that another run may be using, or for one whose lock the caller has. */
   static async peek(path: string): Promise<Ledger> {
     const ledger = new Ledger(path);
     ledger.#load(await readInput(path));
     return ledger;
+  }
+
+  get bytes(): number {
+    return this.#bytes;
+  }
+
+  /** Whether anyone else has written since it was read. */
+  async isBehind(): Promise<boolean> {
+    return ((await factsOf(this.path))?.bytes ?? 0) !== this.#bytes;
+  }
+
+  async reload(): Promise<void> {
+    const bytes = await readInput(this.path);
+    this.opening = undefined;
+    this.rows.clear();
+    this.files.clear();
+    this.#load(bytes);
   }
 
   #load(bytes: Buffer): void {
@@ -139,15 +162,15 @@ export class Ledger {
    * Resolves once the entries are on the disk. It rejects if anyone else has written since the ledger was read,
    * which is how runs in separate containers notice each other before both can enter a row.
    */
-  async add(entries: LedgerEntry[]): Promise<void> {
+  async add(entries: LedgerEntry[], { durable = true } = {}): Promise<void> {
     const assertAlone = async (): Promise<void> => {
-      if (((await factsOf(this.path))?.bytes ?? 0) !== this.#bytes) throw inUse(this.path);
+      if (await this.isBehind()) throw inUse(this.path);
     };
     // How a row ended is worth recording even then.
     if (entries.some(({ type }) => ['opened', 'started', 'skipped'].includes(type))) await assertAlone();
     const at = new Date().toISOString();
     const text = (this.#isTorn ? '\n' : '') + entries.map((entry) => `${JSON.stringify({ ...entry, at })}\n`).join('');
-    await writeOutput(this.path, text, { append: true, durable: true });
+    await writeOutput(this.path, text, { append: true, durable });
     this.#isTorn = false;
     this.#bytes += Buffer.byteLength(text);
     for (const entry of entries) this.#note(entry);

@@ -6,15 +6,18 @@ import { canStore, kindOf } from '../step-kinds.ts';
 import { stepsIn } from '../tree.ts';
 import type { Variables } from '../variables.ts';
 
-const isKey = (step: Step, keys: RegExp): boolean => step.kind === 'key' && keys.test(step.args.keys);
+export const isKey = (step: Step, keys: RegExp): boolean => step.kind === 'key' && keys.test(step.args.keys);
 const aimOf = ({ kind, args }: Step): string =>
   JSON.stringify([
     kind,
     'name' in args ? args.name : 'text' in args ? args.text : { ...args, commits: 0, timeoutMs: 0 },
   ]);
 
+/** Only a flow that has the key says that its failed rows can be cleared. An empty list says that they leave nothing. */
+export const hasRecover = ({ source }: Flow): boolean => Object.hasOwn(source.data as object, 'recover');
+
 /** Whether a step may send off the form that a failed row has left half filled. */
-export async function maySubmit(step: Step, flow: Flow, { evidence }: FlowRun): Promise<boolean> {
+export async function maySubmit(step: Step, { flow, evidence }: FlowRun): Promise<boolean> {
   const repeated = stepsIn(flow.steps).find((each) => each.args.commits && aimOf(each) === aimOf(step));
   if (step.args.commits ?? (repeated && step.kind !== 'key')) return true;
   // Within a dialog, a key answers that dialog.
@@ -27,7 +30,6 @@ export async function maySubmit(step: Step, flow: Flow, { evidence }: FlowRun): 
  * the dialogs of the failed row: any other input may be a Revert, a reload or a restart.
  */
 export async function recover(
-  flow: Flow,
   run: FlowRun,
   variables: Variables,
   guard: (step: Step) => Promise<void>,
@@ -45,7 +47,7 @@ export async function recover(
     },
   };
   run.context.desktop.waiter.form.clear();
-  run.evidence.begin(flow.recover, []);
-  const hasPassed = await run.run(flow.recover, { variables, ...watching });
+  run.evidence.begin(run.flow.recover, []);
+  const hasPassed = await run.run(run.flow.recover, { variables, ...watching });
   return { hasPassed, hasKeptWork };
 }

@@ -23,6 +23,7 @@ export async function assertCopiesExist(ledger: Ledger): Promise<void> {
 export class FileStore {
   readonly folder: string;
   readonly #ledger: Ledger;
+  readonly #beforeWriting: (() => Promise<void>) | undefined;
   #globs: string[] = [];
   #others: (() => Promise<Map<string, Stamp>>) | undefined;
   #stamps = new Map<string, Stamp>();
@@ -33,8 +34,10 @@ export class FileStore {
   /** The files that `files` brought in, which are the app's data and no log, as they were last stored. */
   readonly #books = new Map<string, Buffer | undefined>();
 
-  constructor(ledger: Ledger) {
+  /** `beforeWriting` rejects if the copies may not be written now. */
+  constructor(ledger: Ledger, beforeWriting?: () => Promise<void>) {
     this.#ledger = ledger;
+    this.#beforeWriting = beforeWriting;
     this.folder = ledger.path.replace(/\.ledger\.jsonl$/, '.files');
   }
 
@@ -62,6 +65,8 @@ export class FileStore {
     others: () => Promise<Map<string, Stamp>>,
   ): Promise<void> {
     this.#others = others;
+    this.#number = undefined;
+    this.#books.clear();
     for (const path of (await stampsOf(desktop, given)).keys()) this.#books.set(path, undefined);
     const globs = [...given, ...kept];
     // SQLite keeps its latest changes in a file beside the database.
@@ -100,6 +105,7 @@ export class FileStore {
     const { stamps, changed } = await this.#readChanges(desktop);
     const gone = [...this.#stamps.keys()].filter((path) => !stamps.has(path));
     if (changed.size + gone.length === 0) return { hasChanged: false, gained: [] };
+    await this.#beforeWriting?.();
     const folder = `${basename(this.folder)}/${await this.#nextNumber()}`;
     const files: Record<string, string | null> = Object.fromEntries(gone.map((path) => [path, null]));
     for (const [path, data] of changed) {

@@ -28,6 +28,9 @@ export const plainName = (name: string): string =>
 
 export const isFilled = (cell: string): boolean => cell.trim() !== '';
 
+/** Tab and the line break are keys. No other can be typed. */
+export const hasControlCharacter = (text: string): boolean => /(?![\t\n])\p{Cc}/u.test(text);
+
 /** How many of the `wanted` plain names the cells hold. */
 export const countNamed = (cells: string[], wanted: Set<string>): number =>
   new Set(cells.map(plainName).filter((name) => wanted.has(name))).size;
@@ -75,7 +78,7 @@ export function findFlaw({ header, rows, delimiter }: Table, wanted: Set<string>
     }
     // In CSV it shows that the file is damaged or misread, so there it counts in any column.
     const column = cells.findIndex(
-      (cell, at) => (delimiter || wanted.has(plainHeader[at] ?? '')) && /(?![\t\n])\p{Cc}/u.test(cell),
+      (cell, at) => (delimiter || wanted.has(plainHeader[at] ?? '')) && hasControlCharacter(cell),
     );
     if (column !== -1) {
       // These stand for the bytes that a code page does not have.
