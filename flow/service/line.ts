@@ -1,4 +1,5 @@
 // The one line in which calls wait for the desktop. It knows whether the app can be opened, and tries again when not.
+import { EventEmitter } from 'node:events';
 import { codeOf, DeskhandError, messageOf } from '../../base/errors.ts';
 import { Queue } from '../../base/poll.ts';
 import type { Values } from './call.ts';
@@ -18,7 +19,8 @@ const notReady = (why: string): DeskhandError =>
 const stopping = 'The server is stopping.';
 const cannotOpen = "The app could not be opened. The server's log says why.";
 
-export class Line {
+/** It emits `changed` when `whyNotReady` may have. */
+export class Line extends EventEmitter<{ changed: [] }> {
   readonly tell: (message: string) => void;
   readonly #counter: Counter;
   readonly #setUps: SetUp[];
@@ -30,6 +32,7 @@ export class Line {
   #isStopping = false;
 
   constructor(counter: Counter, setUps: SetUp[], tell: (message: string) => void) {
+    super();
     this.#counter = counter;
     this.#setUps = setUps;
     this.tell = tell;
@@ -47,7 +50,10 @@ export class Line {
   }
 
   start(setUp: SetUp): void {
-    void this.#openAhead(setUp).then(() => (this.#hasStarted = true));
+    void this.#openAhead(setUp).then(() => {
+      this.#hasStarted = true;
+      this.emit('changed');
+    });
   }
 
   assertTakes(setUp: SetUp): void {
@@ -57,6 +63,7 @@ export class Line {
 
   stopTaking(limitMs: number): void {
     this.#isStopping = true;
+    this.emit('changed');
     const close = (): void => this.#closing.abort(notReady(stopping));
     if (limitMs === 0) close();
     else setTimeout(close, limitMs).unref();
@@ -102,9 +109,7 @@ export class Line {
     try {
       await this.#counter.withApp(setUp, this.closing, async () => {
         isOpen = true;
-        if (this.#broken.has(setUp)) this.tell('The app is open again.');
-        clearTimeout(this.#broken.get(setUp)?.retry);
-        this.#broken.delete(setUp);
+        this.#noteOpen(setUp);
         await work?.();
       });
     } catch (error) {
@@ -112,6 +117,13 @@ export class Line {
       this.#noteBroken(setUp, messageOf(error));
       throw notReady(cannotOpen);
     }
+  }
+
+  #noteOpen(setUp: SetUp): void {
+    clearTimeout(this.#broken.get(setUp)?.retry);
+    if (!this.#broken.delete(setUp)) return;
+    this.tell('The app is open again.');
+    this.emit('changed');
   }
 
   #noteBroken(setUp: SetUp, why: string): void {
@@ -123,5 +135,6 @@ export class Line {
     const pausedUntil = failures === 0 ? 0 : performance.now() + pauseMs;
     this.#broken.set(setUp, { failures: failures + 1, pausedUntil, retry });
     this.tell(`The app could not be opened, and is tried again in ${pauseMs / 1000} s. ${why}`);
+    this.emit('changed');
   }
 }

@@ -30,6 +30,8 @@ export class CallService extends EventEmitter<{
   refused: [code: string];
 }> {
   readonly flows: ServedFlow[];
+  /** The flow of the call that is being entered. */
+  current: string | undefined;
   readonly #offers: Map<string, Offer>;
   readonly #records: string;
   readonly #spool: Spool;
@@ -46,7 +48,7 @@ export class CallService extends EventEmitter<{
     this.#offers = offers;
     this.#records = records;
     this.#spool = new Spool(records);
-    this.#line = line;
+    this.#line = line.on('changed', () => this.emit('changed'));
   }
 
   /** The calls that are accepted, and have not begun. */
@@ -182,6 +184,7 @@ export class CallService extends EventEmitter<{
       await this.#line.enter(this.#offerOf(order.flow), order.vars, record, () => {
         if (gone?.aborted) throw new DeskhandError('cancelled', 'The caller has gone, so nothing was entered.');
         begunAt = performance.now();
+        this.current = order.flow;
         this.#count(-1);
       });
       await this.#spool.remove(order.id).catch(() => undefined);
@@ -189,7 +192,8 @@ export class CallService extends EventEmitter<{
       if (codeOf(error) === 'not_ready') this.emit('refused', 'not_ready');
       throw error;
     } finally {
-      if (begunAt === undefined) this.#count(-1);
+      if (begunAt !== undefined) this.current = undefined;
+      this.#count(begunAt === undefined ? -1 : 0);
       await record.release();
     }
     this.emit('ended', record.answer, (performance.now() - (begunAt ?? 0)) / 1000);
