@@ -10,7 +10,10 @@ export const defaultLimits = { maxTurns: 500, timeoutMs: 3_600_000 };
 
 export function assertEnforceable({ maxCostUsd }: Limits, model: Model): void {
   if (maxCostUsd !== undefined && costUsd(model, noUsage) === null) {
-    throw usageError(`The price of ${model.id} is unknown, so a cost limit cannot be kept: use --max-turns instead.`);
+    const other = model.hosting ? `, or say which known model it is with --model ${model.hosting.name}=MODEL` : '';
+    throw usageError(
+      `The price of ${model.id} is unknown, so a cost limit cannot be kept: use --max-turns instead${other}.`,
+    );
   }
 }
 

@@ -1,11 +1,13 @@
 // Which models there are, what they cost and which key each needs. No SDK is imported here.
 import { usageError } from '../base/errors.ts';
 import { tokensIn } from '../trace/events.ts';
+import { clouds, type Hosting, hostingOn, vendorsOn } from './clouds/table.ts';
 import { proxyFor } from './network/proxy.ts';
 import type { ImageLimits, Usage } from './provider.ts';
-import type { ModelOptions } from './settings.ts';
+import { type CloudName, cloudNames, type ModelOptions, type ProviderName } from './settings.ts';
+import { addressIn, assertAddress, either, keyIn, setting } from './variables.ts';
 
-export type ProviderName = 'anthropic' | 'openai' | 'gemini';
+export type { ProviderName };
 /** `chat` is any chat-completions server. */
 export type AdapterName = ProviderName | 'chat';
 
@@ -28,6 +30,8 @@ export type Model = {
   /** How hard to ask it to think. Without it, the vendor's default applies. */
   effort?: string;
   price?: Price;
+  /** The cloud that it is reached through, if any. */
+  hosting?: Hosting;
 };
 
 type VendorModel = Model & { provider: ProviderName };
@@ -136,8 +140,6 @@ export const knownModels: readonly VendorModel[] = [
   row('gemini', 'gemini-3.5-flash-lite', 'low', [0.3, 0.03, 2.5]),
 ];
 
-const either = new Intl.ListFormat('en-GB', { type: 'disjunction' });
-
 /** An id that is not in the table still runs: its prefix picks the provider, and its price is unknown. */
 export function findModel(id: string): VendorModel {
   const known = knownModels.find((model) => model.id === id);
@@ -158,10 +160,6 @@ export function findModel(id: string): VendorModel {
   return unlisted(provider, id);
 }
 
-function setting(env: NodeJS.ProcessEnv, variable: string): string | undefined {
-  return env[variable]?.trim() || undefined;
-}
-
 function defaultModelId(env: NodeJS.ProcessEnv): string {
   const all = Object.values(providers);
   const provider = all.find(({ keyVariable }) => setting(env, keyVariable));
@@ -169,27 +167,11 @@ function defaultModelId(env: NodeJS.ProcessEnv): string {
   throw usageError(`No API key is set: set ${either.format(all.map(({ keyVariable }) => keyVariable))}.`);
 }
 
-function keyIn(env: NodeJS.ProcessEnv, variable: string): string | undefined {
-  const key = setting(env, variable);
-  // Left to fetch, this is refused with a message that quotes the header, key and all.
-  if (key !== undefined && !/^[!-~]+$/.test(key)) {
-    throw usageError(`${variable} holds a space, a line break or a non-ASCII character: copy it again.`);
-  }
-  return key;
-}
-
 export const workspaceVariable = 'ANTHROPIC_WORKSPACE_ID';
 
 /** An Anthropic key that is not tied to one workspace must name one in each request. */
 export function workspaceIn(env: NodeJS.ProcessEnv): string | undefined {
   return keyIn(env, workspaceVariable);
-}
-
-function assertAddress(address: string, source: string, fix: string): void {
-  const url = URL.parse(address);
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
-    throw usageError(`${source} must be an http:// or https:// address with no user name or password: ${fix}.`);
-  }
 }
 
 /** A model that is not in the table may take any level that its vendor has. */
@@ -227,19 +209,46 @@ function chooseOpenModel(
   return { model: withEffort(model, effort), apiKey: keyIn(env, chatKeyVariable) ?? '', baseUrl };
 }
 
+/** `given` is a vendor's id, the cloud's own name for a model, or both as `NAME=ID`. */
+function chooseHosted(given: string | undefined, env: NodeJS.ProcessEnv, via: CloudName, effort?: string): Choice {
+  if (!cloudNames.includes(via)) throw usageError(`--via must be ${either.format(cloudNames)}.`);
+  const cloud = clouds[via];
+  const [first = 'anthropic'] = vendorsOn(via);
+  const id = given ?? providers[first].defaultModel;
+  const [, name, stated] = /^([^\s=]+)(?:=([^\s=]+))?$/.exec(id) ?? [];
+  if (!name) throw usageError(`--model must be a name, or two as in my-deployment=${providers[first].defaultModel}.`);
+  const meant = stated ?? cloud.idIn?.exec(name)?.[1] ?? name;
+  const isUntold = !stated && cloud.hasOwnNames && !providerNames.some((each) => providers[each].ids.test(meant));
+  const found = isUntold ? unlisted(first, id) : findModel(meant);
+  if (!cloud.hosts[found.provider]) {
+    const others = cloudNames.filter((each) => clouds[each].hosts[found.provider]).map((each) => `--via ${each}`);
+    throw usageError(
+      `deskhand cannot reach ${meant} on ${cloud.label}: use ${either.format(others)}, or another --model.`,
+    );
+  }
+  const hosting = hostingOn(via, found.provider, (!isUntold && id === meant && cloud.nameOf?.(id)) || name, env);
+  const { baseUrl, keyVariable } = hosting;
+  proxyFor(baseUrl, env);
+  const apiKey = (keyVariable && setting(env, keyVariable)) ?? '';
+  return { model: withEffort({ ...found, id, hosting }, effort), apiKey, baseUrl };
+}
+
 /** The model to run and how to reach it. With no id, the first key that is set picks its provider's default. */
 export function chooseModel(id: string | undefined, env: NodeJS.ProcessEnv, options: ModelOptions = {}): Choice {
+  if (options.via !== undefined && options.baseUrl !== undefined) {
+    throw usageError('--via and --base-url each say where the model runs: give only one.');
+  }
   if (options.baseUrl !== undefined) return chooseOpenModel(id, env, { ...options, baseUrl: options.baseUrl });
   if (options.coordinates !== undefined) {
     throw usageError("--coordinates is for a model on --base-url: leave it out, as each vendor's way is known.");
   }
+  if (options.via !== undefined) return chooseHosted(id, env, options.via, options.effort);
   const found = findModel(id ?? defaultModelId(env));
   const { keyVariable, baseUrlVariable, defaultBaseUrl, label } = providers[found.provider];
   const model = withEffort(found, options.effort);
   const apiKey = keyIn(env, keyVariable);
   if (!apiKey) throw usageError(`The model ${model.id} needs a key: set ${keyVariable} to your ${label} API key.`);
-  const baseUrl = setting(env, baseUrlVariable);
-  if (baseUrl !== undefined) assertAddress(baseUrl, baseUrlVariable, 'correct it, or unset it');
+  const baseUrl = addressIn(env, baseUrlVariable);
   // These are used later, but a mistake in them is told before a desktop starts.
   proxyFor(baseUrl ?? defaultBaseUrl, env);
   if (found.provider === 'anthropic') workspaceIn(env);

@@ -5,6 +5,7 @@ import type { Action } from '../protocol/actions.ts';
 import type { BrowserReport } from '../protocol/browser.ts';
 import type { Picture } from '../protocol/computer.ts';
 import type { Usage } from '../trace/events.ts';
+import type { Hosting } from './clouds/table.ts';
 
 /** The largest screenshot that a model takes unchanged. Its image is cut into square patches, which are counted. */
 export type ImageLimits = { maxSide: number; patchSize: number; maxPatches: number };
@@ -107,6 +108,8 @@ export type ConversationOptions = {
   model: string;
   apiKey: string;
   baseUrl?: string;
+  /** The cloud at `baseUrl`, if it is one. `apiKey` is then empty if the cloud's other credentials are used. */
+  hosting?: Hosting;
   system: string;
   tools: ToolSpec[];
   /** Whether the computer tool is offered. Without it, the model acts through `tools` alone. */

@@ -222,6 +222,7 @@ export class Run {
       tools: this.#tools.map(({ spec }) => spec),
       computer: route !== 'code',
       browser: route === 'browser',
+      hosting: model.hosting,
       coordinates: model.coordinates,
       effort: model.effort,
       store,

@@ -1,8 +1,15 @@
 // The choices of which model drives, and how. `run`, `test`, `serve` and the library all take them.
 
+export type ProviderName = 'anthropic' | 'openai' | 'gemini';
+
+export const cloudNames = ['bedrock', 'vertex', 'foundry', 'azure'] as const;
+export type CloudName = (typeof cloudNames)[number];
+
 export type ModelOptions = {
   /** By default, that of the provider whose key is set. */
   model?: string;
+  /** The cloud through which the model is reached. `model` can then also be `DEPLOYMENT=MODEL`. */
+  via?: CloudName;
   /** A chat-completions server, such as http://localhost:11434/v1, that runs `model`. */
   baseUrl?: string;
   /** How that server's model points: in pixels of its screenshot, or on a 1000 by 1000 grid. */
@@ -36,7 +43,7 @@ export type AgentSettings = ModelOptions &
   };
 
 /** Takes the choices out of a larger set of flags. */
-export function agentSettingsOf({ model, baseUrl, coordinates, effort, ...more }: AgentSettings): AgentSettings {
+export function agentSettingsOf({ model, via, baseUrl, coordinates, effort, ...more }: AgentSettings): AgentSettings {
   const { pixelsOnly, route, javascript, shell, unsandboxed, store } = more;
-  return { model, baseUrl, coordinates, effort, pixelsOnly, route, javascript, shell, unsandboxed, store };
+  return { model, via, baseUrl, coordinates, effort, pixelsOnly, route, javascript, shell, unsandboxed, store };
 }

@@ -1,6 +1,8 @@
-// Checks what deskhand needs from this machine. It sends no request to any provider.
+// Checks what deskhand needs from this machine. It sends no request to any model.
 import { accessSync, constants } from 'node:fs';
+import { checkCloud, cloudsSetIn } from '../agent/clouds/check.ts';
 import { chooseModel, providers } from '../agent/models.ts';
+import type { CloudName } from '../agent/settings.ts';
 import { messageOf } from '../base/errors.ts';
 import { isInstalled } from '../base/installed.ts';
 import { inImage } from '../base/package.ts';
@@ -67,16 +69,22 @@ function browser(): Finding {
     : ['note', chromiumMissing];
 }
 
-function keys(): Promise<Finding>[] {
+function keys(via: CloudName | undefined): Promise<Finding>[] {
+  const clouds = (via ? [via] : cloudsSetIn(process.env)).map((each) =>
+    attempt(() => checkCloud(each, process.env, each === via)),
+  );
   const all = Object.values(providers);
   const set = all.filter(({ keyVariable }) => process.env[keyVariable]?.trim());
-  if (set.length === 0) {
+  if (set.length + clouds.length === 0) {
     const names = all.map(({ keyVariable }) => keyVariable).join(', ');
-    return [Promise.resolve(['note', `No API key is set. To use a model, set one of ${names}.`])];
+    return [
+      Promise.resolve(['note', `No API key is set. To use a model, set one of ${names}. To check a cloud, add --via.`]),
+    ];
   }
-  return set.map(({ keyVariable, defaultModel }) =>
+  const vendors = set.map(({ keyVariable, defaultModel }) =>
     attempt(() => `${keyVariable} is set, for ${chooseModel(defaultModel, process.env).model.id}. It was not tried.`),
   );
+  return [...vendors, ...clouds];
 }
 
 function folder(): Finding {
@@ -89,7 +97,7 @@ function folder(): Finding {
   }
 }
 
-export async function doctorCommand(): Promise<void> {
+export async function doctorCommand({ via }: { via?: CloudName }): Promise<void> {
   const warning = isolationNotes[isolation()];
   const findings: Finding[] = [
     await attempt(tryDesktop),
@@ -98,7 +106,7 @@ export async function doctorCommand(): Promise<void> {
     browser(),
     warning ? ['note', warning] : ['ok', 'Apps run as another user, and cannot read keys, tokens or traces.'],
     folder(),
-    ...(await Promise.all(keys())),
+    ...(await Promise.all(keys(via))),
   ];
   for (const [level, text] of findings) print(`${level.padEnd(4)}  ${text}`);
   if (findings.some(([level]) => level === 'fix')) process.exitCode = 2;

@@ -1,6 +1,6 @@
 // Declares the commands. Each one's code is imported only when it runs.
 import { Command, CommanderError, Option } from 'commander';
-import { routes } from '../agent/settings.ts';
+import { cloudNames, routes } from '../agent/settings.ts';
 import { inImage, version } from '../base/package.ts';
 import { tell } from './terminal.ts';
 import { assignment, commands, usd, durationMs, several, shard, webAddress, wholeNumber } from './values.ts';
@@ -43,6 +43,7 @@ function withModelOptions(command: Command): Command {
   return command
     .optionsGroup('Model:')
     .option('--model <id>', 'the model; by default, that of the provider whose key is set')
+    .addOption(new Option('--via <cloud>', 'reach the model through this cloud').choices(cloudNames))
     .option('--effort <level>', "how hard it thinks, in its vendor's words, such as low or high")
     .option('--no-store', 'ask the vendor to keep nothing, and send the history with each request')
     .option('--base-url <url>', 'a chat-completions server that runs --model, such as http://localhost:11434/v1');
@@ -233,7 +234,8 @@ program
 program
   .command('doctor')
   .description('Check this machine and the keys, and name each fix.')
-  .action(async () => (await import('./doctor.ts')).doctorCommand());
+  .addOption(new Option('--via <cloud>', "also look for this cloud's credentials").choices(cloudNames))
+  .action(async (flags) => (await import('./doctor.ts')).doctorCommand(flags));
 
 export async function runProgram(): Promise<void> {
   await program.parseAsync().catch((error: unknown) => {

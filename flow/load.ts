@@ -135,7 +135,7 @@ class Loader {
   #checkModel({ place, kind }: Step): void {
     const { agent = {}, env = process.env } = this.#options;
     const keys = Object.values(providers).map(({ keyVariable }) => keyVariable);
-    const isUnasked = !agent.model && !agent.baseUrl && !keys.some((key) => env[key]?.trim());
+    const isUnasked = !agent.model && !agent.via && !agent.baseUrl && !keys.some((key) => env[key]?.trim());
     if (isUnasked && this.#top.maySkip) this.#top.lacks = `a model's key in one of ${keys.join(', ')}`;
     else
       for (const fault of faultOf(() => chooseModel(agent.model, env, agent)))

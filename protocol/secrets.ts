@@ -10,15 +10,31 @@ const secretLength = { least: 4, most: 4096 };
 
 const readEarly = new Map<string, string>();
 
+export const googleFileVariable = 'GOOGLE_APPLICATION_CREDENTIALS';
+
+/** An AWS config file with many profiles is the largest. */
+const mostFileBytes = 2 ** 18;
+
 /** For root, before it steps down: a secret's file is often for its owner alone, and flows name their secrets later. */
 export function readSecretFilesEarly(): void {
   for (const [name, file = ''] of Object.entries(process.env)) {
     try {
-      const facts = name.endsWith('_FILE') ? statSync(file) : undefined;
-      if (facts?.isFile() && facts.size <= 4 * secretLength.most) readEarly.set(file, readFileSync(file, 'utf8'));
+      const facts = name.endsWith('_FILE') || name === googleFileVariable ? statSync(file) : undefined;
+      if (facts?.isFile() && facts.size <= mostFileBytes) readEarly.set(file, readFileSync(file, 'utf8'));
     } catch {
       // If it is a secret's, reading it again will say what is wrong.
     }
+  }
+}
+
+/** The file as it is now, or else as it was when root could still read it. */
+export function readSecretFile(file: string): string {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch (error) {
+    const early = readEarly.get(file);
+    if (early === undefined) throw error;
+    return early;
   }
 }
 

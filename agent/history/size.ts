@@ -1,4 +1,5 @@
 // How large a history may grow before it is shrunk.
+import { clouds } from '../clouds/table.ts';
 import type { AdapterName, Model } from '../models.ts';
 import type { HistorySize } from '../provider.ts';
 
@@ -14,10 +15,17 @@ const budgets: Record<AdapterName, HistorySize> = {
 
 const measures = ['tokens', 'images', 'bytes'] as const;
 
+/** The share of a cloud's largest request that a history may fill. The rest is for one more turn. */
+const bodyShare = 0.6;
+
 /** It also stays under the size at which a model's price goes up. */
-export function budgetFor({ provider, price }: Model): HistorySize {
-  const budget = budgets[provider];
-  return { ...budget, tokens: Math.min(budget.tokens, 0.9 * (price?.longContext?.overTokens ?? Infinity)) };
+export function budgetFor({ provider, price, hosting }: Model): HistorySize {
+  const { tokens, images, bytes } = budgets[provider];
+  return {
+    tokens: Math.min(tokens, 0.9 * (price?.longContext?.overTokens ?? Infinity)),
+    images,
+    bytes: Math.min(bytes, hosting ? bodyShare * clouds[hosting.via].maxBodyBytes : Infinity),
+  };
 }
 
 /** The largest share of the budget that any measure has used. */

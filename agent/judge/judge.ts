@@ -45,8 +45,8 @@ async function hear(
   const { width, height } = await (await loadSharp())(await given.record.frames.at(-1)?.read()).metadata();
   const { pictureSize } = new Space({ width, height }, model);
   const hearing = new Hearing(given, model, pictureSize);
-  const { id, provider, coordinates, effort } = model;
-  const settings = { model: id, apiKey, baseUrl, coordinates, effort, store, pictureSize };
+  const { id, provider, coordinates, effort, hosting } = model;
+  const settings = { model: id, apiKey, baseUrl, hosting, coordinates, effort, store, pictureSize };
   const conversation = await openConversation(provider, {
     ...settings,
     system: judgePrompt,

@@ -1,9 +1,12 @@
 // Puts a failed request into one sentence with its fix, and says whether trying again may help.
 import { messageOf } from '../../base/errors.ts';
+import { NotSignedIn } from '../clouds/sign-in.ts';
+import { type Cloud, clouds } from '../clouds/table.ts';
 import { type AdapterName, chatKeyVariable, providers, type Server, workspaceVariable } from '../models.ts';
 import { type ProxyChoice, proxyFor } from '../network/proxy.ts';
 import { chainOf, systemCode, Unreached } from '../network/unreached.ts';
 import { type ConversationOptions, ProviderError, type Usage } from '../provider.ts';
+import { cloudFailure } from './cloud-failure.ts';
 
 /** An error as the vendor reported it. One that came under HTTP 200 has the status that it stands for. */
 export type VendorFailure = {
@@ -67,15 +70,23 @@ function withoutMarkup(text: string): string {
   return /<(?:title|h1)[^<>]*>([^<]+)/i.exec(text)?.[1] ?? 'a web page';
 }
 
+type Asked = Pick<ConversationOptions, 'model' | 'apiKey' | 'baseUrl' | 'hosting'>;
+
 /** No error made here has a `cause`: an SDK's error can hold the key, and causes get printed. */
 export class FailureExplainer {
   readonly #provider: Server;
-  readonly #options: ConversationOptions;
+  readonly #options: Asked;
+  readonly #cloud: Cloud | undefined;
   readonly #proxy: ProxyChoice | undefined;
   readonly baseUrl: string;
 
-  constructor(provider: AdapterName, options: ConversationOptions) {
-    this.#provider = provider === 'chat' ? chatServer : providers[provider];
+  constructor(provider: AdapterName, options: Asked) {
+    const { hosting } = options;
+    const vendor = provider === 'chat' ? chatServer : providers[provider];
+    this.#cloud = hosting && clouds[hosting.via];
+    this.#provider = hosting
+      ? { ...vendor, label: clouds[hosting.via].label, baseUrlVariable: hosting.addressVariable }
+      : vendor;
     this.#options = options;
     this.baseUrl = options.baseUrl ?? this.#provider.defaultBaseUrl;
     this.#proxy = proxyFor(this.baseUrl);
@@ -84,7 +95,8 @@ export class FailureExplainer {
   reported(failure: VendorFailure): ProviderError {
     const { status, code, type, message, headers } = failure;
     const { label, keyVariable, baseUrlVariable, defaultModel } = this.#provider;
-    const { model } = this.#options;
+    const { model, hosting } = this.#options;
+    const fixes = this.#cloud?.fixes;
     const detail = [[status, code].filter(Boolean).join(' '), message ?? '']
       .map((text) => this.#quote(text))
       .filter(Boolean)
@@ -93,6 +105,8 @@ export class FailureExplainer {
     const fatal = (text: string) => new ProviderError('provider_error', sentence(text));
     const denied = (text: string) => new ProviderError('provider_error', sentence(text), { trouble: 'denied' });
 
+    const ofCloud = hosting && cloudFailure(hosting, status, detail);
+    if (ofCloud) return ofCloud;
     if (status < 429 && /anthropic-workspace-id/.test(message ?? '')) {
       const fix = `set ${workspaceVariable} to the id of a workspace that the key may use`;
       return new ProviderError('bad_key', sentence(`${label} needs a workspace for this key (${detail}): ${fix}.`));
@@ -112,10 +126,11 @@ export class FailureExplainer {
       );
     }
     const longWait = status === 429 && delayMs && delayMs > longestRateLimitMs ? roughly(delayMs) : undefined;
-    if (failure.isDaily || longWait) {
+    const isDaily = failure.isDaily || (hosting && status === 429 && /per day/i.test(detail));
+    if (isDaily || longWait) {
       const when = longWait ? `in about ${longWait}` : 'when it resets';
       return denied(
-        `The ${failure.isDaily ? 'daily ' : ''}quota with ${label} is spent (${detail}): try again ${when}, raise the quota, or use another --model.`,
+        `The ${isDaily ? 'daily ' : ''}quota with ${label} is spent (${detail}): try again ${when}, raise the quota, or use another --model.`,
       );
     }
     if (status === 402 || [code, type].some((name) => spentCodes.test(name ?? ''))) {
@@ -126,12 +141,14 @@ export class FailureExplainer {
       this.#proxy && !code
         ? ` If that answer is from the proxy at ${this.#proxy.origin}, have it allow ${this.#host}, or add that host to NO_PROXY.`
         : '';
-    if (status === 403) return denied(`${label} denied access (${detail}): check what ${keyVariable} may use.${doubt}`);
+    const access = fixes?.access ?? `check what ${keyVariable} may use`;
+    if (status === 403) return denied(`${label} denied access (${detail}): ${access}.${doubt}`);
     if (status === 404) return fatal(`${label} found nothing at ${this.#host} (${detail}): check ${baseUrlVariable}.`);
     if (status === 413 || (status !== 429 && overflowWords.test(detail))) return this.overflow(detail);
     const retryable = status >= 500 || [408, 409, 429].includes(status) || malformedCodes.has(code ?? '');
     if (!retryable) return fatal(`${label} rejected the request (${detail}).`);
-    return new ProviderError('provider_error', sentence(`${label} could not answer (${detail}).${doubt}`), {
+    const advice = fixes && status === 429 ? `: if this lasts, ${fixes.quota}` : '';
+    return new ProviderError('provider_error', sentence(`${label} could not answer (${detail})${advice}.${doubt}`), {
       retryable,
       retryAfterMs: delayMs,
     });
@@ -148,6 +165,11 @@ export class FailureExplainer {
     const { label, baseUrlVariable } = this.#provider;
     const usualFix = `check the network, ${baseUrlVariable} and ${this.#proxy?.variable ?? 'any proxy settings'}`;
     const unreached = chainOf(error).find((each) => each instanceof Unreached);
+    if (unreached instanceof NotSignedIn) {
+      const { why, fix = this.#cloud?.fixes.signIn, retryable } = unreached;
+      const text = `Cannot sign in to ${label} (${this.#quote(why)}): ${fix}.`;
+      return new ProviderError(retryable ? 'provider_error' : 'bad_key', text, { retryable });
+    }
     const text = unreached
       ? `Cannot reach ${label} at ${this.#host} (${unreached.why})`
       : `No whole reply came from ${label} at ${this.#host} (${systemCode(error) ?? this.#quote(messageOf(error))})`;
@@ -167,7 +189,8 @@ export class FailureExplainer {
   }
 
   #quote(text: string): string {
-    const secrets = [this.#options.apiKey, ...(this.#proxy?.secrets ?? [])].filter(Boolean);
+    const { apiKey, hosting } = this.#options;
+    const secrets = [apiKey, ...(hosting?.secrets() ?? []), ...(this.#proxy?.secrets ?? [])].filter(Boolean);
     const hidden = secrets.reduce((rest, secret) => rest.replaceAll(secret, '[key]'), text);
     const line = withoutMarkup(hidden)
       .slice(0, 2000)

@@ -11,5 +11,5 @@ const adapters = {
 
 export async function openConversation(provider: AdapterName, options: ConversationOptions): Promise<Conversation> {
   const Adapter = await adapters[provider]();
-  return new Adapter(options);
+  return new Adapter({ ...options, model: options.hosting?.name ?? options.model });
 }

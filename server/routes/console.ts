@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import type { WebSocket } from 'ws';
 import { z } from 'zod';
+import { clouds, vendorsOn } from '../../agent/clouds/table.ts';
 import { knownModels, providers } from '../../agent/models.ts';
 import type { AgentSettings } from '../../agent/settings.ts';
 import { DeskhandError } from '../../base/errors.ts';
@@ -15,14 +16,23 @@ import { questionsOf, withoutPicture } from './people.ts';
 const thumbnailWidth = 320;
 
 /** The first that has a key holds the console's default. */
-export function modelsOnOffer({ model, baseUrl }: AgentSettings) {
-  const vendors = Object.entries(providers).map(([name, { label, keyVariable, defaultModel }]) => ({
-    label,
-    keyVariable,
-    defaultModel,
-    hasKey: Boolean(process.env[keyVariable]?.trim()),
-    models: knownModels.filter(({ provider, id }) => provider === name && id !== model).map(({ id }) => id),
-  }));
+export function modelsOnOffer({ model, via, baseUrl }: AgentSettings) {
+  const modelsOf = (name: string): string[] =>
+    knownModels.filter(({ provider, id }) => provider === name && id !== model).map(({ id }) => id);
+  const vendors = via
+    ? vendorsOn(via).map((name) => ({
+        label: `${providers[name].label} on ${clouds[via].label}`,
+        defaultModel: providers[name].defaultModel,
+        hasKey: true,
+        models: modelsOf(name),
+      }))
+    : Object.entries(providers).map(([name, { label, keyVariable, defaultModel }]) => ({
+        label,
+        keyVariable,
+        defaultModel,
+        hasKey: Boolean(process.env[keyVariable]?.trim()),
+        models: modelsOf(name),
+      }));
   const chosen = model ? [{ label: 'This desktop', defaultModel: model, hasKey: true, models: [model] }] : [];
   return baseUrl ? chosen : [...chosen, ...vendors];
 }

@@ -1,4 +1,4 @@
-// One suite for all vendors: real SDK, strict server, real app, and a screen that every model sees scaled.
+// One suite for all vendors and clouds: real SDK, strict server, real app, and a screen that every model sees scaled.
 import sharp from 'sharp';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import type { EarlierRun } from '../../agent/earlier.ts';
@@ -6,8 +6,10 @@ import { chooseModel } from '../../agent/models.ts';
 import { Run, type RunOptions } from '../../agent/run.ts';
 import type { Point, Size } from '../../base/geometry.ts';
 import { LocalComputer } from '../../desktop/local.ts';
+import { cloudServers } from '../providers/clouds.ts';
 import {
   chatServers,
+  protocolOf,
   type ScriptedCall,
   type ScriptedReply,
   type Seen,
@@ -39,7 +41,10 @@ const raw = (name: string, input?: Record<string, unknown>): ScriptedCall => ({ 
 const type = (text: string): ScriptedCall => ({ type: 'type', text });
 const hit = { button: 1, count: 1, onTarget: true };
 
-describe.each([...vendors, ...chatServers])('%s', (vendor) => {
+describe.each([...vendors, ...chatServers, ...cloudServers])('%s', (vendor) => {
+  // A cloud carries these like any other call, so its usual run leaves them to its vendor's.
+  const ofCalls = { tags: protocolOf(vendor) === vendor ? [] : ['wide'] };
+
   it('finds the target in a scaled screenshot, works the app, and answers', async () => {
     const { result, seen } = await run(vendor, [
       (target) => ({ calls: [{ type: 'click', ...target }, type('wrong'), { type: 'key', keys: 'ctrl+a' }] }),
@@ -56,7 +61,7 @@ describe.each([...vendors, ...chatServers])('%s', (vendor) => {
     expect(new Set(seen.map(({ picture }) => picture.png.toString('base64'))).size).toBe(3);
   });
 
-  it('uses the other buttons, the wheel, and drag and drop', async () => {
+  it('uses the other buttons, the wheel, and drag and drop', ofCalls, async () => {
     const pointer: Move = async (target, { picture }) => ({
       calls: [
         { type: 'click', button: 'right', ...target },
@@ -79,7 +84,7 @@ describe.each([...vendors, ...chatServers])('%s', (vendor) => {
     await expect.poll(() => probe.events('drop')).toMatchObject([{ text: 'parcel' }]);
   });
 
-  it('holds a modifier for a click, and no longer', async () => {
+  it('holds a modifier for a click, and no longer', ofCalls, async () => {
     const shiftClick = ({ x, y }: Point, { width, height }: Size): ScriptedCall[] =>
       ({
         'chat-pixels': [raw('left_click', { coordinate: [x, y], keys: ['shift'] })],
@@ -91,7 +96,7 @@ describe.each([...vendors, ...chatServers])('%s', (vendor) => {
           { type: 'click', x, y } as const,
           raw('key_up', { key: 'Shift_L' }),
         ],
-      })[vendor];
+      })[protocolOf(vendor)];
     await run(vendor, [
       (target, { picture }) => ({ calls: [...shiftClick(target, picture), { type: 'key', keys: 'a' }] }),
       done,
@@ -103,18 +108,22 @@ describe.each([...vendors, ...chatServers])('%s', (vendor) => {
   it.each<[string, ScriptedCall]>([
     ['off the screen', { type: 'click', x: 2300, y: 10 }],
     ['nosuchkey', { type: 'key', keys: 'nosuchkey' }],
-  ])('stops a turn at the first error (%s), and says what ran, failed and was skipped', async (reason, bad) => {
-    const turn = { calls: [type('a'), bad, type('b')], separate: true };
-    const { result, seen } = await run(vendor, [turn, typing('c'), done]);
-    expect(result.status).toBe('done');
-    expect(probe.text()).toBe('ac');
-    expect(probe.events('press')).toEqual([]);
-    expect(seen[1]?.results.map(({ status }) => status)).toEqual(['ok', 'failed', 'skipped']);
-    expect(seen[1]?.results[1]?.text.toLowerCase()).toContain(reason);
-    expect(seen[1]?.picture.png.equals(seen[0]?.picture.png ?? Buffer.alloc(0))).toBe(false);
-  });
+  ])(
+    'stops a turn at the first error (%s), and says what ran, failed and was skipped',
+    ofCalls,
+    async (reason, bad) => {
+      const turn = { calls: [type('a'), bad, type('b')], separate: true };
+      const { result, seen } = await run(vendor, [turn, typing('c'), done]);
+      expect(result.status).toBe('done');
+      expect(probe.text()).toBe('ac');
+      expect(probe.events('press')).toEqual([]);
+      expect(seen[1]?.results.map(({ status }) => status)).toEqual(['ok', 'failed', 'skipped']);
+      expect(seen[1]?.results[1]?.text.toLowerCase()).toContain(reason);
+      expect(seen[1]?.picture.png.equals(seen[0]?.picture.png ?? Buffer.alloc(0))).toBe(false);
+    },
+  );
 
-  it('does not act on a cut-off reply', async () => {
+  it('does not act on a cut-off reply', ofCalls, async () => {
     const cutOff: Move = (target) => ({ calls: [type('lost'), { type: 'click', ...target }], stop: 'cut_off' });
     const { result } = await run(vendor, [cutOff, typing('kept'), done]);
     expect(result).toMatchObject({ status: 'done', turns: 3, actions: 1 });
@@ -140,46 +149,55 @@ describe.each([...vendors, ...chatServers])('%s', (vendor) => {
   it.each<[string, ScriptedReply]>([
     ['gives up', { calls: [{ type: 'function', name: 'give_up', input: { reason: 'No way.' } }, type('late')] }],
     ['refuses', { stop: 'refusal', text: 'No way.', calls: [type('late')] }],
-  ])('fails when the model %s', async (_name, reply) => {
+  ])('fails when the model %s', ofCalls, async (_name, reply) => {
     const { result } = await run(vendor, [reply]);
     expect(result).toMatchObject({ status: 'failed', answer: null, reason: expect.stringContaining('No way.') });
     expect(probe.keys()).toEqual([]);
   });
 });
 
-describe.each(['anthropic', 'openai', 'gemini', 'chat-grid'] as const)('a long history on %s', (vendor) => {
-  it("is shrunk at a price, and the task and a person's message outlive it, also into a follow-up", async () => {
-    let [letters, shrinks] = [0, 0];
-    let [current, goal]: [Run | undefined, number] = [undefined, 6];
-    const script = async ({ turn, text, compaction }: Seen): Promise<ScriptedReply> => {
-      if (turn === 1) await current?.people.tell('Use account 4711.');
-      if (compaction || asksForSummary(text)) shrinks++;
-      if (asksForSummary(text) || (compaction && vendor === 'anthropic')) return { text: 'Nothing to note.' };
-      return turn === 1 || letters < goal ? typing(turn === 1 ? 'dropped' : 'abcdefghijkl'.charAt(letters++)) : done;
-    };
-    await using server = await startModelServer(vendor, script);
-    const choice = chooseModel(server.model, server.env, server.options);
-    const start = (task: string, follows?: EarlierRun) => {
-      const out = tempFolder();
-      current = new Run(computer, { task, ...choice, out, follows, historyBudget: { images: 5 } });
-      return current.run().then((result) => ({ result, out, conversation: current?.conversation }));
-    };
-    const { result, out, conversation } = await start('Type the alphabet.');
-    expect(result).toMatchObject({ status: 'done', turns: 8, usage: { outputTokens: 100 * server.requests.length } });
-    expect(
-      traceIn(out)
-        .all('notice')
-        .map(({ message }) => message),
-    ).toContainEqual(expect.stringMatching(/a history of/));
+describe.each(['anthropic', 'openai', 'gemini', 'chat-grid', ...cloudServers] as const)(
+  'a long history on %s',
+  (vendor) => {
+    // Only Bedrock carries a compaction in a form of its own.
+    const tags = protocolOf(vendor) === vendor || vendor === 'bedrock' ? [] : ['wide'];
 
-    [goal, shrinks] = [12, 0];
-    await start('Go on to l.', { id: 'earlier', said: ['Unused.'], record: ['Unused.'], conversation });
-    expect(shrinks).toBeGreaterThan(0);
-    expect(probe.text()).toBe('abcdefghijkl');
-    expect(server.requests.at(-1)?.seen?.context).toMatch(/Type the alphabet\..*Use account 4711\..*Go on to l\./s);
-    expect(server.violations).toEqual([]);
-  });
-});
+    it("is shrunk at a price, and the task and a person's message outlive it, also into a follow-up", {
+      tags,
+    }, async () => {
+      let [letters, shrinks] = [0, 0];
+      let [current, goal]: [Run | undefined, number] = [undefined, 6];
+      const script = async ({ turn, text, compaction }: Seen): Promise<ScriptedReply> => {
+        if (turn === 1) await current?.people.tell('Use account 4711.');
+        if (compaction || asksForSummary(text)) shrinks++;
+        if (asksForSummary(text) || (compaction && protocolOf(vendor) === 'anthropic'))
+          return { text: 'Nothing to note.' };
+        return turn === 1 || letters < goal ? typing(turn === 1 ? 'dropped' : 'abcdefghijkl'.charAt(letters++)) : done;
+      };
+      await using server = await startModelServer(vendor, script);
+      const choice = chooseModel(server.model, server.env, server.options);
+      const start = (task: string, follows?: EarlierRun) => {
+        const out = tempFolder();
+        current = new Run(computer, { task, ...choice, out, follows, historyBudget: { images: 5 } });
+        return current.run().then((result) => ({ result, out, conversation: current?.conversation }));
+      };
+      const { result, out, conversation } = await start('Type the alphabet.');
+      expect(result).toMatchObject({ status: 'done', turns: 8, usage: { outputTokens: 100 * server.requests.length } });
+      expect(
+        traceIn(out)
+          .all('notice')
+          .map(({ message }) => message),
+      ).toContainEqual(expect.stringMatching(/a history of/));
+
+      [goal, shrinks] = [12, 0];
+      await start('Go on to l.', { id: 'earlier', said: ['Unused.'], record: ['Unused.'], conversation });
+      expect(shrinks).toBeGreaterThan(0);
+      expect(probe.text()).toBe('abcdefghijkl');
+      expect(server.requests.at(-1)?.seen?.context).toMatch(/Type the alphabet\..*Use account 4711\..*Go on to l\./s);
+      expect(server.violations).toEqual([]);
+    });
+  },
+);
 
 // Anthropic has no such check.
 describe.each(['openai', 'gemini'] as const)('a safety check from %s', (vendor) => {

@@ -8,6 +8,7 @@ import type { ModelOptions } from '../../agent/settings.ts';
 import { messageOf } from '../../base/errors.ts';
 import { anthropicProtocol } from './anthropic.ts';
 import { chatProtocol } from './chat.ts';
+import { type CloudServer, fronts } from './clouds.ts';
 import { geminiProtocol } from './gemini.ts';
 import { openaiProtocol } from './openai.ts';
 import type { Count } from './pieces.ts';
@@ -22,7 +23,10 @@ export const vendors: readonly ProviderName[] = ['anthropic', 'openai', 'gemini'
 /** A chat-completions server, by how its model points. */
 export const chatServers = ['chat-grid', 'chat-pixels'] as const;
 
-export type ServerName = ProviderName | (typeof chatServers)[number];
+type ProtocolName = ProviderName | (typeof chatServers)[number];
+export type ServerName = ProtocolName | CloudServer;
+
+export const protocolOf = (name: ServerName): ProtocolName => fronts[name]?.vendor ?? (name as ProtocolName);
 
 export type ServerOptions = {
   /** Served beside the vendor's real ids, to stand for one that is newer than our table. */
@@ -91,17 +95,18 @@ async function nextReply(script: Script, seen: Seen): Promise<ScriptedReply> {
 
 function sendError(response: ServerResponse, protocol: Protocol, error: ScriptedError): void {
   if (error.retryAfterSeconds !== undefined) response.setHeader('retry-after', error.retryAfterSeconds);
+  if (error.code && protocol.contentType.includes('amazon')) response.setHeader('x-amzn-errortype', `${error.code}:a`);
   response.writeHead(error.status, { 'content-type': 'application/json' });
   response.end(JSON.stringify(error.body ?? protocol.errorBody(error)));
 }
 
-function sendReply(response: ServerResponse, contentType: string, body: string, fault: ScriptedReply['fault']): void {
+function sendReply(response: ServerResponse, contentType: string, body: Buffer, fault: ScriptedReply['fault']): void {
   if (fault === 'stall') return;
   if (fault === 'reset') response.socket?.resetAndDestroy();
   else if (fault === 'rubbish') response.writeHead(200, { 'content-type': 'text/html' }).end('<h1>Sign in</h1>');
   else {
     response.writeHead(200, { 'content-type': contentType });
-    if (fault === 'broken') response.write(body.slice(0, -20), () => response.destroy());
+    if (fault === 'broken') response.write(body.subarray(0, -20), () => response.destroy());
     else response.end(body);
   }
 }
@@ -111,23 +116,25 @@ export async function startModelServer(
   script: Script,
   options: ServerOptions = {},
 ): Promise<ModelServer> {
-  const protocol = protocols[name]();
-  const vendor = name === 'chat-grid' || name === 'chat-pixels' ? undefined : providers[name];
+  const [front, inner] = [fronts[name], protocolOf(name)];
+  const protocol: Protocol = { ...protocols[inner](), ...front };
+  const vendor = inner === 'chat-grid' || inner === 'chat-pixels' ? undefined : providers[inner];
   const { model = vendor?.defaultModel ?? 'qwen3-vl:8b', apiKey = vendor ? `loopback-${name}-key-7f3a9c` : '' } =
     options;
   const requests: RecordedRequest[] = [];
   const violations: string[] = [];
+  const encode = (reply: string): Buffer => front?.encode?.(reply) ?? Buffer.from(reply);
   let turn = 0;
 
   async function handle(request: IncomingMessage, response: ServerResponse, bytes: Buffer): Promise<void> {
-    const { headers, method, url = '' } = request;
+    const { method, url = '' } = request;
     demand(method === 'POST' && protocol.path.test(url), `No route for ${method} ${url}.`, 404, 'not_found');
     demand(bytes.length <= protocol.maxBodyBytes, 'The request is too large.', 413);
-    const body = parseBody(bytes);
+    const arrival = { url, headers: request.headers, bytes, body: parseBody(bytes) };
+    const { body, headers, key } = front?.open(arrival, apiKey) ?? { ...arrival, key: protocol.keyOf(arrival.headers) };
     const record: RecordedRequest = { headers, body: options.measured ? {} : body, bytes: bytes.length };
     requests.push(record);
 
-    const key = protocol.keyOf(headers);
     // Real servers have been known to quote the key, so a client must not pass this message on.
     if (key !== apiKey) return sendError(response, protocol, { status: 401, message: `Wrong key: ${String(key)}` });
     const asked = body.model;
@@ -150,7 +157,7 @@ export async function startModelServer(
     const scripted = await nextReply(script, record.seen);
     const reply = options.measured ? { ...scripted, usage: { ...record.count, outputTokens: 100 } } : scripted;
     if (reply.error && !reply.error.inBody) sendError(response, protocol, reply.error);
-    else sendReply(response, protocol.contentType, accepted.respond(reply), reply.fault);
+    else sendReply(response, protocol.contentType, encode(accepted.respond(reply)), reply.fault);
   }
 
   const server = createServer((request, response) => {
@@ -176,5 +183,6 @@ export async function startModelServer(
 
   const env = vendor ? { [vendor.keyVariable]: apiKey, [vendor.baseUrlVariable]: url } : { DESKHAND_MODEL_KEY: apiKey };
   const choices: ModelOptions = vendor ? {} : { baseUrl: url, coordinates: name === 'chat-grid' ? 'grid' : 'pixels' };
-  return { url, apiKey, env, model, options: choices, requests, violations, close, [Symbol.asyncDispose]: close };
+  const reached = front ? { env: front.env(url, apiKey), options: { via: front.via } } : { env, options: choices };
+  return { url, apiKey, model, ...reached, requests, violations, close, [Symbol.asyncDispose]: close };
 }

@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { clouds } from '../../agent/clouds/table.ts';
 import { readIfThere, root, tempFolder } from '../support/files.ts';
 
 async function start(args: string[], env: Record<string, string> = {}) {
@@ -61,6 +62,28 @@ test('a proxy and its certificates reach the container, and SELinux lets it use 
   expect(stderr).not.toMatch(/hidden|--network/);
   const local = await start(['run', 'Task'], { https_proxy: '127.0.0.1:3128', OPENAI_API_KEY: 'k' });
   expect(local.stderr).toContain('--network host');
+});
+
+test("a cloud's settings and files reach the container only when it is used", async () => {
+  const env = {
+    AWS_REGION: 'us-east-1',
+    AWS_PROFILE: 'work',
+    AWS_CONFIG_FILE: 'pin.txt',
+    GOOGLE_APPLICATION_CREDENTIALS: 'pin.txt',
+    AZURE_OPENAI_API_KEY: 'hidden',
+    AZURE_OPENAI_ENDPOINT: 'http://127.0.0.1:1',
+  };
+  const asked = async (...args: string[]) => (await start(args, env)).stderr;
+  expect(await asked('run', 'Task')).not.toMatch(/AWS|GOOGLE|AZURE|--network/);
+  const bedrock = await asked('run', 'Task', '--via', 'bedrock');
+  expect(bedrock).toMatch(/pin.txt:(\/host\/\S+):ro --env AWS_CONFIG_FILE=\1 --env AWS_PROFILE --env AWS_REGION /);
+  expect(bedrock).not.toMatch(/GOOGLE|AZURE/);
+  expect(await asked('serve', '--via=vertex')).toMatch(/:(\/host\/\S+):ro --env GOOGLE_APPLICATION_CREDENTIALS=\1 /);
+  expect(await asked('doctor')).toMatch(/--network host --env AZURE_OPENAI_API_KEY --env \w+ deskhand:start doctor$/);
+  const script = readIfThere(join(root, 'scripts/start'));
+  for (const { hosts, keyVariables } of Object.values(clouds))
+    for (const name of [...Object.values(hosts), ...keyVariables])
+      expect(script).toMatch(new RegExp(`cloud_variables\\+=.*${name} `));
 });
 
 test('on Docker Desktop, an address on this machine goes by the name that the engine has for it', async () => {

@@ -1,5 +1,5 @@
 // A conversation with Claude. The whole history goes with every request and is never edited, as thinking is signed over it.
-import Anthropic, { APIError } from '@anthropic-ai/sdk';
+import { type Anthropic, APIError } from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import type { Picture } from '../../../protocol/computer.ts';
 import { workspaceIn } from '../../models.ts';
@@ -13,10 +13,11 @@ import {
 } from '../../provider.ts';
 import { FailureExplainer } from '../failure.ts';
 import { dropped, emptyReply, listOf, refused, tokenCount, trimmedParagraphs } from '../replies.ts';
-import { clientOptions, hasWords, nudge, wellFormed } from '../requests.ts';
+import { hasWords, nudge, wellFormed } from '../requests.ts';
 import { Transcript } from '../transcript.ts';
 import { browserToolset, declareBrowser, StateBlocks } from './browser.ts';
 import { stepsOfUse, type ToolUse, unlessAimed } from './calls.ts';
+import { failureOf, type Messages, messagesFor } from './client.ts';
 import { answerBlocks, needsNoScreen, type UserBlock, userBlocks } from './results.ts';
 
 type Turn = { role: 'user'; content: UserBlock[] } | { role: 'assistant'; content: Anthropic.Beta.BetaContentBlock[] };
@@ -24,16 +25,6 @@ type Turn = { role: 'user'; content: UserBlock[] } | { role: 'assistant'; conten
 const outputTokens = { first: 16_000, most: 64_000 };
 const compactionBeta = 'compact-2026-09-04';
 const cacheMarker = { type: 'ephemeral' } as const;
-
-/** An error in mid-stream has a type but no status. Any other type is the server's own trouble. */
-const statusOfType: Record<string, number> = {
-  invalid_request_error: 400,
-  authentication_error: 401,
-  billing_error: 402,
-  permission_error: 403,
-  rate_limit_error: 429,
-  overloaded_error: 529,
-};
 
 const tokensSchema = z.object({
   input_tokens: tokenCount,
@@ -97,9 +88,7 @@ function declareTools({ tools, computer }: ConversationOptions, hasToolset: bool
   ];
 }
 
-/** Marks where the previous request ended. The automatic marker looks only 20 blocks back, which one batch can exceed. */
-function withCacheMarker(history: Turn[]): Turn[] {
-  const index = history.findLastIndex(({ role }) => role === 'assistant') - 1;
+function withCacheMarker(history: Turn[], index: number): Turn[] {
   const turn = history[index];
   if (turn?.role !== 'user') return history;
   const content = turn.content.map((block) =>
@@ -108,38 +97,39 @@ function withCacheMarker(history: Turn[]): Turn[] {
   return history.with(index, { role: 'user', content });
 }
 
+/** Marks where the previous request ended. The automatic marker looks only 20 blocks back, which one batch can exceed. */
+function withCacheMarkers(history: Turn[], hasAutomatic: boolean): Turn[] {
+  const marked = withCacheMarker(history, history.findLastIndex(({ role }) => role === 'assistant') - 1);
+  return hasAutomatic ? marked : withCacheMarker(marked, history.length - 1);
+}
+
 export class AnthropicConversation implements Conversation {
   readonly #options: ConversationOptions;
   readonly #failures: FailureExplainer;
-  readonly #client: Anthropic;
   readonly #settings: Omit<Anthropic.Beta.MessageCreateParamsNonStreaming, 'messages' | 'max_tokens' | 'stream'>;
   readonly #transcript = new Transcript<Turn, ToolUse>(false);
   readonly #states = new StateBlocks();
   /** Whether the screen has changed in turns that brought the model no picture of it. */
   #isScreenUnseen = false;
   #isCompacted = false;
+  #messages: Messages | undefined;
   #maxTokens = outputTokens.first;
 
   constructor(options: ConversationOptions) {
-    const { model, apiKey, system, browser = false } = options;
+    const { model, hosting, system, browser = false } = options;
     const effort = options.effort as Anthropic.OutputConfig['effort'];
     this.#options = options;
     this.#transcript.tellsTabs = !browser;
     this.#failures = new FailureExplainer('anthropic', options);
-    this.#client = new Anthropic({
-      ...clientOptions,
-      apiKey,
-      baseURL: this.#failures.baseUrl,
-      streamIdleTimeout: null,
-    });
     this.#settings = wellFormed({
       model,
-      workspace_id: workspaceIn(process.env),
+      workspace_id: hosting ? undefined : workspaceIn(process.env),
       system: hasWords(system) ? [{ type: 'text', text: system, cache_control: cacheMarker }] : undefined,
       tools: declareTools(options, browser),
       thinking: { type: 'adaptive', display: 'summarized' },
       output_config: effort ? { effort } : undefined,
-      cache_control: cacheMarker,
+      // Not every cloud is known to take the automatic marker, and one on the last block does the same.
+      cache_control: hosting ? undefined : cacheMarker,
     });
   }
 
@@ -235,23 +225,19 @@ export class AnthropicConversation implements Conversation {
     const body = {
       ...this.#settings,
       max_tokens: this.#maxTokens,
-      messages: withCacheMarker(this.#transcript.input),
+      messages: withCacheMarkers(this.#transcript.input, !this.#options.hosting),
       compaction,
       // Sent only once it is needed, so that a host without the beta still serves every other request.
       betas: compaction || this.#isCompacted ? [compactionBeta] : undefined,
     };
+    this.#messages ??= await messagesFor(this.#options, this.#failures.baseUrl);
     let raw: Anthropic.Beta.BetaMessage;
     try {
-      raw = await this.#client.beta.messages.stream(body, { signal }).finalMessage();
+      raw = await this.#messages.stream(body, { signal }).finalMessage();
     } catch (error) {
       signal.throwIfAborted();
       if (!(error instanceof APIError) || !(error.status ?? error.type)) throw this.#failures.interrupted(error);
-      throw this.#failures.reported({
-        status: error.status ?? statusOfType[error.type ?? ''] ?? 500,
-        code: error.errorCode ?? error.type,
-        message: error.apiMessage ?? error.message.replace(/^\d+ | \(path: \S+\)$/g, ''),
-        headers: error.headers,
-      });
+      throw this.#failures.reported(failureOf(error));
     }
     const message = messageSchema.safeParse(raw).data;
     if (!message) throw this.#failures.unreadable();

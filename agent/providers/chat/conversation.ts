@@ -1,12 +1,12 @@
 // A conversation with an open model on a chat-completions server. The whole history goes with every request.
-import OpenAI, { APIError } from 'openai';
+import { APIError, type OpenAI } from 'openai';
 import { z } from 'zod';
 import type { Picture } from '../../../protocol/computer.ts';
-import { fetchOutside } from '../../network/fetch.ts';
 import type { Conversation, ConversationOptions, Feedback, Reply, ToolSpec } from '../../provider.ts';
 import { FailureExplainer } from '../failure.ts';
+import { clientForOther } from '../openai/client.ts';
 import { dropped, emptyReply, refused, tokenCount, trimmedParagraphs } from '../replies.ts';
-import { clientOptions, declarationOf, nudge, wellFormed } from '../requests.ts';
+import { declarationOf, nudge, wellFormed } from '../requests.ts';
 import { Transcript } from '../transcript.ts';
 import { answerIn, computerSpec, computerUse, stepsOf } from './calls.ts';
 import { objectIn, parseContent, type WrittenCall } from './content.ts';
@@ -37,17 +37,6 @@ const completionSchema = z.object({
 });
 
 type Completion = z.infer<typeof completionSchema>;
-
-/** The SDK adds OpenAI's key, organisation and custom headers from the environment, so its headers are all replaced. */
-function clientFor(baseURL: string, apiKey: string): OpenAI {
-  const headers = { 'content-type': 'application/json', ...(apiKey && { authorization: `Bearer ${apiKey}` }) };
-  return new OpenAI({
-    ...clientOptions,
-    baseURL,
-    apiKey: 'unused',
-    fetch: (url, init) => fetchOutside(url, { ...init, headers }),
-  });
-}
 
 function readReply({ choices: [{ message }], usage }: Completion, tools: ToolSpec[]): [Reply, WrittenCall[]] {
   const { text, thoughts, calls } = parseContent(message.content ?? '', (name, parameter) => {
@@ -82,7 +71,7 @@ export class ChatConversation implements Conversation {
   constructor(options: ConversationOptions) {
     this.#options = options;
     this.#failures = new FailureExplainer('chat', options);
-    this.#client = clientFor(this.#failures.baseUrl, options.apiKey);
+    this.#client = clientForOther(this.#failures.baseUrl, options.apiKey);
     this.#tools = [...(options.computer ? [computerSpec(options)] : []), ...options.tools].map(declarationOf);
     this.#transcript.add([{ role: 'system', content: options.system }]);
   }

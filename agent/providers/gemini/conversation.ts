@@ -2,6 +2,7 @@
 import { GoogleGenAI, type Interactions } from '@google/genai';
 import { z } from 'zod';
 import type { Picture } from '../../../protocol/computer.ts';
+import { googleHeaders } from '../../clouds/google.ts';
 import { fetchOutside } from '../../network/fetch.ts';
 import type { Conversation, ConversationOptions, Feedback, Reply } from '../../provider.ts';
 import { FailureExplainer, type VendorFailure } from '../failure.ts';
@@ -68,6 +69,7 @@ export class GeminiConversation implements Conversation {
   readonly #failures: FailureExplainer;
   readonly #settings: Interactions.CreateModelInteractionParamsNonStreaming;
   readonly #transcript: Transcript<Interactions.Step, FunctionCall>;
+  readonly #signIn: (() => Promise<Headers>) | undefined;
   /** The last that is known, as each result beside the computer tool needs one. */
   #url: string;
 
@@ -78,6 +80,7 @@ export class GeminiConversation implements Conversation {
     this.#transcript = new Transcript(store);
     this.#options = options;
     this.#failures = new FailureExplainer('gemini', options);
+    this.#signIn = options.hosting && googleHeaders(options.hosting);
     this.#settings = {
       model,
       system_instruction: system || undefined,
@@ -120,14 +123,19 @@ export class GeminiConversation implements Conversation {
     return { ...reply, size: this.#transcript.size(reply.usage) };
   }
 
-  #request(input: Interactions.Step[], signal: AbortSignal): Promise<unknown> {
+  async #request(input: Interactions.Step[], signal: AbortSignal): Promise<unknown> {
     const body = { ...wellFormed(this.#settings), previous_interaction_id: this.#transcript.previousId, input };
+    const { apiKey, hosting } = this.#options;
+    const signed = await this.#signIn?.();
+    // The SDK's own request stops following the signal once it is garbage collected.
+    const fetch = (request: string | URL | Request): Promise<Response> =>
+      fetchOutside(request, { signal, ...(signed && { headers: [...signed, ['content-type', 'application/json']] }) });
     const client = new GoogleGenAI({
-      apiKey: this.#options.apiKey,
-      // Left unsaid, this is read from the environment, and the key would go to another service.
-      vertexai: false,
-      // The SDK's own request stops following the signal once it is garbage collected.
-      httpOptions: { baseUrl: this.#failures.baseUrl, fetch: (request) => fetchOutside(request, { signal }) },
+      // Left unsaid, these are read from the environment, and a key would go to another service.
+      ...(hosting
+        ? { vertexai: true, apiKey: 'unused', project: hosting.project, location: hosting.region }
+        : { vertexai: false, apiKey }),
+      httpOptions: { baseUrl: this.#failures.baseUrl, fetch },
     });
     // Automatic continuation would make further requests, each billed, out of sight of the run's limits.
     return client.interactions.create({ ...body, automatic_continuation: false }, { signal, maxRetries: 0 });

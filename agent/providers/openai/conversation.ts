@@ -10,6 +10,7 @@ import { dropped, emptyReply, refused } from '../replies.ts';
 import { clientOptions, nudge, wellFormed } from '../requests.ts';
 import { Transcript } from '../transcript.ts';
 import { hasNoActions, type OpenAICall, translateOpenAICall } from './calls.ts';
+import { clientForOther } from './client.ts';
 import { replayOf } from './replay.ts';
 import { type ModelResponse, readReply, responseSchema, textOfResponse } from './response.ts';
 import { answerItems, message, withoutFunctionImages } from './results.ts';
@@ -45,7 +46,8 @@ export class OpenAIConversation implements Conversation {
   constructor(options: ConversationOptions) {
     this.#options = options;
     this.#failures = new FailureExplainer('openai', options);
-    this.#client = new OpenAI({ ...clientOptions, apiKey: options.apiKey, baseURL: this.#failures.baseUrl });
+    const [{ apiKey, hosting }, baseURL] = [options, this.#failures.baseUrl];
+    this.#client = hosting ? clientForOther(baseURL, apiKey) : new OpenAI({ ...clientOptions, apiKey, baseURL });
     this.#tools = declareTools(options);
     this.#transcript = new Transcript(options.store);
   }
