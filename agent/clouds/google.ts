@@ -22,16 +22,24 @@ function credentialsIn(path: string, { secrets }: Hosting): JWTInput {
   return credentials;
 }
 
+/** The inner clients of federated and impersonated accounts take no options, and have proxy rules of their own. */
+function useOurFetch(client: Pick<AuthClient, 'transporter'>): void {
+  client.transporter.defaults.fetchImplementation = fetchToken;
+  const { stsCredential, sourceClient } = client as { stsCredential?: AuthClient; sourceClient?: AuthClient };
+  for (const inner of [stsCredential, sourceClient]) if (inner) useOurFetch(inner);
+}
+
 async function clientFor(hosting: Hosting): Promise<AuthClient> {
   const path = hosting.setting(googleFileVariable);
   const credentials = path === undefined ? undefined : credentialsIn(path, hosting);
   const { GoogleAuth } = await import('google-auth-library');
-  return new GoogleAuth({
+  const client = await new GoogleAuth({
     credentials,
     projectId: hosting.project,
     scopes: 'https://www.googleapis.com/auth/cloud-platform',
-    clientOptions: { transporterOptions: { fetchImplementation: fetchToken } },
   }).getClient();
+  useOurFetch(client);
+  return client;
 }
 
 /** Gives the headers that authorise a request. Google's client renews the token before it expires. */

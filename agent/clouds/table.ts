@@ -1,5 +1,6 @@
 // The clouds that host the vendors' models: their settings, credentials, model names and limits. No SDK is imported here.
 import { usageError } from '../../base/errors.ts';
+import { inImage } from '../../base/package.ts';
 import type { CloudName, ProviderName } from '../settings.ts';
 import { addressIn, either, keyIn, setting } from '../variables.ts';
 
@@ -39,7 +40,10 @@ function nameIn(env: NodeJS.ProcessEnv, variables: string[], shape = /^[a-z\d][a
 }
 
 function missing(via: CloudName, what: string, fix: string): never {
-  throw usageError(`--via ${via} needs ${what}: set ${fix}.`);
+  const passing = inImage
+    ? ` A variable reaches a container with -e NAME, or with scripts/start and --via ${via}.`
+    : '';
+  throw usageError(`--via ${via} needs ${what}: set ${fix}.${passing}`);
 }
 
 function vertexHost(region: string): string {

@@ -27,6 +27,11 @@ function sample(name: string, words: string) {
 /** Those that another test covers in its own way, or that cannot be run here. */
 const elsewhere = [
   ['providers', 'DESKHAND_LIVE=1', 'needs a key'],
+  ...['bedrock', 'vertex', 'foundry', 'azure'].map((via) => [
+    'clouds',
+    `--via ${via}`,
+    'agent/clouds.unit, agent/conformance',
+  ]),
   ['mcp', 'deskhand/scripts/start mcp', 'needs the real clients'],
   ['mcp', '--transport http', 'needs the real clients'],
   ['flows', 'goto: https://portal.example', 'browser/flows, with a portal'],
