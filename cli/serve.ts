@@ -22,7 +22,8 @@ type Flags = DesktopFlags &
 const defaultDrainMs = 60_000;
 
 export async function serveCommand(flags: Flags): Promise<void> {
-  if (flags.model ?? flags.via ?? flags.baseUrl ?? flags.coordinates ?? flags.effort) chooseModel(flags.model, process.env, flags);
+  if (flags.model ?? flags.via ?? flags.baseUrl ?? flags.coordinates ?? flags.effort)
+    chooseModel(flags.model, process.env, flags);
   if (flags.shell || flags.route || flags.javascript)
     await (await import('../agent/tools/programs.ts')).assertMayRunPrograms(flags, programSupport);
   if (flags.cdp) assertMayOfferCdp(flags);
