@@ -92,7 +92,7 @@ export class ActionTracer {
       screen,
       results: [result = { status: 'failed' }],
     } = batch;
-    const line = { ...ended(), error: result.error, cursor: result.cursor, screen };
+    const line = { ...ended(), error: result.error, sent: result.sent, cursor: result.cursor, screen };
     this.#lastScreen = batch.screenshot && (await this.#trace.saveScreen(batch.screenshot));
     await this.#trace.record({ ...line, status: batch.ok ? 'ok' : 'failed', screenshot: this.#lastScreen });
     signal.throwIfAborted();

@@ -1,6 +1,6 @@
 // What a run may spend, in turns, money and time, and what it has spent.
 import { usageError } from '../base/errors.ts';
-import { noUsage, type Usage } from '../trace/events.ts';
+import { noUsage, type RunResult, type Usage } from '../trace/events.ts';
 import { RunEnding } from './ending.ts';
 import { costUsd, type Model } from './models.ts';
 
@@ -18,21 +18,25 @@ export function assertEnforceable({ maxCostUsd }: Limits, model: Model): void {
 }
 
 export class Budget {
-  turns = 0;
-  readonly usage: Usage = { ...noUsage };
+  turns: number;
+  readonly usage: Usage;
   costUsd: number | null;
   readonly #model: Model;
   readonly #limits: Limits;
+  readonly #earlierTurns: number;
   readonly #timeUp = new AbortController();
   readonly #waiters = new Set<object>();
   #leftMs: number;
   #clock: { timer: NodeJS.Timeout; since: number } | undefined;
 
-  constructor(limits: Limits, model: Model) {
+  /** A resumed run counts on from what it has `spent`. Its turns and its time begin anew, and its money does not. */
+  constructor(limits: Limits, model: Model, spent?: Pick<RunResult, 'turns' | 'usage' | 'costUsd'>) {
     assertEnforceable(limits, model);
     this.#model = model;
     this.#limits = limits;
-    this.costUsd = costUsd(model, noUsage);
+    this.turns = this.#earlierTurns = spent?.turns ?? 0;
+    this.usage = { ...(spent?.usage ?? noUsage) };
+    this.costUsd = costUsd(model, noUsage) === null ? null : spent ? spent.costUsd : 0;
     this.#leftMs = limits.timeoutMs ?? defaultLimits.timeoutMs;
   }
 
@@ -89,7 +93,8 @@ export class Budget {
   /** A reply's cost is known only once it has come, so the last turn can overshoot the limit. */
   assertAnotherTurn(): void {
     const { maxTurns = defaultLimits.maxTurns } = this.#limits;
-    if (this.turns >= maxTurns) throw new RunEnding('limit', `Out of turns after ${maxTurns}: raise --max-turns.`);
+    if (this.turns - this.#earlierTurns >= maxTurns)
+      throw new RunEnding('limit', `Out of turns after ${maxTurns}: raise --max-turns.`);
     this.assertMoneyLeft();
   }
 

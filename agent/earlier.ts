@@ -1,9 +1,10 @@
-// What a follow-up knows of the runs before it, and what it takes over from them.
+// What a follow-up or a resumed run knows of what went before it, and what it takes over from that.
 import { quoteUpTo, shorten } from '../base/text.ts';
 import { describeAction, isRequest } from '../protocol/actions.ts';
 import { noteForModel } from '../protocol/journal.ts';
 import type { EventOf, TraceEvent } from '../trace/events.ts';
 import { TraceReader } from '../trace/reader.ts';
+import { describeSeam } from '../trace/seam.ts';
 import type { History } from './history/history.ts';
 import type { Conversation } from './provider.ts';
 
@@ -14,15 +15,26 @@ export type EarlierRun = {
   said: string[];
   /** What those runs did and how each ended, oldest first. */
   record: string[];
+  /** The steps of the latest run that were cut off. */
+  inDoubt?: string[];
+  /** Where the latest run's task is in `said`. */
+  taskAt?: number;
   conversation?: History | Conversation;
 };
 
 export type RunTerms = Pick<EventOf<'run.started'>, 'limits' | 'vars' | 'checks'>;
-type PastRun = Pick<EarlierRun, 'said' | 'record'> & { start?: EventOf<'run.started'>; isDone: boolean };
+type PastRun = Pick<EarlierRun, 'said' | 'record'> & {
+  start?: EventOf<'run.started'>;
+  isDone: boolean;
+  inDoubt: string[];
+};
 
 const maxRuns = 200;
 const lineLength = 400;
 const leavesNoMark = ['wait', 'screenshot', 'cursor', 'move', 'scroll', 'scroll_to'];
+const died = 'The run was interrupted: its process died.';
+/** Typing gets its line afterwards where the field may turn out to be a password's. */
+const unrecorded = 'any typing that you had asked for next, which may have begun before it got a line here';
 const cutOff = 'cut off, so all, part or none of it may have happened';
 
 function describeStep({ action, context }: EventOf<'action.started'>): string {
@@ -32,9 +44,11 @@ function describeStep({ action, context }: EventOf<'action.started'>): string {
   return `${describeAction(action)}${shorten(name, 80)}${title ? `, in ${quoteUpTo(60, title)}` : ''}`;
 }
 
-function fateOf({ status, error }: EventOf<'action.ended'>): string {
+function fateOf({ status, error, screen, sent }: EventOf<'action.ended'>): string {
   if (status === 'ok') return 'done';
-  const wasStopped = ['cancelled', 'human_in_control', 'desktop_lost'].includes(error?.code ?? '');
+  // With no `screen`, the desktop's answer never came.
+  const wasStopped =
+    !screen || Boolean(sent) || ['cancelled', 'human_in_control', 'desktop_lost'].includes(error?.code ?? '');
   return `${wasStopped ? cutOff : 'failed'} (${error?.message})`;
 }
 
@@ -50,6 +64,8 @@ function linesOf(event: TraceEvent): string[] {
       return event.holder === 'human' ? ['A person took over. What they did is not recorded.'] : [];
     case 'checks':
       return event.checks.flatMap(({ name, passed, message }) => (passed ? [] : `Check failed: ${name} (${message})`));
+    case 'run.resumed':
+      return [`${describeSeam(event)[0]}.`];
     case 'run.ended':
       return [`The run ended as ${event.result.status}. ${event.result.reason ?? ''}`.trim()];
     default:
@@ -58,22 +74,39 @@ function linesOf(event: TraceEvent): string[] {
 }
 
 async function readRun(folder: string): Promise<PastRun> {
-  const past: PastRun = { said: [], record: [], isDone: false };
+  const past: PastRun = { said: [], record: [], isDone: false, inDoubt: [] };
   const { said, record } = past;
   /** A step counts as cut off until the line of its end is read. A function's step can hold those of actions. */
   const open = new Map<number | 'tool', { at: number; step: string }>();
-  const begin = (key: number | 'tool', step: string): void =>
-    void open.set(key, { at: record.push(`${step}: ${cutOff}`) - 1, step });
+  const doubts = new Map<number, string>();
+  const begin = (key: number | 'tool', step: string): void => {
+    const at = record.push(`${step}: ${cutOff}`) - 1;
+    open.set(key, { at, step });
+    doubts.set(at, step);
+  };
   const end = (key: number | 'tool', fate: string): void => {
     const begun = open.get(key);
     if (begun) record[begun.at] = `${begun.step}: ${fate}`;
+    if (begun && !fate.startsWith(cutOff)) doubts.delete(begun.at);
     open.delete(key);
   };
-  let ending = ['The run was interrupted: its process died.'];
+  let ending = [died];
+  let isActing = false;
+  const endPart = (): void => {
+    if (ending.length > 0 && isActing && open.size === 0) begin('tool', unrecorded);
+    record.push(...ending);
+    open.clear();
+    [ending, isActing] = [[died], false];
+  };
   try {
     for await (const event of new TraceReader(folder).events()) {
       if (event.type === 'run.started') past.start = event;
       if (event.type === 'run.started') said.push(event.task);
+      if (event.type === 'run.resumed') endPart();
+      if (event.type === 'run.resumed' && past.start) past.start = { ...past.start, ...event, type: 'run.started' };
+      if (event.type === 'turn' || event.type === 'turn.started') isActing = event.type === 'turn';
+      // Once the model has heard of a doubt and gone on, the record's own line is enough.
+      if (event.type === 'turn') doubts.clear();
       if (event.type === 'message') said.push(event.text);
       if ((event.type === 'control' || event.type === 'approval') && event.note) said.push(event.note);
       if (event.type === 'action.started' && !leavesNoMark.includes(event.action.type))
@@ -87,7 +120,9 @@ async function readRun(folder: string): Promise<PastRun> {
   } catch {
     ending = ["A run's record cannot be read, so more may have been done than is listed here."];
   }
-  return { ...past, record: [...record, ...ending].map((line) => shorten(line.replaceAll(/\s+/g, ' '), lineLength)) };
+  endPart();
+  const tidy = (line: string): string => shorten(line.replaceAll(/\s+/g, ' '), lineLength);
+  return { ...past, record: record.map(tidy), inDoubt: [...doubts.values()].map(tidy) };
 }
 
 /** Reads a run and those that it followed. Checks stay in force until a run has passed them. */
@@ -110,7 +145,9 @@ export async function readEarlier(
       checks: isDone ? undefined : (start?.checks ?? terms.checks),
     };
   }
-  return { id, said: chain.flatMap(({ said }) => said), record: chain.flatMap(({ record }) => record), terms };
+  const said = chain.flatMap((run) => run.said);
+  const { inDoubt, said: own = [] } = chain.at(-1) ?? {};
+  return { id, said, record: chain.flatMap(({ record }) => record), inDoubt, taskAt: said.length - own.length, terms };
 }
 
 /** The record can hold text from the screen, so it is quoted, apart from the person's words. It gets `room` characters. */
@@ -124,6 +161,34 @@ export function recap({ said, record }: EarlierRun, room: number): { words: stri
       'Do not repeat what is done. If a step was cut off or failed, look at what came of it before you try it again.',
       ...(first > 0 ? [`${first} earlier lines do not fit here, so check in the app what else is done.`] : []),
       ...record.slice(first).map((line) => `> ${line}`),
+    ].join('\n'),
+  };
+}
+
+/** For a run that goes on with its own task. `situation` says what has become of the desktop. */
+export function recapToResume(
+  earlier: EarlierRun,
+  room: number,
+  task: string,
+  situation: string,
+): { words: string[]; aside: string } {
+  const { said, taskAt = 0, inDoubt = [] } = earlier;
+  const { words, aside } = recap({ ...earlier, said: said.slice(0, taskAt) }, room);
+  const doubts = [
+    'These steps are in doubt: all, part or none of each may have happened. Find out in the app before you do one again.',
+    ...inDoubt.map((step) => `> ${step}`),
+  ];
+  return {
+    words: [
+      ...(taskAt > 0 ? words : []),
+      task,
+      ...said.slice(taskAt + 1).map((text) => `The person then said: ${text}`),
+    ],
+    aside: [
+      aside,
+      ...(inDoubt.length > 0 ? doubts : []),
+      'The run is now resumed, with the task below. Whatever you had planned beyond this record was not run, and no script or shell has kept its state.',
+      situation,
     ].join('\n'),
   };
 }

@@ -100,7 +100,8 @@ export class Loop {
       signal,
       notice: (message) => this.#notice(message),
       charge: (usage) => {
-        budget.charge(usage);
+        // A trace that cannot be written stops the run at its next line.
+        trace.record({ type: 'charge', usage, costUsd: budget.charge(usage) }).catch(() => undefined);
         budget.assertAnotherTurn();
       },
     });

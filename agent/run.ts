@@ -4,13 +4,14 @@ import { anySignal } from '../base/poll.ts';
 import type { Computer } from '../protocol/computer.ts';
 import { passwordsOf } from '../protocol/passwords.ts';
 import { isTakeover } from '../protocol/takeover.ts';
-import type { RunResult, TraceEvent } from '../trace/events.ts';
+import type { RunResult, Seam, Setup, TraceEvent } from '../trace/events.ts';
+import { takeLease } from '../trace/lease.ts';
 import { Trace } from '../trace/trace.ts';
 import { Video } from '../trace/video.ts';
 import { ActionTracer } from './action-tracer.ts';
 import { answerReader, schemaNote } from './answer-schema.ts';
 import { Budget, type Limits } from './budget.ts';
-import { type EarlierRun, recap } from './earlier.ts';
+import { type EarlierRun, recap, recapToResume } from './earlier.ts';
 import { endingOf, RunEnding } from './ending.ts';
 import { History } from './history/history.ts';
 import { budgetFor } from './history/size.ts';
@@ -19,6 +20,8 @@ import type { Model } from './models.ts';
 import { secretsNote, systemPromptFor } from './prompt.ts';
 import type { HistorySize } from './provider.ts';
 import { openConversation } from './providers/index.ts';
+import { situationOf, stillToOpen } from './resume/seam.ts';
+import type { StoppedRun } from './resume/stopped.ts';
 import type { AgentSettings, ModelOptions } from './settings.ts';
 import { Space } from './space.ts';
 import { Supervision, type SupervisionOptions } from './supervision.ts';
@@ -42,6 +45,12 @@ export type RunOptions = Limits &
     signal?: AbortSignal;
     onEvent?: (event: TraceEvent) => void;
     follows?: EarlierRun;
+    /** Only a run that has one stands by itself, and can be resumed. */
+    runId?: string;
+    setup?: Setup;
+    /** The run that this one goes on with, in the same folder. */
+    resumes?: StoppedRun;
+    seam?: Seam;
     /** What the model should know beside the task. It may quote the screen, so it does not count as a person's words. */
     aside?: string;
     /** In place of the model's own limits on its history. */
@@ -59,6 +68,8 @@ export type RunOptions = Limits &
     forFlow?: { vars?: Record<string, string>; checks?: { file: string; text: string } };
   };
 
+const lastLookMs = 1000;
+
 export class Run {
   readonly people: Supervision;
   readonly #options: RunOptions;
@@ -75,8 +86,8 @@ export class Run {
 
   constructor(computer: Computer, options: RunOptions) {
     this.#options = options;
-    this.#trace = new Trace(options.out, options.onEvent, passwordsOf(computer));
-    this.#budget = new Budget(options, options.model);
+    this.#trace = new Trace(options.out, options.onEvent, passwordsOf(computer), options.resumes?.written);
+    this.#budget = new Budget(options, options.model, options.resumes?.spent);
     this.#space = new Space(computer.size, options.model);
     this.#signal = anySignal([this.#budget.signal, options.signal]);
     this.people = new Supervision({
@@ -86,8 +97,9 @@ export class Run {
       budget: this.#budget,
       signal: this.#signal,
     });
-    this.people.said.task.push(options.task, ...(options.follows?.said ?? []));
+    this.people.said.task.push(options.task, ...((options.resumes?.earlier ?? options.follows)?.said ?? []));
     this.#tracer = new ActionTracer(computer, this.#trace, this.people, this.#signal);
+    this.#tracer.count = options.resumes?.spent.actions ?? 0;
     this.#tools = [...toolsFor(options), ...(options.moreTools ?? [])];
     this.#verifier = new Verifier(options.check, this.#trace, this.#signal);
   }
@@ -99,20 +111,14 @@ export class Run {
 
   /** Resolves however the run ends, after its keys are released and its folder is whole. */
   async run(): Promise<RunResult> {
-    const { model, follows, maxTurns, maxCostUsd, timeoutMs } = this.#options;
+    const { runId, resumes, out } = this.#options;
     const { computer } = this.#tracer;
     const task = await this.people.scrub(this.#options.task);
-    await this.#trace.record({
-      type: 'run.started',
-      version: 1,
-      task,
-      model: model.id,
-      size: computer.size,
-      follows: follows?.id,
-      limits: { maxTurns, maxCostUsd, timeoutMs },
-      ...this.#options.forFlow,
-    });
-    const video = this.#options.video ? new Video(computer, this.#trace) : undefined;
+    await this.#recordStart(task);
+    // A resumed run has its lease already. Without one, the trace still lets only one process write to it.
+    await using _lease = runId && !resumes ? await takeLease(out).catch(() => undefined) : undefined;
+    const part = resumes ? 2 + resumes.events.filter(({ type }) => type === 'run.resumed').length : 1;
+    const video = this.#options.video ? new Video(computer, this.#trace, part) : undefined;
     this.#budget.startClock();
     const ending = await this.#converse(task).then(
       (answer) => ({ status: 'done' as const, answer }),
@@ -142,7 +148,29 @@ export class Run {
       usage,
       costUsd,
     };
-    return this.#trace.finish(result);
+    const isResumable = runId !== undefined && result.status !== 'done';
+    const left = isResumable
+      ? await computer.query('guards', {}, AbortSignal.timeout(lastLookMs)).catch(() => undefined)
+      : undefined;
+    return await this.#trace.finish(result, left?.desktop?.inputMark);
+  }
+
+  #recordStart(task: string): Promise<void> {
+    const { model, follows, runId, resumes, seam, setup, forFlow, maxTurns, maxCostUsd, timeoutMs } = this.#options;
+    const { size } = this.#tracer.computer;
+    const terms = {
+      version: 1 as const,
+      task,
+      model: model.id,
+      size,
+      limits: { maxTurns, maxCostUsd, timeoutMs },
+      ...forFlow,
+      setup,
+    };
+    if (!resumes || !seam) return this.#trace.record({ type: 'run.started', ...terms, runId, follows: follows?.id });
+    // What was given again may hold a password that only the record knows to hide.
+    const vars = { ...forFlow?.vars, ...resumes.terms.vars };
+    return this.#trace.record({ type: 'run.resumed', ...terms, task: resumes.start.task, vars, ...seam });
   }
 
   async #judge(answer: string): Promise<Pick<RunResult, 'status' | 'reason' | 'judged'>> {
@@ -177,7 +205,7 @@ export class Run {
 
   async #converse(task: string): Promise<string> {
     this.#tracer.observer.secrets = await this.people.guards.start();
-    const { follows, open = [], schema } = this.#options;
+    const { open = [], schema } = this.#options;
     this.#verifier.read = schema && (await answerReader(schema));
     const [history] = await Promise.all([this.#openHistory(), this.#openApps(open)]);
     const loop = new Loop({
@@ -195,14 +223,22 @@ export class Run {
         this.#finished = history;
       },
     });
-    // At four characters a token, the record takes up to a quarter of the budget.
-    const { words = [], aside = this.#options.aside } =
-      follows && !follows.conversation ? recap(follows, this.#historyBudget.tokens) : {};
+    const { words, aside } = this.#opening(task);
     const notes = [...secretsNote(this.#tracer.observer.secrets), ...(schema ? [schemaNote(schema)] : [])];
-    const answer = await loop.run([...words, task, ...notes], aside);
+    const answer = await loop.run([...words, ...notes], aside);
     // An error may have come up since the last action, while the model was writing its answer.
     if (this.#options.judge) await this.#tracer.look();
     return answer;
+  }
+
+  #opening(task: string): { words: string[]; aside?: string } {
+    const { follows, resumes, seam, setup, aside } = this.#options;
+    // At four characters a token, the record takes up to a quarter of the budget.
+    const room = this.#historyBudget.tokens;
+    if (resumes && seam) return recapToResume(resumes.earlier, room, task, situationOf(resumes, seam, setup?.desktop));
+    if (!follows || follows.conversation) return { words: [task], aside };
+    const told = recap(follows, room);
+    return { ...told, words: [...told.words, task] };
   }
 
   get #historyBudget(): HistorySize {
@@ -234,6 +270,12 @@ export class Run {
   }
 
   async #openApps(commands: string[][]): Promise<void> {
+    const { resumes, seam } = this.#options;
+    if (resumes && seam && commands.length > 0) {
+      await this.people.observe();
+      const { windows } = await this.#tracer.computer.query('context', { points: [] }, this.#signal);
+      commands = stillToOpen(resumes, seam, commands, windows);
+    }
     for (const command of commands) {
       await this.people.observe();
       const { error } = await this.#tracer.act({ type: 'open', command });

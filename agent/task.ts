@@ -3,14 +3,17 @@ import { usageError } from '../base/errors.ts';
 import { parseTemplate } from '../base/template.ts';
 import type { Desktop } from '../library/desktop.ts';
 import type { Computer } from '../protocol/computer.ts';
-import type { RunResult } from '../trace/events.ts';
+import type { RunResult, Setup } from '../trace/events.ts';
 import { assertFreeForRun } from '../trace/outputs.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
 import { answerReader } from './answer-schema.ts';
 import { assertEnforceable } from './budget.ts';
 import { chooseModel } from './models.ts';
+import { seamOf } from './resume/seam.ts';
+import { openStopped } from './resume/stopped.ts';
+import { assertGuardsKept, underRecordedTerms } from './resume/terms.ts';
 import type { Run, RunOptions } from './run.ts';
-import type { AgentSettings, ModelOptions } from './settings.ts';
+import { type AgentSettings, agentSettingsOf, type ModelOptions } from './settings.ts';
 
 export type TaskOptions = Pick<
   RunOptions,
@@ -28,6 +31,8 @@ export type TaskOptions = Pick<
   AgentSettings & {
     /** The run's folder. By default, a new one in deskhand-runs/. */
     out?: string;
+    /** The folder of a run of the same task that is not done. It goes on there, and repeats nothing. */
+    resume?: string;
   };
 
 export type RunRequest = Omit<RunOptions, 'model' | 'apiKey' | 'out'> & Pick<TaskOptions, keyof ModelOptions | 'out'>;
@@ -47,7 +52,7 @@ export async function checkRunRequest(request: Omit<RunRequest, 'task'>): Promis
     if (!request.judge) throw usageError('A reference is for a judge. Add --judge.');
     await (await import('./judge/dossier.ts')).readReference(request.reference);
   }
-  if (request.out) await assertFreeForRun(request.out);
+  if (request.out && !request.resumes) await assertFreeForRun(request.out);
   return choice;
 }
 
@@ -56,14 +61,37 @@ export async function prepareRun(computer: Computer, request: RunRequest): Promi
   const choice = await checkRunRequest(request);
   const [{ Run }, { assertMayRunPrograms }] = await Promise.all([import('./run.ts'), import('./tools/programs.ts')]);
   await assertMayRunPrograms(request, computer);
-  return new Run(computer, { ...request, ...choice, out: request.out ?? join(runsFolder, newRunId()) });
+  const { resumes, schema, judge, reference } = request;
+  const { guards, secrets, desktop } = await computer.query('guards', {});
+  if (resumes) assertGuardsKept(resumes, { guards, secrets });
+  const open = request.open ?? (resumes && (resumes.terms.setup?.open ?? resumes.signs.open));
+  // An address can hold a credential, so the record says only that there was one.
+  const { baseUrl, ...settings } = agentSettingsOf(request);
+  const setup: Setup = {
+    settings,
+    hasBaseUrl: baseUrl !== undefined,
+    open,
+    schema,
+    judge,
+    reference,
+    guards,
+    secrets,
+    desktop,
+  };
+  const out = request.out ?? join(runsFolder, request.runId ?? newRunId());
+  return new Run(computer, { ...request, ...choice, open, out, setup, seam: resumes && seamOf(resumes, desktop) });
 }
 
 /** Has a model do a task. It resolves however the run ends, so look at `status`. */
 export async function runTask(desktop: Desktop, task: string, options?: TaskOptions): Promise<RunResult> {
   const { computer } = desktop;
+  await using resumes = options?.resume === undefined ? undefined : await openStopped(options.resume);
+  if (resumes && (resumes.terms.checks || resumes.signs.hadChecks))
+    throw usageError(`The run has checks, which runTask cannot run. Use: deskhand run --resume ${resumes.folder}`);
+  const request = { ...options, task, runId: newRunId(), resumes };
+  const terms = resumes ? underRecordedTerms(resumes, request) : request;
   const claim = await computer.claim();
-  return prepareRun(computer, { ...options, task })
+  return await prepareRun(computer, terms)
     .then((run) => run.run())
     .finally(() => claim[Symbol.asyncDispose]());
 }

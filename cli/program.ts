@@ -89,7 +89,10 @@ drivingCommand('serve', 'Run a desktop, its console and its API on one port.')
   .action(async (flags) => (await import('./serve.ts')).serveCommand(flags));
 
 /** The options that say which rows of --data are entered. */
-function withRowOptions(command: Command): Command {
+function withRowOptions(
+  command: Command,
+  resume = new Option('--resume', 'go on with the rows that the ledger does not have'),
+): Command {
   return command
     .optionsGroup('Rows of data:')
     .option('--sheet <name>', "the workbook's sheet, if it has several")
@@ -99,7 +102,7 @@ function withRowOptions(command: Command): Command {
       '--keep-going',
       "after a failed row, run the flow's recover steps and go on; five failures in a row end the run",
     )
-    .option('--resume', 'go on with the rows that the ledger does not have')
+    .addOption(resume)
     .option(
       '--retry-row <row>',
       'enter this row, though it is uncertain or looks like no entry; can be repeated',
@@ -114,7 +117,12 @@ function withRowOptions(command: Command): Command {
     );
 }
 
-withRowOptions(drivingCommand('run <task>', 'Have a model do one task, then exit.'))
+const resumeRun = new Option(
+  '--resume [dir]',
+  'go on with the run in this folder, which needs no task; with --data, with the rows that the ledger does not have',
+).helpGroup('Options:');
+
+withRowOptions(drivingCommand('run [task]', 'Have a model do one task, then exit.'), resumeRun)
   .option(
     '--data <file>',
     'do the task for each row of this CSV or .xlsx file: the model does the first, and the saved flow the others',
@@ -138,7 +146,7 @@ withRowOptions(drivingCommand('run <task>', 'Have a model do one task, then exit
   )
   .option('--video', "record video.mp4 in the run's folder; needs ffmpeg")
   .option('--json', 'print result.json in place of the answer')
-  .action(async (task: string, flags) => (await import('./run.ts')).runCommand(task, flags));
+  .action(async (task: string | undefined, flags) => (await import('./run.ts')).runCommand(task, flags));
 
 withRowOptions(drivingCommand('test <flows...>', 'Run flow files, or folders of them, each on a fresh desktop.'))
   .option('--data <file>', "run the flow's steps once for each row of this CSV or .xlsx file")

@@ -2,6 +2,7 @@
 import { shorten } from '../base/text.ts';
 import { type EventOf, type RunResult, tokensIn, type TraceEvent } from '../trace/events.ts';
 import { describeJudgement } from '../trace/judgement.ts';
+import { describeSeam } from '../trace/seam.ts';
 import { tell } from './terminal.ts';
 
 const decisions = {
@@ -32,6 +33,11 @@ export function progressPrinter(): (event: TraceEvent) => void {
     switch (event.type) {
       case 'run.started':
         return tell(`Asking ${event.model}.`);
+      case 'run.resumed': {
+        const [title, ...details] = describeSeam(event);
+        for (const line of [`${title}.`, ...details]) tell(line);
+        return tell(`Asking ${event.model}.`);
+      }
       case 'turn': {
         const words = event.reasoning || event.text;
         return tell(

@@ -1,5 +1,7 @@
 import { answerReader } from '../agent/answer-schema.ts';
 import { RunEnding } from '../agent/ending.ts';
+import { seamOf } from '../agent/resume/seam.ts';
+import { openStopped, type StoppedRun } from '../agent/resume/stopped.ts';
 import { agentSettingsOf } from '../agent/settings.ts';
 import { checkRunRequest } from '../agent/task.ts';
 import { assertMayRunPrograms } from '../agent/tools/programs.ts';
@@ -7,6 +9,7 @@ import { messageOf, usageError } from '../base/errors.ts';
 import { factsOf } from '../base/files.ts';
 import { sleep } from '../base/poll.ts';
 import { programSupport } from '../desktop/programs/python.ts';
+import type { Checks } from '../flow/expect-file.ts';
 import type { Computer } from '../protocol/computer.ts';
 import { Relay } from '../runs/relay.ts';
 import type { Runs } from '../runs/runs.ts';
@@ -22,15 +25,45 @@ import { print, tell } from './terminal.ts';
 
 const maxMisses = 5;
 
-export async function runCommand(task: string, flags: RunFlags): Promise<void> {
+type GivenFlags = Omit<RunFlags, 'resume'> & { resume?: string | boolean };
+
+export async function runCommand(task: string | undefined, { resume, ...flags }: GivenFlags): Promise<void> {
+  const schema = flags.schema === undefined ? undefined : await schemaIn(flags.schema);
+  if (resume !== undefined && flags.data !== undefined) {
+    // The ledger says where rows go on, so a word after --resume is the task, or else the folder of the results.
+    const word = typeof resume === 'string' ? resume : undefined;
+    const out = flags.out ?? (task === undefined ? undefined : word);
+    return runWith(task ?? word ?? '', { ...flags, out, resume: true }, schema);
+  }
+  if (resume === undefined) return runWith(task ?? '', flags, schema);
+  const folder = typeof resume === 'string' ? resume : flags.out;
+  if (!folder)
+    throw usageError("--resume needs the run's folder, as in --resume deskhand-runs/ID. For rows, add --data FILE.");
+  await using stopped = await openStopped(folder);
+  const resumed = await (await import('./resume.ts')).resumedWith(stopped, task, flags, schema);
+  await runWith(resumed.task, resumed.flags, resumed.schema, stopped);
+}
+
+async function checksOf({ expect, var: vars = {} }: RunFlags, resumes?: StoppedRun): Promise<Checks | undefined> {
+  if (resumes) return (await import('../runs/kept-checks.ts')).keptChecks(resumes, expect, vars);
+  return expect ? (await import('../flow/expect-file.ts')).loadChecks(expect, vars) : undefined;
+}
+
+async function assertOneFlow(stopped: StoppedRun, computer: Computer): Promise<void> {
+  const earlier = stopped.events.find((event) => event.type === 'run.resumed' && event.gap);
+  const { gap } =
+    earlier?.type === 'run.resumed' ? earlier : seamOf(stopped, (await computer.query('guards', {})).desktop);
+  if (gap) throw usageError(`This run cannot be saved as a flow: ${gap}. Resume it without --save-flow.`);
+}
+
+async function runWith(task: string, flags: RunFlags, schema?: object, resumes?: StoppedRun): Promise<void> {
   if (task.trim() === '') throw usageError('The task is empty: say in words what the model should do.');
   assertDataFlags(flags);
   const limits = { maxTurns: flags.maxTurns, maxCostUsd: flags.maxCost, timeoutMs: flags.timeout };
   const single = (['judge', 'reference', 'schema'] as const).find((name) => flags[name] !== undefined);
   if (single && flags.data !== undefined)
     throw usageError(`--${single} is about one run of a model, and --data does most rows with none. Drop one of them.`);
-  const schema = flags.schema === undefined ? undefined : await schemaIn(flags.schema);
-  const demands = { schema, judge: flags.judge, reference: flags.reference };
+  const demands = { schema, judge: flags.judge, reference: flags.reference, resumes };
   await checkRunRequest({
     ...agentSettingsOf(flags),
     ...limits,
@@ -43,9 +76,7 @@ export async function runCommand(task: string, flags: RunFlags): Promise<void> {
   if (flags.saveFlow && (await factsOf(flags.saveFlow))) {
     throw usageError(`${flags.saveFlow} exists already: give --save-flow another name, or remove that file.`);
   }
-  const checks = flags.expect
-    ? await (await import('../flow/expect-file.ts')).loadChecks(flags.expect, flags.var)
-    : undefined;
+  const checks = await checksOf(flags, resumes);
 
   const { signal: interruption, exitCode } = watchSignals();
   const [desktop, { Runs }] = await Promise.all([
@@ -71,6 +102,7 @@ export async function runCommand(task: string, flags: RunFlags): Promise<void> {
   const relay = flags.url ? new Relay(runs, flags.url, tell) : undefined;
   let saved: string | undefined;
   try {
+    if (resumes && flags.saveFlow) await assertOneFlow(resumes, desktop.computer);
     if (flags.url && flags.notify) notifyOfRuns(runs, new Notifier(flags.notify, flags.url));
     runs.agent = agentSettingsOf(flags);
     const { open, out, video, approvalTimeout: approvalTimeoutMs } = flags;
@@ -88,6 +120,8 @@ export async function runCommand(task: string, flags: RunFlags): Promise<void> {
     const { id, ended } = await runs.start({ ...request, checks, vars: flags.var, onEvent: progressPrinter() });
     const result = await ended;
     tell(`Record: ${runs.folderOf(id)}`);
+    if (/^(limit|cancelled|error)$/.test(result.status))
+      tell((await import('./resume.ts')).howToResume(runs.folderOf(id), flags, result));
     if (flags.json) print(JSON.stringify(result));
     else if (result.output !== undefined) print(JSON.stringify(result.output));
     else if (result.status === 'done' && result.answer !== null) print(result.answer);

@@ -154,8 +154,9 @@ const handlers: { [Name in QueryName]: Handler<Name> } = {
   oneTimeCode: ({ machine }, { seed }, signal) => makeCode(machine.secrets, seed, signal),
   typedPassword: (computer, { id, pieces }) => passwordsOf(computer).note(id, pieces),
   scrub: ({ machine }, { text }) => machine.browser.privacy.scrub(text),
-  guards: ({ machine: { session, secrets }, journal: { matchedRules, position, isAsking } }) => ({
+  guards: ({ machine: { session, secrets }, journal: { matchedRules, position, isAsking }, gate, control }) => ({
     guards: session.setUp.guards,
+    desktop: { ...session.facts, time: new Date().toISOString(), inputMark: `${control.epoch}:${gate.inputs}` },
     secrets: secrets.declared,
     matchedRules: [...matchedRules],
     position,

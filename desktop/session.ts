@@ -1,4 +1,5 @@
 // The controller's handle on one desktop's processes. It loads little, so they start while the rest is imported.
+import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { resolve } from 'node:path';
 import { usageError } from '../base/errors.ts';
@@ -6,6 +7,7 @@ import type { Point, Size } from '../base/geometry.ts';
 import { inImage } from '../base/package.ts';
 import { type Guards, guardsNetwork, readGuards } from '../protocol/guards.ts';
 import type { Command, Executed, ProgramEnding } from '../protocol/programs.ts';
+import type { DesktopFacts } from '../protocol/queries.ts';
 import type { Asker } from '../protocol/questions.ts';
 import { type Declaration, readDeclaration } from '../protocol/secrets.ts';
 import { Apps } from './apps/apps.ts';
@@ -61,6 +63,11 @@ function sharedFolder({ files, ownFiles }: LaunchOptions): string | undefined {
   return inImage ? filesMount : undefined;
 }
 
+const newLife = (): Pick<DesktopFacts, 'id' | 'startedAt'> => ({
+  id: randomUUID(),
+  startedAt: new Date().toISOString(),
+});
+
 type Launched = { pid: number; ending: Promise<ProgramEnding> };
 
 type SetUp = { options: LaunchOptions; guards: Guards; secrets: Declaration[]; proxy?: GuardProxy };
@@ -74,6 +81,7 @@ export class Session {
   readonly lost: Promise<string>;
   readonly keeper: Helper<KeeperApi>;
   readonly #uploaded = new Set<string>();
+  #life = newLife();
 
   static async start(options: LaunchOptions): Promise<Session> {
     const size = parseSize(options.size);
@@ -111,6 +119,11 @@ export class Session {
     this.keeper = keeper;
     this.info = info;
     this.lost = keeper.call('lost', info.id).catch((error: Error) => error.message);
+  }
+
+  get facts(): Omit<DesktopFacts, 'time' | 'inputMark'> {
+    const { home, locale, timezone } = this.options;
+    return { ...this.#life, files: sharedFolder(this.options), home: home && resolve(home), locale, timezone };
   }
 
   async launch(command: Command): Promise<Launched> {
@@ -155,6 +168,7 @@ export class Session {
   }
 
   async reset(): Promise<void> {
+    this.#life = newLife();
     await this.keeper.call('reset', this.info.id);
     this.apps.clear();
   }

@@ -9,8 +9,9 @@ import { Evidence } from './evidence.ts';
 import { loadFlow } from './load.ts';
 import { readText } from './named-files.ts';
 import { type Flow, parseFlow, type Step } from './parse.ts';
-import { RequestLog } from './requests.ts';
+import { type Caught, RequestLog } from './requests.ts';
 import type { RowVariables } from './scope.ts';
+import { sight } from './sighting.ts';
 import { InvalidFlow, problemAt } from './source.ts';
 import { stepFaults } from './step-kinds.ts';
 import { describeStep } from './steps.ts';
@@ -72,7 +73,12 @@ export function parseChecks(given: string, vars: Record<string, string> = {}): C
 }
 
 /** A follow-up's checks go on from the run before it, whose requests began at the journal's position `since`. */
-export type Earlier = { since?: number; isFollowUp?: boolean };
+export type Earlier = {
+  since?: number;
+  isFollowUp?: boolean;
+  /** What the earlier parts of a resumed run have sent and written counts, and nothing older. */
+  resumed?: { startedAt: string; requests: Caught[] };
+};
 
 const withTheirValues = (steps: Step[], variables: Variables) =>
   steps.filter((step) => step.kind === 'expect').map((step) => ({ step, check: withValues(step.args, variables) }));
@@ -110,10 +116,14 @@ export function checkerFor({ flow, vars }: Checks, computer: Computer, folder: s
       variables,
       secrets: [],
       folder,
-      requests: await RequestLog.begin(desktop, earlier.since),
+      requests: await RequestLog.begin(desktop, earlier.since, earlier.resumed?.requests),
     };
     const evidence = new Evidence(context);
-    const files = all.filter(({ check }) => check.file);
+    const files: typeof all = [];
+    for (const each of all.filter(({ check }) => check.file)) {
+      const stamp = earlier.resumed && (await sight(each.check, each.step.place.file, context)).stamp;
+      if (!(Date.parse(stamp?.modifiedAt ?? '') >= Date.parse(earlier.resumed?.startedAt ?? ''))) files.push(each);
+    }
     if (files.length > 0) await evidence.beginTask(files, earlier.isFollowUp ? [] : Object.values(vars));
     return { context, evidence };
   });

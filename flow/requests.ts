@@ -8,19 +8,20 @@ import { type GuardEvent, isDenied } from '../protocol/journal.ts';
 import type { Check } from './fields.ts';
 import { parseRequestCheck } from './rules.ts';
 
-type Caught = Extract<GuardEvent, { type: 'request' }>;
+export type Caught = Extract<GuardEvent, { type: 'request' }>;
 
 /** Requests from before it began, such as an earlier row's, satisfy no check. */
 export class RequestLog {
   readonly #journal: JournalFollower;
-  readonly #caught: Caught[] = [];
+  readonly #caught: Caught[];
 
-  /** From the journal's position `since`, or else from now. */
-  static async begin({ waiter }: Desktop, since?: number): Promise<RequestLog> {
-    return new RequestLog(waiter.computer, since ?? (await waiter.query('guards', {})).position);
+  /** From the journal's position `since`, or else from now. `earlier` are those of a resumed run's record. */
+  static async begin({ waiter }: Desktop, since?: number, earlier?: Caught[]): Promise<RequestLog> {
+    return new RequestLog(waiter.computer, since ?? (await waiter.query('guards', {})).position, earlier);
   }
 
-  constructor(computer: Computer, position: number) {
+  constructor(computer: Computer, position: number, earlier: Caught[] = []) {
+    this.#caught = [...earlier];
     this.#journal = new JournalFollower(computer, position, (events) =>
       this.#caught.push(...events.filter((event) => event.type === 'request')),
     );

@@ -69,6 +69,21 @@ const waitMs = z.number().min(0).max(10_000);
 /** How much `keepFrame` holds. Beyond either, the oldest frames go. */
 export const keptFrames = { count: 200, megabytes: 32 };
 
+/** What tells one desktop from another. A reset makes it a new one. */
+export type DesktopFacts = {
+  id: string;
+  startedAt: string;
+  /** The time by its own clock, which its files go by. */
+  time: string;
+  /** It changes with each input and each takeover. */
+  inputMark: string;
+  /** The folders that outlast it. */
+  files?: string;
+  home?: string;
+  locale?: string;
+  timezone?: string;
+};
+
 export const queries = {
   snapshot: gives<string>()('readsScreen', inWindow.extend({ refs: flag, boxScale: z.number().positive().optional() })),
   text: gives<string>()('readsScreen', inWindow),
@@ -144,7 +159,10 @@ export const queries = {
   /** Notes what a run types into a password field, so that no approval card shows it. */
   typedPassword: gives<void>()('refused', z.object({ id: z.string(), pieces: texts })),
   scrub: gives<string>()('allowed', z.object({ text: z.string() })),
-  guards: gives<JournalState & { guards: Guards; secrets: string[]; matchedRules: string[] }>()('allowed', nothing),
+  guards: gives<JournalState & { guards: Guards; secrets: string[]; matchedRules: string[]; desktop?: DesktopFacts }>()(
+    'allowed',
+    nothing,
+  ),
   journal: gives<JournalState & { events: GuardEvent[] }>()(
     'allowed',
     z.object({ after: z.int(), waitMs: waitMs.optional() }),

@@ -1,7 +1,7 @@
 // A run that goes on in another process (`run --url`). It sends its trace here, and fetches what people want of it.
 import { join } from 'node:path';
 import { z } from 'zod';
-import { writeOutput } from '../base/files.ts';
+import { factsOf, readInput, removeOutput, writeOutput } from '../base/files.ts';
 import { poll, Queue } from '../base/poll.ts';
 import type { Passwords } from '../protocol/passwords.ts';
 import type { TraceEvent } from '../trace/events.ts';
@@ -18,6 +18,18 @@ type Order = z.infer<typeof orderSchema>;
 const absenceLimitMs = 15_000;
 /** A proxy on the way may cut a request that is silent for longer. */
 const longestPollMs = 10_000;
+
+type Copy = { folder: string; earlier?: { bytes: number; isTorn: boolean } };
+
+/** Where this desktop keeps its copy of a guest's record. Nothing if the guest itself writes to that folder. */
+export async function copyOfGuest(folder: string, first: TraceEvent): Promise<Copy | undefined> {
+  if (!(await factsOf(folder))) return { folder };
+  if (first.type !== 'run.resumed') return undefined;
+  const trace = await readInput(join(folder, 'trace.jsonl'));
+  const isOwn = (line: string): boolean => line.startsWith('{"type":"run.resumed"') && line.includes(first.at);
+  if (trace.toString().split('\n').some(isOwn)) return undefined;
+  return { folder, earlier: { bytes: trace.length, isTorn: trace.at(-1) !== 10 } };
+}
 
 export class Guest {
   isEnding = false;
@@ -36,7 +48,7 @@ export class Guest {
     },
   };
   /** Missing when the guest itself writes to the folder that this desktop reads. */
-  readonly #folder: string | undefined;
+  readonly #copy: Copy | undefined;
   readonly #trace: TraceFile | undefined;
   readonly #writes = new Queue();
   readonly #ended = Promise.withResolvers<void>();
@@ -45,9 +57,9 @@ export class Guest {
   #wake: (() => void) | undefined;
   readonly #absence = setTimeout(() => (this.#wake ? this.#absence.refresh() : this.leave()), absenceLimitMs).unref();
 
-  constructor(folder: string | undefined, passwords: Passwords) {
-    this.#folder = folder;
-    this.#trace = folder === undefined ? undefined : new TraceFile(folder, passwords);
+  constructor(copy: Copy | undefined, passwords: Passwords) {
+    this.#copy = copy;
+    this.#trace = copy && new TraceFile(copy.folder, passwords, copy.earlier);
   }
 
   get ended(): Promise<void> {
@@ -69,9 +81,13 @@ export class Guest {
   async record(event: TraceEvent, screen?: { path: string; png: Buffer }): Promise<void> {
     if (event.type === 'paused') this.people.paused = event.paused;
     if (event.type === 'message') this.#unheard.shift()?.(true);
-    const folder = this.#folder;
+    const { folder, earlier } = this.#copy ?? {};
     if (!folder) return;
     await this.#writes.add(async () => {
+      if (event.type === 'run.resumed' && earlier) await removeOutput(join(folder, 'result.json'), folder);
+      // A run that began on another desktop shows here from where it was resumed.
+      if (event.type === 'run.resumed' && !earlier)
+        await this.#trace?.prepare({ ...event, type: 'run.started' }).write();
       if (screen) await writeOutput(join(folder, screen.path), screen.png);
       if (event.type === 'run.ended') await writeOutput(join(folder, 'result.json'), JSON.stringify(event.result));
       await this.#trace?.prepare(event).write();

@@ -46,7 +46,7 @@ export class Relay {
     this.#lastScreen = path ?? this.#lastScreen;
     const screen = png && png.length <= maxScreenBytes ? { path, base64: png.toString('base64') } : undefined;
     await this.#client.call(`internal/guests/${id}/events`, { event, screen }, AbortSignal.timeout(answerLimitMs));
-    if (event.type === 'run.started')
+    if (event.type === 'run.started' || event.type === 'run.resumed')
       this.#obey(id).catch((error) => this.#runs.activeId === id && this.#giveUp(error));
   }
 

@@ -1,9 +1,10 @@
 // The runs of one desktop: the one in progress, and those recorded in the runs folder.
 import { EventEmitter } from 'node:events';
-import { join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { readEarlier } from '../agent/earlier.ts';
 import { RunEnding } from '../agent/ending.ts';
+import type { StoppedRun } from '../agent/resume/stopped.ts';
 import type { Run } from '../agent/run.ts';
 import type { AgentSettings } from '../agent/settings.ts';
 import type { RunRequest } from '../agent/task.ts';
@@ -18,7 +19,7 @@ import type { RunResult, TraceEvent } from '../trace/events.ts';
 import { TraceReader } from '../trace/reader.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
 import { underTerms } from './follow-up.ts';
-import { Guest } from './guest.ts';
+import { copyOfGuest, Guest } from './guest.ts';
 
 export const runInfoSchema = z.object({
   id: z.string(),
@@ -39,6 +40,13 @@ export type StartRequest = RunRequest & {
 type Active = { id: string; run: Run | Guest; cancel(reason?: RunEnding): void; ended: Promise<unknown> };
 
 const listedRuns = 200;
+const idPattern = /^\w[\w.-]{0,99}$/;
+
+/** A resumed run stays the same one in the history. */
+function idOf({ folder, start: { runId } }: StoppedRun): string | undefined {
+  const name = basename(resolve(folder));
+  return [resolve(runsFolder, name) === resolve(folder) ? name : runId].find((id) => id && idPattern.test(id));
+}
 
 export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent]; changed: [] }> {
   /** How models drive here. A request can only name another model. */
@@ -64,12 +72,18 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
   /** Resolves once the run's first line is written. */
   async start({ checks, vars = {}, ...request }: StartRequest): Promise<{ id: string; ended: Promise<RunResult> }> {
     const { prepareRun, taskWith } = await import('../agent/task.ts');
-    const id = newRunId();
+    const { resumes } = request;
+    const id = (resumes && idOf(resumes)) ?? newRunId();
     const out = request.out ?? this.folderOf(id);
     const began = this.#checksBegan;
     const goesOn = checks && began && began.id === request.follows?.id;
     const since = goesOn ? began.position : (await this.#computer.query('guards', {})).position;
     const checking = checks && (await import('../flow/expect-file.ts'));
+    const isFollowUp = Boolean(request.follows ?? resumes?.start.follows);
+    const resumed = resumes && {
+      startedAt: resumes.start.setup?.desktop?.time ?? resumes.start.at,
+      requests: resumes.events.filter((event) => event.type === 'request'),
+    };
     const stop = new AbortController();
     const started = Promise.withResolvers<void>();
     const claim = await this.#computer.claim();
@@ -77,9 +91,9 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
       ...this.agent,
       ...request,
       model: request.model ?? this.agent.model,
-      task: taskWith(request.task, vars),
-      check:
-        checks && checking?.checkerFor(checks, this.#computer, out, { since, isFollowUp: Boolean(request.follows) }),
+      task: resumes ? request.task : taskWith(request.task, vars),
+      runId: id,
+      check: checks && checking?.checkerFor(checks, this.#computer, out, { since, isFollowUp, resumed }),
       forFlow: { vars: { ...checks?.vars, ...vars }, checks: checks && { file: checks.flow.file, text: checks.text } },
       out,
       signal: anySignal([stop.signal, request.signal]),
@@ -110,12 +124,13 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
 
   /** Takes the next line of the trace of a run that another process has on this desktop. */
   async hearGuest(id: string, event: TraceEvent, screen?: { path: string; png: Buffer }): Promise<void> {
-    if (event.type === 'run.started') await this.#admitGuest(id);
+    const begins = event.type === 'run.started' || event.type === 'run.resumed';
+    if (begins) await this.#admitGuest(id, event);
     const guest = this.guest(id);
     await guest.record(event, screen);
     if (event.type === 'run.ended') guest.leave();
     this.emit('event', id, event);
-    if (event.type === 'run.started' || event.type === 'paused') this.emit('changed');
+    if (begins || event.type === 'paused') this.emit('changed');
   }
 
   guest(id: string): Guest {
@@ -124,14 +139,14 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
     throw new DeskhandError('not_running', 'That run has ended.');
   }
 
-  async #admitGuest(id: string): Promise<void> {
+  async #admitGuest(id: string, first: TraceEvent): Promise<void> {
     const folder = this.folderOf(id);
-    const isShared = await factsOf(folder);
+    const copy = await copyOfGuest(folder, first);
     const { position } = await this.#computer.query('guards', {});
     this.#dropGuest();
     if (this.#active) throw new DeskhandError('busy', 'Another run is using this desktop.');
     this.#checksBegan = { id, position };
-    const run = new Guest(isShared ? undefined : folder, passwordsOf(this.#computer));
+    const run = new Guest(copy, passwordsOf(this.#computer));
     const ended = run.ended.then(() => {
       if (this.#active?.run === run) this.#active = undefined;
       this.emit('changed');
@@ -209,7 +224,7 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
   }
 
   folderOf(id: string): string {
-    if (!/^\w[\w.-]{0,99}$/.test(id)) throw noSuchRun();
+    if (!idPattern.test(id)) throw noSuchRun();
     return this.#elsewhere.get(id) ?? join(runsFolder, id);
   }
 

@@ -4,7 +4,9 @@ import type { Point, Size } from '../base/geometry.ts';
 import type { Action } from '../protocol/actions.ts';
 import type { ScreenState } from '../protocol/computer.ts';
 import type { InputContext } from '../protocol/context.ts';
+import type { Guards } from '../protocol/guards.ts';
 import type { GuardEvent } from '../protocol/journal.ts';
+import type { DesktopFacts } from '../protocol/queries.ts';
 import type { Holder } from '../protocol/takeover.ts';
 import type { Judgement } from './judgement.ts';
 
@@ -45,20 +47,52 @@ export type RunResult = {
   costUsd: number | null;
 };
 
+/** What a run needs, beside its task, to go on as it began. */
+export type Setup = {
+  /** The choices of route, tools and effort. */
+  settings: object;
+  hasBaseUrl?: boolean;
+  open?: string[][];
+  schema?: object;
+  judge?: boolean;
+  reference?: string;
+  guards: Guards;
+  /** Their names. */
+  secrets: string[];
+  desktop?: DesktopFacts;
+};
+
+/** What each part of a run begins with. */
+export type Terms = {
+  version: 1;
+  task: string;
+  model: string;
+  size: Size;
+  /** Those that were given. A follow-up gets the same. */
+  limits?: { maxTurns?: number; maxCostUsd?: number; timeoutMs?: number };
+  vars?: Record<string, string>;
+  checks?: { file: string; text: string };
+  /** Records of release 1 have none. */
+  setup?: Setup;
+};
+
+/** How a resumed run finds things. */
+export type Seam = {
+  /** How the part before it ended. */
+  after: { status: RunStatus | 'cut off'; reason?: string };
+  desktop: 'same' | 'new' | 'unknown';
+  /** The steps of which all, part or none may have happened. */
+  inDoubt: string[];
+  /** Why the parts' actions do not add up to a flow. */
+  gap?: string;
+};
+
 /** A `screenshot` is a path within the run's folder. */
 export type RunEvent =
-  | {
-      type: 'run.started';
-      version: 1;
-      task: string;
-      model: string;
-      size: Size;
-      follows?: string;
-      /** Those that were given. A follow-up gets the same. */
-      limits?: { maxTurns?: number; maxCostUsd?: number; timeoutMs?: number };
-      vars?: Record<string, string>;
-      checks?: { file: string; text: string };
-    }
+  /** A run that is a part of a flow, a plan or a batch has no `runId`. */
+  | ({ type: 'run.started'; runId?: string; follows?: string } & Terms)
+  /** The run goes on in the same trace. Turns and actions keep counting, and the last `run.ended` has the totals. */
+  | ({ type: 'run.resumed' } & Terms & Seam)
   | { type: 'screen'; screenshot: string }
   /** The model is being asked. */
   | { type: 'turn.started' }
@@ -71,6 +105,8 @@ export type RunEvent =
       costUsd: number | null;
       durationMs: number;
     }
+  /** A request that is no turn, such as one for a summary. */
+  | { type: 'charge'; usage: Usage; costUsd: number | null }
   | { type: 'action.started'; id: number; action: Action; summary: string; context?: InputContext }
   /** A call of one of our own functions. The actions that it sends have their own lines, between these two. */
   | { type: 'tool.started'; name: string; summary: string; input: unknown }
@@ -85,6 +121,8 @@ export type RunEvent =
       durationMs: number;
       error?: ErrorInfo;
       screen?: ScreenState;
+      /** How many characters were typed before it failed. */
+      sent?: number;
       cursor?: Point;
       screenshot?: string;
     }
@@ -93,7 +131,7 @@ export type RunEvent =
   | { type: 'paused'; paused: boolean }
   | { type: 'message'; text: string }
   | { type: 'notice'; message: string }
-  | { type: 'run.ended'; result: RunResult };
+  | { type: 'run.ended'; result: RunResult; inputMark?: string };
 
 export type TraceEvent = RunEvent & { at: string };
 

@@ -1,15 +1,17 @@
 // trace.jsonl, without the passwords that were typed. A password is known only once it is typed, so earlier lines
 // are written again. Each keeps its length, as readers follow the file by their place in it.
-import { join } from 'node:path';
-import { readInput, writeOutput } from '../base/files.ts';
+import { dirname, join } from 'node:path';
+import { DeskhandError } from '../base/errors.ts';
+import { factsOf, readInput, writeOutput } from '../base/files.ts';
 import { leastCharacters, type Passwords, replacing } from '../protocol/passwords.ts';
 import type { TraceEvent } from './events.ts';
+import { stillGoing } from './lease.ts';
 
 type WrittenLine = { event: TraceEvent; start: number; written: Buffer; unsure: string[]; isFinal?: boolean };
 
 /** Fields that hold our own words and names, which readers go by, and what a flow finds its controls by. */
 const fixedFields =
-  /^(type|at|status|kind|decision|holder|source|outcome|screen|screenshot|model|follows|keys|button|hold|secret|ref|role|target|place|spot|title|menus|verdict|stopped|frame)$/;
+  /^(type|at|status|kind|decision|holder|source|outcome|screen|screenshot|model|follows|runId|settings|guards|secrets|schema|reference|desktop|inputMark|keys|button|hold|secret|ref|role|target|place|spot|title|menus|verdict|stopped|frame)$/;
 
 function isFixed(key: string, holder: object): boolean {
   if (key === 'code') return 'message' in holder;
@@ -52,13 +54,17 @@ export class TraceFile {
   readonly #path: string;
   readonly #passwords: Passwords;
   readonly #lines: WrittenLine[] = [];
-  #bytes = 0;
+  #bytes: number;
+  #isTorn: boolean;
   #version = 0;
   #failure: unknown;
   /** The texts that the model is about to type, and the lines that have been written without them. */
   #unsure: { texts: string[]; lines: WrittenLine[] } = { texts: [], lines: [] };
 
-  constructor(folder: string, passwords: Passwords) {
+  /** With `earlier`, it goes on after what the file holds, and leaves that as it is. */
+  constructor(folder: string, passwords: Passwords, earlier = { bytes: 0, isTorn: false }) {
+    this.#bytes = earlier.bytes;
+    this.#isTorn = earlier.isTorn;
     this.#path = join(folder, 'trace.jsonl');
     this.#passwords = passwords;
   }
@@ -91,10 +97,22 @@ export class TraceFile {
     return withTextsHidden(earlier, (text) => leaveOut(this.#passwords.hide(text)), isFinal ? seenFields : undefined);
   }
 
+  /** A process that was only held up may find that its run has been resumed. It then acts and writes no more. */
+  async assertAlone(): Promise<void> {
+    if (this.#failure instanceof DeskhandError && this.#failure.code === 'busy') throw this.#failure;
+    if (((await factsOf(this.#path))?.bytes ?? 0) <= this.#bytes) return;
+    this.#failure = stillGoing(dirname(this.#path));
+    throw this.#failure;
+  }
+
   /** A full disk can take half a line. Nothing may follow that, so the file reads as a trace that was cut off. */
   async #append(line: WrittenLine, shown: TraceEvent): Promise<void> {
     if (this.#failure) throw this.#failure;
     const { type } = line.event;
+    await this.assertAlone();
+    const gap = Buffer.from(this.#isTorn ? '\n' : '');
+    this.#bytes += gap.length;
+    this.#isTorn = false;
     // A short text that an action typed in the open before it was a password stays, as a saved flow needs it.
     const isFinal = type === 'action.started' || type === 'context' || type === 'screen';
     const length = Buffer.byteLength(JSON.stringify(isFinal ? shown : line.event));
@@ -102,7 +120,7 @@ export class TraceFile {
     this.#lines.push(line);
     this.#bytes += line.written.length;
     try {
-      await writeOutput(this.#path, line.written, { append: true });
+      await writeOutput(this.#path, Buffer.concat([gap, line.written]), { append: true });
       if (type === 'run.ended' || this.#version !== this.#passwords.version) await this.#revise();
     } catch (error) {
       this.#failure = error;

@@ -29,12 +29,24 @@ export class TraceReader {
       }
       const event = parseLine(this.#rest.toString('utf8', 0, end));
       this.#rest = this.#rest.subarray(end + 1);
-      if (event?.type === 'run.started' && event.version !== 1) {
+      if ((event?.type === 'run.started' || event?.type === 'run.resumed') && event.version !== 1) {
         throw new DeskhandError('usage', `${this.#path} was written by a newer deskhand: upgrade to read it.`);
       }
       if (event) yield event;
     }
   }
+}
+
+/** For those who stop at a run's end: an ending that was followed by more is left out. `run.resumed` tells of it. */
+export async function* withOneEnding(events: AsyncIterable<TraceEvent>): AsyncGenerator<TraceEvent | undefined> {
+  let ending: TraceEvent | undefined;
+  for await (const event of events) {
+    // Its place stays, as clients go by a line's number.
+    if (ending) yield undefined;
+    ending = event.type === 'run.ended' ? event : undefined;
+    if (!ending) yield event;
+  }
+  if (ending) yield ending;
 }
 
 function parseLine(line: string): TraceEvent | undefined {

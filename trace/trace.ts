@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { messageOf, usageError } from '../base/errors.ts';
-import { factsOf, writeOutput } from '../base/files.ts';
+import { factsOf, removeOutput, writeOutput } from '../base/files.ts';
 import { Queue } from '../base/poll.ts';
 import type { Picture } from '../protocol/computer.ts';
 import { Passwords } from '../protocol/passwords.ts';
@@ -23,18 +23,22 @@ export async function assertNoRunIn(folder: string): Promise<void> {
   }
 }
 
+/** How far the earlier parts of a resumed run have filled its folder. */
+export type Written = { bytes: number; isTorn: boolean; screens: number };
+
 export class Trace {
   readonly folder: string;
   readonly file: TraceFile;
   readonly #passwords: Passwords;
   readonly #onEvent: ((event: TraceEvent) => void) | undefined;
   readonly #queue = new Queue();
-  #screens = 0;
+  #screens: number;
   #latest: { png: Buffer; path: string } | undefined;
 
-  constructor(folder: string, onEvent?: (event: TraceEvent) => void, passwords = new Passwords()) {
+  constructor(folder: string, onEvent?: (event: TraceEvent) => void, passwords = new Passwords(), earlier?: Written) {
     this.folder = resolve(folder);
-    this.file = new TraceFile(this.folder, passwords);
+    this.file = new TraceFile(this.folder, passwords, earlier);
+    this.#screens = earlier?.screens ?? 0;
     this.#passwords = passwords;
     this.#onEvent = onEvent;
   }
@@ -47,9 +51,14 @@ export class Trace {
     const { shown, write } = this.file.prepare({ ...event, at: new Date().toISOString() });
     return this.#queue.add(async () => {
       try {
+        // The earlier result stays in the trace. In its own file it would pass for that of the whole run.
+        if (event.type === 'run.resumed') {
+          await this.file.assertAlone();
+          await removeOutput(join(this.folder, 'result.json'), this.folder);
+        }
         await write();
         // Whoever hears that the run has ended can open its report at once.
-        if (event.type === 'run.ended') await this.#writeReport();
+        if (event.type === 'run.ended' || event.type === 'run.resumed') await this.#writeReport();
       } finally {
         this.#onEvent?.(shown);
       }
@@ -59,6 +68,7 @@ export class Trace {
   /** Gives the picture's path within the folder. A screen that has not changed is stored once. */
   async saveScreen({ png }: Picture): Promise<string> {
     if (this.#latest?.png.equals(png)) return this.#latest.path;
+    await this.#queue.add(() => this.file.assertAlone());
     const path = `screens/${String(++this.#screens).padStart(4, '0')}.png`;
     await writeOutput(join(this.folder, path), png);
     this.#latest = { png, path };
@@ -66,12 +76,13 @@ export class Trace {
   }
 
   /** Writes result.json, the trace's last line and the report, in that order. Gives the result as it was written. */
-  async finish(given: RunResult): Promise<RunResult> {
+  async finish(given: RunResult, inputMark?: string): Promise<RunResult> {
     const result = withTextsHidden(given, (text) => this.#passwords.hide(text));
     try {
+      await this.#queue.add(() => this.file.assertAlone());
       await writeOutput(join(this.folder, 'result.json'), `${JSON.stringify(result, null, 2)}\n`);
     } finally {
-      await this.record({ type: 'run.ended', result });
+      await this.record({ type: 'run.ended', result, inputMark });
     }
     return result;
   }

@@ -12,6 +12,9 @@ import { unlessTakeover } from '../protocol/takeover.ts';
 
 export const videoFile = 'video.mp4';
 
+/** Each part of a resumed run has its own. */
+export const videoFileOf = (part: number): string => (part === 1 ? videoFile : `video-${part}.mp4`);
+
 const framesPerSecond = 4;
 const frameMs = 1000 / framesPerSecond;
 /** A late frame is repeated to keep the video's pace true. Beyond this many, the time is dropped. */
@@ -51,9 +54,9 @@ export class Video {
   /** When the next frame is due, and how many came before it. */
   #next = { due: performance.now(), frames: 0 };
 
-  constructor(computer: Computer, trace: Destination) {
+  constructor(computer: Computer, trace: Destination, part = 1) {
     this.#computer = computer;
-    this.#ended = this.#record(join(trace.folder, videoFile))
+    this.#ended = this.#record(join(trace.folder, videoFileOf(part)))
       .catch((error: unknown) =>
         trace.record({ type: 'notice', message: `The video stops early: ${messageOf(error)}` }),
       )

@@ -6,6 +6,7 @@ import { loadSharp } from '../../base/sharp.ts';
 import { shorten } from '../../base/text.ts';
 import { TraceReader } from '../../trace/reader.ts';
 import { type LineOf, lineSchema, type TraceLine } from '../../trace/report/lines.ts';
+import { describeSeam } from '../../trace/seam.ts';
 
 /** `screenshot` is where a judgement that cites it has the picture. */
 export type Frame = { id: string; screenshot: string; read(): Promise<Buffer> };
@@ -46,6 +47,8 @@ function entryOf(line: TraceLine, summaries: Map<number, string>): Entry | undef
   const cut = (text: string | undefined, length = lengths.words): string | undefined =>
     text ? shorten(text, length) : undefined;
   switch (line.type) {
+    case 'run.resumed':
+      return { runWasResumed: cut(describeSeam(line).join(' ')) };
     case 'screen':
       return { screen: 'looked at' };
     case 'turn':
@@ -85,14 +88,23 @@ export async function readDossier(folder: string, role: 'record' | 'reference' =
   let start: LineOf<'run.started'> | undefined;
   let result: LineOf<'run.ended'>['result'] | undefined;
   let [latest, hasChecks, hasPassed] = ['', false, false];
+  const noteCutOff = (): void => {
+    for (const summary of summaries.values())
+      entries.push({ action: shorten(summary, lengths.words), status: 'cut off' });
+    summaries.clear();
+  };
   for await (const event of new TraceReader(folder).events()) {
     const line = lineSchema.safeParse(event).data;
     if (!line) continue;
     if (line.type === 'run.started') start ??= line;
     if (line.type === 'run.ended') result = line.result;
+    if (line.type === 'run.resumed') [result, hasPassed] = [undefined, false];
+    if (line.type === 'run.resumed') noteCutOff();
     if (line.type === 'action.started') summaries.set(line.id, line.summary);
     if (line.type === 'checks') hasPassed = line.checks.every(({ passed }) => passed);
-    hasChecks ||= line.type === 'checks' || (event.type === 'run.started' && Boolean(event.checks));
+    hasChecks ||=
+      line.type === 'checks' ||
+      ((event.type === 'run.started' || event.type === 'run.resumed') && Boolean(event.checks));
     // A question's picture has marks of ours on it.
     const path = line.type === 'screen' || line.type === 'action.ended' ? line.screenshot : undefined;
     if (path && path !== latest) {
@@ -112,8 +124,7 @@ export async function readDossier(folder: string, role: 'record' | 'reference' =
     throw usageError(`The run in ${folder} cannot be judged: ${why}.`, error);
   });
   if (start.follows) entries.unshift({ earlierRun: 'This run follows up another, which is not in the record.' });
-  for (const summary of summaries.values())
-    entries.push({ action: shorten(summary, lengths.words), status: 'cut off' });
+  noteCutOff();
   if (result?.answer) entries.push(answerEntry(result.answer));
   const status = result?.judged ? 'done' : result?.status;
   if (status !== 'done' && result) entries.push({ runEndedAs: status, why: shorten(result.reason, lengths.words) });

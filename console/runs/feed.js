@@ -79,6 +79,7 @@ export class Feed {
   #count(/** @type {FeedEvent} */ event) {
     if (event.type === 'run.started') this.task = event.task;
     if (event.type === 'paused') this.paused = event.paused;
+    if (event.type === 'run.resumed') this.paused = false;
     if (event.type === 'action.started') this.actions++;
     if (event.type === 'run.ended') this.ending = event.result.status;
     if (event.type === 'run.interrupted') this.ending = 'interrupted';

@@ -77,6 +77,11 @@ export class Timeline {
       const earlier = follows && button('Earlier run', () => update({ shownRun: follows }), { class: 'link' });
       return row('said', paragraph('words', task), h('small', {}, model, earlier && ' · ', earlier));
     },
+    'run.resumed': ({ after, desktop, inDoubt }) => {
+      this.#markCutOff();
+      const title = `The run was resumed${desktop === 'unknown' ? '' : ` on ${desktop === 'same' ? 'the same' : 'a new'} desktop`}`;
+      return remark(inDoubt.length > 0 ? 'warn' : 'plain', title, after.reason ?? 'It had been cut off.');
+    },
     message: ({ text }) => row('said', paragraph('words', text)),
     screen: ({ screenshot }) =>
       row('step look', h('div', {}, 'Look at the screen'), this.#thumbnail(screenshot, 'What the model saw')),
@@ -149,12 +154,17 @@ export class Timeline {
     else if (screen === 'unchanged') step.firstElementChild?.append(paragraph('detail', 'The screen did not change'));
   }
 
-  #ending(/** @type {Ending} */ result) {
-    const { label, tone } = describeStatus(result.status);
+  #markCutOff() {
     for (const step of this.#underWay.values()) {
       step.classList.remove('under-way');
       step.firstElementChild?.append(paragraph('failure', 'Cut off. It may have run in full, in part or not at all.'));
     }
+    this.#underWay.clear();
+  }
+
+  #ending(/** @type {Ending} */ result) {
+    const { label, tone } = describeStatus(result.status);
+    this.#markCutOff();
     if (this.#lastWords && this.#lastWords.textContent === result.answer) this.#lastWords.remove();
     const report = h('a', { href: `internal/console/runs/${this.#id}/report`, target: '_blank' }, 'Open the report');
     const verdict = verdictOf(result);

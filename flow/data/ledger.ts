@@ -1,11 +1,10 @@
 // The lasting record of which rows were entered. Every later release must open it: add fields, and change none.
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { codeOf, DeskhandError, usageError } from '../../base/errors.ts';
+import { DeskhandError, usageError } from '../../base/errors.ts';
 import { factsOf, readInput, writeOutput } from '../../base/files.ts';
 import { parseJson } from '../../base/json.ts';
+import { reserve } from '../../base/reserve.ts';
 import { outputsSchema, readingSchema } from '../results.ts';
 import { digest } from './rows.ts';
 
@@ -59,17 +58,6 @@ type LedgerEntry = z.output<typeof entrySchema>;
 const inUse = (path: string): DeskhandError =>
   new DeskhandError('busy', `Another run is using ${path}. Let it end, then go on with --resume.`);
 
-/** Takes a name that the kernel frees however this process ends. It keeps out the other runs of this machine. */
-async function reserve(path: string): Promise<Disposable> {
-  const prefix = { linux: '\0', win32: '\\\\.\\pipe\\' }[String(process.platform)];
-  const server = createServer((socket) => socket.destroy()).unref();
-  if (prefix)
-    await once(server.listen(`${prefix}deskhand-ledger-${digest(resolve(path))}`), 'listening').catch(
-      (error: unknown) => Promise.reject(codeOf(error) === 'EADDRINUSE' ? inUse(path) : error),
-    );
-  return { [Symbol.dispose]: () => void server.close() };
-}
-
 export class Ledger {
   readonly path: string;
   /** How the latest run began. Nothing if there was none. */
@@ -89,7 +77,9 @@ export class Ledger {
 
   /** Writes nothing. */
   static async open(path: string): Promise<Ledger> {
-    const ledger = new Ledger(path, await reserve(path));
+    const reservation = await reserve(`ledger-${digest(resolve(path))}`);
+    if (!reservation) throw inUse(path);
+    const ledger = new Ledger(path, reservation);
     try {
       if (await factsOf(path)) ledger.#load(await readInput(path));
     } catch (error) {

@@ -31,7 +31,10 @@ async function readSteps(folder: string, { goesOn, stepFor }: Options): Promise<
   let call: Extract<TraceEvent, { type: 'tool.started' }> | undefined;
   let countAtCall = 0;
   for await (const event of new TraceReader(folder).events()) {
-    if (event.type === 'run.started') head = { name: event.task, vars: event.vars, checks: event.checks };
+    if (event.type === 'run.resumed' && event.gap)
+      throw new DeskhandError('not_recordable', `This run cannot be saved as a flow: ${event.gap}.`);
+    if (event.type === 'run.started' || event.type === 'run.resumed')
+      head = { name: event.task, vars: event.vars, checks: event.checks };
     if (event.type === 'tool.started') [call, countAtCall] = [event, recorder.count];
     const value = event.type === 'tool.ended' && event.status === 'ok' && call ? valueFilledBy(call) : undefined;
     if (value !== undefined) recorder.asFill(countAtCall, { value });

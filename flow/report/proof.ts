@@ -18,10 +18,12 @@ function asOption(name: string, given: unknown): string[] {
 }
 
 /** `flags` are options of `deskhand test`. */
-export function replayCommand(path: string, flags: object): string {
-  const options = Object.entries(flags).flatMap(([name, given]) => asOption(name, given));
-  return asCommand(['deskhand', 'test', path.replace(/^-/, './-'), ...options]);
+export function commandLine(words: string[], flags: object): string {
+  return asCommand(['deskhand', ...words, ...Object.entries(flags).flatMap(([name, given]) => asOption(name, given))]);
 }
+
+export const replayCommand = (path: string, flags: object): string =>
+  commandLine(['test', path.replace(/^-/, './-')], flags);
 
 export const doubtRule =
   'Other values, by --data or --var, are refused until you have settled each doubt and removed its doubt: line.';

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { RunEnding } from '../../agent/ending.ts';
 import { DeskhandError } from '../../base/errors.ts';
 import { runInfoSchema, type Runs } from '../../runs/runs.ts';
-import { TraceReader } from '../../trace/reader.ts';
+import { TraceReader, withOneEnding } from '../../trace/reader.ts';
 import { route } from '../route.ts';
 
 const words = z.string().trim().min(1).max(100_000);
@@ -29,8 +29,9 @@ async function streamEvents(
     for (let number = 0; !signal.aborted; await news.promise) {
       news = Promise.withResolvers();
       const isLive = runs.activeId === id;
-      for await (const event of reader.events()) {
-        if (++number <= after || response.write(`id: ${number}\ndata: ${JSON.stringify(event)}\n\n`)) continue;
+      for await (const event of withOneEnding(reader.events())) {
+        if (++number <= after || !event || response.write(`id: ${number}\ndata: ${JSON.stringify(event)}\n\n`))
+          continue;
         await once(response, 'drain', { signal });
       }
       if (!isLive) break;

@@ -36,6 +36,7 @@ const elsewhere = [
   ['mcp', '--transport http', 'needs the real clients'],
   ['flows', 'goto: https://portal.example', 'browser/flows, with a portal'],
   ['flows', '--assist', 'console/assist, with a browser'],
+  ['automating', 'run --resume', 'agent/resume'],
   ['authoring', 'deskhand serve', 'console/authoring, whose desktop is started by the tests'],
   ['authoring', 'deskhand act', 'console/authoring'],
   ['authoring', '# split.yaml', 'console/authoring'],

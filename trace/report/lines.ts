@@ -33,6 +33,12 @@ const line = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shap
 
 export const lineSchema = z.discriminatedUnion('type', [
   line('run.started', { task: text, model: text, size: size.catch({ width: 1280, height: 800 }), follows: text }),
+  line('run.resumed', {
+    model: text,
+    after: z.object({ status: text, reason: text }).catch({ status: '', reason: '' }),
+    desktop: text,
+    inDoubt: z.array(text).catch([]),
+  }),
   line('screen', { screenshot }),
   line('turn.started', {}),
   line('turn', { turn: amount, text, reasoning: text, usage, costUsd: figure, durationMs: amount }),

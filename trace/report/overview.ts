@@ -1,6 +1,7 @@
 // The top of the report: how the run ended, what it cost, and where to look.
 import { shorten } from '../../base/text.ts';
 import { noUsage, type Usage } from '../events.ts';
+import { describeSeam } from '../seam.ts';
 import { between, count, dollars, dotted, duration, tokens } from './figures.ts';
 import { badge, type HtmlContent, facts, type Html, html } from './html.ts';
 import { judgedBadge, judgedNote } from './judged.ts';
@@ -29,7 +30,8 @@ function outcome(story: Story): HtmlContent {
   const note = (title: string, body: HtmlContent): Html =>
     html`<section class="note ${verdictOnRun(story)[0]}"><h3>${title}</h3>${body}</section>`;
   if (!result) {
-    const running = entries.filter((entry) => entry.type === 'action.started').findLast(({ end }) => !end);
+    const part = entries.slice(entries.findLastIndex(({ type }) => type === 'run.resumed') + 1);
+    const running = part.filter((entry) => entry.type === 'action.started').findLast(({ end }) => !end);
     const during = running
       ? ` It stops during action ${running.id}: ${running.summary}.`
       : awaitsModel
@@ -60,7 +62,7 @@ function outcome(story: Story): HtmlContent {
 }
 
 /** A trace that is cut off has no totals of its own, so they are added up from its turns. */
-function totals({ start, entries, result, lastAt }: Story): Html {
+function totals({ start, entries, result, lastAt, pausedMs }: Story): Html {
   const turns = entries.filter((entry) => entry.type === 'turn');
   const steps = entries.filter((entry) => entry.type === 'action.started');
   const sum = (amounts: (number | undefined)[]): number => amounts.reduce((all: number, one) => all + (one ?? 0), 0);
@@ -73,8 +75,14 @@ function totals({ start, entries, result, lastAt }: Story): Html {
   const thinking = duration(sum(turns.map(({ durationMs }) => durationMs)));
   const acting = duration(sum(steps.map(({ end }) => end?.durationMs)));
   return facts([
-    ['Model', start.model, `${start.size.width}×${start.size.height} screen`],
-    ['Time', between(start.at, lastAt) ?? 'Unknown', `model ${thinking}, actions ${acting}`],
+    [
+      'Model',
+      [...new Set([start, ...entries.filter((entry) => entry.type === 'run.resumed')].map(({ model }) => model))].join(
+        ', ',
+      ),
+      `${start.size.width}×${start.size.height} screen`,
+    ],
+    ['Time', between(start.at, lastAt && lastAt - pausedMs) ?? 'Unknown', `model ${thinking}, actions ${acting}`],
     ['Turns', count(turns.length)],
     ['Actions', count(steps.length), failed > 0 && `${count(failed)} failed`],
     ['Tokens', tokens(usage), `${count(usage.cacheReadTokens)} read from the cache`],
@@ -101,6 +109,7 @@ function callToAttention(entry: StoryEntry): string | undefined {
   if (entry.type === 'approval.asked') return `${decisionOn(entry)[1]}: ${entry.reason}`;
   if (entry.type === 'control' && entry.holder === 'human') return 'A person took over';
   if (entry.type === 'checks' && entry.checks.some(({ passed }) => !passed)) return verdictOn(entry.checks)[1];
+  if (entry.type === 'run.resumed') return describeSeam(entry)[0];
   if (entry.type === 'message') return `Message: ${entry.text}`;
   if (entry.type !== 'action.started') return undefined;
   const trouble = troubleWith(entry);

@@ -16,7 +16,7 @@ export type StoryEntry =
   | TracedAction
   | Asked
   | ToolCall
-  | LineOf<'turn' | 'checks' | 'control' | 'paused' | 'message' | 'notice' | 'refusal' | 'request'>;
+  | LineOf<'run.resumed' | 'turn' | 'checks' | 'control' | 'paused' | 'message' | 'notice' | 'refusal' | 'request'>;
 
 export type Story = {
   start: LineOf<'run.started'>;
@@ -24,6 +24,8 @@ export type Story = {
   /** Missing when the trace is cut off. */
   result?: LineOf<'run.ended'>['result'];
   lastAt?: number;
+  /** The time between its parts. */
+  pausedMs: number;
   lastScreen?: string;
   /** Whether the trace ends with a request to the model that has no reply. */
   awaitsModel?: boolean;
@@ -39,16 +41,23 @@ class Folding {
   #pointer: Point | undefined;
 
   constructor(start: Story['start']) {
-    this.story = { start, entries: [], lastAt: start.at };
+    this.story = { start, entries: [], lastAt: start.at, pausedMs: 0 };
   }
 
   add(line: TraceLine): void {
     const { story } = this;
+    const { lastAt } = story;
     story.lastAt = line.at ?? story.lastAt;
     if (line.type.startsWith('turn')) story.awaitsModel = line.type === 'turn.started';
     switch (line.type) {
       case 'run.started':
       case 'turn.started':
+        break;
+      case 'run.resumed':
+        story.pausedMs += (line.at ?? 0) - (lastAt ?? line.at ?? 0);
+        story.result = story.awaitsModel = this.#tool = this.#screen = this.#pointer = undefined;
+        this.#asked.length = 0;
+        story.entries.push(line);
         break;
       case 'screen':
         this.#screen = line.screenshot;

@@ -1,4 +1,5 @@
 // A run's entries, in the order in which they happened.
+import { describeSeam } from '../seam.ts';
 import { between, dollars, dotted, duration, tokens } from './figures.ts';
 import { badge, type HtmlContent, type Html, html, type Tone } from './html.ts';
 import type { LineOf } from './lines.ts';
@@ -137,6 +138,10 @@ export function entryView(entry: StoryEntry, index: number, story: Story): Html 
       return entry.holder === 'human'
         ? note('info', 'A person took over', place, paragraph('Nothing is captured while they hold the desktop.'))
         : note('info', 'The desktop was handed back', place, paragraph(entry.note));
+    case 'run.resumed': {
+      const [title, ...details] = describeSeam(entry);
+      return note(entry.inDoubt.length > 0 ? 'warn' : 'info', title, place, details.map(paragraph));
+    }
     case 'paused':
       return note('plain', entry.paused ? 'Paused' : 'Resumed', place);
     case 'message':
