@@ -69,7 +69,7 @@ const shown = (address?: string): string | undefined => (address && /[@?]/.test(
 /** It names the flags that no record stands for, and those that scripts/start must see. */
 export function howToResume(folder: string, flags: RunFlags, { costUsd }: RunResult): string {
   const { url, home, secret, baseUrl, unsandboxed, allowHost, offline, hold, block, maxCost } = flags;
-  const network = inImage && { allowHost, offline: offline || undefined, hold, block };
+  const forLauncher = inImage && { via: flags.via, allowHost, offline: offline || undefined, hold, block };
   const saveFlow = url && flags.saveFlow;
   const again = {
     resume: folder,
@@ -78,7 +78,7 @@ export function howToResume(folder: string, flags: RunFlags, { costUsd }: RunRes
     secret,
     baseUrl: shown(baseUrl),
     unsandboxed,
-    ...network,
+    ...forLauncher,
     saveFlow,
   };
   const isSpent = maxCost !== undefined && (costUsd ?? 0) >= maxCost;

@@ -62,12 +62,13 @@ function costLimitOf({ terms, signs, spent: { costUsd } }: StoppedRun, wanted: n
 /** A record may come from anyone, so it never chooses the server that gets a key, nor lifts the sandbox. */
 function settingsOf({ terms: { model, setup }, signs }: StoppedRun, request: AgentSettings): AgentSettings {
   const isSameModel = (request.model ?? model) === model;
-  if (setup?.hasBaseUrl && isSameModel && request.baseUrl === undefined)
+  if (setup?.hasBaseUrl && isSameModel && request.baseUrl === undefined && !request.via)
     throw usageError(`${model} ran on a server of your own. Give its --base-url again.`);
   const recorded = agentSettingsOf(setup?.settings ?? signs.settings);
   const ofModel = isSameModel ? {} : { effort: undefined, coordinates: undefined };
   const ofRoute = (request.route ?? recorded.route) === recorded.route ? {} : { javascript: undefined };
-  const kept = { ...recorded, ...ofModel, ...ofRoute, model, baseUrl: undefined, unsandboxed: undefined };
+  const via = request.baseUrl === undefined ? recorded.via : undefined;
+  const kept = { ...recorded, ...ofModel, ...ofRoute, model, via, baseUrl: undefined, unsandboxed: undefined };
   return { ...kept, ...given(agentSettingsOf(request)), store: recorded.store === false ? false : request.store };
 }
 

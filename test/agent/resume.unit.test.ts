@@ -144,7 +144,7 @@ test('what is no run, is newer, is damaged or was followed up is refused', async
     'part of a flow',
   );
 
-  const [earlier = '', later = ''] = ['20270101-090000-aaaa', '20270101-090500-bbbb'];
+  const [earlier, later] = ['20270101-090000-aaaa', '20270101-090500-bbbb'];
   const runs = tempFolder();
   cpSync(releaseOne(), join(runs, earlier), { recursive: true });
   mkdirSync(join(runs, later));
