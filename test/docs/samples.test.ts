@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { call, replies } from '../agent/calls.ts';
 import { rules } from '../agent/judging.ts';
+import { freePorts } from '../deploy/tools.ts';
 import { buildImage, buildTimeoutMs, engine, engineCommand } from '../image/engine.ts';
 import { type Script, type Seen, startModelServer } from '../providers/index.ts';
 import { startServe, tokens } from '../support/cli.ts';
@@ -213,6 +214,15 @@ describe('natively', () => {
     const { paste, read } = reader({ 'book.yaml': book, 'invoices.csv': 'invoice,amount\nA-17,1.50\nA-18,007\n' });
     await paste(enter);
     expect(read('booked.txt')).toBe('A-17 1.50\nA-18 007\n');
+  });
+
+  const [order, serving] = [sample('service', 'name: Add an order'), sample('service', '--flows flows')];
+  test('service: a call is answered, and its repeat adds nothing', async () => {
+    const { paste, read } = reader({ 'flows/order.yaml': order });
+    const call = serving.slice(serving.lastIndexOf('curl'));
+    const code = `trap 'kill $(jobs -p); wait' EXIT\n${serving}${call}`.replaceAll('8081', String(await freePorts(1)));
+    expect((await paste(code)).match(/"status":"done","outputs":{"number":"1"}/g)).toHaveLength(2);
+    expect(read('flows/_calls/app.files/2/orders.txt')).toBe('Order 1: Paper\n');
   });
 
   const [rowChecks, batch] = [sample('batch', '# checks.yaml'), sample('batch', '--save-flow')];

@@ -25,7 +25,7 @@ export function reader(files: Record<string, string> = {}) {
   // The default port may be in use on this machine.
   command(
     'deskhand',
-    `[[ $1 == serve ]] && set -- "$@" --port 0\nexec ${quoted(process.execPath)} ${quoted(mainScript)} "$@"`,
+    `[[ $1 == serve && $* != *--port* ]] && set -- "$@" --port 0\nexec ${quoted(process.execPath)} ${quoted(mainScript)} "$@"`,
   );
   return {
     cwd,
