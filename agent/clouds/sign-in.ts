@@ -24,6 +24,10 @@ export class NotSignedIn extends Unreached {
     if (unreached) {
       const fix = unreached.fix ?? 'check the network and any proxy settings';
       super(`its token service is out of reach, ${unreached.why}`, fix, unreached.retryable);
-    } else super(messageOf(error), undefined, isPassing || isCutOff);
+    } else {
+      // Fetch says only that it failed, and its cause says why.
+      const why = messageOf(messageOf(error) === 'fetch failed' ? chain.at(-1) : error);
+      super(why, isPassing || isCutOff ? "check the network and the cloud's status" : undefined, isPassing || isCutOff);
+    }
   }
 }

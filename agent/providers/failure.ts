@@ -97,7 +97,7 @@ export class FailureExplainer {
     const { label, keyVariable, baseUrlVariable, defaultModel } = this.#provider;
     const { model, hosting } = this.#options;
     const fixes = this.#cloud?.fixes;
-    const detail = [[status, code].filter(Boolean).join(' '), message ?? '']
+    const detail = [[status, code !== String(status) && code].filter(Boolean).join(' '), message ?? '']
       .map((text) => this.#quote(text))
       .filter(Boolean)
       .join(': ');
