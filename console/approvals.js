@@ -21,6 +21,7 @@ export function headingOf({ kind, failedStep, inReplay, stop }) {
   if (stop) return stop.error ? 'A step has failed' : 'A flow is paused';
   if (failedStep) return 'A step has failed';
   if (inReplay) return kind === 'help' ? 'The replay needs an answer' : 'The replay needs approval';
+  if (state.service && kind === 'help') return 'A flow needs an answer';
   return kind === 'help' ? 'The agent needs help' : 'Approval needed';
 }
 
@@ -161,7 +162,7 @@ export function mountApprovals() {
     cards.add(shown);
     list.append(shown.element);
     return () => {
-      if (shown.element.contains(document.activeElement)) byId('timeline').focus();
+      if (shown.element.contains(document.activeElement)) byId(state.service ? 'calls' : 'timeline').focus();
       shown.element.remove();
       cards.delete(shown);
     };

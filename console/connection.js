@@ -81,8 +81,8 @@ export async function stayConnected() {
   for (let failures = 0; ; failures++) {
     try {
       const offer = await signIn(readingsOf(token));
-      // JSON leaves out what is undefined, so these four are named, or they would keep their last values.
-      await followUntilLost(({ now, activeRun, lastAction, modelAskedAt, replay, ...pushed }) => {
+      // JSON leaves out what is undefined, so these five are named, or they would keep their last values.
+      await followUntilLost(({ now, activeRun, lastAction, modelAskedAt, replay, service, ...pushed }) => {
         failures = 0;
         update({
           ...pushed,
@@ -90,6 +90,7 @@ export async function stayConnected() {
           lastAction,
           modelAskedAt,
           replay,
+          service,
           online: true,
           offer,
           skewMs: now - Date.now(),

@@ -1,6 +1,7 @@
 // Each feature mounts itself, draws from the store, and adds its own buttons and shortcuts.
 import { mountApprovals } from './approvals.js';
 import { mountAttention } from './attention.js';
+import { mountCallForm } from './calls/form.js';
 import { stayConnected } from './connection.js';
 import { mountClipboard } from './desktop/clipboard.js';
 import { mountControl } from './desktop/control.js';
@@ -31,6 +32,7 @@ mountDebug();
 mountInspect();
 mountReplay();
 mountApprovals();
+mountCallForm();
 mountComposer();
 mountChecks();
 mountExample();

@@ -5,6 +5,8 @@ import type { Size } from '../base/geometry.ts';
 import type { Control } from '../desktop/control.ts';
 import type { Offer as ValueOffer } from '../flow/record/offers.ts';
 import type { FlowResult } from '../flow/results.ts';
+import type { Call as FlowCall, ServedFlow } from '../flow/service/call.ts';
+import type { CallService } from '../flow/service/service.ts';
 import type { pictureSchema } from '../protocol/computer.ts';
 import type { FolderEntry } from '../protocol/queries.ts';
 import type { RunInfo } from '../runs/runs.ts';
@@ -22,7 +24,7 @@ export type Approval = ReturnType<typeof withoutPicture>;
 export type Provider = ReturnType<typeof modelsOnOffer>[number] & { keyVariable?: string };
 
 /** What signing in gives. */
-export type Offer = { size: Size; providers: Provider[]; maxFileMegabytes: number };
+export type Offer = { size: Size; providers: Provider[]; maxFileMegabytes: number; flows: ServedFlow[] };
 
 /** What the desktop pushes at each change. */
 export type Pushed = Activity['state'] & {
@@ -35,6 +37,8 @@ export type Pushed = Activity['state'] & {
   /** Whether that recording is the fix of a failed step. */
   assisting: boolean;
   replay?: Replay;
+  /** Only on a desktop that serves flows, which is `busy` for its whole life. */
+  service?: Pick<CallService, 'waiting' | 'current' | 'whyNotReady'>;
 };
 
 export type State = Pushed & {
@@ -57,10 +61,24 @@ export type FeedEvent = RunEvent | { type: 'run.interrupted' };
 export type EventOf<Type> = Extract<FeedEvent, { type: Type }>;
 export type Ending = Partial<Omit<RunResult, 'status'>> & { status: RunResult['status'] | 'interrupted' };
 
+/** A call that this tab has sent. It is settled once it has a `call` that has ended, or a `lost`. */
+export type Sent = {
+  flow: string;
+  vars: Record<string, string>;
+  key: string;
+  /** Whether a request has left already, and so may have arrived. */
+  hasLeft?: boolean;
+  call?: FlowCall;
+  /** Why its end cannot be learnt. */
+  lost?: string;
+};
+
 /** What each route gives, where the page reads it. */
 export type Call = {
   (method: 'GET', path: `v1/approvals/${string}`): Promise<{ screenshot?: z.input<typeof pictureSchema> }>;
   (method: 'GET', path: `v1/files/${string}`): Promise<{ entries: FolderEntry[] }>;
+  (method: 'GET', path: `v1/calls/${string}`): Promise<FlowCall>;
+  (method: 'POST', path: `v1/flows/${string}/calls`, body: object, headers: Record<string, string>): Promise<FlowCall>;
   (method: 'GET', path: 'v1/runs'): Promise<{ runs: RunInfo[] }>;
   (method: 'GET' | 'POST', path: `v1/runs${string}`, body?: object): Promise<RunInfo>;
   (method: 'GET' | 'POST', path: `internal/console/${string}/flow`, body?: object): Promise<SavedFlow>;

@@ -85,10 +85,8 @@ export function serve(listener: Listener, computer: LocalComputer, tokens: Token
       response.json(describeApi([...(isCaller ? callRoutes : publicApi), ...(calls?.flows.map(describeFlow) ?? [])]));
     })
     .all('/mcp', async (request, response) => {
-      // Callers are kept out of /mcp here.
-      access.roleOf(request);
-      mcp ??= import('./mcp/http.ts').then(({ McpEndpoint }) => new McpEndpoint(computer));
-      await (await mcp).handle(request, response);
+      mcp ??= import('./mcp/http.ts').then(({ McpEndpoint }) => new McpEndpoint(computer, calls));
+      await (await mcp).handle(request, response, access.roleOf(request, { admitsCallers: true }));
     })
     .use(routerFor([...publicApi, ...consoleRoutes, ...flowRoutes, ...authoringRoutes], services))
     .use((request, _response, next) => {

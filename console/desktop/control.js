@@ -24,6 +24,14 @@ export const bannerField = () =>
 
 export const takeOver = oneAtATime(() => call('PUT', 'v1/control', { holder: 'human', viewer }));
 
+/** @type {(service: NonNullable<State['service']>, now: State) => ReturnType<typeof describe>} */
+function describeService({ current, whyNotReady }, { approvals, lastAction = '' }) {
+  if (approvals.length > 0) return ['waiting', 'A flow is waiting for you', ''];
+  if (current) return ['agent', `Entering a call of ${current}`, capitalise(lastAction)];
+  if (whyNotReady) return ['waiting', 'Not ready for calls', whyNotReady];
+  return ['idle', 'Ready for calls', 'No call is in progress.'];
+}
+
 /** @type {(now: State) => [mode: string, title: string, detail: string]} */
 function describe(now) {
   const { online, offer, control, approvals, activeRun, paused, busy, lastAction, teaching, exampleRunning } = now;
@@ -45,6 +53,8 @@ function describe(now) {
       'Someone else is teaching',
       'Their actions are being recorded. Taking control discards the recording.',
     ];
+  if (hasControl(now) && now.service)
+    return ['mine', 'You have control', 'Calls wait until you hand back. Leave the app as you found it.'];
   if (hasControl(now)) return ['mine', 'You have control', 'Nothing is being captured for the model or the trace.'];
   if (control.holder === 'human') return ['theirs', 'Someone else has control', 'Nothing is being captured.'];
   if (approvals.some(({ stop }) => stop))
@@ -56,6 +66,7 @@ function describe(now) {
       'A flow is being replayed on a new desktop',
       'This one stays as it is. Taking over stops the replay.',
     ];
+  if (now.service) return describeService(now.service, now);
   if (approvals.length > 0) return ['waiting', 'The agent is waiting for you', ''];
   if (activeRun && paused) return ['waiting', 'The agent is paused', ''];
   if (now.modelAskedAt) return ['agent', 'Waiting for the model', latest && `Last action: ${lastAction}`];

@@ -49,7 +49,7 @@ export function mountTeach() {
   watch((now) => {
     setHidden(form, !now.teaching || now.assisting || !hasControl(now));
     if (form.hidden) for (const each of [question, values]) each.close();
-    teach.hidden = now.control.holder === 'human';
+    teach.hidden = now.control.holder === 'human' || Boolean(now.service);
     teach.disabled = !now.online || now.busy;
   });
 }

@@ -43,8 +43,8 @@ export async function request(method, path, body, headers) {
 }
 
 /** @type {Call} */
-export const call = async (/** @type {[string, string, object?]} */ ...[method, path, body]) => {
-  const headers = body && { 'content-type': 'application/json' };
+export const call = async (/** @type {[string, string, object?, object?]} */ ...[method, path, body, more]) => {
+  const headers = body && { 'content-type': 'application/json', ...more };
   const response = await request(method, path, body && JSON.stringify(body), headers);
   return response.json().catch(() => Promise.reject(new ApiError(response.status, fromProxy(response.status))));
 };

@@ -33,9 +33,12 @@ export function onSubmit(form, send) {
   });
 }
 
-/** If it hides the focus, that goes to the task box. @type {(element: HTMLElement, hidden: boolean) => void} */
+/** The task box, or the form that takes its place on a desktop that serves flows. */
+export const mainField = () => byId(byId('calls').hidden ? 'words' : 'calls');
+
+/** If it hides the focus, that goes to `mainField`. @type {(element: HTMLElement, hidden: boolean) => void} */
 export function setHidden(element, hidden) {
-  if (hidden && element.contains(document.activeElement)) byId('words').focus();
+  if (hidden && element.contains(document.activeElement)) mainField().focus();
   element.hidden = hidden;
 }
 

@@ -25,6 +25,7 @@ const statuses = {
   paused: { label: 'Paused', tone: 'warn' },
   done: { label: 'Done', tone: 'good' },
   failed: { label: 'Failed', tone: 'bad' },
+  uncertain: { label: 'Uncertain', tone: 'warn' },
   limit: { label: 'Reached a limit', tone: 'warn' },
   blocked: { label: 'Blocked', tone: 'warn' },
   error: { label: 'Error', tone: 'bad' },

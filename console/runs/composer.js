@@ -1,6 +1,6 @@
 // The one text box: a new task, a message to the running agent, the answer to its question, or a follow-up.
 import { call } from '../lib/api.js';
-import { button, byId, h, onSubmit, setText } from '../lib/dom.js';
+import { button, byId, h, mainField, onSubmit, setText } from '../lib/dom.js';
 import { addShortcut } from '../lib/shortcuts.js';
 import { preferences, state, update, watch } from '../lib/store.js';
 import { oneAtATime } from '../lib/toast.js';
@@ -158,7 +158,7 @@ export function mountComposer() {
     void send();
   });
   model.addEventListener('change', () => preferences.set('model', model.value));
-  addShortcut('M', 'Write a task or a message', () => words.focus());
+  addShortcut('M', 'Write a task, a message or a call', () => mainField().focus());
   watch((now, before) => {
     if (now.offer && now.offer !== before.offer) drawModels(now.offer.providers);
     draw();

@@ -13,6 +13,8 @@ import { DeskhandError } from '../../base/errors.ts';
 import type { Computer } from '../../protocol/computer.ts';
 import { flowsFolder } from '../flows.ts';
 import { errorResponseFor, hangUpSignal, json } from '../http.ts';
+import type { Role } from '../tokens.ts';
+import type { Serving } from './served.ts';
 import { connectionTo } from './server.ts';
 
 type Client = { transport: StreamableHTTPServerTransport; requests: number };
@@ -31,14 +33,16 @@ function refuse(response: Response, status: number, code: ErrorCode, message: st
 
 export class McpEndpoint {
   readonly #computer: Computer;
-  /** By session id, the least recently used first. */
-  readonly #clients = new Map<string, Client>();
+  readonly #calls: Serving['calls'];
+  /** By session id, the least recently used first. Each role has its own, so that none can use or end another's. */
+  readonly #clients: Record<Role, Map<string, Client>> = { driver: new Map(), console: new Map(), caller: new Map() };
 
-  constructor(computer: Computer) {
+  constructor(computer: Computer, calls?: Serving['calls']) {
     this.#computer = computer;
+    this.#calls = calls;
   }
 
-  async handle(request: Request, response: Response): Promise<void> {
+  async handle(request: Request, response: Response, role: Role): Promise<void> {
     if (request.method !== 'POST' && request.method !== 'DELETE') {
       response.set('allow', 'POST, DELETE');
       return refuse(response, 405, ErrorCode.InvalidRequest, 'This is MCP over Streamable HTTP: POST to it.');
@@ -49,7 +53,7 @@ export class McpEndpoint {
       // Within a session, the SDK gives this answer.
       if (!request.get('mcp-session-id') && isJSONRPCRequest(body) && !methods.includes(body.method))
         return refuse(response, 400, ErrorCode.MethodNotFound, 'Method not found. Send initialize first.');
-      await this.#pass(request, response);
+      await this.#pass(request, response, role);
     } catch (thrown) {
       if (response.headersSent) throw thrown;
       const { status, error } = errorResponseFor(thrown);
@@ -58,8 +62,8 @@ export class McpEndpoint {
     }
   }
 
-  async #pass(request: Request, response: Response): Promise<void> {
-    const client = await this.#clientOf(request);
+  async #pass(request: Request, response: Response, role: Role): Promise<void> {
+    const client = await this.#clientOf(request, role);
     const { transport } = client;
     const messages: unknown[] = [request.body].flat();
     // An answer cannot be fetched later, so hanging up cancels the call.
@@ -77,37 +81,41 @@ export class McpEndpoint {
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#clients.values()].map(({ transport }) => transport.close()));
+    const clients = Object.values(this.#clients).flatMap((ofRole) => [...ofRole.values()]);
+    await Promise.all(clients.map(({ transport }) => transport.close()));
   }
 
-  async #clientOf(request: Request): Promise<Client> {
+  async #clientOf(request: Request, role: Role): Promise<Client> {
+    const clients = this.#clients[role];
     const id = request.get('mcp-session-id');
     if (id === undefined) {
-      if (isInitializeRequest(request.body)) return this.#admit();
+      if (isInitializeRequest(request.body)) return this.#admit(role);
       throw new DeskhandError('bad_request', 'Send initialize first, and then its Mcp-Session-Id with each request.');
     }
-    const client = this.#clients.get(id);
+    const client = clients.get(id);
     if (!client) throw new DeskhandError('not_found', 'That MCP session has ended. Send initialize again.');
-    this.#clients.delete(id);
-    this.#clients.set(id, client);
+    clients.delete(id);
+    clients.set(id, client);
     return client;
   }
 
-  async #admit(): Promise<Client> {
-    if (this.#clients.size >= maxSessions && this.#clients.values().every(({ requests }) => requests > 0))
+  async #admit(role: Role): Promise<Client> {
+    const clients = this.#clients[role];
+    if (clients.size >= maxSessions && clients.values().every(({ requests }) => requests > 0))
       throw new DeskhandError('too_many', `${maxSessions} MCP sessions are busy already. Try again later.`);
     const transport = new StreamableHTTPServerTransport({
       sessionIdGenerator: randomUUID,
       onsessioninitialized: async (id) => {
-        this.#clients.set(id, client);
+        clients.set(id, client);
         // Most clients never end their session, so the one that has been idle longest makes room.
-        const idle = this.#clients.size > maxSessions && this.#clients.values().find(({ requests }) => requests === 0);
+        const idle = clients.size > maxSessions && clients.values().find(({ requests }) => requests === 0);
         if (idle) await idle.transport.close();
       },
     });
     const client: Client = { transport, requests: 0 };
-    transport.onclose = () => void this.#clients.delete(transport.sessionId ?? '');
-    await connectionTo(Promise.resolve(this.#computer), flowsFolder).server.connect(transport);
+    transport.onclose = () => void clients.delete(transport.sessionId ?? '');
+    const serving = { calls: this.#calls, isCaller: role === 'caller' };
+    await connectionTo(Promise.resolve(this.#computer), flowsFolder, serving).server.connect(transport);
     return client;
   }
 }

@@ -44,9 +44,9 @@ export const consoleRoutes = [
     path: '/internal/console/sign-in',
     summary: "Trades the link's token for a cookie, and says what this desktop offers",
     consoleOnly: true,
-    handle({ access, computer, runs, request, response }) {
+    handle({ access, computer, runs, calls, request, response }) {
       response.set('set-cookie', access.cookie(request.get('origin')?.startsWith('https:') ?? false));
-      return { size: computer.size, providers: modelsOnOffer(runs.agent), maxFileMegabytes };
+      return { size: computer.size, providers: modelsOnOffer(runs.agent), maxFileMegabytes, flows: calls?.flows ?? [] };
     },
   }),
   route({
@@ -93,7 +93,7 @@ export const consoleRoutes = [
 
 /** Sends how things stand, whole, at each change. A slow page gets only the latest. */
 export function streamState(page: WebSocket, services: Services): void {
-  const { computer, runs, lessons, replays, activity } = services;
+  const { computer, runs, lessons, replays, activity, calls } = services;
   const { control, approvals } = computer;
   let sending = false;
   let outdated = false;
@@ -110,6 +110,7 @@ export function streamState(page: WebSocket, services: Services): void {
       teaching: lessons.isRecording,
       assisting: lessons.isAssisting,
       replay: replays.latest,
+      service: calls && { waiting: calls.waiting, current: calls.current, whyNotReady: calls.whyNotReady },
       now: Date.now(),
     };
     page.send(JSON.stringify(state), (error) => {
@@ -117,7 +118,15 @@ export function streamState(page: WebSocket, services: Services): void {
       if (outdated && !error) send();
     });
   };
-  const sources: NodeJS.EventEmitter[] = [control, approvals, runs, lessons, replays, activity];
+  const sources: NodeJS.EventEmitter[] = [
+    control,
+    approvals,
+    runs,
+    lessons,
+    replays,
+    activity,
+    ...(calls ? [calls] : []),
+  ];
   for (const source of sources) source.on('changed', send);
   page.on('error', () => page.terminate());
   page.once('close', () => {
