@@ -88,7 +88,7 @@ function startOver(/** @type {Record<string, string>} */ given = {}) {
 async function see(/** @type {Sent} */ call) {
   await follow(call, draw).catch((error) => {
     startOver(call.vars);
-    say(failureOf(error).message);
+    say(failureOf(error).message.replaceAll(/(^|\. )vars\./g, '$1'));
   });
 }
 
@@ -112,7 +112,7 @@ function onEnter(/** @type {KeyboardEvent} */ event) {
 
 function describeQueue(/** @type {State} */ { online, service }) {
   if (!online || !service) return 'Not connected';
-  return service.waiting === 1 ? '1 call waits' : `${service.waiting || 'No'} calls wait`;
+  return `${service.waiting || 'No'} ${service.waiting === 1 ? 'call' : 'calls'} in the queue`;
 }
 
 export function mountCallForm() {

@@ -16,7 +16,7 @@ function verdictOf(sent) {
       'The app may have stored this. Look in the app before you send it again.',
     ];
   if (!call) return [{ label: 'Sending', tone: 'live' }, 'This page keeps trying. It will not be entered twice.'];
-  if (call.status === 'pending') return [{ label: 'Waiting', tone: 'live' }, 'It goes on if you close this page.'];
+  if (call.status === 'pending') return [{ label: 'Pending', tone: 'live' }, 'It goes on if you close this page.'];
   if (call.status === 'failed') return [describeStatus('failed'), 'Nothing was stored.'];
   return [describeStatus(call.status), call.durationMs ? `in ${(call.durationMs / 1000).toFixed(1)} s` : ''];
 }

@@ -111,9 +111,9 @@ test('the form enters a call once through a double click, a lost answer and a re
   await untilText(page, '#call-outcome', 'Sending');
   await page.reload();
   await page.unrouteAll();
-  await untilText(page, '#call-outcome', 'Waiting');
+  await untilText(page, '#call-outcome', 'Pending');
   const other = served.driver.json('POST', '/v1/flows/add-invoice/calls', { vars: { invoice: 'C-2', amount: '2' } });
-  await untilText(page, '#calls-waiting', '1 call waits');
+  await untilText(page, '#calls-waiting', '1 call in the queue');
   await page.getByLabel('Your answer').fill('Yes');
   await buttonIn(page, 'Answer').click();
   await untilText(page, '#call-outcome dd', 'Saved C-1');
@@ -124,7 +124,7 @@ test('the form enters a call once through a double click, a lost answer and a re
   await untilText(page, '#control-detail', 'Calls wait until you hand back');
   await fill('C-3', '0');
   await page.keyboard.press('Enter');
-  await untilText(page, '#call-outcome', 'Waiting');
+  await untilText(page, '#call-outcome', 'Pending');
   await buttonIn(page, 'Hand back').click();
   await untilText(page, '#call-outcome', 'Failed');
   await page.locator('#call-again').click();

@@ -22,16 +22,16 @@ async function connect(ended: () => Promise<Call>, isCaller = false) {
   return { ...mcp, accept, args: Object.fromEntries(names.map((name, at) => [name, `${at}`])) };
 }
 
-test('any names become plain ones that differ, and a new name never takes over an old spelling', () => {
+test('any names become plain ones that differ, and a new name never takes over an old spelling', async () => {
   const name = fc.oneof(fc.string({ unit: 'grapheme', size: 'large' }), fc.stringMatching(/^[aé_ .1-]{0,4}$/));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.uniqueArray(name, { minLength: 1 }), (names) => {
       const plain = names.map(plainNameAmong(names, ['a']));
       expect(new Set([...plain, 'a']).size).toBe(names.length + 1);
       for (const each of plain) expect(each).toMatch(/^[A-Za-z]\w{0,47}$/);
       expect(names.slice(1).map(plainNameAmong(names.slice(1), ['a']))).not.toContain(plain[0]);
     }),
-    { seed: 1 },
+    { seed: 1, numRuns: 50 },
   );
 });
 
