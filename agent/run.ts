@@ -168,9 +168,7 @@ export class Run {
       setup,
     };
     if (!resumes || !seam) return this.#trace.record({ type: 'run.started', ...terms, runId, follows: follows?.id });
-    // What was given again may hold a password that only the record knows to hide.
-    const vars = { ...forFlow?.vars, ...resumes.terms.vars };
-    return this.#trace.record({ type: 'run.resumed', ...terms, task: resumes.start.task, vars, ...seam });
+    return this.#trace.record({ type: 'run.resumed', ...terms, ...seam });
   }
 
   async #judge(answer: string): Promise<Pick<RunResult, 'status' | 'reason' | 'judged'>> {

@@ -1,8 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { usageError } from '../base/errors.ts';
 import { parseTemplate } from '../base/template.ts';
 import type { Desktop } from '../library/desktop.ts';
 import type { Computer } from '../protocol/computer.ts';
+import { notePassword } from '../protocol/passwords.ts';
 import type { RunResult, Setup } from '../trace/events.ts';
 import { assertFreeForRun } from '../trace/outputs.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
@@ -11,7 +13,7 @@ import { assertEnforceable } from './budget.ts';
 import { chooseModel } from './models.ts';
 import { seamOf } from './resume/seam.ts';
 import { openStopped } from './resume/stopped.ts';
-import { assertGuardsKept, underRecordedTerms } from './resume/terms.ts';
+import { assertGuardsKept, passwordsIn, underRecordedTerms } from './resume/terms.ts';
 import type { Run, RunOptions } from './run.ts';
 import { type AgentSettings, agentSettingsOf, type ModelOptions } from './settings.ts';
 
@@ -64,6 +66,8 @@ export async function prepareRun(computer: Computer, request: RunRequest): Promi
   const { resumes, schema, judge, reference } = request;
   const { guards, secrets, desktop } = await computer.query('guards', {});
   if (resumes) assertGuardsKept(resumes, { guards, secrets });
+  for (const password of resumes ? passwordsIn(resumes, request.task, request.forFlow?.vars) : [])
+    await notePassword(computer, randomUUID(), [password]);
   const open = request.open ?? (resumes && (resumes.terms.setup?.open ?? resumes.signs.open));
   // An address can hold a credential, so the record says only that there was one.
   const { baseUrl, ...settings } = agentSettingsOf(request);

@@ -19,7 +19,7 @@ const absenceLimitMs = 15_000;
 /** A proxy on the way may cut a request that is silent for longer. */
 const longestPollMs = 10_000;
 
-type Copy = { folder: string; earlier?: { bytes: number; isTorn: boolean } };
+type Copy = { folder: string; earlier?: Buffer };
 
 /** Where this desktop keeps its copy of a guest's record. Nothing if the guest itself writes to that folder. */
 export async function copyOfGuest(folder: string, first: TraceEvent): Promise<Copy | undefined> {
@@ -28,7 +28,7 @@ export async function copyOfGuest(folder: string, first: TraceEvent): Promise<Co
   const trace = await readInput(join(folder, 'trace.jsonl'));
   const isOwn = (line: string): boolean => line.startsWith('{"type":"run.resumed"') && line.includes(first.at);
   if (trace.toString().split('\n').some(isOwn)) return undefined;
-  return { folder, earlier: { bytes: trace.length, isTorn: trace.at(-1) !== 10 } };
+  return { folder, earlier: trace };
 }
 
 export class Guest {

@@ -3,6 +3,7 @@
 import { dirname, join } from 'node:path';
 import { DeskhandError } from '../base/errors.ts';
 import { factsOf, readInput, writeOutput } from '../base/files.ts';
+import { parseJson } from '../base/json.ts';
 import { leastCharacters, type Passwords, replacing } from '../protocol/passwords.ts';
 import type { TraceEvent } from './events.ts';
 import { stillGoing } from './lease.ts';
@@ -50,10 +51,27 @@ function leavingOut(texts: string[]): (text: string) => string {
   return (text) => texts.filter(({ length }) => length < leastCharacters).reduce(withoutShort, withoutLong(text));
 }
 
+/** A short text that an action typed in the open before it was a password stays, as a saved flow needs it. */
+const isFinalKind = ({ type }: TraceEvent): boolean =>
+  type === 'action.started' || type === 'context' || type === 'screen';
+
+/** Those that are whole, and as we write them. */
+function linesIn(content: Buffer): WrittenLine[] {
+  const lines: WrittenLine[] = [];
+  for (let start = 0, end = 0; (end = content.indexOf(10, start) + 1) > 0; start = end) {
+    const written = content.subarray(start, end);
+    const text = written.toString().replace(/ *\n$/, '');
+    const event = parseJson(text) as TraceEvent | null | undefined;
+    if (event && JSON.stringify(event) === text)
+      lines.push({ event, start, written, unsure: [], isFinal: isFinalKind(event) });
+  }
+  return lines;
+}
+
 export class TraceFile {
   readonly #path: string;
   readonly #passwords: Passwords;
-  readonly #lines: WrittenLine[] = [];
+  readonly #lines: WrittenLine[];
   #bytes: number;
   #isTorn: boolean;
   #version = 0;
@@ -61,10 +79,11 @@ export class TraceFile {
   /** The texts that the model is about to type, and the lines that have been written without them. */
   #unsure: { texts: string[]; lines: WrittenLine[] } = { texts: [], lines: [] };
 
-  /** With `earlier`, it goes on after what the file holds, and leaves that as it is. */
-  constructor(folder: string, passwords: Passwords, earlier = { bytes: 0, isTorn: false }) {
-    this.#bytes = earlier.bytes;
-    this.#isTorn = earlier.isTorn;
+  /** With `earlier`, it goes on after that content of the file, which changes only to hide a password. */
+  constructor(folder: string, passwords: Passwords, earlier: Buffer = Buffer.alloc(0)) {
+    this.#lines = linesIn(earlier);
+    this.#bytes = earlier.length;
+    this.#isTorn = earlier.length > 0 && earlier.at(-1) !== 10;
     this.#path = join(folder, 'trace.jsonl');
     this.#passwords = passwords;
   }
@@ -113,8 +132,7 @@ export class TraceFile {
     const gap = Buffer.from(this.#isTorn ? '\n' : '');
     this.#bytes += gap.length;
     this.#isTorn = false;
-    // A short text that an action typed in the open before it was a password stays, as a saved flow needs it.
-    const isFinal = type === 'action.started' || type === 'context' || type === 'screen';
+    const isFinal = isFinalKind(line.event);
     const length = Buffer.byteLength(JSON.stringify(isFinal ? shown : line.event));
     Object.assign(line, { start: this.#bytes, written: padded(shown, length) }, isFinal && { event: shown, isFinal });
     this.#lines.push(line);

@@ -24,7 +24,7 @@ export async function assertNoRunIn(folder: string): Promise<void> {
 }
 
 /** How far the earlier parts of a resumed run have filled its folder. */
-export type Written = { bytes: number; isTorn: boolean; screens: number };
+export type Written = { trace: Buffer; screens: number };
 
 export class Trace {
   readonly folder: string;
@@ -37,7 +37,7 @@ export class Trace {
 
   constructor(folder: string, onEvent?: (event: TraceEvent) => void, passwords = new Passwords(), earlier?: Written) {
     this.folder = resolve(folder);
-    this.file = new TraceFile(this.folder, passwords, earlier);
+    this.file = new TraceFile(this.folder, passwords, earlier?.trace);
     this.#screens = earlier?.screens ?? 0;
     this.#passwords = passwords;
     this.#onEvent = onEvent;

@@ -111,8 +111,7 @@ async function read(folder: string): Promise<Omit<StoppedRun, typeof Symbol.asyn
   const earlier = await readEarlier(own, (id) => (id === own ? own : join(dirname(own), basename(id))));
   const screens = await listFolder(join(folder, 'screens')).catch(() => []);
   const written = {
-    bytes: bytes.length,
-    isTorn: bytes.at(-1) !== 10,
+    trace: bytes,
     screens: screens.reduce((most, name) => Math.max(most, Number.parseInt(name, 10) || 0), 0),
   };
   return { folder, start, terms, signs: signsIn(events), events, ending, spent: spentIn(events), earlier, written };

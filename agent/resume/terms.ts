@@ -16,10 +16,23 @@ type Request = AgentSettings &
 const given = <Value extends object>(value: Value): Partial<Value> =>
   Object.fromEntries(Object.entries(value).filter(([, each]) => each !== undefined)) as Partial<Value>;
 
-/** Whether a text is the recorded one, in which a mark stands for each password and secret. */
-function isRecordedAs(text: string, recorded: string): boolean {
-  const pieces = recorded.split(/\*{4}|\$\{\w+\}/).map((piece) => piece.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
-  return new RegExp(`^${pieces.join('.+')}$`, 's').test(text);
+/** In a recorded text, a mark stands for each password and secret. This captures the passwords. */
+function patternOf(recorded: string): RegExp {
+  const pieces = recorded.split(/(\*{4}|\$\{\w+\})/).map((piece, index) => {
+    if (index % 2 === 0) return piece.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+    return piece === passwordMark ? '(.+)' : '.+';
+  });
+  return new RegExp(`^${pieces.join('')}$`, 's');
+}
+
+const isRecordedAs = (text: string, recorded: string): boolean => patternOf(recorded).test(text);
+
+/** The passwords that the record hides, and that have been given again. The rest of the record must hide them too. */
+export function passwordsIn({ start, terms }: StoppedRun, task: string, vars: Record<string, string> = {}): string[] {
+  const pairs = [[start.task, task], ...Object.entries(terms.vars ?? {}).map(([name, value]) => [value, vars[name]])];
+  return pairs
+    .flatMap(([recorded = '', text = '']) => patternOf(recorded).exec(text)?.slice(1) ?? [])
+    .filter((text) => text !== passwordMark);
 }
 
 const hidesPassword = ({ signs }: StoppedRun, text: string): boolean =>
@@ -104,7 +117,7 @@ export function assertGuardsKept(
 ): void {
   const refuse = (flags: string): never => {
     throw usageError(
-      `The run began under ${flags}, and must go on so. Give that again, or to the "serve" behind --url.`,
+      `The run began under ${flags}, and cannot go on without that. Give it again. With --url, a guard belongs to that desktop's "serve".`,
     );
   };
   const secrets = [...new Set(setup?.secrets ?? signs.secrets)].filter((name) => !has.secrets.includes(name));

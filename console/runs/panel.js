@@ -94,8 +94,10 @@ export function mountRunPanel() {
     const started = now.activeRun !== before.activeRun && now.activeRun;
     const wanted = started || (now.offer && !before.offer && tabMemory.get('run'));
     if (wanted && wanted !== state.shownRun) return update({ shownRun: wanted });
+    const isResumed = started && feed?.ending;
     // A stream that the network has stalled looks open, so it is always opened anew.
-    if (state.shownRun !== feed?.id || (now.online && !before.online && !feed?.ending)) show(state.shownRun);
+    if (isResumed || state.shownRun !== feed?.id || (now.online && !before.online && !feed?.ending))
+      show(state.shownRun);
     draw();
   });
 }

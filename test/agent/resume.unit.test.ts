@@ -133,6 +133,32 @@ test('guards, secrets, the task and the schema are kept, and a refusal changes n
   expect(existsSync(join(resume, '.running'))).toBe(false);
 });
 
+test('a password is hidden in every part, whichever of them typed it', async () => {
+  const words = 'Sign in with hunter2-x.';
+  const login = () => {
+    const computer = form();
+    const { query } = computer;
+    const focus = { window: 1, target: {}, passwordLength: 0 };
+    computer.query = (async (name, args, signal) => {
+      if (name === 'typedPassword') return undefined;
+      const answer = await query(name, args, signal);
+      return name === 'context' ? { ...(answer as object), focus } : answer;
+    }) as Computer['query'];
+    return computer;
+  };
+  const resume = tempFolder();
+  await run(login(), [{ ...click, text: words }], { out: resume, maxTurns: 1 }, words);
+  await run(login(), [{ calls: [{ type: 'type', text: 'hunter2-x' }] }], { resume }, words);
+  expect(textIn(resume)).not.toContain('hunter2');
+  {
+    await using stopped = await openStopped(resume);
+    expect(() => underRecordedTerms(stopped, {})).toThrow('Give the same task again');
+  }
+  expect((await run(login(), [{ text: words }], { resume }, words)).told).toContain(words);
+  for (const name of ['trace.jsonl', 'result.json', 'report.html'])
+    expect(textIn(resume, name)).not.toContain('hunter2');
+});
+
 test('what is no run, is newer, is damaged or was followed up is refused', async () => {
   const refusal = (folder: string) => openStopped(folder).then(() => '', String);
   expect(await refusal(tempFolder())).toContain('holds no trace.jsonl');

@@ -3,6 +3,7 @@ import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { type ScriptedReply, type Seen, startModelServer } from '../providers/index.ts';
 import { deskhand, type Served, startServe, tokens } from '../support/cli.ts';
+import { tempFolder } from '../support/files.ts';
 import { buttonIn, launchBrowser, newTab, say, untilConnected, untilText } from './browser.ts';
 
 let browser: Browser;
@@ -13,13 +14,13 @@ beforeAll(async () => {
 afterAll(() => Promise.all([browser?.close(), served?.stop()]));
 
 /** Each turn moves the pointer somewhere new, until `until` has a reply. */
-async function startRun(until: (seen: Seen) => ScriptedReply | undefined, cwd?: string) {
+async function startRun(until: (seen: Seen) => ScriptedReply | undefined, cwd?: string, what = ['Wander about']) {
   const model = await startModelServer(
     'anthropic',
     (seen) => until(seen) ?? { calls: [{ type: 'move', x: 100 + (seen.turn % 50) * 20, y: 100 }] },
   );
   const env = { ...model.env, DESKHAND_TOKEN: tokens.driver };
-  const run = deskhand(['run', 'Wander about', '--url', served.url, '--json'], { env, ...(cwd && { cwd }) });
+  const run = deskhand(['run', ...what, '--url', served.url, '--json'], { env, ...(cwd && { cwd }) });
   onTestFinished(async () => {
     run.kill('SIGKILL');
     await model.close();
@@ -65,8 +66,9 @@ test('is stopped from the desktop, and is listed once when both share a folder',
   expect(events.match(/"run\.(started|ended)"/g)).toHaveLength(2);
 });
 
-test('counts as interrupted once its process is killed, and still has a report', async () => {
-  const { run } = await startRun(() => undefined);
+test('counts as interrupted once its process is killed, still has a report, and shows again when it is resumed', async () => {
+  const cwd = tempFolder();
+  const { run } = await startRun(() => undefined, cwd);
   await expect.poll(latest).toMatchObject({ state: 'running' });
   const page = await newTab(browser, served.link);
   await page.goto(served.link);
@@ -76,4 +78,9 @@ test('counts as interrupted once its process is killed, and still has a report',
   const [report] = await Promise.all([page.context().waitForEvent('page'), page.getByText('Open the report').click()]);
   await untilText(report, 'header', 'The trace has no end');
   await untilText(report, '.step', 'move to (');
+  await report.close();
+
+  await startRun(() => ({ text: 'Back again.' }), cwd, ['--resume', `deskhand-runs/${(await latest()).id}`]);
+  await untilText(page, '#timeline .ending', 'Back again.');
+  await untilText(page, '#timeline', 'The run was resumed on the same desktop');
 });

@@ -119,7 +119,8 @@ describe('the report', () => {
     const folder = folderWith([started]);
     mkdirSync(join(folder, 'report.html'));
     const heard: TraceEvent[] = [];
-    await new Trace(folder, (event) => heard.push(event)).finish(result);
+    const earlier = { trace: readFileSync(join(folder, 'trace.jsonl')), screens: 0 };
+    await new Trace(folder, (event) => heard.push(event), undefined, earlier).finish(result);
     expect(JSON.parse(readFileSync(join(folder, 'result.json'), 'utf8'))).toEqual(result);
     expect(jsonLines(join(folder, 'trace.jsonl')).at(-1).type).toBe('run.ended');
     expect(heard).toMatchObject([{ message: expect.stringContaining('There is no report') }, { type: 'run.ended' }]);
