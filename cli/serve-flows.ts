@@ -34,11 +34,15 @@ export async function prepareService(
   const catalogue = await loadCatalogue(folder, { given: Object.keys(vars), agent }).catch(tellProblems);
   if (!catalogue) return undefined;
   const files = await AppFiles.open(catalogue.records).catch(asUsageError);
+  const setUps = [...new Set(Array.from(catalogue.offers.values(), ({ setUp }) => setUp))];
+  for (const { flow } of flags.home ? [] : setUps)
+    if (flow.keep.length + flow.files.length === 0)
+      tell(`If the app of ${flow.file} keeps its data in the home, name those files in keep, or give --home.`);
   return async (computer) => {
     const options = { agent, vars, stepTimeoutMs, fleeting: fleetingGlobs(flags), tell };
     const counter = new Counter(await workplaceOn(computer), files, options);
-    const setUps = new Set(Array.from(catalogue.offers.values(), ({ setUp }) => setUp));
-    const calls = new CallService(catalogue, new Line(counter, [...setUps], tell));
+
+    const calls = new CallService(catalogue, new Line(counter, setUps, tell));
     metricsOf(calls);
     return calls.on('ended', tellEnd);
   };

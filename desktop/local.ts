@@ -140,19 +140,19 @@ export class LocalComputer implements DesktopParts {
     if (this.machine.session.options.home)
       throw new DeskhandError('lasting_home', 'A reset would wipe the --home folder, so it is refused.');
     if (this.servesFlows) throw inService();
-    await this.restart();
+    await this.restart({ keepsHome: false });
   }
 
-  /** The same, but a --home folder stays as it is. */
-  async restart(): Promise<void> {
+  /** Ends every app. A --home folder always stays as it is. */
+  async restart({ keepsHome }: { keepsHome: boolean }): Promise<void> {
     const { session, x, windows, keyboard, mouse } = this.machine;
     await this.gate.arrange(async () => {
       await this.programs.endAll();
-      await this.#closeApps().catch(() => undefined);
+      await this.#closeApps(keepsHome).catch(() => undefined);
       await mouse.releaseAll();
       await keyboard.reset();
       await x.request('DeleteProperty', x.root, await x.atom('AT_SPI_BUS'));
-      await session.reset();
+      await session.reset(keepsHome);
       windows.titlesSeen.clear();
       (await this.machine.tree()).scopesSeen.clear();
       await waitForSession(session, x, windows);
@@ -202,9 +202,9 @@ export class LocalComputer implements DesktopParts {
    * Where files outlast the desktop, this lets apps write their logins and settings, and remove their locks on documents.
    * One that asks a question instead is ended with the session.
    */
-  async #closeApps(): Promise<void> {
+  async #closeApps(keepsHome = false): Promise<void> {
     const { windows, x, session, browser } = this.machine;
-    if (!(await session.hasLastingFiles())) return;
+    if (!keepsHome && !(await session.hasLastingFiles())) return;
     const open = (await windows.list()).map(({ id }) => id);
     const owners = new Map(await Promise.all(open.map(async (id) => [id, await x.pids(id)] as const)));
     // A page may object to its window closing, but not to this. A browser that is killed loses its latest cookies.

@@ -167,9 +167,9 @@ export class Session {
     return this.keeper.call('pathsAt', this.info.id, page, point);
   }
 
-  async reset(): Promise<void> {
+  async reset(keepsHome: boolean): Promise<void> {
     this.#life = newLife();
-    await this.keeper.call('reset', this.info.id);
+    await this.keeper.call('reset', this.info.id, keepsHome);
     this.apps.clear();
   }
 

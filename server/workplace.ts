@@ -17,7 +17,7 @@ export async function workplaceOn(local: LocalComputer): Promise<Workplace> {
       claim: local.claim.bind(local),
       close: () => local.close(),
     },
-    restart: () => local.restart(),
+    restart: (home) => local.restart({ keepsHome: home === 'as it is' }),
     async alone(work) {
       // What an earlier call has typed, or left waiting for a person, is no part of this one.
       local.typing.clear();

@@ -72,9 +72,10 @@ export class SessionFolder {
   }
 
   /** A home that is kept stays, less the locks of the apps that have ended. */
-  wipeHome(): void {
-    if (this.#options.home) removeStaleLocks(this.home);
-    for (const folder of [...(this.#options.home ? [] : [this.home]), this.runtime, join(this.path, 'tmp')]) {
+  wipe(keepsHome: boolean): void {
+    const isKept = keepsHome || this.#options.home !== undefined;
+    if (isKept) removeStaleLocks(this.home);
+    for (const folder of [...(isKept ? [] : [this.home]), this.runtime, join(this.path, 'tmp')]) {
       removeFolder(folder);
       fs.mkdirSync(folder, { mode: 0o700 });
     }

@@ -51,7 +51,7 @@ const handlers = {
   takePipe: (id: string, pid: number): Socket | undefined => session(id).takePipe(pid),
   ending: (id: string, pid: number): Promise<ProgramEnding> => session(id).ending(pid),
   output: (id: string, pid: number): string => session(id).output(pid),
-  reset: (id: string): Promise<void> => session(id).reset(),
+  reset: (id: string, keepsHome: boolean): Promise<void> => session(id).reset(keepsHome),
   walk: async (id: string, options: WalkOptions): Promise<RawApp[]> =>
     (await import('../tree/walk.ts')).walkApps(await session(id).accessibility(), options),
   readObjects: async (id: string, handles: Handle[]): Promise<(RawNode | undefined)[]> =>

@@ -125,10 +125,10 @@ export class Supervisor {
     return this.#accessibility;
   }
 
-  /** Everything but the display ends, and starts again on a fresh home. Viewers stay connected. */
-  async reset(): Promise<void> {
+  /** Everything but the display ends, and starts again. Viewers stay connected. */
+  async reset(keepsHome: boolean): Promise<void> {
     await this.#endSession();
-    this.#folder.wipeHome();
+    this.#folder.wipe(keepsHome);
     this.#folder.furnishHome();
     await this.#startSession();
   }

@@ -67,11 +67,11 @@ export class Clerk {
   }
 
   /** With `isResumed`, the flow's `files` may hold earlier rows, as a spreadsheet does, and are not copied over. */
-  async prepare(run: FlowRun, isResumed: boolean): Promise<boolean> {
+  async prepare(run: FlowRun, { isResumed = false, areCopiesLatest = false }): Promise<boolean> {
     const { desktop } = run.context;
     const { files, keep } = run.flow;
     return (
-      (await run.attempt(['files'], () => this.#store.findMissing(desktop))) &&
+      (await run.attempt(['files'], () => this.#store.findMissing(desktop, areCopiesLatest))) &&
       (await run.prepare({ replace: !isResumed, leavesOut: (path) => this.#store.wasRemoved(path) })) &&
       run.attempt(['keep'], async () =>
         this.#store.watch(desktop, await globsOfFiles(files), keep, () => run.fleetingStamps()),

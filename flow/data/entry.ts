@@ -42,7 +42,7 @@ export class DataEntry {
     // As in a shard that got no row. `after` would then look for what no row has read.
     if (batch.rows.every((row) => batch.resultOf(row).status === 'skipped')) return;
     const isResumed = batch.ledger.rows.values().some(({ type }) => type !== 'skipped');
-    if (!(await clerk.prepare(run, isResumed))) return;
+    if (!(await clerk.prepare(run, { isResumed }))) return;
     if (await clerk.runBefore(run)) await run.attempt(['steps'], () => this.#enterRows(run));
     await clerk.rest(run);
     await clerk.runAfter(run);

@@ -47,12 +47,12 @@ export class FileStore {
 
   /**
    * Call it before the flow's `files` come in. A folder that still has one of its files has outlasted the last run,
-   * as with --home, and is at least as new as our copies.
+   * as with --home, and is at least as new as our copies, unless those `areLatest`.
    */
-  async findMissing(desktop: Desktop): Promise<void> {
+  async findMissing(desktop: Desktop, areLatest: boolean): Promise<void> {
     const copies = [...this.#ledger.files].filter((file): file is [string, string] => file[1] !== null);
     const lasting = new Set<string>();
-    for (const [path] of copies)
+    for (const [path] of areLatest ? [] : copies)
       if (!isStockSetting(path) && (await hasFile(desktop, `~/${path}`))) lasting.add(posix.dirname(path));
     this.#missing = copies.filter(([path]) => !lasting.has(posix.dirname(path)));
   }

@@ -26,8 +26,8 @@ import type { CallRecord } from './record.ts';
 /** The desktop as a service needs it. */
 export type Workplace = {
   computer: Computer;
-  /** Ends every app. A home that is not kept is made fresh. */
-  restart(): Promise<void>;
+  /** Ends every app. `fresh` also makes a new home, unless the desktop's is a kept one. */
+  restart(home: 'fresh' | 'as it is'): Promise<void>;
   /** Refuses the input of other clients meanwhile. */
   alone<Result>(work: () => Promise<Result>): Promise<Result>;
 };
@@ -72,6 +72,10 @@ export class Counter {
   readonly #options: CounterOptions;
   #sitting: Sitting | undefined;
   #isUsed = false;
+  /** The desktop on which the store last saw the app open. */
+  #watched: Desktop | undefined;
+  /** A flow with no `keep` has been called, so the app may have stored it anywhere in the home. */
+  #holdsUnkept = false;
   #note: ((outcome: RowOutcome) => Promise<void>) | undefined;
 
   constructor(place: Workplace, files: AppFiles, options: CounterOptions) {
@@ -100,7 +104,8 @@ export class Counter {
   async enter({ flow }: Offer, given: Values, record: CallRecord): Promise<void> {
     const sitting = this.#sitting;
     if (!sitting) throw new Error('No app is open.');
-    const { clerk } = sitting;
+    const { clerk, setUp } = sitting;
+    this.#holdsUnkept ||= setUp.flow.keep.length === 0;
     const out = join(callsFolder, record.id);
     const values = new Map(Object.entries(given));
     const run = this.#runOf(flow, sitting, out, values);
@@ -162,14 +167,28 @@ export class Counter {
     return !hasCrashed && apps.every((app) => open.includes(app));
   }
 
+  /** Gives whether the store now has the app's files as they are. */
+  async #closeApps(): Promise<boolean> {
+    const [files, wasUsed] = [this.#files, this.#isUsed];
+    const watched = files.isStale ? undefined : this.#watched;
+    // `before` was written for a fresh home, with no login and no lock. It gets one if nothing is lost by that.
+    const isFresh = files.isStale || !this.#holdsUnkept;
+    [this.#isUsed, this.#watched] = [true, undefined];
+    if (watched) {
+      await this.#place.restart('as it is');
+      await files.store.save(watched);
+    }
+    if (wasUsed && (isFresh || !watched)) await this.#place.restart(isFresh ? 'fresh' : 'as it is');
+    this.#holdsUnkept &&= !isFresh;
+    files.isStale = false;
+    return watched !== undefined;
+  }
+
   async #open(setUp: SetUp): Promise<void> {
     const { computer } = this.#place;
     const { flow, members } = setUp;
     this.#sitting = undefined;
-    if (this.#isUsed) await this.#place.restart();
-
-    this.#isUsed = true;
-    this.#files.isStale = false;
+    const areCopiesLatest = await this.#closeApps();
     const desktop = await Desktop.on(computer, { timeout: this.#options.stepTimeoutMs });
     const clerk = new Clerk(this.#files.store, async (outcomes) => {
       for (const [, outcome] of outcomes) await this.#note?.(outcome);
@@ -179,7 +198,7 @@ export class Counter {
     const afters = members.flatMap(({ after }) => after);
     // A file that has lasted may hold calls, also if their records were deleted, so `files` never replaces one.
     const hasPassed =
-      (await clerk.prepare(run, true)) &&
+      (await clerk.prepare(run, { isResumed: true, areCopiesLatest })) &&
       (await clerk.runBefore(run)) &&
       (await run.attempt(['keep'], () => clerk.noteFiles(run, afters)));
     if (!hasPassed) {
@@ -188,6 +207,7 @@ export class Counter {
       throw new Error(`${why} Report: ${await this.#report(run, out)}`);
     }
     await run.footage.album?.forget();
+    this.#watched = desktop;
     const names = namesSet(flow.before);
     const read = new Map([...run.context.variables].filter(([name]) => names.includes(name)));
     const [dialogGuards, apps] = [new DialogGuards(), await appsOn(desktop)];

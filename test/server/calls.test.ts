@@ -160,9 +160,13 @@ test('calls are entered once and in order, the app stays open, and a caller can 
   expect(read('log')).toBe('before\n');
 
   // This flow has no recover, so the app is opened anew, with its book.
+  await driver.send('PUT', '/v1/files/.local/share/app/data', 'stored');
   expect(await add('R', 'ask', 'held')).toMatchObject({ status: 'failed', inDoubt: true });
   expect((await post('show', undefined, undefined)).outputs.book).toBe('old,0\nZoë 007,1,50\nH,2\nQ1,3\nQ2,3');
-  expect(read('log')).toBe('before\nbefore\n');
+  expect([read('log'), await (await driver.send('GET', '/v1/files/.local/share/app/data')).text()]).toEqual([
+    'before\nbefore\n',
+    'stored',
+  ]);
 });
 
 test('a key outlasts kill -9, a second server goes on with the book, and SIGTERM ends what was accepted', async () => {
