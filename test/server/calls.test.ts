@@ -42,12 +42,16 @@ function shop({ when = 'now', book = '', more = 'recover: [key: Escape]', after 
   });
   const start = async (...args: string[]) => {
     const server = await startServe(['--flows', 'flows', ...args], { cwd, env: { DESKHAND_CALL_TOKEN: callToken } });
-    onTestFinished(async () => void (await server.stop()));
+    onTestFinished(() => server[Symbol.asyncDispose]());
     const caller = clientOf(server.url, callToken);
     const post = async (flow: string, key: string | undefined, vars: unknown, headers = {}) => {
       const all = { ...(key !== undefined && { 'idempotency-key': key }), ...headers };
       const response = await caller.send('POST', `/v1/flows/${flow}/calls`, { vars }, all);
-      return { code: response.status, location: response.headers.get('location'), ...((await response.json()) as any) };
+      return {
+        code: response.status,
+        location: response.headers.get('location'),
+        ...JSON.parse(await response.text()),
+      };
     };
     return {
       ...server,
@@ -72,8 +76,10 @@ function shop({ when = 'now', book = '', more = 'recover: [key: Escape]', after 
 const later = { prefer: 'respond-async' };
 
 test('calls are entered once and in order, the app stays open, and a caller can do nothing else', async () => {
-  const heard: any[] = [];
-  const hook = createServer(async (request, response) => response.end(String(heard.push(await json(request)))));
+  const heard: unknown[] = [];
+  const hook = createServer(
+    (request, response) => void json(request).then((body) => response.end(String(heard.push(body)))),
+  );
   await once(hook.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void hook.close());
   const { start, cwd, read, put, drop, reached } = shop();
