@@ -22,7 +22,7 @@ export type EarlierRun = {
   conversation?: History | Conversation;
 };
 
-export type RunTerms = Pick<EventOf<'run.started'>, 'limits' | 'vars' | 'checks'>;
+export type RunTerms = Pick<EventOf<'run.started'>, 'limits' | 'vars' | 'checks' | 'setup'>;
 type PastRun = Pick<EarlierRun, 'said' | 'record'> & {
   start?: EventOf<'run.started'>;
   isDone: boolean;
@@ -141,6 +141,7 @@ export async function readEarlier(
   for (const { start, isDone } of chain) {
     terms = {
       limits: start?.limits,
+      setup: start?.setup,
       vars: { ...terms.vars, ...start?.vars },
       checks: isDone ? undefined : (start?.checks ?? terms.checks),
     };

@@ -226,7 +226,7 @@ function chooseHosted(given: string | undefined, env: NodeJS.ProcessEnv, via: Cl
       `deskhand cannot reach ${meant} on ${cloud.label}: use ${either.format(others)}, or another --model.`,
     );
   }
-  const hosting = hostingOn(via, found.provider, (!isUntold && id === meant && cloud.nameOf?.(id)) || name, env);
+  const hosting = hostingOn(via, found.provider, (!isUntold && id === meant && cloud.nameOf?.(id, env)) || name, env);
   const { baseUrl, keyVariable } = hosting;
   proxyFor(baseUrl, env);
   const apiKey = (keyVariable && setting(env, keyVariable)) ?? '';

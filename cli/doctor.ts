@@ -29,11 +29,11 @@ const optionalPrograms = {
   ffmpeg: 'ffmpeg',
 };
 
-async function attempt(check: () => string | Promise<string>): Promise<Finding> {
+async function attempt(check: () => string | Promise<string>, level: Finding[0] = 'fix'): Promise<Finding> {
   try {
     return ['ok', await check()];
   } catch (error) {
-    return ['fix', messageOf(error)];
+    return [level, messageOf(error)];
   }
 }
 
@@ -70,11 +70,13 @@ function browser(): Finding {
 }
 
 function keys(via: CloudName | undefined): Promise<Finding>[] {
-  const clouds = (via ? [via] : cloudsSetIn(process.env)).map((each) =>
-    attempt(() => checkCloud(each, process.env, each === via)),
-  );
   const all = Object.values(providers);
   const set = all.filter(({ keyVariable }) => process.env[keyVariable]?.trim());
+  // Beside a vendor's key, a cloud's variables may be there for other work.
+  const level = via || set.length === 0 ? 'fix' : 'note';
+  const clouds = (via ? [via] : cloudsSetIn(process.env)).map((each) =>
+    attempt(() => checkCloud(each, process.env, each === via), level),
+  );
   if (set.length + clouds.length === 0) {
     const names = all.map(({ keyVariable }) => keyVariable).join(', ');
     return [

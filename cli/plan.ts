@@ -8,7 +8,7 @@ import { usageError } from '../base/errors.ts';
 import { factsOf, removeOutput, writeOutput } from '../base/files.ts';
 import { programSupport } from '../desktop/programs/python.ts';
 import { answerWithUpTo, noteTool, type Planned, planningTask, planText } from '../flow/generate/planning.ts';
-import { asCommand } from '../flow/report/words.ts';
+import { commandLine } from '../flow/report/proof.ts';
 import { copyIn } from '../flow/transfer.ts';
 import { passwordsOf } from '../protocol/passwords.ts';
 import { newRunId, runsFolder } from '../trace/trace.ts';
@@ -82,7 +82,9 @@ export async function planCommand(goal: string, flags: Flags): Promise<void> {
     const text = planText(planned, { goal, open, files: files && (relative(dirname(path), files) || '.') });
     await writeOutput(path, passwordsOf(desktop.computer).hide(text));
     print(`${path}: ${count(planned.scenarios.length, 'scenario')}${planned === unfinished ? ', unfinished' : ''}`);
-    tell(`Read it and correct it. Then: ${asCommand(['deskhand', 'generate', path, '--out', 'flows'])}`);
+    // Without these, the next command would go to the vendor directly.
+    const cloud = flags.via && { via: flags.via, model: flags.model };
+    tell(`Read it and correct it. Then: ${commandLine(['generate', path], { out: 'flows', ...cloud })}`);
   } catch (error) {
     if (!signal.aborted) throw error;
     process.exitCode = exitCode();

@@ -174,7 +174,7 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
     const last = await this.#lastOfChain(id);
     const { terms, ...follows } = await readEarlier(last.id, (each) => this.folderOf(each));
     if (this.#latest?.id === last.id) follows.conversation = this.#latest.run.conversation;
-    return (await this.start({ ...(await underTerms(terms)), task: text, model: last.model, follows })).id;
+    return (await this.start({ ...(await underTerms(terms, this.agent)), task: text, model: last.model, follows })).id;
   }
 
   /** A run may have been followed up already, and the next follow-up must know what was done then. */

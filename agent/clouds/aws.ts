@@ -36,9 +36,10 @@ async function fromChain({ setting, region }: Hosting): Promise<Credentials> {
     if (path === tokenPath) externalDataInterceptor.interceptToken(path, copy);
     else externalDataInterceptor.interceptFile(path, copy);
   }
-  const requestHandler = new FetchHttpHandler({ customFetch: fetchToken });
+  // The loop retries, and says so.
+  const clientConfig = { requestHandler: new FetchHttpHandler({ customFetch: fetchToken }), maxAttempts: 1 };
   // Given as the parent's, the region is only a default: a profile's own, or that of its single sign-on, comes first.
-  const clients = { clientConfig: { requestHandler }, parentClientConfig: { region: async () => region } };
+  const clients = { clientConfig, parentClientConfig: { region: async () => region } };
   const options = { profile, filepath, configFilepath, ignoreCache: true, ...clients };
   // If a profile that was asked for is not there, the chain would go on to the machine's own role.
   return (profile ? fromIni : fromNodeProviderChain)(options)();

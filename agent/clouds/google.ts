@@ -22,9 +22,10 @@ function credentialsIn(path: string, { secrets }: Hosting): JWTInput {
   return credentials;
 }
 
-/** The inner clients of federated and impersonated accounts take no options, and have proxy rules of their own. */
+/** The inner clients of federated and impersonated accounts take no options, and have proxy rules and retries of their own. */
 function useOurFetch(client: Pick<AuthClient, 'transporter'>): void {
   client.transporter.defaults.fetchImplementation = fetchToken;
+  client.transporter.defaults.retryConfig = { retry: 0 };
   const { stsCredential, sourceClient } = client as { stsCredential?: AuthClient; sourceClient?: AuthClient };
   for (const inner of [stsCredential, sourceClient]) if (inner) useOurFetch(inner);
 }

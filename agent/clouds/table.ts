@@ -23,7 +23,7 @@ export type Cloud = {
   /** `address` is what the vendor's variable in `hosts` holds. */
   place(env: NodeJS.ProcessEnv, vendor: ProviderName, address: string | undefined): Place;
   /** The cloud's name for a vendor's id. */
-  nameOf?(id: string): string;
+  nameOf?(id: string, env: NodeJS.ProcessEnv): string;
   /** The vendor's id within one of the cloud's names. */
   idIn?: RegExp;
   fixes: Record<'signIn' | 'access' | 'model' | 'quota', string>;
@@ -51,6 +51,9 @@ function vertexHost(region: string): string {
   return /^(us|eu)$/.test(region) ? `aiplatform.${region}.rep.googleapis.com` : `${region}-aiplatform.googleapis.com`;
 }
 
+/** Bedrock's second endpoint, which has a client and model names of its own. It is used when this holds its address. */
+export const mantleVariable = 'ANTHROPIC_BEDROCK_MANTLE_BASE_URL';
+
 const deploymentFixes = {
   access: "check the resource's network rules, and that the key or the token's role may use it",
   model: 'deploy the model in that resource, and give its name as --model DEPLOYMENT=MODEL',
@@ -64,12 +67,14 @@ export const clouds: Record<CloudName, Cloud> = {
     hasOwnNames: true,
     keyVariables: ['AWS_BEARER_TOKEN_BEDROCK'],
     otherCredentials: 'AWS credentials',
-    signs: /^(AWS_BEARER_TOKEN_BEDROCK|ANTHROPIC_BEDROCK_BASE_URL)$/,
+    signs: /^(AWS_BEARER_TOKEN_BEDROCK|ANTHROPIC_BEDROCK_(MANTLE_)?BASE_URL)$/,
     maxBodyBytes: 20e6,
     place(env, _vendor, address) {
       const region =
         nameIn(env, ['AWS_REGION', 'AWS_DEFAULT_REGION']) ??
         missing('bedrock', 'a region', 'AWS_REGION to one such as us-east-1');
+      if (setting(env, mantleVariable) && setting(env, 'ANTHROPIC_BEDROCK_BASE_URL'))
+        missing('bedrock', 'one address', `either ANTHROPIC_BEDROCK_BASE_URL or ${mantleVariable}`);
       const pair = ['AWS_ACCESS_KEY_ID', 'AWS_SECRET_ACCESS_KEY'];
       const [unset, ...more] = pair.filter((variable) => !keyIn(env, variable));
       // With half a pair, the AWS client would quietly go on to some other identity.
@@ -77,14 +82,15 @@ export const clouds: Record<CloudName, Cloud> = {
       keyIn(env, 'AWS_SESSION_TOKEN');
       return { baseUrl: address ?? `https://bedrock-runtime.${region}.amazonaws.com`, region, project: '' };
     },
-    nameOf: (id) => `global.anthropic.${id}`,
+    nameOf: (id, env) => `${setting(env, mantleVariable) ? '' : 'global.'}anthropic.${id}`,
     idIn: /(?:^|[./])anthropic\.(claude-.+?)(?:-v\d+(?::\d+)?)?$/,
     fixes: {
       signIn:
         'renew or set AWS_BEARER_TOKEN_BEDROCK, or AWS_ACCESS_KEY_ID with AWS_SECRET_ACCESS_KEY and any AWS_SESSION_TOKEN, or set AWS_PROFILE and run "aws sso login"',
-      access: 'allow this identity bedrock:InvokeModelWithResponseStream on the model, and enable the model in Bedrock',
+      access:
+        'allow this identity bedrock:InvokeModelWithResponseStream on the model (Mantle has permissions of its own), and enable the model in Bedrock',
       model:
-        'check AWS_REGION and that the account has access to the model, or give --model an inference profile such as us.anthropic.claude-sonnet-5-6',
+        'check AWS_REGION and that the account has access to the model, or give --model an inference profile such as us.anthropic.claude-sonnet-5-6 (on Mantle, anthropic.claude-sonnet-5-6)',
       quota: "raise the model's quota in AWS Service Quotas",
     },
   },
@@ -176,7 +182,7 @@ export type Hosting = Place & {
 
 export function hostingOn(via: CloudName, vendor: ProviderName, name: string, env: NodeJS.ProcessEnv): Hosting {
   const { hosts, keyVariables, otherCredentials } = clouds[via];
-  const addressVariable = hosts[vendor] ?? '';
+  const addressVariable = via === 'bedrock' && setting(env, mantleVariable) ? mantleVariable : (hosts[vendor] ?? '');
   const place = clouds[via].place(env, vendor, addressIn(env, addressVariable));
   const keyVariable = keyVariables.find((variable) => keyIn(env, variable));
   if (!keyVariable && !otherCredentials) missing(via, 'a key', either.format(keyVariables));

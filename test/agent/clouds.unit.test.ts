@@ -61,6 +61,12 @@ it.each<[CloudName, string | undefined, Record<string, string>, string]>([
   ['bedrock', undefined, { AWS_REGION: '' }, 'set AWS_REGION'],
   ['bedrock', undefined, { AWS_REGION: 'example.com/' }, 'AWS_REGION must be a plain name'],
   ['bedrock', undefined, { AWS_ACCESS_KEY_ID: 'a' }, 'set AWS_SECRET_ACCESS_KEY too'],
+  [
+    'bedrock',
+    undefined,
+    { ANTHROPIC_BEDROCK_BASE_URL: 'http://a.invalid', ANTHROPIC_BEDROCK_MANTLE_BASE_URL: 'http://b.invalid' },
+    'one address',
+  ],
   ['vertex', 'prod', {}, 'Cannot tell which provider'],
   ['vertex', undefined, { GOOGLE_CLOUD_PROJECT: '' }, 'set GOOGLE_CLOUD_PROJECT'],
   ['foundry', undefined, { ANTHROPIC_FOUNDRY_BASE_URL: 'https://a.example' }, 'one resource'],
@@ -171,7 +177,7 @@ it("takes a profile's role through the proxy, renews it, and never tries another
     200,
     `<AssumeRoleResponse><AssumeRoleResult><Credentials><AccessKeyId>ASIAROLE</AccessKeyId><SecretAccessKey>${server.apiKey}</SecretAccessKey><SessionToken>${aws.session}</SessionToken><Expiration>${new Date(Date.now() + minutes * 60_000).toISOString()}</Expiration></Credentials></AssumeRoleResult></AssumeRoleResponse>`,
   ];
-  const asked = await tokenProxy([role(1), role(60)]);
+  const asked = await tokenProxy([[503, ''], role(1), role(60)]);
   vi.stubEnv('AWS_EC2_METADATA_DISABLED', 'true');
   vi.stubEnv('AWS_ENDPOINT_URL_STS', 'http://sts.invalid');
   const changes = {
@@ -182,8 +188,9 @@ it("takes a profile's role through the proxy, renews it, and never tries another
     AWS_SHARED_CREDENTIALS_FILE: file('[me]\naws_access_key_id=AKIAME\naws_secret_access_key=mine\n'),
   };
   const send = await talk(server, changes);
+  await expect(send()).rejects.toMatchObject({ retryable: true });
   for (let turn = 0; turn < 3; turn++) await send();
-  expect(asked).toEqual(Array(2).fill(expect.stringMatching(/^http:\/\/sts.invalid.*AssumeRole/)));
+  expect(asked).toEqual(Array(3).fill(expect.stringMatching(/^http:\/\/sts.invalid.*AssumeRole/)));
   const misspelt = { ...server.env, ...changes, AWS_PROFILE: 'wrok' };
   await expect(checkCloud('bedrock', misspelt, true)).rejects.toThrow(
     /Cannot sign in to Amazon Bedrock.*wrok.*AWS_PROFILE/,
@@ -199,6 +206,7 @@ it.each(['vertex', 'vertex-gemini'] as const)(
     ]);
     const token = JSON.stringify({ access_token: server.apiKey, expires_in: 3600 });
     const asked = await tokenProxy([
+      [503, '{"error":"busy"}'],
       [400, '{"error":"invalid_grant"}'],
       [200, token],
     ]);
@@ -215,13 +223,14 @@ it.each(['vertex', 'vertex-gemini'] as const)(
       GOOGLE_APPLICATION_CREDENTIALS: file(content),
     });
     const send = await talk(server, using(JSON.stringify(account)));
+    await expect(send()).rejects.toMatchObject({ retryable: true });
     await expect(send()).rejects.toMatchObject({
       retryable: false,
       message: expect.stringMatching(/invalid_grant.*gcloud auth/),
     });
     await send();
     await expect(send()).rejects.toThrow(`Bad ${name}: [key]`);
-    expect(asked).toEqual(Array(2).fill(expect.stringContaining('an-identity')));
+    expect(asked).toEqual(Array(3).fill(expect.stringContaining('an-identity')));
     const broken = checkCloud('vertex', { ...server.env, ...using('private-words') }, true);
     await expect(broken).rejects.toThrow(/^(?!.*private-words).*not one of Google's JSON/);
   },

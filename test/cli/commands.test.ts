@@ -59,8 +59,11 @@ test('doctor passes here, and names each fix elsewhere', async () => {
     exitCode: 0,
     stdout: expect.stringMatching(/^ok +A desktop starts.*No API key is set/s),
   });
-  expect(await deskhand(['doctor'], { env: { PATH: tempFolder(), OPENAI_API_KEY: 'two words' } })).toMatchObject({
+  const env = { PATH: tempFolder(), OPENAI_API_KEY: 'two words', AZURE_OPENAI_API_KEY: 'for-other-work' };
+  expect(await deskhand(['doctor'], { env })).toMatchObject({
     exitCode: 2,
-    stdout: expect.stringMatching(/^fix +The desktop needs Xvfb.*^fix +OPENAI_API_KEY holds a space/ms),
+    stdout: expect.stringMatching(
+      /^fix +The desktop needs Xvfb.*^fix +OPENAI_API_KEY holds a space.*^note +--via azure needs/ms,
+    ),
   });
 });

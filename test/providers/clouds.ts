@@ -21,12 +21,12 @@ export type Front = Partial<Protocol> & {
 export const aws = { id: 'AKIALOOPBACKEXAMPLE', session: 'loopback-session-token', region: 'eu-west-1' };
 
 /** Signature Version 4, worked out afresh from the bytes that arrived. */
-function isSignedWith({ url, headers, bytes }: Arrival, secret: string): boolean {
+function isSignedWith({ url, headers, bytes }: Arrival, secret: string, service = 'bedrock'): boolean {
   const [, scope = '', names = '', signature] =
     /^AWS4-HMAC-SHA256 Credential=\w+\/(\S+), SignedHeaders=(\S+), Signature=(\w+)$/.exec(
       headers.authorization ?? '',
     ) ?? [];
-  demand(scope.endsWith(`/${aws.region}/bedrock/aws4_request`), `The signature's scope is ${scope}.`);
+  demand(scope.endsWith(`/${aws.region}/${service}/aws4_request`), `The signature's scope is ${scope}.`);
   demand(headers['x-amz-security-token'] === aws.session, 'The session token is missing.');
   const lines = names.split(';').map((name) => `${name}:${String(headers[name])}\n`);
   const path = encodeURIComponent(url).replaceAll('%2F', '/');
@@ -76,6 +76,12 @@ function withModelInPath({ body, headers }: Arrival, model: string) {
   return { body: { ...rest, model }, headers: { ...headers, 'anthropic-version': String(version) } };
 }
 
+const amazon = (key: string) => ({
+  AWS_REGION: aws.region,
+  AWS_ACCESS_KEY_ID: aws.id,
+  AWS_SECRET_ACCESS_KEY: key,
+  AWS_SESSION_TOKEN: aws.session,
+});
 const project = '/projects/acme-1/locations/europe-west1';
 const google = (key: string) => ({
   GOOGLE_CLOUD_PROJECT: 'acme-1',
@@ -97,13 +103,7 @@ const table = {
     contentType: 'application/vnd.amazon.eventstream',
     maxBodyBytes: 20e6,
     errorBody: ({ message }) => ({ message }),
-    env: (url, key) => ({
-      ANTHROPIC_BEDROCK_BASE_URL: url,
-      AWS_REGION: aws.region,
-      AWS_ACCESS_KEY_ID: aws.id,
-      AWS_SECRET_ACCESS_KEY: key,
-      AWS_SESSION_TOKEN: aws.session,
-    }),
+    env: (url, key) => ({ ANTHROPIC_BEDROCK_BASE_URL: url, ...amazon(key) }),
     open(arrival, key) {
       const name = decodeURIComponent(arrival.url.split('/')[2] ?? '');
       demand(/^(arn:|(global|us|eu)\.anthropic\.)/.test(name), `${name} is not an inference profile.`);
@@ -117,6 +117,21 @@ const table = {
       };
     },
     encode: eventStream,
+  },
+  'bedrock-mantle': {
+    via: 'bedrock',
+    vendor: 'anthropic',
+    basePath: '/anthropic',
+    path: /^\/anthropic\/v1\/messages$/,
+    maxBodyBytes: 20e6,
+    env: (url, key) => ({ ANTHROPIC_BEDROCK_MANTLE_BASE_URL: url, ...amazon(key) }),
+    open(arrival, key) {
+      const { body, headers } = arrival;
+      const [, model] = /^anthropic\.(.+)/.exec(String(body.model)) ?? [];
+      demand(model !== undefined, `Mantle has no ${String(body.model)}.`);
+      const proven = bearerToken(headers) ?? (isSignedWith(arrival, key, 'bedrock-mantle') ? key : aws.session);
+      return { body: { ...body, model }, headers, key: proven };
+    },
   },
   vertex: {
     via: 'vertex',

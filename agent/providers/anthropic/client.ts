@@ -3,6 +3,7 @@ import Anthropic, { type APIError } from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import { awsCredentials } from '../../clouds/aws.ts';
 import { googleHeaders } from '../../clouds/google.ts';
+import { mantleVariable } from '../../clouds/table.ts';
 import type { ConversationOptions } from '../../provider.ts';
 import type { VendorFailure } from '../failure.ts';
 import { clientOptions } from '../requests.ts';
@@ -13,10 +14,12 @@ export type Messages = Pick<Anthropic['beta']['messages'], 'stream'>;
 export async function messagesFor({ apiKey, hosting }: ConversationOptions, baseURL: string): Promise<Messages> {
   const common = { ...clientOptions, baseURL, streamIdleTimeout: null };
   if (hosting?.via === 'bedrock') {
-    const { AnthropicBedrock } = await import('@anthropic-ai/bedrock-sdk');
+    const { AnthropicBedrock, AnthropicBedrockMantle } = await import('@anthropic-ai/bedrock-sdk');
     const credentials = awsCredentials(hosting);
     const signing = { awsRegion: hosting.region, providerChainResolver: async () => credentials };
-    return new AnthropicBedrock({ ...common, ...signing, apiKey: apiKey || null }).beta.messages;
+    const options = { ...common, ...signing, apiKey: apiKey || null };
+    const isMantle = hosting.addressVariable === mantleVariable;
+    return (isMantle ? new AnthropicBedrockMantle(options) : new AnthropicBedrock(options)).beta.messages;
   }
   if (hosting?.via === 'vertex') {
     const { AnthropicVertex } = await import('@anthropic-ai/vertex-sdk');
