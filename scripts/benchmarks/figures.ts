@@ -40,6 +40,13 @@ export function figure(work: string, value: number, unit: string, goal: { least?
   return { work, unit, ours: summarise([value]), ...(target && { target, met: value >= least && value <= most }) };
 }
 
+/** Memory rises and falls with garbage collection, so this sets the last quarter's median against the second's. */
+export function flatness(work: string, samplesMb: number[]): Row {
+  const quarter = Math.ceil(samplesMb.length / 4);
+  const [baseline, ours] = [summarise(samplesMb.slice(quarter, 2 * quarter)), summarise(samplesMb.slice(-quarter))];
+  return { work, unit: 'MB', ours, baseline, target: 'grows <= 10%', met: ours.median <= baseline.median * 1.1 };
+}
+
 export function formatRow({ work, unit, ours, baseline, ratio, target, met }: Row): string {
   const number = (value: number): string => value.toLocaleString('en', { maximumFractionDigits: value < 100 ? 1 : 0 });
   const show = ({ median, p95, samples }: Summary): string =>

@@ -8,18 +8,11 @@ import { LocalComputer } from '../../desktop/local.ts';
 import { allPids, commandLineOf, isRunning } from '../../desktop/system/proc.ts';
 import { batchResultSchema } from '../../protocol/computer.ts';
 import { childrenOf, readProc } from '../../test/support/proc.ts';
-import { figure, type Row, summarise, timeMs } from './figures.ts';
+import { figure, flatness, type Row, summarise, timeMs } from './figures.ts';
 import { pssMb, Subject } from './subject.ts';
 import { Viewer } from './viewer.ts';
 
 const consoleToken = 'benchmark-console-token';
-
-/** Memory rises and falls with garbage collection, so this sets the last quarter's median against the second's. */
-function flatness(work: string, samplesMb: number[]): Row {
-  const quarter = Math.ceil(samplesMb.length / 4);
-  const [baseline, ours] = [summarise(samplesMb.slice(quarter, 2 * quarter)), summarise(samplesMb.slice(-quarter))];
-  return { work, unit: 'MB', ours, baseline, target: 'grows <= 10%', met: ours.median <= baseline.median * 1.1 };
-}
 
 async function startWithConsole(): Promise<Subject> {
   process.env.DESKHAND_CONSOLE_TOKEN = consoleToken;

@@ -1,9 +1,10 @@
-// Usage: scripts/bench [PART...] [--json FILE] [--rounds N] [--task NAME]... [--keep DIR] [--workers N]
+// Usage: scripts/bench [PART...] [--json FILE] [--rounds N] [--task NAME]... [--keep DIR] [--workers N] [--calls N]
 import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { batch } from './batch.ts';
 import { browser } from './browser.ts';
+import { calls } from './calls.ts';
 import { density } from './density.ts';
 import { dogtail } from './dogtail.ts';
 import { extract, tables } from './extract.ts';
@@ -11,6 +12,7 @@ import { formatRow, type Row } from './figures.ts';
 import { finality } from './finality.ts';
 import { endurance, idle, startUp } from './footprint.ts';
 import { history } from './history.ts';
+import { killed } from './killed.ts';
 import { churn, crowd } from './load.ts';
 import { otherRows } from './other-rows.ts';
 import { pictures } from './pictures.ts';
@@ -44,6 +46,8 @@ const parts: Record<string, () => AsyncGenerator<Row>> = {
   'other-rows': () => otherRows({ names: values.task, keep: values.keep, workers }),
   tasks,
   rows: () => dataRows(),
+  calls: () => calls(callCount),
+  killed: () => killed(callCount),
   batch: () => batch(),
   crowd: () => crowd(),
   churn: () => churn(),
@@ -56,6 +60,7 @@ const { values, positionals } = parseArgs({
     json: { type: 'string' },
     rounds: { type: 'string', default: '50' },
     task: { type: 'string', multiple: true },
+    calls: { type: 'string' },
     keep: { type: 'string' },
     workers: { type: 'string', default: '2' },
   },
@@ -69,6 +74,11 @@ if (!Number.isInteger(rounds) || rounds < 1) {
 const workers = Number(values.workers);
 if (!Number.isInteger(workers) || workers < 1) {
   console.error('--workers takes a whole number from 1: how many tasks other-rows tries at once.');
+  process.exit(2);
+}
+const callCount = values.calls === undefined ? undefined : Number(values.calls);
+if (callCount !== undefined && !(Number.isInteger(callCount) && callCount >= 40 && callCount <= 50_000)) {
+  console.error('--calls takes a whole number from 40 to 50000: how many calls the parts calls and killed make.');
   process.exit(2);
 }
 const unknown = positionals.find((name) => !Object.hasOwn(parts, name));

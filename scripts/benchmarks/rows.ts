@@ -7,25 +7,35 @@ import { packagePath } from '../../base/package.ts';
 import { type Row, type Summary, summarise } from './figures.ts';
 import { pssMb } from './subject.ts';
 
-/** Both figures are of the last `window` rows, where any growth shows most. */
-async function enter(count: number, window: number): Promise<{ ms: Summary; MB: Summary }> {
+/** Enters a code into the tests' form, which appends what it stores to `log`. */
+export const entryFlow = (log: string) => ({
+  before: [{ open: ['/usr/bin/python3', packagePath('test/fixtures/entry-gtk.py'), log] }],
+  steps: [
+    { fill: { label: 'Code', value: '${code}' } },
+    { click: { role: 'button', name: 'Save' } },
+    { expect: { label: 'Receipt', value: 'R-${code}' } },
+    { read: { label: 'Receipt', as: 'receipt' } },
+  ],
+});
+
+export const codesUpTo = (count: number): string[] =>
+  Array.from({ length: count }, (_, index) => String(index).padStart(5, '0'));
+
+export function assertEntered(log: string, codes: string[]): void {
+  const entered = readFileSync(log, 'utf8').match(/\d{5}/g);
+  if (entered?.join() !== codes.join()) throw new Error('The app did not get each code once, in order.');
+}
+
+/** The time of each row, and the memory after it. */
+export async function enterRows(count: number, flowFor: (log: string) => object, program: string) {
   const cwd = mkdtempSync(join(tmpdir(), 'deskhand-rows-'));
   const log = join(cwd, 'log.jsonl');
-  const codes = Array.from({ length: count }, (_, index) => String(index).padStart(5, '0'));
-  const flow = {
-    before: [{ open: ['/usr/bin/python3', packagePath('test/fixtures/entry-gtk.py'), log] }],
-    steps: [
-      { fill: { label: 'Code', value: '${code}' } },
-      { click: { role: 'button', name: 'Save' } },
-      { expect: { label: 'Receipt', value: 'R-${code}' } },
-      { read: { label: 'Receipt', as: 'receipt' } },
-    ],
-  };
+  const codes = codesUpTo(count);
   try {
     writeFileSync(join(cwd, 'rows.csv'), ['code', ...codes].join('\n'));
-    writeFileSync(join(cwd, 'add.yaml'), JSON.stringify(flow));
+    writeFileSync(join(cwd, 'add.yaml'), JSON.stringify(flowFor(log)));
     const args = ['test', 'add.yaml', '--data', 'rows.csv', '--port', '0'];
-    const child = execa(process.execPath, [packagePath('cli/main.ts'), ...args], { cwd, stdin: 'ignore' });
+    const child = execa(process.execPath, [packagePath(program), ...args], { cwd, stdin: 'ignore' });
     const [times, memory]: [number[], number[]] = [[], []];
     let last = performance.now();
     for await (const line of child.iterable({ from: 'stderr' })) {
@@ -34,12 +44,17 @@ async function enter(count: number, window: number): Promise<{ ms: Summary; MB: 
       last = performance.now();
       memory.push(pssMb([child.pid ?? 0]));
     }
-    const entered = readFileSync(log, 'utf8').match(/\d{5}/g);
-    if (entered?.join() !== codes.join()) throw new Error('The app did not get each row once, in order.');
-    return { ms: summarise(times.slice(-window)), MB: summarise(memory.slice(-window)) };
+    assertEntered(log, codes);
+    return { times, memory };
   } finally {
     rmSync(cwd, { recursive: true, force: true });
   }
+}
+
+/** Both figures are of the last `window` rows, where any growth shows most. */
+async function enter(count: number, window: number): Promise<{ ms: Summary; MB: Summary }> {
+  const { times, memory } = await enterRows(count, entryFlow, 'cli/main.ts');
+  return { ms: summarise(times.slice(-window)), MB: summarise(memory.slice(-window)) };
 }
 
 export async function* rows(few = 100, many = 1000): AsyncGenerator<Row> {
