@@ -3,6 +3,7 @@
 #   export DESKHAND_TOKEN=$(openssl rand -hex 24) ANTHROPIC_API_KEY=…
 #   docker compose up --detach --wait && docker compose logs desktop    # the console's link
 #   docker compose run --rm agent run "Work out 7 times 6" --open galculator
+#   docker compose up --detach --wait calls                             # flows as a service, on 127.0.0.1:8081
 name: deskhand
 
 x-common: &common
@@ -20,6 +21,23 @@ x-on-both-networks: &on-both-networks
   sysctls: { net.ipv4.ip_forward: 0 }
   healthcheck: { disable: true }
 
+# An internal network publishes no port. This passes each connection to the host and port in its command, and nowhere else.
+x-relay: &relay
+  <<: [*common, *on-both-networks]
+  user: "65534:65534"
+  cap_drop: [ALL]
+  entrypoint:
+    - tini
+    - --
+    - node
+    - --eval
+    - |
+      const [, host, port] = process.argv;
+      net.createServer({ noDelay: true }, (client) => {
+        const desktop = net.connect({ host, port, noDelay: true });
+        stream.pipeline(client, desktop, client, () => {});
+      }).listen(port);
+
 services:
   desktop:
     <<: *common
@@ -31,22 +49,44 @@ services:
     shm_size: 512m
     volumes: ["./files:/files", /host/project]
 
-  # An internal network publishes no port. This passes each connection to the desktop, and nowhere else.
   console:
-    <<: [*common, *on-both-networks]
-    user: "65534:65534"
-    cap_drop: [ALL]
+    <<: *relay
     ports: ["127.0.0.1:8080:8080"]
-    entrypoint:
-      - tini
-      - --
-      - node
-      - --eval
-      - |
-        net.createServer({ noDelay: true }, (person) => {
-          const desktop = net.connect({ host: 'desktop', port: 8080, noDelay: true });
-          stream.pipeline(person, desktop, person, () => {});
-        }).listen(8080);
+    command: [desktop, "8080"]
+
+  # Flows as a service, on a desktop of its own. It runs only for `docker compose up calls`.
+  calls:
+    <<: *common
+    build: .
+    profiles: [calls]
+    # This way round the relay stops last, and so still carries the answers of a drain.
+    depends_on: [calls-port]
+    networks: [inside]
+    command: [serve, --flows=., --port=8081, --drain-timeout=60s]
+    # The time of --drain-timeout, and as much again for the last call and the flows' `after`.
+    stop_grace_period: 120s
+    restart: unless-stopped
+    environment:
+      DESKHAND_TOKEN: ${DESKHAND_TOKEN:?}
+      DESKHAND_CONSOLE_TOKEN:
+      DESKHAND_CALL_TOKEN:
+    env_file: [{ path: service.env, required: false }] # The flows' secrets.
+    healthcheck:
+      test: [CMD, node, /opt/deskhand/dist/cli/health.js, readyz]
+      interval: 5s
+      timeout: 10s
+      start_period: 120s
+    shm_size: 512m
+    volumes:
+      - ./files:/files
+      - { type: bind, source: "${FLOWS_DIR:-./examples/service}", target: /host/project }
+
+  calls-port:
+    <<: *relay
+    profiles: [calls]
+    restart: unless-stopped
+    ports: ["127.0.0.1:8081:8081"]
+    command: [calls, "8081"]
 
   # It listens on no port, and runs only for `docker compose run`.
   agent:

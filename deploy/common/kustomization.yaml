@@ -1,4 +1,4 @@
-# What all Jobs share.
+# What all Jobs and the Deployment share.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 namespace: deskhand
@@ -18,6 +18,15 @@ patches:
         template:
           spec:
             restartPolicy: Never
+  - target: { kind: Job|Deployment }
+    patch: |
+      apiVersion: batch/v1
+      kind: Job
+      metadata:
+        name: any
+      spec:
+        template:
+          spec:
             automountServiceAccountToken: false
             enableServiceLinks: false
             securityContext:

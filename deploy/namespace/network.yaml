@@ -39,6 +39,21 @@ spec:
             matchLabels: { kubernetes.io/metadata.name: kube-system }
       ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
 ---
+# For callers, and for Prometheus: kubectl label namespace NAME deskhand-access=calls
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: service-from-callers
+spec:
+  podSelector:
+    matchLabels: { deskhand-role: service }
+  policyTypes: [Ingress]
+  ingress:
+    - from:
+        - namespaceSelector:
+            matchLabels: { deskhand-access: calls }
+      ports: [{ port: 8080 }]
+---
 # For a provider's API. Private and link-local addresses stay out of reach.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

@@ -1,4 +1,4 @@
-# Flows, data, ledgers and reports. No container that runs apps mounts it.
+# Flows, data, ledgers and reports. Of the containers that run apps, only the service's mounts a part of it.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:

@@ -1,4 +1,4 @@
-// A real etcd, API server and Job controller on loopback. There is no node, so no pod starts by itself.
+// A real etcd, API server and controllers of Jobs and Deployments on loopback. There is no node, so no pod starts by itself.
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -20,7 +20,7 @@ export type PodContainer = {
   startupProbe?: Probe;
   readinessProbe?: Probe;
   livenessProbe?: Probe;
-  volumeMounts: { name: string; mountPath: string }[];
+  volumeMounts: { name: string; mountPath: string; subPath?: string }[];
 };
 
 export type Pod = {
@@ -29,6 +29,7 @@ export type Pod = {
   spec: {
     hostname?: string;
     subdomain?: string;
+    restartPolicy?: string;
     initContainers?: PodContainer[];
     containers: PodContainer[];
     volumes: { name: string; persistentVolumeClaim?: object; hostPath?: { path: string } }[];
@@ -103,12 +104,17 @@ export async function startCluster() {
     await close();
     throw error;
   }
-  const controllers = ['--controllers=job,serviceaccount', '--leader-elect=false', '--secure-port=0'];
+  const controllers = [
+    '--controllers=job,deployment,replicaset,serviceaccount',
+    '--leader-elect=false',
+    '--secure-port=0',
+  ];
   servers.push(start('kube-controller-manager', `--kubeconfig=${config}`, ...controllers));
 
   const get = async (...args: string[]) => JSON.parse(await kubectl(['get', ...args, '--output=json']));
-  const podsOf = async (job: string): Promise<Pod[]> => (await get('pods', `--selector=job-name=${job}`)).items;
-  return { kubectl, get, podsOf, close };
+  const podsWith = async (label: string): Promise<Pod[]> => (await get('pods', `--selector=${label}`)).items;
+  const podsOf = (job: string) => podsWith(`job-name=${job}`);
+  return { kubectl, get, podsOf, podsWith, close };
 }
 
 export type Cluster = Awaited<ReturnType<typeof startCluster>>;

@@ -1,6 +1,6 @@
 // compose.yaml, run by docker-compose on a podman of its own, in a network namespace that stands for the host.
 import { once } from 'node:events';
-import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
@@ -10,6 +10,7 @@ import { buildImage, buildTimeoutMs, engineCommand, isPodman } from '../image/en
 import { type ModelServer, startModelServer } from '../providers/index.ts';
 import { tokens } from '../support/cli.ts';
 import { readIfThere, root, tempFolder } from '../support/files.ts';
+import { orderFlow, orderOf, orderPath } from './service.ts';
 import { cannotTest, toolEnv, toolFolders } from './tools.ts';
 
 const programs = ['docker-compose', 'netavark', 'aardvark-dns', 'unshare', 'nsenter', 'ip', 'iptables'];
@@ -27,6 +28,7 @@ const env: Record<string, string> = {
   CONTAINERS_STORAGE_CONF: join(state, 'storage.conf'),
   NETAVARK_FW: 'iptables',
   DESKHAND_TOKEN: tokens.driver,
+  DESKHAND_CALL_TOKEN: 'call-token-for-tests',
 };
 const options = { env, extendEnv: false, cwd: folder, stdin: 'ignore' } as const;
 const cleanUps: (() => unknown)[] = [];
@@ -80,7 +82,13 @@ describe.skipIf(cannotTest('Compose', programs, conditions))('compose.yaml', () 
     const files = join(folder, 'files');
     mkdirSync(files);
     cpSync(join(root, 'compose.yaml'), join(folder, 'compose.yaml'));
-    const services = { desktop: { image }, console: { image }, agent: { image } };
+    const services = {
+      desktop: { image },
+      console: { image },
+      agent: { image },
+      calls: { image },
+      'calls-port': { image },
+    };
     writeFileSync(join(folder, 'compose.override.yaml'), JSON.stringify({ services }));
     const text = `node -e "net.connect(80, '${outside}', process.exit).on('error', (e) => console.log(e.code))" >out; mv out files\n`;
     model = await startModelServer('anthropic', async ({ turn }) => {
@@ -91,7 +99,7 @@ describe.skipIf(cannotTest('Compose', programs, conditions))('compose.yaml', () 
     cleanUps.push(() => model.close());
     await startEngine();
     await exposeModel();
-    cleanUps.push(() => compose('down', '--volumes', '--timeout=0'));
+    cleanUps.push(() => compose('--profile=calls', 'down', '--volumes', '--timeout=0'));
     await compose('up', '--detach', '--no-build');
     // Without systemd, podman runs no health check by itself.
     const check = () => onHost('podman', 'healthcheck', 'run', 'deskhand-desktop-1');
@@ -131,5 +139,31 @@ describe.skipIf(cannotTest('Compose', programs, conditions))('compose.yaml', () 
       await compose('run', '--rm', '-T', '--entrypoint=cat', 'agent', forwarding),
     ];
     expect(answers.map(({ stdout }) => stdout.trim())).toEqual(['0', '0']);
+  });
+
+  test('the service takes a call on 127.0.0.1:8081, and its answer still arrives when Compose stops', async () => {
+    const [flows, files] = [join(folder, 'examples/service'), join(folder, 'files')];
+    mkdirSync(flows, { recursive: true });
+    writeFileSync(join(flows, 'order.yaml'), orderFlow);
+    writeFileSync(join(files, 'hold'), '');
+    await compose('up', '--detach', '--no-build', 'calls');
+    const check = () => onHost('podman', 'healthcheck', 'run', 'deskhand-calls-1');
+    await vi.waitFor(check, { timeout: 90_000, interval: 500 }).catch(async (cause) => {
+      throw new Error((await compose('logs', 'calls')).stdout, { cause });
+    });
+    const send = async (path: string, request = {}) => {
+      const script = `console.log(await (await fetch('http://127.0.0.1:8081${path}', ${JSON.stringify(request)})).text())`;
+      return JSON.parse((await onHost(process.execPath, '--input-type=module', '--eval', script)).stdout);
+    };
+
+    const inFlight = send(orderPath, orderOf('Paper', env.DESKHAND_CALL_TOKEN));
+    await expect.poll(() => existsSync(join(files, 'begun-Paper'))).toBe(true);
+    const stopped = compose('stop', 'calls', 'calls-port');
+    await expect.poll(() => send('/readyz')).toMatchObject({ error: { code: 'not_ready' } });
+    rmSync(join(files, 'hold'));
+
+    expect(await inFlight).toMatchObject({ status: 'done', outputs: { number: '1' } });
+    await stopped;
+    expect(globSync(join(flows, '_calls/**/orders.txt')).map(readIfThere)).toContain('Order 1: 12 x Paper\n');
   });
 });

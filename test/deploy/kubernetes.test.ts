@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { chmodSync, cpSync, existsSync, globSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, globSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { execa } from 'execa';
@@ -13,10 +13,11 @@ import { clientOf } from '../support/cli.ts';
 import { readIfThere, root, tempFolder } from '../support/files.ts';
 import { type Cluster, clusterPrograms, type Pod, startCluster } from './cluster.ts';
 import { loopbackAddress, play } from './play.ts';
+import { orderFlow, orderOf, orderPath } from './service.ts';
 import { cannotTest, freePorts } from './tools.ts';
 
 const deploy = tempFolder();
-const podCounts = { files: 1, flows: 2, rows: 2, desktop: 2, task: 1 };
+const podCounts = { files: 1, flows: 2, rows: 2, desktop: 2, task: 1, service: 1 };
 type Job = keyof typeof podCounts;
 const pods = {} as Record<Job, [Pod, Pod]>;
 let cluster: Cluster;
@@ -53,9 +54,10 @@ describe.skipIf(cannotTest('Kubernetes', clusterPrograms))('Kubernetes', () => {
     withoutTokens = await apply('namespace').catch((error: Error) => error.message);
     await execa(join(deploy, 'new-tokens'));
     await apply('namespace');
-    await Promise.all(['files', 'flows', 'rows', 'desktops', 'task'].map(apply));
+    await Promise.all(['files', 'flows', 'rows', 'desktops', 'task', 'service'].map(apply));
     for (const job of Object.keys(podCounts) as Job[]) {
-      const made = async () => (pods[job] = (await cluster.podsOf(job)) as [Pod, Pod]).length;
+      const label = job === 'service' ? 'deskhand-role=service' : `job-name=${job}`;
+      const made = async () => (pods[job] = (await cluster.podsWith(label)) as [Pod, Pod]).length;
       await vi.waitFor(async () => expect(await made(), job).toBe(podCounts[job]), { interval: 300, timeout: 60_000 });
     }
     // The controller takes 10 s to replace a pod, so the last test sees what came of this.
@@ -66,6 +68,20 @@ describe.skipIf(cannotTest('Kubernetes', clusterPrograms))('Kubernetes', () => {
   test('no token exists until one is made', () => {
     expect(withoutTokens).toMatch(/tokens\.env: no such file/);
     expect(tokens().DESKHAND_TOKEN).toMatch(/^[0-9a-f]{48}$/);
+  });
+
+  test('a file that lacks the call token gains it, and no token is ever replaced', async () => {
+    const copy = tempFolder();
+    cpSync(deploy, copy, { recursive: true });
+    const file = join(copy, 'namespace/tokens.env');
+    writeFileSync(file, readFileSync(file, 'utf8').replaceAll(/\nDESKHAND_CALL.*|\n$/g, ''));
+    await execa(join(copy, 'new-tokens'));
+    await expect(execa(join(copy, 'new-tokens'))).rejects.toThrow('delete it first');
+    expect(parseEnv(readFileSync(file, 'utf8'))).toEqual({
+      ...tokens(),
+      DESKHAND_CALL_TOKEN: expect.stringMatching(/^[0-9a-f]{48}$/),
+      DESKHAND_CALL_TOKEN_HASH: expect.stringMatching(/^sha256:/),
+    });
   });
 
   test('the namespace has admitted every pod, and refuses one that keeps its capabilities', async () => {
@@ -218,6 +234,52 @@ describe.skipIf(cannotTest('Kubernetes', clusterPrograms))('Kubernetes', () => {
       watcher.terminate();
       await expect.poll(probe, { interval: 200 }).toBe(false);
       expect(await served.exitCode('desktop')).toBe(0);
+    });
+
+    test("the service's pod answers a call, keeps its key over kill -9, and finishes a call on SIGTERM", async () => {
+      const options = await optionsFor({ 'service/order.yaml': orderFlow, 'service-files/.keep': '' });
+      const [flows, files] = [join(options.project, 'service'), join(options.project, 'service-files')];
+      for (const folder of [flows, files]) chmodSync(folder, 0o777);
+      const [port = 0] = await freePorts(1);
+      const pod = structuredClone(pods.service[0]);
+      const [server] = pod.spec.containers;
+      const { spec } = await cluster.get('service', 'calls');
+      expect(pod.metadata.labels).toMatchObject(spec.selector);
+      expect(server?.ports).toMatchObject([{ containerPort: spec.ports[0].targetPort }]);
+      Object.assign(server?.ports?.[0] ?? {}, { hostIP: '127.0.0.1', hostPort: port });
+      const [url, token] = [`http://127.0.0.1:${port}`, tokens().DESKHAND_CALL_TOKEN];
+      const caller = clientOf(url, token);
+      const probe = async (kind: 'startupProbe' | 'readinessProbe' | 'livenessProbe') =>
+        (await fetch(`${url}${server?.[kind]?.httpGet?.path}`).catch(() => undefined))?.status;
+      const untilReady = () => expect.poll(() => probe('readinessProbe'), { timeout: 90_000, interval: 200 }).toBe(200);
+      const order = async (item: string) => (await fetch(url + orderPath, orderOf(item, token))).json();
+
+      await using served = await play(pod, options);
+      await untilReady();
+      const first = await order('Paper');
+      expect(first).toMatchObject({ status: 'done', outputs: { number: '1' } });
+      expect(await (await caller.send('GET', '/metrics')).text()).toContain('{flow="order",status="done"} 1');
+      expect([await probe('startupProbe'), (await caller.send('GET', '/v1/screenshot')).status]).toEqual([200, 403]);
+
+      await served.kill('desktop');
+      expect(await served.exitCode('desktop')).toBe(137);
+      await served.start('desktop');
+      await untilReady();
+      expect(await order('Paper')).toEqual(first);
+
+      writeFileSync(join(files, 'hold'), '');
+      const inFlight = order('Ink');
+      await expect.poll(() => existsSync(join(files, 'begun-Ink'))).toBe(true);
+      const stopped = served.stop('desktop');
+      await expect.poll(() => probe('readinessProbe')).toBe(503);
+      expect(await probe('livenessProbe')).toBe(200);
+      expect(await order('Pens')).toMatchObject({ error: { code: 'not_ready' } });
+      rmSync(join(files, 'hold'));
+      expect(await inFlight).toMatchObject({ status: 'done', outputs: { number: '2' } });
+      await stopped;
+      expect(await served.exitCode('desktop')).toBe(143);
+      const books = globSync(join(flows, '_calls/**/orders.txt')).map(readIfThere);
+      expect(books).toContain('Order 1: 12 x Paper\nOrder 2: 12 x Ink\n');
     });
   });
 

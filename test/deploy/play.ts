@@ -1,4 +1,4 @@
-// Runs a pod that the Job controller made with `podman kube play`, and does for it what podman 4.3 leaves undone.
+// Runs a pod that a controller made with `podman kube play`, and does for it what podman 4.3 leaves undone.
 import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -25,12 +25,21 @@ export async function play(given: Pod, { image, project, secrets }: Options) {
   const sidecars = spec.initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always') ?? [];
   spec.initContainers = spec.initContainers?.filter((container) => !sidecars.includes(container));
   spec.containers.unshift(...sidecars);
+  // Starting a container again is left to the test.
+  spec.restartPolicy = 'Never';
   for (const container of spec.containers) container.image = image;
   for (const each of [...spec.volumes, ...spec.containers.flatMap(({ volumeMounts }) => volumeMounts)])
     each.name = `${name}-${each.name}`;
   spec.volumes = spec.volumes.map((volume) =>
     volume.persistentVolumeClaim ? { name: volume.name, hostPath: { path: project } } : volume,
   );
+  // It ignores subPath, so each such folder of the project becomes a volume.
+  for (const mount of spec.containers.flatMap(({ volumeMounts }) => volumeMounts)) {
+    if (!mount.subPath) continue;
+    mount.name += `-${mount.subPath}`;
+    spec.volumes.push({ name: mount.name, hostPath: { path: join(project, mount.subPath) } });
+    delete mount.subPath;
+  }
   const folder = tempFolder();
   const write = (file: string, text: string) => {
     writeFileSync(join(folder, file), text);
@@ -65,6 +74,8 @@ export async function play(given: Pod, { image, project, secrets }: Options) {
     logs,
     exitCode: async (container: string) => Number(await engineCommand('wait', `${name}-${container}`)),
     stop: (container: string) => engineCommand('stop', '--time=60', `${name}-${container}`),
+    kill: (container: string) => engineCommand('kill', `${name}-${container}`),
+    start: (container: string) => engineCommand('start', `${name}-${container}`),
     [Symbol.asyncDispose]: remove,
   };
 }

@@ -33,7 +33,7 @@ test('no flow is left out, but for those that have their own tests', () => {
 test.each(
   [...runs, { flows: [join(examples, 'portal/_with-secret/sign-in.yaml')], options: [] }]
     .flatMap(({ flows, options }) => flows.map((flow) => ({ name: flow.slice(examples.length + 1), flow, options })))
-    .filter(({ name }) => !engine || !/^([^/]*$|german|own-app)/.test(name)),
+    .filter(({ name }) => !engine || !/^([^/]*$|german|own-app|service)/.test(name)),
 )('$name passes', async ({ name, flow, options }) => {
   const cwd = tempFolder();
   const run = await deskhand(['test', flow, ...options, '--port=0', '--out=out'], { cwd, env });

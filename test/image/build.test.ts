@@ -145,7 +145,7 @@ steps:
     const said = await run('deskhand', ['test', '/opt/deskhand/examples'], {});
     expect(said).toMatch(/^skipped .*stock\.yaml.*\n +It needs the package tk\.$/m);
     expect(said).toMatch(/^skipped .*writer-table\.yaml.*\n +It needs a model's key/m);
-    expect(said).toMatch(/^3 passed, 29 skipped in /m);
+    expect(said).toMatch(/^4 passed, 29 skipped in /m);
   });
 
   test('a script imports the library, and finds OCR and Pillow but no LLVM in slim', async () => {

@@ -46,6 +46,7 @@ test.each(['--home logins', '--home=logins'])('%s is a folder on this machine', 
 test.each([
   'run Task --out /tmp/out',
   'run Task --save-flow=../note.yaml',
+  'serve --flows /srv/flows',
   'test flows --junit /tmp/junit.xml',
   'screenshot --url http://127.0.0.1:1 /tmp/screen.png',
 ])('%s is refused, as the file would go with the container', async (args) => {
