@@ -19,6 +19,8 @@ export type EarlierRun = {
   inDoubt?: string[];
   /** Where the latest run's task is in `said`. */
   taskAt?: number;
+  /** Those caught since the last of these runs that was done. */
+  requests?: EventOf<'request'>[];
   conversation?: History | Conversation;
 };
 
@@ -27,6 +29,7 @@ type PastRun = Pick<EarlierRun, 'said' | 'record'> & {
   start?: EventOf<'run.started'>;
   isDone: boolean;
   inDoubt: string[];
+  requests: EventOf<'request'>[];
 };
 
 const maxRuns = 200;
@@ -52,6 +55,13 @@ function fateOf({ status, error, screen, sent }: EventOf<'action.ended'>): strin
   return `${wasStopped ? cutOff : 'failed'} (${error?.message})`;
 }
 
+/** A program that was stopped says so in its output. Playwright's steps have no lines, so any failure leaves them open. */
+function fateOfTool({ name, status, output }: EventOf<'tool.ended'>): string {
+  if (status === 'ok') return 'done';
+  const wasStopped = name === 'exec_js' || (/^(bash|exec_py)$/.test(name) && /\bwas (stopped|killed)\b/.test(output));
+  return `${wasStopped ? cutOff : 'failed'} (${output})`;
+}
+
 function linesOf(event: TraceEvent): string[] {
   switch (event.type) {
     case 'turn':
@@ -74,7 +84,7 @@ function linesOf(event: TraceEvent): string[] {
 }
 
 async function readRun(folder: string): Promise<PastRun> {
-  const past: PastRun = { said: [], record: [], isDone: false, inDoubt: [] };
+  const past: PastRun = { said: [], record: [], isDone: false, inDoubt: [], requests: [] };
   const { said, record } = past;
   /** A step counts as cut off until the line of its end is read. A function's step can hold those of actions. */
   const open = new Map<number | 'tool', { at: number; step: string }>();
@@ -113,7 +123,8 @@ async function readRun(folder: string): Promise<PastRun> {
         begin(event.id, describeStep(event));
       if (event.type === 'action.ended') end(event.id, fateOf(event));
       if (event.type === 'tool.started') begin('tool', shorten(event.summary, lineLength / 2));
-      if (event.type === 'tool.ended') end('tool', event.status === 'ok' ? 'done' : `failed (${event.output})`);
+      if (event.type === 'tool.ended') end('tool', fateOfTool(event));
+      if (event.type === 'request') past.requests.push(event);
       if (event.type === 'run.ended') [ending, past.isDone] = [[], event.result.status === 'done'];
       record.push(...linesOf(event));
     }
@@ -148,7 +159,16 @@ export async function readEarlier(
   }
   const said = chain.flatMap((run) => run.said);
   const { inDoubt, said: own = [] } = chain.at(-1) ?? {};
-  return { id, said, record: chain.flatMap(({ record }) => record), inDoubt, taskAt: said.length - own.length, terms };
+  const requests = chain.slice(chain.findLastIndex(({ isDone }) => isDone) + 1).flatMap((run) => run.requests);
+  return {
+    id,
+    said,
+    record: chain.flatMap(({ record }) => record),
+    inDoubt,
+    requests,
+    taskAt: said.length - own.length,
+    terms,
+  };
 }
 
 /** The record can hold text from the screen, so it is quoted, apart from the person's words. It gets `room` characters. */

@@ -13,7 +13,7 @@ import { assertEnforceable } from './budget.ts';
 import { chooseModel } from './models.ts';
 import { seamOf } from './resume/seam.ts';
 import { openStopped } from './resume/stopped.ts';
-import { assertGuardsKept, passwordsIn, underRecordedTerms } from './resume/terms.ts';
+import { assertGuardsKept, openOf, passwordsIn, underRecordedTerms } from './resume/terms.ts';
 import type { Run, RunOptions } from './run.ts';
 import { type AgentSettings, agentSettingsOf, type ModelOptions } from './settings.ts';
 
@@ -66,9 +66,9 @@ export async function prepareRun(computer: Computer, request: RunRequest): Promi
   const { resumes, schema, judge, reference } = request;
   const { guards, secrets, desktop } = await computer.query('guards', {});
   if (resumes) assertGuardsKept(resumes, { guards, secrets });
-  for (const password of resumes ? passwordsIn(resumes, request.task, request.forFlow?.vars) : [])
+  for (const password of resumes ? passwordsIn(resumes, request) : [])
     await notePassword(computer, randomUUID(), [password]);
-  const open = request.open ?? (resumes && (resumes.terms.setup?.open ?? resumes.signs.open));
+  const open = request.open ?? (resumes && openOf(resumes));
   // An address can hold a credential, so the record says only that there was one.
   const { baseUrl, ...settings } = agentSettingsOf(request);
   const setup: Setup = {

@@ -76,8 +76,8 @@ export function parseChecks(given: string, vars: Record<string, string> = {}): C
 export type Earlier = {
   since?: number;
   isFollowUp?: boolean;
-  /** What the earlier parts of a resumed run have sent and written counts, and nothing older. */
-  resumed?: { startedAt: string; requests: Caught[] };
+  /** What the earlier parts of a resumed run have sent and written counts, and nothing from before or between them. */
+  resumed?: { wasAtWork: (time: number) => boolean; requests: Caught[] };
 };
 
 const withTheirValues = (steps: Step[], variables: Variables) =>
@@ -122,7 +122,7 @@ export function checkerFor({ flow, vars }: Checks, computer: Computer, folder: s
     const files: typeof all = [];
     for (const each of all.filter(({ check }) => check.file)) {
       const stamp = earlier.resumed && (await sight(each.check, each.step.place.file, context)).stamp;
-      if (!(Date.parse(stamp?.modifiedAt ?? '') >= Date.parse(earlier.resumed?.startedAt ?? ''))) files.push(each);
+      if (!earlier.resumed?.wasAtWork(Date.parse(stamp?.modifiedAt ?? ''))) files.push(each);
     }
     if (files.length > 0) await evidence.beginTask(files, earlier.isFollowUp ? [] : Object.values(vars));
     return { context, evidence };

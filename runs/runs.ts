@@ -80,10 +80,7 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
     const since = goesOn ? began.position : (await this.#computer.query('guards', {})).position;
     const checking = checks && (await import('../flow/expect-file.ts'));
     const isFollowUp = Boolean(request.follows ?? resumes?.start.follows);
-    const resumed = resumes && {
-      startedAt: resumes.start.setup?.desktop?.time ?? resumes.start.at,
-      requests: resumes.events.filter((event) => event.type === 'request'),
-    };
+    const resumed = resumes && (await import('../agent/resume/evidence.ts')).evidenceIn(resumes);
     const stop = new AbortController();
     const started = Promise.withResolvers<void>();
     const claim = await this.#computer.claim();

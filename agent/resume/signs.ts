@@ -5,7 +5,6 @@ import type { AgentSettings } from '../settings.ts';
 
 export type Signs = {
   hadChecks: boolean;
-  typedPassword: boolean;
   secrets: string[];
   /** The kinds of guard that have stopped something. Their rules are not known. */
   guards: ('confirm' | 'allowHost')[];
@@ -21,7 +20,6 @@ export type Signs = {
 export function signsIn(events: TraceEvent[]): Signs {
   const signs: Signs = {
     hadChecks: false,
-    typedPassword: false,
     secrets: [],
     guards: [],
     rules: [],
@@ -36,8 +34,7 @@ export function signsIn(events: TraceEvent[]): Signs {
       const { action } = event;
       if (action.type === 'open' && action.command && !hasBegun) signs.open.push(action.command);
       const secret = action.type === 'type' ? action.secret : undefined;
-      if (isTypedPassword(secret)) signs.typedPassword = true;
-      else if (secret) signs.secrets.push(seedOfCode(secret) ?? secret);
+      if (secret && !isTypedPassword(secret)) signs.secrets.push(seedOfCode(secret) ?? secret);
     }
     if (event.type === 'tool.started' && event.name === 'exec_py') signs.settings.route = 'code';
     if (event.type === 'tool.started' && /^(bash|str_replace_based_edit_tool)$/.test(event.name))

@@ -27,31 +27,53 @@ function patternOf(recorded: string): RegExp {
 
 const isRecordedAs = (text: string, recorded: string): boolean => patternOf(recorded).test(text);
 
+const recordedOpen = ({ terms, signs }: StoppedRun): string[][] => terms.setup?.open ?? signs.open;
+
 /** The passwords that the record hides, and that have been given again. The rest of the record must hide them too. */
-export function passwordsIn({ start, terms }: StoppedRun, task: string, vars: Record<string, string> = {}): string[] {
-  const pairs = [[start.task, task], ...Object.entries(terms.vars ?? {}).map(([name, value]) => [value, vars[name]])];
+export function passwordsIn(
+  stopped: StoppedRun,
+  { task, open = [], forFlow }: Pick<RunOptions, 'task' | 'open' | 'forFlow'>,
+): string[] {
+  const pairs = [
+    [stopped.start.task, task],
+    ...Object.entries(stopped.terms.vars ?? {}).map(([name, value]) => [value, forFlow?.vars?.[name]]),
+    ...recordedOpen(stopped).flatMap((recorded) => open.map((command) => [recorded.join('\n'), command.join('\n')])),
+  ];
   return pairs
     .flatMap(([recorded = '', text = '']) => patternOf(recorded).exec(text)?.slice(1) ?? [])
     .filter((text) => text !== passwordMark);
 }
 
-const hidesPassword = ({ signs }: StoppedRun, text: string): boolean =>
-  signs.typedPassword && text.includes(passwordMark);
+/** No action need show it: a script may have typed it, or an earlier run on that desktop. */
+const hidesPassword = (text: string): boolean => text.includes(passwordMark);
 
 function taskOf(stopped: StoppedRun, task: string | undefined): string {
   const recorded = stopped.start.task;
-  if (task === undefined && hidesPassword(stopped, recorded))
-    throw usageError('The task held a password, which the record hides. Give the same task again, beside --resume.');
+  if (task === undefined && hidesPassword(recorded))
+    throw usageError(
+      `The record's task has ${passwordMark}, which is how it hides a password. Give the same task again, beside --resume.`,
+    );
   if (task !== undefined && !isRecordedAs(task, recorded))
     throw usageError(`The run in ${stopped.folder} has another task. Leave the task out, or start a new run.`);
   return task ?? recorded;
 }
 
+export function openOf(stopped: StoppedRun): string[][] {
+  const commands = recordedOpen(stopped);
+  if (commands.flat().some(hidesPassword))
+    throw usageError(
+      `The record's --open has ${passwordMark}, which is how it hides a password. Give each --open again.`,
+    );
+  return commands;
+}
+
 export function varsOf(stopped: StoppedRun, vars: Record<string, string> = {}): Record<string, string> {
   for (const [name, recorded] of Object.entries(stopped.terms.vars ?? {})) {
     const value = vars[name];
-    if (value === undefined && hidesPassword(stopped, recorded))
-      throw usageError(`The variable ${name} held a password, which the record hides. Give --var ${name}=… again.`);
+    if (value === undefined && hidesPassword(recorded))
+      throw usageError(
+        `The record's ${name} has ${passwordMark}, which is how it hides a password. Give --var ${name}=… again.`,
+      );
     if (value !== undefined && !isRecordedAs(value, recorded))
       throw usageError(`The run began with another value of ${name}. Drop that --var, or start a new run.`);
   }

@@ -54,7 +54,7 @@ test("release 1's run goes on with a new desktop, where only a file that the run
   writeFileSync(join(cwd, 'run/trace.jsonl'), trace.replace('\\" }\\n"', '\\", timeoutMs: 200 }\\n"'));
   mkdirSync(join(cwd, 'files'));
   writeFileSync(note, 'Call Acme');
-  utimesSync(note, new Date('2019-01-01'), new Date('2019-01-01'));
+  utimesSync(note, new Date('2021-06-01'), new Date('2021-06-01'));
   const resume = ['--resume', 'run', '--port', '0', '--json'];
 
   const stale = await run(cwd, [done], [...resume, '--max-cost', '0.008']);

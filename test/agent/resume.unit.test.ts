@@ -3,8 +3,9 @@ import { appendFileSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, wr
 import { join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { readDossier } from '../../agent/judge/dossier.ts';
+import { evidenceIn } from '../../agent/resume/evidence.ts';
 import { openStopped } from '../../agent/resume/stopped.ts';
-import { assertGuardsKept, underRecordedTerms, varsOf } from '../../agent/resume/terms.ts';
+import { assertGuardsKept, openOf, passwordsIn, underRecordedTerms, varsOf } from '../../agent/resume/terms.ts';
 import { runTask, type TaskOptions } from '../../agent/task.ts';
 import { stepsOfRun } from '../../flow/record/from-run.ts';
 import type { Desktop } from '../../library/desktop.ts';
@@ -157,6 +158,45 @@ test('a password is hidden in every part, whichever of them typed it', async () 
   expect((await run(login(), [{ text: words }], { resume }, words)).told).toContain(words);
   for (const name of ['trace.jsonl', 'result.json', 'report.html'])
     expect(textIn(resume, name)).not.toContain('hunter2');
+});
+
+test("a script's password is asked for, a stopped script is in doubt, and only the run's own work is evidence", async () => {
+  const at = '2020-01-01T10:00:00Z';
+  const record = (folder: string, ...events: object[]) => {
+    mkdirSync(folder);
+    writeFileSync(traceOf(folder), events.map((event) => `${JSON.stringify({ ...event, at })}\n`).join(''));
+  };
+  const start = {
+    type: 'run.started',
+    version: 1,
+    task: 'Sign in with ****.',
+    runId: 'a',
+    setup: { open: [['app', '--pass=****']] },
+  };
+  const request = (outcome: string) => ({ type: 'request', outcome, rule: 'POST *', fields: [] });
+  const tool = (name: string, output: string) => [
+    { type: 'tool.started', name, summary: name },
+    { type: 'tool.ended', name, status: 'failed', output },
+  ];
+  const runs = tempFolder();
+  record(join(runs, 'first'), start, request('sent'));
+  record(
+    join(runs, 'second'),
+    { ...start, follows: 'first' },
+    request('denied'),
+    request('blocked'),
+    ...tool('bash', 'Exit code 1.'),
+    ...tool('bash', 'The shell was stopped after 120 s.'),
+    ...tool('exec_js', 'TimeoutError'),
+  );
+  await using stopped = await openStopped(join(runs, 'second'));
+  expect(() => underRecordedTerms(stopped, {})).toThrow('Give the same task again');
+  expect(() => openOf(stopped)).toThrow('Give each --open again');
+  expect(passwordsIn(stopped, { task: start.task, open: [['app', '--pass=hunter2']] })).toEqual(['hunter2']);
+  expect(stopped.earlier.inDoubt).toEqual(['bash', 'exec_js']);
+  const { requests, wasAtWork } = evidenceIn(stopped);
+  expect(requests.map(({ outcome }) => outcome)).toEqual(['sent', 'blocked']);
+  expect([-1, 1, 60].map((minutes) => wasAtWork(Date.parse(at) + minutes * 60_000))).toEqual([false, true, false]);
 });
 
 test('what is no run, is newer, is damaged or was followed up is refused', async () => {
