@@ -182,7 +182,15 @@ export class Run {
       out,
       maxTurns,
       timeoutMs,
-      payer: this.#budget,
+      payer: {
+        assertMoneyLeft: () => this.#budget.assertMoneyLeft(),
+        // With a line of its own, it still counts if the run is killed before its result.
+        charge: (usage) => {
+          const costUsd = this.#budget.charge(usage);
+          this.#trace.record({ type: 'charge', usage, costUsd }).catch(() => undefined);
+          return costUsd;
+        },
+      },
       signal: this.#signal,
       onProgress: (message) => this.#trace.record({ type: 'notice', message }),
     });

@@ -25,7 +25,7 @@ export type JudgeOptions = Limits & {
   out: string;
   signal?: AbortSignal;
   /** That of a run, which then pays for the judge too. */
-  payer?: Budget;
+  payer?: Pick<Budget, 'charge' | 'assertMoneyLeft'>;
   onProgress: (message: string) => Promise<void> | void;
 };
 

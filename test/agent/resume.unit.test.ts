@@ -119,6 +119,14 @@ test('typing that has no line yet is in doubt, and input between the parts gives
   await expect(stepsOfRun(resume)).rejects.toThrow('may have been used between its parts');
 });
 
+test("a run that is killed after its judge's reply keeps that cost, and its judge", async () => {
+  const resume = tempFolder();
+  const { costUsd } = await run(form(), [done, done, { error: { status: 401 } }], { out: resume, judge: true });
+  killDuring(resume, 'run.ended');
+  await using stopped = await openStopped(resume);
+  expect([costUsd, stopped.spent.costUsd, underRecordedTerms(stopped, {}).judge]).toEqual([0.006, 0.006, true]);
+});
+
 test('guards, secrets, the task and the schema are kept, and a refusal changes nothing', async () => {
   const has = { guards: { confirm: 'pay' }, secrets: ['PIN'] };
   const resume = await stoppedRun(form('one', has), { schema: { type: 'string' } });
