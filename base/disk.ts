@@ -1,4 +1,5 @@
 // The few things done to the user's files. In the image the root helper does them, as the project's owner.
+import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
 import { lock } from './lock.ts';
@@ -13,7 +14,8 @@ export const disk = {
   write(path: string, data: string | Uint8Array, { append = false, durable = false }): void {
     fs.mkdirSync(dirname(path), { recursive: true });
     if (append) return fs.appendFileSync(path, data, { flush: durable });
-    const partial = `${path}.${process.pid}.partial`;
+    // Processes in two containers can have the same id.
+    const partial = `${path}.${randomBytes(4).toString('hex')}.partial`;
     try {
       fs.writeFileSync(partial, data, { flag: 'wx', flush: durable });
       fs.renameSync(partial, path);

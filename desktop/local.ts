@@ -26,6 +26,9 @@ import { Copier } from './x/copier.ts';
 const closeAppsLimitMs = 5000;
 const lastInputLimitMs = 1500;
 
+/** The queries that work the apps, as input does. */
+const arranging = new Set<QueryName>(['activate', 'close', 'shift', 'evaluate']);
+
 const inService = (): DeskhandError =>
   new DeskhandError('busy', 'This desktop is kept for the calls of its flows. Start another for other work.');
 
@@ -125,7 +128,13 @@ export class LocalComputer implements DesktopParts {
     return this.approvals.ask(question, anySignal([signal, this.#ended.signal]), timeoutMs);
   }
 
-  async query<Name extends QueryName>(
+  query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, signal?: AbortSignal): Promise<QueryResult<Name>> {
+    if (this.servesFlows === 'calling' && arranging.has(name)) return Promise.reject(inService());
+    return this.ownQuery(name, args, signal);
+  }
+
+  /** For the service that has the desktop. */
+  async ownQuery<Name extends QueryName>(
     name: Name,
     args: QueryArgs<Name>,
     signal?: AbortSignal,

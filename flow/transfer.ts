@@ -64,6 +64,15 @@ export async function copyIn(desktop: Desktop, from: string, to: string, how: Co
   await desktop.writeFile(path, await readInput(from), { mode: (facts?.mode ?? 0) & 0o100 ? 0o755 : 0o644 });
 }
 
+async function entriesOf(desktop: Desktop, folder: string): Promise<FolderEntry[] | undefined> {
+  const content = await desktop
+    .query('readFile', { path: `~/${folder}` })
+    .catch((error: unknown) =>
+      ['not_found', 'forbidden'].includes(codeOf(error) ?? '') ? undefined : Promise.reject(error),
+    );
+  return content && 'entries' in content ? content.entries : undefined;
+}
+
 async function* matching(
   desktop: Desktop,
   folder: string,
@@ -72,14 +81,10 @@ async function* matching(
   depth = 0,
 ): AsyncGenerator<[string, Stamp]> {
   const [part = '**', ...rest] = parts;
-  const content = await desktop
-    .query('readFile', { path: `~/${folder}` })
-    .catch((error: unknown) =>
-      ['not_found', 'forbidden'].includes(codeOf(error) ?? '') ? undefined : Promise.reject(error),
-    );
-  if (!content || !('entries' in content) || depth > maxDepth) return;
+  const entries = await entriesOf(desktop, folder);
+  if (!entries || depth > maxDepth) return;
   if (part === '**' && rest.length > 0) yield* matching(desktop, folder, rest, onlyFiles, depth);
-  for (const { name, type, bytes, modifiedAt } of content.entries) {
+  for (const { name, type, bytes, modifiedAt } of entries) {
     const isInWhole = parts.length === 0 && depth > 0;
     if (!isInWhole && name !== part && !posix.matchesGlob(name, part)) continue;
     const path = posix.join(folder, name);
@@ -105,6 +110,17 @@ export async function stampsOf(
       .filter((part) => part !== '' && part !== '.');
     for await (const [path, stamp] of matching(desktop, '', parts, onlyFiles)) stamps.set(path, stamp);
   }
+  return stamps;
+}
+
+/** The same for those of these files that exist. */
+export async function stampsAt(desktop: Desktop, paths: string[]): Promise<Map<string, Stamp>> {
+  const [wanted, stamps] = [new Set(paths), new Map<string, Stamp>()];
+  for (const folder of new Set(paths.map((path) => posix.dirname(path))))
+    for (const { name, type, bytes, modifiedAt } of (await entriesOf(desktop, folder)) ?? []) {
+      const path = posix.join(folder, name);
+      if (type === 'file' && wanted.has(path)) stamps.set(path, { bytes, modifiedAt });
+    }
   return stamps;
 }
 

@@ -130,7 +130,7 @@ function publicRoutes(computer: LocalComputer, access: Access, calls: CallServic
     .disable('etag')
     .get(['/healthz', '/readyz'], (request, response) => {
       if (!computer.healthy) throw new DeskhandError('desktop_lost', 'The desktop has stopped.');
-      const why = request.path === '/readyz' && calls?.whyNotReady;
+      const why = /^\/readyz/i.test(request.path) && calls?.whyNotReady;
       if (why) throw new DeskhandError('not_ready', why);
       response.json({ ok: true });
     })

@@ -13,7 +13,7 @@ export async function workplaceOn(local: LocalComputer): Promise<Workplace> {
       release: local.release.bind(local),
       untilHandedBack: local.untilHandedBack.bind(local),
       ask: local.ask.bind(local),
-      query: local.query.bind(local),
+      query: local.ownQuery.bind(local),
       claim: local.claim.bind(local),
       close: () => local.close(),
     },

@@ -3,11 +3,13 @@ import { basename, dirname, join, posix } from 'node:path';
 import { codeOf, usageError } from '../../base/errors.ts';
 import { factsOf, listFolder, readInput, removeOutput, writeOutput } from '../../base/files.ts';
 import type { Desktop } from '../../library/desktop.ts';
-import { hasFile, isSameStamp, isStockSetting, type Stamp, stampsOf } from '../transfer.ts';
+import { hasFile, isSameStamp, isStockSetting, type Stamp, stampsAt, stampsOf } from '../transfer.ts';
 import type { Ledger } from './ledger.ts';
 
 /** A file that changes while it is read is read again, this often at most. */
 const maxReadings = 20;
+
+const unknownStamp: Stamp = { bytes: -1, modifiedAt: '' };
 
 const copyOf = (ledger: Ledger, copy: string): string => join(dirname(ledger.path), copy);
 
@@ -41,6 +43,10 @@ export class FileStore {
     this.folder = ledger.path.replace(/\.ledger\.jsonl$/, '.files');
   }
 
+  get #copies(): [path: string, copy: string][] {
+    return [...this.#ledger.files].filter((file): file is [string, string] => file[1] !== null);
+  }
+
   wasRemoved(path: string): boolean {
     return this.#ledger.files.get(path) === null;
   }
@@ -50,7 +56,7 @@ export class FileStore {
    * as with --home, and is at least as new as our copies, unless those `areLatest`.
    */
   async findMissing(desktop: Desktop, areLatest: boolean): Promise<void> {
-    const copies = [...this.#ledger.files].filter((file): file is [string, string] => file[1] !== null);
+    const copies = this.#copies;
     const lasting = new Set<string>();
     for (const [path] of areLatest ? [] : copies)
       if (!isStockSetting(path) && (await hasFile(desktop, `~/${path}`))) lasting.add(posix.dirname(path));
@@ -74,11 +80,21 @@ export class FileStore {
     this.#stamps = await this.#look(desktop);
   }
 
+  /** Call it after `watch`. A file that has outlasted its copy may be newer, so the next `save` stores it anew. */
+  renewLasting(): void {
+    const missing = new Map(this.#missing);
+    for (const [path] of this.#copies) if (!missing.has(path)) this.#stamps.set(path, unknownStamp);
+  }
+
   async restore(desktop: Desktop): Promise<void> {
-    for (const [path, copy] of this.#missing)
-      await desktop.writeFile(`~/${path}`, await readInput(copyOf(this.#ledger, copy)));
+    for (const [path, copy] of this.#missing) {
+      const data = await readInput(copyOf(this.#ledger, copy));
+      // In a shared folder, another desktop's app may have it open.
+      const present = await desktop.readFile(`~/${path}`).catch(() => undefined);
+      if (!present?.equals(data)) await desktop.writeFile(`~/${path}`, data);
+    }
     const now = await this.#look(desktop);
-    for (const [path] of this.#missing) this.#stamps.set(path, now.get(path) ?? { bytes: -1, modifiedAt: '' });
+    for (const [path] of this.#missing) this.#stamps.set(path, now.get(path) ?? unknownStamp);
   }
 
   /** A restored file that is now shorter than its copy, or gone. */
@@ -147,8 +163,11 @@ export class FileStore {
     return { stamps: read, changed: new Map([...changed].filter(([path]) => stamps.has(path))) };
   }
 
+  /** A file that has a copy counts even if only another flow names it. It would otherwise seem to have gone. */
   async #look(desktop: Desktop): Promise<Map<string, Stamp>> {
-    return new Map([...(await stampsOf(desktop, this.#globs)), ...((await this.#others?.()) ?? [])]);
+    const named = new Map([...(await stampsOf(desktop, this.#globs)), ...((await this.#others?.()) ?? [])]);
+    const unnamed = this.#copies.flatMap(([path]) => (named.has(path) ? [] : path));
+    return new Map([...named, ...(await stampsAt(desktop, unnamed))]);
   }
 
   async #nextNumber(): Promise<number> {

@@ -73,7 +73,7 @@ export class Counter {
   #sitting: Sitting | undefined;
   #isUsed = false;
   /** The desktop on which the store last saw the app open. */
-  #watched: Desktop | undefined;
+  #watched: Pick<Sitting, 'desktop' | 'setUp'> | undefined;
   /** A flow with no `keep` has been called, so the app may have stored it anywhere in the home. */
   #holdsUnkept = false;
   #note: ((outcome: RowOutcome) => Promise<void>) | undefined;
@@ -123,7 +123,8 @@ export class Counter {
       const passed = await clerk.enter({ run, row, values, variables });
       sitting.failuresInARow = passed ? 0 : sitting.failuresInARow + 1;
       if (passed) sitting.last = { flow, variables };
-      isFit = passed ? await this.#save(run, sitting) : await this.#recover(run, sitting);
+      // The app may yet answer a call that is not done, and the next one would take that for its own.
+      isFit = passed ? (await this.#save(run, sitting, record)) && record.isDone : await this.#recover(run, sitting);
     });
     if (isFit) this.#sitting = sitting;
     if (record.isDone && run.result.failures.length === 0) return run.footage.album?.forget();
@@ -150,7 +151,12 @@ export class Counter {
     });
   }
 
-  async #inTurn({ flow }: SetUp, signal: AbortSignal, work: () => Promise<void>): Promise<void> {
+  /** The home ends with the server, so this stores what people have mended there, and what the app writes as it closes. */
+  async leave(signal: AbortSignal): Promise<void> {
+    if (this.#watched) await this.#inTurn(this.#watched.setUp, signal, () => this.#closeAndStore());
+  }
+
+  async #inTurn({ flow }: SetUp, signal: AbortSignal, work: () => Promise<unknown>): Promise<void> {
     await this.#place.computer.untilHandedBack(undefined, signal);
     await this.#files.inTurn(flow, signal, () => this.#place.alone(work));
   }
@@ -167,21 +173,27 @@ export class Counter {
     return !hasCrashed && apps.every((app) => open.includes(app));
   }
 
-  /** Gives whether the store now has the app's files as they are. */
+  /** Gives false, and does nothing, if the home has no files that are newer than the store's. */
+  async #closeAndStore(): Promise<boolean> {
+    const watched = this.#files.isStale ? undefined : this.#watched;
+    this.#watched = undefined;
+    if (!watched) return false;
+    await this.#place.restart('as it is');
+    await this.#files.store.save(watched.desktop);
+    return true;
+  }
+
+  /** Gives whether the store now has the latest of the app's files: this server's, or else another's. */
   async #closeApps(): Promise<boolean> {
-    const [files, wasUsed] = [this.#files, this.#isUsed];
-    const watched = files.isStale ? undefined : this.#watched;
+    const [files, wasUsed, wasStale] = [this.#files, this.#isUsed, this.#files.isStale];
     // `before` was written for a fresh home, with no login and no lock. It gets one if nothing is lost by that.
-    const isFresh = files.isStale || !this.#holdsUnkept;
-    [this.#isUsed, this.#watched] = [true, undefined];
-    if (watched) {
-      await this.#place.restart('as it is');
-      await files.store.save(watched);
-    }
-    if (wasUsed && (isFresh || !watched)) await this.#place.restart(isFresh ? 'fresh' : 'as it is');
+    const isFresh = wasStale || !this.#holdsUnkept;
+    this.#isUsed = true;
+    const isStored = await this.#closeAndStore();
+    if (wasUsed && (isFresh || !isStored)) await this.#place.restart(isFresh ? 'fresh' : 'as it is');
     this.#holdsUnkept &&= !isFresh;
     files.isStale = false;
-    return watched !== undefined;
+    return isStored || wasStale;
   }
 
   async #open(setUp: SetUp): Promise<void> {
@@ -197,17 +209,18 @@ export class Counter {
     const run = new FlowRun(flow, desktop, { ...this.#options, out, id: 'flow', signal: never, stepPictures: true });
     const afters = members.flatMap(({ after }) => after);
     // A file that has lasted may hold calls, also if their records were deleted, so `files` never replaces one.
+    const isPrepared = await clerk.prepare(run, { isResumed: true, areCopiesLatest });
+    if (isPrepared) this.#files.store.renewLasting();
     const hasPassed =
-      (await clerk.prepare(run, { isResumed: true, areCopiesLatest })) &&
-      (await clerk.runBefore(run)) &&
-      (await run.attempt(['keep'], () => clerk.noteFiles(run, afters)));
+      isPrepared && (await clerk.runBefore(run)) && (await run.attempt(['keep'], () => clerk.noteFiles(run, afters)));
+    // In a home that stays, the next try must still put back a book that `before` makes blank.
+    if (hasPassed || (isPrepared && this.#holdsUnkept)) this.#watched = { desktop, setUp };
     if (!hasPassed) {
       const [failure] = run.result.failures;
       const why = failure ? describeFailure(failure) : flow.file;
       throw new Error(`${why} Report: ${await this.#report(run, out)}`);
     }
     await run.footage.album?.forget();
-    this.#watched = desktop;
     const names = namesSet(flow.before);
     const read = new Map([...run.context.variables].filter(([name]) => names.includes(name)));
     const [dialogGuards, apps] = [new DialogGuards(), await appsOn(desktop)];
@@ -224,10 +237,10 @@ export class Counter {
   }
 
   /** A call is answered only once it is saved. Gives whether the app can take another. */
-  async #save(run: FlowRun, sitting: Sitting): Promise<boolean> {
+  async #save(run: FlowRun, sitting: Sitting, record: CallRecord): Promise<boolean> {
     const { clerk } = sitting;
     const isSaved = (): boolean => clerk.unsaved.length === 0;
-    if (!isSaved()) await clerk.rest(run);
+    if (!record.isDone) await clerk.rest(run);
     if (!clerk.unsaved.some(({ awaitsAfter }) => awaitsAfter)) return isSaved() && !run.failures.cause;
     sitting.last = undefined;
     await clerk.runAfter(run);

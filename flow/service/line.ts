@@ -85,9 +85,13 @@ export class Line extends EventEmitter<{ changed: [] }> {
 
   async close(): Promise<void> {
     const close = (): Promise<void> => this.#counter.close(AbortSignal.timeout(lastTurnMs));
+    const leave = (): Promise<void> => this.#counter.leave(AbortSignal.timeout(lastTurnMs));
     await this.#queue
       .add(close)
       .catch((error: unknown) => this.tell(`The flow's after was not run: ${messageOf(error)}`));
+    await this.#queue
+      .add(leave)
+      .catch((error: unknown) => this.tell(`The app's files are kept as the last call left them: ${messageOf(error)}`));
   }
 
   #assertNotPaused(setUp: SetUp): void {

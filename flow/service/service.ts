@@ -39,6 +39,8 @@ export class CallService extends EventEmitter<{
   /** A record is looked at and taken in one piece, and in the order in which the calls came. */
   readonly #intake = new Queue();
   readonly #open = new Map<string, Open>();
+  /** The calls on the disk that could not be taken up, which is told once. */
+  readonly #stuck = new Set<string>();
   #waiting = 0;
 
   constructor({ offers, records }: Catalogue, line: Line) {
@@ -220,8 +222,14 @@ export class CallService extends EventEmitter<{
   #adopt(): Promise<void> {
     return this.#intake.add(async () => {
       for (const { id, flow, key, vars } of await this.#spool.list((each) => this.#open.has(each))) {
-        const record = await CallRecord.take(this.#records, id);
-        if (record) await this.#takeUp({ id, flow, key, vars }, record);
+        try {
+          const record = await CallRecord.take(this.#records, id);
+          if (record) await this.#takeUp({ id, flow, key, vars }, record);
+          this.#stuck.delete(id);
+        } catch (error) {
+          if (!this.#stuck.has(id)) this.#line.tell(`The waiting call ${id} cannot be entered. ${messageOf(error)}`);
+          this.#stuck.add(id);
+        }
       }
     });
   }

@@ -7,6 +7,8 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
+import { version, versionHeader } from '../../base/package.ts';
+import type { Call } from '../../flow/service/call.ts';
 import { project } from '../flow/project.ts';
 import { clientOf, startServe } from '../support/cli.ts';
 import { fixture, readIfThere, tempFolder } from '../support/files.ts';
@@ -143,6 +145,8 @@ test('calls are entered once and in order, the app stays open, and a caller can 
   expect(held).toMatchObject({ code: 202, status: 'pending', location: `/v1/calls/${held.id}` });
   await reached('hold-before');
   expect((await driver.send('POST', '/v1/actions', { actions: [{ type: 'type', text: '9' }] })).status).toBe(409);
+  const closing = await driver.send('POST', '/internal/query/close', { id: 1 }, { [versionHeader]: version });
+  expect(closing.status).toBe(409);
   for (const invoice of ['Q1', 'Q2']) await add(invoice, '3', 'add', later);
   const hangUp = new AbortController();
   const impatient = Array.from({ length: 98 }, () =>
@@ -228,4 +232,48 @@ test('a call waits for the after that saves it, and an app that did not open is 
   expect((await server.add('B')).status).toBe('done');
   expect([read('book'), read('log')]).toEqual(['A,5\nB,5\n', 'before\nbefore\nafter\nafter\n']);
   expect((await server.caller.send('GET', '/readyz')).status).toBe(200);
+});
+
+test("no flow's book is lost to another flow, to an old copy, to a before that fails or to a stop", async () => {
+  const outside = tempFolder();
+  const flow = (name: string, top: string, first: string) => `${top}
+outputs: [book]
+before:
+  - run: [sh, -c, '${first}']
+steps:
+  - run: [sh, -c, 'printf %s "$0" >> ${name}/book', "\${line}"]
+  - run: { command: [cat, ${name}/book], as: book }
+  - expect: { file: ~/${name}/book, contains: "\${line}" }
+`;
+  const cwd = project({
+    'flows/seed': '',
+    'flows/a.yaml': flow('a', 'keep: [~/a/book]', 'mkdir -p a'),
+    'flows/b.yaml': flow('b', 'keep: [~/b/book]', 'mkdir -p b'),
+    'flows/c.yaml': flow('c', 'files: { ~/c/book: ./seed }', `: > c/book; ! rm ${outside}/broken`),
+    // A damaged record holds up neither the start nor the other calls.
+    [`flows/_calls/00/${'0'.repeat(32)}.ledger.jsonl`]: 'damaged\n',
+    [`flows/_calls/waiting/${'0'.repeat(32)}.json`]: `{"id":"${'0'.repeat(32)}","flow":"a","vars":{},"acceptedAt":0}`,
+  });
+  const start = async (...args: string[]) => {
+    const server = await startServe(['--flows', 'flows', ...args], { cwd });
+    onTestFinished(() => server.stop().then(() => undefined));
+    const add = async (name: string, line: string) => {
+      const response = await server.driver.send('POST', `/v1/flows/${name}/calls`, { vars: { line } });
+      const answer = (await response.json()) as Partial<Call>;
+      return answer.outputs?.book ?? answer.error?.code;
+    };
+    return { ...server, add };
+  };
+  const one = await start();
+  expect([await one.add('a', '1'), await one.add('b', '2'), await one.add('a', '3')]).toEqual(['1', '2', '13']);
+  expect([await one.add('c', '4'), await one.add('b', '5')]).toEqual(['4', '25']);
+  writeFileSync(join(outside, 'broken'), '');
+  expect([await one.add('c', '6'), await one.add('c', '6')]).toEqual(['not_ready', '46']);
+  await one.driver.send('PUT', '/v1/files/a/book', 'by hand ');
+  await one.stop();
+
+  // This home has a book that is newer than its copy, and then one that is older than another server's.
+  const [two, three] = [await start('--home', project({ '.deskhand-home': '', 'b/book': 'newer ' })), await start()];
+  expect([await two.add('a', '7'), await two.add('b', '8')]).toEqual(['by hand 7', 'newer 8']);
+  expect([await three.add('b', '9'), await two.add('b', '0')]).toEqual(['newer 89', 'newer 890']);
 });
