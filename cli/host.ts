@@ -88,8 +88,10 @@ export async function hostDesktop(flags: DesktopFlags, { anyPort, callsOn }: Hos
     const close = async (): Promise<void> => {
       await service.runs.close();
       await service.replays.dismiss();
-      // A flow's own files are kept with its report.
-      await computer.close(flags.home || flags.ownFiles !== undefined ? undefined : () => rescueStrayFiles(session));
+      // A flow's own files are kept with its report, and a service's with its records.
+      await computer.close(
+        flags.home || calls || flags.ownFiles !== undefined ? undefined : () => rescueStrayFiles(session),
+      );
       await service.close();
     };
     return { computer, service, calls, tokens, url, link, close };
