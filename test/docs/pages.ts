@@ -22,3 +22,13 @@ export const samples = pages.flatMap((page) =>
     code: code.replaceAll(new RegExp(`^${indent}`, 'gm'), ''),
   })),
 );
+
+/** The one sample on a page that holds these words. */
+export function sampleOf(name: string, words: string) {
+  const found = samples.filter(
+    ({ page, code }) => (page === name || page === `docs/${name}.md`) && code.includes(words),
+  );
+  if (found.length !== 1 || !found[0])
+    throw new Error(`${found.length} samples in ${name} hold ${JSON.stringify(words)}.`);
+  return found[0];
+}

@@ -1,28 +1,24 @@
 // The manual's flows and commands, run as they are written.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { call, replies } from '../agent/calls.ts';
 import { rules } from '../agent/judging.ts';
 import { freePorts } from '../deploy/tools.ts';
-import { buildImage, buildTimeoutMs, engine, engineCommand } from '../image/engine.ts';
-import { type Script, type Seen, startModelServer } from '../providers/index.ts';
+import { type Seen, startModelServer } from '../providers/index.ts';
 import { startServe, tokens } from '../support/cli.ts';
 import { fixture, root } from '../support/files.ts';
-import { samples } from './pages.ts';
+import { done, key, type, writeNote } from './moves.ts';
+import { sampleOf, samples } from './pages.ts';
 import { reader } from './shell.ts';
 
 const claimed = new Set<object>();
 
-/** The one sample on a page that holds these words. */
+/** Gives the one sample on a page that holds these words, and notes that a test covers it. */
 function sample(name: string, words: string) {
-  const found = samples.filter(
-    ({ page, code }) => (page === name || page === `docs/${name}.md`) && code.includes(words),
-  );
-  if (found.length !== 1 || !found[0])
-    throw new Error(`${found.length} samples in ${name} hold ${JSON.stringify(words)}.`);
-  claimed.add(found[0]);
-  return found[0].code;
+  const found = sampleOf(name, words);
+  claimed.add(found);
+  return found.code;
 }
 
 /** Those that another test covers in its own way, or that cannot be run here. */
@@ -61,72 +57,14 @@ const elsewhere = [
   ['deploying', 'kubectl port-forward', 'deploy/kubernetes, but for port-forward, which needs a kubelet'],
   ['deploying', 'micromamba create', 'the set-up of those tests'],
   ['testing', '--target slim', 'image/examples'],
+  ['testing', 'docker exec desk', 'docs/readme'],
+  ['README.md', 'docker build', 'docs/readme'],
+  ['code-and-shell', '--route code', 'docs/readme'],
 ];
 for (const [page = '', words = ''] of elsewhere) sample(page, words);
 
-const done = { text: 'Done.' };
-const type = (text: string) => ({ type: 'type' as const, text });
-const key = (keys: string) => ({ type: 'key' as const, keys });
 const refTo = ({ results }: Seen, what: string) =>
   new RegExp(`${what}.*?ref=(e\\d+)`).exec(results[0]?.text ?? '')?.[1];
-const writeNote: Script = [
-  replies(type('Call Acme'), key('ctrl+s')),
-  replies(key('ctrl+a'), type('~/files/note.txt\n')),
-  done,
-];
-
-describe.skipIf(!engine)('in the image', () => {
-  beforeAll(() => buildImage('full'), buildTimeoutMs);
-  const [quickStart, programs] = [sample('README.md', 'docker build'), sample('code-and-shell', '--route code')];
-
-  /** `docker` is the engine with the test's image, and on this machine's network, where the model is. */
-  async function dockerReader() {
-    const user = reader();
-    const run = `args=(); for word in "\${@:2}"; do case $word in
-      -it | -p | 127.0.0.1:8080:8080) ;; deskhand) args+=(${await buildImage('full')}) ;; *) args+=("$word") ;; esac; done
-      PATH=$ENGINE_PATH exec ${engine} run --network host -e ANTHROPIC_BASE_URL "\${args[@]}" --host 127.0.0.1 --port 0`;
-    user.command('docker', `[[ $1 == build ]] && exit\n${run}`);
-    return { ...user, env: { ...process.env, ENGINE_PATH: process.env.PATH } };
-  }
-
-  test("the README's commands test, record and replay; a model then runs programs", async () => {
-    const {
-      paste,
-      read,
-      env: { PATH: _, ...env },
-    } = await dockerReader();
-    const script = [
-      ...(writeNote as []),
-      replies(call('exec_py', { code: 'pyautogui.write("1")' })),
-      done,
-      replies(call('bash', { command: 'cp ~/files/note.txt ~/files/merged.csv' })),
-      done,
-    ];
-    await using model = await startModelServer('anthropic', script);
-    expect(await paste(quickStart + programs, { ...env, ...model.env })).toContain('its checks pass');
-    expect([read('files/note.txt'), read('files/merged.csv'), model.violations]).toEqual([
-      'Call Globex',
-      'Call Globex',
-      [],
-    ]);
-  });
-
-  const findTargets = sample('testing', 'docker exec desk');
-  test('testing: a desktop in the background gives its tree', async () => {
-    const [user, name] = [reader(), `deskhand-test-desk-${process.pid}`];
-    onTestFinished(async () => {
-      await engineCommand('rm', '--force', name).catch(() => undefined);
-    });
-    user.command('docker', `PATH=$ENGINE_PATH exec ${engine} "$@"`);
-    const own = findTargets
-      .replaceAll(/\bdesk\b/g, name)
-      .replace('my-tests', await buildImage('full'))
-      .replace('split-bill', 'galculator')
-      .replace(':8080:8080', '::8080');
-    const { PATH, ...env } = process.env;
-    expect(await user.paste(own, { ...env, ENGINE_PATH: PATH })).toContain('- button "7"');
-  });
-});
 
 describe('natively', () => {
   const merging = sample('deploying', 'deskhand report all');
