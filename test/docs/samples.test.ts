@@ -32,7 +32,7 @@ const elsewhere = [
   ['mcp', 'deskhand/scripts/start mcp', 'needs the real clients'],
   ['mcp', '--transport http', 'needs the real clients'],
   ['flows', 'goto: https://portal.example', 'browser/flows, with a portal'],
-  ['flows', '--assist', 'console/assist, with a browser'],
+  ['healing', '--assist', 'console/assist, with a browser'],
   ['automating', 'run --resume', 'agent/resume'],
   ['authoring', 'deskhand serve', 'console/authoring, whose desktop is started by the tests'],
   ['authoring', 'deskhand act', 'console/authoring'],
@@ -134,7 +134,7 @@ describe('natively', () => {
     expect([said, read('log')]).toEqual([expect.stringContaining('This step has a doubt'), 'A-2|Acme|822.50|\n']);
   });
 
-  const heal = sample('flows', '--heal');
+  const heal = sample('healing', '--heal');
   test('flows: healing', async () => {
     const flow = `steps:\n  - open: [/usr/bin/python3, ${fixture('entry-gtk.py')}, log, Book, PIN]\n  - click: { role: button, name: Save, timeoutMs: 200 } # submits\n`;
     const { paste, read } = reader({ 'supplier.yaml': flow });
