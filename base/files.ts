@@ -1,4 +1,5 @@
-// The user's files: runs, flows and reports.
+// The user's files: runs, flows and reports. In the image only the root helper may reach the project's folder, so the
+// entry point hands that access down here, and no other layer needs to know.
 import { resolve } from 'node:path';
 import { type Disk, disk, type FileFacts } from './disk.ts';
 import { codeOf, DeskhandError, messageOf } from './errors.ts';

@@ -86,7 +86,10 @@ async function stepBack(work: Work, control: ControlState): Promise<void> {
   await awaitFocus(work, 'it did not get the focus back');
 }
 
-/** Gives the focus back to the field that was filled last, with the caret at its end, if leaving it took that away. */
+/**
+ * Gives the focus back to the field that was filled last, with the caret at its end, if leaving it took that away.
+ * Call it only when keys follow: an app may change a value each time that its field is left.
+ */
 export async function returnFocus(waiter: Waiter): Promise<void> {
   const { form } = waiter;
   if (!form.typed?.isLeft) return;

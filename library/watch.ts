@@ -1,4 +1,5 @@
 // Watches the very control that a step has acted on, as the action may have changed what its target goes by.
+// Reading one control takes a millisecond or two, so polling is as quick as events, which toolkits send unevenly.
 import type { Action } from '../protocol/actions.ts';
 import type { ControlState, Moment, Peek } from '../protocol/matches.ts';
 import { itemRoles } from '../protocol/roles.ts';

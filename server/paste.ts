@@ -1,4 +1,5 @@
 // A paste key on the live screen. It pastes the newer of what the person copied on their own machine and on the desktop.
+// It travels on the screen's socket, so it keeps its place among the keys, and only the person in control can send it.
 import { DeskhandError } from '../base/errors.ts';
 import type { KeyInput } from '../desktop/input/person.ts';
 import type { LocalComputer } from '../desktop/local.ts';

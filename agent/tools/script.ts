@@ -1,4 +1,5 @@
 // What one Python script asks of the desktop. The script can forge any of it, so all of it is checked and bounded.
+// Its actions go through the run, so they are scaled, traced and supervised like the model's, and it needs no token.
 import sharp from 'sharp';
 import { z } from 'zod';
 import { messageOf } from '../../base/errors.ts';

@@ -1,4 +1,5 @@
 // A person's keys and pointer, from a viewer. They go the agent's way, through xdotool and in one order.
+// x11vnc only shows the screen. So any character gets a key, and we know what a viewer has left held down.
 //
 // A viewer sends what each key means on the person's own keyboard, with its layout, locks and AltGr already applied.
 // So the desktop's locks stay off, and Shift goes down or up as each character needs.

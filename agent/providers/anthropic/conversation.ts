@@ -24,6 +24,7 @@ type Turn = { role: 'user'; content: UserBlock[] } | { role: 'assistant'; conten
 
 const outputTokens = { first: 16_000, most: 64_000 };
 const compactionBeta = 'compact-2026-09-04';
+/** It goes on the system prompt, the end of the previous request and the end of the new one. */
 const cacheMarker = { type: 'ephemeral' } as const;
 
 const tokensSchema = z.object({

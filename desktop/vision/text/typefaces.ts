@@ -1,4 +1,5 @@
 // The installed fonts, drawn letter by letter by FreeType, which is also what draws them for the apps.
+// It is called in this process, as starting a program for each patch of text would cost far more than the drawing.
 import { execa } from 'execa';
 import koffi from 'koffi';
 import type { Rect } from '../../../base/geometry.ts';
