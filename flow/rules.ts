@@ -24,7 +24,8 @@ const targetKeys = [...finders, 'keyColumn', 'window', 'within', 'nth', 'by'] as
 export const isTargetKey = (key: string): boolean => targetKeys.some((each) => each === key);
 export const states = ['visible', 'value', 'checked', 'enabled', 'selected', 'expanded', 'focused', 'count'] as const;
 
-const checkKeys: Record<string, readonly string[]> = {
+/** Each check that is not of a target's state, and the keys that go with it. */
+export const checkKeys: Record<string, readonly string[]> = {
   file: ['contains', 'equals', 'exists'],
   command: ['contains'],
   request: ['fields', 'count'],

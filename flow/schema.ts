@@ -79,17 +79,17 @@ export const stepSchema: z.ZodType<WrittenStep[]> = z
   .strictObject(
     {
       ...schemas,
-      repeat: steps.describe('Steps that run until a check holds'),
+      repeat: steps.describe(stepKinds.repeat.about),
       // oxlint-disable-next-line unicorn/no-thenable -- It is no function, so nothing awaits it.
-      then: steps,
-      else: steps,
-      steps,
+      then: steps.describe('The steps that run if the check holds'),
+      else: steps.describe('The steps that run if the check does not hold'),
+      steps: steps.describe('The steps that run for each item'),
       ...branchFields,
       ...loopFields,
       ...timed,
       ...committing,
       doubt: words.describe(
-        'Why this step may be wrong for other values. The flow runs only with its own until this is removed',
+        'Why this step may be wrong for other data. Until you remove this key, the flow runs only with the values in its `vars`',
       ),
     },
     { error: ({ code }) => (code === 'invalid_type' ? 'must be a step, such as click: Save' : undefined) },
@@ -105,23 +105,54 @@ export const stepSchema: z.ZodType<WrittenStep[]> = z
   });
 
 export const flowSchema = z.strictObject({
-  version: z.literal([1, '1'], { error: 'must be 1. A later format needs a later deskhand' }).optional(),
-  name: words.optional(),
-  vars: variables.optional().describe('Variables and their defaults'),
-  secrets: z.array(secretName).optional(),
+  version: z
+    .literal([1, '1'], { error: 'must be 1. A later format needs a later deskhand' })
+    .optional()
+    .describe('The version of the flow format'),
+  name: words.optional().describe("The flow's name in reports (default: the file's name)"),
+  vars: variables.optional().describe('Variables and their default values. A step uses a variable as ${name}'),
+  secrets: z
+    .array(secretName)
+    .optional()
+    .describe(
+      'The names of secrets, which steps can type and no record shows. Each value comes from the environment variable NAME, or from the file that NAME_FILE names',
+    ),
   needs: z
     .record(words, argv)
     .optional()
-    .describe('What the desktop must have, each with a command that succeeds if it does'),
-  files: z.record(z.string(), words).optional().describe('Copied in first: a place in the home, and a file or folder'),
-  keep: z.array(homePath).optional().describe('Globs of files that are copied out at the end'),
-  outputs: z.array(name).optional().describe('The variables that the flow gives back'),
-  otherDialogs: z.enum(['stop', 'ignore']).optional().describe('What to do about a dialog that no step names'),
-  whenever: steps.optional().describe('Each an if with its then, dealt with wherever its target shows'),
-  before: steps.optional(),
-  steps,
-  recover: steps.optional().describe('Run after a call that has failed, and with --keep-going after such a row'),
-  after: steps.optional().describe('Run also after a failure'),
+    .describe(
+      'What the desktop must have, each with a command that succeeds if it is there, such as `{ the package tk: [which, wish] }`',
+    ),
+  files: z
+    .record(z.string(), words)
+    .optional()
+    .describe(
+      "Files and folders to copy into the desktop's home before the flow starts, such as `{ ~/data: ./fixtures }`",
+    ),
+  keep: z
+    .array(homePath)
+    .optional()
+    .describe(
+      "Globs of the files in the desktop's home to copy into the reports' folder at the end, even after a failure",
+    ),
+  outputs: z.array(name).optional().describe('The variables that the flow gives back once it has passed'),
+  otherDialogs: z
+    .enum(['stop', 'ignore'])
+    .optional()
+    .describe('With `stop`, a dialog that no step names fails the flow (default: ignore)'),
+  whenever: steps
+    .optional()
+    .describe(
+      'A list of `if` steps for things that can come up at any time. Each runs its `then` whenever its target shows',
+    ),
+  before: steps
+    .optional()
+    .describe('The steps that run first, such as opening the app. They run once for all rows or calls'),
+  steps: steps.describe('The main steps. They run once for each row of --data, or for each call of a served flow'),
+  recover: steps
+    .optional()
+    .describe('The steps that clear up after a failed call, or with --keep-going after a failed row'),
+  after: steps.optional().describe('The steps that run last, even after a failure, but not after Ctrl-C'),
 });
 
 /** For editors. `flow.schema.json` holds it. */

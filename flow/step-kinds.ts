@@ -2,93 +2,100 @@
 import { z } from 'zod';
 import { faultOf } from '../base/errors.ts';
 import { limits } from '../protocol/actions.ts';
-import { parseChord, parseHeld } from '../protocol/keys.ts';
+import { parseChord } from '../protocol/keys.ts';
 import { browserKinds } from './browser-kinds.ts';
+import { controlKinds } from './control-kinds.ts';
 import {
   aimed,
   argv,
-  branchFields,
-  type Check,
   expectation,
-  expression,
   inFocus,
-  loopFields,
   name,
-  namePattern,
-  notches,
   number,
-  orJust,
-  secretName,
   skippable,
   target,
   text,
-  tick,
   timed,
   variables,
   words,
 } from './fields.ts';
-import {
-  conditionFaults,
-  expectFaults,
-  focusFaults,
-  hasTarget,
-  tableNameFaults,
-  targetFaults,
-  usualFaults,
-} from './rules.ts';
+import { logicKinds } from './logic-kinds.ts';
+import { expectFaults, focusFaults, tableNameFaults, targetFaults } from './rules.ts';
 import { row, type Traits } from './step-traits.ts';
 
 const inert = { effect: 'none', heals: false } as const;
-const giving = { as: name.optional().describe('The variable that gets the value') };
-const logic = { ...inert, isLogic: true };
-const inApp = (check: Check): Check | undefined => (check.expr ? undefined : check);
-const onTarget = { effect: 'input', heals: true, faults: targetFaults } as const;
-const inForm = { ...onTarget, entersValue: true };
-const onWindow = (about: string) =>
-  row(z.strictObject({ window: words, ...skippable }), {
+const giving = (what: string) => ({ as: name.optional().describe(`The variable that gets ${what}`) });
+const onWindow = (about: string, example: string) =>
+  row(z.strictObject({ window: words.describe("The window's title"), ...skippable }), {
     effect: 'input',
     heals: true,
     short: ['window', words],
     about,
+    example,
   });
-const program = { command: argv, env: z.record(z.string(), text).optional(), cwd: words.optional(), ...timed };
-const starts = (about: string): Traits<{ command: string[] }> => ({
+const program = {
+  command: argv.describe('The program and its arguments. No shell reads them'),
+  env: z.record(z.string(), text).optional().describe('More environment variables for the program'),
+  cwd: words.optional().describe("The folder to start in (default: the desktop's home)"),
+  ...timed,
+};
+const starts = (about: string, example: string): Traits<{ command: string[] }> => ({
   effect: 'command',
   heals: false,
   short: ['command', argv],
   about,
+  example,
   faults: ({ command }) => (command[0]?.trim() ? [] : ['The program has no name. Give it first in the list.']),
 });
-const button = z.enum(['left', 'middle', 'right', 'back', 'forward']).optional();
-const hold = z.array(words, { error: 'must be a list, such as [shift]' }).max(8).optional();
-const holdFaults = (args: { hold?: string[] }): string[] =>
-  faultOf(() => parseHeld(args.hold?.filter((key) => !key.includes('${'))));
-const holdMs = number(1, limits.waitMs).optional().describe('How long the key stays down');
-const menuPath = z.array(words, { error: 'must be a list, such as [File, Save]' }).min(1);
-
-const assigned = z.union([text, z.strictObject({ expr: expression.describe('JSONata over the variables') })]);
-const waitMs = number(0, 86_400_000);
+const holdMs = number(1, limits.waitMs).optional().describe('How long the key stays down, in milliseconds');
 
 export const stepKinds = {
-  open: row(z.strictObject({ ...program, window: words.optional() }), starts('Start an app, and wait for its window')),
-  run: row(z.strictObject({ ...program, ...giving }), { ...starts('Run a program to its end'), sets: 'as' }),
-  ...browserKinds,
-  use: row(z.strictObject({ flow: words, vars: variables.optional(), ...timed }), {
-    ...inert,
-    short: ['flow', words],
-    about: "Run a fragment's steps",
-  }),
-  ask: row(z.strictObject({ text: words, ...giving, ...timed }), {
+  open: row(
+    z.strictObject({
+      ...program,
+      window: words.optional().describe('Wait for a window whose title contains this text'),
+    }),
+    starts('Start an app, and wait up to 60 s for its window', 'open: [mousepad, ~/note.txt]'),
+  ),
+  run: row(z.strictObject({ ...program, ...giving('what the program prints') }), {
+    ...starts('Run a program, which must exit with 0 within 60 s', 'run: { command: [date, -I], as: today }'),
     sets: 'as',
-    effect: 'input',
-    heals: false,
-    short: ['text', words],
-    about: 'Wait for a person',
   }),
+  ...browserKinds,
+  use: row(
+    z.strictObject({
+      flow: words.describe("The fragment's path, relative to this file"),
+      vars: variables.optional().describe("Values for the fragment's variables"),
+      ...timed,
+    }),
+    {
+      ...inert,
+      short: ['flow', words],
+      about:
+        'Run the steps of a fragment, which is another flow file. Name it `_*.yaml`, so that it does not also run by itself',
+      example: 'use: { flow: _sign-in.yaml, vars: { user: ada } }',
+    },
+  ),
+  ask: row(
+    z.strictObject({
+      text: words.describe('What the person is asked'),
+      ...giving("the person's written answer"),
+      ...timed,
+    }),
+    {
+      sets: 'as',
+      effect: 'input',
+      heals: false,
+      short: ['text', words],
+      about:
+        'Wait for a person to answer in the console, or to take over and hand back. A no, or no answer within --approval-timeout, blocks the flow',
+      example: 'ask: { text: "Which cost centre?", as: centre }',
+    },
+  ),
   agent: row(
     z.strictObject({
-      task: words,
-      ...giving,
+      task: words.describe('The task, in plain words'),
+      ...giving("the model's answer"),
       schema: words.optional().describe("A file with the JSON Schema of the model's answer"),
       ...timed,
     }),
@@ -100,90 +107,50 @@ export const stepKinds = {
       usesModel: true,
       givesFields: true,
       short: ['task', words],
-      about: 'Have a model do a task',
+      about: 'Have a model do a task. Follow it with `expect` steps that check the result',
+      example: 'agent: Archive the oldest invoice',
     },
   ),
-  click: row(
-    aimed({
-      button,
-      count: number(1, 3).optional(),
-      hold,
-      ...skippable,
-    }),
-    {
-      ...onTarget,
-      short: ['text', words],
-      faults: (args) => [...targetFaults(args), ...holdFaults(args)],
-    },
-  ),
-  hover: row(aimed(skippable), { ...onTarget, short: ['text', words] }),
-  check: row(aimed({ checked: tick.optional(), ...skippable }), { ...inForm, short: ['text', words] }),
-  uncheck: row(aimed(skippable), { ...inForm, short: ['text', words] }),
-  fill: row(
-    aimed({
-      value: z.union([
-        text,
-        z.strictObject({ totp: secretName.describe('A secret that holds the seed of one-time codes') }),
-      ]),
-      reads: text.optional().describe('What the app is expected to make of it'),
-      ...skippable,
-    }),
-    { ...inForm, types: 'value', about: "Replace a field's content" },
-  ),
-  select: row(aimed({ option: words, ...skippable }), {
-    ...inForm,
-    about: 'Pick an option of a combo box, a list or a tree',
-  }),
-  read: row(aimed({ as: name, ...skippable }), {
-    ...inert,
-    faults: targetFaults,
-    sets: 'as',
-    about: 'Put what a target shows into a variable',
-  }),
-  menu: row(z.strictObject({ path: menuPath, window: words.optional(), ...timed }), {
-    effect: 'input',
-    heals: true,
-    short: ['path', menuPath],
-  }),
-  drag: row(z.strictObject({ from: target, to: target, button, hold, ...timed }), {
-    ...onTarget,
-    faults: (args) => [...targetFaults(args.from), ...targetFaults(args.to), ...holdFaults(args)],
-  }),
-  scroll: row(aimed({ dx: notches, dy: notches, hold, ...skippable }), {
-    ...onTarget,
-    about: 'Turn the wheel. Positive is right and down',
-    faults(args) {
-      if (!args.dx && !args.dy) return ['This scrolls nowhere. Give dy or dx, in notches.'];
-      return [...(hasTarget(args) ? targetFaults(args) : []), ...holdFaults(args)];
-    },
-  }),
-  activate: onWindow('Raise a window'),
-  close: onWindow('Ask a window to close'),
-  key: row(z.strictObject({ keys: words, holdMs, ...inFocus, ...timed }), {
+  ...controlKinds,
+  activate: onWindow('Bring a window to the front', 'activate: Orders'),
+  close: onWindow('Ask a window to close, as its close button does', 'close: Orders'),
+  key: row(z.strictObject({ keys: words.describe('A key, or a chord joined by +'), holdMs, ...inFocus, ...timed }), {
     effect: 'input',
     heals: false,
     short: ['keys', words],
-    about: 'A key, or a chord such as ctrl+s',
+    about: 'Press a key or a chord. It goes to whatever has the focus',
+    example: 'key: ctrl+s',
     faults: (args) => [...(args.keys.includes('${') ? [] : faultOf(() => parseChord(args.keys))), ...focusFaults(args)],
   }),
-  type: row(z.strictObject({ text, ...inFocus, ...timed }), {
-    effect: 'input',
-    heals: false,
-    types: 'text',
-    faults: focusFaults,
-    short: ['text', text.refine((value) => value !== '', 'is empty. If the text starts with #, put it in quotes')],
-  }),
+  type: row(
+    z.strictObject({
+      text: text.describe('The text. A tab or a line break that is written in it presses that key'),
+      ...inFocus,
+      ...timed,
+    }),
+    {
+      effect: 'input',
+      heals: false,
+      types: 'text',
+      faults: focusFaults,
+      about: 'Type text into whatever has the focus. Unlike `fill`, it does not read the text back',
+      example: 'type: "Dear ${who}"',
+      short: ['text', text.refine((value) => value !== '', 'is empty. If the text starts with #, put it in quotes')],
+    },
+  ),
   expect: row(expectation, {
     ...inert,
     short: ['text', words],
     faults: expectFaults,
-    about: 'Check something, looking again until it holds',
+    about:
+      "Check something. Every check but `expr` and `judge` looks again until it holds, or until the step's time is up",
+    example: 'expect: { label: Total, value: "42" }',
   }),
   extract: row(
     aimed({
-      ...giving,
-      to: words.optional().describe('A .csv or .json file in the folder of the reports'),
-      next: target.optional().describe('What turns the page'),
+      ...giving('the rows, as a list of records'),
+      to: words.optional().describe("The name of a .csv or .json file to write in the reports' folder"),
+      next: target.optional().describe('The control that turns the page. It is clicked until it is disabled or gone'),
       ...timed,
     }),
     {
@@ -191,7 +158,8 @@ export const stepKinds = {
       sets: 'as',
       givesFields: true,
       goesBy: ({ as: _as, to: _to, next: _next, ...table }) => table,
-      about: 'Read every row of a table or a list',
+      about: 'Read every row of a table, a list or a tree. Give `as`, `to` or both',
+      example: 'extract: { label: Suppliers, to: suppliers.csv }',
       faults: ({ as, to, next, ...table }) => [
         ...targetFaults(table),
         ...(next ? targetFaults(next) : []),
@@ -200,49 +168,7 @@ export const stepKinds = {
       ],
     },
   ),
-  set: row(z.strictObject({ as: name, value: assigned }), {
-    ...logic,
-    sets: 'as',
-    isNamedByKey: true,
-    givesFields: true,
-    takes: z
-      .record(name, assigned, {
-        error: ({ code }) => (code === 'invalid_key' ? 'cannot name a variable. Start it with a letter' : undefined),
-      })
-      .refine((values) => Object.keys(values).length > 0, 'is empty. Give a name and its value'),
-    about: 'Set variables, each to a text or to an expr',
-  }),
-  wait: row(z.strictObject({ ms: waitMs }), { ...logic, short: ['ms', waitMs], about: 'Wait so many milliseconds' }),
-  if: row(expectation.extend(branchFields), {
-    ...logic,
-    takes: orJust('text', words, expectation),
-    beside: ['usually'],
-    bodies: ['then', 'else'],
-    needs: ['then'],
-    goesBy: ({ usually: _usually, ...check }) => inApp(check),
-    faults: ({ usually, ...check }) => [...conditionFaults(check), ...(usually ? usualFaults(usually) : [])],
-    about: 'Run the steps of then if a check holds, and otherwise those of else',
-  }),
-  repeat: row(z.strictObject({ until: loopFields.until, max: loopFields.max, ...timed }), {
-    ...logic,
-    beside: ['until', 'max'],
-    bodies: ['repeat'],
-    needs: ['until'],
-    goesBy: ({ until, timeoutMs }) => inApp({ timeoutMs, ...until }),
-    faults: ({ until }) => conditionFaults(until),
-  }),
-  each: row(z.strictObject({ list: name, as: name }), {
-    ...logic,
-    takes: z
-      .string('takes the name of a variable that holds a list')
-      .regex(namePattern, 'takes the name of a variable, without ${ }')
-      .transform((list) => ({ list: list.normalize('NFC') })),
-    givesFields: true,
-    beside: ['as'],
-    bodies: ['steps'],
-    needs: ['as', 'steps'],
-    about: 'Run steps for each item of this variable',
-  }),
+  ...logicKinds,
 };
 
 export type StepKind = keyof typeof stepKinds;

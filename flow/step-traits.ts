@@ -7,8 +7,10 @@ export type Traits<Args> = {
   effect: 'input' | 'command' | 'none';
   /** Whether a model may do it when its target has gone. */
   heals: boolean;
-  /** For editors. */
-  about?: string;
+  /** What it does, for editors and the reference. */
+  about: string;
+  /** The step as a flow has it, without its "- ". */
+  example: string;
   /** The key whose value may stand for the whole mapping, as in `click: Save`. */
   short?: [key: string, value: z.ZodType];
   /** The key whose text is typed. Only that can hold a secret. */
@@ -40,5 +42,5 @@ export type Traits<Args> = {
 export function row<Full extends z.ZodObject>(full: Full, traits: Traits<z.output<Full>>) {
   const whole: z.ZodType = traits.effect === 'none' ? full : full.extend(committing);
   const takes = traits.takes ?? (traits.short ? orJust(...traits.short, whole) : whole);
-  return { ...traits, full, takes: traits.about ? takes.describe(traits.about) : takes };
+  return { ...traits, full, takes: takes.describe(traits.about) };
 }

@@ -3,29 +3,24 @@ import { z } from 'zod';
 import { DeskhandError, explainIssues } from '../base/errors.ts';
 import { describePoint, type Point, type Size } from '../base/geometry.ts';
 import { quote, shorten } from '../base/text.ts';
-import { browserLimits, describeElement, elementSchema, isHistoryMove } from './browser.ts';
+import { always, argument, type KeyUse, limits, never, row, type Traits, withNeither } from './action-traits.ts';
+import { browserActions } from './browser-actions.ts';
 import { isTypedPassword } from './secrets.ts';
 
-export const limits = {
-  actionsPerBatch: 1000,
-  textCharacters: 200_000,
-  waitMs: 300_000,
-  openMs: 86_400_000,
-  scrollNotches: 1000,
-  keyRepeats: 1000,
-  dragPoints: 1000,
-} as const;
+export { type KeyUse, limits };
 
 // Fractions are allowed, as the centre of a box often is one. They fall in the pixel that holds them.
 const coordinate = z.number();
-const point = { x: coordinate, y: coordinate };
-const optionalPoint = { x: coordinate.optional(), y: coordinate.optional() };
-const button = z.enum(['left', 'middle', 'right', 'back', 'forward']);
+const point = {
+  x: coordinate.describe("Pixels from the screen's left edge"),
+  y: coordinate.describe("Pixels from the screen's top edge"),
+};
+const optionalPoint = { x: point.x.optional(), y: point.y.optional() };
+const button = z.enum(['left', 'middle', 'right', 'back', 'forward']).describe('The mouse button (default: left)');
 const keys = z.string().min(1).max(200).describe('One key, or a chord joined by +, such as ctrl+s');
 const hold = z.array(keys).max(8).optional().describe('Modifiers to hold meanwhile');
 const notches = z.int().min(-limits.scrollNotches).max(limits.scrollNotches).optional();
 const duration = z.number().min(0).max(limits.waitMs);
-const argument = z.string().regex(/^[^\0]*$/, 'must not hold a NUL character');
 
 export const regionSchema = z.strictObject({
   x: z.int(),
@@ -36,38 +31,18 @@ export const regionSchema = z.strictObject({
 
 export type Button = z.infer<typeof button>;
 
-/** The keys that an action puts down. */
-export type KeyUse = { text?: string; secret?: string; chord?: string; held?: string[] };
-
-/** The parts that descriptions share: `right `, `the button "Pay"`, ` at (1, 2)`, and each end by its name or its place. */
-type ActionWords = { side: string; control?: string; where: string; ends: string[] };
-
-/** Guards, settling and recording go by these, so every action must state each of them. */
-type Traits<Fields> = {
-  /** `input` can change the screen. After input and after a `wait`, the desktop settles. */
-  effect: 'input' | 'wait' | 'look';
-  /** `clicks` puts a button down or lets one go. It aims at `x` and `y`, at the ends of `path`, or else at the pointer. */
-  pointer: 'clicks' | 'points' | 'none';
-  keys(action: Fields): KeyUse;
-  /** A key or a button stays down after it. */
-  leavesDown: boolean;
-  /** A takeover finds it either done or not begun, so one that was stopped can be sent again. */
-  isAtomic(action: Fields): boolean;
-  describe(action: Fields, words: ActionWords): string;
-};
-
-const row = <Shape extends z.ZodRawShape>(given: { fields: Shape } & Traits<z.infer<z.ZodObject<NoInfer<Shape>>>>) =>
-  given;
-
-const [always, never] = [(): boolean => true, (): boolean => false];
 const withPointer = { effect: 'input', keys: ({ hold: held }: { hold?: string[] }): KeyUse => ({ held }) } as const;
 const withKeys = { effect: 'input', pointer: 'none' } as const;
-const withNeither = { pointer: 'none', keys: (): KeyUse => ({}), leavesDown: false } as const;
-const inBrowser = { ...withNeither, effect: 'input', isAtomic: never } as const;
 
 const table = {
   click: row({
-    fields: { ...optionalPoint, button: button.optional(), count: z.int().min(1).max(3).optional(), hold },
+    about: 'Click at a point. Without `x` and `y`, click where the pointer is',
+    fields: {
+      ...optionalPoint,
+      button: button.optional(),
+      count: z.int().min(1).max(3).optional().describe('2 for a double click, 3 for a triple click'),
+      hold,
+    },
     ...withPointer,
     pointer: 'clicks',
     leavesDown: false,
@@ -76,6 +51,7 @@ const table = {
       `${['', 'double ', 'triple '][count - 1]}${side}click${control ? ` ${control}` : where}`,
   }),
   move: row({
+    about: 'Move the pointer',
     fields: { ...point, hold },
     ...withPointer,
     pointer: 'points',
@@ -84,7 +60,16 @@ const table = {
     describe: (_action, { ends }) => `move to ${ends[0]}`,
   }),
   drag: row({
-    fields: { path: z.array(z.strictObject(point)).min(2).max(limits.dragPoints), button: button.optional(), hold },
+    about: 'Press a button at the first point of a path, move through the other points, and release it at the last',
+    fields: {
+      path: z
+        .array(z.strictObject(point))
+        .min(2)
+        .max(limits.dragPoints)
+        .describe(`2 to ${limits.dragPoints} points, each with x and y`),
+      button: button.optional(),
+      hold,
+    },
     ...withPointer,
     pointer: 'clicks',
     leavesDown: false,
@@ -92,6 +77,7 @@ const table = {
     describe: (_action, { side, ends }) => `${side}drag from ${ends.join(' to ')}`,
   }),
   mouse_down: row({
+    about: 'Press a mouse button, and leave it down',
     fields: { ...optionalPoint, button: button.optional() },
     ...withNeither,
     effect: 'input',
@@ -101,6 +87,7 @@ const table = {
     describe: (_action, { side, where }) => `${side}mouse down${where}`,
   }),
   mouse_up: row({
+    about: 'Release a mouse button',
     fields: { ...optionalPoint, button: button.optional() },
     ...withNeither,
     effect: 'input',
@@ -109,7 +96,13 @@ const table = {
     describe: (_action, { side, where }) => `${side}mouse up${where}`,
   }),
   scroll: row({
-    fields: { ...optionalPoint, dx: notches, dy: notches, hold },
+    about: 'Turn the mouse wheel at a point. Without `x` and `y`, turn it where the pointer is',
+    fields: {
+      ...optionalPoint,
+      dx: notches.describe('Wheel notches; positive is right'),
+      dy: notches.describe('Wheel notches; positive is down'),
+      hold,
+    },
     ...withPointer,
     pointer: 'points',
     leavesDown: false,
@@ -121,7 +114,16 @@ const table = {
     },
   }),
   type: row({
-    fields: { text: z.string().optional(), secret: z.string().min(1).optional() },
+    about: 'Type a text or a secret into whatever has the focus. Give either `text` or `secret`',
+    fields: {
+      text: z
+        .string()
+        .optional()
+        .describe(
+          `Up to ${limits.textCharacters} characters. A tab or a line break presses that key, and any other control character is an error`,
+        ),
+      secret: z.string().min(1).optional().describe('The name of a secret that the desktop was given with --secret'),
+    },
     ...withKeys,
     keys: ({ text, secret }) => ({ text, secret }),
     leavesDown: false,
@@ -130,7 +132,12 @@ const table = {
       `type ${text === undefined ? (isTypedPassword(secret) ? 'a password' : `the secret ${secret}`) : quote(text)}`,
   }),
   key: row({
-    fields: { keys, repeat: z.int().min(1).max(limits.keyRepeats).optional(), holdMs: duration.optional() },
+    about: 'Press a key or a chord, and release it',
+    fields: {
+      keys,
+      repeat: z.int().min(1).max(limits.keyRepeats).optional().describe('How many times to press it (default: 1)'),
+      holdMs: duration.optional().describe('How long it stays down, in milliseconds'),
+    },
     ...withKeys,
     keys: ({ keys: chord }) => ({ chord }),
     leavesDown: false,
@@ -139,6 +146,7 @@ const table = {
       (holdMs ? `hold ${chord} for ${holdMs / 1000} s` : `press ${chord}`) + (repeat > 1 ? ` ${repeat} times` : ''),
   }),
   key_down: row({
+    about: 'Press a key or a chord, and leave it down',
     fields: { keys },
     ...withKeys,
     keys: ({ keys: chord }) => ({ chord }),
@@ -147,6 +155,7 @@ const table = {
     describe: (action) => `hold down ${action.keys}`,
   }),
   key_up: row({
+    about: 'Release a key or a chord',
     fields: { keys },
     ...withNeither,
     effect: 'input',
@@ -154,81 +163,59 @@ const table = {
     describe: (action) => `let go of ${action.keys}`,
   }),
   wait: row({
-    fields: { ms: duration },
+    about: 'Wait for a fixed time',
+    fields: { ms: duration.describe('How long to wait, in milliseconds') },
     ...withNeither,
     effect: 'wait',
     isAtomic: always,
     describe: ({ ms }) => `wait ${ms / 1000} s`,
   }),
   screenshot: row({
-    fields: { region: regionSchema.optional() },
+    about: "Take a picture of the screen. The action's result has it as `screenshot`",
+    fields: {
+      region: regionSchema
+        .optional()
+        .describe('Only this part of the screen: `x`, `y`, `width` and `height`, in pixels'),
+    },
     ...withNeither,
     effect: 'look',
     isAtomic: always,
     describe: ({ region }) =>
       region ? `zoom in on ${region.width}x${region.height} at ${describePoint(region)}` : 'take a screenshot',
   }),
-  cursor: row({ fields: {}, ...withNeither, effect: 'look', isAtomic: always, describe: () => 'find the pointer' }),
+  cursor: row({
+    about: "Find the pointer. The action's result has its place as `cursor`",
+    fields: {},
+    ...withNeither,
+    effect: 'look',
+    isAtomic: always,
+    describe: () => 'find the pointer',
+  }),
   open: row({
+    about: "Start an app, and wait until its window is drawn. A leading ~/ in an argument is the desktop's home",
     fields: {
       command: z.array(argument).min(1).max(1000).describe('The program and its arguments; no shell reads them'),
-      env: z.record(z.string().regex(/^[^=\0]+$/), argument).optional(),
+      env: z
+        .record(z.string().regex(/^[^=\0]+$/), argument)
+        .optional()
+        .describe('More environment variables for the app'),
       cwd: argument
         .optional()
         .describe('By default ~/files, or the home for a terminal, a script or a command with a relative path'),
       window: z.string().min(1).optional().describe('Wait for a window whose title holds this text'),
-      timeoutMs: z.int().min(1).max(limits.openMs).optional(),
+      timeoutMs: z
+        .int()
+        .min(1)
+        .max(limits.openMs)
+        .optional()
+        .describe('How long to wait for the window, in milliseconds (default: 60 s)'),
     },
     ...withNeither,
     effect: 'input',
     isAtomic: never,
     describe: ({ command }) => `open ${shorten(command.join(' '), 80)}`,
   }),
-  goto: row({
-    fields: {
-      url: z
-        .string()
-        .trim()
-        .min(1)
-        .max(browserLimits.urlCharacters)
-        .describe('An http or https address, or back, forward or reload'),
-      timeoutMs: z.int().min(1).max(limits.openMs).optional(),
-    },
-    ...inBrowser,
-    describe: ({ url }) =>
-      url === 'reload' ? 'reload the page' : isHistoryMove(url) ? `go ${url}` : `go to ${shorten(url, 200)}`,
-  }),
-  tab: row({
-    fields: {
-      do: z.enum(['new', 'switch', 'close']),
-      id: z.string().max(100).optional(),
-      title: z
-        .string()
-        .max(8000)
-        .optional()
-        .describe('Names the tab if there is no id. With neither, it is the one in front'),
-    },
-    ...inBrowser,
-    describe: ({ do: verb, id, title }) =>
-      verb === 'new'
-        ? 'open a tab'
-        : `${verb === 'close' ? verb : 'switch to'} ${title ? `the tab ${quote(title)}` : (id ?? 'the tab')}`,
-  }),
-  scroll_to: row({
-    fields: { element: elementSchema },
-    ...inBrowser,
-    isAtomic: always,
-    describe: ({ element }) => `scroll to ${describeElement(element)}`,
-  }),
-  upload: row({
-    fields: {
-      element: elementSchema,
-      files: z.array(argument.min(1).max(4096)).min(1).max(100).describe('In ~/files'),
-    },
-    ...inBrowser,
-    describe: ({ element, files }) =>
-      `upload ${shorten(files.join(', '), 200)} to ${describeElement(element.css ? { css: element.css } : element)}`,
-  }),
+  ...browserActions,
 };
 
 type Table = typeof table;
@@ -238,7 +225,7 @@ export type ActionOf<Type extends Action['type']> = Extract<Action, { type: Type
 
 const actionNames = Object.keys(table);
 const variants = Object.entries(table).map(
-  ([type, { fields }]): z.ZodObject => z.strictObject({ type: z.literal(type), ...fields }),
+  ([type, { fields, about }]): z.ZodObject => z.strictObject({ type: z.literal(type), ...fields }).describe(about),
 );
 
 const anyVariant = z.discriminatedUnion('type', variants as [z.ZodObject], {

@@ -22,8 +22,13 @@ export const errorSchema = z.object({ code: z.string(), message: z.string() });
 export const batchSchema = z.strictObject({
   /** Validated one by one as their turn comes, so an invalid action fails like any other. */
   actions: z.array(z.unknown()),
-  screenshot: z.boolean().optional(),
-  epoch: z.int().optional(),
+  screenshot: z.boolean().optional().describe('With true, the answer has a picture of the screen after the batch'),
+  epoch: z
+    .int()
+    .optional()
+    .describe(
+      'The `epoch` of the last answer that you saw. If a person has used the desktop since, the batch is refused',
+    ),
 });
 
 const actionResultSchema = z.object({
@@ -35,12 +40,21 @@ const actionResultSchema = z.object({
 });
 
 export const batchResultSchema = z.object({
-  ok: z.boolean(),
-  epoch: z.int(),
-  results: z.array(actionResultSchema),
-  /** `busy` means that the screen was still moving, or the active app was not answering, when the wait ended. */
-  screen: z.enum(['changed', 'unchanged', 'busy']),
-  screenshot: pictureSchema.optional(),
+  ok: z.boolean().describe('Whether every action worked'),
+  epoch: z.int().describe('A number that changes each time a person hands control back'),
+  results: z
+    .array(actionResultSchema)
+    .describe(
+      "Each action's `status` (ok, failed or skipped), with its `error`, `cursor` or `screenshot`. For typing that failed, `sent` counts the characters that went out",
+    ),
+  screen: z
+    .enum(['changed', 'unchanged', 'busy'])
+    .describe(
+      'How the screen compares with before the batch. It is `busy` if it was still moving, or the active app was not answering, when the wait ended',
+    ),
+  screenshot: pictureSchema
+    .optional()
+    .describe('The screen: a PNG as base64 in `data`, with its `mimeType`, `width` and `height`'),
 });
 
 export const observationSchema = z.object({

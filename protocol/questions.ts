@@ -32,9 +32,9 @@ export const moveSchema = z.object({
 });
 
 export const questionSchema = z.object({
-  kind: z.enum(['approval', 'help']),
-  reason: z.string(),
-  actions: z.array(actionSchema).max(limits.actionsPerBatch),
+  kind: z.enum(['approval', 'help']).describe('Whether the person is asked to approve something, or to help'),
+  reason: z.string().describe('Why the person is asked'),
+  actions: z.array(actionSchema).max(limits.actionsPerBatch).describe('The actions that wait for the answer'),
   controls: z.array(z.string()).max(2).optional().describe('What the first action aims at, in words'),
   request: z
     .object({ method: z.string(), url: z.string(), fields: z.array(z.object({ name: z.string(), value: z.string() })) })
@@ -43,8 +43,12 @@ export const questionSchema = z.object({
   failedStep: z
     .object({ title: z.string(), place: z.string(), error: z.string(), task: z.string() })
     .optional()
-    .describe('A step of a flow that waits for a person to do it, with --assist'),
-  stop: stopSchema.optional().describe('Where a flow waits with --debug. No time limit and no hand-back ends that'),
+    .describe('The step that waits for a person, with `test --assist`. Approving tries the step again'),
+  stop: stopSchema
+    .optional()
+    .describe(
+      'Where a flow has stopped, with `test --debug`. Approving goes on, and denying ends the flow. The question has no time limit',
+    ),
   typed: z.array(typedSchema).describe('What the agent has typed so far'),
 });
 

@@ -22,12 +22,14 @@ import { underTerms } from './follow-up.ts';
 import { copyOfGuest, Guest } from './guest.ts';
 
 export const runInfoSchema = z.object({
-  id: z.string(),
-  task: z.string(),
-  model: z.string(),
-  startedAt: z.string(),
+  id: z.string().describe("The run's id"),
+  task: z.string().describe('The task that the model was given'),
+  model: z.string().describe("The model's id"),
+  startedAt: z.string().describe('When the run started, in ISO 8601'),
   follows: z.string().optional().describe('The run that this one follows up'),
-  state: z.enum(['running', 'paused', 'ended', 'interrupted']).describe('`interrupted`: its process died'),
+  state: z
+    .enum(['running', 'paused', 'ended', 'interrupted'])
+    .describe('How the run stands. It is `interrupted` if its process died'),
   result: z.custom<RunResult>().optional().meta({ type: 'object', description: 'The content of result.json' }),
 });
 

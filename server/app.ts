@@ -21,6 +21,7 @@ import { routerFor } from './route.ts';
 import { actionRoutes } from './routes/actions.ts';
 import { callRoutes, describeFlow } from './routes/calls.ts';
 import { consoleRoutes } from './routes/console.ts';
+import { directRoutes } from './routes/direct.ts';
 import { fileRoutes } from './routes/files.ts';
 import { flowRoutes } from './routes/flows.ts';
 import { authoringRoutes } from './routes/authoring.ts';
@@ -38,7 +39,7 @@ export type Service = {
   close(): Promise<void>;
 };
 
-const publicApi = [...actionRoutes, ...peopleRoutes, ...runRoutes, ...fileRoutes, ...callRoutes];
+export const publicApi = [...actionRoutes, ...peopleRoutes, ...runRoutes, ...fileRoutes, ...callRoutes];
 
 export type Offers = { offersCdp?: boolean; calls?: CallService };
 
@@ -80,11 +81,17 @@ export function serve(listener: Listener, computer: LocalComputer, tokens: Token
       if (request.path !== '/metrics') countUntilClosed(response);
       next();
     })
-    .get('/openapi.json', (request, response) => {
+    .get(directRoutes.description.path, (request, response) => {
       const isCaller = access.roleOf(request, { admitsCallers: true }) === 'caller';
-      response.json(describeApi([...(isCaller ? callRoutes : publicApi), ...(calls?.flows.map(describeFlow) ?? [])]));
+      response.json(
+        describeApi([
+          ...Object.values(directRoutes),
+          ...(isCaller ? callRoutes : publicApi),
+          ...(calls?.flows.map(describeFlow) ?? []),
+        ]),
+      );
     })
-    .all('/mcp', async (request, response) => {
+    .all(directRoutes.mcp.path, async (request, response) => {
       mcp ??= import('./mcp/http.ts').then(({ McpEndpoint }) => new McpEndpoint(computer, calls));
       await (await mcp).handle(request, response, access.roleOf(request, { admitsCallers: true }));
     })
@@ -128,7 +135,7 @@ function publicRoutes(computer: LocalComputer, access: Access, calls: CallServic
   return express()
     .disable('x-powered-by')
     .disable('etag')
-    .get(['/healthz', '/readyz'], (request, response) => {
+    .get([directRoutes.health.path, directRoutes.ready.path], (request, response) => {
       if (!computer.healthy) throw new DeskhandError('desktop_lost', 'The desktop has stopped.');
       const why = /^\/readyz/i.test(request.path) && calls?.whyNotReady;
       if (why) throw new DeskhandError('not_ready', why);

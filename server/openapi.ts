@@ -14,12 +14,18 @@ function content(shape: z.ZodType | RawBody): object {
 const parameters = (place: string, meanings: Record<string, string>): object[] =>
   Object.entries(meanings).map(([name, description]) => ({ name, in: place, description, schema: { type: 'string' } }));
 
-export type Described = Omit<Route, 'handle'> & { operationId?: string };
+export type Described = Omit<Route, 'handle'> & {
+  operationId?: string;
+  needsNoToken?: boolean;
+  /** The console token is refused too. */
+  driverOnly?: boolean;
+};
 
 export function describeApi(routes: Described[]): object {
   const paths: Record<string, Record<string, object>> = {};
   for (const { method, path, summary, consoleOnly, takes, gives = noContent, ...more } of routes) {
     const { query = {}, headers = {}, status = 200, otherStatuses = {}, operationId } = more;
+    const notes = [more.details, consoleOnly && 'Needs the console token'].filter(Boolean);
     const template = path.replace(/\{\/\*(\w+)\}/, '/*$1').replaceAll(/[:*](\w+)/g, '{$1}');
     const names = Array.from(template.matchAll(/\{(\w+)\}/g), (match) => match[1]);
     paths[template] = {
@@ -27,7 +33,8 @@ export function describeApi(routes: Described[]): object {
       [method]: {
         operationId,
         summary,
-        ...(consoleOnly && { description: 'Needs the console token.' }),
+        ...(notes.length > 0 && { description: `${notes.join('. ')}.` }),
+        ...(more.needsNoToken && { security: [] }),
         parameters: [
           ...names.map((name) => ({ name, in: 'path', required: true, schema: { type: 'string' } })),
           ...parameters('query', query),
@@ -54,29 +61,7 @@ export function describeApi(routes: Described[]): object {
     openapi: '3.1.0',
     info: { title: 'deskhand', version },
     security: [{ token: [] }],
-    paths: {
-      '/healthz': {
-        get: {
-          summary: 'Whether the desktop takes actions',
-          security: [],
-          responses: { 200: { description: 'It does' } },
-        },
-      },
-      '/readyz': {
-        get: {
-          summary: 'Whether the desktop takes calls: its app is open, and it is not stopping',
-          security: [],
-          responses: { 200: { description: 'It does' } },
-        },
-      },
-      ...paths,
-      '/mcp': {
-        post: {
-          summary: 'MCP over Streamable HTTP. Its tools/list describes the tools',
-          responses: { 200: { description: 'The answer, as server-sent events' }, 202: { description: 'Noted' } },
-        },
-      },
-    },
+    paths,
     components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } }, responses: { Error: failure } },
   };
 }

@@ -1,4 +1,4 @@
-// A public route is declared once. The router and /openapi.json are both made from the declarations.
+// A public route is declared once. The router, /openapi.json and the reference are all made from the declarations.
 import express, { type Request, type Response, Router } from 'express';
 import { z } from 'zod';
 import type { LocalComputer } from '../desktop/local.ts';
@@ -44,6 +44,8 @@ export type Route<Body = unknown> = {
   method: 'get' | 'post' | 'put' | 'delete';
   path: string;
   summary: string;
+  /** What a client must know beyond the summary. */
+  details?: string;
   consoleOnly?: boolean;
   /** The call token may use it too. */
   admitsCallers?: boolean;

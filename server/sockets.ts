@@ -8,6 +8,7 @@ import { errorResponseFor } from './http.ts';
 import { Paster } from './paste.ts';
 import type { Services } from './route.ts';
 import { streamState } from './routes/console.ts';
+import { socketRoutes } from './routes/direct.ts';
 import { bridgeVnc } from './vnc.ts';
 
 const maxSockets = 256;
@@ -35,7 +36,7 @@ export class Sockets {
   ): Promise<void> {
     try {
       const url = URL.parse(request.url ?? '', 'http://desktop');
-      if (url?.pathname === '/v1/cdp') return await this.#cdp.upgrade(request, socket, head, onOpen);
+      if (url?.pathname === socketRoutes.cdp.path) return await this.#cdp.upgrade(request, socket, head, onOpen);
       const page = url?.searchParams.get('page');
       const key = `${url?.pathname} ${page}`;
       const serial = Number(url?.searchParams.get('serial'));
@@ -86,7 +87,7 @@ export class Sockets {
     if (this.#server.clients.size >= maxSockets)
       throw new DeskhandError('too_many', `${maxSockets} sockets are open already.`);
     if (url?.pathname === '/internal/console/state') return (page) => streamState(page, this.#services);
-    if (url?.pathname !== '/v1/vnc')
+    if (url?.pathname !== socketRoutes.vnc.path)
       throw new DeskhandError('not_found', 'The public WebSockets are /v1/vnc and /v1/cdp.');
     const viewer = url.searchParams.get('viewer') ?? undefined;
     return (client) =>

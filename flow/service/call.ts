@@ -12,18 +12,25 @@ export const callLimits = { waiting: 100, bodyMegabytes: 1, valueLength: 200_000
 export type ServedFlow = { name: string; title: string; vars: string[]; outputs: string[] };
 
 export const callSchema = z.object({
-  id: z.string(),
-  flow: z.string(),
+  id: z.string().describe("The call's id"),
+  flow: z.string().describe("The flow's name"),
   status: z
     .enum(['pending', 'done', 'failed', 'uncertain'])
-    .describe('pending has not ended yet. uncertain began, and is not known to be saved'),
-  outputs: z.record(z.string(), z.unknown()).describe('Empty unless the call is done'),
-  inDoubt: z.boolean().describe('It is not done, but the app may have stored it. Look there before you send it anew'),
+    .describe('A `pending` call has not ended yet. An `uncertain` call began, and is not known to be saved'),
+  outputs: z.record(z.string(), z.unknown()).describe("The flow's outputs. Empty unless the call is done"),
+  inDoubt: z
+    .boolean()
+    .describe(
+      'True if the call is not done, but the app may have stored it. Look in the app before you send it with a new key',
+    ),
   verified: z.boolean().optional().describe('A check found something that was not there before the input'),
-  durationMs: z.number().optional(),
-  error: errorSchema.optional(),
+  durationMs: z.number().optional().describe('How long the call took, in milliseconds'),
+  error: errorSchema.optional().describe('Why the call is not done: a `code` and a `message`'),
   step: z.string().optional().describe('The step that failed, as the flow has it'),
-  report: z.string().optional().describe("A path from the server's working folder. Not for the call token"),
+  report: z
+    .string()
+    .optional()
+    .describe("The path of the call's report, from the server's working folder. The call token does not get it"),
 });
 
 export type Call = z.infer<typeof callSchema>;

@@ -44,10 +44,24 @@ function simplify(full: FullSchema): PlainSchema {
 
 export const plainSchema = (schema: z.ZodType): PlainSchema => simplify(fullSchema(schema));
 
+/** A client pays for each description with every request, so only the fields that a model cannot guess have theirs. */
+const explained = new Set(['keys', 'hold', 'command', 'cwd', 'window', 'url', 'title', 'files']);
+
+function terse(node: PlainSchema, key = ''): PlainSchema {
+  const { description, items, properties } = node;
+  return {
+    ...node,
+    description: explained.has(key) ? description : undefined,
+    items: items && terse(items),
+    properties:
+      properties && Object.fromEntries(Object.entries(properties).map(([name, of]) => [name, terse(of, name)])),
+  };
+}
+
 /** All kinds of action as one object, with the fields of each kind listed beside `type`. */
 export function plainAction(): PlainSchema {
   const kinds = (fullSchema(actionSchema).oneOf ?? []).map((variant) => {
-    const { properties: { type: _type, ...fields } = {}, required = [] } = simplify(variant);
+    const { properties: { type: _type, ...fields } = {}, required = [] } = terse(simplify(variant));
     const name = String(variant.properties?.type?.const);
     const listed = Object.keys(fields).map((key) => (required.includes(key) ? key : `${key}?`));
     return { name, fields, usage: `${name}(${listed.join(', ')})` };

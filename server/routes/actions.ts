@@ -17,24 +17,28 @@ export const actionRoutes = [
   route({
     method: 'post',
     path: '/v1/actions',
-    summary: 'Run a batch of actions, and answer once the screen has settled',
-    takes: batchSchema.extend({ actions: z.array(z.unknown().meta(action)) }),
+    summary: 'Run a batch of actions',
+    details: 'The answer comes once the screen has settled. If you hang up, the batch stops',
+    takes: batchSchema.extend({ actions: z.array(z.unknown().meta(action)).describe('The actions, in order') }),
     gives: batchResultSchema,
     handle: async ({ computer, body, signal }) => batchResultSchema.encode(await computer.act(body, { signal })),
   }),
   route({
     method: 'get',
     path: '/v1/screenshot',
-    summary: 'The screen',
+    summary: 'Get a picture of the screen',
     gives: { mediaType: 'image/png' },
     handle: async ({ computer }) => (await computer.machine.camera.capture()).png,
   }),
   route({
     method: 'get',
     path: '/v1/snapshot',
-    summary: 'The accessibility tree of every window, as text',
+    summary: 'Get the accessibility tree of every window, as text',
     gives: { mediaType: 'text/plain; charset=utf-8' },
-    query: { window: 'Only the window with this title. 404 if there is none', boxes: "With true, each control's box" },
+    query: {
+      window: 'Only the window with this title. If there is none, the answer is 404 and lists the windows',
+      boxes: 'With true, each control has its box, in screen pixels',
+    },
     handle({ computer, request }) {
       const { data, error } = snapshotQuery.safeParse(request.query);
       if (error) throw new DeskhandError('bad_request', `Invalid request: ${explainIssues(error)}.`);
@@ -44,7 +48,8 @@ export const actionRoutes = [
   route({
     method: 'post',
     path: '/v1/reset',
-    summary: 'Close the apps and make a fresh home. 409 with --home, or during a run',
+    summary: 'Close the apps and make a fresh home',
+    details: 'The answer is 409 during a run, and on a desktop that was started with --home',
     async handle({ computer }) {
       const claim = await computer.claim();
       await computer.reset().finally(() => claim[Symbol.asyncDispose]());

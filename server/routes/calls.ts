@@ -26,16 +26,21 @@ const names = z.array(z.string());
 const callRoute = route({
   method: 'post',
   path: '/v1/flows/:name/calls',
-  summary: 'Call a flow, and answer once the call has ended',
+  summary: 'Call a served flow',
+  details: 'The answer comes once the call has ended. It is 200 even if the call failed, so look at its `status`',
   admitsCallers: true,
   headers: {
     'Idempotency-Key': "A call with this key is entered at most once. A repeat gets the first one's answer",
-    Prefer: 'With respond-async, the answer is 202 at once',
+    Prefer: 'With `respond-async`, the answer is 202 and comes at once',
   },
-  takes: z.strictObject({ vars: z.unknown().optional() }),
+  takes: z.strictObject({
+    vars: z.unknown().optional().describe("An object with a string for each of the flow's variables"),
+  }),
   maxMegabytes: callLimits.bodyMegabytes,
   gives: callSchema,
-  otherStatuses: { 202: 'Accepted. GET the Location until its status is not pending' },
+  otherStatuses: {
+    202: 'The call is queued. GET the address in the Location header until the `status` is no longer `pending`',
+  },
   async handle({ calls, params: { name = '' }, body, request, response, role, signal }) {
     const isAsync = /(^|,)\s*respond-async\s*([,;]|$)/i.test(request.get('prefer') ?? '');
     const key = request.get('idempotency-key');
@@ -53,16 +58,20 @@ export const callRoutes = [
   route({
     method: 'get',
     path: '/v1/flows',
-    summary: 'The flows that can be called, with their variables and outputs',
+    summary: 'List the flows that can be called',
     admitsCallers: true,
-    gives: z.object({ flows: z.array(z.object({ name: z.string(), title: z.string(), vars: names, outputs: names })) }),
+    gives: z.object({
+      flows: z
+        .array(z.object({ name: z.string(), title: z.string(), vars: names, outputs: names }))
+        .describe("Each flow's `name` and `title`, and the names of its `vars` and `outputs`"),
+    }),
     handle: ({ calls }) => ({ flows: calls?.flows ?? [] }),
   }),
   callRoute,
   route({
     method: 'get',
     path: '/v1/calls/:id',
-    summary: 'How a call stands',
+    summary: "Get a call's status and outputs",
     admitsCallers: true,
     gives: callSchema,
     handle: async ({ calls, params: { id = '' }, role }) => shownTo(role, await served(calls).find(id)),
@@ -70,7 +79,7 @@ export const callRoutes = [
   route({
     method: 'get',
     path: '/metrics',
-    summary: 'Calls by status, their time, and the queue, for Prometheus',
+    summary: 'Get the metrics of calls, for Prometheus',
     admitsCallers: true,
     gives: { mediaType: 'text/plain; version=0.0.4; charset=utf-8' },
     handle: async ({ calls }) => (await import('../metrics.ts')).metricsOf(served(calls)).metrics(),

@@ -19,7 +19,9 @@ export const fileRoutes = [
   route({
     method: 'get',
     path: '/v1/files{/*path}',
-    summary: 'A file in the desktop\'s home, or a folder as JSON: {"entries":[{"name","type","bytes","modifiedAt"}]}',
+    summary: "Read a file in the desktop's home, or list a folder",
+    details:
+      'A folder gives JSON with `entries`, each with its `name`, `type`, `bytes` and `modifiedAt`. The only link that may lead out of the home is ~/files',
     private: true,
     gives: file,
     async handle({ computer, params: { path = '.' }, response }) {
@@ -32,7 +34,8 @@ export const fileRoutes = [
   route({
     method: 'put',
     path: '/v1/files/*path',
-    summary: `Write a file of up to ${maxFileMegabytes} MB, making its folders`,
+    summary: `Write a file of up to ${maxFileMegabytes} MB in the desktop's home`,
+    details: 'Missing folders are made',
     private: true,
     takes: file,
     handle: ({ computer, body, params: { path = '' } }) => computer.machine.session.writeFile(path, body),
@@ -47,7 +50,7 @@ export const fileRoutes = [
   route({
     method: 'get',
     path: '/v1/clipboard',
-    summary: "The clipboard's text",
+    summary: "Read the clipboard's text",
     private: true,
     gives: text,
     handle: async ({ computer }) => computer.machine.secrets.scrub(await computer.clipboard.read()),

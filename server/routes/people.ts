@@ -8,14 +8,17 @@ import { humanInControl } from '../../protocol/takeover.ts';
 import { route, type Services } from '../route.ts';
 import type { Role } from '../tokens.ts';
 
-const holder = z.enum(['agent', 'human']);
-const controlSchema = z.object({ holder, epoch: z.int() });
+const holder = z.enum(['agent', 'human']).describe('Who has control: models and programs, or a person');
+const controlSchema = z.object({
+  holder,
+  epoch: z.int().describe('A number that changes each time a person hands control back'),
+});
 const note = z.string().trim().max(10_000).optional();
 const approvalSchema = questionSchema.extend({
-  id: z.string(),
-  summary: z.string(),
-  expiresAt: z.string(),
-  inReplay: z.boolean().optional().describe('It is asked on the new desktop of a replay'),
+  id: z.string().describe("The question's id"),
+  summary: z.string().describe('What the person would agree to, in words'),
+  expiresAt: z.string().describe('When no answer will count as a no, in ISO 8601'),
+  inReplay: z.boolean().optional().describe('True if the question comes from the separate desktop of a replay'),
 });
 
 type Asking = Pick<Services, 'computer' | 'replays'>;
@@ -48,24 +51,24 @@ export const peopleRoutes = [
   route({
     method: 'get',
     path: '/v1/control',
-    summary: 'Who holds the desktop',
+    summary: 'Find out who has control of the desktop',
     gives: controlSchema,
     handle: ({ computer }) => controlState(computer.control),
   }),
   route({
     method: 'put',
     path: '/v1/control',
-    summary: 'Take over, or hand back',
+    summary: 'Take control, or hand it back',
     consoleOnly: true,
     takes: z.strictObject({
       holder,
-      note: note.describe('For the model, when handing back'),
+      note: note.describe('When handing back: a note for the model'),
       viewer: z
         .string()
         .min(1)
         .max(100)
         .optional()
-        .describe('When taking over: only /v1/vnc?viewer=THIS may send input'),
+        .describe('When taking control: an id of your choice. Only `/v1/vnc?viewer=ID` may then send input'),
     }),
     gives: controlSchema,
     async handle({ computer: { control }, body }) {
@@ -76,8 +79,12 @@ export const peopleRoutes = [
   route({
     method: 'get',
     path: '/v1/approvals',
-    summary: 'What waits for a person',
-    gives: z.object({ approvals: z.array(approvalSchema) }),
+    summary: 'List the questions that wait for a person',
+    gives: z.object({
+      approvals: z
+        .array(approvalSchema)
+        .describe('The questions, each as `GET /v1/approvals/:id` gives it, but with no screenshot'),
+    }),
     handle: ({ role, ...services }) => ({
       approvals: questionsOf(services).filter(isShownTo(role)).map(withoutPicture),
     }),
@@ -85,8 +92,10 @@ export const peopleRoutes = [
   route({
     method: 'get',
     path: '/v1/approvals/:id',
-    summary: 'One question, with the screen as it was and the target marked',
-    gives: approvalSchema.extend({ screenshot: pictureSchema.optional() }),
+    summary: 'Get one question',
+    gives: approvalSchema.extend({
+      screenshot: pictureSchema.optional().describe('The screen when the question was asked, with the target marked'),
+    }),
     handle({ role, params: { id = '' }, ...services }) {
       const pending = listWith(id, services).get(id);
       if (!isShownTo(role)(pending)) throw humanInControl();
@@ -99,7 +108,7 @@ export const peopleRoutes = [
     summary: 'Answer a question',
     consoleOnly: true,
     takes: z.strictObject({
-      decision: z.enum(['approved', 'denied']),
+      decision: z.enum(['approved', 'denied']).describe("The person's answer"),
       note: note.describe('The answer to a call for help, or a remark'),
       always: z.boolean().optional().describe('For a held request: allow its method, path and query from now on'),
     }),

@@ -47,17 +47,20 @@ export const runRoutes = [
   route({
     method: 'get',
     path: '/v1/runs',
-    summary: 'The latest 200 runs, newest first',
-    gives: z.object({ runs: z.array(runInfoSchema) }),
+    summary: 'List the latest 200 runs',
+    gives: z.object({
+      runs: z.array(runInfoSchema).describe('The runs, newest first, each as `GET /v1/runs/:id` gives it'),
+    }),
     handle: async ({ runs }) => ({ runs: await runs.list() }),
   }),
   route({
     method: 'post',
     path: '/v1/runs',
-    summary: "Start a run with the desktop's own key. 409 if another is in progress",
+    summary: 'Have a model start a task',
+    details: "The run uses the desktop's own API key. The answer is 409 if another run is in progress",
     takes: z.strictObject({
-      task: words,
-      model: z.string().max(200).optional(),
+      task: words.describe('The task, in plain words'),
+      model: z.string().max(200).optional().describe("The model's id (default: the desktop's model)"),
       open: z
         .array(z.array(z.string()).min(1))
         .max(20)
@@ -68,18 +71,25 @@ export const runRoutes = [
         .max(100_000)
         .optional()
         .describe('Checks, as YAML: a flow of expect steps, or just their list'),
-      vars: z.record(z.string(), z.string()).optional().describe('Replace ${name} in the task and the checks'),
+      vars: z
+        .record(z.string(), z.string())
+        .optional()
+        .describe('Values that replace ${name} in the task and the checks'),
       schema: z
         .looseObject({})
         .optional()
-        .describe('A JSON Schema that the answer must fit. The result has it as output'),
+        .describe('A JSON Schema that the answer must fit. The result has the answer as `output`'),
       judge: z
         .boolean()
         .optional()
-        .describe('Have a fresh model read the record. The result has its verdict as judged'),
-      maxTurns: z.int().positive().optional(),
-      maxCostUsd: z.number().positive().optional(),
-      timeoutMs: z.number().positive().optional(),
+        .describe('With true, a second model reads the record. The result has its verdict as `judged`'),
+      maxTurns: z.int().positive().optional().describe('Stop after this many model replies (default: 500)'),
+      maxCostUsd: z
+        .number()
+        .positive()
+        .optional()
+        .describe('Stop once the model has cost this many US dollars (default: no limit)'),
+      timeoutMs: z.number().positive().optional().describe('Stop after this many milliseconds (default: 1 hour)'),
     }),
     gives: runInfoSchema,
     status: 201,
@@ -93,14 +103,16 @@ export const runRoutes = [
   route({
     method: 'get',
     path: '/v1/runs/:id',
-    summary: 'A run, with its result once it has ended',
+    summary: 'Get a run, with its result once it has ended',
     gives: runInfoSchema,
     handle: ({ runs, params: { id = '' } }) => runs.info(id),
   }),
   route({
     method: 'get',
     path: '/v1/runs/:id/events',
-    summary: "The run's trace as server-sent events, from the start or after Last-Event-ID, until the run ends",
+    summary: "Follow a run's trace, as server-sent events",
+    details: 'The stream begins with the first event, and ends when the run does',
+    headers: { 'Last-Event-ID': 'Begin after the event with this id' },
     gives: { mediaType: 'text/event-stream' },
     async handle({ runs, params: { id = '' }, request, response, signal }) {
       await runs.info(id);
@@ -110,10 +122,14 @@ export const runRoutes = [
   route({
     method: 'post',
     path: '/v1/runs/:id/messages',
-    summary: 'Steer a run in progress, or follow up one that has ended. Gives the run that has the message',
+    summary: "Send a message to a run's model",
+    details: 'If the run has ended, a follow-up run starts. The answer is the run that got the message',
     takes: z.strictObject({
-      text: words,
-      followUp: z.boolean().default(true).describe('If false, a run that has ended gives 409, and no new run starts'),
+      text: words.describe('The message'),
+      followUp: z
+        .boolean()
+        .default(true)
+        .describe('With false, a run that has ended gives 409 `not_running`, and no follow-up starts'),
     }),
     gives: runInfoSchema,
     async handle({ runs, body: { text, followUp }, params: { id = '' } }) {
@@ -127,7 +143,8 @@ export const runRoutes = [
   route({
     method: 'post',
     path: '/v1/runs/:id/cancel',
-    summary: 'Stop a run, and answer once it has ended',
+    summary: 'Stop a run',
+    details: 'The answer comes once the run has ended',
     gives: runInfoSchema,
     async handle({ runs, role, params: { id = '' } }) {
       const reason =

@@ -6,7 +6,7 @@ import { root } from '../support/files.ts';
 export const pages = [
   'README.md',
   'image/README.md',
-  ...readdirSync(join(root, 'docs'))
+  ...readdirSync(join(root, 'docs'), { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
 ];
@@ -15,7 +15,10 @@ export const textOf = (page: string) => readFileSync(join(root, page), 'utf8');
 
 export const fence = /^( *)```(\w*)\n([^]*?)^\1```$/gm;
 
-export const samples = pages.flatMap((page) =>
+/** The examples on the generated pages are checked where they come from, by reference.unit.test.ts. */
+const written = pages.filter((page) => !page.startsWith('docs/reference/'));
+
+export const samples = written.flatMap((page) =>
   [...textOf(page).matchAll(fence)].map(([, indent = '', language = '', code = '']) => ({
     page,
     language,
