@@ -27,9 +27,12 @@ export default defineConfig({
     // Tests spend much of their time waiting for apps or for the image, so two cores can carry four workers.
     maxWorkers: 4,
     tags: [{ name: 'wide', description: 'Too slow for every run', skip: !process.env.DESKHAND_TEST_WIDE }],
+    // Node runs the sources itself, as it does for the command, and so shares its cache of compiled code.
+    experimental: { viteModuleRunner: false, nodeLoader: false },
+    setupFiles: ['test/support/setup.ts'],
     sequence: { sequencer: LongestFirst },
     projects: [
-      { name: 'unit', include: unit },
+      { name: 'unit', include: unit, isolate: false },
       { name: 'desktop', include: ['test/**/*.test.ts'], exclude: [...unit, ...image, ...examples] },
       { name: 'image', include: image, exclude: unit },
       { name: 'examples', include: examples, exclude: unit },

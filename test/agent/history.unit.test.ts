@@ -1,65 +1,11 @@
 // Long runs, through the real SDKs and the strict servers, with no desktop.
-import sharp from 'sharp';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { recap } from '../../agent/earlier.ts';
 import { Memory } from '../../agent/history/memory.ts';
-import { systemPrompt } from '../../agent/prompt.ts';
-import type { HistorySize } from '../../agent/provider.ts';
 import { emptyReply } from '../../agent/providers/replies.ts';
-import type { Picture } from '../../protocol/computer.ts';
-import { type ScriptedReply, type Seen, type ServerName, startModelServer } from '../providers/index.ts';
-import { asksForSummary, busyModel, cachedShare, modes, startLongRun, summary, task } from '../providers/long-run.ts';
-
-// A plain picture has a real screenshot's tokens in very few bytes.
-async function plain(background: string): Promise<Picture> {
-  const size = { width: 1280, height: 800 };
-  const image = sharp({ create: { ...size, channels: 3, background } });
-  return { ...size, png: await image.png({ palette: true, effort: 1 }).toBuffer() };
-}
-
-const pictures: [Picture, Picture] = [await plain('red'), await plain('blue')];
-const note = 'Use account 4711,\nand not "0815".';
-
-type Twist = {
-  /** Replaces the busy model's reply. */
-  reply?: (seen: Seen) => ScriptedReply | false | undefined;
-  budget?: Partial<HistorySize>;
-  store?: boolean;
-  contextTokens?: number;
-};
-
-async function start(name: ServerName, { reply, contextTokens, ...settings }: Twist = {}) {
-  const usual = busyModel(name);
-  const server = await startModelServer(name, (seen) => reply?.(seen) || usual(seen), {
-    measured: true,
-    contextTokens,
-  });
-  onTestFinished(async () => {
-    await server.close();
-    expect(server.violations).toEqual([]);
-  });
-  const run = await startLongRun(server, { pictures, ...settings });
-  return { ...run, server, context: () => server.requests.at(-1)?.seen?.context };
-}
-
-// The benchmark takes 500, also on the second chat server.
-it.each(modes.slice(0, -1))('takes 300 turns on %s with store %s, in bounded requests', async (name, store) => {
-  const { server, turns, budget, notices } = await start(name, { store });
-  await turns(2, note);
-  expect(await turns(298)).toMatchObject({ kind: 'calls' });
-  const { requests } = server;
-  expect(notices.length).toBeGreaterThanOrEqual(2);
-  expect(notices.filter((notice) => !/compacted a history|from the model's summary/.test(notice))).toEqual([]);
-  for (const { seen, count } of requests.slice(2)) {
-    expect(seen).toMatchObject({ system: systemPrompt, picture: { width: 1280 } });
-    expect([task, note].filter((words) => !seen?.context.includes(words))).toEqual([]);
-    expect(Object.values(count ?? {}).reduce((sum, tokens) => sum + tokens)).toBeLessThan(budget.tokens + 3000);
-  }
-  // A request that replays the history is all that the client retains of it.
-  const largest = (part: typeof requests): number => Math.max(...part.map(({ bytes }) => bytes));
-  expect(largest(requests.slice(150))).toBeLessThan(largest(requests.slice(0, 150)) * 1.1);
-  expect(cachedShare(requests)).toBeGreaterThan(0.9);
-});
+import { type ScriptedReply, type Seen, type ServerName } from '../providers/index.ts';
+import { asksForSummary, modes, summary, task } from '../providers/long-run.ts';
+import { note, pictures, start } from './histories.ts';
 
 it.each(modes.slice(0, -1).filter(([name, store]) => !store || !/openai|gemini/.test(name)))(
   'keeps to a budget of bytes on %s',

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -6,66 +6,9 @@ import { type DataOptions, DataRun } from '../../flow/data/batch.ts';
 import { loadFlow } from '../../flow/load.ts';
 import type { RowVariables } from '../../flow/scope.ts';
 import { mergeShards } from '../../flow/report/merge.ts';
-import { parseResults } from '../../flow/report/read.ts';
 import { rebuildReports } from '../../flow/report/rebuild.ts';
-import { type FlowResult, overallStatus, type Results } from '../../flow/results.ts';
 import { project } from '../flow/project.ts';
-import { deskhand } from '../support/cli.ts';
-
-const startedAt = '2026-03-02T09:00:00.000Z';
-
-function flow(name: string, more: Partial<FlowResult> = {}): FlowResult {
-  const lists = { steps: [], failures: [], apps: [], kept: [] };
-  return { name, file: `${name}.yaml`, status: 'done', startedAt, durationMs: 5, ...lists, ...more };
-}
-
-function shard(index: number, count: number, flows: FlowResult[], suite?: string): Results {
-  return { version: 1, status: overallStatus(flows), startedAt, durationMs: 9, shard: { index, count, suite }, flows };
-}
-
-function entered(numbers: number[], digest = 'same') {
-  const read = [{ name: 'booking', value: '=1', source: 'tree' }];
-  const rows = numbers.map((row) => ({ row, key: `k${row}`, status: 'done' as const, read }));
-  return [flow('entry', { rows, sheet: { key: 'Id', reads: ['booking'], rows: 3, digest } })];
-}
-
-const failure = { code: 'not_found', message: '<b>', file: 'b.yaml', line: 2, title: 'click', screenshot: '2/f.png' };
-const failed = flow('b', { status: 'failed', failures: [failure] });
-const first = shard(1, 2, [flow('a'), flow('c')]);
-const second = shard(2, 2, [flow('b')]);
-
-function folderOf(...shards: unknown[]) {
-  const json = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
-  return project(Object.fromEntries(shards.map((each, at) => [`s ${at + 1}/results.json`, json(each)])));
-}
-
-const reportsIn = (folder: string) =>
-  ['results.json', 'report.html', 'junit.xml'].map((name) => readFileSync(join(folder, name), 'utf8'));
-
-test('the command merges, links into each shard, exits with the verdict, and gives the same again', async () => {
-  const folder = folderOf(first, shard(2, 2, [failed]));
-  expect(await deskhand(['report', folder])).toMatchObject({ exitCode: 1, stdout: join(folder, 'report.html') });
-  const [json = '', page, junit] = reportsIn(folder);
-  expect(parseResults(json).flows.map(({ name }) => name)).toEqual(['a', 'b', 'c']);
-  expect(page).toContain('src="./s%202/2/f.png"');
-  expect(page).not.toContain('<b>');
-  expect(junit).toContain('tests="3" failures="1"');
-  await rebuildReports(folder);
-  expect(reportsIn(folder)).toEqual([json, page, junit]);
-});
-
-test('a report that had passed stops passing once a shard is gone', async () => {
-  const folder = folderOf(first, second);
-  expect((await deskhand(['report', folder])).exitCode).toBe(0);
-  rmSync(join(folder, 's 2'), { recursive: true });
-  expect(await deskhand(['report', folder])).toMatchObject({
-    exitCode: 4,
-    stderr: expect.stringContaining('results of 2'),
-  });
-  expect(reportsIn(folder)[2]).toContain('errors="1"');
-  rmSync(join(folder, 's 1'), { recursive: true });
-  await expect(rebuildReports(folder)).rejects.toThrow('no longer in it');
-});
+import { entered, failed, first, flow, folderOf, reportsIn, second, shard } from './results.ts';
 
 test('one folder is rebuilt, with the fields of a later release', async () => {
   const results = { ...shard(1, 1, [failed]), shard: undefined, later: [1] };

@@ -16,7 +16,6 @@ import { stepsIn } from '../../flow/tree.ts';
 import type { InputContext } from '../../protocol/context.ts';
 import type { ShownText } from '../../protocol/shown.ts';
 import { noUsage, type RunResult } from '../../trace/events.ts';
-import { deskhand } from '../support/cli.ts';
 import { project } from './project.ts';
 
 const [pick, note, save] = [
@@ -164,17 +163,6 @@ test.each<[Partial<BatchRequest>, string, string]>([
   await loadSavedFlow(await loadBatchTask({ ...same, file: join(folder, 'same.yaml') }));
   const loading = loadBatchTask({ ...same, file: join(folder, 'flow.yaml'), ...changes }).then(loadSavedFlow);
   await expect(loading).rejects.toThrow(message);
-});
-
-test.each([
-  ['--save-flow flow.yaml', '--data needs --expect'],
-  ['--expect checks.yaml --save-flow rows.csv', 'would replace rows.csv'],
-  ['--expect checks.yaml --save-flow flow.yaml --out .', 'result.json exists, and is not'],
-])('run --data %s is refused before anything starts', async (options, message) => {
-  const cwd = project({ 'rows.csv': 'note\nHello\n', 'checks.yaml': textOf([check]), 'result.json': 'mine' });
-  const args = ['run', 'Note ${note}', '--data', 'rows.csv', ...options.split(' ')];
-  const ran = await deskhand(args, { cwd, env: { ANTHROPIC_API_KEY: 'unused' } });
-  expect(ran).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
 });
 
 test('limits are for all rows together, and a row of the flow needs no turns', () => {

@@ -1,25 +1,11 @@
-import { appendFileSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { DataOptions } from '../../flow/data/batch.ts';
 import { Ledger } from '../../flow/data/ledger.ts';
-import { deskhand } from '../support/cli.ts';
 import { due, finishAll, withBatch } from './batches.ts';
+import { begun, firstFormat, flow, ledgerName, rows } from './first-ledger.ts';
 import { project } from './project.ts';
-
-const flow = 'vars: { amount: 1 }\nsteps:\n  - type: "${code} ${amount}"\n';
-const rows = 'Code,Amount\n007,1\nb,2\nc,3\nd,4\n';
-const ledgerName = 'rows.csv.add.ledger.jsonl';
-// As the first release wrote it, with a field and a line of some later one. Never update this.
-const firstFormat = `{"type":"opened","version":1,"key":"Code","at":"2026-12-25T09:00:00.000Z"}
-{"type":"started","id":"007","values":"c5f9fcd19eab503ccc81655bf5242f41"}
-{"type":"done","id":"007","values":"c5f9fcd19eab503ccc81655bf5242f41","read":[{"name":"no","value":"1","source":"ocr"}],"later":1}
-{"type":"remark","text":"later"}
-{"type":"failed","id":"b","values":"0","untouched":true}
-{"type":"started","id":"c","values":"0"}
-`;
-
-const begun = (more = {}) => project({ 'add.yaml': flow, 'rows.csv': rows, [ledgerName]: firstFormat, ...more });
 
 test('a ledger of the first release resumes, wherever its last line was cut', async () => {
   const last = '{"type":"done","id":"c","values":"é"}';
@@ -152,12 +138,6 @@ test("a fragment's default does not go into every row, but a value that its use 
   expect(await withBatch(using('{ flow: _add.yaml, vars: { amount: 2 } }'), {}, due)).toEqual(['2']);
 });
 
-test('the book that a ledger of the first release has kept is not replaced by one without its rows', async () => {
-  const cwd = begun({ 'add.yaml': `keep: [~/book]\n${flow}`, 'out/001-add/kept/book': '007' });
-  const ended = await deskhand('test add.yaml --data rows.csv --resume --out out'.split(' '), { cwd });
-  expect(ended).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('may be the only copy') });
-});
-
 test('two runs never use one ledger', async () => {
   const path = join(begun(), ledgerName);
   const ledger = await Ledger.open(path);
@@ -167,27 +147,4 @@ test('two runs never use one ledger', async () => {
   await expect(ledger.add([{ type: 'started', id: 'd', values: '0' }])).rejects.toThrow('Another run is using');
   expect(readFileSync(path, 'utf8')).not.toContain('"d"');
   ledger.close();
-});
-
-test.each([
-  ['--data rows.csv --repeat 2', '--repeat would enter'],
-  ['--data rows.csv --workers 2', 'Drop --workers'],
-  ['--resume', 'Add --data'],
-  ['--sheet May', 'Add --data'],
-  ['--encoding gbk', 'Add --data'],
-  ['--heal', '--heal needs a model'],
-])('%s is refused', async (args, message) => {
-  const ended = await deskhand(['test', 'add.yaml', ...args.split(' ')], { cwd: begun() });
-  expect(ended).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
-});
-
-test('a step in doubt is refused wherever it stands, and no ledger is begun', async () => {
-  const cwd = project({
-    'add.yaml': `${flow}  - if: Total\n    then:\n      - type: "42.50"\n        doubt: It was typed, and is in no column\n  - use: _part.yaml\n`,
-    '_part.yaml': 'steps:\n  - click: { role: cell, nth: 23 }\n    doubt: It goes by order\n',
-    'rows.csv': rows,
-  });
-  const { exitCode, stderr } = await deskhand(['test', 'add.yaml', '--data', 'rows.csv'], { cwd });
-  expect([exitCode, readdirSync(cwd).sort()]).toEqual([2, ['_part.yaml', 'add.yaml', 'rows.csv']]);
-  expect(stderr).toMatch(/^add.yaml:6: .*is in no column.*then delete its doubt.\n_part.yaml:2: .*goes by order/);
 });

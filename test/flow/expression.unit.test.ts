@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { Expression } from '../../flow/expression/expression.ts';
 import type { Value } from '../../flow/variables.ts';
 
@@ -60,9 +60,12 @@ test.each([
 });
 
 test('a regular expression that never ends is stopped, and the next expression works', async () => {
+  const timeout = AbortSignal.timeout.bind(AbortSignal);
+  // The 5 s pass sooner for this one expression.
+  using _clock = vi.spyOn(AbortSignal, 'timeout').mockImplementationOnce((ms) => timeout(ms / 50));
   await expect(valueOf('$match(text, /^(a+)+$/)', { text: `${'a'.repeat(60)}b` })).rejects.toThrow('more than 5 s');
   expect(await valueOf('qty')).toBe('3');
-}, 60_000);
+});
 
 test('the variables of an expression are its bare names, and not the fields of their items', async () => {
   const source = 'a.b[c = $$.d]^(e){f: g}.h & $map(i, function($x) { $x.j & k }) & $.l & m@$n.o.p';

@@ -59,9 +59,9 @@ test('a record is found by the same name in every release, and has one holder', 
   await later?.release();
 });
 
-test('values have the same digest in any order, and no other has it', () => {
+test('values have the same digest in any order, and no other has it', async () => {
   const value = fc.string({ unit: fc.constantFrom('a', 'b', '=', ',', '"', ' ') });
-  fc.assert(
+  await fc.assert(
     fc.property(value, value, value, value, (a, b, c, d) => {
       expect(digestOfValues({ a, b }) === digestOfValues({ b: d, a: c })).toBe(a === c && b === d);
       expect(digestOfValues({ a, b })).toBe(digestOfValues({ b, a }));

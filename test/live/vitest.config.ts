@@ -9,5 +9,10 @@ if (process.env.DESKHAND_LIVE !== '1' || !keyVariables.some((name) => process.en
 }
 
 export default defineConfig({
-  test: { include: ['test/live/*.live.ts'], testTimeout: 360_000, hookTimeout: 120_000 },
+  test: {
+    include: ['test/live/*.live.ts'],
+    setupFiles: ['test/support/setup.ts'],
+    testTimeout: 360_000,
+    hookTimeout: 120_000,
+  },
 });

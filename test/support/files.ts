@@ -1,14 +1,14 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll } from 'vitest';
 
 export const root = join(import.meta.dirname, '../..');
 
 const made: string[] = [];
-afterAll(() => {
+
+export function removeTempFolders() {
   for (const folder of made.splice(0)) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-});
+}
 
 /** An empty folder that is removed after the file's tests. */
 export function tempFolder() {

@@ -22,11 +22,15 @@ test.each([
 
 test('no other number is taken for the one that is wanted', async () => {
   const amount = fc.stringMatching(/^-?\d{1,4}([.,]\d\d)?$/);
+  // Chance seldom makes one amount a part of the other.
+  const near = ['12 12', '12 123', '12 112', '12 -12', '12 12.50', '50 12,50', '12.50 12,50'].map((pair) =>
+    pair.split(' '),
+  );
   await fc.assert(
     fc.property(amount, amount, fc.constantFrom('whole', 'words'), (wanted, shown, mode) => {
       expect(readAs(unsure(`Total ${shown}`), { text: `Total ${wanted}`, mode }) !== undefined).toBe(wanted === shown);
     }),
-    { seed: 16, numRuns: 2000 },
+    { seed: 16, numRuns: 400, examples: near.map(([wanted, shown]) => [wanted, shown, 'words']) },
   );
 });
 
