@@ -54,7 +54,7 @@ COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
 # The checkout's umask must not decide whether the image's users can read the code.
-RUN npx tsc --project tsconfig.build.json --declaration false \
+RUN node scripts/bundle.ts \
  && npm prune --omit=dev --ignore-scripts --no-audit --no-fund \
  && sh image/trim/node-modules \
  && mkdir -p /opt/deskhand \

@@ -30,6 +30,7 @@ export default defineConfig({
     // Node runs the sources itself, as it does for the command, and so shares its cache of compiled code.
     experimental: { viteModuleRunner: false, nodeLoader: false },
     setupFiles: ['test/support/setup.ts'],
+    globalSetup: 'test/support/build.ts',
     sequence: { sequencer: LongestFirst },
     projects: [
       { name: 'unit', include: unit, isolate: false },

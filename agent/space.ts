@@ -1,7 +1,7 @@
 // The only place that converts between the screen's pixels and the coordinates and pictures that a model sees.
-import sharp from 'sharp';
 import { DeskhandError } from '../base/errors.ts';
 import { describePoint, type Point, type Rect, type Size } from '../base/geometry.ts';
+import { loadSharp } from '../base/sharp.ts';
 import type { Action } from '../protocol/actions.ts';
 import type { Picture } from '../protocol/computer.ts';
 import type { ImageLimits } from './provider.ts';
@@ -116,6 +116,7 @@ export class Space {
       ? this.pictureSize
       : { width: scaled(picture.width), height: scaled(picture.height) };
     if (width === picture.width && height === picture.height) return picture;
+    const sharp = await loadSharp();
     return { width, height, png: await sharp(picture.png).resize(width, height, { fit: 'fill' }).png().toBuffer() };
   }
 }

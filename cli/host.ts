@@ -11,7 +11,7 @@ import type { Isolation } from '../protocol/programs.ts';
 import type { Service } from '../server/app.ts';
 import { listen } from '../server/listen.ts';
 import { Tokens } from '../server/tokens.ts';
-import { addressFile } from './health.ts';
+import { addressFile } from './address-file.ts';
 import { rescueStrayFiles } from './stray-files.ts';
 import { tell } from './terminal.ts';
 

@@ -1,10 +1,9 @@
-import { chooseModel } from '../agent/models.ts';
+// What only some flags need is imported late, as the desktop's programs wait for this file's imports.
 import { type AgentSettings, agentSettingsOf } from '../agent/settings.ts';
 import { usageError } from '../base/errors.ts';
 import { hasChromium } from '../base/installed.ts';
 import { anySignal, sleep } from '../base/poll.ts';
 import { programSupport } from '../desktop/programs/python.ts';
-import { chromiumMissing, whyNoScripts } from '../protocol/browser.ts';
 import type { Service } from '../server/app.ts';
 import { type DesktopFlags, hostDesktop } from './host.ts';
 import { watchSignals } from './signals.ts';
@@ -23,10 +22,10 @@ const defaultDrainMs = 60_000;
 
 export async function serveCommand(flags: Flags): Promise<void> {
   if (flags.model ?? flags.via ?? flags.baseUrl ?? flags.coordinates ?? flags.effort)
-    chooseModel(flags.model, process.env, flags);
+    (await import('../agent/models.ts')).chooseModel(flags.model, process.env, flags);
   if (flags.shell || flags.route || flags.javascript)
     await (await import('../agent/tools/programs.ts')).assertMayRunPrograms(flags, programSupport);
-  if (flags.cdp) assertMayOfferCdp(flags);
+  if (flags.cdp) await assertMayOfferCdp(flags);
   if (flags.flows === undefined && (flags.var ?? flags.stepTimeout ?? flags.drainTimeout) !== undefined)
     throw usageError('--var, --step-timeout and --drain-timeout are for the flows of --flows. Add that, or drop them.');
   const callsOn =
@@ -59,7 +58,8 @@ export async function serveCommand(flags: Flags): Promise<void> {
   }
 }
 
-function assertMayOfferCdp({ confirm, secret: secrets = [] }: DesktopFlags): void {
+async function assertMayOfferCdp({ confirm, secret: secrets = [] }: DesktopFlags): Promise<void> {
+  const { chromiumMissing, whyNoScripts } = await import('../protocol/browser.ts');
   const why = whyNoScripts('--cdp', { confirm, secrets }) ?? (!hasChromium() && chromiumMissing);
   if (why) throw usageError(why);
 }

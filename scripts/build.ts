@@ -1,6 +1,6 @@
 // Compiles dist/. npm runs this as `prepare`, for `npm pack` and for an install from Git.
 import { execSync } from 'node:child_process';
-import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 
 const root = join(import.meta.dirname, '..');
@@ -23,10 +23,9 @@ function installCompiler(): void {
   run('npm ci --include=dev --ignore-scripts --global=false --dry-run=false --no-audit --no-fund');
 }
 
-function build(): void {
+async function build(): Promise<void> {
   if (!existsSync(join(root, 'node_modules/typescript'))) installCompiler();
-  // The output of a source file that has since gone must not be packed.
-  rmSync(dist, { recursive: true, force: true });
+  await (await import('./bundle.ts')).bundle(dist);
   run('node node_modules/typescript/bin/tsc --project tsconfig.build.json');
   copyFileSync(join(root, 'desktop/x/x11.d.ts'), join(dist, 'x11.d.ts'));
   const index = join(dist, 'index.d.ts');
@@ -35,4 +34,4 @@ function build(): void {
 
 // A checkout runs from its sources, so its own `npm ci` compiles nothing.
 const { npm_command: npmCommand, npm_config_local_prefix: project = '' } = process.env;
-if (npmCommand !== 'ci' || resolve(project) !== root) build();
+if (npmCommand !== 'ci' || resolve(project) !== root) await build();

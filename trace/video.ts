@@ -2,7 +2,6 @@
 import { setPriority } from 'node:os';
 import { join } from 'node:path';
 import type { Writable } from 'node:stream';
-import { execa } from 'execa';
 import { messageOf, usageError } from '../base/errors.ts';
 import { writeOutput } from '../base/files.ts';
 import { isInstalled } from '../base/installed.ts';
@@ -79,7 +78,7 @@ export class Video {
 
   async #record(path: string): Promise<void> {
     const { signal } = this.#abandoned;
-    await writeOutput(path, '');
+    const [{ execa }] = await Promise.all([import('execa'), writeOutput(path, '')]);
     const ffmpeg = execa('ffmpeg', ffmpegArguments, {
       env: { PATH: process.env.PATH },
       extendEnv: false,

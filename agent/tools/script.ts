@@ -1,10 +1,10 @@
 // What one Python script asks of the desktop. The script can forge any of it, so all of it is checked and bounded.
 // Its actions go through the run, so they are scaled, traced and supervised like the model's, and it needs no token.
-import sharp from 'sharp';
 import { z } from 'zod';
 import { messageOf } from '../../base/errors.ts';
 import type { Point } from '../../base/geometry.ts';
 import { parseJson } from '../../base/json.ts';
+import { loadSharp } from '../../base/sharp.ts';
 import { type Action, describeAction, isInput, isRequest, parseAction } from '../../protocol/actions.ts';
 import type { Picture } from '../../protocol/computer.ts';
 import { isTakeover } from '../../protocol/takeover.ts';
@@ -86,6 +86,7 @@ export class Script {
     const { images, imagePixels } = scriptLimits;
     if (this.pictures.length >= images) return { error: `One call can display at most ${images} images.` };
     if (!base64.startsWith(pngStart)) return { error: 'The image is not a PNG.' };
+    const sharp = await loadSharp();
     try {
       const { data, info } = await sharp(Buffer.from(base64, 'base64'), { limitInputPixels: imagePixels })
         .resize({ ...this.#context.space.pictureSize, fit: 'inside', withoutEnlargement: true })

@@ -1,5 +1,6 @@
 // The only file that sends input. One xdotool process reads commands from its stdin, which saves starting one for
 // each action. Commands hold nothing but numbers, so no text of a model's or a user's is ever parsed by it.
+import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { DeskhandError } from '../../base/errors.ts';
 import type { Point } from '../../base/geometry.ts';
@@ -42,7 +43,7 @@ export class Xdotool {
   /** Resolves once X has taken every command. It cannot be cancelled, so no key is left half pressed. */
   async send(commands: InputCommand[]): Promise<void> {
     const script = commands.map(toLine).join('');
-    this.#running ??= await this.#start();
+    this.#running ??= this.#start();
     const running = this.#running;
     // The last command asks X something, so its answer follows all that came before.
     running.write(`${script}getdisplaygeometry\n`);
@@ -62,28 +63,21 @@ export class Xdotool {
     this.#running = undefined;
   }
 
-  async #start(): Promise<Running> {
-    // Loaded at the first input, so that a desktop does not wait for it in order to start.
-    const { execa } = await import('execa');
+  #start(): Running {
     // Detached, so that a Ctrl-C at the terminal leaves it alive to release the keys. It ends with its stdin.
-    const child = execa('xdotool', ['-'], {
-      env: this.#env,
-      extendEnv: false,
-      cwd: '/',
-      detached: true,
-      buffer: false,
-      reject: false,
-      stderr: 'ignore',
-    });
+    // Not through execa, which takes longer to load than the first input takes to send.
+    const child = spawn('xdotool', ['-'], { env: this.#env, cwd: '/', detached: true, stdio: ['pipe', 'pipe', 'ignore'] });
+    child.stdin.on('error', () => undefined); // Its answers end too, and `send` reports that.
     const running: Running = {
       write: (text) => void child.stdin.write(text),
       answers: createInterface({ input: child.stdout })[Symbol.asyncIterator](),
       end: () => void child.kill('SIGKILL'),
       commands: 0,
     };
-    void child.then(() => {
+    const forget = (): void => {
       if (this.#running === running) this.#running = undefined;
-    });
+    };
+    child.on('exit', forget).on('error', forget);
     return running;
   }
 }

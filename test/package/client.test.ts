@@ -1,4 +1,5 @@
 // The caller's side of `connect()` and `--url`, with an empty PATH and a spy on what it loads, starts and reads.
+// It runs from the sources, as the spy cannot see a package that is bundled.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -7,7 +8,7 @@ import { execa } from 'execa';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startModelServer } from '../providers/index.ts';
 import { overStdio } from '../server/mcp-client.ts';
-import { compileCache, deskhand, type Served, startServe, tokens } from '../support/cli.ts';
+import { compileCache, deskhand, type Served, sourceScript, startServe, tokens } from '../support/cli.ts';
 import { jsonLines, readIfThere, root, tempFolder } from '../support/files.ts';
 
 /** A table of key names, with no code. */
@@ -82,7 +83,7 @@ test('run --url', async () => {
     { text: 'Done.' },
   ]);
   const args = ['run', 'Write', '--url', served.url, '--open', 'xterm', '--save-flow', 'write.yaml'];
-  const run = await deskhand(args, { env: { ...env, ...model.env } });
+  const run = await deskhand(args, { env: { ...env, ...model.env }, script: sourceScript });
   expect(run.exitCode, String(run.stderr)).toBe(0);
   await expect.poll(() => saved('run.txt')).toBe('ran\n');
   expect(ties()).toEqual([]);
@@ -99,7 +100,7 @@ test('test --url', async () => {
     '  - expect: { file: ~/copy.txt, contains: given }',
   ];
   writeFileSync(join(cwd, 'copy.yaml'), flow.join('\n'));
-  const run = await deskhand(['test', 'copy.yaml', '--url', served.url, '--out', 'out'], { cwd, env });
+  const run = await deskhand(['test', 'copy.yaml', '--url', served.url, '--out', 'out'], { cwd, env, script: sourceScript });
   expect(run.exitCode, `${run.stdout}${run.stderr}`).toBe(0);
   expect(await saved('copy.txt')).toBe('given');
   expect(readIfThere(join(cwd, 'out/junit.xml'))).toContain('<testcase ');
@@ -108,7 +109,7 @@ test('test --url', async () => {
 
 test('mcp --url', async () => {
   const { env, ties } = spy();
-  await using mcp = await overStdio(['--url', served.url], tempFolder(), env);
+  await using mcp = await overStdio(['--url', served.url], tempFolder(), env, sourceScript);
   const actions = [
     { type: 'open', command: ['xterm'] },
     { type: 'type', text: 'echo called >mcp.txt\n' },

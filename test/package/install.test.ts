@@ -52,7 +52,7 @@ beforeAll(async () => {
 
 test('the tarball holds only what users need, and Git gives the same', async () => {
   const needed =
-    /^(dist\/(index|x11|(agent|base|cli|desktop|flow|library|protocol|runs|server|trace)\/.*)\.(js|d\.ts)|(docs|examples)\/.*|image\/(README\.md|(home|packages|page)\/.*|python\/\w+\.py|environment\.json)|console\/.*|flow\/flow\.schema\.json|package\.json|(README|CHANGELOG)\.md|LICENSE)$/;
+    /^(dist\/licenses\.txt|dist\/(index|x11|(agent|base|chunks|cli|desktop|flow|library|protocol|runs|server|trace)\/.*)\.(js|d\.ts)|(docs|examples)\/.*|image\/(README\.md|(home|packages|page)\/.*|python\/\w+\.py|environment\.json)|console\/.*|flow\/flow\.schema\.json|package\.json|(README|CHANGELOG)\.md|LICENSE)$/;
   expect(packed.filter((path) => !needed.test(path))).toEqual([]);
   const [fromTarball, fromGit] = Object.values(projects).map((project) => join(project, 'node_modules/deskhand'));
   expect(filesIn(`${fromGit}`)).toEqual(filesIn(`${fromTarball}`));

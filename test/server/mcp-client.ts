@@ -38,10 +38,10 @@ export function overHttp(url: string, token = tokens.driver) {
   return clientOn(new StreamableHTTPClientTransport(new URL('/mcp', url), { requestInit }));
 }
 
-export async function overStdio(args: string[], cwd: string, env: Record<string, string> = {}) {
+export async function overStdio(args: string[], cwd: string, env: Record<string, string> = {}, script = mainScript) {
   const transport = new StdioClientTransport({
     command: process.execPath,
-    args: [mainScript, 'mcp', ...args],
+    args: [script, 'mcp', ...args],
     cwd,
     env: { ...compileCache, ...env },
     stderr: 'pipe',

@@ -4,16 +4,19 @@ import { execa, type Options } from 'execa';
 import { vi } from 'vitest';
 import { root, tempFolder } from './files.ts';
 
-export const mainScript = join(root, 'cli/main.ts');
+export const sourceScript = join(root, 'cli/main.ts');
 
-/** Without it, every start strips the types from the sources again. */
+/** The command as users get it, where build.ts has run. */
+export const mainScript = process.env.DESKHAND_TEST_COMMAND ?? sourceScript;
+
+/** Without it, every start compiles the code again. */
 export const compileCache = { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE ?? '' };
 
-type CliOptions = Omit<Options, 'env'> & { env?: Record<string, string> };
+type CliOptions = Omit<Options, 'env'> & { env?: Record<string, string>; script?: string };
 
 /** It sees no variable of the caller's but PATH and Node's cache, runs in an empty folder unless given one, and never rejects. */
-export function deskhand(args: string[], { env, ...options }: CliOptions = {}) {
-  return execa(process.execPath, [mainScript, ...args], {
+export function deskhand(args: string[], { env, script = mainScript, ...options }: CliOptions = {}) {
+  return execa(process.execPath, [script, ...args], {
     cwd: tempFolder(),
     stdin: 'ignore',
     ...options,
