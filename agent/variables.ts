@@ -1,7 +1,10 @@
 // Reading a model's settings from the environment.
 import { usageError } from '../base/errors.ts';
 
-export const either = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+// Made when it is used, as a process's first formatter takes 15 ms.
+export const either = {
+  format: (items: Iterable<string>): string => new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(items),
+};
 
 export function setting(env: NodeJS.ProcessEnv, variable: string): string | undefined {
   return env[variable]?.trim() || undefined;

@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from 'node:v8';
 import { codeOf, DeskhandError } from '../base/errors.ts';
 import { useFileAccess } from '../base/files.ts';
 import { inImage } from '../base/package.ts';
@@ -7,7 +6,8 @@ import { asProjectOwner, endHelpers, getKeeper, leaveRoot } from '../desktop/sys
 import { tell } from './terminal.ts';
 
 // Left alone, V8 keeps doubling its young heap over the first thousand steps, which costs 80 MB and gains nothing.
-setFlagsFromString('--semi-space-growth-factor=1');
+// The flag waits until the modules are loaded, as a heap that cannot grow slows that down.
+setTimeout(() => process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1'), 2000).unref();
 
 // A reader that has gone, as after `| head`, is no reason to stop before the trace is whole.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);

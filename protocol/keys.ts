@@ -87,8 +87,13 @@ function fold(name: string): string {
 }
 
 const friendlyByFolded = new Map([...friendly].map(([name, code]) => [fold(name), code]));
-// Where two keysyms differ only in case, X lists the capital first, so the small letter wins.
-const xByFolded = new Map([...xKeysyms].map(([name, code]) => [fold(name), code]));
+let xByFolded: Map<string, number> | undefined;
+
+function looselyInX(wanted: string): number | undefined {
+  // Where two keysyms differ only in case, X lists the capital first, so the small letter wins.
+  xByFolded ??= new Map([...xKeysyms].map(([name, code]) => [fold(name), code]));
+  return xByFolded.get(fold(wanted));
+}
 
 export const keysyms = { tab: 0xff09, enter: 0xff0d, shift: 0xffe1, alt: 0xffe9 } as const;
 
@@ -128,7 +133,7 @@ function lookUp(name: string, inChord: boolean): number {
     const lower = name.toLowerCase();
     return keysymOf(inChord && lower.length === name.length ? lower : name);
   }
-  const found = friendlyByFolded.get(fold(name)) ?? xKeysyms.get(name) ?? xByFolded.get(fold(name));
+  const found = friendlyByFolded.get(fold(name)) ?? xKeysyms.get(name) ?? looselyInX(name);
   if (found !== undefined) return found;
   const hint = /\s/.test(name)
     ? 'Join the keys of a chord with +, send one key action for each press, and use type for text.'

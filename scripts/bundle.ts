@@ -19,6 +19,10 @@ const entries = [
 /** What most commands load. The other dependencies are rarely used, have native code, or share classes with each other. */
 const bundled = 'commander csv-parse csv-stringify dbus-native diff execa express iconv-lite pixelmatch x11 yaml zod';
 
+/** Small modules that come before the keeper and Xvfb can start. They share one file. */
+const first =
+  /[\\/](base[\\/](disk|errors|files|installed|lock|package|poll|text)|system[\\/](channel|leftovers|proc|processes|programs|region|restarter|users))\.ts$/;
+
 const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')) as { dependencies: object };
 const installed = Object.keys(dependencies).filter((name) => !bundled.split(' ').includes(name));
 
@@ -26,7 +30,9 @@ const posix = (path: string): string => path.replaceAll('\\', '/');
 
 function staysOutside(specifier: string, importer = ''): boolean {
   // A bundled package brings its own dependencies along, as they may be other versions than ours.
-  return !posix(importer).includes('/node_modules/') && installed.some((name) => `${specifier}/`.startsWith(`${name}/`));
+  return (
+    !posix(importer).includes('/node_modules/') && installed.some((name) => `${specifier}/`.startsWith(`${name}/`))
+  );
 }
 
 /** An import of a built-in module evaluates all its lazy exports: `node:fs` loads streams, and `node:process` opens stdin. */
@@ -71,7 +77,13 @@ export async function bundle(dist = join(root, 'dist')): Promise<void> {
     external: staysOutside,
     plugins: [lazyBuiltins, tablesAsText],
     // base/package.ts counts on being two folders below the package's root.
-    output: { dir: dist, cleanDir: true, chunkFileNames: 'chunks/[name]-[hash].js', comments: false },
+    output: {
+      dir: dist,
+      cleanDir: true,
+      chunkFileNames: 'chunks/[name]-[hash].js',
+      comments: false,
+      codeSplitting: { groups: [{ name: 'first', test: first }] },
+    },
   });
   const folders = output
     .flatMap((file) => (file.type === 'chunk' ? file.moduleIds : []))

@@ -66,7 +66,12 @@ export class Xdotool {
   #start(): Running {
     // Detached, so that a Ctrl-C at the terminal leaves it alive to release the keys. It ends with its stdin.
     // Not through execa, which takes longer to load than the first input takes to send.
-    const child = spawn('xdotool', ['-'], { env: this.#env, cwd: '/', detached: true, stdio: ['pipe', 'pipe', 'ignore'] });
+    const child = spawn('xdotool', ['-'], {
+      env: this.#env,
+      cwd: '/',
+      detached: true,
+      stdio: ['pipe', 'pipe', 'ignore'],
+    });
     child.stdin.on('error', () => undefined); // Its answers end too, and `send` reports that.
     const running: Running = {
       write: (text) => void child.stdin.write(text),

@@ -1,5 +1,4 @@
 // A desktop's private folder under /tmp: its home, its sockets and its X cookie, and the apps' environment.
-import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
@@ -36,7 +35,7 @@ export class SessionFolder {
   readonly runtime: string;
   readonly xauthority: string;
   readonly vncSocket: string;
-  readonly cookie = randomBytes(16);
+  readonly cookie = newCookie();
   readonly #options: SessionOptions;
   readonly #releaseHome: (() => void) | undefined;
 
@@ -144,6 +143,15 @@ function mayEverChroot(): boolean {
   const bounds = /^CapBnd:\s*(\w+)$/m.exec(fs.readFileSync('/proc/self/status', 'utf8'))?.[1];
   const sysChroot = 1n << 18n;
   return bounds === undefined || (BigInt(`0x${bounds}`) & sysChroot) !== 0n;
+}
+
+/** Xvfb waits for this, and `node:crypto` can take 15 ms to load. */
+function newCookie(): Buffer {
+  const cookie = Buffer.alloc(16);
+  const source = fs.openSync('/dev/urandom', 'r');
+  fs.readSync(source, cookie);
+  fs.closeSync(source);
+  return cookie;
 }
 
 /** An Xauthority record for any address and any display number: the number is not known until X has started. */

@@ -1,7 +1,6 @@
 // Files in a desktop's home, read and written by the keeper with the apps' own rights.
 //
 // Apps can plant or swap a link at any moment. So a path is opened first, and judged by where the open file really is.
-import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import { codeOf, DeskhandError, messageOf } from '../../base/errors.ts';
@@ -60,7 +59,7 @@ export class HomeFiles {
       if (relative === '.') throw new DeskhandError('bad_request', 'Give the name of a file.');
       this.#makeFolder(dirname(relative));
       this.#inParent(relative, (target) => {
-        const partial = join(dirname(target), `.upload-${randomUUID()}`);
+        const partial = join(dirname(target), `.upload-${crypto.randomUUID()}`);
         try {
           fs.writeFileSync(partial, data, { flag: 'wx', mode });
           fs.renameSync(partial, target);

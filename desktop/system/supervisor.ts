@@ -6,7 +6,6 @@ import { DeskhandError } from '../../base/errors.ts';
 import type { Command, Executed, ProgramEnding } from '../../protocol/programs.ts';
 import { withSandboxFlags } from '../quirks/browser-sandbox.ts';
 import type { AccessibilityBus } from '../tree/bus.ts';
-import { prepareBrowser } from './browser-process.ts';
 import type { SessionFolder, SessionOptions } from './folder.ts';
 import { HomeFiles } from './home-files.ts';
 import { processSetsOf, socketRemover } from './leftovers.ts';
@@ -60,7 +59,7 @@ export class Supervisor {
     const display = `:${await x.firstLine}`;
     this.#env.DISPLAY = display;
     this.#removeSocket = socketRemover(display);
-    await Promise.all([this.restarter.keep(this.#parts.vnc), this.#startSession()]);
+    await Promise.all([this.#startSession(), this.restarter.keep(this.#parts.vnc)]);
     const busAddress = this.#env.DBUS_SESSION_BUS_ADDRESS ?? '';
     return { id: path, display, cookie, xauthority, vncSocket, home, busAddress };
   }
@@ -77,7 +76,8 @@ export class Supervisor {
     return child.pid;
   }
 
-  launchBrowser(): Promise<number> {
+  async launchBrowser(): Promise<number> {
+    const { prepareBrowser } = await import('./browser-process.ts');
     return this.launch({ argv: prepareBrowser(this.#folder.home, this.#options.network), cwd: '~/files' }, 2);
   }
 
@@ -137,8 +137,9 @@ export class Supervisor {
     const { sessionBus, accessibilityBus, windowManager, panel } = this.#parts;
     const { restarter } = this;
     await Promise.all([
-      restarter.keep(sessionBus).then(() => restarter.keep(accessibilityBus)),
+      // These two take longest, so they go first.
       restarter.keep(windowManager).then(() => restarter.keep(panel)),
+      restarter.keep(sessionBus).then(() => restarter.keep(accessibilityBus)),
     ]);
   }
 

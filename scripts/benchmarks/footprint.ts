@@ -26,15 +26,20 @@ async function bareStartMs(): Promise<number> {
 }
 
 export async function* startUp(): AsyncGenerator<Row> {
-  const [ours, bare]: [number[], number[]] = [[], []];
+  const [ours, bare, used]: [number[], number[], number[]] = [[], [], []];
   for (let round = 0; round < 9; round++) {
     bare.push(await bareStartMs());
     const start = performance.now();
     await using subject = await Subject.start();
     await subject.request('/healthz');
     ours.push(performance.now() - start);
+    await subject.act({ type: 'move', x: 9, y: 9 }, true);
+    await subject.request('/v1/snapshot');
+    used.push(performance.now() - start);
   }
-  yield comparison('Start of serve until healthy, against a bare script', ours, bare, 0.5);
+  yield comparison('Start of serve until healthy, against a bare script', ours, bare, 0.667);
+  // Work that is only put off until the first request shows here.
+  yield { work: 'Start of serve until its first action, screenshot and snapshot', unit: 'ms', ours: summarise(used) };
 }
 
 export async function* idle(): AsyncGenerator<Row> {

@@ -100,7 +100,11 @@ test('test --url', async () => {
     '  - expect: { file: ~/copy.txt, contains: given }',
   ];
   writeFileSync(join(cwd, 'copy.yaml'), flow.join('\n'));
-  const run = await deskhand(['test', 'copy.yaml', '--url', served.url, '--out', 'out'], { cwd, env, script: sourceScript });
+  const run = await deskhand(['test', 'copy.yaml', '--url', served.url, '--out', 'out'], {
+    cwd,
+    env,
+    script: sourceScript,
+  });
   expect(run.exitCode, `${run.stdout}${run.stderr}`).toBe(0);
   expect(await saved('copy.txt')).toBe('given');
   expect(readIfThere(join(cwd, 'out/junit.xml'))).toContain('<testcase ');

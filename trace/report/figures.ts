@@ -1,9 +1,7 @@
 // Times, counts and money, in words.
 import { tokensIn, type Usage } from '../events.ts';
 
-const grouped = new Intl.NumberFormat('en');
-
-export const count = (amount: number): string => grouped.format(amount);
+export const count = (amount: number): string => amount.toLocaleString('en');
 
 export function duration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
