@@ -11,8 +11,13 @@ import { overStdio } from '../server/mcp-client.ts';
 import { compileCache, deskhand, type Served, sourceScript, startServe, tokens } from '../support/cli.ts';
 import { jsonLines, readIfThere, root, tempFolder } from '../support/files.ts';
 
-/** A table of key names, with no code. */
-const harmless = [{ package: 'x11/lib/keysyms.js', by: 'keys.ts' }];
+const harmless = [
+  // A table of key names, with no code.
+  { package: 'x11/lib/keysyms.js', by: 'keys.ts' },
+  // A run's lease does without these where they are missing.
+  { file: '/proc/sys/kernel/random/boot_id' },
+  { file: '/proc/self/ns/net' },
+];
 
 function spy() {
   const log = join(tempFolder(), 'spy.jsonl');
