@@ -8,14 +8,13 @@ import { bundle } from '../../scripts/bundle.ts';
 
 export async function setup(project: TestProject): Promise<(() => void) | undefined> {
   // The projects of one run share a build. Two runs never do, and the checkout's dist/ is left alone.
-  if (process.env.DESKHAND_TEST_COMMAND) return undefined;
+  if (process.env.DESKHAND_TEST_PACKAGE) return undefined;
   const folder = mkdtempSync(join(tmpdir(), 'built-deskhand-'));
   for (const name of ['package.json', 'node_modules', 'console', 'examples', 'image'])
     symlinkSync(packagePath(name), join(folder, name));
   const build = () => bundle(join(folder, 'dist'));
   await build();
   project.onTestsRerun(build);
-  process.env.DESKHAND_TEST_COMMAND = join(folder, 'dist/cli/main.js');
-  process.env.NODE_COMPILE_CACHE = join(folder, 'cache');
+  process.env.DESKHAND_TEST_PACKAGE = folder;
   return () => rmSync(folder, { recursive: true, force: true });
 }

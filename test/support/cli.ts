@@ -6,11 +6,13 @@ import { root, tempFolder } from './files.ts';
 
 export const sourceScript = join(root, 'cli/main.ts');
 
-/** The command as users get it, where build.ts has run. */
-export const mainScript = process.env.DESKHAND_TEST_COMMAND ?? sourceScript;
+/** From build.ts. A benchmark that borrows these helpers has none. */
+const built = process.env.DESKHAND_TEST_PACKAGE;
+
+export const mainScript = built ? join(built, 'dist/cli/main.js') : sourceScript;
 
 /** Without it, every start compiles the code again. */
-export const compileCache = { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE ?? '' };
+export const compileCache = { NODE_COMPILE_CACHE: built ? join(built, 'cache') : '' };
 
 type CliOptions = Omit<Options, 'env'> & { env?: Record<string, string>; script?: string };
 
