@@ -4,7 +4,13 @@ import { noUsage, type RunResult, type Usage } from '../trace/events.ts';
 import { RunEnding } from './ending.ts';
 import { costUsd, type Model } from './models.ts';
 
-export type Limits = { maxTurns?: number; maxCostUsd?: number; timeoutMs?: number };
+export type Limits = {
+  maxTurns?: number;
+  maxCostUsd?: number;
+  timeoutMs?: number;
+  /** What to advise at a limit that no flag has set, such as "raise the step's timeoutMs". */
+  advice?: { turns?: string; time?: string };
+};
 
 export const defaultLimits = { maxTurns: 500, timeoutMs: 3_600_000 };
 
@@ -47,8 +53,8 @@ export class Budget {
 
   startClock(): void {
     const seconds = (this.#limits.timeoutMs ?? defaultLimits.timeoutMs) / 1000;
-    const end = (): void =>
-      this.#timeUp.abort(new RunEnding('limit', `Out of time after ${seconds} s: raise --timeout.`));
+    const advice = this.#limits.advice?.time ?? 'raise --timeout';
+    const end = (): void => this.#timeUp.abort(new RunEnding('limit', `Out of time after ${seconds} s: ${advice}.`));
     this.#clock ??= { timer: setTimeout(end, Math.min(this.#leftMs, 2 ** 31 - 1)), since: performance.now() };
   }
 
@@ -92,9 +98,9 @@ export class Budget {
 
   /** A reply's cost is known only once it has come, so the last turn can overshoot the limit. */
   assertAnotherTurn(): void {
-    const { maxTurns = defaultLimits.maxTurns } = this.#limits;
+    const { maxTurns = defaultLimits.maxTurns, advice } = this.#limits;
     if (this.turns - this.#earlierTurns >= maxTurns)
-      throw new RunEnding('limit', `Out of turns after ${maxTurns}: raise --max-turns.`);
+      throw new RunEnding('limit', `Out of turns after ${maxTurns}: ${advice?.turns ?? 'raise --max-turns'}.`);
     this.assertMoneyLeft();
   }
 

@@ -26,7 +26,7 @@ function isWait(step: Operation): boolean {
 
 function lapOf(steps: Operation[], outcomes: Outcome[], screen: Observation): Lap {
   const points: Point[] = [];
-  // A wait that fails says how often it looked, which differs each time. So do the refs of a page that is loaded again.
+  // A wait that fails says what it saw meanwhile, which can differ each time. So do the refs of a page that is loaded again.
   const told = outcomes.map(({ code, text, browser }) => [
     code ?? (browser ? text.replaceAll(/\[ref_\d+]/g, '') : text),
     activeUrl(browser?.tabs),

@@ -2,7 +2,7 @@
 import { decodeLoosely } from '../base/decode.ts';
 import { codeOf, DeskhandError } from '../base/errors.ts';
 import { factsOf, writeOutput } from '../base/files.ts';
-import { quoteUpTo, shorten } from '../base/text.ts';
+import { quoteUpTo } from '../base/text.ts';
 import type { Condition } from '../library/claim.ts';
 import type { Desktop } from '../library/desktop.ts';
 import { Assertions } from '../library/expect.ts';
@@ -34,38 +34,39 @@ async function checkFile(desktop: Desktop, path: string, check: Check, options: 
   ];
   const claim = claims.filter(Boolean).join(' and ');
   await desktop.waiter.until(
-    `see ${path} ${claim || (exists ? 'exist' : 'not exist')}`,
+    { expected: `the file ${path} ${claim || exists ? '' : 'not '}to ${claim || 'exist'}` },
     { ...options, yields: true },
     async () => {
       const content = await desktop.waiter.query('readFile', { path }).catch((error: unknown) => {
         if (codeOf(error) === 'too_large' && !claim) return { entries: [] };
         return codeOf(error) === 'not_found' ? undefined : Promise.reject(error);
       });
-      if (!content) return exists ? miss('it does not exist') : true;
-      if (!claim) return exists || miss('it exists');
-      if ('entries' in content) return miss('it is a folder');
+      if (!content) return exists ? miss('it did not exist') : true;
+      if (!claim) return exists || miss('it still existed');
+      if ('entries' in content) return miss('it was a folder');
       // A database, or a file in some code page, still shows its ASCII. Its other bytes match no letter.
       const text = plain(decodeLoosely(Buffer.from(content.base64, 'base64')));
       const holds = text.includes(plain(contains ?? '')) && (equals === undefined || text === plain(equals));
       if (holds) return true;
       if (options.condition && text.includes('\ufffd') && /\P{ASCII}/u.test(`${contains}${equals}`))
-        return new NotYet('it is not UTF-8, so its letters cannot be compared', 'wrong_kind');
+        return new NotYet('it is not UTF-8, so its letters cannot be compared', 'wrong_kind', [], true);
       // Scrubbed before it is shortened, or the start of a secret would be left.
-      return miss(`it holds ${show(await desktop.waiter.query('scrub', { text: text.slice(0, 20_000) }))}`);
+      return miss(`it held ${show(await desktop.waiter.query('scrub', { text: text.slice(0, 20_000) }))}`);
     },
   );
 }
 
 async function checkCommand(desktop: Desktop, argv: string[], { contains }: Check, options: Options): Promise<void> {
   const claim = contains === undefined ? 'succeed' : `print ${show(contains)}`;
-  await desktop.waiter.until(`see ${shorten(argv.join(' '), 100)} ${claim}`, { ...options, yields: true }, async () => {
+  const expected = `the command ${quoteUpTo(100, argv.join(' '))} to ${claim}`;
+  await desktop.waiter.until({ expected }, { ...options, yields: true }, async () => {
     // A short wait for the result must not kill a program that is merely slow to start.
     const timeout = Math.max(options.timeout ?? 0, desktop.waiter.timeoutMs, defaultTimeoutMs);
     const result = await desktop.exec(argv, { timeout });
     // A program that has failed says nothing about what it would have printed.
-    const isUnknown = options.condition && (contains !== undefined || result.code === null);
+    const isUnknown = options.condition !== undefined && (contains !== undefined || result.code === null);
     if (result.code !== 0)
-      return new NotYet(`it ${describeEnding(result)}`, isUnknown ? 'command_failed' : 'expect_failed');
+      return new NotYet(`it ${describeEnding(result)}`, isUnknown ? 'command_failed' : 'expect_failed', [], isUnknown);
     return plain(result.stdout).includes(plain(contains ?? '')) || miss(`it printed ${show(result.stdout)}`);
   });
 }
@@ -107,7 +108,10 @@ async function checkExpression(expression: Expression, { variables, desktop }: S
   const { holds, compared } = await expression.verdict(variables, desktop.waiter.signal);
   if (holds) return;
   const values = (await expression.names()).map((name) => `${name} is ${showValue(variables.get(name))}`);
-  throw new DeskhandError('expect_failed', `It is false: ${compared ? `it compared ${compared}` : values.join(', ')}.`);
+  throw new DeskhandError(
+    'expect_failed',
+    `Expected the expression to be true, but it is false: ${compared ? `it compared ${compared}` : values.join(', ')}.`,
+  );
 }
 
 /** `check` has its variables replaced. `file` is the flow in which it is written. */

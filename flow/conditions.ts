@@ -30,9 +30,9 @@ function doubtAboutText(written: Check, check: Check, matches: Match[], context:
   const isTyping = ({ role: own, value = '' }: Match): boolean =>
     /^(textbox|searchbox|combobox)$/.test(own) && context.evidence?.hasEntered(value) === true;
   if (!role && !label && matches.every(isTyping))
-    return `found it only in ${matches[0]?.summary}, where the flow has typed it. Name the list or the role that you mean`;
+    return `it was found only in ${matches[0]?.summary}, where the flow has typed it. Name the list or the role that you mean`;
   if (exact !== undefined || !isWithinLonger(written.text ?? '', text, matches, context.variables)) return undefined;
-  return `found it only within ${quote(matches[0]?.text ?? '')}. Add exact: true if that is another name, or exact: false if it counts`;
+  return `it was found only within ${quote(matches[0]?.text ?? '')}. Add exact: true if that longer text should not count, or exact: false if it should`;
 }
 
 /** `written` is the check of a step, with its variables still in it. */

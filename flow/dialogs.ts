@@ -41,7 +41,7 @@ async function innerDialogs(waiter: Waiter): Promise<Found[]> {
 function unexpected(title: string, text?: string): NotYet {
   const says = text ? `, and says ${quoteUpTo(300, text.replaceAll('\n', ' '))}` : '';
   return new NotYet(`${title ? `the dialog ${quote(title)}` : 'a dialog'} is open${says}`, 'unexpected_dialog', [
-    'No step expects it here. If it is harmless, deal with it under whenever.',
+    "No step expects this dialog here. If it is harmless, add steps that close it to the flow's whenever list.",
   ]);
 }
 

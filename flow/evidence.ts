@@ -25,8 +25,11 @@ const rewriteMs = 1500;
 const keyOf = (check: Check): string => JSON.stringify({ ...check, timeoutMs: undefined });
 const isLasting = ({ file, command, request }: Check): boolean => Boolean(file ?? command ?? request);
 
-const tooOld = (seen: string): NotYet =>
-  new NotYet(seen, 'expect_failed', ['If a flow means it to stay as it was, put the same check before the input too.']);
+const tooOld = (seen: string, details: string[] = []): NotYet =>
+  new NotYet(seen, 'expect_failed', [
+    ...details,
+    'What was there before the input proves nothing. If it is meant to stay as it was, put the same check before the input too.',
+  ]);
 
 /** The checks that follow `from`, as far as their variables have values yet. */
 function checksAfter(from: Step, steps: Step[], variables: Variables): Upcoming[] {
@@ -246,7 +249,8 @@ export class Evidence {
     const mustBeNew = isAboutInput && (check.file !== undefined || this.#lastPassed.get(step) !== key);
     const template = step.kind === 'expect' ? (soughtText(step.args) ?? '') : '';
     const patientUntil = performance.now() + Math.min(rewriteMs, check.timeoutMs ?? waiter.timeoutMs);
-    return waiter.until(`see ${quote(sought ?? check.file ?? '')} anew`, { timeout: check.timeoutMs }, async () => {
+    const expected = check.file ? `the input to change ${check.file}` : `the input to bring up ${quote(sought ?? '')}`;
+    return waiter.until({ expected }, { timeout: check.timeoutMs }, async () => {
       const now = await sight(check, step.place.file, context);
       const isWritten = !isSameStamp(now.stamp, before.stamp);
       const isLonger = sought !== undefined && !now.lines.some((line) => holdsWhole(line, sought, template));
@@ -257,10 +261,10 @@ export class Evidence {
       if (check.file && !isWritten) {
         const asking = await this.asksSomething();
         if (!asking && !mustBeNew && performance.now() >= patientUntil) return false;
-        return tooOld(`${check.file} has not been written since before the input${asking ? `, and ${asking}` : ''}`);
+        return tooOld('the file had not been written', asking ? [`Also, ${asking}.`] : []);
       }
       if (mustBeNew && isLonger && this.#lastPassed.get(step) !== key)
-        return tooOld(`found only ${quote(now.lines[0] ?? '')}, which was there before the input`);
+        return tooOld(`found only the earlier ${quote(now.lines[0] ?? '')}`);
       // A book may be written again also for a row that was turned down.
       return isWritten && !(this.#isRow && sought);
     });

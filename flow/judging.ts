@@ -10,6 +10,7 @@ import { withTextsHidden } from '../trace/file.ts';
 import { objectionOf, withScreenshotsAt } from '../trace/judgement.ts';
 import type { Performing } from './context.ts';
 import { answerMs } from './readings.ts';
+import { stepAdvice } from './values.ts';
 
 const codes = {
   fail: 'judge_failed',
@@ -40,6 +41,7 @@ export async function judgeScreen(claim: string, performing: Performing): Promis
       ...chooseModel(settings.model, process.env, settings),
       ...limits,
       timeoutMs: options.timeout || undefined,
+      advice: stepAdvice,
       store: settings.store,
       out: folder,
       signal: waiter.signal,
@@ -50,6 +52,5 @@ export async function judgeScreen(claim: string, performing: Performing): Promis
   const { verdict, stopped, reasons } = notes.judged;
   if (verdict === 'pass') return;
   const why = stopped ? '' : ` ${reasons.join(' ').replaceAll(/\s+/g, ' ')}`;
-  const message = objectionOf(notes.judged).replace('raise --timeout', "raise the step's timeoutMs");
-  throw new DeskhandError(codes[stopped ?? verdict], message + why);
+  throw new DeskhandError(codes[stopped ?? verdict], objectionOf(notes.judged) + why);
 }

@@ -53,31 +53,40 @@ export async function checkRequest(
   const wanted = parseRequestCheck(text);
   const { hold = [], block = [] } = (await desktop.waiter.query('guards', {})).guards;
   if (hold.length + block.length === 0) {
-    throw new DeskhandError('expect_failed', `No request is seen on this desktop: start it with --block '${text}'.`);
-  }
-  await desktop.waiter.until(`see the request ${text}`, options, async () => {
-    const requests = (await log.read(desktop)).filter(
-      ({ method, url, rule, outcome }) =>
-        rule && outcome !== 'withdrawn' && URL.canParse(url) && wanted.matches(method, new URL(url)),
-    );
-    const fitting = requests.filter((request) =>
-      Object.entries(fields).every(([name, value]) =>
-        request.fields.some((field) => field.name === name && field.value === value),
-      ),
-    );
-    if (count === undefined ? fitting.length > 0 : fitting.length === count) return true;
-    const details = requests
-      .slice(-3)
-      .map(
-        (request) =>
-          `- ${request.method} ${request.url} ${JSON.stringify(Object.fromEntries(request.fields.map(({ name, value }) => [name, value])))}`,
-      );
-    return new NotYet(
-      `${requests.length} such requests were caught, and ${fitting.length} had these fields`,
+    throw new DeskhandError(
       'expect_failed',
-      details,
+      `This desktop does not watch requests, so none can be checked. Start it with --block '${text}'.`,
     );
-  });
+  }
+  await desktop.waiter.until(
+    {
+      expected: `the app to send the request ${text}${count === undefined ? '' : ` ${count} ${count === 1 ? 'time' : 'times'}`}`,
+    },
+    options,
+    async () => {
+      const requests = (await log.read(desktop)).filter(
+        ({ method, url, rule, outcome }) =>
+          rule && outcome !== 'withdrawn' && URL.canParse(url) && wanted.matches(method, new URL(url)),
+      );
+      const fitting = requests.filter((request) =>
+        Object.entries(fields).every(([name, value]) =>
+          request.fields.some((field) => field.name === name && field.value === value),
+        ),
+      );
+      if (count === undefined ? fitting.length > 0 : fitting.length === count) return true;
+      const details = requests
+        .slice(-3)
+        .map(
+          (request) =>
+            `- ${request.method} ${request.url} ${JSON.stringify(Object.fromEntries(request.fields.map(({ name, value }) => [name, value])))}`,
+        );
+      return new NotYet(
+        `${requests.length} such requests were caught, and ${fitting.length} had the given fields`,
+        'expect_failed',
+        details,
+      );
+    },
+  );
 }
 
 /** The rules that have matched nothing since the desktop started. */

@@ -79,6 +79,9 @@ export async function ask({ text, timeoutMs, as: name }: ArgsOf<'ask'>, performi
   keep(name, answer, 'person', performing);
 }
 
+/** The time that a step gives a model is set in the flow, and by no flag. */
+export const stepAdvice = { time: "raise the step's timeoutMs" };
+
 /** Has the model do a task, and gives the folder of its run. It rejects unless that ends as `done`. */
 export async function delegate(
   request: Omit<RunRequest, 'out' | 'signal'>,
@@ -121,7 +124,7 @@ export async function agent(
   const schema = file === undefined ? undefined : await readSchema(beside(written.place.file, file));
   const told = name === undefined || schema ? task : `${task}\n\n${answerNote}`;
   const { answer, output = answer?.trim() || undefined } = await delegate(
-    { task: told, timeoutMs, schema },
+    { task: told, timeoutMs, schema, advice: stepAdvice },
     performing,
     notes,
   );

@@ -110,7 +110,7 @@ class Approach {
 
   whyNotOne(seen: Seen): NotYet {
     if (seen.count > 0 || seen.doubt) return notOne(seen);
-    if (seen.way) return new NotYet('found it out of view, and could not scroll to it');
+    if (seen.way) return new NotYet('it is out of view, and scrolling did not reach it');
     const isUnknown = this.#aim.look?.thorough && [...this.#swept.values()].includes(false);
     return isUnknown ? endlessList : notOne(seen);
   }
@@ -125,8 +125,10 @@ class Approach {
 }
 
 export const endlessList = new NotYet(
-  'a list makes its rows as it scrolls, and its end could not be reached',
+  'a list loads its rows as it scrolls, and its end could not be reached. Filter the list first',
   'unseen',
+  [],
+  true,
 );
 
 /** Points at an item of a menu or a list. If the app then highlights a neighbour, its boxes are off, by that much. */
@@ -136,7 +138,7 @@ async function confirmByHover(waiter: Waiter, item: Ready, epoch: number): Promi
   for (let corrections = 0; corrections <= maxCorrections; corrections++) {
     await waiter.perform([{ type: 'move', ...point }], epoch, { resumes: false, aside: true });
     const [now] = (await look(waiter, { ref: item.ref })).matches;
-    if (!now || !contains(now.box, item.point)) return new NotYet('found it, but it moved away from the pointer');
+    if (!now || !contains(now.box, item.point)) return new NotYet('it moved away from the pointer');
     if (!now.lit || now.lit.ref === item.ref) return point;
     const offBy = now.box.y - now.lit.box.y;
     if (now.lit.ref !== stillLit) stillLit = undefined;
@@ -144,7 +146,7 @@ async function confirmByHover(waiter: Waiter, item: Ready, epoch: number): Promi
     if (stillLit && corrections > 0) return item.point;
     point = { x: point.x, y: point.y + (stillLit ? Math.sign(offBy) * now.box.height : offBy) };
   }
-  return new NotYet(`found ${item.summary}, but the app highlights another item at its place`);
+  return new NotYet(`the app highlights another item when the pointer is on ${item.summary}`);
 }
 
 export function aimAt(
@@ -166,10 +168,9 @@ export function aimAt(
       const work = { waiter, target, options, match, epoch: seen.epoch };
       if (purpose === 'reads') return work;
       const { obstacle, disabled, summary } = match;
-      if (disabled && purpose !== 'points') return new NotYet(`found ${summary}, but it is disabled`);
-      if (!match.point) return new NotYet(`found ${summary}, but it is ${obstacle}`);
-      if (!needsNoClick?.(match) && (await approach.isMoving(seen, match)))
-        return new NotYet('found it, but it may still be moving');
+      if (disabled && purpose !== 'points') return new NotYet('it is disabled', 'timeout', [`Found: ${summary}`]);
+      if (!match.point) return new NotYet(`it is ${obstacle}`, 'timeout', [`Found: ${summary}`]);
+      if (!needsNoClick?.(match) && (await approach.isMoving(seen, match))) return new NotYet('it may still be moving');
       const isItem =
         purpose !== 'points' &&
         match.inPopup &&

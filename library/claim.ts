@@ -1,7 +1,7 @@
 // Looks again until a claim about a locator holds. As a condition, a claim that is seen to be false is an answer too.
 import { DeskhandError, usageError } from '../base/errors.ts';
 import type { LookOptions } from '../protocol/matches.ts';
-import { namesControl, type Target } from '../protocol/targets.ts';
+import { namesControl, type Target, targetAsSubject } from '../protocol/targets.ts';
 import { census } from './census.ts';
 import { Certainty } from './copy.ts';
 import { Handover } from './entries.ts';
@@ -17,7 +17,7 @@ export type WhereOptions = TimeoutOption & {
 };
 
 /** `holds` is the positive form's verdict. `seen` says why, in either case. */
-export type Verdict = { holds: boolean; seen: string; details?: Detail[] };
+export type Verdict = { holds: boolean; seen: string; details?: Detail[]; isDoubt?: boolean };
 
 /**
  * A condition rejects with `expect_failed` only for what it has seen to be false, by default at its first look. Where
@@ -30,15 +30,19 @@ type Judge<Given> = (given: Given) => Verdict | NotYet | Promise<Verdict | NotYe
 
 const unseenCodes = new Set(['not_responding', 'no_tree', 'unseen', 'unsure']);
 
+/** "be visible" as "is visible". */
+const asStatement = (claim: string): string =>
+  claim.replace(/^\w+/, (verb) => ({ be: 'is', have: 'has', match: 'matches' })[verb] ?? `${verb}s`);
+
 export class Claimant {
   readonly #subject: Subject;
   readonly #name: string;
   readonly #negated: boolean;
   readonly #condition: Condition | undefined;
 
-  constructor(subject: Subject, name: string, negated: boolean, condition?: Condition) {
+  constructor(subject: Subject, negated: boolean, condition?: Condition) {
     this.#subject = subject;
-    this.#name = name;
+    this.#name = subject.target ? targetAsSubject(subject.target, subject.waiter.placeOf) : 'the desktop';
     this.#negated = negated;
     this.#condition = condition;
   }
@@ -70,7 +74,9 @@ export class Claimant {
   ): Promise<void> {
     const { waiter, target } = this.#subject;
     if (!target)
-      return Promise.reject(usageError(`Only a locator can ${claim}: give expect one from getByRole or the like.`));
+      return Promise.reject(
+        usageError(`Only a locator can ${claim}. Pass expect() a locator, such as desktop.getByRole(…).`),
+      );
     // A row is named wherever it is, and a window is never scrolled away.
     const { anywhere = target.row !== undefined } = options ?? {};
     const mayBeAway =
@@ -86,7 +92,7 @@ export class Claimant {
       if (seen instanceof NotYet) return seen;
       if (seen.count === 0) return seen.doubt ? cannotTell(seen.doubt) : judge(seen);
       const doubt = this.#condition?.doubtAbout?.(seen.matches);
-      if (doubt) throw new DeskhandError('ambiguous', `Cannot go by ${this.#name}: ${doubt}.`);
+      if (doubt) throw new DeskhandError('ambiguous', `Cannot use ${this.#name} as a condition, because ${doubt}.`);
       return judge(seen);
     });
   }
@@ -94,17 +100,19 @@ export class Claimant {
   async until(claim: string, { timeout }: TimeoutOption = {}, judge: Judge<void>): Promise<void> {
     const { waiter } = this.#subject;
     const [isCondition, started] = [this.#condition !== undefined, performance.now()];
-    const what = `${isCondition ? 'tell whether it is true for' : 'see'} ${this.#name} ${this.#negated ? 'not ' : ''}${isCondition ? 'to ' : ''}${claim}`;
+    const goal = isCondition
+      ? `tell whether ${this.#name} ${asStatement(claim)}`
+      : { expected: `${this.#name} ${this.#negated ? 'not ' : ''}to ${claim}` };
     const limit = isCondition ? (timeout ?? 0) + waiter.timeoutMs : timeout;
-    const denial = await waiter.until(what, { timeout: limit, yields: true }, async () => {
+    const denial = await waiter.until(goal, { timeout: limit, yields: true }, async () => {
       const isLast = isCondition && performance.now() - started >= (timeout ?? 0);
       const verdict = await judge();
       if (verdict instanceof NotYet)
         return isCondition || unseenCodes.has(verdict.code)
           ? verdict
-          : new NotYet(verdict.seen, 'expect_failed', verdict.details);
+          : new NotYet(verdict.seen, 'expect_failed', verdict.details, verdict.isDoubt);
       if (verdict.holds !== this.#negated) return undefined;
-      return isLast ? verdict : new NotYet(verdict.seen, 'expect_failed', verdict.details);
+      return isLast ? verdict : new NotYet(verdict.seen, 'expect_failed', verdict.details, verdict.isDoubt);
     });
     // What is gone because its app has crashed is not what was expected.
     await waiter.checkApps();

@@ -96,7 +96,7 @@ export class Certainty {
   async of(waiter: Waiter, match: Match, epoch: number): Promise<Match | NotYet> {
     if (!match.unsure) return match;
     const text = await this.textOf({ waiter, match, epoch, target: { ref: match.ref }, options: {} }, match.text);
-    if (text === undefined) return new NotYet(`${match.unsure}, and it cannot be copied`, 'unsure');
+    if (text === undefined) return new NotYet(`${match.unsure}, and it cannot be copied`, 'unsure', [], true);
     return { ...match, text, value: text, unsure: undefined, doubt: undefined };
   }
 }

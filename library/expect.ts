@@ -11,9 +11,17 @@ import { Locator } from './locator.ts';
 import { compare } from './pictures.ts';
 import { type ScreenshotOptions, steadyPicture, takePicture } from './screenshots.ts';
 import { cannotTell, type Match, notOne, type Seen } from './seen.ts';
-import { NotYet, type TimeoutOption } from './waiter.ts';
+import type { NotYet, TimeoutOption } from './waiter.ts';
 
 const show = (text: string | RegExp): string => (typeof text === 'string' ? quoteUpTo(300, text) : String(text));
+
+const unreadable = (message: string): NotYet => cannotTell({ code: 'timeout', message });
+
+const stateVerdict = (state: string, holds: boolean, summary: string): Verdict => ({
+  holds,
+  seen: `it was ${holds ? '' : 'not '}${state}`,
+  details: [`Found: ${summary}`],
+});
 
 export class Assertions {
   readonly #subject: Locator | Desktop;
@@ -25,12 +33,7 @@ export class Assertions {
     this.#subject = subject;
     this.#negated = negated;
     this.#condition = condition;
-    this.#claimant = new Claimant(
-      subject,
-      subject instanceof Locator ? String(subject) : 'the desktop',
-      negated,
-      condition,
-    );
+    this.#claimant = new Claimant(subject, negated, condition);
   }
 
   /** Whether not finding something is an answer, which takes a place that can be seen. */
@@ -68,13 +71,13 @@ export class Assertions {
         ? cannotTell(doubt)
         : {
             holds: found === count,
-            seen: `found ${found}`,
+            seen: `found ${found || 'none'}`,
             details: matches
               .slice(0, 10)
               .map(({ summary, title, away }) => `- ${away ? `${title}, scrolled away` : summary}`),
           };
     return this.#claimant.ofMatches(
-      `have ${count} matches`,
+      `have ${count} ${count === 1 ? 'match' : 'matches'}`,
       { ...options, anywhere },
       judge,
       { thorough: count > 0 || !this.#negated, optional: this.#condition !== undefined },
@@ -86,25 +89,25 @@ export class Assertions {
   toHaveText(expected: string | RegExp, options?: WhereOptions): Promise<void> {
     return this.#ofText(`have the text ${show(expected)}`, options, (text) => ({
       holds: typeof expected === 'string' ? tidy(text) === tidy(expected) : text.search(expected) !== -1,
-      seen: `its text is ${show(text)}`,
+      seen: `its text was ${show(text)}`,
     }));
   }
 
   toContainText(expected: string, options?: WhereOptions): Promise<void> {
     return this.#ofText(`contain the text ${show(expected)}`, options, (text) => ({
       holds: tidy(text).includes(tidy(expected)),
-      seen: `its text is ${show(text)}`,
+      seen: `its text was ${show(text)}`,
     }));
   }
 
   toHaveValue(expected: string | RegExp, options?: WhereOptions): Promise<void> {
     return this.#claimant.ofExact(`have the value ${show(expected)}`, options, ({ ref, value, summary }) => {
-      if (value === undefined) return new NotYet(`${summary} has no value that can be read`);
+      if (value === undefined) return unreadable(`${summary} has no value that can be read`);
       // Whoever checks a value has said what it is to be.
       this.#subject.waiter.form.entries.delete(ref);
       return {
         holds: typeof expected === 'string' ? value === expected : value.search(expected) !== -1,
-        seen: `its value is ${show(value)}`,
+        seen: `its value was ${show(value)}`,
       };
     });
   }
@@ -130,8 +133,8 @@ export class Assertions {
   ): Promise<void> {
     return this.#claimant.ofOne(`be ${state}`, options, (match) =>
       match[state] || couldHave(match)
-        ? { holds: match[state] === true, seen: `found ${match.summary}` }
-        : new NotYet(`${match.summary} does not tell whether it is ${state}`),
+        ? stateVerdict(state, match[state] === true, match.summary)
+        : unreadable(`${match.summary} does not report whether it is ${state}`),
     );
   }
 
@@ -144,16 +147,16 @@ export class Assertions {
       options,
       ({ checked, source, summary }) =>
         checked === undefined || (checked === 'mixed' && source === 'ocr')
-          ? new NotYet(`${summary} ${checked ? 'does not show whether it is checked' : 'cannot be checked'}`)
-          : { holds: checked === true, seen: `found ${summary}` },
+          ? unreadable(`${summary} ${checked ? 'does not show whether it is checked' : 'cannot be checked'}`)
+          : stateVerdict('checked', checked === true, summary),
     );
   }
 
   toBeEnabled(options?: WhereOptions): Promise<void> {
     return this.#claimant.ofOne('be enabled', options, ({ disabled, source, summary }) =>
       source === 'tree'
-        ? { holds: !disabled, seen: `found ${summary}` }
-        : new NotYet('pixels do not tell whether it is enabled'),
+        ? stateVerdict('enabled', !disabled, summary)
+        : unreadable('it is read from pixels, which do not show whether a control is enabled'),
     );
   }
 
@@ -169,7 +172,7 @@ export class Assertions {
       const details = ['The tree:', ...tree.trimEnd().split('\n').slice(0, 80)];
       return {
         holds: !missing,
-        seen: missing ? `found no ${describeLine(missing)} at its place` : 'it matches',
+        seen: missing ? `found no ${describeLine(missing)} at that place in the tree` : 'it matched',
         details,
       };
     };
@@ -190,13 +193,16 @@ export class Assertions {
     const { update = process.env.DESKHAND_UPDATE_SNAPSHOTS === '1', outDir = dirname(path) } = options;
     const exists = await factsOf(path);
     if (!exists && this.#negated)
-      throw new DeskhandError('expect_failed', `${path} does not exist, so there is nothing to differ from.`);
+      throw new DeskhandError(
+        'expect_failed',
+        `${path} does not exist, so there is no picture to compare the screen with.`,
+      );
     if (!exists || (update && !this.#negated)) {
       await writeOutput(path, await steadyPicture(this.#subject, options));
       if (update) return;
       throw new DeskhandError(
         'expect_failed',
-        `${path} did not exist, and has been written. Look at it, and run again.`,
+        `${path} did not exist, and has been written. Check that the picture is right, then run again.`,
       );
     }
     const expected = await readInput(path);
@@ -206,7 +212,7 @@ export class Assertions {
         const { png, masks } = await takePicture(this.#subject, options);
         const difference = await compare(expected, png, masks, options);
         last = { png, ...difference };
-        return { holds: !difference, seen: difference?.fault ?? 'it looks the same' };
+        return { holds: !difference, seen: difference?.fault ?? 'it looked the same' };
       })
       .catch(async (error: Error) => {
         if (!last || this.#goesByAbsence || codeOf(error) !== 'expect_failed') throw error;

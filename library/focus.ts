@@ -8,7 +8,7 @@ import { NotYet, type TimeoutOption, type Waiter } from './waiter.ts';
 export async function untilFocusIsIn(waiter: Waiter, target: Target, options: TimeoutOption): Promise<void> {
   await handleBeforeKeys(waiter);
   await waiter.whenFree(() => beforeKeys(waiter));
-  await waiter.until(`see the focus in ${describeTarget(target)}`, { ...options, yields: true }, async () => {
+  await waiter.until(`send keys to ${describeTarget(target)}`, { ...options, yields: true }, async () => {
     const seen = await look(waiter, target);
     const active = (await waiter.query('windows', {})).find((window) => window.active);
     const holders = seen.matches.filter(({ windowId }) => windowId === active?.id);

@@ -229,7 +229,8 @@ export class Locator extends Scope<Locator> {
         const seen = await goal.look();
         const [end] = seen.matches;
         if (end?.point) return [{ type: 'drag', path: [point, end.point], button, hold }];
-        return new NotYet(`the goal, ${goal.toString()}: ${end?.obstacle ?? notOne(seen).seen}`, 'not_found');
+        const why = end?.obstacle ? `it is ${end.obstacle}` : notOne(seen).seen;
+        return new NotYet(`it cannot be dropped on ${goal.toString()}: ${why}`, 'not_found');
       },
     });
   }
@@ -248,7 +249,7 @@ export class Locator extends Scope<Locator> {
             return focused ? [] : [{ type: 'click', ...point }];
           throw new DeskhandError(
             'wrong_kind',
-            `Focusing ${summary} would activate it: click it, or press the key on the keyboard.`,
+            `Focusing ${summary} would activate it. Click it, or use keyboard.press, which does not move the focus.`,
           );
         },
       });

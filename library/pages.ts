@@ -18,13 +18,17 @@ const downloadLimitMs = 60_000;
 /** An error page, or the page before, may have the same controls as the one that was meant. */
 export async function assertArrival(waiter: Waiter, { status: wanted, mayAsk }: GotoOptions): Promise<void> {
   const { tabs, status, dialog } = await waiter.queryWhenFree('tabs', {});
-  if (/^[^(]*\(beforeunload\)/.test(dialog?.text ?? '')) {
+  if (dialog?.type === 'beforeunload') {
     if (mayAsk) return;
-    throw new DeskhandError('dialog_open', 'The page before asks whether to leave it. Click its Leave button next.');
+    throw new DeskhandError(
+      'dialog_open',
+      'The previous page asks whether to leave it. Add a step after this one that clicks its Leave button.',
+    );
   }
   if (wanted === undefined ? (status ?? 0) < 400 : status === wanted) return;
   const url = quoteUpTo(300, tabs.find(({ active }) => active)?.url ?? '');
-  const fix = wanted === undefined ? `. Check the address. If that is meant, add status: ${status}` : `, not ${wanted}`;
+  const fix =
+    wanted === undefined ? `. Check the address. If you expect this answer, add status: ${status}` : `, not ${wanted}`;
   throw new DeskhandError('navigation_failed', `${url} answered ${status ?? 'nothing'}${fix}.`);
 }
 
@@ -50,20 +54,26 @@ export async function upload(waiter: Waiter, target: Target, files: string[], op
     waiter
       .perform([{ type: 'upload', element, files }])
       .catch((error: unknown) =>
-        codeOf(error) === 'not_found' ? new NotYet(messageOf(error), 'not_found') : Promise.reject(error),
+        codeOf(error) === 'not_found'
+          ? new NotYet(messageOf(error).replace(/^The /, 'the '), 'not_found')
+          : Promise.reject(error),
       ),
   );
 }
 
 /** Waits for the one download that has begun since the browser's changes were at `after`, and gives its path. */
 export function downloaded(waiter: Waiter, after: number, { timeout = downloadLimitMs }: TimeoutOption) {
-  return waiter.until('see a download', { timeout, yields: true }, async (): Promise<string | NotYet> => {
+  return waiter.until('get the download', { timeout, yields: true }, async (): Promise<string | NotYet> => {
     const { changes } = await waiter.query('tabs', { after });
     const [begun, other] = changes.filter((change) => change.type === 'download_started');
-    if (other) throw new DeskhandError('ambiguous', 'The step before began several downloads, so none is the one.');
+    if (other)
+      throw new DeskhandError(
+        'ambiguous',
+        'The previous step started several downloads, and a download step can wait for only one.',
+      );
     const last = changes.findLast((change) => 'id' in change && change.id === begun?.id);
     if (last?.type === 'download_failed') throw new DeskhandError('no_effect', `The download failed. ${last.error}`);
     if (last?.type === 'download_completed') return last.path;
-    return new NotYet(begun ? 'it is not finished' : 'the step before has begun none');
+    return new NotYet(begun ? 'it has not finished' : 'the previous step did not start one');
   });
 }

@@ -47,7 +47,7 @@ export async function compare(
   const [expected, actual] = await Promise.all([decode(expectedPng, masks), decode(actualPng, masks)]);
   const { width, height } = actual;
   if (expected.width !== width || expected.height !== height)
-    return { fault: `it is ${width}x${height}, not ${expected.width}x${expected.height}` };
+    return { fault: `its size was ${width}x${height}, not ${expected.width}x${expected.height}` };
   const data = Buffer.alloc(actual.data.length);
   const { threshold = 0.2, maxDiffPixels, maxDiffPixelRatio } = tolerance;
   const count = pixelmatch(expected.data, actual.data, data, width, height, { threshold });
@@ -57,7 +57,7 @@ export async function compare(
   ].filter((limit) => limit !== undefined);
   if (count <= (limits.length > 0 ? Math.min(...limits) : 0)) return undefined;
   return {
-    fault: `${count} pixels differ (${((100 * count) / (width * height)).toFixed(2)}%)`,
+    fault: `${count} pixels differed (${((100 * count) / (width * height)).toFixed(2)}%)`,
     diff: () => encode({ data, width, height }),
   };
 }

@@ -32,14 +32,17 @@ export async function markOf(waiter: Waiter, target: Target): Promise<string | u
 }
 
 export function cannotTell({ message, code }: ErrorInfo): NotYet {
-  return new NotYet(message, code);
+  return new NotYet(message, code, [], true);
 }
 
 /** Why a look did not give exactly one match. */
 export function notOne({ count, matches, nearest, windows, searched, doubt, advise }: Seen): NotYet {
   if (count > 1) {
     const hint = (): Promise<string[]> => advise(true);
-    return new NotYet(`found ${count} matches`, 'ambiguous', [...matches.map(({ summary }) => `- ${summary}`), hint]);
+    return new NotYet(`there were ${count} matches`, 'ambiguous', [
+      ...matches.map(({ summary }) => `- ${summary}`),
+      hint,
+    ]);
   }
   if (doubt) return cannotTell(doubt);
   const details = [
@@ -47,7 +50,7 @@ export function notOne({ count, matches, nearest, windows, searched, doubt, advi
     ...(nearest.length > 0 ? [`Nearest: ${nearest.join(', ')}`] : []),
     `Windows: ${windows.join(', ') || 'none'}`,
   ];
-  return new NotYet(searched === 0 ? 'found no such window' : 'found no match', 'not_found', details);
+  return new NotYet(searched === 0 ? 'no such window was open' : 'it was not on the screen', 'not_found', details);
 }
 
 /** One attempt at a PNG of the part of a match that is on the screen. */
@@ -57,10 +60,10 @@ export async function pictureOf(
   manner: Manner = {},
 ): Promise<Buffer | NotYet> {
   const region = intersection(box, wholeOf(computer.size));
-  if (!region) return new NotYet(`found ${summary}, but it is off the screen`, 'off_screen');
+  if (!region) return new NotYet(`${summary} is off the screen`, 'off_screen');
   const { results } = await computer.act({ actions: [{ type: 'screenshot', region }] }, { ...manner, signal });
   const [{ screenshot, error } = {}] = results;
   if (screenshot) return screenshot.png;
   if (isTakeover(error?.code)) throw humanInControl();
-  return new NotYet(error?.message ?? 'got no picture', error?.code);
+  return new NotYet(error?.message ?? 'the desktop gave no picture', error?.code);
 }

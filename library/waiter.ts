@@ -12,27 +12,14 @@ import { isTakeover } from '../protocol/takeover.ts';
 import type { WrittenTarget } from '../protocol/targets.ts';
 import { Form } from './form.ts';
 import { Handlers } from './handlers.ts';
+import { type Goal, NotYet, timeUp } from './not-yet.ts';
+
+export { type Detail, NotYet } from './not-yet.ts';
 
 export type TimeoutOption = {
   /** In milliseconds. The default is the desktop's. */
   timeout?: number;
 };
-
-/** A line of an error's message, or what makes some once it is certain that the step fails. */
-export type Detail = string | (() => Promise<string[]>);
-
-/** Why an attempt has not succeeded yet. `code` becomes the error's if time runs out. */
-export class NotYet {
-  readonly seen: string;
-  readonly code: string;
-  readonly details: Detail[];
-
-  constructor(seen: string, code = 'timeout', details: Detail[] = []) {
-    this.seen = seen;
-    this.code = code;
-    this.details = details;
-  }
-}
 
 /** The screen was looked at before a takeover, so the step must look again. */
 const lookAgain = new NotYet('a person took over');
@@ -188,10 +175,10 @@ export class Waiter {
     if (app) throw new DeskhandError('app_crashed', `${basename(app.command[0] ?? '')} ${describeEnding(app)}.`);
   }
 
-  /** Tries until an attempt gives something else than `NotYet`. `what` completes "Could not …". `spareMs` do not count.
+  /** Tries until an attempt gives something else than `NotYet`. `spareMs` do not count.
    * With `yields`, the handlers have their turn before each attempt, and the time starts again after one has run. */
   async until<Result>(
-    what: string,
+    goal: Goal,
     {
       timeout = this.timeoutMs,
       spareMs = () => 0,
@@ -201,10 +188,10 @@ export class Waiter {
   ): Promise<Result> {
     // No moment is later than NaN, so the wait would never end.
     if (typeof timeout !== 'number' || Number.isNaN(timeout))
-      throw usageError(`A timeout is a number of milliseconds, not ${inspect(timeout)}.`);
+      throw usageError(`The timeout must be a number of milliseconds, not ${inspect(timeout)}.`);
     let deadline = performance.now() + timeout;
     const handle = this.handlers.forStep(this);
-    const log: { seen: string; times: number }[] = [];
+    const earlier = new Set<string>();
     for (let pauseMs = 20; ; pauseMs = Math.min(pauseMs * 1.3, 200)) {
       this.signal.throwIfAborted();
       if (yields && (await handle())) deadline = performance.now() + timeout;
@@ -220,18 +207,9 @@ export class Waiter {
         continue;
       }
       await this.checkApps();
-      const last = log.at(-1);
-      if (last?.seen === outcome.seen) last.times++;
-      else log.push({ seen: outcome.seen, times: 1 });
-      if (isLast) {
-        const lines = log.slice(-4).map(({ seen, times }) => (times > 1 ? `${times} x ${seen}` : seen));
-        // The failure matters more than the advice on it.
-        const details = outcome.details.map(async (each) => (typeof each === 'string' ? each : each().catch(() => [])));
-        throw new DeskhandError(
-          outcome.code,
-          [`Could not ${what} within ${timeout} ms.`, ...lines, ...(await Promise.all(details)).flat()].join('\n  '),
-        );
-      }
+      if (isLast) throw await timeUp(goal, outcome, [...earlier], timeout);
+      earlier.delete(outcome.seen);
+      earlier.add(outcome.seen);
       await sleep(Math.max(Math.min(pauseMs, deadline - performance.now()), 0), this.signal);
     }
   }
@@ -274,7 +252,7 @@ export class Waiter {
     if (isUnsent) return this.perform([failed, ...rest]);
     throw new DeskhandError(
       'interrupted',
-      `A person took over in the middle of a ${failed.type}, which cannot be repeated safely.`,
+      `A person took over in the middle of a ${failed.type}, which cannot be repeated safely. Check what the app holds before you run the step again.`,
     );
   }
 }

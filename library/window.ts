@@ -43,8 +43,8 @@ export class Window extends Locator {
       const titles = (await waiter.query('windows', {})).map(({ title }) => title);
       const details = windowHints(!window && 'text' in this.#title ? this.#title.text : '', titles);
       return window
-        ? new NotYet(`found ${others.length + 1} windows`, 'ambiguous', details)
-        : new NotYet('found no such window', 'not_found', details);
+        ? new NotYet(`${others.length + 1} windows have that title`, 'ambiguous', details)
+        : new NotYet('no such window was open', 'not_found', details);
     });
   }
 }

@@ -80,9 +80,16 @@ export type BrowserState = Omit<BrowserReport, 'changes'> & {
   /** Of the active tab's page. */
   status?: number;
   isLoading?: boolean;
-  /** What a dialog that is open in the active tab says, and how to answer it. */
-  dialog?: { id: string; text: string };
+  dialog?: PageDialog & { id: string };
 };
+
+/** `type` is the browser's word, such as `confirm` or `beforeunload`. `text` is what it says, and how to answer it. */
+export type PageDialog = { type: string; text: string };
+
+export function noSuchTab(id: string | undefined, open: { id: string }[]): DeskhandError {
+  const ids = open.map((each) => each.id).join(', ');
+  return new DeskhandError('not_found', `There is no tab ${JSON.stringify(id)}. These are open: ${ids}.`);
+}
 
 const tab = z.string().max(100).optional();
 

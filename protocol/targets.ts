@@ -192,3 +192,14 @@ export function describeTarget(target: Target, placeOf = describePoint): string 
   ];
   return parts.filter(Boolean).join(' ') || 'window';
 }
+
+/** As the subject of a sentence, such as `the button "Save"`. */
+export function targetAsSubject(target: Target, placeOf = describePoint): string {
+  const { role, name, label, text, description, id, content } = target;
+  const words = describeTarget(target, placeOf);
+  if (words.startsWith('in window ')) return words.replace('in', 'the');
+  if (role) return `the ${words}`;
+  if (name) return words;
+  if (label ?? text) return `the ${words}`;
+  return (description ?? id ?? content) ? `the control ${words}` : words;
+}

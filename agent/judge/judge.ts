@@ -88,7 +88,7 @@ async function hear(
 /** It resolves however the judge ends. One that is stopped cannot tell. */
 export async function judge(given: Case, options: JudgeOptions): Promise<Judgement> {
   const { model, out, payer, maxCostUsd, maxTurns = defaults.maxTurns, timeoutMs = defaults.timeoutMs } = options;
-  const budget = new Budget({ maxTurns, timeoutMs, maxCostUsd }, model);
+  const budget = new Budget({ maxTurns, timeoutMs, maxCostUsd, advice: options.advice }, model);
   const signal = anySignal([budget.signal, options.signal]);
   let outcome: Pick<Judgement, 'verdict' | 'reasons' | 'frames' | 'stopped'>;
   budget.startClock();

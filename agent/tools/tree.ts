@@ -104,12 +104,14 @@ const waitTool = defineTool({
   describe: ({ text, gone }) => `wait for ${JSON.stringify(text)}${gone ? ' to go' : ''}`,
   async run({ text, gone = false, seconds = 30 }, context) {
     const desktop = await desktopOf(context, seconds * 1000);
-    await desktop.waiter.until(`see ${JSON.stringify(text)}${gone ? ' go' : ''}`, {}, async () => {
+    const expected = `the text ${JSON.stringify(text)} to ${gone ? 'go' : 'appear'}`;
+    await desktop.waiter.until({ expected }, {}, async () => {
       const { count, doubt, epoch } = await desktop.getByText(text).look({ thorough: gone });
       if (context.people.hasNews || epoch !== context.epoch)
         throw new DeskhandError('overtaken', 'A person stepped in during the wait.');
       if (gone ? count === 0 && !doubt : count > 0) return true;
-      return new NotYet(count > 0 ? 'it is still there' : (doubt?.message ?? 'it is not there'));
+      if (count === 0 && doubt) return new NotYet(doubt.message, 'timeout', [], true);
+      return new NotYet(count > 0 ? 'it was still there' : 'it was not on the screen');
     });
     return { text: gone ? 'It has gone.' : 'It is there.' };
   },

@@ -47,6 +47,6 @@ export async function browserState(
     window: window && { id: window.id, isInFront: window.active },
     status: front?.arrival?.status,
     isLoading: front?.isLoading,
-    dialog: front?.dialog === undefined ? undefined : { id: `${front.id} ${front.dialogCount}`, text: front.dialog },
+    dialog: front?.dialog && { id: `${front.id} ${front.dialogCount}`, ...front.dialog },
   };
 }

@@ -5,7 +5,7 @@ import { DeskhandError, messageOf } from '../../base/errors.ts';
 import type { Rect } from '../../base/geometry.ts';
 import { anySignal, poll, unlessAborted } from '../../base/poll.ts';
 import { quoteUpTo, tidy } from '../../base/text.ts';
-import { browserLimits } from '../../protocol/browser.ts';
+import { browserLimits, type PageDialog } from '../../protocol/browser.ts';
 import { PageLogs } from './logs.ts';
 import type { BrowserParts } from './parts.ts';
 import { patience } from './patience.ts';
@@ -102,12 +102,12 @@ export class Tab extends EventEmitter<{ blocked: [] }> {
     return !this.page || this.pending !== undefined;
   }
 
-  /** What an open dialog says, and how to answer it. */
-  get dialog(): string | undefined {
+  get dialog(): PageDialog | undefined {
     if (!this.#dialog) return undefined;
     const [type, message] = [this.#dialog.type(), tidy(this.#parts.privacy.scrub(this.#dialog.message()))];
     const says = message ? `: ${quoteUpTo(500, message)}` : '';
-    return `The page has opened a dialog (${type})${says}. Nothing else works until it is answered. ${howToAnswer[type]}`;
+    const text = `The page has opened a dialog (${type})${says}. Nothing else works until it is answered. ${howToAnswer[type]}`;
+    return { type, text };
   }
 
   /** Why its page cannot answer, if it cannot. */
@@ -117,7 +117,7 @@ export class Tab extends EventEmitter<{ blocked: [] }> {
         'tab_crashed',
         `The page in ${this.id} has crashed. Go to its address again, or close the tab.`,
       );
-    return this.dialog === undefined ? undefined : new DeskhandError('dialog_open', this.dialog);
+    return this.dialog && new DeskhandError('dialog_open', this.dialog.text);
   }
 
   /** Settles like `work`, unless a dialog or a crash holds that up, or `signal` fires. */

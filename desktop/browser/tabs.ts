@@ -2,6 +2,7 @@
 import type { BrowserContext, Dialog, Page } from 'playwright-core';
 import { DeskhandError } from '../../base/errors.ts';
 import { poll, Queue } from '../../base/poll.ts';
+import { noSuchTab } from '../../protocol/browser.ts';
 import { type PlacedWindow, readStack } from '../x/stack.ts';
 import type { BrowserParts } from './parts.ts';
 import { browserClosed, type CdpMessage, type Pipe } from './pipe.ts';
@@ -54,10 +55,7 @@ export class Tabs {
     const tab = id === undefined ? front : all.find((each) => each.id === id);
     if (tab) return tab;
     if (!front) throw browserClosed();
-    throw new DeskhandError(
-      'not_found',
-      `There is no tab ${JSON.stringify(id)}. These are open: ${all.map((each) => each.id).join(', ')}.`,
-    );
+    throw noSuchTab(id, all);
   }
 
   /** The tab whose page gave this ref, as last listed. */

@@ -25,6 +25,14 @@ const losesWork = new Set(['app_crashed', 'not_responding', 'desktop_lost', 'sti
 export const isRowsOwn = (failure: Failure): boolean =>
   ['failed', 'blocked'].includes(statusOf(failure)) && !losesWork.has(failure.code);
 
+/** Indented lines are details, which the report has. Another line adds a cause, such as a dialog that came up. */
+const inOneLine = (message: string): string =>
+  message
+    .split('\n')
+    .filter((line) => /^\S/.test(line))
+    .slice(0, 2)
+    .join(' ');
+
 export const maxFailuresInARow = 5;
 
 /** One row on its way into the app. `values` are its cells, and `variables` all that its steps know. */
@@ -129,7 +137,7 @@ export class Clerk {
       healed: own.some(({ healed }) => healed) || undefined,
     };
     if (!passed) {
-      const error = failure && { code: failure.code, message: failure.message.split('\n', 2).join('') };
+      const error = failure && { code: failure.code, message: inOneLine(failure.message) };
       const failed: RowOutcome = { ...outcome, type: 'failed', error, untouched: await commitment.isUntouched(own) };
       await this.#record([[row, failed]]);
       if (failed.untouched && commitment.isMarked) this.#leftOver = [row, failed];

@@ -13,7 +13,8 @@ import { delegate } from '../values.ts';
 import { withValues } from '../variables.ts';
 import { withoutValue } from './trial.ts';
 
-const healLimits = { maxTurns: 8, timeoutMs: 180_000 } as const;
+const byHand = 'a heal has a fixed limit, so correct the step yourself, or run with --assist';
+const healLimits = { maxTurns: 8, timeoutMs: 180_000, advice: { turns: byHand, time: byHand } } as const;
 
 const epochOf = async ({ desktop }: StepContext): Promise<number> =>
   (await desktop.waiter.queryWhenFree('peek', { refs: [] })).epoch;

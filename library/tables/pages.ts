@@ -31,8 +31,8 @@ export class Pager {
 
   /** A control that has never been there may be misspelt. A link is often disabled by leaving only its text. */
   #hasNext(): Promise<boolean> {
-    const { waiter, options, task } = this.#table;
-    return waiter.until(`${task}, with its pages turned by ${this.#name},`, options, async () => {
+    const { waiter, options } = this.#table;
+    return waiter.until(`find ${this.#name}, which turns the pages,`, options, async () => {
       const seen = await this.#lookForControl();
       const [match] = seen.matches;
       if (seen.count > 1 || (!match && this.#pages.length === 0)) return notOne(seen);

@@ -77,7 +77,13 @@ describe('a stuck run', () => {
     };
     expect(await repeat('exec_py', { code: 'time.sleep(3)' }, 3, () => 'OK')).toEqual(Array(12).fill('fine'));
     expect(
-      await repeat('wait_for_text', { text: 'a' }, 30, (turn) => `No.\n  ${turn} x it is not there`, 'timeout'),
+      await repeat(
+        'wait_for_text',
+        { text: 'a' },
+        30,
+        (turn) => `No.\n  Earlier in the wait: found ${turn}`,
+        'timeout',
+      ),
     ).toContain('stuck');
   });
   test('waiting on a dead screen ends', async () => {

@@ -110,7 +110,10 @@ test('each mistake is explained, and opens nothing', async () => {
     [call('open', { target: 'mousepad', file: '--help' }), /file: must start with/],
     [call('read_screen', { as: 'tree', window: 'Ledger' }), /no such window. Windows: none/],
     [call('act_on', { ref: 'e1', action: 'fill' }), /fill and select need text/],
-    [call('wait_for_text', { text: 'Never', seconds: 0 }), /Could not see "Never"/],
+    [
+      call('wait_for_text', { text: 'Never', seconds: 0 }),
+      /Expected the text "Never" to appear, but it was not on the screen/,
+    ],
   ];
   const { seen } = await runReplies(
     computer,

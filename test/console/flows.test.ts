@@ -95,7 +95,7 @@ describe('with a model', () => {
     expect(await page.locator('.checks code').first().textContent()).toContain('<b>Acme</b>');
     const [{ id, result }] = (await served.driver.json('GET', '/v1/runs')).runs;
     expect(result).toMatchObject({ status: 'failed', verified: false });
-    expect(seen[1]?.text).toMatch(/have the value "<b>Acme<\/b>".*its value is ""/s);
+    expect(seen[1]?.text).toMatch(/have the value "<b>Acme<\/b>".*its value was ""/s);
     expect(await page.locator('.checks .detail').last().textContent()).toBe(result.checks[0].message);
     expect(await buttonIn(page, 'Save as flow').count()).toBe(0);
 

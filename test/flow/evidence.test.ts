@@ -76,7 +76,9 @@ test('a file check of what was read does not pass on an old file', async () => {
   - read: { label: Amount, as: got }
   - click: Add
   - expect: { file: ~/book, contains: "\${got}", timeoutMs: 500 }`;
-  expect((await once(steps, { seed: 'ask' })).flow?.failures[0]?.message).toContain('has not been written');
+  expect((await once(steps, { seed: 'ask' })).flow?.failures[0]?.message).toContain(
+    'to change ~/book, but the file had not been written after 500 ms',
+  );
 });
 
 test("a fragment's second use does not pass on the message of its first", async () => {
@@ -84,7 +86,7 @@ test("a fragment's second use does not pass on the message of its first", async 
     `  - use: { flow: _add.yaml, vars: { invoice: ${invoice}, amount: ${amount} } }\n`;
   const fragment = `steps:\n${adds}  - expect: { text: "Saved \${invoice}", timeoutMs: 1500 }`;
   const { flow } = await once(use('Acme Ltd', '1') + use('Acme', 'bad'), { '_add.yaml': fragment });
-  expect(flow?.failures[0]?.message).toContain('"Saved Acme Ltd", which was there before the input');
+  expect(flow?.failures[0]?.message).toContain('found only the earlier "Saved Acme Ltd"');
 });
 
 test("a file check does not pass on the last replay's file while the app asks whether to replace it", async () => {
@@ -97,7 +99,7 @@ steps:
   - key: Enter
 ${replace}  - expect: { file: ~/note.txt, contains: Acme, timeoutMs: 4000 }`;
   const cwd = project({ 'add.yaml': flow(''), old: 'Call Acme' });
-  expect((await run(cwd)).flow?.failures[0]?.message).toMatch(/has not been written.*dialog.*is still open/);
+  expect((await run(cwd)).flow?.failures[0]?.message).toMatch(/had not been written.*\n.*dialog.*is still open/);
   writeFileSync(join(cwd, 'add.yaml'), flow('  - click: Replace\n'));
   expect((await run(cwd)).flow).toMatchObject({ status: 'done', verified: true });
 });

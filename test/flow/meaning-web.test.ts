@@ -74,5 +74,5 @@ test('each row gets its own card and total, and one that the page turns down fai
     '/booked/101/Bolt/9.50',
     '/booked/1012/Echo/75.00',
   ]);
-  expect(stdout).toMatch(/"Order 105".*!= "Limit".*its value is "Refused".*This payer is on hold.*2 done, 4 failed/s);
+  expect(stdout).toMatch(/"Order 105".*!= "Limit".*its value was "Refused".*This payer is on hold.*2 done, 4 failed/s);
 });

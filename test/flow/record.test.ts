@@ -121,7 +121,7 @@ describe('the run command', () => {
       '--json',
     );
     expect(told[0]).toContain('Note that we owe Acme');
-    expect(told[2]).toMatch(/not done yet.*it holds "Pay Acme"/s);
+    expect(told[2]).toMatch(/not done yet.*it held "Pay Acme"/s);
     expect(JSON.parse(String(stdout))).toMatchObject({
       status: 'done',
       verified: true,
@@ -163,7 +163,7 @@ steps:
     expect(JSON.parse(readFileSync(join(cwd, 'out/result.json'), 'utf8'))).toMatchObject({
       status: 'failed',
       verified: false,
-      checks: [{ passed: false, message: expect.stringContaining('it does not exist') }, { passed: true }],
+      checks: [{ passed: false, message: expect.stringContaining('it did not exist') }, { passed: true }],
     });
   });
 

@@ -74,7 +74,7 @@ describe.each(Object.entries(ways))('%s', (_way, start) => {
         code: 'expect_failed',
       });
     }
-    await expect(see(button('Nothing')).not.toBeChecked(briefly)).rejects.toThrow('found no match');
+    await expect(see(button('Nothing')).not.toBeChecked(briefly)).rejects.toThrow('it was not on the screen');
   });
 
   test('a failure says what was sought, what was seen and what is nearest, and nothing is clicked', async () => {
@@ -82,16 +82,16 @@ describe.each(Object.entries(ways))('%s', (_way, start) => {
     await expect(button('Safe').click(briefly)).rejects.toMatchObject({
       code: 'not_found',
       message: expect.stringMatching(
-        /^Could not click button "Safe" within 100 ms\.\n.*found no match\n {2}Did you mean: desktop.getByRole\('button', \{ name: 'Save', exact: true \}\)\n.*Windows: "Supplier form"$/s,
+        /^Could not click button "Safe" within 100 ms, because it was not on the screen\.\n {2}Did you mean: desktop.getByRole\('button', \{ name: 'Save', exact: true \}\)\n.*Windows: "Supplier form"$/s,
       ),
     });
     await expect(desktop.getByRole('button', { name: 'Save' }).click(briefly)).rejects.toMatchObject({
       code: 'ambiguous',
       message: expect.stringMatching(
-        /found 2 matches.*- button "Save" at.*- button "Save As" at.*name: 'Save', exact.*name: 'Save As', exact/s,
+        /there were 2 matches.*- button "Save" at.*- button "Save As" at.*name: 'Save', exact.*name: 'Save As', exact/s,
       ),
     });
-    await expect(button('Delete').click(briefly)).rejects.toThrow('but it is disabled');
+    await expect(button('Delete').click(briefly)).rejects.toThrow('because it is disabled');
     await expect(desktop.getByLabel('Supplier').fill('a\nb')).rejects.toThrow('it takes one line');
     await expect(desktop.getByLabel('Password').inputValue()).rejects.toThrow('is never read');
     expect(() => desktop.getByRole('buton')).toThrow('Did you mean "button"?');
@@ -194,7 +194,7 @@ describe.each(Object.entries(ways))('%s', (_way, start) => {
     await expect(window.toHaveScreenshot(path)).rejects.toThrow('has been written');
     await window.toHaveScreenshot(path);
     await desktop.keyboard.type('Changed words');
-    await expect(window.toHaveScreenshot(path, briefly)).rejects.toThrow(/pixels differ.*form-diff\.png/s);
+    await expect(window.toHaveScreenshot(path, briefly)).rejects.toThrow(/pixels differed.*form-diff\.png/s);
     expect(await sharp(path.replace('.png', '-diff.png')).metadata()).toMatchObject({ width: 480, height: 360 });
     await window.not.toHaveScreenshot(path);
     await window.toHaveScreenshot(path, { mask: [desktop.getByRole('textbox')] });
@@ -241,5 +241,5 @@ test('it works inside node:test, which then exits by itself', async () => {
     });`,
   );
   const { stdout } = await execa(process.execPath, ['--test', '--test-reporter=tap', file], { reject: false });
-  expect(stdout).toMatch(/^ok 1 - 7.*^not ok 2 - 8.*its text is "7"/ms);
+  expect(stdout).toMatch(/^ok 1 - 7.*^not ok 2 - 8.*its text was "7"/ms);
 });

@@ -67,7 +67,9 @@ test('an app is still read after the registry has ended', async () => {
   await desktop.open(forms.qt);
   await see(button('Save')).toBeVisible();
   kill(served.pid, 'accessibility registry');
-  await expect(see(button('Save')).not.toBeVisible({ timeout: 300 })).rejects.toThrow('Could not see');
+  await expect(see(button('Save')).not.toBeVisible({ timeout: 300 })).rejects.toThrow(
+    'Expected the button "Save" not to be visible',
+  );
   await see(button('Save')).toBeVisible();
 });
 

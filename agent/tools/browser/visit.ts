@@ -6,7 +6,13 @@ import { letGo } from '../../../library/entries.ts';
 import type { Form } from '../../../library/form.ts';
 import { Locator } from '../../../library/locator.ts';
 import type { Action } from '../../../protocol/actions.ts';
-import type { BrowserState, ElementInfo, PageRead, TabInfo } from '../../../protocol/browser.ts';
+import {
+  type BrowserState,
+  type ElementInfo,
+  noSuchTab,
+  type PageRead,
+  type TabInfo,
+} from '../../../protocol/browser.ts';
 import type { QueryArgs, QueryName, QueryResult } from '../../../protocol/queries.ts';
 import type { SentAction } from '../../../protocol/relayed.ts';
 import type { Space } from '../../space.ts';
@@ -49,10 +55,7 @@ export class Visit {
     const tab = tabs.find((each) => (id === undefined ? each.active : each.id === id));
     if (tab) return tab;
     if (tabs.length === 0) throw new DeskhandError('no_browser', 'No tab is open. Navigate to an address first.');
-    throw new DeskhandError(
-      'not_found',
-      `There is no tab ${JSON.stringify(id)}. These are open: ${tabs.map((each) => each.id).join(', ')}.`,
-    );
+    throw noSuchTab(id, tabs);
   }
 
   /** Mouse and keys reach only what is in front. */
