@@ -39,7 +39,7 @@ export async function answerReader(schema: object): Promise<AnswerReader> {
   const [, load] = Object.entries(dialects).find(([name]) => String($schema).includes(name)) ?? [];
   if (!load)
     throw usageError(
-      `This is no usable JSON Schema: its $schema names none of ${Object.keys(dialects).join(', ')}. Name one, or remove that key.`,
+      `This is not a usable JSON Schema: its $schema names none of ${Object.keys(dialects).join(', ')}. Name one, or remove that key.`,
     );
   const [Validator, formats] = await Promise.all([load(), import('ajv-formats')]);
   const ajv = formats.default.default(new Validator({ allErrors: true, logger: false }));
@@ -56,6 +56,6 @@ export async function answerReader(schema: object): Promise<AnswerReader> {
         : { mismatch: (fits.errors ?? []).slice(0, 10).map(describeMismatch).join(', ') };
     };
   } catch (error) {
-    throw usageError(`This is no usable JSON Schema (${messageOf(error)}). Correct it.`, error);
+    throw usageError(`This is not a usable JSON Schema (${messageOf(error)}). Correct the schema.`, error);
   }
 }

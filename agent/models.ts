@@ -240,7 +240,9 @@ export function chooseModel(id: string | undefined, env: NodeJS.ProcessEnv, opti
   }
   if (options.baseUrl !== undefined) return chooseOpenModel(id, env, { ...options, baseUrl: options.baseUrl });
   if (options.coordinates !== undefined) {
-    throw usageError("--coordinates is for a model on --base-url: leave it out, as each vendor's way is known.");
+    throw usageError(
+      "--coordinates is for a model on --base-url: leave it out, as deskhand knows which coordinates each vendor's models use.",
+    );
   }
   if (options.via !== undefined) return chooseHosted(id, env, options.via, options.effort);
   const found = findModel(id ?? defaultModelId(env));

@@ -51,7 +51,7 @@ export async function checkRunRequest(request: Omit<RunRequest, 'task'>): Promis
   assertEnforceable(request, choice.model);
   if (request.schema) await answerReader(request.schema);
   if (request.reference !== undefined) {
-    if (!request.judge) throw usageError('A reference is for a judge. Add --judge.');
+    if (!request.judge) throw usageError('--reference is used only by a judge. Add --judge.');
     await (await import('./judge/dossier.ts')).readReference(request.reference);
   }
   if (request.out && !request.resumes) await assertFreeForRun(request.out);

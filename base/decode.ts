@@ -44,5 +44,5 @@ export function decodeText(
     return refuse(damaged, damaged.indexOf('\ufffd'), `This is not ${used} text`);
   }
   const zero = text.indexOf('\0');
-  return zero === -1 ? text : refuse(text, zero, 'This has a zero byte, as UTF-16 and files that are not text have');
+  return zero === -1 ? text : refuse(text, zero, 'This file has a zero byte, so it is either UTF-16 or not text');
 }

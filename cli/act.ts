@@ -50,7 +50,9 @@ export async function actCommand(texts: string[], flags: StepFlags): Promise<voi
       `Argument ${kinds.indexOf(true) + 1} is an action, and argument ${kinds.indexOf(false) + 1} is not. Give actions and steps in calls of their own.`,
     );
   if (flags.var ?? flags.stepTimeout)
-    throw usageError('--var and --step-timeout go with steps, and these are actions.');
+    throw usageError(
+      '--var and --step-timeout go with steps, but these arguments are JSON actions. Remove those options.',
+    );
   await onRunningDesktop(flags, async (computer) => {
     const batch = await computer.act({ actions });
     print(JSON.stringify(batchResultSchema.encode(batch)));

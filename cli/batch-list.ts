@@ -31,7 +31,7 @@ export function batchListener(file: string): Omit<BatchOptions, 'limits'> {
     // The row's own line follows, and the totals are those of the whole batch.
     onEvent: (event) => (event.type === 'run.ended' ? undefined : printEvent(event)),
     onModel(row, failure) {
-      if (failure) tell(`Row ${row} has met something new:`);
+      if (failure) tell(`Row ${row} ran into something that the flow does not handle:`);
       for (const line of failure ? linesOf(failure) : []) tell(`  ${line}`);
       tell(`The model ${failure ? 'finishes' : 'does'} row ${row}.`);
     },

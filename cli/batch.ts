@@ -34,8 +34,9 @@ type Flags = RunFlags & { data: string };
 
 async function loadTask(text: string, flags: Flags, desktop: DesktopWorker): Promise<BatchTask> {
   const { expect, saveFlow: file, var: given = {}, open = [] } = flags;
-  if (!expect) throw usageError('--data needs --expect: the checks that show that a row is stored. Add that file.');
-  if (!file) throw usageError('--data needs --save-flow: the name of the flow that enters the rows. Add it.');
+  if (!expect) throw usageError('--data needs --expect: the checks that show that a row is stored. Add --expect FILE.');
+  if (!file)
+    throw usageError('--data needs --save-flow: the name of the flow that enters the rows. Add --save-flow FILE.');
   const shared = flags.url ? (await desktop.open()).computer : undefined;
   if (shared) await assertMayRunPrograms(flags, shared);
   const secrets =
@@ -50,7 +51,7 @@ async function earlierFlow({ file, expect }: BatchTask, flags: Flags): Promise<s
   if (await factsOf(file)) return readText(file);
   if (flags.keepGoing)
     throw usageError(
-      '--keep-going needs a flow with recover: the steps that clear what a failed row has left. Run without it, then add those to the saved flow and use --resume.',
+      '--keep-going needs a flow with recover: the steps that clear what a failed row has left. Run without --keep-going first. Then add recover to the saved flow, and use --resume.',
     );
   // A place that cannot be written must not show only once the first row is entered.
   const probe = `${file}.${process.pid}.probe`;

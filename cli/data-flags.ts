@@ -17,8 +17,8 @@ export function assertDataFlags(flags: DataFlags & { repeat?: number; workers?: 
     'keep-going': flags.keepGoing,
   };
   const [stray] = Object.entries(aboutRows).find(([, value]) => value !== undefined) ?? [];
-  if (data === undefined && stray) throw usageError(`--${stray} is about rows of data. Add --data FILE.`);
+  if (data === undefined && stray) throw usageError(`--${stray} applies only to rows of data. Add --data FILE.`);
   if (data === undefined) return;
-  if (repeat !== undefined) throw usageError('--repeat would enter each row of --data again. Drop it.');
+  if (repeat !== undefined) throw usageError('--repeat would enter each row of --data again. Remove --repeat.');
   if (workers > 1) throw usageError('--data enters rows in order on one desktop. Drop --workers, or use --shard.');
 }

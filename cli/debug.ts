@@ -6,14 +6,15 @@ import { tell } from './terminal.ts';
 type Flags = { workers?: number; data?: string; heal?: boolean; assist?: boolean };
 
 export function assertDebuggable({ workers = 1, data, heal, assist }: Flags): void {
-  if (workers > 1) throw usageError('--debug waits in one console, so it cannot go with --workers: drop one.');
+  if (workers > 1)
+    throw usageError('--debug waits in one console, so it cannot go with --workers. Remove one of the two options.');
   if (data !== undefined)
     throw usageError(
       '--debug can repeat or skip a step that stores a row, so it cannot go with --data. Give the values of one row with --var.',
     );
   if (heal ?? assist)
     throw usageError(
-      `--debug and --${heal ? 'heal' : 'assist'} each deal with a failed step in their own way: drop one.`,
+      `--debug and --${heal ? 'heal' : 'assist'} each deal with a failed step in their own way. Remove one of the two options.`,
     );
 }
 

@@ -21,7 +21,9 @@ export async function useDesktop(flags: DesktopChoice): Promise<OpenDesktop> {
     (name) => flags[name] !== undefined,
   );
   if (misplaced)
-    throw usageError(`--${misplaced} sets up a new desktop, so it cannot go with --url or DESKHAND_URL: drop one.`);
+    throw usageError(
+      `--${misplaced} sets up a new desktop, so it cannot go with --url or DESKHAND_URL. Remove --${misplaced}, or leave out the address to get a new desktop.`,
+    );
   const { RemoteComputer } = await import('../protocol/remote.ts');
   const computer = await RemoteComputer.connect(flags.url, process.env.DESKHAND_TOKEN).catch((error: unknown) => {
     throw usageError(messageOf(error), error);

@@ -69,7 +69,8 @@ async function generateAll(file: string, flags: Flags): Promise<void> {
   if (flags.list) return scenarios.forEach(listScenario);
   const { out, maxTurns = 60, timeout = 900_000, approvalTimeout: approvalTimeoutMs } = flags;
   if (!out) throw usageError('Give --out, the folder for the flows.');
-  if (flags.home) throw usageError('Each try needs a new desktop, and --home keeps what the last one left: drop it.');
+  if (flags.home)
+    throw usageError('Each try needs a new desktop, but --home keeps what the previous try left. Remove --home.');
   if ((await factsOf(out))?.isFolder === false) throw usageError(`${out} is a file. Give --out a folder.`);
   assertWorkable(flags);
   const agent = agentSettingsOf(flags);
@@ -117,7 +118,9 @@ async function generateAll(file: string, flags: Flags): Promise<void> {
     .filter(({ amount }) => amount > 0);
   print(`${tally.map(({ amount, word }) => `${amount} ${word}`).join(', ')}. ${spent()}.`);
   if (statuses.includes('proven') && sharesFiles(flags))
-    tell('These flows were proven with a ~/files of their own. Here "deskhand test" gives them your lasting one.');
+    tell(
+      'These flows were proven with a ~/files of their own. Here "deskhand test" runs them with your shared ~/files, which keeps files between runs.',
+    );
   process.exitCode = signal.aborted ? exitCode() : tally.find(({ exit }) => exit !== undefined)?.exit;
 }
 

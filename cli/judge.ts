@@ -35,7 +35,7 @@ async function runIn(folder: string): Promise<{ run: string; hasFlowFailed?: boo
   throw usageError(
     only
       ? `${folder} holds ${runs.length} runs of a model. Name one, such as ${some.join(', ')}.`
-      : `${folder} holds flows with no agent step, so it has no task to judge, and no screens of a flow that passed. Put expect: { judge: WHAT SHOULD SHOW } into the flow, and run it again.`,
+      : `${folder} holds flows with no agent step, so there is no task to judge, and a flow that passes keeps no screens. Put expect: { judge: WHAT SHOULD SHOW } into the flow, and run it again.`,
   );
 }
 
@@ -45,10 +45,10 @@ export async function judgeCommand(folder: string, flags: RunFlags): Promise<voi
   const other = flags.reference === undefined ? undefined : await runIn(flags.reference);
   if (other?.hasFlowFailed)
     throw usageError(
-      `The flow in ${flags.reference} did not pass, so it does not show success. Give --reference another.`,
+      `The flow in ${flags.reference} did not pass, so it does not show success. Give --reference a run that passed.`,
     );
   if (other && (await factsOf(other.run))?.identity === (await factsOf(run))?.identity)
-    throw usageError('A run cannot be its own reference. Give --reference another, or leave it out.');
+    throw usageError('A run cannot be its own reference. Give --reference another run, or leave it out.');
   const reference = other && (await readReference(other.run));
   const choice = chooseModel(flags.model, process.env, flags);
   const limits = { maxTurns: flags.maxTurns, maxCostUsd: flags.maxCost, timeoutMs: flags.timeout };
@@ -59,7 +59,7 @@ export async function judgeCommand(folder: string, flags: RunFlags): Promise<voi
   if (await factsOf(resultFile)) throw usageError(`${resultFile} exists already. Choose another --out folder.`);
   // This finds a place that cannot be written before any money is spent.
   await writeOutput(resultFile, '{ "version": 1, "passed": false }\n').catch((error: unknown) => {
-    throw usageError(`${messageOf(error)} Give it as --out.`, error);
+    throw usageError(`${messageOf(error)} Name that folder with --out.`, error);
   });
 
   const { signal: interruption, exitCode } = watchSignals();

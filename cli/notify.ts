@@ -56,7 +56,7 @@ export class Notifier {
       })
       .catch((error: unknown) => {
         const { why, fix } = error instanceof Unreached ? error : { why: systemCode(error) ?? messageOf(error) };
-        tell(`The --notify address was not told (${why})${fix ? `: ${fix}` : ''}.`);
+        tell(`The notification to the --notify address failed (${why})${fix ? `: ${fix}` : ''}.`);
       });
   }
 }

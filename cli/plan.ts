@@ -24,13 +24,13 @@ type Flags = RunFlags & { open: string[][]; out: string; files?: string; scenari
 
 async function assertUsable(goal: string, { out, open, files, home, url }: Flags): Promise<void> {
   if (goal.trim() === '') throw usageError('The goal is empty: say in words what the tests should cover.');
-  if (home) throw usageError('Scenarios start on a new desktop, which has nothing of --home: drop it.');
+  if (home) throw usageError('Each scenario starts on a new desktop, without the data in --home. Remove --home.');
   if (open.flat().some((word) => /[\p{Cc}“”‘\u00a0]/u.test(word)))
     throw usageError(
-      'A plan cannot hold a command with a line break or curly quotes. Put it in a script, and open that.',
+      'A plan cannot hold a command with a line break or curly quotes. Put the command in a script, and give the script to --open.',
     );
   if (files !== undefined && url)
-    throw usageError('--files would replace what the desktop at --url has in ~/files: drop one.');
+    throw usageError('--files would replace what the desktop at --url has in ~/files. Remove one of the two options.');
   if (files !== undefined && !(await factsOf(files)))
     throw usageError(`${files} does not exist. Give --files a folder.`);
   if (await factsOf(out)) throw usageError(`${out} exists already: give --out another name, or remove that file.`);
@@ -84,7 +84,7 @@ export async function planCommand(goal: string, flags: Flags): Promise<void> {
     print(`${path}: ${count(planned.scenarios.length, 'scenario')}${planned === unfinished ? ', unfinished' : ''}`);
     // Without these, the next command would go to the vendor directly.
     const cloud = flags.via && { via: flags.via, model: flags.model };
-    tell(`Read it and correct it. Then: ${commandLine(['generate', path], { out: 'flows', ...cloud })}`);
+    tell(`Read the plan and correct it. Then: ${commandLine(['generate', path], { out: 'flows', ...cloud })}`);
   } catch (error) {
     if (!signal.aborted) throw error;
     process.exitCode = exitCode();

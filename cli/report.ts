@@ -15,7 +15,9 @@ export async function reportCommand(folder: string): Promise<void> {
   for (const { code, message } of flows.flatMap(({ failures }) => failures))
     if (code.startsWith('shard_')) tell(message);
   if (shard && shard.count > 1)
-    tell(`This is only shard ${shard.index} of ${shard.count}. To merge, name the folder that holds each shard's.`);
+    tell(
+      `This is only shard ${shard.index} of ${shard.count}. To merge, name the folder that holds the --out folders of all the shards.`,
+    );
   const score = scoreOf(flows);
   for (const line of score ? scoreText(score).split('\n') : []) tell(line);
   const rows = flows.flatMap((flow) => flow.rows ?? []);

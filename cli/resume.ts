@@ -17,10 +17,12 @@ async function desktopFlags(stopped: StoppedRun, flags: RunFlags): Promise<Parti
   const { size, setup } = stopped.terms;
   const { guards = {}, desktop } = setup ?? {};
   if (desktop?.home !== undefined && flags.home === undefined)
-    throw usageError(`The run kept its apps' data with --home${inImage ? '' : ` ${desktop.home}`}. Give that again.`);
+    throw usageError(
+      `The run kept its apps' data with --home${inImage ? '' : ` ${desktop.home}`}. Give the same --home again.`,
+    );
   const files = inImage ? undefined : desktop?.files;
   if (files !== undefined && files !== resolve('files') && (await listFolder(files).catch(() => [])).length > 0)
-    throw usageError(`The run's ~/files is ${files}. Resume it from the folder that holds that one.`);
+    throw usageError(`The run's ~/files is ${files}. Resume the run from the parent of that folder.`);
   const both = (kind: 'hold' | 'block'): string[] | undefined =>
     guards[kind]?.length ? [...new Set([...guards[kind], ...(flags[kind] ?? [])])] : flags[kind];
   const hosts = flags.offline || flags.allowHost ? flags : guards;
@@ -58,7 +60,7 @@ export async function resumedWith(
   const desktop = flags.url ? {} : await desktopFlags(stopped, flags);
   if (!stopped.terms.setup)
     tell(
-      'This record of 0.1.0 does not name its guards, its --home or its route. If it had any, they must be given again.',
+      'This run was recorded by deskhand 0.1.0, which does not name its guards, its --home or its route. If the run had any, give those options again.',
     );
   return { task: terms.task, flags: { ...flags, ...kept, ...desktop }, schema: terms.schema };
 }

@@ -62,7 +62,9 @@ async function runWith(task: string, flags: RunFlags, schema?: object, resumes?:
   const limits = { maxTurns: flags.maxTurns, maxCostUsd: flags.maxCost, timeoutMs: flags.timeout };
   const single = (['judge', 'reference', 'schema'] as const).find((name) => flags[name] !== undefined);
   if (single && flags.data !== undefined)
-    throw usageError(`--${single} is about one run of a model, and --data does most rows with none. Drop one of them.`);
+    throw usageError(
+      `--${single} applies to a single run of a model, but --data enters most rows without a model. Remove one of the two options.`,
+    );
   const demands = { schema, judge: flags.judge, reference: flags.reference, resumes };
   await checkRunRequest({
     ...agentSettingsOf(flags),
@@ -126,7 +128,7 @@ async function runWith(task: string, flags: RunFlags, schema?: object, resumes?:
     else if (result.output !== undefined) print(JSON.stringify(result.output));
     else if (result.status === 'done' && result.answer !== null) print(result.answer);
     process.exitCode = result.status === 'cancelled' ? exitCode() : exitCodes[result.status];
-    if (flags.saveFlow && result.status !== 'done') tell('No flow was saved, as the run is not done.');
+    if (flags.saveFlow && result.status !== 'done') tell('No flow was saved, because the run did not end as done.');
     else if (flags.saveFlow)
       saved = await (await import('./save-flow.ts')).saveFlowAs(flags.saveFlow, await runs.recording(id));
   } finally {

@@ -28,7 +28,8 @@ export async function prepareService(
   folder: string,
   flags: Flags,
 ): Promise<((computer: LocalComputer) => Promise<CallService>) | undefined> {
-  if (flags.cdp) throw usageError('--cdp would let a script into the browser during a call: drop it, or --flows.');
+  if (flags.cdp)
+    throw usageError('--cdp would let a script into the browser during a call. Remove either --cdp or --flows.');
   const { var: vars = {}, stepTimeout: stepTimeoutMs } = flags;
   const agent = agentSettingsOf(flags);
   const catalogue = await loadCatalogue(folder, { given: Object.keys(vars), agent }).catch(tellProblems);

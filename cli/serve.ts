@@ -27,7 +27,9 @@ export async function serveCommand(flags: Flags): Promise<void> {
     await (await import('../agent/tools/programs.ts')).assertMayRunPrograms(flags, programSupport);
   if (flags.cdp) await assertMayOfferCdp(flags);
   if (flags.flows === undefined && (flags.var ?? flags.stepTimeout ?? flags.drainTimeout) !== undefined)
-    throw usageError('--var, --step-timeout and --drain-timeout are for the flows of --flows. Add that, or drop them.');
+    throw usageError(
+      '--var, --step-timeout and --drain-timeout are for the flows of --flows. Add --flows DIR, or remove those options.',
+    );
   const callsOn =
     flags.flows === undefined ? undefined : await (await import('./serve-flows.ts')).prepareService(flags.flows, flags);
   if (flags.flows !== undefined && !callsOn) return;

@@ -19,9 +19,9 @@ export async function rescueStrayFiles(session: Session): Promise<void> {
     try {
       const content = await session.readFile(`~/${name}`);
       if ('data' in content) await session.writeFile(`~/files/${free}`, content.data);
-      tell(`~/${name} would have ended with the desktop, so it is now files/${free}.`);
+      tell(`~/${name} would have been deleted with the desktop, so it was saved as files/${free}.`);
     } catch (error) {
-      tell(`~/${name} ends with the desktop. ${messageOf(error)}`);
+      tell(`~/${name} could not be saved, and will be deleted with the desktop. ${messageOf(error)}`);
     }
   }
 }

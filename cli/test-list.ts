@@ -43,7 +43,9 @@ export function listFlow(flow: FlowResult): void {
   for (const row of flow.rows.filter(({ inDoubt }) => inDoubt))
     detail(`${rowTitle(row)}: ${row.status}. ${rowNote(row)}`);
   if (flow.rows.filter(({ unsaved }) => unsaved).length > 1)
-    detail('To settle all the rows that may not have been saved, add --unsaved skip or --unsaved retry.');
+    detail(
+      'Look in the app for the rows that may not have been saved. Then add --unsaved skip if they are all there, or --unsaved retry if none is.',
+    );
 }
 
 export function listStep(step: StepResult): void {

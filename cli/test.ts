@@ -70,7 +70,7 @@ async function offerPatch({ flows }: Results, out: string): Promise<void> {
     `Patch: ${patch.path}. Review it, then use git apply or patch -p1${patch.folder === process.cwd() ? '' : ` in ${patch.folder}`}.`,
   );
   if (healings.some(({ steps }) => steps.join().includes(healedImages)))
-    tell(`It names pictures: copy ${join(out, healedImages)} beside the flow.`);
+    tell(`The patch refers to pictures: copy ${join(out, healedImages)} beside the flow.`);
 }
 
 async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[]): Promise<void> {
@@ -78,7 +78,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   const agent = agentSettingsOf(flags);
   const files = await grepFlows(await findFlows(paths, out), flags.grep);
   if (data !== undefined && files.length > 1)
-    throw usageError(`--data goes with one flow, and these are ${files.length}. Name one.`);
+    throw usageError(`--data goes with one flow, but ${files.length} flows were found. Name a single flow file.`);
   const rowVariables: RowVariables | undefined = data === undefined ? undefined : new Map();
   const alsoAsk: Asker = async (question, asking) => {
     if (flags.url && flags.notify) new Notifier(flags.notify, flags.url).asked(question);
@@ -119,7 +119,7 @@ async function runTests(paths: string[], flags: Flags, workers: DesktopWorker[])
   while (workers.length < Math.min(flags.workers ?? 1, jobs.length))
     workers.push(new DesktopWorker({ ...flags, alsoAsk, port: 0 }));
   if (!flags.url && (workers.length > 1 || (flags.repeat ?? 1) > 1) && sharesFiles(flags))
-    tell('All runs share ~/files, so each can find there what another has left.');
+    tell('All runs share ~/files, so a run may find files there that another run left.');
   if (jobs.some((job) => !job.flow.lacks)) await first.open();
   const isAlone = workers.length === 1;
   const settings = {
@@ -167,7 +167,7 @@ export async function testCommand(paths: string[], flags: Flags): Promise<void> 
   if (flags.heal) assertCanHeal(flags);
   if (flags.video) assertCanRecord();
   if (flags.assist && (flags.workers ?? 1) > 1)
-    throw usageError('--assist waits in one console, so it cannot go with --workers: drop one.');
+    throw usageError('--assist waits in one console, so it cannot go with --workers. Remove one of the two options.');
   if (flags.maxCost)
     assertEnforceable({ maxCostUsd: flags.maxCost }, chooseModel(flags.model, process.env, flags).model);
   const workers: DesktopWorker[] = [];

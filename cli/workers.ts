@@ -14,9 +14,9 @@ export function assertWorkable({ url, home, workers = 1, reset, shell, confirm }
   assertNoWayPastConfirm({ shell, confirm });
   if (workers > 1 && (url || home))
     throw usageError(
-      `${url ? '--url' : '--home'} serves one flow at a time, so it cannot go with --workers: drop one.`,
+      `${url ? '--url' : '--home'} serves one flow at a time, so it cannot go with --workers. Remove one of the two options.`,
     );
-  if (reset && home) throw usageError('--reset would wipe the --home folder: drop one.');
+  if (reset && home) throw usageError('--reset would wipe the --home folder. Remove one of the two options.');
 }
 
 /** Otherwise each flow has an empty ~/files of its own. */

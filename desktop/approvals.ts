@@ -50,7 +50,10 @@ export class Approvals extends EventEmitter<{ asked: [PendingQuestion]; changed:
   get(id: string): PendingQuestion {
     const found = this.#waiting.get(id);
     if (found) return found.pending;
-    throw new DeskhandError('not_found', 'Nothing waits under that id: it was answered, withdrawn, or timed out.');
+    throw new DeskhandError(
+      'not_found',
+      'No question is waiting under that id: it was answered, withdrawn, or timed out.',
+    );
   }
 
   answer(id: string, answer: Answer): void {

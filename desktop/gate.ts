@@ -156,7 +156,7 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
     if (epoch !== undefined && epoch !== this.#control.epoch) {
       throw new DeskhandError(
         'stale_epoch',
-        'A person has used the desktop since. Take a new screenshot, and use its epoch.',
+        'A person has used the desktop since your last screenshot. Take a new screenshot, and use its epoch.',
       );
     }
   }

@@ -30,7 +30,7 @@ const lastInputLimitMs = 1500;
 const arranging = new Set<QueryName>(['activate', 'close', 'shift', 'evaluate']);
 
 const inService = (): DeskhandError =>
-  new DeskhandError('busy', 'This desktop is kept for the calls of its flows. Start another for other work.');
+  new DeskhandError('busy', 'This desktop is kept for the calls of its flows. Start another desktop for other work.');
 
 /** A desktop on this machine's own X display. */
 export class LocalComputer implements DesktopParts {

@@ -8,7 +8,10 @@ import { substitute, type Variables } from './variables.ts';
 /** `start` is the address up to the value. With nothing before it, the value is an address itself. */
 function inAddress(start: string, name: string, value: string): string {
   const refuse = (where: string): never => {
-    throw new DeskhandError('wrong_kind', `\${${name}} is ${quoteUpTo(200, value)}, which cannot be ${where}.`);
+    throw new DeskhandError(
+      'wrong_kind',
+      `\${${name}} is ${quoteUpTo(200, value)}, which cannot be ${where}. Correct the value.`,
+    );
   };
   if (start === '') return value.trim() === '' ? refuse('the start of an address') : value;
   if (/^([a-z]+:\/\/)?[^/?#]*$/i.test(start))

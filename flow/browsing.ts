@@ -34,7 +34,10 @@ export async function download({ as: name }: ArgsOf<'download'>, performing: Per
   const { desktop, options } = performing;
   const after = marks.get(desktop.computer);
   if (after === undefined)
-    throw new DeskhandError('bad_request', 'No step before this one can have begun a download. Put it after a click.');
+    throw new DeskhandError(
+      'bad_request',
+      'No step before this one can have begun a download. Put this step right after the click that starts the download.',
+    );
   marks.delete(desktop.computer);
   keep(name, await downloaded(desktop.waiter, after, options), 'download', performing);
 }
@@ -47,7 +50,8 @@ export function goto({ url, status }: ArgsOf<'goto'>, performing: Performing): P
 }
 
 export async function tab({ do: verb, title }: ArgsOf<'tab'>, { desktop }: Performing): Promise<void> {
-  if (title?.trim() === '') throw new DeskhandError('wrong_kind', "The tab's title is empty, so it names none.");
+  if (title?.trim() === '')
+    throw new DeskhandError('wrong_kind', 'The title is empty once its variables are replaced, so it names no tab.');
   if (title !== undefined) await untilTabsHaveTitles(desktop.waiter);
   if (verb !== 'closeOthers') return desktop.act({ type: 'tab', do: verb, title });
   for (const { id, active } of (await desktop.query('tabs', {})).tabs)

@@ -126,7 +126,8 @@ export async function runCheck(check: Check, file: string, context: StepContext,
       condition ? 'unknown_variable' : 'expect_failed',
       `${empty} is empty once its variables are replaced, so this check asserts nothing.`,
     );
-  if (check.judge !== undefined) throw new DeskhandError('wrong_kind', 'A judge can only be an expect step of a flow.');
+  if (check.judge !== undefined)
+    throw new DeskhandError('wrong_kind', 'A judge check can be used only in an expect step of a flow.');
   if (check.expr) return checkExpression(check.expr, context);
   if (check.file) return checkFile(desktop, check.file, check, options);
   if (check.request) return checkRequest(context, check.request, check, options);

@@ -6,7 +6,7 @@ import { allStepsOf } from './tree.ts';
 
 export function assertNoDoubtfulStep(flow: Flow): void {
   const fix =
-    'It could be wrong for other values, so it runs only with its own. Correct the step, then delete its doubt.';
+    'The step could be wrong for other values, so the flow runs only with the values that it was recorded with. Correct the step, then delete its doubt: line.';
   const problems = allStepsOf(flow).flatMap(({ doubt, place }) =>
     doubt === undefined ? [] : problemAt(place, `This step has a doubt: ${quote(doubt)}. ${fix}`),
   );

@@ -218,7 +218,8 @@ export class Evidence {
     this.#hasPassed = true;
     if (!this.#hasActed) this.#preconditions.add(key);
     if (this.#pass) this.#pass.hasChecked = true;
-    if (!isNew && this.#pass?.hasActed) context.desktop.waiter.note('It found only what was there before this pass.');
+    if (!isNew && this.#pass?.hasActed)
+      context.desktop.waiter.note('This check found only what was there before this pass.');
     if (!isNew) return;
     this.#witnesses.add(step);
     this.namesOwnValue ||= variablesIn(step.args).length > 0;

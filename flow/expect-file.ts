@@ -41,8 +41,10 @@ function onlyChecking(flow: Flow, text: string, given: Record<string, string>, p
         problemAt(place, 'Nothing here reads a value, so expr checks nothing. Check the app or its files.'),
       );
     if (step.kind === 'expect' && step.args.judge !== undefined)
-      problems.push(problemAt(place, "A judge's word verifies nothing, so it is no check here. Use run --judge."));
-    if (kind !== 'expect') problems.push(problemAt(place, `${kind} is no check. Use only expect steps here.`));
+      problems.push(
+        problemAt(place, "A judge's opinion verifies nothing, so it cannot be a check here. Use run --judge."),
+      );
+    if (kind !== 'expect') problems.push(problemAt(place, `${kind} is not a check. Use only expect steps here.`));
   }
   if (problems.length > 0) throw new InvalidFlow(problems);
   return { flow, text, vars: { ...flow.vars, ...given } };
@@ -64,7 +66,7 @@ export function parseChecks(given: string, vars: Record<string, string> = {}): C
   const variables = new Map(Object.entries({ ...flow.vars, ...vars }));
   const problems = stepsIn(flow.steps).flatMap((step) => {
     const faults = textsOf(step).flatMap(({ text: value, fileKind }) => {
-      if (fileKind) return [`${value} is a file. Use run --expect for checks that need one.`];
+      if (fileKind) return [`${value} is a file. Use run --expect for checks that need a file.`];
       return faultOf(() => substitute(value, variables)).map(() => `${value} has an unknown variable. Set it in vars.`);
     });
     return [...stepFaults(step), ...faults].map((fault) => problemAt(step.place, fault));

@@ -25,7 +25,7 @@ export const secretName = z.string().regex(secretNamePattern, 'must be the name 
 export const expression = words
   .refine(
     (source) => source.length <= expressionLimits.characters,
-    `is longer than ${expressionLimits.characters} characters. Split it`,
+    `is longer than ${expressionLimits.characters} characters. Split it over several set steps`,
   )
   .transform((source) => new Expression(source));
 const flag = z

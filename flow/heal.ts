@@ -172,10 +172,10 @@ export class Healer {
     this.#hasPerson = decision !== 'unanswered';
     const why =
       decision === 'unanswered'
-        ? 'Nobody came to do it.'
+        ? 'Nobody came to do the step.'
         : hasTouched
-          ? 'A person gave it up.'
-          : 'A person declined to do it.';
+          ? 'A person gave up on the step.'
+          : 'A person declined to do the step.';
     throw new DeskhandError(
       hasTouched ? 'not_healed' : (codeOf(missed) ?? 'not_healed'),
       `${messageOf(missed)}\n${why}`,

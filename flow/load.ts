@@ -49,7 +49,7 @@ class Loader {
   async checkHead(flow: Flow): Promise<void> {
     const { knownSecrets = [], env = process.env } = this.#options;
     const at = (...path: Path): Place => flow.source.placeOf(path);
-    if (flow.steps.length === 0) this.#report(at('steps'), 'steps is empty. Give at least one.');
+    if (flow.steps.length === 0) this.#report(at('steps'), 'steps is empty. Give at least one step.');
     for (const name of Object.keys(flow.vars).filter((each) => !namePattern.test(each)))
       this.#report(
         at('vars', name),
@@ -84,7 +84,10 @@ class Loader {
           : scope.depth > stepDepth && `nests steps more than ${stepDepth} deep`;
       if (excess)
         throw new InvalidFlow([
-          problemAt(this.#top.source.placeOf(['steps']), `With its fragments, this flow ${excess}. Split it.`),
+          problemAt(
+            this.#top.source.placeOf(['steps']),
+            `With its fragments, this flow ${excess}. Split it into several flows.`,
+          ),
         ]);
       this.#report(step.place, ...stepFaults(step));
       await this.#checkFiles(step, scope.flow);
@@ -152,7 +155,10 @@ class Loader {
         `Fragments use each other in a circle: ${[...chain, file].join(' > ')}. Remove one use.`,
       );
     if (chain.length > flowLimits.fragmentDepth)
-      return this.#report(step.place, `Fragments are nested more than ${flowLimits.fragmentDepth} deep. Flatten them.`);
+      return this.#report(
+        step.place,
+        `Fragments are nested more than ${flowLimits.fragmentDepth} deep. Move the steps of the inner fragments into the outer ones.`,
+      );
     if (!(await factsOf(file))) return;
     try {
       step.fragment = this.#fragments.get(file) ?? (await this.#adopt(file));

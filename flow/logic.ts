@@ -45,7 +45,7 @@ export async function repeat(
     if (pass > max)
       throw new DeskhandError(
         'loop_limit',
-        `The until check still does not hold after ${max} passes. Correct it, or raise max.`,
+        `The until check still does not hold after ${max} passes. Correct the check, or raise max.`,
       );
     await runPass(pass, performing);
   }
@@ -57,11 +57,14 @@ function itemsOf(name: string, { variables }: Performing): Value[] {
   if (typeof list !== 'object')
     throw new DeskhandError(
       'wrong_kind',
-      `${name} is ${quote(String(list))}, and no list. If an expression makes it, put that in [ ].`,
+      `${name} is ${quote(String(list))}, which is not a list. If an expression makes it, put the expression in [ ].`,
     );
   const items = [list].flat();
   if (items.length <= loopLimits.mostPasses) return items;
-  throw new DeskhandError('loop_limit', `${name} has more than ${loopLimits.mostPasses} items. Filter it.`);
+  throw new DeskhandError(
+    'loop_limit',
+    `${name} has more than ${loopLimits.mostPasses} items. Filter the list before the loop.`,
+  );
 }
 
 export async function each({ list, as: name }: ArgsOf<'each'>, performing: Performing): Promise<void> {

@@ -13,7 +13,8 @@ const pngStart = Buffer.from('89504e47', 'hex');
 
 export async function readText(file: string): Promise<string> {
   const bytes = await readInput(file, { maxBytes: flowLimits.fileBytes + 1 });
-  if (bytes.length > flowLimits.fileBytes) throw new InvalidFlow([`${file}:1: This is larger than 1 MB. Split it.`]);
+  if (bytes.length > flowLimits.fileBytes)
+    throw new InvalidFlow([`${file}:1: This file is larger than 1 MB. Split it into smaller files.`]);
   return decodeText(bytes, file);
 }
 
@@ -21,8 +22,8 @@ export async function readSchema(file: string): Promise<object> {
   const text = await readText(file);
   const schema = parseJson(text);
   if (typeof schema === 'object' && schema !== null && !Array.isArray(schema)) return schema;
-  const [fault = 'It is no object'] = faultOf(() => JSON.parse(text));
-  throw usageError(`${file} is no JSON Schema. ${fault}. Write it as plain JSON, such as {"type": "string"}.`);
+  const [fault = 'It is not a JSON object'] = faultOf(() => JSON.parse(text));
+  throw usageError(`${file} is not a JSON Schema. ${fault}. Write it as plain JSON, such as {"type": "string"}.`);
 }
 
 export async function missingFile(file: string, fix?: string): Promise<string[]> {

@@ -53,7 +53,7 @@ export async function assertOutputsAreFree(
   const kept = join(out, jobs[0]?.id ?? '', 'kept');
   if (batch?.lacksCopies && (await factsOf(kept)))
     throw usageError(
-      `${kept} may be the only copy of the rows entered so far. Copy its files over those that the flow's files names, and choose another --out folder.`,
+      `${kept} may be the only copy of the rows entered so far. Copy its files over the originals that the flow lists under files, and choose another --out folder.`,
     );
   return assertFree;
 }

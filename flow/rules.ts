@@ -58,12 +58,12 @@ export function targetFaults(
   const rival = given.find((key) => key !== alone && (alone === 'at' || !sides.some((side) => side === key)));
   if (given.length === 0 && !target.window && !target.ref)
     return [`This needs a target: give ${offered.join(', ')} or window.`];
-  if (alone && rival) return [`${alone} cannot go with ${rival}. Keep one, or use within.`];
+  if (alone && rival) return [`${alone} cannot go with ${rival}. Keep one of the two, or put the other under within.`];
   const unseen = (['description', 'id', 'css'] as const).find((key) => target[key] !== undefined);
   if (target.by && unseen) return [`Pixels do not show a control's ${unseen}. Give its text, or drop by: pixels.`];
   if (target.keyColumn !== undefined && target.row === undefined)
-    return ['keyColumn says where row is looked for. Add row, or use column.'];
-  if (target.at && target.offset) return ['at cannot go with offset. Add the two up.'];
+    return ['keyColumn names the column in which row is looked for, so it needs row. Add row, or use column.'];
+  if (target.at && target.offset) return ['at cannot go with offset. Add the offset to the coordinates in at.'];
   return relativesOf(target).flatMap((other) => targetFaults(other));
 }
 
@@ -94,14 +94,14 @@ export function expectFaults(args: Check): string[] {
       ...mask.flatMap((each) => (Array.isArray(each) ? [] : targetFaults(each))),
       ...(snapshot && isInlineSnapshot(snapshot) ? snapshotFaults(snapshot) : []),
       ...(threshold === 1 || maxDiffPixelRatio === 1
-        ? ['With a tolerance of 1 this check asserts nothing. Lower it.']
+        ? ['With a tolerance of 1 this check asserts nothing. Lower the tolerance.']
         : []),
     ];
   }
   const stated = states.filter((key) => args[key] !== undefined);
   if (args.exact !== undefined && !args.text) return ['exact says how text matches. Give text too, or leave it out.'];
   const patternFaults = faultOf(() => new RegExp(args.matches?.replaceAll(/\$\{[^}]*\}/g, 'x') ?? '', 'u'));
-  if (patternFaults.length > 0) return [`matches is no regular expression. ${patternFaults[0]}.`];
+  if (patternFaults.length > 0) return [`matches is not a valid regular expression. ${patternFaults[0]}.`];
   if (args.matches && !finders.some((key) => args[key])) return targetFaults({ ...args, text: args.matches });
   if (!hasTarget(args))
     return ['This check asserts nothing. Give a target, or file, command, request, screenshot, snapshot or expr.'];
@@ -135,7 +135,7 @@ export function usualFaults(check: Check): string[] {
 }
 
 export function wheneverFaults(check: Check): string[] {
-  if ('usually' in check) return ['whenever waits for no answer, so it takes no usually. Remove that.'];
+  if ('usually' in check) return ['whenever does not wait for its target, so it takes no usually. Remove usually.'];
   const isThere = check.visible !== false && check.count !== 0 && !Object.keys(checkKeys).some((key) => key in check);
   return isThere ? [] : ['whenever waits for something that comes up on the screen. Give a target that shows.'];
 }

@@ -51,7 +51,7 @@ function faultOfKeys(keys: string[]): string | undefined {
     return `has ${stray} beside ${kind}. Put it inside, as in ${kind}: { …, ${stray}: … }`;
   if (stray) return `has ${stray}, which does not go with ${kind}. Remove it`;
   const missing = kindOf({ kind }).needs?.find((key) => !keys.includes(key));
-  return missing && `has ${kind} without ${missing}. Add that beside it, with the same indentation`;
+  return missing && `has ${kind} without ${missing}. Add ${missing} beside it, with the same indentation`;
 }
 
 function toSteps(kind: StepKind, step: Record<string, unknown>): WrittenStep[] {

@@ -73,7 +73,7 @@ export class Names {
       if (!fileKind) reportAt(path, this.#templateFaults(step, text, path, scope));
     const faultsOf = (names: string[]): string[] =>
       names.length === 0 && kind === 'expect'
-        ? ['This expression has no variable, so it asserts nothing. Name one.']
+        ? ['This expression has no variable, so it asserts nothing. Use a variable that an earlier step has read.']
         : names.flatMap((name) => this.#noteUse(name, scope, 'or in an earlier step'));
     for (const { expression, path } of expressionsOf(step))
       reportAt(path, await expression.names().then(faultsOf, problemsOf));

@@ -43,12 +43,13 @@ const ownWords: Record<string, string> = {
   TAB_AS_INDENT: 'YAML cannot be indented with tabs. Use spaces.',
   DUPLICATE_KEY: 'This key is given twice. Remove one, or start a new step with "- ".',
   TAG_RESOLVE_FAILED: 'YAML reads a value that starts with ! as a tag. Put it in quotes.',
-  RESOURCE_EXHAUSTION: `This is nested more than ${flowLimits.nesting} deep. Flatten it.`,
+  RESOURCE_EXHAUSTION: `This is nested more than ${flowLimits.nesting} deep. Use fewer levels, or move some steps into a fragment.`,
 };
 
 function hintFor(line: string): string {
   if (line.startsWith('```')) return 'Remove the ``` lines, which belong to Markdown.';
-  if (line.includes('\u00a0')) return 'This line has a no-break space, as text from a web page may. Type a plain one.';
+  if (line.includes('\u00a0'))
+    return 'This line has a no-break space, as text from a web page may. Replace it with a plain space.';
   if (/(^|[^"'])\$\{/.test(line)) return `Within { } or [ ], put a value that holds \${…} in quotes.`;
   if (/"[^"]*\\/.test(line)) return "A backslash is plain text only within 'single quotes'.";
   return 'Check the indentation, and put text that holds : # , [ ] { } or * in quotes.';
@@ -73,7 +74,7 @@ function excessOf(data: unknown): string | undefined {
   for (const { value, depth } of waiting) {
     if (depth > flowLimits.nesting) return ownWords.RESOURCE_EXHAUSTION;
     if (waiting.length > flowLimits.values)
-      return `With its aliases expanded, this has more than ${flowLimits.values} values. Split it.`;
+      return `With its aliases expanded, this has more than ${flowLimits.values} values. Split it into smaller files.`;
     if (typeof value !== 'object' || value === null) continue;
     if (Object.hasOwn(value, '__proto__')) return '__proto__ cannot be a key. Choose another name.';
     for (const child of Object.values(value)) waiting.push({ value: child, depth: depth + 1 });

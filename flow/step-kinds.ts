@@ -101,7 +101,10 @@ export const stepKinds = {
     }),
     {
       sets: 'as',
-      faults: ({ schema, as }) => (schema && !as ? ['Nothing gets the answer that schema describes. Add as.'] : []),
+      faults: ({ schema, as }) =>
+        schema && !as
+          ? ['Nothing gets the answer that schema describes. Add "as: NAME" to put it into a variable.']
+          : [],
       effect: 'input',
       heals: false,
       usesModel: true,
@@ -163,7 +166,9 @@ export const stepKinds = {
       faults: ({ as, to, next, ...table }) => [
         ...targetFaults(table),
         ...(next ? targetFaults(next) : []),
-        ...((as ?? to) ? [] : ['Nothing gets the rows. Add as, to or both.']),
+        ...((as ?? to)
+          ? []
+          : ['Nothing gets the rows. Add "as: NAME" for a variable, "to: FILE" for a file, or both.']),
         ...(to === undefined || to.includes('${') ? [] : tableNameFaults(to)),
       ],
     },

@@ -66,7 +66,10 @@ export async function run(
   if (result.code !== 0) throw new DeskhandError('command_failed', `${command[0]} ${describeEnding(result)}.`);
   if (name === undefined) return;
   if (result.stdout.includes('\ufffd'))
-    throw new DeskhandError('wrong_kind', `What ${command[0]} printed is not UTF-8 text. Have it print that.`);
+    throw new DeskhandError(
+      'wrong_kind',
+      `What ${command[0]} printed is not UTF-8 text. Make the program print UTF-8.`,
+    );
   keep(name, result.stdout.replaceAll('\r\n', '\n').replace(/\n+$/, ''), 'command', performing);
   performing.evidence?.noteValue(name, true);
 }

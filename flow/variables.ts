@@ -58,7 +58,7 @@ export function toKeystrokes(template: string, variables: Variables, secrets: re
     if (typeof value !== 'object') return String(value);
     throw new DeskhandError(
       'wrong_kind',
-      `\${${piece.name}} holds several values, so it is no text. Name one of them.`,
+      `\${${piece.name}} holds several values, so it cannot be used as text. Name one of its fields, or loop over it.`,
     );
   });
 }

@@ -44,8 +44,8 @@ export async function adviceOn(waiter: Waiter, target: Target, isAmbiguous: bool
     text: better && spell(better),
   }));
   const texts = [...new Set(all.flatMap(({ text }) => text ?? []))];
-  const lead = isAmbiguous ? 'To name one, write:' : 'Did you mean:';
+  const lead = isAmbiguous ? 'To pick one of them, write:' : 'Did you mean:';
   if (texts.length > 0) return texts.map((text, at) => `${at === 0 ? lead : 'or:'.padStart(lead.length)} ${text}`);
-  if (isAmbiguous) return ['Narrow it with a window, a parent, an exact name, or nth.'];
+  if (isAmbiguous) return ['Narrow the target with a window, a parent, an exact name, or nth.'];
   return all.length > 0 ? [`Nearest: ${[...new Set(all.map(({ title }) => title))].join(', ')}`] : [];
 }

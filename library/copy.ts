@@ -29,7 +29,9 @@ async function fieldNow({ waiter, match }: Work): Promise<Match | undefined> {
 /** Without a tree, only a caret shows which field the keys will reach. */
 export function awaitCaret(work: Work): ReturnType<typeof outcome> {
   return outcome(work, 'focus', ({ focused }, { activeWindow }) =>
-    focused && activeWindow === work.match.windowId ? undefined : 'a click put no caret into it, so nothing was typed',
+    focused && activeWindow === work.match.windowId
+      ? undefined
+      : 'a click did not put the text cursor into it, so nothing was typed',
   );
 }
 

@@ -97,7 +97,7 @@ export class Desktop extends Scope<Locator> implements AsyncDisposable {
   ): void {
     const { times = 1 } = options;
     if (!Number.isInteger(times) || times < 1)
-      throw usageError('times is a whole number from 1. Correct it, or leave it out.');
+      throw usageError('times must be a whole number from 1. Correct it, or leave it out.');
     this.waiter.handlers.all.add({
       ...options,
       name: String(locator),

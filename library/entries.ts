@@ -49,7 +49,7 @@ export async function confirmEntries(waiter: Waiter): Promise<void> {
   waiter.form.clear();
   throw new DeskhandError(
     'changed_since',
-    `${entry.summary} held ${quoteUpTo(200, entry.holds)} after its step, and the app has changed that to ${quoteUpTo(200, changed.now)}. Nothing more was sent. Enter it after the field that changes it, or expect its new value first.`,
+    `${entry.summary} held ${quoteUpTo(200, entry.holds)} after its step, and the app has changed that to ${quoteUpTo(200, changed.now)}. Nothing more was sent. Fill this field after the field that changes it, or add an expect step for its new value.`,
   );
 }
 

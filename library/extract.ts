@@ -37,7 +37,7 @@ function assertWhole(table: Table, { rows, total = 0 }: Reading, isPaged: boolea
   if (rows.length < total)
     throw table.failure(
       'unseen',
-      `it says that it has ${total} rows, and showed ${rows.length}${isPaged ? '' : '. If it has pages, give next'}`,
+      `it says that it has ${total} rows, and showed ${rows.length}${isPaged ? '' : '. If it has pages, name the button that turns them in next'}`,
     );
 }
 

@@ -55,7 +55,7 @@ export class Handlers {
       if (count === maxRunsInAStep)
         throw new DeskhandError(
           'handler_failed',
-          `${handler.name} has come back ${count} times within one step. Deal with its cause.`,
+          `${handler.name} has come back ${count} times within one step. Find out why the app keeps showing it.`,
         );
       runs.set(handler, count + 1);
       if (handler.times !== undefined && --handler.times === 0) this.all.delete(handler);
@@ -78,7 +78,7 @@ async function runToItsEnd(handler: Handler, mark: string, { timeoutMs, signal }
   if (handler.noWaitAfter || (await poll(hasGone, { timeoutMs, signal, maxIntervalMs: 100 }))) return;
   throw new DeskhandError(
     'handler_failed',
-    `${handler.name} is still there ${timeoutMs} ms after it was dealt with. Make sure that those steps close it.`,
+    `${handler.name} is still there ${timeoutMs} ms after it was dealt with. Make sure that the steps which handle it also close it.`,
   );
 }
 
@@ -113,7 +113,7 @@ async function findAgain(step: Waiting, ref: string, name: string): Promise<void
   if (!again)
     throw new DeskhandError(
       'changed_since',
-      `${name} came up while a form was being filled, and ${entry.summary} has since lost its value. Nothing more was sent. Deal with it in an earlier step.`,
+      `${name} came up while a form was being filled, and ${entry.summary} has since lost its value. Nothing more was sent. Handle it in a step before the form is filled.`,
     );
   entries.delete(ref);
   entries.set(again.ref, entry);

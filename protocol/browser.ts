@@ -27,8 +27,11 @@ export function webAddress(given: string): string {
   const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+([/?#]|$))/i.test(text.replaceAll(/[\t\r\n]/g, ''));
   const url = /^[/\\~.]/.test(text) ? null : URL.parse(hasScheme ? text : `https://${text}`);
   if (url?.protocol === 'http:' || url?.protocol === 'https:') return url.href;
-  const why = url ? `only http and https are opened, and not ${url.protocol}` : 'it is no web address';
-  throw new DeskhandError('bad_request', `Cannot go to ${quote(given)}: ${why}. Give one such as https://example.com.`);
+  const why = url ? `only http and https are opened, and not ${url.protocol}` : 'it is not a web address';
+  throw new DeskhandError(
+    'bad_request',
+    `Cannot go to ${quote(given)}: ${why}. Give an address such as https://example.com.`,
+  );
 }
 
 /** An element of the page in front, in any of its frames. A `ref` comes from reading the page. */
@@ -113,8 +116,8 @@ export function whyNoScripts(
   { confirm, secrets }: { confirm?: string; secrets: string[] },
 ): string | undefined {
   if (confirm !== undefined)
-    return `${what} cannot go with --confirm, as it can use any control without anyone being asked. Drop one of them.`;
+    return `${what} cannot go with --confirm, as it can use any control without anyone being asked. Run without one of the two.`;
   return secrets.length > 0
-    ? `${what} cannot go with secrets, as it can read them from the page. Drop one of them.`
+    ? `${what} cannot go with secrets, as it can read them from the page. Run without one of the two.`
     : undefined;
 }

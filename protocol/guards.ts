@@ -38,7 +38,7 @@ export function confirmPattern(source: string): RegExp {
 /** Picks the guards out of some options, and refuses any that cannot be understood. */
 export function readGuards({ allowHost = [], offline = false, hold = [], block = [], confirm }: Guards): Guards {
   if (offline && allowHost.length > 0)
-    throw usageError('--offline allows no host, so it cannot go with --allow-host: drop one.');
+    throw usageError('--offline allows no host, so it cannot go with --allow-host. Remove one of the two options.');
   allowHost.forEach(parseHostRule);
   [...hold, ...block].forEach(parseRequestRule);
   if (confirm !== undefined) confirmPattern(confirm);

@@ -17,6 +17,6 @@ export async function readSeed(name: string, seed: string): Promise<TOTP> {
     // The library's message names a character of the seed.
   }
   throw usageError(
-    `The secret ${name} is no seed for one-time codes. Give the key of 16 or more letters and digits that the site shows beside its QR code, or the otpauth://totp/ address in that code.`,
+    `The secret ${name} is not a seed for one-time codes. Give the key of 16 or more letters and digits that the site shows beside its QR code, or the otpauth://totp/ address in that code.`,
   );
 }

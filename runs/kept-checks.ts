@@ -21,7 +21,7 @@ export async function keptChecks(
     const lost = recorded && parseFlow(recorded.text, recorded.file).steps.find((step) => !demands.has(demandOf(step)));
     if (lost)
       throw usageError(
-        `${file} lacks a check that the run began with: ${describeStep(lost)}. Put it back, or drop --expect.`,
+        `${file} lacks a check that the run began with: ${describeStep(lost)}. Put the check back, or remove --expect.`,
       );
     return checks;
   }

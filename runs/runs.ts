@@ -143,7 +143,7 @@ export class Runs extends EventEmitter<{ event: [id: string, event: TraceEvent];
     const copy = await copyOfGuest(folder, first);
     const { position } = await this.#computer.query('guards', {});
     this.#dropGuest();
-    if (this.#active) throw new DeskhandError('busy', 'Another run is using this desktop.');
+    if (this.#active) throw new DeskhandError('busy', 'Another run is using this desktop. Wait for it, or cancel it.');
     this.#checksBegan = { id, position };
     const run = new Guest(copy, passwordsOf(this.#computer));
     const ended = run.ended.then(() => {

@@ -59,7 +59,7 @@ export class Access {
     if (this.roleOf(request) !== 'console') {
       throw new DeskhandError(
         'forbidden',
-        'This is for a person, and needs the console token (DESKHAND_CONSOLE_TOKEN).',
+        'This route is for a person, and needs the console token (DESKHAND_CONSOLE_TOKEN).',
       );
     }
   }

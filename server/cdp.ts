@@ -24,7 +24,10 @@ export class CdpSockets {
     const { access, computer, offersCdp } = this.#services;
     access.checkSource(request);
     if (access.roleOf(request) !== 'driver')
-      throw new DeskhandError('forbidden', 'This is for a program, and needs the driving token (DESKHAND_TOKEN).');
+      throw new DeskhandError(
+        'forbidden',
+        'This route is for a program, and needs the driving token (DESKHAND_TOKEN).',
+      );
     if (!offersCdp) throw new DeskhandError('forbidden', '/v1/cdp is off. Start the desktop with "serve --cdp".');
     if (this.#sockets.size >= cdpLimits.clients)
       throw new DeskhandError('too_many', `${cdpLimits.clients} clients are on /v1/cdp already. Close one first.`);

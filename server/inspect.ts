@@ -50,7 +50,12 @@ function describePicked(picked: Picked): Inspection {
   const { title: summary, box, point, target, fragile } = picked;
   const shown = { summary, boxes: [box], list: [], point };
   if (!target)
-    return { ...shown, tone: 'warn', remark: 'It has no target. Use open, activate or close.', snippets: [] };
+    return {
+      ...shown,
+      tone: 'warn',
+      remark: 'This is not a control, so it has no target. Use open, activate or close.',
+      snippets: [],
+    };
   const picture =
     target.image === undefined ? undefined : { name: `at-${point.x}-${point.y}.png`, base64: target.image };
   return {
@@ -88,7 +93,7 @@ function describeMatched({ matches, away, nearest }: Matched): Inspection {
   const shown = { boxes: matches.slice(0, most.outlined).map(({ box }) => box), snippets: [] };
   const list = matches.slice(0, most.listed).map(({ title }) => title);
   if (length === 1) return { ...shown, list, tone: 'good', summary: '1 match' };
-  const narrow = 'A step needs exactly one. Narrow it with row, within, window or nth.';
+  const narrow = 'A step needs exactly one match. Narrow the target with row, within, window or nth.';
   if (length > 1) return { ...shown, list, tone: 'warn', summary: `${length} matches`, remark: narrow };
   const scrolls = away === 1 ? 'A step scrolls to it.' : narrow;
   if (away > 0) return { ...shown, list, tone: 'warn', summary: `${away} out of view`, remark: scrolls };

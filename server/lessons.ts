@@ -59,7 +59,10 @@ export class Lessons extends EventEmitter<{ changed: [] }> {
     if (control.holder === 'human' || this.#lesson)
       throw new DeskhandError('busy', 'A person has control. Hand it back before anything is recorded.');
     if (question !== undefined && !approvals.get(question).failedStep)
-      throw new DeskhandError('bad_request', 'That question is about no failed step. Answer it on its card.');
+      throw new DeskhandError(
+        'bad_request',
+        'That question is not about a failed step. Answer it on its card in the console.',
+      );
     const claim = question === undefined ? await this.#computer.claim() : undefined;
     const record = question === undefined ? new LessonRecord() : undefined;
     this.#lesson = { claim, question, record, teacher: new Teacher(this.#computer, record), hasBegun: false };
@@ -88,7 +91,7 @@ export class Lessons extends EventEmitter<{ changed: [] }> {
     const lesson = this.#lesson;
     const recorded = await lesson?.teacher.finish();
     if (!lesson?.question || lesson !== this.#lesson)
-      throw new DeskhandError('not_recordable', 'No step is waiting for what you do. Hand back.');
+      throw new DeskhandError('not_recordable', 'No failed step is waiting for your fix. Hand the desktop back.');
     this.#lesson = undefined;
     this.#computer.approvals.answer(lesson.question, { decision: 'approved', recorded });
     await this.#computer.control.handBack();

@@ -39,13 +39,13 @@ export class Tokens {
     this.caller = readToken(env, variables.caller);
     if (this.driver.hash.equals(this.console.hash)) {
       throw usageError(
-        'DESKHAND_TOKEN and DESKHAND_CONSOLE_TOKEN are the same, so an agent could approve itself: change one.',
+        'DESKHAND_TOKEN and DESKHAND_CONSOLE_TOKEN are the same, so an agent could approve itself. Give them different values.',
       );
     }
     const same = this.#roleOf(this.caller.hash) ?? 'caller';
     if (same !== 'caller')
       throw usageError(
-        `${variables.caller} and ${variables[same]} are the same, so a caller could drive the desktop: change one.`,
+        `${variables.caller} and ${variables[same]} are the same, so a caller could drive the desktop. Give them different values.`,
       );
   }
 

@@ -48,7 +48,7 @@ export function describeJudgement(judged: Judgement): string[] {
 /** Why a judgement is no pass, in one sentence. */
 export function objectionOf({ verdict, stopped, reasons }: Judgement): string {
   if (stopped) return `The judge gave no verdict. ${reasons.join(' ')}`;
-  return verdict === 'fail' ? "The judge's verdict is fail." : 'The judge cannot tell, which is no pass.';
+  return verdict === 'fail' ? "The judge's verdict is fail." : 'The judge cannot tell, which does not count as a pass.';
 }
 
 export const withScreenshotsAt = (judged: Judgement, move: (path: string) => string): Judgement => ({

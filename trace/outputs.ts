@@ -32,5 +32,5 @@ export async function assertFreeForRun(folder: string): Promise<void> {
   await assertNoRunIn(folder);
   for (const name of ['result.json', 'results.json', 'report.html', 'screens', 'video.mp4'])
     if (await factsOf(join(folder, name)))
-      throw usageError(`${join(folder, name)} exists, and is no part of a run. Choose another --out folder.`);
+      throw usageError(`${join(folder, name)} exists, and is not part of a run. Choose another --out folder.`);
 }

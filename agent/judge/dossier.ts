@@ -37,7 +37,7 @@ async function readFrame(folder: string, path: string): Promise<Buffer> {
   if (!home || !facts?.identity.startsWith(join(home.identity, sep))) throw new Error(`${path} is not in the record`);
   const png = await readInput(join(folder, path), { maxBytes: maxFrameBytes });
   const image = (await loadSharp())(png);
-  if ((await image.metadata()).format !== 'png') throw new Error(`${path} is no PNG`);
+  if ((await image.metadata()).format !== 'png') throw new Error(`${path} is not a PNG`);
   await image.raw().toBuffer();
   return png;
 }

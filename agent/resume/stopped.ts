@@ -86,7 +86,9 @@ async function assertNotFollowed(folder: string, id: string): Promise<void> {
         .next()
         .catch(() => undefined);
       if (first?.done === false && first.value.type === 'run.started' && first.value.follows === id)
-        throw usageError(`The run in ${folder} was followed up in ${join(parent, name)}. Resume that one.`);
+        throw usageError(
+          `The run in ${folder} was followed up in ${join(parent, name)}. Resume the follow-up instead.`,
+        );
     }
   }
 }

@@ -139,7 +139,7 @@ export function assertGuardsKept(
 ): void {
   const refuse = (flags: string): never => {
     throw usageError(
-      `The run began under ${flags}, and cannot go on without that. Give it again. With --url, a guard belongs to that desktop's "serve".`,
+      `The run began under ${flags}, and cannot go on without the same options. Give them again. With --url, give a guard to that desktop's "serve" command.`,
     );
   };
   const secrets = [...new Set(setup?.secrets ?? signs.secrets)].filter((name) => !has.secrets.includes(name));

@@ -109,7 +109,7 @@ export function mountDebug() {
       ? 'Edit the file if you like: each button reads it again.'
       : 'Add a step to the file, or finish.';
     const advice = stop?.isOver
-      ? 'This is no step, so it cannot be tried again. The desktop stays until you stop.'
+      ? 'This failure is not in a step, so it cannot be tried again. The desktop stays until you stop.'
       : edit;
     if (stop) setText(hint, hasControl(now) ? `${advice} These buttons hand back first.` : advice);
   });

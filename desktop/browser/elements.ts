@@ -46,7 +46,7 @@ async function inFrames(page: Page, tab: Tab, { ref, css, label = '' }: PageElem
 function explain(error: unknown, { ref }: PageElement): never {
   if (ref !== undefined) throw staleRef(ref);
   if (!/selector/i.test(causeOf(error))) throw error;
-  throw new DeskhandError('invalid_action', `That is no CSS selector: ${causeOf(error)}`);
+  throw new DeskhandError('invalid_action', `The CSS selector is not valid: ${causeOf(error)}`);
 }
 
 /** From a frame's own pixels to those of the frame around it, which may also cover it. */
@@ -87,7 +87,7 @@ export function placeElements(tab: Tab, element: PageElement): Promise<Placing> 
     if (elements.length > maxMatches)
       throw new DeskhandError(
         'too_many',
-        `${describeElement(element)} fits more than ${maxMatches} elements. Narrow it.`,
+        `${describeElement(element)} fits more than ${maxMatches} elements. Use a narrower selector.`,
       );
     return { elements, scale: all[0]?.scale ?? 1, sinceScrollMs: Math.min(...all.map((each) => each.sinceScrollMs)) };
   });

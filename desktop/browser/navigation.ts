@@ -161,7 +161,7 @@ async function openTab(host: BrowserHost, signal: AbortSignal): Promise<void> {
   // A browser that has just started has its one blank tab.
   if (browser !== before && front) return host.changes.add({ type: 'tab_opened', tab: front.id });
   if (all.length >= browserLimits.tabs)
-    throw new DeskhandError('too_many', `${all.length} tabs are open, which is the most. Close some first.`);
+    throw new DeskhandError('too_many', `${all.length} tabs are open, which is the limit. Close some first.`);
   await show(browser, await browser.tabs.open(), signal);
 }
 

@@ -46,7 +46,7 @@ export async function upload(
     const refuse = (why: string): DeskhandError =>
       new DeskhandError('wrong_kind', `${describeElement(element)} ${why}.`);
     if (facts?.type !== 'file')
-      throw refuse('is no file field. If it opens a file chooser, click it and type the path there');
+      throw refuse('is not a file field. If it opens a file chooser, click it and type the path there');
     if (files.length > 1 && !facts.takesSeveral) throw refuse('takes only one file');
     if (await input.isDisabled()) throw refuse('is disabled');
     return input;

@@ -79,7 +79,7 @@ export function doubtAboutPlace(target: Target, { node, window }: Hit): ErrorInf
   const modal = inner.find((each) => each.view && (each.modal || each.role === 'dialog') && hidesPage(each, window));
   if (modal)
     return unseen(
-      `the page is behind ${describeNode(modal)}, which hides it from the tree: close that, or look within it`,
+      `the page is behind ${describeNode(modal)}, which hides it from the tree: close that dialog, or look for a target within it`,
     );
   const isCell = target.role === 'cell' && !(target.name && parseCellName(describeMatcher(target.name)));
   if ((isCell || target.row) && inner.some(({ partial }) => partial === 'sheet'))
@@ -99,7 +99,7 @@ export function doubtAboutRows({ node, window }: Hit): ErrorInfo | undefined {
     );
   if (window.blockedBy === undefined || !node.view) return undefined;
   return unseen(
-    `${describeNode(node)} may have more rows, and is behind the dialog ${JSON.stringify(window.blockedBy)}: close that, or name the window that you mean`,
+    `${describeNode(node)} may have more rows, and is behind the dialog ${JSON.stringify(window.blockedBy)}: close the dialog, or name the window that you mean`,
   );
 }
 
@@ -118,5 +118,5 @@ export function doubtAboutScope(missing: Target, alike: string[]): ErrorInfo {
       ? `window ${describeMatcher(missing.window)}`
       : describeTarget(missing);
   const hint = alike.length > 0 ? `Did you mean ${alike.join(' or ')}?` : 'Correct its name, or leave it out.';
-  return unseen(`there has been no ${what}, so nothing is known to be absent there. ${hint}`);
+  return unseen(`there has been no ${what}, so an absence there proves nothing. ${hint}`);
 }

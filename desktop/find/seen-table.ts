@@ -64,7 +64,7 @@ function cellsOf(line: UiNode[], headings: UiNode[], window: UiWindow): string[]
           : {},
         window,
       );
-    if (doubt) throw unsure(`${wordsOf([node])} is no sure reading: ${doubt}`);
+    if (doubt) throw unsure(`${wordsOf([node])} could not be read reliably: ${doubt}`);
     if (node.checked === 'mixed' || node.role === 'img')
       throw unsure(`the row with ${wordsOf(line)} has a mark that cannot be read`);
     return node.checked === undefined || ownText(node) ? ownText(node) : String(node.checked);
@@ -109,7 +109,7 @@ export async function readSeenTable(machine: Machine, { node: list, window }: Hi
   const inside = leaves.filter((node) => contains(ownText(node) ? view : list.box, centreOf(node.box)));
   for (const node of [...headings, ...inside]) await sight.confirm(node);
   const doubtful = headings.find((heading) => heading.unsure);
-  if (doubtful) throw unsure(`a heading is no sure reading: ${doubtful.unsure}`);
+  if (doubtful) throw unsure(`a heading could not be read reliably: ${doubtful.unsure}`);
   const lines = linesOf(inside);
   const steps = lines.slice(1).map((line, at) => middleOf(line) - middleOf(lines[at] ?? line));
   const pitch = steps.toSorted((a, b) => a - b)[(steps.length - 1) >> 1] ?? 0;

@@ -27,7 +27,7 @@ function listIn(node: UiNode): UiNode {
   if (outermost.length === 1 && outermost[0]) return outermost[0];
   throw new DeskhandError(
     'wrong_kind',
-    `it is no table, list or tree, and holds ${outermost.length}: name one of those`,
+    `it is not a table, list or tree, but holds ${outermost.length} of them: name the one that you mean`,
   );
 }
 
@@ -71,7 +71,11 @@ async function read(machine: Machine, snapshot: Snapshot, found: Hit, part: Tabl
   const scrub = (text: string): string => machine.secrets.scrub(text);
   const rows = table.rows.map((row) => ({ ...row, cells: row.cells.map((text) => text && scrub(text)) }));
   const at = wheelPointIn(table.view, hit);
-  if (!at) throw new DeskhandError('unseen', 'it shows no plain text over which the wheel is sure to change nothing');
+  if (!at)
+    throw new DeskhandError(
+      'unseen',
+      'it has no plain text to scroll over, and the wheel could change the value of a field',
+    );
   const blocker = blockerOf(hit);
   const isLoading =
     showsLoading(hit) || (table.kind !== 'sheet' && rows.some(({ cells }) => cells.some(isPlaceholder)));

@@ -111,7 +111,10 @@ export class Keymap {
 }
 
 export function notTakingKeys(): DeskhandError {
-  return new DeskhandError('not_responding', `The app has not taken its keys for ${catchUpLimitMs / 1000} s.`);
+  return new DeskhandError(
+    'not_responding',
+    `The app has not read the keys that were sent to it for ${catchUpLimitMs / 1000} s.`,
+  );
 }
 
 /** The lowest keycode wins, as the main block of the keyboard comes first. Spare keys count only unshifted. */

@@ -165,7 +165,7 @@ export async function planJoin(surprise: Surprise): Promise<Join | string> {
   const { flow, stop, part } = surprise;
   if (!stop) return 'The step that failed is within a whenever, a loop or a fragment.';
   const meeting = meetingOf(part.flow.steps.filter(isMove), { ...stop, whenever: flow.whenever });
-  if (!meeting) return "It does not lead back to the flow's steps.";
+  if (!meeting) return "The model's steps do not lead back to the flow's steps.";
   const own = stepsBefore(part.flow.steps, meeting.own);
   const join =
     asWhenever(surprise, own, stop.rest.slice(0, meeting.skipped), stop.rest[0]) ??
@@ -181,5 +181,5 @@ export async function planJoin(surprise: Surprise): Promise<Join | string> {
     (step) => step.kind === 'if' && (join.kind === 'whenever' || flow.whenever.includes(step) || isHere(step)),
   );
   const isKnown = known.some(({ args }) => isDeepStrictEqual(plain(args), plain(join.sign.check)));
-  return isKnown ? 'The flow looks for the same sign already.' : join;
+  return isKnown ? 'The flow already has a branch for what the screen showed.' : join;
 }

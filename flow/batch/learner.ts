@@ -71,7 +71,7 @@ export class Learner {
       await this.#weigh(await sketch(), values);
     } catch (error) {
       const what = this.#saved.exists ? `${this.#task.file} cannot run` : 'No flow could be made of what the model did';
-      this.stop = new DeskhandError('blocked', `${what}, so the other rows were left. ${messageOf(error)}`);
+      this.stop = new DeskhandError('blocked', `${what}, so the other rows were not entered. ${messageOf(error)}`);
     }
   }
 
@@ -89,7 +89,7 @@ export class Learner {
     if (this.#drafts.push(draft) < maxFirstRows && mayDoBetter) return this.#listener.onDoubts(doubts);
     this.stop = new DeskhandError(
       'blocked',
-      `The flow has a doubt, so the other rows were left. In ${file}, correct each step that has one and delete its doubt, then go on with --resume.`,
+      `The flow has a doubt, so the other rows were not entered. In ${file}, correct each step that has one and delete its doubt, then go on with --resume.`,
     );
   }
 
@@ -120,7 +120,7 @@ export class Learner {
     if (this.#leftOutInARow < maxLeftOutInARow) return;
     this.stop = new DeskhandError(
       'blocked',
-      `The model had to finish ${maxLeftOutInARow} rows in a row, and the flow could learn from none. Correct ${this.#task.file}, then go on with --resume.`,
+      `The model had to finish ${maxLeftOutInARow} consecutive rows, and none of its fixes could be added to the flow. Correct ${this.#task.file}, then go on with --resume.`,
     );
   }
 

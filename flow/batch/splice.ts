@@ -10,7 +10,7 @@ const parse = (text: string): Document => parseDocument(text, { schema: 'failsaf
 
 function listAt(document: Document, path: Path): YAMLSeq {
   const list = document.getIn(path);
-  if (!isSeq(list)) throw new DeskhandError('not_recordable', `${path.join('.')} is no plain list of steps.`);
+  if (!isSeq(list)) throw new DeskhandError('not_recordable', `${path.join('.')} is not a plain list of steps.`);
   const [first] = list.items;
   // The parser gives the first item's comment to its list.
   if (isNode(first) && list.commentBefore) [first.commentBefore, list.commentBefore] = [list.commentBefore, undefined];

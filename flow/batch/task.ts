@@ -85,14 +85,17 @@ function differenceOf(flow: Flow, task: BatchTask): [key: string, message: strin
       `This flow is for another task, ${quoteUpTo(200, flow.name)}. Give --save-flow another name, or if the flow does this task, put the task's words in its name.`,
     ];
   if (checksIn(flow, task).map(withoutPaths).join() !== task.checks.flow.steps.map(withoutPaths).join())
-    return ['steps', `These steps do not end with the checks of ${task.expect}. Make the two the same.`];
+    return ['steps', `These steps do not end with the checks of ${task.expect}. Put the same checks in both files.`];
   const commandsIn = (steps: Step[]): string[] =>
     stepsIn(steps).flatMap((step) => (step.kind === 'open' ? asCommand(step.args.command) : []));
   const opened = commandsIn([...flow.before, ...flow.steps]);
   const other = commandsIn(firstFlow(task).flow.before).find((command) => !opened.includes(command));
   return other === undefined
     ? undefined
-    : ['before', `This flow opens its own apps, and not ${other}. Drop --open, or make the two the same.`];
+    : [
+        'before',
+        `This flow opens its own apps, and not ${other}. Remove --open, or give it the command that the flow opens.`,
+      ];
 }
 
 export async function loadSavedFlow(task: BatchTask): Promise<RowFlow> {

@@ -60,7 +60,7 @@ function settleDoubts(
     .filter(({ id }) => !named.has(id) && !precedents.some(({ rows }) => rows.has(id)))
     .slice(0, maxDoubts)
     .map(({ row, id, what, fix }) => {
-      const otherwise = id === '' ? '' : ` If it is one entry as it stands, add --retry-row ${asArgument(id)}.`;
+      const otherwise = id === '' ? '' : ` If the row is a real entry, add --retry-row ${asArgument(id)}.`;
       return `${name}, row ${row.number} (${quote(row.cells.join(table.delimiter ?? ' ').trim())}): ${what}. ${fix}.${otherwise}`;
     });
   if (problems.length > 0) throw new InvalidFlow(problems);
@@ -96,7 +96,10 @@ export class DataRun {
     for (const row of unsaved.filter((each) => !this.#retried.has(each) && !this.#skipped.has(each)))
       if (options.unsaved) (options.unsaved === 'retry' ? this.#retried : this.#skipped).add(row);
     const both = [...this.#retried].find((row) => this.#skipped.has(row));
-    if (both) throw usageError(`Row ${both.id} cannot be both retried and skipped. Drop one.`);
+    if (both)
+      throw usageError(
+        `Row ${both.id} cannot be both retried and skipped. Remove either its --retry-row or its --skip-row.`,
+      );
   }
 
   /** It reserves the ledger, but writes nothing. */
@@ -120,7 +123,7 @@ export class DataRun {
       const key = options.key ?? earlier?.key;
       if (earlier && plainName(key ?? '') !== plainName(earlier.key ?? ''))
         throw usageError(
-          `${precedent.path} was begun ${earlier.key ? `with --key ${quote(earlier.key)}` : 'without --key'}. Resume it in the same way.`,
+          `${precedent.path} was begun ${earlier.key ? `with --key ${quote(earlier.key)}` : 'without --key'}. Use the same --key setting to resume it.`,
         );
       await assertCopiesExist(ledger);
       const wanted = [...variables.keys(), ...(key ? [key] : [])];
@@ -130,7 +133,7 @@ export class DataRun {
       const named = [...(given.retryRow ?? []), ...(given.skipRow ?? [])].map(toId);
       if (stranger && (given.resume || given.unsaved || named.some((id) => !doubted.has(id))))
         throw usageError(
-          `There is no ${path} to resume, but there is ${stranger}. If a file was renamed, or a sheet, give it its earlier name. For new rows, drop --resume, --retry-row and --skip-row, or give them a folder of their own.`,
+          `There is no ${path} to resume, but there is ${stranger}. If you renamed a file or a sheet, give it its earlier name. For new rows, drop --resume, --retry-row and --skip-row, or give them a folder of their own.`,
         );
       const wishes = { ...keying, variables, given: Object.keys(options.var ?? {}), secrets: flow.secrets };
       const sheet = toSheet(table, options.name, wishes);
@@ -138,7 +141,7 @@ export class DataRun {
       const batch = new DataRun(origin, sheet, ledger, options, precedents);
       if (batch.lacksCopies && flow.keep.length > 0)
         batch.warnings.push(
-          `${ledger.path} has no copy of the app's files, so what this run keeps holds its earlier rows only if the flow's files do.`,
+          `${ledger.path} has no copy of the app's files, so the files that this run keeps will lack the earlier rows, unless the flow's own files hold them.`,
         );
       return batch;
     } catch (error) {
@@ -197,11 +200,11 @@ export class DataRun {
     if (!row)
       throw usageError(`${flag} ${id}: There is no such row in ${name}. Give its ${key ? quote(key) : 'number'}.`);
     if (!this.rows.includes(row)) {
-      this.warnings.push(`${flag} ${id}: That row is another shard's, so nothing changes here.`);
+      this.warnings.push(`${flag} ${id}: That row belongs to another shard, so nothing changes here.`);
       return [];
     }
     if (this.ledger.rows.get(row.id)?.type === 'done')
-      throw usageError(`${flag} ${id}: That row was entered, and passed. Drop the option.`);
+      throw usageError(`${flag} ${id}: That row was entered, and passed. Remove the option.`);
     return [row];
   }
 

@@ -100,7 +100,7 @@ export class Clerk {
       if (cut)
         throw new DeskhandError(
           'book_reset',
-          `A run step in before has cut ~/${cut} short, which holds the rows entered so far. It is put back. Move that step ahead of the first open.`,
+          `A run step in before has truncated ~/${cut}, which holds the rows entered so far. The file has been restored. Move that step ahead of the first open.`,
         );
     };
     const hasPassed = await run.run(run.flow.before, { beforeStep: guard });

@@ -45,12 +45,15 @@ function figureColumns({ cells }: TableRow, { counts }: Survey, least: number): 
 
 const hidden: Rule = ({ isHidden }) =>
   isHidden
-    ? { what: 'It is hidden or filtered out', fix: 'Show it, or copy the rows that are meant to a new sheet' }
+    ? {
+        what: 'This row is hidden or filtered out',
+        fix: 'Unhide it, or copy the rows that you want entered to a new sheet',
+      }
     : undefined;
 
 const ruledLine: Rule = ({ cells }) =>
   cells.filter(isFilled).every((cell) => /^\s*:?[-=]{2}[-=+:\s]*$/.test(cell))
-    ? { what: 'It looks like a ruled line', fix: 'Remove it' }
+    ? { what: 'This row looks like a ruled line', fix: 'Remove it' }
     : undefined;
 
 const joinedRows: Rule = ({ cells, line = 0 }, _index, { delimiter, width, counts }) => {
@@ -93,7 +96,7 @@ const joinedRows: Rule = ({ cells, line = 0 }, _index, { delimiter, width, count
 const trueHeader: Rule = ({ cells }, _index, { header, wanted }) => {
   if (cells.some(isFigure) || countNamed(cells, wanted) < Math.max(countNamed(header, wanted), 1)) return undefined;
   return {
-    what: `It looks like the header, but ${quote(header.filter(isFilled).join(', '))} above it was taken for that`,
+    what: `This row looks like the header, but ${quote(header.filter(isFilled).join(', '))} above it was read as the header`,
     fix: 'Remove the title',
   };
 };
@@ -109,7 +112,7 @@ const units: Rule = (row, index, survey) => {
     (index === 0 && figureColumns(row, survey, 2).some((at) => isHeading(cellAt(at)))) ||
     (index === 0 && filled.length > 0 && filled.every((cell) => /^[([].*[)\]]$/.test(cell)));
   if (!isOdd) return undefined;
-  return { what: 'It looks like a row of units, or a second header', fix: 'Remove it' };
+  return { what: 'This row looks like a row of units, or a second header', fix: 'Remove it' };
 };
 
 const totals: Rule = (row, index, survey) => {
@@ -137,7 +140,7 @@ const totals: Rule = (row, index, survey) => {
     (isNearEnd &&
       (holdsTotal.test(label ?? '') || hasLostItsLabel()) &&
       cells.some((cell, at) => isFigure(cell) && addsUp(at)));
-  return isTotal ? { what: 'It looks like a row of totals', fix: 'Remove it' } : undefined;
+  return isTotal ? { what: 'This row looks like a row of totals', fix: 'Remove it' } : undefined;
 };
 
 /** Lines at the end that fill only the first column, where every row above has a figure in another. */
@@ -149,7 +152,7 @@ const footer: Rule = (_row, index, { rows, counts }) => {
   const text = rows[index]?.cells[0] ?? '';
   const lacksFigure = start > 0 && counts.slice(1).some(({ figures }) => figures === start);
   const isFooter = lacksFigure && (isApart || (/[:\d]/.test(text) && /\S\s+\S/.test(text)));
-  return isFooter ? { what: 'It looks like a footer', fix: 'Remove it' } : undefined;
+  return isFooter ? { what: 'This row looks like a footer', fix: 'Remove it' } : undefined;
 };
 
 const rules = [hidden, joinedRows, ruledLine, trueHeader, units, totals, footer];

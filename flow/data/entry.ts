@@ -75,7 +75,7 @@ export class DataEntry {
       else if (!keepGoing || !(await clerk.recover(run, own))) break;
       failuresInARow = passed ? 0 : failuresInARow + 1;
       if (failuresInARow < maxFailuresInARow || index === due.length - 1) continue;
-      const message = `${failuresInARow} rows in a row have failed, so the others were left. Mend the cause, then go on with --resume.`;
+      const message = `${failuresInARow} consecutive rows have failed, so the remaining rows were not entered. Fix the cause, then go on with --resume.`;
       (run.result.warnings ??= []).push(message);
       break;
     }

@@ -133,7 +133,7 @@ export class Ledger {
       if (brokenAt !== undefined && value.type !== 'opened') throw damaged(brokenAt);
       brokenAt = undefined;
       if (value.type === 'opened' && (value.version ?? 1) > 1)
-        throw usageError(`${this.path} was written by a later deskhand. Resume with that one.`);
+        throw usageError(`${this.path} was written by a later deskhand. Upgrade deskhand to resume.`);
       if (!knownTypes.has(value.type)) continue;
       const { data: entry } = entrySchema.safeParse(value);
       if (!entry || (entry.type !== 'opened' && !this.opening)) throw damaged(index);

@@ -47,7 +47,7 @@ async function stemOfLedgers(flow: Flow, source: Source, options: Placing, found
     if (opening.flow.path === now.flow.path) return other;
     if (hasContent(flow, opening.flow) && (isGone || opening.vars === now.vars)) return other;
     if (isGone)
-      orphan ??= `${path} shows that these rows were run with ${opening.flow.path}, which is no longer there. If ${flow.file} is that flow, give it its earlier name and use --resume. If it is another, move that ledger to another folder.`;
+      orphan ??= `${path} shows that these rows were run with ${opening.flow.path}, which is no longer there. If ${flow.file} is that flow, give it its earlier name and use --resume. If it is a different flow, move that ledger to another folder.`;
   }
   if (orphan) throw usageError(orphan);
   return stem;
@@ -72,7 +72,7 @@ export async function placeLedger(
   const otherwise = begun.find(({ count }) => count !== shard?.count.toString());
   if (otherwise)
     throw usageError(
-      `${otherwise.path} shows that these rows were begun ${otherwise.count ? `in ${otherwise.count} shards` : 'without --shard'}. Go on in the same way.`,
+      `${otherwise.path} shows that these rows were begun ${otherwise.count ? `in ${otherwise.count} shards` : 'without --shard'}. Use the same --shard setting to go on.`,
     );
   const related = found.find((each) => each.other.endsWith(`.${nameOf(flow)}`) || isOf(source, each));
   return { path: join(dirname(data), own), stranger: begun.length === 0 ? related?.path : undefined };
@@ -109,7 +109,7 @@ export function originOf(flow: Flow, { data, var: given = {} }: Placing): Origin
 export function assertSameFlow({ path, opening: { flow } }: StartedLedger, now: Flow, origin: Origin): void {
   if (!flow || flow.path === origin.flow.path || hasContent(now, flow)) return;
   throw usageError(
-    `${path} is the ledger of ${join(dirname(path), flow.path)}. If this is that flow, put it back there. If it is another, give it a name of its own.`,
+    `${path} is the ledger of ${join(dirname(path), flow.path)}. If you moved that flow here, move it back. If this is a different flow, give it a different file name.`,
   );
 }
 
@@ -163,7 +163,7 @@ export function assertNoAlteredKeys(ledgers: Ledger[], { rows }: Sheet, name: st
     if (!entry) continue;
     const encoding = /[\x80-\uffff]/.test(entry.id + id) ? ', and give the --encoding that it was read with' : '';
     throw usageError(
-      `Row ${quote(entry.id)} ${entry.type === 'done' ? 'was' : 'may have been'} entered, and ${name} now has ${quote(id)} in its place. Write the key as it was${encoding}. If these are two rows, put the first back.`,
+      `Row ${quote(entry.id)} ${entry.type === 'done' ? 'was' : 'may have been'} entered, and ${name} now has ${quote(id)} in its place. Write the key as it was${encoding}. If these are two different rows, put the earlier row back in the file.`,
     );
   }
 }

@@ -58,7 +58,8 @@ function keyProblems(rows: Row[], file: string, key: string): string[] {
   return rows.flatMap(({ id, number }) => {
     const earlier = first.get(id);
     if (id === '') return [`${file}, row ${number}: The key ${quote(key)} is empty. Fill it in, or remove the row.`];
-    if (earlier) return [`${file}, row ${number}: Row ${earlier} has the key ${quote(id)} too. Make each one unique.`];
+    if (earlier)
+      return [`${file}, row ${number}: Row ${earlier} has the key ${quote(id)} too. Give each row a different key.`];
     first.set(id, number);
     return [];
   });
@@ -69,7 +70,7 @@ export function toSheet({ header, rows }: Table, file: string, needs: Needs): Sh
   const problems: string[] = [];
   const find = (name: string): number | undefined => {
     const [at, other] = header.flatMap((heading, index) => (plainName(heading) === plainName(name) ? [index] : []));
-    if (other !== undefined) problems.push(`${file} has two columns named ${quote(name)}. Rename one.`);
+    if (other !== undefined) problems.push(`${file} has two columns named ${quote(name)}. Rename one of the columns.`);
     return at;
   };
   const missing = (name: string): string =>
@@ -83,9 +84,9 @@ export function toSheet({ header, rows }: Table, file: string, needs: Needs): Sh
       );
     if (at !== undefined) columns.set(name, at);
     if (at !== undefined && given.includes(name))
-      problems.push(`${quote(name)} is both a column of ${file} and a --var. Drop one.`);
+      problems.push(`${quote(name)} is both a column of ${file} and a --var. Remove the --var, or rename the column.`);
     if (at === undefined && required)
-      problems.push(`${missing(name)} Add it, or give every row the same value with --var ${name}=VALUE.`);
+      problems.push(`${missing(name)} Add the column, or give every row the same value with --var ${name}=VALUE.`);
   }
   for (const secret of secrets.filter((name) => find(name) !== undefined))
     problems.push(`${secret} is a secret, which only the environment can set. Remove that column from ${file}.`);
@@ -95,7 +96,7 @@ export function toSheet({ header, rows }: Table, file: string, needs: Needs): Sh
   const heading = keyAt === undefined ? undefined : header[keyAt];
   const all = [...problems, ...(heading === undefined ? [] : keyProblems(named, file, heading))];
   if (all.length > 0) throw new InvalidFlow(all);
-  if (rows.length === 0) throw usageError(`${file} has a header but no rows. Add one for each entry.`);
+  if (rows.length === 0) throw usageError(`${file} has a header but no rows. Add a row for each entry.`);
   const used = new Set([...columns.values(), keyAt]);
   const unused = header.filter((name, at) => name !== '' && !used.has(at));
   return { header, rows: named, key: heading, columns, unused };

@@ -27,7 +27,8 @@ const plainNames = (names: string[]): Set<string> => new Set(names.map(plainName
 async function readData(file: string): Promise<Buffer> {
   const facts = await factsOf(file);
   if (!facts || facts.isFolder) throw usageError(`${file} is not a file. Give --data the path of a CSV or .xlsx file.`);
-  if (facts.bytes > dataLimits.fileBytes) throw usageError(`${file} is larger than 50 MB. Split it.`);
+  if (facts.bytes > dataLimits.fileBytes)
+    throw usageError(`${file} is larger than 50 MB. Split it into smaller files.`);
   return readInput(file);
 }
 

@@ -35,7 +35,8 @@ export const hasControlCharacter = (text: string): boolean => /(?![\t\n])\p{Cc}/
 export const countNamed = (cells: string[], wanted: Set<string>): number =>
   new Set(cells.map(plainName).filter((name) => wanted.has(name))).size;
 
-export const tooManyRows = (name: string): Error => usageError(`${name} has more than 100,000 rows. Split it.`);
+export const tooManyRows = (name: string): Error =>
+  usageError(`${name} has more than 100,000 rows. Split it into smaller files.`);
 
 /** The header is the row that names most of the wanted columns. If none names any, it is the first of the widest. */
 export function findHeader<Row extends TableRow>(candidates: Row[], wanted: Set<string>): Row | undefined {
@@ -67,14 +68,14 @@ export function findFlaw({ header, rows, delimiter }: Table, wanted: Set<string>
   const named = header.findLastIndex(isFilled) + 1;
   const surplusFix = delimiter
     ? 'Put a value that holds the delimiter in quotes'
-    : 'Give this column a heading, or move the value to its own';
+    : 'Give this column a heading, or move the value to the column where it belongs';
   for (const row of rows) {
     const { cells } = row;
     if (cells.slice(named).some(isFilled))
-      return { row, column: named, message: `It has more cells than the header's ${named}. ${surplusFix}.` };
+      return { row, column: named, message: `This row has more cells than the header's ${named}. ${surplusFix}.` };
     if (cells.length < needed) {
       const fix = 'Complete it, or remove it if it is a note or a total';
-      return { row, message: `It ends before the column ${header[needed - 1]}. ${fix}.` };
+      return { row, message: `This row ends before the column ${header[needed - 1]}. ${fix}.` };
     }
     // In CSV it shows that the file is damaged or misread, so there it counts in any column.
     const column = cells.findIndex(
@@ -83,10 +84,14 @@ export function findFlaw({ header, rows, delimiter }: Table, wanted: Set<string>
     if (column !== -1) {
       // These stand for the bytes that a code page does not have.
       const otherwise = delimiter && /[\x80-\x9f]/.test(cells[column] ?? '') ? ', or check --encoding' : '';
-      return { row, column, message: `It holds a control character, which cannot be typed. Remove it${otherwise}.` };
+      return {
+        row,
+        column,
+        message: `A cell holds a control character, which cannot be typed. Remove the character${otherwise}.`,
+      };
     }
     if (named > 1 && plainHeader.every((name, at) => name === plainName(cells[at] ?? '')))
-      return { row, message: 'It repeats the header. Remove it.' };
+      return { row, message: 'This row repeats the header. Remove it.' };
   }
   return undefined;
 }

@@ -81,7 +81,10 @@ export class Debugger {
   /** What keeps a flow that has reached its end from being a pass. */
   async blemishes(context: StepContext): Promise<Failure[]> {
     await this.#noteTakeover(context);
-    const lines = ['The flow reached its end only with help, so this is no pass. Run it again.', ...this.#helps];
+    const lines = [
+      'The flow reached its end only with help, so this run does not count as a pass. Run the flow again.',
+      ...this.#helps,
+    ];
     return this.#first ? [{ ...this.#first, code: 'debugged', message: lines.join('\n  ') }] : [];
   }
 

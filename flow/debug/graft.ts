@@ -90,7 +90,7 @@ class Graft implements Grafted {
     const [current, place] = [steps[index], places[index]];
     const isInnermost = frame === this.#frames.at(-1);
     if (!isInnermost && current && place === undefined) {
-      const why = `This ${current.kind} step is under way, so it cannot be changed, moved or removed now. Put it back, or stop and run again.`;
+      const why = `This ${current.kind} step is under way, so it cannot be changed, moved or removed now. Undo that edit, or stop and run again.`;
       throw new InvalidFlow([problemAt(current.place, why)]);
     }
     const anchor = places.slice(0, index).findLastIndex((each) => each !== undefined);

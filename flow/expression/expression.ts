@@ -31,9 +31,10 @@ async function put(question: Question, signal: AbortSignal): Promise<Answer> {
     thread = undefined;
     await worker.terminate();
     signal.throwIfAborted();
-    if (codeOf(error) === 'ABORT_ERR') return { fault: `It ran for more than ${ms / 1000} s. Simplify it.` };
+    if (codeOf(error) === 'ABORT_ERR')
+      return { fault: `The expression ran for more than ${ms / 1000} s. Simplify it.` };
     if (codeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY')
-      return { fault: `It needs more than ${megabytes} MB. Simplify it.` };
+      return { fault: `The expression needs more than ${megabytes} MB. Simplify it.` };
     throw error;
   } finally {
     worker.unref();
@@ -61,14 +62,16 @@ export class Expression {
   async value(variables: Variables, signal: AbortSignal): Promise<Value> {
     const { value } = await this.#evaluate(variables, signal);
     if (value !== undefined) return value;
-    throw this.#fault('It gives nothing. If a list in it may be empty, put that in [ ], as in $sum([parts.Qty]).');
+    throw this.#fault(
+      'The expression gives nothing. If a list in it may be empty, put the list in [ ], as in $sum([parts.Qty]).',
+    );
   }
 
   /** `compared` is its last comparison, with the values of both sides. */
   async verdict(variables: Variables, signal: AbortSignal): Promise<{ holds: boolean; compared?: string }> {
     const { value, compared } = await this.#evaluate(variables, signal);
     if (typeof value === 'boolean') return { holds: value, compared };
-    throw this.#fault('It gives neither true nor false. Compare the value with something.');
+    throw this.#fault('The expression gives neither true nor false. Compare the value with something.');
   }
 
   async #evaluate(all: Variables, signal: AbortSignal): Promise<{ value?: Value; compared?: string }> {

@@ -33,9 +33,9 @@ function date(value: string, from: string, to: string): string {
   if (value.trim() === '') return '';
   const stray = [from, to].find((form) => form.match(dateParts)?.map(unitOf).sort().join() !== 'day,month,year');
   if (stray !== undefined)
-    throw badExpression(`${quote(stray)} is no form of a date. Write it with Y, M and D, such as "DD.MM.YYYY".`);
+    throw badExpression(`${quote(stray)} is not a date format. Write it with Y, M and D, such as "DD.MM.YYYY".`);
   const day = readDay(value, from);
-  if (!day) throw badExpression(`${quote(value)} is no date of the form ${from}.`);
+  if (!day) throw badExpression(`${quote(value)} is not a date of the form ${from}.`);
   const [hasCentury, getsCentury] = [value.includes(String(day.year)), to.includes('YYYY')];
   if (hasCentury && !getsCentury && (day.year < 1970 || day.year > 2068))
     throw badExpression(`Two digits cannot stand for the year ${day.year}. Use YYYY.`);
@@ -58,7 +58,9 @@ function amountForm(example: string): AmountForm {
   const { before = '', number = '', after = '' } = splitAmount(example) ?? {};
   const [whole, minus, group = '', decimal, places = ''] = /^([-−])?1(\D?)234(?:([.,])(50*))?$/.exec(number) ?? [];
   if (!whole)
-    throw badExpression(`${quote(example)} is no form of an amount. Write it as for 1234.5, such as "1,234.50".`);
+    throw badExpression(
+      `${quote(example)} is not a format for amounts. Write how 1234.5 should look, such as "1,234.50".`,
+    );
   return { isNegative: minus !== undefined, before, group, decimal, places: places.length, after };
 }
 
@@ -75,7 +77,7 @@ function amount(value: string, fromExample: string, toExample: string): string {
   const digits = canonicalNumber(number, decimal === ',' ? 'de' : 'en');
   const hasItsUnit = before.trim() === from.before.trim() && after.trim() === from.after.trim();
   if (!number || !digits || !hasItsUnit || (!decimal && hasTwoReadings(number)))
-    throw badExpression(`${quote(value)} is no amount of the form ${fromExample}.`);
+    throw badExpression(`${quote(value)} is not an amount of the form ${fromExample}.`);
   const turns = from.isNegative !== to.isNegative;
   const isZero = !/[1-9]/.test(digits);
   if (turns && !isZero && hasMinus(digits) !== from.isNegative)

@@ -24,7 +24,7 @@ function slipIn(operator: string, left: unknown, right: unknown): string | undef
     return 'is false, as one side is nothing. Use ?? on that side';
   if (!leftKind || !rightKind) return undefined;
   if (leftKind !== rightKind && [leftKind, rightKind].includes('a list'))
-    return 'compares a list with one value. Use in';
+    return 'compares a list with one value. Use the operator "in"';
   if (leftKind !== rightKind)
     return `compares ${leftKind} with ${rightKind}. What is read is text: use $number(), or put the other side in quotes`;
   const [a, b] = [Number(left), Number(right)];

@@ -52,7 +52,7 @@ async function parse(source: string): Promise<Node> {
     return compile(source).ast();
   } catch (error) {
     const hint = source.includes('${') ? ' In an expression, write a variable as total, without ${}.' : '';
-    throw badExpression(`This is no JSONata expression. ${reasonOf(error)}${hint}`);
+    throw badExpression(`This is not a valid JSONata expression. ${reasonOf(error)}${hint}`);
   }
 }
 
@@ -67,7 +67,7 @@ async function assertBound(nodes: Node[]): Promise<void> {
   for (const name of nodes.flatMap(({ type, value }) => (type === 'variable' ? String(value) : []))) {
     if (name === 'eval') throw badExpression('$eval would make a value an expression. Write the expression out.');
     if (['', '$', ...ownFunctions, ...bound].includes(name) || (await compile(`$${name}`).evaluate({}))) continue;
-    throw badExpression(`$${name} is no function of JSONata. Write a variable of the flow as ${name}, without $.`);
+    throw badExpression(`$${name} is not a JSONata function. Write a variable of the flow as ${name}, without $.`);
   }
 }
 

@@ -13,8 +13,8 @@ export type Answer = { json?: string; compared?: string } | { fault: string };
 const { depth, items } = expressionLimits;
 const maxCharacters = 50_000_000;
 const limitFaults: Record<string, string> = {
-  D1011: `It goes more than ${depth} deep. Flatten it, or end its recursion.`,
-  D2015: `It makes a list of more than ${items} items. Filter first.`,
+  D1011: `The expression goes more than ${depth} deep. Flatten it, or end its recursion.`,
+  D2015: `The expression makes a list of more than ${items} items. Filter first.`,
 };
 
 /** A fraction keeps 15 digits, as in a spreadsheet, so that 0.1 + 0.2 is typed as 0.3. */
@@ -22,9 +22,9 @@ function asData(_key: string, value: unknown): unknown {
   const isFunction =
     typeof value === 'function' ||
     (typeof value === 'object' && value && ('_jsonata_lambda' in value || '_jsonata_function' in value));
-  if (isFunction) throw badExpression('It gives a function, and no value. Call that function.');
+  if (isFunction) throw badExpression('The expression gives a function, and no value. Call that function.');
   if (typeof value !== 'number' || Number.isInteger(value)) return value;
-  if (!Number.isFinite(value)) throw badExpression(`It gives ${value}, as a division by zero does.`);
+  if (!Number.isFinite(value)) throw badExpression(`The expression gives ${value}, as a division by zero does.`);
   return Number(value.toPrecision(15));
 }
 
@@ -48,7 +48,7 @@ async function answer({ source, variables, allNames }: Question): Promise<Answer
   // A misspelt name is the likely cause of whatever else went wrong.
   const value: unknown = await expression.evaluate(variables).finally(() => watch.finish(variables, allNames));
   const json: string | undefined = JSON.stringify(value, asData);
-  if (json?.length > maxCharacters) throw badExpression('It gives more than 50 MB. Filter first.');
+  if (json?.length > maxCharacters) throw badExpression('The expression gives more than 50 MB. Filter first.');
   return { json, compared: watch.compared?.() };
 }
 

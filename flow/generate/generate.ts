@@ -119,7 +119,7 @@ export async function generateFlow(scenario: Scenario, options: Generating): Pro
   if (state === 'exists') return { status: state, flow: shelf.flow };
   if (state === 'outdated') {
     const reason =
-      'The scenario has changed since. Delete the flow to have it made anew, or its first line to keep it.';
+      "The scenario has changed since its flow was made. Delete the flow to generate it again, or delete the flow's first line to keep it.";
     return { status: state, flow: shelf.flow, reason };
   }
   if (signal.aborted) return { status: 'cancelled' };

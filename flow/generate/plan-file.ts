@@ -117,10 +117,11 @@ function faultsOf({ title, steps, expected, start, notes, open }: Scenario): str
       'Nothing says how the app is opened. Put a line such as "Open: `mousepad`" above the scenarios.',
     steps.length === 0 && `${quote(title)} has no steps. List them under "Steps:".`,
     expected.length === 0 && `${quote(title)} expects nothing. List what must hold under "Expected results:".`,
-    steps.length > planLimits.steps && `This has more than ${planLimits.steps} steps. Split it.`,
-    expected.length > planLimits.results && `This has more than ${planLimits.results} expected results. Split it.`,
+    steps.length > planLimits.steps && `This scenario has more than ${planLimits.steps} steps. Split it.`,
+    expected.length > planLimits.results &&
+      `This scenario has more than ${planLimits.results} expected results. Split it.`,
     length > planLimits.characters &&
-      `With the plan's notes, this is longer than ${planLimits.characters} characters. Shorten it.`,
+      `With the plan's notes, this scenario is longer than ${planLimits.characters} characters. Shorten it.`,
   ].filter((fault) => fault !== false);
 }
 
@@ -132,7 +133,7 @@ export function parsePlan(text: string, file: string, split: (command: string) =
     const [fault] = /[“”‘]/.test(command)
       ? ['Its quotes are curly. Type straight ones.']
       : faultOf(() => split(command));
-    if (fault) report(line, `This is no command. ${fault}`);
+    if (fault) report(line, `This is not a valid command. ${fault}`);
     return fault ? [] : split(command);
   };
   const sections = sectionsOf(linesOf(text, file), report);
@@ -174,9 +175,13 @@ export function parsePlan(text: string, file: string, split: (command: string) =
     };
     for (const fault of faultsOf(scenario)) report(line, fault);
     const twin = scenarios.find(({ name }) => name === scenario.name);
-    if (twin) report(line, `This and the scenario at line ${twin.line} would both be ${twin.name}.yaml. Rename one.`);
+    if (twin)
+      report(
+        line,
+        `This scenario and the one at line ${twin.line} would both be ${twin.name}.yaml. Give them different titles.`,
+      );
     if (scenarios.push(scenario) <= planLimits.scenarios) continue;
-    report(line, `A plan holds at most ${planLimits.scenarios} scenarios. Split it.`);
+    report(line, `A plan holds at most ${planLimits.scenarios} scenarios. Split it into several plans.`);
     break;
   }
   if (first === -1)

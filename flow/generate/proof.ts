@@ -98,7 +98,7 @@ export function judgeControls(controls: Control[], expected: string[]): number[]
     if (own.some(({ verdict }) => verdict === 'fails')) continue;
     const blind = own.find(({ verdict }) => verdict === 'unknown');
     if (own.every(({ unchanged }) => unchanged)) idle.push(at + 1);
-    else if (blind) throw unproven(`${which} cannot be told to be false without the steps: ${blind.seen}`);
+    else if (blind) throw unproven(`${which} could not be checked with the steps left out: ${blind.seen}`);
     else throw unproven(`${which} has only checks that also hold when the steps are left out.`);
   }
   if (idle.length < expected.length) return idle;

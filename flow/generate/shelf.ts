@@ -94,7 +94,10 @@ export class Shelf {
   async publish(at: Try): Promise<void> {
     const path = this.candidateIn(at);
     if (await factsOf(this.flow))
-      throw new DeskhandError('exists', `${this.flow} has come meanwhile, so the proven flow is ${path}.`);
+      throw new DeskhandError(
+        'exists',
+        `${this.flow} was created in the meantime, so the proven flow was saved as ${path}.`,
+      );
     const images = imageFolderOf(path);
     for (const name of (await factsOf(join(at.folder, images))) ? await listFolder(join(at.folder, images)) : []) {
       // A picture is named by its content.

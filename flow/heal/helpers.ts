@@ -49,7 +49,7 @@ export async function askModel(
     return epoch === (await epochOf(context)) ? steps.filter(({ kind }) => kind !== 'ask') : steps;
   } catch (error) {
     const code = /^(agent_failed|limit|not_recordable)$/.test(codeOf(error) ?? '') ? 'not_healed' : codeOf(error);
-    throw code ? new DeskhandError(code, `${messageOf(missed)}\nIt was not healed. ${messageOf(error)}`) : error;
+    throw code ? new DeskhandError(code, `${messageOf(missed)}\nThe step was not healed. ${messageOf(error)}`) : error;
   }
 }
 

@@ -82,7 +82,7 @@ export function checkedVariables(
     };
     if (!namePattern.test(name))
       refuse('needs another name: start with a letter or _, and use only letters, digits, spaces, dots, hyphens and _');
-    if (vars.has(name)) refuse('is given twice. Rename one');
+    if (vars.has(name)) refuse('is given twice. Give each value a different name');
     if (steps.some(({ secret }) => secret === name)) refuse("has the name of one of the flow's secrets. Rename it");
     if (holdsSecret(value)) refuse('holds a secret, which must stay out of the flow. Leave it out');
     vars.set(name, value);

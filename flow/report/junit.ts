@@ -63,7 +63,7 @@ function properties({ healed, verified }: FlowResult | RowResult): string {
 const cutOffCase = element(
   'testcase',
   { name: 'The run ends', classname: 'deskhand', time: seconds(0) },
-  element('error', { message: 'It was stopped before every flow had run.', type: 'cancelled' }),
+  element('error', { message: 'The run was stopped before every flow had run.', type: 'cancelled' }),
 );
 
 function caseElement(name: string, file: string, durationMs: number, content: string): string {

@@ -91,7 +91,7 @@ function shardProblems(shares: ShardResults[]): Problem[] {
   for (const twins of repeated(shares, ({ shard }) => shard.index))
     problems.push({
       code: 'shard_duplicate',
-      message: `${listed(twins.map(({ folder }) => folder))} are the same shard. Keep one.`,
+      message: `${listed(twins.map(({ folder }) => folder))} are the same shard. Keep only one of these folders.`,
     });
   for (const { folder } of shares.filter(({ status }) => status === 'cancelled'))
     problems.push({

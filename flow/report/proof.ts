@@ -26,7 +26,7 @@ export const replayCommand = (path: string, flags: object): string =>
   commandLine(['test', path.replace(/^-/, './-')], flags);
 
 export const doubtRule =
-  'Other values, by --data or --var, are refused until you have settled each doubt and removed its doubt: line.';
+  'Other values, by --data or --var, are refused until you have checked each step that has a doubt: line, and removed that line.';
 
 export function describeReviews(path: string, reviews: Review[]): string[] {
   const lines = reviews.map(({ line, text, isDoubt }) => `${path}:${line}: ${isDoubt ? 'Doubt' : 'Review'}: ${text}`);

@@ -87,7 +87,7 @@ export function rowNote(result: RowResult): string {
     error && `${error.code}: ${error.message.replace(/\.?$/, '.')}`,
     inDoubt && (unsaved ? 'It was entered, but may not have been saved.' : 'It may have been entered.'),
     inDoubt && `Look in the app, then add --skip-row ${id} if it is there, or --retry-row ${id} if not.`,
-    status === 'failed' && !inDoubt && 'Nothing was sent that stores it, so --resume runs it again.',
+    status === 'failed' && !inDoubt && 'No step that stores the row has run, so --resume runs it again.',
     status === 'done' && verified === false && notVerified,
     changed && 'Its values have changed since it was entered.',
     healed && 'A step was healed.',

@@ -68,7 +68,7 @@ export async function loadCatalogue(folder: string, options: LoadOptions): Promi
     if (!each) continue;
     const { name } = each.served;
     const other = loaded.get(name)?.flow.file;
-    if (other) problems.push(`${other} and ${file} would both be called ${quote(name)}. Rename one.`);
+    if (other) problems.push(`${other} and ${file} would both be called ${quote(name)}. Rename one of the files.`);
     loaded.set(name, each);
   }
   const flows = Array.from(loaded.values(), ({ flow }) => flow);

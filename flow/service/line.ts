@@ -88,7 +88,7 @@ export class Line extends EventEmitter<{ changed: [] }> {
     const leave = (): Promise<void> => this.#counter.leave(AbortSignal.timeout(lastTurnMs));
     await this.#queue
       .add(close)
-      .catch((error: unknown) => this.tell(`The flow's after was not run: ${messageOf(error)}`));
+      .catch((error: unknown) => this.tell(`The flow's after steps were not run: ${messageOf(error)}`));
     await this.#queue
       .add(leave)
       .catch((error: unknown) => this.tell(`The app's files are kept as the last call left them: ${messageOf(error)}`));

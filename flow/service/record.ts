@@ -45,11 +45,12 @@ const endings = {
   },
   started: {
     code: 'cut_off',
-    message: 'The server was stopped during this call. Look in the app to see whether it is there.',
+    message: "The server was stopped during this call. Look in the app to see whether it stored the call's values.",
   },
   entered: {
     code: 'unsaved',
-    message: 'The steps passed, but the app was not seen to save them. Look in the app to see whether it has.',
+    message:
+      "The steps passed, but the app was not seen to save the result. Look in the app to see whether it stored the call's values.",
   },
 };
 

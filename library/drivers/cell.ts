@@ -70,7 +70,7 @@ export const cellDriver: FieldDriver = {
   takes: ({ role }) => role === 'cell' || role === 'treeitem' || role === 'listitem',
   refuses: (_cell, { text }) =>
     /[\t\r\n]/.test(text)
-      ? 'it takes one line, and a tab or a line break would leave it. Use type for that'
+      ? 'it takes one line, and a tab or a line break would leave the field. Use a type step to send those keys'
       : undefined,
   // A click on Qt's current cell may open its editor unseen. But only a click tells a recording which cell is meant.
   clicks: ({ isCurrentCell }, _value, { isForModel }) => isForModel || !isCurrentCell,

@@ -35,7 +35,7 @@ async function otherChoice(waiter: Waiter, { ref, value }: ControlState, option:
   const [{ painted = '' } = {}] = (await waiter.query('look', { target: { ref }, painted: option })).matches;
   // Its arrow may be read as a further line.
   if (painted.split('\n').some((line) => matches(whole(option), line))) return undefined;
-  return `it tells no value, and OCR reads ${painted ? JSON.stringify(painted) : 'nothing'} in it`;
+  return `the app reports no value for it, and OCR reads ${painted ? JSON.stringify(painted) : 'nothing'} in it`;
 }
 
 /** Moves the highlight of an open list to an option. Gives false if the list does not tell where that is. */
@@ -164,7 +164,7 @@ async function pickFromList(list: Work, option: string): Promise<void> {
     const other = items.find(({ selected }) => selected);
     if (other) return new NotYet(`${other.title} is still the one that is selected`, 'no_effect');
     if (itself.selectable && !itself.focused) return new NotYet('a click did not select it', 'no_effect');
-    waiter.note(`${item.match.title} was clicked, and its list does not tell what is selected.`);
+    waiter.note(`${item.match.title} was clicked, and its list does not report what is selected.`);
     return seen;
   });
   waiter.form.continueAt(now);

@@ -30,7 +30,7 @@ export function refusal({ summary }: Match, why: string): DeskhandError {
   return new DeskhandError('wrong_kind', `Cannot fill ${summary}: ${why}.`);
 }
 
-export const giveAsReads = 'give that as reads';
+export const giveAsReads = 'add reads with the text that the field shows';
 
 const show = (text: string): string => quoteUpTo(200, text);
 
@@ -45,7 +45,7 @@ export function faultIn(
   if (passwordLength === 0 && text !== '') return 'it is empty after typing';
   if (passwordLength !== undefined)
     return lengths.includes(passwordLength) ? undefined : `it holds ${passwordLength} characters, not ${lengths[0]}`;
-  if (held === undefined) return 'it does not tell what it holds';
+  if (held === undefined) return 'the app does not report what it holds';
   if (held === (reads ?? text)) return undefined;
   if (reads !== undefined) return `it reads ${show(held)} after typing ${show(text)}, and not ${show(reads)}`;
   if (held === '') return 'it is empty after typing';
@@ -61,5 +61,5 @@ export function noteFormat({ waiter, match }: Work, { text, reads }: Value, held
 
 export const oneLineOnly = ({ multiLine }: Match, { text }: Value): string | undefined =>
   /[\t\r\n]/.test(text) && !multiLine
-    ? 'it takes one line, and a tab or a line break would leave it. Use type for that'
+    ? 'it takes one line, and a tab or a line break would leave the field. Use a type step to send those keys'
     : undefined;

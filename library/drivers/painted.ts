@@ -55,7 +55,9 @@ function unclearDate({ text, reads }: Value, shown: string, locale: string): str
     reads !== undefined ||
     shown === text ||
     ordersOf(pieces, locale).every((order) => isSameDay(readDate(pieces, order, locale), day));
-  return isClear ? undefined : `it shows ${shown}, which may be another day. If that is right, give it as reads`;
+  return isClear
+    ? undefined
+    : `it shows ${shown}, which may be a different date. If that date is right, add reads with the text that the field shows`;
 }
 
 class Painting {

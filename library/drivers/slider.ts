@@ -60,7 +60,7 @@ export const sliderDriver: FieldDriver = {
     const now = await outcome(work, 'fill', ({ value }) =>
       isNear(Number(value), numberIn(reads ?? text))
         ? undefined
-        : `its keys bring it no nearer to ${text} than ${value}`,
+        : `the keyboard moves it only to ${value}, and no nearer to ${text}`,
     );
     enter(work.waiter, work.match, now);
   },

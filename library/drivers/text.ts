@@ -141,7 +141,7 @@ class Entering {
     if (means(order)) return again;
     throw new DeskhandError(
       'no_effect',
-      `Could not fill ${this.#work.match.summary}: it takes ${text} for another day, ${now.control?.value}. Write the date in the app's own form.`,
+      `Could not fill ${this.#work.match.summary}: the app took ${text} for a different date, ${now.control?.value}. Write the date in the format that the app uses.`,
     );
   }
 
@@ -238,7 +238,7 @@ export const textDriver: FieldDriver = {
       if (!now)
         throw new DeskhandError(
           'no_effect',
-          `Could not fill ${match.summary}: it reads ${JSON.stringify((await peek(work)).control?.value)} after typing ${value.text} in its own form.`,
+          `Could not fill ${match.summary}: it reads ${JSON.stringify((await peek(work)).control?.value)} after typing ${value.text} in the field's own format.`,
         );
       noteFormat(work, value, now.control?.value);
       entering.hold(now, true);

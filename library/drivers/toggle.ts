@@ -34,7 +34,7 @@ export async function setChecked(
   if ((now.control.checked ?? false) !== checked) {
     await click({ ref: work.match.ref });
     now = await outcome(work, verb, ({ checked: is = false }) =>
-      is === checked ? undefined : 'two clicks did not bring it there',
+      is === checked ? undefined : 'two clicks did not bring it to that state',
     );
   }
   waiter.form.continueAt(now);

@@ -91,7 +91,7 @@ export async function readSheet(table: Table, start: Reading): Promise<Reading |
   if (!/^[A-Z]{1,3}\d{1,7}$/.test(to))
     throw table.failure(
       'unseen',
-      `its Name Box calls its last cell ${JSON.stringify(to)}, which is no address such as C30`,
+      `its Name Box calls its last cell ${JSON.stringify(to)}, which is not an address such as C30`,
     );
   const [first, reading] = [await table.read({ to }), await table.read({ to })];
   if (textOf(first) !== textOf(reading)) return new NotYet('its cells keep changing', 'changed_since');

@@ -61,7 +61,7 @@ export async function readSwept(table: Table): Promise<Reading> {
     },
     visit: ({ reading }, _pane, firstRow) => {
       if (rows.length === 0 && reading.rows[0]?.isCut)
-        throw table.failure('unsure', 'its first row is no sure reading');
+        throw table.failure('unsure', 'its first row could not be read reliably');
       if (String(reading.headings) !== String(start.headings))
         throw table.failure('changed_since', 'its headings changed as it scrolled');
       for (const [at, row] of uncut(reading.rows).entries()) rows[firstRow + at] = row;
@@ -76,7 +76,7 @@ export async function readSwept(table: Table): Promise<Reading> {
   if (result === 'whole') return { ...start, rows, isSwept: true };
   const why =
     result === 'alike'
-      ? 'many are equal, and nothing tells how far it has scrolled: sort it, or show a column that differs'
-      : 'scrolling did not lead on from the rows before. It may be changing, or may ignore the wheel';
+      ? 'many rows are equal, and nothing tells how far it has scrolled: sort it, or show a column that differs'
+      : 'the rows after a scroll did not continue the rows before it. The table may be changing, or may ignore the wheel';
   throw table.failure('unseen', `after ${rows.length} rows, ${why}`);
 }

@@ -101,7 +101,7 @@ export class Table {
   read(part: TablePart, fault?: (reading: Reading) => NotYet | undefined): Promise<Reading> {
     return this.waiter.until(this.task, this.options, async () => {
       const found = await this.#find(part);
-      const { table = { code: 'wrong_kind', message: 'it is no table' } } = found.match;
+      const { table = { code: 'wrong_kind', message: 'it is not a table' } } = found.match;
       if (!('code' in table)) return fault?.({ ...table, ...found }) ?? { ...table, ...found };
       if (table.code === 'wrong_kind' || table.code === 'too_large') throw this.failure(table.code, table.message);
       return cannotTell(table);

@@ -60,12 +60,14 @@ export function judgeTurn(pages: Page[], now: Page): Page | 'end' | ErrorInfo {
   const ids = new Set(before.rows.map(({ id }) => id));
   if (isKept && (!counter || now.rows.some(({ id }) => ids.has(id))))
     return unproven(
-      'a click brought no new rows. That may be the last page, a late page or an equal one, and nothing tells which',
+      'a click brought no new rows. This may be the last page, or the next page may be slow or identical, and nothing on the screen tells which',
     );
   if (was && counter) return faultOfCounter(was, counter, pages.length === 1) ?? { ...now, counter };
   if (before.counter) return unproven(`its rows changed, but it is still at ${show(before.counter)}`);
   if (again !== -1)
-    return unproven(`it shows the rows of page ${again + 1} again, and nothing tells whether it has gone round`);
+    return unproven(
+      `it shows the rows of page ${again + 1} again, and nothing tells whether it has wrapped around to an earlier page`,
+    );
   return sharesRows(before.rows, now.rows)
     ? unproven('the next page repeats rows of this one, so they may be doubled')
     : now;

@@ -31,7 +31,7 @@ export async function* suggestions(scenes = slipScenes): AsyncGenerator<Row> {
     for (const [step, meant] of slips) {
       const message = await failureOf(step, desktop.with({ timeout: slipWaitMs }));
       if (message === undefined) throw new Error(`${step} has passed, so it is no slip.`);
-      const offered = /(?:Did you mean|To name one, write): (.*)/.exec(message)?.[1];
+      const offered = /(?:Did you mean|To pick one of them, write): (.*)/.exec(message)?.[1];
       const isRight = offered ? meant !== null && (await foundBy(offered, desktop)).includes(meant) : meant === null;
       outcomes.push({ isMeant: meant !== null, isOffered: offered !== undefined, isRight });
       console.error(`${isRight ? 'right' : 'WRONG'}  ${step}  ->  ${offered ?? message.replaceAll(/\s+/g, ' ')}`);

@@ -34,7 +34,10 @@ async function assertAllInside(root: string, path: string, depth = 0): Promise<v
   await assertInside(root, path);
   if (!(await factsOf(path))?.isFolder) return;
   if (depth > maxDepth)
-    throw new DeskhandError('too_large', `${path} is more than ${maxDepth} folders deep. Flatten it.`);
+    throw new DeskhandError(
+      'too_large',
+      `${path} is more than ${maxDepth} folders deep. Move its files into fewer levels of folders.`,
+    );
   for (const name of await listFolder(path)) await assertAllInside(root, join(path, name), depth + 1);
 }
 

@@ -28,7 +28,10 @@ export const authoringRoutes = [
     takes: moveSchema,
     handle({ computer: { approvals }, body: move, params: { id = '' } }) {
       if (!approvals.get(id).stop)
-        throw new DeskhandError('bad_request', 'That question is from no debugger. Answer it on its card.');
+        throw new DeskhandError(
+          'bad_request',
+          'That question is not from the debugger. Answer it on its card in the console.',
+        );
       approvals.answer(id, { decision: move.to === 'stop' ? 'denied' : 'approved', move });
     },
   }),

@@ -196,7 +196,7 @@ test('a webhook that the proxy refuses is told of with the cause and the fix', a
   new Notifier('https://other.test/secret-path', 'desk').asked({ kind: 'help', reason: 'Come.', actions: [] });
   await expect
     .poll(() => written.mock.calls.join())
-    .toMatch(/not told \(the proxy .* 403\): have it allow other.test,/);
+    .toMatch(/--notify address failed \(the proxy .* 403\): have it allow other.test,/);
   expect(written.mock.calls.join()).not.toMatch(/w0rd|secret-path/);
 });
 

@@ -71,7 +71,7 @@ test('a page that never loads, a crashed tab and an address that is not of the w
     'view-source:http://a',
     '/etc/passwd',
   ])
-    expect(await model.fails('navigate', { url })).toMatch(/only http and https|no web address/);
+    expect(await model.fails('navigate', { url })).toMatch(/only http and https|not a web address/);
   expect((await model.turn(call('open', { target: 'file:///etc/passwd' }))).results[0]?.status).toBe('failed');
   await model.turn(model.browser('key', { text: 'ctrl+l' }), model.browser('type', { text: 'file:///etc/passwd\n' }));
   await expect.poll(async () => (await front())?.url).toBe('file:///etc/passwd');

@@ -15,7 +15,11 @@ test.each([
   [['run', 'task', '--url', 'localhost:8080'], key, /give one like http:\/\/localhost:8080/],
   [['serve', '--size', '640x480'], {}, /^"640x480" is not a usable screen size: give WIDTHxHEIGHT from 800x600/],
   [['serve', '--port', '0'], { PATH: tempFolder() }, /^The desktop needs Xvfb, .*apt-get install xvfb/],
-  [['serve'], { DESKHAND_TOKEN: 'same', DESKHAND_CONSOLE_TOKEN: 'same' }, /could approve itself: change one/],
+  [
+    ['serve'],
+    { DESKHAND_TOKEN: 'same', DESKHAND_CONSOLE_TOKEN: 'same' },
+    /could approve itself\. Give them different values/,
+  ],
   [['serv'], {}, /unknown command 'serv'.*Did you mean serve/],
 ])('%j with %j exits 2 with one sentence', async (args, env, message) => {
   const { exitCode, stdout, stderr } = await deskhand(args, { env });

@@ -124,7 +124,10 @@ test('a takeover is not recorded and has the step tried again, and giving up fai
   await asked?.waitForElementState('hidden');
   await record('Send');
   await buttonIn(page, 'Give up').click();
-  expect(await ended()).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('A person gave it up.') });
+  expect(await ended()).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringContaining('A person gave up on the step.'),
+  });
   expect([read('log'), read('out/heal.patch')]).toEqual([undefined, undefined]);
 });
 

@@ -82,7 +82,7 @@ describe('with a model', () => {
 
   test('shows the problems in checks by line, keeps the task, and marks an answer that fails them', async () => {
     const page = await start('Save the form', '- expect: { text: Ready }\n- click: Save\n- key: Enter');
-    await untilText(page, '#checks-problems', 'Line 2: click is no check');
+    await untilText(page, '#checks-problems', 'Line 2: click is not a check');
     expect(await page.locator('#checks-problems li').nth(1).innerText()).toMatch(/^Line 3: key/);
     expect(await page.getByLabel('Task', { exact: true }).inputValue()).toBe('Save the form');
     expect((await served.driver.json('GET', '/v1/runs')).runs).toEqual([]);

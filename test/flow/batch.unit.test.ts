@@ -86,7 +86,10 @@ test.each<[string, Parameters<typeof joined>]>([
   ],
   // The row may be missing because it was stored wrongly.
   ['Nothing on the screen tells', [[note, save, pick], 'click', ['click: Add'], noRecord, 'maybe']],
-  ['the same sign', [['{ if: { text: Sure? }, then: [click: Yes] }', note], 'fill', ['click: No', note], question]],
+  [
+    'already has a branch',
+    [['{ if: { text: Sure? }, then: [click: Yes] }', note], 'fill', ['click: No', note], question],
+  ],
   ['within a whenever, a loop', [[`{ repeat: [click: Next], until: End }`], 'click', ['click: Back'], question]],
 ])('what the model did is left out: %s (%#)', async (reason, args) => {
   expect(await joined(...args)).toContain(reason);

@@ -31,7 +31,7 @@ test.each([
 test.each([
   ['goto: file:///etc/passwd', /only http and https/],
   ['goto: "file:///${v}"', /only http and https/],
-  ['goto: /orders', /no web address/],
+  ['goto: /orders', /not a web address/],
   ['tab: switch', /needs the title/],
   ['upload: { files: a.txt }', /either label or css/],
   ['click: { css: a, by: pixels }', /Pixels do not show/],

@@ -91,15 +91,15 @@ test('a pipe parts cells only where the header needs that', () => {
 });
 
 test.each([
-  ['code,unit price\n\x1b[32ma,1', 'row 2: It holds a control character'],
+  ['code,unit price\n\x1b[32ma,1', 'row 2: A cell holds a control character'],
   ['', 'rows.csv is empty'],
   ['<html><table>', 'is a web page'],
   ['code,unit price,note\na,="1,50"', 'row 2: The delimiter cuts a value'],
   ['code,unit price\na,\x81', 'or check --encoding'],
   ['code,unit price\na,1\nb,"2\nc,3', 'row 3: A quote is not closed'],
-  ['code,unit price\na,1,50', 'row 2: It has more cells'],
-  ['code,unit price\na,1\nTotal: 1', 'row 3: It ends before the column unit price'],
-  ['code,unit price\na,1\nCode,Unit price', 'row 3: It repeats the header'],
+  ['code,unit price\na,1,50', 'row 2: This row has more cells'],
+  ['code,unit price\na,1\nTotal: 1', 'row 3: This row ends before the column unit price'],
+  ['code,unit price\na,1\nCode,Unit price', 'row 3: This row repeats the header'],
 ])('%j is refused', (text, message) => {
   expect(() => read(text)).toThrow(message);
 });

@@ -74,7 +74,7 @@ test.each([{ resume: true }, { skipRow: ['b'] }, { retryRow: ['b'] }, shardOf(1)
   async (options) => {
     const folder = begun({ 'fixed.csv': rows });
     const renamed = { key: 'code', data: join(folder, 'fixed.csv'), ...options };
-    await expect(withBatch(folder, renamed, due)).rejects.toThrow('If a file was renamed');
+    await expect(withBatch(folder, renamed, due)).rejects.toThrow('If you renamed a file');
   },
 );
 

@@ -201,7 +201,7 @@ test('kill -9 loses no finished flow, and JUnit does not look like a pass', asyn
   child.stdout?.on('data', (chunk) => String(chunk).includes('passed') && child.kill('SIGKILL'));
   expect(await child).toMatchObject({ signal: 'SIGKILL' });
   expect(resultsIn(cwd)).toMatchObject({ status: 'cancelled', flows: [{ status: 'done' }, { status: 'skipped' }] });
-  expect(read(cwd, 'out/junit.xml')).toMatch(/tests="3" failures="0" errors="1".*<error message="It was stopped/s);
+  expect(read(cwd, 'out/junit.xml')).toMatch(/tests="3" failures="0" errors="1".*<error message="The run was stopped/s);
 });
 
 test('open waits for a window as long as timeoutMs says', async () => {

@@ -35,13 +35,13 @@ test.each([
 test.each([
   ['-42.50', '42.50', '17.00', 'is not negative'],
   ['42.50', '-42.50', '-17.00', 'is negative'],
-  ['-42.50', '42.50', '-17.0.0', 'no amount'],
+  ['-42.50', '42.50', '-17.0.0', 'not an amount'],
   ['14.03.27', '2027-03-14', '01.01.99', 'may be in 1999 or in 2099'],
-  ['$12.00', '12', '€12.00', 'no amount'],
-  ['$12', '12', '$1,500', 'no amount'],
-  ['2027-03-14', '14.03.2027', '2027-02-29', 'no date'],
-  ['2027-03-14', '14.03.2027', '14.03.2027', 'no date'],
-  ['03/14/2027', '2027-03-14', '14/03/2027', 'no date'],
+  ['$12.00', '12', '€12.00', 'not an amount'],
+  ['$12', '12', '$1,500', 'not an amount'],
+  ['2027-03-14', '14.03.2027', '2027-02-29', 'not a date of the form'],
+  ['2027-03-14', '14.03.2027', '14.03.2027', 'not a date of the form'],
+  ['03/14/2027', '2027-03-14', '14/03/2027', 'not a date of the form'],
   ['2027-03-14', '14.03.27', '1931-01-01', 'Two digits cannot stand for the year 1931'],
 ])('after %s was typed as %s, %s stops the row', async (given, typed, other, reason) => {
   await expect(entered(given, typed, other)).rejects.toThrow(reason);

@@ -92,7 +92,7 @@ steps: [run: [sh, -c, 'echo $0 >> book', "\${invoice}"]]`;
   expect(kept()).toEqual(['head', 'a', 'b']);
   // Once an app may have it open, the book cannot be swapped.
   writeFileSync(join(cwd, 'add.yaml'), flow.replace('run: [id]', 'open: [galculator]'));
-  expect(await run('--resume')).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('has cut ~/book short') });
+  expect(await run('--resume')).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('has truncated ~/book') });
   expect(kept()).toEqual(['head', 'a', 'b']);
 });
 

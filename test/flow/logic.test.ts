@@ -148,7 +148,7 @@ test('--keep-going stops after five failures in a row, and not after five in all
     flow,
     amounts.map((amount, at) => `S${at},${amount}`),
   );
-  expect((await run(['--keep-going'])).stderr).toContain('5 rows in a row have failed');
+  expect((await run(['--keep-going'])).stderr).toContain('5 consecutive rows have failed');
   expect(statuses()?.join(' ')).toBe('failed failed done failed failed failed failed failed pending');
 });
 

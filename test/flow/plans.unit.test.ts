@@ -40,7 +40,7 @@ test.each([
   [one + one.replace('## ', '##'), /plan.md:9: This is a second list of steps/],
   [`${one}\n\`\`\`\n${one}`, /plan.md:9: This ``` is never closed/],
   [`${one}\n<!--\n${one}`, /plan.md:9: This comment is not closed/],
-  [`Open: a "b\n${one}`, /plan.md:2: This is no command/],
+  [`Open: a "b\n${one}`, /plan.md:2: This is not a valid command/],
   ['', /There is no scenario/],
 ])('nothing in a plan is passed over: %j', (text, message) => {
   expect(() => read(`Open: calc\n${text}`)).toThrow(message);
@@ -72,7 +72,7 @@ test('only a check that is seen to be false without the steps proves its result'
   expect(judge({}, { verdict: 'holds', unchanged: true })).toEqual([2]);
   expect(() => judge({})).toThrow(/2, "B", has no check/);
   expect(() => judge({}, { verdict: 'holds' })).toThrow(/also hold/);
-  expect(() => judge({}, { verdict: 'unknown' })).toThrow(/cannot be told/);
+  expect(() => judge({}, { verdict: 'unknown' })).toThrow(/could not be checked with the steps left out/);
   expect(() => judge({ verdict: 'holds', unchanged: true }, { verdict: 'holds', unchanged: true })).toThrow(
     /No check fails/,
   );

@@ -176,7 +176,7 @@ steps:
     writeFileSync(acting, 'steps:\n  - expect: Saved\n  - click: Save\n');
     expect(await run([], '--expect', acting)).toMatchObject({
       exitCode: 2,
-      stderr: expect.stringContaining('acting.yaml:3: click is no check'),
+      stderr: expect.stringContaining('acting.yaml:3: click is not a check'),
     });
     expect(await run([], '--save-flow', 'checks.yaml')).toMatchObject({
       exitCode: 2,

@@ -27,7 +27,7 @@ test.each<[string, Record<string, string>, string]>([
     'already holds a run',
   ],
   ['test f.yaml --var code=1 --out out', { 'out/report.html': '<p>mine' }, 'is not a report of "deskhand test"'],
-  ['run Task --out out', { 'out/results.json': '{}' }, 'is no part of a run'],
+  ['run Task --out out', { 'out/results.json': '{}' }, 'is not part of a run'],
   [
     'test g.yaml --out out',
     { 'g.yaml': 'files: { ~/a: out/001-g/kept/a }\nsteps: [key: a]', 'out/001-g/kept/a': 'a' },
@@ -56,7 +56,7 @@ test.each<[string, Record<string, string>, string]>([
   [
     'test f.yaml --data g.csv',
     { 'g.csv': 'code,amount\nA,1\nTotal,1\n' },
-    'row 3 ("Total,1"): It looks like a row of totals',
+    'row 3 ("Total,1"): This row looks like a row of totals',
   ],
 ])('%s is refused, and changes no file (%#)', async (command, files, message) => {
   const cwd = project({ 'f.yaml': flow, 'rows.csv': 'code,amount\na,1', 'out/other': '', ...files });

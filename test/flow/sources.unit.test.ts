@@ -96,5 +96,5 @@ test('each sheet has a ledger of its own, and a renamed one is not entered again
   expect(await withBatch(folder, { sheet: 'May', resume: true }, due)).toEqual([]);
   writeFileSync(join(folder, 'rows.csv'), workbook([sheet('Done', 'a')]));
   await expect(withBatch(folder, {}, due)).rejects.toThrow('holds every row');
-  await expect(withBatch(folder, { resume: true }, due)).rejects.toThrow('was renamed');
+  await expect(withBatch(folder, { resume: true }, due)).rejects.toThrow('If you renamed a file');
 });

@@ -60,15 +60,15 @@ test.each<[number, string | number, string, Setting?]>([
   [45_000, '[$-411]ggge/m/d', 'another language'],
   [45_000, '[$-107041E]d/m/yyyy', 'another language'],
   [45_000, 'ww', 'not understood'],
-  [30, 'yyyy-mm-dd', 'no date or time'],
-  [-0.5, 'h:mm', 'no date or time'],
+  [30, 'yyyy-mm-dd', 'show this date or time'],
+  [-0.5, 'h:mm', 'show this date or time'],
   [1 / 3, 0, 'shows as 0.333333333'],
   [123_456_789_012, 0, 'shows as 1.23457E\\+11'],
   [4_111_111_111_111_110, 1, '15 digits'],
-  [0.3, 12, 'only comes near'],
+  [0.3, 12, 'only close to it'],
   [-4, '0.00;[Red]0.00', 'shows no sign'],
   [4, ';;;', 'hides it'],
-  [1.5, 0, 'is not sure', { locale: 'es_PE' }],
+  [1.5, 0, 'is not certain', { locale: 'es_PE' }],
 ])('%d in the format %s is refused', async (value, format, why, setting) => {
   await expect(amount(number(value, 1), { formats: [format], ...setting })).rejects.toThrow(
     new RegExp(`cell B2: .*${why}`),
@@ -116,7 +116,7 @@ test.each<(typeof unsure)[number]>([
   ],
   [
     '',
-    'is over several values',
+    'spans several columns',
     { rows: [row('Code', 'Amount'), row('a', '1', '2')], after: '<mergeCells><mergeCell ref="B1:C1"/></mergeCells>' },
   ],
 ])('%j is refused: %s', async (cell, why, setting) => {
@@ -130,7 +130,7 @@ test.each(unsure)('%j does not matter in a title, or in a column that is not use
 
 test('a row of formulas with no results is not taken for an empty one, however far down', async () => {
   const rows = [header, ...Array.from({ length: 80 }, () => row('a', '1')), row('<c><f>A1</f></c>')];
-  await expect(read(workbook([{ rows }]))).rejects.toThrow('cell A82: Its formula has no result');
+  await expect(read(workbook([{ rows }]))).rejects.toThrow("cell A82: This cell's formula has no result");
 });
 
 test('texts come back as they are, and their rows keep their numbers', async () => {
@@ -199,10 +199,10 @@ test.each<[string, Uint8Array | string, Partial<SourceOptions>?]>([
   ['old .xls format', oldFormat],
   ['is encrypted', Buffer.concat([oldFormat, Buffer.from('EncryptedPackage', 'utf16le')])],
   ['OpenDocument', zip({ 'content.xml': '' })],
-  ['no workbook', zip({ 'rows.csv': '' })],
+  ['not a workbook', zip({ 'rows.csv': '' })],
   ['is damaged', workbook([plain]).subarray(0, 300)],
-  ['cell A3: It repeats the header', withRows(row('a', '1'), header)],
-  ['cell D2: It has more cells', withRows(row('a', '1', '50', 'x'))],
+  ['cell A3: This row repeats the header', withRows(row('a', '1'), header)],
+  ['cell D2: This row has more cells', withRows(row('a', '1', '50', 'x'))],
   ['Row 2 is out of order', withRows(row('a', '1'), '<row r="2"/>')],
 ])('refusal: %s', async (message, bytes, options) => {
   await expect(read(bytes, options)).rejects.toThrow(message);

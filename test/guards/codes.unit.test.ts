@@ -60,6 +60,6 @@ test.each(['otpauth://totp/a?secret=JBSWY3DPEHPK3PXP&issuer=b', 'jbsw y3dp ehpk 
 test.each(['JBSWY3DP', 'hunter2-is-my-password1', `otpauth://hotp/a?secret=${keyOf(20)}&counter=1`])(
   '%s is refused, and not quoted',
   async (seed) => {
-    await expect(maker(seed, 0).next()).rejects.toThrow(/^The secret SEED is no seed for one-time codes\. [^"]*$/);
+    await expect(maker(seed, 0).next()).rejects.toThrow(/^The secret SEED is not a seed for one-time codes\. [^"]*$/);
   },
 );

@@ -67,7 +67,7 @@ test('a Tab has the app check a field that was kept open, and a later field may 
 
 test('a date is not taken with its day and month swapped, and goes into a short form', async () => {
   await open('entry');
-  await expect(desktop.getByLabel('Paid').fill('2027-03-04')).rejects.toThrow('for another day, 03/04/2027');
+  await expect(desktop.getByLabel('Paid').fill('2027-03-04')).rejects.toThrow('for a different date, 03/04/2027');
   await desktop.getByLabel('Due').fill('2027-03-04');
   await desktop.getByLabel('Debit').check();
   await desktop.getByLabel('Credit').click();

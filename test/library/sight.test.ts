@@ -34,7 +34,7 @@ test('a caption leads to its field, while another has the focus', async () => {
 });
 
 test('nothing is typed where no caret shows, or where there is no field', async () => {
-  await expect(field('Locked').fill('9', briefly)).rejects.toThrow('no caret');
+  await expect(field('Locked').fill('9', briefly)).rejects.toThrow('did not put the text cursor');
   await expect(text('Payment failed').fill('9', briefly)).rejects.toThrow('no field shows');
   expect(await saved()).toMatchObject({ Supplier: 'Acme', Locked: '7', Amount: '' });
 });

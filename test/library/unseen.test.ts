@@ -27,7 +27,9 @@ test('a value that was dropped or cut short fails its step', async () => {
   await expect(desktop.getByLabel('Short').fill([{ secret: 'LONG' }], briefly)).rejects.toThrow('4 characters, not 11');
   await expect(see(desktop.getByLabel('Short')).toHaveText('', once)).rejects.toThrow('never read');
   await desktop.getByLabel('Short').fill('');
-  await expect(desktop.getByLabel('Fickle').selectOption('Japan', { timeout: 3000 })).rejects.toThrow('tells no value');
+  await expect(desktop.getByLabel('Fickle').selectOption('Japan', { timeout: 3000 })).rejects.toThrow(
+    'reports no value',
+  );
   await desktop.getByLabel('Silent').selectOption('Germany');
   await see(desktop.window('Chose Germany')).toBeVisible();
 });

@@ -96,7 +96,7 @@ const pageCases = [
   gives('endless', 'rows that are fetched at its end', parts(150)),
   gives('placed', 'equal virtual rows, told apart by their places', withRun(80)),
   gives('numbered', 'equal virtual rows, told apart by their numbers', withRun(80)),
-  refuses('adrift', 'equal virtual rows that nothing tells apart', /^unseen.*many are equal/),
+  refuses('adrift', 'equal virtual rows that nothing tells apart', /^unseen.*many rows are equal/),
   gives('distinct', 'virtual rows with no places or numbers', parts(80)),
   gives('same', 'virtual rows that are all equal', ofParts(Array(80).fill(same))),
   gives('windowed', 'virtual rows that scroll with their page', withRun(200)),

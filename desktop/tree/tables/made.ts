@@ -129,7 +129,10 @@ export async function readMade(source: Source, kind: string): Promise<RawTable> 
   const isCutAside =
     !inPage && items[0]?.kind === 'cell' && boxes.some((box) => rightOf(box) > rightOf(view) || box.x < view.x);
   if (isCutAside || (Number(colcount) > width && read.length > 0))
-    throw new DeskhandError('unseen', 'it makes its columns as it scrolls sideways: widen its window, or hide some');
+    throw new DeskhandError(
+      'unseen',
+      'it makes its columns as it scrolls sideways: widen its window, or hide some columns',
+    );
   const place = placer(all, view);
   const usual = read.map(({ box }) => box.height).sort((a, b) => a - b)[(read.length - 1) >> 1] ?? 0;
   const textsOf = ({ cells }: Read): string => JSON.stringify(cells.map(({ text }) => text));

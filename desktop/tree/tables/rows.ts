@@ -34,7 +34,7 @@ export function assertWithinLimits(rows: number, columns: number): void {
   if (rows <= mostRows && rows * columns <= mostCells) return;
   throw new DeskhandError(
     'too_large',
-    `it has ${rows} rows of ${columns} cells, and the most is ${mostRows} rows or ${mostCells} cells: filter it first`,
+    `it has ${rows} rows of ${columns} cells, and the limit is ${mostRows} rows or ${mostCells} cells: filter it first`,
   );
 }
 

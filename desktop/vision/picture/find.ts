@@ -63,7 +63,7 @@ function search(screen: Frame, picture: Cutting, region: Rect, isHalved: boolean
   const spend = (share: number): void => {
     work += share * Math.max(area(model), leastWork);
     if (work > maxWork)
-      throw new DeskhandError('usage', 'The image nearly fits in too many places: cut one with more detail.');
+      throw new DeskhandError('usage', 'The image nearly fits in too many places. Cut an image that has more detail.');
   };
   const fits = (box: Rect, test: (seen: Frame) => boolean): boolean =>
     (isHalved ? renderings(screen, box) : [crop(screen, box)].values()).some(test);
@@ -92,7 +92,10 @@ function search(screen: Frame, picture: Cutting, region: Rect, isHalved: boolean
 /** All the places in a region that show the picture. One that shows at its own size was not cut at twice the scale. */
 export function findImage(screen: Frame, picture: Cutting, region: Rect, pointer?: Point): Finding {
   if (marksOf(picture).marks.length === 0)
-    throw new DeskhandError('usage', 'The image is of one colour, so it fits anywhere: cut one with some detail.');
+    throw new DeskhandError(
+      'usage',
+      'The image is of one colour, so it fits anywhere. Cut an image that has some detail.',
+    );
   const searches = [search(screen, picture, region, false, pointer)];
   const half = searches[0]?.places.every((place) => place.isLit) && halve(picture);
   if (half && hasDetail(half)) searches.push(search(screen, half, region, true, pointer));

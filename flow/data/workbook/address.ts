@@ -10,7 +10,7 @@ export const addressOf = ({ row, column }: Place): string => `${lettersOf(column
 
 export function placeOf(address: string): Place {
   const [, letters, digits] = /^\$?([A-Z]{1,3})\$?(\d{1,7})$/.exec(address) ?? [];
-  if (!letters) throw new Error(`${address} is no cell's address`);
+  if (!letters) throw new Error(`${address} is not a cell address`);
   let column = 0;
   for (const letter of letters) column = column * 26 + letter.charCodeAt(0) - 64;
   return { row: Number(digits), column: column - 1 };

@@ -41,13 +41,17 @@ async function chooseSheet(book: Book, asked: string | undefined): Promise<Sheet
       book.sheets.find(({ title }) => title === asked) ??
       book.sheets.find(({ title }) => loosely(title) === loosely(asked));
     if (!sheet) throw usageError(`${file} has no sheet ${quote(asked)}.${didYouMean(asked, titles)} It has ${list}.`);
-    if (sheet.isHidden) throw usageError(`The sheet ${quote(sheet.title)} of ${file} is hidden. Show it.`);
+    if (sheet.isHidden)
+      throw usageError(
+        `The sheet ${quote(sheet.title)} of ${file} is hidden. Unhide the sheet, and save the workbook.`,
+      );
     return sheet;
   }
   const filled: SheetEntry[] = [];
   for (const sheet of visible) if (visible.length === 1 || (await hasValues(book, sheet))) filled.push(sheet);
   if (filled.length > 1) throw usageError(`${file} has the sheets ${list}. Name one with --sheet.`);
-  if (!filled[0]) throw usageError(`${file} shows only empty sheets. Give one a header, and a row for each entry.`);
+  if (!filled[0])
+    throw usageError(`${file} shows only empty sheets. Give one sheet a header, and a row for each entry.`);
   return filled[0];
 }
 
@@ -75,12 +79,19 @@ function faultIn(column: number, top: number, rows: TableRow[], grid: Grid): Fin
   const heading = grid.merges.find(({ first }) => first.row === top && first.column === column);
   const split = heading && rows.find(({ cells }) => cells.slice(column + 1, heading.last.column + 1).some(isFilled));
   if (split)
-    return { row: split.number, fault: `Its heading, ${nameOf(heading)}, is over several values. Give each its own` };
+    return {
+      row: split.number,
+      fault: `Its heading, ${nameOf(heading)}, spans several columns with values. Give each column its own heading`,
+    };
   const ofMerge = ({ first, last }: Area): Finding[] => {
     const cells = nameOf({ first, last });
     // The first cell of a merge shows its value. The others may mean that value, or none.
     const covered = { ...first, row: first.row + Number(first.column === column) };
-    return within({ first: covered, last, fault: `It is part of the merged cells ${cells}. Unmerge and fill them` });
+    return within({
+      first: covered,
+      last,
+      fault: `This cell is part of the merged cells ${cells}. Unmerge and fill them`,
+    });
   };
   const all = [
     ...grid.merges.filter(crosses).flatMap(ofMerge),

@@ -81,11 +81,14 @@ export class Grid implements Listener {
     }
     if (tag === 'col' && parent === 'cols' && (isOn(hidden) || isZero(width))) {
       const area = { first: { row: 1, column: Number(min) - 1 }, last: { row: Infinity, column: Number(max) - 1 } };
-      this.#noteArea(area, 'Its column is hidden. Show it');
+      this.#noteArea(area, "This cell's column is hidden. Unhide the column");
     }
     if (tag === 'cfRule' && this.#shared.styles.reformatting.has(Number(dxfId)))
       for (const reference of this.#conditional.split(' ').filter(Boolean))
-        this.#noteArea(areaOf(reference), 'A conditional format can change how its value shows. Remove that rule');
+        this.#noteArea(
+          areaOf(reference),
+          "A conditional format can change how this cell's value shows. Remove that rule",
+        );
   }
 
   #noteArea(area: Area, fault: string): void {
@@ -145,18 +148,18 @@ export class Grid implements Listener {
   #faultOfFormula({ formula, value, type, spread, row, column }: Cell): string | undefined {
     if (formula === undefined) return undefined;
     if (value === undefined || (value === '' && type !== 'str'))
-      return `Its formula has no result in the file. ${recalculate}`;
-    if (this.#book.isStale) return `The file says that its formula's result may be out of date. ${recalculate}`;
+      return `This cell's formula has no result in the file. ${recalculate}`;
+    if (this.#book.isStale) return `The file says that this formula's result may be out of date. ${recalculate}`;
     const cells = spread ? areaOf(spread) : { first: { row, column }, last: { row, column } };
     return this.#changing.note(formula, cells)
-      ? 'Its formula gives a new result at each opening. Paste it as a value'
+      ? "This cell's formula gives a new result at each opening. Replace the formula with its value"
       : undefined;
   }
 
   #show(cell: Cell): Shown {
     const { type, value = '', style } = cell;
     if (value === '') return { text: '' };
-    if (type === 'e') return { text: value, fault: `It shows the error ${quote(value)}. Correct it` };
+    if (type === 'e') return { text: value, fault: `This cell shows the error ${quote(value)}. Correct the cell` };
     if (type === 'b') return { text: isOn(value) ? 'TRUE' : 'FALSE' };
     const look = this.#lookOf(style);
     const text =
@@ -164,12 +167,15 @@ export class Grid implements Listener {
     if (typeof text === 'string') return look.ofText(text.replaceAll(/\r\n?/g, '\n'));
     if (type === 'd') {
       const day = (Date.parse(`${value.replace(/Z$/, '')}${value.includes('T') ? 'Z' : ''}`) - dayZero) / 86_400_000;
-      return Number.isNaN(day) ? { text: value, fault: 'It is no whole date. Type it as text' } : look.ofDate(day);
+      return Number.isNaN(day)
+        ? { text: value, fault: 'This cell does not hold a complete date. Type it as text' }
+        : look.ofDate(day);
     }
     const number = isFilled(value) ? Number(value) : Number.NaN;
-    if (type !== 'n' || !Number.isFinite(number)) return { text: value, fault: 'It has no valid value. Type it again' };
+    if (type !== 'n' || !Number.isFinite(number))
+      return { text: value, fault: 'This cell has no valid value. Type it again' };
     if (number === 0 && this.#hidesZeros)
-      return { text: '', fault: 'It holds 0, and the sheet hides zeros. Show them' };
+      return { text: '', fault: 'This cell holds 0, and the sheet hides zeros. Set the sheet to show zero values' };
     return look.ofNumber(number);
   }
 

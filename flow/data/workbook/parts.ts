@@ -52,7 +52,7 @@ export async function readBook(archive: Archive): Promise<Book> {
   if (main.endsWith('.bin')) throw refuse('a binary workbook (.xlsb)');
   const links = await linksOf(archive, main);
   const worksheets = new Map(links.filter(({ kind }) => kind === 'worksheet').map(({ id, part }) => [id, part]));
-  if (!main || worksheets.size === 0) throw refuse('a zip file, but no workbook');
+  if (!main || worksheets.size === 0) throw refuse('a zip file, but not a workbook');
   const [stylesPart, stringsPart] = [partOf(links, 'styles'), partOf(links, 'sharedStrings')];
   const book: Book = { archive, sheets: [], is1904: false, isStale: false, stylesPart, stringsPart };
   await archive.read(main, {

@@ -32,7 +32,7 @@ const clockIds = new Set([18, 19, 20, 21]);
 const signedIds = new Set([37, 38, 39, 40, 41, 43]);
 
 const reformat = 'Give the column a custom format, such as yyyy-mm-dd or 0.00';
-const regional = `Its format follows the settings of the computer that opens it, so its look is not known. ${reformat}`;
+const regional = `This cell's format follows the settings of the computer that opens it, so its look is not known. ${reformat}`;
 
 /** A tag such as `[$€-407]` has a symbol, and then a code for the language, the calendar and the digits. */
 const symbolOf = (tag: string): string => tag.replace(/-.*/s, '');
@@ -59,9 +59,9 @@ function faultOfTokens(tokens: Token[], language: string | number): string | und
     (['CALENDAR', 'DBNUM', 'NATNUM', 'MODIFIER'] as const).some((type) => has(type)) ||
     has('DATETIME', /^[abeg]/i) ||
     (!isEnglish && tokens.some(isWord));
-  if (isForeign) return `Its format has the words, digits or calendar of another language. ${reformat}`;
+  if (isForeign) return `This cell's format has the words, digits or calendar of another language. ${reformat}`;
   // Letters that are text stand in quotes. Bare ones are some program's own codes, such as WW for the week.
-  return has('CHAR', /^[gjnqrw]/i) ? `Its format has a code that is not understood. ${reformat}` : undefined;
+  return has('CHAR', /^[gjnqrw]/i) ? `This cell's format has a code that is not understood. ${reformat}` : undefined;
 }
 
 /** Leaves out what only aligns a column, and the language, which does not decide the marks in a number. */
@@ -94,7 +94,7 @@ export class Look {
     this.#offset = is1904 ? days1904 : 0;
     this.#region = region;
     if (pattern.length > 255 || !isValidFormat(pattern)) {
-      this.#fault = `Its format ${quote(pattern)} is not understood. ${reformat}`;
+      this.#fault = `This cell's format ${quote(pattern)} is not understood. ${reformat}`;
       return;
     }
     const tokens = tokenize(pattern);
@@ -114,12 +114,16 @@ export class Look {
 
   ofText(value: string): Shown {
     const text = this.#pattern === 'General' ? value : format(this.#pattern, value);
-    return text.includes(value) ? { text } : { text: value, fault: 'Its format hides it. Give it the format Text' };
+    return text.includes(value)
+      ? { text }
+      : { text: value, fault: "This cell's format hides its value. Give it the format Text" };
   }
 
   /** `day` counts from 1900, whatever the workbook's own dates do. */
   ofDate(day: number): Shown {
-    return this.#hasDay ? this.ofNumber(day - this.#offset) : { text: String(day), fault: `It is a date. ${reformat}` };
+    return this.#hasDay
+      ? this.ofNumber(day - this.#offset)
+      : { text: String(day), fault: `This cell holds a date. ${reformat}` };
   }
 
   ofNumber(stored: number): Shown {
@@ -130,25 +134,26 @@ export class Look {
     if (fault) return refuse(fault);
     const { locale, decimalMark } = this.#region;
     const mayHaveMarks = !this.#hasDay && !(this.#pattern === 'General' && Number.isInteger(value));
-    if (!decimalMark && mayHaveMarks) return refuse(`How ${locale} writes a number is not sure. Type it as text`);
+    if (!decimalMark && mayHaveMarks)
+      return refuse(`It is not certain how the locale ${locale} writes this number. Type it as text`);
     // Most cells are such, and the formatter takes ten times as long to give the same.
     if (this.#pattern === 'General' && /^-?[\d.]{1,11}$/.test(digits))
       return { text: digits.replace('.', decimalMark ?? '.') };
     if (Math.abs(value) >= 1e15)
-      return refuse('It has more than the 15 digits that a sheet keeps of a number. Type it again as text');
+      return refuse('This cell has more than the 15 digits that a sheet keeps of a number. Type it again as text');
     if (this.#hasGeneral) {
       const general = format('General', value);
       if (general.includes('E') || Number(general) !== Number(value.toPrecision(15)))
-        return refuse(`It holds ${digits}, and shows as ${general}. Give the column a format such as 0 or 0.00`);
+        return refuse(`This cell holds ${digits}, and shows as ${general}. Give the column a format such as 0 or 0.00`);
     }
     const isOutOfTime = this.#hasDay && (value < days.first || value >= days.last + 1);
     const text = isOutOfTime ? undefined : this.#format(value);
-    if (text === undefined) return refuse('It is no date or time that all spreadsheets show alike. Type it as text');
-    if (text === '') return refuse(`Its format hides it. ${reformat}`);
+    if (text === undefined) return refuse('Spreadsheets differ in how they show this date or time. Type it as text');
+    if (text === '') return refuse(`This cell's format hides its value. ${reformat}`);
     if (this.#isFraction && !isExactFraction(text, value))
-      return refuse(`It holds ${digits}, which its fraction only comes near. ${reformat}`);
+      return refuse(`This cell holds ${digits}, but shows a fraction that is only close to it. ${reformat}`);
     if (value < 0 && /[1-9]/.test(text) && text === this.#format(-value))
-      return refuse(`It is negative, and its format shows no sign. ${reformat}`);
+      return refuse(`This cell is negative, and its format shows no sign. ${reformat}`);
     return { text };
   }
 

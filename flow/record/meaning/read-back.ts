@@ -26,5 +26,9 @@ export function noteReadBack(item: Item, typed: string | undefined, plan: Plan, 
   const holders = given.holdersOf(shown).filter((name) => roots.includes(name));
   if (holders.length > 0) item.args = { ...fieldsOf(item), reads: variable(given.choose(holders, shown, item)) };
   else if (roots.length === 0) item.args = { ...fieldsOf(item), reads: new Written(literally(shown)) };
-  else review(item, `The app made ${quote(shown)} of ${quote(typed)}. Say with reads what it makes of any value.`);
+  else
+    review(
+      item,
+      `The app turned ${quote(typed)} into ${quote(shown)}. Add reads to say what the field shows for any value.`,
+    );
 }
