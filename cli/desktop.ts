@@ -13,7 +13,7 @@ export type OpenDesktop = { computer: Computer; hosted?: HostedDesktop; close():
 
 export async function useDesktop(flags: DesktopChoice): Promise<OpenDesktop> {
   if (!flags.url) {
-    const hosted = await hostDesktop(flags, { anyPort: true });
+    const hosted = await hostDesktop(flags, { isExtra: true });
     tell(`Watch: ${hosted.link}`);
     return { computer: hosted.computer, hosted, close: () => hosted.close() };
   }

@@ -44,17 +44,17 @@ export const isolationNotes: Record<Isolation, string | undefined> = {
 };
 
 type Hosting = {
-  /** A taken default port is no error: the console is then an extra, not what was asked for. */
-  anyPort?: boolean;
+  /** The console and the API are not what was asked for, so a taken default port is no error, and they load late. */
+  isExtra?: boolean;
   callsOn?: (computer: LocalComputer) => Promise<CallService>;
 };
 
-export async function hostDesktop(flags: DesktopFlags, { anyPort, callsOn }: Hosting = {}): Promise<HostedDesktop> {
+export async function hostDesktop(flags: DesktopFlags, { isExtra, callsOn }: Hosting = {}): Promise<HostedDesktop> {
   const size = parseSize(flags.size);
   const tokens = new Tokens(process.env);
   const host = flags.host ?? (inImage ? '0.0.0.0' : '127.0.0.1');
   const listener = await listen(flags.port ?? 8080, host).catch((error: Error) => {
-    if (anyPort && flags.port === undefined && codeOf(error.cause) === 'EADDRINUSE') return listen(0, host);
+    if (isExtra && flags.port === undefined && codeOf(error.cause) === 'EADDRINUSE') return listen(0, host);
     throw error;
   });
   try {
@@ -69,10 +69,12 @@ export async function hostDesktop(flags: DesktopFlags, { anyPort, callsOn }: Hos
       import('../desktop/local.ts'),
       import('../server/app.ts'),
       import('./notify.ts'),
+      isExtra ? undefined : import('../server/handler.ts'),
     ]);
     const computer = await LocalComputer.on(session);
     const calls = await callsOn?.(computer);
     const service = serve(listener, computer, tokens, { offersCdp: flags.cdp, calls });
+    if (!isExtra) await service.warmUp();
     const note = isolationNotes[isolation()];
     if (note) tell(note);
     // A command started by `docker exec` has no parent here, and its desktop is not what the health check is about.

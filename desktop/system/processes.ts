@@ -107,11 +107,14 @@ export class ProcessSet {
   /** Asks everything to end, or those that `only` picks, then insists. */
   async end(only?: (pid: number) => boolean): Promise<void> {
     const members = (): number[] => this.#members().filter((pid) => only?.(pid) ?? true);
-    for (const pid of members()) {
+    let known = members();
+    for (const pid of known) {
       signalProcess(pid, 'SIGTERM');
       signalProcess(pid, 'SIGCONT');
     }
-    if (!(await poll(() => members().length === 0, { timeoutMs: graceMs }))) {
+    // Finding members reads about every process of the machine, so it waits until those that are known have ended.
+    const haveEnded = (): boolean => !known.some(isRunning) && (known = members()).length === 0;
+    if (!(await poll(haveEnded, { timeoutMs: graceMs, maxIntervalMs: 5 }))) {
       const killed = (): boolean => members().filter((pid) => signalProcess(pid, 'SIGKILL')).length === 0;
       await poll(killed, { timeoutMs: graceMs });
     }

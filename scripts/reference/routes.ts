@@ -1,4 +1,4 @@
-import { publicApi } from '../../server/app.ts';
+import { publicApi } from '../../server/handler.ts';
 import type { Described } from '../../server/openapi.ts';
 import { isRaw } from '../../server/route.ts';
 import { directRoutes, socketRoutes } from '../../server/routes/direct.ts';
