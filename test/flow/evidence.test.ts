@@ -33,7 +33,8 @@ test.each([
   ['file: ~/book, contains: "${invoice}"', 'Acme Ltd', 'Acme'],
   ['command: [cat, book], contains: "${invoice}"', 'Acme Ltd', 'Acme'],
 ])('%s is not met by what %s left, when %s is rejected', async (check, first, second) => {
-  const { rows, kept } = await enter(check, [`${first},1`, `${second},bad`]);
+  const { rows, kept, stdout } = await enter(check, [`${first},1`, `${second},bad`]);
+  expect(stdout).toMatch(/expect_failed: Expected the .*, but .* after 1\.5 s\. It may have been entered\./);
   expect(kept).toEqual(['old,0', `${first},1`]);
   expect(rows).toEqual([
     ['done', true],

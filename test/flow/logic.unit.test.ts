@@ -197,6 +197,18 @@ test('a step in a loop is healed once, and patched in its place with its commits
   ]);
 });
 
+test('a heal that runs out of turns advises no flag, as none sets its limit', async () => {
+  await modelThat(
+    ...Array.from({ length: 8 }, (_, at) => ({ calls: [{ type: 'move' as const, x: 60 * at, y: 300 }] })),
+  );
+  const { flow, run, folder } = await start(
+    { 'flow.yaml': 'steps:\n  - click: Save' },
+    new MemoryComputer({ role: 'button', name: 'Book' }),
+  );
+  const { failed } = await run({ healer: new Healer(flow, { out: folder, heal: true }) });
+  expect(failed?.error.message).toMatch(/Out of turns after 8: a heal has a fixed limit, .* --assist\.$/);
+});
+
 test('a target that an earlier pass found is not healed when it has gone', async () => {
   const model = await modelThat();
   const next: Widget = { role: 'button', name: 'Next', onClick: () => (next.name = 'Delete all') };
