@@ -1,4 +1,4 @@
-// Usage: scripts/bench [PART...] [--json FILE] [--rounds N] [--task NAME]... [--keep DIR] [--workers N] [--calls N]
+// Runs the parts of the benchmark. scripts/bench describes the options.
 import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';

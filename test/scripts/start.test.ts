@@ -23,6 +23,11 @@ function start(args: string[], cwd = tempFolder()) {
   return child;
 }
 
+test.each(['setup', 'test', 'bench'])('scripts/%s --help prints its usage, and does nothing else', async (name) => {
+  const { stdout, stderr } = await execa(join(root, 'scripts', name), ['--help']);
+  expect([stdout, stderr]).toEqual([expect.stringMatching(`^Usage: scripts/${name}\\s[^#]*$`), '']);
+});
+
 describe('scripts/start --native', () => {
   test('leaves stdout to the program, and has nothing to set up the second time', async () => {
     expect(await start(['--native', '--version'])).toMatchObject({ exitCode: 0, stdout: version });
