@@ -1,8 +1,8 @@
 // The one gate. Every batch, whoever sends it, is validated, acted on, settled and reported here, one at a time.
 import { EventEmitter } from 'node:events';
 import { codeOf, DeskhandError, errorInfo } from '../base/errors.ts';
-import { poll, Queue, unlessAborted } from '../base/poll.ts';
-import { type Action, isInput, limits, parseAction, traitsOf } from '../protocol/actions.ts';
+import { anySignal, poll, Queue, unlessAborted } from '../base/poll.ts';
+import { type Action, isInput, isRequest, limits, parseAction, traitsOf } from '../protocol/actions.ts';
 import type { ActionResult, ActOptions, Batch, BatchResult, Manner, ScreenState } from '../protocol/computer.ts';
 import { humanInControl, isTakeover, unlessTakeover } from '../protocol/takeover.ts';
 import type { Control } from './control.ts';
@@ -51,9 +51,7 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
     this.setMaxListeners(0);
     this.#machine = machine;
     this.#control = control;
-    control.on('taken', () => {
-      for (const stop of this.#running) stop.abort(humanInControl());
-    });
+    control.on('taken', () => this.stopAll(humanInControl()));
     control.changeovers.add((to) =>
       this.#queue.add(async () => {
         await machine.person.leave();
@@ -134,10 +132,15 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
     return this.#queue.add(async () => (this.#control.holder === 'agent' ? this.#releaseAll() : undefined));
   }
 
+  /** Fails the batch that is running, and those that wait for their turn. */
+  stopAll(reason: DeskhandError): void {
+    for (const stop of this.#running) stop.abort(reason);
+  }
+
   /** Stops what is running, and refuses all that follows. */
   async close(reason: DeskhandError): Promise<void> {
     this.#closed ??= reason;
-    for (const stop of this.#running) stop.abort(this.#closed);
+    this.stopAll(this.#closed);
     await this.#queue.add(() => this.#machine.person.letGo().catch(() => undefined));
   }
 
@@ -194,7 +197,7 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
     progress: Progress,
     wantsPicture: boolean,
   ): Promise<ActionResult | Action[]> {
-    const { settler, mirror, windows, keyboard } = this.#machine;
+    const { settler, mirror, windows, keyboard, mouse, manager, session } = this.#machine;
     let context: ActionContext | undefined;
     let result: ActionResult;
     try {
@@ -212,8 +215,8 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
       await this.#outlast(await timerBefore(windows, action, settler.stillMs), signal);
       await this.#eachHook((hook) => hook.before?.(current));
       signal.throwIfAborted();
-      // While a new window manager takes the windows over, none of them gets what is sent.
-      if (isInput(action)) await unlessAborted(this.#machine.session.whole(), signal);
+      const term = isInput(action) && !isRequest(action) ? await manager.term(signal, mouse.isHolding) : undefined;
+      if (isRequest(action)) await unlessAborted(session.whole(), signal);
       const settles = traitsOf(action).effect !== 'look' && !quick;
       if (!this.#isBehind && traitsOf(action).effect !== 'look') await settler.beforeInput();
       if (!this.#isBehind && !quick) progress.before ??= await mirror.frame();
@@ -224,11 +227,14 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
       if (isInput(action) && !aside && traitsOf(action).pointer !== 'points') this.inputs++;
       if (action.type === 'type' && action.secret !== undefined)
         Object.assign(this.#secrets, { typed: this.#secrets.typed + 1, isTyping: true });
-      const output = await perform(signal).finally(() => isInput(action) && settler.afterInput(quick));
+      const output = await perform(anySignal([signal, term])).finally(
+        () => isInput(action) && settler.afterInput(quick),
+      );
       result = { status: 'ok', ...output };
       const timer = (): Promise<Timer | undefined> =>
         timerAfter(windows, action, window, wantsPicture && isInput(action));
       if (settles) progress.settled = await this.#settle(signal, wantsPicture, timer);
+      if (term) await manager.assertLasts(term);
     } catch (error) {
       if (codeOf(error) === 'desktop_lost') throw error;
       const { code, message } = errorInfo(error);

@@ -157,15 +157,17 @@ export class LocalComputer implements DesktopParts {
     const { session, x, windows, keyboard, mouse } = this.machine;
     await this.gate.arrange(async () => {
       await this.programs.endAll();
-      await this.#closeApps(keepsHome).catch(() => undefined);
+      // A key that is held repeats, and would answer what an app asks as it closes.
       await mouse.releaseAll();
       await keyboard.reset();
+      await this.#closeApps(keepsHome).catch(() => undefined);
       await x.request('DeleteProperty', x.root, await x.atom('AT_SPI_BUS'));
       await session.reset(keepsHome);
       windows.titlesSeen.clear();
       (await this.machine.tree()).scopesSeen.clear();
       await waitForSession(session, x, windows);
       await mouse.move({ x: x.size.width >> 1, y: x.size.height >> 1 });
+      this.gate.stopAll(new DeskhandError('cancelled', 'The desktop was reset before the action could run.'));
     });
   }
 

@@ -20,6 +20,7 @@ import { languageTag } from './system/region.ts';
 import { startLimitMs } from './system/restarter.ts';
 import type { TreeReader } from './tree/snapshot.ts';
 import { XConnection } from './x/connection.ts';
+import { Manager } from './x/manager.ts';
 import { Pinger } from './x/ping.ts';
 import { Windows } from './x/windows.ts';
 
@@ -27,6 +28,7 @@ export type Machine = {
   session: Session;
   x: XConnection;
   windows: Windows;
+  manager: Manager;
   keyboard: Keyboard;
   mouse: Mouse;
   person: Person;
@@ -61,7 +63,11 @@ export async function connectMachine(session: Session): Promise<Machine> {
     const pinger = new Pinger(x, windows);
     await x.request('ChangeWindowAttributes', x.root, { backgroundPixel });
     await x.request('ClearArea', x.root, 0, 0, 0, 0, 0);
-    const [mirror] = await Promise.all([Mirror.open(x), waitForSession(session, x, windows)]);
+    const [mirror, manager] = await Promise.all([
+      Mirror.open(x),
+      Manager.watch(x, session),
+      waitForSession(session, x, windows),
+    ]);
     const workload = new AppsWorkload([process.pid]);
     const secrets = new Secrets();
     const keyboard = new Keyboard({ x, xdotool, windows, pinger });
@@ -72,6 +78,7 @@ export async function connectMachine(session: Session): Promise<Machine> {
       session,
       x,
       windows,
+      manager,
       keyboard,
       mouse: new Mouse(x, xdotool),
       person: new Person({ x, xdotool, keyboard }),

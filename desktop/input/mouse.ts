@@ -40,6 +40,10 @@ export class Mouse {
     this.#xdotool = xdotool;
   }
 
+  get isHolding(): boolean {
+    return this.#held.size > 0;
+  }
+
   async position(): Promise<Point> {
     const { rootX, rootY } = await this.#x.request('QueryPointer', this.#x.root);
     return { x: rootX, y: rootY };
@@ -135,9 +139,13 @@ export class Mouse {
       if (leftMs > 0) await sleep(leftMs, signal);
     }
     signal.throwIfAborted();
-    await this.#xdotool.send([moveTo(at), ...commands]);
+    try {
+      await this.#xdotool.send([moveTo(at), ...commands]);
+    } finally {
+      // A press that was not confirmed may have happened. Backing out to the one before it would make a drag of it.
+      this.#lastPress = { at, button, time: performance.now() };
+    }
     this.hasScrolled = false;
-    this.#lastPress = { at, button, time: performance.now() };
   }
 
   async #follow(path: Point[], signal: AbortSignal): Promise<void> {

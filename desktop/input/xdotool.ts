@@ -42,6 +42,13 @@ export class Xdotool {
 
   /** Resolves once X has taken every command. It cannot be cancelled, so no key is left half pressed. */
   async send(commands: InputCommand[]): Promise<void> {
+    if (await this.#isConfirmed(commands)) return;
+    // It may have ended between a press and its release. A press is never repeated, and X ignores a second release.
+    await this.#isConfirmed(commands.filter(([name]) => name !== 'keydown' && name !== 'mousedown'));
+    throw new DeskhandError('input_failed', 'xdotool ended before it confirmed the input. Check the screen.');
+  }
+
+  async #isConfirmed(commands: InputCommand[]): Promise<boolean> {
     const script = commands.map(toLine).join('');
     this.#running ??= this.#start();
     const running = this.#running;
@@ -51,11 +58,9 @@ export class Xdotool {
       () => undefined,
     );
     running.commands += commands.length + 1;
-    if (answer?.done === false && running.commands < commandsPerProcess) return;
-    this.close();
-    if (answer?.done !== false) {
-      throw new DeskhandError('input_failed', 'xdotool ended before it confirmed the input. Check the screen.');
-    }
+    const isConfirmed = answer?.done === false;
+    if (!isConfirmed || running.commands >= commandsPerProcess) this.close();
+    return isConfirmed;
   }
 
   close(): void {

@@ -18,6 +18,7 @@ const commands = {
   Xvfb: /^Xvfb /,
   keeper: /^node .*keeper-main/,
   'window manager': /^openbox /,
+  xdotool: /^xdotool /,
   panel: /^tint2 /,
   'VNC server': /^x11vnc /,
   'session bus': /^dbus-daemon --session/,

@@ -3,11 +3,12 @@ import { once } from 'node:events';
 import sharp from 'sharp';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { restartLimit } from '../../desktop/system/restarter.ts';
+import { keysyms } from '../../protocol/keys.ts';
 import { RemoteComputer } from '../../protocol/remote.ts';
 import { type Served, startServe, tokens } from '../support/cli.ts';
 import { readIfThere } from '../support/files.ts';
 import { act, Probe } from '../support/probe.ts';
-import { openViewer } from '../support/viewer.ts';
+import { openViewer, rfb } from '../support/viewer.ts';
 import { kill, type PartName, pidOf, watchLeftovers } from './processes.ts';
 
 async function killAndAwait({ pid }: Served, part: PartName, signal?: NodeJS.Signals) {
@@ -59,13 +60,19 @@ describe('one desktop', () => {
     await expect.poll(panel).toBe(before);
   });
 
-  test('lets a viewer reconnect and type when the VNC server dies', async () => {
-    using first = await openViewer(served.url);
+  test('lifts what a viewer held, and lets it reconnect and type, when the VNC server dies', async () => {
+    await using probe = await Probe.open(computer);
+    await served.console.json('PUT', '/v1/control', { holder: 'human', viewer: 'one' });
+    using first = await openViewer(served.url, 'one');
+    await first.send(rfb.key(keysyms.shift, true), rfb.pointer(900, 300, 1));
+    await expect.poll(() => probe.events('press')).toHaveLength(1);
     const dropped = once(first.socket, 'close');
     const old = await killAndAwait(served, 'VNC server');
     await dropped;
-    // Launching waits until every part is back.
-    await using probe = await Probe.open(computer);
+    await expect.poll(() => probe.events('release', 'keyup')).toMatchObject([{ button: 1 }, { key: 'Shift_L' }]);
+    // An action waits until every part is back.
+    await served.console.json('PUT', '/v1/control', { holder: 'agent' });
+    await act(computer, { type: 'move', x: 900, y: 400 });
     await served.console.json('PUT', '/v1/control', { holder: 'human', viewer: 'one' });
     using second = await openViewer(served.url, 'one');
     await second.type('back');
