@@ -1,6 +1,6 @@
 // What the tests of the code route and the shell share.
-import { onTestFinished } from 'vitest';
-import { programLimits } from '../../agent/tools/interpreter.ts';
+import { onTestFinished, vi } from 'vitest';
+import { Exchange, programLimits } from '../../agent/tools/interpreter.ts';
 import type { ScriptedReply, Seen } from '../providers/index.ts';
 
 export const calling = (name: string, input: Record<string, unknown>): ScriptedReply => ({
@@ -20,4 +20,12 @@ export function limitSeconds(seconds: number) {
   onTestFinished(() => {
     programLimits.seconds = usual;
   });
+}
+
+/** Lets the time of the next call run out as soon as it has printed this, however long that takes. */
+export async function runOutAfter(printed: RegExp) {
+  using next = vi.spyOn(Exchange.prototype, 'next');
+  const exchange = await vi.waitUntil(() => next.mock.contexts[0] as Exchange | undefined, 60_000);
+  await vi.waitUntil(async () => printed.test(await exchange.output()), 60_000);
+  exchange.leftMs = 0;
 }

@@ -6,7 +6,7 @@ import { sleep } from '../../base/poll.ts';
 import { LocalComputer } from '../../desktop/local.ts';
 import { readIfThere, tempFolder } from '../support/files.ts';
 import { isRunning } from '../support/probe.ts';
-import { answers, bash, calling, editing, limitSeconds } from './programs.ts';
+import { answers, bash, calling, editing, runOutAfter } from './programs.ts';
 import { done, type Move, runScript } from './scripted.ts';
 
 let computer: LocalComputer;
@@ -73,14 +73,12 @@ test('no command hangs the shell, and jobs end with the run', async () => {
 });
 
 test('a command that takes too long is ended', async () => {
-  limitSeconds(2);
-  const [told = ''] = await run(bash('echo $$; sleep 600'));
-  expect(told).toContain('stopped after 2 s');
+  const [[told = '']] = await Promise.all([run(bash('echo $$; sleep 600')), runOutAfter(/\d/)]);
+  expect(told).toContain('stopped after 120 s');
   expect(isRunning(Number(/\d+/.exec(told)?.[0]))).toBe(false);
 });
 
 test('during a takeover no job writes, and the wait is off the clock', async () => {
-  limitSeconds(6);
   const folder = tempFolder();
   const files = ['own', 'job', 'daemon', 'bare'].map((name) => join(folder, name));
   const sizes = () => files.map((file) => readIfThere(file)?.length ?? 0);
@@ -90,10 +88,14 @@ test('during a takeover no job writes, and the wait is off the clock', async () 
     bash('sh write own; echo finished'),
   );
   await vi.waitUntil(() => sizes().every(Boolean), 30_000);
+  using waiting = vi.spyOn(computer, 'untilHandedBack');
   await computer.control.take();
   const frozen = sizes();
-  // That nothing happens takes time to show, and this outlasts the command's limit.
-  await sleep(6200);
+  await expect.poll(() => waiting).toHaveBeenCalled();
+  // The clock jumps past the command's limit. It stays ahead, as the desktop could not bear its going back.
+  const now = performance.now.bind(performance);
+  vi.spyOn(performance, 'now').mockImplementation(() => now() + 200_000);
+  await sleep(300); // That nothing happens takes time to show.
   expect(sizes()).toEqual(frozen);
   await computer.control.handBack();
   await vi.waitUntil(() => files.every((file, index) => statSync(file).size > (frozen[index] ?? 0)), 30_000);

@@ -103,9 +103,7 @@ test('neither tab nor goto takes the page before for the one that is meant', asy
   await desktop.getByRole('heading', { name: 'Old' }).boundingBox();
 });
 
-test('a recording names what lies on top, and a twin of a field does not get its value', {
-  timeout: 60_000,
-}, async () => {
+test('a recording names what lies on top, and a twin of a field does not get its value', async () => {
   const over = 'style="position: fixed; left: 0; width: 300px; height: 60px; box-sizing: border-box; top: ';
   using portal = await startPortal({
     '/': `<table><tr><td style="padding: 10px 0 0 130px">9.50</table><button ${over}0">Add</button>

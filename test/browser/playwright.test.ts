@@ -8,7 +8,7 @@ import { prepareRun } from '../../agent/task.ts';
 import { assertMayRunPrograms } from '../../agent/tools/programs.ts';
 import { stepsOfRun } from '../../flow/record/from-run.ts';
 import { RemoteComputer } from '../../protocol/remote.ts';
-import { limitSeconds } from '../agent/programs.ts';
+import { runOutAfter } from '../agent/programs.ts';
 import type { ServerName } from '../providers/index.ts';
 import { type Served, startServe, tokens } from '../support/cli.ts';
 import { orderForm, startPortal } from '../support/portal.ts';
@@ -155,9 +155,8 @@ test('a pause holds a script, and a message, a takeover, a crash or the clock en
 
   expect((await script("for (;;) console.log('x'.repeat(1e5));")).said).toContain('stopped after printing');
 
-  await script('');
-  limitSeconds(0.5);
-  expect((await script("console.log('begun'); for (;;);")).said).toMatch(/begun.*Node was stopped after 0.5 s/s);
+  const [endless] = await Promise.all([script("console.log('begun'); for (;;);"), runOutAfter(/begun/)]);
+  expect(endless.said).toMatch(/begun.*Node was stopped after 120 s/s);
   expect(runners()).toEqual([]);
   await model.finish();
 });

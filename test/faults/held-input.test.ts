@@ -93,7 +93,7 @@ describe('when xdotool dies after a press', () => {
   test("of the Shift that a person's capital needs, it is not left down", async () => {
     const { control, machine } = computer;
     await control.take();
-    onTestFinished(async () => void (await control.handBack()));
+    onTestFinished(() => control.handBack());
     killAfter('keydown');
     await expect(machine.person.send({ keysym: keysymOf('A'), down: true }, {})).rejects.toThrow('xdotool');
     await machine.person.letGo();

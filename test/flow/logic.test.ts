@@ -220,7 +220,7 @@ test('the library has conditions and handlers too, and stops at one that does no
     await desktop.getByRole('button', { name: 'Book' }).click();
   };
   await book('tip');
-  await vi.waitUntil(() => linesOf(log).length > 0);
+  await expect.poll(() => linesOf(log)).toHaveLength(1);
   desktop.setDefaultTimeout(2000);
   await expect(book('slow tip')).rejects.toMatchObject({ code: 'handler_failed' });
   desktop.removeLocatorHandler(tip);

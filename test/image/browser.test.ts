@@ -102,8 +102,8 @@ describe.skipIf(!engine)('the browser route in the image', () => {
     await coder.finish();
 
     // The person takes longer than the page may.
-    const slow = computer.act({ actions: [{ type: 'goto', url: 'http://shop.test:8000/slow', timeoutMs: 2000 }] });
-    await answer('approved', () => shop.exec('sleep', '2.5'));
+    const slow = computer.act({ actions: [{ type: 'goto', url: 'http://shop.test:8000/slow', timeoutMs: 8000 }] });
+    await answer('approved', () => shop.exec('sleep', '8.5'));
     expect((await slow).results).toMatchObject([{ status: 'ok' }]);
 
     await shop.desktop.open(['mousepad', '~/files/a-17.txt']);
