@@ -75,6 +75,8 @@ export async function bundle(dist = join(root, 'dist')): Promise<void> {
     platform: 'node',
     input: Object.fromEntries(entries.map((entry) => [entry, `./${entry}.ts`])),
     external: staysOutside,
+    // The output names each module's path, and must be the same where node_modules is a link.
+    resolve: { symlinks: false },
     plugins: [lazyBuiltins, tablesAsText],
     // base/package.ts counts on being two folders below the package's root.
     output: {
