@@ -31,7 +31,7 @@ async function lookFor(
 ): Promise<Match | undefined> {
   try {
     const locator = await locate(desktop, withValues(args, variables, secrets), place.file, 'words');
-    const seen = await desktop.waiter.whenFree(() => locator.look());
+    const seen = await desktop.waiter.whenFree(() => locator.look({ asDrawn: true }));
     return seen.count === 1 ? seen.matches[0] : undefined;
   } catch (error) {
     if (codeOf(error) === 'unknown_variable') return undefined;

@@ -85,7 +85,7 @@ export class Claimant {
     const mayBeSuggested =
       !how.thorough && (target.text !== undefined || /^(option|listitem)$/.test(target.role ?? ''));
     return this.until(claim, options, async () => {
-      const inView = await look(waiter, target, how);
+      const inView = await look(waiter, target, { ...how, asDrawn: true });
       if (mayBeSuggested) await handover.recall(inView, recallAfterMs);
       const seen =
         mayBeAway && inView.count <= enough && !inView.doubt ? await census(waiter, target, how, enough) : inView;

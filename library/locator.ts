@@ -128,9 +128,9 @@ export class Locator extends Scope<Locator> {
   /** @internal Like `read`, for a text that is to be data. `taken` is a match that the caller has already. */
   async readExactly(options: TimeoutOption = {}, taken?: Match): Promise<Match> {
     const [first, certainty] = [taken ?? (await this.read(options)), new Certainty()];
-    if (!first.unsure) return first;
+    if (!first.unsure && !first.mayBeStale) return first;
     return this.waiter.until(`read ${this.toString()}`, options, async () => {
-      const seen = await this.look();
+      const seen = await this.look({ asDrawn: true });
       return seen.count === 1 && seen.matches[0]
         ? certainty.of(this.waiter, seen.matches[0], seen.epoch)
         : notOne(seen);

@@ -82,6 +82,8 @@ export type Found = ControlState & {
   arrow?: Rect;
   /** It is a cell of a spreadsheet, which takes typing without an editor. */
   inSheet?: boolean;
+  /** Its app may have drawn another text than this. A look that is `asDrawn` tells. */
+  mayBeStale?: boolean;
   /** The item that is highlighted in its menu or list. */
   lit?: Pick<ControlState, 'ref' | 'box'>;
   /** Its part of the tree, if that was asked for. */
@@ -150,6 +152,8 @@ export const lookOptions = z.object({
   rows: tablePart.optional(),
   /** Also read a single match from its pixels, which should show this text. */
   painted: z.string().optional(),
+  /** The text of a single match will count, so where the tree may be out of date, it is held against the pixels. */
+  asDrawn: flag,
   /** Finding nothing will count as an answer, so every reason to doubt it is sought. */
   thorough: flag,
   /** Its window or its parent need not exist, as long as nothing suggests a slip in their names. */

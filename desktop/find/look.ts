@@ -1,11 +1,12 @@
 // One look for a target, and all that a step must know of it. Waiting and looking again are the caller's.
 import type { ErrorInfo } from '../../base/errors.ts';
-import { grow, intersection, type Rect, wholeOf } from '../../base/geometry.ts';
+import { type Rect, wholeOf } from '../../base/geometry.ts';
 import { sleep } from '../../base/poll.ts';
 import { isAlike, nearest } from '../../base/suggest.ts';
 import type { Found, LookOptions, MatchSource, Sighting, Way } from '../../protocol/matches.ts';
 import { type Matcher, matches, namesControl, sides, type Target, whole } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
+import { mayBeStale } from '../quirks/stale-cell.ts';
 import { treeLagMs } from '../quirks/timers.ts';
 import { withArrow } from '../quirks/arrows.ts';
 import { isFirefox, isQt } from '../quirks/toolkits.ts';
@@ -21,7 +22,7 @@ import {
 } from '../tree/node.ts';
 import { describeNode, renderNode } from '../tree/render.ts';
 import type { TreeReader } from '../tree/snapshot.ts';
-import { readAs } from '../vision/text/likeness.ts';
+import { newerText, paintedIn } from './as-drawn.ts';
 import { doubtAboutPlace, doubtAboutRows, doubtAboutScope, doubtAboutText, doubtWithoutTree, outage } from './doubt.ts';
 import { Finder, type Search } from './finder.ts';
 import { treelessAmong } from './candidates.ts';
@@ -37,8 +38,6 @@ const keptScopes = 5000;
 const calmMs = 30;
 /** How long a tree gets to show what its page does. Some controls are never in it. */
 const catchUpMs = 1000;
-/** OCR takes a control's border for letters. */
-const borderWidth = 3;
 
 type Scene = { machine: Machine; finder: Finder; snapshot: Snapshot; target: Target; searched: UiWindow[] };
 
@@ -74,6 +73,7 @@ function describe({ node, window }: Hit, source: MatchSource, reader: TreeReader
     choices: node.inPage?.choices,
     isCurrentCell: isCurrentCell({ node, window }) || undefined,
     arrow: node.editable ? withArrow(node)?.arrow.box : undefined,
+    mayBeStale: mayBeStale(node, window) || undefined,
     inSheet: node.parent?.partial === 'sheet' || undefined,
     lit: node.inPopup ? litAmong(node.parent?.children ?? []) : undefined,
   };
@@ -195,20 +195,6 @@ async function doubtAboutAbsence(
   );
 }
 
-async function paintedIn(
-  { machine }: Scene,
-  { node: { view, box } }: Hit,
-  wanted: Matcher,
-): Promise<string | undefined> {
-  const inside = view && intersection(view, grow(box, -borderWidth));
-  if (!inside) return undefined;
-  const [{ reader }, frame] = await Promise.all([machine.sight(), machine.camera.frame()]);
-  const verdicts = await Promise.all(
-    (await reader.read(frame, inside)).phrases.map((phrase) => reader.confirm(phrase)),
-  );
-  return verdicts.map((verdict) => machine.secrets.scrub(readAs(verdict, wanted) ?? verdict.text)).join('\n');
-}
-
 /** Only a single match can become data. */
 async function confirm({ machine, target }: Scene, { node, window }: Hit): Promise<void> {
   await (await machine.sight()).confirm(node);
@@ -261,7 +247,10 @@ export async function look(
     await scene.finder.reveal([only.window], snapshot);
   if (only?.node.seen && !options.rows) await confirm(scene, only);
   const { way, ...reached } = only && !options.rows ? await reachOf(scene, only) : { way: undefined };
-  const painted = options.painted && only ? await paintedIn(scene, only, whole(options.painted)) : undefined;
+  const painted = options.painted && only ? await paintedIn(machine, only, whole(options.painted)) : undefined;
+  const newer = options.asDrawn && only ? await newerText(machine, snapshot, only) : undefined;
+  // A cell that was found by its old text is not there.
+  if (newer !== undefined && (target.text ?? target.name ?? target.content)) counted.length = 0;
   const table = options.rows && only && (await readRows(machine, snapshot, only, options.rows));
   const isAboutContent = target.text !== undefined || target.within !== undefined || namesControl(target);
   let doubt = isAboutContent ? searched.map(outage).find(Boolean) : undefined;
@@ -281,6 +270,7 @@ export async function look(
     matches: counted.slice(0, options.all ? maxListed : listedMatches).map((hit) => ({
       ...describe(hit, source, reader),
       ...reached,
+      ...(newer !== undefined && { name: newer, value: newer, text: newer, source: 'ocr' as const }),
       painted,
       table,
       ...(options.tree && { tree: renderNode(hit.node, { refs: false }) }),

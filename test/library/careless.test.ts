@@ -73,3 +73,16 @@ test('a date is not taken with its day and month swapped, and goes into a short 
   await desktop.getByLabel('Credit').click();
   expect(await saved()).toBe('False 2027-03-04');
 });
+
+test('a cell that is redrawn with no word to the tree is read as it shows', async () => {
+  await desktop.reset();
+  await desktop.open(['/usr/bin/python3', fixture('tables-gtk.py'), '3', 'redrawn']);
+  const now = (row: string) => desktop.getByCell({ row, column: 'Now' });
+  await see(now('Balance')).toHaveText('$ 1,000.00');
+  await now('Count').click();
+  await see(now('Balance')).toHaveText('$ -957.50');
+  await failsAs('expect_failed', see(desktop.getByText('$ 1,000.00')).toBeVisible(once));
+  const texts: string[] = [];
+  for (const row of ['Balance', 'State', 'Note', 'Count']) texts.push(await now(row).textContent());
+  expect(texts).toEqual(['$ -957.50', 'booked', 'A long text that is cut off at 12345', '7']);
+});

@@ -1,0 +1,61 @@
+// GTK 3 keeps a cell's text in its tree until the model tells of a change. An app that only redraws the cell, as
+// HomeBank does with its balances, leaves the old text there. Nothing makes GTK ask again, so the pixels must tell.
+import { intersection, inReadingOrder, type Rect } from '../../base/geometry.ts';
+import { sleep } from '../../base/poll.ts';
+import { editsBetween } from '../../base/suggest.ts';
+import type { Machine } from '../machine.ts';
+import { textContent, type UiNode, type UiWindow } from '../tree/node.ts';
+import { isGtk3 } from './toolkits.ts';
+
+/** The tree has a new text a frame or two before the screen does. */
+const drawingMs = 150;
+/** Text that ends this near to its cell's edge may go on beyond it. */
+const edge = 8;
+
+const figuresOf = (text: string): string =>
+  text
+    .replaceAll(/[−–]/g, '-')
+    .match(/-(?=\D{0,4}\d)|\d/g)
+    ?.join('') ?? '';
+const lettersOf = (text: string): string => text.normalize('NFKC').replaceAll(/\P{L}/gu, '').toLowerCase();
+
+export const mayBeStale = (node: UiNode, { toolkit = '' }: UiWindow): boolean =>
+  node.role === 'cell' && !node.seen && !node.editable && isGtk3(toolkit) && textContent(node).trim() !== '';
+
+/** An icon or a look-alike letter is no difference. */
+function differs(told: string, text: string, isCut: boolean): boolean {
+  const start = (whole: string, like: string): string => (isCut ? whole.slice(0, like.length) : whole);
+  const [figures, letters] = [figuresOf(text), lettersOf(text)];
+  if (figures !== start(figuresOf(told), figures)) return true;
+  const known = start(lettersOf(told), letters);
+  const isLatin = /^[a-z]*$/.test(known + letters);
+  return isLatin && editsBetween(known, letters) > Math.max(1, known.length / 4);
+}
+
+async function otherTextIn(machine: Machine, box: Rect, told: string): Promise<string | undefined> {
+  const [{ reader }, frame] = await Promise.all([machine.sight(), machine.camera.frame()]);
+  const page = await reader.read(frame, box);
+  const phrases = inReadingOrder(page.phrases, (each) => each.box).filter(({ text }) => text);
+  // Ink that gives no words is an icon, or else the rest of the text.
+  const hasMore = phrases.length < page.phrases.length || page.rough.length + page.unread.length > 0;
+  if (hasMore && phrases.every(({ text }) => told.includes(text))) return undefined;
+  if (phrases.length === 0 || phrases.some(({ text }) => /…(?!$)|\.\.\.(?!$)/.test(text))) return undefined;
+  const verdicts = await Promise.all(phrases.map((phrase) => reader.confirm(phrase)));
+  const text = machine.secrets.scrub(verdicts.map((each) => each.text).join(' '));
+  const reachesEdge = phrases.some((each) => each.box.x + each.box.width > box.x + box.width - edge);
+  const isCut = /(…|\.\.\.)$/.test(text) || (reachesEdge && phrases.some((each) => each.box.x < box.x + 4 * edge));
+  return verdicts.every(({ isSure }) => isSure) && differs(told, text, isCut) ? text : undefined;
+}
+
+/** What the cell shows, if that is proven and is not what the tree says. It must be uncovered. */
+export async function redrawnText(machine: Machine, node: UiNode): Promise<string | undefined> {
+  const { box, view } = node;
+  const shown = view && intersection(view, box);
+  // A secret or a password is painted over.
+  if (/\$\{|\*{4}/.test(textContent(node))) return undefined;
+  if (!shown || shown.width < box.width || shown.height < box.height) return undefined;
+  const first = await otherTextIn(machine, box, textContent(node));
+  if (first === undefined) return undefined;
+  await sleep(drawingMs);
+  return otherTextIn(machine, box, textContent(node));
+}
