@@ -81,14 +81,15 @@ export class Claimant {
     const { anywhere = target.row !== undefined } = options ?? {};
     const mayBeAway =
       anywhere && !/^(window|dialog)$/.test(target.role ?? '') && (namesControl(target) || target.text !== undefined);
+    const looking = { ...how, asDrawn: true };
     const handover = new Handover(waiter);
     const mayBeSuggested =
       !how.thorough && (target.text !== undefined || /^(option|listitem)$/.test(target.role ?? ''));
     return this.until(claim, options, async () => {
-      const inView = await look(waiter, target, { ...how, asDrawn: true });
+      const inView = await look(waiter, target, looking);
       if (mayBeSuggested) await handover.recall(inView, recallAfterMs);
       const seen =
-        mayBeAway && inView.count <= enough && !inView.doubt ? await census(waiter, target, how, enough) : inView;
+        mayBeAway && inView.count <= enough && !inView.doubt ? await census(waiter, target, looking, enough) : inView;
       if (seen instanceof NotYet) return seen;
       if (seen.count === 0) return seen.doubt ? cannotTell(seen.doubt) : judge(seen);
       const doubt = this.#condition?.doubtAbout?.(seen.matches);
