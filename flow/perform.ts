@@ -172,7 +172,7 @@ async function assertUnmasked(step: Step, { desktop, variables }: StepContext): 
     if (hidden)
       throw new DeskhandError(
         'wrong_kind',
-        `\${${name}} has the secret ${hidden} hidden in it, so it is not what was read. Type that secret by its own name.`,
+        `\${${name}} has the secret ${hidden} masked in it, so it does not hold the text that was read. Type that secret by its own name.`,
       );
   }
 }

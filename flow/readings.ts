@@ -71,7 +71,8 @@ export class Readings {
     const { waiter } = context.desktop;
     waiter.form.entries.delete(match.ref);
     const isNew = valueOf(match) !== this.#before.get(step);
-    if (!this.#isAnswered() && !isNew) waiter.note(`${match.title} reads as it did before the last input.`);
+    if (!this.#isAnswered() && !isNew)
+      waiter.note(`${match.title} reads as it did before the last input, so the value may be an old one.`);
     return { match, isNew };
   }
 

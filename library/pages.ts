@@ -35,7 +35,7 @@ export async function assertArrival(waiter: Waiter, { status: wanted, mayAsk }: 
 /** Until the tab that a click has opened has its page, an older one may be the only one with that title. */
 export function untilTabsHaveTitles(waiter: Waiter): Promise<unknown> {
   return waiter.until('tell the tabs apart', { timeout: browserLimits.loadMs, yields: true }, async () =>
-    (await waiter.query('tabs', {})).isLoading ? new NotYet('the tab in front is waiting for its page') : true,
+    (await waiter.query('tabs', {})).isLoading ? new NotYet('the tab in front is still loading its page') : true,
   );
 }
 

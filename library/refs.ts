@@ -31,7 +31,7 @@ export class Refs {
     const was = this.#heads.get(ref);
     const stale = (why: string): DeskhandError =>
       new DeskhandError('stale_ref', `${ref} ${why}. Nothing was done: read the tree again.`);
-    if (was === undefined) throw stale('is in no tree that you have read');
+    if (was === undefined) throw stale('is not in any tree that you have read');
     let [match] = (await locator.look()).matches;
     if (!match && (await locator.look({ offscreen: true })).way) {
       await locator.scrollIntoViewIfNeeded();

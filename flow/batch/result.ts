@@ -20,7 +20,9 @@ export function batchResultOf(ran: FlowResult, { spending, learner, work }: Batc
   const cause = failures.findLast((failure) => statusOf(failure) === ran.status);
   const status = ran.status === 'skipped' ? 'cancelled' : cause?.code === 'limit' ? 'limit' : ran.status;
   const otherwise =
-    status === 'cancelled' ? 'The run was interrupted.' : 'A person must look whether the app has some rows.';
+    status === 'cancelled'
+      ? 'The run was interrupted.'
+      : 'Some rows may or may not have been stored, so a person must look for them in the app.';
   return {
     version: 1,
     status,

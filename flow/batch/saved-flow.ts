@@ -38,7 +38,7 @@ export class SavedFlow {
   /** Writes the file, which does not run until it is loaded. */
   async create(draft: Draft): Promise<Review[]> {
     const { file } = this.#task;
-    if (await factsOf(file)) throw refusal(`${file} has been made since the batch began, and is not replaced.`);
+    if (await factsOf(file)) throw refusal(`${file} was created after the batch began, so it was not overwritten.`);
     const { text, reviews } = await writeDraft(file, draft);
     this.#text = text;
     return reviews;

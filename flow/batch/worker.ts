@@ -42,7 +42,7 @@ export type BatchOptions = Pick<ModelSettings, 'video' | 'onEvent'> &
 export type Work = { by: RowKind; record?: string };
 
 const storedTwice =
-  'The step that stores a row is done twice, and a check finds its text twice. Look whether the app has the first row twice.';
+  'The step that stores a row was done twice, and a check finds its text twice. Check whether the app has the first row twice.';
 
 export class BatchWorker implements RowWorker {
   readonly spending: Spending;

@@ -16,7 +16,7 @@ const kindOf = (value: unknown): string | undefined => (Array.isArray(value) ? '
 /** A number, an amount or a date whose letters are in another order than its value. */
 const isFigure = (value: unknown): boolean =>
   typeof value === 'string' && /\d/.test(value) && !/\p{L}|^\d{4}-\d\d|^\d\d:\d\d/u.test(value);
-const byLetters = 'would be put in order letter by letter. Use $number(), or $toMillis() for a date';
+const byLetters = 'compares text letter by letter. Use $number(), or $toMillis() for a date';
 
 function slipIn(operator: string, left: unknown, right: unknown): string | undefined {
   const [leftKind, rightKind] = [kindOf(left), kindOf(right)];

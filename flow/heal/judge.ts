@@ -59,7 +59,7 @@ function assertOwnControl({ own }: Ending, trial: Trial): void {
     throw new Refusal('chose a field that an earlier step has filled');
   const isPress = own.kind === 'click' || own.kind === 'menu';
   if (by === 'model' && isPress && undoesWork.test(wordsOn(own)) && !undoesWork.test(wordsOfAim(wantedBy(trial))))
-    throw new Refusal(`did ${describe(own)}, which undoes work, and the step does not`);
+    throw new Refusal(`did ${describe(own)}, which undoes work, although the step does not`);
 }
 
 function goesOnInPopup(next: Step | undefined, items: ShownText[], variables: Variables): boolean {

@@ -85,8 +85,8 @@ function assertNamed(lines: Line[], { own }: Ending, trial: Trial): void {
     variablesIn({ ...where, window: undefined }).find((name) => !variablesIn(aims).includes(name)) ??
     variablesIn({ row: isRecord && where.row }).find((name) => !variablesIn(aims.at(-1)).includes(name));
   if (isRecord && where.row !== undefined && !Object.values(lines.at(-1) ?? {}).some(hasRow))
-    throw new Refusal('chose what its row does not name');
-  if (lost !== undefined) throw new Refusal(`chose what is not named by \${${lost}}`);
+    throw new Refusal("chose something that the row's values do not name");
+  if (lost !== undefined) throw new Refusal(`chose something that is not named by \${${lost}}`);
 }
 
 async function toNewSteps(lines: Line[], images: Map<string, Buffer>, { place }: Step, out: string): Promise<NewSteps> {

@@ -86,7 +86,7 @@ function shardProblems(shares: ShardResults[]): Problem[] {
   if (missing.length > 0)
     problems.push({
       code: 'shard_missing',
-      message: `Of ${count} shards, no folder has the results of ${listed(missing)}. Wait for them, or run them again.`,
+      message: `Of ${count} shards, no folder has the results of ${listed(missing)}. Wait for those shards, or run them again.`,
     });
   for (const twins of repeated(shares, ({ shard }) => shard.index))
     problems.push({

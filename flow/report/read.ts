@@ -39,6 +39,9 @@ export async function readResults(file: string): Promise<Results> {
     const results = parseResults((await readInput(file, { maxBytes: limits.bytes })).toString());
     return await withRowNews(results, join(dirname(file), rowNewsFile));
   } catch (cause) {
-    throw usageError(`${file} is not the results of "deskhand test" (${messageOf(cause)}). Run that again.`, cause);
+    throw usageError(
+      `${file} is not the results of "deskhand test" (${messageOf(cause)}). Run that command again.`,
+      cause,
+    );
   }
 }

@@ -90,7 +90,7 @@ export class AppFiles {
     if (this.isStale)
       throw new DeskhandError(
         'write_failed',
-        "Another server changed the app's files at the same time, so this one's are not kept. Name them in keep, and the servers take turns.",
+        "Another server changed the app's files at the same time, so this server's changes are not kept. Name them in keep, and the servers take turns.",
       );
     // A line that a kill has cut off may only be followed by an opening.
     if (!this.#hasWritten) await this.#ledger.add([opened]);

@@ -49,7 +49,7 @@ const valueSchema = z
     error: ({ input }) =>
       input === undefined
         ? 'is missing. Give it, as "" if it is empty'
-        : 'must be a string, as it is typed. Put it in quotes',
+        : 'must be a string, because it is typed as written. Put it in quotes',
   })
   .max(callLimits.valueLength, `has more than ${callLimits.valueLength} characters. Shorten it`)
   .overwrite((text) => text.replaceAll('\r\n', '\n'))

@@ -8,7 +8,7 @@ import { type Reading, type Table, unlessLoading } from './table.ts';
 import { readWhole } from './whole.ts';
 
 const stillMs = 500;
-const changing = new NotYet('its rows keep changing: pause the app, or filter them', 'changed_since');
+const changing = new NotYet('its rows keep changing: pause the app, or filter the rows', 'changed_since');
 
 async function readOnce(table: Table): Promise<Reading | NotYet> {
   const start = await table.read('ends', (now) => (hasData(now) ? undefined : unlessLoading(now)));

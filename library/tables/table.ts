@@ -119,4 +119,4 @@ export class Table {
 }
 
 export const unlessLoading = ({ isLoading }: Reading): NotYet | undefined =>
-  isLoading ? new NotYet('it is still loading rows: allow more time', 'unseen') : undefined;
+  isLoading ? new NotYet('it is still loading rows: raise the timeout', 'unseen') : undefined;

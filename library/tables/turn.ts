@@ -39,7 +39,8 @@ export function judgeTurn(pages: Page[], now: Page): Page | 'end' | ErrorInfo {
   const [first = now, before = now] = [pages[0], pages.at(-1)];
   const [was, counter] = movedOn(before.counter ? [before.counter] : before.counters, now.counters) ?? [];
   const isOwed = before.counter?.of !== undefined && before.counter.to < before.counter.of;
-  if (!hasData(now)) return now.hasNext || isOwed ? unproven('the next page has stayed empty: allow more time') : 'end';
+  if (!hasData(now))
+    return now.hasNext || isOwed ? unproven('the next page has stayed empty: raise the timeout') : 'end';
   if (JSON.stringify(now.headings) !== JSON.stringify(before.headings))
     return {
       code: 'changed_since',
@@ -47,7 +48,7 @@ export function judgeTurn(pages: Page[], now: Page): Page | 'end' | ErrorInfo {
     };
   const banners = ({ rows }: Page): string => textOf({ rows: rows.filter(({ isBanner }) => isBanner) });
   if (!hasNewData(now, before) && banners(now) !== banners(before) && !before.appends)
-    return unproven('only a message in the table has changed: allow more time');
+    return unproven('only a message in the table has changed: raise the timeout');
   const isKept = startsWith(now.rows, before.rows);
   if (isKept && now.rows.length > before.rows.length) return { ...now, counter, appends: true };
   if (before.appends && isKept && !now.hasNext && !isOwed) return 'end';

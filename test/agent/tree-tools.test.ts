@@ -79,7 +79,7 @@ test('a reference that is unread, renamed or gone is an error, and nothing is cl
   expect(seen.slice(2).map(({ results }) => results.at(-1))).toMatchObject([
     { status: 'failed', text: expect.stringContaining('was button "Keep", which is now button "Delete all"') },
     { status: 'failed', text: expect.stringContaining('was button "Other", which has gone') },
-    { status: 'failed', text: expect.stringContaining('in no tree that you have read') },
+    { status: 'failed', text: expect.stringContaining('not in any tree that you have read') },
   ]);
   expect(site.visits).not.toContain('/hit');
 });

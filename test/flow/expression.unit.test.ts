@@ -40,7 +40,7 @@ test.each([
   ['parts[$$.qty]', 'picks no item'],
   ['parts[No = "9"].Qty != "5"', 'one side is nothing'],
   ['$number("9007199254740993")', 'would lose'],
-  ['parts.No = "007"', 'Use in'],
+  ['parts.No = "007"', 'Use the operator "in"'],
   ['0.1 + 0.2 = 0.3', 'rounding error'],
   ['$count(parts[Qyt = "1"]) = 0', 'Did you mean "Qty"?'],
   ['$exists(parts[No = qty])', 'Write the variable as $$.qty'],

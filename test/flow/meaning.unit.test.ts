@@ -48,7 +48,7 @@ test.each([
     [fill('Count', '300'), fill('Sum', '750.00')],
     'Every replay enters "750.00"',
   ],
-  ['a part of a variable', { name: 'Acme Trading' }, [fill('First', 'Acme')], 'It has a part of name in it'],
+  ['a part of a variable', { name: 'Acme Trading' }, [fill('First', 'Acme')], 'The value contains a part of name'],
   [
     'two variables with one value',
     { net: '100', gross: '100' },
@@ -99,7 +99,9 @@ test('a cell that goes by its place is named by the variable in its row, or else
   const inRow = { ...row, column: 'Note', byKey: [{ key: 'Cedar', target: { column: 'Note' } }] };
   const click = step('click', target, { window: 1, role: 'cell', target, inRow }, shown);
   expect(linesOf('Mark it', { customer: 'Cedar' }, click)).toEqual([{ click: { column: 'Note', row: '${customer}' } }]);
-  expect(doubtsOf('Mark it', { customer: 'Birch' }, click).join()).toContain('It goes by its place among rows');
+  expect(doubtsOf('Mark it', { customer: 'Birch' }, click).join()).toContain(
+    'finds its target by its place among rows',
+  );
 });
 
 test('a mistake that is corrected is dropped, and a confirmation keeps its variable but not its number', () => {

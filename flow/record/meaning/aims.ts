@@ -54,7 +54,7 @@ export class Aims {
       item.scene?.before.points.some((point) => 'inRow' in point && point.inRow?.inList) &&
       this.#plan.hasVariables
     )
-      doubt(item, 'It drags within a list. Check that its ends are right for every row.');
+      doubt(item, 'This step drags within a list. Check that its start and end are right for every row.');
     if (!aiming.has(item.kind) || !control?.inRow || control.inPopup) return;
     const old = fieldsOf(item) as WrittenTarget;
     // A suggestion is its own name. As a row, any list that holds the value would do.
@@ -82,7 +82,7 @@ export class Aims {
     if (branch)
       doubt(
         item,
-        `It finds ${aim.name} under any open branch. Use select on the tree, with the option "\${${branch}} > \${${aim.name}}".`,
+        `This step finds ${aim.name} under any open branch. Use select on the tree, with the option "\${${branch}} > \${${aim.name}}".`,
       );
   }
 
@@ -143,7 +143,7 @@ export class Aims {
       if (!part.isShared)
         doubt(
           item,
-          `Its row is ${quote(key)}, which is more than ${part.name}. Check that the rest is the same for every row.`,
+          `This step's row is ${quote(key)}, which holds more than ${part.name}. Check that the rest is the same for every row.`,
         );
       return { target: { ...target, row: part.written }, name: part.name };
     }
@@ -191,7 +191,7 @@ export class Aims {
       ) && plan.hasVariables;
     const fix = 'Name its row by a variable, with row and column';
     if (goesByPlace(old) && (inList || (byKey.length > 0 && plan.hasVariables && item.kind === 'click')))
-      doubt(item, `It goes by its place among rows, so it may hit another record. ${fix}.`);
+      doubt(item, `This step finds its target by its place among rows, so it may hit another record. ${fix}.`);
     else if (inList && getsValue && !(inSheet && plan.isInTask(old.name ?? '?')))
       doubt(item, `Every row would go into this same cell. ${fix}.`);
     else if (inList && isResult)

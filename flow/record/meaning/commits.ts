@@ -137,6 +137,6 @@ export function markCommit(items: Item[]): void {
   if (again && !bringsConfirmation(first) && later.slice(0, later.indexOf(again)).some(isCorrection))
     doubt(
       first,
-      'It is done again after a correction, so a row may be stored twice. If the app turned it down, delete it.',
+      'This step is done again after a correction, so a row may be stored twice. If the app rejected this attempt, delete the step.',
     );
 }

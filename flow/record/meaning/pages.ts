@@ -26,7 +26,7 @@ export function nameDownloads(plan: Plan): void {
         if (name && isWhole(leaf.replace(/\n$/, '')))
           return new Written(variable(name).template + (leaf.endsWith('\n') ? '\n' : ''));
         const file = fresh.map((each) => basename(each)).find((each) => leaf.includes(each));
-        if (file) doubt(later, `It names ${quote(file)}, and another row's download may get another name.`);
+        if (file) doubt(later, `This step names ${quote(file)}, and another row's download may get another name.`);
         return leaf;
       });
     }

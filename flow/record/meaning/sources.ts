@@ -74,7 +74,11 @@ export class Sources {
     );
     const sources = [...texts].flatMap((text) => this.#sourcesOf(text, item, true));
     const source = sources.find((each) => isNamedAlike(caption, each.caption));
-    if (source) review(item, `The screen showed ${quote(source.value)} for ${quote(source.caption)}, so that decides.`);
+    if (source)
+      review(
+        item,
+        `The screen showed ${quote(source.value)} for ${quote(source.caption)}, so the flow goes by what it shows there.`,
+      );
     return source && this.#variableOf(source);
   }
 

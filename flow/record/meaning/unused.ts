@@ -42,7 +42,7 @@ export function settleUnused(plan: Plan, vars: Record<string, string>, checks = 
     if (step)
       holder.ahead.push({
         ...step,
-        reviews: [`This had the value of ${name} already. The flow sets it for each row.`],
+        reviews: [`This control had the value of ${name} already. The flow sets it for each row.`],
       });
     else if (value.trim() !== '' && checks.includes(`\${${name}}`)) review(holder, `Only a check uses ${name}.`);
     else doubt(holder, `No step uses ${name}, which ${had}, so its value in other rows would be lost.`);

@@ -219,12 +219,12 @@ export class Values {
       words.some((word) => word.length > 3 && this.#sources.cameWithRecord(word, item));
     const origin =
       item.steppedFrom !== undefined
-        ? `It was reached in steps from ${quote(item.steppedFrom)}, and another record may start elsewhere`
+        ? `The value was reached in steps from ${quote(item.steppedFrom)}, and another record may start elsewhere`
         : holder
-          ? `It has a part of ${holder} in it`
+          ? `The value contains a part of ${holder}`
           : wasShown
-            ? 'It was on the screen, but in no place that a step could name'
-            : 'Where it came from is not known';
+            ? 'The value was on the screen, but in no place that a step could name'
+            : 'Where the value came from is not known';
     const isWording = (hasVariable || isChoice) && !words.some((word) => /\d/.test(word));
     // A person who has seen the offer of variables may still overlook a sum or a date.
     const isChosen = plan.isTaught && !unknown.some(isFigure);
