@@ -74,9 +74,13 @@ export async function run(
   performing.evidence?.noteValue(name, true);
 }
 
+const refusal = /^(n|no|nein|non|stop|don['’]?t|do not|deny|decline|cancel)(\s*$|\s*[,.!;:-])/i;
+
 export async function ask({ text, timeoutMs, as: name }: ArgsOf<'ask'>, performing: Performing): Promise<void> {
   const { desktop, alsoAsk, approvalTimeoutMs } = performing;
   const answer = await desktop.ask(text, { timeout: timeoutMs ?? approvalTimeoutMs, alsoAsk });
+  // With no variable to go into, an answer only says whether to go on.
+  if (name === undefined && refusal.test(answer)) throw new DeskhandError('blocked', `A person declined: ${text}`);
   if (name === undefined) return;
   if (answer === '') throw new DeskhandError('blocked', `The flow needs a written answer, and got none: ${text}`);
   keep(name, answer, 'person', performing);

@@ -314,3 +314,13 @@ steps:
   const required = [...columns].map(([name, column]) => `${name}${column.required ? '!' : ''}`);
   expect(required).toEqual(['qty!', 'note', 'parts', 'No.!', 'tip!']);
 });
+
+test.each([
+  ['No, wrong amount', undefined, 'blocked'],
+  ['no problem', undefined, undefined],
+  ['No', 'urgent', undefined],
+])('the answer %j to an ask with the variable %s ends as %s', async (note, as, code) => {
+  const computer = Object.assign(new MemoryComputer(), { ask: async () => ({ decision: 'approved' as const, note }) });
+  const { run } = await start({ 'flow.yaml': JSON.stringify({ steps: [{ ask: { text: 'Pay?', as } }] }) }, computer);
+  expect((await run()).failed?.error.code).toBe(code);
+});
