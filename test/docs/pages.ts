@@ -5,6 +5,7 @@ import { root } from '../support/files.ts';
 
 export const pages = [
   'README.md',
+  'CONTRIBUTING.md',
   'image/README.md',
   ...readdirSync(join(root, 'docs'), { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.md'))

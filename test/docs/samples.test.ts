@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { call, replies } from '../agent/calls.ts';
 import { rules } from '../agent/judging.ts';
-import { freePorts } from '../deploy/tools.ts';
 import { type Seen, startModelServer } from '../providers/index.ts';
 import { startServe, tokens } from '../support/cli.ts';
 import { fixture, root } from '../support/files.ts';
@@ -42,9 +41,7 @@ const elsewhere = [
   ['generating', 'deskhand plan', 'flow/generating, with three scenarios'],
   ['browser', 'APPS=chromium', 'image/browser, on a portal of its own'],
   ['security', 'NET_ADMIN', 'image/network'],
-  ['supervising', '--home /data', 'image/home'],
-  ['testing', 'split-bill.deb', 'image/examples builds examples/own-app'],
-  ['testing', 'my-tests test flows', 'image/examples'],
+  ['supervising', '--home', 'image/home, scripts/container.unit'],
   ['testing', '--entrypoint node', 'image/build'],
   ['tasks', '--repeat 3', 'examples/tasks-*, with a scripted model on one task'],
   ['image/README.md', 'APPS=', 'image/build, with a smaller app'],
@@ -56,9 +53,6 @@ const elsewhere = [
   ['deploying', 'kubectl apply -k deploy/flows', 'deploy/kubernetes, but for kubectl exec, which needs a kubelet'],
   ['deploying', 'kubectl port-forward', 'deploy/kubernetes, but for port-forward, which needs a kubelet'],
   ['deploying', 'micromamba create', 'the set-up of those tests'],
-  ['testing', '--target slim', 'image/examples'],
-  ['testing', 'docker exec desk', 'docs/readme'],
-  ['README.md', 'docker build', 'docs/readme'],
   ['code-and-shell', '--route code', 'docs/readme'],
 ];
 for (const [page = '', words = ''] of elsewhere) sample(page, words);
@@ -89,11 +83,13 @@ describe('natively', () => {
   });
 
   const [note, runNote] = [sample('flows', 'name: Save a note'), sample('flows', 'greeting=Hallo')];
-  const [bill, library] = [sample('testing', 'open: [split-bill]'), sample('testing', "desktop.open(['split-bill'])")];
+  const library = sample('testing', "desktop.open(['split-bill'])");
   test('flows and testing: the first flows, and the library', async () => {
     const source = `import { expect, launch } from ${JSON.stringify(join(root, 'index.ts'))};\n${library.replace(/^import .*\n/, '')}console.log('Passed');`;
-    const { paste, read } = reader({ 'note.yaml': note, 'bill.yaml': bill, 'bill.mts': source });
-    const said = await paste(`${runNote}deskhand test bill.yaml\nnode bill.mts\ncp deskhand-runs/*/*/kept/note.txt .`);
+    const { paste, read } = reader({ 'note.yaml': note, 'bill.mts': source });
+    const said = await paste(
+      `${runNote}deskhand test examples/own-app/flows\nnode bill.mts\ncp deskhand-runs/*/*/kept/note.txt .`,
+    );
     expect([said.match(/1 passed|Passed/g), read('note.txt')]).toEqual([['1 passed', '1 passed', 'Passed'], 'Hallo\n']);
   });
 
@@ -155,15 +151,6 @@ describe('natively', () => {
     const { paste, read } = reader({ 'book.yaml': book, 'invoices.csv': 'invoice,amount\nA-17,1.50\nA-18,007\n' });
     await paste(enter);
     expect(read('booked.txt')).toBe('A-17 1.50\nA-18 007\n');
-  });
-
-  const [order, serving] = [sample('service', 'name: Add an order'), sample('service', '--flows flows')];
-  test('service: a call is answered, and its repeat adds nothing', async () => {
-    const { paste, read } = reader({ 'flows/order.yaml': order });
-    const call = serving.slice(serving.lastIndexOf('curl'));
-    const code = `trap 'kill $(jobs -p); wait' EXIT\n${serving}${call}`.replaceAll('8081', String(await freePorts(1)));
-    expect((await paste(code)).match(/"status":"done","outputs":{"number":"1"}/g)).toHaveLength(2);
-    expect(read('flows/_calls/app.files/2/orders.txt')).toBe('Order 1: Paper\n');
   });
 
   const [rowChecks, batch] = [sample('batch', '# checks.yaml'), sample('batch', '--save-flow')];
@@ -232,5 +219,6 @@ describe('natively', () => {
 
 test('no sample is left out', () => {
   const runnable = samples.filter(({ language }) => ['sh', 'yaml', 'ts', 'dockerfile'].includes(language));
-  expect(runnable.filter((each) => !claimed.has(each))).toEqual([]);
+  const hasOwnTest = (page: string) => page === 'README.md' || page.startsWith('docs/guides/');
+  expect(runnable.filter((each) => !claimed.has(each) && !hasOwnTest(each.page))).toEqual([]);
 });

@@ -27,13 +27,16 @@ export function reader(files: Record<string, string> = {}) {
     'deskhand',
     `[[ $1 == serve && $* != *--port* ]] && set -- "$@" --port 0\nexec ${quoted(process.execPath)} ${quoted(mainScript)} "$@"`,
   );
+  let said = '';
   return {
     cwd,
     command,
     read: (name: string) => readFileSync(join(cwd, name), 'utf8'),
+    /** The output of all commands until now, also of one that is still running. */
+    saidSoFar: () => said,
     /** Every line must succeed. */
     paste: async (code: string, env: Record<string, string | undefined> = {}) => {
-      const { exitCode, all } = await execa('bash', ['-e', '-O', 'expand_aliases', '-c', code], {
+      const shell = execa('bash', ['-e', '-O', 'expand_aliases', '-c', code], {
         cwd,
         env: { PATH: `${bin}:${dirname(process.execPath)}:${process.env.PATH}`, ...compileCache, ...env },
         extendEnv: false,
@@ -41,6 +44,10 @@ export function reader(files: Record<string, string> = {}) {
         all: true,
         reject: false,
       });
+      shell.all.on('data', (chunk) => {
+        said += chunk;
+      });
+      const { exitCode, all } = await shell;
       expect(exitCode, all).toBe(0);
       return all;
     },

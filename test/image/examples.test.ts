@@ -71,26 +71,23 @@ describe.skipIf(!engine)('the examples in the image', () => {
     expect(run.exitCode, run.stdout).toBe(0);
   });
 
-  test(
-    'an image with an app of your own, built on slim, runs its flow',
-    async () => {
-      const project = privateCopy(join(examples, 'own-app'));
-      const [image, name] = ['deskhand-test:own-app', `deskhand-test-own-app-${process.pid}`];
-      const flags = process.env.DESKHAND_BUILD_FLAGS?.split(/\s+/).filter(Boolean) ?? [];
-      await engineCommand('build', ...flags, `--build-arg=BASE=${await buildImage('slim')}`, `--tag=${image}`, project);
-      onTestFinished(() => void engineCommand('rm', '--force', name).catch(() => undefined));
-      await engineCommand(
-        'run',
-        '--rm',
-        `--name=${name}`,
-        `--volume=${project}:/host/project`,
-        image,
-        'test',
-        'flows',
-        '--out=out',
-      );
-      expect(expectReports(project, 1)).toMatchObject([{ name: 'Split a bill', status: 'done' }]);
-    },
-    buildTimeoutMs,
-  );
+  // The guide to CI does the same with another app, in every run.
+  test('examples/own-app builds, and runs its flow', { tags: ['wide'], timeout: buildTimeoutMs }, async () => {
+    const project = privateCopy(join(examples, 'own-app'));
+    const [image, name] = ['deskhand-test:own-app', `deskhand-test-own-app-${process.pid}`];
+    const flags = process.env.DESKHAND_BUILD_FLAGS?.split(/\s+/).filter(Boolean) ?? [];
+    await engineCommand('build', ...flags, `--build-arg=BASE=${await buildImage('slim')}`, `--tag=${image}`, project);
+    onTestFinished(() => void engineCommand('rm', '--force', name).catch(() => undefined));
+    await engineCommand(
+      'run',
+      '--rm',
+      `--name=${name}`,
+      `--volume=${project}:/host/project`,
+      image,
+      'test',
+      'flows',
+      '--out=out',
+    );
+    expect(expectReports(project, 1)).toMatchObject([{ name: 'Split a bill', status: 'done' }]);
+  });
 });
