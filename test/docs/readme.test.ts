@@ -1,7 +1,7 @@
 // The README's commands, in order, in the image.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFailed, test } from 'vitest';
 import { call, replies } from '../agent/calls.ts';
 import { buildImage, buildTimeoutMs, engine } from '../image/engine.ts';
 import { startModelServer } from '../providers/index.ts';
@@ -18,11 +18,12 @@ const dockerWith = (image: string) => `[[ $1 == run ]] || exit 0
   esac; done
   PATH=$ENGINE_PATH exec ${engine} run --network host "\${args[@]}" --host 127.0.0.1 --port 0`;
 
-describe.skipIf(!engine)('in the image', () => {
+describe.skipIf(!engine)('in the image', { timeout: 300_000 }, () => {
   beforeAll(() => buildImage('full'), buildTimeoutMs);
 
   test("the README's commands run a flow, record one and replay it; a model then runs programs", async () => {
-    const { paste, read, command, cwd } = reader();
+    const { paste, read, command, cwd, saidSoFar } = reader();
+    onTestFailed(() => console.error(saidSoFar()));
     command('docker', dockerWith(await buildImage('full')));
     mkdirSync(join(cwd, 'scripts'));
     writeFileSync(join(cwd, 'scripts/start'), `#!/bin/sh\nexec '${root}/scripts/start' "$@"\n`, { mode: 0o755 });
