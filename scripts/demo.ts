@@ -12,6 +12,7 @@ import { removeTempFolders, root, tempFolder } from '../test/support/files.ts';
 const view = { left: 120, top: 56, width: 1040, height: 658 };
 const terminal = { rows: 11, columns: 112, lineHeight: 19, margin: 10 };
 const terminalHeight = terminal.rows * terminal.lineHeight + 2 * terminal.margin;
+const wrapped = new RegExp(`.{1,${terminal.columns}}( |$)`, 'g');
 const longestStillMs = 900;
 const readingMs = 4000;
 
@@ -44,6 +45,12 @@ async function screenOf(url: string): Promise<Buffer | undefined> {
   }
 }
 
+/** A picture that was taken while a window was being drawn is torn, and differs from the next. */
+async function wholeScreenOf(url: string): Promise<Buffer | undefined> {
+  const [first, second] = [await screenOf(url), await screenOf(url)];
+  return first && second?.equals(first) ? first : undefined;
+}
+
 async function film(command: string): Promise<void> {
   const [, typed = '', exitCode = '0'] = /^(.*?)(?: +# exits with (\d+))?$/.exec(command) ?? [];
   lines.push(`$ ${typed}`);
@@ -54,19 +61,20 @@ async function film(command: string): Promise<void> {
     all: true,
     reject: false,
   });
-  const seen = { url: '', hasEnded: false };
+  const seen = { url: '', isOpen: false, hasEnded: false };
   const listen = async (): Promise<void> => {
     for await (const line of shell.iterable({ from: 'all' })) {
       seen.url ||= /(http:\S+)\/#token/.exec(line)?.[1] ?? '';
+      seen.isOpen ||= line.includes('open: ');
       // The link holds a token, and the notice is about this script's way of starting the desktop.
-      if (!/#token|natively/.test(line)) lines.push(...(line.match(new RegExp(`.{1,${terminal.columns}}`, 'g')) ?? []));
+      if (!/#token|natively/.test(line)) lines.push(...(line.match(wrapped) ?? []));
     }
     seen.hasEnded = true;
   };
   const watch = async (): Promise<void> => {
     while (!seen.hasEnded) {
       const began = performance.now();
-      const [screen] = await Promise.all([seen.url ? screenOf(seen.url) : undefined, sleep(120)]);
+      const [screen] = await Promise.all([seen.isOpen ? wholeScreenOf(seen.url) : undefined, sleep(120)]);
       addFrame(screen, performance.now() - began);
     }
   };
@@ -104,7 +112,7 @@ try {
   for (const frame of frames) pictures.push(await draw(frame));
   const path = join(root, 'docs/demo.gif');
   await sharp(pictures, { join: { animated: true } })
-    .gif({ delay: frames.map(({ ms }) => Math.round(ms)), dither: 0, effort: 4, interFrameMaxError: 4 })
+    .gif({ delay: frames.map(({ ms }) => Math.round(ms)), dither: 0, effort: 4 })
     .toFile(path);
   console.log(`Wrote ${path}: ${frames.length} frames, ${Math.round(statSync(path).size / 1000)} kB.`);
 } finally {
