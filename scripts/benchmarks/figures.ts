@@ -6,7 +6,7 @@ export type Row = {
   unit: string;
   ours: Summary;
   baseline?: Summary;
-  /** The baseline's median over ours. */
+  /** How many times as fast as the baseline ours is, by their medians. */
   ratio?: number;
   target?: string;
   met?: boolean;

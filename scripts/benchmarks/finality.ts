@@ -49,7 +49,7 @@ export async function* finality(): AsyncGenerator<Row> {
     }
     yield comparison(`  ${name}`, ours.slice(-actions.length), theirs.slice(-actions.length));
   }
-  yield comparison(`${ours.length} varied actions in four apps`, ours, theirs, 10);
+  yield comparison(`${ours.length} varied actions in four apps`, ours, theirs, 15);
   yield figure('  that changed the screen', (100 * changed) / ours.length, '%');
-  yield figure('  final frames', 100 - (100 * stale) / ours.length, '%', { least: 98 });
+  yield figure('  final frames', 100 - (100 * stale) / ours.length, '%', { least: 99 });
 }

@@ -10,6 +10,7 @@ import { dogtail } from './dogtail.ts';
 import { extract, tables } from './extract.ts';
 import { formatRow, type Row } from './figures.ts';
 import { finality } from './finality.ts';
+import { flowsAMinute } from './flows.ts';
 import { endurance, idle, startUp } from './footprint.ts';
 import { history } from './history.ts';
 import { killed } from './killed.ts';
@@ -29,6 +30,7 @@ import { vision } from './vision.ts';
 const parts: Record<string, () => AsyncGenerator<Row>> = {
   steps,
   finality,
+  flows: flowsAMinute,
   start: startUp,
   idle,
   endurance,

@@ -1,30 +1,8 @@
 // The examples, many times over, with one core kept busy.
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { execa } from 'execa';
-import { packagePath } from '../../base/package.ts';
-import type { FlowResult, Results } from '../../flow/results.ts';
-import { exampleRuns, examplesPath } from './examples.ts';
+import type { FlowResult } from '../../flow/results.ts';
+import { exampleRuns, runExamples } from './examples.ts';
 import { figure, type Row, summarise } from './figures.ts';
-
-const command = packagePath('dist/cli/main.js');
-
-/** Keeps the report only if something failed, and says where. */
-async function runFlows(args: string[]): Promise<FlowResult[]> {
-  const out = mkdtempSync(join(tmpdir(), 'steadiness-'));
-  const run = await execa(process.execPath, [command, 'test', ...args, '--port=0', `--out=${out}`], {
-    env: { PATH: examplesPath },
-    stdin: 'ignore',
-    reject: false,
-  });
-  if (run.exitCode === 2 || run.exitCode === undefined) throw new Error(run.message);
-  const { flows } = JSON.parse(readFileSync(join(out, 'results.json'), 'utf8')) as Results;
-  if (run.failed) console.error(`${run.stdout}\nSee ${join(out, 'report.html')}`);
-  else rmSync(out, { recursive: true });
-  return flows;
-}
 
 export async function* steadiness(rounds: number): AsyncGenerator<Row> {
   const flows: FlowResult[] = [];
@@ -34,7 +12,7 @@ export async function* steadiness(rounds: number): AsyncGenerator<Row> {
   try {
     for (let round = 0; round < rounds; round++) {
       const start = performance.now();
-      for (const run of exampleRuns()) flows.push(...(await runFlows([...run.flows, ...run.options])));
+      for (const run of exampleRuns()) flows.push(...(await runExamples([...run.flows, ...run.options])));
       seconds.push((performance.now() - start) / 1000);
     }
   } finally {

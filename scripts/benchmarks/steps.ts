@@ -31,7 +31,7 @@ export async function* steps(): AsyncGenerator<Row> {
       slowShots.push(await timeMs(() => baseline.screenshot()));
     }
     const judged = size === '1280x800';
-    yield comparison(`Click, then settled PNG, ${size}`, clicks, slowClicks, judged ? 20 : undefined);
+    yield comparison(`Click, then settled PNG, ${size}`, clicks, slowClicks, judged ? 40 : undefined);
     yield comparison(`Screenshot of a changed screen, ${size}`, shots, slowShots, judged ? 6 : undefined);
     if (judged) yield await typing(subject, baseline);
   }
