@@ -10,7 +10,7 @@ import { runInPieces } from './guard/pieces.ts';
 import { TypingError } from './input/keyboard.ts';
 import { prepare } from './input/perform.ts';
 import type { Machine } from './machine.ts';
-import { type Timer, timerAfter, timerBefore } from './quirks/timers.ts';
+import { readBefore, type Timer, timerAfter, timerBefore } from './quirks/timers.ts';
 import type { Frame } from './screen/frame.ts';
 
 export type ActionContext = { action: Action; scripted: boolean; signal: AbortSignal };
@@ -197,12 +197,12 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
     progress: Progress,
     wantsPicture: boolean,
   ): Promise<ActionResult | Action[]> {
-    const { settler, mirror, windows, keyboard, mouse, manager, session } = this.#machine;
+    const { x, settler, mirror, windows, keyboard, mouse, manager, session } = this.#machine;
     let context: ActionContext | undefined;
     let result: ActionResult;
     try {
       signal.throwIfAborted();
-      const action = parseAction(input, this.#machine.x.size);
+      const action = parseAction(input, x.size);
       const perform = prepare(action, this.#machine);
       let pieces: Action[] = [];
       await this.#eachHook(async (hook) => {
@@ -221,8 +221,8 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
       if (!this.#isBehind && traitsOf(action).effect !== 'look') await settler.beforeInput();
       if (!this.#isBehind && !quick) progress.before ??= await mirror.frame();
       this.#isBehind ||= quick === true;
-      const window = await windows.active();
-      if (!quick) await windows.info(window); // A window that this input closes is then known to have been there.
+      const before = await readBefore(x, windows, action, settler.stillMs);
+      if (!quick) await windows.info(before.window); // A window that this input closes is then known to have been there.
       await keyboard.assertFocus(meant);
       if (isInput(action) && !aside && traitsOf(action).pointer !== 'points') this.inputs++;
       if (action.type === 'type' && action.secret !== undefined)
@@ -232,7 +232,7 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
       );
       result = { status: 'ok', ...output };
       const timer = (): Promise<Timer | undefined> =>
-        timerAfter(windows, action, window, wantsPicture && isInput(action));
+        timerAfter(windows, action, before, wantsPicture && isInput(action));
       if (settles) progress.settled = await this.#settle(signal, wantsPicture, timer);
       if (term) await manager.assertLasts(term);
     } catch (error) {
@@ -270,6 +270,7 @@ export class Gate extends EventEmitter<{ 'action.started': [{ action: Action }] 
     if (leftMs <= 0) return true;
     const window = await windows.active();
     await poll(async () => timer?.endsWithWindow && (await windows.active()) !== window, { timeoutMs: leftMs, signal });
+    if (timer?.pauseMs) await settler.waitForPause(timer.pauseMs, signal);
     return settler.settle(signal, onStill);
   }
 

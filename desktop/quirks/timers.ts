@@ -1,6 +1,8 @@
 // Timers of common toolkits that are known to run on after an input. Nothing else announces them.
 import { type Action, keyUseOf, traitsOf } from '../../protocol/actions.ts';
 import { parseChord } from '../../protocol/keys.ts';
+import type { XConnection } from '../x/connection.ts';
+import { popupsOf } from '../x/stack.ts';
 import type { Windows } from '../x/windows.ts';
 import { isChromium } from './toolkits.ts';
 
@@ -10,7 +12,9 @@ const keyboardClickMs = 550;
 const toolbarRefreshMs = 300;
 /** When one of its dialogs opens or closes, it goes through all of them, in slices. */
 const toolbarSwitchMs = 1000;
-/** Firefox fills its sidebars, and shows the link under the pointer, a moment after it has drawn a page. */
+/** The longest pause between two slices. A slow machine is still at them after that second. */
+const toolbarSliceMs = 400;
+/** Firefox fills a sidebar, counts a search's matches, and sees what has scrolled under the pointer a moment late. */
 const browserAfterthoughtMs = 110;
 /** PCManFM draws a new selection at once, but may go on cutting, deleting and opening the old one for 200 ms. */
 const selectionLagMs = 230;
@@ -27,8 +31,16 @@ function mayActivateButton(action: Action): boolean {
   return action.type === 'key' && parseChord(action.keys).some((key) => activatingKeys.has(key));
 }
 
-/** `endsWithWindow`: the wait is over as soon as the active window changes. */
-export type Timer = { ms: number; endsWithWindow: boolean };
+const isEscape = (action: Action): boolean =>
+  action.type === 'key' && (action.repeat ?? 1) === 1 && parseChord(action.keys).join() === parseChord('Escape').join();
+
+export type Timer = {
+  ms: number;
+  /** The wait is over as soon as the active window changes. */
+  endsWithWindow: boolean;
+  /** What the timer sets off is drawn in bursts, and is over only after a pause of this length. */
+  pauseMs?: number;
+};
 
 /** How long the screen must have been still before an input. Waiting then, not after the last one, is free to a slow caller. */
 export async function timerBefore(windows: Windows, action: Action, stillMs: number): Promise<Timer | undefined> {
@@ -38,26 +50,38 @@ export async function timerBefore(windows: Windows, action: Action, stillMs: num
   return (await windows.isDialog(active)) ? undefined : { ms: selectionLagMs, endsWithWindow: false };
 }
 
+/** The desktop just before an input. `closesPopup`: the input is an Escape, and a menu or a list is open. */
+export type Before = { window: number; stillMs: number; closesPopup: boolean };
+
+export async function readBefore(x: XConnection, windows: Windows, action: Action, stillMs: number): Promise<Before> {
+  const closesPopup = isEscape(action) && (await popupsOf(x, windows)).some(({ isTooltip }) => !isTooltip);
+  return { window: await windows.active(), stillMs, closesPopup };
+}
+
 /**
- * How long the screen must have been still after an input. `before` is the window that was active before the input.
+ * How long the screen must have been still after an input.
  * A dialog that is about to close matters to the next action too; a toolbar only to a picture.
  */
 export async function timerAfter(
   windows: Windows,
   action: Action,
-  before: number,
+  before: Before,
   forPicture: boolean,
 ): Promise<Timer | undefined> {
   const active = await windows.active();
-  if (active === before && mayActivateButton(action) && (await windows.isDialog(active))) {
+  if (active === before.window && mayActivateButton(action) && (await windows.isDialog(active))) {
     return { ms: keyboardClickMs, endsWithWindow: true };
   }
   if (!forPicture) return undefined;
+  // An input that cannot start a timer may still follow one that has.
+  const unless = (isHarmless: boolean, ms: number): Timer | undefined =>
+    isHarmless && before.stillMs >= ms ? undefined : { ms, endsWithWindow: false };
   // While a dialog takes or gives back the focus, no window may be active.
-  const { className } = await windows.info(active || before);
-  if (/^firefox/i.test(className)) return { ms: browserAfterthoughtMs, endsWithWindow: false };
+  const { className } = await windows.info(active || before.window);
+  if (/^firefox/i.test(className)) return unless(isEscape(action), browserAfterthoughtMs);
   if (!/^(libreoffice|soffice)/i.test(className)) return undefined;
-  return { ms: active === before ? toolbarRefreshMs : toolbarSwitchMs, endsWithWindow: false };
+  if (active === before.window) return unless(before.closesPopup, toolbarRefreshMs);
+  return { ms: toolbarSwitchMs, endsWithWindow: false, pauseMs: toolbarSliceMs };
 }
 
 /** How long after a scroll Chromium's tree may still have the old places. */

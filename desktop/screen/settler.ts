@@ -1,6 +1,6 @@
 // Decides when the screen shows the whole effect of an input. docs/performance.md has the evidence for the numbers.
 import { type Rect, union } from '../../base/geometry.ts';
-import { sleep } from '../../base/poll.ts';
+import { poll, sleep } from '../../base/poll.ts';
 import type { ScreenState } from '../../protocol/computer.ts';
 import type { Rest } from '../../protocol/queries.ts';
 import type { XConnection } from '../x/connection.ts';
@@ -64,6 +64,13 @@ export class Settler {
 
   get sinceInputMs(): number {
     return performance.now() - this.#lastInputAt;
+  }
+
+  /** The moment since which nothing at all has been sent or drawn, and by which the screen had been still for `stillMs`. */
+  async quietSince(stillMs: number): Promise<number> {
+    const { mirror } = this.#senses;
+    await mirror.refresh();
+    return Math.max(this.#lastInputAt, mirror.drawnAt, this.#lastChangeAt + stillMs);
   }
 
   restless(): Rect[] {
@@ -158,6 +165,12 @@ export class Settler {
     if (midway) workload.giveUpOnBusy(midway, workload.sample());
     if (this.#lateChanges) this.#motion.giveUpOn(this.#lateChanges, performance.now());
     return false;
+  }
+
+  /** Waits, within the limit of a step, until nothing but a caret has changed for this long. */
+  async waitForPause(ms: number, signal: AbortSignal): Promise<void> {
+    const hasPaused = (): Promise<boolean> => this.#senses.mirror.refresh().then(() => this.noNewsMs >= ms);
+    await poll(hasPaused, { timeoutMs: limitMs, signal });
   }
 
   /** Nothing announces a change that a timer or a server will make. This gives one a short time to show. */

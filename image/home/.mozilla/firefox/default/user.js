@@ -56,6 +56,12 @@ user_pref("accessibility.typeaheadfind.flashBar", 0);
 user_pref("widget.gtk.overlay-scrollbars.enabled", false);
 user_pref("full-screen-api.warning.timeout", 0);
 
+// The link under the pointer shows at once, so that a screenshot need not wait for it.
+user_pref("browser.overlink-delay", 0);
+
+// One spare process for the next site is enough, and each delays the first page.
+user_pref("dom.ipc.processPrelaunch.fission.number", 1);
+
 // No telemetry or experiments.
 user_pref("datareporting.policy.dataSubmissionEnabled", false);
 user_pref("datareporting.healthreport.uploadEnabled", false);
