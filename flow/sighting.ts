@@ -78,7 +78,13 @@ function assertNotFatal(error: unknown, { waiter }: Desktop): false {
 
 /** False also where it cannot be told. */
 export function holdsNow(check: Check, file: string, context: StepContext): Promise<boolean> {
-  return runCheck({ anywhere: false, ...check, timeoutMs: 0 }, file, { ...context, updateSnapshots: false }).then(
+  // Nobody reads the failure's message, and a suggestion in it would take two more looks.
+  const desktop = context.desktop.with({ spelling: 'none' });
+  return runCheck({ anywhere: false, ...check, timeoutMs: 0 }, file, {
+    ...context,
+    desktop,
+    updateSnapshots: false,
+  }).then(
     () => true,
     (error: unknown) => assertNotFatal(error, context.desktop),
   );

@@ -54,6 +54,7 @@ class Approach {
   #deepLookAt = 0;
   #lastPlace: string | undefined;
   #isHasty: boolean;
+  #hasLooked = false;
 
   constructor(waiter: Waiter, target: Target, aim: Aim, timeout: number) {
     this.#waiter = waiter;
@@ -72,8 +73,10 @@ class Approach {
       purpose === 'presses' && (this.#target.text ?? this.#target.name) !== undefined && this.#target.role !== 'button';
     for (let offscreen = false; ; ) {
       const [start, hasty] = [performance.now(), this.#isHasty];
+      const follows = !this.#hasLooked && purpose !== 'reads';
       this.#isHasty = false;
-      const seen = await look(this.#waiter, this.#target, { ...this.#aim.look, offscreen, hasty });
+      this.#hasLooked = true;
+      const seen = await look(this.#waiter, this.#target, { ...this.#aim.look, offscreen, hasty, follows });
       const [match] = seen.count === 1 ? seen.matches : [];
       if (purpose !== 'reads' && (await this.#handover.advance(seen, mayBeSuggested))) continue;
       if (hasty && !seen.calm && !(match && needsNoClick?.(match))) continue;

@@ -160,6 +160,8 @@ export const lookOptions = z.object({
   optional: flag,
   /** Do not wait for the screen to settle after quick input. */
   hasty: flag,
+  /** The tree that another look has only just read will do, if nothing has been sent or drawn since it began. */
+  follows: flag,
 });
 
 export type LookOptions = z.infer<typeof lookOptions>;

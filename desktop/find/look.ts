@@ -212,10 +212,10 @@ export async function look(
   const [start, { sinceInputMs, stillMs }] = [performance.now(), settler];
   const window = target.window ?? target.within?.window;
   const reader = await machine.tree();
-  const everything = goesByDetail(target);
   const snapshot = await reader.snapshot({
     offscreen,
-    everything,
+    everything: goesByDetail(target),
+    quietSince: options.follows ? await settler.quietSince(calmMs) : undefined,
     read: (all) => (goesByPixels(target) ? [] : windowsNamed(all, ({ title }) => title, window)),
   });
   const searched = windowsNamed(snapshot.windows, ({ name }) => name, window);

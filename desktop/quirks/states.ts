@@ -33,6 +33,10 @@ export async function isShownUnawares(app: App, path: string, states: number[], 
   return isIcon && intersection(await extentsOf(app, path), parent.box) !== undefined;
 }
 
+/** GTK 2 and 3 show a menu's items only in a window of their own. Asking each hidden one costs a fifth of a walk. */
+export const needsPopupToOpen = (node: RawNode, toolkit: string): boolean =>
+  node.role === role.menu && node.name !== '' && (isGtk2(toolkit) || isGtk3(toolkit));
+
 /** Only its action tells a GTK 3 cell with an empty box from one with no text. */
 export async function isToggleCell(
   app: App,

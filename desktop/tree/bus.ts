@@ -14,9 +14,12 @@ const extraMsPerChild = 5;
 /** An app that takes longer than this to say its toolkit's name is not responding. */
 const probeLimitMs = 500;
 const maxCallsInFlight = 256;
+const fewCallsInFlight = 8;
 const keptAnnouncements = 40;
 
 export class NotAnswering extends Error {}
+
+type Call = { message: Message; resolve(reply: unknown): void; reject(error: NotAnswering): void };
 
 function connect(busAddress: string, onEnd: () => void, direct = false): MessageBus {
   const bus = createClient({ busAddress, direct });
@@ -42,7 +45,7 @@ export class App {
   #peer: MessageBus | undefined;
   #inFlight = 0;
   #extraMs = 0;
-  readonly #line: (() => void)[] = [];
+  readonly #line: Call[] = [];
   #probe: Promise<unknown> | undefined;
 
   constructor(bus: MessageBus, name: string) {
@@ -52,22 +55,30 @@ export class App {
   }
 
   /** Nothing, if the object is gone or lacks the method. */
-  async call<Reply>(path: string, method: string, signature?: string, ...body: unknown[]): Promise<Reply | undefined> {
-    if (this.#inFlight >= maxCallsInFlight) await new Promise<void>((resolve) => this.#line.push(resolve));
-    this.#inFlight++;
+  call<Reply>(path: string, method: string, signature?: string, ...body: unknown[]): Promise<Reply | undefined> {
     const dot = method.lastIndexOf('.');
     const face = method.startsWith('org.') ? method.slice(0, dot) : `org.a11y.atspi.${method.slice(0, dot)}`;
     const message = { destination: this.name, path, interface: face, member: method.slice(dot + 1), signature, body };
-    try {
-      return toPlain<Reply>(await (this.#peer ?? this.#bus).invoke(message, { timeout: callLimitMs + this.#extraMs }));
-    } catch (error) {
-      if (!(error instanceof Error && 'timeout' in error)) return undefined;
-      // Calls that wait their turn would each time out too.
-      this.#line.length = 0;
-      throw new NotAnswering();
-    } finally {
-      this.#inFlight--;
-      this.#line.shift()?.();
+    return new Promise((resolve, reject) => {
+      this.#line.push({ message, resolve: (reply) => resolve(reply as Reply | undefined), reject });
+      if (this.#line.length === 1) process.nextTick(() => this.#sendLine());
+    });
+  }
+
+  /** A write to the socket costs more than all else in a call, so calls gather while the app has others to answer. */
+  #sendLine(): void {
+    if (this.#inFlight > fewCallsInFlight) return;
+    for (const call of this.#line.splice(0, maxCallsInFlight)) {
+      this.#inFlight++;
+      // For a promise, the library would also capture a stack trace.
+      (this.#peer ?? this.#bus).invoke(call.message, { timeout: callLimitMs + this.#extraMs }, (error, ...values) => {
+        this.#inFlight--;
+        if (error instanceof Error && 'timeout' in error) {
+          // Calls that wait their turn would each time out too.
+          for (const each of [call, ...this.#line.splice(0)]) each.reject(new NotAnswering());
+        } else call.resolve(error ? undefined : toPlain(values.length > 1 ? values : values[0]));
+        if (this.#line.length > 0 && this.#inFlight <= fewCallsInFlight) process.nextTick(() => this.#sendLine());
+      });
     }
   }
 

@@ -5,6 +5,7 @@ import { ariaRole } from '../../protocol/roles.ts';
 import type { Secrets } from '../guard/secrets.ts';
 import { dropFalseFocus } from '../quirks/current-cell.ts';
 import { isAdrift, originOf } from '../quirks/places.ts';
+import { isChromium, isFirefox } from '../quirks/toolkits.ts';
 import type { Session } from '../session.ts';
 import type { XConnection } from '../x/connection.ts';
 import { type PlacedWindow, readStack } from '../x/stack.ts';
@@ -17,13 +18,18 @@ import type { Surroundings } from './place.ts';
 import { refine, refineAlone } from './refine.ts';
 import type { Handle, WalkOptions } from './walk.ts';
 
-export type SnapshotOptions = {
+type Reuse = {
+  /** The tree that a step has just aimed by will do, if a page has vouched for it. */
+  mayReuse?: boolean;
+  /** Nothing has been sent or drawn since this moment, so a walk that began later and has only just ended will do. */
+  quietSince?: number;
+};
+
+export type SnapshotOptions = Reuse & {
   /** Picks the windows whose trees are read. The others are still listed, as they can cover things. */
   read?: (windows: PlacedWindow[]) => PlacedWindow[];
   offscreen?: boolean;
   everything?: boolean;
-  /** The tree that a step has just aimed by will do, if a page has vouched for it. */
-  mayReuse?: boolean;
 };
 
 /** `asked` are the windows whose trees were read, and `secrets` the names of those that were known by then. */
@@ -31,12 +37,18 @@ export type SnapshotFacts = { asked: number[]; startedAt: number; secrets: strin
 
 type Parts = { x: XConnection; windows: Windows; session: Session; secrets: Secrets };
 
+type Walked = { apps: RawApp[]; startedAt: number };
+
 type Known = { ref: string; handle?: Handle; toolkit?: string; shown?: { from: number; to: number } };
 
 const keptRefs = 50_000;
 /** Less than the screen takes to settle after any input. */
-const vouchedMs = 25;
+const freshMs = 25;
 const nowhere: Handle = { address: ['', ''], inPage: false };
+
+/** A browser answers from a copy of its pages' trees, which may catch up while nothing is drawn. */
+const isLive = ({ windows, toolkit }: RawApp): boolean =>
+  windows !== undefined && !isChromium(toolkit) && !isFirefox(toolkit);
 
 /** Pairs each X window with the app's own account of it, best pairs first. */
 function pairUp(placed: PlacedWindow[], tops: RawNode[]): Map<number, RawNode> {
@@ -64,24 +76,20 @@ export class TreeReader {
   readonly #byRef = new Map<string, Known>();
   readonly #nudged = new Set<number>();
   #lastRef = 0;
-  #lastWalk: { key: string; apps: RawApp[]; vouchedAt: number } | undefined;
+  #lastWalk: (Walked & { key: string; endedAt: number; vouchedAt: number }) | undefined;
 
   constructor(parts: Parts) {
     this.#parts = parts;
   }
 
-  async snapshot({ read = (all) => all, mayReuse = false, ...options }: SnapshotOptions = {}): Promise<Snapshot> {
+  async snapshot({ read = (all) => all, offscreen, everything, ...reuse }: SnapshotOptions = {}): Promise<Snapshot> {
     const { x, windows, secrets } = this.#parts;
-    const facts = { startedAt: performance.now() - (mayReuse ? vouchedMs : 0), secrets: secrets.names.join() };
+    const facts = { startedAt: performance.now(), secrets: secrets.names.join() };
     const stack = await readStack(x, windows);
     const wanted = read(stack.windows).filter(({ minimized }) => !minimized);
-    const apps =
-      wanted.length > 0
-        ? await this.#walk(
-            { pids: wanted.map(({ pid }) => pid), hasPopups: stack.popups.length > 0, ...options },
-            mayReuse,
-          )
-        : [];
+    const options = { pids: wanted.map(({ pid }) => pid), hasPopups: stack.popups.length > 0, offscreen, everything };
+    const { apps, startedAt } = wanted.length > 0 ? await this.#walk(options, reuse) : { ...facts, apps: [] };
+    facts.startedAt = Math.min(facts.startedAt, startedAt);
     const snapshot = {
       windows: stack.windows.map((placed) => {
         const own = wanted.includes(placed) ? apps.filter(({ pid }) => pid === placed.pid) : [];
@@ -101,13 +109,23 @@ export class TreeReader {
     return snapshot;
   }
 
-  async #walk(options: WalkOptions, mayReuse: boolean): Promise<RawApp[]> {
-    const key = JSON.stringify(Object.entries(options).filter(([, value]) => value));
-    const last = this.#lastWalk;
-    if (mayReuse && last?.key === key && performance.now() - last.vouchedAt < vouchedMs) return last.apps;
+  async #walk(options: WalkOptions, { mayReuse, quietSince = Infinity }: Reuse): Promise<Walked> {
+    const given = Object.entries({ ...options, pids: [...new Set(options.pids)].sort((a, b) => a - b) });
+    const key = JSON.stringify(given.filter(([, value]) => value));
+    const [last, startedAt] = [this.#lastWalk, performance.now()];
+    if (last?.key === key) {
+      if (mayReuse && startedAt - last.vouchedAt < freshMs) return { ...last, startedAt: startedAt - freshMs };
+      if (
+        last.startedAt > quietSince &&
+        startedAt - last.endedAt < freshMs &&
+        last.apps.length > 0 &&
+        last.apps.every(isLive)
+      )
+        return last;
+    }
     const apps = await this.#parts.session.walk(options);
-    this.#lastWalk = { key, apps, vouchedAt: -Infinity };
-    return apps;
+    this.#lastWalk = { key, apps, startedAt, endedAt: performance.now(), vouchedAt: -Infinity };
+    return this.#lastWalk;
   }
 
   /** A page agrees with the last snapshot. */

@@ -2,7 +2,7 @@
 import { area, contains, intersection, type Point, type Rect } from '../../base/geometry.ts';
 import { ariaRole, listRoles } from '../../protocol/roles.ts';
 import { withoutGhosts, withoutUndrawnTwins } from '../quirks/ghosts.ts';
-import { isLostViewport, isShownUnawares, keyRows, makesRowsAnew } from '../quirks/states.ts';
+import { isLostViewport, isShownUnawares, keyRows, makesRowsAnew, needsPopupToOpen } from '../quirks/states.ts';
 import { isGtk4, isQt, isSwing } from '../quirks/toolkits.ts';
 import { has, type RawApp, type RawNode, role, setState, type Slot, state } from './atspi.ts';
 import { type AccessibilityBus, type Address, type App, NotAnswering, nullPath } from './bus.ts';
@@ -157,7 +157,8 @@ class Walk {
   async #children(node: RawNode, count: number, place: Place): Promise<RawNode[]> {
     if (count === 0) return [];
     const app = this.#app;
-    const { offscreen = false } = this.#options;
+    const { offscreen = false, hasPopups } = this.#options;
+    if (hasPopups === false && !offscreen && needsPopupToOpen(node, app.toolkit)) return [];
     const isList = listRoles.has(ariaRole(node.role)) && !place.inPage;
     const inView = (place.port && intersection(node.box, place.port)) ?? node.box;
     const listing = await listChildren(app, node, { count, isList, offscreen, inView });

@@ -12,7 +12,7 @@ const submenuMs = 700;
 /** The first of some targets that is there, or that can be scrolled to. */
 export async function firstThere(waiter: Waiter, targets: Target[]): Promise<Target | undefined> {
   for (const target of targets) {
-    const { count, doubt } = await waiter.whenFree(() => look(waiter, target));
+    const { count, doubt } = await waiter.whenFree(() => look(waiter, target, { follows: true }));
     if (count > 0 || doubt?.code === 'not_responding') return target;
   }
   return undefined;
@@ -52,9 +52,8 @@ export async function followMenu(
       const { matches } = await look(waiter, { name: whole(next ?? ''), inPopup: true, window });
       return matches.some(({ ref }) => !shown.has(ref));
     };
-    const shown = new Set(
-      next && inPopup ? (await look(waiter, { name: whole(next), inPopup, window })).matches.map(({ ref }) => ref) : [],
-    );
+    const before = next && inPopup && (await look(waiter, { name: whole(next), inPopup, window }, { follows: true }));
+    const shown = new Set(before ? before.matches.map(({ ref }) => ref) : []);
     const { match, screen, epoch } = await aimAt(
       forMenu(waiter, path, index, isImplied ? window : undefined),
       target,
