@@ -116,43 +116,47 @@ export class Run {
     const task = await this.people.scrub(this.#options.task);
     await this.#recordStart(task);
     // A resumed run has its lease already. Without one, the trace still lets only one process write to it.
-    await using _lease = runId && !resumes ? await takeLease(out).catch(() => undefined) : undefined;
-    const part = resumes ? 2 + resumes.events.filter(({ type }) => type === 'run.resumed').length : 1;
-    const video = this.#options.video ? new Video(computer, this.#trace, part) : undefined;
-    this.#budget.startClock();
-    const ending = await this.#converse(task).then(
-      (answer) => ({ status: 'done' as const, answer }),
-      (error: unknown) => ({ ...this.#explain(error), answer: this.#verifier.rejectedAnswer }),
-    );
-    this.isEnding = true;
-    await Promise.allSettled(this.#tools.map(async (tool) => tool.close?.()));
-    const warnings = await this.people.guards.stop();
-    await computer.release().catch(() => undefined); // A desktop that is gone holds no keys.
-    await video?.stop();
-    const judging = ending.status === 'done' && this.#options.judge ? await this.#judge(ending.answer) : undefined;
-    this.#budget.stopClock();
-    const { turns, usage, costUsd } = this.#budget;
-    const { status, ...words } = ending;
-    const { output, ...checked } = this.#verifier.verdict(status);
-    const result: RunResult = {
-      version: 1,
-      status,
-      ...checked,
-      ...(output !== undefined && (judging?.status ?? status) === 'done' && { output }),
-      ...words,
-      ...('reason' in words && { reason: this.#withWhatWaited(words.reason) }),
-      ...judging,
-      ...(warnings.length > 0 && { warnings }),
-      turns,
-      actions: this.#tracer.count,
-      usage,
-      costUsd,
-    };
-    const isResumable = runId !== undefined && result.status !== 'done';
-    const left = isResumable
-      ? await computer.query('guards', {}, AbortSignal.timeout(lastLookMs)).catch(() => undefined)
-      : undefined;
-    return await this.#trace.finish(result, left?.desktop?.inputMark);
+    const lease = runId && !resumes ? await takeLease(out).catch(() => undefined) : undefined;
+    try {
+      const part = resumes ? 2 + resumes.events.filter(({ type }) => type === 'run.resumed').length : 1;
+      const video = this.#options.video ? new Video(computer, this.#trace, part) : undefined;
+      this.#budget.startClock();
+      const ending = await this.#converse(task).then(
+        (answer) => ({ status: 'done' as const, answer }),
+        (error: unknown) => ({ ...this.#explain(error), answer: this.#verifier.rejectedAnswer }),
+      );
+      this.isEnding = true;
+      await Promise.allSettled(this.#tools.map(async (tool) => tool.close?.()));
+      const warnings = await this.people.guards.stop();
+      await computer.release().catch(() => undefined); // A desktop that is gone holds no keys.
+      await video?.stop();
+      const judging = ending.status === 'done' && this.#options.judge ? await this.#judge(ending.answer) : undefined;
+      this.#budget.stopClock();
+      const { turns, usage, costUsd } = this.#budget;
+      const { status, ...words } = ending;
+      const { output, ...checked } = this.#verifier.verdict(status);
+      const result: RunResult = {
+        version: 1,
+        status,
+        ...checked,
+        ...(output !== undefined && (judging?.status ?? status) === 'done' && { output }),
+        ...words,
+        ...('reason' in words && { reason: this.#withWhatWaited(words.reason) }),
+        ...judging,
+        ...(warnings.length > 0 && { warnings }),
+        turns,
+        actions: this.#tracer.count,
+        usage,
+        costUsd,
+      };
+      const isResumable = runId !== undefined && result.status !== 'done';
+      const left = isResumable
+        ? await computer.query('guards', {}, AbortSignal.timeout(lastLookMs)).catch(() => undefined)
+        : undefined;
+      return await this.#trace.finish(result, left?.desktop?.inputMark);
+    } finally {
+      await lease?.[Symbol.asyncDispose]();
+    }
   }
 
   #recordStart(task: string): Promise<void> {

@@ -89,13 +89,17 @@ export async function prepareRun(computer: Computer, request: RunRequest): Promi
 /** Has a model do a task. It resolves however the run ends, so look at `status`. */
 export async function runTask(desktop: Desktop, task: string, options?: TaskOptions): Promise<RunResult> {
   const { computer } = desktop;
-  await using resumes = options?.resume === undefined ? undefined : await openStopped(options.resume);
-  if (resumes && (resumes.terms.checks || resumes.signs.hadChecks))
-    throw usageError(`The run has checks, which runTask cannot run. Use: deskhand run --resume ${resumes.folder}`);
-  const request = { ...options, task, runId: newRunId(), resumes };
-  const terms = resumes ? underRecordedTerms(resumes, request) : request;
-  const claim = await computer.claim();
-  return await prepareRun(computer, terms)
-    .then((run) => run.run())
-    .finally(() => claim[Symbol.asyncDispose]());
+  const resumes = options?.resume === undefined ? undefined : await openStopped(options.resume);
+  try {
+    if (resumes && (resumes.terms.checks || resumes.signs.hadChecks))
+      throw usageError(`The run has checks, which runTask cannot run. Use: deskhand run --resume ${resumes.folder}`);
+    const request = { ...options, task, runId: newRunId(), resumes };
+    const terms = resumes ? underRecordedTerms(resumes, request) : request;
+    const claim = await computer.claim();
+    return await prepareRun(computer, terms)
+      .then((run) => run.run())
+      .finally(() => claim[Symbol.asyncDispose]());
+  } finally {
+    await resumes?.[Symbol.asyncDispose]();
+  }
 }

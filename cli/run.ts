@@ -39,9 +39,13 @@ export async function runCommand(task: string | undefined, { resume, ...flags }:
   const folder = typeof resume === 'string' ? resume : flags.out;
   if (!folder)
     throw usageError("--resume needs the run's folder, as in --resume deskhand-runs/ID. For rows, add --data FILE.");
-  await using stopped = await openStopped(folder);
-  const resumed = await (await import('./resume.ts')).resumedWith(stopped, task, flags, schema);
-  await runWith(resumed.task, resumed.flags, resumed.schema, stopped);
+  const stopped = await openStopped(folder);
+  try {
+    const resumed = await (await import('./resume.ts')).resumedWith(stopped, task, flags, schema);
+    await runWith(resumed.task, resumed.flags, resumed.schema, stopped);
+  } finally {
+    await stopped[Symbol.asyncDispose]();
+  }
 }
 
 async function checksOf({ expect, var: vars = {} }: RunFlags, resumes?: StoppedRun): Promise<Checks | undefined> {

@@ -69,8 +69,8 @@ async function load(browser: Browser, tab: Tab, where: string, timeoutMs: number
   const page = tab.page as Page;
   const what = isHistoryMove(where) ? 'The page' : quoteUpTo(300, privacy.scrubUrl(where));
   const downloads = browser.downloads.count;
-  using time = patience(browser.parts, timeoutMs);
-  using asked = lastAsked(page);
+  const time = patience(browser.parts, timeoutMs);
+  const asked = lastAsked(page);
   try {
     const response = await tab.unlessBlocked(begin(page, where), anySignal([signal, time.signal]));
     const refusal = refusalOf(browser.parts, asked.url, response);
@@ -106,6 +106,9 @@ async function load(browser: Browser, tab: Tab, where: string, timeoutMs: number
         `${what} could not be opened (${reason}). ${waysOn.get(reason) ?? 'Check the address.'}`,
       )
     );
+  } finally {
+    asked[Symbol.dispose]();
+    time[Symbol.dispose]();
   }
 }
 

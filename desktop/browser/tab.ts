@@ -151,22 +151,26 @@ export class Tab extends EventEmitter<{ blocked: [] }> {
 
   async #ask<Result>(work: (page: Page) => Promise<Result>, mayRepeat: boolean, signal?: AbortSignal): Promise<Result> {
     if (this.obstacle) throw this.obstacle;
-    using time = patience(this.#parts, browserLimits.answerMs);
-    const limit = anySignal([signal, time.signal]);
-    const attempt = async (): Promise<Result> => {
-      const page = await poll(() => !this.pending && this.page, { timeoutMs: Infinity, signal: limit });
-      if (!page || page.isClosed()) throw new DeskhandError('not_found', `${this.id} has been closed.`);
-      this.assertOnWeb(page.url());
-      return work(page).catch((error: unknown) =>
-        isReplaced(error) && mayRepeat && !limit.aborted ? attempt() : Promise.reject(error),
-      );
-    };
-    return await this.unlessBlocked(attempt(), limit).catch((error: unknown) => {
-      signal?.throwIfAborted();
-      if (error instanceof DeskhandError) throw error;
-      const message = this.#parts.privacy.scrub(causeOf(error));
-      throw this.obstacle ?? (limit.aborted ? this.#silence() : new DeskhandError('browser_error', message));
-    });
+    const time = patience(this.#parts, browserLimits.answerMs);
+    try {
+      const limit = anySignal([signal, time.signal]);
+      const attempt = async (): Promise<Result> => {
+        const page = await poll(() => !this.pending && this.page, { timeoutMs: Infinity, signal: limit });
+        if (!page || page.isClosed()) throw new DeskhandError('not_found', `${this.id} has been closed.`);
+        this.assertOnWeb(page.url());
+        return work(page).catch((error: unknown) =>
+          isReplaced(error) && mayRepeat && !limit.aborted ? attempt() : Promise.reject(error),
+        );
+      };
+      return await this.unlessBlocked(attempt(), limit).catch((error: unknown) => {
+        signal?.throwIfAborted();
+        if (error instanceof DeskhandError) throw error;
+        const message = this.#parts.privacy.scrub(causeOf(error));
+        throw this.obstacle ?? (limit.aborted ? this.#silence() : new DeskhandError('browser_error', message));
+      });
+    } finally {
+      time[Symbol.dispose]();
+    }
   }
 
   #silence(): DeskhandError {
