@@ -7,7 +7,7 @@ const image = ['test/{image,deploy}/*.test.ts'];
 const examples = ['test/{examples,docs}/*.test.ts'];
 
 /** Their size does not show how long they take. */
-const longFiles = /\/(image|slice|extract|toolkits|meaning-web|reading)\.test\.ts$/;
+const longFiles = /\/(image|slice|extract|install|conformance)\.test\.ts$/;
 
 /** The image's first build and the longest files start at once, and the quick ones fill the gaps at the end. */
 class LongestFirst extends BaseSequencer {

@@ -5,10 +5,16 @@ on:
   pull_request:
 permissions:
   contents: read
+env:
+  DESKHAND_TEST_WIDE: 1
 
 jobs:
   # In Debian, as Ubuntu has Firefox and Chromium only as snaps. No engine answers there, so the image's tests run apart.
   suite:
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2]
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     container:
@@ -18,7 +24,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - run: scripts/test
+      - run: scripts/test --shard ${{ matrix.shard }}/2
 
   image:
     runs-on: ubuntu-24.04

@@ -228,7 +228,9 @@ describe('over --url', () => {
     return { child: deskhand(args, { cwd, env: { ...env, ...model.env } }), cwd, env };
   }
 
-  test('a secret is typed by name, and a saved flow replays the script and asks about the command', async () => {
+  test('a secret is typed by name, and a saved flow replays the script and asks about the command', {
+    tags: ['wide'],
+  }, async () => {
     const moves = [
       python('pyautogui.write("pin ${PIN}")', 'pyautogui.hotkey("ctrl", "s")'),
       bash('echo one > a.txt; cat b.txt >> a.txt; cat a.txt'),

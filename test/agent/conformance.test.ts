@@ -42,8 +42,8 @@ const type = (text: string): ScriptedCall => ({ type: 'type', text });
 const hit = { button: 1, count: 1, onTarget: true };
 
 describe.each([...vendors, ...chatServers, ...cloudServers])('%s', (vendor) => {
-  // A cloud carries these like any other call, so its usual run leaves them to its vendor's.
-  const ofCalls = { tags: protocolOf(vendor) === vendor ? [] : ['wide'] };
+  // A cloud carries these like any other call, and the two chat servers share an adapter.
+  const ofCalls = { tags: protocolOf(vendor) === vendor && vendor !== 'chat-pixels' ? [] : ['wide'] };
 
   it('finds the target in a scaled screenshot, works the app, and answers', async () => {
     const { result, seen } = await run(vendor, [

@@ -1,4 +1,5 @@
 // Runs that outgrow the real budgets, through the real SDKs and the strict servers.
+// @module-tag wide
 import { expect, it } from 'vitest';
 import { systemPrompt } from '../../agent/prompt.ts';
 import { cachedShare, modes, task } from '../providers/long-run.ts';

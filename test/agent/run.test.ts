@@ -184,7 +184,7 @@ describe('deskhand run', () => {
     expect(probe.events('press')).toMatchObject([{ onTarget: true }]);
   });
 
-  it('loads only the SDK of the chosen model', async () => {
+  it('loads only the SDK of the chosen model', { tags: ['wide'] }, async () => {
     const { args, env } = await prepare('openai', [done]);
     const { stderr } = await deskhand(args, { env: { ...env, NODE_DEBUG: 'esm' } });
     const loaded = String(stderr).match(/(?<=node_modules\/)(openai|@anthropic-ai|@google)(?=\/)/g);
@@ -207,7 +207,7 @@ describe('deskhand run', () => {
     expect(isRunning(own.pid)).toBe(false);
   });
 
-  it('exits 4 with a whole trace when the desktop goes away', async () => {
+  it('exits 4 with a whole trace when the desktop goes away', { tags: ['wide'] }, async () => {
     await using doomed = await startServe();
     const { env, out } = await prepare('openai', [
       { calls: Array.from({ length: 300 }, () => ({ type: 'wait', seconds: 1 })) },

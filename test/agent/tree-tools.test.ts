@@ -152,7 +152,7 @@ test('pixelsOnly removes the tools', async () => {
   expect(seen[0]?.functions).toEqual(['give_up', 'ask_person']);
 });
 
-test('a reference that was scrolled away is checked too', async () => {
+test('a reference that was scrolled away is checked too', { tags: ['wide'] }, async () => {
   using site = await startPages({
     '/': `<title>List</title><button id=b onclick="fetch('/hit')">Subscribe</button>
       <button onclick="b.textContent='Unsubscribe';window.scrollTo(0,900)">Away</button><p style="height:1500px">`,

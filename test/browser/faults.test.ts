@@ -15,7 +15,7 @@ afterAll(() => computer.close());
 
 const front = async () => (await computer.query('tabs', {})).tabs.find(({ active }) => active);
 
-test('a dialog stops the turn, stays open, and is answered by keys', async () => {
+test('a dialog stops the turn, stays open, and is answered by keys', { tags: ['wide'] }, async () => {
   using portal = await startPortal({
     '/': `<title>Ask</title><button onclick="fetch('/hit/' + confirm('Delete all 14?'))">Delete</button>
       <label>Name <input onchange="this.value = prompt('Taken')"></label>`,

@@ -42,7 +42,7 @@ document.querySelector('.who').oninput = () => setTimeout(() =>
   document.forms[0].scan ?? document.forms[0].insertAdjacentHTML('afterbegin', '<input hidden type=file name=scan>'), 800);
 </script>`;
 
-test('goto, css and upload do what they say, or stop', { timeout: 180_000 }, async () => {
+test('goto, css and upload do what they say, or stop', { tags: ['wide'], timeout: 180_000 }, async () => {
   using portal = await startPortal({ '/parts': parts, '/frame': '<b class=code>F-2</b>' });
   const absent = await run('steps: [{ expect: { css: .error, count: 0, timeoutMs: 0 } }]');
   expect(absent.failure).toMatch(/browser/);
@@ -145,7 +145,10 @@ const pages: Parameters<typeof startPortal>[0] = {
       .end(`Slip ${url.split('=')[1]}`),
 };
 
-test('a run saves as a flow with roles and names, which replays on other values', { timeout: 300_000 }, async () => {
+test('a run saves as a flow with roles and names, which replays on other values', {
+  tags: ['wide'],
+  timeout: 300_000,
+}, async () => {
   using portal = await startPortal(pages);
   const desktop = await Desktop.on(computer);
   for (const order of ['A-1060', 'A-1033']) await desktop.writeFile(`~/files/receipt-${order}.txt`, order);

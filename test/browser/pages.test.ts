@@ -18,7 +18,9 @@ const inHome = (path: string) => join(computer.machine.session.info.home, path);
 const hit = (name: string) => `onclick="fetch('/hit/${name}')"`;
 const hits = ({ visits }: { visits: string[] }) => visits.flatMap((url) => url.match(/^\/hit\/(.*)/)?.[1] ?? []);
 
-test('one turn fills a form of every kind of field, and a reload does not send it again', async () => {
+test('one turn fills a form of every kind of field, and a reload does not send it again', {
+  tags: ['wide'],
+}, async () => {
   const more = `<label>Due <input type=date name=due></label> <label>At <input type=time name=at></label>
     <label>Share <input type=range name=share max=10></label>
     <label><input type=checkbox name=gift style="position:absolute;opacity:0;width:0;height:0"><span>Gift</span></label>
@@ -103,7 +105,9 @@ test('options with the same words are told apart, and a download does not make a
   await expect.poll(() => portal.posts).toEqual([{ fruit: 'g' }, { fruit: 'r' }]);
 });
 
-test('refs reach into frames, shadow roots and scrolled boxes, at any zoom, and never click what covers them', async () => {
+test('refs reach into frames, shadow roots and scrolled boxes, at any zoom, and never click what covers them', {
+  tags: ['wide'],
+}, async () => {
   using portal = await startPortal({
     '/': `<!doctype html><title>Nested</title><body style="margin:0">
       <div style="position:sticky;top:0;height:60px;background:#eee" ${hit('banner')}>Banner</div>
@@ -136,7 +140,9 @@ test('refs reach into frames, shadow roots and scrolled boxes, at any zoom, and 
   expect(portal.posts).toEqual([{ inner: 'ctrl+0' }, { inner: 'ctrl+plus ctrl+plus ctrl+plus' }]);
 });
 
-test("coordinates are those of the page's picture, and mouse and keys arrive as real events", async () => {
+test("coordinates are those of the page's picture, and mouse and keys arrive as real events", {
+  tags: ['wide'],
+}, async () => {
   using portal = await startPortal({
     '/': `<!doctype html><title>Events</title><body style="margin:0;height:3000px">
       <div id=t role=button aria-label=Target style="position:absolute;left:300px;top:200px;width:41px;height:41px;background:#f0f"></div>
@@ -222,7 +228,7 @@ test('a ref is stale once its row, frame or page shows another record, and a fai
   expect(hits(portal)).toEqual(['INV-1']);
 });
 
-test('a run crosses from a new tab and its download to a native app, and back', async () => {
+test('a run crosses from a new tab and its download to a native app, and back', { tags: ['wide'] }, async () => {
   using portal = await startPortal({
     '/': `<title>Home</title><a href=/reports target=_blank>Reports</a> <button ${hit('home')}>Done</button>`,
     '/reports': '<title>Reports</title><a href=/report>March</a>',

@@ -115,7 +115,9 @@ test('a model works pages in one session, gets no password, cookie or other file
   expect(steps.filter(({ kind }) => kind === 'ask')).toHaveLength(6);
 });
 
-test('a pause holds a script, and a message, a takeover, a crash or the clock ends it', async () => {
+test('a pause holds a script, and a message, a takeover, a crash or the clock ends it', {
+  tags: ['wide'],
+}, async () => {
   const { script, people, model } = await play('anthropic');
   const ticks = () => portal.visits.filter((url) => url === '/tick').length;
   /** Asks the desktop something that goes to the page and back, after all that the script has sent it. */

@@ -31,7 +31,9 @@ test('act, snapshot and screenshot', async () => {
   expect(await deskhand(['snapshot'])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('--url') });
 });
 
-test('act runs steps, whose errors offer targets that work, and snapshot shows one window', async () => {
+test('act runs steps, whose errors offer targets that work, and snapshot shows one window', {
+  tags: ['wide'],
+}, async () => {
   const act = (...args: string[]) => use(['act', ...args]);
   await served.driver.send('POST', '/v1/reset');
   const filled = await act(

@@ -75,7 +75,9 @@ test('a person heals a button and a field once, and the patched flow needs nobod
   expect([again.exitCode, read('log')], read('a.yaml')).toEqual([0, expect.stringMatching(/ship A-10\nbook \|ink\n$/)]);
 });
 
-test('a dialog that a person has closed is closed for later rows, but not one that says more or otherwise', async () => {
+test('a dialog that a person has closed is closed for later rows, but not one that says more or otherwise', {
+  tags: ['wide'],
+}, async () => {
   const { page, fix, read, ended } = await assist(
     [
       'fill: { label: Carrier, value: "${carrier}" }',
@@ -98,7 +100,9 @@ test('a dialog that a person has closed is closed for later rows, but not one th
   );
 });
 
-test("a choice by place serves no other row, one in a variable's row does, and a wrong row fails", async () => {
+test("a choice by place serves no other row, one in a variable's row does, and a wrong row fails", {
+  tags: ['wide'],
+}, async () => {
   const { fix, read, ended } = await assist(
     ['click: { role: button, name: Ship, timeoutMs: 100 }', `{ if: { expr: "order = 'A-10'" }, then: [${send}] }`],
     ['order', 'none', 'A-2', 'A-1', 'A-10'],
@@ -114,7 +118,9 @@ test("a choice by place serves no other row, one in a variable's row does, and a
   expect(read('out/heal.patch')?.match(/^\+ .*/gm)).toEqual([expect.stringContaining('row: "${order}"')]);
 });
 
-test('a takeover is not recorded and has the step tried again, and giving up fails it', async () => {
+test('a takeover is not recorded and has the step tried again, and giving up fails it', {
+  tags: ['wide'],
+}, async () => {
   const { page, record, read, ended } = await assist([send], ['order', 'A-1']);
   await buttonIn(page, 'Take over without recording').click();
   await untilText(page, '.approval', 'This takeover is not recorded');

@@ -1,4 +1,5 @@
 // Inspect and `test --debug`, on one desktop.
+// @module-tag wide
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runInNewContext } from 'node:vm';

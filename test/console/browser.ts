@@ -8,7 +8,12 @@ export { launchBrowser } from '../support/chromium.ts';
 
 /** A tab in a browser profile of its own. The test fails on a script error, a CSP violation or an outside request. */
 export async function newTab(browser: Browser, link: string, options: BrowserContextOptions = {}) {
-  const context = await browser.newContext({ viewport: { width: 1280, height: 720 }, ...options });
+  // With no graphics card, one pulsing dot keeps a core busy.
+  const context = await browser.newContext({
+    viewport: { width: 1280, height: 720 },
+    reducedMotion: 'reduce',
+    ...options,
+  });
   const faults: string[] = [];
   const checkHost = (url: string) => {
     if (/^(http|ws)/.test(url) && new URL(url).host !== new URL(link).host) faults.push(`Outside request: ${url}`);

@@ -84,7 +84,9 @@ test("a caller cannot use, cancel in, end or crowd out another token's session",
   expect((await driver.client.listTools()).tools).toHaveLength(8);
 });
 
-test('the form enters a call once through a double click, a lost answer and a reload, and says how each ended', async () => {
+test('the form enters a call once through a double click, a lost answer and a reload, and says how each ended', {
+  tags: ['wide'],
+}, async () => {
   await using browser = await launchBrowser();
   const page = await newTab(browser, served.link);
   await page.goto(served.link);

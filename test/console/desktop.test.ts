@@ -99,7 +99,9 @@ test('takes over, types and hands back by keyboard alone, and keeps control thro
   await expect.poll(holder).toBe('agent');
 });
 
-test("what noVNC sends for accents, dead keys, locks and the number pad is typed as on the person's keyboard", async () => {
+test("what noVNC sends for accents, dead keys, locks and the number pad is typed as on the person's keyboard", {
+  tags: ['wide'],
+}, async () => {
   await act({ type: 'key', keys: 'ctrl+a' }, { type: 'key', keys: 'Delete' });
   const page = await open();
   await takeOver(page);
@@ -136,7 +138,7 @@ test("what noVNC sends for accents, dead keys, locks and the number pad is typed
   expect(probe.events('press')).toMatchObject([{ held: ['shift'] }]);
 });
 
-test('closing the tab does not hand back, and another tab can take control', async () => {
+test('closing the tab does not hand back, and another tab can take control', { tags: ['wide'] }, async () => {
   const [first, second] = await Promise.all([open(), open()]);
   await takeOver(first);
   await untilText(second, '#control', 'Someone else has control');
@@ -153,7 +155,7 @@ test('closing the tab does not hand back, and another tab can take control', asy
   expect(Math.abs(probe.events('press')[0].x - 960)).toBeLessThan(4);
 });
 
-test('reconnects by itself', async () => {
+test('reconnects by itself', { tags: ['wide'] }, async () => {
   const page = await open((tab) =>
     tab.addInitScript(`
       window.sockets = [];

@@ -105,7 +105,7 @@ describe('with a model', () => {
     expect(await page.locator('.timeline .checks').count()).toBe(3);
   });
 
-  test('verifies a run, and saves it as a flow that replays with no key', async () => {
+  test('verifies a run, and saves it as a flow that replays with no key', { tags: ['wide'] }, async () => {
     const calls: ScriptedReply['calls'] = [
       { type: 'click', ...form.supplier },
       { type: 'type', text: 'Acme' },
@@ -208,7 +208,7 @@ describe('with no key', () => {
     expect(files.filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes('sesame'))).toEqual([]);
   });
 
-  test('is taught a secret by its name, wherever it is typed', async () => {
+  test('is taught a secret by its name, wherever it is typed', { tags: ['wide'] }, async () => {
     await using desktop = await connect(served.url, { token: tokens.driver });
     await desktop.query('declare', { name: 'TOKEN', value: 'walrus' });
     const page = await open();
@@ -223,7 +223,9 @@ describe('with no key', () => {
     expect(text).toMatch(/- type: \{ text: id-, .*\n {2}- type: \{ text: "\$\{TOKEN\}"/);
   });
 
-  test('goes on recording when there is nothing to save yet, and takes Space on a checkbox for a tick', async () => {
+  test('goes on recording when there is nothing to save yet, and takes Space on a checkbox for a tick', {
+    tags: ['wide'],
+  }, async () => {
     const page = await open();
     await teach(page);
     await page.getByLabel('Name of the flow').fill('Toggle');
@@ -266,7 +268,7 @@ describe('with no key', () => {
     expect(savedFlows()).toEqual(before);
   });
 
-  test('runs the example, and shows its steps and outcome', async () => {
+  test('runs the example, and shows its steps and outcome', { tags: ['wide'] }, async () => {
     expect((await served.driver.send('POST', '/v1/reset', {})).ok).toBe(true);
     const page = await open();
     const [response] = await Promise.all([

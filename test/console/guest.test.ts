@@ -66,7 +66,9 @@ test('is stopped from the desktop, and is listed once when both share a folder',
   expect(events.match(/"run\.(started|ended)"/g)).toHaveLength(2);
 });
 
-test('counts as interrupted once its process is killed, still has a report, and shows again when it is resumed', async () => {
+test('counts as interrupted once its process is killed, still has a report, and shows again when it is resumed', {
+  tags: ['wide'],
+}, async () => {
   const cwd = tempFolder();
   const { run } = await startRun(() => undefined, cwd);
   await expect.poll(latest).toMatchObject({ state: 'running' });

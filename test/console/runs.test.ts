@@ -199,7 +199,9 @@ test('words in the main box never approve an action, even if they were begun as 
   expect(probe.events('press')).toEqual([]);
 });
 
-test('says who broke an approval off, and a double click does not undo its own first half', async () => {
+test('says who broke an approval off, and a double click does not undo its own first half', {
+  tags: ['wide'],
+}, async () => {
   const page = await start('Pay', [askFirst('This pays.'), askFirst('This pays after all.')]);
   await untilText(page, '.approval', 'This pays.');
   await doubleClick(page, 'Take over', () => buttonIn(page, 'Hand back').waitFor());
@@ -220,7 +222,9 @@ test('says who broke an approval off, and a double click does not undo its own f
   expect(probe.events('press')).toEqual([]);
 });
 
-test("names the control, and says how long the model has kept it waiting, without an earlier run's action", async () => {
+test("names the control, and says how long the model has kept it waiting, without an earlier run's action", {
+  tags: ['wide'],
+}, async () => {
   const page = await start('Pay', [(target) => ({ calls: [{ type: 'click', ...target }] })]);
   await untilText(page, '.ending', 'Done');
   expect(await page.locator('.step:not(.look)').allTextContents()).toEqual(['Click the button "Pay"']);
@@ -242,7 +246,7 @@ test("names the control, and says how long the model has kept it waiting, withou
   expect(await page.locator('#model-wait').innerText()).toBe('');
 });
 
-test('a draft keeps its meaning when a run starts or ends', async () => {
+test('a draft keeps its meaning when a run starts or ends', { tags: ['wide'] }, async () => {
   const [first, second] = [held(done), held(done)];
   moves = [first.move, second.move];
   const page = await open();
@@ -273,7 +277,9 @@ test('a draft keeps its meaning when a run starts or ends', async () => {
   expect(await page.getByLabel('Task', { exact: true }).inputValue()).toBe('Something else');
 });
 
-test("a proxy's error page is told in plain words, and costs neither the draft nor the timeline", async () => {
+test("a proxy's error page is told in plain words, and costs neither the draft nor the timeline", {
+  tags: ['wide'],
+}, async () => {
   moves = [{ text: 'Got through.' }];
   const page = await open();
   // One standing route: a request can slip through while Playwright turns its interception off and on again.
@@ -317,7 +323,7 @@ test('pauses, passes on a message, resumes and stops', async () => {
   await expect.poll(async () => (await served.driver.json('GET', '/v1/runs')).runs[0].result?.status).toBe('cancelled');
 });
 
-test('shows what a client elsewhere is doing, and answers its approvals', async () => {
+test('shows what a client elsewhere is doing, and answers its approvals', { tags: ['wide'] }, async () => {
   const last = held(done);
   moves = [askFirst('This sends it.'), last.move];
   const page = await open();
@@ -336,7 +342,7 @@ test('shows what a client elsewhere is doing, and answers its approvals', async 
   expect(await page.locator('#send').isDisabled()).toBe(true);
 });
 
-test('the timeline keeps to its end, unless the person has scrolled up', async () => {
+test('the timeline keeps to its end, unless the person has scrolled up', { tags: ['wide'] }, async () => {
   const thought = (reasoning: string): ScriptedReply => ({ reasoning, calls: [{ type: 'screenshot' }] });
   const last = held({ text: 'Finished.' });
   const page = await start('Think', [thought('A line\n'.repeat(60)), last.move]);
@@ -377,7 +383,9 @@ test('markup in a task, a reply, a question or a window title shows as text', as
   expect(await page.locator('.planted').count()).toBe(0);
 });
 
-test('reads back a cut-off run of 1,000 steps, and fetches only the thumbnails near the view', async () => {
+test('reads back a cut-off run of 1,000 steps, and fetches only the thumbnails near the view', {
+  tags: ['wide'],
+}, async () => {
   const at = '2020-01-01T00:00:00.000Z';
   const steps = Array.from({ length: 1000 }, (_, id) => [
     { type: 'action.started', id, action: { type: 'cursor' }, summary: `step ${id + 1}` },

@@ -1,4 +1,5 @@
 // The live screen over a bad network, with the person's own clipboard, and on a phone.
+// @module-tag wide
 import { mkdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';

@@ -130,7 +130,9 @@ describe.skipIf(cannotTest('Kubernetes', clusterPrograms))('Kubernetes', () => {
       return { run: dirname(file), results };
     }
 
-    test('two shards merge into one report though one fails, and the apps see no key, token or project', async () => {
+    test('two shards merge into one report though one fails, and the apps see no key, token or project', {
+      tags: ['wide'],
+    }, async () => {
       const typing = [{ calls: [{ type: 'type' as const, text: 'echo 42 >answer\n' }] }, { text: 'Done.' }];
       await using model = await startModelServer('anthropic', typing);
       const look = 'id -u; ls /host/project /var/run/secrets; touch /var/tmp/a; cat /proc/*/environ';
@@ -196,7 +198,9 @@ describe.skipIf(cannotTest('Kubernetes', clusterPrograms))('Kubernetes', () => {
       );
     });
 
-    test('a task drives a long-lived desktop by its name, which then idles out however often it is probed', async () => {
+    test('a task drives a long-lived desktop by its name, which then idles out however often it is probed', {
+      tags: ['wide'],
+    }, async () => {
       const typing = [{ calls: [{ type: 'type' as const, text: '7*6=' }] }, { text: 'It is 42.' }];
       await using model = await startModelServer('openai', typing);
       const options = await optionsFor({}, model);

@@ -82,7 +82,7 @@ test('two batches at once run one after the other', async () => {
 });
 
 // More keys than one xdotool process is given.
-test('15,000 characters arrive', async () => {
+test('15,000 characters arrive', { tags: ['wide'] }, async () => {
   await act(computer, { type: 'type', text: lines(300) });
   await expect.poll(() => probe.text() === lines(300)).toBe(true);
 });

@@ -58,7 +58,7 @@ test('a part of a noisy picture is found where it was cut', async () => {
   );
 });
 
-test('one changed character is no match, in any way of matching', async () => {
+test('one changed character is no match, in any way of matching', { tags: ['wide'] }, async () => {
   const swaps = ['3 8', '6 8', '5 6', '0 8', '0 O', '1 l', 'c e', 'i l', 'E F', '. ,', '. _', '- _', ': .'];
   const ways = ['plain', 'faint', 'tinted', 'lit', 'transparent', 'nearest', 'linear', 'cubic'] as const;
   const changes: Record<string, Style> = {

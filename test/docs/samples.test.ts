@@ -62,7 +62,7 @@ const refTo = ({ results }: Seen, what: string) =>
 
 describe('natively', () => {
   const merging = sample('deploying', 'deskhand report all');
-  test('deploying: two shards make one report', async () => {
+  test('deploying: two shards make one report', { tags: ['wide'] }, async () => {
     const { paste, read } = reader({ 'flows/a.yaml': 'steps: [run: [pwd]]', 'flows/b.yaml': 'steps: [run: [id]]' });
     await paste(merging);
     expect(read('all/junit.xml').match(/<testcase /g)).toHaveLength(2);
@@ -73,7 +73,7 @@ describe('natively', () => {
     sample('automating', '--save-flow'),
     sample('automating', 'before:'),
   ];
-  test('automating: checks, a recording, and the flow that it shows', async () => {
+  test('automating: checks, a recording, and the flow that it shows', { tags: ['wide'] }, async () => {
     const [checks = '', commands = '', recorded = ''] = automating;
     const { paste, read } = reader({ 'checks.yaml': checks, 'shown.yaml': recorded });
     await using model = await startModelServer('anthropic', writeNote);
@@ -94,7 +94,7 @@ describe('natively', () => {
   });
 
   const tooMany = sample('steps', 'open: [stock-desk]');
-  test('steps: a value that the app changes stops the flow before Save', async () => {
+  test('steps: a value that the app changes stops the flow before Save', { tags: ['wide'] }, async () => {
     const { paste, read, command, cwd } = reader({ 'order.yaml': tooMany, 'log.jsonl': '' });
     command('stock-desk', `exec /usr/bin/python3 -B ${fixture('desk/gtk3.py')} ${join(cwd, 'log.jsonl')}`);
     expect(await paste('deskhand test order.yaml || echo "exit $?"')).toMatch(
@@ -104,7 +104,7 @@ describe('natively', () => {
   });
 
   const bySight = sample('pixels', 'open: [stock-desk]');
-  test('apps with no tree: a form is filled in', async () => {
+  test('apps with no tree: a form is filled in', { tags: ['wide'] }, async () => {
     const { paste, read, command, cwd } = reader({ 'order.yaml': bySight, 'log.jsonl': '' });
     command('stock-desk', `exec /usr/bin/python3 -B ${fixture('desk/tkdesk.py')} ${join(cwd, 'log.jsonl')}`);
     await paste('deskhand test order.yaml');
@@ -112,7 +112,7 @@ describe('natively', () => {
   });
 
   const [deciding, tables] = [sample('logic', 'Tip of the Day'), sample('logic', 'extract:')];
-  test('logic: a supplier is created, and a table is written', async () => {
+  test('logic: a supplier is created, and a table is written', { tags: ['wide'] }, async () => {
     const { paste, read, command, cwd } = reader({ 'book.yaml': deciding, 'all.yaml': tables });
     command('ledger', `exec /usr/bin/python3 -B ${fixture('ledger-gtk.py')} ${join(cwd, 'log')}`);
     expect(await paste('deskhand test book.yaml --var amount=tip; deskhand test all.yaml --out out')).toContain(
@@ -177,7 +177,7 @@ describe('natively', () => {
 
   const guide = ['desktop.env &', "act 'open", '--reset', '--repeat 3'].map((words) => sample('mcp', words));
   const add = sample('mcp', '# flows/add.yaml');
-  test("a coding agent's way from the shell", async () => {
+  test("a coding agent's way from the shell", { tags: ['wide'] }, async () => {
     const { paste } = reader({ 'flows/add.yaml': add });
     const [start, ...rest] = guide;
     const said = await paste([start, "server=$(jobs -p); trap 'kill $server; wait' EXIT", ...rest].join('\n'));
@@ -185,7 +185,7 @@ describe('natively', () => {
   });
 
   const judging = ['--judge', 'open: [galculator]', '--schema'].map((words) => sample('judging', words));
-  test('judging: a run, its record, a flow, and an answer that fits', async () => {
+  test('judging: a run, its record, a flow, and an answer that fits', { tags: ['wide'] }, async () => {
     const [commands, flow = '', schema] = judging;
     const { paste, read } = reader({ 'sum.yaml': flow });
     await using model = await startModelServer('anthropic', (seen) =>

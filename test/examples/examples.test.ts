@@ -34,7 +34,7 @@ test.each(
   [...runs, { flows: [join(examples, 'portal/_with-secret/sign-in.yaml')], options: [] }]
     .flatMap(({ flows, options }) => flows.map((flow) => ({ name: flow.slice(examples.length + 1), flow, options })))
     .filter(({ name }) => !engine || !/^([^/]*$|german|own-app|service)/.test(name)),
-)('$name passes', async ({ name, flow, options }) => {
+)('$name passes', { tags: ['wide'] }, async ({ name, flow, options }) => {
   const cwd = tempFolder();
   const run = await deskhand(['test', flow, ...options, '--port=0', '--out=out'], { cwd, env });
   expect(run.exitCode, `${run.stdout}\n${run.stderr}`).toBe(0);

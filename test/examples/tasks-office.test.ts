@@ -1,4 +1,5 @@
 // The tasks that stay within Calc, Writer, the editor or the file manager, and the score of one of them.
+// @module-tag wide
 import { expect, test } from 'vitest';
 import { resultsIn } from '../flow/project.ts';
 import { type ScriptedCall, startModelServer } from '../providers/index.ts';
@@ -8,7 +9,7 @@ import { proveTasks, taskFile, taskNames } from './tasks.ts';
 
 proveTasks(taskNames.filter((name) => !/^(web|cross)-/.test(name)));
 
-test('a model that solves a task once, and once only says so, scores a half', { tags: ['wide'] }, async () => {
+test('a model that solves a task once, and once only says so, scores a half', async () => {
   const key = (keys: string): ScriptedCall => ({ type: 'key', keys });
   const type = (text: string): ScriptedCall => ({ type: 'type', text });
   const totals = [2, 3, 4, 5, 6, 7, 8].map((row) => `=C${row}*D${row}\n`).join('');

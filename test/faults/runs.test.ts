@@ -43,17 +43,21 @@ test.each([
   { part: 'Xvfb', during: 'a request', reply: stall, actions: 2, reason: 'Xvfb' },
   { part: 'Xvfb', during: 'an action', reply: longWait, actions: 3, reason: 'Xvfb' },
   { part: 'keeper', during: 'a request', reply: stall, actions: 2, reason: 'supervisor has ended' },
-] as const)('run exits 4 when $part is killed during $during', async ({ part, reply, actions, reason }) => {
-  const { pid, ended, out, probe, leftovers } = await startRun([reply]);
-  await expect.poll(() => traceIn(out).all('action.started')).toHaveLength(actions);
-  kill(pid, part);
-  expect(await ended()).toMatchObject({ exitCode: 4, stderr: expect.stringContaining(reason) });
-  expectWholeTrace(out, { status: 'error', reason: expect.stringContaining(reason) });
-  expect(probe.keys()).toEqual(['a']);
-  await expect.poll(leftovers).toEqual([]);
-});
+] as const)(
+  'run exits 4 when $part is killed during $during',
+  { tags: ['wide'] },
+  async ({ part, reply, actions, reason }) => {
+    const { pid, ended, out, probe, leftovers } = await startRun([reply]);
+    await expect.poll(() => traceIn(out).all('action.started')).toHaveLength(actions);
+    kill(pid, part);
+    expect(await ended()).toMatchObject({ exitCode: 4, stderr: expect.stringContaining(reason) });
+    expectWholeTrace(out, { status: 'error', reason: expect.stringContaining(reason) });
+    expect(probe.keys()).toEqual(['a']);
+    await expect.poll(leftovers).toEqual([]);
+  },
+);
 
-test('serve, and a run that uses it, exit 4 when Xvfb is killed', async () => {
+test('serve, and a run that uses it, exit 4 when Xvfb is killed', { tags: ['wide'] }, async () => {
   await using served = await startServe();
   const { ended, out, leftovers } = await startRun([stall], { url: served.url, controller: served.pid });
   kill(served.pid, 'Xvfb');
@@ -81,7 +85,7 @@ test.each(['SIGTERM', 'SIGKILL'] as const)('a run leaves its trace and nothing e
   await expect.poll(leftovers).toEqual([]);
 });
 
-test('a run outlasts an app that hangs, and the app is ended with the desktop', async () => {
+test('a run outlasts an app that hangs, and the app is ended with the desktop', { tags: ['wide'] }, async () => {
   const probe = new Probe();
   const signalThen = (signal: NodeJS.Signals, reply: ScriptedReply) => () => process.kill(probe.pid, signal) && reply;
   const moves = [signalThen('SIGSTOP', typing('b')), signalThen('SIGCONT', typing('c')), signalThen('SIGSTOP', done)];

@@ -72,7 +72,9 @@ test('the model does the first row, and comes back once for a dialog, which join
   expect(stderr).toContain('No check of checks.yaml uses "supplier", "amount"');
 });
 
-test('a saved flow gains an if for each new case, and a row that the app refuses stops the batch', async () => {
+test('a saved flow gains an if for each new case, and a row that the app refuses stops the batch', {
+  tags: ['wide'],
+}, async () => {
   const bills: Bill[] = [
     ['INV-1', 'Acme', '3.35'],
     ['INV-2', 'Globex', '1200.00'],
@@ -92,22 +94,26 @@ test('a saved flow gains an if for each new case, and a row that the app refuses
 test.each([
   ['the first', '', 'done first'],
   ['one that it finishes', savedFlow, 'done flow'],
-])('after kill -9 while the model works on a row, %s, that row is uncertain', async (_which, flow, next) => {
-  const bills: Bill[] = [
-    ['INV-1', 'New Firm', '7.00'],
-    ['INV-2', 'Acme', '3.35'],
-  ];
-  const twist: Twist = async (seen, usual) => {
-    const reply = await usual(seen);
-    if (!reply.calls && book().length === 2) cut.kill('SIGKILL');
-    return reply;
-  };
-  const { start, run, book } = await batchOf(bills, { flow, twist });
-  const cut = start();
-  expect((await cut).signal).toBe('SIGKILL');
-  const { exitCode, stderr, rows } = await run('--resume');
-  expect([exitCode, book(), rows], stderr).toEqual([3, bookOf(bills), ['uncertain', next]]);
-});
+])(
+  'after kill -9 while the model works on a row, %s, that row is uncertain',
+  { tags: ['wide'] },
+  async (_which, flow, next) => {
+    const bills: Bill[] = [
+      ['INV-1', 'New Firm', '7.00'],
+      ['INV-2', 'Acme', '3.35'],
+    ];
+    const twist: Twist = async (seen, usual) => {
+      const reply = await usual(seen);
+      if (!reply.calls && book().length === 2) cut.kill('SIGKILL');
+      return reply;
+    };
+    const { start, run, book } = await batchOf(bills, { flow, twist });
+    const cut = start();
+    expect((await cut).signal).toBe('SIGKILL');
+    const { exitCode, stderr, rows } = await run('--resume');
+    expect([exitCode, book(), rows], stderr).toEqual([3, bookOf(bills), ['uncertain', next]]);
+  },
+);
 
 test('a flow with a doubt enters no other row, now or with --resume', async () => {
   const bills: Bill[] = [
@@ -123,7 +129,7 @@ test('a flow with a doubt enters no other row, now or with --resume', async () =
   expect(book()).toEqual(['booked INV-1 Acme 9.99;']);
 });
 
-test('a first row with an empty cell is no example, so the model does the next too', async () => {
+test('a first row with an empty cell is no example, so the model does the next too', { tags: ['wide'] }, async () => {
   const bills: Bill[] = [
     ['INV-1', '', '1.25'],
     ['INV-2', 'Globex', '2.50'],
@@ -134,7 +140,7 @@ test('a first row with an empty cell is no example, so the model does the next t
   expect([exitCode, book(), rows], stderr).toEqual([0, bookOf(bills), ['done first', 'done first', 'done flow']]);
 });
 
-test('a row that the model stores a second time fails, and teaches the flow nothing', async () => {
+test('a row that the model stores a second time fails, and teaches the flow nothing', { tags: ['wide'] }, async () => {
   const flow = savedFlow.replace('Booked ${invoice}', 'Stored ${invoice}');
   const twist: Twist = (seen, usual) => usual({ ...seen, text: seen.text.replace('A script began', '') });
   const { run, read } = await batchOf([['INV-1', 'Acme', '3.35']], { flow, twist });

@@ -31,7 +31,7 @@ test('a step in doubt is refused wherever it stands, and no ledger is begun', as
   });
   const { exitCode, stderr } = await deskhand(['test', 'add.yaml', '--data', 'rows.csv'], { cwd });
   expect([exitCode, readdirSync(cwd).sort()]).toEqual([2, ['_part.yaml', 'add.yaml', 'rows.csv']]);
-  expect(stderr).toMatch(/^add.yaml:6: .*is in no column.*then delete its doubt.\n_part.yaml:2: .*goes by order/);
+  expect(stderr).toMatch(/^add.yaml:6: .*is in no column.*then delete its doubt: line.\n_part.yaml:2: .*goes by order/);
 });
 
 test.each([

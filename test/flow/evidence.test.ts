@@ -82,7 +82,7 @@ test('a file check of what was read does not pass on an old file', async () => {
   );
 });
 
-test("a fragment's second use does not pass on the message of its first", async () => {
+test("a fragment's second use does not pass on the message of its first", { tags: ['wide'] }, async () => {
   const use = (invoice: string, amount: string) =>
     `  - use: { flow: _add.yaml, vars: { invoice: ${invoice}, amount: ${amount} } }\n`;
   const fragment = `steps:\n${adds}  - expect: { text: "Saved \${invoice}", timeoutMs: 1500 }`;
@@ -105,14 +105,14 @@ ${replace}  - expect: { file: ~/note.txt, contains: Acme, timeoutMs: 4000 }`;
   expect((await run(cwd)).flow).toMatchObject({ status: 'done', verified: true });
 });
 
-test('a file can still be checked for staying as it is', async () => {
+test('a file can still be checked for staying as it is', { tags: ['wide'] }, async () => {
   const check = '  - expect: { file: ~/book, equals: "" }\n';
   const ask = '  - fill: { label: Amount, value: ask }\n  - click: Add\n';
   expect((await once(check + ask + check)).flow?.status).toBe('done');
   expect((await once(`  - click: Invoice\n${check}`)).flow?.status).toBe('done');
 });
 
-test("a variable's tab or line break goes only into a control that takes it as text", async () => {
+test("a variable's tab or line break goes only into a control that takes it as text", { tags: ['wide'] }, async () => {
   const typing = async (label: string, value: string, step = 'type: "${value}"') => {
     const steps = `  - fill: { label: Amount, value: 5 }\n  - click: { label: ${label} }\n  - ${step}
 after:\n  - read: { label: ${label}, as: own }\n  - read: { label: Amount, as: amount }`;
@@ -152,7 +152,7 @@ test("a model's word is not verified by the file that an earlier run left", asyn
   });
 });
 
-test("a variable's lines go into a document, as paragraphs", async () => {
+test("a variable's lines go into a document, as paragraphs", { tags: ['wide'] }, async () => {
   const flow = `steps:
   - open: { command: [soffice, --writer], window: Writer }
   - type: "\${value}"

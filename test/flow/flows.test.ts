@@ -126,7 +126,7 @@ after:
   if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT, fullPage: true });
 });
 
-test('baselines are written on request, and then compared', async () => {
+test('baselines are written on request, and then compared', { tags: ['wide'] }, async () => {
   const flow = (value: string, timeoutMs: number) => `steps:
   - open: [${python}, ${fixture('form-gtk.py')}, 3]
   - fill: { label: Supplier, value: ${value} }
@@ -232,7 +232,9 @@ test('~/files is the folder ./files, if there is one', async () => {
   expect(read(cwd, 'files/out.txt')).toBe('mine');
 });
 
-test('a flow in a folder is skipped where it cannot run, but one that is named fails, and so does a run of none', async () => {
+test('a flow in a folder is skipped where it cannot run, but one that is named fails, and so does a run of none', {
+  tags: ['wide'],
+}, async () => {
   const cwd = project({
     'a.yaml': 'steps: [run: [id]]',
     'more/b.yaml': 'needs: { the app: [no-such-app] }\nsteps: [open: [no-such-app]]',

@@ -1,4 +1,5 @@
 // `plan` and `generate` on a real app, with a scripted model.
+// @module-tag wide
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';

@@ -1,4 +1,5 @@
 // Ways of working an app that a recording must keep. Each flow is replayed on a new desktop, and judged by what the app stored.
+// @module-tag wide
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -117,7 +118,7 @@ test("a model's fill of a slider, a date and a cell is a fill, and its password 
   });
 });
 
-test("a pick from the list of LibreOffice's font size is a select", { tags: ['wide'] }, async () => {
+test("a pick from the list of LibreOffice's font size is a select", async () => {
   const files = { '~/files/a.txt': 'one\n' };
   const { path, text } = await record('a client', {
     files,

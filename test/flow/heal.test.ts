@@ -76,7 +76,9 @@ test('checks, reads and optional steps never reach the model, and a model that g
   expect(jsonLines(join(cwd, 'log.jsonl'))).toEqual([]);
 });
 
-test('a healing that would fill the previous field, or work on another record, is refused', async () => {
+test('a healing that would fill the previous field, or work on another record, is refused', {
+  tags: ['wide'],
+}, async () => {
   const cwd = project({});
   const flows = {
     a: ['fill: { label: Code, value: A-1 }', 'fill: { label: Sum, value: 5, timeoutMs: 100 }'],
@@ -98,7 +100,7 @@ test('a healing that would fill the previous field, or work on another record, i
   );
 });
 
-test('a healed check ends ticked, also if the model clicks a box that was', async () => {
+test('a healed check ends ticked, also if the model clicks a box that was', { tags: ['wide'] }, async () => {
   const cwd = project({
     'a.yaml': `steps:
   - open: [/usr/bin/python3, ${fixture('form-gtk.py')}, 3]
@@ -111,7 +113,7 @@ test('a healed check ends ticked, also if the model clicks a box that was', asyn
   expect(resultsIn(cwd).flows[0]?.healed?.[0]?.steps).toEqual(['check: { role: checkbox, name: Active }']);
 });
 
-test('a healed step stays in the window that a variable names', async () => {
+test('a healed step stays in the window that a variable names', { tags: ['wide'] }, async () => {
   const step = 'click: { role: button, name: Save, window: "${title}", timeoutMs: 100 }';
   const cwd = project({});
   writeFileSync(join(cwd, 'a.yaml'), `steps:\n- ${renamedApp(cwd)}\n- ${step}`);

@@ -60,28 +60,33 @@ test.each(['close', 'reset'] as const)('an app can remove its lock on a lasting 
   expect(existsSync(join(files, 'book.lock'))).toBe(false);
 });
 
-test('the book holds every done row after a failure, a kill, and a resume with nothing to do', async () => {
-  const marker = join(tempFolder(), 'waits');
-  const { cwd, run, kept, statuses } = book('now', hanging(checked, marker), ['a,1', 'b,bad', 'c,3', 'wait,4']);
-  expect(await run()).toMatchObject({ exitCode: 1 });
-  writeFileSync(join(cwd, 'rows.csv'), 'invoice,amount\na,1\nb,2\nc,3\nwait,4');
-  await stopAtWait(run('--retry-row', 'b'), marker, 'SIGKILL');
+test(
+  'the book holds every done row after a failure, a kill, and a resume with nothing to do',
+  { tags: ['wide'] },
+  async () => {
+    const marker = join(tempFolder(), 'waits');
+    const { cwd, run, kept, statuses } = book('now', hanging(checked, marker), ['a,1', 'b,bad', 'c,3', 'wait,4']);
+    expect(await run()).toMatchObject({ exitCode: 1 });
+    writeFileSync(join(cwd, 'rows.csv'), 'invoice,amount\na,1\nb,2\nc,3\nwait,4');
+    await stopAtWait(run('--retry-row', 'b'), marker, 'SIGKILL');
 
-  // The killed run's folder still tells how far it came.
-  await deskhand(['report', 'out'], { cwd });
-  expect(readIfThere(join(cwd, 'out/results.csv'))).toMatch(/a,done.*b,done.*c,done.*wait,uncertain/s);
+    // The killed run's folder still tells how far it came.
+    await deskhand(['report', 'out'], { cwd });
+    expect(readIfThere(join(cwd, 'out/results.csv'))).toMatch(/a,done.*b,done.*c,done.*wait,uncertain/s);
 
-  const whole = ['old,0', 'a,1', 'b,2', 'c,3', 'wait,4'];
-  for (const args of [['--retry-row', 'wait'], ['--resume']]) {
-    expect(await run(...args)).toMatchObject({ exitCode: 0 });
-    expect([kept(), statuses()]).toEqual([whole, ['done', 'done', 'done', 'done']]);
-  }
-  rmSync(join(cwd, 'rows.csv.add.files'), { recursive: true });
-  expect(await run('--resume')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('book is missing') });
-  expect(kept()).toEqual(whole);
-}, 180_000);
+    const whole = ['old,0', 'a,1', 'b,2', 'c,3', 'wait,4'];
+    for (const args of [['--retry-row', 'wait'], ['--resume']]) {
+      expect(await run(...args)).toMatchObject({ exitCode: 0 });
+      expect([kept(), statuses()]).toEqual([whole, ['done', 'done', 'done', 'done']]);
+    }
+    rmSync(join(cwd, 'rows.csv.add.files'), { recursive: true });
+    expect(await run('--resume')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('book is missing') });
+    expect(kept()).toEqual(whole);
+  },
+  180_000,
+);
 
-test('a resumed run goes on from the book also where `before` makes a blank one', async () => {
+test('a resumed run goes on from the book also where `before` makes a blank one', { tags: ['wide'] }, async () => {
   const flow = `keep: [~/book]
 before: [run: [id], expect: { command: [id] }, run: [sh, -c, 'echo head > book']]
 steps: [run: [sh, -c, 'echo $0 >> book', "\${invoice}"]]`;
@@ -103,17 +108,25 @@ test('a row that the app saves a moment later is not done until it has', async (
   expect([kept(), statuses()]).toEqual([['old,0', 'a,1'], ['done']]);
 });
 
-test('rows that only `after` saves are listed when it never ran, and done once it has passed', async () => {
-  const marker = join(tempFolder(), 'waits');
-  const steps = `${hanging(checked, marker)}after:\n  - click: Save`;
-  const { run, kept, statuses } = book('never', steps, ['a,1', 'b,2', 'wait,3', 'd,4']);
-  expect(await stopAtWait(run(), marker, 'SIGINT')).toMatchObject({ exitCode: 130 });
-  const resumed = await run('--retry-row', 'wait');
-  expect(resumed).toMatchObject({ exitCode: 3, stdout: expect.stringMatching(/row a: uncertain.*row b: uncertain/s) });
-  expect(statuses()).toEqual(['uncertain', 'uncertain', 'done', 'done']);
-  expect(await run('--unsaved', 'retry')).toMatchObject({ exitCode: 0 });
-  expect(kept()).toEqual(['old,0', 'wait,3', 'd,4', 'a,1', 'b,2']);
-}, 180_000);
+test(
+  'rows that only `after` saves are listed when it never ran, and done once it has passed',
+  { tags: ['wide'] },
+  async () => {
+    const marker = join(tempFolder(), 'waits');
+    const steps = `${hanging(checked, marker)}after:\n  - click: Save`;
+    const { run, kept, statuses } = book('never', steps, ['a,1', 'b,2', 'wait,3', 'd,4']);
+    expect(await stopAtWait(run(), marker, 'SIGINT')).toMatchObject({ exitCode: 130 });
+    const resumed = await run('--retry-row', 'wait');
+    expect(resumed).toMatchObject({
+      exitCode: 3,
+      stdout: expect.stringMatching(/row a: uncertain.*row b: uncertain/s),
+    });
+    expect(statuses()).toEqual(['uncertain', 'uncertain', 'done', 'done']);
+    expect(await run('--unsaved', 'retry')).toMatchObject({ exitCode: 0 });
+    expect(kept()).toEqual(['old,0', 'wait,3', 'd,4', 'a,1', 'b,2']);
+  },
+  180_000,
+);
 
 test('a row that is in the book does not wait for `after`', async () => {
   const marker = join(tempFolder(), 'waits');
@@ -138,7 +151,7 @@ test('rows are not done when the keys of `after` went to a dialog', async () => 
   expect([kept(), statuses()]).toEqual([['old,0'], ['uncertain', 'failed']]);
 });
 
-test("a killed shard's finished rows are in the merged results", async () => {
+test("a killed shard's finished rows are in the merged results", { tags: ['wide'] }, async () => {
   const marker = join(tempFolder(), 'waits');
   const flow = `steps:\n${hanging('', marker)}`;
   const { cwd } = book('', '', ['a,1', 'b,2', 'wait,3', 'd,4', 'e,5'], { 'add.yaml': flow });

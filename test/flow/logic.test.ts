@@ -49,7 +49,9 @@ steps:
   ]);
 });
 
-test('a condition finds what is scrolled away, and does not take its own typing for an answer', async () => {
+test('a condition finds what is scrolled away, and does not take its own typing for an answer', {
+  tags: ['wide'],
+}, async () => {
   const flow = `steps:
   - if: { role: cell, name: Zeta }
     then: []
@@ -64,7 +66,7 @@ test('a condition finds what is scrolled away, and does not take its own typing 
 
 const tips = 'whenever:\n  - if: { role: dialog, name: Tip of the Day }\n    then: [click: Dismiss]\n';
 
-test('a tip that comes before a key is dealt with', async () => {
+test('a tip that comes before a key is dealt with', { tags: ['wide'] }, async () => {
   const { run, stored } = ledger(`${tips}${fills}  - key: Enter`, ['A,1', 'B,tip', 'C,3']);
   const { exitCode, stdout } = await run();
   expect(exitCode, stdout).toBe(0);
@@ -85,7 +87,9 @@ test("the last row's question is answered by whenever, and without that the row 
   expect([left.stored(), left.statuses()]).toEqual([[], ['uncertain?']]);
 });
 
-test('a pass that only finds the message of the pass before leaves the flow not verified', async () => {
+test('a pass that only finds the message of the pass before leaves the flow not verified', {
+  tags: ['wide'],
+}, async () => {
   const flow = `steps:
   - set: { amounts: { expr: '["1", "silent"]' } }
   - each: amounts
@@ -103,7 +107,9 @@ const booking = `${fills}  - expect: { expr: amount != "early" }
   - expect: { role: dialog, name: Refused, visible: false, timeoutMs: 0 }
 recover: [click: { text: Dismiss, optional: true, timeoutMs: 0 }]`;
 
-test('a row that fails before it commits is entered again with no person, and one that fails after is not', async () => {
+test('a row that fails before it commits is entered again with no person, and one that fails after is not', {
+  tags: ['wide'],
+}, async () => {
   const rows = ['A,early', 'B,bad', 'C,3'];
   const { cwd, run, stored, statuses } = ledger(booking, rows);
   expect(await run(['--keep-going'])).toMatchObject({ exitCode: 1 });
@@ -113,7 +119,9 @@ test('a row that fails before it commits is entered again with no person, and on
   expect(stored()).toEqual(['booked 3 for C', 'booked 1 for A']);
 });
 
-test('a recover that may send the failed row, or drop unsaved ones, leaves those to a person', async () => {
+test('a recover that may send the failed row, or drop unsaved ones, leaves those to a person', {
+  tags: ['wide'],
+}, async () => {
   const flow = `${booking.replace(/recover.*/, 'recover: [key: Enter]')}\nafter: [click: Send]`;
   const { run, stored, statuses } = ledger(flow, ['A,1', 'B,early', 'C,3']);
   await run(['--keep-going']);
@@ -121,7 +129,9 @@ test('a recover that may send the failed row, or drop unsaved ones, leaves those
   expect(statuses()).toEqual(['uncertain?', 'failed?', 'done']);
 });
 
-test('after a row that got no answer, one that names no row may be the late answer to that', async () => {
+test('after a row that got no answer, one that names no row may be the late answer to that', {
+  tags: ['wide'],
+}, async () => {
   const flow = `recover: []\n${fills}  - click: Book\n  - expect: { text: Stored, timeoutMs: 2000 }`;
   const { run, statuses } = ledger(flow, ['A,silent', 'B,2']);
   await run(['--keep-going']);
@@ -141,7 +151,7 @@ test('a run that is killed before a row commits enters that row when it resumes'
   expect(stored()).toEqual(['booked 1 for A']);
 });
 
-test('--keep-going stops after five failures in a row, and not after five in all', async () => {
+test('--keep-going stops after five failures in a row, and not after five in all', { tags: ['wide'] }, async () => {
   const amounts = ['no', 'no', '1', 'no', 'no', 'no', 'no', 'no', '2'];
   const flow = 'recover: []\nsteps:\n  - expect: { expr: amount != "no" }\n  - run: [echo, "${supplier}"]';
   const { run, statuses } = ledger(
@@ -152,7 +162,7 @@ test('--keep-going stops after five failures in a row, and not after five in all
   expect(statuses()?.join(' ')).toBe('failed failed done failed failed failed failed failed pending');
 });
 
-test('--keep-going needs recover, and stops if that fails', async () => {
+test('--keep-going needs recover, and stops if that fails', { tags: ['wide'] }, async () => {
   const steps = 'steps: [expect: { expr: amount != supplier }]';
   expect(await ledger(steps, ['A,A']).run(['--keep-going'])).toMatchObject({
     exitCode: 2,
@@ -207,7 +217,9 @@ steps:
   expect(records).not.toMatch(new RegExp(`${SEED}|\\b${token}\\b`));
 });
 
-test('the library has conditions and handlers too, and stops at one that does not help', async () => {
+test('the library has conditions and handlers too, and stops at one that does not help', {
+  tags: ['wide'],
+}, async () => {
   const log = join(project({}), 'log');
   await using desktop = await launch();
   await desktop.open(command(log));

@@ -77,7 +77,7 @@ test.each([
   ['an error dialog comes up', 'A-2,Blocked,2027-03-14', 'This supplier is blocked'],
   ['the message is not the usual one', 'A-2,Quiet,2027-03-14', 'Booked A-2'],
   ['a date is in another form', 'A-2,Acme,14/03/2027', 'is not a date of the form YYYY-MM-DD'],
-])('a row stops when %s', async (_why, row, reason) => {
+])('a row stops when %s', { tags: ['wide'] }, async (_why, row, reason) => {
   expect(await enter(row, 'A-1,Bolt,2027-11-02')).toEqual({
     exitCode: 1,
     stored: [],

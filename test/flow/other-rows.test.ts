@@ -54,7 +54,7 @@ test('fields with hints and no captions take a value that the app signs, and an 
   expect(flow).toContain('name: Book, commits: true');
 });
 
-test("a click in a page's own dialog is not taken for the table behind it", slow, async () => {
+test("a click in a page's own dialog is not taken for the table behind it", { ...slow, tags: ['wide'] }, async () => {
   const cells = `<tr>${'<td>12.50</td>'.repeat(20)}</tr>`.repeat(20);
   using site = await startPages({
     '/': `<title>Journal</title><table>${cells}</table>
@@ -83,7 +83,10 @@ test("a sheet's row is found below the screen, and then above it", { ...slow, ta
   await expectRight({ ...count, rows: count.rows.filter(({ about }) => /last row|row above/.test(about)) });
 });
 
-test('a form in a table goes by its captions, and a message in a layout table confirms it', slow, async () => {
+test('a form in a table goes by its captions, and a message in a layout table confirms it', {
+  ...slow,
+  tags: ['wide'],
+}, async () => {
   using site = await startPages({
     '/': `<title>Customers</title><table><tr><td>Menu</td><td><a href="/">Customers</a><div id="said"></div>
       <table>
@@ -150,7 +153,7 @@ test('a figure is read from its row in a table that has no headings, and empty c
   );
 });
 
-test('the first look at Firefox already has its page', slow, async () => {
+test('the first look at Firefox already has its page', { ...slow, tags: ['wide'] }, async () => {
   using site = await startPages({
     '/': '<title>Shop</title><button style="position: fixed; inset: 0; width: 100%">Order</button>',
   });

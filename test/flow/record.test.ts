@@ -17,7 +17,7 @@ import { forms } from '../support/forms.ts';
 test.each([
   ['Save a copy by menu', '- menu: [File, Save As]\n  - fill: { label: Name, window: Save As, value: copy.txt }\n'],
   ['Order in Qt by keyboard', '- fill: { label: Password, value: "${PASSWORD}" }\n'],
-])('"%s" is recorded by name, and replays under all five changes at once', async (name, steps) => {
+])('"%s" is recorded by name, and replays under all five changes at once', { tags: ['wide'] }, async (name, steps) => {
   const folder = tempFolder();
   const recorded = await record(tasks.find((task) => task.name === name) ?? expect.unreachable(), folder);
   expect(recorded.text).toContain(steps);
@@ -25,7 +25,9 @@ test.each([
   expect(await replay(recorded, [...changes], folder)).toEqual({ passed: true, rightOutcome: true, wrongClicks: [] });
 });
 
-test('an app with no tree is recorded by its captions, and replays when its look has changed', async () => {
+test('an app with no tree is recorded by its captions, and replays when its look has changed', {
+  tags: ['wide'],
+}, async () => {
   const folder = tempFolder();
   const recorded = await record(tasks.at(-1) ?? expect.unreachable(), folder);
   expect(recorded.text).toMatch(/: \{ label: \w+.*click: \{ text: Book/s);
@@ -57,7 +59,7 @@ test('a click that puts the caret within a filled field is kept by its place', a
   ]);
 });
 
-test('a message box with no title is recorded, and replays', async () => {
+test('a message box with no title is recorded, and replays', { tags: ['wide'] }, async () => {
   const folder = tempFolder();
   const [log, path] = [join(folder, 'log'), join(folder, 'flow.yaml')];
   await using desktop = await launch({ timeout: 30_000 });

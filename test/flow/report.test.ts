@@ -60,7 +60,9 @@ steps:
   expect(readdirSync(join(cwd, 'out/001-add/steps')).length).toBeLessThanOrEqual(5);
 });
 
-test('the report steps through masked pictures, lists what did not run, and has the video', async () => {
+test('the report steps through masked pictures, lists what did not run, and has the video', {
+  tags: ['wide'],
+}, async () => {
   const cwd = project({
     '_save.yaml': `steps:
   - click: { role: button, name: Save }

@@ -7,7 +7,9 @@ import { deskhand, startServe } from '../support/cli.ts';
 import { readIfThere } from '../support/files.ts';
 import { project } from './project.ts';
 
-test('it is in ./files after a run and after its replay, and with the report where there is no such folder', async () => {
+test('it is in ./files after a run and after its replay, and with the report where there is no such folder', {
+  tags: ['wide'],
+}, async () => {
   const keys = ['Hello', 'ctrl+s', 'ctrl+a', 'note.txt\n'];
   const calls = keys.map((each) =>
     each.includes('+') ? { type: 'key' as const, keys: each } : { type: 'type' as const, text: each },

@@ -114,6 +114,7 @@ test.each([
   ['chromium', 'browser', (url: string) => [...forms.chromium.slice(0, -1), `--app=${url}`]],
 ])(
   "on a page in %s it stays masked behind the %s's dialog, which hides the page's tree",
+  { tags: ['wide'] },
   async (_name, owner, open) => {
     await desktop.open(open(`file://${fixture('masked.html')}#${value}`), { window: 'Masked page' });
     await desktop.getByLabel('Code').fill('styled as dots');
@@ -193,7 +194,7 @@ test.each([
   expect(stderr).not.toContain('hunter2');
 });
 
-test('a window of noise, which cannot be read in time, is withheld', async () => {
+test('a window of noise, which cannot be read in time, is withheld', { tags: ['wide'] }, async () => {
   const script = `import os, tkinter as tk
 root = tk.Tk()
 noise = tk.PhotoImage(data=b"P5 1200 700 255 " + os.urandom(1200 * 700))

@@ -1,4 +1,5 @@
 // The browser route in the image, with its guards. Every server is on the container's loopback, or the test's own.
+// @module-tag wide
 import { chownSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test, vi } from 'vitest';

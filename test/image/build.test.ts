@@ -80,7 +80,9 @@ describe.skipIf(!engine)('the build', { timeout: buildTimeoutMs }, () => {
     expect(await run('deskhand', ['test', 'added.yaml'], { image: after, project })).toContain('1 passed');
   });
 
-  test('APPS adds Chromium to slim, and it starts as it is written where no namespace can be made, as under Docker', async () => {
+  test('APPS adds Chromium to slim, and it starts as it is written where no namespace can be made, as under Docker', {
+    tags: ['wide'],
+  }, async () => {
     const quiet = '--disable-background-networking, --disable-component-update, --disable-sync, --no-first-run';
     // Debian's script, through a shell as a menu would start it; and the program itself, as other builds are started.
     const flow = (start: string) => `files: { ~/page.html: page.html }
@@ -141,7 +143,9 @@ steps:
     ).toBe('');
   });
 
-  test('slim runs the examples that it can with no key, and lists the others with the reason', async () => {
+  test('slim runs the examples that it can with no key, and lists the others with the reason', {
+    tags: ['wide'],
+  }, async () => {
     const said = await run('deskhand', ['test', '/opt/deskhand/examples'], {});
     expect(said).toMatch(/^skipped .*stock\.yaml.*\n +It needs the package tk\.$/m);
     expect(said).toMatch(/^skipped .*writer-table\.yaml.*\n +It needs a model's key/m);

@@ -42,19 +42,24 @@ describe.skipIf(!engine)('the examples in the image', () => {
     await buildImage('full');
   }, buildTimeoutMs);
 
-  test('the default image runs those at the top, and their files are kept', async () => {
-    const project = privateCopy(examples);
-    const names = readdirSync(examples).filter((name) => /^[^_].*\.yaml$/.test(name));
-    const run = await runInContainer(['test', ...names, '--out=out'], { target: 'full', project });
-    expect(run.exitCode, run.stdout).toBe(0);
-    const kept = expectReports(project, names.length).flatMap((flow) => flow.kept);
-    expect(kept.map((path) => readFileSync(join(project, 'out', path), 'utf8'))).toEqual([
-      'Order 12 boxes of paper',
-      // This flow has no `keep`, so what its page has saved is kept.
-      '{"item":"Paper & pens","delivery":"Express","receipt":"on"}',
-      '1200\n345\n1545\n',
-    ]);
-  }, 300_000);
+  test(
+    'the default image runs those at the top, and their files are kept',
+    { tags: ['wide'] },
+    async () => {
+      const project = privateCopy(examples);
+      const names = readdirSync(examples).filter((name) => /^[^_].*\.yaml$/.test(name));
+      const run = await runInContainer(['test', ...names, '--out=out'], { target: 'full', project });
+      expect(run.exitCode, run.stdout).toBe(0);
+      const kept = expectReports(project, names.length).flatMap((flow) => flow.kept);
+      expect(kept.map((path) => readFileSync(join(project, 'out', path), 'utf8'))).toEqual([
+        'Order 12 boxes of paper',
+        // This flow has no `keep`, so what its page has saved is kept.
+        '{"item":"Paper & pens","delivery":"Express","receipt":"on"}',
+        '1200\n345\n1545\n',
+      ]);
+    },
+    300_000,
+  );
 
   test('the slim image runs its own copy of the German one, with nothing mounted', async () => {
     const region = ['--locale=de_DE', '--timezone=Europe/Berlin'];
@@ -63,7 +68,7 @@ describe.skipIf(!engine)('the examples in the image', () => {
     expect(run.stdout).toContain('1 passed');
   });
 
-  test("a flow fills the combo boxes of the image's LibreOffice", async () => {
+  test("a flow fills the combo boxes of the image's LibreOffice", { tags: ['wide'] }, async () => {
     const source = tempFolder();
     const steps = ['open: [soffice, --writer]', 'key: ctrl+h', 'fill: { label: Replace, value: Acme }'];
     writeFileSync(join(source, 'find.yaml'), `steps:\n${steps.map((step) => `  - ${step}\n`).join('')}`);

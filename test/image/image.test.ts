@@ -146,7 +146,7 @@ describe.skipIf(!engine)('the image', () => {
     });
   });
 
-  test('a folder that two containers share stays writable until both have ended', async () => {
+  test('a folder that two containers share stays writable until both have ended', { tags: ['wide'] }, async () => {
     const files = folderOf(me);
     await using container = await startContainer({ files });
     const doctor = await runInContainer(['doctor'], { files });
@@ -226,7 +226,9 @@ describe.skipIf(!engine)('the image', () => {
     expect((await container.logs()).includes('Everything runs as one user')).toBe(uid === '4321');
   });
 
-  test('Firefox shows a page with no capabilities, and has WebGL, as apt brought Mesa back', async () => {
+  test('Firefox shows a page with no capabilities, and has WebGL, as apt brought Mesa back', {
+    tags: ['wide'],
+  }, async () => {
     await using container = await startContainer({ target: 'full', flags: [...readOnly, ...oneUser] });
     const page = '<script>document.title = document.createElement("canvas").getContext("webgl")</script>';
     await container.driver.send('PUT', '/v1/files/page.html', page);

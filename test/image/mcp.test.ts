@@ -1,4 +1,5 @@
 // MCP on the stdio of a container, as a client starts it.
+// @module-tag wide
 import { randomUUID } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -98,72 +98,80 @@ describe.skipIf(!engine)('network guards', () => {
     });
   });
 
-  test("Firefox's checkout over HTTPS is held, sent once when approved, and never when denied or blocked", async () => {
-    await using shop = await startShop({
-      target: 'full',
-      args: [
-        '--hold',
-        'POST shop.test/*',
-        '--hold',
-        'POST shop.test/refund',
-        '--block',
-        'POST shop.test:8000/checkout',
-      ],
-    });
-    const { desktop } = shop;
-    const answer = async (decision: string) => {
-      const asked = await vi.waitUntil(
-        async () => (await shop.driver.json('GET', '/v1/approvals')).approvals[0],
-        60_000,
+  test(
+    "Firefox's checkout over HTTPS is held, sent once when approved, and never when denied or blocked",
+    { tags: ['wide'] },
+    async () => {
+      await using shop = await startShop({
+        target: 'full',
+        args: [
+          '--hold',
+          'POST shop.test/*',
+          '--hold',
+          'POST shop.test/refund',
+          '--block',
+          'POST shop.test:8000/checkout',
+        ],
+      });
+      const { desktop } = shop;
+      const answer = async (decision: string) => {
+        const asked = await vi.waitUntil(
+          async () => (await shop.driver.json('GET', '/v1/approvals')).approvals[0],
+          60_000,
+        );
+        expect((await shop.received()).join()).not.toContain('POST');
+        await shop.console.json('POST', `/v1/approvals/${asked.id}`, { decision });
+        return asked;
+      };
+      const folder = tempFolder();
+      const runFlow = (address: string, check: string) => {
+        const steps = [
+          'key: ctrl+l',
+          `type: "${address}\\n"`,
+          'fill: { label: Item, value: Ink & paper }',
+          'fill: { label: Password, value: hunter2 }',
+          'click: Buy',
+          `expect: ${check}`,
+        ];
+        writeFileSync(join(folder, 'buy.yaml'), `steps:\n${steps.map((step) => `  - ${step}\n`).join('')}`);
+        return deskhand(['test', join(folder, 'buy.yaml')], { env: shop.env });
+      };
+      await desktop.open(['firefox-esr', 'https://shop.test:8443/'], { window: 'Shop' });
+      await see(desktop.getByRole('button', { name: 'Buy' })).toBeVisible();
+
+      const dryRun = await runFlow(
+        'http://shop.test:8000/',
+        '{ request: POST shop.test/checkout, fields: { item: Ink & paper }, count: 1 }',
       );
-      expect((await shop.received()).join()).not.toContain('POST');
-      await shop.console.json('POST', `/v1/approvals/${asked.id}`, { decision });
-      return asked;
-    };
-    const folder = tempFolder();
-    const runFlow = (address: string, check: string) => {
-      const steps = [
-        'key: ctrl+l',
-        `type: "${address}\\n"`,
-        'fill: { label: Item, value: Ink & paper }',
-        'fill: { label: Password, value: hunter2 }',
-        'click: Buy',
-        `expect: ${check}`,
-      ];
-      writeFileSync(join(folder, 'buy.yaml'), `steps:\n${steps.map((step) => `  - ${step}\n`).join('')}`);
-      return deskhand(['test', join(folder, 'buy.yaml')], { env: shop.env });
-    };
-    await desktop.open(['firefox-esr', 'https://shop.test:8443/'], { window: 'Shop' });
-    await see(desktop.getByRole('button', { name: 'Buy' })).toBeVisible();
+      expect([dryRun.exitCode, dryRun.stderr]).toEqual([
+        0,
+        expect.stringContaining('"POST shop.test/refund" never matched'),
+      ]);
+      const [denied, asked] = await Promise.all([
+        runFlow('https://shop.test:8443/', '{ command: [touch, went-on] }'),
+        answer('denied'),
+      ]);
+      expect([denied.exitCode, (await desktop.exec(['ls'])).stdout]).toEqual([
+        3,
+        expect.not.stringContaining('went-on'),
+      ]);
+      expect(asked.request).toEqual({
+        method: 'POST',
+        url: 'https://shop.test:8443/checkout',
+        fields: [
+          { name: 'item', value: 'Ink & paper' },
+          { name: 'password', value: '(hidden)' },
+        ],
+      });
+      const [approved] = await Promise.all([runFlow('https://shop.test:8443/', 'Thank you'), answer('approved')]);
+      expect(approved.exitCode, String(approved.stdout)).toBe(0);
+      expect((await shop.received()).filter((line) => !line.startsWith('GET'))).toEqual([
+        'POST shop.test:8443/checkout item=Ink+%26+paper&password=hunter2',
+      ]);
 
-    const dryRun = await runFlow(
-      'http://shop.test:8000/',
-      '{ request: POST shop.test/checkout, fields: { item: Ink & paper }, count: 1 }',
-    );
-    expect([dryRun.exitCode, dryRun.stderr]).toEqual([
-      0,
-      expect.stringContaining('"POST shop.test/refund" never matched'),
-    ]);
-    const [denied, asked] = await Promise.all([
-      runFlow('https://shop.test:8443/', '{ command: [touch, went-on] }'),
-      answer('denied'),
-    ]);
-    expect([denied.exitCode, (await desktop.exec(['ls'])).stdout]).toEqual([3, expect.not.stringContaining('went-on')]);
-    expect(asked.request).toEqual({
-      method: 'POST',
-      url: 'https://shop.test:8443/checkout',
-      fields: [
-        { name: 'item', value: 'Ink & paper' },
-        { name: 'password', value: '(hidden)' },
-      ],
-    });
-    const [approved] = await Promise.all([runFlow('https://shop.test:8443/', 'Thank you'), answer('approved')]);
-    expect(approved.exitCode, String(approved.stdout)).toBe(0);
-    expect((await shop.received()).filter((line) => !line.startsWith('GET'))).toEqual([
-      'POST shop.test:8443/checkout item=Ink+%26+paper&password=hunter2',
-    ]);
-
-    const [key = ''] = (await shop.exec('find', '/tmp', '-name', 'ca.key')).split('\n');
-    expect((await desktop.exec(['cat', key])).output).toContain('Permission denied');
-  }, 240_000);
+      const [key = ''] = (await shop.exec('find', '/tmp', '-name', 'ca.key')).split('\n');
+      expect((await desktop.exec(['cat', key])).output).toContain('Permission denied');
+    },
+    240_000,
+  );
 });

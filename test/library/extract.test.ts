@@ -16,9 +16,13 @@ const slices = [
 ] as const;
 
 describe.each(slices)('%s', (app, slice) => {
-  test.each(tableApps[app].cases.filter(({ scene }) => slice.test(scene)))('$about', async (tried) => {
-    expect(await tryTable(desktop, app, tried)).toEqual({ verdict: 'right', detail: '' });
-  });
+  test.each(tableApps[app].cases.filter(({ scene }) => slice.test(scene)))(
+    '$about',
+    { tags: app === 'firefox' ? ['wide'] : [] },
+    async (tried) => {
+      expect(await tryTable(desktop, app, tried)).toEqual({ verdict: 'right', detail: '' });
+    },
+  );
 });
 
 test('what is no table is refused', async () => {
@@ -28,7 +32,7 @@ test('what is no table is refused', async () => {
   await expect(desktop.getByLabel('Parts').extract({ next: 'Nxet', timeout: 0 })).rejects.toThrow('"Nxet"');
 });
 
-test("Calc gives its used area as the cells show it, and keeps the user's selection", async () => {
+test("Calc gives its used area as the cells show it, and keeps the user's selection", { tags: ['wide'] }, async () => {
   const rows = Array.from({ length: 90 }, (_, at) => [`Part ${at >> 1}`, `${at >> 1}`]);
   const lines = [',,', ',Part,Qty', ...rows.map((cells) => `,${cells.join()}`), ',=1/0,=6*7'];
   await desktop.reset();

@@ -124,7 +124,9 @@ describe('with libadwaita', () => {
   });
 });
 
-test('in Swing, a list that opens within its window is hit, and so are rows under a branch that has scrolled away', async () => {
+test('in Swing, a list that opens within its window is hit, and so are rows under a branch that has scrolled away', {
+  tags: ['wide'],
+}, async () => {
   await desktop.reset();
   await desktop.open(['java', fixture('Outline.java'), 'log']);
   await desktop.getByRole('combobox').selectOption('Brass');

@@ -1,3 +1,4 @@
+// @module-tag wide
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { type Desktop, launch, expect as see } from '../../index.ts';
 import { forms } from '../support/forms.ts';

@@ -20,7 +20,7 @@ beforeEach(() => desktop.reset());
 
 const cell = (name: string) => desktop.getByRole('cell', { name, exact: true });
 
-test("Calc's visible cells are read and hit, also far down, and it has one menu bar", async () => {
+test("Calc's visible cells are read and hit, also far down, and it has one menu bar", { tags: ['wide'] }, async () => {
   await desktop.open(['soffice', '--calc']);
   const nameBox = desktop.getByRole('toolbar', { name: 'Formula' }).getByRole('textbox').first();
   for (const name of ['B5', 'A1', 'H20']) {
@@ -71,7 +71,9 @@ test('closed menus are left out, and found by their whole names once open', asyn
   await see(desktop.window('menu.txt')).toBeVisible();
 });
 
-test("the file manager's icons go by their labels, and a long list is read and scrolled", async () => {
+test("the file manager's icons go by their labels, and a long list is read and scrolled", {
+  tags: ['wide'],
+}, async () => {
   await desktop.exec(['sh', '-c', 'mkdir many && cd many && seq -f row-%04g.txt 1 300 | xargs touch']);
   await desktop.open(['pcmanfm']);
   await desktop.getByText('many', { exact: true }).dblclick();
@@ -115,7 +117,9 @@ test.each([
     .toBe(left.map((name) => `${name}.txt\n`).join(''));
 });
 
-test('in Firefox a veil keeps a click back, a canvas is read by OCR, and boxes at -1,-1 do not count', async () => {
+test('in Firefox a veil keeps a click back, a canvas is read by OCR, and boxes at -1,-1 do not count', {
+  tags: ['wide'],
+}, async () => {
   await desktop.open(forms.firefox, { window: 'Supplier form' });
   await see(desktop.getByText('Painted words')).toBeVisible();
   await see(desktop.getByText('Fill in every field, then read the help or save.', { exact: true })).toBeVisible();

@@ -16,6 +16,7 @@ let packed: string[];
 const npm = (cwd: string, ...args: string[]) =>
   execa('npm', [...args, '--prefer-offline', '--no-audit', '--no-fund'], { cwd });
 
+const installedIn = (project: string) => join(project, 'node_modules/deskhand');
 const filesIn = (folder: string) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).sort();
 
 async function commitWorkingTree() {
@@ -44,20 +45,20 @@ async function pack() {
 
 beforeAll(async () => {
   await commitWorkingTree();
-  await Promise.all([
-    install(projects.git, `git+${pathToFileURL(source).href}`),
-    pack().then((tarball) => install(projects.tarball, tarball)),
-  ]);
+  await install(projects.tarball, await pack());
 }, 600_000);
 
-test('the tarball holds only what users need, and Git gives the same', async () => {
+test('the tarball holds only what users need', () => {
   const needed =
-    /^(dist\/licenses\.txt|dist\/(index|x11|(agent|base|chunks|cli|desktop|flow|library|protocol|runs|server|trace)\/.*)\.(js|d\.ts)|(docs|examples)\/.*|image\/(README\.md|(home|packages|page)\/.*|python\/\w+\.py|environment\.json)|console\/.*|flow\/flow\.schema\.json|package\.json|(README|CHANGELOG)\.md|LICENSE)$/;
+    /^(dist\/licenses\.txt|dist\/(index|x11|(agent|base|chunks|cli|desktop|flow|library|protocol|runs|server|trace)\/.*)\.(js|d\.ts)|(docs|examples)\/.*|image\/(README\.md|(home|packages|page)\/.*|python\/\w+\.py|environment\.json)|console\/.*|flow\/flow\.schema\.json|package\.json|(README|CHANGELOG|CONTRIBUTING)\.md|LICENSE)$/;
   expect(packed.filter((path) => !needed.test(path))).toEqual([]);
-  const [fromTarball, fromGit] = Object.values(projects).map((project) => join(project, 'node_modules/deskhand'));
-  expect(filesIn(`${fromGit}`)).toEqual(filesIn(`${fromTarball}`));
-  expect(filesIn(`${fromTarball}/image/home`)).toEqual(filesIn(join(source, 'image/home')));
+  expect(filesIn(`${installedIn(projects.tarball)}/image/home`)).toEqual(filesIn(join(source, 'image/home')));
   expect(packed).toContain('image/page/helper.js');
+});
+
+test('an install from Git gives the same', { tags: ['wide'], timeout: 600_000 }, async () => {
+  await install(projects.git, `git+${pathToFileURL(source).href}`);
+  expect(filesIn(installedIn(projects.git))).toEqual(filesIn(installedIn(projects.tarball)));
   expect((await execa(join(projects.git, 'node_modules/.bin/deskhand'), ['--version'])).stdout).toMatch(/^\d/);
 });
 

@@ -219,7 +219,9 @@ test('a key outlasts kill -9, a second server goes on with the book, and SIGTERM
   expect((await stopped).exitCode).toBe(143);
 });
 
-test('a call waits for the after that saves it, and an app that did not open is tried again', async () => {
+test('a call waits for the after that saves it, and an app that did not open is tried again', {
+  tags: ['wide'],
+}, async () => {
   const { start, read, put, drop } = shop({ when: 'never', book: 'book', after: 'after: [click: Save, { SH }]\n' });
   put('broken');
   const server = await start('--home', tempFolder());
@@ -234,7 +236,9 @@ test('a call waits for the after that saves it, and an app that did not open is 
   expect((await server.caller.send('GET', '/readyz')).status).toBe(200);
 });
 
-test("no flow's book is lost to another flow, to an old copy, to a before that fails or to a stop", async () => {
+test("no flow's book is lost to another flow, to an old copy, to a before that fails or to a stop", {
+  tags: ['wide'],
+}, async () => {
   const outside = tempFolder();
   const flow = (name: string, top: string, first: string) => `${top}
 outputs: [book]

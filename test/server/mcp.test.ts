@@ -104,7 +104,7 @@ describe('at /mcp, on a large screen', () => {
     expect(before.images[0]?.equals((await mcp.ok('screenshot', { region })).images[0] ?? Buffer.alloc(0))).toBe(false);
   });
 
-  test('a ref works while its control is there, and is an error afterwards', async () => {
+  test('a ref works while its control is there, and is an error afterwards', { tags: ['wide'] }, async () => {
     await openForm(mcp);
     const { text } = await mcp.ok('snapshot');
     const [box, window] = [refOf(text, 'checkbox "Active"'), refOf(text, 'window "Supplier form"')];
@@ -340,7 +340,7 @@ describe('at /mcp, on a large screen', () => {
     await expect(unused.client.ping()).rejects.toThrow('session has ended');
   });
 
-  test('stdio with --url drives that desktop, and leaves it running with no key down', async () => {
+  test('stdio with --url drives that desktop, and leaves it running with no key down', { tags: ['wide'] }, async () => {
     const cwd = tempFolder();
     put(cwd, 'checks/own.yaml', 'steps:\n  - key: a\n');
     put(cwd, 'files/planted.yaml', 'steps:\n  - key: b\n');
@@ -358,7 +358,9 @@ describe('at /mcp, on a large screen', () => {
   });
 });
 
-test('a client that stays connected, after a cancelled call, does not hold off --idle-timeout', async () => {
+test('a client that stays connected, after a cancelled call, does not hold off --idle-timeout', {
+  tags: ['wide'],
+}, async () => {
   await using served = await startServe(['--idle-timeout', '6s']);
   await using mcp = await overHttp(served.url);
   const probe = await openProbe(mcp);
@@ -380,7 +382,7 @@ test('a client that stays connected, after a cancelled call, does not hold off -
 });
 
 describe('on stdio', () => {
-  test('of pictures too large for one reply, the latest are sent', async () => {
+  test('of pictures too large for one reply, the latest are sent', { tags: ['wide'] }, async () => {
     await using mcp = await overStdio(['--port', '0'], tempFolder());
     const noise = `import os, tkinter
 window = tkinter.Tk()
@@ -400,7 +402,7 @@ window.mainloop()`;
     expect(await sizeOf(images.at(-2))).not.toEqual(await sizeOf(images.at(-1)));
   });
 
-  test('what a client did is saved as a flow that replays', async () => {
+  test('what a client did is saved as a flow that replays', { tags: ['wide'] }, async () => {
     const cwd = tempFolder();
     put(cwd, 'flows/add-a-supplier.yaml', 'earlier');
     const mcp = await overStdio(['--port', '0', '--secret', 'PASSWORD'], cwd, { PASSWORD: password });

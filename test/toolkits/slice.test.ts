@@ -14,6 +14,7 @@ const slices = {
 };
 
 describe.each(Object.entries(slices))('%s', (toolkit, slice) => {
+  const tags = /swing|firefox/.test(toolkit) ? ['wide'] : [];
   let bench: Bench;
   beforeAll(async () => {
     bench = await Bench.start(apps[toolkit], 30_000);
@@ -22,6 +23,7 @@ describe.each(Object.entries(slices))('%s', (toolkit, slice) => {
 
   test.each(scenariosOf(apps[toolkit]).filter(({ kind, name }) => slice.test(`${kind} ${name}`)))(
     '$kind: $name',
+    { tags },
     async (scenario) => {
       expect(await bench.run(scenario)).toEqual({ verdict: 'right', detail: '' });
     },

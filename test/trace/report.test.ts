@@ -48,7 +48,7 @@ async function reportOf(...args: Parameters<typeof folderWith>) {
 }
 
 describe('the report', () => {
-  it('holds 1,000 steps, loads only the screens in view, and is walked by keyboard', async () => {
+  it('holds 1,000 steps, loads only the screens in view, and is walked by keyboard', { tags: ['wide'] }, async () => {
     const steps = Array.from({ length: 1000 }, (_, index) => [
       turn,
       ...step(index + 1, { type: 'click', x: index, y: 400 }, screen(index + 1)),

@@ -5,7 +5,9 @@ import { Reader } from '../../desktop/vision/text/reader.ts';
 import { launch, expect as see } from '../../index.ts';
 import { generatedScreens } from './screens.ts';
 
-test('text in six fonts is read exactly, and never wrongly where the font is not installed', async () => {
+test('text in six fonts is read exactly, and never wrongly where the font is not installed', {
+  tags: ['wide'],
+}, async () => {
   const [wrong, tally] = [[] as string[], { texts: 0, exact: 0, values: 0, strangeExact: 0 }];
   for await (const { frame, window, dpi, items, font: [family = ''] = [] } of generatedScreens(1, 6)) {
     const [reader, stranger] = [
