@@ -17,7 +17,7 @@ const sameWindowMs = 1000;
 
 export async function openApp(
   { command, env, cwd = startFolderOf(command), window: title, timeoutMs = windowLimitMs }: ActionOf<'open'>,
-  { session, windows, x }: Pick<Machine, 'session' | 'windows' | 'x'>,
+  { session, settler, windows, x }: Pick<Machine, 'session' | 'settler' | 'windows' | 'x'>,
   signal: AbortSignal,
 ): Promise<void> {
   const program = basename(command[0] ?? '');
@@ -27,6 +27,7 @@ export async function openApp(
       (await windows.list()).map(async (each) => ({ ...each, key: [each.id, ...(await x.pids(each.id))].join() })),
     );
   const before = new Map((await list()).map((window) => [window.key, window.title]));
+  const startedAt = performance.now();
   const app = await session.launch({ argv: command, env, cwd });
   let ended: (ProgramEnding & { at: number }) | undefined;
   void app.ending.then((ending) => {
@@ -49,7 +50,7 @@ export async function openApp(
     return false;
   };
 
-  if (await poll(shown, { timeoutMs, signal })) return;
+  if (await poll(shown, { timeoutMs, signal })) return settler.afterStart(performance.now() - startedAt);
   const titles = (await windows.list()).map((window) => JSON.stringify(window.title)).join(', ') || 'none';
   const wanted = title === undefined ? 'window' : `window with ${JSON.stringify(title)} in its title`;
   throw new DeskhandError(

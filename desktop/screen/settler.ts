@@ -17,6 +17,9 @@ const frameMs = 17;
 const quietShare = 0.15;
 const lookEveryMs = 6;
 const limitMs = 3000;
+/** After its window shows, an app may load for this many times as long as it took until then, and drop input meanwhile. */
+const loadingFactor = 3;
+const loadingLimitMs = 30_000;
 const firstChangeMs = 500;
 /** A ping answered later than this was held up by work, whose result may not be drawn yet. */
 const promptAnswerMs = 10;
@@ -36,7 +39,8 @@ export class Settler {
   #lastNewsAt = 0;
   /** What the current wait has seen change in its second half. */
   #lateChanges: Rect | undefined;
-  #waitStart = 0;
+  #waitHalfway = 0;
+  #loadingUntil = 0;
   /** What is drawn before this moment is expected, and does not start the wait again. */
   #expectedUntil = 0;
   #answeredLate = false;
@@ -106,6 +110,11 @@ export class Settler {
     this.#motion.afterInput();
   }
 
+  /** An app's first window has shown. A slow app, or a slow machine, is then waited for beyond the limit of a step. */
+  afterStart(tookMs: number): void {
+    this.#loadingUntil = performance.now() + Math.min(loadingFactor * tookMs, loadingLimitMs);
+  }
+
   /**
    * Waits until the apps have done all that the last input set off, for a caller who is about to stop them or to take
    * their files. They must have shown no sign of life for `quietMs`, as a save may wait for a timer or a server.
@@ -133,14 +142,16 @@ export class Settler {
   async settle(signal: AbortSignal, onStill?: () => void): Promise<boolean> {
     const { x, mirror, workload } = this.#senses;
     const start = performance.now();
-    this.#waitStart = start;
+    const deadline = Math.max(start + limitMs, this.#loadingUntil);
+    this.#loadingUntil = 0;
+    this.#waitHalfway = (start + deadline) / 2;
     this.#lastChangeAt = start;
     this.#lateChanges = undefined;
     this.#answeredLate = false;
     const samples = [workload.sample()];
     let midway: Sample | undefined;
     let stillSince = 0;
-    while (performance.now() - start < limitMs) {
+    while (performance.now() < deadline) {
       const leftMs = Math.ceil(quietMs - this.stillMs);
       await sleep(leftMs > 0 ? Math.min(leftMs, lookEveryMs) : lookEveryMs, signal);
       const [, pids] = await Promise.all([mirror.refresh(), x.pids()]);
@@ -148,7 +159,7 @@ export class Settler {
       const sample = workload.sample();
       samples.push(sample);
       while (samples[1] && sample.at - samples[1].at >= quietMs) samples.shift();
-      if (sample.at - start > limitMs / 2) midway ??= sample;
+      if (sample.at > this.#waitHalfway) midway ??= sample;
       const stillMs = sample.at - this.#lastChangeAt;
       const calm = workload.share(samples[0] ?? sample, sample) <= quietShare;
       if (calm && stillMs >= quietMs / 3 && stillSince !== this.#lastChangeAt) {
@@ -156,7 +167,7 @@ export class Settler {
         onStill?.();
       }
       if (!calm || stillMs < quietMs || workload.anyRunning()) continue;
-      const answer = await this.#askActiveApp(start + limitMs, signal);
+      const answer = await this.#askActiveApp(deadline, signal);
       if (answer === 'none') return false;
       if (answer === 'late') this.#lastChangeAt = performance.now();
       await mirror.refresh();
@@ -222,8 +233,7 @@ export class Settler {
     const { drawnAt } = this.#senses.mirror;
     this.#lastChangeAt = Math.max(this.#lastChangeAt, drawnAt < this.#expectedUntil ? this.#lastInputAt : drawnAt);
     if (news.some(({ width }) => width > caretWidth)) this.#lastNewsAt = now;
-    if (now - this.#waitStart > limitMs / 2)
-      this.#lateChanges = news.reduce(union, this.#lateChanges ?? (news[0] as Rect));
+    if (now > this.#waitHalfway) this.#lateChanges = news.reduce(union, this.#lateChanges ?? (news[0] as Rect));
   }
 
   /** Between steps, glances at what gets drawn, to learn what moves by itself. Costly glances come less often. */

@@ -28,6 +28,11 @@ test.each(['slow', 'blocked'])('the screenshot shows the result of a %s app', as
   expect(await nudge()).toBe('unchanged');
 });
 
+test('an app that was slow to show its window gets the time to finish loading', async () => {
+  await Probe.open(computer, 'restless.py', 'loading');
+  expect(await clickPad()).toEqual(['changed', 0]);
+});
+
 test('a patient caller sees a change that a timer makes', async () => {
   await Probe.open(computer, 'restless.py', 'timer');
   expect(await clickPad(true)).toEqual(['changed', 0]);
