@@ -36,11 +36,12 @@ afterEach(async () => {
 });
 afterAll(() => Promise.all([browser?.close(), served?.stop(), model?.close()]));
 
-/** Opens the page, keeping the titles of the notifications that it raises. */
+/** Opens the page, keeping the titles of the notifications that it raises. The headless shell would permit none. */
 async function open() {
-  const page = await newTab(browser, served.link, { permissions: ['notifications'] });
+  const page = await newTab(browser, served.link);
   await page.addInitScript(`
     window.notified = [];
+    Object.defineProperty(Notification, 'permission', { value: 'granted' });
     window.Notification = new Proxy(Notification, {
       construct: (Real, args) => (notified.push(args[0]), new Real(...args)),
     });`);
