@@ -42,6 +42,7 @@ export class CallService extends EventEmitter<{
   /** The calls on the disk that could not be taken up, which is told once. */
   readonly #stuck = new Set<string>();
   #waiting = 0;
+  #adopting: NodeJS.Timeout | undefined;
 
   constructor({ offers, records }: Catalogue, line: Line) {
     super();
@@ -72,7 +73,7 @@ export class CallService extends EventEmitter<{
     const [first] = this.#offers.values();
     if (first) this.#line.start(first.setUp);
     await this.#adopt();
-    setInterval(
+    this.#adopting = setInterval(
       () => void this.#adopt().catch((error: unknown) => this.#line.tell(messageOf(error))),
       adoptEveryMs,
     ).unref();
@@ -80,6 +81,7 @@ export class CallService extends EventEmitter<{
 
   /** Takes no new call, and ends those that it has. None begins later than `limitMs` from now. */
   async drain(limitMs: number): Promise<void> {
+    clearInterval(this.#adopting);
     await this.#intake.add(async () => this.#line.stopTaking(limitMs));
     await Promise.allSettled(Array.from(this.#open.values(), ({ ended }) => ended));
     await this.#line.close();
