@@ -23,6 +23,7 @@ function sample(name: string, words: string) {
 /** Those that another test covers in its own way, or that cannot be run here. */
 const elsewhere = [
   ['providers', 'DESKHAND_LIVE=1', 'needs a key'],
+  ['performance', 'scripts/bench', 'needs an idle machine'],
   ...['bedrock', 'vertex', 'foundry', 'azure'].map((via) => [
     'clouds',
     `--via ${via}`,
