@@ -115,13 +115,9 @@ export class TreeReader {
     const [last, startedAt] = [this.#lastWalk, performance.now()];
     if (last?.key === key) {
       if (mayReuse && startedAt - last.vouchedAt < freshMs) return { ...last, startedAt: startedAt - freshMs };
-      if (
-        last.startedAt > quietSince &&
-        startedAt - last.endedAt < freshMs &&
-        last.apps.length > 0 &&
-        last.apps.every(isLive)
-      )
-        return last;
+      // A large tree takes a while to search, and a new walk would give parts that are half a walk old themselves.
+      const isFresh = startedAt - last.endedAt < freshMs + (last.endedAt - last.startedAt) / 2;
+      if (isFresh && last.startedAt > quietSince && last.apps.length > 0 && last.apps.every(isLive)) return last;
     }
     const apps = await this.#parts.session.walk(options);
     this.#lastWalk = { key, apps, startedAt, endedAt: performance.now(), vouchedAt: -Infinity };
