@@ -1,9 +1,12 @@
-// What a single match shows in its pixels, for where its tree says nothing, or something old.
+// What a match shows in its pixels, for where its tree says nothing, or something old.
+import { DeskhandError } from '../../base/errors.ts';
 import { centreOf, grow, intersection } from '../../base/geometry.ts';
+import { quote } from '../../base/text.ts';
+import type { Found } from '../../protocol/matches.ts';
 import type { Matcher } from '../../protocol/targets.ts';
 import type { Machine } from '../machine.ts';
-import { mayBeStale, redrawnText } from '../quirks/stale-cell.ts';
-import type { Snapshot } from '../tree/node.ts';
+import { mayBeStale, type Redrawn, redrawnText } from '../quirks/stale-cell.ts';
+import { type Snapshot, textContent, type UiNode } from '../tree/node.ts';
 import { readAs } from '../vision/text/likeness.ts';
 import { coverAt } from './reach.ts';
 import type { Hit } from './select.ts';
@@ -26,7 +29,7 @@ export async function paintedIn(
 }
 
 /** Nothing where the tree's text stands. */
-export async function newerText(machine: Machine, snapshot: Snapshot, hit: Hit): Promise<string | undefined> {
+export async function newerText(machine: Machine, snapshot: Snapshot, hit: Hit): Promise<Redrawn | undefined> {
   const { node, window } = hit;
   if (!mayBeStale(node, window)) return undefined;
   const { x, y, width, height } = grow(node.box, -1);
@@ -38,4 +41,21 @@ export async function newerText(machine: Machine, snapshot: Snapshot, hit: Hit):
     points.some((point) => coverAt(snapshot, hit, point)) ||
     snapshot.tooltips.some((tip) => intersection(tip, node.box));
   return isCovered ? undefined : redrawnText(machine, node);
+}
+
+export function asRedrawn({ text, isCut }: Redrawn): Partial<Found> {
+  return { name: text, value: text, text, source: 'ocr', ...(isCut && { unsure: 'its column cuts it off' }) };
+}
+
+/** Once one cell of a table is out of date in the tree, none can be trusted, and few tables can be seen whole. */
+export async function assertUpToDate(machine: Machine, snapshot: Snapshot, table: Hit): Promise<void> {
+  const check = async (node: UiNode): Promise<void> => {
+    const drawn = await newerText(machine, snapshot, { ...table, node });
+    if (!drawn) return;
+    throw new DeskhandError(
+      'unsure',
+      `a cell shows ${quote(drawn.text)}, but the app still reports ${quote(textContent(node))}: open the table again, or use read for each cell`,
+    );
+  };
+  await Promise.all(table.node.children.filter(({ slot, view }) => slot && view).map(check));
 }

@@ -22,7 +22,7 @@ import {
 } from '../tree/node.ts';
 import { describeNode, renderNode } from '../tree/render.ts';
 import type { TreeReader } from '../tree/snapshot.ts';
-import { newerText, paintedIn } from './as-drawn.ts';
+import { asRedrawn, newerText, paintedIn } from './as-drawn.ts';
 import { doubtAboutPlace, doubtAboutRows, doubtAboutScope, doubtAboutText, doubtWithoutTree, outage } from './doubt.ts';
 import { Finder, type Search } from './finder.ts';
 import { treelessAmong } from './candidates.ts';
@@ -250,7 +250,7 @@ export async function look(
   const painted = options.painted && only ? await paintedIn(machine, only, whole(options.painted)) : undefined;
   const newer = options.asDrawn && only ? await newerText(machine, snapshot, only) : undefined;
   // A cell that was found by its old text is not there.
-  if (newer !== undefined && (target.text ?? target.name ?? target.content)) counted.length = 0;
+  if (newer && (target.text ?? target.name ?? target.content)) counted.length = 0;
   const table = options.rows && only && (await readRows(machine, snapshot, only, options.rows));
   const isAboutContent = target.text !== undefined || target.within !== undefined || namesControl(target);
   let doubt = isAboutContent ? searched.map(outage).find(Boolean) : undefined;
@@ -270,7 +270,7 @@ export async function look(
     matches: counted.slice(0, options.all ? maxListed : listedMatches).map((hit) => ({
       ...describe(hit, source, reader),
       ...reached,
-      ...(newer !== undefined && { name: newer, value: newer, text: newer, source: 'ocr' as const }),
+      ...(newer && asRedrawn(newer)),
       painted,
       table,
       ...(options.tree && { tree: renderNode(hit.node, { refs: false }) }),

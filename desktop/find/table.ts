@@ -10,6 +10,7 @@ import { hasInk } from '../screen/frame.ts';
 import type { Address } from '../tree/bus.ts';
 import { ancestors, descendants, ownText, type Snapshot, type UiNode } from '../tree/node.ts';
 import type { RawTable } from '../tree/tables/rows.ts';
+import { assertUpToDate } from './as-drawn.ts';
 import { blockerOf, coverAt } from './reach.ts';
 import { wheelPointIn } from './scroll.ts';
 import { readSeenTable } from './seen-table.ts';
@@ -65,6 +66,7 @@ async function readFromTree(machine: Machine, { node, window }: Hit, view: Rect,
 async function read(machine: Machine, snapshot: Snapshot, found: Hit, part: TablePart): Promise<TableView> {
   const hit = { ...found, node: listIn(found.node) };
   const { node } = hit;
+  await assertUpToDate(machine, snapshot, hit);
   const table = await (node.seen
     ? readSeenTable(machine, hit)
     : readFromTree(machine, hit, node.view ?? node.box, part));

@@ -4,13 +4,18 @@ import { intersection, inReadingOrder, type Rect } from '../../base/geometry.ts'
 import { sleep } from '../../base/poll.ts';
 import { editsBetween } from '../../base/suggest.ts';
 import type { Machine } from '../machine.ts';
-import { textContent, type UiNode, type UiWindow } from '../tree/node.ts';
+import { ancestors, textContent, type UiNode, type UiWindow } from '../tree/node.ts';
 import { isGtk3 } from './toolkits.ts';
 
 /** The tree has a new text a frame or two before the screen does. */
 const drawingMs = 150;
 /** Text that ends this near to its cell's edge may go on beyond it. */
 const edge = 8;
+/** In the column of a tree's arrows, GTK 3 puts a cell's box this much further right than its text. */
+const arrowWidth = 20;
+
+/** `isCut`: the column is too narrow for all of it. */
+export type Redrawn = { text: string; isCut: boolean };
 
 const figuresOf = (text: string): string =>
   text
@@ -32,7 +37,7 @@ function differs(told: string, text: string, isCut: boolean): boolean {
   return isLatin && editsBetween(known, letters) > Math.max(1, known.length / 4);
 }
 
-async function otherTextIn(machine: Machine, box: Rect, told: string): Promise<string | undefined> {
+async function otherTextIn(machine: Machine, box: Rect, told: string): Promise<Redrawn | undefined> {
   const [{ reader }, frame] = await Promise.all([machine.sight(), machine.camera.frame()]);
   const page = await reader.read(frame, box);
   const phrases = inReadingOrder(page.phrases, (each) => each.box).filter(({ text }) => text);
@@ -44,18 +49,28 @@ async function otherTextIn(machine: Machine, box: Rect, told: string): Promise<s
   const text = machine.secrets.scrub(verdicts.map((each) => each.text).join(' '));
   const reachesEdge = phrases.some((each) => each.box.x + each.box.width > box.x + box.width - edge);
   const isCut = /(…|\.\.\.)$/.test(text) || (reachesEdge && phrases.some((each) => each.box.x < box.x + 4 * edge));
-  return verdicts.every(({ isSure }) => isSure) && differs(told, text, isCut) ? text : undefined;
+  return verdicts.every(({ isSure }) => isSure) && differs(told, text, isCut) ? { text, isCut } : undefined;
+}
+
+function textBoxOf(node: UiNode): Rect {
+  const { box } = node;
+  const cell = [node, ...ancestors(node)].find(({ slot }) => slot);
+  if (cell?.parent?.role !== 'treegrid') return box;
+  const others = cell.parent.children.filter((each) => each !== cell && each.slot?.row === cell.slot?.row);
+  const before = { ...cell.box, x: cell.box.x - arrowWidth, width: arrowWidth };
+  const isIndented = before.x >= cell.parent.box.x && !others.some((each) => intersection(each.box, before));
+  return isIndented ? { ...box, x: box.x - arrowWidth, width: box.width + arrowWidth } : box;
 }
 
 /** What the cell shows, if that is proven and is not what the tree says. It must be uncovered. */
-export async function redrawnText(machine: Machine, node: UiNode): Promise<string | undefined> {
+export async function redrawnText(machine: Machine, node: UiNode): Promise<Redrawn | undefined> {
   const { box, view } = node;
   const shown = view && intersection(view, box);
   // A secret or a password is painted over.
   if (/\$\{|\*{4}/.test(textContent(node))) return undefined;
   if (!shown || shown.width < box.width || shown.height < box.height) return undefined;
-  const first = await otherTextIn(machine, box, textContent(node));
+  const first = await otherTextIn(machine, textBoxOf(node), textContent(node));
   if (first === undefined) return undefined;
   await sleep(drawingMs);
-  return otherTextIn(machine, box, textContent(node));
+  return otherTextIn(machine, textBoxOf(node), textContent(node));
 }

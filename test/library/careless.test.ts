@@ -85,4 +85,13 @@ test('a cell that is redrawn with no word to the tree is read as it shows', asyn
   const texts: string[] = [];
   for (const row of ['Balance', 'State', 'Note', 'Count']) texts.push(await now(row).textContent());
   expect(texts).toEqual(['$ -957.50', 'booked', 'A long text that is cut off at 12345', '7']);
+  await expect(desktop.getByRole('table').extract(once)).rejects.toThrow(/shows "(\$ -957.50|booked)", but the app/);
+});
+
+test('the cells of a tree are not taken for redrawn ones', async () => {
+  await desktop.reset();
+  await desktop.open(['/usr/bin/python3', fixture('tables-gtk.py'), '3', 'branches']);
+  const names = ['Savings', 'Checking', 'Assets', 'Loans 2027'].flatMap((name) => [name, `${name} abroad`]);
+  for (const name of names) expect(await desktop.getByText(name, { exact: true }).textContent()).toBe(name);
+  expect((await desktop.getByRole('treegrid').extract()).rows.map(({ Name }) => Name)).toEqual(names);
 });
