@@ -7,6 +7,7 @@ import { figure, type Row, summarise } from './figures.ts';
 export async function* steadiness(rounds: number): AsyncGenerator<Row> {
   const flows: FlowResult[] = [];
   const seconds: number[] = [];
+  const failures = (): number => flows.filter(({ status }) => status !== 'done').length;
   // A thread, unlike a process, cannot outlive the benchmark.
   const busy = new Worker('for (;;);', { eval: true });
   try {
@@ -14,11 +15,13 @@ export async function* steadiness(rounds: number): AsyncGenerator<Row> {
       const start = performance.now();
       for (const run of exampleRuns()) flows.push(...(await runExamples([...run.flows, ...run.options])));
       seconds.push((performance.now() - start) / 1000);
+      console.error(
+        `Round ${round + 1} of ${rounds} took ${seconds.at(-1)?.toFixed(0)} s. ${failures()} flows have failed.`,
+      );
     }
   } finally {
     await busy.terminate();
   }
-  const failed = flows.filter(({ status }) => status !== 'done').length;
   yield { work: `A round of ${flows.length / rounds} examples, one core busy`, unit: 's', ours: summarise(seconds) };
-  yield figure(`Failures in ${flows.length} flows, one core busy`, failed, 'flows', { most: 0 });
+  yield figure(`Failures in ${flows.length} flows, one core busy`, failures(), 'flows', { most: 0 });
 }
