@@ -45,7 +45,7 @@ export function handlerFor(services: Services, countUntilClosed: (client: NodeJS
       next();
     })
     .get(directRoutes.description.path, (request, response) => {
-      const isCaller = access.roleOf(request, { admitsCallers: true }) === 'caller';
+      const isCaller = access.roleOf(request, directRoutes.description) === 'caller';
       response.json(
         describeApi([
           ...Object.values(directRoutes),
@@ -56,7 +56,7 @@ export function handlerFor(services: Services, countUntilClosed: (client: NodeJS
     })
     .all(directRoutes.mcp.path, async (request, response) => {
       mcp ??= import('./mcp/http.ts').then(({ McpEndpoint }) => new McpEndpoint(computer, calls));
-      await (await mcp).handle(request, response, access.roleOf(request, { admitsCallers: true }));
+      await (await mcp).handle(request, response, access.roleOf(request, directRoutes.mcp));
     })
     .use(routerFor([...publicApi, ...consoleRoutes, ...flowRoutes, ...authoringRoutes], services))
     .use((request, _response, next) => {

@@ -1,4 +1,4 @@
-// The routes that app.ts and sockets.ts answer directly: they come before the check of the token, or are not plain HTTP.
+// The routes that handler.ts and sockets.ts answer directly: they come before the check of the token, or are not plain HTTP.
 import { z } from 'zod';
 import type { Described } from '../openapi.ts';
 
