@@ -11,10 +11,12 @@ import { isGtk3 } from './toolkits.ts';
 const drawingMs = 150;
 /** Text that ends this near to its cell's edge may go on beyond it. */
 const edge = 8;
+/** A text that fits leaves this much of its cell empty on each side. */
+const padding = 2;
 /** In the column of a tree's arrows, GTK 3 puts a cell's box this much further right than its text. */
 const arrowWidth = 20;
 
-/** `isCut`: the column is too narrow for all of it. */
+/** `isCut`: the column may be too narrow for all of it. */
 export type Redrawn = { text: string; isCut: boolean };
 
 const figuresOf = (text: string): string =>
@@ -22,6 +24,7 @@ const figuresOf = (text: string): string =>
     .replaceAll(/[−–]/g, '-')
     .match(/-(?=\D{0,4}\d)|\d/g)
     ?.join('') ?? '';
+const formOf = (text: string): string => text.replaceAll(/\d/g, '0').replaceAll(/\s/g, '');
 const lettersOf = (text: string): string => text.normalize('NFKC').replaceAll(/\P{L}/gu, '').toLowerCase();
 
 export const mayBeStale = (node: UiNode, { toolkit = '' }: UiWindow): boolean =>
@@ -37,6 +40,13 @@ function differs(told: string, text: string, isCut: boolean): boolean {
   return isLatin && editsBetween(known, letters) > Math.max(1, known.length / 4);
 }
 
+/** A cut through a digit leaves nothing to prove. So the last sign does not count, and one more may be misread. */
+function beginsOtherNumber(told: string, text: string): boolean {
+  const [known, figures] = [figuresOf(told), figuresOf(text.slice(0, -1))];
+  const isNumber = known.length > lettersOf(told).length;
+  return isNumber && editsBetween(known.slice(0, figures.length), figures) > 1;
+}
+
 async function otherTextIn(machine: Machine, box: Rect, told: string): Promise<Redrawn | undefined> {
   const [{ reader }, frame] = await Promise.all([machine.sight(), machine.camera.frame()]);
   const page = await reader.read(frame, box);
@@ -47,9 +57,16 @@ async function otherTextIn(machine: Machine, box: Rect, told: string): Promise<R
   if (phrases.length === 0 || phrases.some(({ text }) => /…(?!$)|\.\.\.(?!$)/.test(text))) return undefined;
   const verdicts = await Promise.all(phrases.map((phrase) => reader.confirm(phrase)));
   const text = machine.secrets.scrub(verdicts.map((each) => each.text).join(' '));
-  const reachesEdge = phrases.some((each) => each.box.x + each.box.width > box.x + box.width - edge);
-  const isCut = /(…|\.\.\.)$/.test(text) || (reachesEdge && phrases.some((each) => each.box.x < box.x + 4 * edge));
-  return verdicts.every(({ isSure }) => isSure) && differs(told, text, isCut) ? { text, isCut } : undefined;
+  const left = Math.min(...phrases.map((each) => each.box.x)) - box.x;
+  const right = box.x + box.width - Math.max(...phrases.map((each) => each.box.x + each.box.width));
+  // GTK draws a text that is too long from the left, however it is aligned. An icon may come before it.
+  const fillsCell = right < edge && left < (hasMore ? 4 * edge : edge);
+  const mayBeCut = fillsCell || /(…|\.\.\.)$/.test(text);
+  if (!verdicts.every(({ isSure }) => isSure))
+    return mayBeCut && beginsOtherNumber(told, text) ? { text, isCut: true } : undefined;
+  if (!differs(told, text, mayBeCut)) return undefined;
+  // A column is often just as wide as its longest text, so a number of the same form fills it and is whole.
+  return { text, isCut: mayBeCut && !(right >= padding && formOf(text) === formOf(told)) };
 }
 
 function textBoxOf(node: UiNode): Rect {
@@ -62,7 +79,7 @@ function textBoxOf(node: UiNode): Rect {
   return isIndented ? { ...box, x: box.x - arrowWidth, width: box.width + arrowWidth } : box;
 }
 
-/** What the cell shows, if that is proven and is not what the tree says. It must be uncovered. */
+/** What the cell shows, if that is clearly not what the tree says. It must be uncovered. */
 export async function redrawnText(machine: Machine, node: UiNode): Promise<Redrawn | undefined> {
   const { box, view } = node;
   const shown = view && intersection(view, box);

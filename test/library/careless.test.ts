@@ -88,6 +88,17 @@ test('a cell that is redrawn with no word to the tree is read as it shows', asyn
   await expect(desktop.getByRole('table').extract(once)).rejects.toThrow(/shows "(\$ -957.50|booked)", but the app/);
 });
 
+test('a redrawn amount is read if it fits its column, and not if it is cut off', async () => {
+  await desktop.reset();
+  await desktop.open(['/usr/bin/python3', fixture('tables-gtk.py'), '3', 'balances']);
+  const now = (row: string) => desktop.getByCell({ row, column: 'Now' });
+  await see(now('Shorter')).toHaveText('$ 1,000.00');
+  await desktop.getByText('Far longer').click();
+  await see(now('Shorter')).toHaveText('$ 957.50');
+  expect([await now('Shorter').textContent(), await now('As long').textContent()]).toEqual(['$ 957.50', '$ 2,042.58']);
+  for (const row of ['Longer', 'Far longer']) await failsAs('unsure', now(row).textContent(once));
+});
+
 test('the cells of a tree are not taken for redrawn ones', async () => {
   await desktop.reset();
   await desktop.open(['/usr/bin/python3', fixture('tables-gtk.py'), '3', 'branches']);
