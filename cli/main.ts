@@ -6,8 +6,8 @@ import { asProjectOwner, endHelpers, getKeeper, leaveRoot } from '../desktop/sys
 import { tell } from './terminal.ts';
 
 // Left alone, V8 keeps doubling its young heap over the first thousand steps, which costs 80 MB and gains nothing.
-// The flag waits until the modules are loaded, as a heap that cannot grow slows that down.
-setTimeout(() => process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1'), 2000).unref();
+// The flag comes first, although that slows the start by 20 ms: loading alone grows the heap, and it does not shrink.
+process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1');
 
 // A reader that has gone, as after `| head`, is no reason to stop before the trace is whole.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
